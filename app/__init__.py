@@ -1,0 +1,1 @@
+"""Record a browser task once; replay it with checks and no model."""

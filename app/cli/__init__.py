@@ -1,0 +1,1 @@
+"""The wellworn command."""

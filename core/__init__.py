@@ -1,0 +1,1 @@
+"""What every part shares: the file formats and the guarded browser."""

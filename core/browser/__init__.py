@@ -1,0 +1,1 @@
+"""The guarded browser: the one door that every action goes through."""

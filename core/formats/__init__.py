@@ -1,0 +1,1 @@
+"""Traces, workflows and results, and the small languages inside them."""

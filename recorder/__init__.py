@@ -1,0 +1,1 @@
+"""A browser session becomes a trace."""

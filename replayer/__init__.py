@@ -1,0 +1,1 @@
+"""A workflow and values become a result."""
