@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+
+# `make lint SETUP=` and `make test SETUP=` use .venv as it stands.
+SETUP ?= .venv/.installed
+
+.PHONY: setup browser demo test lint
+
+setup: browser
+
+demo: browser
+	.venv/bin/wellworn demo
+
+test: browser
+	.venv/bin/python -m pytest -n 2
+
+# import-linter has no __main__, hence the -c.
+lint: $(SETUP)
+	.venv/bin/python -m ruff check .
+	.venv/bin/python -m ruff format --check .
+	.venv/bin/python .ci/lint_tree.py
+	cd build/lint && "$(BIN)/python" -m mypy --cache-dir ../../.mypy_cache
+	cd build/lint && "$(BIN)/python" -c "from importlinter.cli import lint_imports_command as main; main()" --no-cache --no-logo
+
+browser: $(SETUP)
+	@.ci/get-browser
+
+.venv/.installed: pyproject.toml constraints.txt | .venv/bin/python
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
+
+.venv/bin/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "error: wellworn needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -m venv .venv || \
+		{ rm -rf .venv; echo "error: cannot create .venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
