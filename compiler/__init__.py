@@ -1,1 +1,5 @@
 """A trace becomes a workflow."""
+
+from .pipeline import Compiled, compile_trace
+
+__all__ = ["Compiled", "compile_trace"]

@@ -1,1 +1,53 @@
-"""The wellworn command."""
+"""The wellworn command. Each command lives in a module of its own, and imports the engine only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+# By job, as --help lists them.
+COMMANDS = {
+    "Teach a task": ["record", "compile", "demo"],
+    "Run it": ["run", "login"],
+    "Look back": ["runs", "settle"],
+}
+EXAMPLES = """\b
+Examples:
+  wellworn record https://shop.example.com --out price.trace
+  wellworn compile price.trace --out price.yaml
+  wellworn run price.yaml --param name="Oak table" --param price=120
+"""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"._{cmd_name}", __name__).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in COMMANDS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(job):
+                formatter.write_dl([(name, command.get_short_help_str(70)) for name, command in commands if command])
+
+    def invoke(self, ctx: click.Context) -> object:
+        from wellworn.core.formats.errors import BadInput
+
+        try:
+            return super().invoke(ctx)
+        except BadInput as error:
+            click.echo(f"error: {error}", err=True)
+            sys.exit(2)
+
+
+@click.group(cls=_Commands, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="wellworn")
+def main() -> None:
+    """Record a browser task once; replay it with checks and no model."""
+    os.environ.setdefault("NODE_NO_WARNINGS", "1")  # Playwright's driver shares our stderr

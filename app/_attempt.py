@@ -1,0 +1,87 @@
+"""One go at a job in a browser: its session, its saved login, and its end."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from playwright.async_api import BrowserContext
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.browser.browser import GuardedBrowser
+from wellworn.core.browser.ledger import Ledger
+from wellworn.core.browser.session import Session
+from wellworn.core.browser.stop import Stop, first_line
+from wellworn.core.browser.tabs import FrameGone
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.result import StepRecord
+from wellworn.core.formats.workflow import Step
+from wellworn.library.sessions import SavedLogin
+from wellworn.replayer.replay import Hooks, Rejected, Replay
+
+from ._job import Job
+
+
+class Attempt:
+    """`stop` says how it ended. Whatever goes wrong inside, the caller gets to give a verdict."""
+
+    def __init__(self, job: Job, home: Path, context: BrowserContext, session: Session) -> None:
+        self.job, self.context, self.session = job, context, session
+        self.saved = SavedLogin(home, job.login_key)
+        self.replay = Replay(session, job.file, Hooks(self._may_log_in, self._save_login, self._ask, self._tell))
+        self.stop: Stop | None = None
+        self.was_cancelled = False
+
+    @classmethod
+    @asynccontextmanager
+    async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
+        context = await browser.context(job.login_key, SavedLogin(home, job.login_key).state())
+        values = {**job.params, **job.secrets}
+        session = Session(context, await context.new_page(), job.workflow, values, ledger, job.settings)
+        attempt = cls(job, home, context, session)
+        browser.guard = session.guard
+        try:
+            async with attempt.catching():
+                yield attempt
+                await attempt._keep_cookies()
+        finally:
+            # A run that stopped may have left a half-filled form in the site's storage.
+            await browser.release(context, keep_for=None if attempt.stop else job.login_key)
+
+    @asynccontextmanager
+    async def catching(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except Stop as stop:
+            self.stop = stop
+            if isinstance(stop, Rejected):
+                self.saved.reject()
+        except asyncio.CancelledError:
+            self.stop, self.was_cancelled = Stop("interrupted", "The run was interrupted."), True
+        except PlaywrightError as error:
+            self.stop = Stop("unreachable", f"The browser failed: {first_line(error)}.")
+        except FrameGone:
+            self.stop = Stop("unreachable", "The browser or its tab closed.")
+        except (OSError, BadInput) as error:
+            self.stop = Stop("interrupted", str(error))
+
+    async def _may_log_in(self) -> None:
+        if self.saved.was_rejected():
+            raise Stop("login", "The site rejected these credentials within the last hour, so they were not tried again. Correct them, or run `wellworn login`.")
+
+    async def _save_login(self) -> None:
+        self.saved.save(await self.context.storage_state())
+
+    async def _keep_cookies(self) -> None:
+        """Sites renew their cookies. Their storage is kept as it was at the login, free of drafts."""
+        with suppress(PlaywrightError, BadInput):  # the task is done, and must not fail for this
+            if (state := self.saved.state()) and (cookies := await self.context.cookies()) != state["cookies"]:
+                self.saved.save(state | {"cookies": cookies})
+
+    async def _ask(self, step: Step) -> None:
+        if step.irreversible and not self.session.writer.entries and not self.job.may_write(step):
+            raise Stop("interrupted", "The write was not confirmed.")
+
+    async def _tell(self, record: StepRecord) -> None:
+        record.step = self.job.masker.text(record.step)
+        self.job.on_step(record)

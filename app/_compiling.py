@@ -1,0 +1,32 @@
+"""Compiles a trace file into a workflow file."""
+
+import re
+from pathlib import Path
+
+from wellworn.compiler import compile_trace
+from wellworn.core.formats import workflow_file
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.files import write_text
+from wellworn.core.formats.template import NAME
+from wellworn.core.formats.trace import read_trace
+from wellworn.core.formats.workflow_file import WorkflowFile
+
+
+def compile_to_file(
+    trace: Path, out: Path | None = None, *, name: str | None = None, outputs: dict[str, str] | None = None
+) -> tuple[WorkflowFile, list[str]]:
+    """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten."""
+    if name is not None and not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise BadInput(f"{name!r} cannot be a workflow's name. Use letters, digits and dashes.")
+    for output in outputs or {}:
+        if not re.fullmatch(NAME, output):
+            raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
+    compiled = compile_trace(read_trace(trace), name=name, outputs=outputs)
+    text, path = workflow_file.dumps(compiled.workflow), out or trace.with_suffix(".yaml")
+    if path.resolve() == trace.resolve():
+        raise BadInput(f"The workflow would overwrite the trace {trace}. Choose another --out.")
+    if out is None and path.is_file() and path.read_bytes() != text.encode():
+        raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
+    file = workflow_file.loads(text, str(path))
+    write_text(path, text)
+    return file, compiled.warnings

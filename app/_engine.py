@@ -1,0 +1,120 @@
+"""Runs jobs: keys, retries and history around a replay, in a browser that stays warm."""
+
+import asyncio
+import logging
+import time
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Self
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.browser.browser import GuardedBrowser
+from wellworn.core.browser.stop import Stop, first_line
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.result import Result
+from wellworn.library.home import open_home
+from wellworn.library.runs import Run, RunLedger, Runs, digest, new_run_id, now
+from wellworn.replayer.verdict import judge, result_of
+
+from ._attempt import Attempt
+from ._job import Job
+from ._settling import Settler
+
+FIRST_BACKOFF_S, LONGEST_BACKOFF_S = 0.5, 8
+log = logging.getLogger("wellworn")
+
+
+class Interrupted(asyncio.CancelledError):
+    """A cancellation that carries the run's verdict."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+class Engine:
+    """Does one job at a time. For more at once, use more engines: they may share a home."""
+
+    def __init__(self, *, home: str | Path | None = None, headed: bool = False) -> None:
+        self.home = open_home(home)
+        self.runs = Runs(self.home)
+        self.settler = Settler(self.runs, self.browser)
+        self._headed = headed
+        self._browser: GuardedBrowser | None = None
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._exits.aclose()
+        self.runs.db.close()
+
+    async def browser(self) -> GuardedBrowser:
+        if self._browser is None or not self._browser.browser.is_connected():
+            await self._exits.aclose()
+            self._browser = await self._exits.enter_async_context(GuardedBrowser.start(headed=self._headed))
+        return self._browser
+
+    async def run(self, job: Job) -> Result:
+        if job.key is None or job.settings.policy == "dry run":
+            return await self._run_anew(job, None)
+        async with self.runs.lock(f"key {job.key}"):
+            return await self._known_result(job, job.key) or await self._run_anew(job, job.key)
+
+    async def _known_result(self, job: Job, key: str) -> Result | None:
+        for run in self.runs.latest(1, key=key):
+            if run.request != job.request:
+                raise BadInput(f"The key {key} belongs to run {run.id}, which had other values. Use a new key.")
+            result = await self.settler.by_proof(run, job)
+            return None if result.status == "failed" else result
+        return None
+
+    async def _run_anew(self, job: Job, key: str | None) -> Result:
+        workflow, started = job.workflow, time.monotonic()
+        params = job.masker.data(job.params)
+        run = Run(new_run_id(), key, job.request, workflow.name, job.file.path, digest(job.file.text), workflow.site, params, now(), None)
+        browser = await self.browser()
+        async with self.runs.lock(f"run {run.id}"):
+            try:
+                self.runs.begin(run, job.file.text)
+            except OSError as error:
+                raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
+            result, was_cancelled = await self._attempts(browser, job, run)
+            result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
+            told = result.model_dump(include={"reason", "outputs", "writes", "blocked", "healed"})
+            for write in told["writes"]:
+                write |= job.masker.data({"what": write["what"], "request": write["request"]})
+            told |= job.masker.data({name: part for name, part in told.items() if name != "writes"})
+            result = Result.model_validate(result.model_dump() | told)
+            try:
+                self.runs.finish(run.id, result)
+            except OSError as error:
+                log.warning("The result of run %s could not be stored: %s", run.id, error)
+        if was_cancelled:
+            raise Interrupted(result)
+        return result
+
+    async def _attempts(self, browser: GuardedBrowser, job: Job, run: Run) -> tuple[Result, bool]:
+        """Tries again only what is retryable, and only while no write has left."""
+        ledger = RunLedger(self.runs, run.id, job.masker)
+        for number in range(job.retries + 1):
+            try:
+                if number:
+                    await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
+                    browser = await self.browser()
+                async with Attempt.begin(browser, job, self.home, ledger) as attempt:
+                    await attempt.replay.run()
+            except PlaywrightError as error:
+                result = judge(self.runs.entries(run.id), Stop("unreachable", f"The browser failed: {first_line(error)}."))
+            except asyncio.CancelledError:
+                return judge(self.runs.entries(run.id), Stop("interrupted", "The run was interrupted.")), True
+            else:
+                result = result_of(attempt.replay, attempt.stop)
+                if attempt.was_cancelled:
+                    return result, True
+            if not result.retryable or result.writes:
+                break
+            log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))
+        return result, False

@@ -1,0 +1,68 @@
+"""Records until the window closes or the user says stop."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import BrowserContext, Page
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.browser.stop import Stop, first_line
+from pydantic import ValidationError
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.template import NAME
+from wellworn.core.formats.workflow import checked_site
+from wellworn.core.formats.trace import VERSION, Action, Header
+from wellworn.recorder.recorder import Recorder
+
+
+def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iterable[str]) -> Header:
+    """Raises BadInput where a name or value could not be a workflow's."""
+    for name in [*(params or {}), *secrets]:
+        if not re.fullmatch(NAME, name):
+            raise BadInput(f"{name!r} cannot be a name. Use letters, digits and underscores.")
+        if name in secrets and name in (params or {}):
+            raise BadInput(f"{name} is both a parameter and a secret. Keep one.")
+    try:
+        return Header(wellworn_trace=VERSION, url=checked_site(url), task=task, params=params, secrets=list(secrets))
+    except ValidationError as error:
+        raise BadInput(f"The value of {error.errors()[0]['loc'][1]} must be a text or a list of texts.") from None
+
+
+class Recording:
+    """An async context in which whatever happens in `page` is recorded."""
+
+    page: Page
+
+    def __init__(
+        self,
+        context: BrowserContext,
+        path: Path,
+        header: Header,
+        secrets: dict[str, str],
+        on_action: Callable[[Action], None] = lambda action: None,
+    ) -> None:
+        self._context, self._url = context, header.url
+        self.recorder = Recorder(path, header, secrets, on_action)
+
+    async def __aenter__(self) -> "Recording":
+        await self.recorder.attach(self._context)
+        self.page = await self._context.new_page()
+        self.recorder.follow(self.page)
+        try:
+            await self.page.goto(self._url, wait_until="domcontentloaded")
+        except PlaywrightError as error:
+            await self.recorder.finish()
+            raise Stop("unreachable", f"Cannot open {self._url}: {first_line(error).partition(' at ')[0]}. Check the address.") from None
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.recorder.finish()
+
+    async def until_closed(self, stopped: asyncio.Event) -> None:
+        waits = [asyncio.ensure_future(event.wait()) for event in (stopped, self.recorder.closed)]
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        for wait in waits:
+            wait.cancel()

@@ -1,0 +1,38 @@
+"""wellworn settle"""
+
+import sys
+
+import click
+
+
+@click.command("settle")
+@click.argument("run_id", metavar="RUN")
+@click.option("--done/--not-done", "is_done", default=None, help="You looked, and the write was (not) made.")
+@click.option("--account", default="", help="Use the session that `wellworn login --account` saved.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def command(run_id: str, is_done: bool | None, account: str, as_json: bool) -> None:
+    """Repeat the proof of an uncertain or crashed run. Nothing is written."""
+    from dataclasses import replace
+
+    from wellworn._engine import Engine
+    from wellworn._job import prepare_to_settle
+    from wellworn.core.formats.result import Result
+
+    from ._running import with_engine
+    from ._telling import tell_result
+
+    async def settle(engine: Engine) -> Result:
+        run = engine.runs.get(run_id)
+        if is_done is not None:
+            return await engine.settler.by_word(run, is_done=is_done)
+        if run.result and run.result.status != "uncertain":
+            return run.result
+        job = prepare_to_settle(engine.settler.file_of(run), run.params)
+        return await engine.settler.by_proof(run, replace(job, account=account))
+
+    result = with_engine(settle)
+    if as_json:
+        click.echo(result.model_dump_json())
+    else:
+        tell_result(result)
+    sys.exit(result.exit_code)

@@ -1,0 +1,98 @@
+"""Addresses as templates: to open with other values, or to recognise whatever record they are of."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
+
+from wellworn.core.formats import template
+from wellworn.core.formats.request import origin
+
+from .flow import Flow
+from .timeline import Timeline
+from .words import is_plain_word, looks_like_id, states_intent
+
+
+@dataclass
+class Addresses:
+    line: Timeline
+    flow: Flow
+
+    @property
+    def site(self) -> str:
+        return origin(self.line.header.url)
+
+    def to_open(self, url: str) -> str:
+        address = url.removeprefix(self.site) if origin(url) == self.site else url
+        root = re.match(r"\w+://[^/]*", address)
+        parts = re.split(r"([/?&=#])", address[root.end() if root else 0 :])
+        written = [
+            self._slot(part, is_query="?" in parts[:at]) if parts[at + 1 : at + 2] != ["="] else self.flow.literal(part)
+            for at, part in enumerate(parts)
+        ]
+        address = (root[0] if root else "") + "".join(written)
+        return address if address.startswith(("/", "http")) else f"/{address}"
+
+    def to_recognise(self, url: str, *, with_query: bool = True) -> str:
+        parts = urlsplit(url)
+        path = "/".join(self._pattern(segment) for segment in (parts.path or "/").split("/"))
+        query = [
+            f"{quote(name)}={written}"
+            for name, value in (parse_qsl(parts.query) if with_query else [])
+            if (written := self.flow.whole(value) or (states_intent(name) and is_plain_word(value) and value))
+        ]
+        return (origin(url) if origin(url) != self.site else "") + path + ("?" + "&".join(query) if query else "")
+
+    def is_of_one_record(self, url: str) -> bool:
+        """Whether the address would be another with other values, in a way that no template gives."""
+        return any(part in self._particular and not self.flow.whole(part) for part in _parts(url))
+
+    @cached_property
+    def _particular(self) -> set[str]:
+        """The parts of addresses that first came up through a parameter's record, or through a write."""
+        seen, particular = _parts(self.line.header.url), set()
+        slugs = {_slug(value) for _, value, _ in self.flow.spellings()} - {""}
+        for move in self.line.moves:
+            following = self.line.following(move)
+            views = self.line.views_between(move.order, following.order if following else float("inf"))
+            new = {part for view in views for part in _parts(view.event.url)} - seen
+            seen |= new
+            is_chosen = move.target is not None and bool(move.target.names())
+            if is_chosen or move.writes:
+                own = {part for part in new if looks_like_id(part) or any(slug in _slug(part) for slug in slugs)}
+                particular |= own or (new if is_chosen and not any(map(self.flow.whole, new)) else set())
+        return particular
+
+    def _slot(self, part: str, is_query: bool) -> str:
+        text = unquote_plus(part) if is_query else unquote(part)
+        if not text or (not is_query and self._is_route(text)):
+            return self.flow.literal(part)
+        written = self.flow.whole(text, dates=True) or self.flow.within(text, shortest=4)
+        if not template.names(written):
+            return self.flow.literal(part)
+        return "".join(
+            quote(piece, safe="") if isinstance(piece, str) else template.slot(piece.name, piece.conversion)
+            for piece in template.parse(written)
+        )
+
+    def _is_route(self, segment: str) -> bool:
+        """A word that was in the address before the same word was typed."""
+        typed = next((move for move in self.flow.typed.values() if move.action.value == segment), None)
+        return typed is not None and typed.view is not None and segment in _parts(typed.view.url)
+
+    def _pattern(self, segment: str) -> str:
+        text = unquote(segment)
+        if (written := self.flow.whole(text)) and not self._is_route(text) and not text.isdigit():
+            return written
+        return "*" if looks_like_id(text) or text in self._particular else self.flow.literal(segment)
+
+
+def _parts(url: str) -> set[str]:
+    parts = urlsplit(url)
+    query = [value for _, value in parse_qsl(parts.query) if "=" not in value]
+    return {unquote(part) for part in [*parts.path.split("/"), *re.split("[/?&=]", parts.fragment), *query] if part}
+
+
+def _slug(text: str) -> str:
+    slug = re.sub(r"[\W_]", "", text.lower())
+    return slug if len(slug) > 3 else ""

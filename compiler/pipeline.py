@@ -1,0 +1,174 @@
+"""The passes, in order. They are pure: the same trace always gives the same workflow."""
+
+import re
+from dataclasses import dataclass
+
+from wellworn.core.formats import fingerprint, template
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.trace import Trace
+from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
+from wellworn.core.formats.workflow_file import templates
+
+from . import calls, cleanup, loops, reads, steps, structure, timeline
+from .addresses import Addresses
+from .checks import Checker
+from .flow import Flow, start_flow
+from .proofs import Prover
+from .sends import Binder
+from .targets import Namer
+from .timeline import Move, Timeline
+from .words import COMMITTING, words_in
+
+
+@dataclass(frozen=True)
+class Compiled:
+    workflow: Workflow
+    warnings: list[str]
+
+
+def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, str] | None = None) -> Compiled:
+    line = timeline.build(trace)
+    flow = start_flow(line)
+    cleanup.merge_gestures(line)
+    calls.label_calls(line)
+    interruptions = structure.split_interruptions(line, flow)
+    cleanup.drop_noise(line)
+    login = structure.find_login(line, flow)
+    returned = reads.add_outputs(line, flow, outputs or {})
+    reads.add_carried_values(line, flow, login)
+    cleanup.drop_detours(line)
+    if len(line.moves) < 2:
+        raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
+    if trace.header.params is None:
+        steps.propose_parameters(line, flow, login)
+    steps.note_typing(line, flow)
+    steps.build_steps(line, flow)
+
+    addresses = Addresses(line, flow)
+    binder = Binder(line, flow, addresses)
+    binder.mark_writes()
+    if login and login[-1] is line.moves[-1]:
+        login = []  # signing in is the task
+    task = _task_moves(line, login)
+    final = _add_checks(line, flow, addresses, task)
+    body = loops.fold(_with_tab_switches(task), flow)
+    last_write = next((move.step for move in reversed(task) if move.writes), None)
+    if last_write and isinstance(last_write.proof, list) and any(step is last_write for step in body):
+        final, last_write.proof = last_write.proof, None
+
+    sentence = flow.within(trace.header.task, shortest=1) or _made_up_task(task, flow)
+    for whole in flow.items:
+        sentence = re.sub(rf"(\$\{{{flow.items[whole]}\}}(, | and |, and )?)+(?<=\}})", template.slot(whole), sentence)
+    workflow = Workflow(
+        wellworn=VERSION,
+        name=name or _name_for(sentence),
+        task=sentence.replace("|filename", ""),
+        site=addresses.site,
+        outputs=returned,
+        login=_login(login),
+        interruptions=_interruptions(line, flow, interruptions),
+        steps=body,
+        final=final,
+        reads=binder.harmless("read") if login else binder.harmless("read", "login"),
+        background=binder.harmless("background"),
+        fingerprints=_fingerprints(addresses, [*login, *task]),
+    )
+    _declare_values(workflow, line, flow)
+    return Compiled(workflow, line.warnings)
+
+
+def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:
+    """Without the login, and without the steps at the end that only look at the result."""
+    moves = [move for move in line.moves if move not in login and (move.verb != "mark" or move.reads_as)]
+    end = max((at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads), default=len(moves))
+    for move in moves[end + 1 :]:
+        if move.verb == "click" and words_in(move.label) & (COMMITTING - {"close", "cancel", "apply", "submit"}):
+            line.warn(f"`{move.step}` came after the last write and sent nothing, so it was left out.")
+    return moves[: end + 1]
+
+
+def _add_checks(line: Timeline, flow: Flow, addresses: Addresses, task: list[Move]) -> list[Check]:
+    checker, writes = Checker(line, flow, addresses), [move for move in task if move.writes]
+    for move in task:
+        checker.add_after(move)
+    for move in writes or [move for move in task[-1:] if move.verb in ("click", "press")]:
+        checker.add_before(move)
+    for move in writes:
+        move.step.proof = Prover(line, flow, addresses, move).infer() or None
+    for move in writes:
+        proved_later = {name for _, text in templates(writes[-1].step.proof) for name in template.names(text)}
+        sent = {name for _, text in templates(move.step.sends) for name in template.names(text)}
+        if move.step.proof is None and sent & proved_later:
+            move.step.proof = "final"
+        elif move.step.proof is None:
+            line.warn(
+                f"No recorded page shows the result of `{move.step}`, so runs will end uncertain. Record again and "
+                "look at the result before you stop, or add a backend check."
+            )
+    return [] if writes or task[-1].reads_as else checker.final()
+
+
+def _with_tab_switches(moves: list[Move]) -> list[Step]:
+    body, tab, opened = [], 1, 1
+    for move in moves:
+        if move.action.tab != tab:
+            body.append(Step(tab=move.action.tab))
+        body.append(move.step)
+        opened += move.opens_tab
+        tab = opened if move.opens_tab else move.action.tab
+    return body
+
+
+def _login(moves: list[Move]) -> Login | None:
+    if not moves:
+        return None
+    on_first_page = [move for move in moves if move.view and moves[0].verb == "fill" and move.document == moves[0].document]
+    passwords = [move for move in on_first_page if move.node is not None and move.node.get("type") == "password"]
+    is_there = passwords and passwords[0].node is not None and moves[0].view and moves[0].view.twin(passwords[0].node) is not None
+    return Login(when=str((passwords[0] if is_there else moves[0]).target), steps=_with_tab_switches(moves))
+
+
+def _interruptions(line: Timeline, flow: Flow, moves: list[Move]) -> list[Step]:
+    targets = [Namer(line, flow, move.view).framed(move.target) for move in moves if move.view and move.target]
+    return [Step(click="text").aimed_at(target) for target in dict.fromkeys(targets)]
+
+
+def _fingerprints(addresses: Addresses, moves: list[Move]) -> dict[str, Fingerprint]:
+    prints: dict[str, Fingerprint] = {}
+    for move in moves:
+        if move.view is None or move.node is None or move.target is None or move.reads_as:
+            continue
+        taken = Fingerprint() if move.target.alone().names() else fingerprint.take(move.view.page, move.node)
+        if move.target.kind == "css" and not move.target.holding:
+            taken.label = move.label or None
+        is_data = [label for label in taken.near if template.names(addresses.flow.within(label))]
+        taken.near = [label for label in taken.near if label not in is_data]
+        if prints.setdefault(str(move.target), taken) != taken:
+            prints[f"{move.target} at {addresses.to_recognise(move.view.url)}"] = taken
+    return prints
+
+
+def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
+    acting = [workflow.login, workflow.steps]
+    used = {name for _, text in templates(acting) for name in template.names(text)}
+    used |= {step.each for step in workflow.steps if step.each}
+    workflow.secrets = sorted(flow.secrets & {n for _, text in templates(workflow) for n in template.names(text)})
+    for name in flow.parameters:
+        example = flow.values[name]
+        kind = "file" if name in flow.files else "string" if isinstance(example, str) else "list"
+        parameter = workflow.parameters[name] = Parameter.model_validate({"type": kind, "example": example})
+        if name not in used:
+            parameter.enum = [example] if isinstance(example, str) else list(map(str, example))
+            line.warn(f"No step uses {name}, so runs accept only {example!r}. Type or choose it while you record.")
+
+
+def _made_up_task(moves: list[Move], flow: Flow) -> str:
+    last = next((move for move in reversed(moves) if move.writes), moves[-1])
+    values = ", ".join(f"{name.replace('_', ' ')} {template.slot(name)}" for name in flow.parameters)
+    return flow.literal(last.label[:40] if not last.reads_as else f"Read {last.reads_as}") + (f" with {values}" if values else "")
+
+
+def _name_for(task: str) -> str:
+    words = re.findall(r"[^\W_]+", re.sub(r"\$\{[^}]*\}", " ", task).lower())
+    filler = {"a", "an", "the", "of", "to", "with", "and", "in", "on", "at", "for", "from", "that", "it"}
+    return "-".join([word for word in words if word not in filler][:3])[:60] or "workflow"

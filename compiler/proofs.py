@@ -1,0 +1,240 @@
+"""Infers what proves a write, from how the recorded pages differ before and after it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from wellworn.core.formats import template
+from wellworn.core.formats.fingerprint import is_stable
+from wellworn.core.formats.snapshot import Node, column, own_pieces
+from wellworn.core.formats.target import Target
+from wellworn.core.formats.workflow import HERE, Check, Step
+
+from .addresses import Addresses
+from .calls import purpose
+from .checks import Checker, new_text, showing
+from .flow import Flow
+from .reads import next_page
+from .records import is_notice, kind_of, record_of
+from .targets import Namer
+from .timeline import Move, Timeline, View
+from .words import DESTROYING, words_in
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An element that shows the write's values."""
+
+    view: View
+    node: Node
+    pieces: dict[str, Node]  # by pattern
+    is_record: bool
+
+
+class Prover:
+    def __init__(self, line: Timeline, flow: Flow, addresses: Addresses, write: Move) -> None:
+        self.line, self.flow, self.addresses, self.write = line, flow, addresses, write
+        others = [move.order for move in line.moves if move.writes]
+        self.start = max((order for order in others if order < write.order), default=-1)
+        self.end = min((order for order in others if order > write.order), default=float("inf"))
+        self.before = line.views_between(self.start, write.order) or ([write.view] if write.view else [])
+        self.after = line.views_between(write.writes[0].order, self.end)
+        self.own = [move for move in line.moves if self.start < move.order <= write.order]
+        entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_ or ""))]
+        sent = [name for sends in write.step.sends for text in sends.fields.values() for name in template.names(text)]
+        chosen = [name for move in self.own if move.target for name in move.target.names()]
+        self.keys = Checker(line, flow, addresses).keys_until(write)
+        names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
+        self.names = [name for name in dict.fromkeys(names) if name not in flow.secrets]
+        self.changes = [name for name in self.names if name not in self.keys]
+        self.constants = [m.action.value for m in self.own if m.verb == "fill" and not template.names(str(m.step.with_))]
+
+    def infer(self) -> list[Check]:
+        for attempt in (self._removed, self._listed, self._stands_in_form, self._state_changed):
+            if checks := attempt():
+                return checks
+        return []
+
+    def _removed(self) -> list[Check]:
+        said = words_in(" ".join(move.label for move in self.own[-2:])).union(*map(purpose, self.write.writes))
+        is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in self.write.writes)
+        for move in reversed(self.own) if not self.changes else ():
+            record = record_of(move.node) if move.node is not None and move.target and move.target.names() else None
+            held = tuple(self._pieces(move.view, record, self.keys)) if move.view and record is not None else ()
+            if not held or move.view is None or record is None:
+                continue
+            target = self._record_target(record, held)
+            later = [view for view in self.after if _place(view) == _place(move.view)]
+            is_gone = not self._count(later[-1], target) if later else is_delete
+            if is_gone and (is_delete or not any(self._sightings())) and (route := self._route(move.view, record)):
+                namer = Namer(self.line, self.flow, move.view)
+                headings = [n.get("name", "") for n in move.view.page.root.iter() if n.get("role") == "heading"]
+                steady = [h for h in headings if h and not template.names(self.flow.within(h)) and not any(map(str.isdigit, h))]
+                lasting = [h for h in steady if not later or h in later[-1].page.text(later[-1].page.root)]
+                shows = [str(namer.framed(Target("heading", self.flow.literal(h)))) for h in lasting[:1]]
+                return [Check(**route, shows=shows, none=str(namer.framed(target)), next=self._pager(namer, route))]
+        return []
+
+    def _listed(self) -> list[Check]:
+        for seen in sorted(self._sightings(), key=self._strength, reverse=True):
+            namer = Namer(self.line, self.flow, seen.view)
+            pieces = self._telling(seen)
+            route = self._route(seen.view, seen.node)
+            if route is None:
+                if self._is_landing(seen.view):
+                    return [self._created(seen.view)]
+                continue
+            if seen.is_record and (edited := self._edited(seen, pieces)):
+                return [Check(**route, one=str(namer.framed(edited[0])), has=edited[1], next=self._pager(namer, route))]
+            first = next(iter(pieces))
+            target = self._record_target(seen.node, tuple(pieces)) if seen.is_record else showing(seen.view.page, seen.node, first)
+            earlier = [self._count(view, target) for view in self.before if view.url == seen.view.url and _place(view) == _place(seen.view)]
+            now = self._count(seen.view, target)
+            if now > min(earlier, default=0):
+                count = "one_more" if seen.is_record and now - 1 in (0, *earlier[-1:]) else "more"
+                pager = self._pager(namer, route) if seen.is_record and not self._is_first(seen.node) else None
+                return [Check.model_validate({**route, count: str(namer.framed(target)), "next": pager})]
+        return []
+
+    def _stands_in_form(self) -> list[Check]:
+        """A form that came filled in shows what is stored, so a fresh one must show the new values."""
+        edits = [move for move in self.own if move.verb in ("fill", "select") and move.document == self.write.document]
+        view = self.write.view
+        came_filled = any(move.verb == "fill" and move.node is not None and move.node.get("value") for move in edits)
+        if view is None or not came_filled or edits[0].node is None or not (route := self._route(view, edits[0].node)):
+            return []
+        standing = [check for check in self.write.step.before if check.value in {str(move.target) for move in edits}]
+        return [check.model_copy(update=route) for check in standing[:3]]
+
+    def _state_changed(self) -> list[Check]:
+        """A write with no values of its own, such as closing or archiving, shows in words that were not there."""
+        view = self.write.view
+        later = [other for other in self.after if view and _place(other) == _place(view)]
+        if self.changes or self.constants or view is None or not later or not (route := self._route(later[-1], None)):
+            return []
+        namer = Namer(self.line, self.flow, later[-1])
+        scope = self.write.target.split_frame()[0].scope if self.write.target else None
+        record = later[-1].page.find_one(scope, self.flow.values) if scope and scope.names() else None
+        target = new_text(namer, view.page, within=record)
+        if target and record is not None:
+            target = namer.framed(target.inside(scope))
+        return [Check(**route, more=str(target))] if target else []
+
+    def _sightings(self) -> Iterator[Sighting]:
+        for view in self.after:
+            was = self.write.view if self.write.view and self.write.document == view.document else None
+            found: dict[Node, bool] = {}
+            for node, piece in view.page.pieces:
+                if self._pattern(piece, self.names) and not is_notice(node):
+                    record = record_of(node)
+                    found.setdefault(node if record is None else record, record is not None)
+            for node, is_record in found.items():
+                old = was.twin(node) if was else None
+                if was is None or old is None or was.page.text(old) != view.page.text(node):
+                    yield Sighting(view, node, self._pieces(view, node, self.names), is_record)
+
+    def _pattern(self, piece: str, names: list[str]) -> str | None:
+        if not self.names and piece in self.constants:
+            return self.flow.literal(piece)
+        is_near = any(text in piece or text[0].isdigit() for _, text, _ in self.flow.spellings(names))
+        return self.flow.shown(piece, names) if is_near else None
+
+    def _pieces(self, view: View, node: Node, names: list[str]) -> dict[str, Node]:
+        pieces: dict[str, Node] = {}
+        for inner in node.iter():
+            for piece in own_pieces(inner):
+                if written := self._pattern(piece, names):
+                    pieces.setdefault(written, inner)
+        return pieces
+
+    def _telling(self, seen: Sighting) -> dict[str, Node]:
+        """Without long texts, which pages shorten and format, and short values in a sentence, which may be chance."""
+        prose = {name for name, move in self.flow.typed.items() if move.node is not None and move.node.get("tag") != "input"}
+
+        def tells(written: str) -> bool:
+            names = template.names(written)
+            is_chance = len(template.parse(written)) > 1 and all(len(str(self.flow.values[n])) < 4 for n in names)
+            return not (names and (set(names) <= prose or is_chance))
+
+        return {written: node for written, node in seen.pieces.items() if tells(written)} or seen.pieces
+
+    def _strength(self, seen: Sighting) -> tuple[bool, bool, bool, int, bool, int]:
+        route = self._route(seen.view, seen.node)
+        names = {self.flow.name_of(template.slot(name)) for written in seen.pieces for name in template.names(written)}
+        is_searched = bool(route and template.names(f"{route['load']}{route['steps']}"))
+        is_fresh = seen.view.document != self.write.document
+        shows_change = bool(names.intersection(self.changes)) or not self.changes
+        return shows_change, seen.is_record and route is not None, is_searched, len(names), is_fresh, -seen.view.order
+
+    def _edited(self, seen: Sighting, pieces: dict[str, Node]) -> tuple[Target, dict[str, str]] | None:
+        """The record was there before under its key, and now shows the new values."""
+        keys = tuple(w for w in pieces if template.names(w) and set(template.names(w)) <= set(self.keys))
+        has = {column(node): written for written, node in pieces.items() if written not in keys}
+        target = self._record_target(seen.node, keys)
+        was_there = any(self._count(view, target) for view in self.before if _place(view) == _place(seen.view))
+        return (target, has) if keys and has and "" not in has and was_there else None
+
+    def _created(self, view: View) -> Check:
+        """The new record's page shows its values, and has what the task's later writes take away."""
+        view = [other for other in self.after if other.document == view.document and other.url == view.url][-1]
+        namer = Namer(self.line, self.flow, view)
+        pieces = {w: n for seen in self._sightings() if seen.view is view for w, n in reversed(seen.pieces.items())}
+        whole = {written: node for written, node in pieces.items() if len(template.parse(written)) == 1} or pieces
+        shown = self._telling(Sighting(view, view.page.root, whole, False))
+        shows = [namer.framed(showing(view.page, node, written)) for written, node in shown.items()]
+        last = [other for other in self.line.views if other.url == view.url and _place(other) == _place(view)][-1]
+        if last.order > self.end and (unspent := new_text(namer, last.page)):
+            shows.append(unspent)
+        return Check(created=self.addresses.to_recognise(view.url), shows=list(map(str, shows)))
+
+    def _is_landing(self, view: View) -> bool:
+        following = self.line.following(self.write)
+        return following is None or view.order < following.order
+
+    def _route(self, view: View, node: Node | None) -> dict[str, object] | None:
+        """How to come to this view afresh: an address, and the steps that change the page but not the address."""
+        is_here = self.write.view is not None and view.url == self.write.view.url
+        if self.addresses.is_of_one_record(view.url) and not is_here:
+            return None
+        load = HERE if self.addresses.is_of_one_record(view.url) else self.addresses.to_open(view.url)
+        moves = [m for m in self.line.moves if m.order < view.order and m.document == view.document and m.view and m.view.url == view.url]
+        holder = None if node is None else node.getparent()
+        opening = [m for m in moves if m.order < self.write.order and m.view and holder is not None and m.view.twin(holder) is None]
+        if view.order < self.write.order:  # the search that found the record
+            opening = [m for m in moves if m.order > self.start and (m in opening or m.verb in ("fill", "press"))]
+        elif opening and self.write.view and holder is not None and self.write.view.twin(holder) is None:
+            opening = [m for m in opening if m.view and m.node is not None and m.node.get("role") in ("tab", "link")]
+        if view is self.write.view and self.changes:
+            opening = [m for m in opening if not m.sets_a_value]
+        steps: list[Step] = [
+            move.step.model_copy(update={"before": [], "after": move.step.after if move.verb == "fill" else []})
+            for move in moves
+            if (move in opening or move.order > self.write.order) and not move.writes and not move.reads_as
+            if not any(call.role == "login" for call in move.calls) and not set(template.names(str(move.step.with_))) & self.flow.secrets
+        ]
+        return {"load": load, "steps": steps}
+
+    def _pager(self, namer: Namer, route: dict[str, object]) -> str | None:
+        pager = None if template.names(f"{route['load']}{route['steps']}") else next_page(namer)
+        return pager and str(pager)
+
+    def _is_first(self, record: Node) -> bool:
+        """A list that puts the new record first need not be read to its end."""
+        return not any(other.get("tag") == record.get("tag") for other in record.itersiblings(preceding=True))
+
+    def _record_target(self, record: Node, held: tuple[str, ...]) -> Target:
+        kind = Target("css", "tr") if record.get("tag") == "tr" and record.get("role") != "row" else kind_of(record)
+        holder = record.getparent()
+        scope = None
+        if record.get("tag") != "tr" and holder is not None and is_stable(holder.get("id", "")):
+            scope = Target("css", f"#{holder.get('id')}")
+        if holder is not None and holder.get("role") == "list" and holder.get("name"):
+            scope = Target("list", self.flow.literal(holder.get("name", "")))
+        return replace(kind, holding=held, scope=scope)
+
+    def _count(self, view: View, target: Target) -> int:
+        return len(view.page.find(target, self.flow.at(str(self.write.writes[0].event.fields))))
+
+
+def _place(view: View) -> tuple[str, bool]:
+    return urlsplit(view.event.url).path, view.event.frame == 0

@@ -1,0 +1,186 @@
+"""Turns a trace's events into moves: each action, with the page before it and all that followed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from wellworn.core.formats import trace
+from wellworn.core.formats.request import Outgoing
+from wellworn.core.formats.snapshot import Node, Snapshot
+from wellworn.core.formats.target import Target
+from wellworn.core.formats.workflow import Step
+
+Role = Literal["write", "login", "read", "background", "navigation"]
+
+
+@dataclass(eq=False)
+class View:
+    """A document at one moment."""
+
+    event: trace.Page
+    order: int
+    url: str  # of the tab, also for a frame
+    holder: "tuple[View, int] | None" = None  # the frame's element
+
+    @cached_property
+    def page(self) -> Snapshot:
+        return Snapshot(self.event.xml)
+
+    @property
+    def document(self) -> str:
+        return self.event.document
+
+    def twin(self, node: Node) -> Node | None:
+        """The same element, as this view of its document shows it."""
+        return self.page.nodes.get(int(node.get("n", 0)))
+
+
+@dataclass(eq=False)
+class Call:
+    event: trace.Request
+    order: int
+    status: int | None = None
+    seconds: float | None = None  # None where it was never answered
+    role: Role = "navigation"
+
+    @property
+    def request(self) -> Outgoing:
+        return Outgoing(self.event.method, self.event.url, self.event.fields)
+
+
+@dataclass(eq=False)
+class Move:
+    action: trace.Action
+    order: int
+    view: View | None = None
+    calls: list[Call] = field(default_factory=list)
+    dialogs: list[trace.Dialog] = field(default_factory=list)
+    opens_tab: bool = False
+    downloads: bool = False
+    reads_as: str = ""
+    target: Target | None = None
+    step: Step = field(default_factory=lambda: Step(open="/"))
+
+    @property
+    def verb(self) -> str:
+        return self.action.verb
+
+    @property
+    def node(self) -> Node | None:
+        return self.view.page.nodes.get(self.action.node) if self.view else None
+
+    @property
+    def label(self) -> str:
+        node = self.node
+        return self.view.page.label(node) if self.view and node is not None else ""
+
+    @property
+    def document(self) -> str:
+        return self.view.document if self.view else ""
+
+    @property
+    def writes(self) -> list[Call]:
+        return [call for call in self.calls if call.role == "write"]
+
+    @property
+    def sets_a_value(self) -> bool:
+        return self.verb in ("fill", "select", "check", "upload")
+
+    def is_on_same_element(self, other: "Move") -> bool:
+        return (self.document, self.action.node) == (other.document, other.action.node)
+
+    def absorb(self, other: "Move") -> None:
+        """Takes over what followed a move that is dropped."""
+        self.calls = sorted([*self.calls, *other.calls], key=lambda call: call.order)
+        self.dialogs += other.dialogs
+        self.opens_tab |= other.opens_tab
+        self.downloads |= other.downloads
+
+
+@dataclass
+class Timeline:
+    header: trace.Header
+    moves: list[Move]
+    views: list[View]
+    warnings: list[str]
+
+    def views_between(self, start: float, end: float = float("inf")) -> list[View]:
+        return [view for view in self.views if start < view.order < end]
+
+    def following(self, move: Move) -> Move | None:
+        return next((later for later in self.moves if later.order > move.order), None)
+
+    def outcome(self, move: Move) -> View | None:
+        """How the move left the page, if it changed it."""
+        following = self.following(move)
+        views = self.views_between(move.order, following.order if following else float("inf"))
+        if following and following.view in views:
+            return following.view
+        frames = (0, move.view.event.frame if move.view else 0)
+        return next((view for view in reversed(views) if view.event.frame in frames), None)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+
+def build(recorded: trace.Trace) -> Timeline:
+    line = Timeline(recorded.header, [Move(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
+    views: dict[str, View] = {}
+    calls: dict[int, Call] = {}
+    urls: dict[int, str] = {}
+    typed_addresses = _typed_addresses(recorded.events)
+    for order, event in enumerate(recorded.events):
+        if order in typed_addresses and isinstance(event, trace.Request):
+            line.moves.append(Move(trace.Action(verb="open", value=event.url, time=event.time, tab=event.tab), order))
+        move = line.moves[-1]
+        match event:
+            case trace.Page():
+                if not event.frame:
+                    urls[event.tab] = event.url
+                views[event.id] = View(event, order, urls.get(event.tab, event.url))
+            case trace.Action() if event.verb == "open" or event.page in views:
+                line.moves.append(Move(event, order, views.get(event.page)))
+            case trace.Request():
+                calls[event.id] = Call(event, order)
+                move.calls.append(calls[event.id])
+            case trace.Response() if event.id in calls and calls[event.id].status is None:
+                calls[event.id].status = event.status
+                calls[event.id].seconds = event.time - calls[event.id].event.time
+            case trace.Dialog():
+                move.dialogs.append(event)
+            case trace.Signal(kind="opened"):
+                move.opens_tab = True
+            case trace.Signal(kind="download"):
+                move.downloads = True
+            case trace.Signal(kind="unsupported"):
+                line.warn(f"The recording has {event.text}. That is not supported, and may not replay.")
+    holders = {e.frame: (views[e.page], e.node) for e in recorded.events if isinstance(e, trace.Frame) and e.page in views}
+    for view in views.values():
+        view.holder = holders.get(view.event.frame)
+    line.views = [v for v in views.values() if v.url.startswith("http") and (v.holder or not v.event.frame)]
+    if recorded.cut_off:
+        line.warn("The trace was cut off. The workflow goes as far as the cut: check its last steps.")
+    return line
+
+
+def _typed_addresses(events: list[trace.Event]) -> set[int]:
+    """Page loads that no page asked for: the address bar, Back, Reload."""
+    found: set[int] = set()
+    shown: dict[int, str] = {}
+    asked: dict[int, bool] = {}
+    latest: dict[int, int] = {}
+    for order, event in enumerate(events):
+        if isinstance(event, trace.Signal) and event.kind in ("leave", "download"):
+            asked[event.tab] = True
+        elif isinstance(event, trace.Request) and event.type == "document":
+            latest[event.tab] = order
+            asked[event.tab] = asked.get(event.tab, False) or event.method != "GET"
+        elif isinstance(event, trace.Page) and not event.frame and shown.get(event.tab) != event.document:
+            if event.tab in shown and event.tab in latest and not asked.get(event.tab):
+                found.add(latest[event.tab])
+            if event.url.startswith("http"):
+                shown[event.tab] = event.document
+            asked.pop(event.tab, None)
+            latest.pop(event.tab, None)
+    return found

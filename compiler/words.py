@@ -1,0 +1,54 @@
+"""The vocabulary that the passes go by. Where a word is unknown, they take the careful reading."""
+
+import re
+
+
+def _any_of(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+READING = _any_of(
+    "search query find lookup autocomplete suggest suggestions list filter get fetch load count preview validate "
+    "refresh exists history read"
+)
+CHATTER = _any_of(
+    "collect analytics track tracking telemetry metrics beacon heartbeat ping keepalive alive poll rum stats "
+    "draft drafts autosave consent logout signout"
+)
+COMMITTING = _any_of(
+    "save create add send delete remove submit update publish post order buy pay confirm apply register upload "
+    "approve reject archive cancel close rename move"
+)
+DESTROYING = _any_of("delete remove destroy trash discard")
+NOTICE = _any_of("toast alert flash snackbar notice notification growl success error warning confirmation")
+# The fields in which a site says what a request is for.
+INTENT = _any_of("action op operation operationname method cmd command intent task do status state draft mode")
+
+SIGN_IN = re.compile(r"(?i)\b(sign|log) ?(in|on)\b|^(next|continue)$")
+DISMISS = re.compile(
+    r"(?i)^(accept|i agree|agree|allow|reject|decline|deny|close|dismiss|cancel|no,? thanks|not now|maybe later|later"
+    r"|got it|ok|okay|skip|only necessary|[×✕✖x])(?!\w)"
+)
+CONSENT = re.compile(r"(?i)cookie|consent")
+NEXT_PAGE = re.compile(r"(?i)(go to )?(next( page)?|older|(load|show) more)\W*|[›»→>]")
+
+
+def words_in(text: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)}
+
+
+def states_intent(field: str) -> bool:
+    return field.strip("_").lower() in INTENT
+
+
+def is_plain_word(text: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z_.:-]{0,40}", text))
+
+
+def looks_like_id(text: str) -> bool:
+    return any(letter.isdigit() for letter in text) and not re.fullmatch(r"v\d", text)
+
+
+def identifier(label: str, fallback: str = "value") -> str:
+    name = "_".join(re.findall(r"[^\W_]+", label.lower())[:4]).lstrip("0123456789_")
+    return name or fallback

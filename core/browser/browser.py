@@ -1,0 +1,61 @@
+"""A browser whose every request passes a guard. It serves one run at a time, and stays warm between runs."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from .guard import Guard, Paused, watch
+from .launch import launch
+from .script import replay_script
+
+
+class GuardedBrowser:
+    def __init__(self, browser: Browser) -> None:
+        self.browser = browser
+        self.guard: Guard | None = None
+        self._warm: tuple[str, BrowserContext] | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def start(cls, *, headed: bool = False) -> AsyncIterator["GuardedBrowser"]:
+        async with async_playwright() as playwright:
+            browser = await launch(playwright, headed=headed)
+            try:
+                yield await cls.around(browser)
+            finally:
+                await browser.close()
+
+    @classmethod
+    async def around(cls, browser: Browser) -> "GuardedBrowser":
+        guarded = cls(browser)
+        await watch(await browser.new_browser_cdp_session(), guarded._judge)
+        return guarded
+
+    async def context(self, account: str, state: Any = None) -> BrowserContext:
+        """The context that this account's last run left warm, or a new one."""
+        warm, self._warm = self._warm, None
+        if warm and warm[0] == account:
+            return warm[1]
+        if warm:
+            await warm[1].close()
+        # A service worker could answer a proof from its own cache.
+        context = await self.browser.new_context(storage_state=state, service_workers="block")
+        await context.add_init_script(replay_script())
+        return context
+
+    async def release(self, context: BrowserContext, keep_for: str | None = None) -> None:
+        """After this, nothing of the run can reach the site."""
+        self.guard = None
+        with suppress(PlaywrightError):  # the browser has died
+            if keep_for is None:
+                await context.close()
+                return
+            for page in context.pages:
+                await page.close()
+            self._warm = keep_for, context
+
+    async def _judge(self, paused: Paused) -> None:
+        await (self.guard.judge(paused) if self.guard else paused.block())

@@ -1,0 +1,1 @@
+([name, argument]) => window.__wellworn ? window.__wellworn[name](argument) : {unscripted: true}

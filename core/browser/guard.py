@@ -1,0 +1,190 @@
+"""The guard on outgoing requests. Whatever is not known to be harmless stays in, but for the write that is due."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import urljoin
+
+from playwright.async_api import APIResponse, BrowserContext, CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.formats.request import SAFE_METHODS, Outgoing, origin, read_fields
+from wellworn.core.formats.template import Values
+from wellworn.core.formats.workflow import Sends, Workflow
+
+REPLY_TIMEOUT_MS = 60_000
+WATCHED_TYPES = ("Document", "XHR", "Fetch", "Ping", "Other")  # the rest can only be GETs, and keep their cache
+_NEVER_CONNECTED = ("ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN")
+_SPENT_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "set-cookie"}
+
+Policy = Literal["send", "send natively", "dry run"]
+
+
+@dataclass
+class Reply:
+    status: int | None = None  # None where no reply came, or the browser took it
+    location: str = ""
+    text: str = ""
+    is_page: bool = False
+    connected: bool = True
+
+
+@dataclass
+class Permit:
+    """Lets each of a step's requests out once."""
+
+    due: list[Sends]
+    enter: Callable[[Outgoing], None]  # puts the write in the ledger; the request leaves only after it returns
+    replies: list[Reply] = field(default_factory=list)
+    under_way: int = 0
+    held_back: Outgoing | None = None  # wrong, or stopped by a dry run
+    wrong: list[str] = field(default_factory=list)
+    error: Exception | None = None
+    progress: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_spent(self) -> bool:
+        return not self.under_way and bool(not self.due or self.held_back or self.error)
+
+
+class Paused:
+    """A request that the browser holds until it is told what to do."""
+
+    def __init__(self, cdp: CDPSession, event: dict[str, Any]) -> None:
+        self._cdp, self._id = cdp, event["requestId"]
+        request = event["request"]
+        self.type: str = event["resourceType"]
+        self.headers: dict[str, str] = request["headers"]
+        entries = request.get("postDataEntries", [])
+        self.body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in entries)
+        self.is_whole = all("bytes" in entry for entry in entries) and bool(entries or not request.get("hasPostData"))
+        self.request = Outgoing(request["method"], request["url"], read_fields(request["url"], self.headers, self.body))
+
+    async def proceed(self, headers: dict[str, str] | None = None) -> None:
+        extra = {"headers": [{"name": k, "value": v} for k, v in (self.headers | headers).items()]} if headers else {}
+        await self._answer("continueRequest", extra)
+
+    async def block(self) -> None:
+        await self._answer("failRequest", {"errorReason": "Aborted"})  # which leaves the page as it is
+
+    async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
+        content = base64.b64encode(body).decode()
+        reply = {"responseCode": status, "responsePhrase": "-", "responseHeaders": headers, "body": content}
+        await self._answer("fulfillRequest", reply)
+
+    async def _answer(self, verb: str, details: dict[str, Any]) -> None:
+        with suppress(PlaywrightError):  # the page has left, or the browser is gone
+            await self._cdp.send(f"Fetch.{verb}", {"requestId": self._id, **details})
+
+
+class Guard:
+    def __init__(self, context: BrowserContext, workflow: Workflow, values: Values, policy: Policy) -> None:
+        self.context, self.workflow, self.values, self.policy = context, workflow, values, policy
+        self.permit: Permit | None = None
+        self.signing_in = False
+        self.wants_fresh = False
+        self.blocked: list[Outgoing] = []
+        self.at_most_once = True
+
+    async def judge(self, paused: Paused) -> None:
+        request = paused.request
+        if request.method in SAFE_METHODS:
+            # On another origin the header would cost a preflight that the site may refuse.
+            own = paused.type == "Document" or origin(request.url) == origin(self.workflow.site)
+            return await paused.proceed({"Cache-Control": "no-cache"} if self.wants_fresh and own else None)
+        permit = self.permit
+        aimed = [sends for sends in permit.due if self._goes_to(request, sends)] if permit else []
+        right = next((sends for sends in aimed if not request.wrong_fields(sends, self.values)), None)
+        if permit and right and not (permit.held_back or request.is_query):
+            return await self._let_out(paused, permit, right)
+        if self._is_harmless(request):
+            return await paused.proceed()
+        if permit and aimed and not permit.held_back:
+            permit.held_back, permit.wrong = request, request.wrong_fields(aimed[0], self.values)
+            permit.progress.set()
+        if paused.type != "Ping":
+            self.blocked.append(request)
+        return await paused.block()
+
+    def _goes_to(self, request: Outgoing, sends: Sends) -> bool:
+        return request.goes_to(sends, self.workflow.site, self.values)
+
+    def _is_harmless(self, request: Outgoing) -> bool:
+        background = [] if self.policy == "dry run" else self.workflow.background
+        return (
+            request.is_query
+            or self.signing_in
+            or any(
+                self._goes_to(request, known) and not request.wrong_fields(known, self.values)
+                for known in (*self.workflow.reads, *background)
+            )
+        )
+
+    async def _let_out(self, paused: Paused, permit: Permit, sends: Sends) -> None:
+        permit.due.remove(sends)
+        permit.under_way += 1
+        try:
+            if self.policy == "dry run":
+                permit.held_back = paused.request
+                await paused.block()
+            elif await self._entered(paused, permit):
+                permit.replies.append(await self.send(paused))
+        finally:
+            permit.under_way -= 1
+            permit.progress.set()
+
+    async def _entered(self, paused: Paused, permit: Permit) -> bool:
+        try:
+            permit.enter(paused.request)
+        except OSError as error:
+            permit.error = error
+            await paused.block()
+        return permit.error is None
+
+    async def send(self, paused: Paused) -> Reply:
+        """Chromium repeats a POST when a kept-alive connection drops, so the write is sent from outside it."""
+        if self.policy == "send natively" or not paused.is_whole:
+            self.at_most_once = False
+            await paused.proceed()
+            return Reply(is_page=paused.type == "Document")
+        try:
+            response = await self._fetch(paused, paused.request.url)
+            body = await response.body()
+            await response.dispose()
+        except PlaywrightError as error:
+            await paused.fulfil(502, [{"name": "Content-Type", "value": "text/plain"}], b"No reply came.")
+            return Reply(connected=not any(code in error.message.partition("\n")[0] for code in _NEVER_CONNECTED))
+        headers = [{"name": h["name"], "value": h["value"]} for h in response.headers_array]
+        await paused.fulfil(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
+        location = response.headers.get("location")
+        text = body[:200_000].decode(errors="replace")
+        return Reply(response.status, urljoin(response.url, location) if location else "", text, paused.type == "Document")
+
+    async def _fetch(self, paused: Paused, url: str, hops: int = 3) -> APIResponse:
+        response = await self.context.request.fetch(
+            url,
+            method=paused.request.method,
+            headers=paused.headers,
+            data=paused.body or None,
+            max_retries=0,
+            max_redirects=0,
+            timeout=REPLY_TIMEOUT_MS,
+        )
+        onward = urljoin(url, response.headers.get("location", ""))
+        # These two say that the request was not taken, and belongs elsewhere.
+        if response.status in (307, 308) and hops and onward != url and origin(onward) == origin(url):
+            return await self._fetch(paused, onward, hops - 1)
+        return response
+
+
+async def watch(cdp: CDPSession, judge: Callable[[Paused], Awaitable[None]]) -> None:
+    """On the browser's own session this sees every tab, worker and cross-site frame, and leaves the cache on."""
+
+    async def on_pause(event: dict[str, Any]) -> None:
+        await judge(Paused(cdp, event))
+
+    cdp.on("Fetch.requestPaused", on_pause)
+    await cdp.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in WATCHED_TYPES]})

@@ -1,0 +1,57 @@
+"""Finds and starts a browser."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from playwright.async_api import Browser, Playwright
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.formats.errors import BadInput
+
+from .stop import first_line
+
+_PROGRAMS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+
+
+def installed_browser() -> str | None:
+    """The browser that WELLWORN_BROWSER names, or else Chrome or Chromium from PATH."""
+    if setting := os.environ.get("WELLWORN_BROWSER"):
+        if found := shutil.which(setting):
+            return found
+        raise BadInput(f"WELLWORN_BROWSER is {setting}, which is not a program. Point it at Chrome or Chromium.")
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+
+async def launch(playwright: Playwright, *, headed: bool = False) -> Browser:
+    program = installed_browser() or playwright.chromium.executable_path
+    if not Path(program).exists():
+        raise BadInput(
+            "No browser was found. Install Chrome or Chromium (apt install chromium), run "
+            "`python -m playwright install chromium`, or set WELLWORN_BROWSER to its path."
+        )
+    if headed and sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise BadInput("There is no display to open a window on. Use a desktop, xvfb-run, or `record --cdp`.")
+    is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium has no sandbox for root
+    sandbox = not is_root and not os.environ.get("WELLWORN_NO_SANDBOX")
+    try:
+        return await playwright.chromium.launch(
+            executable_path=program,
+            headless=not headed,
+            chromium_sandbox=sandbox,
+            handle_sigint=False,  # Ctrl-C must leave time to save
+            handle_sigterm=False,
+        )
+    except PlaywrightError as error:
+        hint = "Check that it runs, or set WELLWORN_BROWSER to another."
+        if "sandbox" in error.message.lower().replace("--no-sandbox", ""):
+            hint = "Its sandbox is not available here; WELLWORN_NO_SANDBOX=1 runs without."
+        raise BadInput(f"{program} did not start: {first_line(error)}. {hint}") from None

@@ -1,0 +1,202 @@
+// The replayer's calls. Each waits in the page, so that a step costs few round trips.
+
+const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link]";
+let held = null;  // the element that the last `aim` found
+let trap = null;
+
+const describe = (element) => {
+  const named = lineage(element).find((at) => roleOf(at) && nameOf(at)) ?? element;
+  return `${roleOf(named) || named.localName} "${(nameOf(named) || textOf(named)).slice(0, 60)}"`;
+};
+
+function elementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  return hit;
+}
+
+// A click on a row must not land on the Delete button that stands in its middle.
+function reaches(hit, element) {
+  const line = lineage(hit), at = line.indexOf(element);
+  if (at < 0) return labelsOf(element).some((label) => line.includes(label)) || line.length > 1 && hit.shadowRoot && isInside(element, hit);
+  return !line.slice(0, at).some((inner) => inner.matches(CONTROLS) && textOf(inner) !== textOf(element));
+}
+
+function pointOn(element) {
+  let cover = null;
+  for (const scroll of [false, true]) {
+    if (scroll) element.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
+    for (const box of [element, ...labelsOf(element)].flatMap((at) => [...at.getClientRects()])) {
+      for (const [across, down] of box.width && box.height ? [[.5, .5], [.15, .5], [.85, .5], [.5, .1]] : []) {
+        const x = box.left + box.width * across, y = box.top + box.height * down, hit = elementAt(x, y);
+        if (hit && reaches(hit, element)) return {x, y};
+        cover ??= hit;
+      }
+    }
+  }
+  return {problem: "covered", found: cover ? describe(cover) : "nothing: it has no size"};
+}
+
+function isMoving(element) {
+  return lineage(element).some((at) => at.getAnimations().some(({playState, effect}) =>
+    playState === "running" && effect.getComputedTiming().endTime < 2000
+    && effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /^(transform|translate|top|left|right|bottom|height|margin)/.test(key)))));
+}
+
+const isDisabled = (element) => element.matches(":disabled") || lineage(element).some((at) => at.ariaDisabled === "true");
+
+function obstacle(element) {
+  if (lineage(element).some((at) => at.ariaBusy === "true" || at.inert)) return {problem: "loading"};
+  return isDisabled(element) ? {problem: "disabled"} : null;
+}
+
+// The page may redraw between the look and the click. A press that would land elsewhere is swallowed.
+function watchClicks() {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    addEventListener(type, (event) => {
+      if (!trap || !event.isTrusted) return;
+      if (trap.hasMissed === null) {
+        lookAfresh();
+        const isSame = trap.changes === changes || locate(trap.query).element === held;
+        trap.hasMissed = !(isSame && reaches(event.composedPath()[0], held));
+      }
+      if (trap.hasMissed) {
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      }
+    }, true);
+  }
+}
+
+const PREPARE = {
+  look: () => ({}),
+  read: (element) => valueOf(element) ? {} : {problem: "empty"},
+  point: (element) => obstacle(element) ?? (isMoving(element) ? {problem: "moving"} : pointOn(element)),
+  focus(element) {
+    if (obstacle(element)) return obstacle(element);
+    element.focus();
+    return {};
+  },
+  type(element) {
+    if (obstacle(element) || element.readOnly) return obstacle(element) ?? {problem: "disabled"};
+    element.focus();
+    if (element.getRootNode().activeElement !== element || isDisabled(element)) return {problem: "unfocused"};
+    if (element.select) element.select();
+    else getSelection().selectAllChildren(element);
+    return {};
+  },
+  select(element, options) {
+    if (element.localName !== "select") return {problem: "differs", found: describe(element)};
+    const labels = [...element.options].filter((option) => !option.disabled).map((option) => squeeze(option.label));
+    const lacking = options.find((label) => labels.filter((one) => one === label).length !== 1);
+    if (lacking !== undefined) return {problem: "option", found: labels.slice(0, 12).join(", ")};
+    if (obstacle(element)) return obstacle(element);
+    element.focus();
+    for (const option of element.options) if (element.multiple) option.selected = false;
+    for (const option of element.options) if (options.includes(squeeze(option.label)) && !option.disabled) option.selected = true;
+    for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
+    return {};
+  },
+};
+
+function interruptionAmong(interruptions) {
+  const index = interruptions.findIndex((query) => {
+    const {element} = locate(query);
+    return element && !PREPARE.point(element).problem;
+  });
+  return index < 0 ? null : {interruption: index};
+}
+
+function aim({query, mode, options, interruptions, timing}) {
+  trap = null;
+  return until((busy) => {
+    if (busy) return {problem: "loading"};
+    const place = interruptionAmong(interruptions) ?? locate(query);
+    if (!place.element) return place;
+    held = place.element;
+    const prepared = PREPARE[mode](held, options);
+    if (prepared.problem) return prepared;
+    if (mode === "point") trap = {query, changes, hasMissed: null};
+    const type = held.localName === "input" ? held.type : "";
+    return {...prepared, type, value: valueOf(held), pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
+  }, timing);
+}
+
+function verify({checks, timing, needsRest}) {
+  return until((busy) => {
+    if (busy && needsRest) return {problem: "loading"};
+    for (const [index, check] of checks.entries()) {
+      const failure = failureOf(check);
+      if (failure) return {...failure, index};
+    }
+    return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures};
+  }, timing);
+}
+
+// Moves every list that can scroll on by most of a screen. False once all are at their end.
+function scrollOn() {
+  let hasMoved = false;
+  for (const box of new Set([document.scrollingElement, ...document.querySelectorAll("*")])) {
+    if (box.scrollHeight <= box.clientHeight + 4 || !box.clientHeight) continue;
+    if (box !== document.scrollingElement && !/auto|scroll/.test(getComputedStyle(box).overflowY)) continue;
+    const before = box.scrollTop;
+    box.scrollBy({top: box.clientHeight * .8, behavior: "instant"});
+    hasMoved ||= box.scrollTop !== before;
+  }
+  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => later(() => resolve(hasMoved)))));
+}
+
+// Tells one page of a list from the next.
+function digest() {
+  let hash = 0;
+  for (const letter of document.body?.innerText ?? "") hash = (hash * 31 + letter.codePointAt(0)) | 0;
+  return hash;
+}
+
+const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message";
+
+const calls = {
+  aim, verify, scrollOn, stay,
+  snapshot: () => snapshot(),
+  hasMissed() {
+    const hasMissed = trap?.hasMissed;
+    trap = null;
+    return hasMissed;
+  },
+  isUsable({query}) {
+    lookAfresh();
+    const {element} = locate(query);
+    return Boolean(element) && !isDisabled(element) && !element.closest(".disabled");
+  },
+  digest,
+  digestLeaves: (given) => until((busy) => busy || digest() === given.digest ? {problem: "same"} : {}, given.timing),
+  held() {
+    trap = null;
+    return held;
+  },
+  count({query, has}) {
+    lookAfresh();
+    const found = find(query);
+    return {all: found.length, having: found.filter((row) => rowHas(row, has)).length};
+  },
+  rows({query, columns}) {
+    lookAfresh();
+    const rows = find(query).filter((row) => cellsOf(row).some((cell) => roleOf(cell) !== "columnheader"));
+    const isNote = (row) => cellsOf(row).length === 1 && cellsOf(row)[0].colSpan > 1;  // "Nothing found"
+    return rows.filter((row) => !isNote(row) && !row.closest("tfoot, thead"))
+      .map((row) => columns.map((header) => cellUnder(row, header)).map((cell) => cell ? textOf(cell) : null));
+  },
+  urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
+  idle: ({timing}) => until(() => ({problem: "idle"}), timing),
+  complaint() {
+    lookAfresh();
+    const shown = [...document.querySelectorAll(COMPLAINT)].filter(isShown);
+    const said = shown.map((element) => textOf(element) || element.validationMessage).filter(Boolean);
+    return shown.length ? [...new Set(said)].join(" ").slice(0, 300) || `${describe(shown[0])} is invalid` : null;
+  },
+  storage: () => ({origin: location.origin, items: /^http/.test(location.origin) ? {...sessionStorage} : {}}),
+};
+
+watchActivity();
+watchClicks();
+Object.defineProperty(window, "__wellworn", {value: calls});

@@ -1,0 +1,142 @@
+// Knows whether the page is still loading something, and wakes those who wait on it.
+
+const LEAVING_MS = 15000;  // a navigation that has not happened by then was cancelled
+const SHORT_TIMER_MS = 500, EARLY_MS = 1000;
+const TICK_MS = 40;  // for what no event announces: transitions, values, shadow roots
+const LONGEST_WAIT_MS = 45000;
+
+const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
+const pending = new Set(), timers = new Set(), waiters = new Set();
+let failures = 0, leavingSince = null, changes = 0, loadedAt = null;
+
+const wake = () => waiters.forEach((waiter) => waiter());
+
+function begin(method, url, isSpawned = false) {
+  const request = {method: String(method).toUpperCase(), url: URL.parse(url, document.baseURI), since: performance.now(), isSpawned};
+  pending.add(request);
+  return (status = 200) => {
+    const isOwn = request.url?.origin === location.origin;
+    if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failures++;
+    // Only in the next task has the page's own handler run, and perhaps begun the next request.
+    later(() => { pending.delete(request); wake(); });
+  };
+}
+
+function wrap(owner, name, apply) {
+  owner[name] = new Proxy(owner[name], {apply});
+}
+
+function watchActivity() {
+  wrap(window, "fetch", (original, self, [input, ...rest]) => {
+    const reply = original.call(self, input, ...rest);
+    const end = begin(rest[0]?.method ?? input?.method ?? "GET", input?.url ?? input);
+    reply.then(({status}) => end(status), (error) => end(error?.name === "AbortError" ? 200 : 0));
+    return reply;
+  });
+  for (const reader of ["json", "text"]) {
+    wrap(Response.prototype, reader, (original, response) => {
+      const body = original.call(response), end = begin("GET", response.url);
+      body.then(() => end(), () => end());
+      return body;
+    });
+  }
+  const opened = new WeakMap();
+  wrap(XMLHttpRequest.prototype, "open", (original, request, given) => {
+    opened.set(request, given);
+    return original.apply(request, given);
+  });
+  wrap(XMLHttpRequest.prototype, "send", (original, request, given) => {
+    const [method, url, isAsync = true] = opened.get(request) ?? [];
+    const sent = original.apply(request, given);
+    if (isAsync) {
+      const end = begin(method, url);
+      for (const ending of ["load", "error", "timeout", "abort"]) {
+        request.addEventListener(ending, () => end(ending === "abort" ? 200 : request.status), {once: true});
+      }
+    }
+    return sent;
+  });
+  // A list is often fetched from a timer set while the page loads.
+  wrap(window, "setTimeout", (original, self, [handler, delay = 0, ...rest]) => {
+    const id = original.call(window, handler, delay, ...rest);
+    if (delay <= SHORT_TIMER_MS && (loadedAt === null || performance.now() - loadedAt < EARLY_MS)) {
+      timers.add(id);
+      later(() => { timers.delete(id); if (!timers.size) wake(); }, delay);
+    }
+    return id;
+  });
+  wrap(window, "clearTimeout", (original, self, [id]) => {
+    timers.delete(id);
+    return original.call(window, id);
+  });
+  new MutationObserver((mutations) => {
+    changes++;
+    if (loadedAt !== null) for (const {addedNodes} of mutations) addedNodes.forEach(watchScript);
+    wake();
+  }).observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
+  addEventListener("load", () => later(() => { loadedAt = performance.now(); wake(); }));
+  if (document.readyState === "complete") loadedAt = 0;
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (!event.destination.sameDocument && event.downloadRequest === null && /^http/.test(event.destination.url)) leave();
+  });
+  for (const ending of ["navigateerror", "navigatesuccess"]) window.navigation?.addEventListener(ending, stay);
+  // A form navigates only in a later task.
+  addEventListener("submit", (event) => {
+    if (!event.defaultPrevented) later(begin("POST", "about:blank"), 10);
+  });
+}
+
+function watchScript(node) {
+  if (node.localName !== "script" || !node.src) return;
+  const end = begin("GET", node.src, true);
+  for (const ending of ["load", "error"]) node.addEventListener(ending, () => end());
+}
+
+const leave = () => { leavingSince = performance.now(); };
+const stay = () => { leavingSince = null; wake(); };
+const isLeaving = () => leavingSince !== null && performance.now() - leavingSince < LEAVING_MS;
+
+// A request older than `longest` is taken for a long poll, and `ignored` ones are known to be background.
+function isBusy({longest, ignored, thorough}) {
+  const now = performance.now();
+  if (isLeaving() || document.readyState === "loading" || loadedAt === null && now < longest) return true;
+  if (thorough && (timers.size || now < longest && [...document.querySelectorAll("[aria-busy=true]")].some((at) => at.checkVisibility()))) return true;
+  return [...pending].some(({method, url, since, isSpawned}) =>
+    now - since < longest
+    && !(isSpawned && url?.origin !== location.origin)
+    && !ignored.some((source) => new RegExp(source).test(`${method} ${url}`)));
+}
+
+// Asks `probe` whenever the page changes, until it answers with no problem or the page has been idle for `patience`.
+function until(probe, timing) {
+  return new Promise((resolve, reject) => {
+    const started = performance.now();
+    let idle = 0, checked = started, notBefore = 0, timer, isQueued = false;
+    const finish = (settle, answer) => { waiters.delete(soon); cancel(timer); settle(answer); };
+    const soon = () => {
+      if (isQueued || performance.now() < notBefore) return;
+      isQueued = true;
+      cancel(timer);
+      timer = later(check);
+    };
+    function check() {
+      isQueued = false;
+      const now = performance.now(), busy = isBusy(timing);
+      if (!busy) idle += now - checked;
+      checked = now;
+      try {
+        lookAfresh();
+        const answer = isLeaving() ? {problem: "loading"} : probe(busy);
+        const isOver = !busy && idle >= timing.patience || now - started > LONGEST_WAIT_MS;
+        if (!answer.problem || isOver) return finish(resolve, answer);
+      } catch (error) {
+        return finish(reject, error);
+      }
+      const cost = performance.now() - now;  // a huge page keeps half its time to itself
+      notBefore = performance.now() + cost;
+      timer = later(check, Math.max(TICK_MS, cost));
+    }
+    waiters.add(soon);
+    check();
+  });
+}

@@ -1,0 +1,192 @@
+// What a person sees of the DOM: visibility, text, roles and names. Nothing else computes these.
+
+const words = (text) => new Set(text.split(" "));
+const LEAVES = words("select textarea iframe frame svg canvas video audio object");
+const NAMED_BY_CONTENT = words(
+  "button link heading option tab menuitem menuitemcheckbox menuitemradio checkbox radio switch treeitem " +
+  "cell gridcell columnheader rowheader tooltip term");
+const CELLS = words("cell gridcell columnheader rowheader");
+const TAG_ROLES = {
+  button: "button", summary: "button", textarea: "textbox", table: "table", tr: "row", td: "cell", li: "listitem",
+  ul: "list", ol: "list", menu: "list", nav: "navigation", main: "main", aside: "complementary", form: "form",
+  dialog: "dialog", article: "article", p: "paragraph", img: "img", fieldset: "group", iframe: "frame", frame: "frame",
+  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", dt: "term",
+  dd: "definition", output: "status", progress: "progressbar", search: "search", figure: "figure",
+};
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
+  number: "spinbutton", range: "slider", search: "searchbox", file: "file",
+};
+const OWN_UI = "wellworn-ui";  // the tag of whatever wellworn itself puts on a page
+
+const squeeze = (text) => text.normalize("NFC").replace(/[\u200b\ufeff]/g, "").replace(/[\s\x1c-\x1f\x85]+/g, " ").trim();
+
+// Answers are remembered for one look at the page, which keeps a look linear in the page's size.
+let memory = new Map();
+const lookAfresh = () => { memory = new Map(); };
+function remembered(compute) {
+  return (key) => {
+    let answers = memory.get(compute);
+    if (!answers) memory.set(compute, answers = new Map());
+    let answer = answers.get(key);
+    if (answer === undefined) answers.set(key, answer = compute(key));
+    return answer;
+  };
+}
+
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+function lineage(element) {
+  const line = [];
+  for (let at = element; at; at = parentOf(at)) line.push(at);
+  return line;
+}
+const isInside = (element, container) => lineage(element).includes(container);
+const isEditor = (element) => element.hasAttribute("contenteditable") && element.isContentEditable;
+
+// Text in a field is a value, not a part of the page: a draft must never pass for a stored record.
+function eachChild(element, visit) {
+  if (LEAVES.has(element.localName) || isEditor(element)) return;
+  const assigned = element.localName === "slot" ? element.assignedNodes() : null;
+  if (assigned?.length) return assigned.forEach(visit);
+  for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+const displayOf = remembered((element) => getComputedStyle(element).display);
+const isShown = remembered((element) => {
+  if (element.localName === OWN_UI) return false;
+  if (element.checkVisibility({visibilityProperty: true})) return true;
+  return displayOf(element) === "contents" && isShown(parentOf(element));
+});
+const breaksText = (element) => element.localName === "br" || !["inline", "contents"].includes(displayOf(element));
+const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+const isText = (node) => node.nodeType === Node.TEXT_NODE;
+
+const rawText = remembered((element) => {
+  let text = "";
+  eachChild(element, (child) => {
+    if (isText(child)) text += child.data;
+    else if (isElement(child) && isShown(child)) text += breaksText(child) ? ` ${rawText(child)} ` : rawText(child);
+  });
+  return text;
+});
+const textOf = remembered((element) => squeeze(rawText(element)));
+
+// The runs of an element's own text, between its visible children.
+const piecesOf = remembered((element) => {
+  const runs = [""];
+  eachChild(element, (child) => {
+    if (isText(child)) runs[runs.length - 1] += child.data;
+    else if (isElement(child) && isShown(child)) runs.push("");
+  });
+  return runs.map(squeeze).filter(Boolean);
+});
+
+function roleOf(element) {
+  const tag = element.localName, stated = element.getAttribute("role")?.trim().split(" ")[0];
+  if (tag === "iframe" || tag === "frame") return "frame";
+  if (stated) return ["none", "presentation", "generic"].includes(stated) ? "" : stated;
+  if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  if (tag === "input") return INPUT_ROLES[element.type] ?? "textbox";
+  if (tag === "select") {
+    if (element.ariaHidden === "true") return "";  // a widget stands in for it
+    return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  }
+  if (tag === "th") return element.scope === "row" || isBesideCells(element) ? "rowheader" : "columnheader";
+  if (tag === "section") return element.ariaLabel || element.hasAttribute("aria-labelledby") ? "region" : "";
+  return isEditor(element) ? "textbox" : Object.hasOwn(TAG_ROLES, tag) ? TAG_ROLES[tag] : "";
+}
+const isBesideCells = (header) => !header.closest("thead") && header.parentElement?.querySelector(":scope > td");
+
+function spokenText(element, except) {
+  let text = "";
+  eachChild(element, (child) => {
+    if (isText(child)) text += child.data;
+    if (!isElement(child) || child === except || child.ariaHidden === "true") return;
+    if (!isShown(child) && isShown(element)) return;
+    const title = child.localName === "svg" ? child.querySelector("title")?.textContent : child.getAttribute("alt");
+    const inner = child.ariaLabel || title || spokenText(child, except);
+    text += breaksText(child) ? ` ${inner} ` : inner;
+  });
+  return text;
+}
+
+// HTMLElement.labels searches the whole document for each field; this index is built once for a look.
+const labelsIn = remembered((root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+const labelsOf = (element) => "labels" in element ? labelsIn(element.getRootNode()).get(element) ?? [] : [];
+
+const nameOf = remembered((element) => {
+  const root = element.getRootNode(), isButtonInput = element.localName === "input" && roleOf(element) === "button";
+  const spoken = (labels) => labels.map((label) => label ? spokenText(label, element) : "").join(" ");
+  const sources = [
+    () => spoken((element.getAttribute("aria-labelledby")?.split(/\s+/) ?? []).map((id) => root.getElementById?.(id))),
+    () => element.ariaLabel,
+    () => spoken(labelsOf(element)),
+    () => isButtonInput && (element.value || element.type === "submit" && "Submit"),
+    () => element.getAttribute("alt"),
+    () => ["table", "fieldset"].includes(element.localName) && spoken([element.querySelector(":scope > :is(caption, legend)")]),
+    () => NAMED_BY_CONTENT.has(roleOf(element)) && spokenText(element),
+    () => element.getAttribute("title"),
+    () => element.getAttribute("placeholder"),
+  ];
+  for (const source of sources) {
+    const name = squeeze(source() || "");
+    if (name) return name;
+  }
+  return "";
+});
+
+// A field's value as a person would say it; null for anything that is not a field.
+function fieldValue(element) {
+  const tag = element.localName, role = roleOf(element);
+  if (tag === "select") return [...element.selectedOptions].map((option) => squeeze(option.label)).sort().join(", ");
+  if (tag === "input" && ["checkbox", "radio"].includes(element.type)) return element.checked ? "checked" : "unchecked";
+  if (element.ariaChecked) return element.ariaChecked === "true" ? "checked" : "unchecked";
+  if (role === "file") return [...element.files].map((file) => file.name).join(", ");
+  if (tag === "textarea" || tag === "input" && role !== "button") return element.value;
+  return isEditor(element) ? element.innerText.replaceAll("\u00a0", " ").trim() : null;
+}
+const valueOf = (element) => squeeze(fieldValue(element) ?? textOf(element));
+
+// For each element, the last words that stand before it.
+const captionsIn = remembered((root) => {
+  const captions = new Map();
+  let last = "", run = "";
+  const endRun = () => {
+    if (/[\p{L}\p{N}]/u.test(run)) last = squeeze(run);
+    run = "";
+  };
+  (function visit(node) {
+    if (isText(node)) run += node.data;
+    if (!isElement(node) || !isShown(node)) return;
+    endRun();
+    captions.set(node, last);
+    eachChild(node, visit);
+    endRun();
+  })(root);
+  return captions;
+});
+const captionOf = (element) => captionsIn(document.documentElement).get(element) ?? "";
+
+const cellsOf = remembered((row) => {
+  const cells = [];
+  eachChild(row, (child) => { if (isElement(child) && CELLS.has(roleOf(child)) && isShown(child)) cells.push(child); });
+  return cells;
+});
+const spread = (row) => cellsOf(row).flatMap((cell) => Array(cell.colSpan || 1).fill(cell));
+const headersOf = remembered((table) => {
+  const header = [...table.querySelectorAll("th, [role=columnheader]")].find((cell) => roleOf(cell) === "columnheader");
+  return header ? spread(header.parentElement).map(textOf) : [];
+});
+function headerOf(cell) {
+  const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
+  if (!table || roleOf(cell) === "columnheader") return "";
+  return headersOf(table)[spread(parentOf(cell)).indexOf(cell)] ?? "";
+}
+function columnOf(element) {
+  const cell = lineage(element).find((at) => CELLS.has(roleOf(at)));
+  return cell ? headerOf(cell) : "";
+}
+
+// Where a link leads, if it leads anywhere.
+const linkOf = (element) =>
+  element.localName === "a" && /^https?:/.test(element.href) && !/^#?$/.test(element.getAttribute("href")) ? element.href : "";

@@ -1,0 +1,104 @@
+// Finds the elements that a target names. snapshot.py is its twin, and conformance tests hold them together.
+
+const wholly = remembered((source) => new RegExp(`^(?:${source})$`, "s"));
+const reads = (source, text) => wholly(source).test(text);
+
+const holderOf = remembered((source) => {
+  const holds = remembered((element) => {
+    let found = reads(source, textOf(element)) || piecesOf(element).some((piece) => reads(source, piece));
+    eachChild(element, (child) => { found ||= isElement(child) && isShown(child) && holds(child); });
+    return found;
+  });
+  return holds;
+});
+
+function fits(element, query) {
+  const {kind, name} = query;
+  if (kind === "css" ? !element.matches(query.css) : kind !== "text" && roleOf(element) !== kind) return false;
+  if (!isShown(element)) return false;
+  if (name !== null && !reads(name, kind === "text" ? textOf(element) : nameOf(element))) return false;
+  if (name === null && kind === "text" && !piecesOf(element).length) return false;
+  return (query.under === null || reads(query.under, columnOf(element)))
+    && (query.after === null || reads(query.after, captionOf(element)))
+    && query.holding.every((source) => holderOf(source)(element))
+    && lineage(element).every(isShown);
+}
+
+const find = remembered((query) => {
+  const matches = new Set();
+  const visit = (node) => {
+    if (!isElement(node)) return;
+    if (fits(node, query)) matches.add(node);
+    eachChild(node, visit);
+  };
+  (query.scope ? find(query.scope) : [document.documentElement]).filter(Boolean).forEach(visit);
+  let found = [...matches];
+  if (query.kind === "text" || query.holding.length) {
+    const outer = new Set(found.flatMap((element) => lineage(element).slice(1)));
+    found = found.filter((element) => !outer.has(element));
+  }
+  if (query.nth) return found.length === query.nth[1] ? [found[query.nth[0] - 1]] : [];
+  return found;
+});
+
+// The one element meant, or the problem and how many scopes out it lies.
+function locate(query) {
+  const chain = [];
+  for (let part = query; part; part = part.scope) chain.push(part);
+  for (let depth = chain.length - 1; depth >= 0; depth--) {
+    const found = find(chain[depth]);
+    if (!found.length) return {problem: "absent", depth};
+    const leadToOnePlace = found.every((element) => linkOf(element) && linkOf(element) === linkOf(found[0]));
+    const mustBeOne = depth === 0 || chain[depth].holding.length;
+    if (mustBeOne && found.length > 1 && !leadToOnePlace) return {problem: "ambiguous", depth, count: found.length};
+  }
+  return {element: find(query)[0]};
+}
+
+function cellUnder(row, header) {
+  return cellsOf(row).find((cell) => headerOf(cell).toLowerCase() === header.toLowerCase());
+}
+
+const rowHas = (row, has) => Object.entries(has).every(([header, source]) => {
+  const cell = cellUnder(row, header);
+  return cell && holderOf(source)(cell);
+});
+
+// What is wrong, or null where the check holds.
+function failureOf(check) {
+  if (check.test === "value") {
+    const place = locate(check.query);
+    if (!place.element) return place;
+    return reads(check.equals, valueOf(place.element)) ? null : {problem: "differs", found: valueOf(place.element)};
+  }
+  const found = find(check.query);
+  if (check.test === "none") return found.length ? {problem: "present"} : null;
+  if (!found.length) return locate(check.query);
+  if (check.test === "shows") return null;
+  if (found.length > 1) return {problem: "ambiguous", depth: 0, count: found.length};
+  return rowHas(found[0], check.has) ? null : {problem: "differs", found: textOf(found[0])};
+}
+
+// Ids are how a site names a record in its requests. These are the ones that the page ties to an element.
+function idsOf(element) {
+  const line = lineage(element).slice(0, 8);
+  const record = line.findIndex((at) => ["row", "listitem", "article", "option"].includes(roleOf(at)));
+  const near = [...line.slice(0, record < 0 ? 3 : record + 1), ...[...(line[record] ?? element).querySelectorAll("*")].slice(0, 60)];
+  const ids = new Set();
+  for (const {name, value} of near.flatMap((at) => [...at.attributes])) {
+    if (!/^(id|href|value|action|data-.*)$/.test(name) || value.length > 300) continue;
+    if (/^(data-)?(value|id)$/.test(name) && name !== "id") ids.add(value);
+    for (const part of value.split(/[/?&=#]/)) if (/^[\w-]*\d[\w-]*$/.test(part)) ids.add(part).add(part.split(/[-_]/).pop());
+  }
+  return [...ids].filter(Boolean).slice(0, 100);
+}
+
+// What each chosen option is sent as, by its label. Widgets keep their choice in a hidden list.
+function chosen() {
+  const sent = Object.create(null);
+  for (const element of document.querySelectorAll("option:checked, input:checked")) {
+    const label = element.localName === "option" ? squeeze(element.label) : nameOf(element);
+    if (label) (sent[label] ??= []).push(element.value);
+  }
+  return {...sent};
+}

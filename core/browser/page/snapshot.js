@@ -1,0 +1,56 @@
+// Writes the visible page down as XML, for the compiler and for healing.
+
+const numbers = new WeakMap();
+let lastNumber = 0;
+function numberOf(element) {
+  if (!numbers.has(element)) numbers.set(element, ++lastNumber);
+  return numbers.get(element);
+}
+
+const XML_UNSAFE = /[&<>"\x00-\x1f\ufffe\uffff]/g;
+const xmlSafe = (text) =>
+  text.toWellFormed().replace(XML_UNSAFE, (letter) => '&<>"'.includes(letter) ? `&#${letter.charCodeAt(0)};` : " ");
+const isPassword = (element) =>
+  element.localName === "input" && (element.type === "password" || /-password|one-time-code/.test(element.autocomplete));
+const COPIED = {
+  id: "id", class: "class", name: "field", title: "title", placeholder: "placeholder", "aria-live": "live",
+  "data-testid": "data-testid", "aria-label": "aria-label", readonly: "readonly", draggable: "draggable",
+};
+
+function attributesOf(element, withheld) {
+  const tag = element.localName, role = roleOf(element);
+  let written = ` n="${numberOf(element)}" tag="${xmlSafe(tag)}"`;
+  const add = (key, value) => { written += ` ${key}="${xmlSafe(value)}"`; };
+  if (element.hasAttributes()) {
+    for (const name of element.getAttributeNames()) {
+      if (Object.hasOwn(COPIED, name)) add(COPIED[name], element.getAttribute(name));
+    }
+  }
+  if (breaksText(element) && ["fixed", "absolute", "sticky"].includes(getComputedStyle(element).position)) add("floats", "");
+  if (!role) return written;
+  add("role", role);
+  if (nameOf(element)) add("name", nameOf(element));
+  if (CELLS.has(role)) add("column", headerOf(element));
+  if (linkOf(element)) add("href", linkOf(element));
+  if (tag === "input" || tag === "button" && element.form) add("type", element.type);
+  const value = fieldValue(element);
+  if (value !== null) add("value", isPassword(element) || element === withheld ? "" : value);
+  if (element === withheld) add("typing", "");
+  return written;
+}
+
+// `withheld` is a field in mid-typing: half a secret could not be recognised and masked.
+function snapshot(withheld = null, seen = new Set()) {
+  lookAfresh();
+  let xml = "";
+  (function write(node) {
+    if (isText(node)) xml += node.data.trim() ? xmlSafe(node.data) : " ";
+    if (!isElement(node) || !isShown(node)) return;
+    const gap = node !== document.documentElement && breaksText(node) ? " " : "";
+    seen.add(node);
+    xml += `${gap}<e${attributesOf(node, withheld)}>`;
+    eachChild(node, write);
+    xml += `</e>${gap}`;
+  })(document.documentElement);
+  return xml || "<e/>";
+}

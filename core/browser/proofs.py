@@ -1,0 +1,220 @@
+"""Reads what the site stores: on a freshly loaded page in a side tab, or from a backend."""
+
+import asyncio
+import inspect
+import json
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.formats import template
+from wellworn.core.formats.request import flatten, url_matches
+from wellworn.core.formats.result import Entry, ProofKind
+from wellworn.core.formats.target import parse_target
+from wellworn.core.formats.workflow import HERE, Backend, Check
+
+from .actions import Hands, address_of
+from .finder import Finder
+from .guard import Guard, Reply
+from .script import source
+from .stop import SignedOut, Stop, first_line
+from .tables import pages
+from .tabs import Tabs
+
+FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
+Functions = Mapping[str, Callable[..., Any]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    count: int | None = None  # None for a check that counts nothing
+    failure: str | None = None  # what did not hold, whatever the count
+
+
+@dataclass
+class Prover:
+    main: Finder
+    guard: Guard
+    functions: Functions
+    _side: Hands | None = field(default=None, init=False)
+
+    async def baseline(self, checks: list[Check], page: str) -> list[int | None]:
+        """How things stand before a write. Stops where the proof could not tell the write from its absence."""
+        counts: list[int | None] = []
+        for check in checks:
+            kind = _count_of(check)
+            count = (await self._read(check, page, None)).count if _needs_baseline(check) else None
+            if kind == "none" and not count:
+                raise Stop("no_match", f"{self._subject(check)} is not listed, so its removal could not be proved.")
+            counts.append(count)
+        return counts
+
+    async def doubt(self, checks: list[Check], entry: Entry, rivals: int = 0) -> str | None:
+        """Why the write is not proved, or None. `rivals` later writes may have added a record just like it."""
+        for check, before in zip(checks, entry.baseline or [None] * len(checks), strict=True):
+            if check.created and not entry.created:
+                return f"the reply names no new record at {check.created}"
+            reading = await self._read(check, entry.page, entry.created)
+            if reading.failure:
+                return reading.failure
+            if reading.count is not None and not _counts_right(_count_of(check), before or 0, reading.count, rivals):
+                was = "" if before is None else f", and {before} before"
+                return f"there are {reading.count} of {self._subject(check)}{was}"
+        return None
+
+    async def poll(self, checks: list[Check], entry: Entry, seconds: float, rivals: int = 0) -> str | None:
+        """A record may be listed late, and a page may fail to load once."""
+        deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
+        while True:
+            try:
+                doubt = await self.doubt(checks, entry, rivals)
+            except Stop as stop:
+                doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
+            left = deadline - time.monotonic()
+            if doubt is None or left <= 0 or (not entry.created and any(check.created for check in checks)):
+                return doubt
+            await asyncio.sleep(min(pause, left))
+            pause = min(pause * 2, LONGEST_PAUSE_S)
+
+    def created_by(self, checks: list[Check], replies: list[Reply], landed_on: str) -> str | None:
+        """The new record's address: from the redirect, from the reply's text, or where the page went."""
+        form = next((check.created for check in checks if check.created), None)
+        site = self.main.workflow.site
+        named = [reply.location for reply in replies] + [landed_on]
+        for reply in replies:
+            if not reply.is_page:
+                named += [urljoin(site, url) for url in re.findall(r'"(/[^"\s]*|http[^"\s]*)"', reply.text)]
+        return next((url for url in named if form and url and url_matches(form, site, self.main.values, url)), None)
+
+    async def _read(self, check: Check, page: str, created: str | None) -> Reading:
+        if isinstance(check.backend, Backend):
+            return await self._ask_backend(check.backend)
+        if check.backend:
+            return await self._ask_function(check.backend)
+        if not check.is_proof:
+            return await _held(self.main, check)
+        url = created or "" if check.created else page if check.load == HERE else address_of(check.load or "", self.main)
+        self.guard.wants_fresh = True
+        try:
+            return await self._read_page(await self._side_tab(), check, url)
+        finally:
+            self.guard.wants_fresh = False
+
+    async def _side_tab(self) -> Hands:
+        if self._side is None:
+            page, storage = await asyncio.gather(self.guard.context.new_page(), self.main.ask("storage"))
+            if storage["items"]:
+                await page.add_init_script(f"(\n{source('restore_storage.js')})({json.dumps(storage)})")
+            values = self.main.values
+            self._side = Hands(Finder(Tabs(page, values), self.main.workflow, values, self.main.patience), Path())
+        return self._side
+
+    async def _read_page(self, hands: Hands, check: Check, url: str) -> Reading:
+        finder = hands.finder
+        if "#" in url:
+            await finder.tabs.page.goto("about:blank")  # or only the fragment would change
+        await finder.tabs.open(url)
+        for step in check.steps:
+            await hands.act(step)
+        state = await finder.rest(thorough=True)
+        if await finder.is_signed_out():
+            raise SignedOut
+        if state.get("problem") or state["failures"] or state["status"] >= 500:
+            raise Stop("unreachable", f"{url} did not load whole.")
+        moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
+        if state["status"] >= 400 or (moved and check.none):
+            raise Stop("changed", f"{url} answered {state['status']} at {state['url']}.")
+        failure = (await _held(finder, check.model_copy(update={"one": None, "none": None}))).failure
+        if check.count is None:
+            return Reading(failure=failure)
+        target, has = parse_target(getattr(check, check.count)), finder.patterns(check.has)
+        found = having = 0
+        async for _ in pages(finder, check.next, hands.click):
+            counted = await finder.ask_about(target, "count", has=has)
+            found, having = found + counted["all"], having + counted["having"]
+        if check.one and found == 1 and not having:
+            shown = ", ".join(f"{key} {template.render(text, finder.values)}" for key, text in check.has.items())
+            failure = f"{self._subject(check)} does not show {shown}"
+        return Reading(found if check.one else having, failure)
+
+    async def _ask_backend(self, backend: Backend) -> Reading:
+        values, url = self.main.values, address_of(backend.get, self.main)
+        headers = {name: template.render(text, values) for name, text in backend.headers.items()}
+        try:
+            response = await self.guard.context.request.get(url, headers=headers, max_redirects=0)
+            if not response.ok:
+                raise Stop("unreachable", f"The backend at {url} answered {response.status}.")
+            data = json.loads(await response.body(), parse_float=str)
+        except PlaywrightError as error:
+            raise Stop("unreachable", f"Cannot ask the backend at {url}: {first_line(error)}.") from None
+        except ValueError:
+            raise Stop("changed", f"The backend at {url} did not answer with JSON.") from None
+        return Reading(_matching_objects(data, getattr(backend, backend.count), values))
+
+    async def _ask_function(self, name: str) -> Reading:
+        answer = await run_function(self.functions, name, self.main.values)
+        if isinstance(answer, int) and not isinstance(answer, bool):
+            return Reading(answer)
+        return Reading(failure=None if answer is True else f"{name} answered {answer!r}")
+
+    def _subject(self, check: Check) -> str:
+        if check.backend:
+            return "the matching records"
+        return template.render(getattr(check, check.count or "value") or "", self.main.values)
+
+
+async def run_function(functions: Functions, name: str, values: template.Values) -> Any:
+    """Calls the user's function with the run's values."""
+    given = {key: value for key, value in values.items() if "|" not in key}
+    try:
+        answer = await asyncio.to_thread(functions[name], given)
+        return await answer if inspect.isawaitable(answer) else answer
+    except Exception as error:  # noqa: BLE001 - the user's code must not end a run without its verdict
+        raise Stop("interrupted", f"The function {name} raised {type(error).__name__}: {error}") from None
+
+
+def kind_of(checks: list[Check]) -> ProofKind:
+    return "backend" if any(check.backend for check in checks) else "fresh page"
+
+
+async def _held(finder: Finder, check: Check) -> Reading:
+    try:
+        await finder.verify([check], patience=0, at_rest=True)
+    except Stop as stop:
+        return Reading(failure=stop.message.rstrip("."))
+    return Reading()
+
+
+def _count_of(check: Check) -> str | None:
+    if isinstance(check.backend, Backend):
+        return check.backend.count
+    return "one_more" if check.backend else check.count
+
+
+def _needs_baseline(check: Check) -> bool:
+    return check.is_proof and not check.created and _count_of(check) in ("one_more", "more", "none")
+
+
+def _counts_right(kind: str | None, before: int, now: int, rivals: int) -> bool:
+    if kind == "one_more":
+        return now == before + 1 + rivals
+    if kind == "more":
+        return now > before and not rivals
+    return now == (1 if kind == "one" else 0)
+
+
+def _matching_objects(data: Any, wanted: dict[str, str], values: template.Values) -> int:
+    if isinstance(data, list):
+        return sum(_matching_objects(child, wanted, values) for child in data)
+    if not isinstance(data, dict):
+        return 0
+    leaves = list(flatten(data))
+    if all(any(path == key and template.matches(text, values, leaf) for path, leaf in leaves) for key, text in wanted.items()):
+        return 1
+    return sum(_matching_objects(child, wanted, values) for child in data.values())

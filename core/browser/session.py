@@ -1,0 +1,94 @@
+"""The one door: every action, whoever proposes it, goes through `Session.perform`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playwright.async_api import BrowserContext, Page
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.formats.template import Value
+from wellworn.core.formats.workflow import Step, Workflow
+
+from .actions import Hands
+from .finder import FIRST_LOOK_S, Finder
+from .guard import Guard, Policy
+from .ledger import Ledger
+from .proofs import Functions, Prover, run_function
+from .stop import Absent, Stop, first_line
+from .tabs import FrameGone, Tabs
+from .writes import Writer
+
+
+@dataclass(frozen=True)
+class Settings:
+    policy: Policy = "send"
+    patience: float = 10  # seconds that an idle page is given to show a target, and the site to show a write
+    downloads: Path = Path()
+    functions: Functions = field(default_factory=dict)
+
+
+class Session:
+    def __init__(
+        self,
+        context: BrowserContext,
+        page: Page,
+        workflow: Workflow,
+        values: dict[str, Value],
+        ledger: Ledger,
+        settings: Settings,
+    ) -> None:
+        self.workflow, self.values, self.settings = workflow, values, settings
+        self.guard = Guard(context, workflow, values, settings.policy)
+        self.finder = Finder(Tabs(page, values), workflow, values, settings.patience)
+        self.hands = Hands(self.finder, settings.downloads)
+        self.prover = Prover(self.finder, self.guard, settings.functions)
+        self.writer = Writer(self.hands, self.guard, self.prover, ledger, settings.patience)
+
+    async def perform(self, step: Step) -> bool:
+        """Does one step with its checks, or raises Stop. False where an optional step was passed over."""
+        try:
+            await self._perform(step)
+        except Stop as stop:
+            if step.optional and isinstance(stop, Absent):
+                return False
+            stop.part = stop.part or step
+            raise
+        except (PlaywrightError, FrameGone) as error:
+            alive = any(not page.is_closed() for page in self.finder.tabs.all) and "crash" not in str(error)
+            detail = first_line(error) if isinstance(error, PlaywrightError) else "its frame went away"
+            failure = Stop("changed" if alive else "unreachable", f"The browser could not do this: {detail}.")
+            failure.part = step
+            raise failure from None
+        return True
+
+    def signing_in(self, is_on: bool) -> None:
+        self.guard.signing_in = self.finder.signing_in = is_on
+
+    async def _perform(self, step: Step) -> None:
+        if step.irreversible:
+            if step.target:
+                await self.finder.aim(step.target, "look")  # a changed page costs no baseline
+            await self.writer.write(step, lambda: self._check_before(step))
+        else:
+            await self._check_before(step)
+            await (self._call(step) if step.call else self.hands.act(step))
+        await self.finder.verify(step.after)
+
+    async def _call(self, step: Step) -> None:
+        answer = await run_function(self.settings.functions, step.call or "", self.values)
+        if step.as_:
+            self.values[step.as_] = answer if isinstance(answer, list) else str(answer)
+
+    async def _check_before(self, step: Step) -> None:
+        """A field that has lost its text is filled once more."""
+        refilled: list[Step] = []
+        while step.before:
+            try:
+                return await self.finder.verify(step.before, min(FIRST_LOOK_S, self.settings.patience), at_rest=True)
+            except Stop as stop:
+                fill = self.hands.filled.get(getattr(stop.part, "value", None) or "")
+                if fill is None or fill in refilled or fill.irreversible or isinstance(stop, Absent):
+                    raise
+                refilled.append(fill)
+                await self.hands.act(fill)
+        return None

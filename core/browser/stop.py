@@ -1,0 +1,37 @@
+"""Why a run cannot go on."""
+
+from playwright.async_api import Error as PlaywrightError
+from pydantic import BaseModel
+
+from wellworn.core.formats.result import Cause
+
+
+class Stop(Exception):
+    def __init__(self, cause: Cause, message: str, *, retryable: bool | None = None) -> None:
+        super().__init__(message)
+        self.cause: Cause = cause
+        self.message = message
+        self.retryable = cause == "unreachable" if retryable is None else retryable
+        self.part: BaseModel | None = None  # the step or check that it happened at
+
+
+class Absent(Stop):
+    """A target is not on the page."""
+
+
+class SignedOut(Stop):
+    def __init__(self) -> None:
+        super().__init__("login", "The site asks to sign in again.", retryable=True)
+
+
+class Rehearsed(Stop):
+    """A dry run has reached its first write."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("interrupted", message)
+
+
+def first_line(error: PlaywrightError) -> str:
+    """Playwright's message without the name of the call and its log."""
+    line = error.message.partition("\n")[0]
+    return line.partition(": ")[2] or line

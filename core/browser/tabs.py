@@ -1,0 +1,120 @@
+"""The tabs of a run, their dialogs, and calls to the script in their pages."""
+
+import asyncio
+import re
+import time
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Dialog as NativeDialog
+from playwright.async_api import ElementHandle, Frame, Page
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.formats import template
+from wellworn.core.formats.template import Values
+from wellworn.core.formats.workflow import Dialog
+
+from .script import replay_script, source
+from .stop import Stop, first_line
+
+LONGEST_CALL_S = 60  # the page's own waits end sooner, unless its script hangs
+OPEN_TIMEOUT_MS = 45_000
+_NAVIGATED = re.compile("context was destroyed|navigat|Cannot find context|context with specified id")
+
+
+class FrameGone(Exception):
+    """The frame or tab went away under a call. The caller looks again."""
+
+
+class Tabs:
+    def __init__(self, page: Page, values: Values) -> None:
+        self.values = values
+        self.all: list[Page] = []
+        self.opened = asyncio.Event()
+        self.dialogs_due: list[Dialog] = []
+        self.surprise: Stop | None = None
+        self._current = page
+        self._adopt(page)
+
+    @property
+    def page(self) -> Page:
+        """The tab in use. When it closes itself, the one before it takes over."""
+        if self._current.is_closed():
+            if not (left := [page for page in self.all if not page.is_closed()]):
+                raise Stop("unreachable", "The browser or its last tab closed.")
+            self._current = left[-1]
+        return self._current
+
+    def switch(self, number: int) -> None:
+        if number > len(self.all) or self.all[number - 1].is_closed():
+            raise Stop("changed", f"Tab {number} is not open.")
+        self._current = self.all[number - 1]
+
+    async def open(self, url: str) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise Stop("changed", f"{url} is not a web address. Start it with / or https://.")
+        try:
+            response = await self.page.goto(url, wait_until="commit", timeout=OPEN_TIMEOUT_MS)
+        except PlaywrightError as error:
+            raise Stop("unreachable", f"Cannot open {url}: {first_line(error).partition(' at ')[0]}.") from None
+        if response and (response.status >= 500 or response.status == 429):
+            raise Stop("unreachable", f"{url} answered {response.status}.")
+
+    def raise_surprise(self) -> None:
+        surprise, self.surprise = self.surprise, None
+        if surprise:
+            raise surprise
+
+    def _adopt(self, page: Page) -> None:
+        self.all.append(page)
+        page.on("popup", self._on_popup)
+        page.on("dialog", self._on_dialog)
+
+    def _on_popup(self, page: Page) -> None:
+        self._adopt(page)
+        self.opened.set()
+
+    async def _on_dialog(self, dialog: NativeDialog) -> None:
+        due = next((d for d in self.dialogs_due if template.matches(d.says, self.values, dialog.message)), None)
+        with suppress(PlaywrightError):  # the tab has closed
+            if due:
+                self.dialogs_due.remove(due)
+                answer = None if due.answer is None else template.render(due.answer, self.values)
+                await (dialog.accept(answer) if due.accept else dialog.dismiss())
+            elif dialog.type in ("alert", "beforeunload"):
+                await dialog.accept()
+            else:
+                self.surprise = Stop("changed", f"The page asked {dialog.message!r}, which was declined.")
+                await dialog.dismiss()
+
+
+async def call(frame: Frame, name: str, argument: Any = None) -> Any:
+    """Runs one of act.js's calls. If the frame navigates meanwhile, the new document is asked."""
+    deadline = time.monotonic() + LONGEST_CALL_S
+    while (left := deadline - time.monotonic()) > 0:
+        try:
+            answer = await asyncio.wait_for(frame.evaluate(source("call.js"), [name, argument]), left)
+            if answer != {"unscripted": True}:
+                return answer
+            await frame.evaluate(replay_script())  # the browser's own error pages run no init script
+        except TimeoutError:
+            break
+        except PlaywrightError as error:
+            if frame.is_detached() or frame.page.is_closed() or "has been closed" in error.message:
+                raise FrameGone from None
+            if "not a valid selector" in error.message:
+                raise Stop("changed", first_line(error)) from None
+            if not _NAVIGATED.search(error.message):
+                raise
+    raise Stop("unreachable", f"The page did not answer in {LONGEST_CALL_S} s.")
+
+
+async def held(frame: Frame) -> ElementHandle:
+    """The element that the last `aim` in this frame found."""
+    try:
+        element = (await frame.evaluate_handle(source("call.js"), ["held", None])).as_element()
+    except PlaywrightError:
+        raise FrameGone from None
+    if element is None:
+        raise FrameGone
+    return element

@@ -1,0 +1,79 @@
+"""Keeps secrets out of what is written down."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import quote
+
+MARK = re.compile(r"⟦(\w+)⟧")
+SHORTEST_ENCODED = 6  # the encodings and beginnings of shorter secrets turn up by chance
+
+
+def mark(name: str) -> str:
+    return f"⟦{name}⟧"
+
+
+class Masker:
+    """Replaces each secret, in any spelling, with a mark that names it."""
+
+    def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
+        self._secrets: dict[str, str] = {}
+        self._pattern: re.Pattern[str] | None = None
+        for name, value in (secrets or {}).items():
+            self.add(name, value)
+
+    def add(self, name: str, value: str) -> None:
+        if value and value not in self._secrets:
+            self._secrets = dict(sorted({**self._secrets, value: name}.items(), key=lambda pair: -len(pair[0])))
+            groups = (f"({'|'.join(_spellings(secret))})" for secret in self._secrets)
+            self._pattern = re.compile("|".join([r"⟦\w+⟧", *groups]))
+
+    def name_of(self, value: str) -> str | None:
+        return self._secrets.get(value)
+
+    def finds(self, text: str) -> bool:
+        return self._pattern is not None and self._pattern.search(text) is not None
+
+    def text(self, text: str) -> str:
+        if self._pattern is None:
+            return text
+        names = list(self._secrets.values())
+        return self._pattern.sub(lambda found: mark(names[found.lastindex - 1]) if found.lastindex else found[0], text)
+
+    def data(self, data: Any) -> Any:
+        """Masks every text in lists and mappings, and leaves the keys."""
+        if isinstance(data, dict):
+            return {key: self.data(child) for key, child in data.items()}
+        if isinstance(data, list):
+            return [self.data(child) for child in data]
+        return self.text(data) if isinstance(data, str) else data
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    letters = [_letter(letter) for letter in secret]
+    yield "".join(letters)
+    if len(secret) < SHORTEST_ENCODED:
+        return
+    raw = secret.encode(errors="replace")
+    yield from (hashlib.new(kind, raw).hexdigest() for kind in ("md5", "sha1", "sha256", "sha512"))
+    yield raw.hex()
+    for shift in range(3):  # in base64 the spelling depends on what stands before, as in `user:password`
+        whole = base64.b64encode(b"\0" * shift + raw).decode()
+        core = whole[(0, 2, 3)[shift] : (len(raw) + shift) * 4 // 3]
+        yield "".join({"+": "(?:[+-]|%2[Bb])", "/": "(?:[/_]|%2[Ff])"}.get(letter, letter) for letter in core)
+    # What was seen of it while it was being typed into an ordinary field.
+    if (start := max(8, len(secret) * 2 // 3)) < len(secret):
+        yield "".join(letters[:start]) + "".join(f"{letter}?" for letter in letters[start:])
+
+
+def _letter(letter: str) -> str:
+    if letter.isascii() and letter.isalnum():
+        return letter
+    percent = "".join(f"%{byte:02X}" for byte in letter.encode(errors="replace"))
+    forms = {letter, percent, percent.lower(), quote(percent), html.escape(letter), f"&#{ord(letter)};"}
+    forms |= {json.dumps(letter)[1:-1], f"\\u{ord(letter):04x}", f"\\{letter}", *(["+"] if letter == " " else [])}
+    return f"(?:{'|'.join(map(re.escape, sorted(forms, key=lambda form: (-len(form), form))))})"

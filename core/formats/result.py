@@ -1,0 +1,79 @@
+"""The result of a run, and the ledger's entry for a write."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from .template import Value
+
+Status = Literal["succeeded", "failed", "uncertain", "partial", "rehearsed"]
+Cause = Literal["changed", "unreachable", "login", "refused", "no_match", "unproved", "interrupted", "bad_input"]
+ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
+
+_EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
+
+
+class Write(BaseModel):
+    """A write that left, or may have."""
+
+    number: int
+    what: str
+    request: str | None = None  # None where the guard could not see it
+    state: Literal["sent", "proved", "refused"] = "sent"
+    response: int | None = None
+    proof: ProofKind | None = None
+
+
+class Entry(Write):
+    """A write in the ledger, with all that is needed to repeat its proof later."""
+
+    step: int  # among the workflow's irreversible steps
+    claim: str = ""  # equal for writes that could pass for each other's proof
+    baseline: list[int | None] = []  # for each check of the proof
+    page: str = ""
+    created: str | None = None
+    values: dict[str, Value] = {}  # without secrets
+
+
+class Heal(BaseModel):
+    line: int | None = None
+    was: str
+    now: str
+
+
+class StepRecord(BaseModel):
+    line: int | None = None
+    step: str
+    started: float  # seconds into the run
+    seconds: float = 0
+    outcome: Literal["done", "skipped", "stopped"] = "stopped"
+
+
+class Blocked(BaseModel):
+    request: str
+    fields: dict[str, list[str]] = {}
+
+
+class Result(BaseModel):
+    status: Status
+    reason: str = ""
+    cause: Cause | None = None
+    retryable: bool = False
+    proof: ProofKind | None = None
+    outputs: dict[str, Value] = {}
+    writes: list[Write] = []
+    downloads: list[str] = []
+    healed: list[Heal] = []
+    blocked: list[Blocked] = []
+    at_most_once: bool = True
+    fallback_required: bool = False
+    model_calls: int = 0
+    workflow: str = ""
+    run: str = ""
+    line: int | None = None  # of the step that stopped
+    seconds: float = 0
+    steps: list[StepRecord] = []
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.cause == "bad_input" else _EXIT_CODES[self.status]

@@ -1,0 +1,160 @@
+"""The trace: an append-only record of a session, as gzipped JSON Lines. It holds no secret."""
+
+import gzip
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from .errors import BadInput
+
+VERSION = 1
+LARGEST_TRACE = 1_000_000_000  # unpacked
+
+
+class Header(BaseModel):
+    wellworn_trace: int
+    url: str
+    task: str = ""
+    params: dict[str, str | list[str]] | None = None  # None asks the compiler to propose them
+    secrets: list[str] = []
+
+
+class _Event(BaseModel):
+    time: float = 0  # seconds since the recording began
+    tab: int = 1
+
+
+class Page(_Event):
+    """What a document showed."""
+
+    kind: Literal["page"] = "page"
+    id: str
+    document: str
+    frame: int = 0  # 0 is the tab's own document
+    url: str
+    xml: str
+
+
+class Frame(_Event):
+    """Where a frame stands in its parent."""
+
+    kind: Literal["frame"] = "frame"
+    frame: int
+    page: str
+    node: int
+
+
+Verb = Literal["open", "click", "hover", "fill", "select", "check", "press", "upload", "drag", "mark"]
+
+
+class Action(_Event):
+    kind: Literal["action"] = "action"
+    verb: Verb
+    page: str = ""  # as it was before the action
+    node: int = 0
+    label: str = ""  # the target in a few words, for progress lines
+    value: str = ""  # the field's text, the key, the address, the kind of click or mark
+    typed: str = ""  # the keys, where the field made something else of them
+    values: list[str] = []  # options or file names
+    to: int = 0  # the node that a drag ended on
+    ids: list[str] = []  # what the page calls the target, in links and attributes
+    chosen: dict[str, list[str]] = {}  # the page's chosen options: what each label is sent as
+
+
+class Request(_Event):
+    kind: Literal["request"] = "request"
+    id: int
+    method: str  # WS for a WebSocket message
+    url: str
+    type: str
+    fields: dict[str, list[str]] = {}
+    is_json: bool = False
+
+
+class Response(_Event):
+    kind: Literal["response"] = "response"
+    id: int
+    status: int  # 0 where the request failed
+
+
+class Dialog(_Event):
+    kind: Literal["dialog"] = "dialog"
+    type: str
+    message: str
+    accepted: bool
+    answer: str | None = None
+
+
+class Signal(_Event):
+    """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed."""
+
+    kind: Literal["leave", "opened", "closed", "download", "unsupported"]
+    text: str = ""
+
+
+Event = Page | Frame | Action | Request | Response | Dialog | Signal
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+@dataclass(frozen=True)
+class Trace:
+    header: Header
+    events: list[Event]
+    cut_off: bool = False
+
+
+class TraceWriter:
+    """Flushes every event, so that a crash loses at most the last."""
+
+    def __init__(self, path: Path, header: Header) -> None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(0o600)
+            self._file = gzip.GzipFile(path, "wb", compresslevel=6)
+        except OSError as error:
+            raise BadInput(f"Cannot write the trace {path}: {error.strerror}. Choose another --out.") from None
+        self._write(header.model_dump())
+
+    def append(self, event: Event) -> None:
+        self._write({"kind": event.kind} | event.model_dump(exclude_defaults=True))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, data: dict[str, object]) -> None:
+        self._file.write(json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n")
+        self._file.flush()
+
+
+def read_trace(path: str | Path) -> Trace:
+    lines, cut_off = _lines(path)
+    try:
+        header = Header.model_validate_json(lines[0] if lines else b"")
+    except ValidationError:
+        raise BadInput(f"{path} is not a trace. `wellworn record URL` makes one.") from None
+    if header.wellworn_trace > VERSION:
+        raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn to compile it.")
+    events = []
+    for number, line in enumerate(lines[1:], 2):
+        try:
+            events.append(EVENT.validate_json(line))
+        except ValidationError:
+            raise BadInput(f"{path} is damaged at event {number}. Record the task again.") from None
+    return Trace(header, events, cut_off)
+
+
+def _lines(path: str | Path) -> tuple[list[bytes], bool]:
+    unpacker = zlib.decompressobj(wbits=31)  # unlike gzip.open, it gives all that stands before a cut
+    try:
+        content = unpacker.decompress(Path(path).read_bytes(), LARGEST_TRACE)
+    except OSError as error:
+        raise BadInput(f"Cannot read the trace {path}: {error.strerror}. Check the path.") from None
+    except zlib.error:
+        raise BadInput(f"{path} is not a trace, or is damaged. `wellworn record URL` makes one.") from None
+    if unpacker.unconsumed_tail:
+        raise BadInput(f"{path} unpacks to over 1 GB. Record the task in smaller parts.")
+    return content.split(b"\n")[:-1], not unpacker.eof

@@ -1,0 +1,19 @@
+"""The folder for all that wellworn keeps."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from wellworn.core.formats.errors import BadInput
+
+
+def open_home(path: str | Path | None = None) -> Path:
+    home = Path(path or os.environ.get("WELLWORN_HOME") or user_data_path("wellworn", appauthor=False)).expanduser()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for part in ("locks", "sessions"):
+            (home / part).mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"Cannot use {home}: {error.strerror}. Set WELLWORN_HOME to a folder of your own.") from None
+    return home.absolute()

@@ -1,0 +1,1 @@
+() => window.__wellwornRecorder?.finish()

@@ -1,0 +1,1 @@
+(element) => window.__wellwornRecorder.placeOf(element)

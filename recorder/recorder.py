@@ -1,0 +1,149 @@
+"""Listens to a browser context, whoever drives it."""
+
+import asyncio
+import json
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import BrowserContext, Frame, Page, Request, Response, WebSocket
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.browser.script import bundle
+from wellworn.core.formats import trace
+from wellworn.core.formats.masking import Masker
+from wellworn.core.formats.request import read_fields
+
+from .journal import Journal
+
+_HERE = Path(__file__).parent
+_KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
+_FINISH_S = 3  # a page that shows a dialog answers nothing
+
+
+def _script(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+class Recorder:
+    """Records one tab and the tabs that it opens. The browser's other tabs are none of its business."""
+
+    def __init__(
+        self,
+        path: Path,
+        header: trace.Header,
+        secrets: dict[str, str],
+        on_action: Callable[[trace.Action], None] = lambda action: None,
+    ) -> None:
+        self.closed = asyncio.Event()  # set when the last recorded tab closes
+        told = Masker(secrets).data(header.model_dump(include={"url", "task", "params"}))
+        header = header.model_copy(update=told)
+        self._journal = Journal(trace.TraceWriter(path, header), secrets, on_action)
+        self._source = bundle("__wellwornRecorder", [_HERE / "hover.js", _HERE / "listen.js"])
+        self._tabs: dict[Page, int] = {}
+        self._early: dict[Page, list[tuple[Frame, str]]] = {}
+        self._frames: dict[Frame, int] = {}
+        self._requests: dict[Request, int] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._is_on = True
+
+    async def attach(self, context: BrowserContext) -> None:
+        await context.expose_binding("__wellwornReport", lambda source, text: self._on_report(source["frame"], text))
+        await context.add_init_script(self._source)
+        context.on("dialog", lambda dialog: None)  # with no listener, Playwright would dismiss the user's dialogs
+
+    def follow(self, page: Page) -> None:
+        tab = self._tabs[page] = len(self._tabs) + 1
+        if tab > 1:
+            self._add(trace.Signal(kind="opened", tab=tab))
+        page.on("popup", self.follow)
+        page.on("close", self._on_close)
+        page.on("request", lambda request: self._on_request(tab, request))
+        page.on("response", lambda response: self._on_response(tab, response))
+        page.on("requestfailed", lambda request: self._answered(tab, request, 0))
+        page.on("websocket", lambda socket: self._on_socket(tab, socket))
+        page.on("download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename)))
+        # Another client of the browser may let a new tab or frame run before the init script is in place.
+        page.on("framenavigated", lambda frame: self._spawn(frame.evaluate(self._source)))
+        self._spawn(page.evaluate(self._source))
+        for frame, text in self._early.pop(page, []):
+            self._on_report(frame, text)
+
+    async def finish(self) -> None:
+        """Writes down how the pages were left, and closes the trace."""
+        for page in self._tabs:
+            for frame in page.frames:
+                self._spawn(frame.evaluate(_script("finish.js")))
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_FINISH_S)
+        self._is_on = False
+        self._journal.close()
+
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+        async def quietly() -> None:
+            with suppress(PlaywrightError):  # the frame has gone
+                await work
+
+        task = asyncio.create_task(quietly())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _add(self, event: trace.Event, secret_kind: str = "") -> None:
+        if self._is_on:
+            self._journal.add(event, secret_kind)
+
+    def _on_report(self, frame: Frame, text: str) -> None:
+        if frame.page not in self._tabs:  # a popup may speak before it is announced
+            self._early[frame.page] = [*self._early.get(frame.page, [])[-5:], (frame, text)]
+            return
+        with suppress(ValueError, TypeError):  # a page can call the binding too
+            data = json.loads(text) | {"tab": self._tabs[frame.page]}
+            if data.get("kind") == "page":
+                data["frame"] = self._frame_number(frame)
+            self._add(trace.EVENT.validate_python(data), data.get("secret", ""))
+
+    def _frame_number(self, frame: Frame) -> int:
+        if frame.parent_frame and frame not in self._frames:
+            self._frames[frame] = len(self._frames) + 1
+            self._spawn(self._place_frame(frame))
+        return self._frames.get(frame, 0)
+
+    async def _place_frame(self, frame: Frame) -> None:
+        place = await (await frame.frame_element()).evaluate(_script("place.js"))
+        tab = self._tabs[frame.page]
+        self._add(trace.Frame(tab=tab, frame=self._frames[frame], page=place["page"], node=place["node"]))
+
+    def _on_close(self, page: Page) -> None:
+        self._add(trace.Signal(kind="closed", tab=self._tabs[page]))
+        if all(tab.is_closed() for tab in self._tabs):
+            self.closed.set()
+
+    def _on_request(self, tab: int, request: Request) -> None:
+        if request.resource_type not in _KEPT_TYPES or not request.url.startswith("http"):
+            return
+        number = self._requests[request] = len(self._requests) + 1
+        kind, body = request.resource_type, request.post_data_buffer
+        if kind == "document":
+            kind = "redirect" if request.redirected_from else "frame" if request.frame.parent_frame else kind
+        fields = read_fields(request.url, request.headers, body)
+        is_json = (body or b"").startswith((b"{", b"["))
+        self._add(
+            trace.Request(
+                tab=tab, id=number, method=request.method, url=request.url, type=kind, fields=fields, is_json=is_json
+            )
+        )
+
+    def _on_response(self, tab: int, response: Response) -> None:
+        self._answered(tab, response.request, response.status)
+
+    def _answered(self, tab: int, request: Request, status: int) -> None:
+        if request in self._requests:
+            self._add(trace.Response(tab=tab, id=self._requests[request], status=status))
+
+    def _on_socket(self, tab: int, socket: WebSocket) -> None:
+        def on_message(payload: str | bytes) -> None:
+            fields = read_fields("", {}, (payload.encode() if isinstance(payload, str) else payload)[:20_000])
+            self._add(trace.Request(tab=tab, id=0, method="WS", url=socket.url, type="websocket", fields=fields))
+
+        socket.on("framesent", on_message)

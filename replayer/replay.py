@@ -1,0 +1,155 @@
+"""Sequences a workflow's steps through a session. It only sequences: the session acts, checks and guards."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from wellworn.core.browser.finder import FIRST_LOOK_S
+from wellworn.core.browser.session import Session
+from wellworn.core.browser.stop import SignedOut, Stop
+from wellworn.core.formats import template
+from wellworn.core.formats.request import origin
+from wellworn.core.formats.result import Entry, StepRecord
+from wellworn.core.formats.target import parse_target
+from wellworn.core.formats.workflow import Login, Step
+from wellworn.core.formats.workflow_file import WorkflowFile
+
+MOST_LOGINS = 2  # one at the start, and one if the session runs out on the way
+
+
+class Rejected(Stop):
+    """The site turned the credentials down."""
+
+
+async def _nothing(*_: object) -> None:
+    pass
+
+
+@dataclass
+class Hooks:
+    before_login: Callable[[], Awaitable[None]] = _nothing
+    after_login: Callable[[], Awaitable[None]] = _nothing
+    before_step: Callable[[Step], Awaitable[None]] = _nothing
+    after_step: Callable[[StepRecord], Awaitable[None]] = _nothing
+
+
+@dataclass
+class Replay:
+    session: Session
+    file: WorkflowFile
+    hooks: Hooks = field(default_factory=Hooks)
+    records: list[StepRecord] = field(default_factory=list)
+    started: float = field(default_factory=time.monotonic)
+    _logins: int = 0
+
+    async def run(self) -> None:
+        """Returns if every step and check held, and raises Stop otherwise."""
+        steps = self.session.workflow.steps
+        await self.enter()
+        while True:
+            try:
+                await self._steps(steps[bool(steps[0].open) :])
+                return await self._final()
+            except SignedOut:
+                if self.session.writer.entries or self._logins >= MOST_LOGINS:
+                    raise
+                await self._start_again()
+
+    async def enter(self) -> None:
+        """Opens the first page, signed in."""
+        first = self.session.workflow.steps[0]
+        # Its checks speak of the page behind the login.
+        await self._step(first, first.model_copy(update={"after": []}) if first.open else Step(open="/"))
+        if login := await self._login_due():
+            await self._log_in(login)
+        await self.session.finder.verify(first.after if first.open else [])
+
+    async def _start_again(self) -> None:
+        if login := await self._login_due():
+            await self._log_in(login)
+        self.session.finder.tabs.switch(1)
+        await self.enter()
+
+    async def _login_due(self) -> Login | None:
+        return self.session.workflow.login if await self.session.finder.is_signed_out() else None
+
+    async def _steps(self, steps: list[Step]) -> None:
+        values = self.session.values
+        for step in steps:
+            if not (step.each and step.as_):
+                await self._step(step, step)
+                continue
+            items = values[step.each]
+            for item in [items] if isinstance(items, str) else items:
+                values.pop(f"{step.as_}|id", None)
+                values |= {step.as_: item} if isinstance(item, str) else {f"{step.as_}.{k}": v for k, v in item.items()}
+                await self._steps(step.steps)
+
+    async def _step(self, written: Step, step: Step) -> None:
+        await self.hooks.before_step(step)
+        begun = time.monotonic()
+        record = StepRecord(line=self.file.line_of(written), step=self._spelled(step), started=begun - self.started)
+        self.records.append(record)
+        try:
+            record.outcome = "done" if await self.session.perform(step) else "skipped"
+        except Stop as stop:
+            stop.part = written if stop.part is step else stop.part
+            raise
+        finally:
+            record.seconds = time.monotonic() - begun
+            await self.hooks.after_step(record)
+
+    def _spelled(self, step: Step) -> str:
+        shown = {name: value for name, value in self.session.values.items() if name not in self.session.workflow.secrets}
+        return "".join(
+            part if isinstance(part, str) else template.convert(part, shown) if part.name in shown else "…"
+            for part in template.parse(str(step))
+        )
+
+    async def _log_in(self, login: Login) -> None:
+        if not login.steps or self._logins >= MOST_LOGINS:
+            raise Stop("login", "Nobody is signed in. Run `wellworn login` with this workflow, and sign in there.")
+        await self.hooks.before_login()
+        self._logins += 1
+        self.session.signing_in(True)
+        try:
+            await self._sign_in(login)
+        finally:
+            self.session.signing_in(False)
+        await self.hooks.after_login()
+
+    async def _sign_in(self, login: Login) -> None:
+        finder = self.session.finder
+        try:
+            await self._steps(login.steps)
+        except Stop as stop:
+            has_sent = any(r.outcome == "done" and not r.step.startswith("fill") for r in self.records[-2:-1])
+            if stop.cause == "changed" and has_sent and await finder.ask("complaint"):
+                raise Rejected("login", "The site did not accept the login. Check the account and its secrets.") from None
+            raise
+        fields = [step.target for step in login.steps if step.fill and step.target]
+        signs = [parse_target(login.when), *fields[-1:]]
+        deadline = time.monotonic() + min(finder.patience, 3 * FIRST_LOOK_S)
+        while True:
+            status = (await finder.rest()).get("status", 0)
+            if status >= 500:
+                raise Stop("unreachable", f"The login was answered with {status}.")
+            if status < 400 and not any([await finder.shows(sign) for sign in signs]):
+                return
+            if status >= 400 or time.monotonic() > deadline:
+                raise Rejected("login", "The site did not accept the login. Check the account and its secrets.")
+            await finder.ask("idle", {"timing": finder.timing(0.1)})
+
+    async def _final(self) -> None:
+        session, workflow = self.session, self.session.workflow
+        await session.finder.verify([check for check in workflow.final if not check.is_proof], at_rest=True)
+        if workflow.writes:
+            return
+        await session.finder.rest()
+        session.finder.tabs.raise_surprise()
+        if own := [request for request in session.guard.blocked if origin(request.url) == origin(workflow.site)]:
+            raise Stop("changed", f"The page tried to send {own[0]}, which the workflow does not know. It was blocked.")
+        if stored := [check for check in workflow.final if check.is_proof]:
+            here = Entry(number=0, what="", step=0, page=session.finder.tabs.page.url)
+            if doubt := await session.prover.poll(stored, here, session.settings.patience):
+                raise Stop("changed", f"The final check does not hold: {doubt}.")
