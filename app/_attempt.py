@@ -67,7 +67,11 @@ class Attempt:
 
     async def _may_log_in(self) -> None:
         if self.saved.was_rejected():
-            raise Stop("login", "The site rejected these credentials within the last hour, so they were not tried again. Correct them, or run `wellworn login`.")
+            raise Stop(
+                "login",
+                "The site rejected these credentials within the last hour, so they were not tried again. "
+                "Correct them, or run `wellworn login`.",
+            )
 
     async def _save_login(self) -> None:
         self.saved.save(await self.context.storage_state())

@@ -19,6 +19,7 @@ from wellworn.replayer.verdict import judge, result_of
 
 from ._attempt import Attempt
 from ._job import Job
+from ._outputs import offer_mended
 from ._settling import Settler
 
 FIRST_BACKOFF_S, LONGEST_BACKOFF_S = 0.5, 8
@@ -36,12 +37,15 @@ class Interrupted(asyncio.CancelledError):
 class Engine:
     """Does one job at a time. For more at once, use more engines: they may share a home."""
 
-    def __init__(self, *, home: str | Path | None = None, headed: bool = False) -> None:
+    def __init__(
+        self, *, home: str | Path | None = None, headed: bool = False, browser: GuardedBrowser | None = None
+    ) -> None:
+        """A `browser` that is handed in stays the caller's to close."""
         self.home = open_home(home)
         self.runs = Runs(self.home)
         self.settler = Settler(self.runs, self.browser)
         self._headed = headed
-        self._browser: GuardedBrowser | None = None
+        self._browser = browser
         self._exits = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -74,7 +78,18 @@ class Engine:
     async def _run_anew(self, job: Job, key: str | None) -> Result:
         workflow, started = job.workflow, time.monotonic()
         params = job.masker.data(job.params)
-        run = Run(new_run_id(), key, job.request, workflow.name, job.file.path, digest(job.file.text), workflow.site, params, now(), None)
+        run = Run(
+            new_run_id(),
+            key,
+            job.request,
+            workflow.name,
+            job.file.path,
+            digest(job.file.text),
+            workflow.site,
+            params,
+            now(),
+            None,
+        )
         browser = await self.browser()
         async with self.runs.lock(f"run {run.id}"):
             try:
@@ -83,6 +98,7 @@ class Engine:
                 raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
             result, was_cancelled = await self._attempts(browser, job, run)
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
+            result.candidate = result.candidate or offer_mended(job.file, result)
             told = result.model_dump(include={"reason", "outputs", "writes", "blocked", "healed"})
             for write in told["writes"]:
                 write |= job.masker.data({"what": write["what"], "request": write["request"]})
@@ -107,7 +123,9 @@ class Engine:
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
                     await attempt.replay.run()
             except PlaywrightError as error:
-                result = judge(self.runs.entries(run.id), Stop("unreachable", f"The browser failed: {first_line(error)}."))
+                result = judge(
+                    self.runs.entries(run.id), Stop("unreachable", f"The browser failed: {first_line(error)}.")
+                )
             except asyncio.CancelledError:
                 return judge(self.runs.entries(run.id), Stop("interrupted", "The run was interrupted.")), True
             else:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def as_cell(text: str) -> str:
 def check_table_output(workflow: Workflow) -> Step:
     tables = [step for step in walk(workflow.steps) if step.columns and step.as_ in workflow.outputs]
     if len(tables) != 1:
-        raise BadInput(f"--csv needs a workflow that returns one table, and this one returns {len(tables)}. Use --json.")
+        raise BadInput(
+            f"--csv needs a workflow that returns one table, and this one returns {len(tables)}. Use --json."
+        )
     return tables[0]
 
 
@@ -33,10 +36,14 @@ def write_table(path: Path, workflow: Workflow, result: Result) -> None:
     write_text(path, "\ufeff" + text.getvalue())  # by the mark, Excel knows UTF-8
 
 
-def offer_mended(file: WorkflowFile, result: Result) -> Path | None:
+def offer_mended(file: WorkflowFile, result: Result) -> str | None:
     """Writes the healed workflow beside the original, once a run has proved the heals."""
     if result.status != "succeeded" or not result.healed:
         return None
     path = Path(file.path).with_suffix(".healed.yaml")
-    write_text(path, with_heals(file.text, result.healed))
-    return path
+    try:
+        write_text(path, with_heals(file.text, result.healed))
+    except BadInput as error:  # the task is done, and must not fail for this
+        logging.getLogger("wellworn").warning("%s", error)
+        return None
+    return str(path)

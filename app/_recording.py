@@ -8,13 +8,13 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
+from pydantic import ValidationError
 
 from wellworn.core.browser.stop import Stop, first_line
-from pydantic import ValidationError
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.template import NAME
-from wellworn.core.formats.workflow import checked_site
 from wellworn.core.formats.trace import VERSION, Action, Header
+from wellworn.core.formats.workflow import checked_site
 from wellworn.recorder.recorder import Recorder
 
 
@@ -55,7 +55,9 @@ class Recording:
             await self.page.goto(self._url, wait_until="domcontentloaded")
         except PlaywrightError as error:
             await self.recorder.finish()
-            raise Stop("unreachable", f"Cannot open {self._url}: {first_line(error).partition(' at ')[0]}. Check the address.") from None
+            raise Stop(
+                "unreachable", f"Cannot open {self._url}: {first_line(error).partition(' at ')[0]}. Check the address."
+            ) from None
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -44,7 +44,9 @@ class Settler:
         async with self.runs.lock(f"run {run.id}"):
             run, entries = self.runs.get(run.id), self.runs.entries(run.id)
             if run.result and run.result.status != "uncertain":
-                raise BadInput(f"Run {run.id} is settled already: it {run.result.status}.".replace("it partial", "it was partial"))
+                raise BadInput(
+                    f"Run {run.id} is settled already: it {run.result.status}.".replace("it partial", "it was partial")
+                )
             for entry in entries:
                 if entry.state == "sent":
                     entry.state, entry.proof = ("proved", "person") if is_done else ("refused", None)
@@ -63,8 +65,12 @@ class Settler:
             attempt.session.values |= entry.values | job.params
             async with ledger.turn(entry.claim):
                 all_checks = workflow.proof_of(workflow.writes[entry.step])
-                stored = entry.model_copy(update={"baseline": [n for c, n in zip(all_checks, entry.baseline, strict=True) if c.is_proof]})
-                doubt = await attempt.session.prover.poll(checks, stored, job.settings.patience / 2, self.runs.rivals(run.id, entry))
+                stored = entry.model_copy(
+                    update={"baseline": [n for c, n in zip(all_checks, entry.baseline, strict=True) if c.is_proof]}
+                )
+                doubt = await attempt.session.prover.poll(
+                    checks, stored, job.settings.patience / 2, self.runs.rivals(run.id, entry)
+                )
         if attempt.stop or doubt:
             return attempt.stop.message.rstrip(".") if attempt.stop else doubt
         for proved in entries:
@@ -84,7 +90,9 @@ class Settler:
         result = judge(entries, stop)
         if result.status == "succeeded":
             result.outputs = {name: entries[-1].values[name] for name in workflow.outputs}
-        kept = {name: getattr(run.result, name) for name in ("steps", "seconds", "healed", "at_most_once") if run.result}
+        kept = {
+            name: getattr(run.result, name) for name in ("steps", "seconds", "healed", "at_most_once") if run.result
+        }
         result = result.model_copy(update={"workflow": run.workflow, "run": run.id, **kept})
         self.runs.finish(run.id, result)
         return result

@@ -54,7 +54,7 @@ class Checker:
     def final(self) -> list[Check]:
         """For a task that writes nothing: what its last action brought onto the page."""
         last = next((move for move in reversed(self.line.moves) if move.verb != "mark"), None)
-        outcome = last and self.line.outcome(last)
+        outcome = self.line.outcome(last) if last else None
         if last is None or last.view is None or outcome is None or last.step.after or last.downloads:
             return []
         target = new_text(Namer(self.line, self.flow, outcome), last.view.page, outside_records=True)
@@ -63,15 +63,24 @@ class Checker:
     def keys_until(self, move: Move) -> list[str]:
         """The parameters that have chosen a record so far."""
         choosers = [other for other in self.line.moves if other.order <= move.order and _is_chooser(other)]
-        names = [name for m in choosers for name in (m.target.names() if m.target else template.names(m.step.open or ""))]
+        names = [
+            name for m in choosers for name in (m.target.names() if m.target else template.names(m.step.open or ""))
+        ]
         return list(dict.fromkeys(self.flow.name_of(template.slot(name)) for name in names))
 
     def _speaks_of_item(self, check: Check) -> bool:
-        return bool(set(self.flow.items.values()).intersection(template.names(f"{check.value}{check.equals}{check.shows}")))
+        return bool(
+            set(self.flow.items.values()).intersection(template.names(f"{check.value}{check.equals}{check.shows}"))
+        )
 
     def _still_stands(self, move: Move, view: View) -> Check | None:
         node = view.twin(move.node) if move.node is not None and move.document == view.document else None
-        if node is None or move.target is None or move.reads_as or not Namer(self.line, self.flow, view).finds(move.target, node):
+        if (
+            node is None
+            or move.target is None
+            or move.reads_as
+            or not Namer(self.line, self.flow, view).finds(move.target, node)
+        ):
             return None
         shown = move.action.value if "typing" in node.attrib else view.page.value(node)
         if move.verb == "check":
@@ -87,7 +96,11 @@ class Checker:
 
     def _identity(self, view: View, names: list[str], move: Move) -> Check | None:
         namer, page = Namer(self.line, self.flow, view), view.page
-        filled = {other.action.node for other in self.line.moves if other.verb == "fill" and other.document == view.document and other.order < move.order}
+        filled = {
+            other.action.node
+            for other in self.line.moves
+            if other.verb == "fill" and other.document == view.document and other.order < move.order
+        }
         for node in page.root.iter():
             is_field = node.get("role") in FIELDS - {"searchbox"} and int(node.get("n", 0)) not in filled
             if is_field and (written := self.flow.whole(node.get("value", ""), names=names)):
@@ -117,7 +130,9 @@ def showing(page: Snapshot, node: Node, written: str) -> Target:
     return replace(kind_of(node), holding=(written,))
 
 
-def new_text(namer: Namer, before: Snapshot, *, outside_records: bool = False, within: Node | None = None) -> Target | None:
+def new_text(
+    namer: Namer, before: Snapshot, *, outside_records: bool = False, within: Node | None = None
+) -> Target | None:
     """Steady words that were not on the page before: a button's first, then the shortest."""
     page = namer.page
     old = {piece for _, piece in before.pieces} | {node.get("name") for node in before.root.iter()}

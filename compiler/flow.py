@@ -13,7 +13,17 @@ from wellworn.core.formats.template import ANY, NUMBER, Value, slot, squeeze
 from .timeline import Move, Timeline
 from .words import words_in
 
-_DATES = ("%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y")
+_DATES = (
+    "%Y-%m-%d",
+    "%m/%d/%Y",
+    "%d/%m/%Y",
+    "%d.%m.%Y",
+    "%Y/%m/%d",
+    "%d-%m-%Y",
+    "%B %-d, %Y",
+    "%b %-d, %Y",
+    "%-d %B %Y",
+)
 _SEPARATOR = re.compile(r" [·•|–—-] |[,:;] ")
 
 
@@ -40,7 +50,9 @@ class Flow:
             elif squeeze(value):
                 yield name, squeeze(value), slot(name)
 
-    def whole(self, text: str, hint: str = "", names: Iterable[str] | None = None, *, dates: bool = False) -> str | None:
+    def whole(
+        self, text: str, hint: str = "", names: Iterable[str] | None = None, *, dates: bool = False
+    ) -> str | None:
         """The slot that the whole text is. Of two equal values, the one named like `hint` wins."""
         text = squeeze(text)
         known = sorted(self.spellings(names), key=lambda known: -len(words_in(known[0]) & words_in(hint)))
@@ -58,7 +70,9 @@ class Flow:
         if not known:
             return self.literal(text)
         edges = [
-            r"(?<![^\W_])(?<!\d[.,])" * value[0].isalnum() + re.escape(value) + r"(?![^\W_]|[.,]\d)" * value[-1].isalnum()
+            r"(?<![^\W_])(?<!\d[.,])" * value[0].isalnum()
+            + re.escape(value)
+            + r"(?![^\W_]|[.,]\d)" * value[-1].isalnum()
             for value in sorted(known, key=len, reverse=True)
         ]
         parts = re.split(f"({'|'.join(edges)})", text)

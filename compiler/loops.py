@@ -20,6 +20,10 @@ def _folded(steps: list[Step], uses: list[int], count: int, name: str, item: str
     length = uses[per_round] - uses[0] if count > 1 and per_round else uses[-1] - uses[0] + 1
     for start in range(uses[0], max(0, uses[0] - length), -1) if per_round else ():
         rounds = [steps[start + length * number : start + length * (number + 1)] for number in range(count)]
-        if uses[-1] < start + length * count and all(list(map(str, one)) == list(map(str, rounds[0])) for one in rounds):
+        if uses[-1] < start + length * count and all(
+            list(map(str, one)) == list(map(str, rounds[0])) for one in rounds
+        ):
             return [*steps[:start], Step(each=name, as_=item, steps=rounds[0]), *steps[start + length * count :]]
-    raise BadInput(f"The items of {name} were not each handled with the same steps. Record it again, the same way for each.")
+    raise BadInput(
+        f"The items of {name} were not each handled with the same steps. Record it again, the same way for each."
+    )

@@ -80,7 +80,9 @@ def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, s
 def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:
     """Without the login, and without the steps at the end that only look at the result."""
     moves = [move for move in line.moves if move not in login and (move.verb != "mark" or move.reads_as)]
-    end = max((at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads), default=len(moves))
+    end = max(
+        (at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads), default=len(moves)
+    )
     for move in moves[end + 1 :]:
         if move.verb == "click" and words_in(move.label) & (COMMITTING - {"close", "cancel", "apply", "submit"}):
             line.warn(f"`{move.step}` came after the last write and sent nothing, so it was left out.")
@@ -122,9 +124,16 @@ def _with_tab_switches(moves: list[Move]) -> list[Step]:
 def _login(moves: list[Move]) -> Login | None:
     if not moves:
         return None
-    on_first_page = [move for move in moves if move.view and moves[0].verb == "fill" and move.document == moves[0].document]
+    on_first_page = [
+        move for move in moves if move.view and moves[0].verb == "fill" and move.document == moves[0].document
+    ]
     passwords = [move for move in on_first_page if move.node is not None and move.node.get("type") == "password"]
-    is_there = passwords and passwords[0].node is not None and moves[0].view and moves[0].view.twin(passwords[0].node) is not None
+    is_there = (
+        passwords
+        and passwords[0].node is not None
+        and moves[0].view
+        and moves[0].view.twin(passwords[0].node) is not None
+    )
     return Login(when=str((passwords[0] if is_there else moves[0]).target), steps=_with_tab_switches(moves))
 
 
@@ -165,7 +174,9 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
 def _made_up_task(moves: list[Move], flow: Flow) -> str:
     last = next((move for move in reversed(moves) if move.writes), moves[-1])
     values = ", ".join(f"{name.replace('_', ' ')} {template.slot(name)}" for name in flow.parameters)
-    return flow.literal(last.label[:40] if not last.reads_as else f"Read {last.reads_as}") + (f" with {values}" if values else "")
+    return flow.literal(last.label[:40] if not last.reads_as else f"Read {last.reads_as}") + (
+        f" with {values}" if values else ""
+    )
 
 
 def _name_for(task: str) -> str:

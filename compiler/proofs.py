@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from wellworn.core.formats import template
@@ -40,14 +41,18 @@ class Prover:
         self.before = line.views_between(self.start, write.order) or ([write.view] if write.view else [])
         self.after = line.views_between(write.writes[0].order, self.end)
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
-        entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_ or ""))]
+        entered = [
+            name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_ or ""))
+        ]
         sent = [name for sends in write.step.sends for text in sends.fields.values() for name in template.names(text)]
         chosen = [name for move in self.own if move.target for name in move.target.names()]
         self.keys = Checker(line, flow, addresses).keys_until(write)
         names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
         self.names = [name for name in dict.fromkeys(names) if name not in flow.secrets]
         self.changes = [name for name in self.names if name not in self.keys]
-        self.constants = [m.action.value for m in self.own if m.verb == "fill" and not template.names(str(m.step.with_))]
+        self.constants = [
+            m.action.value for m in self.own if m.verb == "fill" and not template.names(str(m.step.with_))
+        ]
 
     def infer(self) -> list[Check]:
         for attempt in (self._removed, self._listed, self._stands_in_form, self._state_changed):
@@ -69,7 +74,11 @@ class Prover:
             if is_gone and (is_delete or not any(self._sightings())) and (route := self._route(move.view, record)):
                 namer = Namer(self.line, self.flow, move.view)
                 headings = [n.get("name", "") for n in move.view.page.root.iter() if n.get("role") == "heading"]
-                steady = [h for h in headings if h and not template.names(self.flow.within(h)) and not any(map(str.isdigit, h))]
+                steady = [
+                    h
+                    for h in headings
+                    if h and not template.names(self.flow.within(h)) and not any(map(str.isdigit, h))
+                ]
                 lasting = [h for h in steady if not later or h in later[-1].page.text(later[-1].page.root)]
                 shows = [str(namer.framed(Target("heading", self.flow.literal(h)))) for h in lasting[:1]]
                 return [Check(**route, shows=shows, none=str(namer.framed(target)), next=self._pager(namer, route))]
@@ -87,8 +96,16 @@ class Prover:
             if seen.is_record and (edited := self._edited(seen, pieces)):
                 return [Check(**route, one=str(namer.framed(edited[0])), has=edited[1], next=self._pager(namer, route))]
             first = next(iter(pieces))
-            target = self._record_target(seen.node, tuple(pieces)) if seen.is_record else showing(seen.view.page, seen.node, first)
-            earlier = [self._count(view, target) for view in self.before if view.url == seen.view.url and _place(view) == _place(seen.view)]
+            target = (
+                self._record_target(seen.node, tuple(pieces))
+                if seen.is_record
+                else showing(seen.view.page, seen.node, first)
+            )
+            earlier = [
+                self._count(view, target)
+                for view in self.before
+                if view.url == seen.view.url and _place(view) == _place(seen.view)
+            ]
             now = self._count(seen.view, target)
             if now > min(earlier, default=0):
                 count = "one_more" if seen.is_record and now - 1 in (0, *earlier[-1:]) else "more"
@@ -149,7 +166,9 @@ class Prover:
 
     def _telling(self, seen: Sighting) -> dict[str, Node]:
         """Without long texts, which pages shorten and format, and short values in a sentence, which may be chance."""
-        prose = {name for name, move in self.flow.typed.items() if move.node is not None and move.node.get("tag") != "input"}
+        prose = {
+            name for name, move in self.flow.typed.items() if move.node is not None and move.node.get("tag") != "input"
+        }
 
         def tells(written: str) -> bool:
             names = template.names(written)
@@ -191,15 +210,23 @@ class Prover:
         following = self.line.following(self.write)
         return following is None or view.order < following.order
 
-    def _route(self, view: View, node: Node | None) -> dict[str, object] | None:
+    def _route(self, view: View, node: Node | None) -> dict[str, Any] | None:
         """How to come to this view afresh: an address, and the steps that change the page but not the address."""
         is_here = self.write.view is not None and view.url == self.write.view.url
         if self.addresses.is_of_one_record(view.url) and not is_here:
             return None
         load = HERE if self.addresses.is_of_one_record(view.url) else self.addresses.to_open(view.url)
-        moves = [m for m in self.line.moves if m.order < view.order and m.document == view.document and m.view and m.view.url == view.url]
+        moves = [
+            m
+            for m in self.line.moves
+            if m.order < view.order and m.document == view.document and m.view and m.view.url == view.url
+        ]
         holder = None if node is None else node.getparent()
-        opening = [m for m in moves if m.order < self.write.order and m.view and holder is not None and m.view.twin(holder) is None]
+        opening = [
+            m
+            for m in moves
+            if m.order < self.write.order and m.view and holder is not None and m.view.twin(holder) is None
+        ]
         if view.order < self.write.order:  # the search that found the record
             opening = [m for m in moves if m.order > self.start and (m in opening or m.verb in ("fill", "press"))]
         elif opening and self.write.view and holder is not None and self.write.view.twin(holder) is None:
@@ -210,13 +237,14 @@ class Prover:
             move.step.model_copy(update={"before": [], "after": move.step.after if move.verb == "fill" else []})
             for move in moves
             if (move in opening or move.order > self.write.order) and not move.writes and not move.reads_as
-            if not any(call.role == "login" for call in move.calls) and not set(template.names(str(move.step.with_))) & self.flow.secrets
+            if not any(call.role == "login" for call in move.calls)
+            and not set(template.names(str(move.step.with_))) & self.flow.secrets
         ]
         return {"load": load, "steps": steps}
 
-    def _pager(self, namer: Namer, route: dict[str, object]) -> str | None:
+    def _pager(self, namer: Namer, route: dict[str, Any]) -> str | None:
         pager = None if template.names(f"{route['load']}{route['steps']}") else next_page(namer)
-        return pager and str(pager)
+        return str(pager) if pager else None
 
     def _is_first(self, record: Node) -> bool:
         """A list that puts the new record first need not be read to its end."""

@@ -52,7 +52,7 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[Move]) -> None:
             is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
             is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
             is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
-            is_likely = is_captioned or any(letter.isdigit() for letter in text) and len(text) > 3
+            is_likely = is_captioned or (any(letter.isdigit() for letter in text) and len(text) > 3)
             if is_likely and not (is_link or is_listed or "value" in node.attrib):
                 name = flow.fresh_name(identifier(move.label))
                 _insert_read(line, view, node, name, text)
@@ -62,10 +62,22 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[Move]) -> None:
 
 def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) -> Iterator[tuple[View, Node]]:
     """Where the text stood, the latest page first; on a page, a parameter's own record first."""
-    views = [view for view in reversed(line.views) if view.order < before and text.split()[0] in view.event.xml.replace("&#38;", "&")] if text else []
+    views = (
+        [
+            view
+            for view in reversed(line.views)
+            if view.order < before and text.split()[0] in view.event.xml.replace("&#38;", "&")
+        ]
+        if text
+        else []
+    )
     for view in views:
         page = view.page
-        whole = [node for node in page.root.iter() if page.value(node) == text and not any(page.text(c) == text for c in node)]
+        whole = [
+            node
+            for node in page.root.iter()
+            if page.value(node) == text and not any(page.text(c) == text for c in node)
+        ]
         yield from ((view, _cell_of(view, node)) for node in sorted(whole, key=lambda n: not _is_keyed(view, n, flow)))
     inside = re.compile(rf"(?<![\w.,]){re.escape(text)}(?!\w|[.,]\d)")
     for view in views if partly else ():
@@ -96,14 +108,18 @@ def read_step(namer: Namer, move: Move, node: Node) -> Step:
     target = None
     if page.value(node) != text:  # a part of a sentence is told by the words around it
         before, _, after = next(piece for piece in own_pieces(node) if text in piece).partition(text)
-        sentence = ANY.join(re.sub(r"\d[\d.,]*", ANY if at == 0 else "…", flow.within(s)) for at, s in enumerate((before, after)))
+        sentence = ANY.join(
+            re.sub(r"\d[\d.,]*", ANY if at == 0 else "…", flow.within(s)) for at, s in enumerate((before, after))
+        )
         target = namer.framed(replace(kind_of(node), holding=(sentence.replace("…", ""),)))
     return Step(read="text", as_=move.reads_as).aimed_at(target or namer.to_read(node))
 
 
 def _table_of(node: Node) -> Node | None:
     is_listed = column(node) or any(outer.get("role") == "columnheader" for outer in lineage(node))
-    return next((outer for outer in lineage(node) if outer.get("role") in ("table", "grid")), None) if is_listed else None
+    return (
+        next((outer for outer in lineage(node) if outer.get("role") in ("table", "grid")), None) if is_listed else None
+    )
 
 
 def _table_step(namer: Namer, table: Node, name: str) -> Step:
@@ -113,9 +129,18 @@ def _table_step(namer: Namer, table: Node, name: str) -> Step:
     rows = sum(any("column" in cell.attrib and cell.get("column") for cell in node) for node in table.iter())
     pager, total = next_page(namer), _total(namer, table, rows)
     if total is None:
-        namer.line.warn(f"No count of the table's rows shows, so a short read of {name} may go unnoticed. Add `total:`.")
+        namer.line.warn(
+            f"No count of the table's rows shows, so a short read of {name} may go unnoticed. Add `total:`."
+        )
     columns = [header for header in headers if header]
-    return Step(read="row", in_=str(scope), as_=name, columns=columns, next=pager and str(pager), total=total and str(total))
+    return Step(
+        read="row",
+        in_=str(scope),
+        as_=name,
+        columns=columns,
+        next=str(pager) if pager else None,
+        total=str(total) if total else None,
+    )
 
 
 def next_page(namer: Namer) -> Target | None:
@@ -138,5 +163,7 @@ def _total(namer: Namer, table: Node, rows: int) -> Target | None:
             if int(found[3].replace(",", "")) >= rows and not is_paging:
                 stem = namer.flow.literal((found[4] or "").rstrip("s"))
                 spelled = (f"{ANY}of " if found[2] else "") + NUMBER + stem
-                return namer.framed(replace(kind_of(node), holding=(spelled + namer.flow.literal(piece[found.end(3) + len(stem) :]),)))
+                return namer.framed(
+                    replace(kind_of(node), holding=(spelled + namer.flow.literal(piece[found.end(3) + len(stem) :]),))
+                )
     return None

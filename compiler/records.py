@@ -30,7 +30,11 @@ def twins(node: Node) -> list[Node]:
 
     parent, own = node.getparent(), build(node)
     is_part = parent is not None and (len(node) > 0 or stable_classes(node)) and not is_stable(node.get("id", ""))
-    return [other for other in parent if other is not node and build(other) == own] if is_part and parent is not None else []
+    return (
+        [other for other in parent if other is not node and build(other) == own]
+        if is_part and parent is not None
+        else []
+    )
 
 
 def is_record(node: Node) -> bool:

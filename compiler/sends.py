@@ -49,7 +49,9 @@ class Binder:
 
     def _fits(self, call: Call, pattern: Sends) -> bool:
         values = self.flow.values
-        return call.request.goes_to(pattern, self.addresses.site, values) and not call.request.wrong_fields(pattern, values)
+        return call.request.goes_to(pattern, self.addresses.site, values) and not call.request.wrong_fields(
+            pattern, values
+        )
 
     def _request(self, call: Call) -> str:
         return f"{call.event.method} {self.addresses.to_recognise(call.event.url, with_query=False)}"
@@ -101,9 +103,8 @@ class Binder:
     def _bound(self, name: str, call: Call) -> dict[str, str]:
         flow, found = self.flow, {}
         for field, sent in call.event.fields.items():
-            if name in flow.items and sorted(sent) == sorted(map(str, flow.values[name])):
-                found[field] = slot(name)
-            elif name in flow.secrets and flow.values[name] in sent:
+            is_whole_list = name in flow.items and sorted(sent) == sorted(map(str, flow.values[name]))
+            if is_whole_list or (name in flow.secrets and flow.values[name] in sent):
                 found[field] = slot(name)
             for text in (form for value in sent for form in readings(value) if field not in found):
                 if written := flow.whole(text, names=[name], dates=True):
@@ -111,9 +112,11 @@ class Binder:
                     break
         if not found and name in flow.typed:
             texts = {field: squeeze(readings(sent[0])[-1]) for field, sent in call.event.fields.items()}
-            holding = {field: text for field, text in texts.items() if name in template.names(flow.within(text, shortest=4))}
+            holding = {
+                field: text for field, text in texts.items() if name in template.names(flow.within(text, shortest=4))
+            }
             found = {field: flow.shown(text, [name]) or "" for field, text in holding.items() if text[:1] not in "{["}
-        return self._likeliest(name, found)
+        return found if len(str(flow.values[name])) > 5 else self._likeliest(name, found)
 
     def _bound_by_id(self, name: str, earlier: list[Move], call: Call) -> dict[str, str]:
         texts = [text for _, text, _ in self.flow.spellings([name])]
@@ -134,7 +137,7 @@ class Binder:
         for is_own in (controls.__contains__, lambda field: words_in(field) & words_in(name), "id".__eq__):
             if own := {field: written for field, written in found.items() if is_own(field)}:
                 return own
-        return found if len(found) == 1 or len(str(self.flow.values[name])) > 3 else {}
+        return found if len(found) == 1 else {}
 
 
 def _chose(move: Move, record_id: str) -> bool:
@@ -142,7 +145,9 @@ def _chose(move: Move, record_id: str) -> bool:
 
 
 def _described(move: Move) -> str:
-    is_command = move.verb == "click" and move.node is not None and move.node.get("role") in ("button", "link", "menuitem")
+    is_command = (
+        move.verb == "click" and move.node is not None and move.node.get("role") in ("button", "link", "menuitem")
+    )
     if is_command and move.target and move.target.name and move.target.kind != "css":
         return move.target.name[:1].lower() + move.target.name[1:]
     return "sends the change"

@@ -143,7 +143,14 @@ def _nameable(namer: Namer, node: Node) -> Node:
         return node
     parent = node.getparent()
     is_label = parent is not None and len(parent) <= 2 and 0 < len(namer.page.text(parent)) < 30
-    return parent if is_label and parent is not None and not any(own_pieces(node)) and "icon" in node.get("class", node.get("tag", "")) else node
+    return (
+        parent
+        if is_label
+        and parent is not None
+        and not any(own_pieces(node))
+        and "icon" in node.get("class", node.get("tag", ""))
+        else node
+    )
 
 
 def _drop_zone(namer: Namer, node: Node) -> Node:

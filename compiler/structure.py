@@ -85,7 +85,9 @@ def split_interruptions(line: Timeline, flow: Flow) -> list[Move]:
         if is_consent or (is_gone and not move.writes and not _was_called_up(line.moves[index - 1], move, overlay)):
             for call in move.writes:
                 call.role = "background"
-            move.target = Target(node.get("role", ""), flow.literal(move.label), scope=_overlay_target(move, overlay, flow))
+            move.target = Target(
+                node.get("role", ""), flow.literal(move.label), scope=_overlay_target(move, overlay, flow)
+            )
             found.append(move)
     for move in found:
         at = line.moves.index(move)

@@ -77,7 +77,9 @@ class Namer:
         for outer in above[:-2]:
             yield from self._by_markup(outer)
 
-    def _first_unique(self, node: Node, options: list[Target], record: Target | None, must_scope: bool = False) -> Target:
+    def _first_unique(
+        self, node: Node, options: list[Target], record: Target | None, must_scope: bool = False
+    ) -> Target:
         nearest = (scope for outer in lineage(node)[:-2] for scope in self._by_markup(outer))
         for option in options:
             inner = chain(nearest if must_scope else (), [None], self.scopes(node))
@@ -121,7 +123,9 @@ class Namer:
             options.append(replace(kind, under=self.flow.literal(header)))
         caption = self._caption(node)
         by_caption = [replace(kind, after=caption)] if kind and caption else []
-        is_captioned = is_read or role in FIELDS or "value" in node.attrib or self._shows_a_choice(node, self.page.label(node))
+        is_captioned = (
+            is_read or role in FIELDS or "value" in node.attrib or self._shows_a_choice(node, self.page.label(node))
+        )
         markup = list(self._by_markup(node))
         options += [*by_caption, *markup] if is_captioned else [*markup, *by_caption]
         return [*options, Target(role)] if role in KINDS else options
@@ -141,7 +145,9 @@ class Namer:
     def _record_scope(self, node: Node) -> Target | None:
         """The record that a parameter names, if the element is in one, even where no other record shows."""
         for outer in lineage(node)[:-2]:
-            held = [written for text in self.page.texts_in(outer) if len(text) < 300 and (written := self.flow.whole(text))]
+            held = [
+                written for text in self.page.texts_in(outer) if len(text) < 300 and (written := self.flow.whole(text))
+            ]
             if not held:
                 continue
             has_like = any(kind_of(inner) == kind_of(node) for twin in twins(outer) for inner in twin.iter())
@@ -167,7 +173,9 @@ class Namer:
             if typed is None or typed.view is None or (is_data and node.get("role") not in {*FIELDS, "button"}):
                 return True
             page = typed.view.page
-            was_there = any(page.label(other) == label for other in page.root.iter() if other.get("role") == node.get("role"))
+            was_there = any(
+                page.label(other) == label for other in page.root.iter() if other.get("role") == node.get("role")
+            )
             is_control = node.get("role") in {*FIELDS, "button"} and typed.document != self.view.document
             return typed.order < self.view.order and not was_there and not is_control
 
@@ -186,9 +194,13 @@ class Namer:
         """A dropdown that is called by whatever is chosen in it."""
         if node.get("role") not in (None, "combobox", "button"):
             return False
-        later = [move for move in self.line.moves if move.order > self.view.order and move.document == self.view.document]
+        later = [
+            move for move in self.line.moves if move.order > self.view.order and move.document == self.view.document
+        ]
         picked = {text for move in later[:4] for text in (move.label, *move.action.values) if text and text != label}
-        views = [view for move in later[:5] if (view := self.line.outcome(move)) and view.document == self.view.document]
+        views = [
+            view for move in later[:5] if (view := self.line.outcome(move)) and view.document == self.view.document
+        ]
         return any(
             text in view.page.label(twin) and text not in label
             for view in views

@@ -155,7 +155,9 @@ def build(recorded: trace.Trace) -> Timeline:
                 move.downloads = True
             case trace.Signal(kind="unsupported"):
                 line.warn(f"The recording has {event.text}. That is not supported, and may not replay.")
-    holders = {e.frame: (views[e.page], e.node) for e in recorded.events if isinstance(e, trace.Frame) and e.page in views}
+    holders = {
+        e.frame: (views[e.page], e.node) for e in recorded.events if isinstance(e, trace.Frame) and e.page in views
+    }
     for view in views.values():
         view.holder = holders.get(view.event.frame)
     line.views = [v for v in views.values() if v.url.startswith("http") and (v.holder or not v.event.frame)]

@@ -18,7 +18,9 @@ def runs_and_writes(db: Database) -> None:
     columns = ("id", "key", "request", "workflow", "path", "digest", "site", "params", "started", "status", "result")
     db.table("runs").create(dict.fromkeys(columns, str), pk="id")
     db.table("runs").create_index(["key"])
-    db.table("writes").create({"run": str, "number": int, "claim": str, "state": str, "entry": str}, pk=("run", "number"))
+    db.table("writes").create(
+        {"run": str, "number": int, "claim": str, "state": str, "entry": str}, pk=("run", "number")
+    )
     db.table("writes").create_index(["claim"])
 
 

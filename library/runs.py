@@ -55,13 +55,16 @@ class Runs:
 
     def finish(self, run_id: str, result: Result) -> None:
         with self._writing():
-            self.db.execute("UPDATE runs SET status = ?, result = ? WHERE id = ?", [result.status, result.model_dump_json(), run_id])
+            self.db.execute(
+                "UPDATE runs SET status = ?, result = ? WHERE id = ?", [result.status, result.model_dump_json(), run_id]
+            )
 
     def record(self, run_id: str, entry: Entry) -> None:
         """An entry keeps its place in the order of writes when its state changes."""
         with self._writing():
             self.db.execute(
-                "INSERT INTO writes VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET state = excluded.state, entry = excluded.entry",
+                "INSERT INTO writes VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET state = excluded.state, entry = excluded.entry",
                 [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
             )
 
@@ -69,7 +72,9 @@ class Runs:
         """By its id, or by a beginning that no other id has."""
         found = self._select("substr(id, 1, ?) = ?", [len(run_id), run_id], 2)
         if len(found) != 1:
-            raise BadInput(f"{'Several runs begin' if found else 'No run begins'} with {run_id}. `wellworn runs` lists them.")
+            raise BadInput(
+                f"{'Several runs begin' if found else 'No run begins'} with {run_id}. `wellworn runs` lists them."
+            )
         return found[0]
 
     def latest(self, limit: int, *, key: str | None = None) -> list[Run]:
@@ -159,4 +164,8 @@ def _acquired(lock: FileLock) -> bool:
 
 def _run_from(row: dict[str, Any]) -> Run:
     del row["status"]
-    return Run(**row | {"params": json.loads(row["params"]), "result": row["result"] and Result.model_validate_json(row["result"])})
+    row["params"], row["result"] = (
+        json.loads(row["params"]),
+        row["result"] and Result.model_validate_json(row["result"]),
+    )
+    return Run(**row)

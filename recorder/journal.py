@@ -30,7 +30,9 @@ class Journal:
         """`secret_kind` is the autocomplete hint of a password field."""
         event.time = round(time.monotonic() - self._started, 3)
         if isinstance(event, Action):
-            same = self._fill and event.verb == "fill" and (event.page, event.node) == (self._fill.page, self._fill.node)
+            same = (
+                self._fill and event.verb == "fill" and (event.page, event.node) == (self._fill.page, self._fill.node)
+            )
             if not same:
                 self.flush()
             if event.verb == "fill":

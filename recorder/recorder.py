@@ -63,7 +63,9 @@ class Recorder:
         page.on("response", lambda response: self._on_response(tab, response))
         page.on("requestfailed", lambda request: self._answered(tab, request, 0))
         page.on("websocket", lambda socket: self._on_socket(tab, socket))
-        page.on("download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename)))
+        page.on(
+            "download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename))
+        )
         # Another client of the browser may let a new tab or frame run before the init script is in place.
         page.on("framenavigated", lambda frame: self._spawn(frame.evaluate(self._source)))
         self._spawn(page.evaluate(self._source))

@@ -100,7 +100,9 @@ class Replay:
             await self.hooks.after_step(record)
 
     def _spelled(self, step: Step) -> str:
-        shown = {name: value for name, value in self.session.values.items() if name not in self.session.workflow.secrets}
+        shown = {
+            name: value for name, value in self.session.values.items() if name not in self.session.workflow.secrets
+        }
         return "".join(
             part if isinstance(part, str) else template.convert(part, shown) if part.name in shown else "…"
             for part in template.parse(str(step))
@@ -125,7 +127,9 @@ class Replay:
         except Stop as stop:
             has_sent = any(r.outcome == "done" and not r.step.startswith("fill") for r in self.records[-2:-1])
             if stop.cause == "changed" and has_sent and await finder.ask("complaint"):
-                raise Rejected("login", "The site did not accept the login. Check the account and its secrets.") from None
+                raise Rejected(
+                    "login", "The site did not accept the login. Check the account and its secrets."
+                ) from None
             raise
         fields = [step.target for step in login.steps if step.fill and step.target]
         signs = [parse_target(login.when), *fields[-1:]]

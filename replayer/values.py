@@ -61,9 +61,17 @@ def checked_values(workflow: Workflow, params: Mapping[str, object]) -> dict[str
 
 def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_only: bool = False) -> None:
     for _, part in parts(workflow):
-        name = part.call if isinstance(part, Step) and not proofs_only else part.backend if isinstance(part, Check) else None
+        name = (
+            part.call
+            if isinstance(part, Step) and not proofs_only
+            else part.backend
+            if isinstance(part, Check)
+            else None
+        )
         if isinstance(name, str) and name not in registered:
-            raise BadInput(f"{workflow.name} calls the function {name}. Run it from Python, with functions={{{name!r}: …}}.")
+            raise BadInput(
+                f"{workflow.name} calls the function {name}. Run it from Python, with functions={{{name!r}: …}}."
+            )
 
 
 def _validate(workflow: Workflow, values: dict[str, Any]) -> None:
@@ -74,8 +82,13 @@ def _validate(workflow: Workflow, values: dict[str, Any]) -> None:
     except SchemaError as error:
         raise BadInput(f"A parameter's pattern is not a regular expression: {error.instance!r}. Mend it.") from None
     for fault in Draft202012Validator(schema).iter_errors(values):
-        limits = {"maxLength": f"it is over {LONGEST_VALUE:,} characters", "maxItems": f"it has over {LONGEST_LIST:,} items"}
-        raise BadInput(f"The value of {fault.path[0]} cannot be used: {limits.get(str(fault.validator), fault.message[:300])}.")
+        limits = {
+            "maxLength": f"it is over {LONGEST_VALUE:,} characters",
+            "maxItems": f"it has over {LONGEST_LIST:,} items",
+        }
+        raise BadInput(
+            f"The value of {fault.path[0]} cannot be used: {limits.get(str(fault.validator), fault.message[:300])}."
+        )
 
 
 def _as_text(value: object) -> object:

@@ -8,9 +8,19 @@ import click
 
 # By job, as --help lists them.
 COMMANDS = {
-    "Teach a task": ["record", "compile", "demo"],
-    "Run it": ["run", "login"],
-    "Look back": ["runs", "settle"],
+    "Teach a task": [
+        "record",
+        "compile",
+        "demo",
+    ],
+    "Run it": [
+        "run",
+        "login",
+    ],
+    "Look back": [
+        "runs",
+        "settle",
+    ],
 }
 EXAMPLES = """\b
 Examples:

@@ -12,7 +12,9 @@ import click
 @click.option("--task", default="", help="The task in one sentence, with the values that you will use.")
 @click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that you will use.")
 @click.option("--params", metavar="FILE", help="The same, as a JSON object.")
-@click.option("--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace.")
+@click.option(
+    "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
+)
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 def command(
     url: str,
@@ -50,9 +52,15 @@ def command(
         on_interrupt(stopped.set)
         async with (
             recording_context(cdp) as context,
-            Recording(context, path, header, hidden, lambda action: say(err, f"  {action.verb} {action.label}")) as session,
+            Recording(
+                context, path, header, hidden, lambda action: say(err, f"  {action.verb} {action.label}")
+            ) as session,
         ):
-            say(err, ("Recording", "bold red"), ". Do the task, look at its result, then close the window or press Ctrl-C.")
+            say(
+                err,
+                ("Recording", "bold red"),
+                ". Do the task, look at its result, then close the window or press Ctrl-C.",
+            )
             await session.until_closed(stopped)
 
     try:

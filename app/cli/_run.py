@@ -18,8 +18,17 @@ import click
 @click.option("--no-agent", is_flag=True, help="Stop where the page no longer fits the workflow.")
 @click.option("--headed", is_flag=True, help="Show the browser.")
 @click.option("--account", default="", help="Use the session that `wellworn login --account` saved.")
-@click.option("--timeout", type=click.FloatRange(0.5, 600), default=10, show_default=True, metavar="SECONDS", help="How long an idle page gets to show a target, and the site to show a write.")
-@click.option("--retries", type=click.IntRange(0, 10), default=2, show_default=True, help="Further tries, before any write.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0.5, 600),
+    default=10,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long an idle page gets to show a target, and the site to show a write.",
+)
+@click.option(
+    "--retries", type=click.IntRange(0, 10), default=2, show_default=True, help="Further tries, before any write."
+)
 @click.option("--native-send", is_flag=True, help="Let the browser send writes itself. It may then send one twice.")
 @click.option("--downloads", type=click.Path(path_type=Path), default=".", help="The folder for downloads.")
 @click.option("--csv", "csv_path", type=click.Path(path_type=Path), help="Write the table that was read to this file.")

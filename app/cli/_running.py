@@ -10,7 +10,7 @@ import click
 
 from wellworn._engine import Engine, Interrupted
 from wellworn._job import Job, prepare
-from wellworn._outputs import check_table_output, offer_mended, write_table
+from wellworn._outputs import check_table_output, write_table
 from wellworn.core.browser.guard import Policy
 from wellworn.core.browser.session import Settings
 from wellworn.core.formats import workflow_file
@@ -37,8 +37,6 @@ def run_workflow(options: dict[str, Any]) -> int:
     try:
         if options["csv_path"] and result.status == "succeeded":
             write_table(options["csv_path"], job.workflow, result)
-        if mended := offer_mended(job.file, result):
-            say(err, f"The workflow with its healed targets is {mended}. Review it, and use it in place of the old.")
     except BadInput as error:  # the exit code still tells what happened on the site
         say(err, f"error: {error}")
         return result.exit_code or int(not result.writes and bool(options["csv_path"]))

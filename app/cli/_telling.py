@@ -25,18 +25,29 @@ err = Console(soft_wrap=True, highlight=False, stderr=True)
 
 def say(console: Console, *pieces: str | tuple[str, str]) -> None:
     styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
-    console.print(Text.assemble(*((re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style) for text, style in styled)))
+    console.print(
+        Text.assemble(*((re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style) for text, style in styled))
+    )
 
 
 def tell_step(record: StepRecord) -> None:
-    say(err, _MARKS[record.outcome], f" {' '.join(record.step.split())[:160]} ", (f"{record.seconds * 1000:.0f} ms", "dim"))
+    say(
+        err,
+        _MARKS[record.outcome],
+        f" {' '.join(record.step.split())[:160]} ",
+        (f"{record.seconds * 1000:.0f} ms", "dim"),
+    )
 
 
 def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     proof = f"proof: {result.proof}, {result.seconds:.1f} s" if result.proof else result.reason
     say(out, (result.status, f"bold {_STYLES[result.status]}"), f": {proof}")
     if file and result.line and result.status != "rehearsed":
-        place = next(place for place, _ in parts(file.workflow) if place in file.spans and file.spans[place].line + 1 == result.line and isinstance(place[-1], int))
+        place = next(
+            place
+            for place, _ in parts(file.workflow)
+            if place in file.spans and file.spans[place].line + 1 == result.line and isinstance(place[-1], int)
+        )
         say(out, file.point_at(place))
     for name, value in result.outputs.items():
         say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
@@ -44,6 +55,8 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
         say(out, f"downloaded {path}")
     for heal in result.healed:
         say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
+    if result.candidate:
+        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
     if result.status == "rehearsed" and result.blocked and "would have sent" in result.reason:
         for name, values in result.blocked[-1].fields.items():
             say(out, f"  {name}: {', '.join(values)[:200]}")
@@ -54,7 +67,9 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
 def _advice(result: Result) -> str:
     if result.status == "uncertain":
         run = shlex.quote(result.run)
-        return f"Do not run it again yet. `wellworn settle {run}` repeats the proof; --done or --not-done gives your word."
+        return (
+            f"Do not run it again yet. `wellworn settle {run}` repeats the proof; --done or --not-done gives your word."
+        )
     if result.status == "partial":
         done = ", ".join(write.what for write in result.writes if write.state == "proved")
         return f"Done and proved: {done}. The rest was not done: finish it by hand, since a new run would repeat these."
@@ -69,9 +84,22 @@ def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
     for step in workflow.writes:
         proof = next(iter(workflow.proof_of(step)), None)
         page = proof and (proof.load or proof.created or "a backend")
-        say(err, ("  writes", "bold"), f" at `{step}`, " + (f"proved at {page}" if page else f"with {step.proof or 'no'} proof"))
+        say(
+            err,
+            ("  writes", "bold"),
+            f" at `{step}`, " + (f"proved at {page}" if page else f"with {step.proof or 'no'} proof"),
+        )
     for warning in warnings:
         say(err, ("warning", "yellow"), f": {warning}")
-    examples = [(name, value) for name, p in workflow.parameters.items() for value in (p.example if isinstance(p.example, list) else [p.example])]
-    words = [f"WELLWORN_SECRET_{name.upper()}=…" for name in workflow.secrets] + ["wellworn run", shlex.quote(file.path)]
-    say(err, "Run it: ", " ".join([*words, *(f"--param {name}={shlex.quote(value or '')}" for name, value in examples)]))
+    examples = [
+        (name, value)
+        for name, p in workflow.parameters.items()
+        for value in (p.example if isinstance(p.example, list) else [p.example])
+    ]
+    words = [f"WELLWORN_SECRET_{name.upper()}=…" for name in workflow.secrets] + [
+        "wellworn run",
+        shlex.quote(file.path),
+    ]
+    say(
+        err, "Run it: ", " ".join([*words, *(f"--param {name}={shlex.quote(value or '')}" for name, value in examples)])
+    )

@@ -36,15 +36,20 @@ class GuardedBrowser:
 
     async def context(self, account: str, state: Any = None) -> BrowserContext:
         """The context that this account's last run left warm, or a new one."""
-        warm, self._warm = self._warm, None
-        if warm and warm[0] == account:
-            return warm[1]
-        if warm:
-            await warm[1].close()
+        if self._warm and self._warm[0] == account:
+            (_, context), self._warm = self._warm, None
+            return context
+        await self.cool()
         # A service worker could answer a proof from its own cache.
         context = await self.browser.new_context(storage_state=state, service_workers="block")
         await context.add_init_script(replay_script())
         return context
+
+    async def cool(self) -> None:
+        """The next run starts in a new context."""
+        warm, self._warm = self._warm, None
+        if warm:
+            await warm[1].close()
 
     async def release(self, context: BrowserContext, keep_for: str | None = None) -> None:
         """After this, nothing of the run can reach the site."""

@@ -95,7 +95,7 @@ class Finder:
     async def ask(self, name: str, argument: Any = None) -> Any:
         return await _again_if_gone(lambda: call(self.tabs.page.main_frame, name, argument))
 
-    async def ask_about(self, target: Target, name: str, **details: Any) -> Any:
+    async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
         """A call about a target, in the frame that holds it, once that has loaded."""
 
         async def attempt() -> Any:
@@ -105,7 +105,7 @@ class Finder:
                 raise await self._stop_at(frame)
             if outer:
                 await call(frame, "verify", {"checks": [], "needsRest": True, "timing": self.timing(0, True)})
-            return await call(frame, name, {"query": inner.query(self.values), **details})
+            return await call(frame, name, {"query": inner.query(self.values, in_parts=in_parts), **details})
 
         return await _again_if_gone(attempt)
 

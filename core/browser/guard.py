@@ -161,7 +161,9 @@ class Guard:
         await paused.fulfil(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
         location = response.headers.get("location")
         text = body[:200_000].decode(errors="replace")
-        return Reply(response.status, urljoin(response.url, location) if location else "", text, paused.type == "Document")
+        return Reply(
+            response.status, urljoin(response.url, location) if location else "", text, paused.type == "Document"
+        )
 
     async def _fetch(self, paused: Paused, url: str, hops: int = 3) -> APIResponse:
         response = await self.context.request.fetch(

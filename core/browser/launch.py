@@ -17,6 +17,7 @@ _PROGRAMS = (
     "chromium-browser",
     "google-chrome",
     "google-chrome-stable",
+    "chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )

@@ -99,7 +99,9 @@ class Prover:
             return await self._ask_function(check.backend)
         if not check.is_proof:
             return await _held(self.main, check)
-        url = created or "" if check.created else page if check.load == HERE else address_of(check.load or "", self.main)
+        url = (
+            created or "" if check.created else page if check.load == HERE else address_of(check.load or "", self.main)
+        )
         self.guard.wants_fresh = True
         try:
             return await self._read_page(await self._side_tab(), check, url)
@@ -136,7 +138,8 @@ class Prover:
         target, has = parse_target(getattr(check, check.count)), finder.patterns(check.has)
         found = having = 0
         async for _ in pages(finder, check.next, hands.click):
-            counted = await finder.ask_about(target, "count", has=has)
+            # A stored record may be listed with more on its line than the recorded page gave it at once.
+            counted = await finder.ask_about(target, "count", in_parts=bool(check.one_more or check.more), has=has)
             found, having = found + counted["all"], having + counted["having"]
         if check.one and found == 1 and not having:
             shown = ", ".join(f"{key} {template.render(text, finder.values)}" for key, text in check.has.items())
@@ -215,6 +218,9 @@ def _matching_objects(data: Any, wanted: dict[str, str], values: template.Values
     if not isinstance(data, dict):
         return 0
     leaves = list(flatten(data))
-    if all(any(path == key and template.matches(text, values, leaf) for path, leaf in leaves) for key, text in wanted.items()):
+    if all(
+        any(path == key and template.matches(text, values, leaf) for path, leaf in leaves)
+        for key, text in wanted.items()
+    ):
         return 1
     return sum(_matching_objects(child, wanted, values) for child in data.values())

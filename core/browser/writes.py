@@ -62,7 +62,7 @@ class Writer:
         return hashlib.sha256(repr([finder.workflow.site, *spelled, *here]).encode()).hexdigest()[:32]
 
     def _enter(self, entry: Entry, request: Outgoing | None) -> None:
-        entry.request = entry.request or (request and str(request))
+        entry.request = entry.request or (str(request) if request else None)
         self.ledger.record(entry)
         if entry not in self.entries:
             self.entries.append(entry)
@@ -148,10 +148,10 @@ class Writer:
             landed_on = (await self.hands.finder.rest()).get("url", "")  # and it takes the one-time messages
             entry.created = entry.created or self.prover.created_by(checks, [], landed_on * (landed_on != entry.page))
             refusal = await self._form_is_back(step, replies)
-        if refusal := _plain_refusal(replies) or refusal:
-            if await self._is_unchanged(checks, entry, refusal):
-                entry.state = "refused"
-                raise refusal
+        refusal = _plain_refusal(replies) or refusal
+        if refusal and await self._is_unchanged(checks, entry, refusal):
+            entry.state = "refused"
+            raise refusal
         if checks:
             if doubt := await self.prover.poll(checks, entry, self.proof_seconds):
                 answer = f"answered {entry.response}" if entry.response else "gave no reply that could be read"
@@ -161,7 +161,9 @@ class Writer:
                 self.ledger.record(proved)
             self._awaiting_final.clear()
         elif not all(reply.status and reply.status < 400 for reply in replies):
-            raise Stop("unproved", f"The write got {entry.response or 'no reply'}, and the workflow has no proof of it.")
+            raise Stop(
+                "unproved", f"The write got {entry.response or 'no reply'}, and the workflow has no proof of it."
+            )
         elif step.proof == "response" and replies:
             entry.state, entry.proof = "proved", "response"
         elif step.proof == "final":

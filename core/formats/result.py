@@ -68,6 +68,7 @@ class Result(BaseModel):
     at_most_once: bool = True
     fallback_required: bool = False
     model_calls: int = 0
+    candidate: str | None = None  # the path of a repaired workflow that this run left beside the original
     workflow: str = ""
     run: str = ""
     line: int | None = None  # of the step that stopped

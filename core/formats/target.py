@@ -19,6 +19,7 @@ KINDS = frozenset([*_ROLES.split(), "text", "css", "frame", "file"])
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "slider"})
 DEEPEST_SCOPE = 20
 
+_PART = "(?:.* [·•|] )?{}(?: [·•|] .*)?"
 _TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+))', re.DOTALL)
 
 
@@ -70,8 +71,11 @@ class Target:
         inner, frame = self.scope.split_frame()
         return replace(self, scope=inner), frame
 
-    def query(self, values: Values) -> dict[str, Any]:
-        """What the matchers take. Values become patterns here, after parsing, so they stay text."""
+    def query(self, values: Values, *, in_parts: bool = False) -> dict[str, Any]:
+        """What the matchers take. Values become patterns here, after parsing, so they stay text.
+
+        With `in_parts`, `with` also matches a part of a line such as "Fern · Tuesday".
+        """
 
         def source(text: str | None) -> str | None:
             return None if text is None else template.pattern(text, values)
@@ -81,7 +85,7 @@ class Target:
             "kind": self.kind,
             "css": self.name if css else None,
             "name": None if css else source(self.name),
-            "holding": [source(text) for text in self.holding],
+            "holding": [_PART.format(source(text)) if in_parts else source(text) for text in self.holding],
             "after": source(self.after),
             "under": source(self.under),
             "nth": self.nth and list(self.nth),

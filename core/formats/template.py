@@ -97,7 +97,9 @@ def matches(template: str, values: Values, text: str) -> bool:
 
 def extract(template: str, values: Values, text: str) -> str | None:
     """What the template's last wildcard stands for in this text."""
-    head, wildcard, tail = max((squeeze(template).rpartition(w) for w in (ANY, NUMBER)), key=lambda cut: len(cut[0] + cut[1]))
+    head, wildcard, tail = max(
+        (squeeze(template).rpartition(w) for w in (ANY, NUMBER)), key=lambda cut: len(cut[0] + cut[1])
+    )
     if not wildcard:
         return None
     found = re.fullmatch(f"{pattern(head, values)}(?P<it>{pattern(wildcard, values)}){pattern(tail, values)}", text)

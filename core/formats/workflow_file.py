@@ -186,8 +186,12 @@ class _Reader:
             return self.error(f"{last} is missing. Add it.", place)
         if first["type"] == "model_type":
             return self.error('Expected keys and values here, as in click: button "Save".', place)
-        return self.error(first["msg"].removeprefix("Value error, ").rstrip(".?") + "."
-                          if first["type"] != "value_error" else first["msg"].removeprefix("Value error, "), place)
+        return self.error(
+            first["msg"].removeprefix("Value error, ").rstrip(".?") + "."
+            if first["type"] != "value_error"
+            else first["msg"].removeprefix("Value error, "),
+            place,
+        )
 
 
 def _span(node: Node) -> Span:
@@ -222,7 +226,7 @@ def _styled(value: Any, key: str = "", flow: bool = False) -> Any:
             (_styled(name), _styled(child, "" if flow else name, flow or key in _FLOW_CHILDREN))
             for name, child in value.items()
         )
-        if flow and len(str(value)) < 110 or key == "" and flow:
+        if (flow and len(str(value)) < 110) or (key == "" and flow):
             mapping.fa.set_flow_style()
         return mapping
     if isinstance(value, list):

@@ -1,0 +1,1 @@
+"""A goal becomes browser actions: the tool loop and its limits."""

@@ -1,0 +1,183 @@
+"""Real browsers, kept warm for the whole run, on an event loop of their own: pytest-playwright holds the main one."""
+
+import asyncio
+import itertools
+import os
+import subprocess
+import sys
+import threading
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from pagesite import PageSite
+from playwright.async_api import async_playwright
+
+from wellworn._compiling import compile_to_file
+from wellworn._engine import Engine
+from wellworn._job import prepare
+from wellworn._recording import Recording, header_for
+from wellworn.core.browser.browser import GuardedBrowser
+from wellworn.core.browser.launch import installed_browser, launch
+from wellworn.core.browser.session import Settings
+from wellworn.core.formats import workflow_file
+from wellworn.fixtures import DemoSite
+
+EXAMPLES = Path(__file__).parent.parent / "workflows"
+COMMAND = str(Path(sys.executable).with_name("wellworn"))
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    return {**browser_type_launch_args, "executable_path": installed_browser()}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test has its own home, and none of the developer's keys or secrets."""
+    for name in [name for name in os.environ if name.startswith(("WELLWORN_SECRET_", "ANTHROPIC_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("WELLWORN_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    """Runs a coroutine to its end on the browsers' loop."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    yield lambda work: asyncio.run_coroutine_threadsafe(work, loop).result(300)
+    loop.call_soon_threadsafe(loop.stop)
+
+
+@pytest.fixture(scope="session")
+def driver(wait_for):
+    exits = AsyncExitStack()
+    yield wait_for(exits.enter_async_context(async_playwright()))
+    wait_for(exits.aclose())
+
+
+@pytest.fixture(scope="session")
+def plain_browser(wait_for, driver):
+    return wait_for(launch(driver))
+
+
+@pytest.fixture(scope="session")
+def guarded_browser(wait_for, driver):
+    return wait_for(GuardedBrowser.around(wait_for(launch(driver))))
+
+
+@pytest.fixture
+def engine(wait_for, guarded_browser, home):
+    async def start():
+        return Engine(home=home, browser=guarded_browser)
+
+    engine = wait_for(start())
+    yield engine
+    wait_for(guarded_browser.cool())
+    wait_for(engine.__aexit__())
+
+
+@pytest.fixture
+def site(monkeypatch, home):
+    """The demo site, with its password where a run looks for it."""
+    with DemoSite() as site:
+        monkeypatch.setenv("WELLWORN_SECRET_PASSWORD", site.password)
+        yield site
+
+
+@pytest.fixture
+def pages():
+    with PageSite() as pages:
+        yield pages
+
+
+@pytest.fixture
+def example(site, tmp_path):
+    """Copies an example workflow, pointed at this test's site and edited by `(old, new)` pairs. Returns its path."""
+
+    def copy(name, *edits):
+        text = (EXAMPLES / f"{name}.yaml").read_text().replace("http://127.0.0.1:8025", site.url)
+        for old, new in edits:
+            assert old in text
+            text = text.replace(old, new)
+        (tmp_path / f"{name}.yaml").write_text(text)
+        return tmp_path / f"{name}.yaml"
+
+    return copy
+
+
+@pytest.fixture
+def record(wait_for, plain_browser, tmp_path):
+    """Records `async perform(page)`. Returns the trace's path."""
+    numbers = itertools.count(1)
+
+    async def record(url, perform, params, task, secrets):
+        trace = tmp_path / f"{next(numbers)}.trace"
+        context = await plain_browser.new_context()
+        context.set_default_timeout(15_000)
+        async with context, Recording(context, trace, header_for(url, task, params, secrets), secrets) as recording:
+            await perform(recording.page)
+        return trace
+
+    return lambda url, perform, params=None, task="", secrets=None: wait_for(
+        record(url, perform, params, task, secrets or {})
+    )
+
+
+@pytest.fixture
+def teach(record):
+    """Records and compiles. Returns the workflow's file; the compiler's warnings are left in `teach.warnings`."""
+
+    def teach(url, perform, params=None, task="", secrets=None, outputs=None):
+        file, teach.warnings = compile_to_file(record(url, perform, params, task, secrets), outputs=outputs)
+        print(file.text, *teach.warnings, sep="\n")
+        return file
+
+    return teach
+
+
+@pytest.fixture
+def replay(wait_for, engine, tmp_path):
+    """Runs a workflow, given as a path or a file, in the warm browser. Returns the result."""
+
+    def replay(file, params=None, *, key=None, retries=0, secrets=None, **settings):
+        file = workflow_file.load(file) if isinstance(file, Path) else file
+        settings = Settings(**{"patience": 2, "downloads": tmp_path / "downloads", **settings})
+        job = prepare(file, params or {}, secrets=secrets, settings=settings)
+        result = wait_for(engine.run(replace(job, key=key, retries=retries)))
+        print(result.status, result.reason)
+        return result
+
+    return replay
+
+
+@pytest.fixture
+def cli(tmp_path, home):
+    """Runs the command in the test's folder. `cli.start` returns the process without waiting."""
+    options = {
+        "cwd": tmp_path,
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+        "text": True,
+    }
+    started = []
+
+    def cli(*arguments):
+        done = subprocess.run([COMMAND, *map(str, arguments)], timeout=300, **options)
+        print(done.stdout, done.stderr)
+        assert "Traceback" not in done.stderr
+        return done
+
+    def start(*arguments):
+        started.append(subprocess.Popen([COMMAND, *map(str, arguments)], **options))
+        return started[-1]
+
+    cli.start = start
+    yield cli
+    for process in started:
+        process.kill()
+        process.wait()

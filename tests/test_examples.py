@@ -1,0 +1,38 @@
+"""The example workflows replay on the demo site, and are what the compiler makes of their demonstrations."""
+
+import pytest
+from conftest import EXAMPLES
+
+from wellworn.fixtures.demonstrations import DEMONSTRATIONS
+
+
+@pytest.mark.parametrize("name", DEMONSTRATIONS)
+def test_the_example_is_what_its_demonstration_compiles_to(name, site, teach):
+    shown = DEMONSTRATIONS[name]
+    file = teach(f"{site.url}/", shown.perform, shown.values, shown.task)
+    compiled = file.text.replace(site.url, "http://127.0.0.1:8025").partition("\ntask:")[2]
+    assert compiled == (EXAMPLES / f"{name}.yaml").read_text().partition("\ntask:")[2]
+    assert teach.warnings == []
+
+
+def test_send_mail(site, example, replay):
+    result = replay(example("send-mail"), {"recipient": "bo@example.com", "subject": "007", "message": "a\nb"})
+    assert (result.status, result.proof) == ("succeeded", "fresh page")
+    assert [(m["to"], m["subject"], m["body"].split()) for m in site.sent()] == [("bo@example.com", "007", ["a", "b"])]
+
+
+def test_change_phone_leaves_longer_names_alone(site, example, replay):
+    before = site.contacts()
+    assert replay(example("change-phone"), {"name": "Ann Lee", "phone": "555-0999"}).status == "succeeded"
+    assert site.contacts() == [c | {"phone": "555-0999"} if c["name"] == "Ann Lee" else c for c in before]
+
+
+def test_delete_contact(site, example, replay):
+    before = site.contacts()
+    assert replay(example("delete-contact"), {"name": "Anna Lee"}).status == "succeeded"
+    assert site.contacts() == [contact for contact in before if contact["name"] != "Anna Lee"]
+
+
+def test_list_contacts_reads_every_page(site, example, replay):
+    rows = replay(example("list-contacts")).outputs["contacts"]
+    assert sorted(row["Name"] for row in rows) == sorted(contact["name"] for contact in site.contacts())

@@ -1,0 +1,64 @@
+wellworn: 1
+name: change-phone
+task: Change the phone number of ${name} to ${phone}
+site: http://127.0.0.1:8025
+parameters:
+  name: {type: string, example: Ann Lee}
+  phone: {type: string, example: "555-0188"}
+secrets: [password]
+
+login:
+  when: textbox "Password"
+  steps:
+    - fill: textbox "Username"
+      with: demo
+    - fill: textbox "Password"
+      with: ${password}
+    - click: button "Log in"
+
+steps:
+  - open: /
+  - click: link "Contacts"
+    after:
+      - url: /contacts
+  - fill: searchbox "Search contacts"
+    with: ${name}
+  - click: button "Search"
+    after:
+      - url: /contacts?q=${name}
+  - click: link "Edit"
+    in: row with "${name}"
+    after:
+      - value: textbox "Name"
+        equals: ${name}
+  - fill: textbox "Phone"
+    with: ${phone}
+  - click: button "Save"
+    irreversible: save
+    before:
+      - value: textbox "Name"
+        equals: ${name}
+      - value: textbox "Phone"
+        equals: ${phone}
+    sends:
+      request: POST /contacts/${name|id}/edit
+      fields: {q: '${name}', name: '${name}', phone: '${phone}'}
+
+final:
+  - load: /contacts?q=${name}
+    one: row with "${name}"
+    has: {Phone: '${phone}'}
+
+fingerprints:
+  textbox "Username": {name: username, id: username, near: [Password]}
+  textbox "Password": {name: password, id: password, near: [Username]}
+  button "Log in": {id: login, type: submit}
+  link "Contacts": {href: /contacts, near: [Compose, Inbox, Sent, Log out, Order shipped, Lunch on Thursday?]}
+  searchbox "Search contacts": {name: q}
+  button "Search":
+    type: submit
+    classes: [quiet]
+    near: [Sent, Contacts, Log out, Export CSV, Add contact, Edit]
+  link "Edit" in row with "${name}": {near: [Search, Export CSV, Add contact, Delete]}
+  textbox "Phone": {name: phone, id: phone, near: [Name, Email]}
+  button "Save": {id: save, type: submit, near: [Sent, Contacts, Log out, Cancel]}
