@@ -24,7 +24,7 @@ LOOK_EVERY_S = 0.5
 
 async def sign_in_by_hand(job: Job, cdp: str | None) -> None:
     workflow, values = job.workflow, dict(job.params)
-    start = workflow.steps[0].open or "/"
+    start = (workflow.login and workflow.login.at) or workflow.steps[0].open or "/"
     async with recording_context(cdp) as context:
         await context.add_init_script(replay_script())
         finder = Finder(Tabs(await context.new_page(), values), workflow, values, patience=1)
@@ -48,6 +48,6 @@ async def _is_in(finder: Finder) -> bool:
     if origin(finder.tabs.page.url) != origin(workflow.site) or await finder.is_signed_out():
         return False
     first = next((step.target for step in workflow.steps if step.target), None)
-    if first is None or first.names():
+    if first is None or first.names() or (workflow.login and workflow.login.at):
         return not await finder.shows(parse_target('css "input[type=password], [autocomplete=one-time-code]"'))
     return await finder.shows(first)

@@ -9,7 +9,7 @@ from wellworn.core.formats.trace import Trace
 from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import templates
 
-from . import calls, cleanup, loops, reads, steps, structure, timeline
+from . import calls, cleanup, loops, reads, shortcuts, steps, structure, timeline
 from .addresses import Addresses
 from .checks import Checker
 from .flow import Flow, start_flow
@@ -51,6 +51,7 @@ def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, s
         login = []  # signing in is the task
     task = _task_moves(line, login)
     final = _add_checks(line, flow, addresses, task)
+    start, task = task[0].step.open, shortcuts.shorten(task, addresses)
     body = loops.fold(_with_tab_switches(task), flow)
     last_write = next((move.step for move in reversed(task) if move.writes), None)
     if last_write and isinstance(last_write.proof, list) and any(step is last_write for step in body):
@@ -65,7 +66,7 @@ def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, s
         task=sentence.replace("|filename", ""),
         site=addresses.site,
         outputs=returned,
-        login=_login(login),
+        login=_login(login, None if start == body[0].open else start),
         interruptions=_interruptions(line, flow, interruptions),
         steps=body,
         final=final,
@@ -121,7 +122,7 @@ def _with_tab_switches(moves: list[Move]) -> list[Step]:
     return body
 
 
-def _login(moves: list[Move]) -> Login | None:
+def _login(moves: list[Move], start: str | None) -> Login | None:
     if not moves:
         return None
     on_first_page = [
@@ -134,7 +135,7 @@ def _login(moves: list[Move]) -> Login | None:
         and moves[0].view
         and moves[0].view.twin(passwords[0].node) is not None
     )
-    return Login(when=str((passwords[0] if is_there else moves[0]).target), steps=_with_tab_switches(moves))
+    return Login(at=start, when=str((passwords[0] if is_there else moves[0]).target), steps=_with_tab_switches(moves))
 
 
 def _interruptions(line: Timeline, flow: Flow, moves: list[Move]) -> list[Step]:

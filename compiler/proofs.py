@@ -80,6 +80,8 @@ class Prover:
                     if h and not template.names(self.flow.within(h)) and not any(map(str.isdigit, h))
                 ]
                 lasting = [h for h in steady if not later or h in later[-1].page.text(later[-1].page.root)]
+                elsewhere = self.write.view.page.text(self.write.view.page.root) if self.write.view else ""
+                lasting.sort(key=lambda heading: heading in elsewhere)  # the list's own title before the site's
                 shows = [str(namer.framed(Target("heading", self.flow.literal(h)))) for h in lasting[:1]]
                 return [Check(**route, shows=shows, none=str(namer.framed(target)), next=self._pager(namer, route))]
         return []

@@ -9,10 +9,10 @@ from wellworn.core.formats.template import slot, squeeze
 from wellworn.core.formats.workflow import Sends
 
 from .addresses import Addresses
-from .calls import signature
+from .calls import purpose, signature
 from .flow import Flow
 from .timeline import Call, Move, Timeline
-from .words import is_plain_word, states_intent, words_in
+from .words import COMMITTING, DESTROYING, is_plain_word, states_intent, words_in
 
 _ID_WORDS = {"id", "ids", "pk", "uid", "uuid", "key"}
 
@@ -141,13 +141,16 @@ class Binder:
 
 
 def _chose(move: Move, record_id: str) -> bool:
-    return move.target is not None and bool(move.target.names()) and record_id in move.action.ids
+    was_known = move.view is not None and record_id in urlsplit(move.view.url).path.split("/")
+    return move.target is not None and bool(move.target.names()) and record_id in move.action.ids and not was_known
 
 
 def _described(move: Move) -> str:
     is_command = (
         move.verb == "click" and move.node is not None and move.node.get("role") in ("button", "link", "menuitem")
     )
-    if is_command and move.target and move.target.name and move.target.kind != "css":
-        return move.target.name[:1].lower() + move.target.name[1:]
-    return "sends the change"
+    name = move.target.name if is_command and move.target and move.target.kind != "css" else None
+    verbs = sorted(purpose(move.writes[0]) & (COMMITTING | DESTROYING))
+    if name and (words_in(name) & COMMITTING or not verbs):
+        return name if template.names(name) else name.lower()
+    return verbs[0] if verbs else "sends the change"

@@ -100,7 +100,8 @@ class Namer:
         label = name if is_named else text
         if not label or self._shows_a_choice(node, label):
             return []
-        kind, names = Target(role if is_named else "text"), self._may_flow(node, label)
+        kind = Target(role if is_named else "text")
+        names = [*self._may_flow(node, label), *(self._may_flow(node, text) if text != label else [])]
         holder = kind if is_named else kind_of(node)
         if written := self.flow.whole(label, names=names):
             return [replace(kind, name=written)]
@@ -126,6 +127,7 @@ class Namer:
         is_captioned = (
             is_read or role in FIELDS or "value" in node.attrib or self._shows_a_choice(node, self.page.label(node))
         )
+        is_captioned &= self._stands_by_caption(node)
         markup = list(self._by_markup(node))
         options += [*by_caption, *markup] if is_captioned else [*markup, *by_caption]
         return [*options, Target(role)] if role in KINDS else options
@@ -141,6 +143,11 @@ class Namer:
         caption = self.page.captions[node]
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
         return written or (self.flow.literal(caption) if _is_steady(caption) and len(caption) < 40 else None)
+
+    def _stands_by_caption(self, node: Node) -> bool:
+        """Not so in a popup at the page's end, where the words before it are any words."""
+        caption = self.page.captions[node]
+        return any(caption in self.page.text(outer) for outer in lineage(node)[1:-2]) or len(lineage(node)) <= 3
 
     def _record_scope(self, node: Node) -> Target | None:
         """The record that a parameter names, if the element is in one, even where no other record shows."""

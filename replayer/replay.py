@@ -8,7 +8,7 @@ from wellworn.core.browser.finder import FIRST_LOOK_S
 from wellworn.core.browser.session import Session
 from wellworn.core.browser.stop import SignedOut, Stop
 from wellworn.core.formats import template
-from wellworn.core.formats.request import origin
+from wellworn.core.formats.request import origin, url_matches
 from wellworn.core.formats.result import Entry, StepRecord
 from wellworn.core.formats.target import parse_target
 from wellworn.core.formats.workflow import Login, Step
@@ -59,10 +59,23 @@ class Replay:
         """Opens the first page, signed in."""
         first = self.session.workflow.steps[0]
         # Its checks speak of the page behind the login.
-        await self._step(first, first.model_copy(update={"after": []}) if first.open else Step(open="/"))
-        if login := await self._login_due():
+        opening = first.model_copy(update={"after": []}) if first.open else Step(open="/")
+        await self._step(first, opening)
+        login = await self._login_due()
+        start = self.session.workflow.login.at if self.session.workflow.login else None
+        if start and not login and not await self._is_at(opening):  # sent away, perhaps for want of a login
+            await self.session.perform(Step(open=start))
+            login = await self._login_due()
+        if login:
             await self._log_in(login)
+        if start and not await self._is_at(opening):
+            await self.session.perform(opening)
         await self.session.finder.verify(first.after if first.open else [])
+
+    async def _is_at(self, opening: Step) -> bool:
+        state, workflow = await self.session.finder.rest(), self.session.workflow
+        is_there = url_matches(opening.open or "", workflow.site, self.session.values, state.get("url", ""))
+        return is_there and state["status"] < 400
 
     async def _start_again(self) -> None:
         if login := await self._login_due():

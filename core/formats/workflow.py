@@ -264,6 +264,7 @@ class Step(_Part):
 class Login(_Part):
     """How to sign in. It is skipped while a saved session holds."""
 
+    at: Template | None = _key("The page to sign in from, where the first step's page does not offer it.")
     when: TargetText = Field(description="What shows that nobody is signed in.")
     steps: list[Step] = _key("Leave these out where `wellworn login` signs in.", default_factory=list)
 
