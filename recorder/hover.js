@@ -38,7 +38,7 @@ function selectorsThatReveal() {
 function hoverTrigger(element) {
   for (const shown of lineage(element)) {
     const cause = revealedBy.get(shown);
-    if (cause && !cause.seen.has(element) && cause.element.isConnected && !isInside(cause.element, element)) {
+    if (cause && cause.seen.has(cause.element) && !cause.seen.has(element) && cause.element.isConnected && !isInside(cause.element, element)) {
       revealedBy.delete(shown);
       return controlAt(cause.element);
     }

@@ -14,6 +14,7 @@ from wellworn.core.formats.target import parse_target
 from wellworn.core.formats.workflow import Login, Step
 from wellworn.core.formats.workflow_file import WorkflowFile
 
+LOOK_AHEAD = 15  # steps before a write at which its baseline is begun
 MOST_LOGINS = 2  # one at the start, and one if the session runs out on the way
 
 
@@ -53,6 +54,7 @@ class Replay:
             except SignedOut:
                 if self.session.writer.entries or self._logins >= MOST_LOGINS:
                     raise
+                await self.session.writer.baselines.drop()
                 await self._start_again()
 
     async def enter(self) -> None:
@@ -88,7 +90,10 @@ class Replay:
 
     async def _steps(self, steps: list[Step]) -> None:
         values = self.session.values
-        for step in steps:
+        for at, step in enumerate(steps):
+            coming = next((s for s in steps[at : at + LOOK_AHEAD] if s.irreversible or s.each or s.call), step)
+            if coming.irreversible and coming is not step:
+                self.session.writer.look_ahead(coming)
             if not (step.each and step.as_):
                 await self._step(step, step)
                 continue

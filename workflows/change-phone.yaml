@@ -8,6 +8,7 @@ parameters:
 secrets: [password]
 
 login:
+  at: /
   when: textbox "Password"
   steps:
     - fill: textbox "Username"
@@ -17,15 +18,7 @@ login:
     - click: button "Log in"
 
 steps:
-  - open: /
-  - click: link "Contacts"
-    after:
-      - url: /contacts
-  - fill: searchbox "Search contacts"
-    with: ${name}
-  - click: button "Search"
-    after:
-      - url: /contacts?q=${name}
+  - open: /contacts?q=${name}
   - click: link "Edit"
     in: row with "${name}"
     after:
@@ -53,12 +46,6 @@ fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}
   textbox "Password": {name: password, id: password, near: [Username]}
   button "Log in": {id: login, type: submit}
-  link "Contacts": {href: /contacts, near: [Compose, Inbox, Sent, Log out, Order shipped, Lunch on Thursday?]}
-  searchbox "Search contacts": {name: q}
-  button "Search":
-    type: submit
-    classes: [quiet]
-    near: [Sent, Contacts, Log out, Export CSV, Add contact, Edit]
   link "Edit" in row with "${name}": {near: [Search, Export CSV, Add contact, Delete]}
   textbox "Phone": {name: phone, id: phone, near: [Name, Email]}
   button "Save": {id: save, type: submit, near: [Sent, Contacts, Log out, Cancel]}

@@ -7,6 +7,7 @@ parameters:
 secrets: [password]
 
 login:
+  at: /
   when: textbox "Password"
   steps:
     - fill: textbox "Username"
@@ -16,15 +17,7 @@ login:
     - click: button "Log in"
 
 steps:
-  - open: /
-  - click: link "Contacts"
-    after:
-      - url: /contacts
-  - fill: searchbox "Search contacts"
-    with: ${name}
-  - click: button "Search"
-    after:
-      - url: /contacts?q=${name}
+  - open: /contacts?q=${name}
   - click: link "Delete"
     in: row with "${name}"
     after:
@@ -46,11 +39,5 @@ fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}
   textbox "Password": {name: password, id: password, near: [Username]}
   button "Log in": {id: login, type: submit}
-  link "Contacts": {href: /contacts, near: [Compose, Inbox, Sent, Log out, Order shipped, Lunch on Thursday?]}
-  searchbox "Search contacts": {name: q}
-  button "Search":
-    type: submit
-    classes: [quiet]
-    near: [Sent, Contacts, Log out, Export CSV, Add contact, Edit]
   link "Delete" in row with "${name}": {near: [Export CSV, Add contact, Edit]}
   button "Delete contact": {id: delete, type: submit, classes: [danger], near: [Sent, Contacts, Log out, Cancel]}

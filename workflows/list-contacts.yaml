@@ -6,6 +6,7 @@ secrets: [password]
 outputs: [contacts]
 
 login:
+  at: /
   when: textbox "Password"
   steps:
     - fill: textbox "Username"
@@ -15,10 +16,7 @@ login:
     - click: button "Log in"
 
 steps:
-  - open: /
-  - click: link "Contacts"
-    after:
-      - url: /contacts
+  - open: /contacts
   - read: row
     in: table "Contacts"
     as: contacts
@@ -30,4 +28,3 @@ fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}
   textbox "Password": {name: password, id: password, near: [Username]}
   button "Log in": {id: login, type: submit}
-  link "Contacts": {href: /contacts, near: [Compose, Inbox, Sent, Log out, Order shipped, Lunch on Thursday?]}

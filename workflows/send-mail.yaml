@@ -9,6 +9,7 @@ parameters:
 secrets: [password]
 
 login:
+  at: /
   when: textbox "Password"
   steps:
     - fill: textbox "Username"
@@ -18,10 +19,7 @@ login:
     - click: button "Log in"
 
 steps:
-  - open: /
-  - click: link "Compose"
-    after:
-      - url: /compose
+  - open: /compose
   - fill: textbox "To"
     with: ${recipient}
   - fill: textbox "Subject"
@@ -52,7 +50,6 @@ fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}
   textbox "Password": {name: password, id: password, near: [Username]}
   button "Log in": {id: login, type: submit}
-  link "Compose": {href: /compose, near: [Inbox, Sent, Contacts]}
   textbox "To": {name: to, id: to, near: [Subject, Message]}
   textbox "Subject": {name: subject, id: subject, near: [To, Message]}
   textbox "Message": {name: body, id: body, near: [To, Subject]}

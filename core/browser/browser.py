@@ -11,6 +11,8 @@ from .guard import Guard, Paused, watch
 from .launch import launch
 from .script import replay_script
 
+KEPT_TABS = 2  # the main one and the side one: a new tab costs a process
+
 
 class GuardedBrowser:
     def __init__(self, browser: Browser) -> None:
@@ -52,14 +54,15 @@ class GuardedBrowser:
             await warm[1].close()
 
     async def release(self, context: BrowserContext, keep_for: str | None = None) -> None:
-        """After this, nothing of the run can reach the site."""
+        """After this, no request of the run can reach the site."""
         self.guard = None
         with suppress(PlaywrightError):  # the browser has died
             if keep_for is None:
                 await context.close()
                 return
             for page in context.pages:
-                await page.close()
+                if await page.opener() or page not in context.pages[:KEPT_TABS]:
+                    await page.close()
             self._warm = keep_for, context
 
     async def _judge(self, paused: Paused) -> None:

@@ -6,6 +6,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,18 @@ class Prover:
     guard: Guard
     functions: Functions
     _side: Hands | None = field(default=None, init=False)
+
+    _is_seeded: bool = field(default=False, init=False)
+
+    def __post_init__(self) -> None:
+        self._left_open = [page for page in self.guard.context.pages if page not in self.main.tabs.all]
+
+    async def close(self) -> None:
+        if self._side:
+            self._side.finder.tabs.let_go()
+            if self._is_seeded:  # its copy of sessionStorage would be out of date in the next run
+                with suppress(PlaywrightError):
+                    await self._side.finder.tabs.all[0].close()
 
     async def baseline(self, checks: list[Check], page: str) -> list[int | None]:
         """How things stand before a write. Stops where the proof could not tell the write from its absence."""
@@ -110,8 +123,11 @@ class Prover:
 
     async def _side_tab(self) -> Hands:
         if self._side is None:
-            page, storage = await asyncio.gather(self.guard.context.new_page(), self.main.ask("storage"))
+            spare = [page for page in self._left_open if not page.is_closed()]
+            page = spare[0] if spare else await self.guard.context.new_page()
+            storage = await self.main.ask("storage")
             if storage["items"]:
+                self._is_seeded = True
                 await page.add_init_script(f"(\n{source('restore_storage.js')})({json.dumps(storage)})")
             values = self.main.values
             self._side = Hands(Finder(Tabs(page, values), self.main.workflow, values, self.main.patience), Path())
@@ -119,8 +135,6 @@ class Prover:
 
     async def _read_page(self, hands: Hands, check: Check, url: str) -> Reading:
         finder = hands.finder
-        if "#" in url:
-            await finder.tabs.page.goto("about:blank")  # or only the fragment would change
         await finder.tabs.open(url)
         for step in check.steps:
             await hands.act(step)

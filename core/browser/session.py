@@ -61,6 +61,12 @@ class Session:
             raise failure from None
         return True
 
+    async def close(self) -> None:
+        """Lets go of the turn and the tabs. The browser decides whether they are used again."""
+        await self.writer.baselines.drop()
+        self.finder.tabs.let_go()
+        await self.prover.close()
+
     def signing_in(self, is_on: bool) -> None:
         self.guard.signing_in = self.finder.signing_in = is_on
 

@@ -54,6 +54,8 @@ class Tabs:
         if not url.startswith(("http://", "https://")):
             raise Stop("changed", f"{url} is not a web address. Start it with / or https://.")
         try:
+            if "#" in url and self.page.url.partition("#")[0] == url.partition("#")[0]:
+                await self.page.goto("about:blank")  # or only the fragment would change
             response = await self.page.goto(url, wait_until="commit", timeout=OPEN_TIMEOUT_MS)
         except PlaywrightError as error:
             raise Stop("unreachable", f"Cannot open {url}: {first_line(error).partition(' at ')[0]}.") from None
@@ -64,6 +66,11 @@ class Tabs:
         surprise, self.surprise = self.surprise, None
         if surprise:
             raise surprise
+
+    def let_go(self) -> None:
+        for page in self.all:
+            page.remove_listener("popup", self._on_popup)
+            page.remove_listener("dialog", self._on_dialog)
 
     def _adopt(self, page: Page) -> None:
         self.all.append(page)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -16,6 +17,7 @@ from wellworn.core.formats.workflow import HERE, Check, Step
 from wellworn.core.formats.workflow_file import templates
 
 from .actions import Hands
+from .baselines import Baselines
 from .guard import Guard, Permit, Reply
 from .ledger import Ledger
 from .proofs import Prover, kind_of
@@ -34,6 +36,18 @@ class Writer:
     entries: list[Entry] = field(default_factory=list)
     _awaiting_final: list[Entry] = field(default_factory=list)
 
+    @cached_property
+    def baselines(self) -> Baselines:
+        return Baselines(self.ledger)
+
+    def look_ahead(self, step: Step) -> None:
+        """Starts on the baseline of a coming write, if nothing in its proof is yet to be learnt."""
+        checks, values = self.hands.finder.workflow.proof_of(step), self.hands.finder.values
+        names = {name for _, text in templates(checks) for name in template.names(text)}
+        is_known = names <= {*values} and all(check.load not in (None, HERE) for check in checks)
+        if checks and is_known:
+            self.baselines.begin(self._claim(checks, ""), lambda: self.prover.baseline(checks, ""))
+
     async def write(self, step: Step, check_before: Callable[[], Awaitable[None]]) -> None:
         finder = self.hands.finder
         workflow, page = finder.workflow, (await finder.rest()).get("url", "")
@@ -46,8 +60,7 @@ class Writer:
             page=page,
             values={name: value for name, value in finder.values.items() if name not in workflow.secrets},
         )
-        async with self.ledger.turn(entry.claim):
-            entry.baseline = await self.prover.baseline(checks, page)
+        async with self.baselines.taken(entry.claim, lambda: self.prover.baseline(checks, page)) as entry.baseline:
             await check_before()
             replies = await (self._send(step, entry) if step.sends else self._send_unguarded(step, entry))
             try:
