@@ -21,18 +21,13 @@ steps:
   - open: /contacts?q=${name}
   - click: link "Edit"
     in: row with "${name}"
-    after:
-      - value: textbox "Name"
-        equals: ${name}
+    after: {value: textbox "Name", equals: '${name}'}
   - fill: textbox "Phone"
     with: ${phone}
   - click: button "Save"
     irreversible: save
-    before:
-      - value: textbox "Name"
-        equals: ${name}
-      - value: textbox "Phone"
-        equals: ${phone}
+    before: {value: textbox "Name", equals: '${name}'}
+    recheck: [textbox "Phone"]
     sends:
       request: POST /contacts/${name|id}/edit
       fields: {q: '${name}', name: '${name}', phone: '${phone}'}

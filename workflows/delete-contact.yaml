@@ -20,12 +20,10 @@ steps:
   - open: /contacts?q=${name}
   - click: link "Delete"
     in: row with "${name}"
-    after:
-      - shows: heading "Delete ${name}?"
+    after: {shows: 'heading "Delete ${name}?"'}
   - click: button "Delete contact"
     irreversible: delete contact
-    before:
-      - shows: heading "Delete ${name}?"
+    before: {shows: 'heading "Delete ${name}?"'}
     sends:
       request: POST /contacts/${name|id}/delete
       fields: {q: '${name}'}

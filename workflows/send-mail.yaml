@@ -28,13 +28,7 @@ steps:
     with: ${message}
   - click: button "Send"
     irreversible: send
-    before:
-      - value: textbox "To"
-        equals: ${recipient}
-      - value: textbox "Subject"
-        equals: ${subject}
-      - value: textbox "Message"
-        equals: ${message}
+    recheck: [textbox "To", textbox "Subject", textbox "Message"]
     sends:
       request: POST /compose
       fields: {to: '${recipient}', subject: '${subject}', body: '${message}'}

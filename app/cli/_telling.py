@@ -8,7 +8,7 @@ from rich.text import Text
 
 from wellworn.core.formats.result import Result, StepRecord
 from wellworn.core.formats.workflow import walk
-from wellworn.core.formats.workflow_file import WorkflowFile, parts
+from wellworn.core.formats.workflow_file import WorkflowFile
 
 _STYLES = {"succeeded": "green", "rehearsed": "green", "failed": "red", "uncertain": "yellow", "partial": "yellow"}
 _MARKS = {"done": ("✓", "green"), "skipped": ("–", "dim"), "stopped": ("✗", "red")}
@@ -43,12 +43,7 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     proof = f"proof: {result.proof}, {result.seconds:.1f} s" if result.proof else result.reason
     say(out, (result.status, f"bold {_STYLES[result.status]}"), f": {proof}")
     if file and result.line and result.status != "rehearsed":
-        place = next(
-            place
-            for place, _ in parts(file.workflow)
-            if place in file.spans and file.spans[place].line + 1 == result.line and isinstance(place[-1], int)
-        )
-        say(out, file.point_at(place))
+        say(out, file.point_at_line(result.line))
     for name, value in result.outputs.items():
         say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
     for path in result.downloads:

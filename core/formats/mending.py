@@ -40,6 +40,8 @@ def _mend(part: Any, healed: dict[str, str]) -> None:
             for position, old in enumerate(list(child)):
                 if old in healed:
                     child.insert(position, healed[old], child.pop(old))
+        elif key == "recheck":
+            part[key] = [healed.get(one, one) for one in child]
         elif key in ("value", "when", "to", "next", *(["in"] if "press" in part else [])) and str(child) in healed:
             part[key] = healed[child]
         elif key not in ("fields", "has", "parameters"):

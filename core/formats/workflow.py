@@ -170,6 +170,9 @@ class Check(_Part):
         return bool(self.load or self.created or self.backend)
 
 
+Checks = Annotated[list[Check], BeforeValidator(_listed, json_schema_input_type=list[Check] | Check)]  # one, or a list
+
+
 class Dialog(_Part):
     """A native dialog that the step is expected to raise. Any other question is declined."""
 
@@ -210,9 +213,9 @@ class Step(_Part):
     opens_tab: bool = _key("The step opens a tab, in which the workflow goes on.", default=False)
     dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
     irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
-    before: list[Check] = _key("Must hold before the action.", default_factory=list)
+    before: Checks = _key("Must hold before the action.", default_factory=list)
     sends: Requests = _key("The write. The guard lets out only this, and only once.", default_factory=list)
-    after: list[Check] = _key("Must hold after the action.", default_factory=list)
+    after: Checks = _key("Must hold after the action.", default_factory=list)
     proof: list[Check] | Literal["response", "final"] | None = _key(
         "What proves this write: checks, the site's `response` alone, or the `final` checks."
     )

@@ -14,18 +14,20 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from . import template
+from . import shorthand, template
 from . import workflow as formats
 from .errors import BadInput, suggestion
 from .files import read_bytes
+from .shorthand import RECHECK, Place
 from .workflow import VERSION, Step, Workflow
 
 LARGEST_FILE = 2_000_000
 MOST_NODES = 200_000  # with aliases expanded
 DEEPEST = 40
+_MANY_LINES = 10_000  # the length of a span that ends on a later line
 
-Place = tuple[str | int, ...]
-_FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns"}
+_FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns", RECHECK}
+_ONE_LINE = 100  # characters of a check that still read well between braces
 _FLOW_CHILDREN = {"parameters", "fingerprints"}
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site"}
 # What other YAML readers would take for something else than text.
@@ -58,6 +60,12 @@ class WorkflowFile:
     def point_at(self, place: Place) -> str:
         return _excerpt(self.path, self.text, _nearest(self.spans, place))
 
+    def point_at_line(self, number: int) -> str:
+        """The first value on the line: for a step, its target."""
+        spans = [span for place, span in self.spans.items() if place and span.line + 1 == number]
+        whole = [span for span in spans if span.length < _MANY_LINES] or spans or [self.spans[()]]
+        return _excerpt(self.path, self.text, whole[0])
+
 
 def load(path: str | Path) -> WorkflowFile:
     content = read_bytes(path, "workflow", LARGEST_FILE)
@@ -77,6 +85,7 @@ def loads(text: str, path: str = "workflow") -> WorkflowFile:
         raise BadInput(f"{path} is not a workflow: it has no line `wellworn: {VERSION}`. `wellworn compile` makes one.")
     if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
+    reader.spell_out_rechecks(data)
     try:
         workflow = Workflow.model_validate(data)
     except ValidationError as error:
@@ -90,8 +99,9 @@ def dumps(workflow: Workflow) -> str:
     yaml = YAML()
     yaml.width = 10_000
     yaml.indent(mapping=2, sequence=4, offset=2)
-    blocks = []
-    for key, value in workflow.model_dump(exclude_defaults=True).items():
+    blocks, data = [], workflow.model_dump(exclude_defaults=True)
+    shorthand.fold(data["steps"])
+    for key, value in data.items():
         stream = io.StringIO()
         yaml.dump({key: _styled(value, key)}, stream)
         gap = key in ("login", "interruptions", "steps", "final", "reads", "background", "fingerprints")
@@ -170,6 +180,19 @@ class _Reader:
             mapping[name] = self._plain(child, (*place, name))
         return mapping
 
+    def spell_out_rechecks(self, data: dict[str, Any]) -> None:
+        for place, step, entered in shorthand.with_entries(data.get("steps"), ("steps",)):
+            if RECHECK not in step:
+                continue
+            step["before"] = before = _as_list(step.get("before", []))
+            self.spans.setdefault((*place, "before"), self.spans[*place, RECHECK])
+            for index, field in enumerate(_as_list(step.pop(RECHECK))):
+                if not isinstance(field, str) or field not in entered:
+                    hint = suggestion(str(field), entered) or " Name it as its step does, or check it under before."
+                    raise self.error(f"No earlier step fills or selects {field}.{hint}", (*place, RECHECK, index))
+                self.spans[*place, "before", len(before)] = _nearest(self.spans, (*place, RECHECK, index))
+                before.append({"value": field, "equals": entered[field]})
+
     def error(self, message: str, place: Place, key: bool = False) -> BadInput:
         span = _nearest(self.spans | self.keys if key else self.spans, place)
         return BadInput(f"{message}\n{_excerpt(self.path, self.text, span)}")
@@ -194,9 +217,13 @@ class _Reader:
         )
 
 
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def _span(node: Node) -> Span:
     start, end = node.start_mark, node.end_mark
-    return Span(start.line, start.column, end.column - start.column if start.line == end.line else 10_000)
+    return Span(start.line, start.column, end.column - start.column if start.line == end.line else _MANY_LINES)
 
 
 def _nearest(spans: dict[Place, Span], place: Place) -> Span:
@@ -215,10 +242,20 @@ def _excerpt(path: str, text: str, span: Span) -> str:
     return f"{margin}--> {path}:{number}:{span.column + 1}\n{number} | {line}\n{margin} | {' ' * span.column}{carets}"
 
 
+def _check_styled(check: dict[str, Any]) -> Any:
+    styled = _styled(check)
+    if len(str(check)) < _ONE_LINE:
+        styled.fa.set_flow_style()
+    return styled
+
+
 def _styled(value: Any, key: str = "", flow: bool = False) -> Any:
     flow = flow or key in _FLOW_KEYS
     if key in ("shows", "sends") and isinstance(value, list) and len(value) == 1:
         return _styled(value[0])
+    if key in ("before", "after") and isinstance(value, list) and not flow:
+        checks = [_check_styled(check) for check in value]
+        return checks[0] if len(checks) == 1 else checks
     if isinstance(value, dict):
         if list(value) == ["request"] and not flow:
             return _styled(value["request"])

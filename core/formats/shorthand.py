@@ -1,0 +1,38 @@
+"""`recheck`: one line for the checks that fields still hold what earlier steps put in them.
+
+It exists only in the file. Reading spells it out as `before` checks, and writing folds those up again.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+RECHECK = "recheck"
+DESCRIPTION = "Fields that must still hold, just before the action, what earlier steps filled in or selected."
+
+Place = tuple[str | int, ...]
+Data = dict[str, Any]
+
+
+def with_entries(steps: Any, place: Place, entered: Data | None = None) -> Iterator[tuple[Place, Data, Data]]:
+    """Each step, with the text that the steps before it last gave to each field. The data may be malformed."""
+    entered = {} if entered is None else entered
+    for index, step in enumerate(steps if isinstance(steps, list) else []):
+        if not isinstance(step, dict):
+            continue
+        yield (*place, index), step, entered
+        field = step.get("fill") or step.get("select")
+        if isinstance(field, str) and isinstance(step.get("with"), str):
+            entered[f"{field} in {step['in']}" if "in" in step else field] = step["with"]
+        yield from with_entries(step.get("steps"), (*place, index, "steps"), entered)
+
+
+def fold(steps: list[Data]) -> None:
+    """Only the checks at the end of a list are folded, so that their order survives."""
+    for _, step, entered in with_entries(steps, ()):
+        kept, fields = list(step.get("before", [])), list[str]()
+        while kept and kept[-1] == {"value": (field := kept[-1].get("value")), "equals": entered.get(field)}:
+            fields.insert(0, kept.pop()["value"])
+        if fields:
+            for key in list(step):
+                value = step.pop(key)
+                step |= {key: value} if key != "before" else ({key: kept} if kept else {}) | {RECHECK: fields}
