@@ -64,6 +64,8 @@ def _is_idle(line: Timeline, move: Move, previous: Move, later: list[Move]) -> b
     node, outcome = move.node, line.outcome(move)
     if node is None or move.view is None:
         return False
+    if move.verb == "hover":
+        return not later or later[0].verb not in ("click", "hover") or _is_in_field(later[0])
     if _is_in_field(move) and "readonly" not in node.attrib:
         return any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
     if move.verb == "press" and "Tab" in move.action.value:

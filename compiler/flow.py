@@ -112,12 +112,12 @@ class Flow:
         name = template.names(written)[0]
         return next((whole for whole, item in self.items.items() if item == name), name)
 
-    def at(self, text: str) -> dict[str, Value]:
-        """The values, with each list's item set to the one that stands in this text."""
+    def at(self, *texts: str) -> dict[str, Value]:
+        """The values, with each list's item set to the one that stands in the first of these texts to hold one."""
         values = dict(self.values)
         for name, item in self.items.items():
             items = sorted(map(str, self.values[name]), key=len, reverse=True)
-            values[item] = next((one for one in items if one in text), items[0] if items else "")
+            values[item] = next((one for text in texts for one in items if one in text), items[0] if items else "")
         return values
 
     def fresh_name(self, wanted: str) -> str:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from wellworn.core.formats import template
 from wellworn.core.formats.request import SAFE_METHODS, readings
-from wellworn.core.formats.template import slot, squeeze
+from wellworn.core.formats.template import ANY, slot, squeeze
 from wellworn.core.formats.workflow import Sends
 
 from .addresses import Addresses
@@ -64,6 +64,8 @@ class Binder:
             # With no record chosen, a word or switch in JSON comes from the button, not from the data.
             fields |= {n: v[0] for n, v in call.event.fields.items() if v[0] in ("true", "false") and len(v) == 1}
         fields |= self._typed_constants(earlier, call)
+        if move.node is not None and move.node.get("role") == "button" and (button := move.node.get("field")):
+            fields.setdefault(button, ANY)  # which of a form's buttons sent it, and that no autosave did
         for name in [name for name in self.flow.values if "|" not in name and name not in self.flow.items.values()]:
             fields |= self._bound(name, call) or ({} if name in in_path else self._bound_by_id(name, earlier, call))
         return Sends(request=request, fields={name: fields[name] for name in call.event.fields if name in fields})

@@ -67,10 +67,13 @@ def _typed(line: Timeline, flow: Flow, move: Move) -> str:
 
 
 def build_steps(line: Timeline, flow: Flow) -> None:
+    unread = {move.reads_as: flow.values[move.reads_as] for move in line.moves if move.reads_as}
+    flow.values |= dict.fromkeys(unread, "")  # no step can use a value before it is read
     for move in line.moves:
         if move.view and (node := move.node) is not None:
             namer = Namer(line, flow, move.view)
             move.step = read_step(namer, move, node) if move.reads_as else _action_step(namer, move, node)
+            flow.values |= {move.reads_as: unread[move.reads_as]} if move.reads_as else {}
             move.target = move.step.target
         move.step.opens_tab = move.opens_tab
         move.step.dialogs = [

@@ -10,7 +10,7 @@ from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.fingerprint import is_stable
 from wellworn.core.formats.snapshot import Node, Snapshot, column, lineage, own_pieces
 from wellworn.core.formats.target import FIELDS, KINDS, Target
-from wellworn.core.formats.template import NUMBER
+from wellworn.core.formats.template import NUMBER, Values
 
 from .flow import Flow
 from .records import CHOICE_ROLES, is_record, kind_of, record_of, stable_classes, twins
@@ -58,11 +58,14 @@ class Namer:
         return target.inside(outer._first_unique(node, options, None))
 
     def finds(self, target: Target, node: Node) -> bool:
-        found = self.page.find_one(target.split_frame()[0], self.flow.at(self.page.text(_widest(node))))
+        found = self.page.find_one(target.split_frame()[0], self._values_at(node))
         if found is None or found is node:
             return found is node
         is_same_link = "href" in node.attrib and found.get("href") == node.get("href")
         return is_same_link or (node in found.iterancestors() and self.page.text(found) == self.page.text(node))
+
+    def _values_at(self, node: Node) -> Values:
+        return self.flow.at(self.page.label(node), self.page.text(_widest(node)))
 
     def scopes(self, node: Node) -> Iterator[Target]:
         """What could hold a target: containers that a person would name, then records, then markup."""
@@ -88,7 +91,7 @@ class Namer:
                 if self.finds(target, node):
                     return self.framed(target)
         for option in [*options, kind_of(node)]:
-            found = self.page.find(option.inside(record), self.flow.at(self.page.text(node)))
+            found = self.page.find(option.inside(record), self._values_at(node))
             if node in found:
                 self.line.warn(f"{option} is told from its like only by its position. Check that step.")
                 return self.framed(replace(option, nth=(found.index(node) + 1, len(found))).inside(record))
@@ -114,7 +117,16 @@ class Namer:
         worded = [piece for piece in pieces if not piece.isdigit()]
         if worded and (len(worded) < len(pieces) or len(label) > LONGEST_NAME) and len(worded[0]) < LONGEST_NAME:
             return [replace(holder, holding=(self.flow.literal(worded[0]),))]  # without its counter
-        return [replace(kind, name=re.sub(r" ?\(\d+\)$", NUMBER, written))] if len(label) <= LONGEST_NAME else []
+        spellings = [self._without_counts(node, written), written] if len(label) <= LONGEST_NAME else []
+        return [replace(kind, name=spelling) for spelling in dict.fromkeys(spellings)]
+
+    def _without_counts(self, node: Node, name: str) -> str:
+        """A number that the task does not mention is the page's own, unless it tells one record from the next."""
+        task = self.line.header.task
+        is_incidental = task and not any(map(is_record, lineage(node))) and re.search(r"[^\W\d]{3}", name)
+        if is_incidental and not set(re.findall(r"\d+", name)) & set(re.findall(r"\d+", task)):
+            return re.sub(r" ?\(\d+\)|\d+", NUMBER, name)
+        return re.sub(r" ?\(\d+\)$", NUMBER, name)
 
     def _by_place(self, node: Node, is_read: bool = False) -> list[Target]:
         role = node.get("role", "")

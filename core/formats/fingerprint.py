@@ -62,13 +62,23 @@ def take(page: Snapshot, node: Node) -> Fingerprint:
 
 def heal(page: Snapshot, target: Target, known: Fingerprint, values: Values) -> Target | None:
     """A target for the one element that clearly is the lost one. What comes from a parameter must still match."""
+    for scope in dict.fromkeys(_scope_left(page, target, values, keeps_markup) for keeps_markup in (True, False)):
+        if mended := _heal_in(page, target, scope, known, values):
+            return mended
+    return None
+
+
+def _scope_left(page: Snapshot, target: Target, values: Values, keeps_markup: bool) -> Target | None:
+    """A scope that says which record, dialog or named part is meant always stays. Bare markup may have changed."""
     scope = None
     for part in reversed(list(target.chain())[1:]):
-        narrowed = replace(part, scope=scope)
-        if page.find(narrowed, values):
+        narrowed, says_which = replace(part, scope=scope), part.holding or part.kind in ("dialog", "alertdialog")
+        if says_which or part.alone().names() or ((keeps_markup or part.templates()) and page.find(narrowed, values)):
             scope = narrowed
-        elif part.alone().names() or part.kind in ("dialog", "alertdialog"):
-            return None
+    return scope
+
+
+def _heal_in(page: Snapshot, target: Target, scope: Target | None, known: Fingerprint, values: Values) -> Target | None:
     kinds = sorted(kind for kind in family(target.kind) if kind)
     if target.alone().names():
         renamed = [replace(target, kind=kind, scope=scope) for kind in kinds if target.kind != "css"]

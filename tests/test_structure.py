@@ -1,0 +1,154 @@
+"""Frames, shadow roots, tabs, dialogs, redraws and things in the way."""
+
+import pytest
+from test_widgets import SAVE, save
+
+from wellworn.fixtures.demonstrations import type_into
+
+FORM = f'<label>Name <input></label>{SAVE}<script>const record = () => ({{name: $("input").value}})</script>'
+
+
+async def add_ann(page):
+    await type_into(page.get_by_label("Name"), "Ann")
+    await save(page)
+
+
+def test_cross_site_frame_inside_a_frame(pages, teach, replay):
+    pages["/"] = '<iframe title="Outer" src="/middle" width="600" height="400"></iframe>'
+    pages["/middle"] = f'<iframe src="{pages.other_site}/form" width="500" height="300"></iframe>'
+    pages["/form"] = FORM
+    file = teach(pages.url, lambda page: add_ann(page.frame_locator("iframe").frame_locator("iframe")), {"name": "Ann"})
+    assert replay(file, {"name": "Bo"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"name": "Cy"}, patience=1).status == "uncertain"
+    assert pages.records[1:] == [{"name": "Bo"}]
+
+
+def test_fields_in_a_shadow_root(pages, teach, replay):
+    pages["/"] = f"""<x-form><span>Name</span></x-form>{SAVE}<script>
+    const root = $("x-form").attachShadow({{mode: "open"}});
+    root.innerHTML = `<label><slot></slot><input></label><label><input type="checkbox">Member</label>`;
+    const record = () => ({{name: root.querySelector("input").value, member: root.querySelector(":checked") ? "yes" : "no"}});
+    </script>"""
+
+    async def perform(page):
+        await type_into(page.locator("input").first, "Ann")
+        await page.get_by_label("Member").click()
+        await save(page)
+
+    assert replay(teach(pages.url, perform, {"name": "Ann"}), {"name": "Bo"}).status == "succeeded"
+    assert pages.records[1:] == [{"name": "Bo", "member": "yes"}]
+
+
+def test_popup_that_closes_itself(pages, teach, replay):
+    pages["/"] = f"""<button onclick="window.open('/pick', '', 'width=300')">Pick</button>{FORM}"""
+    pages[
+        "/pick"
+    ] = """<body onclick="opener.document.querySelector('input').value = event.target.textContent; window.close()">
+    <button>Ann</button><button>Bo</button>"""
+
+    async def perform(page):
+        async with page.expect_popup() as opened:
+            await page.get_by_role("button", name="Pick").click()
+        popup = await opened.value
+        async with popup.expect_event("close"):
+            await popup.get_by_role("button", name="Ann").hover()
+            await popup.mouse.down()
+            await popup.evaluate("setTimeout(() => document.querySelector('button').click(), 50)")
+        await save(page)
+
+    assert replay(teach(pages.url, perform, {"name": "Ann"}), {"name": "Bo"}).status == "succeeded"
+    assert pages.records[1:] == [{"name": "Bo"}]
+
+
+def test_an_unexpected_question_is_declined(pages, teach, replay):
+    page = """<button onclick="const name = prompt('Name?'); confirm(%s) && store({name})">Add</button><ul id="stored"></ul>"""
+    pages["/"] = page % "`Add ${name}?`"
+
+    async def perform(page):
+        page.on("dialog", lambda dialog: dialog.accept("Ann"))
+        await page.get_by_role("button").click()
+        await page.locator("#stored li").wait_for()
+
+    file = teach(pages.url, perform, {"name": "Ann"})
+    assert replay(file, {"name": "Bo"}).status == "succeeded"
+    pages["/"] = page % "'Replace everyone?'"
+    result = replay(file, {"name": "Cy"})
+    assert (result.status, result.cause) == ("failed", "changed")
+    assert "Replace everyone?" in result.reason
+    assert pages.records[1:] == [{"name": "Bo"}]
+
+
+def test_rows_that_move_under_the_cursor(pages, teach, replay):
+    rows = "".join(
+        f"<tr><td>{n}<td><button onclick=\"store({{name: '{n}'}})\">Call</button>" for n in ("Ann", "Bo", "Cy")
+    )
+    pages["/"] = f'<table>{rows}</table><ul id="stored"></ul>'
+
+    async def perform(page):
+        await page.get_by_role("row", name="Ann").get_by_role("button").click()
+        await page.locator("#stored li").wait_for()
+
+    file = teach(pages.url, perform, {"name": "Ann"})
+    pages["/"] = (
+        pages.routes["/"]
+        + "<script>addEventListener('mousemove', () => $('tbody').append($('tr')), {once: true})</script>"
+    )
+    assert replay(file, {"name": "Bo"}).status == "succeeded"
+    assert pages.records[1:] == [{"name": "Bo"}]
+
+
+BANNER = """<div role="dialog" style="position: fixed; inset: 0; background: white" id="%s">We use cookies.
+<button onclick="this.parentNode.remove()">Accept all</button></div>"""
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "",
+        BANNER % "x1",
+        BANNER % "x2"
+        + "<script>x2.hidden = true; $('input').oninput = () => window.x2 && (x2.hidden = false)</script>",
+    ],
+    ids=["gone", "there", "late"],
+)
+def test_a_banner_may_come_go_or_move(pages, teach, replay, extra):
+    pages["/"] = FORM + BANNER % "x0"
+
+    async def perform(page):
+        await page.get_by_role("button", name="Accept all").click()
+        await add_ann(page)
+
+    file = teach(pages.url, perform, {"name": "Ann"})
+    pages["/"] = FORM + extra
+    assert replay(file, {"name": "Bo"}).status == "succeeded"
+    assert pages.records[1:] == [{"name": "Bo"}]
+
+
+def test_a_button_that_is_wired_late_and_a_list_that_is_fetched_late(pages, teach, replay):
+    pages["/"] = FORM
+    file = teach(pages.url, add_ann, {"name": "Ann"})
+    pages["/"] = (
+        FORM
+        + """<script>const wired = $("button").onclick, soon = list;
+    $("button").onclick = null;
+    slow(400).then(() => $("button").onclick = wired);
+    list = () => setTimeout(soon, 450);</script>"""
+    )
+    assert replay(file, {"name": "Bo"}).status == "succeeded"
+    pages.forgets = True  # an unloaded list as the baseline would let the old Ann pass for a new one
+    assert replay(file, {"name": "Ann"}).status == "uncertain"
+    assert pages.records[1:] == [{"name": "Bo"}]
+
+
+def test_what_is_not_supported_is_said(pages, teach):
+    pages["/"] = f"""<canvas></canvas><x-y style="display: block"></x-y><p onclick="fetch('/delete?id=4')">Wipe</p>
+    <script>$("x-y").attachShadow({{mode: "closed"}}).innerHTML = "<button>Go</button>"</script>{FORM}"""
+
+    async def perform(page):
+        for selector in ("canvas", "x-y", "p"):
+            await page.locator(selector).click()
+        await add_ann(page)
+
+    teach(pages.url, perform, {"name": "Ann"})
+    assert all(word in " ".join(teach.warnings) for word in ("canvas", "shadow root may be closed", "writes by GET"))
