@@ -35,26 +35,20 @@ class Attempt:
     @classmethod
     @asynccontextmanager
     async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
-        context = await browser.context(job.login_key, SavedLogin(home, job.login_key).state())
-        values = {**job.params, **job.secrets}
-        session = Session(
-            context,
-            context.pages[0] if context.pages else await context.new_page(),
-            job.workflow,
-            values,
-            ledger,
-            job.settings,
-        )
-        attempt = cls(job, home, context, session)
-        browser.guard = session.guard
-        try:
-            async with attempt.catching():
-                yield attempt
-                await attempt._keep_cookies()
-        finally:
-            await session.close()
-            # A run that stopped may have left a half-filled form in the site's storage.
-            await browser.release(context, keep_for=None if attempt.stop else job.login_key)
+        async with browser.turn:
+            context = await browser.context(job.login_key, SavedLogin(home, job.login_key).state())
+            page = context.pages[0] if context.pages else await context.new_page()
+            session = Session(context, page, job.workflow, {**job.params, **job.secrets}, ledger, job.settings)
+            attempt = cls(job, home, context, session)
+            browser.guard = session.guard
+            try:
+                async with attempt.catching():
+                    yield attempt
+                    await attempt._keep_cookies()
+            finally:
+                await session.close()
+                # A run that stopped may have left a half-filled form in the site's storage.
+                await browser.release(context, keep_for=None if attempt.stop else job.login_key)
 
     @asynccontextmanager
     async def catching(self) -> AsyncIterator[None]:

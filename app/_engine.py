@@ -15,7 +15,7 @@ from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Result
 from wellworn.library.home import open_home
 from wellworn.library.runs import Run, RunLedger, Runs, digest, new_run_id, now
-from wellworn.replayer.verdict import judge, result_of
+from wellworn.replayer.verdict import from_ledger, result_of
 
 from ._attempt import Attempt
 from ._job import Job
@@ -47,6 +47,7 @@ class Engine:
         self._headed = headed
         self._browser = browser
         self._exits = AsyncExitStack()
+        self._starting = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         return self
@@ -56,10 +57,11 @@ class Engine:
         self.runs.db.close()
 
     async def browser(self) -> GuardedBrowser:
-        if self._browser is None or not self._browser.browser.is_connected():
-            await self._exits.aclose()
-            self._browser = await self._exits.enter_async_context(GuardedBrowser.start(headed=self._headed))
-        return self._browser
+        async with self._starting:
+            if self._browser is None or not self._browser.browser.is_connected():
+                await self._exits.aclose()
+                self._browser = await self._exits.enter_async_context(GuardedBrowser.start(headed=self._headed))
+            return self._browser
 
     async def run(self, job: Job) -> Result:
         if job.key is None or job.settings.policy == "dry run":
@@ -70,12 +72,15 @@ class Engine:
     async def _known_result(self, job: Job, key: str) -> Result | None:
         for run in self.runs.latest(1, key=key):
             if run.request != job.request:
-                raise BadInput(f"The key {key} belongs to run {run.id}, which had other values. Use a new key.")
+                other = "another workflow, site, account or values"
+                raise BadInput(f"The key {key} belongs to run {run.id}, which had {other}. Use a new key.")
             result = await self.settler.by_proof(run, job)
             return None if result.status == "failed" else result
         return None
 
     async def _run_anew(self, job: Job, key: str | None) -> Result:
+        if job.obstacle:
+            raise job.obstacle
         workflow, started = job.workflow, time.monotonic()
         params = job.masker.data(job.params)
         run = Run(
@@ -115,6 +120,10 @@ class Engine:
     async def _attempts(self, browser: GuardedBrowser, job: Job, run: Run) -> tuple[Result, bool]:
         """Tries again only what is retryable, and only while no write has left."""
         ledger = RunLedger(self.runs, run.id, job.masker)
+
+        def ended(stop: Stop) -> Result:
+            return from_ledger(job.workflow, self.runs.entries(run.id), stop)
+
         for number in range(job.retries + 1):
             try:
                 if number:
@@ -123,11 +132,14 @@ class Engine:
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
                     await attempt.replay.run()
             except PlaywrightError as error:
-                result = judge(
-                    self.runs.entries(run.id), Stop("unreachable", f"The browser failed: {first_line(error)}.")
-                )
+                result = ended(Stop("unreachable", f"The browser failed: {first_line(error)}."))
             except asyncio.CancelledError:
-                return judge(self.runs.entries(run.id), Stop("interrupted", "The run was interrupted.")), True
+                return ended(Stop("interrupted", "The run was interrupted.")), True
+            except Exception as error:  # Playwright raises a bare Exception when its driver dies
+                if not self.runs.entries(run.id):
+                    raise
+                log.debug("Run %s broke off after a write.", run.id, exc_info=True)  # which must have its verdict
+                return ended(Stop("interrupted", f"The run broke off: {type(error).__name__}: {error}")), False
             else:
                 result = result_of(attempt.replay, attempt.stop)
                 if attempt.was_cancelled:

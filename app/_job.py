@@ -7,6 +7,7 @@ from functools import cached_property
 
 from wellworn.core.browser.session import Settings
 from wellworn.core.formats import template
+from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.masking import Masker
 from wellworn.core.formats.request import origin
 from wellworn.core.formats.result import StepRecord
@@ -15,9 +16,11 @@ from wellworn.core.formats.workflow import Step, Workflow, checked_site
 from wellworn.core.formats.workflow_file import WorkflowFile, templates
 from wellworn.library.runs import digest
 from wellworn.library.sessions import account_key
-from wellworn.replayer.values import check_functions, checked_values
+from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
 
 from ._secrets import read_secrets
+
+LONGEST_KEY = 1000
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Job:
     retries: int = 2
     on_step: Callable[[StepRecord], None] = lambda record: None
     may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
+    obstacle: BadInput | None = None  # what keeps it from starting a browser
 
     @property
     def workflow(self) -> Workflow:
@@ -61,21 +65,26 @@ def prepare(
     secrets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
     only_login: bool = False,
+    key: str | None = None,
 ) -> Job:
-    """Raises BadInput for whatever would stop the run before its first step."""
+    """Raises BadInput for whatever would stop the run before its first step.
+
+    A key may have its result already, which needs no secret, file or function: those are then left as `obstacle`.
+    """
     if site:
         file = replace(file, workflow=file.workflow.model_copy(update={"site": origin(checked_site(site))}))
     workflow, settings = file.workflow, settings or Settings()
     if only_login:
         workflow = _login_part(workflow)
-    values = checked_values(workflow, params)
-    check_functions(workflow, settings.functions)
-    hidden = read_secrets(workflow.secrets, workflow.site, secrets)
-    for _, text in templates(workflow):
-        for slot in template.slots(text):
-            if slot.name in hidden:
-                template.convert(slot, hidden)
-    return Job(file, values, hidden, settings)
+    job = Job(file, checked_values(workflow, params), dict(secrets or {}), settings, _checked_key(key))
+    try:
+        check_files(workflow, job.params)
+        check_functions(workflow, settings.functions)
+        return replace(job, secrets=_checked_secrets(workflow, secrets))
+    except BadInput as error:
+        if key is None:
+            raise
+        return replace(job, obstacle=error)
 
 
 def prepare_to_settle(
@@ -86,9 +95,30 @@ def prepare_to_settle(
     settings: Settings | None = None,
 ) -> Job:
     """The values were checked when the run began, and a file that it uploaded may be gone by now."""
-    settings = settings or Settings()
-    check_functions(file.workflow, settings.functions, proofs_only=True)
-    return Job(file, params, read_secrets(file.workflow.secrets, file.workflow.site, secrets), settings)
+    job = Job(file, params, dict(secrets or {}), settings or Settings())
+    try:
+        check_functions(file.workflow, job.settings.functions, proofs_only=True)
+        hidden = _checked_secrets(file.workflow, secrets)
+    except BadInput as error:  # only a proof needs them
+        return replace(job, obstacle=error)
+    return replace(job, params=Masker(hidden).restored(params), secrets=hidden)
+
+
+def _checked_key(key: str | None) -> str | None:
+    if key is not None:
+        if not key.strip() or len(key) > LONGEST_KEY:
+            raise BadInput(f"The key is empty or over {LONGEST_KEY:,} characters. Give each request a key of its own.")
+        check_unicode("The key", key)
+    return key
+
+
+def _checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict[str, str]:
+    hidden = read_secrets(workflow.secrets, workflow.site, given)
+    for _, text in templates(workflow):
+        for slot in template.slots(text):
+            if slot.name in hidden:
+                template.convert(slot, hidden)
+    return hidden
 
 
 def _login_part(workflow: Workflow) -> Workflow:

@@ -1,21 +1,25 @@
 """Settles a run that ended uncertain, or never ended: by its proof, or by a person's word."""
 
+import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from playwright.async_api import Error as PlaywrightError
+
 from wellworn.core.browser.browser import GuardedBrowser
 from wellworn.core.browser.proofs import kind_of
-from wellworn.core.browser.stop import Stop
+from wellworn.core.browser.stop import Stop, first_line
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Entry, Result
-from wellworn.core.formats.workflow import Step, Workflow
+from wellworn.core.formats.workflow import Check, Workflow
 from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.runs import Run, RunLedger, Runs
-from wellworn.replayer.verdict import judge
+from wellworn.replayer.verdict import from_ledger
 
 from ._attempt import Attempt
-from ._job import Job
+from ._job import Job, prepare_to_settle
 
 
 @dataclass
@@ -34,69 +38,81 @@ class Settler:
             run = self.runs.get(run.id)
             if run.result and run.result.status != "uncertain":
                 return run.result
-            entries, job = self.runs.entries(run.id), replace(job, file=self.file_of(run))
-            doubt = None
+            ready = prepare_to_settle(self.file_of(run), job.params, secrets=job.secrets, settings=job.settings)
+            job, entries, doubt = replace(ready, account=job.account), self.runs.entries(run.id), None
             if any(entry.state == "sent" for entry in entries):
                 doubt = await self._prove(run, job, entries)
             return self._conclude(run, job.workflow, entries, doubt and job.masker.text(doubt))
 
     async def by_word(self, run: Run, *, is_done: bool) -> Result:
+        """The word counts for every write of the run that is in doubt."""
         async with self.runs.lock(f"run {run.id}"):
             run, entries = self.runs.get(run.id), self.runs.entries(run.id)
             if run.result and run.result.status != "uncertain":
-                raise BadInput(
-                    f"Run {run.id} is settled already: it {run.result.status}.".replace("it partial", "it was partial")
-                )
+                raise BadInput(f"Run {run.id} is settled already, as {run.result.status}. Nothing was changed.")
+            if is_done and not any(entry.state == "sent" for entry in entries):
+                raise BadInput(f"Run {run.id} has no write in doubt. Settle it without --done.")
             for entry in entries:
                 if entry.state == "sent":
                     entry.state, entry.proof = ("proved", "person") if is_done else ("refused", None)
-                    self.runs.record(run.id, entry)
             return self._conclude(run, self.file_of(run).workflow, entries, None)
 
     async def _prove(self, run: Run, job: Job, entries: list[Entry]) -> str | None:
+        """Marks the entries that the proof shows. Returns why it does not."""
         workflow, entry = job.workflow, entries[-1]
-        checks = [check for check in workflow.proof_of(workflow.writes[entry.step]) if check.is_proof]
+        step = workflow.writes[entry.step]
+        checks = workflow.proof_of(step, is_last_round=entry.is_last_round)
         if not checks or entry.state != "sent":
             return "the workflow has no proof of it"
-        looking = replace(job, settings=replace(job.settings, policy="dry run"), on_step=lambda record: None)
-        ledger, doubt = RunLedger(self.runs, run.id, job.masker), None
-        async with Attempt.begin(await self.browser(), looking, self.runs.home, ledger) as attempt:
-            await attempt.replay.enter()
-            attempt.session.values |= entry.values | job.params
-            async with ledger.turn(entry.claim):
-                all_checks = workflow.proof_of(workflow.writes[entry.step])
-                stored = entry.model_copy(
-                    update={"baseline": [n for c, n in zip(all_checks, entry.baseline, strict=True) if c.is_proof]}
-                )
-                doubt = await attempt.session.prover.poll(
-                    checks, stored, job.settings.patience / 2, self.runs.rivals(run.id, entry)
-                )
-        if attempt.stop or doubt:
-            return attempt.stop.message.rstrip(".") if attempt.stop else doubt
+        if doubt := entry.caveat or await self._doubt(run, job, checks, entry):
+            return doubt
+        has_final = step is workflow.writes[-1] and entry.is_last_round
         for proved in entries:
-            if proved is entry or (proved.state == "sent" and workflow.writes[proved.step].proof == "final"):
+            waited = has_final and proved.state == "sent" and workflow.waits_for_final(workflow.writes[proved.step])
+            if proved is entry or waited:
                 proved.state, proved.proof = "proved", kind_of(checks)
-                self.runs.record(run.id, proved)
         return None
 
+    async def _doubt(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
+        try:
+            if job.obstacle:
+                raise job.obstacle
+            if job.request != run.request:  # another account's list would prove any removal
+                raise BadInput("The run was made with another --account or other secrets. Give the same.")
+            return await self._look(run, job, checks, Entry.model_validate(job.masker.restored(entry.model_dump())))
+        except (BadInput, Stop) as error:
+            return f"its proof could not be read: {str(error).rstrip('.')}"
+        except PlaywrightError as error:
+            return f"its proof could not be read: {first_line(error)}"
+
+    async def _look(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
+        looking = replace(job, settings=replace(job.settings, policy="dry run"))
+        ledger, doubt = RunLedger(self.runs, run.id, job.masker), None
+        async with Attempt.begin(await self.browser(), looking, self.runs.home, ledger) as attempt:
+            await attempt.replay.sign_in()
+            attempt.session.values |= entry.values
+            async with ledger.turn(entry.claim):
+                rivals = self.runs.rivals(run.id, entry)
+                doubt = await attempt.session.prover.poll(checks, entry, job.settings.patience / 2, rivals, live=False)
+        if attempt.was_cancelled:
+            raise asyncio.CancelledError
+        if attempt.stop:
+            raise attempt.stop
+        return doubt
+
     def _conclude(self, run: Run, workflow: Workflow, entries: list[Entry], doubt: str | None) -> Result:
-        stop: Stop | None = Stop("interrupted", "The run ended before its last step.", retryable=True)
-        if doubt:
-            stop = Stop("unproved", f"The write was sent, but {doubt}.")
+        stop = Stop("interrupted", "The run ended before its last step.", retryable=True)
+        if doubt or any(entry.state == "sent" for entry in entries):
+            stop = Stop("unproved", f"The write was sent, but {doubt or 'the workflow has no proof of it'}.")
         elif entries and entries[-1].state == "refused":
             stop = Stop("refused", "The write was not made.", retryable=True)
-        elif entries and _is_the_end(workflow, workflow.writes[entries[-1].step]):
-            stop = None
-        result = judge(entries, stop)
-        if result.status == "succeeded":
-            result.outputs = {name: entries[-1].values[name] for name in workflow.outputs}
-        kept = {
-            name: getattr(run.result, name) for name in ("steps", "seconds", "healed", "at_most_once") if run.result
-        }
+        kept = {name: getattr(run.result, name) for name in ("steps", "seconds", "healed", "downloads") if run.result}
+        result = from_ledger(workflow, entries, stop)
         result = result.model_copy(update={"workflow": run.workflow, "run": run.id, **kept})
-        self.runs.finish(run.id, result)
+        try:
+            for entry in entries:
+                self.runs.record(run.id, entry)
+            self.runs.finish(run.id, result)
+        except OSError as error:
+            logging.getLogger("wellworn").warning("The result of run %s could not be stored: %s", run.id, error)
         return result
-
-
-def _is_the_end(workflow: Workflow, write: Step) -> bool:
-    return workflow.steps[-1] is write

@@ -6,7 +6,7 @@ import json
 import os
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -105,19 +105,22 @@ class Runs:
         try:
             yield
         finally:
-            lock.release()
+            _release(lock)
 
     def is_running(self, run: Run) -> bool:
         lock = self._lock(f"run {run.id}")
-        if run.result is not None or _acquired(lock):
-            lock.release()
+        if run.result is not None:
             return False
-        return True
+        if not _acquired(lock):
+            return True
+        _release(lock)
+        return self.get(run.id).result is not None  # it ended since `run` was read, so it did not crash
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(self.home / "locks" / digest(name), thread_local=False)
 
     def _select(self, where: str, arguments: list[Any], limit: int) -> list[Run]:
+        arguments = [a.encode(errors="replace").decode() if isinstance(a, str) else a for a in arguments]
         rows = self.db.table("runs").rows_where(where, arguments, order_by="rowid DESC", limit=limit)
         return [_run_from(row) for row in rows]
 
@@ -139,7 +142,7 @@ class RunLedger:
     masker: Masker
 
     def record(self, entry: Entry) -> None:
-        shown = entry.model_dump(include={"what", "request", "values"})
+        shown = entry.model_dump(include={"what", "request", "values", "page", "created"})
         self.runs.record(self.run_id, entry.model_copy(update=self.masker.data(shown)))
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
@@ -160,6 +163,13 @@ def _acquired(lock: FileLock) -> bool:
     except Timeout:
         return False
     return True
+
+
+def _release(lock: FileLock) -> None:
+    """filelock never takes a file that was removed, so the holder may remove it. On Windows filelock does that."""
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
+    lock.release()
 
 
 def _run_from(row: dict[str, Any]) -> Run:

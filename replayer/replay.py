@@ -1,7 +1,7 @@
 """Sequences a workflow's steps through a session. It only sequences: the session acts, checks and guards."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from wellworn.core.browser.finder import FIRST_LOOK_S
@@ -47,18 +47,25 @@ class Replay:
         """Returns if every step and check held, and raises Stop otherwise."""
         steps = self.session.workflow.steps
         await self.enter()
+        restarts = 0  # a proof's page may ask for a login that the task's pages do not
         while True:
             try:
                 await self._steps(steps[bool(steps[0].open) :])
                 return await self._final()
             except SignedOut:
-                if self.session.writer.entries or self._logins >= MOST_LOGINS:
+                if self.session.writer.entries or max(self._logins, restarts) >= MOST_LOGINS:
                     raise
+                restarts += 1
                 await self.session.writer.baselines.drop()
                 await self._start_again()
 
     async def enter(self) -> None:
-        """Opens the first page, signed in."""
+        """Opens the first page, signed in, and makes its checks."""
+        first = self.session.workflow.steps[0]
+        await self.sign_in()
+        await self.session.finder.verify(first.after if first.open else [])
+
+    async def sign_in(self) -> None:
         first = self.session.workflow.steps[0]
         # Its checks speak of the page behind the login.
         opening = first.model_copy(update={"after": []}) if first.open else Step(open="/")
@@ -72,7 +79,6 @@ class Replay:
             await self._log_in(login)
         if start and not await self._is_at(opening):
             await self.session.perform(opening)
-        await self.session.finder.verify(first.after if first.open else [])
 
     async def _is_at(self, opening: Step) -> bool:
         state, workflow = await self.session.finder.rest(), self.session.workflow
@@ -98,7 +104,10 @@ class Replay:
                 await self._step(step, step)
                 continue
             items = values[step.each]
-            for item in [items] if isinstance(items, str) else items:
+            rounds: Sequence[str | dict[str, str]] = [items] if isinstance(items, str) else items
+            writer, outer_is_last = self.session.writer, self.session.writer.is_last_round
+            for number, item in enumerate(rounds, 1):
+                writer.is_last_round = outer_is_last and number == len(rounds)
                 values.pop(f"{step.as_}|id", None)
                 values |= {step.as_: item} if isinstance(item, str) else {f"{step.as_}.{k}": v for k, v in item.items()}
                 await self._steps(step.steps)
@@ -164,7 +173,8 @@ class Replay:
 
     async def _final(self) -> None:
         session, workflow = self.session, self.session.workflow
-        await session.finder.verify([check for check in workflow.final if not check.is_proof], at_rest=True)
+        if not session.writer.way_back:  # or the page that these speak of never came
+            await session.finder.verify([check for check in workflow.final if not check.is_proof], at_rest=True)
         if workflow.writes:
             return
         await session.finder.rest()

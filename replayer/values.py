@@ -34,6 +34,7 @@ def _schema_of(parameter: Parameter) -> dict[str, Any]:
 
 
 def checked_values(workflow: Workflow, params: Mapping[str, object]) -> dict[str, Value]:
+    """The values as the run will use them. Whether a file can be read is left to `check_files`."""
     known = workflow.parameters
     for name in params:
         if name in workflow.secrets:
@@ -48,9 +49,11 @@ def checked_values(workflow: Workflow, params: Mapping[str, object]) -> dict[str
         flags = " ".join(f"--param {name}=…" for name in missing)
         raise BadInput(f"{workflow.name} needs a value for {', '.join(missing)}. Add {flags}")
     _validate(workflow, values)
+    for name, value in values.items():
+        check_unicode(f"The value of {name}", "".join(value))
     for name, parameter in known.items():
         if parameter.type == "file":
-            values[name] = _checked_file(name, Path(values[name]).expanduser())
+            values[name] = str(Path(values[name]).expanduser().absolute())
     for _, text in templates(workflow):
         for slot in template.slots(text):
             if slot.name in values:
@@ -98,7 +101,20 @@ def _as_text(value: object) -> object:
     return str(value) if is_plain else value
 
 
-def _checked_file(name: str, path: Path) -> str:
+def check_files(workflow: Workflow, values: Mapping[str, Value]) -> None:
+    for name, parameter in workflow.parameters.items():
+        if parameter.type == "file":
+            _check_file(name, Path(str(values[name])))
+
+
+def check_unicode(what: str, text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise BadInput(f"{what} is not Unicode text. Give it in UTF-8.") from None
+
+
+def _check_file(name: str, path: Path) -> None:
     try:
         with path.open("rb") as file:
             size = file.seek(0, 2)
@@ -106,7 +122,6 @@ def _checked_file(name: str, path: Path) -> str:
         raise BadInput(f"{name} is {path}, which cannot be read: {getattr(error, 'strerror', error)}.") from None
     if size > LARGEST_UPLOAD:
         raise BadInput(f"{name} is over {LARGEST_UPLOAD // 1_000_000} MB, the limit for an upload.")
-    return str(path.absolute())
 
 
 def _refuse_blank_keys(workflow: Workflow, values: dict[str, Any]) -> None:

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from wellworn.core.browser.proofs import kind_of
 from wellworn.core.browser.stop import Rehearsed, Stop
-from wellworn.core.formats.result import Blocked, Heal, ProofKind, Result, Write
+from wellworn.core.formats.result import Blocked, Entry, Heal, ProofKind, Result, Write
+from wellworn.core.formats.workflow import Workflow
 
 from .replay import Replay
 
 _WEAKEST_FIRST: list[ProofKind] = ["page", "response", "person", "fresh page", "backend"]
 
 
-def judge(writes: Sequence[Write], stop: Stop | None) -> Result:
+def judge(writes: Sequence[Entry], stop: Stop | None) -> Result:
     """`stop` is None where the workflow ran to its end."""
     proofs = [write.proof for write in writes if write.proof]
     result = Result(status="succeeded", writes=[Write.model_validate(write.model_dump()) for write in writes])
+    result.at_most_once = all(write.at_most_once for write in writes)
+    if stop and stop.cause in ("interrupted", "unreachable") and _is_complete(writes):
+        stop = None
     if stop:
         result.cause, result.reason = stop.cause, stop.message
     if any(write.state == "sent" for write in writes):
@@ -30,18 +34,30 @@ def judge(writes: Sequence[Write], stop: Stop | None) -> Result:
     return result
 
 
+def _is_complete(writes: Sequence[Entry]) -> bool:
+    return bool(writes) and writes[-1].ends_task and writes[-1].state == "proved"
+
+
+def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: Stop) -> Result:
+    """The result of a run whose browser is gone."""
+    result = judge(entries, stop)
+    if result.status == "succeeded":
+        result.outputs = {name: value for name, value in entries[-1].values.items() if name in workflow.outputs}
+    return result
+
+
 def result_of(replay: Replay, stop: Stop | None) -> Result:
     session, workflow = replay.session, replay.session.workflow
     result = judge(session.writer.entries, stop)
-    if result.proof == "page" and (stored := [check for check in workflow.final if check.is_proof]):
+    stored = [check for check in workflow.final if check.is_proof]
+    if result.proof == "page" and stored and not workflow.writes:
         result.proof = kind_of(stored)
     if result.status == "succeeded":
         result.outputs = {name: session.values[name] for name in workflow.outputs if name in session.values}
     result.downloads = list(map(str, session.hands.downloads))
     result.healed = [Heal(was=str(was), now=str(now)) for was, now in dict.fromkeys(session.finder.heals)]
     result.blocked = [Blocked(request=str(request), fields=request.fields) for request in session.guard.blocked[-20:]]
-    result.at_most_once = session.guard.at_most_once
     result.fallback_required = result.cause == "changed"
-    result.line = replay.file.line_of(stop.part) if stop and stop.part else None
+    result.line = replay.file.line_of(stop.part) if stop and stop.part and result.status != "succeeded" else None
     result.steps = replay.records
     return result

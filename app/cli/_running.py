@@ -2,7 +2,8 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,8 @@ from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Result
 from wellworn.core.formats.workflow import Step
+from wellworn.library.home import open_home
+from wellworn.library.runs import Runs
 
 from ._shared import on_interrupt, params_from
 from ._telling import err, say, tell_result, tell_step
@@ -24,7 +27,8 @@ from ._telling import err, say, tell_result, tell_step
 
 def run_workflow(options: dict[str, Any]) -> int:
     try:
-        job = job_from(options)
+        with _telling_of_key(options["key"]):
+            job = job_from(options)
         result = with_engine(lambda engine: engine.run(_asking(job, engine, options)), headed=options["headed"])
     except BadInput as error:
         if options["as_json"]:
@@ -43,16 +47,28 @@ def run_workflow(options: dict[str, Any]) -> int:
     return result.exit_code
 
 
+@contextmanager
+def _telling_of_key(key: str | None) -> Iterator[None]:
+    """Bad input must not pass for the news that the key's request was never made."""
+    try:
+        yield
+    except BadInput as error:
+        for run in Runs(open_home()).latest(1, key=key) if key else []:
+            status = run.result.status if run.result else "unfinished"
+            if status != "failed":
+                raise BadInput(f"{error}\nThe key {run.key} has a run already: {run.id} ({status}).") from None
+        raise
+
+
 def job_from(options: dict[str, Any]) -> Job:
     file = workflow_file.load(options["workflow"])
     if options["csv_path"]:
         check_table_output(file.workflow)
-    if options["key"] == "":
-        raise BadInput("--key is empty. Give each request a key of its own, or leave the flag out.")
     policy: Policy = "dry run" if options["dry_run"] else "send natively" if options["native_send"] else "send"
     settings = Settings(policy, options["timeout"], options["downloads"])
-    job = prepare(file, params_from(options["params"], options["flags"]), site=options["site"], settings=settings)
-    return replace(job, key=options["key"], account=options["account"], retries=options["retries"], on_step=tell_step)
+    params = params_from(options["params"], options["flags"])
+    job = prepare(file, params, site=options["site"], settings=settings, key=options["key"])
+    return replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
 
 
 def with_engine(work: Callable[[Engine], Awaitable[Result]], *, headed: bool = False) -> Result:

@@ -52,8 +52,8 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
         say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
     if result.candidate:
         say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
-    if result.status == "rehearsed" and result.blocked and "would have sent" in result.reason:
-        for name, values in result.blocked[-1].fields.items():
+    if result.status == "rehearsed" and (held := [b for b in result.blocked if f"sent {b.request}." in result.reason]):
+        for name, values in held[-1].fields.items():
             say(out, f"  {name}: {', '.join(values)[:200]}")
     if advice := _advice(result):
         say(out, advice)

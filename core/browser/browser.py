@@ -1,5 +1,6 @@
 """A browser whose every request passes a guard. It serves one run at a time, and stays warm between runs."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -18,6 +19,7 @@ class GuardedBrowser:
     def __init__(self, browser: Browser) -> None:
         self.browser = browser
         self.guard: Guard | None = None
+        self.turn = asyncio.Lock()  # held by the run whose guard it is
         self._warm: tuple[str, BrowserContext] | None = None
 
     @classmethod
@@ -28,7 +30,8 @@ class GuardedBrowser:
             try:
                 yield await cls.around(browser)
             finally:
-                await browser.close()
+                with suppress(PlaywrightError):  # a result must not be lost for this
+                    await browser.close()
 
     @classmethod
     async def around(cls, browser: Browser) -> "GuardedBrowser":

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,9 @@ from urllib.parse import urljoin
 from playwright.async_api import APIResponse, BrowserContext, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.core.formats.request import SAFE_METHODS, Outgoing, origin, read_fields
+from wellworn.core.formats import template
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.request import SAFE_METHODS, Outgoing, holds, origin, read_fields
 from wellworn.core.formats.template import Values
 from wellworn.core.formats.workflow import Sends, Workflow
 
@@ -30,6 +33,12 @@ class Reply:
     text: str = ""
     is_page: bool = False
     connected: bool = True
+    was_lost: bool = False
+
+    @property
+    def is_refusal(self) -> bool:
+        """499 is a proxy's word for a client that left, while the site may have gone on."""
+        return self.status is not None and 400 <= self.status < 499
 
 
 @dataclass
@@ -96,12 +105,14 @@ class Guard:
             own = paused.type == "Document" or origin(request.url) == origin(self.workflow.site)
             return await paused.proceed({"Cache-Control": "no-cache"} if self.wants_fresh and own else None)
         permit = self.permit
-        aimed = [sends for sends in permit.due if self._goes_to(request, sends)] if permit else []
-        right = next((sends for sends in aimed if not request.wrong_fields(sends, self.values)), None)
-        if permit and right and not (permit.held_back or request.is_query):
+        aimed = [sends for sends in permit.due if self._fits(request, sends, fields=False)] if permit else []
+        right = next((sends for sends in aimed if self._fits(request, sends)), None)
+        if permit and right and not (permit.held_back or permit.error or self._is_query(request)):
             return await self._let_out(paused, permit, right)
-        if self._is_harmless(request):
+        if self.signing_in or self._is_query(request) or self._is_among(self.workflow.reads, request):
             return await paused.proceed()
+        if self._is_among(self.workflow.background, request):
+            return await (paused.block() if self.policy == "dry run" else paused.proceed())
         if permit and aimed and not permit.held_back:
             permit.held_back, permit.wrong = request, request.wrong_fields(aimed[0], self.values)
             permit.progress.set()
@@ -109,18 +120,36 @@ class Guard:
             self.blocked.append(request)
         return await paused.block()
 
-    def _goes_to(self, request: Outgoing, sends: Sends) -> bool:
-        return request.goes_to(sends, self.workflow.site, self.values)
+    def _fits(self, request: Outgoing, sends: Sends, *, fields: bool = True) -> bool:
+        try:
+            goes_there = request.goes_to(sends, self.workflow.site, self.values)
+            return goes_there and not (fields and request.wrong_fields(sends, self.values))
+        except BadInput:  # it names a value that is yet to be read
+            return False
 
-    def _is_harmless(self, request: Outgoing) -> bool:
-        background = [] if self.policy == "dry run" else self.workflow.background
-        return (
-            request.is_query
-            or self.signing_in
-            or any(
-                self._goes_to(request, known) and not request.wrong_fields(known, self.values)
-                for known in (*self.workflow.reads, *background)
+    def _writes_like(self, request: Outgoing) -> list[Sends]:
+        """The writes that this may be: early, repeated, or with wrong values."""
+        return [
+            sends
+            for step in self.workflow.writes
+            for sends in step.sends
+            if self._fits(request, sends, fields=False)
+            and all(
+                name in request.fields if template.names(text) else holds(request.fields.get(name, []), text, {})
+                for name, text in sends.fields.items()
             )
+        ]
+
+    def _is_query(self, request: Outgoing) -> bool:
+        """Not so where a write has a field of that name for the user's text."""
+        typed = (template.names(sends.fields.get("query", "")) for sends in self._writes_like(request))
+        return request.is_query and not any(typed)
+
+    def _is_among(self, harmless: list[Sends], request: Outgoing) -> bool:
+        """What looks like a write passes only by something that tells it from that write."""
+        writes = self._writes_like(request)
+        return any(
+            self._fits(request, known) and all(_marks(known) - _marks(write) for write in writes) for known in harmless
         )
 
     async def _let_out(self, paused: Paused, permit: Permit, sends: Sends) -> None:
@@ -130,7 +159,9 @@ class Guard:
             if self.policy == "dry run":
                 permit.held_back = paused.request
                 await paused.block()
-            elif await self._entered(paused, permit):
+                return
+            self.at_most_once &= not self._is_native(paused)
+            if await self._entered(paused, permit):
                 permit.replies.append(await self.send(paused))
         finally:
             permit.under_way -= 1
@@ -144,10 +175,12 @@ class Guard:
             await paused.block()
         return permit.error is None
 
+    def _is_native(self, paused: Paused) -> bool:
+        return self.policy == "send natively" or not paused.is_whole
+
     async def send(self, paused: Paused) -> Reply:
         """Chromium repeats a POST when a kept-alive connection drops, so the write is sent from outside it."""
-        if self.policy == "send natively" or not paused.is_whole:
-            self.at_most_once = False
+        if self._is_native(paused):
             await paused.proceed()
             return Reply(is_page=paused.type == "Document")
         try:
@@ -156,7 +189,8 @@ class Guard:
             await response.dispose()
         except PlaywrightError as error:
             await paused.fulfil(502, [{"name": "Content-Type", "value": "text/plain"}], b"No reply came.")
-            return Reply(connected=not any(code in error.message.partition("\n")[0] for code in _NEVER_CONNECTED))
+            connected = not any(code in error.message.partition("\n")[0] for code in _NEVER_CONNECTED)
+            return Reply(is_page=paused.type == "Document", connected=connected, was_lost=True)
         headers = [{"name": h["name"], "value": h["value"]} for h in response.headers_array]
         await paused.fulfil(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
         location = response.headers.get("location")
@@ -180,6 +214,13 @@ class Guard:
         if response.status in (307, 308) and hops and onward != url and origin(onward) == origin(url):
             return await self._fetch(paused, onward, hops - 1)
         return response
+
+
+def _marks(sends: Sends) -> set[object]:
+    """All that a request must have to be this one."""
+    path, _, query = sends.request.partition("?")
+    parts = {part for part in enumerate(path.split("/")) if part[1] != "*"}
+    return {*parts, *re.findall("[^&]+", query), *sends.fields.items()}
 
 
 async def watch(cdp: CDPSession, judge: Callable[[Paused], Awaitable[None]]) -> None:

@@ -15,7 +15,7 @@ from urllib.parse import urljoin, urlsplit
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.formats import template
-from wellworn.core.formats.request import flatten, url_matches
+from wellworn.core.formats.request import DEEPEST_JSON, flatten, url_matches
 from wellworn.core.formats.result import Entry, ProofKind
 from wellworn.core.formats.target import parse_target
 from wellworn.core.formats.workflow import HERE, Backend, Check
@@ -68,25 +68,39 @@ class Prover:
             counts.append(count)
         return counts
 
-    async def doubt(self, checks: list[Check], entry: Entry, rivals: int = 0) -> str | None:
-        """Why the write is not proved, or None. `rivals` later writes may have added a record just like it."""
+    async def doubt(self, checks: list[Check], entry: Entry, rivals: int = 0, *, live: bool = True) -> str | None:
+        """Why the write is not proved, or None. `rivals` later writes may have added a record just like it.
+
+        `live` is false where the page that the write led to is not at hand, so that its checks cannot be made.
+        """
         for check, before in zip(checks, entry.baseline or [None] * len(checks), strict=True):
+            if not (live or check.is_proof):
+                continue
             if check.created and not entry.created:
                 return f"the reply names no new record at {check.created}"
             reading = await self._read(check, entry.page, entry.created)
             if reading.failure:
                 return reading.failure
-            if reading.count is not None and not _counts_right(_count_of(check), before or 0, reading.count, rivals):
+            if reading.count is not None and not _counts_right(_count_of(check), before, reading.count, rivals):
                 was = "" if before is None else f", and {before} before"
                 return f"there are {reading.count} of {self._subject(check)}{was}"
         return None
 
-    async def poll(self, checks: list[Check], entry: Entry, seconds: float, rivals: int = 0) -> str | None:
+    async def has_moved(self, checks: list[Check], entry: Entry) -> bool:
+        """Whether any count differs from its baseline, rightly or not."""
+        for check, before in zip(checks, entry.baseline, strict=True):
+            if before is not None and (await self._read(check, entry.page, None)).count != before:
+                return True
+        return False
+
+    async def poll(
+        self, checks: list[Check], entry: Entry, seconds: float, rivals: int = 0, *, live: bool = True
+    ) -> str | None:
         """A record may be listed late, and a page may fail to load once."""
         deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
         while True:
             try:
-                doubt = await self.doubt(checks, entry, rivals)
+                doubt = await self.doubt(checks, entry, rivals, live=live)
             except Stop as stop:
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
             left = deadline - time.monotonic()
@@ -170,7 +184,7 @@ class Prover:
             data = json.loads(await response.body(), parse_float=str)
         except PlaywrightError as error:
             raise Stop("unreachable", f"Cannot ask the backend at {url}: {first_line(error)}.") from None
-        except ValueError:
+        except (ValueError, RecursionError):
             raise Stop("changed", f"The backend at {url} did not answer with JSON.") from None
         return Reading(_matching_objects(data, getattr(backend, backend.count), values))
 
@@ -218,23 +232,23 @@ def _needs_baseline(check: Check) -> bool:
     return check.is_proof and not check.created and _count_of(check) in ("one_more", "more", "none")
 
 
-def _counts_right(kind: str | None, before: int, now: int, rivals: int) -> bool:
+def _counts_right(kind: str | None, before: int | None, now: int, rivals: int) -> bool:
     if kind == "one_more":
-        return now == before + 1 + rivals
+        return before is not None and now == before + 1 + rivals
     if kind == "more":
-        return now > before and not rivals
+        return before is not None and now > before and not rivals
     return now == (1 if kind == "one" else 0)
 
 
-def _matching_objects(data: Any, wanted: dict[str, str], values: template.Values) -> int:
-    if isinstance(data, list):
-        return sum(_matching_objects(child, wanted, values) for child in data)
-    if not isinstance(data, dict):
+def _matching_objects(data: Any, wanted: dict[str, str], values: template.Values, depth: int = 0) -> int:
+    if not isinstance(data, dict | list) or depth > DEEPEST_JSON:
         return 0
-    leaves = list(flatten(data))
-    if all(
-        any(path == key and template.matches(text, values, leaf) for path, leaf in leaves)
-        for key, text in wanted.items()
-    ):
-        return 1
-    return sum(_matching_objects(child, wanted, values) for child in data.values())
+    if isinstance(data, dict):
+        leaves = list(flatten(data))
+        if all(
+            any(path == key and template.matches(text, values, leaf) for path, leaf in leaves)
+            for key, text in wanted.items()
+        ):
+            return 1
+    children = data.values() if isinstance(data, dict) else data
+    return sum(_matching_objects(child, wanted, values, depth + 1) for child in children)

@@ -42,7 +42,7 @@ class Session:
         self.finder = Finder(Tabs(page, values), workflow, values, settings.patience)
         self.hands = Hands(self.finder, settings.downloads)
         self.prover = Prover(self.finder, self.guard, settings.functions)
-        self.writer = Writer(self.hands, self.guard, self.prover, ledger, settings.patience)
+        self.writer = Writer(self.hands, self.guard, self.prover, ledger, settings.patience, self._act)
 
     async def perform(self, step: Step) -> bool:
         """Does one step with its checks, or raises Stop. False where an optional step was passed over."""
@@ -71,14 +71,20 @@ class Session:
         self.guard.signing_in = self.finder.signing_in = is_on
 
     async def _perform(self, step: Step) -> None:
+        way_back, self.writer.way_back = self.writer.way_back, None
+        if way_back and not step.open:
+            await way_back.lead_to(step, self.finder)
         if step.irreversible:
             if step.target:
                 await self.finder.aim(step.target, "look")  # a changed page costs no baseline
             await self.writer.write(step, lambda: self._check_before(step))
         else:
             await self._check_before(step)
-            await (self._call(step) if step.call else self.hands.act(step))
-        await self.finder.verify(step.after)
+            await self._act(step)
+            await self.finder.verify(step.after)
+
+    async def _act(self, step: Step) -> None:
+        await (self._call(step) if step.call else self.hands.act(step))
 
     async def _call(self, step: Step) -> None:
         answer = await run_function(self.settings.functions, step.call or "", self.values)

@@ -10,7 +10,7 @@ class Stop(Exception):
     def __init__(self, cause: Cause, message: str, *, retryable: bool | None = None) -> None:
         super().__init__(message)
         self.cause: Cause = cause
-        self.message = message
+        self.message = message.encode(errors="replace").decode()  # a page's text may be cut inside an emoji
         self.retryable = cause == "unreachable" if retryable is None else retryable
         self.part: BaseModel | None = None  # the step or check that it happened at
 

@@ -13,7 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.formats import template
 from wellworn.core.formats.request import Outgoing
 from wellworn.core.formats.result import Entry
-from wellworn.core.formats.workflow import HERE, Check, Step
+from wellworn.core.formats.workflow import HERE, Check, Step, walk
 from wellworn.core.formats.workflow_file import templates
 
 from .actions import Hands
@@ -22,6 +22,7 @@ from .guard import Guard, Permit, Reply
 from .ledger import Ledger
 from .proofs import Prover, kind_of
 from .stop import Rehearsed, SignedOut, Stop
+from .way_back import WayBack
 
 SILENCE_S = 4.0  # an idle page that has not sent the write by then never will
 
@@ -33,7 +34,10 @@ class Writer:
     prover: Prover
     ledger: Ledger
     proof_seconds: float
+    act: Callable[[Step], Awaitable[None]]
     entries: list[Entry] = field(default_factory=list)
+    is_last_round: bool = True  # of the `each` steps under way
+    way_back: WayBack | None = None  # set while the tab shows the wreck of a write that was proved all the same
     _awaiting_final: list[Entry] = field(default_factory=list)
 
     @cached_property
@@ -42,47 +46,75 @@ class Writer:
 
     def look_ahead(self, step: Step) -> None:
         """Starts on the baseline of a coming write, if nothing in its proof is yet to be learnt."""
-        checks, values = self.hands.finder.workflow.proof_of(step), self.hands.finder.values
+        checks, values = self._proof_of(step), self.hands.finder.values
         names = {name for _, text in templates(checks) for name in template.names(text)}
         is_known = names <= {*values} and all(check.load not in (None, HERE) for check in checks)
         if checks and is_known:
             self.baselines.begin(self._claim(checks, ""), lambda: self.prover.baseline(checks, ""))
 
     async def write(self, step: Step, check_before: Callable[[], Awaitable[None]]) -> None:
-        finder = self.hands.finder
-        workflow, page = finder.workflow, (await finder.rest()).get("url", "")
-        checks = workflow.proof_of(step)
-        entry = Entry(
+        """Returns once the write is proved and its `after` checks hold, or where it has no proof of its own."""
+        page, checks = (await self.hands.finder.rest()).get("url", ""), self._proof_of(step)
+        entry = self._entry_for(step, checks, page)
+        async with self.baselines.taken(entry.claim, lambda: self.prover.baseline(checks, page)) as entry.baseline:
+            await check_before()
+            standing = await self.hands.finder.ask("complaint")
+            replies = await (self._send(step, checks, entry) if step.sends else self._send_unguarded(step, entry))
+            try:
+                await self._judge(step, checks, entry, replies, standing)
+            finally:
+                self._note(entry)
+        # What the site stores outranks what its page says.
+        if not (self.way_back or (entry.ends_task and entry.state == "proved")):
+            await self.hands.finder.verify(step.after)
+
+    def _proof_of(self, step: Step) -> list[Check]:
+        return self.hands.finder.workflow.proof_of(step, is_last_round=self.is_last_round)
+
+    def _entry_for(self, step: Step, checks: list[Check], page: str) -> Entry:
+        workflow, values = self.hands.finder.workflow, self.hands.finder.values
+        ends_task = self.is_last_round and step is list(walk(workflow.steps))[-1]
+        needed = {name for _, text in templates(checks) for name in template.names(text)}
+        needed |= {*workflow.outputs} if ends_task else set()
+        needed -= {*workflow.secrets}
+        if any(isinstance(check.backend, str) for check in checks):  # a function is given them all
+            needed = {*values} - {*workflow.secrets, *workflow.parameters}
+        return Entry(
             number=len(self.entries) + 1,
-            what=template.render(step.irreversible or "", finder.values),
+            what=template.render(step.irreversible or "", values),
             step=next(index for index, write in enumerate(workflow.writes) if write is step),
             claim=self._claim(checks, page),
             page=page,
-            values={name: value for name, value in finder.values.items() if name not in workflow.secrets},
+            values={name: value for name, value in values.items() if name.removesuffix("|id") in needed},
+            is_last_round=self.is_last_round,
+            ends_task=ends_task,
         )
-        async with self.baselines.taken(entry.claim, lambda: self.prover.baseline(checks, page)) as entry.baseline:
-            await check_before()
-            replies = await (self._send(step, entry) if step.sends else self._send_unguarded(step, entry))
-            try:
-                await self._judge(step, checks, entry, replies)
-            finally:
-                self.ledger.record(entry)
 
     def _claim(self, checks: list[Check], page: str) -> str:
-        finder = self.hands.finder
-        spelled = [template.render(text, finder.values) for _, text in templates(checks)]
+        workflow = self.hands.finder.workflow
+        values = self.hands.finder.values | dict.fromkeys(workflow.secrets, "")
+        spelled = [template.render(text, values) for _, text in templates(checks)]
         here = [page] if any(check.load == HERE for check in checks) else []
-        return hashlib.sha256(repr([finder.workflow.site, *spelled, *here]).encode()).hexdigest()[:32]
+        return hashlib.sha256(repr([workflow.site, *spelled, *here]).encode()).hexdigest()[:32]
 
     def _enter(self, entry: Entry, request: Outgoing | None) -> None:
         entry.request = entry.request or (str(request) if request else None)
+        entry.at_most_once = self.guard.at_most_once = self.guard.at_most_once and request is not None
         self.ledger.record(entry)
         if entry not in self.entries:
             self.entries.append(entry)
 
-    async def _send(self, step: Step, entry: Entry) -> list[Reply]:
+    def _note(self, entry: Entry) -> None:
+        with suppress(OSError):  # the ledger then goes on saying `sent`, which is safe
+            self.ledger.record(entry)
+
+    async def _send(self, step: Step, checks: list[Check], entry: Entry) -> list[Reply]:
+        def enter(request: Outgoing) -> None:
+            entry.caveat = _only_a_part(permit)
+            self._enter(entry, request)
+
         blocked_before = len(self.guard.blocked)
-        permit = self.guard.permit = Permit(list(step.sends), lambda request: self._enter(entry, request))
+        permit = self.guard.permit = Permit(list(step.sends), enter)
         try:
             await self._act_until_spent(step, permit)
         finally:
@@ -91,10 +123,23 @@ class Writer:
             await permit.progress.wait()
             permit.progress.clear()
         if not permit.replies:
-            raise await self._why_unsent(step, permit, self.guard.blocked[blocked_before:])
-        if permit.due:
-            raise Stop("unproved", f"The step sent only a part of its write: {permit.due[0].request} did not follow.")
+            stop = await self._why_unsent(step, permit, self.guard.blocked[blocked_before:])
+            if not (permit.held_back or permit.error):
+                await self._rule_out_another_way(checks, entry)
+            raise stop
+        if permit.error:
+            entry.caveat = "the ledger failed before the rest of the write"
         return permit.replies
+
+    async def _rule_out_another_way(self, checks: list[Check], entry: Entry) -> None:
+        """A changed page may have made the write by GET or WebSocket."""
+        with suppress(Stop, PlaywrightError):
+            if not await self.prover.has_moved(checks, entry):
+                return
+            entry.caveat = "the guard saw no write, though the site's records changed"
+            self._enter(entry, None)
+        if entry.caveat:
+            raise Stop("unproved", f"The step was made, and {entry.caveat}.")
 
     async def _act_until_spent(self, step: Step, permit: Permit) -> None:
         finder = self.hands.finder
@@ -145,54 +190,95 @@ class Writer:
         if step.target:
             await self.hands.finder.aim(step.target, "look")
         self._enter(entry, None)
-        self.guard.at_most_once = False
-        await self.hands.act(step)
+        try:
+            await self.act(step)
+        except (Stop, PlaywrightError):
+            return [Reply(is_page=True, was_lost=True)]  # the proof has the last word
         return []
 
-    async def _judge(self, step: Step, checks: list[Check], entry: Entry, replies: list[Reply]) -> None:
+    async def _judge(
+        self, step: Step, checks: list[Check], entry: Entry, replies: list[Reply], standing: str | None
+    ) -> None:
         entry.response = replies[-1].status if replies else None
         entry.created = self.prover.created_by(checks, replies, "")
         if replies and not any(reply.connected for reply in replies):
             entry.state = "refused"
             raise Stop("unreachable", "The site took no connection, so the write did not arrive.")
-        self.ledger.record(entry)
-        refusal = None
-        with suppress(Stop, PlaywrightError):  # a broken page says nothing about the write
-            landed_on = (await self.hands.finder.rest()).get("url", "")  # and it takes the one-time messages
+        refusal = _plain_refusal(replies)
+        if any(reply.is_refusal for reply in replies) and not refusal:
+            entry.caveat = "a part of it was refused"
+        self._note_refusal(entry, refusal)
+        is_wrecked = any(reply.was_lost or (reply.status or 0) >= 400 for reply in replies)
+        try:
+            state = await self.hands.finder.rest()  # which also takes the one-time messages
+            landed_on = state.get("url", "")
             entry.created = entry.created or self.prover.created_by(checks, [], landed_on * (landed_on != entry.page))
-            refusal = await self._form_is_back(step, replies)
-        refusal = _plain_refusal(replies) or refusal
+            is_wrecked |= state.get("status", 0) >= 500 or not landed_on.startswith("http")
+            refusal = refusal or await self._form_is_back(step, replies, standing)
+        except (Stop, PlaywrightError):  # a broken page says nothing about the write
+            is_wrecked = True
+        self._note_refusal(entry, refusal)
         if refusal and await self._is_unchanged(checks, entry, refusal):
             entry.state = "refused"
             raise refusal
+        if doubt := entry.caveat or await self._doubt(step, checks, entry, replies, is_wrecked):
+            answer = f"the site answered {entry.response}" if entry.response else "no reply could be read"
+            raise Stop("unproved", f"The write was sent and {answer}, but {doubt}.")
+        self._credit(step, checks, entry)
+        if is_wrecked:
+            self.way_back = WayBack.after(step, checks, entry, replies, self.hands.finder)
+
+    def _note_refusal(self, entry: Entry, refusal: Stop | None) -> None:
+        if refusal and not entry.created and all(count is None for count in entry.baseline):
+            entry.caveat = "it was refused, and its proof may have held before"
+        self._note(entry)
+
+    async def _doubt(
+        self, step: Step, checks: list[Check], entry: Entry, replies: list[Reply], is_wrecked: bool
+    ) -> str | None:
+        finder = self.hands.finder
         if checks:
-            if doubt := await self.prover.poll(checks, entry, self.proof_seconds):
-                answer = f"answered {entry.response}" if entry.response else "gave no reply that could be read"
-                raise Stop("unproved", f"The write was sent and the site {answer}, but {doubt}.")
-            for proved in [*self._awaiting_final, entry]:
+            return await self.prover.poll(checks, entry, self.proof_seconds, live=not is_wrecked)
+        if is_wrecked or (step.proof == "response" and not (replies and all(reply.status for reply in replies))):
+            return "the workflow has no other proof of it"
+        if step.proof != "response":
+            return None
+        if await finder.is_signed_out():
+            return "the site then asked to sign in"
+        try:
+            await finder.verify([*step.after, *(finder.workflow.final if entry.ends_task else [])])
+        except Stop as stop:
+            return f"the page does not agree: {stop.message.rstrip('.')}"
+        return None
+
+    def _credit(self, step: Step, checks: list[Check], entry: Entry) -> None:
+        workflow = self.hands.finder.workflow
+        is_last = step is workflow.writes[-1]
+        if checks:
+            has_final = is_last and entry.is_last_round
+            for proved in [*(self._awaiting_final if has_final else []), entry]:
                 proved.state, proved.proof = "proved", kind_of(checks)
-                self.ledger.record(proved)
-            self._awaiting_final.clear()
-        elif not all(reply.status and reply.status < 400 for reply in replies):
-            raise Stop(
-                "unproved", f"The write got {entry.response or 'no reply'}, and the workflow has no proof of it."
-            )
-        elif step.proof == "response" and replies:
+                self._note(proved)
+        elif step.proof == "response":
             entry.state, entry.proof = "proved", "response"
-        elif step.proof == "final":
+        elif workflow.waits_for_final(step):
             self._awaiting_final.append(entry)
 
-    async def _form_is_back(self, step: Step, replies: list[Reply]) -> Stop | None:
+    async def _form_is_back(self, step: Step, replies: list[Reply], standing: str | None) -> Stop | None:
+        """A complaint that was `standing` before the write says nothing of it."""
         finder = self.hands.finder
         if len(replies) == 1 and replies[0].is_page and replies[0].status == 200 and step.target:
             complaint = await finder.ask("complaint")
-            if complaint and await finder.shows(step.target):
+            if complaint and complaint != standing and await finder.shows(step.target):
                 return Stop("refused", f"The site sent the form back: {complaint}")
         return None
 
     async def _is_unchanged(self, checks: list[Check], entry: Entry, refusal: Stop) -> bool:
         try:
-            return not checks or await self.prover.doubt(checks, entry) is not None
+            if await self.prover.has_moved(checks, entry):
+                return False
+            is_counted = any(count is not None for count in entry.baseline)
+            return is_counted or not checks or await self.prover.doubt(checks, entry, live=False) is not None
         except SignedOut:
             refusal.cause, refusal.retryable = "login", True
             return True
@@ -200,10 +286,14 @@ class Writer:
             return False
 
 
+def _only_a_part(permit: Permit) -> str:
+    return f"only a part of it was sent: {permit.due[0].request} did not follow" if permit.due else ""
+
+
 def _plain_refusal(replies: list[Reply]) -> Stop | None:
-    if not replies or not all(reply.status and 400 <= reply.status < 500 and reply.status != 499 for reply in replies):
+    if not replies or not all(reply.is_refusal for reply in replies):
         return None
     status, text = replies[0].status, replies[0].text
-    words = template.squeeze(re.sub(r"(?s)<(head|script|style)\b.*?</\1>|<[^>]*>", " ", text))[:200]
+    words = template.squeeze(re.sub(r"(?s)<(head|script|style)\b.*?</\1>|<[^<>]*>", " ", text))[:200]
     message = f"The site refused the write with {status}" + (f": {words}" if words else ".")
     return Stop("login" if status == 401 else "refused", message, retryable=status in (401, 408, 429))

@@ -44,6 +44,15 @@ class Masker:
         names = list(self._secrets.values())
         return self._pattern.sub(lambda found: mark(names[found.lastindex - 1]) if found.lastindex else found[0], text)
 
+    def restored(self, data: Any) -> Any:
+        """Undoes `data`, for a value that happened to hold a secret as it is typed."""
+        if isinstance(data, dict):
+            return {key: self.restored(child) for key, child in data.items()}
+        if isinstance(data, list):
+            return [self.restored(child) for child in data]
+        by_name = {name: value for value, name in self._secrets.items()}
+        return MARK.sub(lambda found: by_name.get(found[1], found[0]), data) if isinstance(data, str) else data
+
     def data(self, data: Any) -> Any:
         """Masks every text in lists and mappings, and leaves the keys."""
         if isinstance(data, dict):

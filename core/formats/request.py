@@ -11,10 +11,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from . import template
 from .template import Values
+from .workflow import SAFE_METHODS as SAFE_METHODS
 from .workflow import Sends
 
 Fields = dict[str, list[str]]
-SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 DEEPEST_JSON = 30
 
 

@@ -32,7 +32,11 @@ class Entry(Write):
     baseline: list[int | None] = []  # for each check of the proof
     page: str = ""
     created: str | None = None
-    values: dict[str, Value] = {}  # without secrets
+    values: dict[str, Value] = {}  # those that the proof and the outputs need, without secrets
+    is_last_round: bool = True  # of the `each` steps around it
+    ends_task: bool = False  # no step follows it
+    at_most_once: bool = True
+    caveat: str = ""  # why a proof that holds would not be enough
 
 
 class Heal(BaseModel):

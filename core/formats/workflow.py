@@ -16,6 +16,7 @@ TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "uploa
 ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call")
 COUNTS = ("one", "none", "one_more", "more")
 HERE = "here"
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 
 def _checked_template(text: str) -> str:
@@ -234,6 +235,10 @@ class Step(_Part):
             raise BadInput("steps goes with each.")
         if (self.sends or self.proof) and not self.irreversible:
             raise BadInput("A step with sends or proof is a write. Add irreversible, and say what it does.")
+        if any(sends.request.split(" ")[0] in SAFE_METHODS for sends in self.sends):
+            raise BadInput("The guard cannot hold a write by GET. Keep irreversible, and remove sends.")
+        if self.sends and self.call:
+            raise BadInput("The guard cannot see what a function sends. Keep irreversible, and remove sends.")
         if self.irreversible and (self.optional or self.each):
             raise BadInput("A write is one action that must happen: it cannot be optional or an each.")
         if any(check.is_proof for check in (*self.before, *self.after)):
@@ -309,6 +314,8 @@ class Workflow(_Part):
             raise BadInput("An interruption is a click.")
         if any(step.irreversible for step in walk([*self.interruptions, *(self.login.steps if self.login else [])])):
             raise BadInput("Only `steps` may write. Move the irreversible step there.")
+        if self.steps[0].open and self.steps[0].irreversible:
+            raise BadInput("The first page is opened again after a login, so it cannot be a write. Open another first.")
         if both := sorted(set(self.parameters) & set(self.secrets)):
             raise BadInput(f"{both[0]} is both a parameter and a secret. Keep one.")
         proofs = [check for check in self.final if check.is_proof]
@@ -320,10 +327,25 @@ class Workflow(_Part):
     def writes(self) -> list[Step]:
         return [step for step in walk(self.steps) if step.irreversible]
 
-    def proof_of(self, step: Step) -> list[Check]:
-        """The checks that prove a write before the workflow goes on. The last write also answers for `final`."""
+    def proof_of(self, step: Step, *, is_last_round: bool = True) -> list[Check]:
+        """The checks that prove a write before the workflow goes on. The last write also answers for `final`.
+
+        Inside `each`, a final check that speaks neither of the item nor of a difference waits for the last round.
+        """
         own = step.proof if isinstance(step.proof, list) else []
-        return [*own, *(check for check in self.final if check.is_proof)] if step is self.writes[-1] else own
+        final = [check for check in self.final if check.is_proof] if step is self.writes[-1] else []
+        return [*own, *(check for check in final if is_last_round or self._is_for_every_round(check))]
+
+    def waits_for_final(self, step: Step) -> bool:
+        """Whether a write with no checks of its own stands or falls with the final ones."""
+        is_covered = step.proof == "final" or (step.proof is None and step is self.writes[-1])
+        return is_covered and any(check.is_proof for check in self.final)
+
+    def _is_for_every_round(self, check: Check) -> bool:
+        count = check.backend.count if isinstance(check.backend, Backend) else check.count
+        learnt = {step.as_ for loop in walk(self.steps) if loop.each for step in walk([loop])}
+        names = set(re.findall(rf"\$\{{({template.NAME})", repr(check)))
+        return bool(check.created or isinstance(check.backend, str) or count in ("one_more", "more") or names & learnt)
 
 
 def walk(steps: list[Step]) -> Iterator[Step]:
