@@ -36,7 +36,8 @@ class Attempt:
     @asynccontextmanager
     async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
         async with browser.turn:
-            context = await browser.context(job.login_key, SavedLogin(home, job.login_key).state())
+            state = None if job.signs_in_anew else SavedLogin(home, job.login_key).state()
+            context = await browser.context(job.login_key, state)
             page = context.pages[0] if context.pages else await context.new_page()
             session = Session(context, page, job.workflow, {**job.params, **job.secrets}, ledger, job.settings)
             attempt = cls(job, home, context, session)

@@ -14,11 +14,13 @@ from wellworn.core.browser.stop import Stop, first_line
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Result
 from wellworn.library.home import open_home
+from wellworn.library.life import Library
 from wellworn.library.runs import Run, RunLedger, Runs, digest, new_run_id, now
 from wellworn.replayer.verdict import from_ledger, result_of
 
 from ._attempt import Attempt
 from ._job import Job
+from ._learning import learn_from
 from ._outputs import offer_mended
 from ._settling import Settler
 
@@ -43,6 +45,7 @@ class Engine:
         """A `browser` that is handed in stays the caller's to close."""
         self.home = open_home(home)
         self.runs = Runs(self.home)
+        self.library = Library(self.home, self.runs.db)
         self.settler = Settler(self.runs, self.browser)
         self._headed = headed
         self._browser = browser
@@ -109,6 +112,7 @@ class Engine:
                 write |= job.masker.data({"what": write["what"], "request": write["request"]})
             told |= job.masker.data({name: part for name, part in told.items() if name != "writes"})
             result = Result.model_validate(result.model_dump() | told)
+            learn_from(self.library, job, result)
             try:
                 self.runs.finish(run.id, result)
             except OSError as error:

@@ -34,6 +34,8 @@ class Job:
     retries: int = 2
     on_step: Callable[[StepRecord], None] = lambda record: None
     may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
+    is_gate: bool = False  # the gate's runs get no agent, and serve no probation
+    signs_in_anew: bool = False
     obstacle: BadInput | None = None  # what keeps it from starting a browser
 
     @property

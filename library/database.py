@@ -1,6 +1,8 @@
 """The SQLite database in the home folder, and its migrations."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,6 +24,44 @@ def runs_and_writes(db: Database) -> None:
         {"run": str, "number": int, "claim": str, "state": str, "entry": str}, pk=("run", "number")
     )
     db.table("writes").create_index(["claim"])
+
+
+@migrations()
+def versions_and_their_log(db: Database) -> None:
+    texts = ("name", "digest", "state", "site", "proved_on", "task", "slots", "source", "added")
+    db.table("versions").create(
+        {"id": int, "number": int, "writes": int, "replaces": int, "probation": int} | dict.fromkeys(texts, str),
+        pk="id",
+    )
+    db.table("versions").create_index(["name", "number"], unique=True)
+    db.table("versions").create_index(["digest"], unique=True)
+    db.execute("CREATE UNIQUE INDEX one_in_use ON versions (name) WHERE state = 'validated'")
+    db.table("changes").create(
+        {"id": int, "version": int} | dict.fromkeys(("at", "was", "now", "by", "reason", "evidence"), str), pk="id"
+    )
+    db.table("changes").create_index(["version"])
+    db.table("evidence").create({"run": str, "version": int, "at": str, "outcome": str, "is_gate": int}, pk="run")
+    db.table("evidence").create_index(["version"])
+    db.table("cases").create({"version": int, "params": str}, pk=("version", "params"))
+    db.table("wordings").create({"version": int, "wording": str, "sieve": str, "run": str}, pk=("version", "wording"))
+    for verb in ("UPDATE", "DELETE"):
+        db.execute(
+            f"CREATE TRIGGER no_{verb} BEFORE {verb} ON changes BEGIN SELECT RAISE(ABORT, 'the log only grows'); END"
+        )
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    """Takes the write lock at once, so that what is read inside still holds at the commit."""
+    if db.conn.in_transaction:
+        yield
+        return
+    try:
+        db.conn.execute("BEGIN IMMEDIATE")
+        with db.conn:
+            yield
+    except sqlite3.Error as error:
+        raise BadInput(f"Cannot change the library: {error}. Nothing was changed; try again.") from None
 
 
 def open_database(home: Path) -> Database:

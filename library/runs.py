@@ -83,6 +83,11 @@ class Runs:
     def has_succeeded(self, workflow_text: str) -> bool:
         return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))
 
+    def unsettled(self, request: str) -> Run | None:
+        """A run of this request with a write in doubt."""
+        in_doubt = "request = ? AND id IN (SELECT run FROM writes WHERE state = 'sent')"
+        return next(iter(self._select(in_doubt, [request], 1)), None)
+
     def workflow_text(self, run: Run) -> str:
         return str(self.db.table("workflows").get(run.digest)["text"])
 

@@ -15,7 +15,15 @@ COMMANDS = {
     ],
     "Run it": [
         "run",
+        "do",
         "login",
+    ],
+    "Keep a library": [
+        "validate",
+        "list",
+        "history",
+        "rollback",
+        "retire",
     ],
     "Look back": [
         "runs",

@@ -5,50 +5,65 @@ import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from wellworn._engine import Engine, Interrupted
 from wellworn._job import Job, prepare
+from wellworn._learning import load_workflow
 from wellworn._outputs import check_table_output, write_table
 from wellworn.core.browser.guard import Policy
 from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Result
 from wellworn.core.formats.workflow import Step
+from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.home import open_home
+from wellworn.library.life import open_library
 from wellworn.library.runs import Runs
 
 from ._shared import on_interrupt, params_from
 from ._telling import err, say, tell_result, tell_step
 
+T = TypeVar("T")
+
 
 def run_workflow(options: dict[str, Any]) -> int:
-    try:
-        with _telling_of_key(options["key"]):
+    with bad_input_as_json(options):
+        with telling_of_key(options["key"]):
             job = job_from(options)
-        result = with_engine(lambda engine: engine.run(_asking(job, engine, options)), headed=options["headed"])
-    except BadInput as error:
-        if options["as_json"]:
-            click.echo(Result(status="failed", cause="bad_input", reason=str(error)).model_dump_json())
-        raise
+        result = with_engine(lambda engine: engine.run(fitted(job, engine, options)), headed=options["headed"])
+    return report(result, job.file, options)
+
+
+def report(result: Result, file: WorkflowFile | None, options: dict[str, Any]) -> int:
+    """Prints the result, and returns the exit code."""
     if options["as_json"]:
         click.echo(result.model_dump_json())
     else:
-        tell_result(result, job.file)
+        tell_result(result, file)
     try:
-        if options["csv_path"] and result.status == "succeeded":
-            write_table(options["csv_path"], job.workflow, result)
+        if options["csv_path"] and file and result.status == "succeeded":
+            write_table(options["csv_path"], file.workflow, result)
     except BadInput as error:  # the exit code still tells what happened on the site
         say(err, f"error: {error}")
-        return result.exit_code or int(not result.writes and bool(options["csv_path"]))
+        return result.exit_code or int(not result.writes)
     return result.exit_code
 
 
 @contextmanager
-def _telling_of_key(key: str | None) -> Iterator[None]:
+def bad_input_as_json(options: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        if options["as_json"]:
+            click.echo(Result(status="failed", cause="bad_input", reason=str(error)).model_dump_json())
+        raise
+
+
+@contextmanager
+def telling_of_key(key: str | None) -> Iterator[None]:
     """Bad input must not pass for the news that the key's request was never made."""
     try:
         yield
@@ -61,23 +76,32 @@ def _telling_of_key(key: str | None) -> Iterator[None]:
 
 
 def job_from(options: dict[str, Any]) -> Job:
-    file = workflow_file.load(options["workflow"])
+    file, params = load_workflow(open_library(), options["workflow"]), params_from(options["params"], options["flags"])
+    return prepare(file, params, site=options["site"], settings=settings_from(options), key=options["key"])
+
+
+def settings_from(options: dict[str, Any]) -> Settings:
+    policy: Policy = "dry run" if options.get("dry_run") else "send natively" if options["native_send"] else "send"
+    return Settings(policy, options["timeout"], options["downloads"])
+
+
+def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
+    """The job with the rest of the flags, and a voice."""
     if options["csv_path"]:
-        check_table_output(file.workflow)
-    policy: Policy = "dry run" if options["dry_run"] else "send natively" if options["native_send"] else "send"
-    settings = Settings(policy, options["timeout"], options["downloads"])
-    params = params_from(options["params"], options["flags"])
-    job = prepare(file, params, site=options["site"], settings=settings, key=options["key"])
-    return replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
+        check_table_output(job.workflow)
+    job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
+    version = engine.library.with_text(job.file.text)
+    is_proven = (version and version.state == "validated") or engine.runs.has_succeeded(job.file.text)
+    return job if is_proven or options["dry_run"] else replace(job, may_write=asking(job.workflow.site, options))
 
 
-def with_engine(work: Callable[[Engine], Awaitable[Result]], *, headed: bool = False) -> Result:
+def with_engine(work: Callable[[Engine], Awaitable[T]], *, headed: bool = False) -> T | Result:
     """Ctrl-C ends the work with an honest result."""
 
-    async def main() -> Result:
+    async def main() -> T | Result:
         async with Engine(headed=headed) as engine:
 
-            async def until_interrupted() -> Result:
+            async def until_interrupted() -> T | Result:
                 try:
                     return await work(engine)
                 except Interrupted as interruption:
@@ -94,15 +118,14 @@ def with_engine(work: Callable[[Engine], Awaitable[Result]], *, headed: bool = F
         sys.exit(130)
 
 
-def _asking(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
-    if options["yes"] or options["dry_run"] or not sys.stdin.isatty() or engine.runs.has_succeeded(job.file.text):
-        return job
-
+def asking(site: str, options: dict[str, Any]) -> Callable[[Step], bool]:
     def may_write(step: Step) -> bool:
-        say(err, f"This workflow has never been proved. Its next step writes to {job.workflow.site}: {step}")
+        if options["yes"] or not sys.stdin.isatty():
+            return True
+        say(err, f"This workflow has never been proved. Its next step writes to {site}: {step}")
         try:
             return click.confirm("Go on?", err=True)
         except click.Abort:
             return False
 
-    return replace(job, may_write=may_write)
+    return may_write

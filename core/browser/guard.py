@@ -18,6 +18,8 @@ from wellworn.core.formats.request import SAFE_METHODS, Outgoing, holds, origin,
 from wellworn.core.formats.template import Values
 from wellworn.core.formats.workflow import Sends, Workflow
 
+from .drill import Answer, Drill
+
 REPLY_TIMEOUT_MS = 60_000
 WATCHED_TYPES = ("Document", "XHR", "Fetch", "Ping", "Other")  # the rest can only be GETs, and keep their cache
 _NEVER_CONNECTED = ("ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN")
@@ -97,6 +99,7 @@ class Guard:
         self.wants_fresh = False
         self.blocked: list[Outgoing] = []
         self.at_most_once = True
+        self.drill: Drill | None = None
 
     async def judge(self, paused: Paused) -> None:
         request = paused.request
@@ -180,6 +183,8 @@ class Guard:
 
     async def send(self, paused: Paused) -> Reply:
         """Chromium repeats a POST when a kept-alive connection drops, so the write is sent from outside it."""
+        if self.drill and (fake := self.drill.intercept(paused.request, paused.type == "Document", paused.headers)):
+            return await _answered(paused, paused.request.url, fake)
         if self._is_native(paused):
             await paused.proceed()
             return Reply(is_page=paused.type == "Document")
@@ -192,12 +197,10 @@ class Guard:
             connected = not any(code in error.message.partition("\n")[0] for code in _NEVER_CONNECTED)
             return Reply(is_page=paused.type == "Document", connected=connected, was_lost=True)
         headers = [{"name": h["name"], "value": h["value"]} for h in response.headers_array]
-        await paused.fulfil(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
-        location = response.headers.get("location")
-        text = body[:200_000].decode(errors="replace")
-        return Reply(
-            response.status, urljoin(response.url, location) if location else "", text, paused.type == "Document"
-        )
+        answer = Answer(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
+        if self.drill:
+            self.drill.keep(answer)
+        return await _answered(paused, response.url, answer)
 
     async def _fetch(self, paused: Paused, url: str, hops: int = 3) -> APIResponse:
         response = await self.context.request.fetch(
@@ -214,6 +217,12 @@ class Guard:
         if response.status in (307, 308) and hops and onward != url and origin(onward) == origin(url):
             return await self._fetch(paused, onward, hops - 1)
         return response
+
+
+async def _answered(paused: Paused, url: str, answer: Answer) -> Reply:
+    await paused.fulfil(answer.status, answer.headers, answer.body)
+    location = next((urljoin(url, h["value"]) for h in answer.headers if h["name"].lower() == "location"), "")
+    return Reply(answer.status, location, answer.body[:200_000].decode(errors="replace"), paused.type == "Document")
 
 
 def _marks(sends: Sends) -> set[object]:

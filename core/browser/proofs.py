@@ -43,6 +43,7 @@ class Prover:
     main: Finder
     guard: Guard
     functions: Functions
+    was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
     _side: Hands | None = field(default=None, init=False)
 
     _is_seeded: bool = field(default=False, init=False)
@@ -100,8 +101,9 @@ class Prover:
         deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
         while True:
             try:
-                doubt = await self.doubt(checks, entry, rivals, live=live)
+                doubt, self.was_cut_off = await self.doubt(checks, entry, rivals, live=live), False
             except Stop as stop:
+                self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
             left = deadline - time.monotonic()
             if doubt is None or left <= 0 or (not entry.created and any(check.created for check in checks)):

@@ -10,6 +10,7 @@ from wellworn.core.formats.template import Value
 from wellworn.core.formats.workflow import Step, Workflow
 
 from .actions import Hands
+from .drill import Drill
 from .finder import FIRST_LOOK_S, Finder
 from .guard import Guard, Policy
 from .ledger import Ledger
@@ -25,6 +26,7 @@ class Settings:
     patience: float = 10  # seconds that an idle page is given to show a target, and the site to show a write
     downloads: Path = Path()
     functions: Functions = field(default_factory=dict)
+    drill: Drill | None = None  # only at the gate
 
 
 class Session:
@@ -39,6 +41,7 @@ class Session:
     ) -> None:
         self.workflow, self.values, self.settings = workflow, values, settings
         self.guard = Guard(context, workflow, values, settings.policy)
+        self.guard.drill = settings.drill
         self.finder = Finder(Tabs(page, values), workflow, values, settings.patience)
         self.hands = Hands(self.finder, settings.downloads)
         self.prover = Prover(self.finder, self.guard, settings.functions)

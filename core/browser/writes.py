@@ -18,6 +18,7 @@ from wellworn.core.formats.workflow_file import templates
 
 from .actions import Hands
 from .baselines import Baselines
+from .drill import FAKED_PROOF_S
 from .guard import Guard, Permit, Reply
 from .ledger import Ledger
 from .proofs import Prover, kind_of
@@ -57,6 +58,7 @@ class Writer:
         page, checks = (await self.hands.finder.rest()).get("url", ""), self._proof_of(step)
         entry = self._entry_for(step, checks, page)
         async with self.baselines.taken(entry.claim, lambda: self.prover.baseline(checks, page)) as entry.baseline:
+            await self._begin_drill(checks, entry)
             await check_before()
             standing = await self.hands.finder.ask("complaint")
             replies = await (self._send(step, checks, entry) if step.sends else self._send_unguarded(step, entry))
@@ -67,6 +69,16 @@ class Writer:
         # What the site stores outranks what its page says.
         if not (self.way_back or (entry.ends_task and entry.state == "proved")):
             await self.hands.finder.verify(step.after)
+
+    async def _begin_drill(self, checks: list[Check], entry: Entry) -> None:
+        if drill := self.guard.drill:
+            drill.begin(entry.step)
+            if checks and await self.prover.poll(checks, entry, 0, live=False) is None:
+                drill.held_early.add(entry.step)
+
+    @property
+    def _is_faking(self) -> bool:
+        return bool(self.guard.drill and self.guard.drill.is_faking)
 
     def _proof_of(self, step: Step) -> list[Check]:
         return self.hands.finder.workflow.proof_of(step, is_last_round=self.is_last_round)
@@ -190,6 +202,8 @@ class Writer:
         if step.target:
             await self.hands.finder.aim(step.target, "look")
         self._enter(entry, None)
+        if self._is_faking:
+            return []
         try:
             await self.act(step)
         except (Stop, PlaywrightError):
@@ -238,7 +252,10 @@ class Writer:
     ) -> str | None:
         finder = self.hands.finder
         if checks:
-            return await self.prover.poll(checks, entry, self.proof_seconds, live=not is_wrecked)
+            seconds = FAKED_PROOF_S if self._is_faking else self.proof_seconds
+            doubt = await self.prover.poll(checks, entry, seconds, live=not is_wrecked)
+            entry.proof_failed = bool(doubt) and not (is_wrecked or self.prover.was_cut_off)
+            return doubt
         if is_wrecked or (step.proof == "response" and not (replies and all(reply.status for reply in replies))):
             return "the workflow has no other proof of it"
         if step.proof != "response":

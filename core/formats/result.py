@@ -7,7 +7,9 @@ from pydantic import BaseModel
 from .template import Value
 
 Status = Literal["succeeded", "failed", "uncertain", "partial", "rehearsed"]
-Cause = Literal["changed", "unreachable", "login", "refused", "no_match", "unproved", "interrupted", "bad_input"]
+Cause = Literal[
+    "changed", "unreachable", "login", "refused", "no_match", "no_workflow", "unproved", "interrupted", "bad_input"
+]
 ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
 
 _EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
@@ -22,6 +24,7 @@ class Write(BaseModel):
     state: Literal["sent", "proved", "refused"] = "sent"
     response: int | None = None
     proof: ProofKind | None = None
+    proof_failed: bool = False  # the site took the write and could be read, yet did not show it
 
 
 class Entry(Write):

@@ -186,7 +186,7 @@ def _origins_of(workflow: Workflow) -> set[str]:
     addresses = [workflow.site]
     for _, part in parts(workflow):
         if isinstance(part, BaseModel):
-            addresses += [getattr(part, key, None) or "/" for key in ("open", "load", "created", "url", "get")]
+            addresses += [getattr(part, key, None) or "/" for key in ("open", "load", "created", "url", "get", "at")]
         if isinstance(part, Sends):
             addresses.append(part.request.partition(" ")[2])
     return {_origin_of(address) for address in addresses if address != HERE and not address.startswith("/")}

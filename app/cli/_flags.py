@@ -1,0 +1,57 @@
+"""The flags of `run`, which `do` and `validate` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_FLAGS: dict[str, Callable[[Any], Any]] = {
+    "flags": click.option(
+        "--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value. Repeat a name for a list."
+    ),
+    "params": click.option("--params", metavar="FILE", help="The values, as a JSON object."),
+    "site": click.option("--site", metavar="URL", help="Run against this site instead of the recorded one."),
+    "key": click.option("--key", help="Names this request: with the same key it is never done twice."),
+    "dry_run": click.option(
+        "--dry-run", is_flag=True, help="Stop at the first write, and show what it would have sent."
+    ),
+    "yes": click.option("--yes", is_flag=True, help="Do not ask before the first write of an unproven workflow."),
+    "no_agent": click.option("--no-agent", is_flag=True, help="Stop where the page no longer fits the workflow."),
+    "headed": click.option("--headed", is_flag=True, help="Show the browser."),
+    "account": click.option("--account", default="", help="Use the session that `wellworn login --account` saved."),
+    "timeout": click.option(
+        "--timeout",
+        type=click.FloatRange(0.5, 600),
+        default=10,
+        show_default=True,
+        metavar="SECONDS",
+        help="How long an idle page gets to show a target, and the site to show a write.",
+    ),
+    "retries": click.option(
+        "--retries", type=click.IntRange(0, 10), default=2, show_default=True, help="Further tries, before any write."
+    ),
+    "native_send": click.option(
+        "--native-send", is_flag=True, help="Let the browser send writes itself. It may then send one twice."
+    ),
+    "downloads": click.option(
+        "--downloads", type=click.Path(path_type=Path), default=".", help="The folder for downloads."
+    ),
+    "csv_path": click.option(
+        "--csv", "csv_path", type=click.Path(path_type=Path), help="Write the table that was read to this file."
+    ),
+    "as_json": click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+}
+
+
+def flags(*names: str) -> Callable[[F], F]:
+    """Gives a command these flags, or all of them."""
+
+    def decorate(command: F) -> F:
+        for name in reversed(names or list(_FLAGS)):
+            command = _FLAGS[name](command)
+        return command
+
+    return decorate
