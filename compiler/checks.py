@@ -44,10 +44,11 @@ class Checker:
             earlier.insert(0, other)
         checks = [check for other in earlier if (check := self._still_stands(other, move.view))]
         choosers = [other for other in self.line.moves if other.order < move.order and _is_chooser(other)]
-        if any(other.view is None or other.view.url != move.view.url for other in choosers):
-            edited = {check.value for check in checks}
-            identity = self._identity(move.view, self.keys_until(move), move)
-            checks[:0] = [identity] if identity and identity.value not in edited - {None} else []
+        identity = self._identity(move.view, self.keys_until(move), move) if choosers else None
+        # On the list's own page the record's name shows anyway; only a form that holds it says something.
+        has_moved = any(other.view is None or other.view.url != move.view.url for other in choosers)
+        if identity and (identity.value or has_moved):
+            checks.insert(0, identity)
         latest = {check.value or str(check.shows): check for check in checks}
         move.step.before = [check for check in latest.values() if not self._speaks_of_item(check)]
 

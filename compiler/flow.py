@@ -84,6 +84,9 @@ class Flow:
     def shown(self, piece: str, names: Iterable[str]) -> str | None:
         """A pattern for a record's text that shows one of these values, and holds for the next record too."""
         written = self.whole(piece) or self.within(piece, shortest=1)
+        for item in map(slot, self.items.values()):  # a whole list in one text has another length in each run
+            if written.count(item) > 1:
+                written = written[: written.index(item)] + ANY + written[written.rindex(item) + len(item) :]
         parts = template.parse(written)
         wanted = {*names, *(self.items[name] for name in names if name in self.items)}
         if not wanted.intersection(template.names(written)):

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 from urllib.parse import urlsplit
 
 from wellworn.core.formats import template
 from wellworn.core.formats.fingerprint import is_stable
 from wellworn.core.formats.snapshot import Node, column, own_pieces
 from wellworn.core.formats.target import Target
-from wellworn.core.formats.workflow import HERE, Check, Step
+from wellworn.core.formats.workflow import Check
 
 from .addresses import Addresses
 from .calls import purpose
@@ -17,6 +16,7 @@ from .checks import Checker, new_text, showing
 from .flow import Flow
 from .reads import next_page
 from .records import is_notice, kind_of, record_of
+from .routes import Route, Router
 from .targets import Namer
 from .timeline import Move, Timeline, View
 from .words import DESTROYING, words_in
@@ -35,6 +35,7 @@ class Sighting:
 class Prover:
     def __init__(self, line: Timeline, flow: Flow, addresses: Addresses, write: Move) -> None:
         self.line, self.flow, self.addresses, self.write = line, flow, addresses, write
+        self.router = Router(line, addresses, write)
         others = [move.order for move in line.moves if move.writes]
         self.start = max((order for order in others if order < write.order), default=-1)
         self.end = min((order for order in others if order > write.order), default=float("inf"))
@@ -71,7 +72,11 @@ class Prover:
             target = self._record_target(record, held)
             later = [view for view in self.after if _place(view) == _place(move.view)]
             is_gone = not self._count(later[-1], target) if later else is_delete
-            if is_gone and (is_delete or not any(self._sightings())) and (route := self._route(move.view, record)):
+            if (
+                is_gone
+                and (is_delete or not any(self._sightings()))
+                and (route := self.router.to(move.view, record, searches=True))
+            ):
                 namer = Namer(self.line, self.flow, move.view)
                 headings = [n.get("name", "") for n in move.view.page.root.iter() if n.get("role") == "heading"]
                 steady = [
@@ -83,20 +88,26 @@ class Prover:
                 elsewhere = self.write.view.page.text(self.write.view.page.root) if self.write.view else ""
                 lasting.sort(key=lambda heading: heading in elsewhere)  # the list's own title before the site's
                 shows = [str(namer.framed(Target("heading", self.flow.literal(h)))) for h in lasting[:1]]
-                return [Check(**route, shows=shows, none=str(namer.framed(target)), next=self._pager(namer, route))]
+                return [
+                    Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=self._pager(namer, route))
+                ]
         return []
 
     def _listed(self) -> list[Check]:
         for seen in sorted(self._sightings(), key=self._strength, reverse=True):
             namer = Namer(self.line, self.flow, seen.view)
             pieces = self._telling(seen)
-            route = self._route(seen.view, seen.node)
+            route = self.router.to(seen.view, seen.node)
             if route is None:
                 if self._is_landing(seen.view):
                     return [self._created(seen.view)]
                 continue
             if seen.is_record and (edited := self._edited(seen, pieces)):
-                return [Check(**route, one=str(namer.framed(edited[0])), has=edited[1], next=self._pager(namer, route))]
+                return [
+                    Check(
+                        **vars(route), one=str(namer.framed(edited[0])), has=edited[1], next=self._pager(namer, route)
+                    )
+                ]
             first = next(iter(pieces))
             target = (
                 self._record_target(seen.node, tuple(pieces))
@@ -112,7 +123,7 @@ class Prover:
             if now > min(earlier, default=0):
                 count = "one_more" if seen.is_record and now - 1 in (0, *earlier[-1:]) else "more"
                 pager = self._pager(namer, route) if seen.is_record and not self._is_first(seen.node) else None
-                return [Check.model_validate({**route, count: str(namer.framed(target)), "next": pager})]
+                return [Check.model_validate({**vars(route), count: str(namer.framed(target)), "next": pager})]
         return []
 
     def _stands_in_form(self) -> list[Check]:
@@ -120,16 +131,27 @@ class Prover:
         edits = [move for move in self.own if move.verb in ("fill", "select") and move.document == self.write.document]
         view = self.write.view
         came_filled = any(move.verb == "fill" and move.node is not None and move.node.get("value") for move in edits)
-        if view is None or not came_filled or edits[0].node is None or not (route := self._route(view, edits[0].node)):
+        if (
+            view is None
+            or not came_filled
+            or edits[0].node is None
+            or not (route := self.router.to_form(view, edits[0]))
+        ):
             return []
         standing = [check for check in self.write.step.before if check.value in {str(move.target) for move in edits}]
-        return [check.model_copy(update=route) for check in standing[:3]]
+        return [check.model_copy(update=vars(route)) for check in standing[:3]]
 
     def _state_changed(self) -> list[Check]:
         """A write with no values of its own, such as closing or archiving, shows in words that were not there."""
         view = self.write.view
         later = [other for other in self.after if view and _place(other) == _place(view)]
-        if self.changes or self.constants or view is None or not later or not (route := self._route(later[-1], None)):
+        if (
+            self.changes
+            or self.constants
+            or view is None
+            or not later
+            or not (route := self.router.to(later[-1], None))
+        ):
             return []
         namer = Namer(self.line, self.flow, later[-1])
         scope = self.write.target.split_frame()[0].scope if self.write.target else None
@@ -137,7 +159,7 @@ class Prover:
         target = new_text(namer, view.page, within=record)
         if target and record is not None:
             target = namer.framed(target.inside(scope))
-        return [Check(**route, more=str(target))] if target else []
+        return [Check(**vars(route), more=str(target))] if target else []
 
     def _sightings(self) -> Iterator[Sighting]:
         for view in self.after:
@@ -177,12 +199,14 @@ class Prover:
             is_chance = len(template.parse(written)) > 1 and all(len(str(self.flow.values[n])) < 4 for n in names)
             return not (names and (set(names) <= prose or is_chance))
 
-        return {written: node for written, node in seen.pieces.items() if tells(written)} or seen.pieces
+        kept = {written: node for written, node in seen.pieces.items() if tells(written)}
+        shows_change = not self.changes or any(set(template.names(written)) - set(self.keys) for written in kept)
+        return kept if kept and shows_change else seen.pieces
 
     def _strength(self, seen: Sighting) -> tuple[bool, bool, bool, int, bool, int]:
-        route = self._route(seen.view, seen.node)
+        route = self.router.to(seen.view, seen.node)
         names = {self.flow.name_of(template.slot(name)) for written in seen.pieces for name in template.names(written)}
-        is_searched = bool(route and template.names(f"{route['load']}{route['steps']}"))
+        is_searched = route is not None and route.is_searched
         is_fresh = seen.view.document != self.write.document
         shows_change = bool(names.intersection(self.changes)) or not self.changes
         return shows_change, seen.is_record and route is not None, is_searched, len(names), is_fresh, -seen.view.order
@@ -212,40 +236,8 @@ class Prover:
         following = self.line.following(self.write)
         return following is None or view.order < following.order
 
-    def _route(self, view: View, node: Node | None) -> dict[str, Any] | None:
-        """How to come to this view afresh: an address, and the steps that change the page but not the address."""
-        is_here = self.write.view is not None and view.url == self.write.view.url
-        if self.addresses.is_of_one_record(view.url) and not is_here:
-            return None
-        load = HERE if self.addresses.is_of_one_record(view.url) else self.addresses.to_open(view.url)
-        moves = [
-            m
-            for m in self.line.moves
-            if m.order < view.order and m.document == view.document and m.view and m.view.url == view.url
-        ]
-        holder = None if node is None else node.getparent()
-        opening = [
-            m
-            for m in moves
-            if m.order < self.write.order and m.view and holder is not None and m.view.twin(holder) is None
-        ]
-        if view.order < self.write.order:  # the search that found the record
-            opening = [m for m in moves if m.order > self.start and (m in opening or m.verb in ("fill", "press"))]
-        elif opening and self.write.view and holder is not None and self.write.view.twin(holder) is None:
-            opening = [m for m in opening if m.view and m.node is not None and m.node.get("role") in ("tab", "link")]
-        if view is self.write.view and self.changes:
-            opening = [m for m in opening if not m.sets_a_value]
-        steps: list[Step] = [
-            move.step.model_copy(update={"before": [], "after": move.step.after if move.verb == "fill" else []})
-            for move in moves
-            if (move in opening or move.order > self.write.order) and not move.writes and not move.reads_as
-            if not any(call.role == "login" for call in move.calls)
-            and not set(template.names(str(move.step.with_))) & self.flow.secrets
-        ]
-        return {"load": load, "steps": steps}
-
-    def _pager(self, namer: Namer, route: dict[str, Any]) -> str | None:
-        pager = None if template.names(f"{route['load']}{route['steps']}") else next_page(namer)
+    def _pager(self, namer: Namer, route: Route) -> str | None:
+        pager = None if route.is_searched else next_page(namer)
         return str(pager) if pager else None
 
     def _is_first(self, record: Node) -> bool:

@@ -108,10 +108,8 @@ def read_step(namer: Namer, move: Move, node: Node) -> Step:
     target = None
     if page.value(node) != text:  # a part of a sentence is told by the words around it
         before, _, after = next(piece for piece in own_pieces(node) if text in piece).partition(text)
-        sentence = ANY.join(
-            re.sub(r"\d[\d.,]*", ANY if at == 0 else "…", flow.within(s)) for at, s in enumerate((before, after))
-        )
-        target = namer.framed(replace(kind_of(node), holding=(sentence.replace("…", ""),)))
+        sentence = ANY.join(re.sub(r"(?<!\w)\d+([.,]\d+)*", NUMBER, flow.within(side)) for side in (before, after))
+        target = namer.framed(replace(kind_of(node), holding=(sentence,)))
     return Step(read="text", as_=move.reads_as).aimed_at(target or namer.to_read(node))
 
 

@@ -141,6 +141,41 @@ def test_a_button_that_is_wired_late_and_a_list_that_is_fetched_late(pages, teac
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
+def test_a_list_that_an_app_fetches_long_after_it_has_loaded(pages, teach, replay):
+    pages["/"] = FORM
+    file = teach(pages.url, add_ann, {"name": "Ann"})
+    assert file.workflow.final[0].fetches == "GET /records"
+    pages["/"] = FORM + "<script>const soon = list; list = () => setTimeout(soon, 1200)</script>"
+    pages.forgets = True
+    assert "1 of" in replay(file, {"name": "Ann"}).reason
+    pages.forgets = False
+    assert replay(file, {"name": "Ann"}).status == "succeeded"
+    assert pages.records == [{"name": "Ann"}] * 2
+
+
+def test_an_edit_in_a_dialog_is_proved_by_opening_it_again(pages, teach, replay):
+    pages["/"] = """<table><tr><td>Ann<td><button>Edit</button><tr><td>Bo<td><button>Edit</button></table>
+    <dialog><label>Name <input id="n" readonly></label><label>Bio <textarea></textarea></label>
+    <button onclick="store({name: n.value, bio: $('textarea').value}).then(() => $('dialog').close())">Save</button></dialog>
+    <script>$("table").onclick = async (e) => {
+      n.value = e.target.closest("tr").cells[0].textContent;
+      $("textarea").value = (await (await fetch("/records")).json()).findLast((r) => r.name === n.value)?.bio ?? "None yet";
+      $("dialog").showModal();
+    }</script>"""
+
+    async def perform(page):
+        await page.get_by_role("row", name="Ann").get_by_role("button").click()
+        await type_into(page.get_by_label("Bio"), "Sings")
+        await page.get_by_role("button", name="Save").click()
+        await page.get_by_role("dialog").wait_for(state="hidden")
+
+    file = teach(pages.url, perform, {"name": "Ann", "bio": "Sings"})
+    assert replay(file, {"name": "Bo", "bio": "Rows"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"name": "Bo", "bio": "Swims"}, patience=1).status == "uncertain"
+    assert pages.records[1:] == [{"name": "Bo", "bio": "Rows"}]
+
+
 def test_what_is_not_supported_is_said(pages, teach):
     pages["/"] = f"""<canvas></canvas><x-y style="display: block"></x-y><p onclick="fetch('/delete?id=4')">Wipe</p>
     <script>$("x-y").attachShadow({{mode: "closed"}}).innerHTML = "<button>Go</button>"</script>{FORM}"""

@@ -21,7 +21,7 @@ from .tabs import FrameGone, Tabs, call, held
 FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
 LONG_POLL_S, SLOWEST_LIST_S = 5, 20
 LONGEST_SCROLL_S = 60
-MOST_INTERRUPTIONS = 10
+MOST_INTERRUPTIONS, MOST_REQUESTS = 10, 300
 
 Mode = Literal["look", "read", "point", "focus", "type", "select"]
 Answer = dict[str, Any]
@@ -91,6 +91,22 @@ class Finder:
         """Waits until the tab has stopped loading. Tells its address, its status and how many requests failed."""
         question = {"checks": [], "needsRest": True, "timing": self.timing(0, thorough)}
         return await self.ask("verify", question)  # type: ignore[no-any-return]
+
+    async def wait_for_request(self, check: Check) -> bool:
+        """Waits until the request that the check `fetches` is answered. False if it had been already."""
+        method, address = (check.fetches or "").split(" ", 1)
+        target, seen = parse_target(getattr(check, check.count or "value") or "text"), 0
+        while True:
+            timing = self.timing(self.patience if seen else 0)
+            answer = await self.ask_about(target, "answered", since=max(0, seen - 1), timing=timing)
+            urls = [url for verb, url in answer.get("requests", []) if verb == method]
+            if any(url_matches(address, self.workflow.site, self.values, url) for url in urls):
+                return seen > 0
+            if await self.is_signed_out():
+                raise SignedOut
+            if seen and (answer.get("problem") or seen > MOST_REQUESTS):
+                raise Stop("changed", f"The page never fetched its list with {check.fetches}.")
+            seen = max(seen, 1) + len(answer.get("requests", []))
 
     async def ask(self, name: str, argument: Any = None) -> Any:
         return await _again_if_gone(lambda: call(self.tabs.page.main_frame, name, argument))
@@ -279,6 +295,8 @@ class Finder:
         asked_for = problem == "option" or (problem in ("absent", "ambiguous") and bool(part.alone().names()))
         if problem != "absent":
             return Stop("no_match" if asked_for else "unreachable" if problem == "loading" else "changed", message)
+        if await self.is_signed_out():
+            return SignedOut()
         page = Snapshot(await self.ask("snapshot") if aim.frame.is_detached() else await call(aim.frame, "snapshot"))
         if near := fingerprint.nearest(page, part, self.values):
             message += f" Nearest: {', '.join(near)}."

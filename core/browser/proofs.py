@@ -155,6 +155,8 @@ class Prover:
         for step in check.steps:
             await hands.act(step)
         state = await finder.rest(thorough=True)
+        if check.fetches and state.get("status", 0) < 400 and await finder.wait_for_request(check):
+            state = await finder.rest(thorough=True)
         if await finder.is_signed_out():
             raise SignedOut
         if state.get("problem") or state["failures"] or state["status"] >= 500:
@@ -220,7 +222,7 @@ async def _held(finder: Finder, check: Check) -> Reading:
     try:
         await finder.verify([check], patience=0, at_rest=True)
     except Stop as stop:
-        return Reading(failure=stop.message.rstrip("."))
+        return Reading(failure=stop.message[:1].lower() + stop.message[1:].rstrip("."))
     return Reading()
 
 

@@ -96,10 +96,10 @@ def matches(template: str, values: Values, text: str) -> bool:
 
 
 def extract(template: str, values: Values, text: str) -> str | None:
-    """What the template's last wildcard stands for in this text."""
-    head, wildcard, tail = max(
-        (squeeze(template).rpartition(w) for w in (ANY, NUMBER)), key=lambda cut: len(cut[0] + cut[1])
-    )
+    """What the template's last `${#}` stands for in this text, or its last `${*}` unless it begins with that."""
+    head, wildcard, tail = squeeze(template).rpartition(NUMBER)
+    if not wildcard or template.rfind(ANY) > 0:
+        head, wildcard, tail = squeeze(template).rpartition(ANY)
     if not wildcard:
         return None
     found = re.fullmatch(f"{pattern(head, values)}(?P<it>{pattern(wildcard, values)}){pattern(tail, values)}", text)

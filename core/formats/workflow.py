@@ -127,6 +127,9 @@ class Check(_Part):
     load: Template | None = _key("Check a fresh load of this address. `here` is the page that the write is made on.")
     created: Template | None = _key("Check a fresh load of the address, of this form, that the write's reply names.")
     steps: list["Step"] = _key("Steps on the fresh page that lead to the record.", default_factory=list)
+    fetches: Annotated[str, AfterValidator(_checked_request)] | None = _key(
+        "The request that brings the fresh page's list. Nothing is counted before it has been answered."
+    )
     backend: Backend | str | None = _key("An HTTP request with a JSON match, or the name of a registered function.")
     url: Template | None = _key("The page is at this address.")
     shows: Annotated[
@@ -156,8 +159,8 @@ class Check(_Part):
             raise BadInput("has and next go with one, none, one_more or more.")
         if self.count in ("one_more", "more") and not self.load:
             raise BadInput(f"{self.count} compares two fresh pages, so it needs load.")
-        if (self.steps or self.next) and not (self.load or self.created):
-            raise BadInput("steps and next need load or created.")
+        if (self.steps or self.next or self.fetches) and not (self.load or self.created):
+            raise BadInput("steps, fetches and next need load or created.")
         if any(step.irreversible for step in walk(self.steps)):
             raise BadInput("The steps of a check may not write.")
         return self

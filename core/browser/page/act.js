@@ -187,6 +187,7 @@ const calls = {
       .map((row) => columns.map((header) => cellUnder(row, header)).map((cell) => cell ? textOf(cell) : null));
   },
   urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
+  answered: ({since, timing}) => until(() => answered.length > since ? {requests: answered.slice(since)} : {problem: "none"}, timing),
   idle: ({timing}) => until(() => ({problem: "idle"}), timing),
   complaint() {
     lookAfresh();

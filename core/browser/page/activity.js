@@ -1,13 +1,15 @@
 // Knows whether the page is still loading something, and wakes those who wait on it.
 
 const LEAVING_MS = 15000;  // a navigation that has not happened by then was cancelled
-const SHORT_TIMER_MS = 500, EARLY_MS = 1000;
+const SHORT_TIMER_MS = 500, EARLY_MS = 1000, DRAWING_MS = 100;
 const TICK_MS = 40;  // for what no event announces: transitions, values, shadow roots
 const LONGEST_WAIT_MS = 45000;
 
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
+const answered = [], paths = new Set();
 let failures = 0, leavingSince = null, changes = 0, loadedAt = null;
+let timersCountUntil = Infinity, renderings = 0;
 
 const wake = () => waiters.forEach((waiter) => waiter());
 
@@ -17,9 +19,19 @@ function begin(method, url, isSpawned = false) {
   return (status = 200) => {
     const isOwn = request.url?.origin === location.origin;
     if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failures++;
+    if (status >= 200 && status < 400 && answered.length < 1000) answered.push([request.method, String(request.url)]);
+    if (/^http/.test(request.url) && !paths.has(request.url.pathname)) expectRendering(request.url.pathname);
     // Only in the next task has the page's own handler run, and perhaps begun the next request.
     later(() => { pending.delete(request); wake(); });
   };
+}
+
+// New data is drawn some timers and tasks after it arrives. A poll brings none, and keeps nobody waiting.
+function expectRendering(path) {
+  later(() => paths.add(path), DRAWING_MS);
+  timersCountUntil = Math.max(timersCountUntil, performance.now() + DRAWING_MS);
+  renderings++;
+  later(() => requestIdleCallback(() => { renderings--; wake(); }, {timeout: 2000}));
 }
 
 function wrap(owner, name, apply) {
@@ -59,7 +71,7 @@ function watchActivity() {
   // A list is often fetched from a timer set while the page loads.
   wrap(window, "setTimeout", (original, self, [handler, delay = 0, ...rest]) => {
     const id = original.call(window, handler, delay, ...rest);
-    if (delay <= SHORT_TIMER_MS && (loadedAt === null || performance.now() - loadedAt < EARLY_MS)) {
+    if (delay <= SHORT_TIMER_MS && performance.now() < timersCountUntil) {
       timers.add(id);
       later(() => { timers.delete(id); if (!timers.size) wake(); }, delay);
     }
@@ -74,8 +86,12 @@ function watchActivity() {
     if (loadedAt !== null) for (const {addedNodes} of mutations) addedNodes.forEach(watchScript);
     wake();
   }).observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
-  addEventListener("load", () => later(() => { loadedAt = performance.now(); wake(); }));
-  if (document.readyState === "complete") loadedAt = 0;
+  addEventListener("load", () => later(() => {
+    loadedAt = performance.now();
+    timersCountUntil = loadedAt + EARLY_MS;
+    wake();
+  }));
+  if (document.readyState === "complete") loadedAt = timersCountUntil = 0;
   window.navigation?.addEventListener("navigate", (event) => {
     if (!event.destination.sameDocument && event.downloadRequest === null && /^http/.test(event.destination.url)) leave();
   });
@@ -100,7 +116,7 @@ const isLeaving = () => leavingSince !== null && performance.now() - leavingSinc
 function isBusy({longest, ignored, thorough}) {
   const now = performance.now();
   if (isLeaving() || document.readyState === "loading" || loadedAt === null && now < longest) return true;
-  if (thorough && (timers.size || now < longest && [...document.querySelectorAll("[aria-busy=true]")].some((at) => at.checkVisibility()))) return true;
+  if (thorough && (timers.size || renderings || now < longest && [...document.querySelectorAll("[aria-busy=true]")].some((at) => at.checkVisibility()))) return true;
   return [...pending].some(({method, url, since, isSpawned}) =>
     now - since < longest
     && !(isSpawned && url?.origin !== location.origin)
