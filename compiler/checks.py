@@ -118,7 +118,12 @@ class Checker:
             if node.get("role") != "heading" or record_of(node) is not None:
                 continue
             heading = node.get("name", "")
-            written = self.flow.shown(heading, list(self.flow.typed) if names is None else names)
+            typed = [
+                name
+                for name, move in self.flow.typed.items()
+                if move.view and move.order < view.order and heading not in move.view.page.text(move.view.page.root)
+            ]
+            written = self.flow.shown(heading, typed if names is None else names)
             if written and (before is None or heading not in before.page.text(before.page.root)):
                 return Check(shows=[str(Namer(self.line, self.flow, view).framed(Target("heading", written)))])
         return None

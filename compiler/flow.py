@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import PureWindowsPath
 
 from wellworn.core.formats import template
@@ -133,6 +134,9 @@ def start_flow(line: Timeline) -> Flow:
     typed = " ".join(move.action.value for move in line.moves) + " ".join(str(m.dialogs) for m in line.moves)
     secrets = {*line.header.secrets, *MARK.findall(typed)}
     flow = Flow({**given, **{name: mark(name) for name in sorted(secrets)}}, list(given), secrets=secrets)
+    for value, names in groupby(sorted(given, key=lambda name: str(given[name])), given.get):
+        if len(same := list(names)) > 1 and value:
+            line.warn(f"{' and '.join(same)} had the same value, so they may be mixed up. Record with different ones.")
     uploaded = {name for move in line.moves if move.verb == "upload" for name in move.action.values}
     for name, value in given.items():
         if not isinstance(value, str):

@@ -31,7 +31,7 @@ _ONE_LINE = 100  # characters of a check that still read well between braces
 _FLOW_CHILDREN = {"parameters", "fingerprints"}
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site"}
 # What other YAML readers would take for something else than text.
-_RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*")
+_RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*|[:?].*")
 
 
 @dataclass(frozen=True)
