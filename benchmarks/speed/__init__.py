@@ -1,0 +1,1 @@
+"""wellworn against the plain Playwright script that a person would write."""
