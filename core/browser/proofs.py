@@ -100,15 +100,15 @@ class Prover:
         """A record may be listed late, and a page may fail to load once."""
         deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
         while True:
+            is_last = time.monotonic() >= deadline  # a slow reading tells how things stood when it began
             try:
                 doubt, self.was_cut_off = await self.doubt(checks, entry, rivals, live=live), False
             except Stop as stop:
                 self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
-            left = deadline - time.monotonic()
-            if doubt is None or left <= 0 or (not entry.created and any(check.created for check in checks)):
+            if doubt is None or is_last or (not entry.created and any(check.created for check in checks)):
                 return doubt
-            await asyncio.sleep(min(pause, left))
+            await asyncio.sleep(min(pause, deadline - time.monotonic()))
             pause = min(pause * 2, LONGEST_PAUSE_S)
 
     def created_by(self, checks: list[Check], replies: list[Reply], landed_on: str) -> str | None:
