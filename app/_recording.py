@@ -10,11 +10,13 @@ from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
 from pydantic import ValidationError
 
+from wellworn.compiler import compile_trace
 from wellworn.core.browser.stop import Stop, first_line
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.template import NAME
-from wellworn.core.formats.trace import VERSION, Action, Header
+from wellworn.core.formats.trace import VERSION, Action, Header, read_trace
 from wellworn.core.formats.workflow import checked_site
+from wellworn.recorder.bar import Bar
 from wellworn.recorder.recorder import Recorder
 
 
@@ -31,6 +33,19 @@ def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iter
         raise BadInput(f"The value of {error.errors()[0]['loc'][1]} must be a text or a list of texts.") from None
 
 
+def doubt_about(trace: Path) -> str:
+    """What a person should mend while the window is still open, if anything."""
+    try:
+        workflow = compile_trace(read_trace(trace)).workflow
+    except BadInput as error:
+        return f"This does not make a workflow yet. {str(error).partition('. ')[0].rstrip('.')}."
+    except Exception as error:  # noqa: BLE001 - a fault in the compiler must not keep a person from finishing
+        return f"This does not make a workflow yet: the compiler failed with {type(error).__name__}."
+    if unproved := [step for step in workflow.writes if not (step.proof or workflow.proof_of(step))]:
+        return f"Nothing shows the stored result of {unproved[0]} yet. Open the page that lists it before you finish."
+    return ""
+
+
 class Recording:
     """An async context in which whatever happens in `page` is recorded."""
 
@@ -43,14 +58,21 @@ class Recording:
         header: Header,
         secrets: dict[str, str],
         on_action: Callable[[Action], None] = lambda action: None,
+        *,
+        with_bar: bool = False,
     ) -> None:
         self._context, self._url = context, header.url
         self.recorder = Recorder(path, header, secrets, on_action)
+        self._bar = Bar(self.recorder, lambda: doubt_about(path)) if with_bar else None
 
     async def __aenter__(self) -> "Recording":
+        if self._bar:
+            await self._bar.attach(self._context)
         await self.recorder.attach(self._context)
         self.page = await self._context.new_page()
         self.recorder.follow(self.page)
+        if self._bar:
+            self._bar.follow(self.page)
         try:
             await self.page.goto(self._url, wait_until="domcontentloaded")
         except PlaywrightError as error:
@@ -61,6 +83,8 @@ class Recording:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._bar:
+            await self._bar.remove()
         await self.recorder.finish()
 
     async def until_closed(self, stopped: asyncio.Event) -> None:

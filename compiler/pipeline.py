@@ -9,7 +9,7 @@ from wellworn.core.formats.trace import Trace
 from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import templates
 
-from . import calls, cleanup, loops, reads, shortcuts, steps, structure, timeline
+from . import calls, cleanup, loops, marks, reads, shortcuts, steps, structure, timeline
 from .addresses import Addresses
 from .checks import Checker
 from .flow import Flow, start_flow
@@ -27,7 +27,9 @@ class Compiled:
 
 
 def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, str] | None = None) -> Compiled:
+    trace = marks.as_meant(trace)
     line = timeline.build(trace)
+    marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
     cleanup.merge_gestures(line)
     calls.label_calls(line)
@@ -50,7 +52,7 @@ def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, s
     if login and login[-1] is line.moves[-1]:
         login = []  # signing in is the task
     task = _task_moves(line, login)
-    final = _add_checks(line, flow, addresses, task)
+    final = _add_checks(line, flow, addresses, task, marked)
     start, task = task[0].step.open, shortcuts.shorten(task, addresses)
     body = loops.fold(_with_tab_switches(task), flow)
     last_write = next((move.step for move in reversed(task) if move.writes), None)
@@ -90,14 +92,15 @@ def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:
     return moves[: end + 1]
 
 
-def _add_checks(line: Timeline, flow: Flow, addresses: Addresses, task: list[Move]) -> list[Check]:
+def _add_checks(line: Timeline, flow: Flow, addresses: Addresses, task: list[Move], marked: list[Move]) -> list[Check]:
     checker, writes = Checker(line, flow, addresses), [move for move in task if move.writes]
     for move in task:
         checker.add_after(move)
     for move in writes or [move for move in task[-1:] if move.verb in ("click", "press")]:
         checker.add_before(move)
     for move in writes:
-        move.step.proof = Prover(line, flow, addresses, move).infer() or None
+        prover = Prover(line, flow, addresses, move)
+        move.step.proof = marks.with_marked(prover.infer(), marked, prover) or None
     for move in writes:
         proved_later = {name for _, text in templates(writes[-1].step.proof) for name in template.names(text)}
         sent = {name for _, text in templates(move.step.sends) for name in template.names(text)}
@@ -108,7 +111,7 @@ def _add_checks(line: Timeline, flow: Flow, addresses: Addresses, task: list[Mov
                 f"No recorded page shows the result of `{move.step}`, so runs will end uncertain. Record again and "
                 "look at the result before you stop, or add a backend check."
             )
-    return [] if writes or task[-1].reads_as else checker.final()
+    return [] if writes or task[-1].reads_as else marks.shown_at_the_end(line, flow, marked) or checker.final()
 
 
 def _with_tab_switches(moves: list[Move]) -> list[Step]:

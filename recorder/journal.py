@@ -3,12 +3,26 @@
 import re
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from lxml import etree
 
 from wellworn.core.formats.masking import Masker, mark
 from wellworn.core.formats.snapshot import Snapshot
-from wellworn.core.formats.trace import Action, Event, Page, Request, TraceWriter
+from wellworn.core.formats.trace import (
+    Action,
+    Event,
+    Frame,
+    Header,
+    Page,
+    Request,
+    Response,
+    Signal,
+    TraceWriter,
+    read_trace,
+)
+
+from .steps import Steps, element_of
 
 _PASSWORD_FIELD = re.compile(r"(?i)passw|pwd|(\b|_)pass(\b|_)")
 _STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "n", "tag", "role"}
@@ -17,18 +31,35 @@ _STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "n", "
 class Journal:
     """While a field is typed into, events wait here: only its last text can be told to be a secret."""
 
-    def __init__(self, writer: TraceWriter, secrets: dict[str, str], on_action: Callable[[Action], None]) -> None:
-        self._writer, self._on_action = writer, on_action
-        self._masker = Masker(secrets)
-        self._taken = set(secrets)
-        self._started = time.monotonic()
+    def __init__(
+        self, path: Path, header: Header, secrets: dict[str, str], on_action: Callable[[Action], None]
+    ) -> None:
+        self.masker, self.steps = Masker(secrets), Steps()
+        self._path, self._on_action = path, on_action
+        self._writer = TraceWriter(path, self._masked_header(header))
+        self._taken = {*secrets, *(header.params or {})}
+        self._started, self._latest = time.monotonic(), 0.0
+        self._secret_fields: dict[tuple[str, int], str] = {}
+        self._held: list[Event] | None = None  # while paused
+        self._held_fills: dict[tuple[str, int], tuple[Action, str]] = {}
+        self._urls: dict[int, str] = {}
         self._fill: Action | None = None
         self._secret_kind = ""
         self._waiting: list[Event] = []
 
     def add(self, event: Event, secret_kind: str = "") -> None:
         """`secret_kind` is the autocomplete hint of a password field."""
-        event.time = round(time.monotonic() - self._started, 3)
+        # No action shares its time with an earlier event, so a time says where an undo begins.
+        earliest = self._latest + 0.001 * isinstance(event, Action)
+        event.time = self._latest = round(max(time.monotonic() - self._started, earliest), 3)
+        if self._held is not None and not isinstance(event, Response):
+            self._held.append(event)
+            if isinstance(event, Action) and event.verb == "fill":
+                self._held_fills[element_of(event)] = event, secret_kind
+            return
+        if isinstance(event, Page) and not event.frame:
+            self._urls[event.tab] = event.url
+        self.steps.see(event, self.masker.text)
         if isinstance(event, Action):
             same = (
                 self._fill and event.verb == "fill" and (event.page, event.node) == (self._fill.page, self._fill.node)
@@ -48,9 +79,8 @@ class Journal:
         self._fill, self._waiting = None, []
         if fill is None:
             return
-        if self._secret_kind and fill.value and not self._masker.name_of(fill.value):
-            self._masker.add(self._new_name("code" if "one-time" in self._secret_kind else "password"), fill.value)
-        if self._masker.name_of(fill.value):
+        self._learn_secret(fill, self._secret_kind)
+        if self.masker.name_of(fill.value):
             fill.typed = ""
             # What the page sent while the secret was half typed could not be recognised.
             waiting = [e for e in waiting if not (isinstance(e, Request) and e.time < fill.time)]
@@ -61,39 +91,115 @@ class Journal:
         self.flush()
         self._writer.close()
 
-    def _new_name(self, stem: str) -> str:
+    @property
+    def is_paused(self) -> bool:
+        return self._held is not None
+
+    def pause(self) -> None:
+        self.flush()
+        self._held = []
+
+    def resume(self, tab: int, url: str, expected: str | None = None) -> None:
+        """Of a pause, only how it left the pages is written down. If the tab has moved, a step goes there."""
+        held, self._held = self._held or [], None
+        while self._held_fills:  # a password that was typed during the pause may turn up after it
+            self._learn_secret(*self._held_fills.popitem()[1])
+        if any(isinstance(event, Action) for event in held):
+            self.add(Signal(kind="paused", tab=tab))
+        if url != (expected or self._urls.get(tab)) and url.startswith("http"):
+            self.add(Action(verb="open", value=url, tab=tab))
+        latest = {(e.tab, e.frame): e.id for e in held if isinstance(e, Page)}
+        needed = {*latest.values(), *(e.page for e in held if isinstance(e, Frame))}
+        for event in held:
+            if isinstance(event, Frame) or (isinstance(event, Page) and event.id in needed):
+                self.add(event)
+            elif isinstance(event, Signal) and event.kind == "opened":
+                self.add(Signal(kind="unsupported", tab=event.tab, text="a tab that opened during a pause"))
+
+    def conceal(self, field: Action, stem: str, text: str) -> str:
+        """Makes a secret of a text, and of whatever was or will be typed into its field. Returns its name.
+
+        This is the one thing that is not appended: the trace is written anew, since the text is in it.
+        """
+        self.flush()
+        name = self._secret_fields[element_of(field)] = self.new_name(stem)
+        self._writer.close()
+        written = read_trace(self._path)
+        fills = [e for e in written.events if isinstance(e, Action) and e.verb == "fill"]
+        fills = [fill for fill in fills if element_of(fill) == element_of(field) or fill.value == text]
+        self.masker.add(name, text)
+        for fill in fills:
+            if len(fill.value) >= len(text) / 2:  # an earlier try gives most of it away
+                self.masker.add(name, fill.value)
+            fill.value, fill.typed = fill.value and mark(name), ""
+        if params := written.header.params:
+            written.header.params = {key: value for key, value in params.items() if value != text}
+        self._writer = TraceWriter(self._path, self._masked_header(written.header))
+        for event in _without_half_typed(written.events, fills):
+            self._writer.append(self._masked(event))
+        return name
+
+    def _learn_secret(self, fill: Action, kind: str) -> None:
+        if not fill.value or self.masker.name_of(fill.value):
+            return
+        if name := self._secret_fields.get(element_of(fill)):
+            self.masker.add(name, fill.value)
+        elif kind:
+            self.masker.add(self.new_name("code" if "one-time" in kind else "password"), fill.value)
+
+    def _masked_header(self, header: Header) -> Header:
+        told = self.masker.data(header.model_dump(include={"url", "task", "params"}))
+        return header.model_copy(update=told)
+
+    def new_name(self, stem: str) -> str:
         name = next(n for n in (stem, *(f"{stem}_{i}" for i in range(2, len(self._taken) + 3))) if n not in self._taken)
         self._taken.add(name)
         return name
 
     def _write(self, event: Event) -> None:
-        masked = {key: self._masker.data(value) for key, value in event if key not in (*_STRUCTURE, "xml", "fields")}
-        if isinstance(event, Page):
-            masked["xml"] = self._masked_page(event.xml)
-        if isinstance(event, Action):
-            masked["chosen"] = {self._masker.text(label): ids for label, ids in masked["chosen"].items()}
-        if isinstance(event, Request):
-            masked["fields"] = {
-                self._masker.text(name): [self._masked_field(name, text) for text in texts]
-                for name, texts in event.fields.items()
-            }
-        event = event.model_copy(update=masked)
+        event = self._masked(event)
         self._writer.append(event)
         if isinstance(event, Action):
             self._on_action(event)
 
+    def _masked(self, event: Event) -> Event:
+        masked = {key: self.masker.data(value) for key, value in event if key not in (*_STRUCTURE, "xml", "fields")}
+        if isinstance(event, Page):
+            masked["xml"] = self._masked_page(event.xml)
+        if isinstance(event, Action):
+            masked["chosen"] = {self.masker.text(label): ids for label, ids in masked["chosen"].items()}
+        if isinstance(event, Request):
+            masked["fields"] = {
+                self.masker.text(name): [self._masked_field(name, text) for text in texts]
+                for name, texts in event.fields.items()
+            }
+        return event.model_copy(update=masked)
+
     def _masked_field(self, name: str, text: str) -> str:
         """A page may hash or encrypt a password before it sends it."""
-        masked = self._masker.text(text)
+        masked = self.masker.text(text)
         return mark("hidden") if masked == text and len(text) > 5 and _PASSWORD_FIELD.search(name) else masked
 
     def _masked_page(self, xml: str) -> str:
-        if not self._masker.finds(xml):
+        if not self.masker.finds(xml):
             return xml
-        root, mask = Snapshot(xml).root, self._masker.text
+        root, mask = Snapshot(xml).root, self.masker.text
         for node in root.iter():
             node.text, node.tail = node.text and mask(node.text), node.tail and mask(node.tail)
             for key, value in node.items():
                 if key not in _STRUCTURE - {"id"}:
                     node.set(key, mask(str(value)))
         return etree.tostring(root, encoding="unicode")
+
+
+def _without_half_typed(events: list[Event], fills: list[Action]) -> list[Event]:
+    """A fill bears the time of its last key, and stands before what the page showed and sent while it was typed."""
+    needed = {event.page for event in events if isinstance(event, Action | Frame)}
+    kept, typed_until = [], 0.0
+    for event in events:
+        if any(event is fill for fill in fills):
+            typed_until = event.time
+        is_echo = isinstance(event, Request) or (isinstance(event, Page) and event.id not in needed)
+        if not (is_echo and event.time < typed_until):
+            kept.append(event)
+    return kept

@@ -12,7 +12,6 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser.script import bundle
 from wellworn.core.formats import trace
-from wellworn.core.formats.masking import Masker
 from wellworn.core.formats.request import read_fields
 
 from .journal import Journal
@@ -36,12 +35,10 @@ class Recorder:
         secrets: dict[str, str],
         on_action: Callable[[trace.Action], None] = lambda action: None,
     ) -> None:
-        self.closed = asyncio.Event()  # set when the last recorded tab closes
-        told = Masker(secrets).data(header.model_dump(include={"url", "task", "params"}))
-        header = header.model_copy(update=told)
-        self._journal = Journal(trace.TraceWriter(path, header), secrets, on_action)
+        self.closed = asyncio.Event()  # set when the last recorded tab closes, or the bar finishes
+        self.journal = Journal(path, header, secrets, on_action)
         self._source = bundle("__wellwornRecorder", [_HERE / "hover.js", _HERE / "listen.js"])
-        self._tabs: dict[Page, int] = {}
+        self.tabs: dict[Page, int] = {}
         self._early: dict[Page, list[tuple[Frame, str]]] = {}
         self._frames: dict[Frame, int] = {}
         self._requests: dict[Request, int] = {}
@@ -54,7 +51,7 @@ class Recorder:
         context.on("dialog", lambda dialog: None)  # with no listener, Playwright would dismiss the user's dialogs
 
     def follow(self, page: Page) -> None:
-        tab = self._tabs[page] = len(self._tabs) + 1
+        tab = self.tabs[page] = len(self.tabs) + 1
         if tab > 1:
             self._add(trace.Signal(kind="opened", tab=tab))
         page.on("popup", self.follow)
@@ -74,13 +71,13 @@ class Recorder:
 
     async def finish(self) -> None:
         """Writes down how the pages were left, and closes the trace."""
-        for page in self._tabs:
+        for page in self.tabs:
             for frame in page.frames:
                 self._spawn(frame.evaluate(_script("finish.js")))
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=_FINISH_S)
         self._is_on = False
-        self._journal.close()
+        self.journal.close()
 
     def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         async def quietly() -> None:
@@ -93,14 +90,14 @@ class Recorder:
 
     def _add(self, event: trace.Event, secret_kind: str = "") -> None:
         if self._is_on:
-            self._journal.add(event, secret_kind)
+            self.journal.add(event, secret_kind)
 
     def _on_report(self, frame: Frame, text: str) -> None:
-        if frame.page not in self._tabs:  # a popup may speak before it is announced
+        if frame.page not in self.tabs:  # a popup may speak before it is announced
             self._early[frame.page] = [*self._early.get(frame.page, [])[-5:], (frame, text)]
             return
         with suppress(ValueError, TypeError):  # a page can call the binding too
-            data = json.loads(text) | {"tab": self._tabs[frame.page]}
+            data = json.loads(text) | {"tab": self.tabs[frame.page]}
             if data.get("kind") == "page":
                 data["frame"] = self._frame_number(frame)
             self._add(trace.EVENT.validate_python(data), data.get("secret", ""))
@@ -113,12 +110,12 @@ class Recorder:
 
     async def _place_frame(self, frame: Frame) -> None:
         place = await (await frame.frame_element()).evaluate(_script("place.js"))
-        tab = self._tabs[frame.page]
+        tab = self.tabs[frame.page]
         self._add(trace.Frame(tab=tab, frame=self._frames[frame], page=place["page"], node=place["node"]))
 
     def _on_close(self, page: Page) -> None:
-        self._add(trace.Signal(kind="closed", tab=self._tabs[page]))
-        if all(tab.is_closed() for tab in self._tabs):
+        self._add(trace.Signal(kind="closed", tab=self.tabs[page]))
+        if all(tab.is_closed() for tab in self.tabs):
             self.closed.set()
 
     def _on_request(self, tab: int, request: Request) -> None:

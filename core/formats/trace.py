@@ -90,10 +90,14 @@ class Dialog(_Event):
 
 
 class Signal(_Event):
-    """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed."""
+    """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed.
 
-    kind: Literal["leave", "opened", "closed", "download", "unsupported"]
+    `undo` takes back all that happened from `since` on. `paused`: actions were left out here.
+    """
+
+    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused"]
     text: str = ""
+    since: float = 0
 
 
 Event = Page | Frame | Action | Request | Response | Dialog | Signal

@@ -1,0 +1,194 @@
+"""The bar that a person steers a recording with. Its state lives here, so that it outlives every page."""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import BrowserContext, Frame, Page
+from playwright.async_api import Error as PlaywrightError
+from pydantic import BaseModel, ValidationError
+
+from wellworn.core.browser.script import bundle
+from wellworn.core.formats.trace import Action, Signal
+
+from .journal import Journal
+from .recorder import Recorder
+
+SHORTEST_SECRET = 4  # masking a shorter text would blot out parts of every page
+REVIEW_AFTER_S = 1.5  # of calm
+BACK_TIMEOUT_MS = 10_000
+_HERE = Path(__file__).parent
+_PROMPTS = {
+    "parameter": "Click the field or text whose value changes from run to run.",
+    "secret": "Click the field whose value must stay out of the recording.",
+    "read": "Click the text to read, or any cell of a table.",
+    "proof": "Click what shows that the site has stored the result.",
+}
+
+
+class Picked(BaseModel):
+    place: Action
+    text: str
+    title: str  # what the page calls it
+    is_password: bool
+
+
+class Bar:
+    """`doubt` says why the trace, as it stands, would not make a workflow that can succeed. It runs in a thread."""
+
+    def __init__(self, recorder: Recorder, doubt: Callable[[], str]) -> None:
+        self._recorder, self._doubt = recorder, doubt
+        self._journal: Journal = recorder.journal
+        self._source = bundle("__wellwornBar", [_HERE / "bar.js"])
+        self._style = (_HERE / "bar.css").read_text(encoding="utf-8")
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._review: asyncio.TimerHandle | None = None
+        self._picking = self._note = self._warning = ""
+        self._is_on_top = self._was_warned = self._is_gone = False
+        self._journal.steps.listeners.append(self._on_step)
+
+    async def attach(self, context: BrowserContext) -> None:
+        """Call it before the recorder's: a click that picks must be stopped before the recorder hears it."""
+        await context.expose_binding("__wellwornPress", lambda source, *given: self._on_press(source["page"], *given))
+        await context.add_init_script(self._source)
+
+    def follow(self, page: Page) -> None:
+        page.on("popup", self.follow)
+        page.on("framenavigated", self._on_navigated)
+        self._spawn(self._show_in(page.main_frame))
+
+    async def remove(self) -> None:
+        """An attached browser lives on after the recording."""
+        self._is_gone = True
+        self._show()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=1)
+
+    def _on_navigated(self, frame: Frame) -> None:
+        self._spawn(self._show_in(frame))
+        self._review_soon()
+
+    def _on_step(self, _: str) -> None:
+        self._note, self._was_warned = "", False
+        self._show()
+        self._review_soon()
+
+    async def _on_press(self, page: Page, button: object = None, picked: object = None, *_: object) -> None:
+        if page not in self._recorder.tabs or self._is_gone:
+            return
+        wanted, self._picking, self._note = self._picking, "", ""
+        match button:
+            case "picked" if wanted:
+                with suppress(ValidationError):  # a page can call the binding too
+                    self._note = self._mark(wanted, Picked.model_validate(picked), self._recorder.tabs[page])
+            case str() if button in _PROMPTS and button != wanted and not self._journal.is_paused:
+                self._picking = button
+            case "move":
+                self._is_on_top = not self._is_on_top
+            case "pause":
+                self._pause_or_resume(page)
+            case "undo" if not self._journal.is_paused:
+                self._note = await self._undo(page)
+            case "finish":
+                await self._finish()
+        self._show()
+
+    def _mark(self, kind: str, picked: Picked, tab: int) -> str:
+        """Returns what to tell the person."""
+        journal, action = self._journal, picked.place.model_copy(update={"verb": "mark", "value": kind, "tab": tab})
+        journal.flush()
+        stem = "_".join(re.findall(r"[^\W_]+", picked.title.lower())[:4]).lstrip("0123456789_")
+        if kind in ("secret", "parameter") and (picked.is_password or journal.masker.finds(picked.text)):
+            return "That is a secret already."
+        if kind == "secret":
+            if 0 < len(picked.text) < SHORTEST_SECRET:
+                return f"A secret needs {SHORTEST_SECRET} characters or more, to be told from other text."
+            name = journal.conceal(action, stem or "secret", picked.text)
+            journal.steps.tell(f"secret {name}")
+            return f"Kept out of the recording. Runs read it from WELLWORN_SECRET_{name.upper()}."
+        if kind == "parameter":
+            if not picked.text.strip():
+                return "That is empty. Type the value first."
+            action.values = [journal.new_name(stem or "value"), picked.text]
+        journal.add(action)
+        return ""
+
+    def _pause_or_resume(self, page: Page) -> None:
+        if self._journal.is_paused:
+            self._journal.resume(self._recorder.tabs[page], page.url)
+        else:
+            self._journal.pause()
+        self._journal.steps.tell("(paused)" if self._journal.is_paused else "(resumed)")
+
+    async def _undo(self, page: Page) -> str:
+        journal, tab = self._journal, self._recorder.tabs[page]
+        if not journal.steps.taken:
+            return "There is no step to undo."
+        journal.flush()
+        step = journal.steps.taken.pop()
+        journal.add(Signal(kind="undo", since=step.since))
+        if step.last.tab == tab and step.url and page.url != step.url:
+            journal.pause()
+            with suppress(PlaywrightError):  # wherever the tab ends up, resuming writes that down
+                await page.go_back(wait_until="domcontentloaded", timeout=BACK_TIMEOUT_MS)
+            journal.resume(tab, page.url, expected=step.url)
+        journal.steps.tell(f"(undid {step.words})")
+        if step.sent:
+            return f"Left out: {step.words}. It sent a {step.sent}, which the site may have kept."
+        return f"Left out: {step.words}." + " The page still shows it." * (
+            step.last.verb in ("fill", "select", "check")
+        )
+
+    async def _finish(self) -> None:
+        self._journal.flush()
+        self._warning = await asyncio.to_thread(self._doubt)
+        if self._warning and not self._was_warned:
+            self._was_warned = True
+        else:
+            self._recorder.closed.set()
+
+    def _review_soon(self) -> None:
+        """The window may be closed at any time, so a missing proof is pointed out as soon as it is missing."""
+        if self._review:
+            self._review.cancel()
+        self._review = asyncio.get_running_loop().call_later(REVIEW_AFTER_S, lambda: self._spawn(self._look_over()))
+
+    async def _look_over(self) -> None:
+        if not self._is_gone and (self._warning or any(step.sent for step in self._journal.steps.taken)):
+            self._warning = await asyncio.to_thread(self._doubt)
+            self._show()
+
+    def _show(self) -> None:
+        for page in self._recorder.tabs:
+            for frame in page.frames:
+                self._spawn(self._show_in(frame))
+
+    async def _show_in(self, frame: Frame) -> None:
+        taken = self._journal.steps.taken
+        state = {
+            "style": self._style,
+            "isGone": self._is_gone,
+            "isPaused": self._journal.is_paused,
+            "isOnTop": self._is_on_top,
+            "wasWarned": self._was_warned,
+            "picking": self._picking,
+            "count": len(taken),
+        }
+        if frame.parent_frame is None:  # a frame may be another site's, and needs no words
+            state["last"] = self._journal.masker.text(taken[-1].words) if taken else ""
+            state["note"] = _PROMPTS.get(self._picking) or self._note
+            state["warning"] = self._warning
+        await frame.evaluate(f"{self._source};\nwindow.__wellwornBar({json.dumps(state)})")
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        async def quietly() -> None:
+            with suppress(PlaywrightError):  # the frame has gone
+                await work
+
+        task = asyncio.create_task(quietly())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
