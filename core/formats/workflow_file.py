@@ -3,26 +3,26 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from . import shorthand, template
-from . import workflow as formats
 from .errors import BadInput, suggestion
 from .files import read_bytes
 from .shorthand import RECHECK, Place
 from .workflow import VERSION, Step, Workflow
 
 LARGEST_FILE = 2_000_000
-MOST_NODES = 200_000  # with aliases expanded
+MOST_NODES = 50_000  # with aliases expanded
 DEEPEST = 40
 _MANY_LINES = 10_000  # the length of a span that ends on a later line
 
@@ -30,6 +30,15 @@ _FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns", RECHECK}
 _ONE_LINE = 100  # characters of a check that still read well between braces
 _FLOW_CHILDREN = {"parameters", "fingerprints"}
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site"}
+_EXPECTED = {
+    "model_type": 'Expected keys and values here, as in click: button "Save".',
+    "dict_type": "Expected names and their values here, as in {name: value}.",
+    "list_type": "Expected a list here: begin each item with '- ', or write [one, two].",
+    "string_type": "Expected text here. A value that begins with [ or { needs quotes.",
+    "bool_parsing": "Expected true or false.",
+    "int_parsing": "Expected a whole number.",
+    "too_short": "This list is empty. Add an item.",
+}
 # What other YAML readers would take for something else than text.
 _RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*|[:?].*")
 
@@ -39,6 +48,8 @@ class Span:
     line: int  # from 0, as is the column
     column: int
     length: int
+    start: int = 0  # offsets in the text
+    end: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,7 +59,8 @@ class WorkflowFile:
     workflow: Workflow
     path: str
     text: str
-    spans: dict[Place, Span]
+    spans: dict[Place, Span]  # of values
+    keys: dict[Place, Span] = field(default_factory=dict)
 
     def place_of(self, part: BaseModel) -> Place | None:
         return next((place for place, found in parts(self.workflow) if found is part), None)
@@ -56,6 +68,9 @@ class WorkflowFile:
     def line_of(self, part: BaseModel) -> int | None:
         place = self.place_of(part)
         return None if place is None else _nearest(self.spans, place).line + 1
+
+    def line_at(self, place: Place) -> int:
+        return _nearest(self.spans, place).line + 1
 
     def point_at(self, place: Place) -> str:
         return _excerpt(self.path, self.text, _nearest(self.spans, place))
@@ -92,7 +107,7 @@ def loads(text: str, path: str = "workflow") -> WorkflowFile:
         raise reader.explain(error) from None
     for place, message in _unknown_names(workflow):
         raise reader.error(message, place)
-    return WorkflowFile(workflow, path, text, reader.spans)
+    return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
 
 
 def dumps(workflow: Workflow) -> str:
@@ -113,9 +128,9 @@ def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
     """Every model, list, mapping and text of a workflow, with its place, in the order of the fields."""
     yield place, value
     if isinstance(value, BaseModel):
-        for name, field in type(value).model_fields.items():
+        for name, info in type(value).model_fields.items():
             if (child := getattr(value, name)) is not None:
-                yield from parts(child, (*place, field.alias or name))
+                yield from parts(child, (*place, info.alias or name))
     elif isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from parts(child, (*place, key))
@@ -150,23 +165,28 @@ class _Reader:
         self.keys: dict[Place, Span] = {}
 
     def read(self) -> Any:
+        if self.text.count("\n") + self.text.count(",") > MOST_NODES:  # parsing so much would take long
+            raise self._too_big()
         yaml = YAML(typ="base", pure=True)
         yaml.max_depth = DEEPEST
         try:
             root = yaml.compose(self.text)
+        except MaxDepthExceededError:
+            raise self._too_big() from None
         except MarkedYAMLError as error:
-            mark = error.problem_mark
+            mark = error.problem_mark or error.context_mark
             hint = "A value with ': ', ' #' or braces in it needs quotes, and indents are spaces."
             excerpt = _excerpt(self.path, self.text, Span(mark.line, mark.column, 1))
-            raise BadInput(f"This is not valid YAML: {error.problem}. {hint}\n{excerpt}") from None
+            raise BadInput(f"This is not valid YAML: {error.problem or error.context}. {hint}\n{excerpt}") from None
         except (YAMLError, RecursionError) as error:
             raise BadInput(f"{self.path} is not valid YAML: {str(error).splitlines()[0]}") from None
         return root and self._plain(root, ())
 
     def _plain(self, node: Node, place: Place) -> Any:
         if len(place) > DEEPEST or len(self.spans) > MOST_NODES:
-            raise BadInput(f"{self.path} nests deeper than {DEEPEST} or has over {MOST_NODES:,} values. Split it up.")
+            raise self._too_big()
         self.spans[place] = _span(node)
+        self._refuse_lost_text(node, place)
         if isinstance(node, SequenceNode):
             return [self._plain(child, (*place, index)) for index, child in enumerate(node.value)]
         if not isinstance(node, MappingNode):
@@ -180,18 +200,33 @@ class _Reader:
             mapping[name] = self._plain(child, (*place, name))
         return mapping
 
+    def _too_big(self) -> BadInput:
+        return BadInput(f"{self.path} nests deeper than {DEEPEST} or has over {MOST_NODES:,} values. Split it up.")
+
+    def _refuse_lost_text(self, node: Node, place: Place) -> None:
+        """YAML drops a part of `Order #3`, `!urgent now` and `&co Ltd` without a word."""
+        start, end = node.start_mark.index, node.end_mark.index
+        if self.text.startswith("!", start):
+            raise self.error("YAML takes a leading ! for a tag, and drops it. Put the value in quotes.", place)
+        if isinstance(node, ScalarNode) and not node.style:
+            if node.anchor and f"*{node.anchor}" not in self.text:
+                raise self.error("YAML takes a leading & for an anchor, and drops it. Put the value in quotes.", place)
+            if re.match(r" #[^\s#]", self.text[end : end + 3]) and not node.value.endswith('"'):
+                message = "YAML cuts this value at the #. Put it in single quotes, or begin the comment with '# '."
+                raise self.error(message, place)
+
     def spell_out_rechecks(self, data: dict[str, Any]) -> None:
         for place, step, entered in shorthand.with_entries(data.get("steps"), ("steps",)):
             if RECHECK not in step:
                 continue
             step["before"] = before = _as_list(step.get("before", []))
             self.spans.setdefault((*place, "before"), self.spans[*place, RECHECK])
-            for index, field in enumerate(_as_list(step.pop(RECHECK))):
-                if not isinstance(field, str) or field not in entered:
-                    hint = suggestion(str(field), entered) or " Name it as its step does, or check it under before."
-                    raise self.error(f"No earlier step fills or selects {field}.{hint}", (*place, RECHECK, index))
+            for index, target in enumerate(_as_list(step.pop(RECHECK))):
+                if not isinstance(target, str) or target not in entered:
+                    hint = suggestion(str(target), entered) or " Name it as its step does, or check it under before."
+                    raise self.error(f"No earlier step fills or selects {target}.{hint}", (*place, RECHECK, index))
                 self.spans[*place, "before", len(before)] = _nearest(self.spans, (*place, RECHECK, index))
-                before.append({"value": field, "equals": entered[field]})
+                before.append({"value": target, "equals": entered[target]})
 
     def error(self, message: str, place: Place, key: bool = False) -> BadInput:
         span = _nearest(self.spans | self.keys if key else self.spans, place)
@@ -202,13 +237,16 @@ class _Reader:
         first = max(error.errors(), key=lambda e: (e["type"] == "extra_forbidden", len(e["loc"])))
         place, last = first["loc"], str(first["loc"][-1]) if first["loc"] else ""
         if first["type"] == "extra_forbidden":
-            models = [m for m in vars(formats).values() if isinstance(m, type) and issubclass(m, BaseModel)]
-            known = {f.alias or name for m in models for name, f in m.model_fields.items()} - {last}
-            return self.error(f"{last} is not a key here.{suggestion(last, known)}", place, key=True)
+            known = _keys_at(place[:-1])
+            hint = suggestion(last, known) or " Check its indent; `wellworn schema` lists the keys."
+            return self.error(f"{last} is not a key here.{hint}", place, key=True)
+        if first["type"] == "literal_error":
+            words = re.findall(r"'([^']*)'", first["msg"])
+            return self.error(f"Expected {' or '.join(words)}.{suggestion(str(first['input']), words)}", place)
+        if first["type"] in _EXPECTED:
+            return self.error(_EXPECTED[first["type"]], place)
         if first["type"] == "missing":
             return self.error(f"{last} is missing. Add it.", place)
-        if first["type"] == "model_type":
-            return self.error('Expected keys and values here, as in click: button "Save".', place)
         return self.error(
             first["msg"].removeprefix("Value error, ").rstrip(".?") + "."
             if first["type"] != "value_error"
@@ -217,13 +255,31 @@ class _Reader:
         )
 
 
+def _keys_at(place: Place) -> list[str]:
+    """The keys of the model that stands at a place."""
+    model: type[BaseModel] = Workflow
+    for key in place:
+        fields = {info.alias or name: info for name, info in model.model_fields.items()}
+        if key in fields:
+            model = next(_models_in(fields[str(key)].annotation), model)
+    return [info.alias or name for name, info in model.model_fields.items()] + [RECHECK] * (model is Step)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _models_in(part)
+
+
 def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
 def _span(node: Node) -> Span:
     start, end = node.start_mark, node.end_mark
-    return Span(start.line, start.column, end.column - start.column if start.line == end.line else _MANY_LINES)
+    length = end.column - start.column if start.line == end.line else _MANY_LINES
+    return Span(start.line, start.column, length, start.index, end.index)
 
 
 def _nearest(spans: dict[Place, Span], place: Place) -> Span:
