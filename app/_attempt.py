@@ -20,6 +20,7 @@ from wellworn.library.sessions import SavedLogin
 from wellworn.replayer.replay import Hooks, Rejected, Replay
 
 from ._job import Job
+from ._review.camera import Camera
 
 
 class Attempt:
@@ -29,6 +30,7 @@ class Attempt:
         self.job, self.context, self.session = job, context, session
         self.saved = SavedLogin(home, job.login_key)
         self.replay = Replay(session, job.file, Hooks(self._may_log_in, self._save_login, self._ask, self._tell))
+        self.camera = Camera(session, job)
         self.stop: Stop | None = None
         self.was_cancelled = False
 
@@ -46,6 +48,8 @@ class Attempt:
                 async with attempt.catching():
                     yield attempt
                     await attempt._keep_cookies()
+                if attempt.stop and not attempt.was_cancelled:
+                    await attempt.camera.at_stop(attempt.stop)
             finally:
                 await session.close()
                 # A run that stopped may have left a half-filled form in the site's storage.
@@ -86,9 +90,11 @@ class Attempt:
                 self.saved.save(state | {"cookies": cookies})
 
     async def _ask(self, step: Step) -> None:
+        await self.camera.before(step, len(self.replay.records))
         if step.irreversible and not self.session.writer.entries and not self.job.may_write(step):
             raise Stop("interrupted", "The write was not confirmed.")
 
     async def _tell(self, record: StepRecord) -> None:
         record.step = self.job.masker.text(record.step)
         self.job.on_step(record)
+        await self.camera.after(record, len(self.replay.records) - 1)

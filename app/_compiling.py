@@ -1,6 +1,7 @@
 """Compiles a trace file into a workflow file."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from wellworn.compiler import compile_trace
@@ -8,7 +9,7 @@ from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import write_text
 from wellworn.core.formats.template import NAME
-from wellworn.core.formats.trace import read_trace
+from wellworn.core.formats.trace import Trace, read_trace
 from wellworn.core.formats.workflow_file import WorkflowFile
 
 
@@ -21,12 +22,21 @@ def compile_to_file(
     for output in outputs or {}:
         if not re.fullmatch(NAME, output):
             raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
-    compiled = compile_trace(read_trace(trace), name=name, outputs=outputs)
+    recorded = read_trace(trace)
+    compiled = compile_trace(recorded, name=name, outputs=outputs)
     text, path = workflow_file.dumps(compiled.workflow), out or trace.with_suffix(".yaml")
     if path.resolve() == trace.resolve():
         raise BadInput(f"The workflow would overwrite the trace {trace}. Choose another --out.")
-    if out is None and path.is_file() and path.read_bytes() != text.encode():
+    if out is None and path.is_file() and not _is_unedited(path, text, recorded):
         raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
     file = workflow_file.loads(text, str(path))
     write_text(path, text)
     return file, compiled.warnings
+
+
+def _is_unedited(path: Path, text: str, recorded: Trace) -> bool:
+    """It is what would be written now, or what `record` left."""
+    found = path.read_bytes().replace(b"\r\n", b"\n")
+    with suppress(BadInput):
+        return found == text.encode() or found == workflow_file.dumps(compile_trace(recorded).workflow).encode()
+    return False

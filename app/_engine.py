@@ -146,6 +146,8 @@ class Engine:
                 return ended(Stop("interrupted", f"The run broke off: {type(error).__name__}: {error}")), False
             else:
                 result = result_of(attempt.replay, attempt.stop)
+                result.page = attempt.camera.stopped_at
+                attempt.camera.keep(self.home, run.id)
                 if attempt.was_cancelled:
                     return result, True
             if not result.retryable or result.writes:

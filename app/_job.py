@@ -32,6 +32,7 @@ class Job:
     key: str | None = None
     account: str = ""  # tells apart sessions that `wellworn login` saved
     retries: int = 2
+    screenshots: bool = False  # of every step; a failure always gets one
     on_step: Callable[[StepRecord], None] = lambda record: None
     may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
     is_gate: bool = False  # the gate's runs get no agent, and serve no probation

@@ -11,7 +11,15 @@ COMMANDS = {
     "Teach a task": [
         "record",
         "compile",
+        "import",
         "demo",
+    ],
+    "Review it": [
+        "show",
+        "lint",
+        "diff",
+        "export",
+        "schema",
     ],
     "Run it": [
         "run",
@@ -27,13 +35,14 @@ COMMANDS = {
     ],
     "Look back": [
         "runs",
+        "report",
         "settle",
     ],
 }
 EXAMPLES = """\b
 Examples:
-  wellworn record https://shop.example.com --out price.trace
-  wellworn compile price.trace --out price.yaml
+  wellworn record https://shop.example.com --out price.yaml
+  wellworn show price.yaml
   wellworn run price.yaml --param name="Oak table" --param price=120
 """
 

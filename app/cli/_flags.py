@@ -42,6 +42,7 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     "csv_path": click.option(
         "--csv", "csv_path", type=click.Path(path_type=Path), help="Write the table that was read to this file."
     ),
+    "screenshots": click.option("--screenshots", is_flag=True, help="Keep a picture of every step, for `report`."),
     "as_json": click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
 }
 

@@ -8,7 +8,9 @@ import click
 
 @click.command("record")
 @click.argument("url")
-@click.option("--out", type=click.Path(path_type=Path), help="Where the trace goes.  [default: recording.trace]")
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="The workflow (.yaml) or the trace.  [default: recording.yaml]"
+)
 @click.option("--task", default="", help="The task in one sentence, with the values that you will use.")
 @click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that you will use.")
 @click.option("--params", metavar="FILE", help="The same, as a JSON object.")
@@ -16,6 +18,7 @@ import click
     "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
 )
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
+@click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
 def command(
     url: str,
     out: Path | None,
@@ -24,11 +27,12 @@ def command(
     params: str | None,
     secrets: tuple[str, ...],
     cdp: str | None,
+    bar: bool | None,
 ) -> None:
-    """Record a task in a browser, until its window closes or Ctrl-C.
+    """Record a task in a browser, and write its workflow.
 
-    Look at the stored result before you stop: that page becomes the proof. Alt+click a text or a table's row to have
-    it read.
+    Look at the stored result before you finish: that page becomes the proof. Finish on the bar, by closing the
+    window, or with Ctrl-C. The trace is kept beside the workflow.
     """
     import asyncio
 
@@ -38,29 +42,25 @@ def command(
     from wellworn.core.formats.request import origin
     from wellworn.recorder.browsers import recording_context
 
+    from ._finishing import compile_recording, trace_path
     from ._shared import on_interrupt, params_from
     from ._telling import err, say
 
     given = params_from(params, flags) if params or flags else None
     header = header_for(url, task, given, secrets)
     hidden = read_secrets(secrets, origin(header.url))
-    names = (Path("recording.trace" if number == 1 else f"recording-{number}.trace") for number in range(1, 10_000))
-    path = out or next(name for name in names if not name.exists())
+    path, with_bar = trace_path(out), cdp is None if bar is None else bar
 
     async def record() -> None:
         stopped = asyncio.Event()
         on_interrupt(stopped.set)
         async with (
             recording_context(cdp) as context,
-            Recording(
-                context, path, header, hidden, lambda action: say(err, f"  {action.verb} {action.label}")
-            ) as session,
+            Recording(context, path, header, hidden, with_bar=with_bar) as session,
         ):
-            say(
-                err,
-                ("Recording", "bold red"),
-                ". Do the task, look at its result, then close the window or press Ctrl-C.",
-            )
+            session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
+            end = "press Finish" if with_bar else "close the tab or press Ctrl-C"
+            say(err, ("Recording", "bold red"), f". Do the task, look at its result, then {end}.")
             await session.until_closed(stopped)
 
     try:
@@ -68,4 +68,4 @@ def command(
     except Stop as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    say(err, f"Saved {path}. Next: wellworn compile {path}")
+    compile_recording(path, out)

@@ -90,6 +90,7 @@ def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
     if options["csv_path"]:
         check_table_output(job.workflow)
     job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
+    job = replace(job, screenshots=options.get("screenshots", False))
     version = engine.library.with_text(job.file.text)
     is_proven = (version and version.state == "validated") or engine.runs.has_succeeded(job.file.text)
     return job if is_proven or options["dry_run"] else replace(job, may_write=asking(job.workflow.site, options))

@@ -6,18 +6,16 @@ import shlex
 from rich.console import Console
 from rich.text import Text
 
+from wellworn._review.describing import Line
+from wellworn._review.sentences import next_move, proof_sentences
+from wellworn.core.formats import template
 from wellworn.core.formats.result import Result, StepRecord
-from wellworn.core.formats.workflow import walk
+from wellworn.core.formats.workflow import Step, walk
 from wellworn.core.formats.workflow_file import WorkflowFile
 
 _STYLES = {"succeeded": "green", "rehearsed": "green", "failed": "red", "uncertain": "yellow", "partial": "yellow"}
+_LINE_STYLES = {"heading": "bold", "plain": "", "check": "dim", "write": "bold yellow", "proof": "bold green"}
 _MARKS = {"done": ("✓", "green"), "skipped": ("–", "dim"), "stopped": ("✗", "red")}
-_NEXT_MOVES = {
-    "changed": "Edit the workflow, or record the task again.",
-    "unreachable": "Check the site and its address, and run again.",
-    "refused": "Correct the values, and run again.",
-    "no_match": "Check the values.",
-}
 
 out = Console(soft_wrap=True, highlight=False)
 err = Console(soft_wrap=True, highlight=False, stderr=True)
@@ -42,8 +40,8 @@ def tell_step(record: StepRecord) -> None:
 def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     proof = f"proof: {result.proof}, {result.seconds:.1f} s" if result.proof else result.reason
     say(out, (result.status, f"bold {_STYLES[result.status]}"), f": {proof}")
-    if file and result.line and result.status != "rehearsed":
-        say(out, file.point_at_line(result.line))
+    if result.exit_code:
+        _tell_place(result, file)
     for name, value in result.outputs.items():
         say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
     for path in result.downloads:
@@ -55,46 +53,57 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     if result.status == "rehearsed" and (held := [b for b in result.blocked if f"sent {b.request}." in result.reason]):
         for name, values in held[-1].fields.items():
             say(out, f"  {name}: {', '.join(values)[:200]}")
-    if advice := _advice(result):
+    if advice := next_move(result):
         say(out, advice)
+    if result.exit_code and result.page:
+        say(out, (f"`wellworn report {result.run}` shows the page and each step.", "dim"))
 
 
-def _advice(result: Result) -> str:
-    if result.status == "uncertain":
-        run = shlex.quote(result.run)
-        return (
-            f"Do not run it again yet. `wellworn settle {run}` repeats the proof; --done or --not-done gives your word."
-        )
-    if result.status == "partial":
-        done = ", ".join(write.what for write in result.writes if write.state == "proved")
-        return f"Done and proved: {done}. The rest was not done: finish it by hand, since a new run would repeat these."
-    if result.status == "failed":
-        return f"Nothing was {'stored' if result.writes else 'sent'}. {_NEXT_MOVES.get(result.cause or '', '')}".strip()
-    return ""
+def _tell_place(result: Result, file: WorkflowFile | None) -> None:
+    """What belongs to no step, such as a rejected login, is shown at the last step that ran."""
+    line = result.line or next((record.line for record in reversed(result.steps) if record.line), None)
+    if file and line:
+        say(out, file.point_at_line(line))
+    if result.page:
+        say(out, f"The page was {result.page}")
 
 
 def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
+    """What a person must know before the first run, and how to start it."""
     workflow = file.workflow
-    say(err, f"Wrote {file.path}: {len(list(walk(workflow.steps)))} steps.")
+    steps = list(walk(workflow.steps))
+    say(err, f"Wrote {file.path}: {counted(len(steps), 'step')}{' and a login' * bool(workflow.login)}.")
+    rows = [("parameter", f"{name}, recorded as {p.example!r}") for name, p in workflow.parameters.items()]
+    rows += [("secret", name) for name in workflow.secrets]
+    rows += [("constant", f"{step.with_!r} in {step.target}") for step in steps if _is_constant(step)]
+    rows += [("output", name) for name in workflow.outputs]
     for step in workflow.writes:
-        proof = next(iter(workflow.proof_of(step)), None)
-        page = proof and (proof.load or proof.created or "a backend")
-        say(
-            err,
-            ("  writes", "bold"),
-            f" at `{step}`, " + (f"proved at {page}" if page else f"with {step.proof or 'no'} proof"),
-        )
+        rows += [("write", f"{step}{''.join(f', which sends {sends.request}' for sends in step.sends[:1])}")]
+        rows += [("proof", sentence) for sentence in proof_sentences(workflow, step)]
+    for title, text in rows if workflow.writes else [*rows, ("write", "none")]:
+        say(err, (f"  {title:<10}", "bold"), text)
     for warning in warnings:
         say(err, ("warning", "yellow"), f": {warning}")
-    examples = [
-        (name, value)
-        for name, p in workflow.parameters.items()
-        for value in (p.example if isinstance(p.example, list) else [p.example])
-    ]
-    words = [f"WELLWORN_SECRET_{name.upper()}=…" for name in workflow.secrets] + [
-        "wellworn run",
-        shlex.quote(file.path),
-    ]
-    say(
-        err, "Run it: ", " ".join([*words, *(f"--param {name}={shlex.quote(value or '')}" for name, value in examples)])
-    )
+    say(err, "Run it: ", run_command(file))
+
+
+def run_command(file: WorkflowFile) -> str:
+    words = [f"WELLWORN_SECRET_{name.upper()}=…" for name in file.workflow.secrets]
+    words += ["wellworn run", shlex.quote(file.path)]
+    for name, parameter in file.workflow.parameters.items():
+        examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
+        words += [f"--param {name}={shlex.quote(example)}" for example in examples]
+    return " ".join(words)
+
+
+def worded(line: Line) -> tuple[str, str]:
+    number = "" if line.number is None else f"{line.number}. "
+    return " " * max(0, 3 * line.depth - 1) + number + template.squeeze(line.text), _LINE_STYLES[line.kind]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _is_constant(step: Step) -> bool:
+    return bool(step.with_) and not template.names(str(step.with_))

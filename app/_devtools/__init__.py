@@ -1,0 +1,1 @@
+"""Importing from the Recorder panel of Chrome DevTools."""

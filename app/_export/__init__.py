@@ -1,0 +1,1 @@
+"""A workflow as Playwright code that needs no wellworn."""

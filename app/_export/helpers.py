@@ -1,0 +1,237 @@
+"""The functions that an exported script may need. It gets a copy of those that it calls, and imports none of this."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from playwright.sync_api import Dialog, Locator, Page, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+Wanted = str | re.Pattern[str]
+
+
+def eventually(holds: Callable[[], object], claim: str) -> None:
+    deadline = time.monotonic() + float(os.environ.get("PATIENCE_S", 10))
+    while True:
+        with suppress(AssertionError):
+            if holds():
+                return
+        assert time.monotonic() < deadline, f"Expected that {claim}"
+        time.sleep(0.1)
+
+
+def settle(page: Page) -> None:
+    with suppress(PlaywrightTimeout):  # a page that holds a stream open is never idle
+        page.wait_for_load_state("networkidle", timeout=5000)
+
+
+@contextmanager
+def fresh(page: Page, url: str) -> Iterator[Page]:
+    """A new load in a tab of its own shows what the site has stored."""
+    with page.context.new_page() as side:
+        response = side.goto(url)
+        assert response and response.ok, f"{url} did not load"
+        settle(side)
+        assert urlsplit(side.url).path.rstrip("/") == urlsplit(url).path.rstrip("/"), f"{url} led to {side.url}"
+        yield side
+
+
+@contextmanager
+def sending(page: Page, method: str, address: str) -> Iterator[None]:
+    with page.expect_response(lambda reply: reply.request.method == method and is_at(reply.url, address)) as sent:
+        yield
+    assert sent.value.status < 400, f"{method} {sent.value.url} was answered with {sent.value.status}"
+
+
+def is_at(url: str, address: str) -> bool:
+    """A * in the address stands for any part of a path or a value. The query may hold further fields."""
+
+    def fits(wanted: str, text: str) -> bool:
+        return bool(re.fullmatch("[^/]*".join(re.escape(unquote(part)) for part in wanted.split("*")), text))
+
+    found, wanted = urlsplit(url), urlsplit(address)
+    fields = [pair.replace("+", " ").partition("=") for pair in wanted.query.split("&") if pair]
+    query = parse_qsl(found.query, keep_blank_values=True)
+    return (
+        found.netloc == wanted.netloc
+        and fits(wanted.path or "/", unquote(found.path))
+        and all(any(fits(k, key) and (v == "*" or fits(v, text)) for key, text in query) for k, _, v in fields)
+    )
+
+
+def expect_address(page: Page, address: str) -> None:
+    page.wait_for_url(lambda url: is_at(url, address))
+
+
+def wholly(source: str) -> re.Pattern[str]:
+    return re.compile(r"^\s*" + source.replace("\\ ", r"\s+") + r"\s*$", re.DOTALL)
+
+
+def reads(wanted: Wanted, text: str) -> bool:
+    return wanted.split() == text.split() if isinstance(wanted, str) else bool(wanted.search(text))
+
+
+def value_of(element: Locator) -> str:
+    value: str = element.evaluate(
+        """(e) => e.selectedOptions ? [...e.selectedOptions].map((option) => option.label).sort().join(", ")
+            : e.ariaChecked || /^(checkbox|radio)$/.test(e.type) ? e.checked || e.ariaChecked === "true" ? "checked" : "unchecked"
+            : e.matches("input, textarea") ? e.value : e.innerText"""  # noqa: E501
+    )
+    return " ".join(value.split())
+
+
+def expect_value(element: Locator, wanted: Wanted) -> None:
+    eventually(lambda: reads(wanted, value_of(element)), f"{element} holds {wanted!r}")
+
+
+def part_of(element: Locator, wording: re.Pattern[str]) -> str:
+    """What the wording's last group stands for."""
+    text = value_of(element)
+    found = wording.search(text)
+    return found.groups()[-1].strip() if found else text
+
+
+def xpath_text(text: str) -> str:
+    return "concat('', '" + " ".join(text.split()).replace("'", "', \"'\", '") + "')"
+
+
+def after(elements: Locator, caption: str) -> Locator:
+    return elements.locator(f"xpath=self::*[preceding::text()[normalize-space()][1][normalize-space()={xpath_text(caption)}]]")  # noqa: E501  # fmt: skip
+
+
+def under(elements: Locator, column: str) -> Locator:
+    header = f"ancestor::table[1]//th[normalize-space()={xpath_text(column)}]"
+    is_in_column = f"{header} and count(preceding-sibling::*) = count({header}/preceding-sibling::*)"
+    return elements.locator(f"xpath=self::*[ancestor-or-self::*[parent::tr][1][{is_in_column}]]")
+
+
+def titled(elements: Locator, title: str) -> Locator:
+    return elements.locator(f"xpath=self::*[@title={xpath_text(title)} or @aria-label={xpath_text(title)}]")
+
+
+def cells(row: Locator) -> dict[str, str]:
+    table = row.locator("xpath=ancestor::*[self::table or @role='table' or @role='grid'][1]")
+    headers = table.locator("thead th, tr:first-child th, [role=columnheader]").all_inner_texts()
+    texts = row.locator(":scope > *").all_inner_texts()
+    return {" ".join(key.lower().split()): " ".join(text.split()) for key, text in zip(headers, texts, strict=False)}
+
+
+def on_every_page(elements: Locator, next_page: Locator | None = None) -> Iterator[Locator]:
+    while True:
+        settle(elements.page)
+        yield from elements.all()
+        if next_page is None or not next_page.count() or next_page.first.is_disabled():
+            return
+        body = elements.page.locator("body")
+        shown = body.inner_text()
+        next_page.first.click()
+        eventually(lambda: body.inner_text() != shown, "a further page shows")  # noqa: B023
+
+
+def matches(elements: Locator, has: dict[str, Wanted] | None = None, next_page: Locator | None = None) -> list[bool]:
+    """For each element, whether its row shows these texts."""
+    return [
+        all(reads(wanted, cells(row).get(column.lower(), "")) for column, wanted in (has or {}).items())
+        for row in on_every_page(elements, next_page)
+    ]
+
+
+def read_table(rows: Locator, columns: list[str], next_page: Locator | None = None) -> list[dict[str, str]]:
+    data = rows.locator("xpath=self::*[not(ancestor::thead or ancestor::tfoot)][td[not(@colspan > 1)] or *[@role='cell' or @role='gridcell']]")  # noqa: E501  # fmt: skip
+    return [{column: row[column.lower()] for column in columns} for row in map(cells, on_every_page(data, next_page))]
+
+
+def last_number(element: Locator) -> int:
+    return int(re.sub(r"\D", "", re.findall(r"\d+(?:[,. ]\d{3})*", value_of(element))[-1]))
+
+
+def records(page: Page, url: str, headers: dict[str, str], fields: dict[str, Wanted]) -> list[bool]:
+    """One item for each object in a JSON reply, at any depth, that has these fields."""
+
+    def has(data: Any, path: str, wanted: Wanted) -> bool:
+        if isinstance(data, list):
+            return any(has(item, path, wanted) for item in data)
+        key, _, rest = path.partition(".")
+        if isinstance(data, dict):
+            return key in data and has(data[key], rest, wanted)
+        return not path and reads(wanted, str(data).lower() if isinstance(data, bool) else str(data))
+
+    def count(data: Any) -> int:
+        if isinstance(data, dict) and all(has(data, path, wanted) for path, wanted in fields.items()):
+            return 1
+        return sum(map(count, data.values() if isinstance(data, dict) else data if isinstance(data, list) else []))
+
+    response = page.request.get(url, headers=headers, max_redirects=0)
+    assert response.ok, f"{url} was answered with {response.status}"
+    return [True] * count(response.json())
+
+
+def answer_dialogs(page: Page, *due: tuple[Wanted, bool, str | None]) -> None:
+    """Each is a dialog's text, whether to accept it, and what to type. Any other dialog is declined."""
+    left = list(due)
+
+    def answer(dialog: Dialog) -> None:
+        says, accepts, text = left.pop(0)
+        if not left:
+            page.remove_listener("dialog", answer)
+        if accepts and reads(says, dialog.message):
+            dialog.accept(text)
+        else:
+            dialog.dismiss()
+
+    page.on("dialog", answer)
+
+
+def upload(element: Locator, files: str | list[str]) -> None:
+    if element.get_attribute("type") == "file":
+        element.set_input_files(files)
+        return
+    with element.page.expect_file_chooser() as chooser:
+        element.click()
+    chooser.value.set_files(files)
+
+
+def download(element: Locator) -> None:
+    with element.page.expect_download() as started:
+        element.click()
+    name = os.path.basename(started.value.suggested_filename)  # noqa: PTH119
+    assert not os.path.exists(name), f"{name} exists already"  # noqa: PTH110
+    started.value.save_as(name)
+
+
+def digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
+
+
+def any_digits(text: str) -> str:
+    return "[ ()+./_-]*".join(["", *digits(text), ""])
+
+
+def any_number(text: str) -> str:
+    whole, _, fraction = text.partition(".")
+    ending = rf"\.{fraction.rstrip('0')}0*" if fraction.rstrip("0") else r"(?:\.0+)?"
+    return ",?".join(map(re.escape, whole)) + ending
+
+
+def date(text: str, source: str, wanted: str) -> str:
+    day = datetime.strptime(text, "%Y-%m-%d" if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else source)
+    return day.strftime(wanted.replace("%-d", str(day.day)).replace("%-m", str(day.month)))
+
+
+def totp(seed: str) -> str:
+    import pyotp
+
+    return pyotp.TOTP(seed.replace(" ", "")).now()
+
+
+@contextmanager
+def new_page() -> Iterator[Page]:
+    program = os.environ.get("WELLWORN_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser.new_context().new_page()

@@ -1,0 +1,39 @@
+"""wellworn lint"""
+
+import sys
+
+import click
+
+
+@click.command("lint")
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True)
+@click.option("--strict", is_flag=True, help="Exit 1 if there are warnings.")
+def command(paths: tuple[str, ...], strict: bool) -> None:
+    """Check workflows for errors and likely mistakes, without a browser.
+
+    Exits 2 if a file has an error, and 0 otherwise. `# lint: allow RULE` on a line silences a warning.
+    """
+    from wellworn._review.linting import lint
+    from wellworn.core.formats import workflow_file
+    from wellworn.core.formats.errors import BadInput
+
+    from ._telling import counted, out, say
+
+    errors = warnings = 0
+    for path in paths:
+        try:
+            file = workflow_file.load(path)
+        except BadInput as error:
+            errors += 1
+            say(out, ("error", "bold red"), f": {error}\n")
+            continue
+        findings = lint(file)
+        warnings += len(findings)
+        for finding in findings:
+            told = f": {finding.message}\n{file.point_at(finding.place)}\n"
+            for secret in filter(None, (other.hidden for other in findings)):  # this output ends up in build logs
+                head, arrow, excerpt = told.partition(" | ")
+                told = head + arrow + excerpt.replace(secret, "•" * len(secret))
+            say(out, (f"warning[{finding.rule}]", "bold yellow"), told)
+    say(out, f"{counted(len(paths), 'file')}: {counted(errors, 'error')}, {counted(warnings, 'warning')}.")
+    sys.exit(2 if errors else int(strict and warnings > 0))

@@ -1,0 +1,16 @@
+"""wellworn show"""
+
+import click
+
+
+@click.command("show")
+@click.argument("workflow", metavar="FILE")
+def command(workflow: str) -> None:
+    """Tell a workflow in plain sentences."""
+    from wellworn._review.describing import describe
+    from wellworn.core.formats import workflow_file
+
+    from ._telling import out, say, worded
+
+    for index, line in enumerate(describe(workflow_file.load(workflow).workflow)):
+        say(out, "\n" * (line.kind == "heading" and index > 0), worded(line))

@@ -1,0 +1,145 @@
+"""`wellworn record` as a person uses it: in a real window, with the X server's own mouse and keyboard."""
+
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+
+import pytest
+from barview import bar_says, middle_of
+
+from wellworn.core.browser.launch import installed_browser
+from wellworn.core.formats import workflow_file
+
+ORIGIN = (
+    "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]"
+)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture
+def display(monkeypatch):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1200x800x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+        yield
+        server.terminate()
+
+
+@pytest.fixture
+def peephole(monkeypatch, tmp_path, driver):
+    """Makes the command's own browser listen on a port, through which the test finds out where things are."""
+    port, wrapper = free_port(), tmp_path / "browser"
+    program = shlex.quote(installed_browser() or driver.chromium.executable_path)
+    flags = f"--remote-debugging-port={port} --window-position=0,0 --window-size=1180,780"
+    wrapper.write_text(f'#!/bin/sh\nexec {program} {flags} "$@"\n')
+    wrapper.chmod(0o700)
+    return wrapper, f"http://127.0.0.1:{port}"
+
+
+class Person:
+    def __init__(self, page):
+        self.page = page
+
+    async def click_at(self, x, y):
+        left, top = await self.page.evaluate(ORIGIN)
+        subprocess.run(["xdotool", "mousemove", str(int(left + x)), str(int(top + y)), "click", "1"], check=True)
+
+    async def click(self, element):
+        await element.wait_for()
+        await self.page.wait_for_load_state()
+        # Chromium drops input until a new page has been drawn.
+        await self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        box = await element.bounding_box()
+        await self.click_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    async def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True)
+        await self.click(field)
+        subprocess.run(["xdotool", "type", "--delay", "15", text], check=True)
+        await self.page.wait_for_function(
+            "([field, text]) => field.value === text", arg=[await field.element_handle(), text]
+        )
+
+    async def press(self, button, then=""):
+        await self.click_at(*await middle_of(self.page, button))
+        if then:
+            await bar_says(self.page, then)
+
+
+def test_record_in_a_window_with_the_bar_and_replay(
+    display, peephole, site, cli, wait_for, driver, replay, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setenv("WELLWORN_BROWSER", str(peephole[0]))
+        process = cli.start("record", site.url, "--out", "mail.yaml")
+    assert process.stderr.readline().startswith("Recording")
+
+    async def perform():
+        browser = await driver.chromium.connect_over_cdp(peephole[1])
+        [page] = [page for context in browser.contexts for page in context.pages if page.url.startswith(site.url)]
+        person = Person(page)
+        await person.type("Username", "demo")
+        await person.type("Password", site.password)
+        subprocess.run(["xdotool", "key", "Return"], check=True)
+        await person.click(page.get_by_role("link", name="Contacts"))
+        await page.wait_for_url("**/contacts")
+        await person.press("undo", 'Left out: click link "Contacts"')
+        await person.click(page.get_by_role("link", name="Compose"))
+        for label, text in (("To", "ana@example.com"), ("Subject", "Lunch")):
+            await person.type(label, text)
+            await person.press("parameter", "Click the field")
+            await person.click(page.get_by_label(label, exact=True))
+            await bar_says(page, f"parameter {label.lower()}")
+        await person.type("Message", "See you at noon")
+        await person.click(page.get_by_role("button", name="Send"))
+        await page.get_by_role("cell", name="ana@example.com").wait_for()
+        await person.press("proof", "Click what shows")
+        await person.click(page.get_by_role("link", name="Lunch", exact=True))
+        await bar_says(page, "proof is")
+        await person.press("finish")
+
+    wait_for(perform())
+    told = process.communicate(timeout=60)[1]
+    print(told)
+    assert process.returncode == 0
+    assert '  fill textbox "Subject"\n' in told
+    assert "constant  'See you at noon' in textbox \"Message\"" in told
+    assert told.endswith("wellworn run mail.yaml --param to=ana@example.com --param subject=Lunch\n")
+    assert site.password not in told
+    file = workflow_file.load(tmp_path / "mail.yaml")
+    assert "Contacts" not in file.text.partition("fingerprints:")[0]
+    result = replay(file, {"to": "bo@example.com", "subject": "Q3"})
+    assert (result.status, result.proof) == ("succeeded", "fresh page")
+    assert [(mail["to"], mail["subject"], mail["body"]) for mail in site.sent()] == [
+        ("ana@example.com", "Lunch", "See you at noon"),
+        ("bo@example.com", "Q3", "See you at noon"),
+    ]
+
+
+def test_an_attached_recording_has_no_bar_and_ends_well_with_nothing_to_compile(pages, cli, wait_for, driver, tmp_path):
+    pages["/"], port = "<h1>Empty</h1>", free_port()
+    options = {"executable_path": installed_browser(), "args": [f"--remote-debugging-port={port}"]}
+    context = wait_for(driver.chromium.launch_persistent_context(tmp_path / "profile", **options))
+    try:
+        process = cli.start("record", pages.url, "--cdp", f"http://127.0.0.1:{port}", "--out", "empty.trace")
+        assert process.stderr.readline().startswith("Recording")
+        assert wait_for(context.pages[-1].evaluate("[document.body.innerText, '__wellwornBar' in window]")) == [
+            "Empty",
+            False,
+        ]
+        os.kill(process.pid, signal.SIGINT)
+        told = process.communicate(timeout=60)[1]
+    finally:
+        wait_for(context.close())
+    assert (process.returncode, (tmp_path / "empty.trace").exists()) == (0, True)
+    assert "No workflow was written: The trace holds no action." in told
