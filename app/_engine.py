@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
@@ -40,11 +41,16 @@ class Engine:
     """Does one job at a time. For more at once, use more engines: they may share a home."""
 
     def __init__(
-        self, *, home: str | Path | None = None, headed: bool = False, browser: GuardedBrowser | None = None
+        self,
+        *,
+        home: str | Path | None = None,
+        headed: bool = False,
+        browser: GuardedBrowser | None = None,
+        open_runs: Callable[[Path], Runs] = Runs,
     ) -> None:
         """A `browser` that is handed in stays the caller's to close."""
         self.home = open_home(home)
-        self.runs = Runs(self.home)
+        self.runs = open_runs(self.home)
         self.library = Library(self.home, self.runs.db)
         self.settler = Settler(self.runs, self.browser)
         self._headed = headed
@@ -57,7 +63,7 @@ class Engine:
 
     async def __aexit__(self, *_: object) -> None:
         await self._exits.aclose()
-        self.runs.db.close()
+        self.runs.close()
 
     async def browser(self) -> GuardedBrowser:
         async with self._starting:

@@ -5,10 +5,12 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,31 +44,36 @@ class Run:
     result: Result | None  # None while it runs, and after a crash
 
 
+_RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
+
+
 class Runs:
+    """Its SQL keeps to what SQLite and PostgreSQL share, so that a subclass can keep the ledger on a server."""
+
     def __init__(self, home: Path) -> None:
         self.home = home
         self.db = open_database(home)
 
+    def close(self) -> None:
+        self.db.close()
+
     def begin(self, run: Run, workflow_text: str) -> None:
         row = {**vars(run), "params": json.dumps(run.params)}
-        with self._writing():
-            self.db.execute("INSERT OR IGNORE INTO workflows VALUES (?, ?)", [run.digest, workflow_text])
-            self.db.table("runs").insert(row)
+        self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
+        self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
 
     def finish(self, run_id: str, result: Result) -> None:
-        with self._writing():
-            self.db.execute(
-                "UPDATE runs SET status = ?, result = ? WHERE id = ?", [result.status, result.model_dump_json(), run_id]
-            )
+        self._write(
+            "UPDATE runs SET status = ?, result = ? WHERE id = ?", [result.status, result.model_dump_json(), run_id]
+        )
 
     def record(self, run_id: str, entry: Entry) -> None:
         """An entry keeps its place in the order of writes when its state changes."""
-        with self._writing():
-            self.db.execute(
-                "INSERT INTO writes VALUES (?, ?, ?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET state = excluded.state, entry = excluded.entry",
-                [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
-            )
+        self._write(
+            "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (run, number) DO UPDATE SET state = excluded.state, entry = excluded.entry",
+            [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
+        )
 
     def get(self, run_id: str) -> Run:
         """By its id, or by a beginning that no other id has."""
@@ -78,7 +85,18 @@ class Runs:
         return found[0]
 
     def latest(self, limit: int, *, key: str | None = None) -> list[Run]:
-        return self._select("1" if key is None else "key = ?", [] if key is None else [key], limit)
+        return self._select("TRUE" if key is None else "key = ?", [] if key is None else [key], limit)
+
+    def by_key(self, prefix: str) -> dict[str, Run]:
+        """The last run of each key that begins so."""
+        found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize)
+        return {run.key: run for run in reversed(found) if run.key}
+
+    def spent_keys(self, workflow: str, site: str) -> list[tuple[str, str]]:
+        """The keys under which this workflow wrote or may have, each with its time, oldest first."""
+        wrote = "id IN (SELECT run FROM writes WHERE state != 'refused')"
+        query = f"SELECT key, started FROM runs WHERE workflow = ? AND site = ? AND key IS NOT NULL AND {wrote}"
+        return self._read(f"{query} ORDER BY rowid", [workflow, site])
 
     def has_succeeded(self, workflow_text: str) -> bool:
         return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))
@@ -89,51 +107,53 @@ class Runs:
         return next(iter(self._select(in_doubt, [request], 1)), None)
 
     def workflow_text(self, run: Run) -> str:
-        return str(self.db.table("workflows").get(run.digest)["text"])
+        return str(self._read("SELECT text FROM workflows WHERE digest = ?", [run.digest])[0][0])
 
     def entries(self, run_id: str) -> list[Entry]:
-        rows = self.db.execute("SELECT entry FROM writes WHERE run = ? ORDER BY number", [run_id])
+        rows = self._read("SELECT entry FROM writes WHERE run = ? ORDER BY number", [run_id])
         return [Entry.model_validate_json(text) for (text,) in rows]
 
     def rivals(self, run_id: str, entry: Entry) -> int:
         """How many later writes may have added a record that would pass for this one's."""
         own = "SELECT rowid FROM writes WHERE run = ? AND number = ?"
         query = f"SELECT count(*) FROM writes WHERE claim = ? AND state != 'refused' AND rowid > ({own})"
-        return int(self.db.execute(query, [entry.claim, run_id, entry.number]).fetchone()[0])
+        return int(self._read(query, [entry.claim, run_id, entry.number])[0][0])
 
     @asynccontextmanager
     async def lock(self, name: str) -> AsyncIterator[None]:
         """Waits for other processes and tasks. The system frees the lock of a process that dies."""
-        lock = self._lock(name)
-        while not _acquired(lock):
+        while not (release := self._try_lock(name)):
             await asyncio.sleep(LOCK_POLL_S)
         try:
             yield
         finally:
-            _release(lock)
+            release()
 
     def is_running(self, run: Run) -> bool:
-        lock = self._lock(f"run {run.id}")
         if run.result is not None:
             return False
-        if not _acquired(lock):
+        if not (release := self._try_lock(f"run {run.id}")):
             return True
-        _release(lock)
+        release()
         return self.get(run.id).result is not None  # it ended since `run` was read, so it did not crash
 
-    def _lock(self, name: str) -> FileLock:
-        return FileLock(self.home / "locks" / digest(name), thread_local=False)
+    def _try_lock(self, name: str) -> Callable[[], None] | None:
+        """Returns what releases it."""
+        lock = FileLock(self.home / "locks" / digest(name), thread_local=False)
+        return partial(_release, lock) if _acquired(lock) else None
 
     def _select(self, where: str, arguments: list[Any], limit: int) -> list[Run]:
         arguments = [a.encode(errors="replace").decode() if isinstance(a, str) else a for a in arguments]
-        rows = self.db.table("runs").rows_where(where, arguments, order_by="rowid DESC", limit=limit)
-        return [_run_from(row) for row in rows]
+        query = f"SELECT {_RUN_COLUMNS} FROM runs WHERE {where} ORDER BY rowid DESC LIMIT ?"
+        return [_run_from(row) for row in self._read(query, [*arguments, limit])]
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _read(self, query: str, arguments: list[Any]) -> list[Any]:
+        return self.db.execute(query, arguments).fetchall()
+
+    def _write(self, query: str, arguments: list[Any]) -> None:
         try:
             with self.db.atomic():
-                yield
+                self.db.execute(query, arguments)
         except sqlite3.Error as error:
             raise OSError(f"{self.home / 'wellworn.db'}: {error}") from error
 
@@ -177,8 +197,8 @@ def _release(lock: FileLock) -> None:
     lock.release()
 
 
-def _run_from(row: dict[str, Any]) -> Run:
-    del row["status"]
+def _run_from(values: tuple[Any, ...]) -> Run:
+    row = dict(zip(_RUN_COLUMNS.split(", "), values, strict=True))
     row["params"], row["result"] = (
         json.loads(row["params"]),
         row["result"] and Result.model_validate_json(row["result"]),
