@@ -15,17 +15,28 @@ let page = {id: "", count: 0, xml: "", url: "", seen: new Set(), at: -Infinity};
 let isStale = true, timer = null, staleSince = 0, actedAt = 0;
 let typing = null, pressed = null, isUsersTask = false;
 
-function capture() {
+// False where `pace` let it stop before the page's end.
+function capture(pace = {}) {
   clearTimeout(timer);
   timer = null;
-  if (!document.body) return;
-  const seen = new Set(), xml = snapshot(typing?.isOver ? null : typing?.element, seen);
+  if (!document.body) return true;
+  noteMutations(observer.takeRecords());
+  const xml = draft({withheld: typing?.isOver ? null : typing?.element, ...pace});
+  if (xml === null) return false;
   isStale = false;
   const isNew = xml !== page.xml || location.href !== page.url;
-  page = {...page, xml, seen, url: location.href, at: performance.now()};
-  if (!isNew) return;
+  page = {...page, xml, seen: elementsIn(xml), url: location.href, at: performance.now()};
+  if (!isNew) return true;
   page.id = `${documentId}.${++page.count}`;
   report({kind: "page", id: page.id, document: documentId, url: page.url, xml});
+  return true;
+}
+
+const captureInHaste = () => capture({milliseconds: SLICE_MS});
+
+function captureInSlices(since = ++clock, began = performance.now()) {
+  const mustFinish = performance.now() - began > LONGEST_DELAY_MS;  // a restless page may undo each slice
+  if (!capture({since, mustFinish, milliseconds: mustFinish ? Infinity : SLICE_MS})) timer = later(() => captureInSlices(since, began));
 }
 
 function captureSoon() {
@@ -37,13 +48,14 @@ function captureSoon() {
   const gap = page.at > actedAt + IDLE_GAP_MS ? page.at + IDLE_GAP_MS - now : 0;
   if (timer && !isTyping && now - staleSince > LONGEST_DELAY_MS) return;
   clearTimeout(timer);
-  timer = later(capture, isTyping ? TYPING_PAUSE_MS : Math.max(SETTLE_MS, gap));
+  timer = later(captureInSlices, isTyping ? TYPING_PAUSE_MS : Math.max(SETTLE_MS, gap));
 }
 
 // Where an element stands, in a page that is up to date.
 function placeOf(element) {
   if (typing && typing.element !== element) typing.isOver = true;
-  if (isStale || page.url !== location.href || !page.seen.has(element)) capture();
+  if (isStale || page.url !== location.href) captureInHaste();
+  if (!page.seen.has(element)) capture();
   lookAfresh();
   const shown = lineage(element).find((at) => page.seen.has(at)) ?? element;
   const label = (nameOf(shown) || textOf(shown)).slice(0, 50);
@@ -193,10 +205,17 @@ const onChange = listen("change", (event, hit) => {
   }
 }, {untrusted: true});
 
-const observer = new MutationObserver((mutations) => {
+function noteMutations(mutations) {
+  forgetMutated(mutations);
   noteReveals(mutations);
+}
+const observer = new MutationObserver((mutations) => {
+  noteMutations(mutations);
   captureSoon();
 });
+// What a style sheet or an animation shows comes with no mutation.
+document.addEventListener("load", ({target}) => target.localName === "link" && forget(document.documentElement, true), true);
+for (const type of ["transitionend", "animationend"]) addEventListener(type, (event) => forget(event.composedPath()[0], true), true);
 // Neither mutations nor change events leave a shadow root.
 function watchChanges(root) {
   observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
@@ -207,6 +226,7 @@ Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
   apply(original, host, given) {
     const root = original.apply(host, given);
     if (host.localName !== OWN_UI) watchChanges(root);
+    forget(host, true);
     return root;
   },
 });
@@ -222,7 +242,7 @@ for (const type of ["alert", "confirm", "prompt"]) {
 }
 
 window.navigation?.addEventListener("navigate", (event) => {
-  if (isStale) capture();
+  if (isStale) captureInHaste();
   if (event.navigationType === "traverse" && event.userInitiated && window === top) {
     if (event.destination.sameDocument) act("open", {}, {value: event.destination.url});
   } else if (!event.destination.sameDocument) report({kind: "leave"});

@@ -37,7 +37,7 @@ class Recorder:
     ) -> None:
         self.closed = asyncio.Event()  # set when the last recorded tab closes, or the bar finishes
         self.journal = Journal(path, header, secrets, on_action)
-        self._source = bundle("__wellwornRecorder", [_HERE / "hover.js", _HERE / "listen.js"])
+        self._source = bundle("__wellwornRecorder", [_HERE / name for name in ("draft.js", "hover.js", "listen.js")])
         self.tabs: dict[Page, int] = {}
         self._early: dict[Page, list[tuple[Frame, str]]] = {}
         self._frames: dict[Frame, int] = {}

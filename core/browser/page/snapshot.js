@@ -40,17 +40,19 @@ function attributesOf(element, withheld) {
 }
 
 // `withheld` is a field in mid-typing: half a secret could not be recognised and masked.
-function snapshot(withheld = null, seen = new Set()) {
+function elementXml(element, withheld, childXml) {
+  if (!isShown(element)) return "";
+  const gap = element !== document.documentElement && breaksText(element) ? " " : "";
+  let xml = `${gap}<e${attributesOf(element, withheld)}>`;
+  eachChild(element, (child) => {
+    if (isText(child)) xml += child.data.trim() ? xmlSafe(child.data) : " ";
+    else if (isElement(child)) xml += childXml(child);
+  });
+  return `${xml}</e>${gap}`;
+}
+
+function snapshot() {
   lookAfresh();
-  let xml = "";
-  (function write(node) {
-    if (isText(node)) xml += node.data.trim() ? xmlSafe(node.data) : " ";
-    if (!isElement(node) || !isShown(node)) return;
-    const gap = node !== document.documentElement && breaksText(node) ? " " : "";
-    seen.add(node);
-    xml += `${gap}<e${attributesOf(node, withheld)}>`;
-    eachChild(node, write);
-    xml += `</e>${gap}`;
-  })(document.documentElement);
-  return xml || "<e/>";
+  const write = (element) => elementXml(element, null, write);
+  return write(document.documentElement) || "<e/>";
 }
