@@ -62,15 +62,8 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[Move]) -> None:
 
 def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) -> Iterator[tuple[View, Node]]:
     """Where the text stood, the latest page first; on a page, a parameter's own record first."""
-    views = (
-        [
-            view
-            for view in reversed(line.views)
-            if view.order < before and text.split()[0] in view.event.xml.replace("&#38;", "&")
-        ]
-        if text
-        else []
-    )
+    first_word = set(re.findall(r"\w+", text)[:1])
+    views = [view for view in reversed(line.views_between(-1, before)) if text and first_word <= view.words]
     for view in views:
         page = view.page
         whole = [

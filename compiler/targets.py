@@ -202,24 +202,19 @@ class Namer:
 
     def _may_be_part(self, names: list[str]) -> list[str]:
         """A value is looked for inside a longer name if it is too long for chance, or has no other use."""
-        labels = {move.label for move in self.line.moves}
         return [
             name
             for name, value, _ in self.flow.spellings(names)
-            if (len(value) > 3 if name in self.flow.typed else value not in labels)
+            if (len(value) > 3 if name in self.flow.typed else all(move.label != value for move in self.line.moves))
         ]
 
     def _shows_a_choice(self, node: Node, label: str) -> bool:
         """A dropdown that is called by whatever is chosen in it."""
         if node.get("role") not in (None, "combobox", "button"):
             return False
-        later = [
-            move for move in self.line.moves if move.order > self.view.order and move.document == self.view.document
-        ]
+        later = [move for move in self.line.moves_after(self.view.order, 5) if move.document == self.view.document]
         picked = {text for move in later[:4] for text in (move.label, *move.action.values) if text and text != label}
-        views = [
-            view for move in later[:5] if (view := self.line.outcome(move)) and view.document == self.view.document
-        ]
+        views = [view for move in later if (view := self.line.outcome(move)) and view.document == self.view.document]
         return any(
             text in view.page.label(twin) and text not in label
             for view in views

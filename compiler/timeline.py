@@ -1,7 +1,10 @@
 """Turns a trace's events into moves: each action, with the page before it and all that followed."""
 
+import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 from wellworn.core.formats import trace
@@ -11,6 +14,7 @@ from wellworn.core.formats.target import Target
 from wellworn.core.formats.workflow import Step
 
 Role = Literal["write", "login", "read", "background", "navigation"]
+_ORDER = attrgetter("order")
 
 
 @dataclass(eq=False)
@@ -25,6 +29,11 @@ class View:
     @cached_property
     def page(self) -> Snapshot:
         return Snapshot(self.event.xml)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Of its text and its attributes: a quick way to rule a page out."""
+        return set(re.findall(r"\w+", self.event.xml))
 
     @property
     def document(self) -> str:
@@ -100,15 +109,19 @@ class Move:
 @dataclass
 class Timeline:
     header: trace.Header
-    moves: list[Move]
+    moves: list[Move]  # both in order
     views: list[View]
     warnings: list[str]
 
     def views_between(self, start: float, end: float = float("inf")) -> list[View]:
-        return [view for view in self.views if start < view.order < end]
+        return self.views[bisect_right(self.views, start, key=_ORDER) : bisect_left(self.views, end, key=_ORDER)]
+
+    def moves_after(self, order: int, most: int) -> list[Move]:
+        start = bisect_right(self.moves, order, key=_ORDER)
+        return self.moves[start : start + most]
 
     def following(self, move: Move) -> Move | None:
-        return next((later for later in self.moves if later.order > move.order), None)
+        return next(iter(self.moves_after(move.order, 1)), None)
 
     def outcome(self, move: Move) -> View | None:
         """How the move left the page, if it changed it."""

@@ -17,6 +17,7 @@ from .template import Values, squeeze
 Node = etree._Element
 
 _SIMPLE_CSS = re.compile(r'([#.]?)([\w-]+)|\[([\w-]+)="([^"]*)"\]')
+_LETTER = re.compile(r"[^\W_]")
 _ATTRIBUTES = {"#": "id", "": "tag", "name": "field"}
 
 
@@ -40,7 +41,7 @@ class Snapshot:
             if event == "start":
                 captions[node] = last
             words = node.text if event == "start" else node.tail
-            if words and any(letter.isalnum() for letter in words):
+            if words and _LETTER.search(words):
                 last = squeeze(words)
         return captions
 
