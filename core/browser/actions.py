@@ -19,7 +19,7 @@ from wellworn.core.formats.workflow import Check, Step
 from .finder import FIRST_LOOK_S, Aim, Finder, Mode
 from .stop import Stop
 from .tables import read_table
-from .tabs import FrameGone, call, held
+from .tabs import FrameGone, call, held, may_close_its_tab
 
 CLICK_TRIES = 5
 DOWNLOAD_TIMEOUT_MS = 60_000
@@ -76,10 +76,12 @@ class Hands:
     async def _landed(self, aim: Aim, how: str | None) -> bool:
         count, is_right = 2 if how == "double" else 1, how == "right"
         if aim.frame.parent_frame:  # Playwright knows where a frame stands, and what covers it
-            await (await held(aim.frame)).click(button="right" if is_right else "left", click_count=count)
+            with may_close_its_tab():
+                await (await held(aim.frame)).click(button="right" if is_right else "left", click_count=count)
             return True
         x, y = aim.answer["x"], aim.answer["y"]
-        await aim.frame.page.mouse.click(x, y, button="right" if is_right else "left", click_count=count)
+        with may_close_its_tab():
+            await aim.frame.page.mouse.click(x, y, button="right" if is_right else "left", click_count=count)
         return not await call(aim.frame, "hasMissed")
 
     async def _hover(self, step: Step) -> None:
@@ -129,7 +131,8 @@ class Hands:
             await self._aim(step, "focus")
         else:
             await self.finder.rest()
-        await self.finder.tabs.page.keyboard.press(step.press or "")
+        with may_close_its_tab():
+            await self.finder.tabs.page.keyboard.press(step.press or "")
 
     async def _upload(self, step: Step) -> None:
         files = [_payload(Path(text)) for text in self._texts(step)]

@@ -3,7 +3,8 @@
 import asyncio
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from playwright.async_api import Dialog as NativeDialog
@@ -114,6 +115,17 @@ async def call(frame: Frame, name: str, argument: Any = None) -> Any:
             if not _NAVIGATED.search(error.message):
                 raise
     raise Stop("unreachable", f"The page did not answer in {LONGEST_CALL_S} s.")
+
+
+@contextmanager
+def may_close_its_tab() -> Iterator[None]:
+    """Playwright fails a click or a key whose tab closes before the browser has acknowledged it."""
+    try:
+        yield
+    except PlaywrightError as error:
+        if "has been closed" in error.message:
+            raise FrameGone from None
+        raise
 
 
 async def held(frame: Frame) -> ElementHandle:
