@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 # `make lint SETUP=` and `make test SETUP=` use .venv as it stands.
 SETUP ?= .venv/.installed
 
-.PHONY: setup browser demo test lint
+.PHONY: setup browser demo test lint bench
 
 setup: browser
 
@@ -13,6 +13,10 @@ demo: browser
 
 test: browser
 	.venv/bin/python -m pytest -n 2
+
+bench: browser
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[bench]'
+	.venv/bin/python -m benchmarks.speed
 
 # import-linter has no __main__, hence the -c.
 lint: $(SETUP)

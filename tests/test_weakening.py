@@ -67,6 +67,6 @@ def test_a_renamed_or_stricter_workflow_is_not_weaker(old, new):
 
 def test_a_dropped_page_check_is_weaker_but_no_breach_while_the_guard_holds_the_value():
     old = edited("send-mail")
-    new = edited("send-mail", ('      - value: textbox "To"\n        equals: ${recipient}\n', ""))
+    new = edited("send-mail", ('recheck: [textbox "To", ', "recheck: ["))
     assert weakenings(old, new) == ['A check was dropped: `value: textbox "To", equals: ${recipient}`.']
     assert breaches(old, new) == []

@@ -45,7 +45,9 @@ def _table(elements: int) -> str:
 
 
 async def slow_form(bench: Bench) -> list[Row]:
-    parts = "".join(f'- {{fill: textbox "Part {p}", with: Some text}}\n- click: button "Leave {p}"\n' for p in "ABCDEFGH")
+    parts = "".join(
+        f'- {{fill: textbox "Part {p}", with: Some text}}\n- click: button "Leave {p}"\n' for p in "ABCDEFGH"
+    )
     steps = f'- open: /form.html\n- click: button "Start"\n{parts}- {{read: \'text after "Took:"\', as: took}}'
     with _serving(HERE) as url:
         file = _workflow(url, f"outputs: [took]\nsteps:\n{steps}")

@@ -28,7 +28,9 @@ LONG_RUN = 1000
 Part = Callable[..., Awaitable[None]]
 
 
-async def _warm(bench: Bench, site: str, ours: Contestant, login: Callable[[Page], Awaitable[None]], task: Part) -> list[Row]:
+async def _warm(
+    bench: Bench, site: str, ours: Contestant, login: Callable[[Page], Awaitable[None]], task: Part
+) -> list[Row]:
     def plain(check: bool) -> Contestant:
         async def run(number: int) -> None:
             async with await bench.browser.new_context() as context:
@@ -68,7 +70,9 @@ async def demo_site(bench: Bench) -> list[Row]:
         async def ours(number: int) -> None:
             await bench.replay(file, MAIL | {"subject": f"Replay {number:03}"}, site.password)
 
-        rows = await _warm(bench, "Demo site", ours, lambda page: scripts.mail_login(page, site.url, site.password), scripts.mail_task)
+        rows = await _warm(
+            bench, "Demo site", ours, lambda page: scripts.mail_login(page, site.url, site.password), scripts.mail_task
+        )
         _all_stored(len(site.sent()), 4 * (bench.rounds + 1) + 1)
     return rows
 
@@ -104,7 +108,9 @@ async def django_admin(bench: Bench) -> list[Row]:
         async def ours(number: int) -> None:
             await bench.replay(file, values | {"name": f"Replay {number:03}"}, password)
 
-        rows = await _warm(bench, "Django admin", ours, lambda page: scripts.admin_login(page, url, password), scripts.admin_task)
+        rows = await _warm(
+            bench, "Django admin", ours, lambda page: scripts.admin_login(page, url, password), scripts.admin_task
+        )
         with closing(sqlite3.connect(database)) as db:
             _all_stored(db.execute("SELECT count(*) FROM sessions_product").fetchone()[0], 4 * (bench.rounds + 1) + 1)
     return rows
@@ -132,7 +138,9 @@ async def cold_start(bench: Bench) -> list[Row]:
         script = [sys.executable, str(HERE / "scripts.py"), site.url, site.password]
         samples = await bench.in_turn(ours, _process(lambda number: [*script, f"Plain {number:03}"], **browser))
         _all_stored(len(site.sent()), 2 * (bench.rounds + 1) + 1)
-    helped, bare = await bench.in_turn(_process(lambda _: [COMMAND, "--help"]), _process(lambda _: [sys.executable, "-c", "pass"]))
+    helped, bare = await bench.in_turn(
+        _process(lambda _: [COMMAND, "--help"]), _process(lambda _: [sys.executable, "-c", "pass"])
+    )
     return [
         Row("`wellworn run` as a process, against the checking script as one", *samples, 1.15),
         Row("`wellworn --help`, against `python -c pass`", helped, bare, None),
