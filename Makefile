@@ -4,6 +4,9 @@ BIN := $(CURDIR)/.venv/bin
 # `make lint SETUP=` and `make test SETUP=` use .venv as it stands.
 SETUP ?= .venv/.installed
 
+# The tests start the command many times, and it should not compile itself each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup browser demo test lint bench
 
 setup: browser

@@ -1,6 +1,7 @@
 """Whole tasks: in a warm browser, from a cold start, and a thousand in a row."""
 
 import asyncio
+import compileall
 import os
 import socket
 import sqlite3
@@ -8,11 +9,13 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
+from importlib import import_module
 from pathlib import Path
 
 import psutil
 from playwright.async_api import Page
 
+import wellworn
 from wellworn._demo import teach
 from wellworn._engine import Engine
 from wellworn.core.browser.launch import installed_browser
@@ -125,6 +128,8 @@ def _process(arguments: Callable[[int], list[str]], **environment: str) -> Conte
 
 
 async def cold_start(bench: Bench) -> list[Row]:
+    for package in (wellworn, *(import_module(f"wellworn.{name}") for name in ("core", "library", "replayer"))):
+        compileall.compile_dir(package.__path__[0], quiet=1)  # as pip does for a wheel, and did for Playwright
     browser = {"WELLWORN_BROWSER": installed_browser() or bench.browser.browser_type.executable_path}
     with DemoSite() as site:
         (bench.folder / "cold").mkdir()
