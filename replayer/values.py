@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import Draft202012Validator
 
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput, suggestion
@@ -79,11 +79,6 @@ def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_onl
 
 def _validate(workflow: Workflow, values: dict[str, Any]) -> None:
     schema = parameter_schema(workflow)
-    try:
-        if any(parameter.pattern for parameter in workflow.parameters.values()):
-            Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        raise BadInput(f"A parameter's pattern is not a regular expression: {error.instance!r}. Mend it.") from None
     for fault in Draft202012Validator(schema).iter_errors(values):
         limits = {
             "maxLength": f"it is over {LONGEST_VALUE:,} characters",

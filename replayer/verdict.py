@@ -58,6 +58,7 @@ def result_of(replay: Replay, stop: Stop | None) -> Result:
     result.healed = [Heal(was=str(was), now=str(now)) for was, now in dict.fromkeys(session.finder.heals)]
     result.blocked = [Blocked(request=str(request), fields=request.fields) for request in session.guard.blocked[-20:]]
     result.fallback_required = result.cause == "changed"
-    result.line = replay.file.line_of(stop.part) if stop and stop.part and result.status != "succeeded" else None
+    if stop and stop.part and result.status != "succeeded" and (place := replay.file.place_of(stop.part)):
+        result.line, result.column = replay.file.position(place)
     result.steps = replay.records
     return result

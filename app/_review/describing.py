@@ -1,14 +1,14 @@
 """A workflow told line by line, and two workflows compared by those lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
 from wellworn.core.formats.workflow import Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import parts
 
-from .sentences import check_sentence, plain_slots, proof_sentences, sends_sentence, step_sentence
+from .sentences import check_sentence, plain_slots, proof_sentences, sends_sentence, step_sentence, the
 
 Kind = Literal["heading", "plain", "check", "write", "proof"]
 
@@ -28,19 +28,23 @@ class Change:
 
 
 def describe(workflow: Workflow) -> list[Line]:
-    return [Line(line.kind, plain_slots(line.text), line.depth, line.number) for line in _lines(workflow)]
+    return [_plain(line) for line in _lines(workflow)]
 
 
 def compare(old: Workflow, new: Workflow) -> list[Change]:
     """The lines that differ, each under the heading or step that it belongs to. Empty if the meaning is the same."""
-    before, after = describe(old), describe(new)
+    before, after = list(_lines(old)), list(_lines(new))
     was, now = ([(line.text, line.depth) for line in lines] for lines in (before, after))
     matcher = SequenceMatcher(None, was, now, autojunk=False)
     changes: list[Change] = []
     for change, start, end, first, last in matcher.get_opcodes():
-        changes += [Change("-", line) for line in before[start:end] if change != "equal"]
-        changes += [Change(" " if change == "equal" else "+", line) for line in after[first:last]]
+        changes += [Change("-", _plain(line)) for line in before[start:end] if change != "equal"]
+        changes += [Change(" " if change == "equal" else "+", _plain(line)) for line in after[first:last]]
     return _in_context(changes) or [Change(sign, Line("plain", text)) for sign, text in _unworded(old, new)]
+
+
+def _plain(line: Line) -> Line:
+    return replace(line, text=plain_slots(line.text))
 
 
 def _in_context(changes: list[Change]) -> list[Change]:
@@ -54,7 +58,7 @@ def _in_context(changes: list[Change]) -> list[Change]:
 
 
 def _unworded(old: Workflow, new: Workflow) -> Iterator[tuple[Literal["+", "-"], str]]:
-    """Whatever the sentences pass over, such as white space in a value or a header, is a difference all the same."""
+    """Whatever the sentences pass over is a difference all the same."""
     before, after = (
         {
             f"{'.'.join(map(str, place))}: {part!r}": None
@@ -76,7 +80,7 @@ def _lines(workflow: Workflow) -> Iterator[Line]:
     if not workflow.writes:
         yield Line("plain", "Writes nothing.", 1)
     if login := workflow.login:
-        yield Line("heading", f"If {login.when} shows, sign in{f' at {login.at}' * bool(login.at)}:")
+        yield Line("heading", f"If {the(login.when)} shows, sign in{f' at {login.at}' * bool(login.at)}:")
         yield from _steps(workflow, login.steps, 1) if login.steps else [Line("plain", "Use `wellworn login`.", 1)]
     if workflow.interruptions:
         yield Line("heading", "Whenever it is in the way:")
@@ -114,5 +118,9 @@ def _parameter(name: str, parameter: Parameter) -> str:
         "matching": parameter.pattern,
     }
     kind = {"string": "a text", "list": "a list", "file": "a file"}[parameter.type]
-    told = "".join(f", {words} {fact!r}" for words, fact in facts.items() if fact is not None)
+    told = "".join(f", {words} {_quoted(fact)}" for words, fact in facts.items() if fact is not None)
     return f"Takes {name}: {kind}{told}." + f" {parameter.description}" * bool(parameter.description)
+
+
+def _quoted(fact: str | list[str]) -> str:
+    return f'"{fact}"' if isinstance(fact, str) else f"[{', '.join(map(_quoted, fact))}]"

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote, quote_plus
 
 from wellworn.core.formats import template
+from wellworn.core.formats.errors import suggestion
 from wellworn.core.formats.fingerprint import is_stable
 from wellworn.core.formats.shorthand import Place
 from wellworn.core.formats.target import Target, parse_target
@@ -22,6 +23,10 @@ _SECRET_TEXT = re.compile(
     r"|(?<=://)[^\s/:@$]+:[^\s/@$]+(?=@)|-----BEGIN [A-Z ]*PRIVATE KEY"
     r"|(?<=[?&])(?i:password|secret|api_?key|(?:access_)?token)=[^\s&$*]{4,}"
 )
+_KEYS = (
+    "Alt|ArrowDown|ArrowLeft|ArrowRight|ArrowUp|Backspace|Control|ControlOrMeta|Delete|End|Enter|Escape|Home|Insert|"
+    "Meta|NumpadEnter|PageDown|PageUp|Shift|Space|Tab"
+)
 _USE_A_SECRET = "List a name under `secrets`, write ${name} here, and set WELLWORN_SECRET_<NAME>."
 
 
@@ -35,13 +40,22 @@ class Finding:
 
 def lint(file: WorkflowFile) -> list[Finding]:
     """In the order of the file. `# lint: allow RULE` on a line silences that rule there."""
-    rules = (_secrets, _unproved_writes, _recorded_values, _unused_names, _brittle_targets)
+    rules = (_secrets, _unproved_writes, _recorded_values, _unused_names, _brittle_targets, _misspelt_keys)
     lines, found = file.text.split("\n"), dict[tuple[int, str], Finding]()
     for finding in (finding for rule in rules for finding in rule(file.workflow)):
-        number = file.line_at(finding.place)
+        number = file.position(finding.place)[0]
         if not re.search(rf"#\s*lint: allow\b.*\b{finding.rule}\b", lines[number - 1]):
             found.setdefault((number, finding.rule), finding)
     return [found[key] for key in sorted(found)]
+
+
+def told(file: WorkflowFile, finding: Finding, findings: list[Finding]) -> str:
+    """The message and its line, without what any finding takes for a secret: this ends up in build logs."""
+    message, text = finding.message, file.text
+    for secret in (piece for other in findings for piece in other.hidden.split() if len(piece) >= SHORTEST_EXAMPLE):
+        message, text = (words.replace(secret, "•" * len(secret)) for words in (message, text))
+    is_name = finding.place[:-1] == ("parameters",)
+    return f"{message}\n{replace(file, text=text).point_at(finding.place, key=is_name)}"
 
 
 def _unproved_writes(workflow: Workflow) -> Iterator[Finding]:
@@ -118,6 +132,14 @@ def _flaw(target: Target) -> str | None:
     if made_up := [word for word in re.findall(r"[#.]([\w-]+)", target.name) if not is_stable(word)]:
         return f"{made_up[0]} looks generated, and may differ in the site's next release."
     return None
+
+
+def _misspelt_keys(workflow: Workflow) -> Iterator[Finding]:
+    """There are rarer keys than these, so only a near miss is told."""
+    for place, step in _steps(workflow):
+        for key in (step.press or "").split("+"):
+            if not re.fullmatch(f".|({_KEYS})(Left|Right)?", key) and (hint := suggestion(key, _KEYS.split("|"))):
+                yield Finding("key", f"No key is called {key}.{hint}", (*place, "press"))
 
 
 def _secrets(workflow: Workflow) -> Iterator[Finding]:

@@ -58,7 +58,7 @@ def report_page(runs: Runs, run: Run) -> str:
         result=result,
         task=teller.spelled(file.workflow.task),
         advice=next_move(result),
-        excerpt=file.point_at_line(result.line) if result.line and result.exit_code else "",
+        excerpt=file.point_at_line(result.line, result.column) if result.line and result.exit_code else "",
         rows=[teller.row(record, shots.get(index)) for index, record in enumerate(result.steps)],
         unreached=teller.unreached(),
         final=teller.final(),
@@ -80,11 +80,11 @@ def _unfinished(runs: Runs, run: Run, entries: list[Entry]) -> Result:
 class _Teller:
     def __init__(self, file: WorkflowFile, result: Result, values: Values) -> None:
         self.file, self.result, self.values = file, result, values
-        self.lines = {id(part): file.line_at(place) for place, part in parts(file.workflow)}
-        self.steps = {self.lines[id(part)]: part for _, part in parts(file.workflow) if isinstance(part, Step)}
-        # Checks that share a line cannot be told apart, so none of them is called the failed one.
-        suspects = [part for _, part in parts(file.workflow) if isinstance(part, Check) and self._is_failed(part)]
-        self.failed = suspects[0] if len(suspects) == 1 else None
+        placed = [(file.position(place), part) for place, part in parts(file.workflow)]
+        self.lines = {id(part): line for (line, _), part in placed}
+        self.steps = {line: part for (line, _), part in placed if isinstance(part, Step)}
+        stopped_at = result.line, result.column
+        self.failed = next((part for at, part in placed if at == stopped_at and isinstance(part, Check)), None)
 
     def spelled(self, text: str) -> str:
         """With this run's values. They are put in last, so that a value is never taken for a slot."""
@@ -104,7 +104,7 @@ class _Teller:
             return Row(record, False, [], shot)
         is_last = record is self.result.steps[-1]
         # A write that left, or a failed `after`, shows that all of `before` held.
-        has_acted = record.outcome == "done" or any(self._is_failed(check) for check in step.after)
+        has_acted = record.outcome == "done" or any(check is self.failed for check in step.after)
         has_acted |= bool(step.irreversible) and self.result.cause in ("unproved", "refused") and is_last
         checks = [self._told("before", check, has_acted) for check in step.before]
         checks += [self._told("after", check, record.outcome == "done") for check in step.after]
@@ -128,9 +128,6 @@ class _Teller:
         last = max((record.line or 0 for record in self.result.steps), default=0)
         steps = [step for step in self.file.workflow.steps if self.lines[id(step)] > last and self.result.steps]
         return [self.spelled(step_sentence(step)) for step in steps if self.result.status != "succeeded"]
-
-    def _is_failed(self, check: Check) -> bool:
-        return self.result.line == self.lines[id(check)] and self.result.line not in self.steps
 
     def _told(self, when: str, check: Check, has_held: bool) -> Told:
         state: State = "held" if has_held else "failed" if check is self.failed else "unknown"

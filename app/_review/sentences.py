@@ -55,7 +55,7 @@ _NEXT_MOVES = {
 
 def step_sentence(step: Step) -> str:
     given = step.with_ if isinstance(step.with_, list) else [step.with_ or ""]
-    target = _the(str(step.target)) if step.target else ""
+    target = the(str(step.target)) if step.target else ""
     words = _ACTIONS.get(step.action, "{action} {subject}").format(
         action=step.action,
         subject=getattr(step, step.action),
@@ -63,12 +63,12 @@ def step_sentence(step: Step) -> str:
         within=f" in {target}" * bool(target),
         how=f"{step.how}-" * bool(step.how),
         given=", ".join(map(_value, given)),
-        to=step.to and _the(step.to),
+        to=step.to and the(step.to),
         columns=f"{', '.join(step.columns)} of " * bool(step.columns),
         name=step.as_,
     )
-    extras = [f"turning pages with {_the(step.next)}"] if step.next else []
-    extras += [f"expecting as many as {_the(step.total)} says"] if step.total else []
+    extras = [f"turning pages with {the(step.next)}"] if step.next else []
+    extras += [f"expecting as many as {the(step.total)} says"] if step.total else []
     extras += ["going on in the tab that opens"] * step.opens_tab + ["if it is there"] * step.optional
     for dialog in step.dialogs:
         answer = "Cancel" if not dialog.accept else "OK" if dialog.answer is None else _value(dialog.answer)
@@ -80,14 +80,15 @@ def check_sentence(check: Check) -> str:
     if isinstance(check.backend, Backend):
         backend = check.backend
         record = f"record with {_fields(getattr(backend, backend.count))}"
-        return f"in the reply to GET {backend.get}, {_COUNTS[backend.count].format(record)}"
+        headers = f" with {_fields(backend.headers)}" * bool(backend.headers)
+        return f"in the reply to GET {backend.get}{headers}, {_COUNTS[backend.count].format(record)}"
     if check.backend:
         return f"your function {check.backend} confirms it"
     claims = [f"the address is {check.url}"] if check.url else []
-    claims += [f"{_the(text)} shows" for text in check.shows]
-    claims += [f"{_the(check.value)} holds {_value(check.equals or '')}"] if check.value else []
+    claims += [f"{the(text)} shows" for text in check.shows]
+    claims += [f"{the(check.value)} holds {_value(check.equals or '')}"] if check.value else []
     if check.count:
-        subject = _the(getattr(check, check.count)).removeprefix("the " * (check.count != "more"))
+        subject = the(getattr(check, check.count)).removeprefix("the " * (check.count != "more"))
         claims.append(_COUNTS[check.count].format(subject + f" that shows {_fields(check.has)}" * bool(check.has)))
     return _where(check) + " and ".join(claims) + ", counting every page" * bool(check.next)
 
@@ -137,17 +138,18 @@ def _where(check: Check) -> str:
         return ""
     page = "the same page" if check.load == HERE else check.load or f"the new record's page, {check.created}"
     steps = "".join(f" then {step_sentence(step)}," for step in check.steps)
-    return f"on a fresh load of {page},{steps} "
+    wait = f" once {check.fetches} is answered," * bool(check.fetches)
+    return f"on a fresh load of {page},{steps}{wait} "
 
 
-def _the(text: str) -> str:
+def the(text: str) -> str:
     parts = parse_target(text).chain()
     return " in ".join(f"the {_NOUNS.get(p.kind, p.kind)}{str(p.alone()).removeprefix(p.kind)}" for p in parts)
 
 
 def _value(text: str) -> str:
     parts = template.parse(text)
-    return text if len(parts) == 1 and not isinstance(parts[0], str) else f'"{template.squeeze(text)}"'
+    return text if len(parts) == 1 and not isinstance(parts[0], str) else '"' + text.replace("\n", "\\n") + '"'
 
 
 def _fields(fields: dict[str, str]) -> str:

@@ -1,5 +1,6 @@
 """The wellworn command. Each command lives in a module of its own, and imports the engine only when it runs."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -77,4 +78,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="wellworn")
 def main() -> None:
     """Record a browser task once; replay it with checks and no model."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not cost a run its verdict
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("NODE_NO_WARNINGS", "1")  # Playwright's driver shares our stderr

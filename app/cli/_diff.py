@@ -11,15 +11,17 @@ import click
 def command(old_path: str, new_path: str) -> None:
     """Compare two workflows by what they do.
 
+    Each is a file, or a version in the library such as send-mail@2.
+
     Exits 0 if they mean the same, 1 if they differ, and 3 if the new one checks less.
     """
     from wellworn._review.describing import compare
-    from wellworn.core.formats import workflow_file
     from wellworn.core.formats.weakening import weakenings
 
+    from ._reviewing import workflow_named
     from ._telling import out, say, worded
 
-    old, new = (workflow_file.load(path).workflow for path in (old_path, new_path))
+    old, new = (workflow_named(path).workflow for path in (old_path, new_path))
     lost, changes = weakenings(old, new), compare(old, new)
     if lost:
         say(

@@ -4,7 +4,7 @@ import click
 
 
 @click.command("export")
-@click.argument("workflow", metavar="FILE")
+@click.argument("workflow", metavar="FILE|NAME")
 @click.option("--pytest", "as_test", is_flag=True, help="Print a test for pytest-playwright instead of a script.")
 def command(workflow: str, as_test: bool) -> None:
     """Print a workflow as a Playwright script that needs no wellworn.
@@ -12,6 +12,7 @@ def command(workflow: str, as_test: bool) -> None:
     The checks become assertions. The script's header says which guarantees are lost.
     """
     from wellworn._export.script import export
-    from wellworn.core.formats import workflow_file
 
-    click.echo(export(workflow_file.load(workflow).workflow, as_test=as_test).encode(), nl=False)
+    from ._reviewing import workflow_named
+
+    click.echo(export(workflow_named(workflow).workflow, as_test=as_test).encode(), nl=False)

@@ -19,9 +19,9 @@ import click
 @click.option("--accept-dialogs", is_flag=True, help="Answer OK when the page asks a question.")
 @click.option("--headed", is_flag=True, help="Show the browser.")
 def command(recording: Path, out: Path | None, **options: Any) -> None:
-    """Make a workflow of a Chrome DevTools Recorder file, by performing it once.
+    """Make a workflow of a Chrome DevTools Recorder file.
 
-    That file holds clicks, but no pages and no requests, so it is played on the real site under wellworn's recorder.
+    That file holds clicks, but no pages and no requests, so it is played once on the real site, and recorded.
     """
     import asyncio
 

@@ -13,7 +13,7 @@ def command(paths: tuple[str, ...], strict: bool) -> None:
 
     Exits 2 if a file has an error, and 0 otherwise. `# lint: allow RULE` on a line silences a warning.
     """
-    from wellworn._review.linting import lint
+    from wellworn._review.linting import lint, told
     from wellworn.core.formats import workflow_file
     from wellworn.core.formats.errors import BadInput
 
@@ -30,10 +30,6 @@ def command(paths: tuple[str, ...], strict: bool) -> None:
         findings = lint(file)
         warnings += len(findings)
         for finding in findings:
-            told = f": {finding.message}\n{file.point_at(finding.place)}\n"
-            for secret in filter(None, (other.hidden for other in findings)):  # this output ends up in build logs
-                head, arrow, excerpt = told.partition(" | ")
-                told = head + arrow + excerpt.replace(secret, "•" * len(secret))
-            say(out, (f"warning[{finding.rule}]", "bold yellow"), told)
+            say(out, (f"warning[{finding.rule}]", "bold yellow"), f": {told(file, finding, findings)}\n")
     say(out, f"{counted(len(paths), 'file')}: {counted(errors, 'error')}, {counted(warnings, 'warning')}.")
     sys.exit(2 if errors else int(strict and warnings > 0))

@@ -40,7 +40,9 @@ def read_params(path: str | Path) -> dict[str, Any]:
     """A JSON object. Numbers keep the spelling they were given: 19.50 stays 19.50."""
     content = read_bytes(path, "parameter file", LARGEST_PARAMS_FILE)
     try:
-        params = json.loads(content, parse_float=str, parse_int=str, object_pairs_hook=_without_repeats)
+        params = json.loads(
+            content, parse_float=str, parse_int=str, parse_constant=_no_value, object_pairs_hook=_without_repeats
+        )
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not Unicode text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
@@ -57,3 +59,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"{name} is given twice")
         mapping[name] = value
     return mapping
+
+
+def _no_value(word: str) -> None:
+    """Python's own JSON writes NaN for a cell that was empty."""
+    raise ValueError(f"{word} is not a value")

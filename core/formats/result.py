@@ -79,6 +79,7 @@ class Result(BaseModel):
     workflow: str = ""
     run: str = ""
     line: int | None = None  # of the step that stopped
+    column: int | None = None  # which tells apart the checks on one line
     page: str | None = None  # the address that it stopped at
     seconds: float = 0
     steps: list[StepRecord] = []

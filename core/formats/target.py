@@ -115,7 +115,8 @@ def parse_target(text: str) -> Target:
         elif bare in ("in", "with", "and", "after", "under"):
             word = bare
         else:
-            raise BadInput(f"{token[0].strip()} does not belong here. Expected with, and, after, under or in.")
+            hint = "A name goes in double quotes. After it may come with, and, after, under or in."
+            raise BadInput(f"{token[0].strip()} does not belong here. {hint}")
     if word not in ("", "named"):
         raise BadInput('The target ends too soon. Write one like button "Save" in row with "Ann".')
     if len(parts) > DEEPEST_SCOPE:

@@ -41,6 +41,14 @@ def _checked_name(text: str) -> str:
     return text
 
 
+def _checked_pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise BadInput(f"This is not a regular expression: {error}. A sign that is text needs a \\.") from None
+    return text
+
+
 def checked_site(text: str) -> str:
     try:
         parts = urlsplit(text)
@@ -57,6 +65,7 @@ def _listed(value: Any) -> Any:
 
 Template = Annotated[str, AfterValidator(_checked_template)]
 TargetText = Annotated[str, AfterValidator(_checked_target)]
+Pattern = Annotated[str, AfterValidator(_checked_pattern)]
 Name = Annotated[str, AfterValidator(_checked_name)]
 
 
@@ -79,7 +88,7 @@ class Parameter(_Part):
     default: str | list[str] | None = _key("Used when the caller gives none.")
     description: str | None = _key("What the value means.")
     enum: list[str] | None = _key("The only values allowed.")
-    pattern: str | None = _key("A regular expression that the value must contain.")
+    pattern: Pattern | None = _key("A regular expression that the value must contain.")
 
 
 class Sends(_Part):
@@ -226,8 +235,10 @@ class Step(_Part):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if len(actions := self._given(ACTIONS)) != 1:
-            raise BadInput(f"A step has exactly one action of {', '.join(actions or ACTIONS)}.")
+        if not (actions := self._given(ACTIONS)):
+            raise BadInput(f"A step needs one action of {', '.join(ACTIONS)}.")
+        if len(actions) > 1:
+            raise BadInput(f"A step has one action, and this has {' and '.join(actions)}. Begin each with '- '.")
         needs = {"fill": ["with_"], "select": ["with_"], "upload": ["with_"], "drag": ["to"], "read": ["as_"]}
         for key in (needs | {"each": ["as_", "steps"]}).get(self.action, []):
             if not self._given((key,)):
@@ -283,14 +294,14 @@ class Login(_Part):
 class Fingerprint(_Part):
     """What else was true of a target when it was recorded, for finding it again."""
 
-    label: str | None = None
-    name: str | None = None
-    id: str | None = None
-    type: str | None = None
-    href: str | None = None
-    title: str | None = None
-    classes: list[str] = []
-    near: list[str] = []
+    label: str | None = _key("Its visible name, where the target does not use that.")
+    name: str | None = _key("Its name attribute.")
+    id: str | None = _key("Its id, unless that looked generated.")
+    type: str | None = _key("Its type attribute.")
+    href: str | None = _key("Where it led.")
+    title: str | None = _key("Its tooltip.")
+    classes: list[str] = _key("The words of its classes.", default_factory=list)
+    near: list[str] = _key("The names of its neighbours.", default_factory=list)
 
 
 class Workflow(_Part):
@@ -303,7 +314,7 @@ class Workflow(_Part):
     parameters: dict[Name, Parameter] = _key("The values that the caller gives.", default_factory=dict)
     secrets: list[Name] = _key("Read from WELLWORN_SECRET_<NAME> or the keyring.", default_factory=list)
     outputs: list[Name] = _key("The values read that the result returns.", default_factory=list)
-    login: Login | None = None
+    login: Login | None = _key("How to sign in. It is skipped while a saved session holds.")
     interruptions: list[Step] = _key("Clicks that clear a banner or pop-up whenever it shows.", default_factory=list)
     steps: list[Step] = Field(description="What to do, in order.", min_length=1)
     final: list[Check] = _key("Must hold at the end. They prove the last write.", default_factory=list)

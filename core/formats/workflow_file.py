@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.composer import MaxDepthExceededError
@@ -25,6 +26,7 @@ LARGEST_FILE = 2_000_000
 MOST_NODES = 50_000  # with aliases expanded
 DEEPEST = 40
 _MANY_LINES = 10_000  # the length of a span that ends on a later line
+_LONGEST_EXCERPT = 400
 
 _FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns", RECHECK}
 _ONE_LINE = 100  # characters of a check that still read well between braces
@@ -37,7 +39,18 @@ _EXPECTED = {
     "string_type": "Expected text here. A value that begins with [ or { needs quotes.",
     "bool_parsing": "Expected true or false.",
     "int_parsing": "Expected a whole number.",
+    "string_pattern_mismatch": "A name is one word of letters, digits, dots and dashes, as in send-mail.",
     "too_short": "This list is empty. Add an item.",
+}
+# What YAML's complaint usually comes from, told by the text. The first that fits the line, or the one above, is given.
+_SLIPS = {
+    r"^(<{7}|={7}|>{7})": "Resolve the merge conflict.",
+    r"(^ *|:)[^\S \n]": "Use plain spaces, not tabs or no-break spaces.",
+    r"^```": "Remove the lines of backticks.",
+    r"^---": "A file holds one workflow.",
+    r"[\[{][^'\"\n]*\$\{": "Between braces or brackets, a value with ${…} needs single quotes.",
+    r"^[ -]*\w+: [^'\[{\n].*: ": "A value with ': ' in it needs single quotes.",
+    r"": "Check the indents and the quotes, here and on the line above.",
 }
 # What other YAML readers would take for something else than text.
 _RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*|[:?].*")
@@ -67,17 +80,19 @@ class WorkflowFile:
 
     def line_of(self, part: BaseModel) -> int | None:
         place = self.place_of(part)
-        return None if place is None else _nearest(self.spans, place).line + 1
+        return None if place is None else self.position(place)[0]
 
-    def line_at(self, place: Place) -> int:
-        return _nearest(self.spans, place).line + 1
+    def position(self, place: Place) -> tuple[int, int]:
+        """The line and the column, from 1."""
+        span = _nearest(self.spans, place)
+        return span.line + 1, span.column + 1
 
-    def point_at(self, place: Place) -> str:
-        return _excerpt(self.path, self.text, _nearest(self.spans, place))
+    def point_at(self, place: Place, *, key: bool = False) -> str:
+        return _excerpt(self.path, self.text, _nearest(self.spans | self.keys if key else self.spans, place))
 
-    def point_at_line(self, number: int) -> str:
-        """The first value on the line: for a step, its target."""
-        spans = [span for place, span in self.spans.items() if place and span.line + 1 == number]
+    def point_at_line(self, line: int, column: int | None = None) -> str:
+        """The first value that begins there, or later on the line: for a step, its target."""
+        spans = [s for place, s in self.spans.items() if place and s.line + 1 == line and s.column + 1 >= (column or 1)]
         whole = [span for span in spans if span.length < _MANY_LINES] or spans or [self.spans[()]]
         return _excerpt(self.path, self.text, whole[0])
 
@@ -100,12 +115,12 @@ def loads(text: str, path: str = "workflow") -> WorkflowFile:
         raise BadInput(f"{path} is not a workflow: it has no line `wellworn: {VERSION}`. `wellworn compile` makes one.")
     if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
-    reader.spell_out_rechecks(data)
+    strays = list(reader.spell_out_rechecks(data))  # told last: a fault in the step that fills explains them
     try:
         workflow = Workflow.model_validate(data)
     except ValidationError as error:
         raise reader.explain(error) from None
-    for place, message in _unknown_names(workflow):
+    for place, message in [*strays, *_unknown_names(workflow)]:
         raise reader.error(message, place)
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
 
@@ -174,13 +189,20 @@ class _Reader:
         except MaxDepthExceededError:
             raise self._too_big() from None
         except MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            hint = "A value with ': ', ' #' or braces in it needs quotes, and indents are spaces."
-            excerpt = _excerpt(self.path, self.text, Span(mark.line, mark.column, 1))
-            raise BadInput(f"This is not valid YAML: {error.problem or error.context}. {hint}\n{excerpt}") from None
+            raise self._malformed(error) from None
         except (YAMLError, RecursionError) as error:
             raise BadInput(f"{self.path} is not valid YAML: {str(error).splitlines()[0]}") from None
         return root and self._plain(root, ())
+
+    def _malformed(self, error: MarkedYAMLError) -> BadInput:
+        mark = error.problem_mark or error.context_mark
+        lines = self.text.split("\n")
+        nearby = [(number, line) for number, line in enumerate(lines) if mark.line - 1 <= number <= mark.line][::-1]
+        slips = ((n, hint) for sign, hint in _SLIPS.items() for n, line in nearby if re.search(sign, line))
+        number, hint = next(slips)
+        excerpt = _excerpt(self.path, self.text, Span(number, mark.column if number == mark.line else 0, 1))
+        problem = (error.problem or error.context).removeprefix("but ")
+        return BadInput(f"This is not valid YAML ({problem}). {hint}\n{excerpt}")
 
     def _plain(self, node: Node, place: Place) -> Any:
         if len(place) > DEEPEST or len(self.spans) > MOST_NODES:
@@ -209,13 +231,17 @@ class _Reader:
         if self.text.startswith("!", start):
             raise self.error("YAML takes a leading ! for a tag, and drops it. Put the value in quotes.", place)
         if isinstance(node, ScalarNode) and not node.style:
+            if place and not node.value:
+                message = 'This has no value. Write "" for an empty text, and put one that begins with # in quotes.'
+                raise self.error(message, place, key=True)
             if node.anchor and f"*{node.anchor}" not in self.text:
                 raise self.error("YAML takes a leading & for an anchor, and drops it. Put the value in quotes.", place)
             if re.match(r" #[^\s#]", self.text[end : end + 3]) and not node.value.endswith('"'):
                 message = "YAML cuts this value at the #. Put it in single quotes, or begin the comment with '# '."
                 raise self.error(message, place)
 
-    def spell_out_rechecks(self, data: dict[str, Any]) -> None:
+    def spell_out_rechecks(self, data: dict[str, Any]) -> Iterator[tuple[Place, str]]:
+        """Yields those that name no field."""
         for place, step, entered in shorthand.with_entries(data.get("steps"), ("steps",)):
             if RECHECK not in step:
                 continue
@@ -224,7 +250,8 @@ class _Reader:
             for index, target in enumerate(_as_list(step.pop(RECHECK))):
                 if not isinstance(target, str) or target not in entered:
                     hint = suggestion(str(target), entered) or " Name it as its step does, or check it under before."
-                    raise self.error(f"No earlier step fills or selects {target}.{hint}", (*place, RECHECK, index))
+                    yield (*place, RECHECK, index), f"No earlier step fills or selects {target}.{hint}"
+                    continue
                 self.spans[*place, "before", len(before)] = _nearest(self.spans, (*place, RECHECK, index))
                 before.append({"value": target, "equals": entered[target]})
 
@@ -233,8 +260,7 @@ class _Reader:
         return BadInput(f"{message}\n{_excerpt(self.path, self.text, span)}")
 
     def explain(self, error: ValidationError) -> BadInput:
-        # A misspelt key also causes a missing one, and of a union's errors the deepest says most.
-        first = max(error.errors(), key=lambda e: (e["type"] == "extra_forbidden", len(e["loc"])))
+        first = max(error.errors(), key=_telling)
         place, last = first["loc"], str(first["loc"][-1]) if first["loc"] else ""
         if first["type"] == "extra_forbidden":
             known = _keys_at(place[:-1])
@@ -242,7 +268,8 @@ class _Reader:
             return self.error(f"{last} is not a key here.{hint}", place, key=True)
         if first["type"] == "literal_error":
             words = re.findall(r"'([^']*)'", first["msg"])
-            return self.error(f"Expected {' or '.join(words)}.{suggestion(str(first['input']), words)}", place)
+            hint = suggestion(str(first["input"]), words)
+            return self.error(f"Expected {', '.join(words[:-1])} or {words[-1]}.{hint}", place)
         if first["type"] in _EXPECTED:
             return self.error(_EXPECTED[first["type"]], place)
         if first["type"] == "missing":
@@ -253,6 +280,14 @@ class _Reader:
             else first["msg"].removeprefix("Value error, "),
             place,
         )
+
+
+def _telling(error: ErrorDetails) -> tuple[bool, int, bool, int]:
+    """A misspelt key also causes a missing one, and a faulty step a faulty recheck. Of the rest, the deepest."""
+    place = error["loc"]
+    step = place[1] if place[:1] == ("steps",) and place[1:] else 0
+    is_word = error["type"] == "literal_error" and isinstance(error["input"], str)
+    return error["type"] == "extra_forbidden", -int(step), is_word, len(place)
 
 
 def _keys_at(place: Place) -> list[str]:
@@ -291,11 +326,15 @@ def _nearest(spans: dict[Place, Span], place: Place) -> Span:
 
 
 def _excerpt(path: str, text: str, span: Span) -> str:
-    line = [*text.split("\n"), ""][span.line][:400]
+    from rich.cells import cell_len  # a run that holds never comes here
+
+    line = [*text.split("\n"), ""][span.line].replace("\t", " ")
+    cut = span.column - _LONGEST_EXCERPT // 2 if span.column > _LONGEST_EXCERPT - 20 else 0
+    line, column = line[cut : cut + _LONGEST_EXCERPT], span.column - cut
     number = str(span.line + 1)
-    carets = "^" * max(1, min(span.length, len(line) - span.column))
+    carets = " " * cell_len(line[:column]) + "^" * max(1, cell_len(line[column : column + span.length]))
     margin = " " * len(number)
-    return f"{margin}--> {path}:{number}:{span.column + 1}\n{number} | {line}\n{margin} | {' ' * span.column}{carets}"
+    return f"{margin}--> {path}:{number}:{span.column + 1}\n{number} | {line}\n{margin} | {carets}"
 
 
 def _check_styled(check: dict[str, Any]) -> Any:
