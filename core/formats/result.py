@@ -1,6 +1,6 @@
 """The result of a run, and the ledger's entry for a write."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -87,3 +87,23 @@ class Result(BaseModel):
     @property
     def exit_code(self) -> int:
         return 2 if self.cause == "bad_input" else _EXIT_CODES[self.status]
+
+    def raise_for_status(self) -> Self:
+        """Raises RunFailed unless the run succeeded, or was a dry run that reached its write."""
+        if self.exit_code:
+            raise RunFailed(self)
+        return self
+
+
+class RunFailed(Exception):
+    """A run ended `failed`, `uncertain` or `partial`. Only after `failed` is it safe to run again."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        result = self.result
+        where = f" at line {result.line}" if result.line else ""
+        run = f" (run {result.run})" if result.run else ""
+        return f"{result.workflow or 'The task'} ended {result.status}{where}{run}: {result.reason}"
