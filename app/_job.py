@@ -74,8 +74,7 @@ def prepare(
 
     A key may have its result already, which needs no secret, file or function: those are then left as `obstacle`.
     """
-    if site:
-        file = replace(file, workflow=file.workflow.model_copy(update={"site": origin(checked_site(site))}))
+    file = on_site(file, site)
     workflow, settings = file.workflow, settings or Settings()
     if only_login:
         workflow = _login_part(workflow)
@@ -83,11 +82,17 @@ def prepare(
     try:
         check_files(workflow, job.params)
         check_functions(workflow, settings.functions)
-        return replace(job, secrets=_checked_secrets(workflow, secrets))
+        return replace(job, secrets=checked_secrets(workflow, secrets))
     except BadInput as error:
         if key is None:
             raise
         return replace(job, obstacle=error)
+
+
+def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
+    if not site:
+        return file
+    return replace(file, workflow=file.workflow.model_copy(update={"site": origin(checked_site(site))}))
 
 
 def prepare_to_settle(
@@ -101,7 +106,7 @@ def prepare_to_settle(
     job = Job(file, params, dict(secrets or {}), settings or Settings())
     try:
         check_functions(file.workflow, job.settings.functions, proofs_only=True)
-        hidden = _checked_secrets(file.workflow, secrets)
+        hidden = checked_secrets(file.workflow, secrets)
     except BadInput as error:  # only a proof needs them
         return replace(job, obstacle=error)
     return replace(job, params=Masker(hidden).restored(params), secrets=hidden)
@@ -115,7 +120,7 @@ def _checked_key(key: str | None) -> str | None:
     return key
 
 
-def _checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict[str, str]:
+def checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict[str, str]:
     hidden = read_secrets(workflow.secrets, workflow.site, given)
     for _, text in templates(workflow):
         for slot in template.slots(text):

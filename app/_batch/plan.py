@@ -7,7 +7,7 @@ row stands, and two identical rows are two requests.
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from wellworn._job import Job
@@ -25,7 +25,7 @@ _KEY = re.compile(r"(?s)(?P<batch>.*)#(?P<request>[0-9a-f]{32})-\d+")
 class Item:
     label: str  # how a message names it
     job: Job
-    rank: Sequence[str] = ()  # orders identical rows the same way, however they are sorted
+    rank: tuple[str, ...] = ()  # orders identical rows the same way, however they are sorted
     result: Result | None = None
     is_due: bool = True
     is_in_doubt: bool = False  # an earlier run may have written

@@ -25,6 +25,7 @@ COMMANDS = {
     "Run it": [
         "run",
         "do",
+        "batch",
         "login",
     ],
     "Keep a library": [

@@ -20,7 +20,7 @@ from wellworn.core.formats.result import Result
 from wellworn.core.formats.workflow import Step
 from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.home import open_home
-from wellworn.library.life import open_library
+from wellworn.library.life import Library, open_library
 from wellworn.library.runs import Runs
 
 from ._shared import on_interrupt, params_from
@@ -91,9 +91,14 @@ def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
         check_table_output(job.workflow)
     job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
     job = replace(job, screenshots=options.get("screenshots", False))
-    version = engine.library.with_text(job.file.text)
-    is_proven = (version and version.state == "validated") or engine.runs.has_succeeded(job.file.text)
-    return job if is_proven or options["dry_run"] else replace(job, may_write=asking(job.workflow.site, options))
+    if options["dry_run"] or is_proven(engine.library, engine.runs, job.file):
+        return job
+    return replace(job, may_write=asking(job.workflow.site, options))
+
+
+def is_proven(library: Library, runs: Runs, file: WorkflowFile) -> bool:
+    version = library.with_text(file.text)
+    return bool(version and version.state == "validated") or runs.has_succeeded(file.text)
 
 
 def with_engine(work: Callable[[Engine], Awaitable[T]], *, headed: bool = False) -> T | Result:

@@ -41,7 +41,7 @@ def read_params(path: str | Path) -> dict[str, Any]:
     content = read_bytes(path, "parameter file", LARGEST_PARAMS_FILE)
     try:
         params = json.loads(
-            content, parse_float=str, parse_int=str, parse_constant=_no_value, object_pairs_hook=_without_repeats
+            content, parse_float=str, parse_int=str, parse_constant=_no_value, object_pairs_hook=without_repeats
         )
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not Unicode text. Save it as UTF-8.") from None
@@ -52,7 +52,7 @@ def read_params(path: str | Path) -> dict[str, Any]:
     return params
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for name, value in pairs:
         if name in mapping:

@@ -1,0 +1,132 @@
+"""Turns a cell into the value that its parameter takes. What can be read two ways is refused, never guessed."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from wellworn.core.formats import template
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.template import ISO_DATE
+from wellworn.core.formats.workflow import Parameter, Workflow
+from wellworn.core.formats.workflow_file import templates
+
+from .table import Cell
+
+_DAYS = [
+    *(mark.join(order) for mark in "-/." for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))),
+    *(
+        form.replace("%b", month)
+        for month in ("%b", "%B")
+        for form in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y")
+    ),
+]
+_MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_NUMBERS = {
+    mark: re.compile(rf"([+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’\xa0\u202f][0-9]{{3}})+))(?:[{mark}]([0-9]+))?")
+    for mark, group in (".,", ",.")
+}
+
+
+@dataclass(frozen=True)
+class Locale:
+    """What is known of how the file spells things."""
+
+    folder: Path
+    date_format: str | None = None
+    decimal: str | None = None
+    has_semicolons: bool = False  # as where the comma is the decimal mark
+
+
+@dataclass(frozen=True)
+class Column:
+    parameter: Parameter
+    locale: Locale
+    date_spellings: list[str]  # how the workflow may want a date; none if it wants no date
+    is_number: bool
+
+    @classmethod
+    def of(cls, workflow: Workflow, name: str, locale: Locale) -> "Column":
+        """A parameter is a date or a number by a conversion in the workflow, or else by its example."""
+        parameter = workflow.parameters[name]
+        slots = [slot for _, text in templates(workflow) for slot in template.slots(text) if slot.name == name]
+        conversions = dict(slot.conversion.partition(" ")[::2] for slot in slots)
+        example = parameter.example if isinstance(parameter.example, str) and not parameter.enum else ""
+        dates = list(_readings(example))
+        if "date" in conversions:
+            dates = [conversions["date"].rpartition(" to ")[0] or ISO_DATE]
+        return cls(parameter, locale, dates, "number" in conversions or bool(re.fullmatch(r"-?\d+\.\d+", example)))
+
+    def value(self, cell: Cell) -> object:
+        text = cell.text
+        if cell.fault:
+            raise BadInput(cell.fault)
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            raise BadInput(f"It holds the spreadsheet's error {text}. Mend its formula.")
+        if _SHORTENED.fullmatch(text):
+            raise BadInput(f"A spreadsheet has shortened it to {text}. Store the column as text, with all its digits.")
+        if self.parameter.type == "list":
+            return _items(text)
+        if self.parameter.type == "file":
+            return str(self.locale.folder / Path(text).expanduser())
+        if self.date_spellings and text:
+            return self._date(text)
+        return self._number(text) if self.is_number and not cell.is_exact else text
+
+    def _date(self, text: str) -> str:
+        given, stated = _MIDNIGHT.sub("", text), self.locale.date_format
+        days = {*(_readings(given, (stated,)) if stated else {}).values()} or {*_readings(given).values()}
+        if len(days) > 1:
+            one, other = (f"{day.day} {day:%B}" for day in sorted(days))
+            raise BadInput(
+                f"The date {text} is ambiguous: {one} or {other}. "
+                f"Write it like 2025-03-31, or add --date-format {' or '.join(_readings(given))}."
+            )
+        if days and stated and not (_readings(given, (stated,)) or re.match(r"\d{4}", given)):
+            raise BadInput(f"The date {text} does not fit --date-format {stated}.")
+        if not days:
+            raise BadInput(f"{text!r} is not a date with a whole year. Write it like 2025-03-31, or add --date-format.")
+        day = days.pop()
+        spellings = [stated] if stated in self.date_spellings else self.date_spellings
+        spelled = {day.strftime(spelling or "") for spelling in spellings}
+        if len(spelled) > 1 and text not in spelled:
+            raise BadInput(
+                f"The workflow's example {self.parameter.example} does not tell how the site spells a date. "
+                f"Add --date-format {' or '.join(self.date_spellings)}, as the site has it."
+            )
+        return spelled.pop() if len(spelled) == 1 else text
+
+    def _number(self, text: str) -> str:
+        """With a point and without groups. Other text is left to the workflow's own checks."""
+        marks = self.locale.decimal or (".," if self.locale.has_semicolons or "," in text else ".")
+        found = [number for mark in marks if (number := _NUMBERS[mark].fullmatch(text))]
+        readings = {".".join(filter(None, [re.sub(r"[^\d+-]", "", number[1]), number[2]])) for number in found}
+        if len(readings) > 1:
+            raise BadInput(
+                f"The number {text} is ambiguous: {' or '.join(sorted(readings))}. Add --decimal . or --decimal ,"
+            )
+        if not readings and re.fullmatch(r"[+-]?[\d.,]+", text) and self.locale.decimal:
+            raise BadInput(f"The number {text} does not fit --decimal {self.locale.decimal}")
+        return readings.pop() if readings else text
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str, spellings: tuple[str, ...] = tuple(_DAYS)) -> dict[str, datetime]:
+    found = {}
+    for spelling in spellings:
+        with suppress(ValueError, re.error):
+            found[spelling] = datetime.strptime(text, spelling)
+    return found
+
+
+def _items(text: str) -> object:
+    """A JSON list, or one item on each line of the cell."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(items := json.loads(text, parse_float=str, parse_int=str), list):
+            return items
+    return [line.strip() for line in text.split("\n") if line.strip()]

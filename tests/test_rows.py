@@ -1,0 +1,195 @@
+"""Files of rows, as people and spreadsheets save them: the same values, or a message that names the place."""
+
+import csv
+import io
+import json
+import random
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+
+from wellworn._batch.rows import Checker, read_table
+from wellworn._batch.spellings import Locale
+from wellworn._job import prepare
+from wellworn.core.formats import workflow_file
+from wellworn.core.formats.errors import BadInput
+
+FILE = workflow_file.loads("""
+wellworn: 1
+name: order
+task: Order
+site: http://127.0.0.1:1
+parameters:
+  first_name: {type: string, example: Ann}
+  zip: {type: string, example: "01234", default: ""}
+  price: {type: string, example: "19.50", default: "1.00"}
+  day: {type: string, default: "2025-01-01"}
+  size: {type: string, enum: [S, L], default: S}
+  tags: {type: list, default: []}
+steps:
+  - open: /?q=${first_name}&d=${day|date %Y-%m-%d to %d.%m.%Y}
+""")
+CLEAN = "first_name,zip,note\nZoë,00123,a\nJürgen,04500,b\n"
+PEOPLE = [("Zoë", "00123"), ("Jürgen", "04500")]
+
+
+@pytest.fixture
+def read(tmp_path):
+    """The values of `names` in each row."""
+
+    def read(content, *names, suffix=".csv", date_format=None, decimal=None, constants=None, **reading):
+        path = tmp_path / f"rows{suffix}"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        table = read_table(path, FILE.workflow.parameters, **reading)
+        locale = Locale(tmp_path, date_format, decimal, table.delimiter == ";")
+        items = Checker(FILE.workflow, table, locale, lambda row: prepare(FILE, row), constants or {}).items()
+        return [tuple(item.job.params[name] for name in names or ("first_name", "zip")) for item in items]
+
+    return read
+
+
+def workbook(*rows, edit=lambda sheet: None):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    edit(book.active)
+    book.save(saved)
+    return saved.getvalue()
+
+
+FORMS = {
+    "clean": CLEAN,
+    "mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "Windows-1252 and semicolons": CLEAN.replace(",", ";").encode("cp1252"),
+    "UTF-16 and tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "title": '"May" orders, first name and zip\n,,\n' + CLEAN,
+    "empty rows": "\n" + CLEAN.replace("a\n", "a\n\n,,\n  \n"),
+    "other headers": CLEAN.replace("first_name,zip", " First Name ,ZIP"),
+    "spaces": CLEAN.replace(",", " , "),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "joined": "first_name,zip\nZoë,00123\n\ufefffirst_name,zip\nJürgen,04500",
+    "kept as text": CLEAN.replace("00123", '="00123"').replace("04500", '"=""04500"""'),
+    "JSON Lines": '{"First name": "Zoë", "zip": "00123"}\r\n\n{"zip": "04500", "First name": "J\\u00fcrgen"}',
+    "XLSX": workbook(["Orders"], [], ["First name", "Zip"], *PEOPLE),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_same_values(read, form):
+    assert read(FORMS[form]) == PEOPLE
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_text_comes_back_as_it_was_written(read, seed):
+    chance = random.Random(seed)
+    encoding = chance.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+    pieces = [*",;\t|\"'\n=€ëß±§ 0", "“q”", *(["日本", "🙂", "→★", "\u2028"] if encoding != "cp1252" else [])]
+    rows = [tuple(f"a{'x'.join(chance.choices(pieces, k=4))}z" for _ in range(2)) for _ in range(3)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=chance.choice(",;\t|")).writerows([("first_name", "zip"), *rows])
+    assert read(text.getvalue().encode(encoding)) == rows
+    lines = (json.dumps({"first_name": name, "zip": code}, ensure_ascii=False) for name, code in rows)
+    assert read("\n".join(lines).encode(encoding), suffix=".jsonl") == rows
+
+
+def test_another_encoding_is_named(read):
+    assert read("first_name\nИван".encode("cp1251"), encoding="cp1251") == [("Иван", "")]
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "options", "value"),
+    [
+        ("day", "31/03/2025", {}, "2025-03-31"),
+        ("day", "3/31/2025 0:00", {}, "2025-03-31"),
+        ("day", "2 Feb 2025", {}, "2025-02-02"),
+        ("day", "02.02.2025", {}, "2025-02-02"),
+        ("day", "01/02/25", {"date_format": "%d/%m/%y"}, "2025-02-01"),
+        ("day", "2025-01-02", {"date_format": "%d/%m/%Y"}, "2025-01-02"),
+        ("day", "", {}, "2025-01-01"),
+        ("price", "19,50", {}, "19.50"),
+        ("price", "1.234,50", {}, "1234.50"),
+        ("price", "1,234.50", {}, "1234.50"),
+        ("price", "1.234", {"decimal": ","}, "1234"),
+        ("zip", "01/02/2025", {}, "01/02/2025"),
+        ("tags", '"a\r\nb, c"', {}, ["a", "b, c"]),
+        ("tags", '["a", 1.50]', {}, ["a", "1.50"]),
+    ],
+)
+def test_a_cell_becomes_its_parameters_value(read, column, text, options, value):
+    assert read(f"first_name;{column}\nAnn;{text}", column, **options) == [(value,)]
+
+
+def test_a_workbook_gives_what_its_author_sees(read):
+    def edit(sheet):
+        sheet["B2"].number_format, sheet["C2"].number_format, sheet["B3"].number_format = "00000", "#,##0.00", "0%"
+        sheet["C3"].number_format = "0.00"
+        sheet.merge_cells("A2:A3")
+        sheet["XFD1048576"].number_format = "0"
+        sheet.parent.create_sheet("Notes", 0).append(["Nothing to see"])
+
+    rows = ["Ann", 123, 19.5, date(2025, 2, 1)], [None, 0.07, 1.234, datetime(2025, 1, 2)], [7, 0.1 + 0.2, 5]
+    assert read(
+        workbook(["first_name", "zip", "price", "day"], *rows, edit=edit), "first_name", "zip", "price", "day"
+    ) == [
+        ("Ann", "00123", "19.50", "2025-02-01"),
+        ("Ann", "7%", "1.234", "2025-01-02"),
+        ("7", "0.3", "5", "2025-01-01"),
+    ]
+
+
+def test_of_two_sheets_that_fit_one_must_be_chosen(read):
+    def edit(sheet):
+        sheet.parent.copy_worksheet(sheet)["A2"] = "Bo"
+
+    content = workbook(["first_name"], ["Ann"], edit=edit)
+    with pytest.raises(BadInput, match="--sheet"):
+        read(content)
+    assert read(content, sheet="Sheet Copy") == [("Bo", "")]
+
+
+def hide(sheet):
+    sheet.row_dimensions[2].hidden = True
+
+
+REFUSED = {
+    "row 2, column Day: The date 01/02/2025 is ambiguous: 2 January or 1 February": "first_name,Day\nAnn,01/02/2025",
+    "row 2, column day: .* whole year": "first_name,day\nAnn,25/03/24",
+    "row 2, column price: The number 1.234 is ambiguous": "first_name;price\nAnn;1.234",
+    "row 2, column zip: A spreadsheet has shortened it": "first_name,zip\nAnn,4.91512E+12",
+    "row 2, column zip: .*#N/A": "first_name,zip\nAnn,#N/A",
+    "(?s)2 of 3 rows.*row 3, column first_name: It is empty.*row 3, column size: .*row 5, column size": "first_name,size\nAnn,S\n,M\n\nBo,XL",
+    "row 3: It has more cells": "first_name,zip,note\nAnn,1,\nLee, Bo,2,\nCy,3,",
+    "Row 2 cannot be read": 'first_name,zip\n"Ann,1\nBo,2\n',
+    "Row 1 looks like data": "Ann,1\nfirst_name,zip\nzed,2",
+    "No column is named first_name": "zip\n1",
+    "No column is named price. Rename the column 'prise'": "first_name,prise\nAnn,2",
+    "zip is given by column 2 .* and by column 3": "first_name,zip,ZIP\nAnn,1,2",
+    "no header": "",
+    "not text": bytes(range(256)),
+    "old .xls": b"\xd0\xcf\x11\xe0",
+    "damaged": FORMS["XLSX"][:300],
+    "Row 2 is not valid JSON": '{"first_name": "Ann"}\n{"first_name": "Bo",}',
+    "zip is given twice": '{"first_name": "Ann", "zip": 1, "zip": 2}',
+    "row 1, column first_name: .*not Unicode": '{"first_name": "\\ud800"}',
+    "row 2, column zip: Its formula": workbook(["first_name", "zip"], ["Ann", "=1+1"]),
+    "row 2, column zip: .*15 digits": workbook(["first_name", "zip"], ["Ann", 4111111111111110]),
+    "row 2: It is hidden": workbook(["first_name"], ["Ann"], edit=hide),
+    "over 100,000 rows": "first_name\n" + "a\n" * 100_001,
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_what_cannot_be_read_for_sure_is_named(read, message):
+    with pytest.raises(BadInput, match=message):
+        read(REFUSED[message])
+
+
+def test_a_value_for_every_row(read):
+    assert read("zip\n1\n2", constants={"first_name": "Ann"}) == [("Ann", "1"), ("Ann", "2")]
+    with pytest.raises(BadInput, match="and by --param"):
+        read(CLEAN, constants={"zip": "1"})
+    with pytest.raises(BadInput, match=r"^order has no parameter sise"):
+        read(CLEAN, constants={"sise": "L"})
