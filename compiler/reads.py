@@ -43,8 +43,11 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
 
 def add_carried_values(line: Timeline, flow: Flow, login: list[Move]) -> None:
     """Typed text that no parameter gives, and that stood under a caption on an earlier page, is read afresh."""
+    typed: set[str] = set()
     for move in [move for move in line.moves if move.verb == "fill" and move not in login]:
-        text = squeeze(move.action.value)
+        if (text := squeeze(move.action.value)) in typed:
+            continue  # a page that shows it since has it from the user
+        typed.add(text)
         is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
         if is_given or not text or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line.header.task):
             continue
