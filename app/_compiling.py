@@ -1,10 +1,11 @@
 """Compiles a trace file into a workflow file."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from wellworn.compiler import compile_trace
+from wellworn.compiler import compile_trace, compile_traces
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import write_text
@@ -14,19 +15,32 @@ from wellworn.core.formats.workflow_file import WorkflowFile
 
 
 def compile_to_file(
-    trace: Path, out: Path | None = None, *, name: str | None = None, outputs: dict[str, str] | None = None
+    trace: Path,
+    out: Path | None = None,
+    *,
+    name: str | None = None,
+    outputs: dict[str, str] | None = None,
+    more: Sequence[Path] = (),
+    failed: Sequence[Path] = (),
 ) -> tuple[WorkflowFile, list[str]]:
-    """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten."""
+    """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
+
+    `more` are further recordings of the same task, and `failed` those in which it went wrong.
+    """
     if name is not None and not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise BadInput(f"{name!r} cannot be a workflow's name. Use letters, digits and dashes.")
     for output in outputs or {}:
         if not re.fullmatch(NAME, output):
             raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
     recorded = read_trace(trace)
-    compiled = compile_trace(recorded, name=name, outputs=outputs)
+    if more or failed:
+        taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
+        compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
+    else:
+        compiled = compile_trace(recorded, name=name, outputs=outputs)
     text, path = workflow_file.dumps(compiled.workflow), out or trace.with_suffix(".yaml")
-    if path.resolve() == trace.resolve():
-        raise BadInput(f"The workflow would overwrite the trace {trace}. Choose another --out.")
+    if path.resolve() in [given.resolve() for given in (trace, *more, *failed)]:
+        raise BadInput(f"The workflow would overwrite the trace {path}. Choose another --out.")
     if out is None and path.is_file() and not _is_unedited(path, text, recorded):
         raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
     file = workflow_file.loads(text, str(path))

@@ -1,7 +1,7 @@
 """The passes, in order. They are pure: the same trace always gives the same workflow."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wellworn.core.formats import fingerprint, template
 from wellworn.core.formats.errors import BadInput
@@ -24,9 +24,13 @@ from .words import COMMITTING, words_in
 class Compiled:
     workflow: Workflow
     warnings: list[str]
+    moves: list[Move] = field(default_factory=list)  # of the task, with every round and before any shortcut
 
 
-def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, str] | None = None) -> Compiled:
+def compile_trace(
+    trace: Trace, *, name: str | None = None, outputs: dict[str, str] | None = None, direct: bool = True
+) -> Compiled:
+    """Without `direct`, the opening links and searches are kept as they were recorded."""
     trace = marks.as_meant(trace)
     line = timeline.build(trace)
     marked = marks.split_proofs(line, trace)
@@ -53,7 +57,10 @@ def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, s
         login = []  # signing in is the task
     task = _task_moves(line, login)
     final = _add_checks(line, flow, addresses, task, marked)
-    start, task = task[0].step.open, shortcuts.shorten(task, addresses)
+    # Where each item has its own write, the opening may be a part of the first round.
+    has_rounds = bool(flow.items) and sum(bool(move.writes) for move in task) > 1
+    start, moves = task[0].step.open, task
+    task = shortcuts.shorten(task, addresses) if direct and not has_rounds else task
     body = loops.fold(_with_tab_switches(task), flow)
     last_write = next((move.step for move in reversed(task) if move.writes), None)
     if last_write and isinstance(last_write.proof, list) and any(step is last_write for step in body):
@@ -77,7 +84,7 @@ def compile_trace(trace: Trace, *, name: str | None = None, outputs: dict[str, s
         fingerprints=_fingerprints(addresses, [*login, *task]),
     )
     _declare_values(workflow, line, flow)
-    return Compiled(workflow, line.warnings)
+    return Compiled(workflow, line.warnings, moves)
 
 
 def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:

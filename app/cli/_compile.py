@@ -6,17 +6,32 @@ import click
 
 
 @click.command("compile")
-@click.argument("trace", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), help="Where the workflow goes.  [default: beside the trace]")
+@click.argument("traces", metavar="TRACE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="Where the workflow goes.  [default: beside the first trace]"
+)
 @click.option("--name", help="The workflow's name.  [default: from the task]")
 @click.option(
     "--output", "outputs", multiple=True, metavar="NAME=VALUE", help="Return what stands where this text stood."
 )
-def command(trace: Path, out: Path | None, name: str | None, outputs: tuple[str, ...]) -> None:
-    """Turn a trace into a workflow."""
+@click.option(
+    "--failed",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="TRACE",
+    help="A session that went wrong, as evidence against.",
+)
+def command(
+    traces: tuple[Path, ...], failed: tuple[Path, ...], out: Path | None, name: str | None, outputs: tuple[str, ...]
+) -> None:
+    """Turn a trace, or several of one task, into a workflow.
+
+    Among several, what differs becomes a parameter, what only some have becomes optional, and what repeats a loop.
+    """
     from wellworn._compiling import compile_to_file
 
     from ._shared import pairs
     from ._telling import tell_compiled
 
-    tell_compiled(*compile_to_file(trace, out, name=name, outputs=dict(pairs("--output", outputs))))
+    returned = dict(pairs("--output", outputs))
+    tell_compiled(*compile_to_file(traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed))

@@ -100,19 +100,20 @@ def _final(old: Workflow, new: Workflow) -> Iterator[str]:
 
 def _lost(old: list[Check], new: list[Check], subject: str) -> Iterator[str]:
     for check in old:
-        if not any(_implies(other, check) for other in new):
-            rest = " and ".join(_spelled(other) for other in new if other not in old)
+        if not any(implies(other, check) for other in new):
+            rest = " and ".join(spelled(other) for other in new if other not in old)
             yield f"{subject} " + (
-                f"was loosened or changed: {_spelled(check)} is now {rest}." if rest else f"lost {_spelled(check)}."
+                f"was loosened or changed: {spelled(check)} is now {rest}." if rest else f"lost {spelled(check)}."
             )
 
 
-def _spelled(check: Check) -> str:
+def spelled(check: Check) -> str:
     said = [f"{'.'.join(k for k in place if isinstance(k, str))}: {text}" for place, text in templates(check)]
     return f"`{', '.join(said)}`"
 
 
-def _implies(new: Check, old: Check) -> bool:
+def implies(new: Check, old: Check) -> bool:
+    """Wherever `new` holds, `old` does."""
     if old.backend or new.backend:
         return _backend_implies(new.backend, old.backend)
     return (
@@ -257,12 +258,12 @@ def _page_checks(old: Workflow, new: Workflow) -> Iterator[str]:
     added = [check for check in now if check not in before]
     for check in before:
         if kept := next((other for other in now if other == check), None) or next(
-            (other for other in now if _implies(other, check) or (other in added and _gist(other) == _gist(check))),
+            (other for other in now if implies(other, check) or (other in added and _gist(other) == _gist(check))),
             None,
         ):
             now.remove(kept)
         else:
-            yield f"A check was dropped: {_spelled(check)}."
+            yield f"A check was dropped: {spelled(check)}."
     needed = {str(step) for step in walk(old.steps) if not step.optional}
     needed -= {str(step) for step in walk(old.steps) if step.optional}
     for step in walk(new.steps):
