@@ -45,7 +45,7 @@ def _adopt(library: Library, parent: Version, path: Path, result: Result) -> str
 def load_workflow(library: Library, given: str, *, to_validate: bool = False) -> WorkflowFile:
     """A file's path, a library name, or NAME@N. A name means the version in use, or for the gate a newer candidate."""
     if not is_name(given) or Path(given).is_file():
-        return workflow_file.load(given)
+        return workflow_file.load(given, library.proven_text)
     try:
         for known in library.named(given):
             library.keep_edit(known)

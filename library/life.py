@@ -129,6 +129,13 @@ class Library(Versions):
         trusted = self.trusted(versions[0].name)
         return trusted if trusted in living else (living or versions)[-1]
 
+    def proven_text(self, name: str) -> str:
+        """For another workflow to use: the version in use, or with NAME@N any that has passed the gate."""
+        version = self.current(name) if "@" not in name else self.named(name)[0]
+        if version.state != "validated" and not ("@" in name and version.proved_on):
+            raise BadInput(f"{version} is {version.state}. `wellworn validate {version}` proves it.")
+        return self.file(version).text
+
     def listed(self, *, with_all: bool = False) -> list[Version]:
         """Without what is retired, or older than the version in use."""
         for version in self.select():

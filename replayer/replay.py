@@ -108,7 +108,8 @@ class Replay:
             writer, outer_is_last = self.session.writer, self.session.writer.is_last_round
             for number, item in enumerate(rounds, 1):
                 writer.is_last_round = outer_is_last and number == len(rounds)
-                values.pop(f"{step.as_}|id", None)
+                for name in [name for name in values if name.startswith((f"{step.as_}|", f"{step.as_}."))]:
+                    del values[name]  # the last round's ids must not pass for this one's
                 values |= {step.as_: item} if isinstance(item, str) else {f"{step.as_}.{k}": v for k, v in item.items()}
                 await self._steps(step.steps)
 
@@ -120,7 +121,7 @@ class Replay:
         try:
             record.outcome = "done" if await self.session.perform(step) else "skipped"
         except Stop as stop:
-            stop.part = written if stop.part is step else stop.part
+            stop.part = stop.part if stop.part and self.file.place_of(stop.part) else written
             raise
         finally:
             record.seconds = time.monotonic() - begun

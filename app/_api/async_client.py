@@ -12,8 +12,8 @@ from wellworn._batch.schedule import Schedule
 from wellworn._engine import Engine
 from wellworn._job import Job, prepare_to_settle
 from wellworn._learning import load_workflow
+from wellworn._loading import load_file
 from wellworn._pool import Pool
-from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Result, StepRecord
 from wellworn.core.formats.validation import Validation
@@ -153,7 +153,7 @@ class AsyncClient:
 
     def _load(self, workflow: str | Path, *, to_validate: bool = False) -> WorkflowFile:
         if isinstance(workflow, os.PathLike):
-            return workflow_file.load(workflow)
+            return load_file(workflow)
         return load_workflow(self._pool.first.library, workflow, to_validate=to_validate)
 
     async def _run(self, job: Job) -> Result:

@@ -194,6 +194,13 @@ class _Writer:
             case "each":
                 yield f"for {terms.variables[step.as_ or '']} in {terms.variables[step.each or '']}:"
                 yield from _indented(self._steps(step.steps, page))
+            case "let":
+                value = (
+                    terms.text(step.let)
+                    if isinstance(step.let, str)
+                    else f"[{', '.join(map(terms.text, step.let or []))}]"
+                )
+                yield f"{terms.variables[step.as_ or '']} = {value}"
             case "read":
                 yield from self._read(step, target, page)
             case action:

@@ -36,6 +36,7 @@ _ACTIONS = {
     "tab": "switch to tab {subject}",
     "each": "for each {name} in {subject}",
     "call": "call your function {subject}",
+    "let": "take “{subject}” as {name}",
 }
 _COUNTS = {
     "one": "there is exactly one {}",

@@ -13,8 +13,8 @@ def command(paths: tuple[str, ...], strict: bool) -> None:
 
     Exits 2 if a file has an error, and 0 otherwise. `# lint: allow RULE` on a line silences a warning.
     """
+    from wellworn._loading import load_file
     from wellworn._review.linting import lint, told
-    from wellworn.core.formats import workflow_file
     from wellworn.core.formats.errors import BadInput
 
     from ._telling import counted, out, say
@@ -22,7 +22,7 @@ def command(paths: tuple[str, ...], strict: bool) -> None:
     errors = warnings = 0
     for path in paths:
         try:
-            file = workflow_file.load(path)
+            file = load_file(path)
         except BadInput as error:
             errors += 1
             say(out, ("error", "bold red"), f": {error}\n")

@@ -17,14 +17,14 @@ def command(workflow: str, flags: tuple[str, ...], site: str | None, account: st
     from dataclasses import replace
 
     from wellworn._job import prepare
+    from wellworn._loading import load_file
     from wellworn._signing_in import sign_in_by_hand
     from wellworn.core.browser.stop import Stop
-    from wellworn.core.formats import workflow_file
 
     from ._shared import params_from
     from ._telling import err, say
 
-    file = workflow_file.load(workflow)
+    file = load_file(workflow)
     job = prepare(file, params_from(None, flags), site=site, only_login=True)
     say(err, "Sign in in the window. It closes by itself once the site has let you in.")
     try:

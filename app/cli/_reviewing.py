@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from wellworn.core.formats import workflow_file
+from wellworn._loading import load_file
 from wellworn.core.formats.workflow_file import WorkflowFile
 
 
 def workflow_named(given: str) -> WorkflowFile:
     """A file, or NAME or NAME@N in the library. A file is read without opening the home folder."""
     if Path(given).is_file():
-        return workflow_file.load(given)
+        return load_file(given)
     from wellworn._learning import load_workflow
     from wellworn.library.life import open_library
 

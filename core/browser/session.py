@@ -6,6 +6,7 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.formats import template
 from wellworn.core.formats.template import Value
 from wellworn.core.formats.workflow import Step, Workflow
 
@@ -87,7 +88,12 @@ class Session:
             await self.finder.verify(step.after)
 
     async def _act(self, step: Step) -> None:
-        await (self._call(step) if step.call else self.hands.act(step))
+        if step.let is None:
+            await (self._call(step) if step.call else self.hands.act(step))
+            return
+        texts = [template.render(text, self.values) for text in ([step.let] if isinstance(step.let, str) else step.let)]
+        self.values[step.as_ or ""] = texts[0] if isinstance(step.let, str) else texts
+        self.values.pop(f"{step.as_}|id", None)
 
     async def _call(self, step: Step) -> None:
         answer = await run_function(self.settings.functions, step.call or "", self.values)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from textwrap import dedent, indent
 
+from . import pinning
 from .errors import BadInput
 from .result import Heal
 from .shorthand import RECHECK, Place
@@ -27,6 +28,8 @@ class _Edit:
 def with_heals(text: str, heals: list[Heal]) -> str:
     """Replaces only the healed targets themselves."""
     file, healed = loads(text), {heal.was: heal.now for heal in heals}
+    if pinning.split(file.text)[1]:  # its targets are no longer spelled as in the workflows that it uses
+        file = loads(_written_out(file, file.workflow))
     return _edited(file.text, set(_heal_edits(file, healed)))  # an alias leads to one place twice
 
 
@@ -44,7 +47,12 @@ def revised(file: WorkflowFile, workflow: Workflow) -> str:
     except BadInput:
         pass
     # The file leans on anchors, or has several steps on a line. Its comments are still worth keeping.
-    return "".join(f"{comment}\n" for comment in _comments(file, 0, len(file.text))) + text
+    return _written_out(file, workflow)
+
+
+def _written_out(file: WorkflowFile, workflow: Workflow) -> str:
+    comments = _comments(file, 0, len(pinning.split(file.text)[0]))
+    return "".join(f"{comment}\n" for comment in comments) + dumps(workflow)
 
 
 def _heal_edits(file: WorkflowFile, healed: dict[str, str]) -> Iterator[_Edit]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import shorthand
+from . import shorthand, using
 from .workflow import ACTIONS, Workflow
 
 
@@ -12,6 +12,10 @@ def workflow_schema() -> dict[str, Any]:
     fields = [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]
     step["properties"][shorthand.RECHECK] = {"description": shorthand.DESCRIPTION, "anyOf": fields}
     step["oneOf"] = [{"required": [action]} for action in ACTIONS]
+    steps = [schema["properties"]["steps"], step["properties"]["steps"]]
+    schema["$defs"]["Use"] = _for_editors(using.Use.model_json_schema())
+    for listed in steps:
+        listed["items"] = {"if": {"required": [using.USE]}, "then": {"$ref": "#/$defs/Use"}, "else": listed["items"]}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "wellworn workflow", **schema}
 
 

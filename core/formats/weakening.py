@@ -23,7 +23,7 @@ def weakenings(old: Workflow, new: Workflow) -> list[str]:
 
 def breaches(old: Workflow, new: Workflow) -> list[str]:
     """The weakenings that could let a wrong write or a false success through. Any redesign moves the other checks."""
-    found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _outputs)
+    found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _constants, _outputs)
     return list(dict.fromkeys(sentence for find in found for sentence in find(old, new)))
 
 
@@ -240,6 +240,14 @@ def _parameters(old: Workflow, new: Workflow) -> Iterator[str]:
             yield f"{name} no longer has to match {was.pattern}."
         if now.default not in (None, was.default):
             yield f"{name} now defaults to {now.default!r}."
+
+
+def _constants(old: Workflow, new: Workflow) -> Iterator[str]:
+    """The guard and the proof compare with these, so another text is another write."""
+    for name in sorted({step.as_ or "" for step in _steps(old) + _steps(new) if step.let is not None}):
+        was, now = ([s.read or s.let for s in _steps(one) if s.as_ == name] for one in (old, new))
+        if was != now and name in names_in([old.writes, old.final]):
+            yield f"{name} no longer stands for {was[0] if was else 'the value that was given'!r}."
 
 
 def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:

@@ -13,7 +13,7 @@ from .target import Target, parse_target
 
 VERSION = 1
 TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
-ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call")
+ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call", "let")
 COUNTS = ("one", "none", "one_more", "more")
 HERE = "here"
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
@@ -77,7 +77,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", validate_by_name=True, serialize_by_alias=True, defer_build=True)
 
     def _given(self, keys: tuple[str, ...]) -> list[str]:
-        return [key for key in keys if getattr(self, key) not in (None, [])]
+        return [key for key in keys if getattr(self, key) not in ((None,) if key == "let" else (None, []))]
 
 
 class Parameter(_Part):
@@ -212,6 +212,7 @@ class Step(_Part):
     tab: int | None = _key("Switch to this tab, counted from 1 in the order of opening.", ge=1)
     each: Name | None = _key("Repeat `steps` for each item of this list parameter or table.")
     call: Name | None = _key("Run the function that the caller registered under this name.")
+    let: Template | list[Template] | None = _key("Keep this text, or list, under `as`.")
 
     in_: TargetText | None = _key("The row, menu, dialog or frame that holds the target.", alias="in")
     with_: Template | list[Template] | None = _key("The text, option or file.", alias="with")
@@ -240,11 +241,13 @@ class Step(_Part):
         if len(actions) > 1:
             raise BadInput(f"A step has one action, and this has {' and '.join(actions)}. Begin each with '- '.")
         needs = {"fill": ["with_"], "select": ["with_"], "upload": ["with_"], "drag": ["to"], "read": ["as_"]}
-        for key in (needs | {"each": ["as_", "steps"]}).get(self.action, []):
+        for key in (needs | {"each": ["as_", "steps"], "let": ["as_"]}).get(self.action, []):
             if not self._given((key,)):
                 raise BadInput(f"{self.action} needs {key.rstrip('_')}.")
         if self.fill and isinstance(self.with_, list):
             raise BadInput("fill takes one text. Put the value in quotes.")
+        if self.let is not None and self.irreversible:
+            raise BadInput("let only names a text, so it is no write.")
         if self.steps and not self.each:
             raise BadInput("steps goes with each.")
         if (self.sends or self.proof) and not self.irreversible:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
@@ -16,7 +16,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from . import shorthand, template
+from . import pinning, shorthand, template, using
 from .errors import BadInput, suggestion
 from .files import read_bytes
 from .shorthand import RECHECK, Place
@@ -24,7 +24,7 @@ from .workflow import VERSION, Step, Workflow
 
 LARGEST_FILE = 2_000_000
 MOST_NODES = 50_000  # with aliases expanded
-DEEPEST = 40
+DEEPEST, DEEPEST_USE = 40, 5
 _MANY_LINES = 10_000  # the length of a span that ends on a later line
 _LONGEST_EXCERPT = 400
 
@@ -97,32 +97,90 @@ class WorkflowFile:
         return _excerpt(self.path, self.text, whole[0])
 
 
-def load(path: str | Path) -> WorkflowFile:
-    content = read_bytes(path, "workflow", LARGEST_FILE)
-    try:
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path} is not Unicode text (see line {line}). Save it as UTF-8.") from None
-    return loads(text, str(path))
+def load(path: str | Path, named: Callable[[str], str] | None = None) -> WorkflowFile:
+    """`named` gives the text of a library's workflow, for a `use` that names no file."""
+    return _loaded(_read(path), str(path), _Sources(Path(path).parent, named))
 
 
 def loads(text: str, path: str = "workflow") -> WorkflowFile:
+    """Reads no file, so the text must carry all that it uses, as that of a loaded file does."""
+    return _loaded(text, path, _Sources(None))
+
+
+def _read(path: str | Path) -> str:
+    content = read_bytes(path, "workflow", LARGEST_FILE)
+    try:
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path} is not Unicode text (see line {line}). Save it as UTF-8.") from None
+
+
+@dataclass(frozen=True)
+class _Sources:
+    """Where the workflows that a file uses come from."""
+
+    folder: Path | None
+    named: Callable[[str], str] | None = None
+    depth: int = 0
+
+    def load(self, name: str, pinned: str | None) -> WorkflowFile:
+        if self.depth == DEEPEST_USE:
+            raise BadInput(f"Workflows use each other in a circle, or over {DEEPEST_USE} deep.")
+        if pinned is None and self.folder is None:
+            raise BadInput(f"Only a workflow in a file can use {name}. Save this one, and give its path.")
+        if pinned is None and self.folder:
+            if self.named is None or re.search(r"[/\\]|\.ya?ml$", name):
+                path = self.folder / name
+                return _loaded(_read(path), str(path), _Sources(path.parent, self.named, self.depth + 1))
+            pinned = self.named(name)
+        return _loaded(pinned or "", name, _Sources(None, None, self.depth + 1))
+
+
+def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    reader = _Reader(path, text)
+    reader = _Reader(path, pinning.split(text)[0])
     data = reader.read()
     if not isinstance(data, dict) or "wellworn" not in data:
         raise BadInput(f"{path} is not a workflow: it has no line `wellworn: {VERSION}`. `wellworn compile` makes one.")
     if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
     strays = list(reader.spell_out_rechecks(data))  # told last: a fault in the step that fills explains them
-    try:
-        workflow = Workflow.model_validate(data)
-    except ValidationError as error:
-        raise reader.explain(error) from None
+    text = _expand_uses(reader, data, text, sources)
+    workflow = reader.validated(data)
     for place, message in [*strays, *_unknown_names(workflow)]:
         raise reader.error(message, place)
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
+
+
+def _expand_uses(reader: "_Reader", data: dict[str, Any], text: str, sources: _Sources) -> str:
+    """Changes the data, and returns the text with every used workflow pinned to it."""
+    uses, files, pinned = {}, dict[str, WorkflowFile](), pinning.split(text)[1]
+    for place, step in using.uses_in(data.get("steps")):
+        try:
+            use = using.Use.model_validate(step)
+            if use.use not in files:
+                files[use.use] = sources.load(use.use, pinned.get(use.use))
+                text = text if use.use in pinned else pinning.pin(text, use.use, files[use.use].text)
+        except ValidationError as error:
+            message = "`use` takes a path or a name, and only `with: {name: value}` and `as` beside it."
+            raise reader.error(message, (*place, *error.errors()[0]["loc"])) from None
+        except BadInput as error:
+            raise reader.error(str(error), (*place, using.USE)) from None
+        if len(text) > LARGEST_FILE:
+            raise reader.error(f"With all that it uses, this is over {LARGEST_FILE:,} characters.", place)
+        uses[place] = use, files[use.use].workflow
+        step.clear()
+        step["open"] = "/"
+    if uses:
+        # `final` may prove a write that is yet to be taken in.
+        workflow = reader.validated(data | {"final": []})
+        expansion = using.Expansion(workflow, uses, lambda why, place: reader.error(why, (*place, using.USE)))
+        expansion.expand()
+        whole, own = workflow.model_dump(exclude_defaults=True), data.get("final", [])
+        data |= whole | {"final": [*own, *whole.get("final", [])] if isinstance(own, list) else own}
+        reader.move_steps(expansion.origins)
+    return text
 
 
 def dumps(workflow: Workflow) -> str:
@@ -239,6 +297,25 @@ class _Reader:
             if re.match(r" #[^\s#]", self.text[end : end + 3]) and not node.value.endswith('"'):
                 message = "YAML cuts this value at the #. Put it in single quotes, or begin the comment with '# '."
                 raise self.error(message, place)
+
+    def validated(self, data: dict[str, Any]) -> Workflow:
+        try:
+            return Workflow.model_validate(data)
+        except ValidationError as error:
+            raise self.explain(error) from None
+
+    def move_steps(self, origins: dict[Place, Place]) -> None:
+        """Keeps the positions right once steps have been taken in. Those point at their `use`."""
+        moved = {was: now for now, was in origins.items()}
+        used = {now: span for now, was in origins.items() if (span := self.spans.get((*was, using.USE)))}
+        for spans in (self.spans, self.keys):
+            old = dict(spans)
+            spans.clear()
+            for place, span in old.items():
+                step = next((place[:end] for end in range(len(place), 0, -1) if place[:end] in moved), ())
+                if (now := moved.get(step, ())) not in used:
+                    spans[*now, *place[len(step) :]] = span
+        self.spans |= used
 
     def spell_out_rechecks(self, data: dict[str, Any]) -> Iterator[tuple[Place, str]]:
         """Yields those that name no field."""
