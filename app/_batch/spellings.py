@@ -2,9 +2,11 @@
 
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
@@ -26,9 +28,11 @@ _DAYS = [
 ]
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
-_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")  # as a spreadsheet shows 12 digits or more
+_EXPONENT = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _NUMBERS = {
-    mark: re.compile(rf"([+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’\xa0\u202f][0-9]{{3}})+))(?:[{mark}]([0-9]+))?")
+    mark: re.compile(rf"([+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+)|(?=.[0-9]))(?:[{mark}]([0-9]+))?")
     for mark, group in (".,", ",.")
 }
 
@@ -68,7 +72,9 @@ class Column:
             raise BadInput(cell.fault)
         if _SPREADSHEET_ERROR.fullmatch(text):
             raise BadInput(f"It holds the spreadsheet's error {text}. Mend its formula.")
-        if _SHORTENED.fullmatch(text):
+        if control := _CONTROL.search(text):
+            raise BadInput(f"It holds the control character {control[0]!r}, which cannot be typed. Remove it.")
+        if _SHORTENED.fullmatch(text) and not cell.is_exact:
             raise BadInput(f"A spreadsheet has shortened it to {text}. Store the column as text, with all its digits.")
         if self.parameter.type == "list":
             return _items(text)
@@ -76,7 +82,7 @@ class Column:
             return str(self.locale.folder / Path(text).expanduser())
         if self.date_spellings and text:
             return self._date(text)
-        return self._number(text) if self.is_number and not cell.is_exact else text
+        return self._number(cell) if self.is_number and text else text
 
     def _date(self, text: str) -> str:
         given, stated = _MIDNIGHT.sub("", text), self.locale.date_format
@@ -101,18 +107,23 @@ class Column:
             )
         return spelled.pop() if len(spelled) == 1 else text
 
-    def _number(self, text: str) -> str:
-        """With a point and without groups. Other text is left to the workflow's own checks."""
+    def _number(self, cell: Cell) -> str:
+        """With a point, and without groups."""
+        text = unicodedata.normalize("NFKC", cell.text).replace("−", "-")
+        if _EXPONENT.fullmatch(text):
+            return f"{Decimal(text):f}"
         marks = self.locale.decimal or (".," if self.locale.has_semicolons or "," in text else ".")
+        if cell.is_exact and "," not in text:
+            marks = "."
         found = [number for mark in marks if (number := _NUMBERS[mark].fullmatch(text))]
-        readings = {".".join(filter(None, [re.sub(r"[^\d+-]", "", number[1]), number[2]])) for number in found}
+        readings = {".".join(filter(None, [re.sub(r"[^\d+-]", "", number[1]) or "0", number[2]])) for number in found}
         if len(readings) > 1:
-            raise BadInput(
-                f"The number {text} is ambiguous: {' or '.join(sorted(readings))}. Add --decimal . or --decimal ,"
-            )
-        if not readings and re.fullmatch(r"[+-]?[\d.,]+", text) and self.locale.decimal:
-            raise BadInput(f"The number {text} does not fit --decimal {self.locale.decimal}")
-        return readings.pop() if readings else text
+            either = " or ".join(sorted(readings))
+            raise BadInput(f"The number {text} is ambiguous: {either}. Name the decimal mark with --decimal.")
+        if not readings:
+            example = f"1234{marks[0]}50"
+            raise BadInput(f"{text!r} is not a number like {example}, which the workflow or its example asks for.")
+        return readings.pop()
 
 
 @lru_cache(maxsize=4096)
