@@ -15,6 +15,7 @@ demo: browser
 	.venv/bin/wellworn demo
 
 test: browser
+	@.ci/get-postgres
 	.venv/bin/python -m pytest -n 2
 
 bench: browser

@@ -36,7 +36,7 @@ def browser_type_launch_args(browser_type_launch_args):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Each test has its own home, and none of the developer's keys or secrets."""
-    for name in [name for name in os.environ if name.startswith(("WELLWORN_SECRET_", "ANTHROPIC_"))]:
+    for name in [name for name in os.environ if name.startswith(("WELLWORN_SECRET_", "WELLWORN_QUEUE", "ANTHROPIC_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("WELLWORN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks import batches
 from wellworn._batch.plan import Item, plan
 from wellworn._batch.schedule import LONGEST_STREAK, Schedule
 from wellworn._job import prepare
@@ -163,3 +164,10 @@ def test_a_rate_spaces_the_rows_and_a_site_that_is_down_stops_them(example, wait
     starts = [event[-1] - began for event in events if event[0] == "start"]
     assert len(starts) == LONGEST_STREAK
     assert all(start >= number * 0.099 for number, start in enumerate(starts))
+
+
+def test_a_random_kill_with_two_workers():
+    with batches.new_trial(10, seed=3) as trial:
+        assert batches.with_kills(trial, kills=1)[1] == [], trial.log()
+        (trial.folder / "home").rename(trial.folder / "lost")
+        assert (trial.batch().wait(200), "this ledger does not know" in trial.log()) == (2, True)

@@ -11,8 +11,10 @@ from wellworn._outputs import as_cell
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import write_text
 from wellworn.core.formats.masking import Masker
+from wellworn.library.runs import Runs
 
 from .plan import Item
+from .rows import read_table
 from .table import Table, fold
 
 NOT_RUN = "not run"
@@ -43,6 +45,26 @@ class ResultsFile:
             while fold(name) in map(fold, self._header):
                 name = f"result_{name}"
             self._header.append(name)
+
+    def refuse_another_ledgers(self, runs: Runs) -> None:
+        """A scheduler's user has another home folder, and a queue has its own ledger: each would do the rows again."""
+        for run in self._earlier_runs()[:1]:
+            try:
+                runs.get(run)
+            except BadInput:
+                raise BadInput(
+                    f"{self.path} tells of run {run}, which this ledger does not know, so its rows would be sent "
+                    "again. Use the same WELLWORN_HOME and --queue as before. To send them, remove the file."
+                ) from None
+
+    def _earlier_runs(self) -> list[str]:
+        status, *_, run = self._header[len(self.table.header) + 1 :][: len(_TOLD)]
+        try:
+            earlier = read_table(self.path, [status, run])
+        except BadInput:  # there is none, or it holds something else
+            return []
+        rows = (dict(zip(earlier.header, (cell.text for cell in row.cells), strict=False)) for row in earlier.rows)
+        return [row[run] for row in rows if row.get(status) in ("succeeded", "uncertain", "partial") and row.get(run)]
 
     def begin(self) -> None:
         """With the rows that earlier runs have finished."""

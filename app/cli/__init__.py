@@ -26,6 +26,7 @@ COMMANDS = {
         "run",
         "do",
         "batch",
+        "worker",
         "login",
     ],
     "Keep a library": [

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ._flags import flags
+from ._flags import flags, queue_flag
 
 
 @click.command("batch")
@@ -15,7 +15,9 @@ from ._flags import flags
 @click.option(
     "--out", type=click.Path(path_type=Path), help="The results: .csv, .tsv or .jsonl.  [default: ROWS.results.csv]"
 )
-@click.option("--workers", type=click.IntRange(1, 64), metavar="N", help="Rows under way at once.  [default: 1]")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), metavar="N", help="Rows under way at once.  [default: 1; with --queue 16]"
+)
 @click.option("--key", help="Names this batch: under one name no row is done twice.  [default: from --out]")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Do only the first N rows.")
 @click.option("--rate", type=click.FloatRange(0.01), metavar="N", help="Start at most N rows a minute.")
@@ -23,6 +25,7 @@ from ._flags import flags
 @click.option("--sheet", help="Which sheet of a workbook holds the rows.")
 @click.option("--date-format", metavar="FORMAT", help="How the rows spell a date, such as %d/%m/%Y.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in the rows.")
+@queue_flag
 @flags("flags", "site", "dry_run", "yes", "headed", "account", "timeout", "retries", "native_send", "downloads")
 def command(**options: Any) -> None:
     """Replay a workflow for each row of a CSV, TSV, XLSX or JSON Lines file.

@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,14 +30,15 @@ from wellworn.library.runs import Runs, digest
 from wellworn.replayer.values import check_files, check_functions, checked_values
 
 from ._running import is_proven, settings_from
-from ._shared import on_interrupt, params_from
+from ._shared import ledger_at, on_interrupt, params_from
 from ._telling import err, out, say
 
+IN_THE_QUEUE = 16  # rows at once
 Options = dict[str, Any]
 
 
 def run_batch(options: Options) -> int:
-    with closing(Runs(open_home())) as runs:
+    with closing(ledger_at(options["queue"])(open_home())) as runs:
         library = Library(runs.home, runs.db)
         file = on_site(load_workflow(library, options["workflow"]), options["site"])
         path = options["out"] or options["rows"].parent / f"{options['rows'].stem}.results.csv"
@@ -46,14 +47,16 @@ def run_batch(options: Options) -> int:
         table, items = _checked_rows(model, options)
         name = f"{path.name[:100]}-{digest(str(path.resolve()))[:8]}" if options["key"] is None else options["key"]
         plan(items, name, runs, is_named_by_user=options["key"] is not None)
+        results = ResultsFile(path, table, items, file.workflow.outputs, model.masker)
+        if file.workflow.writes:
+            results.refuse_another_ledgers(runs)
         chosen = items[: options["limit"]]
         _tell_plan(chosen)
         if not (is_proven(library, runs, file) or _is_confirmed(model, chosen, options)):
             say(out, "Nothing was sent.")
             return 1
-        results = ResultsFile(path, table, items, file.workflow.outputs, model.masker)
         results.begin()
-        return _report(asyncio.run(_work_off(chosen, results, options)), chosen, results)
+        return _report(asyncio.run(_work_off(chosen, results, runs, options)), chosen, results)
 
 
 def _model_job(file: WorkflowFile, options: Options) -> Job:
@@ -61,7 +64,9 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
     if not file.workflow.parameters:
         raise BadInput(f"{file.workflow.name} has no parameters, so rows would tell it nothing. Use `wellworn run`.")
     check_functions(file.workflow, ())
-    secrets = checked_secrets(file.workflow, None)
+    secrets = {}
+    with suppress(*[BadInput] if options["queue"] else []):  # there they only serve to keep them out of the rows
+        secrets = checked_secrets(file.workflow, None)
     return Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
 
 
@@ -71,6 +76,8 @@ def _checked_rows(model: Job, options: Options) -> tuple[Table, list[Item]]:
     def job_for(params: Any) -> Job:
         values = checked_values(workflow, params)
         check_files(workflow, values)
+        if options["queue"] and model.masker.data(values) != values:
+            raise BadInput("It holds a secret, which must not enter the queue.")
         return replace(model, params=values)
 
     table = read_table(path, workflow.parameters, encoding=options["encoding"], sheet=options["sheet"])
@@ -103,8 +110,8 @@ def _is_confirmed(model: Job, items: list[Item], options: Options) -> bool:
     return click.confirm("Go on?", err=True)
 
 
-async def _work_off(items: list[Item], results: ResultsFile, options: Options) -> Schedule:
-    async with _schedule(options) as schedule:
+async def _work_off(items: list[Item], results: ResultsFile, runs: Runs, options: Options) -> Schedule:
+    async with _on_the_queue(runs, options) if options["queue"] else _on_this_machine(options) as schedule:
 
         def interrupt() -> None:
             say(err, "Finishing the rows under way. Ctrl-C again ends at once.")
@@ -126,12 +133,23 @@ async def _work_off(items: list[Item], results: ResultsFile, options: Options) -
 
 
 @asynccontextmanager
-async def _schedule(options: Options) -> AsyncIterator[Schedule]:
+async def _on_this_machine(options: Options) -> AsyncIterator[Schedule]:
     pool = Pool(lambda: Engine(headed=options["headed"]), options["workers"] or 1)
     try:
         yield Schedule(lambda job: pool.use(lambda engine: engine.run(job)), pool.size, options["rate"])
     finally:
         await pool.close()
+
+
+@asynccontextmanager
+async def _on_the_queue(runs: Runs, options: Options) -> AsyncIterator[Schedule]:
+    from wellworn._queue.ledger import SharedRuns
+    from wellworn._queue.submitting import Submitter
+
+    assert isinstance(runs, SharedRuns)
+    has_stopped = asyncio.Event()
+    submitter = Submitter(runs.server, has_stopped, lambda: say(err, "Still waiting. Is a `wellworn worker` running?"))
+    yield Schedule(submitter.run, options["workers"] or IN_THE_QUEUE, options["rate"], has_stopped=has_stopped)
 
 
 @contextmanager

@@ -47,6 +47,15 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+queue_flag = click.option(
+    "--queue",
+    metavar="URL",
+    envvar="WELLWORN_QUEUE",
+    show_envvar=True,
+    help="The PostgreSQL database that workers share, with its ledger.",
+)
+
+
 def flags(*names: str) -> Callable[[F], F]:
     """Gives a command these flags, or all of them."""
 

@@ -23,7 +23,7 @@ from wellworn.library.home import open_home
 from wellworn.library.life import Library, open_library
 from wellworn.library.runs import Runs
 
-from ._shared import on_interrupt, params_from
+from ._shared import ledger_at, on_interrupt, params_from
 from ._telling import err, say, tell_result, tell_step
 
 T = TypeVar("T")
@@ -101,11 +101,13 @@ def is_proven(library: Library, runs: Runs, file: WorkflowFile) -> bool:
     return bool(version and version.state == "validated") or runs.has_succeeded(file.text)
 
 
-def with_engine(work: Callable[[Engine], Awaitable[T]], *, headed: bool = False) -> T | Result:
+def with_engine(
+    work: Callable[[Engine], Awaitable[T]], *, headed: bool = False, queue: str | None = None
+) -> T | Result:
     """Ctrl-C ends the work with an honest result."""
 
     async def main() -> T | Result:
-        async with Engine(headed=headed) as engine:
+        async with Engine(headed=headed, open_runs=ledger_at(queue)) as engine:
 
             async def until_interrupted() -> T | Result:
                 try:

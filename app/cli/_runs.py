@@ -4,22 +4,25 @@ import json
 
 import click
 
+from ._flags import queue_flag
+
 
 @click.command("runs")
 @click.option("--limit", type=click.IntRange(1, 1_000_000), default=20, show_default=True)
 @click.option("--key", help="Only the runs with this key.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
-def command(limit: int, key: str | None, as_json: bool) -> None:
+@queue_flag
+def command(limit: int, key: str | None, as_json: bool, queue: str | None) -> None:
     """List past runs, the latest first."""
     from rich.table import Table
     from rich.text import Text
 
     from wellworn.library.home import open_home
-    from wellworn.library.runs import Runs
 
+    from ._shared import ledger_at
     from ._telling import out
 
-    runs = Runs(open_home())
+    runs = ledger_at(queue)(open_home())
     rows = [
         {
             "run": run.id,

@@ -4,13 +4,16 @@ import sys
 
 import click
 
+from ._flags import queue_flag
+
 
 @click.command("settle")
 @click.argument("run_id", metavar="RUN")
 @click.option("--done/--not-done", "is_done", default=None, help="You looked, and the write was (not) made.")
 @click.option("--account", default="", help="Use the session that `wellworn login --account` saved.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def command(run_id: str, is_done: bool | None, account: str, as_json: bool) -> None:
+@queue_flag
+def command(run_id: str, is_done: bool | None, account: str, as_json: bool, queue: str | None) -> None:
     """Repeat the proof of an uncertain or crashed run. Nothing is written."""
     from dataclasses import replace
 
@@ -30,7 +33,7 @@ def command(run_id: str, is_done: bool | None, account: str, as_json: bool) -> N
         job = prepare_to_settle(engine.settler.file_of(run), run.params)
         return await engine.settler.by_proof(run, replace(job, account=account))
 
-    result = with_engine(settle)
+    result = with_engine(settle, queue=queue)
     if as_json:
         click.echo(result.model_dump_json())
     else:

@@ -2,10 +2,15 @@
 
 import signal
 from collections.abc import Callable, Iterable
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import read_params
+
+if TYPE_CHECKING:
+    from wellworn.library.runs import Runs
 
 
 def pairs(flag: str, given: Iterable[str]) -> list[tuple[str, str]]:
@@ -23,6 +28,17 @@ def params_from(file: str | None, flags: Iterable[str]) -> dict[str, Any]:
         repeated.setdefault(name, []).append(value)
     from_flags = {name: values[0] if len(values) == 1 else values for name, values in repeated.items()}
     return (read_params(file) if file else {}) | from_flags
+
+
+def ledger_at(queue: str | None) -> "Callable[[Path], Runs]":
+    """What opens the queue's ledger, or else the one in the home folder."""
+    if not queue:
+        from wellworn.library.runs import Runs
+
+        return Runs
+    from wellworn._queue.ledger import SharedRuns
+
+    return partial(SharedRuns, queue)
 
 
 def on_interrupt(handle: Callable[[], object]) -> None:
