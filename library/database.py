@@ -50,6 +50,14 @@ def versions_and_their_log(db: Database) -> None:
         )
 
 
+@migrations()
+def what_tidy_did(db: Database) -> None:
+    db.table("proposals").create(dict.fromkeys(("key", "verdict", "at"), str), pk="key")
+    db.table("deeds").create(dict.fromkeys(("batch", "at", "deed"), str))
+    db.table("runs").create_index(["workflow"])
+    db.table("runs").create_index(["digest"])
+
+
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """Takes the write lock at once, so that what is read inside still holds at the commit."""

@@ -9,7 +9,7 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -86,6 +86,13 @@ class Runs:
 
     def latest(self, limit: int, *, key: str | None = None) -> list[Run]:
         return self._select("TRUE" if key is None else "key = ?", [] if key is None else [key], limit)
+
+    def workflow_names(self) -> list[str]:
+        return [name for (name,) in self._read("SELECT DISTINCT workflow FROM runs", [])]
+
+    def of_workflow(self, name: str, limit: int, *, digest: str | None = None) -> list[Run]:
+        """The latest first. With `digest`, only those of one text."""
+        return self._select("digest = ?" if digest else "workflow = ?", [digest or name], limit)
 
     def by_key(self, prefix: str) -> dict[str, Run]:
         """The last run of each key that begins so."""
@@ -179,7 +186,11 @@ def new_run_id() -> str:
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return days_ago(0)
+
+
+def days_ago(days: float) -> str:
+    return (datetime.now(UTC) - timedelta(days)).isoformat(timespec="seconds")
 
 
 def _acquired(lock: FileLock) -> bool:

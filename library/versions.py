@@ -23,7 +23,7 @@ from .runs import digest, now
 from .wording import sieve
 
 State = Literal["candidate", "validated", "suspended", "invalid", "retired"]
-Actor = Literal["person", "gate", "run", "agent", "healing"]
+Actor = Literal["person", "gate", "run", "agent", "healing", "tidy"]
 MOST_CASES = 10
 
 

@@ -35,9 +35,11 @@ COMMANDS = {
         "history",
         "rollback",
         "retire",
+        "tidy",
     ],
     "Look back": [
         "runs",
+        "stats",
         "report",
         "settle",
     ],
