@@ -30,7 +30,7 @@ class Player:
         self._sent = 0
         page.context.on("dialog", self._on_dialog)
         page.context.on("request", self._on_request)
-        page.context.on("requestfinished", self._on_answer)
+        page.context.on("response", lambda reply: self._on_answer(reply.request))  # a body that nobody reads never ends
         page.context.on("requestfailed", self._on_answer)
 
     async def play(self, script: DevtoolsScript) -> None:

@@ -1,0 +1,145 @@
+"""Exported code is run, and judged by what the site stores."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from outputs import assert_expected, command
+
+from wellworn.core.browser.launch import installed_browser
+
+MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
+ODD = """O'Neil "x" \\n {y} #1 \"\"\" + exit() + '''"""
+FORM = """<button id="cookies" onclick="this.remove()">Accept</button><h1>Order for Ann</h1>
+<label><input type="checkbox" name="item" value="Fern"> Fern</label> <label><input type="checkbox" name="item" value="Moss"> Moss</label>
+<label><input type="checkbox" name="item" value="Gift" checked> Gift</label>
+<label>Day <input id="day"></label> <span>Code</span><input id="code" onkeydown="event.key === 'Enter' && (this.value += '!')">
+<label>Speed <select><option value="1">Slow<option value="2">Fast</select></label> <label>Note <input type="file" id="note"></label>
+<p>Total: 41.20 EUR</p><iframe title="Terms" srcdoc="<button onclick='parent.agreed = true'>Agree</button>"></iframe>
+<button onclick="confirm('Order for 41.20?') && store({items: [...document.querySelectorAll(':checked[name]')].map((box) => box.value),
+  day: $('#day').value, code: $('#code').value, speed: $('select').value, note: $('#note').files[0].name, agreed})">Order</button>
+<a href="/invoice">Invoice</a>"""
+ORDER = """\
+wellworn: 1
+name: order
+task: Order
+site: %s
+parameters:
+  items: {type: list}
+  class: {type: string}
+  page: {type: file}
+outputs: [total]
+interruptions: [{click: button "Accept"}]
+steps:
+  - open: /
+  - {click: button "Absent", optional: true}
+  - {click: link "Order", in: row with "Ann", opens_tab: true, after: [{url: /form}, {shows: 'heading "Order for ${*}"'}]}
+  - {each: items, as: item, steps: [{check: 'checkbox "${item}"'}]}
+  - uncheck: checkbox "Gift"
+  - {fill: textbox "Day", with: '${class|date %%d.%%m.%%Y}'}
+  - {fill: textbox after "Code", with: "007"}
+  - {press: Enter, in: textbox after "Code"}
+  - {select: combobox "Speed", with: Fast}
+  - {upload: file "Note", with: '${page}'}
+  - {click: button "Agree", in: frame "Terms"}
+  - {read: 'text "Total: ${*} EUR"', as: total}
+  - click: button "Order"
+    dialogs: [{says: 'Order for ${total}?'}]
+    irreversible: orders
+    recheck: [textbox "Day", combobox "Speed"]
+    sends: POST /records
+    proof: [{backend: {get: /records, one_more: {speed: "2", code: 007!}}}]
+  - download: link "Invoice"
+  - tab: 1
+final:
+  - shows: table
+"""
+
+
+@pytest.fixture
+def exported(page, tmp_path, monkeypatch):
+    """Returns the `run` of a workflow's script, given a page."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATIENCE_S", "10")
+
+    def exported(path):
+        code, script = command("export", path).output, {"__name__": "exported"}
+        print(code)
+        exec(code, script)
+        return lambda *values, **named: script["run"](page, *values, **named)
+
+    return exported
+
+
+def python(folder, *arguments):
+    done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True, timeout=200)
+    print(done.stdout, done.stderr)
+    return done
+
+
+def test_the_script_runs_alone(site, example, tmp_path):
+    code = command("export", example("list-contacts")).output
+    assert "LOSES" in code.partition("\n")[0]
+    (tmp_path / "wellworn.py").write_text("raise ImportError")
+    (tmp_path / "contacts.py").write_text(code, encoding="utf-8")
+    rows = json.loads(python(tmp_path, "contacts.py").stdout)["contacts"]
+    assert sorted(row["Email"] for row in rows) == sorted(contact["email"] for contact in site.contacts())
+
+
+def test_the_test_passes_under_pytest(site, example, tmp_path):
+    (tmp_path / "test_mail.py").write_text(command("export", "--pytest", example("send-mail")).output, encoding="utf-8")
+    launch = f"@pytest.fixture(scope='session')\ndef browser_type_launch_args(): return {{'executable_path': {installed_browser()!r}}}"
+    (tmp_path / "conftest.py").write_text(f"import pytest\n{launch}\n")
+    assert python(tmp_path, "-m", "pytest", "-q").returncode == 0
+    assert [mail["subject"] for mail in site.sent()] == ["Lunch"]
+
+
+def test_the_task_reads_well(example, site):
+    code = command("export", example("change-phone")).output.replace(site.url, "https://mail.example.com")
+    assert_expected("export", code.partition("\n\n\ndef eventually")[0] + "\n")
+
+
+def test_a_faked_write_fails_its_assertion(site, example, exported, monkeypatch):
+    send = exported(example("send-mail"))
+    send(**MAIL | {"subject": ODD})
+    site.switch(fault="fake")
+    monkeypatch.setenv("PATIENCE_S", "0")
+    with pytest.raises(AssertionError, match="one more row"):
+        send(**MAIL | {"subject": ODD})
+    assert [mail["subject"] for mail in site.sent()] == [ODD]
+
+
+def test_an_edit_and_a_removal_reach_their_record(site, example, exported):
+    others = [contact for contact in site.contacts() if contact["name"] != "Ann Lee"]
+    exported(example("change-phone"))("Ann Lee", "555-0100")
+    assert [contact["phone"] for contact in site.contacts() if contact["name"] == "Ann Lee"] == ["555-0100"]
+    exported(example("delete-contact"))("Ann Lee")
+    assert site.contacts() == others
+
+
+def test_the_script_does_what_a_replay_does(pages, exported, replay, tmp_path):
+    pages["/"] = "<table>" + "".join(f'<tr><td>{name}<td><a href="{to}" target="_blank">Order</a>' for name, to in (("Anna", "/"), ("Ann", "/form")))  # fmt: skip
+    pages["/form"], pages["/invoice"] = FORM, (200, {"Content-Disposition": "attachment; filename=invoice.txt"}, "Paid")
+    (tmp_path / "order.yaml").write_text(ORDER % pages.url)
+    (tmp_path / "note.txt").write_text("Thanks")
+    values = {"items": ["Moss", "Fern"], "class": "2026-01-31", "page": str(tmp_path / "note.txt")}
+    assert exported("order.yaml")(*values.values()) == replay(tmp_path / "order.yaml", values).outputs == {"total": "41.20"}
+    record = {"items": ["Fern", "Moss"], "day": "31.01.2026", "code": "007!", "speed": "2", "note": "note.txt", "agreed": True}  # fmt: skip
+    assert (pages.records, (tmp_path / "invoice.txt").read_text()) == ([record, record], "Paid")
+
+
+def test_a_workflows_words_stay_text(pages, exported, tmp_path):
+    pages["/"] = """<input aria-label="a&quot;) or exit(&quot;"><button onclick="store({text: $('input').value})">Go</button>"""
+    steps = [
+        {"fill": r'textbox "a\") or exit(\""', "with": ODD},
+        {"click": 'button "Go"', "irreversible": "goes\nexit()", "sends": "POST /records", "proof": "response"},
+    ]
+    (tmp_path / "odd.yaml").write_text(json.dumps({"wellworn": 1, "name": "odd", "task": "T\rexit()", "site": pages.url, "steps": steps}))  # fmt: skip
+    exported("odd.yaml")()
+    assert pages.records == [{"text": ODD}]
+
+
+def test_a_registered_function_cannot_be_exported(example):
+    done = command("export", example("send-mail", ("final:\n", "final:\n  - backend: count_mails\n")))
+    assert (done.exit_code, "calls your function count_mails" in done.output) == (2, True)
