@@ -185,4 +185,6 @@ class Replay:
         if stored := [check for check in workflow.final if check.is_proof]:
             here = Entry(number=0, what="", step=0, page=session.finder.tabs.page.url)
             if doubt := await session.prover.poll(stored, here, session.settings.patience):
-                raise Stop("changed", f"The final check does not hold: {doubt}.")
+                stop = Stop("changed", f"The final check does not hold: {doubt}.")
+                stop.part = stored[0] if len(stored) == 1 else None
+                raise stop

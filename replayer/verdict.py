@@ -58,7 +58,10 @@ def result_of(replay: Replay, stop: Stop | None) -> Result:
     result.healed = [Heal(was=str(was), now=str(now)) for was, now in dict.fromkeys(session.finder.heals)]
     result.blocked = [Blocked(request=str(request), fields=request.fields) for request in session.guard.blocked[-20:]]
     result.fallback_required = result.cause == "changed"
-    if stop and stop.part and result.status != "succeeded" and (place := replay.file.place_of(stop.part)):
-        result.line, result.column = replay.file.position(place)
+    if stop and result.status != "succeeded":
+        # What belongs to no part of the file, such as a rejected login, is put at the last step that ran.
+        place = replay.file.place_of(stop.part) if stop.part else None
+        last = next((record.line for record in reversed(replay.records) if record.line), None)
+        result.line, result.column = replay.file.position(place) if place else (last, None)
     result.steps = replay.records
     return result

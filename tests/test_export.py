@@ -124,13 +124,19 @@ def test_the_script_does_what_a_replay_does(pages, exported, replay, tmp_path):
     (tmp_path / "order.yaml").write_text(ORDER % pages.url)
     (tmp_path / "note.txt").write_text("Thanks")
     values = {"items": ["Moss", "Fern"], "class": "2026-01-31", "page": str(tmp_path / "note.txt")}
-    assert exported("order.yaml")(*values.values()) == replay(tmp_path / "order.yaml", values).outputs == {"total": "41.20"}
+    assert (
+        exported("order.yaml")(*values.values())
+        == replay(tmp_path / "order.yaml", values).outputs
+        == {"total": "41.20"}
+    )
     record = {"items": ["Fern", "Moss"], "day": "31.01.2026", "code": "007!", "speed": "2", "note": "note.txt", "agreed": True}  # fmt: skip
     assert (pages.records, (tmp_path / "invoice.txt").read_text()) == ([record, record], "Paid")
 
 
 def test_a_workflows_words_stay_text(pages, exported, tmp_path):
-    pages["/"] = """<input aria-label="a&quot;) or exit(&quot;"><button onclick="store({text: $('input').value})">Go</button>"""
+    pages["/"] = (
+        """<input aria-label="a&quot;) or exit(&quot;"><button onclick="store({text: $('input').value})">Go</button>"""
+    )
     steps = [
         {"fill": r'textbox "a\") or exit(\""', "with": ODD},
         {"click": 'button "Go"', "irreversible": "goes\nexit()", "sends": "POST /records", "proof": "response"},

@@ -51,7 +51,9 @@ def test_an_imported_recording_is_performed_once_and_replays(site, cli, replay, 
 
 def test_a_question_is_answered_only_with_leave(pages, cli, tmp_path):
     pages["/"] = '<iframe src="/inner"></iframe>'
-    pages["/inner"] = """<select aria-label="Size"><option value="s">Small<option value="l">Large</select><ul id="stored"></ul>
+    pages[
+        "/inner"
+    ] = """<select aria-label="Size"><option value="s">Small<option value="l">Large</select><ul id="stored"></ul>
     <button onclick="confirm('Sure?') && store({size: $('select').value})">Save</button>"""
     steps = [at("Size", "select", "change", value="l", frame=[0]), at("Save", "button", frame=[0])]
     (tmp_path / "size.json").write_text(recording(pages.url, *steps))

@@ -81,5 +81,6 @@ def _parsed(path: Path) -> _File:
         return _File.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = " ".join(str(key + 1) if isinstance(key, int) else key for key in fault["loc"][:3]) or "the file"
-        raise BadInput(f"{path} is not a DevTools recording ({place}: {fault['msg']}). {export}") from None
+        place = " ".join(str(key + 1) if isinstance(key, int) else key for key in fault["loc"][:3])
+        why = f" ({place}: {fault['msg']})" * bool(place)
+        raise BadInput(f"{path} is not a DevTools recording{why}. {export}") from None

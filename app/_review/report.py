@@ -1,5 +1,6 @@
 """A run as one HTML page that needs nothing else: no script, no file and no network."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from wellworn.core.formats import template, workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Entry, Result, StepRecord
 from wellworn.core.formats.template import Values
-from wellworn.core.formats.workflow import Check, Step
+from wellworn.core.formats.workflow import Check, Step, walk
 from wellworn.core.formats.workflow_file import WorkflowFile, parts
 from wellworn.library.runs import Run, Runs
 
@@ -80,11 +81,16 @@ def _unfinished(runs: Runs, run: Run, entries: list[Entry]) -> Result:
 class _Teller:
     def __init__(self, file: WorkflowFile, result: Result, values: Values) -> None:
         self.file, self.result, self.values = file, result, values
-        placed = [(file.position(place), part) for place, part in parts(file.workflow)]
-        self.lines = {id(part): line for (line, _), part in placed}
-        self.steps = {line: part for (line, _), part in placed if isinstance(part, Step)}
-        stopped_at = result.line, result.column
-        self.failed = next((part for at, part in placed if at == stopped_at and isinstance(part, Check)), None)
+        placed = [(file.position(at), part) for at, part in parts(file.workflow) if isinstance(part, Step | Check)]
+        self.steps = [(line, part) for (line, _), part in placed if isinstance(part, Step)]
+        # All that a `use` brings in stands at one place, and then no check is called the failed one.
+        suspects = [part for position, part in placed if position == (result.line, result.column)]
+        self.failed = suspects[0] if len(suspects) == 1 else None
+
+    def _step_of(self, record: StepRecord) -> Step | None:
+        """Steps that share a line are told apart by their words."""
+        on_line = [step for line, step in self.steps if line == record.line]
+        return next((step for step in on_line if len(on_line) == 1 or _could_read(step, record.step)), None)
 
     def spelled(self, text: str) -> str:
         """With this run's values. They are put in last, so that a value is never taken for a slot."""
@@ -99,7 +105,7 @@ class _Teller:
         return plain_slots(template.slot(slot.name, slot.conversion))
 
     def row(self, record: StepRecord, shot: Shot | None) -> Row:
-        step = self.steps.get(record.line or 0)
+        step = self._step_of(record)
         if step is None or record.outcome == "skipped":
             return Row(record, False, [], shot)
         is_last = record is self.result.steps[-1]
@@ -125,10 +131,16 @@ class _Teller:
         return WriteRow(entry, [self.spelled(sends_sentence(sends)) for sends in step.sends], proofs)
 
     def unreached(self) -> list[str]:
-        last = max((record.line or 0 for record in self.result.steps), default=0)
-        steps = [step for step in self.file.workflow.steps if self.lines[id(step)] > last and self.result.steps]
-        return [self.spelled(step_sentence(step)) for step in steps if self.result.status != "succeeded"]
+        steps, reached = self.file.workflow.steps, {id(self._step_of(record)) for record in self.result.steps}
+        begun = [at for at, step in enumerate(steps) if reached.intersection(map(id, walk([step])))]
+        left = steps[begun[-1] + 1 :] if begun and self.result.status != "succeeded" else []
+        return [self.spelled(step_sentence(step)) for step in left]
 
     def _told(self, when: str, check: Check, has_held: bool) -> Told:
         state: State = "held" if has_held else "failed" if check is self.failed else "unknown"
         return Told(when, self.spelled(check_sentence(check)), state)
+
+
+def _could_read(step: Step, words: str) -> bool:
+    source = "".join(re.escape(part) if isinstance(part, str) else ".*" for part in template.parse(str(step)))
+    return bool(re.fullmatch(source, words, re.DOTALL))

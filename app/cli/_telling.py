@@ -60,10 +60,8 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
 
 
 def _tell_place(result: Result, file: WorkflowFile | None) -> None:
-    """What belongs to no step, such as a rejected login, is shown at the last step that ran."""
-    line = result.line or next((record.line for record in reversed(result.steps) if record.line), None)
-    if file and line:
-        say(out, file.point_at_line(line, result.column))
+    if file and result.line:
+        say(out, file.point_at_line(result.line, result.column))
     if result.page:
         say(out, f"The page was {result.page}")
 

@@ -111,5 +111,9 @@ class Session:
                 if fill is None or fill in refilled or fill.irreversible or isinstance(stop, Absent):
                     raise
                 refilled.append(fill)
-                await self.hands.act(fill)
+                try:
+                    await self.hands.act(fill)
+                except Stop as again:
+                    again.part = stop.part
+                    raise
         return None
