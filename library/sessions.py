@@ -20,6 +20,12 @@ def account_key(site: str, credentials: tuple[str, ...]) -> str:
     return hashlib.pbkdf2_hmac("sha256", json.dumps(credentials).encode(), site.encode(), 20_000).hex()[:32]
 
 
+def forget_rejections(home: Path) -> None:
+    for path in (home / "sessions").glob("*.json"):
+        if SavedLogin(home, path.stem).was_rejected():
+            path.unlink(missing_ok=True)
+
+
 @dataclass(frozen=True)
 class SavedLogin:
     home: Path

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 from playwright.async_api import Browser, Playwright
 from playwright.async_api import Error as PlaywrightError
@@ -32,9 +33,10 @@ def installed_browser() -> str | None:
     return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
-async def launch(playwright: Playwright, *, headed: bool = False) -> Browser:
-    program = installed_browser() or playwright.chromium.executable_path
-    if not Path(program).exists():
+async def launch(playwright: Playwright, *, headed: bool = False, **options: Any) -> Browser:
+    """`options` are Playwright's own, and override ours."""
+    program = options.get("executable_path") or installed_browser() or playwright.chromium.executable_path
+    if not (options.get("channel") or Path(program).exists()):
         raise BadInput(
             "No browser was found. Install Chrome or Chromium (apt install chromium), run "
             "`python -m playwright install chromium`, or set WELLWORN_BROWSER to its path."
@@ -43,16 +45,17 @@ async def launch(playwright: Playwright, *, headed: bool = False) -> Browser:
         raise BadInput("There is no display to open a window on. Use a desktop, xvfb-run, or `record --cdp`.")
     is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium has no sandbox for root
     sandbox = not is_root and not os.environ.get("WELLWORN_NO_SANDBOX")
+    ours: dict[str, Any] = {
+        "executable_path": None if options.get("channel") else program,
+        "headless": not headed,
+        "chromium_sandbox": sandbox,
+        "handle_sigint": False,  # Ctrl-C must leave time to save
+        "handle_sigterm": False,
+    }
     try:
-        return await playwright.chromium.launch(
-            executable_path=program,
-            headless=not headed,
-            chromium_sandbox=sandbox,
-            handle_sigint=False,  # Ctrl-C must leave time to save
-            handle_sigterm=False,
-        )
+        return await playwright.chromium.launch(**ours | options)
     except PlaywrightError as error:
         hint = "Check that it runs, or set WELLWORN_BROWSER to another."
         if "sandbox" in error.message.lower().replace("--no-sandbox", ""):
             hint = "Its sandbox is not available here; WELLWORN_NO_SANDBOX=1 runs without."
-        raise BadInput(f"{program} did not start: {first_line(error)}. {hint}") from None
+        raise BadInput(f"{options.get('channel') or program} did not start: {first_line(error)}. {hint}") from None
