@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wellworn.compiler import compile_trace, compile_traces
+from wellworn.compiler.verdict import judge
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import write_text
@@ -22,6 +23,7 @@ def compile_to_file(
     outputs: dict[str, str] | None = None,
     more: Sequence[Path] = (),
     failed: Sequence[Path] = (),
+    force: bool = False,
 ) -> tuple[WorkflowFile, list[str]]:
     """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
 
@@ -33,8 +35,9 @@ def compile_to_file(
         if not re.fullmatch(NAME, output):
             raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
     recorded = read_trace(trace)
+    taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
+    doubts = [doubt for path, session in taught.items() for doubt in _doubts(path, session, force)]
     if more or failed:
-        taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
         compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
     else:
         compiled = compile_trace(recorded, name=name, outputs=outputs)
@@ -45,7 +48,16 @@ def compile_to_file(
         raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
     file = workflow_file.loads(text, str(path))
     write_text(path, text)
-    return file, compiled.warnings
+    return file, [*compiled.warnings, *doubts]
+
+
+def _doubts(path: str, recorded: Trace, force: bool) -> list[str]:
+    """A demonstration always compiles. An agent's session must pass its verdict."""
+    findings = [finding for finding in (judge(recorded) if recorded.header.agent else []) if not finding.holds]
+    if not force and (failed := [finding for finding in findings if finding.holds is False]):
+        told = "".join(f"\n  {finding.dimension}: {finding.evidence}" for finding in failed)
+        raise BadInput(f"The agent's session in {path} fails its verdict. Record it again, or pass --force.{told}")
+    return [finding.evidence for finding in findings]
 
 
 def _is_unedited(path: Path, text: str, recorded: Trace) -> bool:

@@ -1,16 +1,16 @@
 """The gate: a version is put in use only after a run has proved it, and a faked write has failed its proof."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser.drill import Answer, Drill
+from wellworn.core.browser.ledger import NoLedger
 from wellworn.core.browser.session import Settings
 from wellworn.core.browser.stop import first_line
 from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Entry, Result, StepRecord
+from wellworn.core.formats.result import Result, StepRecord
 from wellworn.core.formats.validation import Validation
 from wellworn.core.formats.weakening import breaches
 from wellworn.core.formats.workflow import Step, Workflow
@@ -205,7 +205,7 @@ class _Gate:
         drill = Drill(fakes, {number: real for number, real in answers.items() if number in fakes})
         job = _drilled(replace(self.job, may_write=lambda step: True), drill)
         try:
-            async with Attempt.begin(await self.engine.browser(), job, self.engine.home, _NoLedger()) as attempt:
+            async with Attempt.begin(await self.engine.browser(), job, self.engine.home, NoLedger()) as attempt:
                 await attempt.replay.run()
         except PlaywrightError as error:
             raise _Refused(f"The browser failed: {first_line(error)}.") from None
@@ -229,14 +229,3 @@ class _Gate:
 
 def _drilled(job: Job, drill: Drill) -> Job:
     return replace(job, settings=replace(job.settings, drill=drill))
-
-
-class _NoLedger:
-    """A faked write must leave no entry, or it would stand as a write in doubt."""
-
-    def record(self, entry: Entry) -> None:
-        pass
-
-    @asynccontextmanager
-    async def turn(self, claim: str) -> AsyncIterator[None]:
-        yield

@@ -1,10 +1,11 @@
 """Labels each recorded request: write, login, read or background. An unsure one that follows an action is a write."""
 
 from collections import defaultdict
+from typing import Literal
 from urllib.parse import urlsplit
 
 from wellworn.core.formats.masking import MARK
-from wellworn.core.formats.request import SAFE_METHODS, origin
+from wellworn.core.formats.request import SAFE_METHODS, Outgoing, origin
 
 from .timeline import Call, Move, Role, Timeline
 from .words import CHATTER, COMMITTING, DESTROYING, READING, states_intent, words_in
@@ -27,7 +28,7 @@ def label_calls(line: Timeline) -> None:
 
 def signature(call: Call) -> tuple[str, ...]:
     parts = urlsplit(call.event.url)
-    return (call.event.method, parts.netloc, parts.path, *_intents(call))
+    return (call.event.method, parts.netloc, parts.path, *_intents(call.request))
 
 
 def carries(call: Call, texts: set[str]) -> bool:
@@ -37,13 +38,25 @@ def carries(call: Call, texts: set[str]) -> bool:
 
 def purpose(call: Call) -> set[str]:
     """The words in which a request says what it is for."""
-    last = urlsplit(call.event.url).path.rstrip("/").rpartition("/")[2]
-    flags = [name for name, values in call.event.fields.items() if states_intent(name) and values[0] in ("1", "true")]
-    return words_in(" ".join([last, *_intents(call), *flags]))
+    return _said_by(call.request)
 
 
-def _intents(call: Call) -> list[str]:
-    return [values[0] for name, values in sorted(call.event.fields.items()) if states_intent(name)]
+def role_by_name(request: Outgoing) -> Literal["read", "background", "write"]:
+    """For a request that is yet to be sent. Whatever does not plainly say otherwise is a write."""
+    said = _said_by(request)
+    if request.method != "POST" or said & (COMMITTING - {"save"} | DESTROYING):
+        return "write"
+    return "background" if said & CHATTER else "read" if said & READING and "save" not in said else "write"
+
+
+def _said_by(request: Outgoing) -> set[str]:
+    last = urlsplit(request.url).path.rstrip("/").rpartition("/")[2]
+    flags = [name for name, values in request.fields.items() if states_intent(name) and values[0] in ("1", "true")]
+    return words_in(" ".join([last, *_intents(request), *flags]))
+
+
+def _intents(request: Outgoing) -> list[str]:
+    return [values[0] for name, values in sorted(request.fields.items()) if states_intent(name)]
 
 
 def _is_unprompted(line: Timeline, move: Move, call: Call) -> bool:

@@ -23,6 +23,8 @@ def as_meant(recorded: trace.Trace) -> trace.Trace:
     events = _without_undone(recorded.events)
     marks = [e for e in events if isinstance(e, trace.Action) and (e.verb, e.value) == ("mark", "parameter")]
     params = dict(recorded.header.params or {})
+    for claim in (event for event in events if isinstance(event, trace.Claim)):
+        params = {name: value for name, value in claim.params.items() if value not in params.values()} | params
     for name, text in (mark.values for mark in marks if len(mark.values) == 2):
         if re.fullmatch(template.NAME, name) and not MARK.search(text) and text not in params.values():
             params[name] = text

@@ -9,7 +9,7 @@ from wellworn.core.formats.trace import Trace
 from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import templates
 
-from . import calls, cleanup, loops, marks, reads, shortcuts, steps, structure, timeline
+from . import calls, cleanup, dead_ends, loops, marks, reads, shortcuts, steps, structure, timeline
 from .addresses import Addresses
 from .checks import Checker
 from .flow import Flow, start_flow
@@ -37,12 +37,14 @@ def compile_trace(
     flow = start_flow(line)
     cleanup.merge_gestures(line)
     calls.label_calls(line)
+    dead_ends.drop_failed_tries(line)
     interruptions = structure.split_interruptions(line, flow)
     cleanup.drop_noise(line)
     login = structure.find_login(line, flow)
     returned = reads.add_outputs(line, flow, outputs or {})
     reads.add_carried_values(line, flow, login)
     cleanup.drop_detours(line)
+    dead_ends.drop_wrong_turns(line)
     if len(line.moves) < 2:
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
     if trace.header.params is None:

@@ -26,7 +26,7 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
             table = _table_of(node)
             caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
             title = (caption or "") if table is None else table.get("name", "rows")
-            move.reads_as = flow.fresh_name(identifier(title))
+            move.reads_as = flow.fresh_name(move.action.name or identifier(title))
             flow.values[move.reads_as] = ""
             names.append(move.reads_as)
     for name, value in outputs.items():

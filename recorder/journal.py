@@ -25,7 +25,7 @@ from wellworn.core.formats.trace import (
 from .steps import Steps, element_of
 
 _PASSWORD_FIELD = re.compile(r"(?i)passw|pwd|(\b|_)pass(\b|_)")
-_STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "n", "tag", "role"}
+_STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "dimension", "n", "tag", "role"}
 
 
 class Journal:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, Frame, Page, Request, Response, WebSocket
+from playwright.async_api import BrowserContext, ElementHandle, Frame, Page, Request, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser.script import bundle
@@ -65,17 +65,28 @@ class Recorder:
         )
         # Another client of the browser may let a new tab or frame run before the init script is in place.
         page.on("framenavigated", lambda frame: self._spawn(frame.evaluate(self._source)))
-        self._spawn(page.evaluate(self._source))
+        for shown in page.frames:
+            self._spawn(shown.evaluate(self._source))
         for frame, text in self._early.pop(page, []):
             self._on_report(frame, text)
 
-    async def finish(self) -> None:
-        """Writes down how the pages were left, and closes the trace."""
+    async def mark_to_read(self, element: ElementHandle, name: str) -> None:
+        """What Alt+click does, with a name for the output."""
+        frame, place = await element.owner_frame(), await element.evaluate(_script("place.js"))
+        self._add(
+            trace.Action(**place, verb="mark", value="read", name=name, tab=self.tabs[frame.page] if frame else 1)
+        )
+
+    async def catch_up(self) -> None:
+        """Writes down how the pages stand."""
         for page in self.tabs:
             for frame in page.frames:
                 self._spawn(frame.evaluate(_script("finish.js")))
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=_FINISH_S)
+
+    async def finish(self) -> None:
+        await self.catch_up()
         self._is_on = False
         self.journal.close()
 

@@ -23,6 +23,7 @@ from wellworn.core.browser.launch import installed_browser, launch
 from wellworn.core.browser.session import Settings
 from wellworn.core.formats import workflow_file
 from wellworn.fixtures import DemoSite
+from wellworn.fixtures.stand_in import StandIn
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
@@ -86,6 +87,16 @@ def site(monkeypatch, home):
     with DemoSite() as site:
         monkeypatch.setenv("WELLWORN_SECRET_PASSWORD", site.password)
         yield site
+
+
+@pytest.fixture
+def model(monkeypatch, home):
+    """The stand-in, where the agent looks for its model. No conversation that it was sent may be malformed."""
+    with StandIn() as model:
+        for name, value in model.environment.items():
+            monkeypatch.setenv(name, value)
+        yield model
+    assert model.rejections == []
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ COMMANDS = {
     "Teach a task": [
         "record",
         "compile",
+        "judge",
         "import",
         "demo",
     ],

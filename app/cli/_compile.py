@@ -21,8 +21,9 @@ import click
     metavar="TRACE",
     help="A session that went wrong, as evidence against.",
 )
+@click.option("--force", is_flag=True, help="Compile an agent's session though it fails its verdict.")
 def command(
-    traces: tuple[Path, ...], failed: tuple[Path, ...], out: Path | None, name: str | None, outputs: tuple[str, ...]
+    traces: tuple[Path, ...], failed: tuple[Path, ...], out: Path | None, name: str | None, outputs: tuple[str, ...], force: bool
 ) -> None:
     """Turn a trace, or several of one task, into a workflow.
 
@@ -34,4 +35,4 @@ def command(
     from ._telling import tell_compiled
 
     returned = dict(pairs("--output", outputs))
-    tell_compiled(*compile_to_file(traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed))
+    tell_compiled(*compile_to_file(traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed, force=force))

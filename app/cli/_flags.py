@@ -7,6 +7,18 @@ from typing import Any, TypeVar
 import click
 
 F = TypeVar("F", bound=Callable[..., Any])
+AGENT_FLAGS = ("allow_writes", "model", "origins", "agent_steps", "agent_seconds", "agent_tokens")
+
+
+def _limit(flag: str, default: int, unit: str) -> Callable[[Any], Any]:
+    return click.option(
+        flag,
+        type=click.IntRange(1),
+        default=default,
+        metavar="N",
+        help=f"The agent's most {unit}.  [default: {default}]",
+    )
+
 
 _FLAGS: dict[str, Callable[[Any], Any]] = {
     "flags": click.option(
@@ -20,6 +32,14 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     ),
     "yes": click.option("--yes", is_flag=True, help="Do not ask before the first write of an unproven workflow."),
     "no_agent": click.option("--no-agent", is_flag=True, help="Stop where the page no longer fits the workflow."),
+    "allow_writes": click.option(
+        "--allow-writes", is_flag=True, help="Let the agent send writes that no workflow recorded, without asking."
+    ),
+    "model": click.option("--model", help="The agent's model.  [default: WELLWORN_MODEL, or claude-sonnet-5-6]"),
+    "origins": click.option("--origin", "origins", multiple=True, metavar="URL", help="A further site for the agent."),
+    "agent_steps": _limit("--agent-steps", 40, "model calls"),
+    "agent_seconds": _limit("--agent-seconds", 600, "seconds"),
+    "agent_tokens": _limit("--agent-tokens", 400_000, "tokens, without those read from the cache"),
     "headed": click.option("--headed", is_flag=True, help="Show the browser."),
     "account": click.option("--account", default="", help="Use the session that `wellworn login --account` saved."),
     "timeout": click.option(

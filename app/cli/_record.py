@@ -2,8 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
+
+from ._flags import AGENT_FLAGS
+from ._flags import flags as shared_flags
 
 
 @click.command("record")
@@ -19,6 +23,8 @@ import click
 )
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 @click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
+@click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
+@shared_flags(*AGENT_FLAGS, "headed")
 def command(
     url: str,
     out: Path | None,
@@ -28,6 +34,8 @@ def command(
     secrets: tuple[str, ...],
     cdp: str | None,
     bar: bool | None,
+    by_agent: bool,
+    **options: Any,
 ) -> None:
     """Record a task in a browser, and write its workflow.
 
@@ -42,6 +50,7 @@ def command(
     from wellworn.core.formats.request import origin
     from wellworn.recorder.browsers import recording_context
 
+    from ._exploring import record_agent
     from ._finishing import compile_recording, trace_path
     from ._shared import on_interrupt, params_from
     from ._telling import err, say
@@ -64,7 +73,10 @@ def command(
             await session.until_closed(stopped)
 
     try:
-        asyncio.run(record())
+        if not by_agent:
+            asyncio.run(record())
+        elif not record_agent(path, header, hidden, options | {"cdp": cdp}):
+            sys.exit(1)
     except Stop as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)

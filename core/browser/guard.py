@@ -100,9 +100,12 @@ class Guard:
         self.blocked: list[Outgoing] = []
         self.at_most_once = True
         self.drill: Drill | None = None
+        self.screen: Callable[[Paused], Awaitable[bool]] | None = None  # an agent's fence: True if it has decided
 
     async def judge(self, paused: Paused) -> None:
         request = paused.request
+        if self.screen and await self.screen(paused):
+            return None
         if request.method in SAFE_METHODS:
             # On another origin the header would cost a preflight that the site may refuse.
             own = paused.type == "Document" or origin(request.url) == origin(self.workflow.site)
@@ -122,6 +125,11 @@ class Guard:
         if paused.type != "Ping":
             self.blocked.append(request)
         return await paused.block()
+
+    def knows(self, request: Outgoing) -> bool:
+        """Whether the workflow speaks of this request, as a write or as harmless."""
+        harmless = [*self.workflow.reads, *self.workflow.background]
+        return bool(self._writes_like(request)) or self._is_query(request) or self._is_among(harmless, request)
 
     def _fits(self, request: Outgoing, sends: Sends, *, fields: bool = True) -> bool:
         try:

@@ -1,6 +1,6 @@
 """What the guarded browser needs of a ledger."""
 
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Protocol
 
 from wellworn.core.formats.result import Entry
@@ -14,3 +14,13 @@ class Ledger(Protocol):
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         """Held from baseline to proof, so that runs whose proofs overlap take turns."""
+
+
+class NoLedger:
+    """For a session whose writes are faked, or entered elsewhere."""
+
+    def record(self, entry: Entry) -> None:
+        pass
+
+    def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
+        return nullcontext()

@@ -21,4 +21,4 @@ def bundle(flag: str, own: list[Path]) -> str:
 
 @cache
 def replay_script() -> str:
-    return bundle("__wellworn", [_HERE / "page" / name for name in ("activity.js", "act.js")])
+    return bundle("__wellworn", [_HERE / "page" / name for name in ("activity.js", "survey.js", "act.js")])

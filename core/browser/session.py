@@ -71,6 +71,10 @@ class Session:
         self.finder.tabs.let_go()
         await self.prover.close()
 
+    def revise(self, workflow: Workflow) -> None:
+        """Goes on with another version of the workflow, on the same pages and with the same ledger."""
+        self.workflow = self.guard.workflow = self.finder.workflow = workflow
+
     def signing_in(self, is_on: bool) -> None:
         self.guard.signing_in = self.finder.signing_in = is_on
 

@@ -1,5 +1,6 @@
 """The result of a run, and the ledger's entry for a write."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import BaseModel
@@ -61,6 +62,19 @@ class Blocked(BaseModel):
     fields: dict[str, list[str]] = {}
 
 
+@dataclass
+class Spent:
+    """What a model has cost so far."""
+
+    calls: int = 0
+    fresh_tokens: int = 0
+    cached_tokens: int = 0  # read from the prompt cache, at a fraction of the price
+
+    @property
+    def tokens(self) -> int:
+        return self.fresh_tokens + self.cached_tokens
+
+
 class Result(BaseModel):
     status: Status
     reason: str = ""
@@ -74,7 +88,9 @@ class Result(BaseModel):
     blocked: list[Blocked] = []
     at_most_once: bool = True
     fallback_required: bool = False
+    handed_over: str | None = None  # why the replay stopped, where the agent then took over
     model_calls: int = 0
+    model_tokens: int = 0
     candidate: str | None = None  # the path of a repaired workflow that this run left beside the original
     workflow: str = ""
     run: str = ""

@@ -21,6 +21,7 @@ class Header(BaseModel):
     task: str = ""
     params: dict[str, str | list[str]] | None = None  # None asks the compiler to propose them
     secrets: list[str] = []
+    agent: str = ""  # the model or MCP client that drove the guarded tools
 
 
 class _Event(BaseModel):
@@ -60,6 +61,7 @@ class Action(_Event):
     value: str = ""  # the field's text, the key, the address, the kind of click or mark
     typed: str = ""  # the keys, where the field made something else of them
     values: list[str] = []  # options or file names
+    name: str = ""  # of the output that a mark reads
     to: int = 0  # the node that a drag ended on
     ids: list[str] = []  # what the page calls the target, in links and attributes
     chosen: dict[str, list[str]] = {}  # the page's chosen options: what each label is sent as
@@ -93,14 +95,36 @@ class Signal(_Event):
     """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed.
 
     `undo` takes back all that happened from `since` on. `paused`: actions were left out here.
+    `turn`: an agent's action begins.
     """
 
-    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused"]
+    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused", "turn"]
     text: str = ""
     since: float = 0
 
 
-Event = Page | Frame | Action | Request | Response | Dialog | Signal
+class Claim(_Event):
+    """An agent's last word."""
+
+    kind: Literal["claim"] = "claim"
+    is_done: bool
+    summary: str = ""
+    params: dict[str, str | list[str]] = {}
+
+
+Dimension = Literal["stored", "rules", "secrets", "claim"]
+
+
+class Finding(_Event):
+    """What the harness saw for itself. `holds` is None where the evidence is missing."""
+
+    kind: Literal["finding"] = "finding"
+    dimension: Dimension
+    holds: bool | None
+    evidence: str
+
+
+Event = Page | Frame | Action | Request | Response | Dialog | Signal | Claim | Finding
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

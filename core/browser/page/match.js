@@ -12,9 +12,12 @@ const holderOf = remembered((source) => {
   return holds;
 });
 
+// No selector begins with @, which an agent's step uses for the element that a snapshot numbered.
+const isSelected = (element, css) => css[0] === "@" ? numbers.get(element) === Number(css.slice(1)) : element.matches(css);
+
 function fits(element, query) {
   const {kind, name} = query;
-  if (kind === "css" ? !element.matches(query.css) : kind !== "text" && roleOf(element) !== kind) return false;
+  if (kind === "css" ? !isSelected(element, query.css) : kind !== "text" && roleOf(element) !== kind) return false;
   if (!isShown(element)) return false;
   if (name !== null && !reads(name, kind === "text" ? textOf(element) : nameOf(element))) return false;
   if (name === null && kind === "text" && !piecesOf(element).length) return false;

@@ -1,0 +1,35 @@
+"""What the agent may do, and which model it asks. Importing this costs nothing, unlike the model's SDK."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from .tools import Tool
+
+DEFAULT_MODEL = "claude-sonnet-5-6"
+NO_KEY = "The agent needs a model, and ANTHROPIC_API_KEY is not set."
+
+
+@dataclass(frozen=True)
+class Limits:
+    steps: int = 40  # model calls
+    seconds: float = 600
+    tokens: int = 400_000  # without those read from the cache
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    model: str = field(default_factory=lambda: os.environ.get("WELLWORN_MODEL") or DEFAULT_MODEL)
+    api_key: str | None = field(default=None, repr=False)  # None leaves this and the address to the SDK's variables
+    base_url: str | None = None
+    limits: Limits = Limits()
+    allow_writes: bool = False  # those that no workflow recorded
+    confirm: Callable[[str], bool] = lambda write: False  # asks a person about one such write
+    origins: tuple[str, ...] = ()  # beyond the task's own
+    context: Callable[[str], Sequence[str]] = lambda site: ()  # lines for the brief; never a page's text
+    tools: Callable[[str], Sequence[Tool]] = lambda site: ()  # beside the browser's
+    on_call: Callable[[str, bool], None] = lambda words, has_worked: None
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.api_key or os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN"))
