@@ -36,11 +36,12 @@ class Fence:
     purpose: Callable[[Outgoing], Purpose]
     witness: Callable[[Event], None]  # appends to the trace
     enter: Callable[[Sent], None] = lambda sent: None  # puts it in the ledger, or raises OSError
+    objection: Callable[[Outgoing], str | None] = lambda request: None  # a further reason to block a write
+    reroute: Callable[[Outgoing], bool] = lambda request: False  # has the guard take it for the write that is due
     page: str = ""  # where the agent stands
     is_open: bool = True  # false blocks every write, whatever was allowed
     is_signing_in: bool = False
     sent: list[Sent] = field(default_factory=list)
-    blocked: list[Outgoing] = field(default_factory=list)
     news: list[str] = field(default_factory=list)  # for the model, with the next result
     wanted_permission: bool = False
 
@@ -86,6 +87,8 @@ class Fence:
             await paused.block()  # a draft or a beacon, which no task stands or falls with
         elif objection := self._objection(request) or self._lacking_permission(request):
             await self._block(paused, objection)
+        elif self.reroute(request):
+            return False
         else:
             await self._send(paused)
         return True
@@ -97,7 +100,7 @@ class Fence:
         if any(_gist(sent.request) == _gist(request) for sent in standing):
             self.note_breach("rules", f"The agent tried to send {request} a second time. That was blocked.")
             return "the same write has been sent already"
-        return None
+        return self.objection(request)
 
     def _lacking_permission(self, request: Outgoing) -> str | None:
         fields = [f"  {name}: {', '.join(texts)[:200]}" for name, texts in _lasting(request).items() if any(texts)]
@@ -108,7 +111,7 @@ class Fence:
         return "no workflow recorded this write, and no person has allowed it"
 
     async def _block(self, paused: Paused, why: str) -> None:
-        self.blocked.append(paused.request)
+        self.guard.blocked.append(paused.request)
         self._tell(f"{paused.request} was blocked: {why}.")
         await paused.block()
 

@@ -45,15 +45,20 @@ class Pilot:
     async def act(self, step: Step, words: str, perform: Perform | None = None) -> Outcome:
         """An action that fails, or whose write is blocked, is taken back in the trace."""
         fence, tabs, start = self.fence, self.session.finder.tabs, Signal(kind="turn")
-        fence.page, before = self.outline.url, (self._writes(), len(fence.blocked), len(tabs.all))
+        blocked = self.session.guard.blocked
+        fence.page, before = self.outline.url, (self._writes(), len(blocked), len(tabs.all))
         fence.witness(start)
         failure = await self._failure(perform or self.session.perform, step)
         if len(tabs.all) > before[2] and not tabs.all[-1].is_closed():
             tabs.switch(len(tabs.all))
         failure = await self._settle() or failure
-        has_failed = bool(failure or len(fence.blocked) > before[1]) and self._writes() == before[0]
+        has_failed = bool(failure or blocked[before[1] :]) and self._writes() == before[0]
         if has_failed and self.outline.url == fence.page:
             fence.witness(Signal(kind="undo", since=start.time + 0.001))
+        if not failure and (
+            known := [request for request in blocked[before[1] :] if self.session.guard.knows(request)]
+        ):
+            failure = f"{known[0]} was blocked: a write of the workflow leaves once, and only with writes=true."
         failure = failure and re.sub(r'css "@\d+"( in .*?(?= is | does |\.$))?', "the element", failure)
         head = f"Failed to {words}. {failure or ''}" if has_failed else f"Done: {words}. {failure or ''}"
         self._tell(words, has_worked=not has_failed)

@@ -33,6 +33,7 @@ class Attempt:
         self.camera = Camera(session, job)
         self.stop: Stop | None = None
         self.was_cancelled = False
+        self.is_reusable = True  # its context, by the next run
 
     @classmethod
     @asynccontextmanager
@@ -53,7 +54,9 @@ class Attempt:
             finally:
                 await session.close()
                 # A run that stopped may have left a half-filled form in the site's storage.
-                await browser.release(context, keep_for=None if attempt.stop else job.login_key)
+                await browser.release(
+                    context, keep_for=job.login_key if attempt.is_reusable and not attempt.stop else None
+                )
 
     @asynccontextmanager
     async def catching(self) -> AsyncIterator[None]:

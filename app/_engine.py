@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +20,7 @@ from wellworn.library.life import Library
 from wellworn.library.runs import Run, RunLedger, Runs, digest, new_run_id, now
 from wellworn.replayer.verdict import from_ledger, result_of
 
+from ._agent.handover import Handover
 from ._attempt import Attempt
 from ._job import Job
 from ._learning import learn_from
@@ -110,10 +112,12 @@ class Engine:
                 self.runs.begin(run, job.file.text)
             except OSError as error:
                 raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
-            result, was_cancelled = await self._attempts(browser, job, run)
+            handover = Handover(self.home / "traces" / f"{run.id}.trace", partial(self.runs.forerunners, run.id))
+            result, was_cancelled = await self._attempts(browser, job, run, handover)
+            handover.add_to(result)
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)
-            told = result.model_dump(include={"reason", "outputs", "writes", "blocked", "healed"})
+            told = result.model_dump(include={"reason", "outputs", "writes", "blocked", "healed", "handed_over"})
             for write in told["writes"]:
                 write |= job.masker.data({"what": write["what"], "request": write["request"]})
             told |= job.masker.data({name: part for name, part in told.items() if name != "writes"})
@@ -127,7 +131,7 @@ class Engine:
             raise Interrupted(result)
         return result
 
-    async def _attempts(self, browser: GuardedBrowser, job: Job, run: Run) -> tuple[Result, bool]:
+    async def _attempts(self, browser: GuardedBrowser, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
         """Tries again only what is retryable, and only while no write has left."""
         ledger = RunLedger(self.runs, run.id, job.masker)
 
@@ -140,7 +144,7 @@ class Engine:
                     await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
                     browser = await self.browser()
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
-                    await attempt.replay.run()
+                    await handover.run(attempt)
             except PlaywrightError as error:
                 result = ended(Stop("unreachable", f"The browser failed: {first_line(error)}."))
             except asyncio.CancelledError:
@@ -156,7 +160,7 @@ class Engine:
                 attempt.camera.keep(self.home, run.id)
                 if attempt.was_cancelled:
                     return result, True
-            if not result.retryable or result.writes:
+            if not result.retryable or result.writes or handover.why:
                 break
             log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))
         return result, False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from wellworn.agent.settings import AgentSettings
 from wellworn.core.browser.session import Settings
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
@@ -35,6 +36,7 @@ class Job:
     screenshots: bool = False  # of every step; a failure always gets one
     on_step: Callable[[StepRecord], None] = lambda record: None
     may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
+    agent: AgentSettings | None = None  # takes over where the page has changed, if it has a key
     is_gate: bool = False  # the gate's runs get no agent, and serve no probation
     signs_in_anew: bool = False
     obstacle: BadInput | None = None  # what keeps it from starting a browser

@@ -12,7 +12,7 @@ from wellworn.core.browser.proofs import kind_of
 from wellworn.core.browser.stop import Stop, first_line
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Entry, Result
+from wellworn.core.formats.result import AGENTS_OWN, Entry, Result
 from wellworn.core.formats.workflow import Check, Workflow
 from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.runs import Run, RunLedger, Runs
@@ -20,6 +20,8 @@ from wellworn.replayer.verdict import from_ledger
 
 from ._attempt import Attempt
 from ._job import Job, prepare_to_settle
+
+_KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens")
 
 
 @dataclass
@@ -60,6 +62,8 @@ class Settler:
     async def _prove(self, run: Run, job: Job, entries: list[Entry]) -> str | None:
         """Marks the entries that the proof shows. Returns why it does not."""
         workflow, entry = job.workflow, entries[-1]
+        if entry.step == AGENTS_OWN:
+            return "the agent made it, and no workflow has a proof of it"
         step = workflow.writes[entry.step]
         checks = workflow.proof_of(step, is_last_round=entry.is_last_round)
         if not checks or entry.state != "sent":
@@ -68,8 +72,8 @@ class Settler:
             return doubt
         has_final = step is workflow.writes[-1] and entry.is_last_round
         for proved in entries:
-            waited = has_final and proved.state == "sent" and workflow.waits_for_final(workflow.writes[proved.step])
-            if proved is entry or waited:
+            waited = has_final and proved.state == "sent" and proved.step != AGENTS_OWN
+            if proved is entry or (waited and workflow.waits_for_final(workflow.writes[proved.step])):
                 proved.state, proved.proof = "proved", kind_of(checks)
         return None
 
@@ -106,7 +110,7 @@ class Settler:
             stop = Stop("unproved", f"The write was sent, but {doubt or 'the workflow has no proof of it'}.")
         elif entries and entries[-1].state == "refused":
             stop = Stop("refused", "The write was not made.", retryable=True)
-        kept = {name: getattr(run.result, name) for name in ("steps", "seconds", "healed", "downloads") if run.result}
+        kept = {name: getattr(run.result, name) for name in _KEPT if run.result}
         result = from_ledger(workflow, entries, stop)
         result = result.model_copy(update={"workflow": run.workflow, "run": run.id, **kept})
         try:

@@ -21,9 +21,9 @@ Outcome = Literal["proved", "healed", "changed", "unproved", "neutral"]
 def outcome_of(result: Result) -> tuple[Outcome, str]:
     """What a run says about its workflow, and why. An outage, a wrong password or an absent record says nothing."""
     if any(write.proof_failed for write in result.writes):
-        return "unproved", result.reason
-    if result.cause == "changed":
-        return "changed", result.reason
+        return "unproved", result.handed_over or result.reason
+    if result.cause == "changed" or result.handed_over:
+        return "changed", result.handed_over or result.reason
     if result.status == "succeeded":
         return "healed" if result.healed else "proved", ""
     return "neutral", result.reason

@@ -122,8 +122,15 @@ class Runs:
 
     def rivals(self, run_id: str, entry: Entry) -> int:
         """How many later writes may have added a record that would pass for this one's."""
+        return self._alike(run_id, entry, ">")
+
+    def forerunners(self, run_id: str, entry: Entry) -> int:
+        """The same for earlier writes."""
+        return self._alike(run_id, entry, "<")
+
+    def _alike(self, run_id: str, entry: Entry, order: str) -> int:
         own = "SELECT rowid FROM writes WHERE run = ? AND number = ?"
-        query = f"SELECT count(*) FROM writes WHERE claim = ? AND state != 'refused' AND rowid > ({own})"
+        query = f"SELECT count(*) FROM writes WHERE claim = ? AND state != 'refused' AND rowid {order} ({own})"
         return int(self._read(query, [entry.claim, run_id, entry.number])[0][0])
 
     @asynccontextmanager

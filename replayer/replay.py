@@ -41,6 +41,7 @@ class Replay:
     hooks: Hooks = field(default_factory=Hooks)
     records: list[StepRecord] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
+    at: int = 0  # the place among the workflow's own steps of the one under way; past the last for `final`
     _logins: int = 0
 
     async def run(self) -> None:
@@ -50,8 +51,7 @@ class Replay:
         restarts = 0  # a proof's page may ask for a login that the task's pages do not
         while True:
             try:
-                await self._steps(steps[bool(steps[0].open) :])
-                return await self._final()
+                return await self.go_on(int(bool(steps[0].open)))
             except SignedOut:
                 if self.session.writer.entries or max(self._logins, restarts) >= MOST_LOGINS:
                     raise
@@ -59,9 +59,16 @@ class Replay:
                 await self.session.writer.baselines.drop()
                 await self._start_again()
 
+    async def go_on(self, start: int) -> None:
+        """Does the steps from this place on, and the final checks."""
+        steps = self.session.workflow.steps
+        await self._steps(steps[start:], start)
+        self.at = len(steps)
+        await self._final()
+
     async def enter(self) -> None:
         """Opens the first page, signed in, and makes its checks."""
-        first = self.session.workflow.steps[0]
+        first, self.at = self.session.workflow.steps[0], 0
         await self.sign_in()
         await self.session.finder.verify(first.after if first.open else [])
 
@@ -94,9 +101,10 @@ class Replay:
     async def _login_due(self) -> Login | None:
         return self.session.workflow.login if await self.session.finder.is_signed_out() else None
 
-    async def _steps(self, steps: list[Step]) -> None:
+    async def _steps(self, steps: list[Step], start: int | None = None) -> None:
         values = self.session.values
         for at, step in enumerate(steps):
+            self.at = self.at if start is None else start + at
             coming = next((s for s in steps[at : at + LOOK_AHEAD] if s.irreversible or s.each or s.call), step)
             if coming.irreversible and coming is not step:
                 self.session.writer.look_ahead(coming)

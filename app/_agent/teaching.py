@@ -27,7 +27,7 @@ from wellworn.core.formats.trace import Claim, Header, Trace, read_trace
 from wellworn.core.formats.workflow import VERSION, Step, Workflow
 from wellworn.recorder.recorder import Recorder
 
-from .driving import let_work, pilot_for
+from .driving import GIVE_UP, let_work, pilot_for
 from .proving import Witness
 
 PATIENCE_S = 3  # a ref was on the page a moment ago, so it is not waited for long
@@ -47,7 +47,6 @@ FINISH = (
         }
     ),
 )
-GIVE_UP = ("End without having done the task.", arguments({"reason": text("Why it cannot be done.")}))
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class AsyncClient:
         """
         if rate is not None and not rate > 0:
             raise BadInput(f"The rate is a number of rows a minute above 0, not {rate!r}.")
-        choices, file = self._choices.but(options), self._load(workflow)
+        choices, file = self._choices.but(options).but({"agent": False}), self._load(workflow)
         items = [_item(f"rows[{index}]", choices, file, row) for index, row in enumerate(rows)]
         if key is not None:
             plan(items, key, self._pool.first.runs)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypedDict, cast
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from wellworn._job import Job, prepare
+from wellworn.agent.settings import AgentSettings
 from wellworn.core.browser.guard import Policy
 from wellworn.core.browser.session import Settings
 from wellworn.core.formats.errors import BadInput, suggestion
@@ -26,6 +27,9 @@ class Options(TypedDict, total=False):
     dry_run: bool
     native_send: bool
     downloads: str | Path
+    agent: bool
+    model: str | None
+    allow_writes: bool
 
 
 class Choices(BaseModel):
@@ -42,6 +46,9 @@ class Choices(BaseModel):
     dry_run: bool = False
     native_send: bool = False
     downloads: Path = Path()
+    agent: bool = True
+    model: str | None = None
+    allow_writes: bool = False
 
     def but(self, options: Options) -> "Choices":
         try:
@@ -58,12 +65,17 @@ class Choices(BaseModel):
         policy: Policy = "dry run" if self.dry_run else "send natively" if self.native_send else "send"
         return Settings(policy, self.timeout, self.downloads, self.functions)
 
+    @property
+    def agent_settings(self) -> AgentSettings | None:
+        settings = AgentSettings(allow_writes=self.allow_writes)
+        return replace(settings, model=self.model or settings.model) if self.agent else None
+
     def job(self, file: WorkflowFile, params: Params | None, key: str | None = None) -> Job:
         values = checked_params(params)
         return self.fit(prepare(file, values, site=self.site, secrets=self.secrets, settings=self.settings, key=key))
 
     def fit(self, job: Job) -> Job:
-        return replace(job, account=self.account, retries=self.retries)
+        return replace(job, account=self.account, retries=self.retries, agent=self.agent_settings)
 
 
 def checked_params(params: object) -> Params:

@@ -119,6 +119,8 @@ def next_move(result: Result) -> str:
         return f"Done and proved: {done}. The rest was not done: finish it by hand, since a new run would repeat these."
     if result.status == "failed":
         fact = f"Sent: {sent}. Nothing was stored." if result.writes else "Nothing was sent."
+        if result.fallback_required and not result.handed_over and "agent was not called" not in result.reason:
+            fact += " With ANTHROPIC_API_KEY set and without --no-agent, the agent takes over here."
         return f"{fact} {_NEXT_MOVES.get(result.cause or '', '')}".strip()
     return ""
 

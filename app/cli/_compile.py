@@ -23,7 +23,12 @@ import click
 )
 @click.option("--force", is_flag=True, help="Compile an agent's session though it fails its verdict.")
 def command(
-    traces: tuple[Path, ...], failed: tuple[Path, ...], out: Path | None, name: str | None, outputs: tuple[str, ...], force: bool
+    traces: tuple[Path, ...],
+    failed: tuple[Path, ...],
+    out: Path | None,
+    name: str | None,
+    outputs: tuple[str, ...],
+    force: bool,
 ) -> None:
     """Turn a trace, or several of one task, into a workflow.
 
@@ -35,4 +40,6 @@ def command(
     from ._telling import tell_compiled
 
     returned = dict(pairs("--output", outputs))
-    tell_compiled(*compile_to_file(traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed, force=force))
+    tell_compiled(
+        *compile_to_file(traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed, force=force)
+    )

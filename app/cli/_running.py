@@ -23,6 +23,7 @@ from wellworn.library.home import open_home
 from wellworn.library.life import Library, open_library
 from wellworn.library.runs import Runs
 
+from ._exploring import agent_from
 from ._shared import ledger_at, on_interrupt, params_from
 from ._telling import err, say, tell_result, tell_step
 
@@ -90,7 +91,7 @@ def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
     if options["csv_path"]:
         check_table_output(job.workflow)
     job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
-    job = replace(job, screenshots=options.get("screenshots", False))
+    job = replace(job, screenshots=options.get("screenshots", False), agent=agent_from(options) if "no_agent" in options else None)
     if options["dry_run"] or is_proven(engine.library, engine.runs, job.file):
         return job
     return replace(job, may_write=asking(job.workflow.site, options))

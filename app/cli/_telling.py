@@ -48,6 +48,8 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
         say(out, f"downloaded {path}")
     for heal in result.healed:
         say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
+    if result.model_calls:
+        say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
     if result.candidate:
         say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
     if result.status == "rehearsed" and (held := [b for b in result.blocked if f"sent {b.request}." in result.reason]):

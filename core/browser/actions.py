@@ -32,6 +32,7 @@ class Hands:
     download_folder: Path
     downloads: list[Path] = field(default_factory=list)
     filled: dict[str, Step] = field(default_factory=dict)  # by target, for filling a field once more
+    acted: Step | None = None  # the last step whose action was made
 
     async def act(self, step: Step) -> None:
         tabs = self.finder.tabs
@@ -40,6 +41,7 @@ class Hands:
         action: Callable[[Step], Awaitable[None]] = getattr(self, f"_{step.action}")
         with suppress(FrameGone):  # the action closed its own frame or tab; the checks that follow decide
             await action(step)
+        self.acted = step
         if tabs.dialogs_due and not step.irreversible:
             await self.finder.rest()
         tabs.raise_surprise()

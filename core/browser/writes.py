@@ -65,7 +65,7 @@ class Writer:
             try:
                 await self._judge(step, checks, entry, replies, standing)
             finally:
-                self._note(entry)
+                self.note(entry)
         # What the site stores outranks what its page says.
         if not (self.way_back or (entry.ends_task and entry.state == "proved")):
             await self.hands.finder.verify(step.after)
@@ -109,21 +109,21 @@ class Writer:
         here = [page] if any(check.load == HERE for check in checks) else []
         return hashlib.sha256(repr([workflow.site, *spelled, *here]).encode()).hexdigest()[:32]
 
-    def _enter(self, entry: Entry, request: Outgoing | None) -> None:
+    def enter(self, entry: Entry, request: Outgoing | None) -> None:
         entry.request = entry.request or (str(request) if request else None)
         entry.at_most_once = self.guard.at_most_once = self.guard.at_most_once and request is not None
         self.ledger.record(entry)
         if entry not in self.entries:
             self.entries.append(entry)
 
-    def _note(self, entry: Entry) -> None:
+    def note(self, entry: Entry) -> None:
         with suppress(OSError):  # the ledger then goes on saying `sent`, which is safe
             self.ledger.record(entry)
 
     async def _send(self, step: Step, checks: list[Check], entry: Entry) -> list[Reply]:
         def enter(request: Outgoing) -> None:
             entry.caveat = _only_a_part(permit)
-            self._enter(entry, request)
+            self.enter(entry, request)
 
         blocked_before = len(self.guard.blocked)
         permit = self.guard.permit = Permit(list(step.sends), enter)
@@ -149,7 +149,7 @@ class Writer:
             if not await self.prover.has_moved(checks, entry):
                 return
             entry.caveat = "the guard saw no write, though the site's records changed"
-            self._enter(entry, None)
+            self.enter(entry, None)
         if entry.caveat:
             raise Stop("unproved", f"The step was made, and {entry.caveat}.")
 
@@ -201,7 +201,7 @@ class Writer:
             raise Rehearsed("Stopped before a write that the guard cannot hold.")
         if step.target:
             await self.hands.finder.aim(step.target, "look")
-        self._enter(entry, None)
+        self.enter(entry, None)
         if self._is_faking:
             return []
         try:
@@ -245,7 +245,7 @@ class Writer:
     def _note_refusal(self, entry: Entry, refusal: Stop | None) -> None:
         if refusal and not entry.created and all(count is None for count in entry.baseline):
             entry.caveat = "it was refused, and its proof may have held before"
-        self._note(entry)
+        self.note(entry)
 
     async def _doubt(
         self, step: Step, checks: list[Check], entry: Entry, replies: list[Reply], is_wrecked: bool
@@ -275,7 +275,7 @@ class Writer:
             has_final = is_last and entry.is_last_round
             for proved in [*(self._awaiting_final if has_final else []), entry]:
                 proved.state, proved.proof = "proved", kind_of(checks)
-                self._note(proved)
+                self.note(proved)
         elif step.proof == "response":
             entry.state, entry.proof = "proved", "response"
         elif workflow.waits_for_final(step):

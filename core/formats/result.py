@@ -13,6 +13,7 @@ Cause = Literal[
 ]
 ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
 
+AGENTS_OWN = -1  # in place of a step, for a write that no workflow recorded
 _EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
 
 

@@ -179,11 +179,11 @@ def _address_within(narrow: str, wide: str) -> bool:
 
 
 def _origins(old: Workflow, new: Workflow) -> Iterator[str]:
-    for added in sorted(_origins_of(new) - _origins_of(old)):
+    for added in sorted(origins_of(new) - origins_of(old)):
         yield f"The origins were widened: it now reaches {added}."
 
 
-def _origins_of(workflow: Workflow) -> set[str]:
+def origins_of(workflow: Workflow) -> set[str]:
     addresses = [workflow.site]
     for _, part in parts(workflow):
         if isinstance(part, BaseModel):

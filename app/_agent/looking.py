@@ -1,0 +1,107 @@
+"""A write left and its proof failed. The agent may look for the record, with writes blocked; the harness checks it."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from urllib.parse import quote, quote_plus
+
+from wellworn._attempt import Attempt
+from wellworn.agent.briefs import LOOKING, brief
+from wellworn.agent.browsing import Browsing
+from wellworn.agent.pilot import Pilot
+from wellworn.agent.settings import AgentSettings
+from wellworn.agent.tools import Outcome, Refusal, Tool, arguments
+from wellworn.core.browser.stop import Stop
+from wellworn.core.formats import template
+from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.result import Entry
+from wellworn.core.formats.target import Target, parse_target
+from wellworn.core.formats.trace import Claim
+from wellworn.core.formats.workflow import Check
+
+from .driving import GIVE_UP, let_work, on_live_page, task_of
+from .repairing import write_candidate
+
+if TYPE_CHECKING:
+    from .handover import Handover
+
+_NOT_STORED = re.compile(r"(?i)draft|trash|\bbin\b|deleted|outbox|unsent|fail|error|pending|preview|review")
+_POINT = ("Say that this page lists the stored record.", arguments())
+
+
+async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: Stop, handover: "Handover") -> None:
+    """Returns if the record was found and the task is done, and raises Stop otherwise."""
+    session, entry = attempt.session, attempt.session.writer.entries[-1]
+    checks = session.workflow.proof_of(session.workflow.writes[entry.step], is_last_round=entry.is_last_round)
+    # Only a count can be carried to another page, and only if no earlier run has left a record like this one.
+    listed = [check for check in checks if check.one_more or check.one]
+    if entry.caveat or len(checks) != 1 or not listed or handover.earlier(entry) > (entry.baseline[0] or 0):
+        raise stop
+    handover.why, session.guard.policy = stop.message, "dry run"
+    async with on_live_page(attempt, settings, handover.trace) as pilot:
+        pilot.fence.is_open = False
+        search = _Search(pilot, listed[0], entry)
+        tools = [
+            *Browsing(pilot, ()).tools(),
+            Tool("point", *_POINT, search.point),
+            Tool("give_up", *GIVE_UP, _give_up),
+        ]
+        told = brief(f"Task: {task_of(attempt)}", f"It stopped: {stop.message}")
+        await let_work(pilot, LOOKING, told, tools, handover.spent, skills=False)
+        pilot.fence.witness(Claim(is_done=search.found is not None))
+    if search.found is None:
+        stop.message += " The agent looked, and found it nowhere else."
+        raise stop
+    entry.state, entry.proof = "proved", "fresh page"
+    session.writer.note(entry)
+    repaired = session.workflow.model_copy(deep=True)
+    for proof in (repaired.final, repaired.writes[entry.step].proof):
+        if isinstance(proof, list):
+            proof[:] = [search.found if check == listed[0] else check for check in proof]
+    with suppress(BadInput):  # the write is proved, and must not fail for its repair
+        handover.candidate = write_candidate(attempt, repaired)
+    if not entry.ends_task:
+        raise Stop("changed", f"The write shows at {search.found.load}, and not where the workflow looks for it.")
+
+
+async def _give_up(reason: str) -> Outcome:
+    return Outcome("Ended.", ends=True)
+
+
+@dataclass
+class _Search:
+    pilot: Pilot
+    proof: Check
+    entry: Entry
+    found: Check | None = None
+
+    async def point(self) -> Outcome:
+        """The same values must stand in one record, and in as many records as the workflow's own proof expected."""
+        await self.pilot.look()
+        session, outline = self.pilot.session, self.pilot.outline
+        page = outline.pages[0] if outline.pages else None
+        titles = [n.get("name", "") for n in (page.root.iter() if page else ()) if n.get("tag") in ("h1", "h2")]
+        if page is None or _NOT_STORED.search(" ".join([outline.url.partition("?")[0], *titles])):
+            raise Refusal("This was not accepted: what such a page lists has not been stored for good.")
+        wanted = (*parse_target(self.proof.one_more or self.proof.one or "").holding, *self.proof.has.values())
+        kinds = [Target(kind, holding=wanted) for kind in ("row", "listitem", "article")]
+        record = next((kind for kind in kinds if wanted and page.find(kind, session.values)), None)
+        if record is None:
+            raise Refusal("This was not accepted: no row or item of this page shows all of the write's values.")
+        check = Check.model_validate({"load": self._address(outline.url), self.proof.count: str(record)})
+        if doubt := await session.prover.poll([check], self.entry, 0, live=False):
+            raise Refusal(f"This was not accepted: on a fresh load, {doubt}.")
+        self.found = check
+        return Outcome("Found.", ends=True)
+
+    def _address(self, url: str) -> str:
+        workflow, values = self.pilot.session.workflow, self.pilot.session.values
+        slots = {
+            spell(value): template.slot(name)
+            for name in workflow.parameters
+            if isinstance(value := values.get(name), str) and value
+            for spell in (quote_plus, lambda text: quote(text, safe=""))
+        }
+        parts = re.split("([/?&=])", template.escape(url.removeprefix(workflow.site.rstrip("/"))))
+        return "".join(slots.get(part, part) for part in parts)
