@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
 
 from wellworn.core.formats import template
@@ -11,6 +12,8 @@ from wellworn.core.formats.request import origin
 from .flow import Flow
 from .timeline import Timeline
 from .words import is_plain_word, looks_like_id, states_intent
+
+Part = tuple[str, str]  # a part of an address, after the part or field name before it
 
 
 @dataclass
@@ -45,22 +48,31 @@ class Addresses:
 
     def is_of_one_record(self, url: str) -> bool:
         """Whether the address would be another with other values, in a way that no template gives."""
-        return any(part in self._particular and not self.flow.whole(part) for part in _parts(url))
+        return any(self._is_particular(*pair) and not self.flow.whole(pair[1]) for pair in _parts(url))
+
+    def _is_particular(self, before: str, part: str) -> bool:
+        return part in self._particular and (before, part) not in self._particular[part]
 
     @cached_property
-    def _particular(self) -> set[str]:
-        """The parts of addresses that first came up through a parameter's record, or through a write."""
-        seen, particular = _parts(self.line.header.url), set()
+    def _particular(self) -> dict[str, set[Part]]:
+        """The parts of addresses that came up through a parameter's record or a write, and where each stood before.
+
+        The 1 of /ticket/1 may be such a part, though /report/1 was seen earlier.
+        """
+        seen, particular = _parts(self.line.header.url), dict[str, set[Part]]()
         slugs = {_slug(value) for _, value, _ in self.flow.spellings()} - {""}
         for move in self.line.moves:
             following = self.line.following(move)
             views = self.line.views_between(move.order, following.order if following else float("inf"))
-            new = {part for view in views for part in _parts(view.event.url)} - seen
-            seen |= new
+            pairs = {pair for view in views for pair in _parts(view.event.url)} - seen
+            known = {part for _, part in seen}
+            new = {part for _, part in pairs if part not in known or looks_like_id(part)}
             is_chosen = move.target is not None and bool(move.target.names())
             if is_chosen or move.writes:
                 own = {part for part in new if looks_like_id(part) or any(slug in _slug(part) for slug in slugs)}
-                particular |= own or (new if is_chosen and not any(map(self.flow.whole, new)) else set())
+                for part in own or (new if is_chosen and not any(map(self.flow.whole, new)) else ()):
+                    particular.setdefault(part, {pair for pair in seen if pair[1] == part})
+            seen |= pairs
         return particular
 
     def _slot(self, part: str, is_query: bool) -> str:
@@ -78,7 +90,9 @@ class Addresses:
     def _is_route(self, segment: str) -> bool:
         """A word that was in the address before the same word was typed."""
         typed = next((move for move in self.flow.typed.values() if move.action.value == segment), None)
-        return typed is not None and typed.view is not None and segment in _parts(typed.view.url)
+        return (
+            typed is not None and typed.view is not None and any(segment == part for _, part in _parts(typed.view.url))
+        )
 
     def _pattern(self, segment: str) -> str:
         text = unquote(segment)
@@ -87,10 +101,11 @@ class Addresses:
         return "*" if looks_like_id(text) or text in self._particular else self.flow.literal(segment)
 
 
-def _parts(url: str) -> set[str]:
+def _parts(url: str) -> set[Part]:
     parts = urlsplit(url)
-    query = [value for _, value in parse_qsl(parts.query) if "=" not in value]
-    return {unquote(part) for part in [*parts.path.split("/"), *re.split("[/?&=]", parts.fragment), *query] if part}
+    query = [(name, value) for name, value in parse_qsl(parts.query) if "=" not in value]
+    path = pairwise([*parts.path.split("/"), *re.split("[/?&=]", parts.fragment)])
+    return {(before, unquote(part)) for before, part in [*path, *query] if part}
 
 
 def _slug(text: str) -> str:

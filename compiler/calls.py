@@ -87,7 +87,7 @@ def _role(line: Timeline, move: Move, call: Call, typed: set[str], is_unprompted
         return "read"
     if is_unprompted and event.method == "POST":
         return "read" if is_own or origin(event.url) == origin(line.header.url) else "background"
-    return "write" if is_own or carries(call, typed) or event.method != "POST" or _commits(move) else "background"
+    return "write" if is_own or carries(call, typed) or event.method != "POST" or commits(move) else "background"
 
 
 def _writes_by_get(move: Move, call: Call, said: set[str]) -> bool:
@@ -100,7 +100,7 @@ def _writes_by_get(move: Move, call: Call, said: set[str]) -> bool:
 
 def _rescue_write(line: Timeline, move: Move, typed: set[str]) -> None:
     """Pressing Save writes something, whatever the request is called: the task may be to save a draft or a search."""
-    if move.writes or not _commits(move) or words_in(move.label) & COMMITTING <= {"apply", "cancel", "close", "submit"}:
+    if move.writes or not commits(move) or words_in(move.label) & COMMITTING <= {"apply", "cancel", "close", "submit"}:
         return
     prompt = [c for c in move.calls if c.event.method not in SAFE_METHODS and not _is_unprompted(line, move, c)]
     likely = [c for c in prompt if c.event.type != "ping" and not c.request.is_query and carries(c, typed)]
@@ -108,7 +108,7 @@ def _rescue_write(line: Timeline, move: Move, typed: set[str]) -> None:
         likely[-1].role = "write"
 
 
-def _commits(move: Move) -> bool:
+def commits(move: Move) -> bool:
     return move.verb == "click" and bool(words_in(move.label) & COMMITTING)
 
 

@@ -24,6 +24,8 @@ class Checker:
         outcome = self.line.outcome(move)
         if move.verb not in ("click", "press", "open") or move.writes or move.downloads or outcome is None:
             return
+        if any(call.role == "blocked" for call in move.calls):
+            return  # what followed will not happen in a replay
         has_moved = move.view is None or outcome.url != move.view.url
         names = self.keys_until(move) if has_moved else []
         identity = self._identity(outcome, names, move) if names and (move.view is None or _is_chooser(move)) else None

@@ -9,7 +9,7 @@ from wellworn.core.formats.trace import Trace
 from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import templates
 
-from . import calls, cleanup, dead_ends, loops, marks, reads, shortcuts, steps, structure, timeline
+from . import calls, cleanup, dead_ends, loops, marks, previews, reads, shortcuts, steps, structure, timeline
 from .addresses import Addresses
 from .checks import Checker
 from .flow import Flow, start_flow
@@ -37,6 +37,7 @@ def compile_trace(
     flow = start_flow(line)
     cleanup.merge_gestures(line)
     calls.label_calls(line)
+    previews.relabel(line)
     dead_ends.drop_failed_tries(line)
     interruptions = structure.split_interruptions(line, flow)
     cleanup.drop_noise(line)
@@ -95,6 +96,8 @@ def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:
     end = max(
         (at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads), default=len(moves)
     )
+    if not any(move.writes for move in moves) and any(m.sets_a_value or calls.commits(m) for m in moves[end + 1 :]):
+        return moves  # no write says where the task ends, and it went on after its last read
     for move in moves[end + 1 :]:
         if move.verb == "click" and words_in(move.label) & (COMMITTING - {"close", "cancel", "apply", "submit"}):
             line.warn(f"`{move.step}` came after the last write and sent nothing, so it was left out.")

@@ -14,7 +14,7 @@ from .flow import Flow
 from .timeline import Call, Move, Timeline
 from .words import COMMITTING, DESTROYING, is_plain_word, states_intent, words_in
 
-_ID_WORDS = {"id", "ids", "pk", "uid", "uuid", "key"}
+_ID_WORDS = {"id", "ids", "pk", "pks", "uid", "uuid", "key"}
 
 
 @dataclass
@@ -29,6 +29,10 @@ class Binder:
             if move.writes:
                 move.step.irreversible = _described(move)
                 move.step.sends = [self._sends(move, call) for call in guarded]
+            if failed := [call for call in guarded if (call.status or 0) >= 400]:
+                self.line.warn(
+                    f"The site answered `{move.step}` with {failed[0].status} in this recording. Check that it worked."
+                )
             if move.writes and not guarded:
                 way = "a WebSocket" if move.writes[0].event.method == "WS" else "GET"
                 self.line.warn(f"`{move.step}` writes by {way}. The guard can neither check that nor keep it to once.")
@@ -84,12 +88,17 @@ class Binder:
     def _constants(self, call: Call, others: list[Call]) -> dict[str, str]:
         """The fields that say what a request is for, and those that tell it from others to the same address."""
         rivals = [o for o in others if signature(o)[:3] == signature(call)[:3] and signature(o) == signature(call)]
-        return {
-            name: self.flow.literal(values[0])
+        plain = {
+            name: values
             for name, values in call.event.fields.items()
             if (is_plain_word(values[0]) or values[0] in ("0", "1")) and not self.flow.whole(values[0])
-            if states_intent(name) or any(rival.event.fields.get(name) != values for rival in rivals)
         }
+        telling = {name for name in plain if states_intent(name)}
+        for theirs in (rival.event.fields for rival in rivals):
+            # A field that the other lacks is enough: one that only differs may be the form's data.
+            lacking = {name for name in plain if name not in theirs}
+            telling |= lacking or {name for name in plain if theirs[name] != plain[name]}
+        return {name: self.flow.literal(values[0]) for name, values in plain.items() if name in telling}
 
     def _typed_constants(self, earlier: list[Move], call: Call) -> dict[str, str]:
         fields = {}
@@ -124,10 +133,12 @@ class Binder:
         texts = [text for _, text, _ in self.flow.spellings([name])]
         chosen = {one for move in earlier for text in texts for one in move.action.chosen.get(text, [])}
         linked = {one for move in earlier if move.target and name in move.target.names() for one in move.action.ids}
+        is_alone = len(call.event.fields) == 1
         found = {
             field: slot(name, "id")
             for field, sent in call.event.fields.items()
-            if set(sent) <= chosen or (set(sent) <= linked and words_in(field) & (_ID_WORDS | words_in(name)))
+            if set(sent) <= chosen
+            or (set(sent) <= linked and (is_alone or words_in(field) & (_ID_WORDS | words_in(name))))
         }
         likeliest = self._likeliest(name, found)
         return likeliest if len(likeliest) == 1 else {}

@@ -15,6 +15,7 @@ from wellworn.core.formats.template import NUMBER, Values
 from .flow import Flow
 from .records import CHOICE_ROLES, is_record, kind_of, record_of, stable_classes, twins
 from .timeline import Timeline, View
+from .words import COMMANDS, words_in
 
 LONGEST_NAME = 80
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
@@ -178,9 +179,10 @@ class Namer:
 
     def _varies_by_record(self, node: Node) -> bool:
         record, label = record_of(node), self.page.label(node)
-        others = twins(record) if record is not None else []
-        if not others:
-            return not _is_steady(label) or node.get("role") in _CELLS
+        if record is None or not (others := twins(record)):
+            # A search often leaves one record. A link in it that commands nothing is taken for its name.
+            is_a_name = node.get("role") == "link" and bool(column(node)) and not words_in(label) & COMMANDS
+            return not _is_steady(label) or node.get("role") in _CELLS or is_a_name
         return not any(self.page.label(inner) == label for other in others for inner in other.iter())
 
     def _may_flow(self, node: Node, label: str) -> list[str]:

@@ -13,7 +13,7 @@ from wellworn.core.formats.snapshot import Node, Snapshot
 from wellworn.core.formats.target import Target
 from wellworn.core.formats.workflow import Step
 
-Role = Literal["write", "login", "read", "background", "navigation"]
+Role = Literal["write", "login", "read", "background", "blocked", "navigation"]
 _ORDER = attrgetter("order")
 
 

@@ -20,9 +20,10 @@ COMMITTING = _any_of(
     "approve reject archive cancel close rename move"
 )
 DESTROYING = _any_of("delete remove destroy trash discard")
+COMMANDS = COMMITTING | DESTROYING | _any_of("edit change view show open details more copy download")
 NOTICE = _any_of("toast alert flash snackbar notice notification growl success error warning confirmation")
 # The fields in which a site says what a request is for.
-INTENT = _any_of("action op operation operationname method cmd command intent task do status state draft mode")
+INTENT = _any_of("action op operation operationname method call cmd command intent task do status state draft mode")
 
 SIGN_IN = re.compile(r"(?i)\b(sign|log) ?(in|on)\b|^(next|continue)$")
 DISMISS = re.compile(

@@ -4,13 +4,16 @@ const REVEAL_MS = 400;  // a change this soon after the mouse arrived was caused
 const CALM_MS = 700;  // unless an action may still be at work
 
 const revealedBy = new WeakMap();
-let entered = null, hoverRules = {sheets: -1, selectors: []};
+let entered = null, mouse = {}, hoverRules = {sheets: -1, selectors: []};
 
 addEventListener("mouseover", (event) => {
+  const isMoved = event.clientX !== mouse.x || event.clientY !== mouse.y;
+  if (!isMoved) return;  // the page changed under a mouse at rest
   entered = {element: event.composedPath()[0], at: performance.now(), isFresh: true, seen: page.seen};
   const mine = entered;
   later(() => { mine.isFresh = false; });
 }, true);
+addEventListener("mousemove", (event) => { mouse = {x: event.clientX, y: event.clientY}; }, true);
 addEventListener("pointerdown", () => { entered = null; }, true);
 
 function noteReveals(mutations) {

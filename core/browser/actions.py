@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
+from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FilePayload
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
@@ -40,7 +41,7 @@ class Hands:
         tabs.opened.clear()
         action: Callable[[Step], Awaitable[None]] = getattr(self, f"_{step.action}")
         with suppress(FrameGone):  # the action closed its own frame or tab; the checks that follow decide
-            await action(step)
+            await _again_if_redrawn(lambda: action(step))
         self.acted = step
         if tabs.dialogs_due and not step.irreversible:
             await self.finder.rest()
@@ -199,6 +200,17 @@ class Hands:
             if tabs.page.url != before:
                 break
         return None
+
+
+async def _again_if_redrawn(action: Callable[[], Awaitable[None]]) -> None:
+    """Playwright refuses an element that the page has replaced, before it sends any input."""
+    for _ in range(CLICK_TRIES - 1):
+        try:
+            return await action()
+        except PlaywrightError as error:
+            if "not attached to the DOM" not in error.message:
+                raise
+    return await action()
 
 
 def address_of(address: str, finder: Finder) -> str:

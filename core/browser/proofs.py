@@ -161,6 +161,8 @@ class Prover:
             raise SignedOut
         if state.get("problem") or state["failures"] or state["status"] >= 500:
             raise Stop("unreachable", f"{url} did not load whole.")
+        if state["status"] == 404 and (check.one_more or check.more) and template.names(check.load or ""):
+            return Reading(0)  # the page of a record that is yet to be made
         moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
         if state["status"] >= 400 or (moved and check.none):
             raise Stop("changed", f"{url} answered {state['status']} at {state['url']}.")

@@ -1,0 +1,125 @@
+"""What the compiler must not mistake: a preview for the write, a record's name for a command, a read for the end."""
+
+from test_widgets import SAVE, save
+
+from wellworn.fixtures.demonstrations import type_into
+
+LIST = '<ul id="stored"></ul>'
+
+
+def test_a_preview_while_typing_is_not_the_write(pages, teach, replay):
+    pages["/"] = f"""<label>Title <input oninput="clearTimeout(t); t = setTimeout(preview, 200)"></label>{SAVE}<script>
+    let t; const record = () => ({{title: $("input").value}});
+    const preview = () => fetch("/render", {{method: "POST", body: new URLSearchParams(record())}})</script>"""
+
+    async def perform(page):
+        async with page.expect_response("**/render"):
+            await type_into(page.get_by_label("Title"), "First")
+        await save(page)
+
+    file = teach(pages.url, perform, {"title": "First"})
+    assert [step.click for step in file.workflow.writes] == ['button "Save"']
+    assert replay(file, {"title": "Second"}).status == "succeeded"
+    assert pages.records[1:] == [{"title": "Second"}]
+
+
+def test_a_field_that_saves_itself_stays_a_write_though_its_value_is_searched_for(pages, teach):
+    pages["/"] = f"""<label>Title <input onchange="store({{title: value}})"></label>{LIST}
+    <form onsubmit="fetch('/records?q=' + q.value); return false"><label>Search <input id="q"></label></form>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Title"), "First")
+        await page.get_by_label("Title").blur()
+        await page.locator("#stored li").wait_for()
+        await type_into(page.get_by_label("Search"), "First")
+        async with page.expect_response("**/records?q=*"):
+            await page.keyboard.press("Enter")
+
+    assert [step.action for step in teach(pages.url, perform, {"title": "First"}).workflow.writes] == ["fill"]
+
+
+def test_an_autosave_that_moves_the_form_is_blocked(pages, teach, replay):
+    def submit(fields):
+        if "publish" not in fields:
+            return 200, {}, ""
+        pages.store({"title": fields["title"]})
+        return 303, {"Location": "/list"}, ""
+
+    form = """<form method="post"><label>Title <input name="title"></label><input type="hidden" name="body" value="x">
+    <button name="publish" value="1">Publish</button></form><script>let t;
+    const autosave = () => fetch("", {method: "POST", body: new URLSearchParams(new FormData($("form")))})
+      .then(() => history.replaceState(null, "", "/pages/7/edit"));
+    $("input").oninput = () => { clearTimeout(t); t = setTimeout(autosave, 1500) }</script>"""
+    pages["/new"] = pages["/pages/7/edit"] = lambda fields: submit(fields) if fields else form
+    pages["/list"] = LIST
+
+    async def perform(page):
+        await type_into(page.get_by_label("Title"), "First")
+        await page.wait_for_url("**/edit")
+        await page.get_by_role("button").click()
+        await page.locator("#stored li").wait_for()
+
+    file = teach(f"{pages.url}/new", perform, {"title": "First"})
+    del pages.requests[:]
+    assert replay(file, {"title": "Second"}).status == "succeeded"
+    assert [path for method, path, _ in pages.requests if method == "POST"] == ["/new"]
+    assert pages.records[1:] == [{"title": "Second"}]
+
+
+def test_the_only_row_of_a_search_is_not_opened_by_its_recorded_name(pages, teach, replay):
+    people = {"ann": ("Ann Lee", "555-0101"), "bo": ("Bo Ray", "555-0102")}
+    pages["/"] = lambda fields: (
+        "<form><label>Login <input name=q></label></form>"
+        + (
+            f"""<table><tr><th>Name<th>Login<tr><td><a href="/person?who={fields["q"]}">{people[fields["q"]][0]}</a>
+        <td>{fields["q"]}</table>"""
+            if fields
+            else ""
+        )
+    )
+    pages["/person"] = lambda fields: f"<dl><dt>Phone<dd>{people[fields['who']][1]}</dl>"
+
+    async def perform(page):
+        await type_into(page.get_by_label("Login"), "ann")
+        await page.keyboard.press("Enter")
+        await page.get_by_role("link").click()
+        await page.get_by_text("555").wait_for()
+
+    file = teach(pages.url, perform, {"login": "ann"}, outputs={"phone": "555-0101"})
+    assert replay(file, {"login": "bo"}).outputs == {"phone": "555-0102"}
+
+
+def test_steps_after_a_read_stay_where_no_write_is_seen(pages, teach, replay):
+    pages["/"] = """<p>Code: <b>A1B2</b></p><label>Answer <input></label>
+    <button onclick="fetch('/score?' + new URLSearchParams({answer: $('input').value}))">Check</button>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Answer"), "A1B2")
+        async with page.expect_response("**/score?*"):
+            await page.get_by_role("button").click()
+
+    file = teach(pages.url, perform, {})
+    pages["/"] = pages.routes["/"].replace("A1B2", "Z9Y8")
+    assert replay(file).status == "succeeded"
+    assert [fields for _, path, fields in pages.requests if path == "/score"][1:] == [{"answer": "Z9Y8"}]
+
+
+def test_a_page_that_is_missing_until_the_write_proves_it(pages, teach, replay):
+    def note(fields):
+        texts = [record["text"] for record in pages.records if record["name"] == fields["name"]]
+        return f"<p>{texts[0]}</p>" if texts else (404, {}, "No such note")
+
+    pages["/note"] = note
+    pages["/"] = """<label>Name <input id="n"></label><label>Text <input id="t"></label>
+    <button onclick="store({name: n.value, text: t.value}).then(() => location = '/note?name=' + n.value)">Save</button>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Name"), "alpha")
+        await type_into(page.get_by_label("Text"), "Water the ferns")
+        await page.get_by_role("button").click()
+        await page.get_by_text("Water the ferns").wait_for()
+
+    file = teach(pages.url, perform, {"name": "alpha", "text": "Water the ferns"})
+    assert replay(file, {"name": "beta", "text": "Mow"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"name": "gamma", "text": "Rake"}, patience=1).status == "uncertain"
