@@ -91,7 +91,9 @@ def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
     if options["csv_path"]:
         check_table_output(job.workflow)
     job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
-    job = replace(job, screenshots=options.get("screenshots", False), agent=agent_from(options) if "no_agent" in options else None)
+    job = replace(
+        job, screenshots=options.get("screenshots", False), agent=agent_from(options) if "no_agent" in options else None
+    )
     if options["dry_run"] or is_proven(engine.library, engine.runs, job.file):
         return job
     return replace(job, may_write=asking(job.workflow.site, options))
