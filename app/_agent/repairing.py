@@ -15,7 +15,7 @@ from wellworn.core.formats.files import write_text
 from wellworn.core.formats.mending import revised, with_heals
 from wellworn.core.formats.request import url_matches
 from wellworn.core.formats.result import Heal
-from wellworn.core.formats.trace import Claim, Frame, Page, Signal, Trace, read_trace
+from wellworn.core.formats.trace import Claim, Event, Frame, Page, Signal, Trace, read_trace
 from wellworn.core.formats.weakening import names_in
 from wellworn.core.formats.workflow import Login, Step, Workflow, walk
 
@@ -54,7 +54,7 @@ class Repair:
             self._parts.append(steps[at].model_copy(update={"after": []}))
             self.position = at + 1
         elif at < len(steps) and session.hands.acted is steps[at] and len(session.guard.blocked) == self._blocked:
-            no_write = {"irreversible": None, "sends": [], "proof": None, "after": []}
+            no_write: dict[str, object] = {"irreversible": None, "sends": [], "proof": None, "after": []}
             self._parts.append(steps[at].model_copy(update=no_write))  # it led on, and the write is still due
 
     def note_end(self) -> None:
@@ -85,7 +85,7 @@ class Repair:
         return write_candidate(self.attempt, new)
 
     def _compiled(self, recorded: Trace, stretch: _Stretch) -> Workflow | None:
-        events = [
+        events: list[Event] = [
             event
             for event in recorded.events
             if stretch.start < event.time <= stretch.end
