@@ -1,10 +1,9 @@
 """What the agent may do, and which model it asks. Importing this costs nothing, unlike the model's SDK."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-
-from .tools import Tool
+from pathlib import Path
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
 NO_KEY = "The agent needs a model, and ANTHROPIC_API_KEY is not set."
@@ -26,8 +25,7 @@ class AgentSettings:
     allow_writes: bool = False  # those that no workflow recorded
     confirm: Callable[[str], bool] = lambda write: False  # asks a person about one such write
     origins: tuple[str, ...] = ()  # beyond the task's own
-    context: Callable[[str], Sequence[str]] = lambda site: ()  # lines for the brief; never a page's text
-    tools: Callable[[str], Sequence[Tool]] = lambda site: ()  # beside the browser's
+    home: Path | None = None  # whose notes and workflows it is given; None is the user's own
     on_call: Callable[[str, bool], None] = lambda words, has_worked: None
 
     @property

@@ -27,7 +27,7 @@ class Attempt:
     """`stop` says how it ended. Whatever goes wrong inside, the caller gets to give a verdict."""
 
     def __init__(self, job: Job, home: Path, context: BrowserContext, session: Session) -> None:
-        self.job, self.context, self.session = job, context, session
+        self.job, self.home, self.context, self.session = job, home, context, session
         self.saved = SavedLogin(home, job.login_key)
         self.replay = Replay(session, job.file, Hooks(self._may_log_in, self._save_login, self._ask, self._tell))
         self.camera = Camera(session, job)

@@ -23,7 +23,7 @@ from wellworn.replayer.verdict import from_ledger, result_of
 from ._agent.handover import Handover
 from ._attempt import Attempt
 from ._job import Job
-from ._learning import learn_from
+from ._learning import learn_from, note_site
 from ._outputs import offer_mended
 from ._settling import Settler
 
@@ -158,6 +158,7 @@ class Engine:
                 result = result_of(attempt.replay, attempt.stop)
                 result.page = attempt.camera.stopped_at
                 attempt.camera.keep(self.home, run.id)
+                note_site(self.library, attempt.session, run.id, result, by_agent=bool(handover.why))
                 if attempt.was_cancelled:
                     return result, True
             if not result.retryable or result.writes or handover.why:

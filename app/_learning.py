@@ -1,16 +1,24 @@
 """What the library takes from a run: its evidence, and any repair as a new candidate."""
 
 import logging
+import sqlite3
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.request import origin
 from wellworn.core.formats.result import Result
 from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.life import Library, outcome_of
+from wellworn.library.notes import Seen, take_note
 from wellworn.library.versions import Version, is_name
 
 from ._job import Job
+
+if TYPE_CHECKING:
+    from wellworn.core.browser.session import Session
 
 
 def learn_from(library: Library, job: Job, result: Result) -> None:
@@ -26,6 +34,25 @@ def learn_from(library: Library, job: Job, result: Result) -> None:
             result.candidate = _adopt(library, version, Path(result.candidate), result)
     except BadInput as error:
         logging.getLogger("wellworn").warning("The library could not take note of run %s: %s", result.run, error)
+
+
+def note_site(library: Library, session: "Session", run: str, result: Result, *, by_agent: bool) -> None:
+    """A site may hide its pages from one who is signed out, and an absent record is no dead end."""
+    finder, site = session.finder, origin(session.workflow.site)
+    if result.status != "succeeded" and result.cause != "changed":
+        return
+    seen = Seen(
+        run,
+        session.workflow,
+        is_proved=result.status == "succeeded" and not by_agent,
+        missing=[urlsplit(url).path for url in finder.tabs.missing if origin(url) == site],
+        healed={str(was): str(now) for was, now in finder.heals},
+        dismissed=list(map(str, finder.dismissed)),
+    )
+    try:
+        take_note(library.db, seen)
+    except (BadInput, sqlite3.Error) as error:
+        logging.getLogger("wellworn").warning("The library could not take note of run %s: %s", run, error)
 
 
 def _adopt(library: Library, parent: Version, path: Path, result: Result) -> str:

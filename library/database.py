@@ -58,6 +58,12 @@ def what_tidy_did(db: Database) -> None:
     db.table("runs").create_index(["digest"])
 
 
+@migrations()
+def what_runs_saw(db: Database) -> None:
+    db.table("sightings").create(dict.fromkeys(("site", "kind", "subject", "fact", "workflow", "run", "at"), str))
+    db.table("sightings").create_index(["site", "kind", "subject"])
+
+
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """Takes the write lock at once, so that what is read inside still holds at the commit."""

@@ -1,7 +1,8 @@
 """What exploring and taking over share: a guarded session that an agent drives and the recorder hears."""
 
 from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 from pathlib import Path
 
 from wellworn._attempt import Attempt
@@ -16,6 +17,9 @@ from wellworn.core.formats import template
 from wellworn.core.formats.result import Spent
 from wellworn.core.formats.trace import VERSION, Header
 from wellworn.core.formats.weakening import origins_of
+from wellworn.library.database import open_database
+from wellworn.library.home import open_home
+from wellworn.library.notes import notes_for
 from wellworn.recorder.recorder import Recorder
 
 GIVE_UP = ("End without having done the task.", arguments({"reason": text("Why it cannot be done.")}))
@@ -47,20 +51,20 @@ async def on_live_page(attempt: Attempt, settings: AgentSettings, trace: Path) -
     try:
         await recorder.attach(attempt.context)
         recorder.follow(page)
-        yield pilot_for(session, recorder, settings, origins_of(job.workflow))
+        yield pilot_for(session, recorder, replace(settings, home=attempt.home), origins_of(job.workflow))
     finally:
         await recorder.finish()
 
 
-async def let_work(
-    pilot: Pilot, system: str, task: str, tools: Sequence[Tool], spent: Spent, *, skills: bool = True
-) -> str | None:
+async def let_work(pilot: Pilot, system: str, task: str, tools: Sequence[Tool], spent: Spent) -> str | None:
     """Runs the loop, and adds what it cost to `spent`. Returns why it was stopped, unless a tool ended it."""
     from wellworn.agent.loop import work
     from wellworn.agent.model import Model
 
     settings, site = pilot.fence.settings, pilot.session.workflow.site
-    notes = ("What earlier runs have shown about this site:", (f"- {line}" for line in settings.context(site)))
+    with closing(open_database(open_home(settings.home))) as db:
+        known = notes_for(db, site, task.partition("\n")[0])
+    notes = ("What earlier runs have shown about this site:", (f"- {line}" for line in known))
     told = pilot.fence.masker.text(brief(task, notes, (await pilot.look()).text))
     async with Model(settings, spent) as model:
-        return await work(model, system, told, [*tools, *(settings.tools(site) if skills else ())], settings.limits)
+        return await work(model, system, told, tools, settings.limits)

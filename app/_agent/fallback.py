@@ -50,7 +50,7 @@ async def take_over(attempt: Attempt, settings: AgentSettings, stop: Stop, hando
     handover.why = stop.message
     async with on_live_page(attempt, settings, handover.trace) as pilot:
         fallback = _Fallback(attempt, pilot, repair, writes, stop)
-        stopped = await let_work(pilot, TAKING_OVER, fallback.brief(), fallback.tools(), handover.spent, skills=False)
+        stopped = await let_work(pilot, TAKING_OVER, fallback.brief(), fallback.tools(), handover.spent)
         pilot.fence.is_open = False
         writes.credit_extras()
         pilot.fence.witness(Claim(is_done=fallback.is_done, summary=stopped or fallback.last_words))

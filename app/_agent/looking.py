@@ -48,7 +48,7 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: Stop,
             Tool("give_up", *GIVE_UP, _give_up),
         ]
         told = brief(f"Task: {task_of(attempt)}", f"It stopped: {stop.message}")
-        await let_work(pilot, LOOKING, told, tools, handover.spent, skills=False)
+        await let_work(pilot, LOOKING, told, tools, handover.spent)
         pilot.fence.witness(Claim(is_done=search.found is not None))
     if search.found is None:
         stop.message += " The agent looked, and found it nowhere else."

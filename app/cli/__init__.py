@@ -41,6 +41,7 @@ COMMANDS = {
     "Look back": [
         "runs",
         "stats",
+        "notes",
         "report",
         "settle",
     ],

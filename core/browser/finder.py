@@ -66,6 +66,7 @@ class Finder:
     patience: float  # seconds that an idle page is given; time spent loading is not counted
     signing_in: bool = False
     heals: list[tuple[Target, Target]] = field(default_factory=list)
+    dismissed: list[Target] = field(default_factory=list)
     _healed: dict[Target, Target] = field(default_factory=dict)
 
     async def aim(self, target: Target, mode: Mode, options: list[str] | None = None, *, insist: bool = True) -> Aim:
@@ -214,6 +215,7 @@ class Finder:
         aim = await self._look(interruption, "point", None, 0)
         if not aim.answer.get("problem"):
             await (await held(aim.frame)).click()
+            self.dismissed.append(interruption)
 
     async def _clear_framed_interruptions(self) -> None:
         for step in self.workflow.interruptions:

@@ -34,6 +34,7 @@ class Tabs:
         self.opened = asyncio.Event()
         self.dialogs_due: list[Dialog] = []
         self.surprise: Stop | None = None
+        self.missing: list[str] = []  # the addresses that the site does not have
         self._current = page
         self._adopt(page)
 
@@ -60,6 +61,8 @@ class Tabs:
             response = await self.page.goto(url, wait_until="commit", timeout=OPEN_TIMEOUT_MS)
         except PlaywrightError as error:
             raise Stop("unreachable", f"Cannot open {url}: {first_line(error).partition(' at ')[0]}.") from None
+        if response and response.status in (404, 410):
+            self.missing.append(url)
         if response and (response.status >= 500 or response.status == 429):
             raise Stop("unreachable", f"{url} answered {response.status}.")
 
