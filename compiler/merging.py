@@ -15,6 +15,7 @@ from .alignment import rows_of, shape_of
 from .differences import with_parameters
 from .pipeline import Compiled, compile_trace
 from .support import Done, Row
+from .uses import uses_of
 
 MOST_RECORDINGS = 50
 
@@ -29,6 +30,8 @@ def compile_traces(
     """The keys are what messages call the recordings. One whose write the site turned down counts as `failed`."""
     if len(traces) + len(failed or {}) > MOST_RECORDINGS:
         raise BadInput(f"That is over {MOST_RECORDINGS} recordings. A few that differ teach as much.")
+    for label in (label for label, trace in traces.items() if uses_of(trace)):
+        raise BadInput(f"In {label} the agent used other workflows, whose steps were not recorded. Compile it alone.")
     failed = {**{label: trace for label, trace in traces.items() if _was_refused(label, trace)}, **(failed or {})}
     if not (labels := [label for label in traces if label not in failed]):
         raise BadInput("Every one of these sessions failed. Add a recording in which the task is done.")

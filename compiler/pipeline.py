@@ -9,7 +9,7 @@ from wellworn.core.formats.trace import Trace
 from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import templates
 
-from . import calls, cleanup, dead_ends, loops, marks, previews, reads, shortcuts, steps, structure, timeline
+from . import calls, cleanup, dead_ends, loops, marks, previews, reads, shortcuts, steps, structure, timeline, uses
 from .addresses import Addresses
 from .checks import Checker
 from .flow import Flow, start_flow
@@ -32,6 +32,19 @@ def compile_trace(
 ) -> Compiled:
     """Without `direct`, the opening links and searches are kept as they were recorded."""
     trace = marks.as_meant(trace)
+    if not uses.uses_of(trace):
+        return _compile_actions(trace, name, outputs, direct)
+
+    def compile_own(own: Trace) -> uses.OwnPart:
+        compiled = _compile_actions(own, name, outputs, direct)
+        return compiled.workflow, compiled.warnings, compiled.moves
+
+    workflow, warnings = uses.compile_with_uses(trace, compile_own)
+    workflow.name = name or _name_for(workflow.task)
+    return Compiled(workflow, warnings)
+
+
+def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool) -> Compiled:
     line = timeline.build(trace)
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)

@@ -94,6 +94,8 @@ class _Session:
             if name not in (header.params or {}):
                 entered += [parameter.example or ""] if not isinstance(parameter.example, list) else parameter.example
         entered += [str(s.with_) for s in walk(workflow.steps) if s.fill and not template.names(str(s.with_))]
+        given = [s.let for s in walk(workflow.steps) if isinstance(s.let, str)]  # to a workflow that it used
+        entered += [text for text in given if not template.names(text)]
         if foreign := [text for text in entered if template.squeeze(text) not in template.squeeze(header.task)]:
             return None, f"It entered {foreign[0][:80]!r}, which the task does not give."
         return True, f"Its steps use the task's values, and {'write' if workflow.writes else 'read'} as claimed."

@@ -28,7 +28,7 @@ from wellworn.core.formats.workflow import VERSION, Step, Workflow
 from wellworn.recorder.recorder import Recorder
 
 from .driving import GIVE_UP, let_work, pilot_for
-from .proving import Witness
+from .skills import Skills, findings_of
 
 PATIENCE_S = 3  # a ref was on the page a moment ago, so it is not waited for long
 NOT_ALLOWED = "A write was blocked, since nobody had allowed it. Confirm it at a terminal, or pass --allow-writes."
@@ -102,7 +102,8 @@ class Teaching:
     async def explore(self, spent: Spent) -> str | None:
         """Has our own agent do the task. Returns why it was stopped, if it was."""
         tools = [*self.browsing.tools(), Tool("finish", *FINISH, self.finish), Tool("give_up", *GIVE_UP, self.give_up)]
-        return await let_work(self.pilot, EXPLORING, self.brief(), tools, spent)
+        async with Skills.of(self) as skills:
+            return await let_work(self.pilot, EXPLORING, self.brief(), [*tools, *skills.tools()], spent)
 
     def brief(self) -> str:
         header = self.lesson.header
@@ -130,8 +131,7 @@ class Teaching:
             raise Refusal(f"Not finished yet. {lacking} Then call finish again.")
         self._recorder.journal.add(claim)
         if workflow:
-            witness = Witness(self.pilot, workflow, recorded)
-            for finding in await witness.findings():
+            for finding in await findings_of(self.pilot, workflow, recorded):
                 self._recorder.journal.add(finding)
         return Outcome("The recording has ended.", ends=True)
 

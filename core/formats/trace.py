@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from .errors import BadInput
+from .template import Value
 
 VERSION = 1
 LARGEST_TRACE = 1_000_000_000  # unpacked
@@ -112,6 +113,17 @@ class Claim(_Event):
     params: dict[str, str | list[str]] = {}
 
 
+class Used(_Event):
+    """An agent had a validated workflow do a part of the task, and that run succeeded."""
+
+    kind: Literal["used"] = "used"
+    workflow: str
+    text: str
+    run: str
+    values: dict[str, Value] = {}
+    outputs: dict[str, Value] = {}
+
+
 Dimension = Literal["stored", "rules", "secrets", "claim"]
 
 
@@ -124,7 +136,7 @@ class Finding(_Event):
     evidence: str
 
 
-Event = Page | Frame | Action | Request | Response | Dialog | Signal | Claim | Finding
+Event = Page | Frame | Action | Request | Response | Dialog | Signal | Claim | Used | Finding
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

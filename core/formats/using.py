@@ -84,7 +84,7 @@ class Expansion:
                 raise BadInput(f"{used.name} needs {let.as_} before its steps begin. Make that a parameter here too.")
         self._join(used)
         is_last = place == ("steps", len(self.workflow.steps) - 1)
-        self.workflow.final += _fold_final(used, is_last, any(step.proof == "final" for step in self._steps))
+        self.workflow.final += fold_final(used, is_last, any(step.proof == "final" for step in self._steps))
         steps = used.steps if used.steps[0].open else [Step(open="/"), *used.steps]
         at = 0 if _names(steps[0]) & {let.as_ for let in lets} else 1  # a run signs in on its first step's page
         return [*steps[:at], *lets, *steps[at:]]
@@ -164,7 +164,7 @@ class Expansion:
         workflow.fingerprints = used.fingerprints | workflow.fingerprints
 
 
-def _fold_final(used: Workflow, is_last: bool, others_wait: bool) -> list[Check]:
+def fold_final(used: Workflow, is_last: bool, others_wait: bool) -> list[Check]:
     """Hangs the final checks on its own steps. Returns those that can only be made at the end of the run."""
     writes, end = used.writes, used.steps[-1]
     live, proofs = ([check for check in used.final if check.is_proof == wanted] for wanted in (False, True))
