@@ -154,6 +154,32 @@ def test_picks_reach_into_a_frame_and_do_not_click(pages, with_bar, replay):
     assert (replay(file).outputs, pages.records) == ({"total": "7.00"}, [])
 
 
+def test_the_bar_follows_into_a_new_tab_and_reads_a_table(pages, with_bar, replay):
+    pages["/"] = '<a href="/stock" target="_blank">Stock</a>'
+    pages["/stock"] = "<table aria-label='Stock'><tr><th>Item<th>Left<tr><td>Fern<td>3<tr><td>Moss<td>5</table>"
+
+    async def perform(page, _):
+        async with page.expect_popup() as opened:
+            await page.get_by_role("link").click()
+        tab = await opened.value
+        await pick(tab, "read", tab.get_by_role("cell", name="Fern"), "2. read")
+
+    file, _ = compiled(with_bar(pages.url, perform))
+    pages["/stock"] = pages.routes["/stock"].replace("<td>5", "<td>4")
+    assert replay(file).outputs == {"stock": [{"Item": "Fern", "Left": "3"}, {"Item": "Moss", "Left": "4"}]}
+
+
+def test_undoing_a_write_says_that_the_site_may_have_kept_it(pages, with_bar):
+    pages["/"] = LISTED
+
+    async def perform(page, _):
+        await page.get_by_label("Title").fill("Plan")
+        await save(page, "Plan")
+        await press(page, "undo", "It sent a POST, which the site may have kept")
+
+    assert compiled(with_bar(pages.url, perform))[0].workflow.writes == []
+
+
 def test_marked_words_prove_a_write_that_shows_none_of_its_values(pages, with_bar, replay):
     pages["/"] = FORM + '<a href="/log">Log</a>'
     pages["/log"] = lambda _: (

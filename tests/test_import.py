@@ -43,7 +43,7 @@ def test_an_imported_recording_is_performed_once_and_replays(site, cli, replay, 
     done = cli("import", "mail.json", "--yes")
     assert (done.returncode, len(site.sent())) == (0, 1)
     file = workflow_file.load(tmp_path / "mail.yaml")
-    assert site.password not in file.text + done.stderr
+    assert site.password not in file.text + done.stderr and "Delete mail.json" in done.stderr
     result = replay(file, {"to": "bo@example.com", "subject": "Q3", "message": "Soon"})
     assert (result.status, result.proof) == ("succeeded", "fresh page")
     assert [(mail["to"], mail["body"]) for mail in site.sent()] == [("ana@example.com", "At noon"), ("bo@example.com", "Soon")]  # fmt: skip

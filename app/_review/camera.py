@@ -21,7 +21,8 @@ from wellworn.core.formats.result import StepRecord
 from wellworn.core.formats.target import Target, parse_target
 from wellworn.core.formats.workflow import Check, Step
 
-LONGEST_LOOK_S, LONGEST_SHOT_S = 2, 5
+LONGEST_LOOK_S, LONGEST_SHOT_S = 4, 6
+PATIENCE_S = 1  # for a target that is yet to show
 KEPT_RUNS = 200
 # A picture is never worth a run: whatever goes wrong with one, the run goes on without it.
 _MISHAPS = (PlaywrightError, FrameGone, Stop, BadInput, TimeoutError)
@@ -79,7 +80,7 @@ class Camera:
         with suppress(*_MISHAPS):
             async with asyncio.timeout(LONGEST_LOOK_S):
                 await self.session.finder.tabs.page.bring_to_front()  # behind a proof's tab it is drawn once a second
-                box = await self._box_of(target, 0 if index is None else LONGEST_LOOK_S / 2) if target else None
+                box = await self._box_of(target, 0 if index is None else PATIENCE_S) if target else None
         with suppress(*_MISHAPS):
             async with asyncio.timeout(LONGEST_SHOT_S):
                 page = self.session.finder.tabs.page

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wellworn._compiling import compile_to_file
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.workflow_file import WorkflowFile
 
 from ._telling import err, say, tell_compiled
 
@@ -19,19 +20,20 @@ def trace_path(out: Path | None, stem: str = "recording") -> Path:
     return next(path for path in paths if not path.exists() and (out or not path.with_suffix(".yaml").exists()))
 
 
-def compile_recording(trace: Path, out: Path | None) -> bool:
+def compile_recording(trace: Path, out: Path | None) -> WorkflowFile | None:
     """The demonstration is saved by now, so a trace that does not compile is told of, and is no error."""
     say(err, f"Saved {trace}.")
     try:
-        tell_compiled(*compile_to_file(trace, out if out and _is_workflow(out) else None))
+        file, warnings = compile_to_file(trace, out if out and _is_workflow(out) else None)
     except BadInput as error:
         say(err, ("No workflow was written", "yellow"), f": {error}")
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not pass for a lost recording
         say(err, ("No workflow was written", "yellow"), f": the compiler failed with {type(error).__name__}.")
         say(err, f"Keep the trace. `wellworn compile {shlex.quote(str(trace))}` shows the fault.")
     else:
-        return True
-    return False
+        tell_compiled(file, warnings)
+        return file
+    return None
 
 
 def _is_workflow(path: Path) -> bool:

@@ -68,4 +68,7 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
     except Stop as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    sys.exit(0 if compile_recording(path, out) else 1)
+    file = compile_recording(path, out)
+    if file and file.workflow.secrets:
+        say(err, ("warning", "yellow"), f": DevTools keeps passwords in clear. Delete {recording}, or keep it private.")
+    sys.exit(0 if file else 1)
