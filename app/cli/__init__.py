@@ -28,6 +28,7 @@ COMMANDS = {
         "do",
         "batch",
         "worker",
+        "mcp",
         "login",
     ],
     "Keep a library": [

@@ -1,0 +1,1 @@
+"""`wellworn mcp`: teaching and validated workflows, as tools for any agent."""
