@@ -47,9 +47,10 @@ async def admin_task(page: Page, name: str, check: bool) -> None:
         await expect(page.get_by_role("row").filter(has_text=name)).to_have_count(1)
 
 
-async def main(url: str, password: str, subject: str) -> None:
+async def main(switch: str, url: str, password: str, subject: str) -> None:
+    """`switch` is the one that wellworn starts Chromium with, so that both get the same browser."""
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=os.environ.get("WELLWORN_BROWSER"))
+        browser = await playwright.chromium.launch(executable_path=os.environ.get("WELLWORN_BROWSER"), args=[switch])
         page = await browser.new_page()
         await mail_login(page, url, password)
         await mail_task(page, subject, check=True)

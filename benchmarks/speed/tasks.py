@@ -18,7 +18,7 @@ from playwright.async_api import Page
 import wellworn
 from wellworn._demo import teach
 from wellworn._engine import Engine
-from wellworn.core.browser.launch import installed_browser
+from wellworn.core.browser.launch import LEAN, installed_browser
 from wellworn.fixtures import DemoSite
 
 from . import scripts
@@ -140,7 +140,7 @@ async def cold_start(bench: Bench) -> list[Row]:
             WELLWORN_SECRET_PASSWORD=site.password,
             WELLWORN_HOME=str(bench.folder / "cold"),
         )
-        script = [sys.executable, str(HERE / "scripts.py"), site.url, site.password]
+        script = [sys.executable, str(HERE / "scripts.py"), LEAN, site.url, site.password]
         samples = await bench.in_turn(ours, _process(lambda number: [*script, f"Plain {number:03}"], **browser))
         _all_stored(len(site.sent()), 2 * (bench.rounds + 1) + 1)
     helped, bare = await bench.in_turn(

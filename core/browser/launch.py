@@ -23,6 +23,16 @@ _PROGRAMS = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
 
+# Chromium heeds only the last --disable-features, so this repeats Playwright's own list. A test keeps the two in step.
+_OFF_IN_PLAYWRIGHT = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,"
+    "ThirdPartyStoragePartitioning,msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
+)
+# Each new window, headless too, loads its address bar's pop-ups as web pages, which costs a second of CPU.
+LEAN = f"--disable-features={_OFF_IN_PLAYWRIGHT},WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+
 
 def installed_browser() -> str | None:
     """The browser that WELLWORN_BROWSER names, or else Chrome or Chromium from PATH."""
@@ -48,6 +58,7 @@ async def launch(playwright: Playwright, *, headed: bool = False, **options: Any
     ours: dict[str, Any] = {
         "executable_path": None if options.get("channel") else program,
         "headless": not headed,
+        "args": [LEAN],
         "chromium_sandbox": sandbox,
         "handle_sigint": False,  # Ctrl-C must leave time to save
         "handle_sigterm": False,
