@@ -24,6 +24,21 @@ def test_cross_site_frame_inside_a_frame(pages, teach, replay):
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
+def test_a_click_that_never_reached_its_frame_is_made_again(pages, teach, replay):
+    frame = '<iframe title="Form" src="/form" width="500" height="300"></iframe>'
+    pages["/"], pages["/form"] = frame, FORM
+    file = teach(pages.url, lambda page: add_ann(page.frame_locator("iframe")), {"name": "Ann"})
+    # The outer page takes the first press, as it does in a busy browser.
+    pages["/"] = f'{frame}<div hidden style="position: fixed; inset: 0" onclick="this.remove(); fetch(`/taken`)"></div>'
+    pages["/form"] = (
+        f'{FORM}<script>$("button").onpointerover = () => parent.document.querySelector("div")?.removeAttribute("hidden")</script>'
+    )
+    pages["/taken"] = lambda *_: taken.append(1) or ""
+    taken = []
+    assert replay(file, {"name": "Bo"}).status == "succeeded"
+    assert taken and pages.records[1:] == [{"name": "Bo"}]
+
+
 def test_fields_in_a_shadow_root(pages, teach, replay):
     pages["/"] = f"""<x-form><span>Name</span></x-form>{SAVE}<script>
     const root = $("x-form").attachShadow({{mode: "open"}});

@@ -81,7 +81,8 @@ class Hands:
         if aim.frame.parent_frame:  # Playwright knows where a frame stands, and what covers it
             with may_close_its_tab():
                 await (await held(aim.frame)).click(button="right" if is_right else "left", click_count=count)
-            return True
+            # A busy Chromium gives the click to the outer page if it has not yet drawn a cross-site frame.
+            return not await call(aim.frame, "isPressDue")
         x, y = aim.answer["x"], aim.answer["y"]
         with may_close_its_tab():
             await aim.frame.page.mouse.click(x, y, button="right" if is_right else "left", click_count=count)

@@ -3,6 +3,7 @@
 const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link]";
 let held = null;  // the element that the last `aim` found
 let trap = null;
+let isPressDue = false;  // since the last `aim`, no press has reached this document
 
 const describe = (element) => {
   const named = lineage(element).find((at) => roleOf(at) && nameOf(at)) ?? element;
@@ -68,6 +69,13 @@ function watchClicks() {
   }
 }
 
+const notePress = (event) => { if (event.isTrusted) isPressDue = false; };
+
+function expectPress() {
+  isPressDue = true;
+  addEventListener("pointerdown", notePress, true);  // each time, since document.open() drops listeners
+}
+
 const PREPARE = {
   look: () => ({}),
   read: (element) => valueOf(element) ? {} : {problem: "empty"},
@@ -116,7 +124,10 @@ function aim({query, mode, options, interruptions, timing}) {
     held = place.element;
     const prepared = PREPARE[mode](held, options);
     if (prepared.problem) return prepared;
-    if (mode === "point") trap = {query, changes, hasMissed: null};
+    if (mode === "point") {
+      trap = {query, changes, hasMissed: null};
+      expectPress();
+    }
     const type = held.localName === "input" ? held.type : "";
     return {...prepared, type, value: valueOf(held), pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
   }, timing);
@@ -163,6 +174,7 @@ const calls = {
     trap = null;
     return hasMissed;
   },
+  isPressDue: () => isPressDue,
   isUsable({query}) {
     lookAfresh();
     const {element} = locate(query);
