@@ -7,9 +7,10 @@ from typing import get_args
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.masking import MARK
-from wellworn.core.formats.request import origin
+from wellworn.core.formats.request import SAFE_METHODS, origin
 from wellworn.core.formats.snapshot import Snapshot
 from wellworn.core.formats.trace import Claim, Dimension, Finding, Page, Request, Trace
+from wellworn.core.formats.weakening import names_in
 from wellworn.core.formats.workflow import Workflow, walk
 
 from .pipeline import compile_trace
@@ -88,6 +89,8 @@ class _Session:
 
     def _values(self, workflow: Workflow) -> Ruling:
         header, entered = self.trace.header, []
+        if lost := self._lost_value(workflow):
+            return False, f"{lost} was typed, but the write left with that field empty."
         for name, parameter in workflow.parameters.items():
             if parameter.enum:
                 return False, f"{name} is claimed to be {parameter.example!r}, but no step used that."
@@ -99,6 +102,18 @@ class _Session:
         if foreign := [text for text in entered if template.squeeze(text) not in template.squeeze(header.task)]:
             return None, f"It entered {foreign[0][:80]!r}, which the task does not give."
         return True, f"Its steps use the task's values, and {'write' if workflow.writes else 'read'} as claimed."
+
+    def _lost_value(self, workflow: Workflow) -> str | None:
+        """A page may empty a field after it was filled, and the compiler then takes it for no part of the write."""
+        bound = names_in([step.sends for step in workflow.writes])
+        bound |= {name for step in walk(workflow.steps) if step.target for name in step.target.names()}
+        sent = [event for event in self.trace.events if isinstance(event, Request) and event.method not in SAFE_METHODS]
+        for step in (step for step in walk(workflow.steps) if step.fill and step.with_):
+            known, names = workflow.fingerprints.get(str(step.target)), names_in(step.with_)
+            holders = [request.fields[known.name] for request in sent if known and known.name in request.fields]
+            if holders and not any(holders[-1]) and not names & bound:
+                return min(names, default=f"The text for {step.fill}")
+        return None
 
     def _unchanged_list(self) -> str | None:
         """The list that the session ended on, if it was also seen before the last write, and is the same."""

@@ -105,6 +105,12 @@ def test_a_save_that_stores_nothing_fails_the_verdict(explore, model, site):
     assert explore(site, allow_writes=True).verdict["stored"] is False
 
 
+def test_a_field_that_emptied_itself_fails_the_verdict(explore, model, site):
+    site.switch(fault="clear")
+    verdict = explore(site, allow_writes=True).verdict
+    assert verdict["claim"] is (mails(site) == [("ana@example.com", "Lunch", "See you at noon")])
+
+
 def test_an_old_record_is_no_evidence_and_a_refused_form_no_step(explore, model, site, replay):
     site.add_sent("ana@example.com", "Lunch")
     site.switch(fault="fake")

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from playwright.async_api import Dialog as NativeDialog
-from playwright.async_api import ElementHandle, Frame, Page
+from playwright.async_api import Download, ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.formats import template
@@ -75,11 +75,18 @@ class Tabs:
         for page in self.all:
             page.remove_listener("popup", self._on_popup)
             page.remove_listener("dialog", self._on_dialog)
+            page.remove_listener("download", self._on_download)
 
     def _adopt(self, page: Page) -> None:
         self.all.append(page)
         page.on("popup", self._on_popup)
         page.on("dialog", self._on_dialog)
+        page.on("download", self._on_download)
+
+    async def _on_download(self, download: Download) -> None:
+        """The page took its link for a navigation, and would wait for that."""
+        with suppress(Stop, FrameGone, PlaywrightError):
+            await call(download.page.main_frame, "stay")
 
     def _on_popup(self, page: Page) -> None:
         self._adopt(page)
