@@ -1,18 +1,27 @@
-"""A task in a sentence becomes a run of the validated workflow for it."""
+"""A task in a sentence becomes a run: of the validated workflow for it, or else of the agent."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import json
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
+from wellworn.agent.settings import NO_KEY, AgentSettings
 from wellworn.core.browser.session import Settings
+from wellworn.core.formats import template, workflow_file
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.masking import Masker
 from wellworn.core.formats.request import origin
-from wellworn.core.formats.result import Result
-from wellworn.core.formats.workflow import checked_site
-from wellworn.library.matching import Match, Miss, match
+from wellworn.core.formats.result import Result, Spent
+from wellworn.core.formats.workflow import VERSION, Parameter, Step, Workflow, checked_site
+from wellworn.library.matching import Match, Miss, checked_pick, match, shortlist
 from wellworn.library.wording import tidy
 
 from ._engine import Engine
-from ._job import Job, prepare
+from ._job import Job, checked_key, prepare
+from ._secrets import read_secrets
+
+EXPLORING = "exploring"  # in the history, the workflow of a run that had none
 
 
 @dataclass(frozen=True)
@@ -24,27 +33,124 @@ class Errand:
     url: str | None = None  # only this site's workflows are chosen, and the agent starts here
     site: str | None = None  # run against this site instead of the recorded one
     secrets: Mapping[str, str] | None = field(default=None, repr=False)
+    agent_secrets: Sequence[str] = ()  # the names of those that an agent may type while it explores
     settings: Settings = field(default_factory=Settings)
     key: str | None = None
-    use_agent: bool = True  # false: no model is called at all
+    account: str = ""
+    agent: AgentSettings | None = None  # without one, no model is called at all
     fit: Callable[[Job], Job] = lambda job: job  # sees the chosen job before it runs, and may set the rest of it
+    on_exploring: Callable[[str], None] = lambda why: None
 
 
 async def do(engine: Engine, errand: Errand) -> Result:
     """With no match and no agent the result is `failed`, with the cause `no_workflow`."""
-    sentence, site = tidy(errand.task), errand.url and origin(checked_site(errand.url))
-    found = match(engine.library, sentence, site)
-    if isinstance(found, Miss):
-        return Result(status="failed", cause="no_workflow", reason=found.reason)
-    return await engine.run(_job_for(engine, errand, found, errand.site or site))
+    return await _Doing(engine, errand).result()
 
 
-def _job_for(engine: Engine, errand: Errand, found: Match, site: str | None) -> Job:
-    for name, value in found.values.items():
-        if errand.params.get(name, value) != value:
-            raise BadInput(f"The sentence gives {name} as {value!r}, and --param gives another value. Keep one.")
-    file, params = engine.library.file(found.version), {**errand.params, **found.values}
-    site = None if site == origin(found.version.site) else site
-    return errand.fit(
-        prepare(file, params, site=site, secrets=errand.secrets, settings=errand.settings, key=errand.key)
-    )
+class _Doing:
+    def __init__(self, engine: Engine, errand: Errand) -> None:
+        self.engine, self.errand, self.spent = engine, errand, Spent()
+        self.sentence, self.key = tidy(errand.task), checked_key(errand.key)
+        self.url = checked_site(errand.url) if errand.url else None
+        self.site = origin(self.url) if self.url else None
+        if self.url and errand.site:
+            self.url = self.url.replace(origin(self.url), origin(checked_site(errand.site)), 1)
+
+    async def result(self) -> Result:
+        found, agent = match(self.engine.library, self.sentence, self.site), self.errand.agent
+        if isinstance(found, Match):
+            return await self._replay(found)
+        if agent and agent.has_key and not found.is_near:
+            found = await self._ask_model(agent) or found
+        if isinstance(found, Miss):
+            return await self._without_workflow(found)
+        result = await self._replay(found)
+        if result.status == "succeeded":
+            try:
+                self.engine.library.add_wording(found.version, found.wording, result.run)
+            except BadInput as error:  # the task is done, and must not fail for this
+                logging.getLogger("wellworn").warning("The library could not keep the wording: %s", error)
+        return result
+
+    async def _ask_model(self, agent: AgentSettings) -> Match | Miss | None:
+        if not (offered := shortlist(self.engine.library, self.sentence, self.site)):
+            return None
+        from wellworn.agent.choosing import choose
+        from wellworn.agent.model import ModelFailure
+
+        told = Masker(dict(self.errand.secrets or {})).text(self.sentence)
+        try:
+            pick = await choose(agent, told, [version.task for version in offered], self.spent)
+        except ModelFailure as failure:
+            return Miss(f"No validated workflow has this wording. {failure}")
+        return pick and checked_pick(offered[pick[0]], pick[1], self.sentence, offered)
+
+    async def _replay(self, found: Match) -> Result:
+        job = replace(self._job_for(found), twins=self._twins([]))
+        return await self.engine.run(self.errand.fit(job), spent=self.spent)
+
+    async def _without_workflow(self, miss: Miss) -> Result:
+        agent, is_dry, twins = self.errand.agent, self.errand.settings.policy == "dry run", self._twins(miss.idle)
+        if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
+            return await self._explore(self.url, agent, miss, twins)
+        # `failed` would say that the key's request is yet to be made.
+        if self.key and not is_dry and (known := await self.engine.recall(self.key, twins)):
+            return known
+        hint = "" if miss.is_tie or not agent else _why_not_explored(agent, is_dry)
+        result = Result(status="failed", cause="no_workflow", reason=f"{miss.reason} {hint}".strip())
+        result.model_calls, result.model_tokens = self.spent.calls, self.spent.tokens
+        return result
+
+    async def _explore(self, url: str, agent: AgentSettings, miss: Miss, twins: tuple[Job, ...]) -> Result:
+        from ._agent.exploring import Exploration
+        from ._recording import header_for
+
+        errand = self.errand
+        header = header_for(url, self.sentence, dict(errand.params) or None, errand.agent_secrets)
+        secrets = read_secrets(errand.agent_secrets, origin(url), errand.secrets)
+        name = max(miss.idle, key=lambda one: one.version.id).version.name if miss.idle else None
+        errand.on_exploring(miss.reason)
+        job = replace(self._exploring_job(url), secrets=secrets, twins=twins)
+        return await self.engine.run(job, spent=self.spent, work=Exploration(self.engine, header, agent, name))
+
+    def _twins(self, idle: list[Match]) -> tuple[Job, ...]:
+        """The other ways in which an earlier `do` with this key may have gone."""
+        if self.key is None:
+            return ()
+        jobs = [self._exploring_job(self.url)] if self.url else []
+        for found in idle:
+            with suppress(BadInput):
+                jobs.append(self._job_for(found))
+        return tuple(jobs)
+
+    def _job_for(self, found: Match) -> Job:
+        errand, site = self.errand, self.errand.site or self.site
+        for name, value in found.values.items():
+            if errand.params.get(name, value) != value:
+                raise BadInput(f"The sentence gives {name} as {value!r}, and --param gives another value. Keep one.")
+        file, params = self.engine.library.file(found.version), {**errand.params, **found.values}
+        site = None if site == origin(found.version.site) else site
+        job = prepare(file, params, site=site, secrets=errand.secrets, settings=errand.settings, key=self.key)
+        return replace(job, account=errand.account, agent=errand.agent)
+
+    def _exploring_job(self, url: str) -> Job:
+        """The history, the ledger and keys know a run by its workflow and values, so exploring has both."""
+        errand, values = self.errand, {"task": self.sentence}
+        if errand.params:
+            values["values"] = json.dumps(dict(errand.params), sort_keys=True, ensure_ascii=False, default=str)
+        workflow = Workflow(
+            wellworn=VERSION,
+            name=EXPLORING,
+            task="${task}",
+            site=origin(url),
+            parameters={name: Parameter(type="string") for name in values},
+            steps=[Step(open=template.escape(url))],
+        )
+        file = workflow_file.loads(workflow_file.dumps(workflow))
+        return Job(file, {**values}, {}, errand.settings, self.key, errand.account)
+
+
+def _why_not_explored(agent: AgentSettings, is_dry: bool) -> str:
+    if is_dry:
+        return "The agent does not explore in a dry run."
+    return "With --url, the agent explores it." if agent.has_key else NO_KEY

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.browser.browser import GuardedBrowser
 from wellworn.core.browser.stop import Stop, first_line
 from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Result
+from wellworn.core.formats.result import Result, Spent
 from wellworn.library.home import open_home
 from wellworn.library.life import Library
 from wellworn.library.runs import Run, RunLedger, Runs, digest, new_run_id, now
@@ -29,6 +29,7 @@ from ._settling import Settler
 
 FIRST_BACKOFF_S, LONGEST_BACKOFF_S = 0.5, 8
 log = logging.getLogger("wellworn")
+Work = Callable[[GuardedBrowser, Job, Run, Handover], Awaitable[tuple[Result, bool]]]  # true if it was cancelled
 
 
 class Interrupted(asyncio.CancelledError):
@@ -74,22 +75,29 @@ class Engine:
                 self._browser = await self._exits.enter_async_context(GuardedBrowser.start(headed=self._headed))
             return self._browser
 
-    async def run(self, job: Job) -> Result:
+    async def run(self, job: Job, *, spent: Spent | None = None, work: Work | None = None) -> Result:
+        """`spent` is what choosing the job has cost. `work` takes the place of the replay."""
+        run_anew = partial(self._run_anew, job, spent=spent or Spent(), work=work or self._attempts)
         if job.key is None or job.settings.policy == "dry run":
-            return await self._run_anew(job, None)
+            return await run_anew(None)
         async with self.runs.lock(f"key {job.key}"):
-            return await self._known_result(job, job.key) or await self._run_anew(job, job.key)
+            return await self._known_result(job.key, [job, *job.twins]) or await run_anew(job.key)
 
-    async def _known_result(self, job: Job, key: str) -> Result | None:
+    async def recall(self, key: str, jobs: Sequence[Job]) -> Result | None:
+        """What the key's request came to, unless that is yet to be made. It must be one of these jobs."""
+        async with self.runs.lock(f"key {key}"):
+            return await self._known_result(key, jobs)
+
+    async def _known_result(self, key: str, jobs: Sequence[Job]) -> Result | None:
         for run in self.runs.latest(1, key=key):
-            if run.request != job.request:
+            if not (job := next((job for job in jobs if job.request == run.request), None)):
                 other = "another workflow, site, account or values"
                 raise BadInput(f"The key {key} belongs to run {run.id}, which had {other}. Use a new key.")
             result = await self.settler.by_proof(run, job)
             return None if result.status == "failed" else result
         return None
 
-    async def _run_anew(self, job: Job, key: str | None) -> Result:
+    async def _run_anew(self, job: Job, key: str | None, spent: Spent, work: Work) -> Result:
         if job.obstacle:
             raise job.obstacle
         workflow, started = job.workflow, time.monotonic()
@@ -113,7 +121,8 @@ class Engine:
             except OSError as error:
                 raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
             handover = Handover(self.home / "traces" / f"{run.id}.trace", partial(self.runs.forerunners, run.id))
-            result, was_cancelled = await self._attempts(browser, job, run, handover)
+            handover.spent = spent
+            result, was_cancelled = await work(browser, job, run, handover)
             handover.add_to(result)
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)

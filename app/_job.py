@@ -40,6 +40,7 @@ class Job:
     is_gate: bool = False  # the gate's runs get no agent, and serve no probation
     signs_in_anew: bool = False
     obstacle: BadInput | None = None  # what keeps it from starting a browser
+    twins: tuple["Job", ...] = ()  # the same request made in other ways, which its key may stand for too
 
     @property
     def workflow(self) -> Workflow:
@@ -80,7 +81,7 @@ def prepare(
     workflow, settings = file.workflow, settings or Settings()
     if only_login:
         workflow = _login_part(workflow)
-    job = Job(file, checked_values(workflow, params), dict(secrets or {}), settings, _checked_key(key))
+    job = Job(file, checked_values(workflow, params), dict(secrets or {}), settings, checked_key(key))
     try:
         check_files(workflow, job.params)
         check_functions(workflow, settings.functions)
@@ -114,7 +115,7 @@ def prepare_to_settle(
     return replace(job, params=Masker(hidden).restored(params), secrets=hidden)
 
 
-def _checked_key(key: str | None) -> str | None:
+def checked_key(key: str | None) -> str | None:
     if key is not None:
         if not key.strip() or len(key) > LONGEST_KEY:
             raise BadInput(f"The key is empty or over {LONGEST_KEY:,} characters. Give each request a key of its own.")

@@ -59,7 +59,7 @@ def _adopt(library: Library, parent: Version, path: Path, result: Result) -> str
     heals = [f"{heal.was} is now {heal.now}" for heal in result.healed]
     repair = library.add(
         workflow_file.load(path),
-        "agent" if result.model_calls else "healing",
+        "agent" if result.handed_over else "healing",
         f"a repair of {parent}",
         (f"run {result.run}", *heals),
     )

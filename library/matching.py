@@ -30,7 +30,7 @@ class Miss:
     reason: str
     is_near: bool = False  # a known wording fits, so no model is asked to read it otherwise
     is_tie: bool = False
-    idle: list[Version] = field(default_factory=list)  # these fit, but are not in use
+    idle: list[Match] = field(default_factory=list)  # these fit, but are not in use
 
 
 def match(versions: Versions, sentence: str, site: str | None = None) -> Match | Miss:
@@ -76,15 +76,15 @@ def _decide(fits: list[tuple[Version, str, dict[str, Value] | Unclear]]) -> Matc
     if usable:
         return usable[0]
     if clear:
-        return _not_in_use([one.version for one in clear])
+        return _not_in_use(clear)
     for version, _, doubt in fits:
         if version.state == "validated":
             return Miss(f"The task is like {version}, but {doubt}. If that is the value, put it in quotes.", True)
     return Miss("No validated workflow does this task.")
 
 
-def _not_in_use(idle: list[Version]) -> Miss:
-    version = max(idle, key=lambda one: (one.state != "retired", one.id))
+def _not_in_use(idle: list[Match]) -> Miss:
+    version = max((one.version for one in idle), key=lambda one: (one.state != "retired", one.id))
     state = "only a candidate" if version.state == "candidate" else version.state
     move = f"`wellworn validate {version}` proves it" + " again" * bool(version.proved_on)
     if version.state == "invalid":

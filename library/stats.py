@@ -8,7 +8,8 @@ from itertools import groupby
 from sqlite_utils import Database
 
 _RUNS = """
-    SELECT workflow, status, json_array_length(result, '$.healed'), json_extract(result, '$.fallback_required'),
+    SELECT workflow, status, json_array_length(result, '$.healed'),
+        json_extract(result, '$.fallback_required') OR json_extract(result, '$.handed_over') IS NOT NULL,
         json_extract(result, '$.model_calls'), json_extract(result, '$.seconds'), json_array_length(result, '$.steps')
     FROM runs WHERE status != 'rehearsed' AND id NOT IN (SELECT run FROM evidence WHERE is_gate) ORDER BY workflow
 """
@@ -39,7 +40,7 @@ def stats_of(db: Database) -> list[Stats]:
                 statuses=dict(Counter(statuses)),
                 success_rate=round(len(won) / len(statuses), 3),
                 heals=sum(map(bool, heals)),
-                fallbacks=sum(bool(one or other) for one, other in zip(stopped, calls, strict=True)),
+                fallbacks=sum(map(bool, stopped)),
                 median_seconds=round(statistics.median(seconds[at] for at in won), 2) if won else None,
                 model_calls=sum(calls),
                 model_calls_saved=sum(steps[at] for at in won if not calls[at]),

@@ -38,10 +38,10 @@ def _is_complete(writes: Sequence[Entry]) -> bool:
     return bool(writes) and writes[-1].ends_task and writes[-1].state == "proved"
 
 
-def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: Stop) -> Result:
+def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: Stop | None) -> Result:
     """The result of a run whose browser is gone."""
     result = judge(entries, stop)
-    if result.status == "succeeded":
+    if result.status == "succeeded" and entries:
         result.outputs = {name: value for name, value in entries[-1].values.items() if name in workflow.outputs}
     return result
 

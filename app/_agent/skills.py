@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .teaching import Teaching
 
 PROOF_S = Settings().patience
+USE = "USE"  # in place of a method, where a write is a whole workflow's
 
 
 @dataclass
@@ -81,7 +82,7 @@ class Skills:
 
     async def _run(self, job: Job) -> Result:
         """The session's own ledger hears of the write too, so that the task is not taken for undone after a kill."""
-        sent, fence = Sent(Outgoing("USE", job.workflow.name, {}), ""), self.teaching.pilot.fence
+        sent, fence = Sent(Outgoing(USE, job.workflow.name, {}), ""), self.teaching.pilot.fence
         enter = cache(lambda: fence.enter(sent))
         result = await self.engine.run(replace(job, may_write=lambda step: enter() is None))
         sent.reply = Reply({"succeeded": 200, "failed": 400}.get(result.status))

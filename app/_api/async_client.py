@@ -100,6 +100,9 @@ class AsyncClient:
             secrets=choices.secrets,
             settings=choices.settings,
             key=key,
+            account=choices.account,
+            agent=choices.agent_settings,
+            agent_secrets=list(choices.secrets),
             fit=lambda job: replace(choices.fit(job), on_step=_log_step),
         )
         return _logged(await self._pool.use(lambda engine: do(engine, errand)))

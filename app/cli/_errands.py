@@ -5,9 +5,11 @@ from typing import Any
 from wellworn._doing import Errand, do
 from wellworn._engine import Engine
 from wellworn._job import Job
+from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.result import Result
 from wellworn.core.formats.workflow_file import WorkflowFile
 
+from ._exploring import agent_from
 from ._running import bad_input_as_json, fitted, report, settings_from, telling_of_key, with_engine
 from ._shared import params_from
 from ._telling import err, say
@@ -23,6 +25,11 @@ def do_task(options: dict[str, Any]) -> int:
             say(err, (f"Using {engine.library.with_text(job.file.text)}", "bold"), f" with {values}" * bool(values))
             return fitted(job, engine, options)
 
+        def exploring(why: str) -> None:
+            if options["csv_path"]:
+                raise BadInput(f"{why} The agent returns no table, so leave out --csv to let it explore.")
+            say(err, f"{why} ", ("The agent explores.", "bold"))
+
         errand = Errand(
             options["task"],
             params_from(options["params"], options["flags"]),
@@ -30,7 +37,10 @@ def do_task(options: dict[str, Any]) -> int:
             site=options["site"],
             settings=settings_from(options),
             key=options["key"],
-            use_agent=not options["no_agent"],
+            account=options["account"],
+            agent=agent_from(options),
+            agent_secrets=options["secrets"],
+            on_exploring=exploring,
             fit=fit,
         )
         return await do(engine, errand)

@@ -50,7 +50,9 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
         say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
     if result.model_calls:
         say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
-    if result.candidate:
+    if result.candidate and not (result.healed or result.handed_over):
+        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shlex.quote(result.candidate)}")
+    elif result.candidate:
         say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
     if result.status == "rehearsed" and (held := [b for b in result.blocked if f"sent {b.request}." in result.reason]):
         for name, values in held[-1].fields.items():
