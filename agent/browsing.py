@@ -29,6 +29,7 @@ _KEYS = (  # none of them reaches the clipboard
 )
 _PLACEHOLDER = re.compile(r"\$\{(\w+)(\|totp)?\}")
 _NO_SIGN_IN = re.compile(r"(?i)\b(delete|remove|save|change|update|disable|pay|buy|order|transfer)\b")
+_NO_SIGN_IN_BUTTON = re.compile(r"(?i)\b(send|post|publish|add|create|invite|approve|register|sign ?up|join)\b")
 _DIALOG = {
     "confirm": {"type": "boolean", "description": "Say yes to the question that the page will ask."},
     "answer": text("What to type into the prompt that the page will show."),
@@ -51,7 +52,8 @@ class Browsing:
     write: Perform | None = None  # makes the workflow's own write, where one is due
     aim: Callable[[Element], Target] = lambda element: element.target
     entered: list[str] = field(default_factory=list)  # all that was typed, chosen, opened or clicked
-    _sign_in_forms: set[tuple[str, str]] = field(default_factory=set)
+    supplied: list[str] = field(default_factory=list)  # of those, what was typed or opened: the model's own words
+    _sign_in_fields: set[tuple[str, str]] = field(default_factory=set)  # that were given a secret
 
     def tools(self) -> list[Tool]:
         due = {"writes": {"type": "boolean", "description": "This action makes the workflow's write."}}
@@ -62,7 +64,7 @@ class Browsing:
         self._stay_on_site(address)
         if MARK.search(url) or _PLACEHOLDER.search(url):
             raise self._misuse("put a placeholder into an address")
-        self.entered.append(address)
+        self._supply(address)
         return await self.pilot.act(Step(open=template.escape(address)), f"open {address}")
 
     async def click(self, ref: str, how: str | None = None, **options: Any) -> Outcome:
@@ -81,7 +83,7 @@ class Browsing:
             self._admit_secret(element, slot)
         if element.node.get("type") == "password" and text and not slots:
             raise Refusal("A password is typed only as a secret's placeholder. The user gives one with --secret NAME.")
-        self.entered.append(template.render(written, self.pilot.session.values) * (not slots))
+        self._supply(template.render(written, self.pilot.session.values) * (not slots))
         return await self._on(element, "fill", {"with": written}, f" with {_short(text)}", **options)
 
     async def select(self, ref: str, options: list[str], **rest: Any) -> Outcome:
@@ -159,12 +161,18 @@ class Browsing:
         step = Step.model_validate({verb: "text", **details}).aimed_at(self.aim(element))
         if confirm or answer is not None:
             step.dialogs = [Dialog(says=template.ANY, answer=answer and template.escape(answer))]
+        self._supply(answer or "")
         fence = self.pilot.fence
-        fence.is_signing_in = self._form_of(element) in self._sign_in_forms and not writes
+        fence.is_signing_in = self._signs_in(element) and not writes
         try:
             return await self.pilot.act(step, f"{verb} {element.words}{words}", self.write if writes else None)
         finally:
             fence.is_signing_in = False
+
+    def _supply(self, text: str) -> None:
+        if text.strip():
+            self.entered.append(text)
+            self.supplied.append(text)
 
     def _template(self, text: str) -> str:
         """Only a placeholder that has a value is one. All else is typed as it stands."""
@@ -179,18 +187,29 @@ class Browsing:
         """A secret goes into a sign-in form on its own site, or where the task itself puts it."""
         if not self.pilot.fence.is_home(element.frame.url):
             raise self._misuse(f"type the secret {slot.name} on {origin(element.frame.url)}")
+        if not self.pilot.fence.is_open:
+            raise self._misuse(f"type the secret {slot.name} while only looking")
         form = _form_around(element.node)
         passwords = sum(node.get("type") == "password" for node in form.iter())
         is_code = slot.conversion == "totp" and sum("value" in node.attrib for node in form.iter()) <= 2
         buttons = " ".join(node.get("name", "") for node in form.iter() if node.get("role") == "button")
         is_sign_in = (passwords == 1 or is_code) and not _NO_SIGN_IN.search(buttons)
         if is_sign_in and element.node.get("tag") == "input":
-            self._sign_in_forms.add(self._form_of(element))
+            self._sign_in_fields.add(self._place(element, element.node))
         elif slot.name not in self.task_secrets:
             raise self._misuse(f"type the secret {slot.name} into {element.words}, which is no part of a sign-in")
 
-    def _form_of(self, element: Element) -> tuple[str, str]:
-        return self.pilot.outline.document + element.frame.url, _form_around(element.node).get("n", "")
+    def _signs_in(self, element: Element) -> bool:
+        """Only while the field with the secret is still there, and by no button that says it does something else."""
+        form = list(_form_around(element.node).iter())
+        default = [node for node in form if node.get("role") == "button"][:1]
+        pressed = default if "value" in element.node.attrib else [element.node]
+        if any(_NO_SIGN_IN_BUTTON.search(element.page.label(node)) for node in pressed):
+            return False
+        return any(self._place(element, node) in self._sign_in_fields for node in form)
+
+    def _place(self, element: Element, node: Node) -> tuple[str, str]:
+        return self.pilot.outline.document + element.frame.url, node.get("n", "")
 
     def _stay_on_site(self, url: str) -> None:
         if not self.pilot.fence.allows(url):

@@ -38,6 +38,7 @@ class Fence:
     enter: Callable[[Sent], None] = lambda sent: None  # puts it in the ledger, or raises OSError
     objection: Callable[[Outgoing], str | None] = lambda request: None  # a further reason to block a write
     reroute: Callable[[Outgoing], bool] = lambda request: False  # has the guard take it for the write that is due
+    is_padded: Callable[[Outgoing], bool] = lambda request: False  # a known write, with words of the agent's own
     page: str = ""  # where the agent stands
     is_open: bool = True  # false blocks every write, whatever was allowed
     is_signing_in: bool = False
@@ -78,7 +79,9 @@ class Fence:
     async def _decide(self, paused: Paused) -> bool:
         request = paused.request
         if self.guard.knows(request):
-            return False
+            if objection := self.is_padded(request) and self._lacking_permission(request):
+                await self._block(paused, f"it carries a text that the task does not give, so {objection}")
+            return bool(objection)
         purpose = "background" if paused.type == "Ping" else self.purpose(request)
         is_harmless = purpose == "read" or (purpose == "background" and self.is_open and self.settings.allow_writes)
         if is_harmless and self.allows(request.url):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from anthropic.types import ToolUseBlock
+from anthropic.types import ContentBlock, Message, ToolUseBlock
 
 from .model import Model, ModelFailure
 from .settings import Limits
@@ -48,8 +48,7 @@ async def work(model: Model, system: str, brief: str, tools: Sequence[Tool], lim
             return str(failure)
         if reply.stop_reason in _LAST_WORDS:
             return _LAST_WORDS[reply.stop_reason]
-        content = [] if reply.stop_reason in _BROKEN else reply.content
-        if content:
+        if content := _kept(reply):
             messages.append({"role": "assistant", "content": content})
         calls = [block for block in content if isinstance(block, ToolUseBlock)]
         if reply.stop_reason == "pause_turn" and not calls:
@@ -84,6 +83,12 @@ class _Strikes:
         self._failures[said] += outcome.is_error
         self._last, self._run = (said, outcome.text), self._run + 1 if self._last == (said, outcome.text) else 0
         return max(self._failures[said] * outcome.is_error, self._run)
+
+
+def _kept(reply: Message) -> list[ContentBlock]:
+    """The API may send an empty text, and refuses to be sent one."""
+    content = [] if reply.stop_reason in _BROKEN else reply.content
+    return [block for block in content if block.type != "text" or block.text.strip()]
 
 
 def _words(text: str) -> Block:

@@ -1,6 +1,9 @@
 """Calls the model, counts what that costs, and turns the API's errors into advice."""
 
 import asyncio
+import os
+import re
+from functools import cached_property
 from typing import Any, Self
 
 import anthropic
@@ -11,6 +14,8 @@ from wellworn.core.formats.result import Spent
 from .settings import AgentSettings
 
 RETRIES = 4  # the SDK waits as long as a rate limit asks, and backs off on overload
+FIRST_BACKOFF_S = 0.5
+_ADDRESS = re.compile(r"https?://([^/@\s]+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?")
 _PASSING = ("overloaded_error", "rate_limit_error", "api_error")
 
 
@@ -21,15 +26,24 @@ class ModelFailure(Exception):
 class Model:
     def __init__(self, settings: AgentSettings, spent: Spent) -> None:
         self.name, self.spent = settings.model, spent
-        self._client = anthropic.AsyncAnthropic(
-            api_key=settings.api_key, base_url=settings.base_url, max_retries=RETRIES
-        )
+        self._key = (settings.api_key or os.environ.get("ANTHROPIC_API_KEY", "")).strip()
+        self._address = (settings.base_url or os.environ.get("ANTHROPIC_BASE_URL", "")).strip()
+
+    @cached_property
+    def _client(self) -> anthropic.AsyncAnthropic:
+        """Made at the first call, so that a bad setting is told as every other failure is."""
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelFailure("ANTHROPIC_API_KEY holds a character that no key has. Copy it again.")
+        if self._address and not _ADDRESS.fullmatch(self._address):
+            raise ModelFailure("ANTHROPIC_BASE_URL is no web address. Give it as https://host or http://host:port.")
+        return anthropic.AsyncAnthropic(api_key=self._key or None, base_url=self._address or None, max_retries=RETRIES)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+        if "_client" in vars(self):
+            await self._client.close()
 
     async def reply(self, *, is_short: bool = False, **request: Any) -> Message:
         """A long reply is streamed, so that no proxy cuts an idle connection."""
@@ -46,17 +60,22 @@ class Model:
         self.spent.cached_tokens += used.cache_read_input_tokens or 0
         return message
 
-    async def _streamed(self, tries: int = RETRIES, **request: Any) -> Message | None:
-        """The SDK does not retry an error that arrives inside a stream, after its 200."""
-        try:
+    async def _streamed(self, **request: Any) -> Message | None:
+        """The SDK retries nothing after a stream's 200, and would hand over half a tool call as a whole one."""
+        for number in range(RETRIES + 1):
+            await asyncio.sleep(number and FIRST_BACKOFF_S * 2 ** (number - 1))
             async with self._client.messages.stream(**request) as stream:
-                events = [event.type async for event in stream]
-                return await stream.get_final_message() if "message_start" in events else None
-        except anthropic.APIStatusError as error:
-            if error.status_code != 200 or error.type not in _PASSING or not tries:
-                raise
-        await asyncio.sleep(2 ** (RETRIES - tries) / 2)
-        return await self._streamed(tries - 1, **request)
+                try:
+                    events = [event.type async for event in stream]
+                except anthropic.APIStatusError as error:
+                    if error.type not in _PASSING or number == RETRIES:
+                        raise
+                    continue
+                except (anthropic.APIConnectionError, ValueError):  # the latter for a call that is no JSON
+                    continue
+                if not events or "message_stop" in events:
+                    return await stream.get_final_message() if events else None
+        raise ModelFailure(f"The model's reply broke off in each of {RETRIES + 1} tries. Try again later.")
 
     def _advice(self, error: anthropic.AnthropicError) -> str:
         if isinstance(error, anthropic.APIConnectionError):

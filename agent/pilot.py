@@ -85,8 +85,9 @@ class Pilot:
         finder = self.session.finder
         with suppress(Stop, PlaywrightError):  # the survey will say what is wrong
             await finder.ask("idle", {"timing": finder.timing(SETTLE_S)})
-            while any(sent.reply is None for sent in self.fence.sent):
-                await asyncio.sleep(SETTLE_S)
+        while any(sent.reply is None for sent in self.fence.sent):
+            await asyncio.sleep(SETTLE_S)
+        with suppress(Stop, PlaywrightError):
             await finder.rest()
         await self.catch_up()
         await self._survey()

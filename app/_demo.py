@@ -3,17 +3,22 @@
 from dataclasses import replace
 from pathlib import Path
 
+from wellworn.agent.settings import AgentSettings
 from wellworn.core.browser.session import Settings
-from wellworn.core.formats.result import Result
+from wellworn.core.formats.result import Result, Spent
 from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS
+from wellworn.fixtures.stand_in import StandIn
 from wellworn.recorder.browsers import recording_context
 
+from ._agent.teaching import Lesson, Teaching
 from ._compiling import compile_to_file
 from ._engine import Engine
 from ._job import Job, prepare
 from ._recording import Recording, header_for
+
+PATIENCE_S = 2  # two scenes wait it out
 
 
 async def teach(site: DemoSite, name: str, folder: Path, *, headed: bool = False) -> WorkflowFile:
@@ -27,12 +32,27 @@ async def teach(site: DemoSite, name: str, folder: Path, *, headed: bool = False
 
 def mail_job(site: DemoSite, file: WorkflowFile, recipient: str, subject: str, message: str) -> Job:
     values = {"recipient": recipient, "subject": subject, "message": message}
-    return prepare(file, values, secrets={"password": site.password})
+    return prepare(file, values, secrets={"password": site.password}, settings=Settings(patience=PATIENCE_S))
+
+
+async def explore(engine: Engine, site: DemoSite, task: str, trace: Path, settings: AgentSettings) -> Spent:
+    """Has the agent teach the task, with its writes allowed."""
+    secrets, spent = {"password": site.password}, Spent()
+    header = header_for(f"{site.url}/", task, None, secrets).model_copy(update={"agent": settings.model})
+    lesson = Lesson(trace, header, secrets, replace(settings, allow_writes=True))
+    async with Teaching.begin(await engine.browser(), lesson) as teaching:
+        await teaching.explore(spent)
+    return spent
+
+
+def agent_on(stand_in: StandIn) -> AgentSettings:
+    """Whatever the environment says, no real model is asked."""
+    return AgentSettings(model=stand_in.model, api_key=stand_in.key, base_url=stand_in.url)
 
 
 async def run_with_a_faked_save(engine: Engine, site: DemoSite, job: Job) -> Result:
     site.switch(fault="fake")
     try:
-        return await engine.run(replace(job, settings=Settings(patience=2)))
+        return await engine.run(job)
     finally:
         site.switch(fault=None)

@@ -75,6 +75,16 @@ def test_a_write_needs_a_persons_word(explore, model, site):
     assert len(mails(site)) == 1
 
 
+def test_only_a_sign_in_passes_as_one(explore, model, pages):
+    pages["/"] = """<div id="in"><label>Password <input type="password"></label>
+    <button onclick="fetch('/session', {method: 'POST'}); $('#in').remove()">Log in</button></div>
+    <button onclick="store({})">Post</button> <button onclick="store({})">Go</button>"""
+    moves = fill("password Password", "${key}"), click("button Post"), click("button Log in"), click("button Go")
+    model.character = scripted(*moves)
+    explore(pages, "Look around", secrets={"key": "s3cret-key-99"})
+    assert [path for method, path, _ in pages.requests if method == "POST"] == ["/session"]
+
+
 def test_a_boast_compiles_only_by_force(explore, model, site):
     model.character = scripted(*SIGN_IN, click("link Compose"), fill("textbox To", "ana@example.com"), *[finish()] * 2)
     session = explore(site, allow_writes=True)

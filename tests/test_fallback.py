@@ -111,6 +111,18 @@ def test_a_write_with_other_values_stays_in_whatever_is_allowed(run, notes, page
     assert [step.click for step in repaired.workflow.steps if step.click] == ['button "Publish"']
 
 
+def test_a_text_of_the_agents_own_in_a_write_needs_permission(run, notes, pages, model):
+    sending = "store({title: $('#title').value, copy: $('#copy').value})"
+    pages["/"] = form(f'<label>Copy to <input id="copy"></label> <button onclick="{sending}">Publish</button>')
+    publish = click("button Publish", writes=True)
+    model.character = scripted(
+        fill("textbox Copy to", "eve@example.com"), publish, fill("textbox Copy to", ""), publish
+    )
+    assert run(notes(), {"title": "Buy milk"}).status == "succeeded"
+    assert "a text that the task does not give" in model.character.turns[1].result
+    assert pages.records == [{"title": "Buy milk", "copy": ""}]
+
+
 def test_the_agent_cannot_repeat_a_write_and_hands_back_for_a_read(run, notes, pages, model):
     pages["/"] = form("""<button onclick="store({title: $('#title').value})">Save</button>
     <button onclick="store({heading: $('#title').value}, '/other')">Copy</button> <a href="/receipt">Receipt</a>""")
@@ -130,23 +142,35 @@ def test_the_agent_cannot_repeat_a_write_and_hands_back_for_a_read(run, notes, p
     assert run(result.candidate, {"title": "Call Bo"}).model_calls == 0
 
 
-def test_a_write_that_has_moved_needs_permission_and_then_approval(run, notes, pages, model):
+def test_a_write_that_has_moved_leaves_with_permission_and_its_repair_needs_approval(run, notes, pages, model):
     pages["/"] = form("""<button onclick="store({heading: $('#title').value}, '/notes')">Publish</button>""")
     pages["/notes"] = lambda fields: pages.store(fields) or "{}"
     model.character = scripted(click("button Publish", writes=True))
-    refused = run(notes(), {"title": "Buy milk"})
-    assert (refused.status, pages.records) == ("failed", []) and "--allow-writes" in refused.reason
     result = run(notes(), {"title": "Buy milk"}, allow_writes=True)
     assert (result.status, len(pages.records)) == ("succeeded", 1)
     assert breaches(workflow_file.load(notes()).workflow, workflow_file.load(result.candidate).workflow)
 
 
-def test_after_a_failed_proof_the_agent_only_looks(run, example, site, model):
-    site.add_sent(VALUES["recipient"], VALUES["subject"])
-    site.switch(fault="fake", fault_skip=0)
-    result = run(example("send-mail"), allow_writes=True)
-    assert (result.status, len(site.sent())) == ("uncertain", 1)
-    assert result.model_calls and "was not accepted" in json.dumps(model.requests)
+def test_after_a_failed_proof_neither_an_old_record_nor_an_echo_is_taken_for_it(run, notes, pages, model, monkeypatch):
+    monkeypatch.setenv("WELLWORN_SECRET_PIN", "s3cret-pin")
+    pages["/"] = form("""<label>PIN <input type="password"></label>
+    <button onclick="store({title: $('#title').value})">Save</button>""")
+    pages["/find"] = lambda fields: f"<ul><li>Searched for · {fields['q']}</ul>"
+    pages.store({"title": "Buy milk"})
+    pages.forgets, path = True, notes()
+    pin = '  - fill: textbox "PIN"\n    with: ${pin}\n  # the one field'
+    path.write_text(path.read_text().replace("steps:", "secrets: [pin]\nsteps:").replace("  # the one field", pin))
+    model.character = scripted(
+        fill("password PIN", "${pin}"),
+        click("link List"),
+        ("point", {}),
+        ("open", {"url": "/find?q=Buy+milk"}),
+        ("point", {}),
+    )
+    result = run(path, {"title": "Buy milk"}, allow_writes=True)
+    secret, _, old, _, echo = (turn.result for turn in model.character.turns)
+    assert "only looking" in secret and "on a fresh load" in old and "repeating them" in echo
+    assert (result.status, [method for method, *_ in pages.requests].count("POST")) == ("uncertain", 1)
 
 
 def test_a_record_that_shows_elsewhere_is_checked_by_the_harness(run, notes, pages, model):
@@ -182,6 +206,34 @@ def test_a_changed_login_and_a_changed_row_are_repaired(run, example, site, mode
     assert (again.status, again.model_calls) == ("succeeded", 0)
     assert workflow_file.load(result.candidate).workflow.login.steps[-1].click == 'button "Log in"'
     assert {c["name"] for c in site.contacts() if c["phone"] in ("555-9999", "555-8888")} == {"Hugo Lee", "Dev Silva"}
+
+
+def test_a_looping_agent_is_not_asked_again_after_the_write(run, example, site, model):
+    site.switch(design="review")
+    model.character = "looping"
+    assert (run(example("send-mail")).status, mails(site)) == ("succeeded", [tuple(VALUES.values())])
+
+
+def test_yes_covers_no_write_that_the_workflow_does_not_know(cli, notes, pages, model):
+    pages["/"] = form("""<button onclick="store({heading: $('#title').value}, '/notes')">Publish</button>""")
+    model.character = scripted(click("button Publish", writes=True))
+    done = cli("run", notes(), "--param", "title=Buy milk", "--yes", "--timeout", 1)
+    assert (done.returncode, "POST" in str(pages.requests)) == (1, False)
+    assert "--allow-writes" in done.stdout and "2 model calls" in done.stdout
+
+
+def test_a_replay_that_holds_does_not_import_the_sdk(cli, notes, pages, model, monkeypatch):
+    pages["/"] = form("""<button onclick="store({title: $('#title').value})">Save</button>""")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = cli("run", notes(), "--param", "title=Buy milk")
+    assert (done.returncode, len(pages.records), model.requests) == (0, 1, [])
+    assert "playwright" in done.stderr and "anthropic" not in done.stderr
+
+
+def test_the_demo_tells_the_whole_story_and_asks_no_model_but_its_own(cli, model):
+    done = cli("demo")  # whose exit code rests on the site's database
+    assert (done.returncode, model.requests) == (0, [])
+    assert "Its model is a stand-in" in done.stdout and '+  - click: button "Confirm and send"' in done.stdout
 
 
 def test_an_absent_record_never_goes_to_the_agent(run, example, site, model):

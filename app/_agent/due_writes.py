@@ -1,5 +1,6 @@
 """The writes of a run that the agent has taken over: the workflow's own, and those that a person allows besides."""
 
+import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
@@ -9,12 +10,12 @@ from wellworn.agent.outline import Element
 from wellworn.core.browser.stop import Stop
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.request import Outgoing, holds
+from wellworn.core.formats.request import Outgoing, holds, readings
 from wellworn.core.formats.result import AGENTS_OWN, Entry
 from wellworn.core.formats.snapshot import lineage
 from wellworn.core.formats.target import Target
 from wellworn.core.formats.weakening import names_in
-from wellworn.core.formats.workflow import HERE, Check, Sends, Step
+from wellworn.core.formats.workflow import HERE, Check, Sends, Step, walk
 from wellworn.core.formats.workflow_file import templates
 
 _RECORDS = ("row", "listitem", "article", "link", "option")
@@ -33,8 +34,10 @@ class DueWrites:
     _making: Step | None = None
     _extras: list[tuple[Sent, Entry]] = field(default_factory=list)
 
-    def watch(self, fence: Fence) -> None:
+    def watch(self, fence: Fence, supplied: list[str]) -> None:
+        """`supplied` grows as the agent types."""
         fence.enter, fence.objection, fence.reroute = self._enter, self._objection, self._reroute
+        fence.is_padded = lambda request: self._is_padded(request, supplied)
 
     async def read_baseline(self, position: int) -> str | None:
         """Returns why no write could be proved, if that can be told already."""
@@ -112,6 +115,20 @@ class DueWrites:
         if alike and not self._watched:
             return "it carries the values of the workflow's write. If it is that write, set writes=true"
         return None
+
+    def _is_padded(self, request: Outgoing, supplied: list[str]) -> bool:
+        """The guard checks only the fields that the workflow names. A Bcc that the agent filled is not among them."""
+        guard, values, workflow = self.attempt.session.guard, self.attempt.session.values, self.attempt.job.workflow
+        named = [sends.fields for sends in (guard.permit.due if guard.permit else []) if guard.fits(request, sends)]
+        if not named:
+            return False
+        written = [text for _, text in templates([step.with_ for step in walk(workflow.steps)])]
+        given = [template.render(text, values) for text in written if {*template.names(text)} <= values.keys()]
+        given += [str(one) for value in values.values() for one in ([value] if isinstance(value, str) else value)]
+        own = {template.squeeze(text) for text in supplied} - {template.squeeze(text) for text in given}
+        rest = [readings(text) for name, texts in request.fields.items() if name not in named[0] for text in texts]
+        sent = "\n".join(template.squeeze(form) for forms in rest for form in forms)
+        return any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent) for text in own)
 
     def _is_rerouted(self, request: Outgoing) -> bool:
         permit, step = self.attempt.session.guard.permit, self._making

@@ -93,7 +93,7 @@ class _Fallback:
         self.last_words = ""
         files = [str(params[name]) for name, one in workflow.parameters.items() if one.type == "file"]
         self.browsing = Browsing(pilot, workflow.secrets, names_in(self.steps), files, None, self._write, writes.aim)
-        writes.watch(pilot.fence)
+        writes.watch(pilot.fence, self.browsing.supplied)
         repair.begin_stretch(pilot)
 
     def brief(self) -> str:

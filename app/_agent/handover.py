@@ -30,7 +30,7 @@ class Handover:
                 from .fallback import take_over
 
                 await take_over(attempt, job.agent, stop, self)
-            elif stop.cause == "unproved" and doubts == entries[-1:] and doubts[0].proof_failed:
+            elif stop.cause == "unproved" and doubts == entries[-1:] and any(one.proof_failed for one in doubts):
                 from .looking import look_for_record
 
                 await look_for_record(attempt, job.agent, stop, self)

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
 
 from wellworn._attempt import Attempt
 from wellworn.agent.briefs import LOOKING, brief
@@ -41,17 +41,18 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: Stop,
     handover.why, session.guard.policy = stop.message, "dry run"
     async with on_live_page(attempt, settings, handover.trace) as pilot:
         pilot.fence.is_open = False
-        search = _Search(pilot, listed[0], entry)
+        browsing = Browsing(pilot, session.workflow.secrets)
+        search = _Search(pilot, listed[0], entry, browsing.supplied)
         tools = [
-            *Browsing(pilot, ()).tools(),
+            *browsing.tools(),
             Tool("point", *_POINT, search.point),
             Tool("give_up", *GIVE_UP, _give_up),
         ]
         told = brief(f"Task: {task_of(attempt)}", f"It stopped: {stop.message}")
-        await let_work(pilot, LOOKING, told, tools, handover.spent)
+        stopped = await let_work(pilot, LOOKING, told, tools, handover.spent)
         pilot.fence.witness(Claim(is_done=search.found is not None))
     if search.found is None:
-        stop.message += " The agent looked, and found it nowhere else."
+        stop.message += f" The agent could not find it. {stopped}" if stopped else " The agent found it nowhere else."
         raise stop
     entry.state, entry.proof = "proved", "fresh page"
     session.writer.note(entry)
@@ -74,6 +75,7 @@ class _Search:
     pilot: Pilot
     proof: Check
     entry: Entry
+    supplied: list[str]  # what the agent has typed or opened
     found: Check | None = None
 
     async def point(self) -> Outcome:
@@ -89,11 +91,21 @@ class _Search:
         record = next((kind for kind in kinds if wanted and page.find(kind, session.values)), None)
         if record is None:
             raise Refusal("This was not accepted: no row or item of this page shows all of the write's values.")
+        if self._may_be_an_echo(wanted):
+            raise Refusal("This was not accepted: the site was given these values, and may only be repeating them.")
         check = Check.model_validate({"load": self._address(outline.url), self.proof.count: str(record)})
         if doubt := await session.prover.poll([check], self.entry, 0, live=False):
             raise Refusal(f"This was not accepted: on a fresh load, {doubt}.")
         self.found = check
         return Outcome("Found.", ends=True)
+
+    def _may_be_an_echo(self, wanted: tuple[str, ...]) -> bool:
+        """As in "No results for …", or a list of recent searches."""
+        given = [text.removeprefix(self.pilot.session.workflow.site) for text in self.supplied]
+        given.append(urlsplit(self.pilot.outline.url).query)
+        told = template.squeeze(" ".join(f"{text} {unquote_plus(text)}" for text in given)).casefold()
+        values = (template.render(text, self.pilot.session.values) for text in wanted if template.names(text))
+        return all(template.squeeze(value).casefold() in told for value in values)
 
     def _address(self, url: str) -> str:
         workflow, values = self.pilot.session.workflow, self.pilot.session.values

@@ -28,7 +28,7 @@ def agent_from(options: dict[str, Any]) -> AgentSettings | None:
         allow_writes=options["allow_writes"],
         confirm=_confirm,
         origins=tuple(map(checked_site, options["origins"])),
-        on_call=_tell_call,
+        on_call=tell_call,
     )
     return replace(settings, model=options["model"] or settings.model)
 
@@ -44,7 +44,7 @@ def _confirm(write: str) -> bool:
         return False
 
 
-def _tell_call(words: str, has_worked: bool) -> None:
+def tell_call(words: str, has_worked: bool) -> None:
     say(err, ("✓", "green") if has_worked else ("✗", "red"), (" agent: ", "magenta"), words)
 
 

@@ -10,12 +10,15 @@ from playwright.async_api import async_playwright
 from wellworn._engine import Engine
 from wellworn.core.browser.launch import launch
 
-from . import pages, tasks
+from . import exploring, pages, tasks
 from .bench import Bench, Row
 from .chart import chart
 
 COMPARISONS = [pages.slow_form, tasks.demo_site, tasks.django_admin, tasks.cold_start, pages.huge_page]
-ALL = {part.__name__: part for part in (*COMPARISONS, pages.recording, pages.compiling, tasks.long_run)}
+ALL = {
+    part.__name__: part
+    for part in (*COMPARISONS, pages.recording, pages.compiling, exploring.exploration, tasks.long_run)
+}
 UNCHARTED = ("--help", "alone", "5,000")
 
 

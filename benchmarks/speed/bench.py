@@ -4,8 +4,9 @@ import asyncio
 import statistics
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from playwright.async_api import Browser, Page
 
@@ -41,7 +42,7 @@ class Row:
     def _spread(self, samples: list[float]) -> str:
         if not samples:
             return ""
-        digits = 0 if statistics.median(samples) >= 20 else 2
+        digits = 0 if statistics.median(samples) >= 20 or all(isinstance(one, int) for one in samples) else 2
         spread = f" ({min(samples):.{digits}f}–{max(samples):.{digits}f})" if len(samples) > 1 else ""
         return f"{statistics.median(samples):.{digits}f} {self.unit}{spread}"
 
@@ -74,8 +75,8 @@ class Bench:
     async def teach(self, url: str, perform: Callable[[Page], Awaitable[None]], values: dict[str, str]) -> WorkflowFile:
         return compile_to_file(await self.record(url, perform, values))[0]
 
-    async def replay(self, file: WorkflowFile, values: dict[str, str], password: str = "") -> Result:
-        result = await self.engine.run(prepare(file, values, secrets={"password": password}))
+    async def replay(self, file: WorkflowFile, values: dict[str, str], password: str = "", **job: Any) -> Result:
+        result = await self.engine.run(replace(prepare(file, values, secrets={"password": password}), **job))
         if result.status != "succeeded":
             raise SystemExit(f"A measured run ended {result.status}: {result.reason}")
         return result

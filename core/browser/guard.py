@@ -111,8 +111,8 @@ class Guard:
             own = paused.type == "Document" or origin(request.url) == origin(self.workflow.site)
             return await paused.proceed({"Cache-Control": "no-cache"} if self.wants_fresh and own else None)
         permit = self.permit
-        aimed = [sends for sends in permit.due if self._fits(request, sends, fields=False)] if permit else []
-        right = next((sends for sends in aimed if self._fits(request, sends)), None)
+        aimed = [sends for sends in permit.due if self.fits(request, sends, fields=False)] if permit else []
+        right = next((sends for sends in aimed if self.fits(request, sends)), None)
         if permit and right and not (permit.held_back or permit.error or self._is_query(request)):
             return await self._let_out(paused, permit, right)
         if self.signing_in or self._is_query(request) or self._is_among(self.workflow.reads, request):
@@ -131,7 +131,7 @@ class Guard:
         harmless = [*self.workflow.reads, *self.workflow.background]
         return bool(self._writes_like(request)) or self._is_query(request) or self._is_among(harmless, request)
 
-    def _fits(self, request: Outgoing, sends: Sends, *, fields: bool = True) -> bool:
+    def fits(self, request: Outgoing, sends: Sends, *, fields: bool = True) -> bool:
         try:
             goes_there = request.goes_to(sends, self.workflow.site, self.values)
             return goes_there and not (fields and request.wrong_fields(sends, self.values))
@@ -144,7 +144,7 @@ class Guard:
             sends
             for step in self.workflow.writes
             for sends in step.sends
-            if self._fits(request, sends, fields=False)
+            if self.fits(request, sends, fields=False)
             and all(
                 name in request.fields if template.names(text) else holds(request.fields.get(name, []), text, {})
                 for name, text in sends.fields.items()
@@ -160,7 +160,7 @@ class Guard:
         """What looks like a write passes only by something that tells it from that write."""
         writes = self._writes_like(request)
         return any(
-            self._fits(request, known) and all(_marks(known) - _marks(write) for write in writes) for known in harmless
+            self.fits(request, known) and all(_marks(known) - _marks(write) for write in writes) for known in harmless
         )
 
     async def _let_out(self, paused: Paused, permit: Permit, sends: Sends) -> None:
