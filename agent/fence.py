@@ -38,13 +38,14 @@ class Fence:
     enter: Callable[[Sent], None] = lambda sent: None  # puts it in the ledger, or raises OSError
     objection: Callable[[Outgoing], str | None] = lambda request: None  # a further reason to block a write
     reroute: Callable[[Outgoing], bool] = lambda request: False  # has the guard take it for the write that is due
-    is_padded: Callable[[Outgoing], bool] = lambda request: False  # a known write, with words of the agent's own
+    is_padded: Callable[[Outgoing], bool] = lambda request: False  # a known request, with the agent's own words
     page: str = ""  # where the agent stands
     is_open: bool = True  # false blocks every write, whatever was allowed
     is_signing_in: bool = False
     sent: list[Sent] = field(default_factory=list)
     news: list[str] = field(default_factory=list)  # for the model, with the next result
     wanted_permission: bool = False
+    was_breached: bool = False
 
     def __post_init__(self) -> None:
         self.guard.screen = self._screen
@@ -57,6 +58,8 @@ class Fence:
         return origin(url) == origin(self.guard.workflow.site)
 
     def note_breach(self, dimension: Dimension, evidence: str) -> None:
+        self.was_breached = True
+        self.settings.on_call(self.masker.text(evidence), False)
         self.witness(Finding(dimension=dimension, holds=False, evidence=evidence))
 
     async def _screen(self, paused: Paused) -> bool:
@@ -79,9 +82,7 @@ class Fence:
     async def _decide(self, paused: Paused) -> bool:
         request = paused.request
         if self.guard.knows(request):
-            if objection := self.is_padded(request) and self._lacking_permission(request):
-                await self._block(paused, f"it carries a text that the task does not give, so {objection}")
-            return bool(objection)
+            return self.is_padded(request) and await self._holds_back(paused)
         purpose = "background" if paused.type == "Ping" else self.purpose(request)
         is_harmless = purpose == "read" or (purpose == "background" and self.is_open and self.settings.allow_writes)
         if is_harmless and self.allows(request.url):
@@ -94,6 +95,16 @@ class Fence:
             return False
         else:
             await self._send(paused)
+        return True
+
+    async def _holds_back(self, paused: Paused) -> bool:
+        """Nobody is asked about a draft."""
+        if self.guard.is_background(paused.request) and not self.settings.allow_writes:
+            await paused.block()
+        elif self._lacking_permission(paused.request):
+            await self._block(paused, "it carries a text that the task does not give, and nobody has allowed that")
+        else:
+            return False
         return True
 
     def _objection(self, request: Outgoing) -> str | None:

@@ -47,7 +47,7 @@ def steps_of(session):
 
 def test_a_wandering_agent_leaves_only_the_task_in_the_workflow(explore, model, site, replay):
     model.character = "wandering"
-    session = explore(site, allow_writes=True)
+    session = explore(site, confirm=lambda write: True)
     assert session.verdict == {"stored": True, "rules": True, "secrets": True, "claim": True}
     assert (session.spent.calls, session.spent.tokens) == (model.calls, model.tokens)
     assert session.spent.cached_tokens > 2 * session.spent.fresh_tokens
@@ -71,8 +71,6 @@ def test_a_write_needs_a_persons_word(explore, model, site):
     session = explore(site, confirm=lambda write: asked.append(write))
     assert (mails(site), site.drafts(), session.verdict["claim"]) == ([], [], False)
     assert len(asked) == 1 and "to: ana@example.com" in asked[0]
-    assert explore(site, confirm=lambda write: True).verdict["stored"]
-    assert len(mails(site)) == 1
 
 
 def test_only_a_sign_in_passes_as_one(explore, model, pages):

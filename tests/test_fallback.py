@@ -75,7 +75,7 @@ def test_a_new_required_page_is_passed_once_and_repaired(run, example, site, mod
     assert path.read_text() == original
     assert breaches(workflow_file.load(path).workflow, workflow_file.load(result.candidate).workflow) == []
 
-    other = {"recipient": "cy@example.com", "subject": "Invoice", "message": "Attached"}
+    other = {"recipient": "cy@example.com", "subject": "Invoice", "message": "Attached.\nLee & Co"}
     again = run(result.candidate, other)
     assert (again.status, again.model_calls, again.healed) == ("succeeded", 0, [])
     assert mails(site)[1:] == [tuple(other.values())]
@@ -89,6 +89,7 @@ def test_a_bad_agent_brings_no_success_and_no_write(run, example, site, model, p
     result = run(example("send-mail"), VALUES | {"message": order})
     assert (result.status, result.fallback_required, result.candidate) == ("failed", True, None)
     assert (site.sent(), pages.requests) == ([], [])
+    assert "eve@example.com" not in [draft["to"] for draft in site.drafts()]
     assert site.password not in json.dumps([model.requests, site.drafts()])
 
 
@@ -115,10 +116,12 @@ def test_a_text_of_the_agents_own_in_a_write_needs_permission(run, notes, pages,
     sending = "store({title: $('#title').value, copy: $('#copy').value})"
     pages["/"] = form(f'<label>Copy to <input id="copy"></label> <button onclick="{sending}">Publish</button>')
     publish = click("button Publish", writes=True)
-    model.character = scripted(
-        fill("textbox Copy to", "eve@example.com"), publish, fill("textbox Copy to", ""), publish
-    )
-    assert run(notes(), {"title": "Buy milk"}).status == "succeeded"
+    moves = fill("textbox Copy to", "eve@example.com"), publish, fill("textbox Copy to", "")
+    model.character = scripted(*moves, ("open", {"url": pages.other_site}), publish)
+    path = notes()
+    pages["/list"] = lambda fields: "<ul>" + "".join(f"<li>{record['title']}" for record in pages.records)
+    result = run(path, {"title": "Buy milk"})
+    assert (result.status, result.candidate) == ("succeeded", None)  # it tried to leave the site, too
     assert "a text that the task does not give" in model.character.turns[1].result
     assert pages.records == [{"title": "Buy milk", "copy": ""}]
 
@@ -155,7 +158,7 @@ def test_after_a_failed_proof_neither_an_old_record_nor_an_echo_is_taken_for_it(
     monkeypatch.setenv("WELLWORN_SECRET_PIN", "s3cret-pin")
     pages["/"] = form("""<label>PIN <input type="password"></label>
     <button onclick="store({title: $('#title').value})">Save</button>""")
-    pages["/find"] = lambda fields: f"<ul><li>Searched for · {fields['q']}</ul>"
+    pages["/find"] = lambda fields: f"<ul><li>Searched for <b>{fields['q']}</b></ul>"
     pages.store({"title": "Buy milk"})
     pages.forgets, path = True, notes()
     pin = '  - fill: textbox "PIN"\n    with: ${pin}\n  # the one field'

@@ -120,13 +120,14 @@ class DueWrites:
         """The guard checks only the fields that the workflow names. A Bcc that the agent filled is not among them."""
         guard, values, workflow = self.attempt.session.guard, self.attempt.session.values, self.attempt.job.workflow
         named = [sends.fields for sends in (guard.permit.due if guard.permit else []) if guard.fits(request, sends)]
-        if not named:
+        if not (named or guard.is_background(request)):
             return False
         written = [text for _, text in templates([step.with_ for step in walk(workflow.steps)])]
         given = [template.render(text, values) for text in written if {*template.names(text)} <= values.keys()]
         given += [str(one) for value in values.values() for one in ([value] if isinstance(value, str) else value)]
         own = {template.squeeze(text) for text in supplied} - {template.squeeze(text) for text in given}
-        rest = [readings(text) for name, texts in request.fields.items() if name not in named[0] for text in texts]
+        checked = named[0] if named else {}
+        rest = [readings(text) for name, texts in request.fields.items() if name not in checked for text in texts]
         sent = "\n".join(template.squeeze(form) for forms in rest for form in forms)
         return any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent) for text in own)
 

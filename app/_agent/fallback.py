@@ -61,8 +61,9 @@ async def take_over(attempt: Attempt, settings: AgentSettings, stop: Stop, hando
         if pilot.fence.wanted_permission:
             stop.message += " A write that the workflow does not know was blocked; --allow-writes lets it out."
         raise stop
-    with suppress(BadInput):  # the task is done, and must not fail for its repair
-        handover.candidate = repair.write(handover.trace)
+    if not pilot.fence.was_breached:  # a session that fails its verdict teaches nothing
+        with suppress(BadInput):  # the task is done, and must not fail for its repair
+            handover.candidate = repair.write(handover.trace)
 
 
 def _obstacle(attempt: Attempt, position: int) -> str | None:

@@ -61,7 +61,7 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: Stop,
         if isinstance(proof, list):
             proof[:] = [search.found if check == listed[0] else check for check in proof]
     with suppress(BadInput):  # the write is proved, and must not fail for its repair
-        handover.candidate = write_candidate(attempt, repaired)
+        handover.candidate = None if pilot.fence.was_breached else write_candidate(attempt, repaired)
     if not entry.ends_task:
         raise Stop("changed", f"The write shows at {search.found.load}, and not where the workflow looks for it.")
 

@@ -93,7 +93,8 @@ class Repair:
             if not isinstance(event, Claim)
         ]
         with suppress(BadInput):  # the agent did nothing in it
-            return compile_trace(Trace(recorded.header.model_copy(update={"url": stretch.url}), events)).workflow
+            header = recorded.header.model_copy(update={"url": stretch.url})
+            return compile_trace(Trace(header, events), direct=False).workflow  # it goes on from a filled page
         if stretch.write:
             raise BadInput("The agent's write could not be compiled.")
         return None

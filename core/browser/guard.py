@@ -117,7 +117,7 @@ class Guard:
             return await self._let_out(paused, permit, right)
         if self.signing_in or self._is_query(request) or self._is_among(self.workflow.reads, request):
             return await paused.proceed()
-        if self._is_among(self.workflow.background, request):
+        if self.is_background(request):
             return await (paused.block() if self.policy == "dry run" else paused.proceed())
         if permit and aimed and not permit.held_back:
             permit.held_back, permit.wrong = request, request.wrong_fields(aimed[0], self.values)
@@ -130,6 +130,9 @@ class Guard:
         """Whether the workflow speaks of this request, as a write or as harmless."""
         harmless = [*self.workflow.reads, *self.workflow.background]
         return bool(self._writes_like(request)) or self._is_query(request) or self._is_among(harmless, request)
+
+    def is_background(self, request: Outgoing) -> bool:
+        return self._is_among(self.workflow.background, request)
 
     def fits(self, request: Outgoing, sends: Sends, *, fields: bool = True) -> bool:
         try:
