@@ -211,6 +211,34 @@ def test_a_changed_login_and_a_changed_row_are_repaired(run, example, site, mode
     assert {c["name"] for c in site.contacts() if c["phone"] in ("555-9999", "555-8888")} == {"Hugo Lee", "Dev Silva"}
 
 
+def test_what_was_read_before_a_failed_final_check_is_read_again(run, pages, model, tmp_path):
+    pages["/"] = '<a href="/old">Balance</a>'
+    pages["/old"] = '<h1>Last year</h1><p role="status">10</p><a href="/new">Now</a>'
+    pages["/new"] = '<h1>Today</h1><p role="status">25</p>'
+    (tmp_path / "balance.yaml").write_text(f"""\
+{{wellworn: 1, name: balance, task: Read the balance, site: "{pages.url}", outputs: [sum],
+ steps: [{{open: /}}, {{click: link "Balance"}}, {{read: status, as: sum}}], final: [{{shows: heading "Today"}}]}}
+""")
+    model.character = scripted(click("link Now"), ("finish", {}), ("finish", {"next_step": 3}))
+    assert run(tmp_path / "balance.yaml", {}).outputs == {"sum": "25"}
+    again = run(tmp_path / "balance.repaired.yaml", {})
+    assert (again.outputs, again.model_calls) == ({"sum": "25"}, 0)
+
+
+def test_a_step_that_leads_elsewhere_now_is_kept_and_followed_on(run, notes, pages, model):
+    pages["/"], pages["/tour"] = '<a href="/tour">New</a>', '<a href="/form">Skip</a>'
+    pages["/form"], path = form("""<button onclick="store({title: $('#title').value})">Save</button>"""), notes()
+    path.write_text(
+        path.read_text().replace("  # the one", '  - click: link "New"\n    after: {url: /form}\n  # the one')
+    )
+    model.character = scripted(click("link Skip"), ("finish", {"next_step": 3}))
+    result = run(path, {"title": "Buy milk"})
+    assert "Expected to be at /form" in model.character.brief.replace(pages.url, "")
+    assert (result.status, pages.records) == ("succeeded", [{"title": "Buy milk"}])
+    clicks = [step.click for step in workflow_file.load(result.candidate).workflow.steps if step.click]
+    assert clicks == ['link "New"', 'link "Skip"', 'button "Save"']
+
+
 def test_a_looping_agent_is_not_asked_again_after_the_write(run, example, site, model):
     site.switch(design="review")
     model.character = "looping"

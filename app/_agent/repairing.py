@@ -48,12 +48,18 @@ class Repair:
         if self.is_in_login:
             self._parts, self.position = [], 0
             return
+        has_acted = at == len(steps) or any(stop.part is check for check in steps[at].after)
+        is_in_doubt = has_acted and (at == len(steps) or _takes(steps[at]))
+        while is_in_doubt and at > self.position and _takes(steps[at - 1]):
+            at -= 1  # what was read from a page that then failed its check must be read again
         self._parts += steps[self.position : at]
         self.position = max(at, self.position)
-        if at < len(steps) and any(stop.part is check for check in steps[at].after):
+        if is_in_doubt:
+            return
+        if has_acted:
             self._parts.append(steps[at].model_copy(update={"after": []}))
             self.position = at + 1
-        elif at < len(steps) and session.hands.acted is steps[at] and len(session.guard.blocked) == self._blocked:
+        elif session.hands.acted is steps[at] and len(session.guard.blocked) == self._blocked:
             no_write: dict[str, object] = {"irreversible": None, "sends": [], "proof": None, "after": []}
             self._parts.append(steps[at].model_copy(update=no_write))  # it led on, and the write is still due
 
@@ -132,6 +138,10 @@ class Repair:
     @property
     def _old_steps(self) -> list[Step]:
         return self.attempt.job.workflow.steps
+
+
+def _takes(step: Step) -> bool:
+    return bool(step.read or step.download) and not step.irreversible
 
 
 def _login(old: Login | None, compiled: Workflow, steps: list[Step]) -> Login:
