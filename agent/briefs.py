@@ -10,8 +10,9 @@ You see a secret only as a placeholder, such as ${password}. Type the placeholde
 
 TEACHING = """\
 Your actions are recorded and compiled into a workflow, which is replayed with other values and no model. So:
-- Type and choose the task's values exactly as the task gives them. Reach a record by searching for its name or by \
-clicking its name, never by an address that holds its id.
+- Type and choose the task's values exactly as the task gives them, even one that a field holds already. Where a \
+list has a search field, type the value before you click it: next time it may not be among the first few.
+- Reach a record by searching for its name or by clicking its name, never by an address that holds its id.
 - Make each write once. Before it, look at the list that will show it. After it, look at that same list again: the \
 difference is the proof. A message such as "Saved" proves nothing.
 - To return something from the page, read it with a name.

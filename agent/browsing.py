@@ -19,7 +19,7 @@ from wellworn.core.formats.target import Target
 from wellworn.core.formats.workflow import Dialog, Step
 
 from .outline import Element
-from .pilot import PAGE_CHARACTERS, Perform, Pilot
+from .pilot import PAGE_CHARACTERS, SETTLE_S, SUGGEST_S, Perform, Pilot
 from .tools import Outcome, Refusal, Schema, Tool, arguments, text
 
 REF = text("The element's ref, such as e12.", pattern=r"^e\d+$")
@@ -78,6 +78,8 @@ class Browsing:
         element, written = await self.pilot.element(ref), self._template(text)
         if element.node.get("tag") == "select" or element.node.get("value") in ("checked", "unchecked"):
             raise Refusal(f"{element.words} takes no text. Use select for a list, and click for a checkbox.")
+        if "value" not in element.node.attrib and element.node.get("tag") not in ("input", "textarea"):
+            raise Refusal(f"{element.words} takes no text. Click it, and then type into the field that appears.")
         slots = [slot for slot in template.slots(written) if slot.name in self.secrets]
         for slot in slots:
             self._admit_secret(element, slot)
@@ -164,8 +166,9 @@ class Browsing:
         self._supply(answer or "")
         fence = self.pilot.fence
         fence.is_signing_in = self._signs_in(element) and not writes
+        settle = SUGGEST_S if verb == "fill" and element.node.get("role") in ("searchbox", "combobox") else SETTLE_S
         try:
-            return await self.pilot.act(step, f"{verb} {element.words}{words}", self.write if writes else None)
+            return await self.pilot.act(step, f"{verb} {element.words}{words}", self.write if writes else None, settle)
         finally:
             fence.is_signing_in = False
 

@@ -37,7 +37,9 @@ class Element:
 
     @property
     def words(self) -> str:
-        return f"{self.node.get('role') or 'text'} {json.dumps(self.page.label(self.node)[:80], ensure_ascii=False)}"
+        label = self.page.label(self.node)
+        quoted = json.dumps((label or _hint(self.page, self.node))[:80], ensure_ascii=False)
+        return f"{self.node.get('role') or 'text'} {'near ' * (not label)}{quoted}"
 
 
 @dataclass
@@ -131,8 +133,7 @@ class _Writer:
         if name := node.get("name") or (self.page.text(node) if role in _LEAVES - FIELDS else ""):
             words.append(self._quoted(name))
         elif role in _LEAVES:
-            hint = node.get("title") or node.get("field") or self.page.captions[node] or node.get("class", "")
-            words.append(f"near {self._quoted(hint)}")
+            words.append(f"near {self._quoted(_hint(self.page, node))}")
         words.append(f"[{self.ref(node)}]")
         if value := node.get("value"):
             words.append(value if value in ("checked", "unchecked") else f"= {self._quoted(value)}")
@@ -150,6 +151,11 @@ class _Writer:
 
     def __post_init__(self) -> None:
         self._names = {node.get("name") for node in self.page.root.iter() if "value" in node.attrib}
+
+
+def _hint(page: Snapshot, node: Node) -> str:
+    """For what has no name."""
+    return node.get("title") or node.get("field") or page.captions.get(node) or node.get("class", "")
 
 
 def _under(head: str, lines: list[str]) -> Iterator[str]:

@@ -21,6 +21,7 @@ from .tools import Outcome, Refusal
 PAGE_CHARACTERS = 12_000
 MOST_CHANGED_LINES = 30
 SETTLE_S = 0.15  # of idle time, for what a page does from a short timer
+SUGGEST_S = 0.5  # a search field waits for a pause in the typing before it asks
 
 Perform = Callable[[Step], Awaitable[object]]
 
@@ -42,7 +43,7 @@ class Pilot:
             raise Refusal(self._told([f"Nothing was done: {ref} is not on the page now."], self._page()))
         return self.outline.elements[ref]
 
-    async def act(self, step: Step, words: str, perform: Perform | None = None) -> Outcome:
+    async def act(self, step: Step, words: str, perform: Perform | None = None, settle: float = SETTLE_S) -> Outcome:
         """An action that fails, or whose write is blocked, is taken back in the trace."""
         fence, tabs, start = self.fence, self.session.finder.tabs, Signal(kind="turn")
         blocked = self.session.guard.blocked
@@ -51,7 +52,7 @@ class Pilot:
         failure = await self._failure(perform or self.session.perform, step)
         if len(tabs.all) > before[2] and not tabs.all[-1].is_closed():
             tabs.switch(len(tabs.all))
-        failure = await self._settle() or failure
+        failure = await self._settle(settle) or failure
         has_failed = bool(failure or blocked[before[1] :]) and self._writes() == before[0]
         if has_failed and self.outline.url == fence.page:
             fence.witness(Signal(kind="undo", since=start.time + 0.001))
@@ -60,6 +61,7 @@ class Pilot:
         ):
             failure = f"{known[0]} was blocked: a write of the workflow leaves once, and only with writes=true."
         failure = failure and re.sub(r'css "@\d+"( in .*?(?= is | does |\.$))?', "the element", failure)
+        failure = failure and re.sub(r"^the element", "The element", failure)
         head = f"Failed to {words}. {failure or ''}" if has_failed else f"Done: {words}. {failure or ''}"
         self._tell(words, has_worked=not has_failed)
         return Outcome(self._told([head.strip()], self._changes()), is_error=has_failed)
@@ -81,10 +83,10 @@ class Pilot:
             return stop.message
         return None
 
-    async def _settle(self) -> str | None:
+    async def _settle(self, seconds: float = SETTLE_S) -> str | None:
         finder = self.session.finder
         with suppress(Stop, PlaywrightError):  # the survey will say what is wrong
-            await finder.ask("idle", {"timing": finder.timing(SETTLE_S)})
+            await finder.ask("idle", {"timing": finder.timing(seconds)})
         while any(sent.reply is None for sent in self.fence.sent):
             await asyncio.sleep(SETTLE_S)
         with suppress(Stop, PlaywrightError):

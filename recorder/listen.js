@@ -13,7 +13,7 @@ const report = (event) => { window.__wellwornReport(JSON.stringify(event)).catch
 
 let page = {id: "", count: 0, xml: "", url: "", seen: new Set(), at: -Infinity};
 let isStale = true, timer = null, staleSince = 0, actedAt = 0;
-let typing = null, pressed = null, isUsersTask = false;
+let typing = null, pressed = null, isUsersTask = false, lastChange = null;
 
 // False where `pace` let it stop before the page's end.
 function capture(pace = {}) {
@@ -83,7 +83,9 @@ function listen(type, handle, {untrusted = false} = {}) {
     const path = event.composedPath();
     if (seen.has(event) || !(event.isTrusted || untrusted) || !isElement(path[0]) || path.some((at) => at.localName === OWN_UI)) return;
     seen.add(event);
-    if (event.isTrusted) {
+    if (event.isTrusted && type === "change") {
+      lastChange = event;  // automation causes one too, by moving the focus, so it counts only while it is handled
+    } else if (event.isTrusted) {
       isUsersTask = true;
       later(() => { isUsersTask = false; });
     }
@@ -183,7 +185,7 @@ listen("beforeinput", (event, hit) => isTextField(hit) && startTyping(fieldOf(hi
 listen("input", (event, hit) => {
   watchChanges(hit.getRootNode());
   // Automation sets lists and pickers with events of its own making; a page's script does so inside a user's event.
-  const isAutomated = !event.isTrusted && !isUsersTask && isShown(hit);
+  const isAutomated = !event.isTrusted && !isUsersTask && !lastChange?.eventPhase && isShown(hit);
   if (hit.localName === "select" && (event.isTrusted || isAutomated && hit.ariaHidden !== "true")) {
     endTyping();
     act("select", placeOf(hit), {values: [...hit.selectedOptions].map((option) => squeeze(option.label))});

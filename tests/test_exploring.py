@@ -221,3 +221,32 @@ def test_a_real_model_teaches_the_mail(explore, site, replay, monkeypatch):
     session = explore(site, MAIL, params, {"username": site.user, "password": site.password}, allow_writes=True)
     assert replay(steps_of(session)[0], VALUES, secrets={"username": site.user}).status == "succeeded"
     assert mails(site) == [tuple(params.values()), tuple(VALUES.values())]
+
+
+def test_a_choice_after_typing_and_a_list_that_searches(explore, model, pages, replay):
+    pages[
+        "/"
+    ] = """<label>Title <input id="title"></label> <label>Size <select id="size"><option>Small<option>Large</select></label>
+    <p>Maker:</p><span id="maker" role="combobox" tabindex="0" onclick="$('#find').hidden = false" style="padding: 9px"></span>
+    <input id="find" aria-label="Find" type="search" hidden oninput="clearTimeout(window.pause); pause = setTimeout(suggest, 250)"><ul id="found"></ul>
+    <button onclick="store({title: $('#title').value, size: $('#size').value, maker: $('#maker').title})">Save</button>
+    <ul id="stored"></ul><script>
+    const suggest = () => $("#found").innerHTML = `<li role="option" onclick="$('#maker').title = this.innerText">${$("#find").value}`;
+    </script>"""
+    model.character = scripted(
+        fill("textbox Title", "Oak table"),
+        ("select", {"ref": "combobox Size", "options": ["Large"]}),
+        fill("near Maker:", "Acme"),
+        click("near Maker:"),
+        fill("searchbox Find", "Acme"),
+        click("option Acme"),
+        click("button Save"),
+        finish(title="Oak table", size="Large", maker="Acme"),
+    )
+    session = explore(pages, "Add Oak table in Large by Acme", allow_writes=True)
+    failed = [turn.result for turn in model.character.turns if turn.has_failed]
+    assert failed == ['combobox near "Maker:" takes no text. Click it, and then type into the field that appears.']
+    values = {"title": "Stool", "size": "Small", "maker": "Birch"}
+    file, steps = steps_of(session)
+    assert 'select combobox "Size"' in " ".join(steps)
+    assert (replay(file, values).status, pages.records[1:]) == ("succeeded", [values])
