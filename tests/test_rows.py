@@ -42,7 +42,7 @@ def read(tmp_path):
         path = tmp_path / f"rows{suffix}"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         table = read_table(path, FILE.workflow.parameters, **reading)
-        locale = Locale(tmp_path, date_format, decimal, table.delimiter == ";")
+        locale = Locale(tmp_path, date_format, decimal)
         items = Checker(FILE.workflow, table, locale, lambda row: prepare(FILE, row), constants or {}).items()
         return [tuple(item.job.params[name] for name in names or ("first_name", "zip")) for item in items]
 
@@ -198,3 +198,11 @@ def test_a_value_for_every_row(read):
         read(CLEAN, constants={"zip": "1"})
     with pytest.raises(BadInput, match=r"^order has no parameter sise"):
         read(CLEAN, constants={"sise": "L"})
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_point_before_three_digits_is_never_guessed(read, delimiter):
+    content = f"first_name{delimiter}price\nAnn{delimiter}12.000\n"
+    with pytest.raises(BadInput, match=r"row 2, column price: The number 12\.000 is ambiguous"):
+        read(content)
+    assert [read(content, "price", decimal=mark) for mark in ",."] == [[("12000",)], [("12.000",)]]

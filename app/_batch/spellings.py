@@ -44,7 +44,6 @@ class Locale:
     folder: Path
     date_format: str | None = None
     decimal: str | None = None
-    has_semicolons: bool = False  # as where the comma is the decimal mark
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ class Column:
         text = unicodedata.normalize("NFKC", cell.text).replace("−", "-")
         if _EXPONENT.fullmatch(text):
             return f"{Decimal(text):f}"
-        marks = self.locale.decimal or (".," if self.locale.has_semicolons or "," in text else ".")
+        marks = self.locale.decimal or ".,"
         if cell.is_exact and "," not in text:
             marks = "."
         found = [number for mark in marks if (number := _NUMBERS[mark].fullmatch(text))]

@@ -83,7 +83,7 @@ def _checked_rows(model: Job, options: Options) -> tuple[Table, list[Item]]:
     table = read_table(path, workflow.parameters, encoding=options["encoding"], sheet=options["sheet"])
     if table.titles:
         say(err, f"Lines above the header, passed over as its title: {table.titles}")
-    locale = Locale(path.absolute().parent, options["date_format"], options["decimal"], table.delimiter == ";")
+    locale = Locale(path.absolute().parent, options["date_format"], options["decimal"])
     try:
         return table, Checker(workflow, table, locale, job_for, params_from(None, options["flags"])).items()
     except BadInput as error:
