@@ -56,15 +56,19 @@ async def on_live_page(attempt: Attempt, settings: AgentSettings, trace: Path) -
         await recorder.finish()
 
 
+async def opening_words(pilot: Pilot, task: str) -> str:
+    """The task, the notes on its site, and the page."""
+    with closing(open_database(open_home(pilot.fence.settings.home))) as db:
+        known = notes_for(db, pilot.session.workflow.site, task.partition("\n")[0])
+    notes = ("What earlier runs have shown about this site:", (f"- {line}" for line in known))
+    return pilot.fence.masker.text(brief(task, notes, (await pilot.look()).text))
+
+
 async def let_work(pilot: Pilot, system: str, task: str, tools: Sequence[Tool], spent: Spent) -> str | None:
     """Runs the loop, and adds what it cost to `spent`. Returns why it was stopped, unless a tool ended it."""
     from wellworn.agent.loop import work
     from wellworn.agent.model import Model
 
-    settings, site = pilot.fence.settings, pilot.session.workflow.site
-    with closing(open_database(open_home(settings.home))) as db:
-        known = notes_for(db, site, task.partition("\n")[0])
-    notes = ("What earlier runs have shown about this site:", (f"- {line}" for line in known))
-    told = pilot.fence.masker.text(brief(task, notes, (await pilot.look()).text))
+    settings, told = pilot.fence.settings, await opening_words(pilot, task)
     async with Model(settings, spent) as model:
         return await work(model, system, told, tools, settings.limits)

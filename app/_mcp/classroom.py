@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urljoin
 
-from wellworn._agent.driving import GIVE_UP
+from wellworn._agent.driving import GIVE_UP, opening_words
 from wellworn._agent.teaching import FINISH, PATIENCE_S, Lesson, Teaching
 from wellworn._compiling import compile_to_file
 from wellworn._recording import header_for
@@ -105,8 +105,8 @@ class Classroom:
             lesson.trace.unlink(missing_ok=True)
             raise Refusal(f"No recording was started. {stop.message}") from None
         lacking = NOT_ALLOWED * (not terms.allow_writes), NO_SECRETS * (not terms.secrets)
-        page = await self._teaching.pilot.look()
-        return Outcome(brief("Recording.", PAGES, TEACHING, self._teaching.brief(), *lacking, page.text))
+        opening = await opening_words(self._teaching.pilot, self._teaching.brief())
+        return Outcome(brief("Recording.", PAGES, TEACHING, *lacking, opening))
 
     def _lesson(self, task: str, url: str) -> Lesson:
         terms = self._terms
@@ -148,14 +148,14 @@ class Classroom:
         with TemporaryDirectory() as folder:
             file, warnings = compile_to_file(self._trace, Path(folder) / "taught.yaml", name=name)
         version = self._library.add(file, "agent", "taught through MCP", (str(self._trace),))
-        gate = f"wellworn validate {version}" + " --reset COMMAND` (or with --live)" * bool(version.writes)
+        gate = f"wellworn validate {version}" + " --reset COMMAND" * bool(version.writes)
         return Outcome(
             brief(
                 f"The workflow {version} is kept as {self._library.path(version)}.",
                 file.text.partition("\nfingerprints:")[0].strip(),
                 ("Warnings:", (f"- {warning}" for warning in warnings)),
                 f"The user can replay it with `wellworn run {version}`. It becomes a tool here once the user has "
-                f"proved it with `{gate}{'`' * (not version.writes)}.",
+                f"proved it with `{gate}`{', or with --live' * bool(version.writes)}.",
             )
         )
 
