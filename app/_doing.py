@@ -12,7 +12,7 @@ from wellworn.core.formats import template, workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.masking import Masker
 from wellworn.core.formats.request import origin
-from wellworn.core.formats.result import Result, Spent
+from wellworn.core.formats.result import EXPLORING, Result, Spent
 from wellworn.core.formats.workflow import VERSION, Parameter, Step, Workflow, checked_site
 from wellworn.library.matching import Match, Miss, checked_pick, match, shortlist
 from wellworn.library.wording import tidy
@@ -20,8 +20,6 @@ from wellworn.library.wording import tidy
 from ._engine import Engine
 from ._job import Job, checked_key, prepare
 from ._secrets import read_secrets
-
-EXPLORING = "exploring"  # in the history, the workflow of a run that had none
 
 
 @dataclass(frozen=True)
@@ -91,11 +89,11 @@ class _Doing:
 
     async def _without_workflow(self, miss: Miss) -> Result:
         agent, is_dry, twins = self.errand.agent, self.errand.settings.policy == "dry run", self._twins(miss.idle)
-        if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
-            return await self._explore(self.url, agent, miss, twins)
         # `failed` would say that the key's request is yet to be made.
         if self.key and not is_dry and (known := await self.engine.recall(self.key, twins)):
             return known
+        if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
+            return await self._explore(self.url, agent, miss, twins)
         hint = "" if miss.is_tie or not agent else _why_not_explored(agent, is_dry)
         result = Result(status="failed", cause="no_workflow", reason=f"{miss.reason} {hint}".strip())
         result.model_calls, result.model_tokens = self.spent.calls, self.spent.tokens

@@ -1,4 +1,4 @@
-"""Matching among 10,000 workflows: .venv/bin/python benchmarks/matching.py
+"""Matching among 10,000 workflows: .venv/bin/python -m benchmarks.matching
 
 Exits 1 if a match is wrong, or if the 95th percentile of any kind of sentence is over 50 ms.
 """

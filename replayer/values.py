@@ -1,5 +1,6 @@
 """Checks a run's values before any browser starts."""
 
+import json
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -10,6 +11,7 @@ from jsonschema import Draft202012Validator
 
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput, suggestion
+from wellworn.core.formats.files import written_out
 from wellworn.core.formats.template import Value
 from wellworn.core.formats.workflow import Check, Parameter, Step, Workflow
 from wellworn.core.formats.workflow_file import parts, templates
@@ -80,7 +82,9 @@ def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_onl
 def _validate(workflow: Workflow, values: dict[str, Any]) -> None:
     schema = parameter_schema(workflow)
     for fault in Draft202012Validator(schema).iter_errors(values):
+        given = json.dumps(fault.instance, default=repr, ensure_ascii=False, skipkeys=True)[:100]
         limits = {
+            "type": f"it must be {'a list' if fault.validator_value == 'array' else 'a text or a number'}, not {given}",
             "maxLength": f"it is over {LONGEST_VALUE:,} characters",
             "maxItems": f"it has over {LONGEST_LIST:,} items",
         }
@@ -92,7 +96,9 @@ def _validate(workflow: Workflow, values: dict[str, Any]) -> None:
 def _as_text(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_as_text(item) for item in value]
-    is_plain = isinstance(value, int | float | Decimal | Path | date) and not isinstance(value, bool)
+    if isinstance(value, float | Decimal):
+        return written_out(str(value))
+    is_plain = isinstance(value, int | Path | date) and not isinstance(value, bool)
     return str(value) if is_plain else value
 
 

@@ -64,6 +64,7 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
 
     explored = result("do", MAIL, "--url", site.url, "--secret", "password", "--allow-writes")
     assert (explored["status"], explored["model_calls"], mails(site)) == ("succeeded", model.calls, [ANA])
+    assert explored["steps"][-1]["step"] == 'click button "Send"' and site.password not in json.dumps(explored)
     name = workflow_file.load(explored["candidate"]).workflow.name
     unproved = cli("do", OWN_WORDING.format(*BO))
     assert (unproved.returncode, "only a candidate" in unproved.stdout, mails(site)) == (1, True, [ANA])

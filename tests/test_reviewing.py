@@ -8,11 +8,13 @@ import pytest
 from conftest import EXAMPLES
 from outputs import EXPECTED, assert_expected, command
 from ruamel.yaml import YAML
+from shelf import workflow
 
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import read_params
 from wellworn.library.life import open_library
+from wellworn.replayer.values import checked_values
 
 EVERYTHING = (EXPECTED / "everything.yaml").read_text(encoding="utf-8")
 ERRORS = {
@@ -189,6 +191,12 @@ def test_files_mean_the_same_however_they_are_saved(mark, encoding, ending):
     assert read_params("p.json") == {"name": "Zoë 🌱", "price": "19.50"}
 
 
+def test_numbers_lose_their_exponent_and_nothing_else():
+    given = read_params(saved("p.json", text='{"a": 1.950E+01, "b": 1e-05, "c": "1e3", "d": 12345678901234567890.10}'))
+    assert given == {"a": "19.50", "b": "0.00001", "c": "1e3", "d": "12345678901234567890.10"}
+    assert checked_values(workflow("w", "Pay", {"sum": "1"}).workflow, {"sum": 1e-05}) == {"sum": "0.00001"}
+
+
 def test_a_legacy_encoding_is_refused_rather_than_guessed():
     Path("w.yaml").write_bytes(EVERYTHING.replace("Ann Lee", "Zoë").encode("cp1252"))
     with pytest.raises(BadInput, match=r"see line 7\). Save it as UTF-8"):
@@ -217,8 +225,8 @@ def test_a_file_past_the_limits_is_refused(text, limit):
 
 @pytest.mark.parametrize(
     "text",
-    ["[" * 100_000, '{"a": "' + "x" * 10_000_000 + '"}', '{"a": NaN}'],
-    ids=["nesting", "size", "a missing value"],
+    ["[" * 100_000, '{"a": "' + "x" * 10_000_000 + '"}', '{"a": NaN}', '{"a": 1e999999999}', " "],
+    ids=["nesting", "size", "a missing value", "an endless number", "nothing"],
 )
 def test_a_parameter_file_that_cannot_be_used_is_refused(text):
     with pytest.raises(BadInput):

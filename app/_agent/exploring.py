@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from wellworn.core.browser.browser import GuardedBrowser
 from wellworn.core.browser.stop import Stop, first_line
 from wellworn.core.formats import workflow_file
 from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import AGENTS_OWN, Entry, Result
+from wellworn.core.formats.result import AGENTS_OWN, Entry, Result, StepRecord
 from wellworn.core.formats.trace import Finding, Header, read_trace
 from wellworn.core.formats.workflow import Workflow
 from wellworn.library.runs import Run, RunLedger
@@ -40,6 +41,8 @@ class Exploration:
     settings: AgentSettings
     name: str | None  # of a workflow that does this task and is out of use: the candidate is its next version
     _sent: list[tuple[Sent, Entry]] = field(default_factory=list)
+    _steps: list[StepRecord] = field(default_factory=list)
+    _started: float = field(default_factory=time.monotonic)
     _teaching: Teaching | None = None
 
     async def __call__(self, browser: GuardedBrowser, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
@@ -68,6 +71,7 @@ class Exploration:
             for entry in entries:
                 ledger.record(entry)
         result = from_ledger(job.workflow, entries, stop)
+        result.steps = self._steps
         if self._teaching and result.status == "succeeded":
             result.outputs = self._teaching.outputs
             result.downloads = list(map(str, self._teaching.pilot.session.hands.downloads))
@@ -76,7 +80,7 @@ class Exploration:
     def _lesson(self, job: Job, ledger: RunLedger, trace: Path) -> Lesson:
         def enter(sent: Sent) -> None:
             request, is_once = str(sent.request), job.settings.policy != "send natively"
-            entry = Entry(number=len(self._sent) + 1, what=request, request=request, step=AGENTS_OWN)
+            entry = Entry(number=len(self._sent) + 1, what="the agent's write", request=request, step=AGENTS_OWN)
             entry.at_most_once = is_once
             ledger.record(entry)
             self._sent.append((sent, entry))
@@ -85,11 +89,20 @@ class Exploration:
             trace,
             self.header.model_copy(update={"agent": self.settings.model}),
             job.secrets,
-            replace(self.settings, home=self.engine.home),
+            replace(self.settings, home=self.engine.home, on_call=self._note_call),
             replace(job.settings, patience=PATIENCE_S),
             state=SavedLogin(self.engine.home, job.login_key).state(),
             enter=enter,
         )
+
+    def _note_call(self, words: str, has_worked: bool) -> None:
+        """A step's time includes the model's."""
+        started = sum(step.seconds for step in self._steps)
+        seconds = round(time.monotonic() - self._started - started, 3)
+        self._steps.append(
+            StepRecord(step=words, started=started, seconds=seconds, outcome="done" if has_worked else "stopped")
+        )
+        self.settings.on_call(words, has_worked)
 
     def _judge(self, job: Job, entries: list[Entry], stop: Stop | None, run: Run, handover: Handover) -> Stop | None:
         """Marks the entries that the verdict proves, and keeps the candidate. Returns why the task is not done."""

@@ -88,7 +88,7 @@ class AsyncClient:
         key: str | None = None,
         **options: Unpack[Options],
     ) -> Result:
-        """Does a task, said in a sentence, with the validated workflow for it. `url` limits the choice to one site."""
+        """Does a task, said in a sentence, with the validated workflow for it, or else by the agent at `url`."""
         from wellworn._doing import Errand, do
 
         choices = self._choices.but(options)

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from wellworn.core.formats import template
-from wellworn.core.formats.result import Result
+from wellworn.core.formats.result import EXPLORING, Result
 from wellworn.core.formats.target import parse_target
 from wellworn.core.formats.workflow import HERE, Backend, Check, Sends, Step, Workflow
 
@@ -109,6 +109,9 @@ def proof_sentences(workflow: Workflow, write: Step) -> list[str]:
 def next_move(result: Result) -> str:
     """Whether anything was sent, and what to do now."""
     sent = ", ".join(write.request or write.what for write in result.writes)
+    if result.status == "uncertain" and result.workflow == EXPLORING:
+        settle = f"wellworn settle {shlex.quote(result.run)}"
+        return f"Sent: {sent}. Do not run it again yet. Look at the site, then `{settle} --done` or `--not-done`."
     if result.status == "uncertain":
         return (
             f"Sent: {sent}. Do not run it again yet. `wellworn settle {shlex.quote(result.run)}` repeats the proof; "

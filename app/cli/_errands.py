@@ -28,7 +28,7 @@ def do_task(options: dict[str, Any]) -> int:
         def exploring(why: str) -> None:
             if options["csv_path"]:
                 raise BadInput(f"{why} The agent returns no table, so leave out --csv to let it explore.")
-            say(err, f"{why} ", ("The agent explores.", "bold"))
+            say(err, f"{why}\n", ("The agent explores.", "bold"))
 
         errand = Errand(
             options["task"],

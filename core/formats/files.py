@@ -2,12 +2,14 @@
 
 import json
 import os
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from .errors import BadInput
 
 LARGEST_PARAMS_FILE = 10_000_000
+LARGEST_EXPONENT = 100
 
 
 def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
@@ -37,11 +39,13 @@ def write_text(path: str | Path, text: str, *, private: bool = False) -> None:
 
 
 def read_params(path: str | Path) -> dict[str, Any]:
-    """A JSON object. Numbers keep the spelling they were given: 19.50 stays 19.50."""
+    """A JSON object. Numbers keep the spelling they were given: 19.50 stays 19.50, but 1e-05 is written out."""
     content = read_bytes(path, "parameter file", LARGEST_PARAMS_FILE)
+    if not content.strip():
+        raise BadInput(f'{path} is empty. It should look like {{"name": "Ann"}}.')
     try:
         params = json.loads(
-            content, parse_float=str, parse_int=str, parse_constant=_no_value, object_pairs_hook=without_repeats
+            content, parse_float=written_out, parse_int=str, parse_constant=_no_value, object_pairs_hook=without_repeats
         )
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not Unicode text. Save it as UTF-8.") from None
@@ -50,6 +54,14 @@ def read_params(path: str | Path) -> dict[str, Any]:
     if not isinstance(params, dict):
         raise BadInput(f'{path} must hold one JSON object, like {{"name": "Ann"}}.')
     return params
+
+
+def written_out(number: str) -> str:
+    """Programs put an exponent on small and large numbers, which a site may read as far as the e."""
+    exponent = number.lower().partition("e")[2]
+    if exponent and abs(int(exponent)) > LARGEST_EXPONENT:
+        raise BadInput(f"The number {number[:40]} is too long to write out. Give it as a text, in quotes.")
+    return format(Decimal(number), "f") if exponent else number
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

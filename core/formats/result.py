@@ -14,6 +14,7 @@ Cause = Literal[
 ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
 
 AGENTS_OWN = -1  # in place of a step, for a write that no workflow recorded
+EXPLORING = "exploring"  # in place of a workflow's name, for a task that the agent did from the start
 _EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
 
 
