@@ -1,4 +1,4 @@
-"""wellworn's library in the stream: `do` for each task, and a cron job that proves what the tasks left behind."""
+"""wellworn's library in the stream: `do` for each task, and a job that proves what the tasks left behind."""
 
 from pathlib import Path
 from typing import Self

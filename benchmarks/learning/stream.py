@@ -74,7 +74,7 @@ async def follow(name: str, stream: list[Turn], folder: Path, model: StandIn, de
                 site.switch(design=turn.design, fault=turn.fault)
                 row = await world.trial(turn.task, doer.do)
                 site.switch(fault=None)
-                if doer is keeper and count % UPKEEP_EVERY == 0:
+                if doer is keeper and (count % UPKEEP_EVERY == 0 or row["calls"] or not row["said_done"]):
                     row["upkeep"] = await keeper.keep_up(turn.design)
                 if not isinstance(doer, Agent) and (count == len(stream) or stream[count].design != turn.design):
                     row["earlier"] = await _try_earlier(world, doer, stream[:count])
