@@ -43,7 +43,8 @@ def _sent_again(moves: list[Move], index: int, call: Call) -> tuple[Move, Call] 
 def _supersede(move: Move, call: Call, submit: Move, again: Call) -> None:
     call.role = "background" if again.role == "write" else "read"
     for following in move.writes:  # what its answer set off
-        if following.order > call.order and following.event.method == "POST" and not move.sets_a_value:
+        is_own_save = move.sets_a_value and carries(following, {move.action.value})
+        if following.order > call.order and following.event.method == "POST" and not is_own_save:
             following.role = "background"
     posts_to_itself = all(m.view and c.event.url == m.view.event.url for m, c in ((move, call), (submit, again)))
     if posts_to_itself and call.event.url != again.event.url:

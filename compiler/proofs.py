@@ -42,6 +42,7 @@ class Prover:
         self.before = line.views_between(self.start, write.order) or ([write.view] if write.view else [])
         self.after = line.views_between(write.writes[0].order, self.end)
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
+        self.edits = [m for m in self.own if m.verb in ("fill", "select") and m.document == write.document]
         entered = [
             name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_ or ""))
         ]
@@ -95,6 +96,8 @@ class Prover:
 
     def _listed(self) -> list[Check]:
         for seen in sorted(self._sightings(), key=self._strength, reverse=True):
+            if not self._shows_change(seen) and self._form_kept_the_values():
+                break
             namer = Namer(self.line, self.flow, seen.view)
             pieces = self._telling(seen)
             route = self.router.to(seen.view, seen.node)
@@ -120,7 +123,8 @@ class Prover:
                 if view.url == seen.view.url and _place(view) == _place(seen.view)
             ]
             now = self._count(seen.view, target)
-            if now > min(earlier, default=0):
+            # An edited record is listed under its key before and after, but for a moment while the list loads.
+            if now > (min if self._shows_change(seen) else max)(earlier, default=0):
                 count = "one_more" if seen.is_record and now - 1 in (0, *earlier[-1:]) else "more"
                 pager = self._pager(namer, route) if seen.is_record and not self._is_first(seen.node) else None
                 return [Check.model_validate({**vars(route), count: str(namer.framed(target)), "next": pager})]
@@ -128,18 +132,26 @@ class Prover:
 
     def _stands_in_form(self) -> list[Check]:
         """A form that came filled in shows what is stored, so a fresh one must show the new values."""
-        edits = [move for move in self.own if move.verb in ("fill", "select") and move.document == self.write.document]
-        view = self.write.view
+        edits, view = self.edits, self.write.view
         came_filled = any(move.verb == "fill" and move.node is not None and move.node.get("value") for move in edits)
         if (
             view is None
-            or not came_filled
+            or not (came_filled or self._form_kept_the_values())
             or edits[0].node is None
             or not (route := self.router.to_form(view, edits[0]))
         ):
             return []
         standing = [check for check in self.write.step.before if check.value in {str(move.target) for move in edits}]
         return [check.model_copy(update=vars(route)) for check in standing[:3]]
+
+    def _form_kept_the_values(self) -> bool:
+        """Whether the recording came back to the form, and found in it what had been typed."""
+        typed = {move.action.value for move in self.edits if move.verb == "fill" and move.action.value}
+        return bool(typed) and any(
+            view.document != self.write.document and typed <= {node.get("value") for node in view.page.root.iter()}
+            for view in self.after
+            if self.write.view and _place(view) == _place(self.write.view)
+        )
 
     def _state_changed(self) -> list[Check]:
         """A write with no values of its own, such as closing or archiving, shows in words that were not there."""
@@ -205,11 +217,16 @@ class Prover:
 
     def _strength(self, seen: Sighting) -> tuple[bool, bool, bool, int, bool, int]:
         route = self.router.to(seen.view, seen.node)
-        names = {self.flow.name_of(template.slot(name)) for written in seen.pieces for name in template.names(written)}
         is_searched = route is not None and route.is_searched
         is_fresh = seen.view.document != self.write.document
-        shows_change = bool(names.intersection(self.changes)) or not self.changes
-        return shows_change, seen.is_record and route is not None, is_searched, len(names), is_fresh, -seen.view.order
+        is_listed = seen.is_record and route is not None
+        return self._shows_change(seen), is_listed, is_searched, len(self._names_in(seen)), is_fresh, -seen.view.order
+
+    def _names_in(self, seen: Sighting) -> set[str]:
+        return {self.flow.name_of(template.slot(name)) for written in seen.pieces for name in template.names(written)}
+
+    def _shows_change(self, seen: Sighting) -> bool:
+        return not self.changes or bool(self._names_in(seen).intersection(self.changes))
 
     def _edited(self, seen: Sighting, pieces: dict[str, Node]) -> tuple[Target, dict[str, str]] | None:
         """The record was there before under its key, and now shows the new values."""

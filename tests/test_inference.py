@@ -48,7 +48,7 @@ def test_an_autosave_that_moves_the_form_is_blocked(pages, teach, replay):
     form = """<form method="post"><label>Title <input name="title"></label><input type="hidden" name="body" value="x">
     <button name="publish" value="1">Publish</button></form><script>let t;
     const autosave = () => fetch("", {method: "POST", body: new URLSearchParams(new FormData($("form")))})
-      .then(() => history.replaceState(null, "", "/pages/7/edit"));
+      .then(() => fetch("/editors/7", {method: "POST"})).then(() => history.replaceState(null, "", "/pages/7/edit"));
     $("input").oninput = () => { clearTimeout(t); t = setTimeout(autosave, 1500) }</script>"""
     pages["/new"] = pages["/pages/7/edit"] = lambda fields: submit(fields) if fields else form
     pages["/list"] = LIST
@@ -64,6 +64,33 @@ def test_an_autosave_that_moves_the_form_is_blocked(pages, teach, replay):
     assert replay(file, {"title": "Second"}).status == "succeeded"
     assert [path for method, path, _ in pages.requests if method == "POST"] == ["/new"]
     assert pages.records[1:] == [{"title": "Second"}]
+
+
+def test_an_edit_that_the_list_does_not_show_is_proved_in_its_form(pages, teach, replay):
+    def edit(fields):
+        if "tag" in fields:
+            pages.store({"name": fields["name"], "tag": fields["tag"]})
+            return 303, {"Location": "/"}, ""
+        tag = ["", *(record["tag"] for record in pages.records if record["name"] == fields["name"])][-1]
+        return f"""<h1>{fields["name"]}</h1><form method="post"><input type="hidden" name="name" value="{fields["name"]}">
+        <label>Tag <input name="tag" value="{tag}"></label><button>Save</button></form>"""
+
+    rows = "".join(f'<tr><td><a href="/edit?name={name}">{name}</a><td>Tree' for name in ("Alder", "Birch"))
+    pages["/"] = f"<table></table><script>slow(300).then(() => $('table').innerHTML = `{rows}`)</script>"
+    pages["/edit"] = edit
+
+    async def perform(page):
+        await page.get_by_role("link", name="Alder").click()
+        await type_into(page.get_by_label("Tag"), "Wet ground")
+        await page.get_by_role("button").click()
+        await page.get_by_role("link", name="Alder").click()
+        await page.get_by_label("Tag").click()
+
+    file = teach(pages.url, perform, {"name": "Alder", "tag": "Wet ground"})
+    assert replay(file, {"name": "Birch", "tag": "Silver bark"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"name": "Birch", "tag": "Catkins"}, patience=1).status == "uncertain"
+    assert pages.records[1:] == [{"name": "Birch", "tag": "Silver bark"}]
 
 
 def test_the_only_row_of_a_search_is_not_opened_by_its_recorded_name(pages, teach, replay):
