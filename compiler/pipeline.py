@@ -188,8 +188,10 @@ def _fingerprints(addresses: Addresses, moves: list[Move]) -> dict[str, Fingerpr
 
 def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
     acting = [workflow.login, workflow.steps]
-    used = {name for _, text in templates(acting) for name in template.names(text)}
-    used |= {step.each for step in workflow.steps if step.each}
+    uses = [(place, name) for place, text in templates(acting) for name in template.names(text)]
+    looped = {step.each for step in workflow.steps if step.each}
+    used = {name for _, name in uses} | looped
+    entered = {name for place, name in uses if not {"sends", "before", "after", "proof"}.intersection(place)} | looped
     workflow.secrets = sorted(flow.secrets & {n for _, text in templates(workflow) for n in template.names(text)})
     for name in flow.parameters:
         example = flow.values[name]
@@ -198,6 +200,8 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
         if name not in used:
             parameter.enum = [example] if isinstance(example, str) else list(map(str, example))
             line.warn(f"No step uses {name}, so runs accept only {example!r}. Type or choose it while you record.")
+        elif name not in entered:
+            line.warn(f"No step enters {name}. It is only checked, so a run stops unless the page holds it already.")
 
 
 def _made_up_task(moves: list[Move], flow: Flow) -> str:

@@ -121,3 +121,9 @@ def test_a_parameter_that_no_step_uses_takes_no_other_value(pages, teach):
     file = teach(pages.url, add_ann, {"name": "Ann", "colour": "Red"})
     assert file.workflow.parameters["colour"].enum == ["Red"]
     assert "No step uses colour" in teach.warnings[0]
+
+
+def test_a_parameter_that_is_sent_but_never_entered_is_warned_of(pages, teach):
+    pages["/"] = FORM.replace("({name:", '({colour: "Crimson", name:')
+    teach(pages.url, add_ann, {"name": "Ann", "colour": "Crimson"})
+    assert "No step enters colour" in teach.warnings[0]

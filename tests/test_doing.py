@@ -9,6 +9,7 @@ from agents import MAIL, SIGN_IN, click, fill, finish, mails, scripted
 from shelf import publish, workflow
 
 from wellworn._doing import Errand, do
+from wellworn._gate import validate
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.browser.session import Settings
 from wellworn.core.formats import workflow_file
@@ -58,7 +59,7 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
     def states():
         return [version["state"] for version in result("list", "--all")]
 
-    def validate(design):
+    def pass_gate(design):
         reset = shlex.join([sys.executable, "-c", RESET, site.url, design])
         assert cli("validate", name, "--reset", reset, "--timeout", "2").returncode == 0
 
@@ -69,7 +70,7 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
     unproved = cli("do", OWN_WORDING.format(*BO))
     assert (unproved.returncode, "only a candidate" in unproved.stdout, mails(site)) == (1, True, [ANA])
 
-    validate("original")
+    pass_gate("original")
     replayed = result("do", OWN_WORDING.format(*BO))
     assert (replayed["status"], model.calls, mails(site)) == ("succeeded", explored["model_calls"], [BO])
 
@@ -80,7 +81,7 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
     repaired = result("run", name, *values, "--timeout", "2")
     assert (repaired["status"], mails(site), states()) == ("succeeded", [BO, ANA], ["invalid", "candidate"])
 
-    validate("review")
+    pass_gate("review")
     calls = model.calls
     assert (result("do", OWN_WORDING.format(*BO))["status"], model.calls, mails(site)) == ("succeeded", calls, [BO])
 
@@ -156,7 +157,7 @@ def test_a_key_is_settled_though_its_workflow_is_out_of_use(ask, site, model, in
         assert (again.status, again.run, model.calls, mails(site)) == ("uncertain", first.run, 0, [])
 
 
-def test_exploring_succeeds_only_on_the_verdict(ask, site, model, library, in_use):
+def test_exploring_succeeds_only_on_the_verdict(ask, site, model, library, in_use, wait_for, engine):
     library(lambda library: library.move(in_use, "invalid", "run", "a test"))
     model.character = "boastful"
     assert (ask(MAIL, url=site.url).status, mails(site)) == ("failed", [])
@@ -178,4 +179,5 @@ def test_exploring_succeeds_only_on_the_verdict(ask, site, model, library, in_us
     )
     astray = ask(MAIL, url=site.url)
     assert (astray.status, "which the task does not give" in astray.reason) == ("uncertain", True)
-    assert astray.candidate.endswith("send-mail/v2.yaml")  # a successor, which the gate holds to the first
+    refused = wait_for(validate(engine, workflow_file.load(astray.candidate), reset=site.reset))
+    assert (refused.version, refused.state, "weaker than send-mail@1" in refused.reason) == (2, "candidate", True)
