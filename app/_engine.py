@@ -145,7 +145,7 @@ class Engine:
         ledger = RunLedger(self.runs, run.id, job.masker)
 
         def ended(stop: Stop) -> Result:
-            return from_ledger(job.workflow, self.runs.entries(run.id), stop)
+            return from_ledger(job.workflow, ledger.entries, stop)
 
         for number in range(job.retries + 1):
             try:
@@ -159,7 +159,7 @@ class Engine:
             except asyncio.CancelledError:
                 return ended(Stop("interrupted", "The run was interrupted.")), True
             except Exception as error:  # Playwright raises a bare Exception when its driver dies
-                if not self.runs.entries(run.id):
+                if not ledger.entries:
                     raise
                 log.debug("Run %s broke off after a write.", run.id, exc_info=True)  # which must have its verdict
                 return ended(Stop("interrupted", f"The run broke off: {type(error).__name__}: {error}")), False

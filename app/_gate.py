@@ -101,6 +101,10 @@ class _Gate:
         except (_Refused, Superseded) as refusal:
             reason = self.job.masker.text(str(refusal))
             version = library.note(self.version, "gate", f"refused: {reason}", (*self.needs_approval, *self.evidence))
+        except BadInput as error:
+            if not (self.live and self.result):
+                raise
+            reason, version = f"The request was done, but the version was not published. {error}", self.version
         return Validation(
             published=not reason,
             name=version.name,

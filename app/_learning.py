@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 def learn_from(library: Library, job: Job, result: Result) -> None:
     """A run on another site, or a dry one, says nothing of the version. The task must not fail for any of this."""
-    version = library.with_text(job.file.text)
-    if not version or job.settings.policy == "dry run":
-        return
     try:
+        version = library.with_text(job.file.text)
+        if not version or job.settings.policy == "dry run":
+            return
         if job.workflow.site.rstrip("/") in (version.site, version.proved_on):
             outcome, why = outcome_of(result)
             library.note_run(version, result.run, outcome, why, is_gate=job.is_gate)

@@ -86,6 +86,8 @@ class Recording:
         if self._bar:
             await self._bar.remove()
         await self.recorder.finish()
+        if failure := self.recorder.journal.failure:
+            raise Stop("interrupted", f"{failure} What was done on the site until then stands.")
 
     async def until_closed(self, stopped: asyncio.Event) -> None:
         waits = [asyncio.ensure_future(event.wait()) for event in (stopped, self.recorder.closed)]

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from pydantic import ValidationError
+
 from wellworn.core.formats import fingerprint, template
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.trace import Trace
@@ -31,7 +33,18 @@ def compile_trace(
     trace: Trace, *, name: str | None = None, outputs: dict[str, str] | None = None, direct: bool = True
 ) -> Compiled:
     """Without `direct`, the opening links and searches are kept as they were recorded."""
-    trace = marks.as_meant(trace)
+    try:
+        return _compile(marks.as_meant(trace), name, outputs, direct)
+    except BadInput:
+        raise
+    except ValueError as error:  # from a parser, or from the workflow's own checks
+        cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+        raise BadInput(
+            f"The trace holds something that cannot be compiled ({cause}). Record the task again."
+        ) from error
+
+
+def _compile(trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool) -> Compiled:
     if not uses.uses_of(trace):
         return _compile_actions(trace, name, outputs, direct)
 

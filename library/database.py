@@ -4,13 +4,16 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from sqlite_utils import Database, Migrations
 
 from wellworn.core.formats.errors import BadInput
 
+VERSION = 4  # the number of migrations
 BUSY_TIMEOUT_S = 30
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR", "SQLITE_FULL")
 migrations = Migrations("wellworn")
 
 
@@ -64,6 +67,52 @@ def what_runs_saw(db: Database) -> None:
     db.table("sightings").create_index(["site", "kind", "subject"])
 
 
+class Unusable(BadInput, OSError):
+    """The database is damaged, or its disk is. Whoever has made a write must catch this, and still give a verdict."""
+
+    def __init__(self, path: object, error: Exception) -> None:
+        hint = "It is the record of past writes: free some space or restore it, or move it away to start afresh."
+        super().__init__(f"Cannot use {path}: {error}. {hint}")
+
+
+class _Connection(sqlite3.Connection):
+    path: Path
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        with self.telling_of_damage():
+            return self.cursor(_Cursor).execute(sql, parameters)
+
+    @contextmanager
+    def telling_of_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                raise Unusable(self.path, error) from None
+            raise
+
+
+class _Cursor(sqlite3.Cursor):
+    """SQLite meets a damaged page only when it steps onto it, which may be at any row."""
+
+    connection: _Connection
+
+    def fetchone(self) -> Any:
+        with self.connection.telling_of_damage():
+            return super().fetchone()
+
+    def fetchall(self) -> list[Any]:
+        with self.connection.telling_of_damage():
+            return super().fetchall()
+
+    def __iter__(self) -> Any:
+        while True:
+            with self.connection.telling_of_damage():
+                if not (rows := self.fetchmany(500)):
+                    return
+            yield from rows
+
+
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """Takes the write lock at once, so that what is read inside still holds at the commit."""
@@ -83,11 +132,16 @@ def open_database(home: Path) -> Database:
     try:
         with FileLock(home / "locks" / "database"):
             path.touch(0o600)
-            db = Database(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S), execute_plugins=False)
+            connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, factory=_Connection)
+            connection.path = path
+            db = Database(connection, execute_plugins=False)
             db.enable_wal()
             db.execute("PRAGMA synchronous = FULL")  # an entry must outlive a power cut, since its write will
+            if len(migrations.applied(db)) > VERSION:
+                raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn, or set WELLWORN_HOME elsewhere.")
             migrations.apply(db)
+    except Unusable:
+        raise
     except (sqlite3.Error, OSError) as error:
-        hint = "It is the record of past writes: free some space or restore it, or move it away to start afresh."
-        raise BadInput(f"Cannot open {path}: {error}. {hint}") from None
+        raise Unusable(path, error) from None
     return db

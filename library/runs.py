@@ -8,7 +8,7 @@ import sqlite3
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -179,10 +179,18 @@ class RunLedger:
     runs: Runs
     run_id: str
     masker: Masker
+    _entered: dict[int, Entry] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[Entry]:
+        """From memory, so that a run keeps its verdict when the ledger can no longer be read."""
+        return list(self._entered.values())
 
     def record(self, entry: Entry) -> None:
         shown = entry.model_dump(include={"what", "request", "values", "page", "created"})
-        self.runs.record(self.run_id, entry.model_copy(update=self.masker.data(shown)))
+        masked = entry.model_copy(update=self.masker.data(shown))
+        self.runs.record(self.run_id, masked)
+        self._entered[entry.number] = masked
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         return self.runs.lock(f"claim {claim}")

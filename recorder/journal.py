@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.masking import Masker, mark
 from wellworn.core.formats.snapshot import Snapshot
 from wellworn.core.formats.trace import (
@@ -90,6 +91,11 @@ class Journal:
     def close(self) -> None:
         self.flush()
         self._writer.close()
+
+    @property
+    def failure(self) -> BadInput | None:
+        """Why the trace could not be written on."""
+        return self._writer.failure
 
     @property
     def is_paused(self) -> bool:

@@ -35,7 +35,7 @@ class Recorder:
         secrets: dict[str, str],
         on_action: Callable[[trace.Action], None] = lambda action: None,
     ) -> None:
-        self.closed = asyncio.Event()  # set when the last recorded tab closes, or the bar finishes
+        self.closed = asyncio.Event()  # set when the last recorded tab closes, the bar finishes, or the disk is full
         self.journal = Journal(path, header, secrets, on_action)
         self._source = bundle("__wellwornRecorder", [_HERE / name for name in ("draft.js", "hover.js", "listen.js")])
         self.tabs: dict[Page, int] = {}
@@ -102,6 +102,8 @@ class Recorder:
     def _add(self, event: trace.Event, secret_kind: str = "") -> None:
         if self._is_on:
             self.journal.add(event, secret_kind)
+        if self.journal.failure:
+            self.closed.set()
 
     def _on_report(self, frame: Frame, text: str) -> None:
         if frame.page not in self.tabs:  # a popup may speak before it is announced

@@ -119,3 +119,36 @@ def test_a_list_is_sent_whole_or_not_at_all():
 )
 def test_only_a_graphql_query_is_a_read(document, reads):
     assert Outgoing("POST", "http://a/graphql", {"query": [document]}).is_query is reads
+
+
+def test_any_text_is_a_template_or_a_clear_error():
+    chance, parsed = random.Random(12), 0
+    words = [
+        "${",
+        "x",
+        "}",
+        "|",
+        "date",
+        "number",
+        "digits",
+        "id",
+        "filename",
+        "totp",
+        " to ",
+        "%d",
+        "%",
+        "*",
+        "#",
+        "$",
+    ]
+    values = ["", "12.50", "2026-02-01", "1e9999", "NaN", "\0", "a(b"]
+    for _ in range(6000):
+        text = "${x" * chance.randint(0, 1) + "".join(chance.choices(words, k=chance.randint(1, 6))) + "}"
+        given = {"x": chance.choice(values)}
+        with suppress(BadInput):
+            rendered = template.render(text, given)
+            template.extract(text, given, rendered)
+            is_exact = not any(word in text for word in ("|id", "|totp", "${#}"))
+            assert template.matches(text, given, rendered) or not is_exact, (text, given)
+            parsed += 1
+    assert parsed > 1000

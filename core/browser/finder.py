@@ -20,7 +20,7 @@ from .tabs import FrameGone, Tabs, call, held
 
 FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
 LONG_POLL_S, SLOWEST_LIST_S = 5, 20
-LONGEST_SCROLL_S = 60
+LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
 MOST_INTERRUPTIONS, MOST_REQUESTS = 10, 300
 
 Mode = Literal["look", "read", "point", "focus", "type", "select"]
@@ -147,7 +147,8 @@ class Finder:
             for method, address in [known.request.split(" ", 1)]
         ]
         longest = SLOWEST_LIST_S if thorough else LONG_POLL_S
-        return {"patience": patience * 1000, "longest": longest * 1000, "ignored": ignored, "thorough": thorough}
+        seconds = {"patience": patience, "longest": longest, "limit": LONGEST_WAIT_S}
+        return {name: value * 1000 for name, value in seconds.items()} | {"ignored": ignored, "thorough": thorough}
 
     async def _search(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
         if aim.answer["problem"] == "absent":
@@ -282,9 +283,14 @@ class Finder:
                 raise stop
 
     async def _outage(self) -> Stop | None:
-        state = await self.rest()
-        if state.get("url", "").startswith("chrome-error:") or state.get("status", 0) >= 500 or state.get("problem"):
-            return Stop("unreachable", f"The page did not load (status {state.get('status') or 'unknown'}).")
+        """Asked once a wait has run out, so the page is not given all that time again."""
+        timing = self.timing(0) | {"limit": min(2 * LONG_POLL_S, LONGEST_WAIT_S) * 1000}
+        state = await self.ask("verify", {"checks": [], "needsRest": True, "timing": timing})
+        if state.get("problem"):
+            advice = "If it polls all the time, list that request under `background`."
+            return Stop("unreachable", f"The page does not finish loading. {advice}")
+        if state["url"].startswith("chrome-error:") or state["status"] >= 500:
+            return Stop("unreachable", f"The page did not load (status {state['status'] or 'unknown'}).")
         return None
 
     async def _stop_at(self, aim: Aim, wanted: str = "") -> Stop:

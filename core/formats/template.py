@@ -26,6 +26,7 @@ CONVERSIONS = ("date", "digits", "filename", "id", "number", "totp")
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
 _WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
+_LONGEST_RUN = 10_000
 _PUNCTUATION = r"[ ()+./_-]*"
 
 
@@ -139,7 +140,8 @@ def _slot_pattern(part: Slot, values: Values) -> str:
         grouped = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",?", whole)
         fraction = fraction.rstrip("0")
         return grouped + (rf"\.{fraction}0*" if fraction else r"(?:\.0+)?")
-    return re.escape(text)
+    # Chromium refuses a run of over 32,767 plain characters, and an empty group ends a run.
+    return "(?:)".join(re.escape(text[at : at + _LONGEST_RUN]) for at in range(0, len(text), _LONGEST_RUN))
 
 
 def _number(name: str, text: str) -> str:

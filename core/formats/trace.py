@@ -3,11 +3,14 @@
 import gzip
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter
 
 from .errors import BadInput
 from .template import Value
@@ -74,7 +77,7 @@ class Request(_Event):
     method: str  # WS for a WebSocket message
     url: str
     type: str
-    fields: dict[str, list[str]] = {}
+    fields: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     is_json: bool = False
 
 
@@ -148,33 +151,47 @@ class Trace:
 
 
 class TraceWriter:
-    """Flushes every event, so that a crash loses at most the last."""
+    """Flushes every event, so that a crash loses at most the last. A full disk ends the trace as a crash would."""
 
     def __init__(self, path: Path, header: Header) -> None:
-        try:
+        self.failure: BadInput | None = None
+        self._path = path
+        with self._noting_failure():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)
             self._file = gzip.GzipFile(path, "wb", compresslevel=6)
-        except OSError as error:
-            raise BadInput(f"Cannot write the trace {path}: {error.strerror}. Choose another --out.") from None
         self._write(header.model_dump())
+        if self.failure:
+            raise self.failure
 
     def append(self, event: Event) -> None:
         self._write({"kind": event.kind} | event.model_dump(exclude_defaults=True))
 
     def close(self) -> None:
-        self._file.close()
+        with self._noting_failure():
+            self._file.close()
 
     def _write(self, data: dict[str, object]) -> None:
-        self._file.write(json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n")
-        self._file.flush()
+        if not self.failure:
+            with self._noting_failure():
+                self._file.write(json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n")
+                self._file.flush()
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            hint = "Free some space, or choose another --out."
+            self.failure = self.failure or BadInput(f"Cannot write the trace {self._path}: {error.strerror}. {hint}")
 
 
 def read_trace(path: str | Path) -> Trace:
     lines, cut_off = _lines(path)
     try:
         header = Header.model_validate_json(lines[0] if lines else b"")
-    except ValidationError:
+        urlsplit(header.url)
+    except ValueError:
         raise BadInput(f"{path} is not a trace. `wellworn record URL` makes one.") from None
     if header.wellworn_trace > VERSION:
         raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn to compile it.")
@@ -182,7 +199,8 @@ def read_trace(path: str | Path) -> Trace:
     for number, line in enumerate(lines[1:], 2):
         try:
             events.append(EVENT.validate_json(line))
-        except ValidationError:
+            urlsplit(getattr(events[-1], "url", ""))
+        except ValueError:
             raise BadInput(f"{path} is damaged at event {number}. Record the task again.") from None
     return Trace(header, events, cut_off)
 
