@@ -12,7 +12,7 @@ import click
 @click.option("--account", default="", help="A name for this session, for `run --account`.")
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 def command(workflow: str, flags: tuple[str, ...], site: str | None, account: str, cdp: str | None) -> None:
-    """Sign in by hand, for single sign-on or a CAPTCHA, and save the session."""
+    """Save a session by hand, for single sign-on or a CAPTCHA."""
     import asyncio
     from dataclasses import replace
 

@@ -12,9 +12,10 @@ from ._flags import flags, queue_flag
 @click.option("--site", "sites", multiple=True, metavar="URL", help="Take only rows for this site. Repeat it for more.")
 @flags("headed", "downloads")
 def command(queue: str | None, sites: tuple[str, ...], headed: bool, downloads: Path) -> None:
-    """Do the rows that `batch --queue` hands out, with this machine's secrets.
+    """Do the rows that `batch --queue` hands out.
 
-    It has one browser: start more workers for more. Ctrl-C or SIGTERM ends it after the row under way.
+    It uses this machine's secrets, and has one browser: start more workers for more. Ctrl-C or SIGTERM ends it
+    after the row under way.
     """
     import asyncio
     import logging

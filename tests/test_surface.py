@@ -1,0 +1,66 @@
+"""What programs rely on. A release may add lines to tests/expected/surface.txt, and never take one away."""
+
+import inspect
+from typing import get_args
+
+import click
+from outputs import assert_expected, command
+from pydantic import BaseModel
+
+import wellworn
+from wellworn._api.options import Options
+from wellworn._mcp.classroom import Classroom
+from wellworn._mcp.terms import Terms
+from wellworn.cli import COMMANDS, main
+from wellworn.core.formats import result
+from wellworn.core.formats.schema import workflow_schema
+from wellworn.library.life import open_library
+
+
+def commands():
+    for name in sorted(name for names in COMMANDS.values() for name in names):
+        for param in main.get_command(None, name).params:
+            spellings = param.opts + param.secondary_opts if isinstance(param, click.Option) else [param.name.upper()]
+            yield from (f"wellworn {name} {spelling}" for spelling in spellings)
+        yield f"wellworn {name}"
+
+
+def fields(label, schema):
+    for name, part in {schema["title"].split()[-1]: schema, **schema.get("$defs", {})}.items():
+        yield from (f"{label} {name}.{key}" for key in part.get("properties", {}))
+
+
+def python_names():
+    for name in wellworn.__all__:
+        thing = getattr(wellworn, name)
+        own = {f"{name}.{key}": part for key, part in vars(thing).items() if key[0] != "_" and key != "model_config"}
+        is_data = inspect.isclass(thing) and issubclass(thing, BaseModel | Exception)
+        for label, part in {name: None if is_data else thing, **own}.items():
+            yield f"python {label}"
+            for at, param in enumerate(inspect.signature(part).parameters.values() if callable(part) else []):
+                place = f"{at}:" if param.kind == param.POSITIONAL_OR_KEYWORD else ""
+                if param.name not in ("self", "options"):
+                    yield f"python {label}({place}{param.name})"
+    yield from (f"python option {name}" for name in Options.__annotations__)
+
+
+def test_the_surface(home):
+    library = open_library()
+    lines = [
+        *commands(),
+        *(f"status {status}, exit {result.Result(status=status).exit_code}" for status in get_args(result.Status)),
+        *(f"cause {cause}" for cause in get_args(result.Cause)),
+        *(f"proof {kind}" for kind in get_args(result.ProofKind)),
+        *fields("yaml", workflow_schema()),
+        *fields("json", wellworn.Result.model_json_schema()),
+        *fields("json", wellworn.Validation.model_json_schema()),
+        *python_names(),
+    ]
+    for tool in Classroom(Terms(), home, library).tools():
+        lines += [f"mcp {tool.name}", *(f"mcp {tool.name}({name})" for name in tool.schema.get("properties", {}))]
+    library.db.close()
+    assert_expected("surface", "".join(f"{line}\n" for line in sorted(set(lines))))
+
+
+def test_help_tells_each_command_whole():
+    assert "...\n" not in command("--help").output.partition("\n")[2]
