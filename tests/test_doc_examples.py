@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md and docs/operations.md as they are written, on the demo site."""
+"""Runs the examples of the manual as they are written, on the demo site, and follows its links."""
 
 import os
 import re
@@ -106,3 +106,25 @@ def test_the_queue(site, blocks, tmp_path):
         script = re.sub(r"postgresql://\S+", f"'{postgres.new_database()}'", blocks("sh")[1])
         shell(f"trap 'kill $! && wait' EXIT\n{script}", tmp_path)
     assert [mail["subject"] for mail in site.sent()] == ["Lunch", "Q3"]
+
+
+def test_the_tutorial(site, example, tmp_path):
+    """The example workflow stands for its first step, which tests/test_window.py does in a real window."""
+    page = (DOCS / "tutorial.md").read_text().replace("http://127.0.0.1:8025", site.url)
+    example("send-mail")
+    (tmp_path / "rows.csv").write_text(re.findall(r"(?s)```csv\n(.*?)```", page)[0])
+    review, run, validate, batch = re.findall(r"(?s)```sh\n(.*?)```", page)
+    shell(review + run, tmp_path)
+    assert [mail["subject"] for mail in site.sent()] == ["Q3"]
+    shell(validate + batch, tmp_path)
+    assert [mail["subject"] for mail in site.sent()][-3:] == ["Keys", "Invoice 2041", "Workshop"]
+
+
+@pytest.mark.parametrize("page", [*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for address in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', re.sub(r"(?s)```.*?```", "", page.read_text())):
+        name, _, anchor = address.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), address
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], address
