@@ -3,10 +3,9 @@
 import asyncio
 import json
 import re
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from playwright.async_api import BrowserContext, Frame, Page
 from playwright.async_api import Error as PlaywrightError
@@ -15,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from wellworn.core.browser.script import bundle
 from wellworn.core.formats.trace import Action, Signal
 
+from .errands import Errands
 from .journal import Journal
 from .recorder import Recorder
 
@@ -45,7 +45,7 @@ class Bar:
         self._journal: Journal = recorder.journal
         self._source = bundle("__wellwornBar", [_HERE / "bar.js"])
         self._style = (_HERE / "bar.css").read_text(encoding="utf-8")
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._errands = Errands()
         self._review: asyncio.TimerHandle | None = None
         self._picking = self._note = self._warning = ""
         self._is_on_top = self._was_warned = self._is_gone = False
@@ -59,17 +59,16 @@ class Bar:
     def follow(self, page: Page) -> None:
         page.on("popup", self.follow)
         page.on("framenavigated", self._on_navigated)
-        self._spawn(self._show_in(page.main_frame))
+        self._errands.start(self._show_in(page.main_frame))
 
     async def remove(self) -> None:
         """An attached browser lives on after the recording."""
         self._is_gone = True
         self._show()
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=1)
+        await self._errands.wait(1)
 
     def _on_navigated(self, frame: Frame) -> None:
-        self._spawn(self._show_in(frame))
+        self._errands.start(self._show_in(frame))
         self._review_soon()
 
     def _on_step(self, _: str) -> None:
@@ -155,7 +154,9 @@ class Bar:
         """The window may be closed at any time, so a missing proof is pointed out as soon as it is missing."""
         if self._review:
             self._review.cancel()
-        self._review = asyncio.get_running_loop().call_later(REVIEW_AFTER_S, lambda: self._spawn(self._look_over()))
+        self._review = asyncio.get_running_loop().call_later(
+            REVIEW_AFTER_S, lambda: self._errands.start(self._look_over())
+        )
 
     async def _look_over(self) -> None:
         if not self._is_gone and (self._warning or any(step.sent for step in self._journal.steps.taken)):
@@ -165,7 +166,7 @@ class Bar:
     def _show(self) -> None:
         for page in self._recorder.tabs:
             for frame in page.frames:
-                self._spawn(self._show_in(frame))
+                self._errands.start(self._show_in(frame))
 
     async def _show_in(self, frame: Frame) -> None:
         taken = self._journal.steps.taken
@@ -183,12 +184,3 @@ class Bar:
             state["note"] = _PROMPTS.get(self._picking) or self._note
             state["warning"] = self._warning
         await frame.evaluate(f"{self._source};\nwindow.__wellwornBar({json.dumps(state)})")
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        async def quietly() -> None:
-            with suppress(PlaywrightError):  # the frame has gone
-                await work
-
-        task = asyncio.create_task(quietly())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)

@@ -2,18 +2,17 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from playwright.async_api import BrowserContext, ElementHandle, Frame, Page, Request, Response, WebSocket
-from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser.script import bundle
 from wellworn.core.formats import trace
 from wellworn.core.formats.request import read_fields
 
+from .errands import Errands
 from .journal import Journal
 
 _HERE = Path(__file__).parent
@@ -42,7 +41,7 @@ class Recorder:
         self._early: dict[Page, list[tuple[Frame, str]]] = {}
         self._frames: dict[Frame, int] = {}
         self._requests: dict[Request, int] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._errands = Errands()
         self._is_on = True
 
     async def attach(self, context: BrowserContext) -> None:
@@ -64,9 +63,9 @@ class Recorder:
             "download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename))
         )
         # Another client of the browser may let a new tab or frame run before the init script is in place.
-        page.on("framenavigated", lambda frame: self._spawn(frame.evaluate(self._source)))
+        page.on("framenavigated", lambda frame: self._errands.start(frame.evaluate(self._source)))
         for shown in page.frames:
-            self._spawn(shown.evaluate(self._source))
+            self._errands.start(shown.evaluate(self._source))
         for frame, text in self._early.pop(page, []):
             self._on_report(frame, text)
 
@@ -81,23 +80,13 @@ class Recorder:
         """Writes down how the pages stand."""
         for page in self.tabs:
             for frame in page.frames:
-                self._spawn(frame.evaluate(_script("finish.js")))
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=_FINISH_S)
+                self._errands.start(frame.evaluate(_script("finish.js")))
+        await self._errands.wait(_FINISH_S)
 
     async def finish(self) -> None:
         await self.catch_up()
         self._is_on = False
         self.journal.close()
-
-    def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
-        async def quietly() -> None:
-            with suppress(PlaywrightError):  # the frame has gone
-                await work
-
-        task = asyncio.create_task(quietly())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
     def _add(self, event: trace.Event, secret_kind: str = "") -> None:
         if self._is_on:
@@ -118,7 +107,7 @@ class Recorder:
     def _frame_number(self, frame: Frame) -> int:
         if frame.parent_frame and frame not in self._frames:
             self._frames[frame] = len(self._frames) + 1
-            self._spawn(self._place_frame(frame))
+            self._errands.start(self._place_frame(frame))
         return self._frames.get(frame, 0)
 
     async def _place_frame(self, frame: Frame) -> None:
