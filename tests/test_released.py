@@ -33,7 +33,7 @@ def test_its_workflow_and_its_trace_send_a_mail(release, site, replay, tmp_path)
 
 
 @each_release
-def test_its_database_keeps_the_library_the_keys_and_the_doubts(release, home):
+def test_its_database_keeps_the_library_the_keys_and_the_doubts(release, home, cli):
     home.mkdir()
     with closing(sqlite3.connect(home / "wellworn.db")) as db:
         db.executescript((release / "wellworn.sql").read_text())
@@ -42,9 +42,9 @@ def test_its_database_keeps_the_library_the_keys_and_the_doubts(release, home):
     ]
     runs = {run["key"]: run for run in json.loads(command("runs", "--json").stdout)}
     assert (runs["proved"]["status"], runs["in-doubt"]["status"]) == ("succeeded", "uncertain")
-    again = json.loads(command("run", "send-mail", *FLAGS, "--key=proved", "--json").stdout)
+    again = json.loads(cli("run", "send-mail", *FLAGS, "--key=proved", "--json").stdout)
     assert (again["run"], again["writes"][0]["state"]) == (runs["proved"]["run"], "proved")
-    assert command("settle", runs["in-doubt"]["run"], "--done").exit_code == 0
+    assert cli("settle", runs["in-doubt"]["run"], "--done").returncode == 0
 
 
 def test_the_version_of_the_database_counts_its_migrations(home):
