@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Playwright
 
 from wellworn.core.browser.browser import GuardedBrowser
 from wellworn.core.browser.stop import Stop, first_line
@@ -49,15 +50,16 @@ class Engine:
         home: str | Path | None = None,
         headed: bool = False,
         browser: GuardedBrowser | None = None,
+        driver: Playwright | None = None,
         open_runs: Callable[[Path], Runs] = Runs,
     ) -> None:
-        """A `browser` that is handed in stays the caller's to close."""
+        """A `browser` or `driver` that is handed in stays the caller's to close."""
         self.home = open_home(home)
         self.runs = open_runs(self.home)
         self.library = Library(self.home, self.runs.db)
         self.settler = Settler(self.runs, self.browser)
         self._headed = headed
-        self._browser = browser
+        self._browser, self._driver = browser, driver
         self._exits = AsyncExitStack()
         self._starting = asyncio.Lock()
 
@@ -72,7 +74,9 @@ class Engine:
         async with self._starting:
             if self._browser is None or not self._browser.browser.is_connected():
                 await self._exits.aclose()
-                self._browser = await self._exits.enter_async_context(GuardedBrowser.start(headed=self._headed))
+                driver, self._driver = self._driver, None  # it may be what took the last browser down
+                starting = GuardedBrowser.start(headed=self._headed, driver=driver)
+                self._browser = await self._exits.enter_async_context(starting)
             return self._browser
 
     async def run(self, job: Job, *, spent: Spent | None = None, work: Work | None = None) -> Result:

@@ -18,6 +18,9 @@ def command(**options: Any) -> None:
 
     Exits 0 if it succeeded, 1 if it failed, 2 on bad input, 3 if uncertain, and 4 if partly done.
     """
-    from ._running import run_workflow
+    from ._head_start import head_start
 
-    sys.exit(run_workflow(options))
+    with head_start(f"{__package__}._running") as started:
+        from ._running import run_workflow
+
+        sys.exit(run_workflow(options, started))

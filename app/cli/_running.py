@@ -24,17 +24,20 @@ from wellworn.library.life import Library, open_library
 from wellworn.library.runs import Runs
 
 from ._exploring import agent_from
+from ._head_start import HeadStart
 from ._shared import ledger_at, on_interrupt, params_from
 from ._telling import err, say, tell_result, tell_step
 
 T = TypeVar("T")
 
 
-def run_workflow(options: dict[str, Any]) -> int:
+def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
     with bad_input_as_json(options):
         with telling_of_key(options["key"]):
             job = job_from(options)
-        result = with_engine(lambda engine: engine.run(fitted(job, engine, options)), headed=options["headed"])
+        result = with_engine(
+            lambda engine: engine.run(fitted(job, engine, options)), headed=options["headed"], started=started
+        )
     return report(result, job.file, options)
 
 
@@ -105,12 +108,18 @@ def is_proven(library: Library, runs: Runs, file: WorkflowFile) -> bool:
 
 
 def with_engine(
-    work: Callable[[Engine], Awaitable[T]], *, headed: bool = False, queue: str | None = None
+    work: Callable[[Engine], Awaitable[T]],
+    *,
+    headed: bool = False,
+    queue: str | None = None,
+    started: HeadStart | None = None,
 ) -> T | Result:
     """Ctrl-C ends the work with an honest result."""
 
     async def main() -> T | Result:
-        async with Engine(headed=headed, open_runs=ledger_at(queue)) as engine:
+        async with Engine(
+            headed=headed, driver=started.driver if started else None, open_runs=ledger_at(queue)
+        ) as engine:
 
             async def until_interrupted() -> T | Result:
                 try:
@@ -123,7 +132,7 @@ def with_engine(
             return await task
 
     try:
-        return asyncio.run(main())
+        return started.runner.run(main()) if started else asyncio.run(main())
     except asyncio.CancelledError:
         say(err, "Interrupted. This call sent nothing.")
         sys.exit(130)

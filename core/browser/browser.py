@@ -2,10 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, async_playwright
+from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from .guard import Guard, Paused, watch
@@ -24,8 +24,8 @@ class GuardedBrowser:
 
     @classmethod
     @asynccontextmanager
-    async def start(cls, *, headed: bool = False) -> AsyncIterator["GuardedBrowser"]:
-        async with async_playwright() as playwright:
+    async def start(cls, *, headed: bool = False, driver: Playwright | None = None) -> AsyncIterator["GuardedBrowser"]:
+        async with nullcontext(driver) if driver else async_playwright() as playwright:
             browser = await launch(playwright, headed=headed)
             try:
                 yield await cls.around(browser)
