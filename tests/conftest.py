@@ -163,7 +163,7 @@ def replay(wait_for, engine, tmp_path):
         settings = Settings(**{"patience": 2, "downloads": tmp_path / "downloads", **settings})
         job = prepare(file, params or {}, secrets=secrets, settings=settings, key=key)
         result = wait_for(engine.run(replace(job, retries=retries)))
-        print(result.status, result.reason)
+        print(result.status, result.seconds, result.reason)
         return result
 
     return replay

@@ -149,6 +149,14 @@ def test_a_page_that_always_fetches_something_new_is_a_clear_failure(pages, note
     assert (result.status, "under `background`" in result.reason, len(pages.records)) == ("failed", True, 1)
 
 
+def test_a_page_whose_form_was_blocked_is_not_waited_for(pages, replay, monkeypatch):
+    monkeypatch.setattr(finder, "LONGEST_WAIT_S", 4)
+    pages["/"] = '<form method="post" action="/records"><button>Go</button></form><h1>Form</h1>'
+    steps = 'steps:\n- open: /\n- click: button "Go"\n- click: heading "Form"'
+    result = replay(workflow_file.loads(f"wellworn: 1\nname: a\ntask: A\nsite: {pages.url}\n{steps}"))
+    assert (result.cause, "tried to send POST /records" in result.reason, pages.records) == ("changed", True, [])
+
+
 def test_hostile_and_huge_values_stay_text(pages, note, replay):
     values = ['"]) ${password} </li><script>store({})</script> \\d+ (a*)*', "long " * 19_999 + "end"]
     assert [replay(note, {"note": value}).status for value in values] == ["succeeded"] * 2

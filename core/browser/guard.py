@@ -19,6 +19,7 @@ from wellworn.core.formats.template import Values
 from wellworn.core.formats.workflow import Sends, Workflow
 
 from .drill import Answer, Drill
+from .tabs import tell_of_block
 
 REPLY_TIMEOUT_MS = 60_000
 WATCHED_TYPES = ("Document", "XHR", "Fetch", "Ping", "Other")  # the rest can only be GETs, and keep their cache
@@ -67,6 +68,9 @@ class Paused:
     def __init__(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         self._cdp, self._id = cdp, event["requestId"]
         request = event["request"]
+        self.was_blocked = False
+        self.frame: str = event.get("frameId", "")
+        self.is_redirect = "redirectedRequestId" in event
         self.type: str = event["resourceType"]
         self.headers: dict[str, str] = request["headers"]
         entries = request.get("postDataEntries", [])
@@ -79,6 +83,7 @@ class Paused:
         await self._answer("continueRequest", extra)
 
     async def block(self) -> None:
+        self.was_blocked = True
         await self._answer("failRequest", {"errorReason": "Aborted"})  # which leaves the page as it is
 
     async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
@@ -101,8 +106,16 @@ class Guard:
         self.at_most_once = True
         self.drill: Drill | None = None
         self.screen: Callable[[Paused], Awaitable[bool]] | None = None  # an agent's fence: True if it has decided
+        self._bound_for: dict[str, str] = {}  # by frame, the address that its page set out for
 
     async def judge(self, paused: Paused) -> None:
+        if paused.type == "Document" and not paused.is_redirect:
+            self._bound_for[paused.frame] = paused.request.url
+        await self._decide(paused)
+        if paused.type == "Document" and paused.was_blocked:
+            await tell_of_block(self.context, self._bound_for.get(paused.frame, ""))
+
+    async def _decide(self, paused: Paused) -> None:
         request = paused.request
         if self.screen and await self.screen(paused):
             return None

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from playwright.async_api import BrowserContext, Download, ElementHandle, Frame, Page
 from playwright.async_api import Dialog as NativeDialog
-from playwright.async_api import Download, ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.formats import template
@@ -125,6 +125,12 @@ async def call(frame: Frame, name: str, argument: Any = None) -> Any:
             if not _NAVIGATED.search(error.message):
                 raise
     raise Stop("unreachable", f"The page did not answer in {LONGEST_CALL_S} s.")
+
+
+async def tell_of_block(context: BrowserContext, url: str) -> None:
+    """A page gets no event when its navigation is blocked, and would wait for it."""
+    asked = [frame.evaluate(source("call.js"), ["noteBlocked", url]) for page in context.pages for frame in page.frames]
+    await asyncio.gather(*asked, return_exceptions=True)
 
 
 @contextmanager

@@ -167,7 +167,7 @@ function digest() {
 const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message";
 
 const calls = {
-  aim, verify, scrollOn, stay, survey,
+  aim, verify, scrollOn, stay, noteBlocked, survey,
   snapshot: () => snapshot(),
   hasMissed() {
     const hasMissed = trap?.hasMissed;

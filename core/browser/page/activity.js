@@ -8,7 +8,7 @@ const USUAL_REPEATS = 3;
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
 const answered = [], paths = new Set(), repeats = new Map();
-let failures = 0, leavingSince = null, changes = 0, loadedAt = null;
+let failures = 0, leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
 let timersCountUntil = Infinity, renderings = 0;
 
 const wake = () => waiters.forEach((waiter) => waiter());
@@ -104,7 +104,7 @@ function watchActivity() {
   }));
   if (document.readyState === "complete") loadedAt = timersCountUntil = 0;
   window.navigation?.addEventListener("navigate", (event) => {
-    if (!event.destination.sameDocument && event.downloadRequest === null && /^http/.test(event.destination.url)) leave();
+    if (!event.destination.sameDocument && event.downloadRequest === null && /^http/.test(event.destination.url)) leave(event.destination.url);
   });
   for (const ending of ["navigateerror", "navigatesuccess"]) window.navigation?.addEventListener(ending, stay);
   // A form navigates only in a later task.
@@ -119,8 +119,9 @@ function watchScript(node) {
   for (const ending of ["load", "error"]) node.addEventListener(ending, () => end());
 }
 
-const leave = () => { leavingSince = performance.now(); };
+const leave = (url) => { leavingSince = performance.now(); leavingFor = url.split("#")[0]; };
 const stay = () => { leavingSince = null; wake(); };
+const noteBlocked = (url) => { if (url === leavingFor) stay(); };
 const isLeaving = () => leavingSince !== null && performance.now() - leavingSince < LEAVING_MS;
 
 // A request older than `longest` is taken for a long poll, and `ignored` ones are known to be background.
