@@ -142,6 +142,16 @@ def test_a_page_that_never_settles_or_is_huge_is_done_once(pages, note, replay, 
     assert pages.records == [{"note": "First note"}, {"note": "Second"}]
 
 
+def test_a_list_that_is_asked_for_until_it_is_ready_has_a_true_baseline(pages, note, replay):
+    """Read too early, it would be empty, and the old record would then pass for a new one."""
+    waits = iter([0, 8])
+    listing = "(async () => { for (let n = %d; n--;) await slow(100); $('ul').id = 'stored'; list() })()"
+    pages["/"] = lambda *_: f"{FORM.replace('stored', 'later')}<script>{listing % next(waits, 0)}</script>"
+    pages.forgets = True
+    unaided = workflow_file.loads(note.text.replace("    fetches: GET /records\n", ""))
+    assert unaided.text != note.text and replay(unaided, {"note": "First note"}).status == "uncertain"
+
+
 def test_a_page_that_always_fetches_something_new_is_a_clear_failure(pages, note, replay, monkeypatch):
     monkeypatch.setattr(finder, "LONGEST_WAIT_S", 1)
     pages["/"] = f"{FORM}<script>setInterval(() => slow(300 + Date.now() % 1000), 20)</script>"

@@ -1,5 +1,6 @@
 """One demonstration on a small page, then a replay with other values, judged by what the site stored."""
 
+from wellworn.core.browser import finder
 from wellworn.fixtures.demonstrations import type_into
 
 SAVE = '<button onclick="store(record())">Save</button><ul id="stored"></ul>'
@@ -150,6 +151,22 @@ def test_nameless_icon_in_a_virtual_list(pages, teach, replay):
 
     assert replay(teach(pages.url, perform, {"part": "Part 2"}), {"part": "Part 61"}).status == "succeeded"
     assert pages.records[1:] == [{"part": "Part 61"}]
+
+
+def test_an_endless_list_that_asks_the_same_for_each_part(pages, teach, replay, monkeypatch):
+    monkeypatch.setattr(finder, "LONG_POLL_S", 1)
+    pages["/"] = """<ul id="stored"></ul><main></main><footer>More</footer><script>let next = 0;
+    const more = () => $("main").insertAdjacentHTML("beforeend",
+      `<p style="height: 1000px"><span>Lot ${++next}</span> <button onclick="store({lot: 'Lot ${next}'})">Watch</button></p>`);
+    more(); more();
+    new IntersectionObserver(([end]) => end.isIntersecting && slow(200).then(more)).observe($("footer"))</script>"""
+
+    async def perform(page):
+        await page.get_by_role("button").first.click()
+        await page.locator("#stored li").wait_for()
+
+    assert replay(teach(pages.url, perform, {"lot": "Lot 1"}), {"lot": "Lot 9"}).status == "succeeded"
+    assert pages.records[1:] == [{"lot": "Lot 9"}]
 
 
 def test_drag_with_plain_mouse_events(pages, teach, replay):

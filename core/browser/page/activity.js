@@ -3,25 +3,25 @@
 const LEAVING_MS = 15000;  // a navigation that has not happened by then was cancelled
 const SHORT_TIMER_MS = 500, EARLY_MS = 1000, DRAWING_MS = 100;
 const TICK_MS = 40;  // for what no event announces: transitions, values, shadow roots
-const USUAL_REPEATS = 3;
 
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
-const answered = [], paths = new Set(), repeats = new Map();
+const answered = [], paths = new Set(), firstAsked = new Map();
 let failures = 0, leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
 let timersCountUntil = Infinity, renderings = 0;
 
 const wake = () => waiters.forEach((waiter) => waiter());
 
-// A poll is the very same request, answered again and again with no input in between. A body that is not text may differ.
+// The very same request, made again with no input in between, is a poll: all its rounds count as one long request.
+// A body that is not text may differ.
 const pollKey = (method, url, body) => body == null || typeof body === "string" ? `${method} ${url} ${body}` : null;
-const isPoll = (key) => repeats.get(key) >= USUAL_REPEATS;
 
 function begin(method, url, {isSpawned = false, key = null} = {}) {
-  const request = {method: String(method).toUpperCase(), url: URL.parse(url, document.baseURI), since: performance.now(), isSpawned};
-  if (!isPoll(key)) pending.add(request);
+  const since = firstAsked.get(key) ?? performance.now();
+  const request = {method: String(method).toUpperCase(), url: URL.parse(url, document.baseURI), since, isSpawned};
+  if (key && firstAsked.size < 1000) firstAsked.set(key, since);
+  pending.add(request);
   return (status = 200) => {
-    if (key && repeats.size < 1000) repeats.set(key, (repeats.get(key) ?? 0) + 1);
     const isOwn = request.url?.origin === location.origin;
     if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failures++;
     if (status >= 200 && status < 400 && answered.length < 1000) answered.push([request.method, String(request.url)]);
@@ -44,21 +44,19 @@ function wrap(owner, name, apply) {
 }
 
 function watchActivity() {
-  const polled = new WeakSet();
-  for (const input of ["click", "keydown", "input", "change"]) addEventListener(input, () => repeats.clear(), true);
+  const keys = new WeakMap();
+  for (const input of ["click", "keydown", "input", "change", "scroll", "pointermove"]) addEventListener(input, () => firstAsked.clear(), true);
   wrap(window, "fetch", (original, self, [input, ...rest]) => {
     const reply = original.call(self, input, ...rest);
     const method = rest[0]?.method ?? input?.method ?? "GET", url = input?.url ?? input;
     const key = pollKey(method, url, rest[0]?.body ?? input?.body), end = begin(method, url, {key});
-    if (isPoll(key)) reply.then((response) => polled.add(response), () => {});
+    reply.then((response) => keys.set(response, key && `body of ${key}`), () => {});
     reply.then(({status}) => end(status), (error) => end(error?.name === "AbortError" ? 200 : 0));
     return reply;
   });
   for (const reader of ["json", "text"]) {
     wrap(Response.prototype, reader, (original, response) => {
-      const body = original.call(response);
-      if (polled.has(response)) return body;
-      const end = begin("GET", response.url);
+      const body = original.call(response), end = begin("GET", response.url, {key: keys.get(response)});
       body.then(() => end(), () => end());
       return body;
     });
