@@ -30,8 +30,14 @@ _OFF_IN_PLAYWRIGHT = (
     "OptimizationHints,PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,"
     "ThirdPartyStoragePartitioning,msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
 )
-# Each new window, headless too, loads its address bar's pop-ups as web pages, which costs a second of CPU.
-LEAN = f"--disable-features={_OFF_IN_PLAYWRIGHT},WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+_COSTLY = (
+    # Each new window, headless too, loads its address bar's pop-ups as web pages, which costs a second of CPU.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "RenderDocument",  # sets up a new frame and compositor for each page, also within one site
+    "SpareRendererForSitePerProcess",  # starts a process that a run on one site never uses
+)
+LEAN = f"--disable-features={_OFF_IN_PLAYWRIGHT},{','.join(_COSTLY)}"
 
 
 def installed_browser() -> str | None:
