@@ -51,7 +51,7 @@ class Pilot:
         fence.witness(start)
         failure = await self._failure(perform or self.session.perform, step)
         if len(tabs.all) > before[2] and not tabs.all[-1].is_closed():
-            tabs.switch(len(tabs.all))
+            await tabs.switch(len(tabs.all))
         failure = await self._settle(settle) or failure
         has_failed = bool(failure or blocked[before[1] :]) and self._writes() == before[0]
         if has_failed and self.outline.url == fence.page:

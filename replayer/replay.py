@@ -95,7 +95,7 @@ class Replay:
     async def _start_again(self) -> None:
         if login := await self._login_due():
             await self._log_in(login)
-        self.session.finder.tabs.switch(1)
+        await self.session.finder.tabs.switch(1)
         await self.enter()
 
     async def _login_due(self) -> Login | None:

@@ -3,6 +3,7 @@
 import pytest
 from test_widgets import SAVE, save
 
+from wellworn.core.formats import workflow_file
 from wellworn.fixtures.demonstrations import type_into
 
 FORM = f'<label>Name <input></label>{SAVE}<script>const record = () => ({{name: $("input").value}})</script>'
@@ -202,3 +203,21 @@ def test_what_is_not_supported_is_said(pages, teach):
 
     teach(pages.url, perform, {"name": "Ann"})
     assert all(word in " ".join(teach.warnings) for word in ("canvas", "shadow root may be closed", "writes by GET"))
+
+
+@pytest.mark.parametrize("detour", ["", '- {click: link "Help", opens_tab: true}\n- tab: 1\n'], ids=["proof", "tab"])
+def test_a_page_is_still_drawn_while_another_is_open(pages, replay, detour):
+    """A covered tab gets a frame a second, so this page's button would come long after the patience has run out."""
+    pages["/list"] = '<ul id="stored"></ul>'
+    pages[
+        "/"
+    ] = """<a href="/list" target="_blank">Help</a><button onclick="slow(500).then(() => slide(40))">Next</button>
+    <p></p><button hidden onclick="store({name: 'Bo'})">Save</button><script>function slide(left) {
+      $("p").textContent = left;
+      if (left) requestAnimationFrame(() => slide(left - 1)); else $("[hidden]").hidden = false;
+    }</script>"""
+    write = '- {click: button "Save", irreversible: save, sends: POST /records}'
+    text = f"""wellworn: 1\nname: a\ntask: A\nsite: {pages.url}\nsteps:\n- open: /\n{detour}- click: button "Next"\n{write}
+final: [{{load: /list, one_more: listitem with "Bo"}}]"""
+    assert replay(workflow_file.loads(text), patience=5).status == "succeeded"
+    assert pages.records == [{"name": "Bo"}]

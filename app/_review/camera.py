@@ -79,7 +79,7 @@ class Camera:
         box = None
         with suppress(*_MISHAPS):
             async with asyncio.timeout(LONGEST_LOOK_S):
-                await self.session.finder.tabs.page.bring_to_front()  # behind a proof's tab it is drawn once a second
+                await self.session.finder.tabs.page.bring_to_front()  # behind a pop-up it is drawn once a second
                 box = await self._box_of(target, 0 if index is None else PATIENCE_S) if target else None
         with suppress(*_MISHAPS):
             async with asyncio.timeout(LONGEST_SHOT_S):

@@ -67,7 +67,7 @@ class Hands:
         await self.finder.tabs.open(address_of(step.open or "", self.finder))
 
     async def _tab(self, step: Step) -> None:
-        self.finder.tabs.switch(step.tab or 1)
+        await self.finder.tabs.switch(step.tab or 1)
 
     async def _click(self, step: Step, aim: Aim | None = None) -> None:
         for _ in range(CLICK_TRIES):
@@ -197,7 +197,7 @@ class Hands:
         for _ in range(max(1, int(self.finder.patience / FIRST_LOOK_S))):
             with suppress(TimeoutError):
                 await asyncio.wait_for(tabs.opened.wait(), FIRST_LOOK_S)
-                return tabs.switch(len(tabs.all))
+                return await tabs.switch(len(tabs.all))
             if tabs.page.url != before:
                 break
         return None

@@ -26,7 +26,7 @@ from .guard import Guard, Reply
 from .script import source
 from .stop import SignedOut, Stop, first_line
 from .tables import pages
-from .tabs import Tabs
+from .tabs import Tabs, window_beside
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
 Functions = Mapping[str, Callable[..., Any]]
@@ -140,7 +140,7 @@ class Prover:
     async def _side_tab(self) -> Hands:
         if self._side is None:
             spare = [page for page in self._left_open if not page.is_closed()]
-            page = spare[0] if spare else await self.guard.context.new_page()
+            page = spare[0] if spare else await window_beside(self.main.tabs.page)
             storage = await self.main.ask("storage")
             if storage["items"]:
                 self._is_seeded = True

@@ -20,6 +20,7 @@ from .stop import Stop, first_line
 
 LONGEST_CALL_S = 60  # the page's own waits end sooner, unless its script hangs
 OPEN_TIMEOUT_MS = 45_000
+_NEW_WINDOW = "about:blank#beside"  # tells it from a pop-up that opens at the same moment
 _NAVIGATED = re.compile("context was destroyed|navigat|Cannot find context|context with specified id")
 
 
@@ -47,10 +48,12 @@ class Tabs:
             self._current = left[-1]
         return self._current
 
-    def switch(self, number: int) -> None:
+    async def switch(self, number: int) -> None:
         if number > len(self.all) or self.all[number - 1].is_closed():
             raise Stop("changed", f"Tab {number} is not open.")
         self._current = self.all[number - 1]
+        with suppress(PlaywrightError):  # it has closed itself
+            await self._current.bring_to_front()
 
     async def open(self, url: str) -> None:
         if not url.startswith(("http://", "https://")):
@@ -104,6 +107,17 @@ class Tabs:
             else:
                 self.surprise = Stop("changed", f"The page asked {dialog.message!r}, which was declined.")
                 await dialog.dismiss()
+
+
+async def window_beside(page: Page) -> Page:
+    """A new page in the same context. As a tab it would cover this one, which then gets about one frame a second."""
+    cdp = await page.context.new_cdp_session(page)
+    context = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
+    window = {"url": _NEW_WINDOW, "browserContextId": context, "newWindow": True, "background": True}
+    async with page.context.expect_page(lambda new: new.url == _NEW_WINDOW) as opened:
+        await cdp.send("Target.createTarget", window)
+    await cdp.detach()
+    return await opened.value
 
 
 async def call(frame: Frame, name: str, argument: Any = None) -> Any:
