@@ -85,7 +85,10 @@ class Browsing:
             self._admit_secret(element, slot)
         if element.node.get("type") == "password" and text and not slots:
             raise Refusal("A password is typed only as a secret's placeholder. The user gives one with --secret NAME.")
-        self._supply(template.render(written, self.pilot.session.values) * (not slots))
+        typed = template.render(written, self.pilot.session.values) * (not slots)
+        self._supply(typed)
+        if name := element.node.get("field"):
+            self.pilot.fence.typed[name] = typed
         return await self._on(element, "fill", {"with": written}, f" with {_short(text)}", **options)
 
     async def select(self, ref: str, options: list[str], **rest: Any) -> Outcome:

@@ -43,6 +43,7 @@ class Fence:
     is_open: bool = True  # false blocks every write, whatever was allowed
     is_signing_in: bool = False
     sent: list[Sent] = field(default_factory=list)
+    typed: dict[str, str] = field(default_factory=dict)  # since the last write, by the name that a field is sent under
     news: list[str] = field(default_factory=list)  # for the model, with the next result
     wanted_permission: bool = False
     was_breached: bool = False
@@ -114,7 +115,18 @@ class Fence:
         if any(_gist(sent.request) == _gist(request) for sent in standing):
             self.note_breach("rules", f"The agent tried to send {request} a second time. That was blocked.")
             return "the same write has been sent already"
-        return self.objection(request)
+        return self.objection(request) or self._lost_text(request)
+
+    def _lost_text(self, request: Outgoing) -> str | None:
+        """Said once, since a field that only serves to pick something is sent empty by right."""
+        sent = [text for texts in request.fields.values() for text in texts]
+        lost = [
+            name
+            for name, text in self.typed.items()
+            if text and request.fields.get(name) == [""] and not any(text in one for one in sent)
+        ]
+        self.typed = {name: text for name, text in self.typed.items() if name not in lost}
+        return f"it has lost what was typed into {', '.join(lost)}. Fill that again" if lost else None
 
     def _lacking_permission(self, request: Outgoing) -> str | None:
         fields = [f"  {name}: {', '.join(texts)[:200]}" for name, texts in _lasting(request).items() if any(texts)]
@@ -136,6 +148,7 @@ class Fence:
         except OSError as error:
             return await self._block(paused, f"the ledger failed: {error}")
         self.sent.append(sent)
+        self.typed.clear()
         sent.reply = await self.guard.send(paused)
         answer = f"the site answered {sent.reply.status}" if sent.reply.status else "no reply could be read"
         return self._tell(f"The write {sent.request} was sent, and {answer}.")

@@ -66,6 +66,20 @@ def test_a_wandering_agent_leaves_only_the_task_in_the_workflow(explore, model, 
     assert site.password not in json.dumps(model.requests) + gzip.decompress(session.trace.read_bytes()).decode()
 
 
+def test_a_write_whose_field_has_emptied_itself_stays_in_until_that_is_filled_again(explore, model, site):
+    site.switch(fault="clear")
+    session = explore(site, allow_writes=True)
+    assert (mails(site), all(session.verdict.values())) == ([("ana@example.com", "Lunch", "See you at noon")], True)
+    assert "lost what was typed into subject" in json.dumps(model.requests)
+    assert sorted(steps_of(session)[1]) == [
+        'click button "Send"',
+        'fill textbox "Message" with ${message}',
+        'fill textbox "Subject" with ${subject}',
+        'fill textbox "To" with ${recipient}',
+        "open /compose",
+    ]
+
+
 def test_a_write_needs_a_persons_word(explore, model, site):
     asked = []
     session = explore(site, confirm=lambda write: asked.append(write))
