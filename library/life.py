@@ -13,6 +13,7 @@ from .database import open_database, transaction
 from .home import open_home
 from .runs import now
 from .versions import Actor, Version, Versions
+from .wording import folded
 
 PROBATION_RUNS = 3
 Outcome = Literal["proved", "healed", "changed", "unproved", "neutral"]
@@ -64,8 +65,15 @@ class Library(Versions):
             "UPDATE versions SET replaces = ?, probation = ? WHERE id = ?", [old.id, PROBATION_RUNS, new.id]
         )
         self.db.execute("INSERT OR IGNORE INTO cases SELECT ?, params FROM cases WHERE version = ?", [new.id, old.id])
-        if old.task == new.task and load_blanks(old.slots).keys() == load_blanks(new.slots).keys():
-            for wording, run in self.learnt_wordings(old).items():
+        if load_blanks(old.slots).keys() == load_blanks(new.slots).keys():
+            self._hand_on_wordings(old, new)
+
+    def _hand_on_wordings(self, old: Version, new: Version) -> None:
+        """A task that was relearnt from another of its wordings is still that task. A reworded one may not be."""
+        learnt = self.learnt_wordings(old)
+        link = next((run for wording, run in learnt.items() if folded(wording) == folded(new.task)), None)
+        if link or old.task == new.task:
+            for wording, run in (learnt | ({old.task: link} if link else {})).items():
                 self.add_wording(new, wording, run)
 
     def note_run(self, version: Version, run: str, outcome: Outcome, why: str, *, is_gate: bool = False) -> None:

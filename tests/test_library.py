@@ -171,3 +171,17 @@ def test_a_kill_at_any_statement_of_a_publish_loses_nothing(library):
     assert set(killed) == {f"{signal.SIGKILL} validated 2", f"{signal.SIGKILL} validated candidate 3"}
     assert last.startswith("0 retired validated")
     assert [library.path(version).read_text() for version in library.select()] == [ping("old").text, ping("new").text]
+
+
+@pytest.mark.parametrize(
+    ("task", "kept"), [("Remove ${name}", True), ("Delete ${name}", True), ("Archive ${name}", False)]
+)
+def test_a_successor_keeps_the_wordings_unless_its_task_is_new(task, kept):
+    library = open_library()
+    old = publish(library, workflow("drop", "Delete ${name}", {"name": "Ann"}, keys=["name"]))
+    for wording in ("Remove ${name}", "Get rid of ${name}"):
+        library.add_wording(old, wording, "a run")
+    new = publish(library, workflow("drop", task, {"name": "Ann"}, keys=["name"], comment="relearnt"))
+    for sentence in ("Delete Bo", "Remove Bo", "Get rid of Bo"):
+        found = match(library, sentence)
+        assert (isinstance(found, Match) and found.version.id == new.id) == kept
