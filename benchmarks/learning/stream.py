@@ -63,6 +63,7 @@ async def follow(name: str, stream: list[Turn], folder: Path, model: StandIn, de
     if len(rows) == len(stream) or time.monotonic() > deadline:
         return rows
     with DemoSite(port) as site:
+        os.environ["WELLWORN_SECRET_PASSWORD"] = site.password  # for `tidy`
         async with (
             async_playwright() as playwright,
             open_world(playwright, site, model, folder) as world,
