@@ -97,13 +97,14 @@ class Library(Versions):
             self.move(version, "invalid", "run", "the site no longer fits it", evidence)
         else:
             self.move(version, "suspended", "run", "its proof failed", evidence)
-        # An invalid predecessor gets its chance: the site may have gone back, and if not, it stops before its write.
-        if version.probation and version.replaces and self._may_return(old := self.get(version.replaces)):
+        if version.probation and version.replaces and self._may_return(old := self.get(version.replaces), outcome):
             self._restore(old, "run", f"{version} failed on probation", evidence)
 
-    def _may_return(self, version: Version) -> bool:
+    def _may_return(self, version: Version, successors: Outcome) -> bool:
+        if version.state == "invalid":  # the site may have gone back, but not if the successor's steps still fit
+            return successors == "changed"
         last = [change for change in self.history(str(version)) if change.was != change.now][-1]
-        return version.state == "invalid" or (version.state == "retired" and last.by == "gate")
+        return version.state == "retired" and last.by == "gate"
 
     def rollback(self, name: str) -> Version:
         """Puts the version before the present one back in use, or with NAME@N any that has been in use."""

@@ -97,6 +97,15 @@ def test_a_suspended_or_retired_version_never_returns_by_itself(library, state):
     assert states(library) == [state, "invalid"]
 
 
+@pytest.mark.parametrize(
+    ("outcome", "after"), [("changed", ["validated", "invalid"]), ("unproved", ["invalid", "suspended"])]
+)
+def test_an_invalid_version_returns_only_if_the_site_has_changed_again(library, outcome, after):
+    library.note_run(publish(library, ping("one")), "a", "changed", "")
+    library.note_run(publish(library, ping("two")), "b", outcome, "")
+    assert states(library) == after
+
+
 def test_a_late_failure_of_a_replaced_version_leaves_its_successor_alone(library, two):
     library.note_run(two[0], "slow", "changed", "")
     assert states(library) == ["retired", "validated"]
