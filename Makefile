@@ -16,7 +16,7 @@ demo: browser
 
 test: browser
 	@.ci/get-postgres
-	.venv/bin/python -m pytest -n 2 --dist worksteal
+	.venv/bin/python -m pytest -n 2
 
 bench: browser
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[bench]'

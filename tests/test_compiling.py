@@ -82,7 +82,7 @@ def test_two_parameters_with_one_value_keep_their_own_fields(pages, teach, repla
 
     file = teach(pages.url, perform, {"width": "120", "height": "120"})
     assert "width and height had the same value" in teach.warnings[0]
-    assert replay(file, {"width": "30", "height": "45"}).status != "failed"
+    assert replay(file, {"width": "30", "height": "45"}, patience=1).status != "failed"
     assert pages.records[1:] == [{"width": "30", "height": "45"}]
 
 

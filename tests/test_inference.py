@@ -89,7 +89,7 @@ def test_an_edit_that_the_list_does_not_show_is_proved_in_its_form(pages, teach,
     file = teach(pages.url, perform, {"name": "Alder", "tag": "Wet ground"})
     assert replay(file, {"name": "Birch", "tag": "Silver bark"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "Birch", "tag": "Catkins"}).status == "uncertain"
+    assert replay(file, {"name": "Birch", "tag": "Catkins"}, patience=1).status == "uncertain"
     assert pages.records[1:] == [{"name": "Birch", "tag": "Silver bark"}]
 
 
@@ -149,4 +149,4 @@ def test_a_page_that_is_missing_until_the_write_proves_it(pages, teach, replay):
     file = teach(pages.url, perform, {"name": "alpha", "text": "Water the ferns"})
     assert replay(file, {"name": "beta", "text": "Mow"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "gamma", "text": "Rake"}).status == "uncertain"
+    assert replay(file, {"name": "gamma", "text": "Rake"}, patience=1).status == "uncertain"

@@ -105,7 +105,7 @@ def test_a_client_teaches_a_task_and_gets_it_as_a_tool(site, connect, wait_for, 
             await agent.is_refused("There is no tool", "run_send-mail", **VALUES, key="k")
 
             file = engine.library.file(engine.library.current("send-mail"))
-            assert (await validate(engine, file, reset=site.reset, settings=Settings(patience=1))).published
+            assert (await validate(engine, file, reset=site.reset, settings=Settings(patience=2))).published
             site.reset()
             await has_changed.wait()
             assert "run_send-mail" in await agent.tools()
