@@ -11,7 +11,7 @@ import pytest
 
 from wellworn._engine import Engine
 from wellworn._job import prepare
-from wellworn.core.browser import finder
+from wellworn.core.browser import browser, finder
 from wellworn.core.browser.stop import Stop
 from wellworn.core.formats import trace, workflow_file
 from wellworn.core.formats.errors import BadInput
@@ -188,3 +188,13 @@ def test_no_file_holds_the_secret(site, example, cli, tmp_path):
     assert {".db", ".json", ".html", ".csv", ".yaml"} <= {path.suffix for path in files}
     assert site.password not in told and site.sent()[-1]["subject"] == site.password
     assert [path for path in files if site.password.encode() in path.read_bytes()] == []
+
+
+def test_a_long_series_moves_to_a_new_context_and_stays_signed_in(site, example, replay, guarded_browser, monkeypatch):
+    monkeypatch.setattr(browser, "RUNS_PER_CONTEXT", 2)
+    contexts = []
+    for _ in range(3):
+        assert replay(example("send-mail"), MAIL).status == "succeeded"
+        contexts += guarded_browser.browser.contexts
+    first, second, third = contexts
+    assert (first is second, second is third, site.login_attempts, len(site.sent())) == (True, False, 1, 3)

@@ -13,6 +13,7 @@ from .launch import launch
 from .script import replay_script
 
 KEPT_TABS = 2  # the main one and the side one: a new tab costs a process
+RUNS_PER_CONTEXT = 100  # its renderers, and Playwright's record of its requests, grow until it is closed
 
 
 class GuardedBrowser:
@@ -21,6 +22,7 @@ class GuardedBrowser:
         self.guard: Guard | None = None
         self.turn = asyncio.Lock()  # held by the run whose guard it is
         self._warm: tuple[str, BrowserContext] | None = None
+        self._runs = 0  # in the latest context
 
     @classmethod
     @asynccontextmanager
@@ -41,10 +43,12 @@ class GuardedBrowser:
 
     async def context(self, account: str, state: Any = None) -> BrowserContext:
         """The context that this account's last run left warm, or a new one."""
-        if self._warm and self._warm[0] == account:
+        if self._warm and self._warm[0] == account and self._runs < RUNS_PER_CONTEXT:
             (_, context), self._warm = self._warm, None
+            self._runs += 1
             return context
         await self.cool()
+        self._runs = 1
         # A service worker could answer a proof from its own cache.
         context = await self.browser.new_context(storage_state=state, service_workers="block")
         await context.add_init_script(replay_script())
