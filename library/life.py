@@ -72,9 +72,12 @@ class Library(Versions):
         """A task that was relearnt from another of its wordings is still that task. A reworded one may not be."""
         learnt = self.learnt_wordings(old)
         link = next((run for wording, run in learnt.items() if folded(wording) == folded(new.task)), None)
-        if link or old.task == new.task:
-            for wording, run in (learnt | ({old.task: link} if link else {})).items():
-                self.add_wording(new, wording, run)
+        if link:
+            learnt[old.task] = link
+        elif old.task != new.task:
+            return
+        for wording, run in learnt.items():
+            self.add_wording(new, wording, run)
 
     def note_run(self, version: Version, run: str, outcome: Outcome, why: str, *, is_gate: bool = False) -> None:
         """Appends the evidence. Only a version in use can change its state by it."""
