@@ -10,11 +10,12 @@ from wellworn.core.browser.session import Settings
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.masking import Masker
+from wellworn.core.formats.parts import templates
 from wellworn.core.formats.request import origin
 from wellworn.core.formats.result import StepRecord
 from wellworn.core.formats.template import Value
 from wellworn.core.formats.workflow import Step, Workflow, checked_site
-from wellworn.core.formats.workflow_file import WorkflowFile, templates
+from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.runs import digest
 from wellworn.library.sessions import account_key
 from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values

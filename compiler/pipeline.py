@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from wellworn.core.formats import fingerprint, template
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.parts import templates
 from wellworn.core.formats.trace import Trace
 from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
-from wellworn.core.formats.workflow_file import templates
 
 from . import calls, cleanup, dead_ends, loops, marks, previews, reads, shortcuts, steps, structure, timeline, uses
 from .addresses import Addresses

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from wellworn.core.formats import template, workflow_file
+from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput, suggestion
 from wellworn.core.formats.mending import with_heals
+from wellworn.core.formats.parts import templates
 from wellworn.core.formats.result import Heal
 from wellworn.core.formats.using import renamed
 from wellworn.core.formats.workflow import Workflow
@@ -139,7 +140,7 @@ class Planner:
 
 def parameters_in_order(workflow: Workflow) -> list[str]:
     """By first use, so that two workflows can be compared whatever they call their values."""
-    used = [name for _, text in workflow_file.templates(workflow) for name in template.names(text)]
+    used = [name for _, text in templates(workflow) for name in template.names(text)]
     return [name for name in dict.fromkeys([*used, *workflow.parameters]) if name in workflow.parameters]
 
 

@@ -10,13 +10,13 @@ from wellworn.agent.outline import Element
 from wellworn.core.browser.stop import Stop
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.parts import templates
 from wellworn.core.formats.request import Outgoing, holds, readings
 from wellworn.core.formats.result import AGENTS_OWN, Entry
 from wellworn.core.formats.snapshot import lineage
 from wellworn.core.formats.target import Target
 from wellworn.core.formats.weakening import names_in
 from wellworn.core.formats.workflow import HERE, Check, Sends, Step, walk
-from wellworn.core.formats.workflow_file import templates
 
 _RECORDS = ("row", "listitem", "article", "link", "option")
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.parts import templates
 from wellworn.core.formats.template import ISO_DATE
 from wellworn.core.formats.workflow import Parameter, Workflow
-from wellworn.core.formats.workflow_file import templates
 
 from .table import Cell
 

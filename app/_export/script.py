@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from wellworn._review.sentences import check_sentence, plain_slots
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.parts import parts
 from wellworn.core.formats.workflow import HERE, Backend, Check, Step, Workflow
-from wellworn.core.formats.workflow_file import parts
 
 from . import helpers
 from .terms import Terms, literal

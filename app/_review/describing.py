@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
+from wellworn.core.formats.parts import parts
 from wellworn.core.formats.workflow import Parameter, Step, Workflow
-from wellworn.core.formats.workflow_file import parts
 
 from .sentences import check_sentence, plain_slots, proof_sentences, sends_sentence, step_sentence, the
 

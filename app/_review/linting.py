@@ -8,10 +8,11 @@ from urllib.parse import quote, quote_plus
 from wellworn.core.formats import template
 from wellworn.core.formats.errors import suggestion
 from wellworn.core.formats.fingerprint import is_stable
+from wellworn.core.formats.parts import parts, templates
 from wellworn.core.formats.shorthand import Place
 from wellworn.core.formats.target import Target, parse_target
 from wellworn.core.formats.workflow import Check, Step, Workflow
-from wellworn.core.formats.workflow_file import WorkflowFile, parts, templates
+from wellworn.core.formats.workflow_file import WorkflowFile
 
 SHORTEST_EXAMPLE = 3  # shorter values turn up by chance
 _SECRET_NAME = re.compile(

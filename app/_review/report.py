@@ -9,10 +9,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from wellworn.core.formats import template, workflow_file
 from wellworn.core.formats.errors import BadInput
+from wellworn.core.formats.parts import parts
 from wellworn.core.formats.result import Entry, Result, StepRecord
 from wellworn.core.formats.template import Values
 from wellworn.core.formats.workflow import Check, Step, walk
-from wellworn.core.formats.workflow_file import WorkflowFile, parts
+from wellworn.core.formats.workflow_file import WorkflowFile
 from wellworn.library.runs import Run, Runs
 
 from .camera import Shot, shots_of

@@ -11,10 +11,10 @@ from functools import cached_property
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.formats import template
+from wellworn.core.formats.parts import templates
 from wellworn.core.formats.request import Outgoing
 from wellworn.core.formats.result import Entry
 from wellworn.core.formats.workflow import HERE, Check, Step, walk
-from wellworn.core.formats.workflow_file import templates
 
 from .actions import Hands
 from .baselines import Baselines

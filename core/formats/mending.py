@@ -9,11 +9,12 @@ from textwrap import dedent, indent
 
 from . import pinning
 from .errors import BadInput
+from .parts import parts
 from .result import Heal
 from .shorthand import RECHECK, Place
 from .target import parse_target
 from .workflow import TARGET_ACTIONS, Check, Login, Step, Workflow
-from .workflow_file import WorkflowFile, dumps, loads, parts
+from .workflow_file import WorkflowFile, dumps, loads
 
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from . import template
+from .parts import parts, templates
 from .request import origin
 from .target import Target, parse_target
 from .workflow import COUNTS, HERE, Backend, Check, Sends, Step, Workflow, walk
-from .workflow_file import parts, templates
 
 
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
