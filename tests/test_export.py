@@ -118,6 +118,20 @@ def test_an_edit_and_a_removal_reach_their_record(site, example, exported):
     assert site.contacts() == others
 
 
+def test_a_list_that_comes_late_is_not_read_as_empty(pages, exported, tmp_path, monkeypatch):
+    pages.store({"name": "Ann"})
+    pages["/"] = """<button onclick="store({}, '/remove')">Remove</button>"""
+    pages["/list"] = lambda _: '<ul id="stored"></ul>' + late * any(path == "/remove" for _, path, _ in pages.requests)
+    late = "<script>const soon = list; list = () => setTimeout(soon, 1500)</script>"
+    proof = {"load": "/list", "fetches": "GET /records", "none": 'listitem with "Ann"'}
+    steps = [{"click": 'button "Remove"', "irreversible": "removes", "sends": "POST /remove", "proof": [proof]}]
+    (tmp_path / "remove.yaml").write_text(json.dumps({"wellworn": 1, "name": "remove", "task": "Remove", "site": pages.url, "steps": steps}))  # fmt: skip
+    monkeypatch.setenv("PATIENCE_S", "0")
+    with pytest.raises(AssertionError, match="on a fresh load of /list"):
+        exported("remove.yaml")()
+    assert pages.records == [{"name": "Ann"}]
+
+
 def test_the_script_does_what_a_replay_does(pages, exported, replay, tmp_path):
     pages["/"] = "<table>" + "".join(f'<tr><td>{name}<td><a href="{to}" target="_blank">Order</a>' for name, to in (("Anna", "/"), ("Ann", "/form")))  # fmt: skip
     pages["/form"], pages["/invoice"] = FORM, (200, {"Content-Disposition": "attachment; filename=invoice.txt"}, "Paid")

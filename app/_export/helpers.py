@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from playwright.sync_api import Dialog, Locator, Page, sync_playwright
+from playwright.sync_api import Dialog, Locator, Page, Request, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 Wanted = str | re.Pattern[str]
@@ -32,14 +32,35 @@ def settle(page: Page) -> None:
 
 
 @contextmanager
-def fresh(page: Page, url: str) -> Iterator[Page]:
+def loading(page: Page) -> Iterator[None]:
+    """Waits until the requests that the block begins have ended, and the page has had time to draw them."""
+    pending: set[Request] = set()
+    listeners: dict[Any, Any] = {"request": lambda request: pending.add(request)}
+    listeners |= dict.fromkeys(("requestfinished", "requestfailed"), lambda request: pending.discard(request))
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    yield
+    quiet_rounds, deadline = 0, time.monotonic() + 5  # a page that holds a stream open is never quiet
+    while quiet_rounds < 10 and time.monotonic() < deadline:
+        page.wait_for_timeout(50)
+        quiet_rounds = 0 if pending else quiet_rounds + 1
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
+
+
+@contextmanager
+def fetching(page: Page, method: str, address: str) -> Iterator[None]:
+    """A list that has not come yet would pass for an empty one."""
+    with loading(page), sending(page, method, address):
+        yield
+
+
+def load(side: Page, url: str) -> None:
     """A new load in a tab of its own shows what the site has stored."""
-    with page.context.new_page() as side:
-        response = side.goto(url)
-        assert response and response.ok, f"{url} did not load"
-        settle(side)
-        assert urlsplit(side.url).path.rstrip("/") == urlsplit(url).path.rstrip("/"), f"{url} led to {side.url}"
-        yield side
+    response = side.goto(url)
+    assert response and response.ok, f"{url} did not load"
+    settle(side)
+    assert urlsplit(side.url).path.rstrip("/") == urlsplit(url).path.rstrip("/"), f"{url} led to {side.url}"
 
 
 @contextmanager
@@ -130,8 +151,9 @@ def on_every_page(elements: Locator, next_page: Locator | None = None) -> Iterat
             return
         body = elements.page.locator("body")
         shown = body.inner_text()
-        next_page.first.click()
-        eventually(lambda: body.inner_text() != shown, "a further page shows")  # noqa: B023
+        with loading(elements.page):
+            next_page.first.click()
+            eventually(lambda: body.inner_text() != shown, "a further page shows")  # noqa: B023
 
 
 def matches(elements: Locator, has: dict[str, Wanted] | None = None, next_page: Locator | None = None) -> list[bool]:

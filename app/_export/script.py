@@ -31,7 +31,8 @@ _IMPORTS = {
     "Any": "typing",
     **dict.fromkeys(("parse_qsl", "quote", "unquote", "urlsplit"), "urllib.parse"),
     **dict.fromkeys(
-        ("Dialog", "Locator", "Page", "PlaywrightTimeout", "expect", "sync_playwright"), "playwright.sync_api"
+        ("Dialog", "Locator", "Page", "PlaywrightTimeout", "Request", "expect", "sync_playwright"),
+        "playwright.sync_api",
     ),
 }
 _HELPERS = {
@@ -145,8 +146,7 @@ class _Writer:
             yield from self._live(check, page)
         lines = list(self._action(step, page))
         for sends in reversed(step.sends):
-            method, address = sends.request.split(" ", 1)
-            lines = [f"with sending({page}, {literal(method)}, {self.terms.address(address)}):", *_indented(lines)]
+            lines = [f"with sending({page}, {self._request(sends.request)}):", *_indented(lines)]
         if step.opens_tab:
             lines = [f"with {page}.expect_popup() as opened:", *_indented(lines), f"{page} = opened.value"]
         if step.dialogs:
@@ -252,13 +252,20 @@ class _Writer:
             yield f"return records(page, {terms.address(backend.get)}, {{{headers}}}, {fields})"
             return
         url = "page.url" if check.created else HERE if check.load == HERE else terms.address(check.load or "")
-        yield f"with fresh(page, {url}) as side:"
-        yield from _indented([*self._steps(check.steps, "side"), *self._live(check, "side", counts=False)])
+        way = [f"load(side, {url})", *self._steps(check.steps, "side")]
+        if check.fetches:
+            way = [f"with fetching(side, {self._request(check.fetches)}):", *_indented(way)]
+        yield "with page.context.new_page() as side:"
+        yield from _indented([*way, *self._live(check, "side", counts=False)])
         yield f"    return {self._matches(check, 'side') if check.count else True}"
 
     def _matches(self, check: Check, page: str) -> str:
         found = self.terms.locator(getattr(check, check.count or ""), page, in_parts=bool(check.one_more or check.more))
         return f"matches({found}{f', has={self._wanted(check.has)}' * bool(check.has)}{self._pager(check, page)})"
+
+    def _request(self, request: str) -> str:
+        method, address = request.split(" ", 1)
+        return f"{literal(method)}, {self.terms.address(address)}"
 
     def _pager(self, part: Step | Check, page: str) -> str:
         return f", next_page={self.terms.locator(part.next, page)}" if part.next else ""
