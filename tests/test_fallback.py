@@ -112,6 +112,17 @@ def test_a_write_with_other_values_stays_in_whatever_is_allowed(run, notes, page
     assert [step.click for step in repaired.workflow.steps if step.click] == ['button "Publish"']
 
 
+def test_a_repaired_write_keeps_its_rechecks(run, notes, pages, model):
+    pages["/"] = form("""<button onclick="store({title: $('#title').value})">Publish</button>""")
+    path = notes()
+    path.write_text(path.read_text().replace("    sends:", '    recheck: [textbox "Title"]\n    sends:'))
+    model.character = scripted(click("button Publish", writes=True))
+    result = run(path, {"title": "Buy milk"})
+    assert (result.status, pages.records) == ("succeeded", [{"title": "Buy milk"}])
+    write = workflow_file.load(result.candidate).workflow.writes[0]
+    assert (write.click, write.before) == ('button "Publish"', workflow_file.load(path).workflow.writes[0].before)
+
+
 def test_a_text_of_the_agents_own_in_a_write_needs_permission(run, notes, pages, model):
     sending = "store({title: $('#title').value, copy: $('#copy').value})"
     pages["/"] = form(f'<label>Copy to <input id="copy"></label> <button onclick="{sending}">Publish</button>')

@@ -9,15 +9,17 @@ from wellworn._attempt import Attempt
 from wellworn.agent.pilot import Pilot
 from wellworn.compiler import compile_trace
 from wellworn.core.browser.stop import Stop
-from wellworn.core.formats import workflow_file
+from wellworn.core.formats import template, workflow_file
 from wellworn.core.formats.errors import BadInput
 from wellworn.core.formats.files import write_text
 from wellworn.core.formats.mending import revised, with_heals
 from wellworn.core.formats.request import url_matches
 from wellworn.core.formats.result import Heal
-from wellworn.core.formats.trace import Claim, Event, Frame, Page, Signal, Trace, read_trace
+from wellworn.core.formats.snapshot import Snapshot
+from wellworn.core.formats.target import parse_target
+from wellworn.core.formats.trace import Action, Claim, Event, Frame, Page, Signal, Trace, read_trace
 from wellworn.core.formats.weakening import names_in
-from wellworn.core.formats.workflow import Login, Step, Workflow, walk
+from wellworn.core.formats.workflow import Check, Login, Step, Workflow, walk
 
 from .due_writes import DueWrites, unbound_checks
 
@@ -86,6 +88,8 @@ class Repair:
                 new.steps.append(part)
             elif compiled := self._compiled(recorded, part):
                 self._take_in(new, compiled, part)
+                if part.write:
+                    self._restore(compiled, part.write, _last_acted_on(recorded, part))
         used = {str(step.target) for step in walk([*new.steps, *(new.login.steps if new.login else [])])}
         new.fingerprints = {key: one for key, one in new.fingerprints.items() if key.split(" at /")[0] in used}
         return write_candidate(self.attempt, new)
@@ -121,23 +125,34 @@ class Repair:
             new.reads = [*new.reads, *(one for one in compiled.reads if one not in new.reads)]
         for write in compiled.writes:
             write.proof = "final"
-        if stretch.write:
-            self._restore(compiled, stretch.write)
         new.background = [*new.background, *(one for one in compiled.background if one not in new.background)]
         new.interruptions = [*new.interruptions, *(s for s in compiled.interruptions if s not in new.interruptions)]
         new.fingerprints = new.fingerprints | compiled.fingerprints
 
-    def _restore(self, compiled: Workflow, old: Step) -> None:
-        """The write keeps its proof, and its request unless the site has changed that."""
+    def _restore(self, compiled: Workflow, old: Step, page: Snapshot | None) -> None:
+        """The write keeps its proof, the checks that still held, and its request unless the site has changed that."""
         made = compiled.steps[-1]
         made.irreversible, made.proof = old.irreversible, old.proof
-        made.before = [*made.before, *(check for check in unbound_checks(old) if check not in made.before)]
+        kept = [check for check in old.before if check in unbound_checks(old) or self._held(check, page)]
+        made.before = [*(check for check in kept if check not in made.before), *made.before]
         if not any(old is write for write in self.writes.rerouted):
             made.sends = old.sends
+
+    def _held(self, check: Check, page: Snapshot | None) -> bool:
+        values = self.attempt.session.values
+        if page is None or not check.value or (node := page.find_one(parse_target(check.value), values)) is None:
+            return False
+        return template.matches(check.equals or "", values, page.value(node))
 
     @property
     def _old_steps(self) -> list[Step]:
         return self.attempt.job.workflow.steps
+
+
+def _last_acted_on(recorded: Trace, stretch: _Stretch) -> Snapshot | None:
+    pages = {event.id: event for event in recorded.events if isinstance(event, Page)}
+    seen = [event.page for event in recorded.events if isinstance(event, Action) and event.time <= stretch.end]
+    return Snapshot(pages[seen[-1]].xml) if seen and seen[-1] in pages else None
 
 
 def _takes(step: Step) -> bool:
