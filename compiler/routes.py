@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from wellworn.core.formats import template
 from wellworn.core.formats.snapshot import Node
+from wellworn.core.formats.weakening import names_in
 from wellworn.core.formats.workflow import HERE, Step
 
 from .addresses import Addresses
@@ -57,6 +58,8 @@ class Router:
         is_secret = set(template.names(str(move.step.with_))) & self.addresses.flow.secrets
         if move.writes or move.reads_as or move.verb == "mark" or is_secret or _signs_in(move):
             return False
+        if self._is_for_a_later_write(move):
+            return False
         if move.order > self.write.order or (searches and move.verb in ("fill", "press")):
             return True
         if holder is None or move.view is None or move.view.twin(holder) is not None or move.sets_a_value:
@@ -65,6 +68,13 @@ class Router:
         outcome = self.line.outcome(move)
         is_tab = move.node is not None and move.node.get("role") == "tab"
         return is_tab or (outcome is not None and outcome.twin(holder) is not None and not _opens_a_form(move, outcome))
+
+    def _is_for_a_later_write(self, move: Move) -> bool:
+        """It enters a value that this write does not know of, and a later one sends."""
+        if move.order < self.write.order or not move.sets_a_value:
+            return False
+        entered = names_in(move.step.with_) - names_in([m.step for m in self.line.moves if m.order <= self.write.order])
+        return bool(entered & names_in([m.step.sends for m in self.line.moves if m.order > move.order]))
 
     def _fetches(self, view: View, node: Node) -> str | None:
         """The request that brings the list, where the page was seen without its records before that was answered."""

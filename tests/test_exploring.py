@@ -127,6 +127,30 @@ def test_a_save_that_stores_nothing_fails_the_verdict(explore, model, site):
     assert explore(site, allow_writes=True).verdict["stored"] is False
 
 
+@pytest.mark.parametrize("keeps_first", [True, False])
+def test_each_of_two_writes_must_show_on_a_fresh_page(explore, model, pages, keeps_first):
+    def save(fields):
+        if keeps_first or fields["name"] != "Fern":
+            pages.store(fields)
+        return 200, {}, ""
+
+    pages["/save"] = save
+    pages["/"] = """<ul id="stored"></ul><label>Plant <input id="plant"></label><button>Add plant</button>
+    <label>Pot <input id="pot"></label><button>Add pot</button><script>
+    for (const field of document.querySelectorAll("input")) field.parentNode.nextSibling.onclick = async () => {
+      await fetch("/save", {method: "POST", body: JSON.stringify({name: field.value})});
+      $("#stored").append(Object.assign(document.createElement("li"), {textContent: field.value}));
+    }</script>"""
+    plant = fill("textbox Plant", "Fern"), click("button Add plant")
+    pot = fill("textbox Pot", "Clay"), click("button Add pot")
+    model.character = scripted(*plant, *pot, finish(plant="Fern", pot="Clay"))
+    session = explore(pages, "Add the plant Fern and the pot Clay", allow_writes=True)
+    first, _ = steps_of(session)[0].workflow.writes
+    assert [(check.load, check.steps) for check in first.proof] == [("/", [])]
+    assert pages.records == [{"name": "Fern"}] * keeps_first + [{"name": "Clay"}]
+    assert session.verdict["stored"] is (True if keeps_first else None)
+
+
 def test_a_field_that_emptied_itself_fails_the_verdict(explore, model, site):
     site.switch(fault="clear")
     verdict = explore(site, allow_writes=True).verdict

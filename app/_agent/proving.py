@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.agent.fence import Sent
 from wellworn.agent.pilot import Pilot
 from wellworn.core.browser.stop import Stop
 from wellworn.core.formats import template
@@ -13,7 +14,7 @@ from wellworn.core.formats.result import Entry
 from wellworn.core.formats.snapshot import Snapshot
 from wellworn.core.formats.target import parse_target
 from wellworn.core.formats.trace import Finding, Page, Request, Trace
-from wellworn.core.formats.workflow import HERE, Check, Workflow
+from wellworn.core.formats.workflow import HERE, Check, Step, Workflow
 
 
 @dataclass
@@ -41,17 +42,30 @@ class Witness:
             return None, f"{sent[-1].request} was sent, and no step of the workflow stands for it."
         if not writes or not all(step.proof or self.workflow.proof_of(step) for step in writes):
             return None
+        self.pilot.session.revise(self.workflow)
+        self.pilot.session.values |= {name: one.example or "" for name, one in self.workflow.parameters.items()}
         try:
-            return await self._read(self.workflow.proof_of(writes[-1]))
+            last = await self._read(self.workflow.proof_of(writes[-1]), sent[-1] if sent else None)
+            return (await self._doubt_about(writes[:-1]) or last) if last and last[0] else last
         except (BadInput, Stop, PlaywrightError) as error:
             return None, f"The proof could not be read: {str(error).splitlines()[0]}"
 
-    async def _read(self, checks: list[Check]) -> tuple[bool | None, str] | None:
-        session, sent = self.pilot.session, self.pilot.fence.sent
-        session.revise(self.workflow)
-        session.values |= {name: one.example or "" for name, one in self.workflow.parameters.items()}
-        entry = Entry(number=0, what="", step=0, page=sent[-1].page if sent else self.pilot.outline.url)
-        before, after = self._pages()
+    async def _doubt_about(self, earlier: list[Step]) -> tuple[None, str] | None:
+        """Never a finding against them, since a later write may have changed their records."""
+        fence = self.pilot.fence
+        requests = reversed(fence.sent[:-1])
+        for write in reversed(earlier):
+            own = (one for one in requests if fence.guard.fits(one.request, write.sends[0], fields=False))
+            sent = next(own, None) if write.sends else None
+            ruling = await self._read(self.workflow.proof_of(write), sent)
+            if ruling and not ruling[0]:
+                return None, f"The earlier write `{write}` is not shown to be stored. {ruling[1]}"
+        return None
+
+    async def _read(self, checks: list[Check], sent: Sent | None) -> tuple[bool | None, str] | None:
+        session = self.pilot.session
+        entry = Entry(number=0, what="", step=0, page=sent.page if sent else self.pilot.outline.url)
+        before, after = self._pages(sent)
         landings = (session.prover.created_by(checks, [], page.url) for page in after)
         entry.created = next(filter(None, landings), None)
         counts = [
@@ -72,11 +86,14 @@ class Witness:
             return None, f"A fresh {place} shows the record. It was not seen before the write, so it may be an old one."
         return (True, f"A fresh load of {entry.page if place == HERE else place} shows the result.") if checks else None
 
-    def _pages(self) -> tuple[list[Page], list[Page]]:
-        """Those before the last write, and those after it."""
-        events, sent = self.trace.events, self.pilot.fence.sent
-        asked = (sent[-1].request.method, self.pilot.fence.masker.text(sent[-1].request.url)) if sent else None
-        at = max((n for n, e in enumerate(events) if isinstance(e, Request) and (e.method, e.url) == asked), default=0)
+    def _pages(self, sent: Sent | None) -> tuple[list[Page], list[Page]]:
+        """Those before the write, and those after it."""
+        events, fence, at = self.trace.events, self.pilot.fence, 0
+        if sent:
+            asked = sent.request.method, fence.masker.text(sent.request.url)
+            places = [n for n, e in enumerate(events) if isinstance(e, Request) and (e.method, e.url) == asked]
+            alike = [one for one in fence.sent if (one.request.method, fence.masker.text(one.request.url)) == asked]
+            at = next((n for n, one in zip(reversed(places), reversed(alike), strict=False) if one is sent), 0)
         before, after = (
             [e for e in part if isinstance(e, Page) and not e.frame] for part in (events[:at], events[at:])
         )
