@@ -15,7 +15,7 @@ demo: browser
 	.venv/bin/wellworn demo
 
 test: browser
-	@.ci/get-postgres
+	@.ci/get-test-programs
 	.venv/bin/python -m pytest -n 2
 
 bench: browser

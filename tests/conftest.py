@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 
+import forked
 import pytest
 from pagesite import PageSite
 from playwright.async_api import async_playwright
@@ -29,6 +31,11 @@ from wellworn.fixtures.stand_in import StandIn
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 
+# Most tests need no window, and Chromium's headless shell spares them the cost of one for each context.
+FULL_BROWSER = installed_browser()
+if shell := shutil.which("chromium-headless-shell"):
+    os.environ.setdefault("WELLWORN_BROWSER", shell)
+
 # A shell starts a background job with Ctrl-C ignored, and the processes that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -36,6 +43,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     return {**browser_type_launch_args, "executable_path": installed_browser()}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _driver_is_compiled_once(tmp_path_factory):
+    os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("node"))
 
 
 @pytest.fixture(autouse=True)
@@ -72,6 +84,14 @@ def plain_browser(wait_for, driver):
 @pytest.fixture(scope="session")
 def guarded_browser(wait_for, driver):
     return wait_for(GuardedBrowser.around(wait_for(launch(driver))))
+
+
+@pytest.fixture(scope="module")
+def full_browser(wait_for, driver):
+    """Chromium with its windows, as most users have it."""
+    browser = wait_for(launch(driver, executable_path=FULL_BROWSER))
+    yield wait_for(GuardedBrowser.around(browser))
+    wait_for(browser.close())
 
 
 @pytest.fixture
@@ -171,24 +191,18 @@ def replay(wait_for, engine, tmp_path):
 
 @pytest.fixture
 def cli(tmp_path, home):
-    """Runs the command in the test's folder. `cli.start` returns the process without waiting."""
-    options = {
-        "cwd": tmp_path,
-        "stdin": subprocess.DEVNULL,
-        "stdout": subprocess.PIPE,
-        "stderr": subprocess.PIPE,
-        "text": True,
-    }
+    """Runs the command in the test's folder. `cli.start` starts the installed program, and does not wait."""
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     started = []
 
     def cli(*arguments):
-        done = subprocess.run([COMMAND, *map(str, arguments)], timeout=300, **options)
+        done = forked.run([*map(str, arguments)], tmp_path, timeout=300)
         print(done.stdout, done.stderr)
         assert "Traceback" not in done.stderr
         return done
 
     def start(*arguments):
-        started.append(subprocess.Popen([COMMAND, *map(str, arguments)], **options))
+        started.append(subprocess.Popen([COMMAND, *map(str, arguments)], cwd=tmp_path, text=True, **pipes))
         return started[-1]
 
     cli.start = start

@@ -1,6 +1,10 @@
 import re
 
-from wellworn.core.browser.launch import installed_browser
+import pytest
+from conftest import FULL_BROWSER
+
+from wellworn.core.browser.launch import launch
+from wellworn.core.formats.errors import BadInput
 
 
 async def switched_off(browser):
@@ -9,9 +13,15 @@ async def switched_off(browser):
     return set(re.findall(r"--disable-features=(\S+)", command)[-1].split(","))
 
 
-def test_what_playwright_turns_off_stays_off(wait_for, driver, plain_browser):
-    theirs = wait_for(driver.chromium.launch(executable_path=installed_browser()))
+def test_what_playwright_turns_off_stays_off(wait_for, driver, full_browser):
+    theirs = wait_for(driver.chromium.launch(executable_path=FULL_BROWSER))
     expected = wait_for(switched_off(theirs))
     wait_for(theirs.close())
     assert "PaintHolding" in expected
-    assert wait_for(switched_off(plain_browser)) > expected
+    assert wait_for(switched_off(full_browser.browser)) > expected
+
+
+def test_the_headless_shell_is_refused_where_a_window_is_needed(wait_for, driver, tmp_path):
+    (shell := tmp_path / "chrome-headless-shell").touch()
+    with pytest.raises(BadInput, match="cannot open a window"):
+        wait_for(launch(driver, headed=True, executable_path=str(shell)))

@@ -9,8 +9,8 @@ import subprocess
 
 import pytest
 from barview import bar_says, middle_of
+from conftest import FULL_BROWSER
 
-from wellworn.core.browser.launch import installed_browser
 from wellworn.core.formats import workflow_file
 
 ORIGIN = (
@@ -39,7 +39,7 @@ def display(monkeypatch):
 def peephole(monkeypatch, tmp_path, driver):
     """Makes the command's own browser listen on a port, through which the test finds out where things are."""
     port, wrapper = free_port(), tmp_path / "browser"
-    program = shlex.quote(installed_browser() or driver.chromium.executable_path)
+    program = shlex.quote(FULL_BROWSER or driver.chromium.executable_path)
     flags = f"--remote-debugging-port={port} --window-position=0,0 --window-size=1180,780"
     wrapper.write_text(f'#!/bin/sh\nexec {program} {flags} "$@"\n')
     wrapper.chmod(0o700)
@@ -128,7 +128,7 @@ def test_record_in_a_window_with_the_bar_and_replay(
 
 def test_an_attached_recording_has_no_bar_and_ends_well_with_nothing_to_compile(pages, cli, wait_for, driver, tmp_path):
     pages["/"], port = "<h1>Empty</h1>", free_port()
-    options = {"executable_path": installed_browser(), "args": [f"--remote-debugging-port={port}"]}
+    options = {"executable_path": FULL_BROWSER, "args": [f"--remote-debugging-port={port}"]}
     context = wait_for(driver.chromium.launch_persistent_context(tmp_path / "profile", **options))
     try:
         process = cli.start("record", pages.url, "--cdp", f"http://127.0.0.1:{port}", "--out", "empty.trace")

@@ -18,6 +18,13 @@ steps:
 """
 UNGUARDED = ADD.partition("    sends")[0]
 FINAL = f"final: [{LISTED}]\n"
+
+
+@pytest.fixture
+def guarded_browser(full_browser):
+    return full_browser
+
+
 EACH = """
 steps:
   - open: /

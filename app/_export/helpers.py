@@ -254,6 +254,7 @@ def totp(seed: str) -> str:
 
 @contextmanager
 def new_page() -> Iterator[Page]:
-    program = os.environ.get("WELLWORN_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
+    names = os.environ.get("WELLWORN_BROWSER", "chromium"), "google-chrome"
+    program = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser.new_context().new_page()
