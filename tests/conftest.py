@@ -30,23 +30,22 @@ from wellworn.fixtures.stand_in import StandIn
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
-
-# Most tests need no window, and Chromium's headless shell spares them the cost of one for each context.
 FULL_BROWSER = installed_browser()
-if shell := shutil.which("chromium-headless-shell"):
-    os.environ.setdefault("WELLWORN_BROWSER", shell)
 
 # A shell starts a background job with Ctrl-C ignored, and the processes that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
-def browser_type_launch_args(browser_type_launch_args):
+def browser_type_launch_args(browser_type_launch_args, _quick_starts):
     return {**browser_type_launch_args, "executable_path": installed_browser()}
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _driver_is_compiled_once(tmp_path_factory):
+def _quick_starts(tmp_path_factory):
+    """Full Chromium builds a window for each context, also headless. Playwright's driver compiles itself each time."""
+    if shell := shutil.which("chromium-headless-shell"):
+        os.environ.setdefault("WELLWORN_BROWSER", shell)
     os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("node"))
 
 

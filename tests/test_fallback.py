@@ -267,9 +267,10 @@ def test_yes_covers_no_write_that_the_workflow_does_not_know(cli, notes, pages, 
 def test_a_replay_that_holds_does_not_import_the_sdk(cli, notes, pages, model, monkeypatch):
     pages["/"] = form("""<button onclick="store({title: $('#title').value})">Save</button>""")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    done = cli("run", notes(), "--param", "title=Buy milk")
-    assert (done.returncode, len(pages.records), model.requests) == (0, 1, [])
-    assert "playwright" in done.stderr and "anthropic" not in done.stderr
+    process = cli.start("run", notes(), "--param", "title=Buy milk")
+    _, imports = process.communicate(timeout=120)
+    assert (process.returncode, len(pages.records), model.requests) == (0, 1, [])
+    assert "playwright" in imports and "anthropic" not in imports
 
 
 def test_the_demo_tells_the_whole_story_and_asks_no_model_but_its_own(cli, model):

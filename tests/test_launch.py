@@ -21,7 +21,8 @@ def test_what_playwright_turns_off_stays_off(wait_for, driver, full_browser):
     assert wait_for(switched_off(full_browser.browser)) > expected
 
 
-def test_the_headless_shell_is_refused_where_a_window_is_needed(wait_for, driver, tmp_path):
+def test_the_headless_shell_is_refused_where_a_window_is_needed(wait_for, driver, tmp_path, monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":0")
     (shell := tmp_path / "chrome-headless-shell").touch()
     with pytest.raises(BadInput, match="cannot open a window"):
         wait_for(launch(driver, headed=True, executable_path=str(shell)))

@@ -57,10 +57,10 @@ async def launch(playwright: Playwright, *, headed: bool = False, **options: Any
             "No browser was found. Install Chrome or Chromium (apt install chromium), run "
             "`python -m playwright install chromium`, or set WELLWORN_BROWSER to its path."
         )
-    if headed and "headless" in Path(program).name:
-        raise BadInput(f"{program} cannot open a window. Unset WELLWORN_BROWSER, or point it at Chrome or Chromium.")
     if headed and sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise BadInput("There is no display to open a window on. Use a desktop, xvfb-run, or `record --cdp`.")
+    if headed and "headless" in Path(program).name:
+        raise BadInput(f"{program} cannot open a window. Unset WELLWORN_BROWSER, or point it at Chrome or Chromium.")
     is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium has no sandbox for root
     sandbox = not is_root and not os.environ.get("WELLWORN_NO_SANDBOX")
     ours: dict[str, Any] = {
