@@ -157,8 +157,8 @@ class Library(Versions):
         return [v for v in versions if with_all or (v.state != "retired" and v.number >= in_use.get(v.name, 0))]
 
     def summary(self, version: Version) -> dict[str, Any]:
-        """For people and scripts. `runs` counts by outcome, without the gate's."""
-        tally = "SELECT outcome, count(*) FROM evidence WHERE version = ? AND NOT is_gate GROUP BY outcome"
+        """For people and scripts. `runs` leaves out the gate's."""
+        tally = "SELECT count(*) FROM evidence WHERE version = ? AND NOT is_gate"
         return {
             "name": version.name,
             "version": version.number,
@@ -168,7 +168,7 @@ class Library(Versions):
             "task": version.task,
             "wordings": list(self.learnt_wordings(version)),
             "writes": version.writes,
-            "runs": dict(self.db.execute(tally, [version.id]).fetchall()),
+            "runs": self.db.execute(tally, [version.id]).fetchone()[0],
             "path": str(self.path(version)),
         }
 

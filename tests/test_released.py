@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -30,6 +31,15 @@ def test_its_workflow_and_its_trace_send_a_mail(release, site, replay, tmp_path)
     for text in (compiled.text, (release / "send-mail.yaml").read_text()):
         assert replay(workflow_file.loads(text.replace(RECORDED_ON, site.url), "mail.yaml"), MAIL).status == "succeeded"
     assert [mail["subject"] for mail in site.sent()] == ["Q3", "Q3"]
+
+
+@each_release
+def test_each_part_of_its_grammar_opens(release):
+    def words(text):
+        return set(re.findall(r"\w+", re.sub(r"#.*", "", text)))
+
+    file = workflow_file.load(release / "everything.yaml")
+    assert words((release / "everything.yaml").read_text()) - words(workflow_file.dumps(file.workflow)) == set()
 
 
 @each_release

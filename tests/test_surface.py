@@ -1,6 +1,13 @@
 """What programs rely on. A release may add lines to tests/expected/surface.txt, and never take one away."""
 
+import dataclasses
 import inspect
+import json
+import re
+import sqlite3
+import tomllib
+from contextlib import closing
+from pathlib import Path
 from typing import get_args
 
 import click
@@ -9,12 +16,26 @@ from pydantic import BaseModel
 
 import wellworn
 from wellworn._api.options import Options
+from wellworn._batch.results import TOLD
 from wellworn._mcp.classroom import Classroom
 from wellworn._mcp.terms import Terms
 from wellworn.cli import COMMANDS, main
 from wellworn.core.formats import result
 from wellworn.core.formats.schema import workflow_schema
 from wellworn.library.life import open_library
+from wellworn.library.notes import Note
+
+ROOT = Path(__file__).parent.parent
+SOURCES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"].values()
+RELEASE = ROOT / "tests" / "released" / "1"
+LISTINGS = [
+    ["list"],
+    ["history", "send-mail"],
+    ["runs"],
+    ["stats"],
+    ["judge", RELEASE / "send-mail.trace"],
+    ["tidy"],
+]
 
 
 def commands():
@@ -28,6 +49,23 @@ def commands():
 def fields(label, schema):
     for name, part in {schema["title"].split()[-1]: schema, **schema.get("$defs", {})}.items():
         yield from (f"{label} {name}.{key}" for key in part.get("properties", {}))
+
+
+def listings():
+    for name, *arguments in LISTINGS:
+        told = json.loads(command(name, *arguments, "--json").stdout)
+        parts = {f"{name}.{key}": part for key, part in told.items()} if isinstance(told, dict) else {name: told}
+        for label, rows in parts.items():
+            yield from (
+                f"json {label}",
+                *(f"json {label}.{key}" for row in rows if isinstance(row, dict) for key in row),
+            )
+    yield from (f"json notes.{field.name}" for field in dataclasses.fields(Note))
+
+
+def variables():
+    for path in (path for folder in SOURCES for path in (ROOT / folder).rglob("*.py")):
+        yield from (f"variable {name}" for name in re.findall(r"WELLWORN_(?:SECRET_|[A-Z_]+)", path.read_text()))
 
 
 def python_names():
@@ -45,6 +83,9 @@ def python_names():
 
 
 def test_the_surface(home):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "wellworn.db")) as db:
+        db.executescript((RELEASE / "wellworn.sql").read_text())
     library = open_library()
     lines = [
         *commands(),
@@ -54,6 +95,9 @@ def test_the_surface(home):
         *fields("yaml", workflow_schema()),
         *fields("json", wellworn.Result.model_json_schema()),
         *fields("json", wellworn.Validation.model_json_schema()),
+        *listings(),
+        *(f"column {name}" for name in TOLD),
+        *variables(),
         *python_names(),
     ]
     for tool in Classroom(Terms(), home, library).tools():

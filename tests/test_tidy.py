@@ -69,6 +69,7 @@ def test_a_heal_is_folded_in_and_undone(site, example, replay, cli):
     assert "in 1 of the 3 runs needed" in cli("tidy", "--apply", "--reset", "true").stdout
     runs += [replay(path, BO).run for _ in range(2)]
     (proposal,) = told("tidy")["proposals"]
+    assert proposal.keys() >= {"id", "kind", "workflow", "summary", "applied", "outcome"}
     assert (sorted(proposal["runs_for"]), proposal["runs_against"]) == (sorted(runs), [])
     assert '-  - click: button "Send"\n' in proposal["diff"]
     assert "open:" not in proposal["diff"]
@@ -81,8 +82,9 @@ def test_a_heal_is_folded_in_and_undone(site, example, replay, cli):
     result = told("run", "send-mail", *flags)
     assert (result["status"], result["healed"]) == ("succeeded", [])
 
-    assert "Undone" in cli("tidy", "--undo").stdout
-    assert [(row["version"], row["state"]) for row in told("list")] == [(1, "validated"), (2, "candidate")]
+    assert "Undone" in told("tidy", "--undo")["undone"][0]
+    listed = [(row["version"], row["state"], row["runs"]) for row in told("list")]
+    assert listed == [(1, "validated", 3), (2, "candidate", 1)]
     assert told("tidy", "--reset", "true")["proposals"] == []
     assert cli("tidy", "--undo").returncode == 2
     (stats,) = told("stats")

@@ -18,7 +18,7 @@ from .rows import read_table
 from .table import Table, fold
 
 NOT_RUN = "not run"
-_TOLD = ("status", "cause", "reason", "proof", "run")
+TOLD = ("status", "cause", "reason", "proof", "run")
 
 
 def check_results_path(path: Path, inputs: Iterable[Path]) -> None:
@@ -41,7 +41,7 @@ class ResultsFile:
         self._is_json = self.path.suffix.lower() in (".jsonl", ".ndjson")
         self._delimiter = "\t" if self.path.suffix.lower() == ".tsv" else ";" if self.table.delimiter == ";" else ","
         self._header = list(self.table.header)
-        for name in ("row", *_TOLD, *self.outputs):
+        for name in ("row", *TOLD, *self.outputs):
             while fold(name) in map(fold, self._header):
                 name = f"result_{name}"
             self._header.append(name)
@@ -58,7 +58,7 @@ class ResultsFile:
                 ) from None
 
     def _earlier_runs(self) -> list[str]:
-        status, *_, run = self._header[len(self.table.header) + 1 :][: len(_TOLD)]
+        status, *_, run = self._header[len(self.table.header) + 1 :][: len(TOLD)]
         try:
             earlier = read_table(self.path, [status, run])
         except BadInput:  # there is none, or it holds something else
@@ -85,9 +85,9 @@ class ResultsFile:
     def _cells(self, item: Item) -> list[object]:
         row, width = self._rows[id(item)], len(self.table.header)
         given = [self.masker.text(cell.text) for cell in row.cells[:width]] + [""] * (width - len(row.cells))
-        told = item.result.model_dump(include={*_TOLD}) if item.result else {"status": NOT_RUN}
+        told = item.result.model_dump(include={*TOLD}) if item.result else {"status": NOT_RUN}
         read = [item.result.outputs.get(name, "") if item.result else "" for name in self.outputs]
-        return [*given, row.number, *(told.get(name) or "" for name in _TOLD), *read]
+        return [*given, row.number, *(told.get(name) or "" for name in TOLD), *read]
 
     def _line(self, cells: list[object]) -> str:
         line = io.StringIO()
