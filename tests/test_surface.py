@@ -51,9 +51,9 @@ def fields(label, schema):
         yield from (f"{label} {name}.{key}" for key in part.get("properties", {}))
 
 
-def listings():
+def listings(cli):
     for name, *arguments in LISTINGS:
-        told = json.loads(command(name, *arguments, "--json").stdout)
+        told = json.loads(cli(name, *arguments, "--json").stdout)
         parts = {f"{name}.{key}": part for key, part in told.items()} if isinstance(told, dict) else {name: told}
         for label, rows in parts.items():
             yield from (
@@ -82,7 +82,7 @@ def python_names():
     yield from (f"python option {name}" for name in Options.__annotations__)
 
 
-def test_the_surface(home):
+def test_the_surface(home, cli):
     home.mkdir()
     with closing(sqlite3.connect(home / "wellworn.db")) as db:
         db.executescript((RELEASE / "wellworn.sql").read_text())
@@ -95,7 +95,7 @@ def test_the_surface(home):
         *fields("yaml", workflow_schema()),
         *fields("json", wellworn.Result.model_json_schema()),
         *fields("json", wellworn.Validation.model_json_schema()),
-        *listings(),
+        *listings(cli),
         *(f"column {name}" for name in TOLD),
         *variables(),
         *python_names(),
