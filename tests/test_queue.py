@@ -1,5 +1,6 @@
 """The ledger and the queue on a real PostgreSQL."""
 
+import time
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,9 @@ from wellworn._engine import Engine
 from wellworn._job import prepare
 from wellworn._queue.ledger import SharedRuns
 from wellworn.core.formats import workflow_file
+from wellworn.core.formats.result import Entry
 from wellworn.library.home import open_home
+from wellworn.library.runs import Run, digest, now
 
 # The tests of the SQLite ledger, with the `engine` below.
 for name in (
@@ -86,10 +89,26 @@ def test_a_run_that_lost_its_locks_does_not_write(site, mail, engine, wait_for, 
     assert (wait_for(engine.run(job)).status, len(site.sent())) == ("succeeded", 1)
 
 
-def test_a_write_that_has_left_gets_its_verdict_across_a_lost_connection(site, mail, replay, url):
+def test_a_write_that_has_left_gets_its_verdict_across_a_lost_connection(site, mail, replay, url, engine):
     site.on_write = lambda now: now == "stored" and drop_connections(url)
     result = replay(mail, MAIL, key="k")
     assert (result.status, replay(mail, MAIL, key="k"), len(site.sent())) == ("succeeded", result, 1)
+    assert [entry.state for entry in engine.runs.entries(result.run)] == ["proved"]
+
+
+def test_a_refused_write_is_not_entered_again_without_the_locks(url, home, wait_for):
+    """Another worker may have found it refused, and done its key again."""
+
+    async def retry():
+        with closing(SharedRuns(url, open_home())) as runs:
+            async with runs.lock("k"):
+                runs.begin(Run("r", "k", "", "mail", "", digest("text"), "", {}, now(), None), "text")
+                runs.record("r", entry := Entry(number=1, what="", step=0, state="refused"))
+                drop_connections(url)
+                with pytest.raises(OSError, match="this run's locks"):
+                    runs.record("r", entry.model_copy(update={"state": "sent"}))
+
+    wait_for(retry())
 
 
 def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, url):
@@ -97,6 +116,27 @@ def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, ur
         assert batches.on_the_queue(trial, postgres, url, workers=2)[1] == [], trial.log()
     dump = postgres.dump(url)
     assert ("Order 00011" in dump, trial.site.password in dump) == (True, False)
+
+
+def test_a_job_whose_end_the_server_missed_does_not_stay_with_its_worker(url, home):
+    SharedRuns(url, open_home()).close()  # which makes the tables
+    with psycopg.connect(url, autocommit=True) as server, batches.new_trial(1) as trial:
+        server.execute("""
+            CREATE SEQUENCE wellworn.ends;
+            CREATE FUNCTION miss_the_first() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                IF nextval('wellworn.ends') = 1 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF;
+                RETURN OLD;
+            END $$;
+            CREATE TRIGGER miss BEFORE DELETE ON wellworn.procrastinate_jobs FOR EACH ROW EXECUTE FUNCTION miss_the_first();
+        """)
+        trial.start("worker", "--queue", url)
+        assert trial.batch("--queue", url).wait(200) == 0
+        deadline = time.monotonic() + 60
+        while server.execute("SELECT id FROM wellworn.procrastinate_jobs").fetchall():
+            assert time.monotonic() < deadline, trial.log()
+            time.sleep(0.1)
+        assert server.execute("SELECT last_value FROM wellworn.ends").fetchone() == (2,)
+        assert (len(trial.site.sent()), trial.log().count(" ended "), "Traceback" in trial.log()) == (1, 1, False)
 
 
 def test_what_a_worker_lacks_stops_the_batch_and_no_secret_is_queued(url):

@@ -34,8 +34,8 @@ class SharedRuns(Runs):
             super().begin(run, workflow_text)
 
     def record(self, run_id: str, entry: Entry) -> None:
-        """What became of a write that has left is recorded with or without the locks."""
-        if self._read("SELECT FROM writes WHERE run = ? AND number = ?", [run_id, entry.number]):
+        """What became of a write that has left is recorded with or without the locks. A retry is a new write."""
+        if self._read("SELECT FROM writes WHERE run = ? AND number = ? AND state != 'refused'", [run_id, entry.number]):
             return super().record(run_id, entry)
         with self._fenced():
             return super().record(run_id, entry)

@@ -44,7 +44,7 @@ class Server:
 
         def ask(connection: Connection) -> list[Any]:
             cursor = connection.execute(query.replace("?", "%s"), arguments)
-            return cursor.fetchall() if cursor.description else []
+            return [] if cursor.description is None else cursor.fetchall()
 
         return self.use(ask, is_patient=is_patient)
 

@@ -3,12 +3,15 @@
 import asyncio
 import logging
 import socket
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from procrastinate import App, PsycopgConnector, RetryStrategy
 from procrastinate.exceptions import ConnectorException
+from procrastinate.manager import JobManager
 from psycopg import OperationalError
 from pydantic import ValidationError
 
@@ -32,6 +35,24 @@ async def serve(url: str, sites: list[str], must_stop: asyncio.Event, *, headed:
         await _Worker(engine, runs, sites, downloads, must_stop).serve()
 
 
+class _Jobs(JobManager):
+    """Procrastinate does not try again to store how a job ended, and the job would stay with its worker for ever."""
+
+    has_lost_one = False
+
+    async def finish_job(self, *arguments: Any, **options: Any) -> None:
+        await self._stored(super().finish_job(*arguments, **options))
+
+    async def retry_job(self, *arguments: Any, **options: Any) -> None:
+        await self._stored(super().retry_job(*arguments, **options))
+
+    async def _stored(self, storing: Awaitable[None]) -> None:
+        try:
+            await storing
+        except ConnectorException:  # the server is away, or another worker was quicker
+            self.has_lost_one = True
+
+
 @dataclass
 class _Worker:
     engine: Engine
@@ -52,7 +73,8 @@ class _Worker:
             await self._pause(PAUSE_S)
 
     async def _until_stopped(self, app: App) -> None:
-        """Procrastinate's worker also ends when it loses its connection."""
+        """Procrastinate's worker also ends when it loses its connection. One that has ended gives up its jobs."""
+        app.job_manager = jobs = _Jobs(app.connector)
         working = asyncio.create_task(
             app.run_worker_async(
                 queues=[queue_of(site) for site in self.sites] or None,  # type: ignore[arg-type]  # None is its default
@@ -62,10 +84,10 @@ class _Worker:
                 update_heartbeat_interval=HEARTBEAT_S,
             )
         )
-        while not (working.done() or self.must_stop.is_set()):
-            with suppress(ConnectorException):  # another worker was quicker, or the server is away
-                for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_AFTER_S):
-                    await app.job_manager.retry_job(job)
+        while not (working.done() or jobs.has_lost_one or self.must_stop.is_set()):
+            with suppress(ConnectorException):
+                for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_AFTER_S):
+                    await jobs.retry_job(job)
             await self._pause(PAUSE_S)
         working.cancel()  # on which it waits for its job
         with suppress(asyncio.CancelledError):
