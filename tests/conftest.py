@@ -179,7 +179,7 @@ def replay(wait_for, engine, tmp_path):
 
     def replay(file, params=None, *, key=None, retries=0, secrets=None, **settings):
         file = workflow_file.load(file) if isinstance(file, Path) else file
-        settings = Settings(**{"patience": 2, "downloads": tmp_path / "downloads", **settings})
+        settings = Settings(**{"patience": 1, "downloads": tmp_path / "downloads", **settings})
         job = prepare(file, params or {}, secrets=secrets, settings=settings, key=key)
         result = wait_for(engine.run(replace(job, retries=retries)))
         print(result.status, result.seconds, result.reason)

@@ -61,7 +61,7 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
 
     def pass_gate(design):
         reset = shlex.join([sys.executable, "-c", RESET, site.url, design])
-        assert cli("validate", name, "--reset", reset, "--timeout", "2").returncode == 0
+        assert cli("validate", name, "--reset", reset, "--timeout", "1").returncode == 0
 
     explored = result("do", MAIL, "--url", site.url, "--secret", "password", "--allow-writes")
     assert (explored["status"], explored["model_calls"], mails(site)) == ("succeeded", model.calls, [ANA])
@@ -75,10 +75,10 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
     assert (replayed["status"], model.calls, mails(site)) == ("succeeded", explored["model_calls"], [BO])
 
     site.switch(design="review")
-    stopped = result("do", MAIL, "--no-agent", "--timeout", "2")
+    stopped = result("do", MAIL, "--no-agent", "--timeout", "1")
     assert (stopped["cause"], stopped["writes"], mails(site), states()) == ("changed", [], [BO], ["invalid"])
     values = [f"--param={key}={value}" for key, value in zip(("recipient", "subject", "message"), ANA, strict=True)]
-    repaired = result("run", name, *values, "--timeout", "2")
+    repaired = result("run", name, *values, "--timeout", "1")
     assert (repaired["status"], mails(site), states()) == ("succeeded", [BO, ANA], ["invalid", "candidate"])
 
     pass_gate("review")

@@ -30,7 +30,7 @@ GONE = 'none: row with "Ann Lee"'
 def gate(wait_for, engine):
     def gate(path, params=None, **options):
         file = workflow_file.load(path)
-        verdict = wait_for(validate(engine, file, params, settings=Settings(patience=2), **options))
+        verdict = wait_for(validate(engine, file, params, settings=Settings(patience=1), **options))
         print(verdict.reason, *verdict.evidence, sep="\n")
         return verdict
 

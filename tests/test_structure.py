@@ -163,9 +163,9 @@ def test_a_list_that_an_app_fetches_long_after_it_has_loaded(pages, teach, repla
     assert file.workflow.final[0].fetches == "GET /records"
     pages["/"] = FORM + "<script>const soon = list; list = () => setTimeout(soon, 1200)</script>"
     pages.forgets = True
-    assert "1 of" in replay(file, {"name": "Ann"}).reason
+    assert "1 of" in replay(file, {"name": "Ann"}, patience=2).reason
     pages.forgets = False
-    assert replay(file, {"name": "Ann"}).status == "succeeded"
+    assert replay(file, {"name": "Ann"}, patience=2).status == "succeeded"
     assert pages.records == [{"name": "Ann"}] * 2
 
 

@@ -89,7 +89,7 @@ def test_killed_in_mid_write_it_writes_once(site, using, cli, tmp_path):
 
 def test_the_gate_binds_what_is_used_and_holds_it_to_the_trust_root(site, using, example, engine, wait_for, cli):
     def gate(path):
-        return wait_for(validate(engine, load_file(path), reset=site.reset, settings=Settings(patience=2)))
+        return wait_for(validate(engine, load_file(path), reset=site.reset, settings=Settings(patience=1)))
 
     path = using(SEND.replace(".yaml", ""))
     with pytest.raises(BadInput, match="The library has no workflow send-mail"):
