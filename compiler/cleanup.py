@@ -1,9 +1,11 @@
-"""Drops what a person does on the way: clicks that only focus, corrected values, detours."""
+"""Drops what a person does on the way: clicks that miss or only focus, corrected values, detours."""
+
+from collections import Counter
 
 from wellworn.core.formats.snapshot import lineage
 from wellworn.core.formats.target import FIELDS
 
-from .timeline import Move, Timeline
+from .timeline import Move, Timeline, View
 
 _IDLE_KEYS = {"Tab", "Shift+Tab", "ArrowUp", "ArrowDown", "Home", "End", "Space"}
 
@@ -34,12 +36,43 @@ def _completes(move: Move, click: Move) -> bool:
     return move.verb == "upload"
 
 
+def drop_missed_clicks(line: Timeline) -> None:
+    """A click that never reached its element, and was made again."""
+    kept: list[Move] = []
+    for move in line.moves:
+        if len(kept) > 1 and move.action.repeats and _did_nothing(kept[-1], move):
+            missed = kept.pop()
+            kept[-1].absorb(missed)
+        kept.append(move)
+    line.moves = kept
+
+
+def _did_nothing(click: Move, again: Move) -> bool:
+    """A page may act on the press alone, so it must read as it did. Only a list of options may have narrowed."""
+    is_alike = len({(move.verb, move.action.value, move.label, move.document) for move in (click, again)}) == 1
+    if not is_alike or _has_effect(click) or click.view is None or again.view is None:
+        return False
+    before, after = _shown(click.view), _shown(again.view)
+    return after <= before and all(is_option for is_option, _ in before - after)
+
+
+def _shown(view: View) -> Counter[tuple[bool, str]]:
+    """Each text and each field's value, and whether it belongs to an option."""
+    values = [(node, node.get("value", "")) for node in view.page.root.iter() if "value" in node.attrib]
+    return Counter(
+        (any(at.get("role") == "option" for at in lineage(node)), text) for node, text in [*view.page.pieces, *values]
+    )
+
+
+def _has_effect(move: Move) -> bool:
+    return bool(move.writes or move.dialogs or move.opens_tab or move.downloads)
+
+
 def drop_noise(line: Timeline) -> None:
     kept: list[Move] = []
     for index, move in enumerate(line.moves):
         later = line.moves[index + 1 :]
-        has_effect = move.writes or move.dialogs or move.opens_tab or move.downloads
-        if kept and not has_effect and (_is_corrected(move, later) or _is_idle(line, move, kept[-1], later)):
+        if kept and not _has_effect(move) and (_is_corrected(move, later) or _is_idle(line, move, kept[-1], later)):
             kept[-1].absorb(move)
         else:
             kept.append(move)

@@ -64,6 +64,7 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     cleanup.merge_gestures(line)
     calls.label_calls(line)
     previews.relabel(line)
+    cleanup.drop_missed_clicks(line)
     dead_ends.drop_failed_tries(line)
     interruptions = structure.split_interruptions(line, flow)
     cleanup.drop_noise(line)

@@ -117,6 +117,7 @@ function endTyping() {
 
 listen("pointerdown", (event, hit) => {
   endTyping();
+  const before = pressed;
   pressed = null;
   if (hit === document.documentElement && event.clientX >= hit.clientWidth || hit.closest("select")) return;
   if (hit.localName === "canvas") report({kind: "unsupported", text: "a click on a canvas, which has no elements to name"});
@@ -126,8 +127,11 @@ listen("pointerdown", (event, hit) => {
   const element = controlAt(hit), place = placeOf(element), trigger = hoverTrigger(element);
   if (event.altKey) return act("mark", place, {value: "read"});
   if (trigger) act("hover", placeOf(trigger));
-  pressed = {element, place, x: event.clientX, y: event.clientY};
-  act("click", place, {value: event.button === 2 ? "right" : ""});
+  const press = pressed = {element, place, x: event.clientX, y: event.clientY};
+  // No click arrives where the element is disabled, or is replaced before the release.
+  element.addEventListener("click", () => { press.hasArrived = true; }, {capture: true, once: true});
+  const repeats = before?.place.label === place.label && !before.hasArrived;
+  act("click", place, {value: event.button === 2 ? "right" : "", repeats});
 });
 
 listen("click", (event) => {

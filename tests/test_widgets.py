@@ -32,13 +32,12 @@ def test_custom_dropdown_is_not_named_after_its_choice(pages, teach, replay):
 
 def test_autocomplete_typed_in_part_takes_the_whole_value(pages, teach, replay):
     pages["/"] = f"""<label>City <input role="combobox"></label><ul role="listbox"></ul>{SAVE}<script>
-    let city, drawn;
+    let city;
     const record = () => ({{city}});
     $("input").onkeyup = async () => {{
       await slow(80);
-      const options = ["York Beach", "York", "Leeds"].filter((c) => c.startsWith($("input").value))
+      $("[role=listbox]").innerHTML = ["York Beach", "York", "Leeds"].filter((c) => c.startsWith($("input").value))
         .map((c) => `<li role="option">${{c}}</li>`).join("");
-      if (options !== drawn) $("[role=listbox]").innerHTML = drawn = options;  // a redraw would swallow a click
     }};
     $("[role=listbox]").onclick = (e) => {{ city = $("input").value = e.target.textContent; e.target.parentNode.innerHTML = ""; }};
     </script>"""

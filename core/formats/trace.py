@@ -66,6 +66,7 @@ class Action(_Event):
     typed: str = ""  # the keys, where the field made something else of them
     values: list[str] = []  # options or file names
     name: str = ""  # of the output that a mark reads
+    repeats: bool = False  # the last press was on a target of this label, and no click reached that one
     to: int = 0  # the node that a drag ended on
     ids: list[str] = []  # what the page calls the target, in links and attributes
     chosen: dict[str, list[str]] = {}  # the page's chosen options: what each label is sent as
