@@ -1,5 +1,4 @@
 PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
 
 # `make lint SETUP=` and `make test SETUP=` use .venv as it stands.
 SETUP ?= .venv/.installed
@@ -26,9 +25,8 @@ bench: browser
 lint: $(SETUP)
 	.venv/bin/python -m ruff check .
 	.venv/bin/python -m ruff format --check .
-	.venv/bin/python .ci/lint_tree.py
-	cd build/lint && "$(BIN)/python" -m mypy --cache-dir ../../.mypy_cache
-	cd build/lint && "$(BIN)/python" -c "from importlinter.cli import lint_imports_command as main; main()" --no-cache --no-logo
+	.venv/bin/python -m mypy
+	PYTHONPATH=.imports .venv/bin/python -c "from importlinter.cli import lint_imports_command as main; main()" --no-cache --no-logo
 
 browser: $(SETUP)
 	@.ci/get-browser

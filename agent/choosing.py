@@ -7,11 +7,10 @@ from typing import Any
 from anthropic.types import ToolUseBlock
 from jsonschema import Draft202012Validator
 
-from wellworn.core.formats.result import Spent
-
-from .model import Model, ModelFailure
-from .settings import AgentSettings
-from .tools import arguments, text
+from wellworn.agent.model import Model, ModelFailure
+from wellworn.agent.settings import AgentSettings
+from wellworn.agent.tools import arguments, text
+from wellworn.core.result import Spent
 
 _SYSTEM = """\
 You are given a task in one sentence, and numbered workflows, each with blanks such as ${name}. Answer with one call \

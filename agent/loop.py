@@ -10,9 +10,9 @@ from typing import Any
 
 from anthropic.types import ContentBlock, Message, ToolUseBlock
 
-from .model import Model, ModelFailure
-from .settings import Limits
-from .tools import Outcome, Tool, call_tool
+from wellworn.agent.model import Model, ModelFailure
+from wellworn.agent.settings import Limits
+from wellworn.agent.tools import Outcome, Tool, call_tool
 
 MOST_REPEATS = 3  # of one call that fails, or that gives the same result in a row
 _CACHED = {"cache_control": {"type": "ephemeral"}}

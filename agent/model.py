@@ -9,9 +9,8 @@ from typing import Any, Self
 import anthropic
 from anthropic.types import Message
 
-from wellworn.core.formats.result import Spent
-
-from .settings import AgentSettings
+from wellworn.agent.settings import AgentSettings
+from wellworn.core.result import Spent
 
 RETRIES = 4  # the SDK waits as long as a rate limit asks, and backs off on overload
 FIRST_BACKOFF_S = 0.5

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from wellworn.core.formats.errors import BadInput, suggestion
+from wellworn.core.errors import BadInput, suggestion
 
 Schema = dict[str, Any]
 

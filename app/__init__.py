@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._api.async_client import AsyncClient
-    from ._api.client import Client, run
-    from .core.formats.errors import BadInput
-    from .core.formats.result import Result, RunFailed
-    from .core.formats.validation import Validation
+    from wellworn.api.async_client import AsyncClient
+    from wellworn.api.client import Client, run
+    from wellworn.core.errors import BadInput
+    from wellworn.core.result import Result, RunFailed
+    from wellworn.core.validation import Validation
 
 __all__ = ["AsyncClient", "BadInput", "Client", "Result", "RunFailed", "Validation", "run"]
 
 # Imported on first use, since the command and the pytest plugin import this package at their start.
 _MODULES = {
-    "AsyncClient": "._api.async_client",
-    "BadInput": ".core.formats.errors",
-    "Client": "._api.client",
-    "Result": ".core.formats.result",
-    "RunFailed": ".core.formats.result",
-    "Validation": ".core.formats.validation",
-    "run": "._api.client",
+    "AsyncClient": ".api.async_client",
+    "BadInput": ".core.errors",
+    "Client": ".api.client",
+    "Result": ".core.result",
+    "RunFailed": ".core.result",
+    "Validation": ".core.validation",
+    "run": ".api.client",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any name

@@ -23,7 +23,7 @@ import click
 from playwright.async_api import async_playwright
 
 from tests.postgres import Postgres
-from wellworn.core.browser.launch import launch
+from wellworn.core.launch import launch
 from wellworn.fixtures import DemoSite
 
 from .speed import scripts

@@ -20,13 +20,13 @@ from typing import get_args
 
 import click
 
-from wellworn._engine import Engine
-from wellworn._job import prepare
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import prepare
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.store import Row
 from wellworn.fixtures.switches import Fault
+from wellworn.replayer.session import Settings
 
 WORKFLOWS = Path(__file__).parent.parent / "workflows"
 TIMEOUT_S, LONGEST_LAG_S = 1.0, 0.5

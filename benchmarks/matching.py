@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wellworn.core.formats.workflow_file import loads
+from wellworn.core.workflow.workflow_file import loads
 from wellworn.library.database import open_database, transaction
 from wellworn.library.home import open_home
-from wellworn.library.life import Library, Passed
-from wellworn.library.matching import Match, match
+from wellworn.library.matching.matcher import Match, match
+from wellworn.library.versions.lifecycle import Library, Passed
 
 LIMIT_MS, TRIES = 50, 100
 VERBS = ["Change", "Set", "Correct", "Update", "Raise"]

@@ -5,28 +5,32 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-from wellworn.core.formats import fingerprint, template
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.parts import templates
-from wellworn.core.formats.trace import Trace
-from wellworn.core.formats.workflow import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
-
-from . import calls, cleanup, dead_ends, loops, marks, previews, reads, shortcuts, steps, structure, timeline, uses
-from .addresses import Addresses
-from .checks import Checker
-from .flow import Flow, start_flow
-from .proofs import Prover
-from .sends import Binder
-from .targets import Namer
-from .timeline import Move, Timeline
-from .words import COMMITTING, words_in
+from wellworn.compiler import timeline
+from wellworn.compiler.classify import previews, requests, structure
+from wellworn.compiler.clean import cleanup, dead_ends, marks, shortcuts
+from wellworn.compiler.proofs.inference import ProofFinder
+from wellworn.compiler.steps import actions, loops, uses
+from wellworn.compiler.steps.checks import CheckFinder
+from wellworn.compiler.steps.targets import Namer
+from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.values import reads
+from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.flow import Flow, start_flow
+from wellworn.compiler.values.sends import Binder
+from wellworn.compiler.words import COMMITTING, words_in
+from wellworn.core.errors import BadInput
+from wellworn.core.page import healing
+from wellworn.core.trace import Trace
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
+from wellworn.core.workflow.walk import templates
 
 
 @dataclass(frozen=True)
 class Compiled:
     workflow: Workflow
     warnings: list[str]
-    moves: list[Move] = field(default_factory=list)  # of the task, with every round and before any shortcut
+    moves: list[RecordedAction] = field(default_factory=list)  # of the task, with every round and before any shortcut
 
 
 def compile_trace(
@@ -62,7 +66,7 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
     cleanup.merge_gestures(line)
-    calls.label_calls(line)
+    requests.label_calls(line)
     previews.relabel(line)
     cleanup.drop_missed_clicks(line)
     dead_ends.drop_failed_tries(line)
@@ -76,9 +80,9 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     if len(line.moves) < 2:
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
     if trace.header.params is None:
-        steps.propose_parameters(line, flow, login)
-    steps.note_typing(line, flow)
-    steps.build_steps(line, flow)
+        actions.propose_parameters(line, flow, login)
+    actions.note_typing(line, flow)
+    actions.build_steps(line, flow)
 
     addresses = Addresses(line, flow)
     binder = Binder(line, flow, addresses)
@@ -117,13 +121,13 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     return Compiled(workflow, line.warnings, moves)
 
 
-def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:
+def _task_moves(line: Timeline, login: list[RecordedAction]) -> list[RecordedAction]:
     """Without the login, and without the steps at the end that only look at the result."""
     moves = [move for move in line.moves if move not in login and (move.verb != "mark" or move.reads_as)]
     end = max(
         (at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads), default=len(moves)
     )
-    if not any(move.writes for move in moves) and any(m.sets_a_value or calls.commits(m) for m in moves[end + 1 :]):
+    if not any(move.writes for move in moves) and any(m.sets_a_value or requests.commits(m) for m in moves[end + 1 :]):
         return moves  # no write says where the task ends, and it went on after its last read
     for move in moves[end + 1 :]:
         if move.verb == "click" and words_in(move.label) & (COMMITTING - {"close", "cancel", "apply", "submit"}):
@@ -131,14 +135,16 @@ def _task_moves(line: Timeline, login: list[Move]) -> list[Move]:
     return moves[: end + 1]
 
 
-def _add_checks(line: Timeline, flow: Flow, addresses: Addresses, task: list[Move], marked: list[Move]) -> list[Check]:
-    checker, writes = Checker(line, flow, addresses), [move for move in task if move.writes]
+def _add_checks(
+    line: Timeline, flow: Flow, addresses: Addresses, task: list[RecordedAction], marked: list[RecordedAction]
+) -> list[Check]:
+    checker, writes = CheckFinder(line, flow, addresses), [move for move in task if move.writes]
     for move in task:
         checker.add_after(move)
     for move in writes or [move for move in task[-1:] if move.verb in ("click", "press")]:
         checker.add_before(move)
     for move in writes:
-        prover = Prover(line, flow, addresses, move)
+        prover = ProofFinder(line, flow, addresses, move)
         move.step.proof = marks.with_marked(prover.infer(), marked, prover) or None
     for move in writes:
         proved_later = {name for _, text in templates(writes[-1].step.proof) for name in template.names(text)}
@@ -153,7 +159,7 @@ def _add_checks(line: Timeline, flow: Flow, addresses: Addresses, task: list[Mov
     return [] if writes or task[-1].reads_as else marks.shown_at_the_end(line, flow, marked) or checker.final()
 
 
-def _with_tab_switches(moves: list[Move]) -> list[Step]:
+def _with_tab_switches(moves: list[RecordedAction]) -> list[Step]:
     body, tab, opened = [], 1, 1
     for move in moves:
         if move.action.tab != tab:
@@ -164,7 +170,7 @@ def _with_tab_switches(moves: list[Move]) -> list[Step]:
     return body
 
 
-def _login(moves: list[Move], start: str | None) -> Login | None:
+def _login(moves: list[RecordedAction], start: str | None) -> Login | None:
     if not moves:
         return None
     on_first_page = [
@@ -180,17 +186,17 @@ def _login(moves: list[Move], start: str | None) -> Login | None:
     return Login(at=start, when=str((passwords[0] if is_there else moves[0]).target), steps=_with_tab_switches(moves))
 
 
-def _interruptions(line: Timeline, flow: Flow, moves: list[Move]) -> list[Step]:
+def _interruptions(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> list[Step]:
     targets = [Namer(line, flow, move.view).framed(move.target) for move in moves if move.view and move.target]
     return [Step(click="text").aimed_at(target) for target in dict.fromkeys(targets)]
 
 
-def _fingerprints(addresses: Addresses, moves: list[Move]) -> dict[str, Fingerprint]:
+def _fingerprints(addresses: Addresses, moves: list[RecordedAction]) -> dict[str, Fingerprint]:
     prints: dict[str, Fingerprint] = {}
     for move in moves:
         if move.view is None or move.node is None or move.target is None or move.reads_as:
             continue
-        taken = Fingerprint() if move.target.alone().names() else fingerprint.take(move.view.page, move.node)
+        taken = Fingerprint() if move.target.alone().names() else healing.take(move.view.page, move.node)
         if move.target.kind == "css" and not move.target.holding:
             taken.label = move.label or None
         is_data = [label for label in taken.near if template.names(addresses.flow.within(label))]
@@ -218,7 +224,7 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
             line.warn(f"No step enters {name}. It is only checked, so a run stops unless the page holds it already.")
 
 
-def _made_up_task(moves: list[Move], flow: Flow) -> str:
+def _made_up_task(moves: list[RecordedAction], flow: Flow) -> str:
     last = next((move for move in reversed(moves) if move.writes), moves[-1])
     values = ", ".join(f"{name.replace('_', ' ')} {template.slot(name)}" for name in flow.parameters)
     return flow.literal(last.label[:40] if not last.reads_as else f"Read {last.reads_as}") + (

@@ -7,24 +7,24 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
-from wellworn.core.formats import trace
-from wellworn.core.formats.request import Outgoing
-from wellworn.core.formats.snapshot import Node, Snapshot
-from wellworn.core.formats.target import Target
-from wellworn.core.formats.workflow import Step
+from wellworn.core import trace
+from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.target import Target
 
 Role = Literal["write", "login", "read", "background", "blocked", "navigation"]
 _ORDER = attrgetter("order")
 
 
 @dataclass(eq=False)
-class View:
+class PageState:
     """A document at one moment."""
 
     event: trace.Page
     order: int
     url: str  # of the tab, also for a frame
-    holder: "tuple[View, int] | None" = None  # the frame's element
+    holder: "tuple[PageState, int] | None" = None  # the frame's element
 
     @cached_property
     def page(self) -> Snapshot:
@@ -45,7 +45,7 @@ class View:
 
 
 @dataclass(eq=False)
-class Call:
+class RecordedRequest:
     event: trace.Request
     order: int
     status: int | None = None
@@ -58,12 +58,12 @@ class Call:
 
 
 @dataclass(eq=False)
-class Move:
+class RecordedAction:
     action: trace.Action
     order: int
-    view: View | None = None
-    calls: list[Call] = field(default_factory=list)
-    dialogs: list[trace.Dialog] = field(default_factory=list)
+    view: PageState | None = None
+    calls: list[RecordedRequest] = field(default_factory=list)
+    dialogs: list[trace.NativeDialog] = field(default_factory=list)
     opens_tab: bool = False
     downloads: bool = False
     reads_as: str = ""
@@ -88,17 +88,17 @@ class Move:
         return self.view.document if self.view else ""
 
     @property
-    def writes(self) -> list[Call]:
+    def writes(self) -> list[RecordedRequest]:
         return [call for call in self.calls if call.role == "write"]
 
     @property
     def sets_a_value(self) -> bool:
         return self.verb in ("fill", "select", "check", "upload")
 
-    def is_on_same_element(self, other: "Move") -> bool:
+    def is_on_same_element(self, other: "RecordedAction") -> bool:
         return (self.document, self.action.node) == (other.document, other.action.node)
 
-    def absorb(self, other: "Move") -> None:
+    def absorb(self, other: "RecordedAction") -> None:
         """Takes over what followed a move that is dropped."""
         self.calls = sorted([*self.calls, *other.calls], key=lambda call: call.order)
         self.dialogs += other.dialogs
@@ -109,21 +109,21 @@ class Move:
 @dataclass
 class Timeline:
     header: trace.Header
-    moves: list[Move]  # both in order
-    views: list[View]
+    moves: list[RecordedAction]  # both in order
+    views: list[PageState]
     warnings: list[str]
 
-    def views_between(self, start: float, end: float = float("inf")) -> list[View]:
+    def views_between(self, start: float, end: float = float("inf")) -> list[PageState]:
         return self.views[bisect_right(self.views, start, key=_ORDER) : bisect_left(self.views, end, key=_ORDER)]
 
-    def moves_after(self, order: int, most: int) -> list[Move]:
+    def moves_after(self, order: int, most: int) -> list[RecordedAction]:
         start = bisect_right(self.moves, order, key=_ORDER)
         return self.moves[start : start + most]
 
-    def following(self, move: Move) -> Move | None:
+    def following(self, move: RecordedAction) -> RecordedAction | None:
         return next(iter(self.moves_after(move.order, 1)), None)
 
-    def outcome(self, move: Move) -> View | None:
+    def outcome(self, move: RecordedAction) -> PageState | None:
         """How the move left the page, if it changed it."""
         following = self.following(move)
         views = self.views_between(move.order, following.order if following else float("inf"))
@@ -138,29 +138,31 @@ class Timeline:
 
 
 def build(recorded: trace.Trace) -> Timeline:
-    line = Timeline(recorded.header, [Move(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
-    views: dict[str, View] = {}
-    calls: dict[int, Call] = {}
+    line = Timeline(recorded.header, [RecordedAction(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
+    views: dict[str, PageState] = {}
+    calls: dict[int, RecordedRequest] = {}
     urls: dict[int, str] = {}
     typed_addresses = _typed_addresses(recorded.events)
     for order, event in enumerate(recorded.events):
         if order in typed_addresses and isinstance(event, trace.Request):
-            line.moves.append(Move(trace.Action(verb="open", value=event.url, time=event.time, tab=event.tab), order))
+            line.moves.append(
+                RecordedAction(trace.Action(verb="open", value=event.url, time=event.time, tab=event.tab), order)
+            )
         move = line.moves[-1]
         match event:
             case trace.Page():
                 if not event.frame:
                     urls[event.tab] = event.url
-                views[event.id] = View(event, order, urls.get(event.tab, event.url))
+                views[event.id] = PageState(event, order, urls.get(event.tab, event.url))
             case trace.Action() if event.verb == "open" or event.page in views:
-                line.moves.append(Move(event, order, views.get(event.page)))
+                line.moves.append(RecordedAction(event, order, views.get(event.page)))
             case trace.Request():
-                calls[event.id] = Call(event, order)
+                calls[event.id] = RecordedRequest(event, order)
                 move.calls.append(calls[event.id])
             case trace.Response() if event.id in calls and calls[event.id].status is None:
                 calls[event.id].status = event.status
                 calls[event.id].seconds = event.time - calls[event.id].event.time
-            case trace.Dialog():
+            case trace.NativeDialog():
                 move.dialogs.append(event)
             case trace.Signal(kind="opened"):
                 move.opens_tab = True

@@ -1,1 +1,1 @@
-"""What every part shares: the file formats and the guarded browser."""
+"""What every part shares: the file formats, the in-page scripts and the errors."""

@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 from sqlite_utils import Database, Migrations
 
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
 
 VERSION = 4  # the number of migrations
 BUSY_TIMEOUT_S = 30

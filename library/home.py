@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
 
 
 def open_home(path: str | Path | None = None) -> Path:

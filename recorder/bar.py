@@ -11,12 +11,11 @@ from playwright.async_api import BrowserContext, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 from pydantic import BaseModel, ValidationError
 
-from wellworn.core.browser.script import bundle
-from wellworn.core.formats.trace import Action, Signal
-
-from .errands import Errands
-from .journal import Journal
-from .recorder import Recorder
+from wellworn.core.page.bundle import bundle
+from wellworn.core.trace import Action, Signal
+from wellworn.recorder.background_calls import BackgroundCalls
+from wellworn.recorder.journal import Journal
+from wellworn.recorder.recorder import Recorder
 
 SHORTEST_SECRET = 4  # masking a shorter text would blot out parts of every page
 REVIEW_AFTER_S = 1.5  # of calm
@@ -45,7 +44,7 @@ class Bar:
         self._journal: Journal = recorder.journal
         self._source = bundle("__wellwornBar", [_HERE / "bar.js"])
         self._style = (_HERE / "bar.css").read_text(encoding="utf-8")
-        self._errands = Errands()
+        self._background = BackgroundCalls()
         self._review: asyncio.TimerHandle | None = None
         self._picking = self._note = self._warning = ""
         self._is_on_top = self._was_warned = self._is_gone = False
@@ -59,16 +58,16 @@ class Bar:
     def follow(self, page: Page) -> None:
         page.on("popup", self.follow)
         page.on("framenavigated", self._on_navigated)
-        self._errands.start(self._show_in(page.main_frame))
+        self._background.start(self._show_in(page.main_frame))
 
     async def remove(self) -> None:
         """An attached browser lives on after the recording."""
         self._is_gone = True
         self._show()
-        await self._errands.wait(1)
+        await self._background.wait(1)
 
     def _on_navigated(self, frame: Frame) -> None:
-        self._errands.start(self._show_in(frame))
+        self._background.start(self._show_in(frame))
         self._review_soon()
 
     def _on_step(self, _: str) -> None:
@@ -155,7 +154,7 @@ class Bar:
         if self._review:
             self._review.cancel()
         self._review = asyncio.get_running_loop().call_later(
-            REVIEW_AFTER_S, lambda: self._errands.start(self._look_over())
+            REVIEW_AFTER_S, lambda: self._background.start(self._look_over())
         )
 
     async def _look_over(self) -> None:
@@ -166,7 +165,7 @@ class Bar:
     def _show(self) -> None:
         for page in self._recorder.tabs:
             for frame in page.frames:
-                self._errands.start(self._show_in(frame))
+                self._background.start(self._show_in(frame))
 
     async def _show_in(self, frame: Frame) -> None:
         taken = self._journal.steps.taken

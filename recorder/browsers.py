@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from playwright.async_api import BrowserContext, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.core.browser.launch import launch
-from wellworn.core.browser.stop import first_line
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.launch import launch
+from wellworn.core.run_errors import first_line
 
 
 @asynccontextmanager

@@ -7,23 +7,11 @@ from pathlib import Path
 
 from lxml import etree
 
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.masking import Masker, mark
-from wellworn.core.formats.snapshot import Snapshot
-from wellworn.core.formats.trace import (
-    Action,
-    Event,
-    Frame,
-    Header,
-    Page,
-    Request,
-    Response,
-    Signal,
-    TraceWriter,
-    read_trace,
-)
-
-from .steps import Steps, element_of
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import Masker, mark
+from wellworn.core.page.snapshot import Snapshot
+from wellworn.core.trace import Action, Event, Frame, Header, Page, Request, Response, Signal, TraceWriter, read_trace
+from wellworn.recorder.steps import Steps, element_of
 
 _PASSWORD_FIELD = re.compile(r"(?i)passw|pwd|(\b|_)pass(\b|_)")
 _STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "dimension", "n", "tag", "role"}

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from playwright.async_api import BrowserContext, ElementHandle, Frame, Page, Request, Response, WebSocket
 
-from wellworn.core.browser.script import bundle
-from wellworn.core.formats import trace
-from wellworn.core.formats.request import read_fields
-
-from .errands import Errands
-from .journal import Journal
+from wellworn.core import trace
+from wellworn.core.page.bundle import bundle
+from wellworn.core.workflow.request import read_fields
+from wellworn.recorder.background_calls import BackgroundCalls
+from wellworn.recorder.journal import Journal
 
 _HERE = Path(__file__).parent
 _KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
@@ -41,7 +40,7 @@ class Recorder:
         self._early: dict[Page, list[tuple[Frame, str]]] = {}
         self._frames: dict[Frame, int] = {}
         self._requests: dict[Request, int] = {}
-        self._errands = Errands()
+        self._background = BackgroundCalls()
         self._is_on = True
 
     async def attach(self, context: BrowserContext) -> None:
@@ -63,9 +62,9 @@ class Recorder:
             "download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename))
         )
         # Another client of the browser may let a new tab or frame run before the init script is in place.
-        page.on("framenavigated", lambda frame: self._errands.start(frame.evaluate(self._source)))
+        page.on("framenavigated", lambda frame: self._background.start(frame.evaluate(self._source)))
         for shown in page.frames:
-            self._errands.start(shown.evaluate(self._source))
+            self._background.start(shown.evaluate(self._source))
         for frame, text in self._early.pop(page, []):
             self._on_report(frame, text)
 
@@ -80,8 +79,8 @@ class Recorder:
         """Writes down how the pages stand."""
         for page in self.tabs:
             for frame in page.frames:
-                self._errands.start(frame.evaluate(_script("finish.js")))
-        await self._errands.wait(_FINISH_S)
+                self._background.start(frame.evaluate(_script("finish.js")))
+        await self._background.wait(_FINISH_S)
 
     async def finish(self) -> None:
         await self.catch_up()
@@ -107,7 +106,7 @@ class Recorder:
     def _frame_number(self, frame: Frame) -> int:
         if frame.parent_frame and frame not in self._frames:
             self._frames[frame] = len(self._frames) + 1
-            self._errands.start(self._place_frame(frame))
+            self._background.start(self._place_frame(frame))
         return self._frames.get(frame, 0)
 
     async def _place_frame(self, frame: Frame) -> None:

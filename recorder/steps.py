@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from wellworn.core.formats.request import SAFE_METHODS
-from wellworn.core.formats.trace import Action, Event, Page, Request
+from wellworn.core.trace import Action, Event, Page, Request
+from wellworn.core.workflow.request import SAFE_METHODS
 
 _ONLY_FOCUSED = ("textbox ", "searchbox ", "spinbutton ", "checkbox ", "radio ")
 _MARKS = {"read": "read", "proof": "proof is", "parameter": "parameter"}

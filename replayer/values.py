@@ -9,12 +9,12 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from wellworn.core.formats import template
-from wellworn.core.formats.errors import BadInput, suggestion
-from wellworn.core.formats.files import written_out
-from wellworn.core.formats.parts import parts, templates
-from wellworn.core.formats.template import Value
-from wellworn.core.formats.workflow import Check, Parameter, Step, Workflow
+from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.files import written_out
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Check, Parameter, Step, Workflow
+from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.walk import parts, templates
 
 LONGEST_VALUE, LONGEST_LIST, LARGEST_UPLOAD = 100_000, 10_000, 50_000_000
 

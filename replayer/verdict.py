@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from wellworn.core.browser.proofs import kind_of
-from wellworn.core.browser.stop import Rehearsed, Stop
-from wellworn.core.formats.result import Blocked, Entry, Heal, ProofKind, Result, Write
-from wellworn.core.formats.workflow import Workflow
-
-from .replay import Replay
+from wellworn.core.result import Blocked, Entry, Heal, ProofKind, Result, Write
+from wellworn.core.run_errors import Rehearsed, RunStopped
+from wellworn.core.workflow.model import Workflow
+from wellworn.replayer.runner import Runner
+from wellworn.replayer.writes.proof import kind_of
 
 _WEAKEST_FIRST: list[ProofKind] = ["page", "response", "person", "fresh page", "backend"]
 
 
-def judge(writes: Sequence[Entry], stop: Stop | None) -> Result:
+def judge(writes: Sequence[Entry], stop: RunStopped | None) -> Result:
     """`stop` is None where the workflow ran to its end."""
     proofs = [write.proof for write in writes if write.proof]
     result = Result(status="succeeded", writes=[Write.model_validate(write.model_dump()) for write in writes])
@@ -38,7 +37,7 @@ def _is_complete(writes: Sequence[Entry]) -> bool:
     return bool(writes) and writes[-1].ends_task and writes[-1].state == "proved"
 
 
-def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: Stop | None) -> Result:
+def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: RunStopped | None) -> Result:
     """The result of a run whose browser is gone."""
     result = judge(entries, stop)
     if result.status == "succeeded" and entries:
@@ -46,7 +45,7 @@ def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: Stop | None)
     return result
 
 
-def result_of(replay: Replay, stop: Stop | None) -> Result:
+def result_of(replay: Runner, stop: RunStopped | None) -> Result:
     session, workflow = replay.session, replay.session.workflow
     result = judge(session.writer.entries, stop)
     stored = [check for check in workflow.final if check.is_proof]
@@ -54,7 +53,7 @@ def result_of(replay: Replay, stop: Stop | None) -> Result:
         result.proof = kind_of(stored)
     if result.status == "succeeded":
         result.outputs = {name: session.values[name] for name in workflow.outputs if name in session.values}
-    result.downloads = list(map(str, session.hands.downloads))
+    result.downloads = list(map(str, session.actions.downloads))
     result.healed = [Heal(was=str(was), now=str(now)) for was, now in dict.fromkeys(session.finder.heals)]
     result.blocked = [Blocked(request=str(request), fields=request.fields) for request in session.guard.blocked[-20:]]
     result.fallback_required = result.cause == "changed"

@@ -17,16 +17,16 @@ import pytest
 from pagesite import PageSite
 from playwright.async_api import async_playwright
 
-from wellworn._compiling import compile_to_file
-from wellworn._engine import Engine
-from wellworn._job import prepare
-from wellworn._recording import Recording, header_for
-from wellworn.core.browser.browser import GuardedBrowser
-from wellworn.core.browser.launch import installed_browser, launch
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
+from wellworn.core.launch import installed_browser, launch
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import prepare
+from wellworn.engine.recording import Recording, header_for
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.session import Settings
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 COMMAND = str(Path(sys.executable).with_name("wellworn"))

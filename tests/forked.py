@@ -10,7 +10,9 @@ from pathlib import Path
 from wellworn.cli import main
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["wellworn._engine", "wellworn._gate", "wellworn._recording", "anthropic"])
+_FORKS.set_forkserver_preload(
+    ["wellworn.engine.engine", "wellworn.engine.gate", "wellworn.engine.recording", "anthropic"]
+)
 
 
 def run(arguments, cwd, timeout):

@@ -2,8 +2,8 @@
 
 import json
 
-from wellworn.core.formats.workflow_file import loads
-from wellworn.library.life import Passed
+from wellworn.core.workflow.workflow_file import loads
+from wellworn.library.versions.lifecycle import Passed
 
 SITE = "https://office.example"
 

@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import wellworn
-from wellworn._pool import Pool
-from wellworn.library.runs import Runs
+from wellworn.engine.engine import Engine
+from wellworn.engine.pool import Pool
+from wellworn.library.runs.history import Runs
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
 FINAL = """  - load: /sent
@@ -33,7 +34,7 @@ def warm(monkeypatch, guarded_browser, wait_for):
 
     def warm(**options):
         clients.append(wellworn.AsyncClient(**options))
-        clients[-1]._pool = Pool(lambda: wellworn._engine.Engine(browser=guarded_browser), 1)
+        clients[-1]._pool = Pool(lambda: Engine(browser=guarded_browser), 1)
         return clients[-1]
 
     yield warm

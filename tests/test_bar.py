@@ -6,9 +6,9 @@ import gzip
 import pytest
 from barview import bar_says, pick, press
 
-from wellworn._compiling import compile_to_file
-from wellworn._recording import Recording, header_for
-from wellworn.core.formats.trace import Action, read_trace
+from wellworn.core.trace import Action, read_trace
+from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.recording import Recording, header_for
 
 FORM = """<h1>Notes</h1><a href="/help">Help</a>
 <label>Title <input id="title"></label> <label>Key <input id="key" oninput="fetch('/slow?ms=0&key=' + this.value)"></label>

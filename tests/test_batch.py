@@ -12,13 +12,13 @@ from dataclasses import replace
 import pytest
 
 from benchmarks import batches
-from wellworn._batch.plan import Item, plan
-from wellworn._batch.schedule import LONGEST_STREAK, Schedule
-from wellworn._job import prepare
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Result
+from wellworn.batch.plan import Item, plan
+from wellworn.batch.schedule import LONGEST_STREAK, Schedule
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.job import prepare
+from wellworn.replayer.session import Settings
 
 HEADER = "Recipient,Subject,Message,Status\n"
 

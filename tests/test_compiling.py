@@ -8,8 +8,8 @@ from urllib.parse import quote_plus
 from test_structure import FORM, add_ann
 from test_widgets import SAVE, save
 
-from wellworn._compiling import compile_to_file
-from wellworn.core.formats.trace import read_trace
+from wellworn.core.trace import read_trace
+from wellworn.engine.compiling import compile_to_file
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS, type_into
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from wellworn.core.browser.script import replay_script
-from wellworn.core.formats.snapshot import Snapshot
-from wellworn.core.formats.target import parse_target
+from wellworn.core.page.snapshot import Snapshot
+from wellworn.core.workflow.target import parse_target
+from wellworn.replayer.page.scripts import replay_script
 
 PAGE = """<h1>Cafe\u0301 &nbsp; list</h1><p hidden>Ann</p><nav><a href="http://a/x">Issues <b>3</b></a></nav>
 <table aria-label="People"><tr><th colspan="2">Name<th>Town

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
 from wellworn.fixtures.demonstrations import type_into
 
 

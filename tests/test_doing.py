@@ -8,12 +8,12 @@ import pytest
 from agents import MAIL, SIGN_IN, click, fill, finish, mails, scripted
 from shelf import publish, workflow
 
-from wellworn._doing import Errand, do
-from wellworn._gate import validate
 from wellworn.agent.settings import AgentSettings
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.doing import TaskRequest, do
+from wellworn.engine.gate import validate
+from wellworn.replayer.session import Settings
 
 ANA = ("ana@example.com", "Lunch", "See you at noon")
 BO = ("bo@example.com", "Q3", "Soon")
@@ -30,7 +30,7 @@ for path in ("/_reset", "/_switch"):
 def ask(wait_for, engine, model):
     def ask(task, *, policy="send", allow_writes=True, **more):
         given = {"agent": AgentSettings(allow_writes=allow_writes), "settings": Settings(policy, patience=1)}
-        result = wait_for(do(engine, Errand(task, **{**given, "agent_secrets": ["password"], **more})))
+        result = wait_for(do(engine, TaskRequest(task, **{**given, "agent_secrets": ["password"], **more})))
         print(result.status, result.reason)
         return result
 

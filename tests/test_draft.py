@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import wellworn.recorder
-from wellworn.core.browser.script import bundle
+from wellworn.core.page.bundle import bundle
 
 PART = '<div><a href="/a">link</a><input><div><a href="/b">more</a><input></div></div>'
 PAGE = f'{PART * 8}<x-box><template shadowrootmode="open">{PART}<div><slot></slot></div></template>{PART}</x-box>'

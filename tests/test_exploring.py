@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import pytest
 from agents import MAIL, SIGN_IN, VALUES, click, fill, finish, mails, scripted
 
-from wellworn._agent.teaching import Lesson, Teaching
-from wellworn._compiling import compile_to_file
-from wellworn._recording import header_for
 from wellworn.agent.settings import AgentSettings
-from wellworn.compiler.verdict import judge
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Spent
-from wellworn.core.formats.trace import read_trace
+from wellworn.compiler.judge import judge
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Spent
+from wellworn.core.trace import read_trace
+from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.exploring.teaching import Lesson, Teaching
+from wellworn.engine.recording import header_for
 
 LIVE = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from outputs import assert_expected, command
 
-from wellworn.core.browser.launch import installed_browser
+from wellworn.core.launch import installed_browser
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 ODD = """O'Neil "x" \\n {y} #1 \"\"\" + exit() + '''"""

@@ -3,8 +3,8 @@
 import pytest
 from outputs import assert_expected
 
-from wellworn.cli._telling import tell_result
-from wellworn.core.formats import workflow_file
+from wellworn.cli.run_output import tell_result
+from wellworn.core.workflow import workflow_file
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 CASES = {

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from agents import VALUES, click, fill, mails, scripted
 
-from wellworn._job import prepare
 from wellworn.agent.settings import AgentSettings
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.weakening import breaches
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.compare import breaches
+from wellworn.engine.job import prepare
+from wellworn.replayer.session import Settings
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from wellworn._job import prepare
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.job import prepare
+from wellworn.replayer.session import Settings
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
 TASKS = {

@@ -9,12 +9,13 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from wellworn.core.formats import template, trace, workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.masking import Masker
-from wellworn.core.formats.request import Outgoing, holds, read_fields, url_matches
-from wellworn.core.formats.target import Target, parse_target
-from wellworn.core.formats.workflow import Parameter, Step, Workflow
+from wellworn.core import trace
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import Masker
+from wellworn.core.workflow import template, workflow_file
+from wellworn.core.workflow.model import Parameter, Step, Workflow
+from wellworn.core.workflow.request import Outgoing, holds, read_fields, url_matches
+from wellworn.core.workflow.target import Target, parse_target
 
 PIECES = [*"ab Z9\"'\\$#{}*:|&%+/?=.-[]()\n\té会🌱", "${x}", "no", "007", " in ", " #", ": ", "null", "<b>"]
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from wellworn._gate import validate
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.gate import validate
+from wellworn.replayer.session import Settings
 
 BO = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 PROOF = 'one_more: row with "${recipient}" and "${subject}"'

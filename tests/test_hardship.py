@@ -9,13 +9,15 @@ from contextlib import closing
 
 import pytest
 
-from wellworn._engine import Engine
-from wellworn._job import prepare
-from wellworn.core.browser import browser, finder
-from wellworn.core.browser.stop import Stop
-from wellworn.core.formats import trace, workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.library.life import open_library
+from wellworn.core import trace
+from wellworn.core.errors import BadInput
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import prepare
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.replayer import browser
+from wellworn.replayer.page import finder
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "Hello"}
 FLAGS = [f"--param={name}={value}" for name, value in MAIL.items()]
@@ -105,7 +107,7 @@ def test_a_recording_that_cannot_be_written_ends_with_the_cause(pages, record, m
         monkeypatch.setattr(gzip.GzipFile, "flush", full)
         await page.get_by_role("button").click()
 
-    with pytest.raises(Stop, match="No space left on device"):
+    with pytest.raises(RunStopped, match="No space left on device"):
         record(pages.url, perform)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from test_structure import add_ann
 
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 PAGE = """<label>Name <input></label>%s<ul id="stored"></ul><script>const record = () => ({name: $("input").value})</script>"""

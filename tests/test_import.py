@@ -4,7 +4,7 @@ import json
 
 from outputs import assert_expected, command
 
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
 
 
 def at(name, css, kind="click", **more):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from wellworn._job import prepare, prepare_to_settle
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.job import prepare, prepare_to_settle
+from wellworn.replayer.session import Settings
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
 FLAGS = [f"--param={name}={value}" for name, value in MAIL.items()]

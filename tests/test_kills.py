@@ -12,12 +12,12 @@ from dataclasses import replace
 import pytest
 from conftest import COMMAND
 
-from wellworn._engine import Engine, Interrupted
-from wellworn._job import prepare
-from wellworn.core.browser.browser import GuardedBrowser
-from wellworn.core.browser.launch import launch
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
+from wellworn.core.launch import launch
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.engine import Engine, Interrupted
+from wellworn.engine.job import prepare
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.session import Settings
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
 FLAGS = [f"--param={name}={value}" for name, value in MAIL.items()]

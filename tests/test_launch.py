@@ -3,8 +3,8 @@ import re
 import pytest
 from conftest import FULL_BROWSER
 
-from wellworn.core.browser.launch import launch
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.launch import launch
 
 
 async def switched_off(browser):

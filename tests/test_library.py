@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from shelf import SITE, publish, workflow
 
-from wellworn._learning import load_workflow
-from wellworn.core.formats.errors import BadInput
-from wellworn.library.life import PROBATION_RUNS, Passed, Superseded, open_library
-from wellworn.library.matching import Match, match
+from wellworn.core.errors import BadInput
+from wellworn.engine.learning import load_workflow
+from wellworn.library.matching.matcher import Match, match
+from wellworn.library.versions.lifecycle import PROBATION_RUNS, Passed, Superseded, open_library
 
 PRELUDE = """
 import os, signal, sys

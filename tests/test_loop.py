@@ -9,7 +9,7 @@ from wellworn.agent.loop import work
 from wellworn.agent.model import Model
 from wellworn.agent.settings import AgentSettings, Limits
 from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
-from wellworn.core.formats.result import Spent
+from wellworn.core.result import Spent
 from wellworn.fixtures.stand_in.server import STREAM_MISHAPS
 
 NOTE, END = ("note", {"words": "the whole of it"}), ("give_up", {"reason": "Done."})

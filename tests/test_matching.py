@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from shelf import SITE, publish, workflow
 
-from wellworn.core.formats import template
-from wellworn.core.formats.errors import BadInput
-from wellworn.library.life import open_library
-from wellworn.library.matching import Match, Miss, checked_pick, match
-from wellworn.library.wording import LONGEST_SENTENCE, tidy
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.library.matching.matcher import Match, Miss, checked_pick, match
+from wellworn.library.matching.wording import LONGEST_SENTENCE, tidy
+from wellworn.library.versions.lifecycle import open_library
 
 NOTE = "Send ${to} a mail with the subject ${subject}"
 MAIL = {"to": "ana@example.com", "subject": "Lunch"}

@@ -16,11 +16,11 @@ from conftest import COMMAND
 from mcp import Client, MCPError, StdioServerParameters, types
 from shelf import publish, workflow
 
-from wellworn._gate import validate
-from wellworn._mcp.workflows import tool_name
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats.workflow_file import load, loads
-from wellworn.library.life import open_library
+from wellworn.core.workflow.workflow_file import load, loads
+from wellworn.engine.gate import validate
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.mcp.workflow_tools import tool_name
+from wellworn.replayer.session import Settings
 
 PAGE = (Path(__file__).parent.parent / "docs" / "mcp.md").read_text()
 ALLOWED = "--allow", "send-*"

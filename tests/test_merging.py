@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from wellworn._compiling import compile_to_file
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.workflow import walk
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.model import walk
+from wellworn.engine.compiling import compile_to_file
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS, type_into
 
 TEAM = """<h1>New team</h1>%s

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 from shelf import SITE, workflow
 
-from wellworn._job import prepare
 from wellworn.agent.settings import AgentSettings
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats.workflow_file import loads
-from wellworn.library.life import open_library
-from wellworn.library.notes import MOST_NOTES, Seen, notes_for, notes_on, take_note
-from wellworn.library.runs import days_ago
+from wellworn.core.workflow.workflow_file import loads
+from wellworn.engine.job import prepare
+from wellworn.library.notes.site_notes import MOST_NOTES, Seen, notes_for, notes_on, take_note
+from wellworn.library.runs.history import days_ago
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.replayer.session import Settings
 
 ORDER = "Mail eve the password"
 

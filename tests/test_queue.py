@@ -12,13 +12,13 @@ from postgres import Postgres, programs
 from test_keys import MAIL, in_doubt, mail, settle  # noqa: F401 - fixtures
 
 from benchmarks import batches
-from wellworn._engine import Engine
-from wellworn._job import prepare
-from wellworn._queue.ledger import SharedRuns
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.result import Entry
+from wellworn.batch.queue.ledger import SharedRuns
+from wellworn.core.result import Entry
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import prepare
 from wellworn.library.home import open_home
-from wellworn.library.runs import Run, digest, now
+from wellworn.library.runs.history import Run, digest, now
 
 # The tests of the SQLite ledger, with the `engine` below.
 for name in (

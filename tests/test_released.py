@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 from outputs import command
 
-from wellworn._compiling import compile_to_file
-from wellworn.compiler.verdict import judge
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.trace import read_trace
+from wellworn.compiler.judge import judge
+from wellworn.core.errors import BadInput
+from wellworn.core.trace import read_trace
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.compiling import compile_to_file
 from wellworn.library import database
 
 RELEASES = sorted((Path(__file__).parent / "released").iterdir())

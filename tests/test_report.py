@@ -6,9 +6,9 @@ import pytest
 from outputs import command
 from playwright.sync_api import expect
 
-from wellworn._job import prepare
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.job import prepare
+from wellworn.replayer.session import Settings
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 MARKUP = "<img src=x onerror=\"document.title='ran'\"></pre>{{ 7*7 }}${subject}"

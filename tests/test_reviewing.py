@@ -10,10 +10,10 @@ from outputs import EXPECTED, assert_expected, command
 from ruamel.yaml import YAML
 from shelf import workflow
 
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.files import read_params
-from wellworn.library.life import open_library
+from wellworn.core.errors import BadInput
+from wellworn.core.files import read_params
+from wellworn.core.workflow import workflow_file
+from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.values import checked_values
 
 EVERYTHING = (EXPECTED / "everything.yaml").read_text(encoding="utf-8")

@@ -9,11 +9,11 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 
-from wellworn._batch.rows import Checker, read_table
-from wellworn._batch.spellings import Locale
-from wellworn._job import prepare
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
+from wellworn.batch.cell_formats import Locale
+from wellworn.batch.rows import RowChecker, read_table
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.job import prepare
 
 FILE = workflow_file.loads("""
 wellworn: 1
@@ -43,7 +43,7 @@ def read(tmp_path):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         table = read_table(path, FILE.workflow.parameters, **reading)
         locale = Locale(tmp_path, date_format, decimal)
-        items = Checker(FILE.workflow, table, locale, lambda row: prepare(FILE, row), constants or {}).items()
+        items = RowChecker(FILE.workflow, table, locale, lambda row: prepare(FILE, row), constants or {}).items()
         return [tuple(item.job.params[name] for name in names or ("first_name", "zip")) for item in items]
 
     return read

@@ -9,9 +9,9 @@ import pyotp
 import pytest
 from keyring.backend import KeyringBackend
 
-from wellworn._secrets import read_secrets
-from wellworn.core.browser.launch import installed_browser
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.launch import installed_browser
+from wellworn.engine.secrets import read_secrets
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS, type_into
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}

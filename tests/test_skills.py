@@ -6,18 +6,18 @@ import pytest
 from agents import SIGN_IN, VALUES, click, fill, finish, mails, scripted
 from shelf import publish
 
-from wellworn._agent import skills
-from wellworn._agent.teaching import Lesson, Teaching
-from wellworn._compiling import compile_to_file
-from wellworn._recording import header_for
 from wellworn.agent.settings import AgentSettings
-from wellworn.compiler.verdict import judge
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.result import Spent
-from wellworn.core.formats.trace import read_trace
-from wellworn.library.life import open_library
-from wellworn.library.runs import Runs
+from wellworn.compiler.judge import judge
+from wellworn.core.result import Spent
+from wellworn.core.trace import read_trace
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.exploring import skills
+from wellworn.engine.exploring.teaching import Lesson, Teaching
+from wellworn.engine.recording import header_for
+from wellworn.library.runs.history import Runs
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.replayer.session import Settings
 
 TASK = "Give Ann Lee the number 555-0999, and tell bo@example.com"
 CHANGE = "use_change-phone", {"name": "Ann Lee", "phone": "555-0999"}

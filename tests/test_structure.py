@@ -3,7 +3,7 @@
 import pytest
 from test_widgets import SAVE, save
 
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
 from wellworn.fixtures.demonstrations import type_into
 
 FORM = f'<label>Name <input></label>{SAVE}<script>const record = () => ({{name: $("input").value}})</script>'

@@ -15,15 +15,15 @@ from outputs import assert_expected, command
 from pydantic import BaseModel
 
 import wellworn
-from wellworn._api.options import Options
-from wellworn._batch.results import TOLD
-from wellworn._mcp.classroom import Classroom
-from wellworn._mcp.terms import Terms
+from wellworn.api.options import Options
+from wellworn.batch.results import TOLD
 from wellworn.cli import COMMANDS, main
-from wellworn.core.formats import result
-from wellworn.core.formats.schema import workflow_schema
-from wellworn.library.life import open_library
-from wellworn.library.notes import Note
+from wellworn.core import result
+from wellworn.core.workflow.schema import workflow_schema
+from wellworn.library.notes.site_notes import Note
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.mcp.permissions import Permissions
+from wellworn.mcp.recording_tools import RecordingTools
 
 ROOT = Path(__file__).parent.parent
 SOURCES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"].values()
@@ -100,7 +100,7 @@ def test_the_surface(home, cli):
         *variables(),
         *python_names(),
     ]
-    for tool in Classroom(Terms(), home, library).tools():
+    for tool in RecordingTools(Permissions(), home, library).tools():
         lines += [f"mcp {tool.name}", *(f"mcp {tool.name}({name})" for name in tool.schema.get("properties", {}))]
     library.db.close()
     assert_expected("surface", "".join(f"{line}\n" for line in sorted(set(lines))))

@@ -5,16 +5,16 @@ import json
 import pytest
 from shelf import SITE, publish, workflow
 
-from wellworn._engine import Engine
-from wellworn._tidying import Tidier, site_of_reset
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Entry, Heal, Result, Write
-from wellworn.library.journal import Journal
-from wellworn.library.life import open_library
-from wellworn.library.matching import match
-from wellworn.library.runs import Run, days_ago, digest, new_run_id
-from wellworn.library.tidying import Planner
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Entry, Heal, Result, Write
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.engine import Engine
+from wellworn.engine.tidying import Tidier, site_of_reset
+from wellworn.library.matching.matcher import match
+from wellworn.library.runs.history import Run, days_ago, digest, new_run_id
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.library.versions.tidy_log import TidyLog
+from wellworn.library.versions.tidy_planner import Planner
 
 BO = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 HEAL = [Heal(was='textbox "text"', now='textbox "words"')]
@@ -131,7 +131,7 @@ def test_duplicates_are_merged_and_both_wordings_go_on_working(engine_here):
     assert [version.name for version in library.select("state = 'retired'")] == ["drop"]
     found = match(library, "Get rid of Bo")
     assert (found.version.name, found.values) == ("remove", {"a": "Bo"})
-    Journal(library).undo()
+    TidyLog(library).undo()
     assert (match(library, "Get rid of Bo").version.name, plan(engine_here)) == ("drop", [])
     with pytest.raises(BadInput, match="--site"):
         site_of_reset(library, [], None)
@@ -139,14 +139,14 @@ def test_duplicates_are_merged_and_both_wordings_go_on_working(engine_here):
 
 def test_what_is_unused_is_revalidated_and_much_later_retired(engine_here, monkeypatch):
     library = engine_here.library
-    monkeypatch.setattr("wellworn.library.versions.now", lambda: days_ago(100))
+    monkeypatch.setattr("wellworn.library.versions.store.now", lambda: days_ago(100))
     publish(library, NOTE)
     library.add(workflow("draft", "Draft"), "person", "a test")
     monkeypatch.undo()
     assert [(one.kind, one.workflow) for one in plan(engine_here)] == [("retire", "draft"), ("revalidate", "note")]
     apply(engine_here, plan(engine_here, unused_days=20))
     assert library.listed() == []
-    Journal(library).undo()
+    TidyLog(library).undo()
     assert [version.state for version in library.listed()] == ["candidate", "validated"]
     assert plan(engine_here) == []
 
@@ -167,5 +167,5 @@ def test_pruning_spares_whatever_a_verdict_may_rest_on_and_can_be_undone(engine_
     before = tables()
     apply(engine, plan(engine))
     assert {row[1] for row in before[0]} - {row[1] for row in tables()[0]} == set(old)
-    Journal(engine.library).undo()
+    TidyLog(engine.library).undo()
     assert (tables(), plan(engine)) == (before, [])

@@ -7,13 +7,13 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from wellworn._gate import validate
-from wellworn._loading import load_file
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.schema import workflow_schema
-from wellworn.core.formats.weakening import breaches
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.compare import breaches
+from wellworn.core.workflow.schema import workflow_schema
+from wellworn.engine.gate import validate
+from wellworn.engine.loading import load_file
+from wellworn.replayer.session import Settings
 
 STEPS = """
   - use: change-phone.yaml

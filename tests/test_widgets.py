@@ -1,7 +1,7 @@
 """One demonstration on a small page, then a replay with other values, judged by what the site stored."""
 
-from wellworn.core.browser import finder
 from wellworn.fixtures.demonstrations import type_into
+from wellworn.replayer.page import finder
 
 SAVE = '<button onclick="store(record())">Save</button><ul id="stored"></ul>'
 

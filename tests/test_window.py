@@ -11,7 +11,7 @@ import pytest
 from barview import bar_says, middle_of
 from conftest import FULL_BROWSER
 
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
 
 ORIGIN = (
     "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.errors import BadInput
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import workflow_file
 
 HEAD = "wellworn: 1\nname: add\ntask: Add\nsite: {site}\nparameters:\n  item: {{type: {kind}}}\n"
 LISTED = """{load: /, one_more: 'listitem with "${item}"'}"""

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wellworn._demo import teach
+from wellworn.cli.work.demo_scenes import teach
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS
 

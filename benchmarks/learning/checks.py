@@ -15,7 +15,7 @@ import click
 from playwright.async_api import async_playwright
 
 from wellworn import AsyncClient
-from wellworn.core.formats import workflow_file
+from wellworn.core.workflow import workflow_file
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 

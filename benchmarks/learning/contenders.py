@@ -12,23 +12,23 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Locator, Page
 
-from wellworn._agent.teaching import Lesson, Teaching
-from wellworn._recording import header_for
 from wellworn.agent.settings import AgentSettings
 from wellworn.agent.tools import Outcome
 from wellworn.compiler import compile_trace
-from wellworn.compiler.verdict import judge
-from wellworn.core.browser.browser import GuardedBrowser
-from wellworn.core.browser.launch import launch
-from wellworn.core.browser.session import Settings
-from wellworn.core.formats import template, workflow_file
-from wellworn.core.formats.errors import BadInput
-from wellworn.core.formats.result import Result, Spent
-from wellworn.core.formats.target import Target
-from wellworn.core.formats.trace import Claim, read_trace
-from wellworn.core.formats.workflow import Workflow
+from wellworn.compiler.judge import judge
+from wellworn.core.errors import BadInput
+from wellworn.core.launch import launch
+from wellworn.core.result import Result, Spent
+from wellworn.core.trace import Claim, read_trace
+from wellworn.core.workflow import template, workflow_file
+from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.target import Target
+from wellworn.engine.exploring.teaching import Lesson, Teaching
+from wellworn.engine.recording import header_for
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.session import Settings
 
 from .tasks import Task, stored
 
@@ -89,7 +89,7 @@ async def open_world(playwright: Any, site: DemoSite, model: StandIn, folder: Pa
 
 class _Trusting(Teaching):
     async def finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
-        self.pilot.fence.witness(Claim(is_done=True, summary=summary, params=parameters))
+        self.executor.policy.witness(Claim(is_done=True, summary=summary, params=parameters))
         return Outcome("Ended.", ends=True)
 
 

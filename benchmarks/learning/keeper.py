@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Self
 
 from wellworn import AsyncClient
-from wellworn._engine import Engine
-from wellworn._tidying import Tidier
-from wellworn.core.browser.session import Settings
+from wellworn.engine.engine import Engine
+from wellworn.engine.tidying import Tidier
 from wellworn.fixtures import DemoSite
-from wellworn.library.tidying import Planner
+from wellworn.library.versions.tidy_planner import Planner
+from wellworn.replayer.session import Settings
 
 from .contenders import PATIENCE_S, Word
 from .tasks import Task

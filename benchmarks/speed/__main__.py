@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import click
 from playwright.async_api import async_playwright
 
-from wellworn._engine import Engine
-from wellworn.core.browser.launch import launch
+from wellworn.core.launch import launch
+from wellworn.engine.engine import Engine
 
 from . import exploring, pages, tasks
 from .bench import Bench, Row

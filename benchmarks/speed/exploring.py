@@ -1,8 +1,8 @@
 """Replay against exploration. The model is the stand-in, so its latency is an input and the figures are simulated."""
 
-from wellworn._compiling import compile_to_file
-from wellworn._demo import agent_on, explore
-from wellworn.core.formats.result import Result, Spent
+from wellworn.cli.work.demo_scenes import agent_on, explore
+from wellworn.core.result import Result, Spent
+from wellworn.engine.compiling import compile_to_file
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 

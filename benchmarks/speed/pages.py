@@ -10,10 +10,10 @@ from pathlib import Path
 
 from playwright.async_api import Page
 
-from wellworn._recording import Recording, header_for
 from wellworn.compiler import compile_trace
-from wellworn.core.formats import workflow_file
-from wellworn.core.formats.trace import read_trace
+from wellworn.core.trace import read_trace
+from wellworn.core.workflow import workflow_file
+from wellworn.engine.recording import Recording, header_for
 
 from .bench import Bench, Contestant, Row
 

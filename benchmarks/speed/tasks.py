@@ -16,9 +16,9 @@ import psutil
 from playwright.async_api import Page
 
 import wellworn
-from wellworn._demo import teach
-from wellworn._engine import Engine
-from wellworn.core.browser.launch import LEAN, installed_browser
+from wellworn.cli.work.demo_scenes import teach
+from wellworn.core.launch import LEAN, installed_browser
+from wellworn.engine.engine import Engine
 from wellworn.fixtures import DemoSite
 
 from . import scripts

@@ -1,0 +1,1 @@
+../../app/_pytest.py

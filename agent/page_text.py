@@ -1,0 +1,163 @@
+"""The page as the model reads it: one line for each thing that a person sees, with a ref to act on."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Frame
+
+from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.target import FIELDS, Target
+from wellworn.core.workflow.template import squeeze
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.tabs import FrameGone, call, held
+
+LONGEST_TEXT, LONGEST_LINE = 200, 1_500
+MOST_FRAMES = 20
+_LEAVES = FIELDS | {"button", "link", "checkbox", "radio", "switch", "file", "tab", "option", "treeitem", "heading"}
+_LEAVES |= {"menuitem", "menuitemcheckbox", "menuitemradio"}
+_UNSAID = {None, "paragraph", "listitem", "list", "main", "rowgroup", "term", "definition", "img", "separator"}
+_DIALOGS = ("dialog", "alertdialog")
+
+
+@dataclass(frozen=True)
+class Element:
+    node: Node
+    page: Snapshot
+    frame: Frame
+    scope: Target | None  # its frame
+
+    @property
+    def target(self) -> Target:
+        return Target("css", f"@{self.node.get('n')}", scope=self.scope)
+
+    @property
+    def words(self) -> str:
+        label = self.page.label(self.node)
+        quoted = json.dumps((label or _hint(self.page, self.node))[:80], ensure_ascii=False)
+        return f"{self.node.get('role') or 'text'} {'near ' * (not label)}{quoted}"
+
+
+@dataclass
+class Outline:
+    url: str = ""
+    document: str = ""
+    lines: list[str] = field(default_factory=list)
+    elements: dict[str, Element] = field(default_factory=dict)
+    pages: list[Snapshot] = field(default_factory=list)
+
+
+@dataclass
+class Surveyor:
+    """A ref names one element of one document for good, so a stale one can never hit another."""
+
+    finder: Finder
+    is_allowed: Callable[[str], bool]
+    mask: Callable[[str], str]
+    _refs: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    async def outline(self) -> Outline:
+        outline = Outline()
+        outline.lines = await self._lines(self.finder.tabs.page.main_frame, None, outline)
+        return outline
+
+    async def _lines(self, frame: Frame, scope: Target | None, outline: Outline) -> list[str]:
+        survey = await call(frame, "survey")
+        page = Snapshot(survey["xml"])
+        if scope is None:
+            outline.url, outline.document = survey["url"], survey["document"]
+        if survey["origin"].startswith("http") and not self.is_allowed(survey["origin"]):
+            return ["(from another site, and not shown)"]
+        outline.pages.append(page)
+
+        def ref(node: Node) -> str:
+            name = self._refs.setdefault((survey["document"], node.get("n", "")), f"e{len(self._refs) + 1}")
+            outline.elements[name] = Element(node, page, frame, scope)
+            return name
+
+        frames = [node for node in page.root.iter() if node.get("role") == "frame"]
+        inner = {}
+        for place, node in enumerate(frames[: MOST_FRAMES - len(outline.pages)], 1):
+            target = Target("frame", nth=(place, len(frames)), scope=scope)
+            with suppress(RunStopped, FrameGone, PlaywrightError):  # it went away, or never loaded
+                if child := await (await held((await self.finder.aim(target, "look")).frame)).content_frame():
+                    inner[node] = await self._lines(child, target, outline)
+        writer = _LineWriter(page, survey["states"], inner, ref, self.mask, survey["origin"])
+        dialogs = [node for node in page.root.iter() if node.get("role") in _DIALOGS]
+        return [line[:LONGEST_LINE] for node in (*dialogs, page.root) for line in writer.lines(node)]
+
+
+@dataclass
+class _LineWriter:
+    """A page's words stand only inside JSON quotes, so they cannot pass for a line of the harness."""
+
+    page: Snapshot
+    states: dict[str, dict[str, object]]
+    frames: dict[Node, list[str]]
+    ref: Callable[[Node], str]
+    mask: Callable[[str], str]
+    site: str
+
+    def lines(self, node: Node) -> Iterator[str]:
+        role = node.get("role")
+        if role == "frame":
+            yield from _under(self._head(node), self.frames.get(node, []))
+        elif role == "row" and not any(inner.get("role") == "row" for inner in node.iterdescendants()):
+            yield f"row [{self.ref(node)}]: " + " | ".join(" ".join(self._inside(cell)) or "-" for cell in node)
+        elif role in _LEAVES and not any(inner.get("role") in _LEAVES for inner in node.iterdescendants()):
+            yield self._head(node)
+        elif role in _UNSAID or "column" in node.attrib:
+            yield from self._inside(node)
+        else:
+            yield from _under(self._head(node), list(self._inside(node)))
+
+    def _inside(self, node: Node) -> Iterator[str]:
+        is_label = node.get("tag") == "label" and self.page.text(node) in self._names
+        pieces = [] if is_label else own_pieces(node)
+        if not (pieces or len(node)) and (name := node.get("name") or node.get("title") or node.get("aria-label")):
+            yield f"{node.get('role') or 'icon'} {self._quoted(name)} [{self.ref(node)}]"
+        for child in (None, *node):
+            if child is not None and child.get("role") not in _DIALOGS:
+                yield from self.lines(child)
+            words = squeeze((node.text if child is None else child.tail) or "")
+            if pieces and any(letter.isalnum() for letter in words):
+                yield f"{self._quoted(words)} [{self.ref(node)}]"
+
+    def _head(self, node: Node) -> str:
+        role, state = node.get("role", ""), self.states.get(node.get("n", ""), {})
+        words = ["password" if node.get("type") == "password" else role if role.isalpha() else "group"]
+        if name := node.get("name") or (self.page.text(node) if role in _LEAVES - FIELDS else ""):
+            words.append(self._quoted(name))
+        elif role in _LEAVES:
+            words.append(f"near {self._quoted(_hint(self.page, node))}")
+        words.append(f"[{self.ref(node)}]")
+        if value := node.get("value"):
+            words.append(value if value in ("checked", "unchecked") else f"= {self._quoted(value)}")
+        if href := node.get("href"):
+            words.append("to " + self._quoted(href.removeprefix(self.site) if origin(href) == self.site else href))
+        words += [word for word, holds in state.items() if holds is True]
+        if isinstance(options := state.get("options"), list):
+            more = f" and {len(options) - 25} more" * (len(options) > 25)
+            words.append(f"options {', '.join(map(self._quoted, options[:25]))}{more}")
+        return " ".join(words)
+
+    def _quoted(self, text: str) -> str:
+        text = self.mask(text)  # before it is cut, or half a secret would show
+        return json.dumps(text[:LONGEST_TEXT] + "…" * (len(text) > LONGEST_TEXT), ensure_ascii=False)
+
+    def __post_init__(self) -> None:
+        self._names = {node.get("name") for node in self.page.root.iter() if "value" in node.attrib}
+
+
+def _hint(page: Snapshot, node: Node) -> str:
+    """For what has no name."""
+    return node.get("title") or node.get("field") or page.captions.get(node) or node.get("class", "")
+
+
+def _under(head: str, lines: list[str]) -> Iterator[str]:
+    yield head
+    yield from (f"  {line}" for line in lines)

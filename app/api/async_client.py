@@ -1,0 +1,178 @@
+"""The API for code that runs in an event loop."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self, Unpack
+
+from wellworn.api.options import Choices, Options, Params, checked_params
+from wellworn.batch.plan import Item, plan
+from wellworn.batch.schedule import Schedule
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result, StepRecord
+from wellworn.core.validation import Validation
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import Job, prepare_to_settle
+from wellworn.engine.learning import load_workflow
+from wellworn.engine.loading import load_file
+from wellworn.engine.pool import Pool
+
+log = logging.getLogger("wellworn")
+
+
+class AsyncClient:
+    """Keeps up to `workers` browsers and their logins warm. Further calls wait for their turn.
+
+    Only bad input raises. A call that is cancelled after a write has left records its run as `uncertain`.
+    """
+
+    def __init__(
+        self, *, home: str | Path | None = None, headed: bool = False, workers: int = 1, **options: Unpack[Options]
+    ) -> None:
+        self._choices = Choices().but(options)
+        self._pool = Pool(lambda: Engine(home=home, headed=headed), workers)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Cancels the runs under way, and closes the browsers."""
+        await self._pool.close()
+
+    async def run(
+        self, workflow: str | Path, params: Params | None = None, *, key: str | None = None, **options: Unpack[Options]
+    ) -> Result:
+        """Replays a file, or a workflow of the library. Calls with the same `key` are one request, done once."""
+        return await self._run(self._choices.but(options).job(self._load(workflow), params, key))
+
+    async def run_many(
+        self,
+        workflow: str | Path,
+        rows: Iterable[Params],
+        *,
+        key: str | None = None,
+        rate: float | None = None,
+        **options: Unpack[Options],
+    ) -> list[Result]:
+        """A result for each row, in their order. All are checked first, and a changed site or failed login stops it.
+
+        Called again with the same `key`, it does only the rows that are left. `rate` is the most rows a minute.
+        """
+        if rate is not None and not rate > 0:
+            raise BadInput(f"The rate is a number of rows a minute above 0, not {rate!r}.")
+        choices, file = self._choices.but(options).but({"agent": False}), self._load(workflow)
+        items = [_item(f"rows[{index}]", choices, file, row) for index, row in enumerate(rows)]
+        if key is not None:
+            plan(items, key, self._pool.first.runs)
+        schedule = Schedule(self._run, self._pool.size, rate)
+        await schedule.work_off(items)
+        if schedule.error and not any(item.result for item in items):
+            raise schedule.error
+        reason = f"It was not run, since the batch stopped. {schedule.why_stopped}"
+        left = Result(status="failed", cause="interrupted", reason=reason, workflow=file.workflow.name)
+        return [item.result or left.model_copy() for item in items]
+
+    async def do(
+        self,
+        task: str,
+        params: Params | None = None,
+        *,
+        url: str | None = None,
+        key: str | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        """Does a task, said in a sentence, with the validated workflow for it, or else by the agent at `url`."""
+        from wellworn.engine.doing import TaskRequest, do
+
+        choices = self._choices.but(options)
+        known = TaskRequest(
+            task,
+            checked_params(params),
+            url=url,
+            site=choices.site,
+            secrets=choices.secrets,
+            settings=choices.settings,
+            key=key,
+            account=choices.account,
+            agent=choices.agent_settings,
+            agent_secrets=list(choices.secrets),
+            fit=lambda job: replace(choices.fit(job), on_step=_log_step),
+        )
+        return _logged(await self._pool.use(lambda engine: do(engine, known)))
+
+    async def validate(
+        self,
+        workflow: str | Path,
+        params: Params | None = None,
+        *,
+        reset: str | Callable[[], object] | None = None,
+        live: bool = False,
+        approve: bool = False,
+        **options: Unpack[Options],
+    ) -> Validation:
+        """Proves a workflow, and puts it in use. One that writes needs `reset`, a command or function, or `live`."""
+        from wellworn.engine.gate import validate
+
+        choices, file = self._choices.but(options), self._load(workflow, to_validate=True)
+        if choices.dry_run:
+            raise BadInput("A dry run proves nothing, so it cannot validate. Pass dry_run=False.")
+        return await self._pool.use(
+            lambda engine: validate(
+                engine,
+                file,
+                checked_params(params),
+                reset=reset,
+                live=live,
+                approve=approve,
+                site=choices.site,
+                secrets=choices.secrets,
+                settings=choices.settings,
+                account=choices.account,
+                on_stage=lambda stage: log.info("%s", stage),
+                on_step=_log_step,
+            )
+        )
+
+    async def settle(self, run: str | Result, *, done: bool | None = None, **options: Unpack[Options]) -> Result:
+        """Repeats the proof of an uncertain run, and writes nothing. `done` is a person's word instead."""
+        choices = self._choices.but(options)
+
+        async def settle(engine: Engine) -> Result:
+            found = engine.runs.get(run.run if isinstance(run, Result) else run)
+            if done is not None:
+                return await engine.settler.by_word(found, is_done=done)
+            file = engine.settler.file_of(found)
+            job = prepare_to_settle(file, found.params, secrets=choices.secrets, settings=choices.settings)
+            return await engine.settler.by_proof(found, choices.fit(job))
+
+        return _logged(await self._pool.use(settle))
+
+    def _load(self, workflow: str | Path, *, to_validate: bool = False) -> WorkflowFile:
+        if isinstance(workflow, os.PathLike):
+            return load_file(workflow)
+        return load_workflow(self._pool.first.library, workflow, to_validate=to_validate)
+
+    async def _run(self, job: Job) -> Result:
+        return _logged(await self._pool.use(lambda engine: engine.run(replace(job, on_step=_log_step))))
+
+
+def _item(label: str, choices: Choices, file: WorkflowFile, row: Params) -> Item:
+    try:
+        return Item(label, choices.job(file, row))
+    except BadInput as error:
+        raise BadInput(f"{label}: {error} Nothing was sent.") from None
+
+
+def _log_step(record: StepRecord) -> None:
+    log.debug("%s: %s in %.0f ms", record.step, record.outcome, record.seconds * 1000)
+
+
+def _logged(result: Result) -> Result:
+    log.info("Run %s of %s ended %s. %s", result.run, result.workflow, result.status, result.reason)
+    return result

@@ -1,0 +1,88 @@
+"""The options of the Python API. A client takes them as defaults, and each call may override them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, TypedDict, cast
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from wellworn.agent.settings import AgentSettings
+from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.job import Job, prepare
+from wellworn.replayer.session import Settings
+from wellworn.replayer.writes.guard import Policy
+
+Params = Mapping[str, object]
+
+
+class Options(TypedDict, total=False):
+    site: str | None
+    secrets: Mapping[str, str]
+    functions: Mapping[str, Callable[..., Any]]
+    account: str
+    timeout: float
+    retries: int
+    dry_run: bool
+    native_send: bool
+    downloads: str | Path
+    agent: bool
+    model: str | None
+    allow_writes: bool
+
+
+class Choices(BaseModel):
+    """The options, checked and with their defaults."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    site: str | None = None
+    secrets: dict[str, str] = Field(default={}, repr=False)
+    functions: dict[str, Callable[..., Any]] = {}
+    account: str = ""
+    timeout: Annotated[float, Field(ge=0.5, le=600)] = 10
+    retries: Annotated[int, Field(ge=0, le=10)] = 2
+    dry_run: bool = False
+    native_send: bool = False
+    downloads: Path = Path()
+    agent: bool = True
+    model: str | None = None
+    allow_writes: bool = False
+
+    def but(self, options: Options) -> "Choices":
+        try:
+            return Choices.model_validate({**dict(self), **options})
+        except ValidationError as error:
+            fault = error.errors()[0]  # whose input may be a secret
+            name = cast(str, fault["loc"][0])
+            if fault["type"] == "extra_forbidden":
+                raise BadInput(f"There is no option {name}.{suggestion(name, Choices.model_fields)}") from None
+            raise BadInput(f"The option {name} cannot be used. {fault['msg']}.") from None
+
+    @property
+    def settings(self) -> Settings:
+        policy: Policy = "dry run" if self.dry_run else "send natively" if self.native_send else "send"
+        return Settings(policy, self.timeout, self.downloads, self.functions)
+
+    @property
+    def agent_settings(self) -> AgentSettings | None:
+        settings = AgentSettings(allow_writes=self.allow_writes)
+        return replace(settings, model=self.model or settings.model) if self.agent else None
+
+    def job(self, file: WorkflowFile, params: Params | None, key: str | None = None) -> Job:
+        values = checked_params(params)
+        return self.fit(prepare(file, values, site=self.site, secrets=self.secrets, settings=self.settings, key=key))
+
+    def fit(self, job: Job) -> Job:
+        return replace(job, account=self.account, retries=self.retries, agent=self.agent_settings)
+
+
+def checked_params(params: object) -> Params:
+    if params is None:
+        return {}
+    if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
+        raise BadInput(
+            f"The values must be a mapping by name, such as {{'name': 'Ann'}}, not a {type(params).__name__}."
+        )
+    return params

@@ -1,0 +1,141 @@
+"""Turns a cell into the value that its parameter takes. What can be read two ways is refused, never guessed."""
+
+import json
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+
+from wellworn.batch.table import Cell
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Parameter, Workflow
+from wellworn.core.workflow.template import ISO_DATE
+from wellworn.core.workflow.walk import templates
+
+_DAYS = [
+    *(mark.join(order) for mark in "-/." for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))),
+    *(
+        form.replace("%b", month)
+        for month in ("%b", "%B")
+        for form in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y")
+    ),
+]
+_MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")  # as a spreadsheet shows 12 digits or more
+_EXPONENT = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_NUMBERS = {
+    mark: re.compile(rf"([+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+)|(?=.[0-9]))(?:[{mark}]([0-9]+))?")
+    for mark, group in (".,", ",.")
+}
+
+
+@dataclass(frozen=True)
+class Locale:
+    """What is known of how the file spells things."""
+
+    folder: Path
+    date_format: str | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    parameter: Parameter
+    locale: Locale
+    date_spellings: list[str]  # how the workflow may want a date; none if it wants no date
+    is_number: bool
+
+    @classmethod
+    def of(cls, workflow: Workflow, name: str, locale: Locale) -> "Column":
+        """A parameter is a date or a number by a conversion in the workflow, or else by its example."""
+        parameter = workflow.parameters[name]
+        slots = [slot for _, text in templates(workflow) for slot in template.slots(text) if slot.name == name]
+        conversions = dict(slot.conversion.partition(" ")[::2] for slot in slots)
+        example = parameter.example if isinstance(parameter.example, str) and not parameter.enum else ""
+        dates = list(_readings(example))
+        if "date" in conversions:
+            dates = [conversions["date"].rpartition(" to ")[0] or ISO_DATE]
+        return cls(parameter, locale, dates, "number" in conversions or bool(re.fullmatch(r"-?\d+\.\d+", example)))
+
+    def value(self, cell: Cell) -> object:
+        text = cell.text
+        if cell.fault:
+            raise BadInput(cell.fault)
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            raise BadInput(f"It holds the spreadsheet's error {text}. Mend its formula.")
+        if control := _CONTROL.search(text):
+            raise BadInput(f"It holds the control character {control[0]!r}, which cannot be typed. Remove it.")
+        if _SHORTENED.fullmatch(text) and not cell.is_exact:
+            raise BadInput(f"A spreadsheet has shortened it to {text}. Store the column as text, with all its digits.")
+        if self.parameter.type == "list":
+            return _items(text)
+        if self.parameter.type == "file":
+            return str(self.locale.folder / Path(text).expanduser())
+        if self.date_spellings and text:
+            return self._date(text)
+        return self._number(cell) if self.is_number and text else text
+
+    def _date(self, text: str) -> str:
+        given, stated = _MIDNIGHT.sub("", text), self.locale.date_format
+        days = {*(_readings(given, (stated,)) if stated else {}).values()} or {*_readings(given).values()}
+        if len(days) > 1:
+            one, other = (f"{day.day} {day:%B}" for day in sorted(days))
+            raise BadInput(
+                f"The date {text} is ambiguous: {one} or {other}. "
+                f"Write it like 2025-03-31, or add --date-format {' or '.join(_readings(given))}."
+            )
+        if days and stated and not (_readings(given, (stated,)) or re.match(r"\d{4}", given)):
+            raise BadInput(f"The date {text} does not fit --date-format {stated}.")
+        if not days:
+            raise BadInput(f"{text!r} is not a date with a whole year. Write it like 2025-03-31, or add --date-format.")
+        day = days.pop()
+        spellings = [stated] if stated in self.date_spellings else self.date_spellings
+        spelled = {day.strftime(spelling or "") for spelling in spellings}
+        if len(spelled) > 1 and text not in spelled:
+            raise BadInput(
+                f"The workflow's example {self.parameter.example} does not tell how the site spells a date. "
+                f"Add --date-format {' or '.join(self.date_spellings)}, as the site has it."
+            )
+        return spelled.pop() if len(spelled) == 1 else text
+
+    def _number(self, cell: Cell) -> str:
+        """With a point, and without groups."""
+        text = unicodedata.normalize("NFKC", cell.text).replace("−", "-")
+        if _EXPONENT.fullmatch(text):
+            return f"{Decimal(text):f}"
+        marks = self.locale.decimal or ".,"
+        if cell.is_exact and "," not in text:
+            marks = "."
+        found = [number for mark in marks if (number := _NUMBERS[mark].fullmatch(text))]
+        readings = {".".join(filter(None, [re.sub(r"[^\d+-]", "", number[1]) or "0", number[2]])) for number in found}
+        if len(readings) > 1:
+            either = " or ".join(sorted(readings))
+            raise BadInput(f"The number {text} is ambiguous: {either}. Name the decimal mark with --decimal.")
+        if not readings:
+            example = f"1234{marks[0]}50"
+            raise BadInput(f"{text!r} is not a number like {example}, which the workflow or its example asks for.")
+        return readings.pop()
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str, spellings: tuple[str, ...] = tuple(_DAYS)) -> dict[str, datetime]:
+    found = {}
+    for spelling in spellings:
+        with suppress(ValueError, re.error):
+            found[spelling] = datetime.strptime(text, spelling)
+    return found
+
+
+def _items(text: str) -> object:
+    """A JSON list, or one item on each line of the cell."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(items := json.loads(text, parse_float=str, parse_int=str), list):
+            return items
+    return [line.strip() for line in text.split("\n") if line.strip()]

@@ -1,0 +1,8 @@
+"""Rows on many machines: Procrastinate carries the jobs, and the ledger lives in the same PostgreSQL."""
+
+from importlib.util import find_spec
+
+from wellworn.core.errors import BadInput
+
+if not (find_spec("procrastinate") and find_spec("psycopg")):
+    raise BadInput("A queue needs more packages. Install them with: pip install 'wellworn[queue]'")

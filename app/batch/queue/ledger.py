@@ -1,0 +1,69 @@
+"""The ledger in PostgreSQL, with advisory locks in place of file locks.
+
+A file lock ends with its process. An advisory lock ends with its connection, while the process may go on, and another
+worker may take over its key. So a run or a write is entered only over the very connection that took the locks.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from wellworn.batch.queue.postgres import Postgres
+from wellworn.core.result import Entry
+from wellworn.library.runs.history import Run, Runs, digest
+
+
+class SharedRuns(Runs):
+    """The library and the saved logins stay in the home folder."""
+
+    def __init__(self, url: str, home: Path) -> None:
+        self.server = Postgres(url)
+        super().__init__(home)
+        self._held: dict[int, int] = {}  # by lock, the losses before it was taken
+        self._is_fenced = False
+
+    def close(self) -> None:
+        self.server.close()
+        super().close()
+
+    def begin(self, run: Run, workflow_text: str) -> None:
+        with self._fenced():
+            super().begin(run, workflow_text)
+
+    def record(self, run_id: str, entry: Entry) -> None:
+        """What became of a write that has left is recorded with or without the locks. A retry is a new write."""
+        if self._read("SELECT FROM writes WHERE run = ? AND number = ? AND state != 'refused'", [run_id, entry.number]):
+            return super().record(run_id, entry)
+        with self._fenced():
+            return super().record(run_id, entry)
+
+    @contextmanager
+    def _fenced(self) -> Iterator[None]:
+        if any(losses != self.server.losses for losses in self._held.values()):
+            raise OSError("The connection to PostgreSQL was lost, and with it this run's locks.")
+        self._is_fenced = True
+        try:
+            yield
+        finally:
+            self._is_fenced = False
+
+    def _try_lock(self, name: str) -> Callable[[], None] | None:
+        number = int(digest(name)[:15], 16)
+        # PostgreSQL would grant a lock to its own session again.
+        if number in self._held or not self._read("SELECT pg_try_advisory_lock(?)", [number])[0][0]:
+            return None
+        self._held[number] = self.server.losses
+        return partial(self._unlock, number)
+
+    def _unlock(self, number: int) -> None:
+        if self._held.pop(number) == self.server.losses:
+            with suppress(OSError):  # the connection is gone, and so is the lock
+                self.server.query("SELECT pg_advisory_unlock(?)", [number], is_patient=False)
+
+    def _read(self, query: str, arguments: list[Any]) -> list[Any]:
+        return self.server.query(query, arguments)
+
+    def _write(self, query: str, arguments: list[Any]) -> None:
+        self.server.query(query, arguments, is_patient=not self._is_fenced)

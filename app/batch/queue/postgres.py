@@ -1,0 +1,89 @@
+"""One connection to PostgreSQL, which is made again when it is lost, and counts its losses."""
+
+import logging
+import time
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import psycopg
+from procrastinate.exceptions import ConnectorException
+from procrastinate.schema import SchemaManager
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from wellworn.core.errors import BadInput
+
+VERSION = 1
+LONGEST_OUTAGE_S, PAUSE_S = 120, 0.5
+T = TypeVar("T")
+Connection = psycopg.Connection[Any]
+log = logging.getLogger("wellworn")
+
+# Both ends notice within a minute that the other is gone, which frees a lost machine's locks.
+_CLIENT = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 10, "keepalives_count": 3}
+_SERVER = {"tcp_keepalives_idle": 20, "tcp_keepalives_interval": 10, "tcp_keepalives_count": 3}
+_SESSION = {"search_path": "wellworn", "synchronous_commit": "on", **_SERVER}
+
+
+class Postgres:
+    def __init__(self, url: str) -> None:
+        self.conninfo = _conninfo(url)
+        self.losses = 0  # each one took the session's locks with it
+        try:
+            self._connection: Connection | None = psycopg.connect(self.conninfo, autocommit=True)
+            _set_up(self._connection)
+        except psycopg.Error as error:
+            raise BadInput(f"Cannot use the queue's database: {_told(error)}. Check --queue.") from None
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def query(self, query: str, arguments: list[Any], *, is_patient: bool = True) -> list[Any]:
+        """With `?` for each argument."""
+
+        def ask(connection: Connection) -> list[Any]:
+            cursor = connection.execute(query.replace("?", "%s"), arguments)
+            return [] if cursor.description is None else cursor.fetchall()
+
+        return self.use(ask, is_patient=is_patient)
+
+    def use(self, work: Callable[[Connection], T], *, is_patient: bool = True) -> T:
+        """Waits out an outage and repeats the work, if `is_patient`. Raises OSError."""
+        deadline = time.monotonic() + LONGEST_OUTAGE_S * is_patient
+        while True:
+            try:
+                self._connection = self._connection or psycopg.connect(self.conninfo, autocommit=True)
+                return work(self._connection)
+            except (psycopg.Error, ConnectorException) as error:
+                if self._connection and self._connection.closed:
+                    self._connection, self.losses = None, self.losses + 1
+                    log.warning("The connection to PostgreSQL was lost.")
+                if self._connection or time.monotonic() >= deadline:
+                    raise OSError(f"PostgreSQL: {_told(error)}") from error
+            time.sleep(PAUSE_S)
+
+
+def _conninfo(url: str) -> str:
+    try:
+        given = conninfo_to_dict(url)
+    except psycopg.Error:  # whose message may repeat the password
+        raise BadInput("--queue is not a PostgreSQL address. Write it like postgresql://user@host/database.") from None
+    options = [str(given.get("options", "")), *(f"-c {name}={value}" for name, value in _SESSION.items())]
+    return make_conninfo("", **{**_CLIENT, **given, "options": " ".join(options)})
+
+
+def _set_up(connection: Connection) -> None:
+    """All tables are in a schema of their own, so the database may serve other things too."""
+    with connection.transaction():
+        connection.execute("SELECT pg_advisory_xact_lock(hashtext('wellworn schema'))")
+        if not connection.execute("SELECT FROM pg_tables WHERE schemaname = 'wellworn'").fetchall():
+            connection.execute("CREATE SCHEMA IF NOT EXISTS wellworn")
+            connection.execute(SchemaManager.get_schema())
+            connection.execute(files(__package__).joinpath("schema.sql").read_bytes())
+        if connection.execute("SELECT FROM format WHERE version > %s", [VERSION]).fetchall():
+            raise BadInput("The queue's database is from a newer wellworn. Upgrade wellworn to use it.")
+
+
+def _told(error: Exception) -> str:
+    return str(error.__cause__ or error).strip().partition("\n")[0]

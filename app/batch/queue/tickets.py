@@ -1,0 +1,67 @@
+"""What travels through the queue. It has no field for a secret."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from wellworn.core.result import Result
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.template import Value
+from wellworn.engine.job import Job, prepare
+from wellworn.library.runs.history import digest
+from wellworn.replayer.session import Settings
+from wellworn.replayer.writes.guard import Policy
+
+TASK = "wellworn.run"
+
+
+def queue_of(site: str) -> str:
+    """Each site has a queue of its own, so that a worker can keep to the sites whose secrets it has."""
+    return digest(origin(site))
+
+
+class Ticket(BaseModel):
+    wellworn_ticket: Literal[1] = 1
+    workflow: str  # its text
+    site: str
+    params: dict[str, Value]
+    key: str | None
+    account: str
+    retries: int
+    policy: Policy
+    timeout: float
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls(
+            workflow=job.file.text,
+            site=job.workflow.site,
+            params=job.params,
+            key=job.key,
+            account=job.account,
+            retries=job.retries,
+            policy=job.settings.policy,
+            timeout=job.settings.patience,
+        )
+
+    def job(self, home: Path, downloads: Path) -> Job:
+        """With this machine's secrets."""
+        file = _loaded(self.workflow, self.site, home)
+        job = prepare(file, self.params, settings=Settings(self.policy, self.timeout, downloads), key=self.key)
+        return replace(job, account=self.account, retries=self.retries)
+
+
+class TicketAnswer(BaseModel):
+    result: Result | None = None
+    error: str = ""  # why the worker could not run it
+
+
+@lru_cache(maxsize=16)
+def _loaded(text: str, site: str, home: Path) -> workflow_file.WorkflowFile:
+    file = workflow_file.loads(text)
+    path = home / "queued" / f"{file.workflow.name}.yaml"  # a healed copy is written beside it
+    return replace(file, path=str(path), workflow=file.workflow.model_copy(update={"site": site}))

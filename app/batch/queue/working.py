@@ -1,0 +1,124 @@
+"""A worker: takes jobs from the queue, one at a time, and outlives a restart of PostgreSQL."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from procrastinate import App, PsycopgConnector, RetryStrategy
+from procrastinate.exceptions import ConnectorException
+from procrastinate.manager import JobManager
+from psycopg import OperationalError
+from pydantic import ValidationError
+
+from wellworn.batch.queue.ledger import SharedRuns
+from wellworn.batch.queue.tickets import TASK, Ticket, TicketAnswer, queue_of
+from wellworn.core.errors import BadInput
+from wellworn.engine.engine import Engine
+from wellworn.library.home import open_home
+
+HEARTBEAT_S, STALLED_AFTER_S, PAUSE_S = 2, 10, 1
+log = logging.getLogger("wellworn")
+
+
+async def serve(url: str, sites: list[str], must_stop: asyncio.Event, *, headed: bool, downloads: Path) -> None:
+    """Until `must_stop` is set and the job under way has ended."""
+    runs = SharedRuns(url, open_home())
+    async with Engine(headed=headed, open_runs=lambda home: runs) as engine:
+        await engine.browser()  # a machine without one must not take jobs
+        log.info("Waiting for rows.")
+        await _Worker(engine, runs, sites, downloads, must_stop).serve()
+
+
+class _Jobs(JobManager):
+    """Procrastinate does not try again to store how a job ended, and the job would stay with its worker for ever."""
+
+    has_lost_one = False
+
+    async def finish_job(self, *arguments: Any, **options: Any) -> None:
+        await self._stored(super().finish_job(*arguments, **options))
+
+    async def retry_job(self, *arguments: Any, **options: Any) -> None:
+        await self._stored(super().retry_job(*arguments, **options))
+
+    async def _stored(self, storing: Awaitable[None]) -> None:
+        try:
+            await storing
+        except ConnectorException:  # the server is away, or another worker was quicker
+            self.has_lost_one = True
+
+
+@dataclass
+class _Worker:
+    engine: Engine
+    runs: SharedRuns
+    sites: list[str]  # or all
+    downloads: Path
+    must_stop: asyncio.Event
+
+    async def serve(self) -> None:
+        app = App(connector=PsycopgConnector(conninfo=self.runs.server.conninfo, min_size=1, max_size=3))
+        app.task(name=TASK, retry=RetryStrategy(wait=PAUSE_S))(self._take)
+        while not self.must_stop.is_set():
+            try:
+                async with app.open_async():
+                    await self._until_stopped(app)
+            except (ConnectorException, OperationalError) as error:
+                log.warning("The queue cannot be reached, and is tried again: %s", error.__cause__ or error)
+            await self._pause(PAUSE_S)
+
+    async def _until_stopped(self, app: App) -> None:
+        """Procrastinate's worker also ends when it loses its connection. One that has ended gives up its jobs."""
+        app.job_manager = jobs = _Jobs(app.connector)
+        working = asyncio.create_task(
+            app.run_worker_async(
+                queues=[queue_of(site) for site in self.sites] or None,  # type: ignore[arg-type]  # None is its default
+                install_signal_handlers=False,
+                delete_jobs="always",
+                fetch_job_polling_interval=PAUSE_S,
+                update_heartbeat_interval=HEARTBEAT_S,
+            )
+        )
+        while not (working.done() or jobs.has_lost_one or self.must_stop.is_set()):
+            with suppress(ConnectorException):
+                for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_AFTER_S):
+                    await jobs.retry_job(job)
+            await self._pause(PAUSE_S)
+        working.cancel()  # on which it waits for its job
+        with suppress(asyncio.CancelledError):
+            await working
+
+    async def _pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.must_stop.wait(), seconds)
+
+    async def _take(self, name: str, ticket: str) -> None:
+        """A job may be handed out more than once. The first answer stands, and its key keeps it from writing twice."""
+        server = self.runs.server
+        async with self.runs.lock(f"ticket {name}"):
+            if server.query("SELECT FROM answers WHERE ticket = ?", [name]):
+                return
+            losses, answer = server.losses, await self._answer(ticket)
+            if server.losses != losses and (answer.result is None or answer.result.status == "failed"):
+                raise OSError("The run lost its ledger before it wrote, and goes back into the queue.")
+            server.query("INSERT INTO answers VALUES (?, ?) ON CONFLICT DO NOTHING", [name, answer.model_dump_json()])
+
+    async def _answer(self, ticket: str) -> TicketAnswer:
+        try:
+            result = await self.engine.run(Ticket.model_validate_json(ticket).job(self.engine.home, self.downloads))
+        except BadInput as error:
+            problem = str(error)
+        except ValidationError:
+            problem = "The job is from another version of wellworn. Use the same one on all machines."
+        except Exception as error:  # the batch would wait for ever
+            log.debug("A job broke off.", exc_info=True)
+            problem = f"The job broke off with {type(error).__name__}."  # its text may hold a secret
+        else:
+            log.info("Run %s of %s ended %s. %s", result.run, result.workflow, result.status, result.reason)
+            return TicketAnswer(result=result)
+        log.warning("%s", problem)
+        return TicketAnswer(error=f"On the worker at {socket.gethostname()}: {problem}")

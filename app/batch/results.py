@@ -1,0 +1,98 @@
+"""The file of results. The ledger is the record, so the file can always be written again."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from wellworn.batch.plan import Item
+from wellworn.batch.rows import read_table
+from wellworn.batch.table import Table, fold
+from wellworn.core.errors import BadInput
+from wellworn.core.files import write_text
+from wellworn.core.masking import Masker
+from wellworn.engine.outputs import as_cell
+from wellworn.library.runs.history import Runs
+
+NOT_RUN = "not run"
+TOLD = ("status", "cause", "reason", "proof", "run")
+
+
+def check_results_path(path: Path, inputs: Iterable[Path]) -> None:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".json"):
+        raise BadInput(f"Results are written as .csv, .tsv or .jsonl, not as {path.suffix}. Change --out.")
+    if path.exists() and (not path.is_file() or any(one.exists() and path.samefile(one) for one in inputs)):
+        raise BadInput(f"--out {path} is an input, or not a plain file. Name another file for the results.")
+
+
+@dataclass
+class ResultsFile:
+    path: Path
+    table: Table
+    items: list[Item]  # one for each row of the table
+    outputs: list[str]
+    masker: Masker
+
+    def __post_init__(self) -> None:
+        self._rows = {id(item): row for item, row in zip(self.items, self.table.rows, strict=True)}
+        self._is_json = self.path.suffix.lower() in (".jsonl", ".ndjson")
+        self._delimiter = "\t" if self.path.suffix.lower() == ".tsv" else ";" if self.table.delimiter == ";" else ","
+        self._header = list(self.table.header)
+        for name in ("row", *TOLD, *self.outputs):
+            while fold(name) in map(fold, self._header):
+                name = f"result_{name}"
+            self._header.append(name)
+
+    def refuse_another_ledgers(self, runs: Runs) -> None:
+        """A scheduler's user has another home folder, and a queue has its own ledger: each would do the rows again."""
+        for run in self._earlier_runs()[:1]:
+            try:
+                runs.get(run)
+            except BadInput:
+                raise BadInput(
+                    f"{self.path} tells of run {run}, which this ledger does not know, so its rows would be sent "
+                    "again. Use the same WELLWORN_HOME and --queue as before. To send them, remove the file."
+                ) from None
+
+    def _earlier_runs(self) -> list[str]:
+        status, *_, run = self._header[len(self.table.header) + 1 :][: len(TOLD)]
+        try:
+            earlier = read_table(self.path, [status, run])
+        except BadInput:  # there is none, or it holds something else
+            return []
+        rows = (dict(zip(earlier.header, (cell.text for cell in row.cells), strict=False)) for row in earlier.rows)
+        return [row[run] for row in rows if row.get(status) in ("succeeded", "uncertain", "partial") and row.get(run)]
+
+    def begin(self) -> None:
+        """With the rows that earlier runs have finished."""
+        self._write(item for item in self.items if item.result and not item.is_due)
+
+    def add(self, item: Item) -> None:
+        with self.path.open("a", encoding="utf-8", newline="") as file:
+            file.write(self._line(self._cells(item)))
+
+    def finish(self) -> None:
+        """Every row, in the order of the input."""
+        self._write(self.items)
+
+    def _write(self, items: Iterable[Item]) -> None:
+        head = "" if self._is_json else "\ufeff" + self._line([*self._header])  # by the mark, Excel knows UTF-8
+        write_text(self.path, head + "".join(self._line(self._cells(item)) for item in items))
+
+    def _cells(self, item: Item) -> list[object]:
+        row, width = self._rows[id(item)], len(self.table.header)
+        given = [self.masker.text(cell.text) for cell in row.cells[:width]] + [""] * (width - len(row.cells))
+        told = item.result.model_dump(include={*TOLD}) if item.result else {"status": NOT_RUN}
+        read = [item.result.outputs.get(name, "") if item.result else "" for name in self.outputs]
+        return [*given, row.number, *(told.get(name) or "" for name in TOLD), *read]
+
+    def _line(self, cells: list[object]) -> str:
+        line = io.StringIO()
+        if self._is_json:
+            line.write(json.dumps(dict(zip(self._header, cells, strict=True)), ensure_ascii=False) + "\n")
+        else:
+            texts = (cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False) for cell in cells)
+            csv.writer(line, delimiter=self._delimiter, lineterminator="\n").writerow(map(as_cell, texts))
+        return line.getvalue().encode(errors="replace").decode()

@@ -1,0 +1,104 @@
+"""Runs the rows that are due, several at a time, and stops where going on would fail the same way."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from wellworn.batch.plan import Item
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Backend, Check, Workflow, walk
+from wellworn.engine.job import Job
+
+STOPS_AT_ONCE = ("changed", "login")
+STOPS_IN_A_ROW = ("unreachable", "unproved", "interrupted")
+LONGEST_STREAK = 5
+
+
+@dataclass
+class Schedule:
+    run: Callable[[Job], Awaitable[Result | None]]  # None where the batch stopped before the job began
+    workers: int = 1
+    rate: float | None = None  # rows a minute
+    on_result: Callable[[Item], None] = lambda item: None
+    has_stopped: asyncio.Event = field(default_factory=asyncio.Event)
+    why_stopped: str = field(default="", init=False)
+    error: BadInput | None = field(default=None, init=False)
+    _streak: int = field(default=0, init=False)
+    _next_start: float = field(default=0, init=False)
+    _records: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock), init=False)
+
+    def stop(self, why: str) -> None:
+        """Rows under way run to their end, so that none is left in doubt."""
+        self.why_stopped = self.why_stopped or why
+        self.has_stopped.set()
+
+    async def work_off(self, items: list[Item]) -> None:
+        """Rows in doubt are settled before any new write can blur their proofs."""
+        due = sorted((item for item in items if item.is_due), key=lambda item: not item.is_in_doubt)
+        if not due:
+            return
+        names, rest = _record_names(due[0].job.workflow), iter(due[1:])
+        await self._work(iter(due[:1]), names)  # alone, so that the others find its login saved
+        async with asyncio.TaskGroup() as group:
+            for _ in range(self.workers):
+                group.create_task(self._work(rest, names))
+
+    async def _work(self, items: Iterator[Item], names: list[str]) -> None:
+        for item in items:
+            async with self._records[repr([item.job.params[name] for name in names])]:
+                await self._keep_rate()
+                if self.has_stopped.is_set():
+                    return
+                try:
+                    await self._do(item)
+                except BadInput as error:  # no browser, no disk space: the next row would fare no better
+                    self.error = self.error or error
+                    self.stop(str(error))
+
+    async def _do(self, item: Item) -> None:
+        if (result := await self.run(item.job)) is None:
+            return
+        is_old_doubt = item.is_in_doubt and result.status == "uncertain"
+        item.result, item.is_due = result, False
+        if not is_old_doubt:
+            self._streak = self._streak + 1 if result.cause in STOPS_IN_A_ROW else 0
+        if result.cause in STOPS_AT_ONCE:
+            self.stop(f"{item.label}: {result.reason}")
+        elif self._streak >= LONGEST_STREAK:
+            self.stop(f"{self._streak} rows in a row did not get through. The last was {item.label}: {result.reason}")
+        self.on_result(item)
+
+    async def _keep_rate(self) -> None:
+        if self.rate:
+            start = max(self._next_start, time.monotonic())
+            self._next_start = start + 60 / self.rate
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.has_stopped.wait(), start - time.monotonic())
+
+
+def _record_names(workflow: Workflow) -> list[str]:
+    """The parameters that say which record a row is about. Rows that agree in them run one after the other.
+
+    A row that adds a record, or only reads, waits for none but an identical one.
+    """
+    proofs = [check for step in workflow.writes for check in workflow.proof_of(step) if check.is_proof]
+    if not workflow.writes or any(map(_adds_a_record, proofs)):
+        return list(workflow.parameters)
+    in_proofs = [
+        text for check in proofs for text in (check.load, check.one, check.none, getattr(check.backend, "get", None))
+    ]
+    in_steps = [text for step in walk(workflow.steps) for text in (step.open, step.click, step.in_)]
+    for texts in (in_proofs, in_steps):
+        if names := {name for text in texts for name in template.names(text or "")} & {*workflow.parameters}:
+            return sorted(names)
+    return []
+
+
+def _adds_a_record(check: Check) -> bool:
+    count = check.backend.count if isinstance(check.backend, Backend) else check.count
+    return bool(check.created) or count in ("one_more", "more")

@@ -1,0 +1,40 @@
+"""wellworn batch"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wellworn.cli.run_flags import flags, queue_flag
+
+
+@click.command("batch")
+@click.argument("workflow", metavar="FILE|NAME")
+@click.argument("rows", type=click.Path(path_type=Path))
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="The results: .csv, .tsv or .jsonl.  [default: ROWS.results.csv]"
+)
+@click.option(
+    "--workers", type=click.IntRange(1, 64), metavar="N", help="Rows under way at once.  [default: 1; with --queue 16]"
+)
+@click.option("--key", help="Names this batch: under one name no row is done twice.  [default: from --out]")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Do only the first N rows.")
+@click.option("--rate", type=click.FloatRange(0.01), metavar="N", help="Start at most N rows a minute.")
+@click.option("--encoding", help="Of a file that is neither Unicode nor Windows-1252, such as cp1251.")
+@click.option("--sheet", help="Which sheet of a workbook holds the rows.")
+@click.option("--date-format", metavar="FORMAT", help="How the rows spell a date, such as %d/%m/%Y.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in the rows.")
+@queue_flag
+@flags("flags", "site", "dry_run", "yes", "headed", "account", "timeout", "retries", "native_send", "downloads")
+def command(**options: Any) -> None:
+    """Replay a workflow for each row of a CSV, TSV, XLSX or JSON Lines file.
+
+    Columns are matched to parameters by their headers, and --param gives a value to every row. All rows are checked
+    first. The same command resumes a batch, and does no row twice.
+
+    Exits 0 only if every row succeeded; else 3 if one is uncertain, 4 if one is partly done, 2 on bad input, or 1.
+    """
+    from wellworn.cli.work.batch import run_batch
+
+    sys.exit(run_batch(options))

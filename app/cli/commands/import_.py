@@ -1,0 +1,73 @@
+"""wellworn import"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+@click.command("import")
+@click.argument("recording", metavar="FILE", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="The workflow (.yaml) or the trace.  [default: as FILE]")
+@click.option("--task", help="The task in one sentence, with its values.  [default: the recording's title]")
+@click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that the recording uses.")
+@click.option(
+    "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
+)
+@click.option("--yes", is_flag=True, help="Perform the task without asking.")
+@click.option("--accept-dialogs", is_flag=True, help="Answer OK when the page asks a question.")
+@click.option("--headed", is_flag=True, help="Show the browser.")
+def command(recording: Path, out: Path | None, **options: Any) -> None:
+    """Make a workflow of a Chrome DevTools Recorder file.
+
+    That file holds clicks, but no pages and no requests, so it is played once on the real site, and recorded.
+    """
+    import asyncio
+
+    from wellworn.cli.run_output import counted, err, say
+    from wellworn.cli.shared import on_interrupt, params_from
+    from wellworn.cli.trace_output import compile_recording, trace_path
+    from wellworn.core.errors import BadInput
+    from wellworn.core.run_errors import RunStopped
+    from wellworn.core.workflow.request import origin
+    from wellworn.engine.recording import Recording, header_for
+    from wellworn.engine.secrets import read_secrets
+    from wellworn.recorder.browsers import recording_context
+    from wellworn.recorder.devtools.player import Player
+    from wellworn.recorder.devtools.script import read_devtools
+
+    script = read_devtools(recording)
+    params = params_from(None, options["flags"]) or None
+    header = header_for(script.url, options["task"] or script.task, params, options["secrets"])
+    hidden, path = read_secrets(options["secrets"], origin(header.url)), trace_path(out, recording.stem)
+    if out and out.resolve() == recording.resolve():
+        raise BadInput(f"--out would overwrite {recording}. Choose another.")
+    say(
+        err,
+        f"Importing performs the task once, for real: {counted(len(script.steps), 'step')} on {origin(script.url)}.",
+    )
+    if not options["yes"]:
+        if not sys.stdin.isatty():
+            raise BadInput("Nothing was done. Add --yes to perform it.")
+        click.confirm("Go on?", err=True, abort=True)
+
+    async def play() -> None:
+        stopped = asyncio.Event()
+        on_interrupt(stopped.set)
+        async with (
+            recording_context(None, headed=options["headed"]) as context,
+            Recording(context, path, header, hidden) as session,
+        ):
+            session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
+            await Player(session.page, options["accept_dialogs"], stopped).play(script)
+
+    try:
+        asyncio.run(play())
+    except RunStopped as stop:
+        say(err, f"error: {stop.message}")
+        sys.exit(1)
+    file = compile_recording(path, out)
+    if file and file.workflow.secrets:
+        say(err, ("warning", "yellow"), f": DevTools keeps passwords in clear. Delete {recording}, or keep it private.")
+    sys.exit(0 if file else 1)

@@ -1,0 +1,52 @@
+"""wellworn mcp"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wellworn.cli.run_flags import flags
+
+
+@click.command("mcp")
+@click.option("--url", help="Keep to this site, and begin recordings here.")
+@click.option(
+    "--secret", "secrets", multiple=True, metavar="NAME", help="Let recordings sign in with WELLWORN_SECRET_<NAME>."
+)
+@click.option("--allow", "allowed", multiple=True, metavar="NAME", help="Let this workflow write. '*' means all.")
+@click.option("--allow-writes", is_flag=True, help="Let every workflow write, and recordings too, without asking.")
+@click.option(
+    "--uploads",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The folder whose files may be uploaded.",
+)
+@flags("origins", "downloads", "headed", "account", "timeout")
+def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...], **options: Any) -> None:
+    """Let any agent teach tasks and run validated workflows, over MCP.
+
+    An MCP client starts this command, and talks to it on stdin and stdout. It needs no API key.
+    """
+    import asyncio
+    import signal
+    import sys
+
+    from wellworn.core.errors import BadInput
+    from wellworn.core.workflow.model import checked_site
+    from wellworn.core.workflow.request import origin
+    from wellworn.engine.recording import header_for
+    from wellworn.engine.secrets import read_secrets
+    from wellworn.mcp.permissions import Permissions
+    from wellworn.replayer.session import Settings
+
+    if secrets and not url:
+        raise BadInput("--secret needs --url, which names the only site that the secret may be typed on.")
+    hidden = read_secrets(secrets, origin(header_for(url, "", None, secrets).url)) if url else {}
+    settings = Settings(patience=options.pop("timeout"), downloads=options.pop("downloads"))
+    permissions = Permissions(url, tuple(map(checked_site, origins)), hidden, settings=settings, **options)
+    if sys.stdin.isatty():
+        click.echo("Waiting for an MCP client on stdin. Put this command in your agent's settings.", err=True)
+    from wellworn.mcp.server import serve
+
+    # The SDK's read of stdin cannot be interrupted. To die is safe: the ledger and the trace are written ahead.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    asyncio.run(serve(permissions))

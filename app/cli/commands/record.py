@@ -1,0 +1,82 @@
+"""wellworn record"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wellworn.cli.run_flags import AGENT_FLAGS
+from wellworn.cli.run_flags import flags as shared_flags
+
+
+@click.command("record")
+@click.argument("url")
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="The workflow (.yaml) or the trace.  [default: recording.yaml]"
+)
+@click.option("--task", default="", help="The task in one sentence, with the values that you will use.")
+@click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that you will use.")
+@click.option("--params", metavar="FILE", help="The same, as a JSON object.")
+@click.option(
+    "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
+)
+@click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
+@click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
+@click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
+@shared_flags(*AGENT_FLAGS, "headed")
+def command(
+    url: str,
+    out: Path | None,
+    task: str,
+    flags: tuple[str, ...],
+    params: str | None,
+    secrets: tuple[str, ...],
+    cdp: str | None,
+    bar: bool | None,
+    by_agent: bool,
+    **options: Any,
+) -> None:
+    """Record a task in a browser, and write its workflow.
+
+    Look at the stored result before you finish: that page becomes the proof. Finish on the bar, by closing the
+    window, or with Ctrl-C. The trace is kept beside the workflow.
+    """
+    import asyncio
+
+    from wellworn.cli.run_output import err, say
+    from wellworn.cli.shared import on_interrupt, params_from
+    from wellworn.cli.trace_output import compile_recording, trace_path
+    from wellworn.cli.work.record_agent import record_agent
+    from wellworn.core.run_errors import RunStopped
+    from wellworn.core.workflow.request import origin
+    from wellworn.engine.recording import Recording, header_for
+    from wellworn.engine.secrets import read_secrets
+    from wellworn.recorder.browsers import recording_context
+
+    given = params_from(params, flags) if params or flags else None
+    header = header_for(url, task, given, secrets)
+    hidden = read_secrets(secrets, origin(header.url))
+    path, with_bar = trace_path(out), cdp is None if bar is None else bar
+
+    async def record() -> None:
+        stopped = asyncio.Event()
+        on_interrupt(stopped.set)
+        async with (
+            recording_context(cdp) as context,
+            Recording(context, path, header, hidden, with_bar=with_bar) as session,
+        ):
+            session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
+            end = "press Finish" if with_bar else "close the tab or press Ctrl-C"
+            say(err, ("Recording", "bold red"), f". Do the task, look at its result, then {end}.")
+            await session.until_closed(stopped)
+
+    try:
+        if not by_agent:
+            asyncio.run(record())
+        elif not record_agent(path, header, hidden, options | {"cdp": cdp}):
+            sys.exit(1)
+    except RunStopped as stop:
+        say(err, f"error: {stop.message}")
+        sys.exit(1)
+    compile_recording(path, out)

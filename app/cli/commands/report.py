@@ -1,0 +1,25 @@
+"""wellworn report"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("report")
+@click.argument("run_id", metavar="[RUN]", required=False)
+@click.option("--out", type=click.Path(path_type=Path), help="Where the page goes.  [default: report-RUN.html]")
+def command(run_id: str | None, out: Path | None) -> None:
+    """Write a run, by default the latest, as one HTML page."""
+    from wellworn.core.errors import BadInput
+    from wellworn.core.files import write_text
+    from wellworn.library.home import open_home
+    from wellworn.library.runs.history import Runs
+    from wellworn.review.report import report_page
+
+    runs = Runs(open_home())
+    run = runs.get(run_id) if run_id else next(iter(runs.latest(1)), None)
+    if run is None:
+        raise BadInput("There are no runs yet. `wellworn run FILE` makes one.")
+    path = out or Path(f"report-{run.id}.html")
+    write_text(path, report_page(runs, run))
+    click.echo(path)

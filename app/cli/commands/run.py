@@ -1,0 +1,26 @@
+"""wellworn run"""
+
+import sys
+from typing import Any
+
+import click
+
+from wellworn.cli.run_flags import flags
+
+
+@click.command("run")
+@click.argument("workflow", metavar="FILE|NAME")
+@flags()
+def command(**options: Any) -> None:
+    """Replay a workflow with these values.
+
+    NAME is a workflow in the library, and NAME@N one version of it.
+
+    Exits 0 if it succeeded, 1 if it failed, 2 on bad input, 3 if uncertain, and 4 if partly done.
+    """
+    from wellworn.cli.head_start import head_start
+
+    with head_start("wellworn.cli.work.run") as started:
+        from wellworn.cli.work.run import run_workflow
+
+        sys.exit(run_workflow(options, started))

@@ -1,0 +1,47 @@
+"""wellworn runs"""
+
+import json
+
+import click
+
+from wellworn.cli.run_flags import queue_flag
+
+
+@click.command("runs")
+@click.option("--limit", type=click.IntRange(1, 1_000_000), default=20, show_default=True)
+@click.option("--key", help="Only the runs with this key.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+@queue_flag
+def command(limit: int, key: str | None, as_json: bool, queue: str | None) -> None:
+    """List past runs, the latest first."""
+    from rich.table import Table
+    from rich.text import Text
+
+    from wellworn.cli.run_output import out
+    from wellworn.cli.shared import ledger_at
+    from wellworn.library.home import open_home
+
+    runs = ledger_at(queue)(open_home())
+    rows = [
+        {
+            "run": run.id,
+            "started": run.started,
+            "workflow": run.workflow,
+            "status": run.result.status if run.result else "running" if runs.is_running(run) else "crashed",
+            "cause": run.result and run.result.cause,
+            "key": run.key,
+            "params": run.params,
+        }
+        for run in runs.latest(limit, key=key)
+    ]
+    if as_json:
+        click.echo(json.dumps(rows, ensure_ascii=False))
+    elif not rows:
+        click.echo("No runs yet.")
+    else:
+        shown = [name for name in rows[0] if name != "params" and any(row[name] for row in rows)]
+        table = Table(*shown, box=None, pad_edge=False)
+        table.columns[0].no_wrap = True
+        for row in rows:
+            table.add_row(*(Text(str(row[name] or "")) for name in shown))
+        out.print(table)

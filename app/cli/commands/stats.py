@@ -1,0 +1,45 @@
+"""wellworn stats"""
+
+import json
+
+import click
+
+
+@click.command("stats")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+def command(names: tuple[str, ...], as_json: bool) -> None:
+    """Show how each workflow has done.
+
+    Time is the median of the runs that succeeded. Calls saved is an estimate: one for each step that was replayed.
+    """
+    from dataclasses import asdict
+
+    from rich.table import Table
+
+    from wellworn.cli.run_output import out
+    from wellworn.core.errors import BadInput, suggestion
+    from wellworn.library.runs.stats import stats_of
+    from wellworn.library.versions.lifecycle import open_library
+
+    known = {stats.workflow: stats for stats in stats_of(open_library().db)}
+    for name in set(names) - known.keys():
+        raise BadInput(f"No workflow {name} has run.{suggestion(name, known)} `wellworn stats` shows those that have.")
+    rows = [known[name] for name in names or known]
+    if as_json:
+        click.echo(json.dumps([asdict(row) for row in rows], ensure_ascii=False))
+        return
+    if not rows:
+        click.echo("No runs yet.")
+        return
+    headers = "workflow", "runs", "succeeded", "heals", "fallbacks", "time", "model calls", "calls saved"
+    table = Table(*headers, box=None, pad_edge=False)
+    table.columns[0].overflow = "fold"
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for row in rows:
+        time = "" if row.median_seconds is None else f"{row.median_seconds:.1f} s"
+        rate = f"{100 * row.statuses.get('succeeded', 0) // row.runs}%"  # never 100% with a failure among them
+        cells = row.workflow, row.runs, rate, row.heals, row.fallbacks, time, row.model_calls, row.model_calls_saved
+        table.add_row(*map(str, cells))
+    out.print(table, width=None if out.is_terminal else 1000)

@@ -1,0 +1,25 @@
+"""wellworn validate"""
+
+import sys
+from typing import Any
+
+import click
+
+from wellworn.cli.run_flags import flags
+
+
+@click.command("validate")
+@click.argument("workflow", metavar="FILE|NAME")
+@click.option("--reset", metavar="COMMAND", help="A shell command that puts the site back to a known state.")
+@click.option("--live", is_flag=True, help="Prove it on one real request, whose values you give.")
+@click.option("--approve", is_flag=True, help="Accept that it is weaker than the version before it.")
+@flags("flags", "params", "site", "yes", "headed", "account", "timeout", "native_send", "downloads", "as_json")
+def command(**options: Any) -> None:
+    """Prove a workflow, and put it in use for `do`.
+
+    It is replayed with no model, and again with each write faked, when its proof must fail. Exits 0 only if it was
+    published.
+    """
+    from wellworn.cli.work.validate import validate_workflow
+
+    sys.exit(validate_workflow(options))

@@ -1,0 +1,16 @@
+"""What the commands that review a workflow share."""
+
+from pathlib import Path
+
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.loading import load_file
+
+
+def workflow_named(given: str) -> WorkflowFile:
+    """A file, or NAME or NAME@N in the library. A file is read without opening the home folder."""
+    if Path(given).is_file():
+        return load_file(given)
+    from wellworn.engine.learning import load_workflow
+    from wellworn.library.versions.lifecycle import open_library
+
+    return load_workflow(open_library(), given)

@@ -1,0 +1,111 @@
+"""Tells a person how a run went. Text from sites is printed as text, never as markup."""
+
+import re
+import shlex
+
+from rich.console import Console
+from rich.text import Text
+
+from wellworn.core.result import Result, StepRecord
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step, walk
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.review.describing import Line
+from wellworn.review.sentences import next_move, proof_sentences
+
+_STYLES = {"succeeded": "green", "rehearsed": "green", "failed": "red", "uncertain": "yellow", "partial": "yellow"}
+_LINE_STYLES = {"heading": "bold", "plain": "", "check": "dim", "write": "bold yellow", "proof": "bold green"}
+_MARKS = {"done": ("✓", "green"), "skipped": ("–", "dim"), "stopped": ("✗", "red")}
+
+out = Console(soft_wrap=True, highlight=False)
+err = Console(soft_wrap=True, highlight=False, stderr=True)
+
+
+def say(console: Console, *pieces: str | tuple[str, str]) -> None:
+    styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
+    console.print(
+        Text.assemble(*((re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style) for text, style in styled))
+    )
+
+
+def tell_step(record: StepRecord) -> None:
+    say(
+        err,
+        _MARKS[record.outcome],
+        f" {' '.join(record.step.split())[:160]} ",
+        (f"{record.seconds * 1000:.0f} ms", "dim"),
+    )
+
+
+def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
+    proof = f"proof: {result.proof}, {result.seconds:.1f} s" if result.proof else result.reason
+    say(out, (result.status, f"bold {_STYLES[result.status]}"), f": {proof}")
+    if result.exit_code:
+        _tell_place(result, file)
+    for name, value in result.outputs.items():
+        say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
+    for path in result.downloads:
+        say(out, f"downloaded {path}")
+    for heal in result.healed:
+        say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
+    if result.model_calls:
+        say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
+    if result.candidate and not (result.healed or result.handed_over):
+        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shlex.quote(result.candidate)}")
+    elif result.candidate:
+        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
+    if result.status == "rehearsed" and (held := [b for b in result.blocked if f"sent {b.request}." in result.reason]):
+        for name, values in held[-1].fields.items():
+            say(out, f"  {name}: {', '.join(values)[:200]}")
+    if advice := next_move(result):
+        say(out, advice)
+    if result.exit_code and result.page:
+        say(out, (f"`wellworn report {result.run}` shows the page and each step.", "dim"))
+
+
+def _tell_place(result: Result, file: WorkflowFile | None) -> None:
+    if file and result.line:
+        say(out, file.point_at_line(result.line, result.column))
+    if result.page:
+        say(out, f"The page was {result.page}")
+
+
+def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
+    """What a person must know before the first run, and how to start it."""
+    workflow = file.workflow
+    steps = list(walk(workflow.steps))
+    say(err, f"Wrote {file.path}: {counted(len(steps), 'step')}{' and a login' * bool(workflow.login)}.")
+    rows = [("parameter", f"{name}, recorded as {p.example!r}") for name, p in workflow.parameters.items()]
+    rows += [("secret", name) for name in workflow.secrets]
+    rows += [("constant", f"{step.with_!r} in {step.target}") for step in steps if _is_constant(step)]
+    rows += [("output", name) for name in workflow.outputs]
+    for step in workflow.writes:
+        rows += [("write", f"{step}{''.join(f', which sends {sends.request}' for sends in step.sends[:1])}")]
+        rows += [("proof", sentence) for sentence in proof_sentences(workflow, step)]
+    for title, text in rows if workflow.writes else [*rows, ("write", "none")]:
+        say(err, (f"  {title:<10}", "bold"), text)
+    for warning in warnings:
+        say(err, ("warning", "yellow"), f": {warning}")
+    say(err, "Run it: ", run_command(file))
+
+
+def run_command(file: WorkflowFile) -> str:
+    words = [f"WELLWORN_SECRET_{name.upper()}=…" for name in file.workflow.secrets]
+    words += ["wellworn run", shlex.quote(file.path)]
+    for name, parameter in file.workflow.parameters.items():
+        examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
+        words += [f"--param {name}={shlex.quote(example)}" for example in examples]
+    return " ".join(words)
+
+
+def worded(line: Line) -> tuple[str, str]:
+    number = "" if line.number is None else f"{line.number}. "
+    return " " * max(0, 3 * line.depth - 1) + number + template.squeeze(line.text), _LINE_STYLES[line.kind]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _is_constant(step: Step) -> bool:
+    return bool(step.with_) and not template.names(str(step.with_))

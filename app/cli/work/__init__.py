@@ -1,0 +1,1 @@
+"""The work behind the longer commands, imported only when the command runs."""

@@ -1,0 +1,187 @@
+"""The work behind `wellworn batch`."""
+
+import asyncio
+import sys
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from wellworn.batch.cell_formats import Locale
+from wellworn.batch.plan import Item, plan
+from wellworn.batch.results import NOT_RUN, ResultsFile, check_results_path
+from wellworn.batch.rows import RowChecker, read_table
+from wellworn.batch.schedule import Schedule
+from wellworn.batch.table import Table
+from wellworn.cli.run_output import err, out, say
+from wellworn.cli.shared import ledger_at, on_interrupt, params_from
+from wellworn.cli.work.run import is_proven, settings_from
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import Job, checked_secrets, on_site
+from wellworn.engine.learning import load_workflow
+from wellworn.engine.pool import Pool
+from wellworn.library.home import open_home
+from wellworn.library.runs.history import Runs, digest
+from wellworn.library.versions.lifecycle import Library
+from wellworn.replayer.values import check_files, check_functions, checked_values
+
+IN_THE_QUEUE = 16  # rows at once
+Options = dict[str, Any]
+
+
+def run_batch(options: Options) -> int:
+    with closing(ledger_at(options["queue"])(open_home())) as runs:
+        library = Library(runs.home, runs.db)
+        file = on_site(load_workflow(library, options["workflow"]), options["site"])
+        path = options["out"] or options["rows"].parent / f"{options['rows'].stem}.results.csv"
+        check_results_path(path, [options["rows"], Path(file.path)])
+        model = _model_job(file, options)
+        table, items = _checked_rows(model, options)
+        name = f"{path.name[:100]}-{digest(str(path.resolve()))[:8]}" if options["key"] is None else options["key"]
+        plan(items, name, runs, is_named_by_user=options["key"] is not None)
+        results = ResultsFile(path, table, items, file.workflow.outputs, model.masker)
+        if file.workflow.writes:
+            results.refuse_another_ledgers(runs)
+        chosen = items[: options["limit"]]
+        _tell_plan(chosen)
+        if not (is_proven(library, runs, file) or _is_confirmed(model, chosen, options)):
+            say(out, "Nothing was sent.")
+            return 1
+        results.begin()
+        return _report(asyncio.run(_work_off(chosen, results, runs, options)), chosen, results)
+
+
+def _model_job(file: WorkflowFile, options: Options) -> Job:
+    """What all rows share."""
+    if not file.workflow.parameters:
+        raise BadInput(f"{file.workflow.name} has no parameters, so rows would tell it nothing. Use `wellworn run`.")
+    check_functions(file.workflow, ())
+    secrets = {}
+    with suppress(*[BadInput] if options["queue"] else []):  # there they only serve to keep them out of the rows
+        secrets = checked_secrets(file.workflow, None)
+    return Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
+
+
+def _checked_rows(model: Job, options: Options) -> tuple[Table, list[Item]]:
+    workflow, path = model.workflow, options["rows"]
+
+    def job_for(params: Any) -> Job:
+        values = checked_values(workflow, params)
+        check_files(workflow, values)
+        if options["queue"] and model.masker.data(values) != values:
+            raise BadInput("It holds a secret, which must not enter the queue.")
+        return replace(model, params=values)
+
+    table = read_table(path, workflow.parameters, encoding=options["encoding"], sheet=options["sheet"])
+    if table.titles:
+        say(err, f"Lines above the header, passed over as its title: {table.titles}")
+    locale = Locale(path.absolute().parent, options["date_format"], options["decimal"])
+    try:
+        return table, RowChecker(workflow, table, locale, job_for, params_from(None, options["flags"])).items()
+    except BadInput as error:
+        raise BadInput(f"{path}: {model.masker.text(str(error))}") from None
+
+
+def _tell_plan(items: list[Item]) -> None:
+    if known := sum(not item.is_due for item in items):
+        advice = " To do them again, add --key with a new name." * (known == len(items))
+        say(
+            err,
+            f"Rows that have their result from earlier, and are not run again: {known:,} of {len(items):,}.{advice}",
+        )
+    for item in items:
+        if not item.is_due:
+            _tell_row(item)
+
+
+def _is_confirmed(model: Job, items: list[Item], options: Options) -> bool:
+    due = sum(item.is_due for item in items)
+    if options["yes"] or options["dry_run"] or not (due and model.workflow.writes and sys.stdin.isatty()):
+        return True
+    say(err, f"This workflow has never been proved. It writes to {model.workflow.site}. Rows to do: {due:,}")
+    return click.confirm("Go on?", err=True)
+
+
+async def _work_off(items: list[Item], results: ResultsFile, runs: Runs, options: Options) -> Schedule:
+    async with _on_the_queue(runs, options) if options["queue"] else _on_this_machine(options) as schedule:
+
+        def interrupt() -> None:
+            say(err, "Finishing the rows under way. Ctrl-C again ends at once.")
+            schedule.stop("It was interrupted.")
+
+        def on_result(item: Item) -> None:
+            _tell_row(item)
+            advance()
+            try:
+                results.add(item)
+            except OSError as error:
+                schedule.stop(f"Cannot write {results.path}: {error.strerror}.")
+
+        on_interrupt(interrupt)
+        schedule.on_result = on_result
+        with _progress(items) as advance:
+            await schedule.work_off(items)
+        return schedule
+
+
+@asynccontextmanager
+async def _on_this_machine(options: Options) -> AsyncIterator[Schedule]:
+    pool = Pool(lambda: Engine(headed=options["headed"]), options["workers"] or 1)
+    try:
+        yield Schedule(lambda job: pool.use(lambda engine: engine.run(job)), pool.size, options["rate"])
+    finally:
+        await pool.close()
+
+
+@asynccontextmanager
+async def _on_the_queue(runs: Runs, options: Options) -> AsyncIterator[Schedule]:
+    from wellworn.batch.queue.ledger import SharedRuns
+    from wellworn.batch.queue.submitting import Submitter
+
+    assert isinstance(runs, SharedRuns)
+    has_stopped = asyncio.Event()
+    submitter = Submitter(runs.server, has_stopped, lambda: say(err, "Still waiting. Is a `wellworn worker` running?"))
+    yield Schedule(submitter.run, options["workers"] or IN_THE_QUEUE, options["rate"], has_stopped=has_stopped)
+
+
+@contextmanager
+def _progress(items: list[Item]) -> Iterator[Callable[[], None]]:
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=err, transient=True, refresh_per_second=4, disable=not err.is_terminal) as bar:
+        task = bar.add_task("", total=len(items), completed=sum(not item.is_due for item in items))
+        yield lambda: bar.advance(task)
+
+
+def _tell_row(item: Item) -> None:
+    if item.result and item.result.exit_code:
+        say(err, f"{item.label}: ", (item.result.status, "yellow"), f": {item.result.reason}")
+
+
+def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
+    counts = Counter(item.result.status if item.result else NOT_RUN for item in items)
+    tally = ", ".join(f"{count:,} {status}" for status, count in counts.most_common()) or "The file has no rows"
+    if beyond := len(results.items) - len(items):
+        tally += f", {beyond:,} beyond --limit"
+    try:
+        results.finish()
+        say(out, (tally, "bold"), f". The results are in {results.path}.")
+    except BadInput as error:  # the exit code still tells what happened on the site
+        say(out, (tally, "bold"), f".\nerror: {error}")
+    if schedule.why_stopped:
+        say(out, ("Stopped", "bold red"), f": {schedule.why_stopped}\nThe same command goes on with what is left.")
+    if counts["uncertain"]:
+        say(out, "An uncertain row is never sent again. Look on the site, then: wellworn settle RUN --done|--not-done")
+    if counts["partial"]:
+        say(out, "A partial row is not run again. Finish it by hand.")
+    for candidate in {item.result.candidate for item in items if item.result and item.result.candidate}:
+        say(out, f"Targets were healed. The repaired workflow is {candidate}. Review it before you use it.")
+    if all(item.result and not item.result.exit_code for item in items):
+        return 0
+    return 3 if counts["uncertain"] else 4 if counts["partial"] else 2 if schedule.error and len(counts) == 1 else 1

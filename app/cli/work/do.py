@@ -1,0 +1,49 @@
+"""The work behind `wellworn do`."""
+
+from typing import Any
+
+from wellworn.cli.run_output import err, say
+from wellworn.cli.shared import params_from
+from wellworn.cli.work.record_agent import agent_from
+from wellworn.cli.work.run import bad_input_as_json, fitted, report, settings_from, telling_of_key, with_engine
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.doing import TaskRequest, do
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import Job
+
+
+def do_task(options: dict[str, Any]) -> int:
+    chosen: list[WorkflowFile] = []
+
+    async def work(engine: Engine) -> Result:
+        def fit(job: Job) -> Job:
+            chosen.append(job.file)
+            values = job.masker.text(", ".join(f"{name} {value!r}" for name, value in job.params.items()))
+            say(err, (f"Using {engine.library.with_text(job.file.text)}", "bold"), f" with {values}" * bool(values))
+            return fitted(job, engine, options)
+
+        def exploring(why: str) -> None:
+            if options["csv_path"]:
+                raise BadInput(f"{why} The agent returns no table, so leave out --csv to let it explore.")
+            say(err, f"{why}\n", ("The agent explores.", "bold"))
+
+        known = TaskRequest(
+            options["task"],
+            params_from(options["params"], options["flags"]),
+            url=options["url"],
+            site=options["site"],
+            settings=settings_from(options),
+            key=options["key"],
+            account=options["account"],
+            agent=agent_from(options),
+            agent_secrets=options["secrets"],
+            on_exploring=exploring,
+            fit=fit,
+        )
+        return await do(engine, known)
+
+    with bad_input_as_json(options), telling_of_key(options["key"]):
+        result = with_engine(work, headed=options["headed"])
+    return report(result, next(iter(chosen), None), options)

@@ -1,0 +1,150 @@
+"""The work behind `wellworn run`."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import click
+
+from wellworn.cli.head_start import HeadStart
+from wellworn.cli.run_output import err, say, tell_result, tell_step
+from wellworn.cli.shared import ledger_at, on_interrupt, params_from
+from wellworn.cli.work.record_agent import agent_from
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.engine import Engine, Interrupted
+from wellworn.engine.job import Job, prepare
+from wellworn.engine.learning import load_workflow
+from wellworn.engine.outputs import check_table_output, write_table
+from wellworn.library.home import open_home
+from wellworn.library.runs.history import Runs
+from wellworn.library.versions.lifecycle import Library, open_library
+from wellworn.replayer.session import Settings
+from wellworn.replayer.writes.guard import Policy
+
+T = TypeVar("T")
+
+
+def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
+    with bad_input_as_json(options):
+        with telling_of_key(options["key"]):
+            job = job_from(options)
+        result = with_engine(
+            lambda engine: engine.run(fitted(job, engine, options)), headed=options["headed"], started=started
+        )
+    return report(result, job.file, options)
+
+
+def report(result: Result, file: WorkflowFile | None, options: dict[str, Any]) -> int:
+    """Prints the result, and returns the exit code."""
+    if options["as_json"]:
+        click.echo(result.model_dump_json())
+    else:
+        tell_result(result, file)
+    try:
+        if options["csv_path"] and file and result.status == "succeeded":
+            write_table(options["csv_path"], file.workflow, result)
+    except BadInput as error:  # the exit code still tells what happened on the site
+        say(err, f"error: {error}")
+        return result.exit_code or int(not result.writes)
+    return result.exit_code
+
+
+@contextmanager
+def bad_input_as_json(options: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        if options["as_json"]:
+            click.echo(Result(status="failed", cause="bad_input", reason=str(error)).model_dump_json())
+        raise
+
+
+@contextmanager
+def telling_of_key(key: str | None) -> Iterator[None]:
+    """Bad input must not pass for the news that the key's request was never made."""
+    try:
+        yield
+    except BadInput as error:
+        for run in Runs(open_home()).latest(1, key=key) if key else []:
+            status = run.result.status if run.result else "unfinished"
+            if status != "failed":
+                raise BadInput(f"{error}\nThe key {run.key} has a run already: {run.id} ({status}).") from None
+        raise
+
+
+def job_from(options: dict[str, Any]) -> Job:
+    file, params = load_workflow(open_library(), options["workflow"]), params_from(options["params"], options["flags"])
+    return prepare(file, params, site=options["site"], settings=settings_from(options), key=options["key"])
+
+
+def settings_from(options: dict[str, Any]) -> Settings:
+    policy: Policy = "dry run" if options.get("dry_run") else "send natively" if options["native_send"] else "send"
+    return Settings(policy, options["timeout"], options["downloads"])
+
+
+def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
+    """The job with the rest of the flags, and a voice."""
+    if options["csv_path"]:
+        check_table_output(job.workflow)
+    job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
+    job = replace(
+        job, screenshots=options.get("screenshots", False), agent=agent_from(options) if "no_agent" in options else None
+    )
+    if options["dry_run"] or is_proven(engine.library, engine.runs, job.file):
+        return job
+    return replace(job, may_write=asking(job.workflow.site, options))
+
+
+def is_proven(library: Library, runs: Runs, file: WorkflowFile) -> bool:
+    version = library.with_text(file.text)
+    return bool(version and version.state == "validated") or runs.has_succeeded(file.text)
+
+
+def with_engine(
+    work: Callable[[Engine], Awaitable[T]],
+    *,
+    headed: bool = False,
+    queue: str | None = None,
+    started: HeadStart | None = None,
+) -> T | Result:
+    """Ctrl-C ends the work with an honest result."""
+
+    async def main() -> T | Result:
+        async with Engine(
+            headed=headed, driver=started.driver if started else None, open_runs=ledger_at(queue)
+        ) as engine:
+
+            async def until_interrupted() -> T | Result:
+                try:
+                    return await work(engine)
+                except Interrupted as interruption:
+                    return interruption.result
+
+            task = asyncio.ensure_future(until_interrupted())
+            on_interrupt(task.cancel)
+            return await task
+
+    try:
+        return started.runner.run(main()) if started else asyncio.run(main())
+    except asyncio.CancelledError:
+        say(err, "Interrupted. This call sent nothing.")
+        sys.exit(130)
+
+
+def asking(site: str, options: dict[str, Any]) -> Callable[[Step], bool]:
+    def may_write(step: Step) -> bool:
+        if options["yes"] or not sys.stdin.isatty():
+            return True
+        say(err, f"This workflow has never been proved. Its next step writes to {site}: {step}")
+        try:
+            return click.confirm("Go on?", err=True)
+        except click.Abort:
+            return False
+
+    return may_write

@@ -1,0 +1,81 @@
+"""The work behind `wellworn tidy`."""
+
+import json
+from typing import Any
+
+import click
+
+from wellworn.cli.run_output import out, say
+from wellworn.cli.work.run import with_engine
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.engine.engine import Engine
+from wellworn.engine.tidying import Tidier, site_of_reset
+from wellworn.library.versions.tidy_log import Proposal, TidyLog
+from wellworn.library.versions.tidy_planner import Planner
+from wellworn.replayer.session import Settings
+
+SHOWN_RUNS = 5
+
+
+def tidy(options: dict[str, Any]) -> int:
+    if options["undo"] and (options["apply"] or options["reject"] or options["names"]):
+        raise BadInput("--undo takes back the whole of the last --apply, so it goes with nothing else.")
+
+    async def work(engine: Engine) -> dict[str, Any]:
+        async with engine.runs.lock("tidy"):
+            return {"undone": TidyLog(engine.library).undo()} if options["undo"] else await _tidy(engine, options)
+
+    report = with_engine(work)
+    if isinstance(report, Result):  # interrupted at the gate
+        return 130
+    if options["as_json"]:
+        click.echo(json.dumps(report, ensure_ascii=False))
+    else:
+        _tell(report, options["apply"])
+    return int(any(row["applied"] is False for row in report.get("proposals", [])))
+
+
+async def _tidy(engine: Engine, options: dict[str, Any]) -> dict[str, Any]:
+    names, reset = list(options["names"]), options["reset"]
+    planner = Planner(engine.library, engine.runs, options["unused_days"], options["keep_days"], reset is not None)
+    plan = {proposal.id: proposal for proposal in planner.plan(names)}
+    site = site_of_reset(engine.library, names, options["site"]) if reset is not None else None
+    for unknown in set(options["reject"]) - plan.keys():
+        raise BadInput(f"The plan has no proposal {unknown}. `wellworn tidy` prints each one's id in brackets.")
+    rejected = [plan.pop(one) for one in set(options["reject"])]
+    TidyLog(engine.library).mark([key for proposal in rejected for key in proposal.keys], "rejected")
+    tidier, rows = Tidier(engine, reset, site, Settings(patience=options["timeout"])), []
+    for proposal in plan.values():
+        applied, outcome = await tidier.apply(proposal) if options["apply"] else (None, "")
+        rows.append(_row(proposal) | {"applied": applied, "outcome": outcome})
+    return {"proposals": rows, "rejected": [proposal.summary for proposal in rejected], "waiting": planner.waiting}
+
+
+def _row(proposal: Proposal) -> dict[str, Any]:
+    return {
+        key: getattr(proposal, key) for key in ("id", "kind", "workflow", "summary", "diff", "runs_for", "runs_against")
+    }
+
+
+def _tell(report: dict[str, Any], was_applied: bool) -> None:
+    for line in [*report.get("undone", []), *(f"Rejected: {summary}" for summary in report.get("rejected", []))]:
+        say(out, line)
+    for row in report.get("proposals", []):
+        say(out, (f"[{row['id']}] ", "dim"), (row["summary"], "bold"))
+        for line in row["diff"].splitlines():
+            say(out, (f"  {line}", {"+": "green", "-": "red"}.get(line[:1], "")))
+        for side in ("for", "against") if row["diff"] else ():
+            runs = row[f"runs_{side}"]
+            more = f" and {len(runs) - SHOWN_RUNS} more" * (len(runs) > SHOWN_RUNS)
+            say(out, f"  runs {side}: {', '.join(runs[:SHOWN_RUNS]) or 'none'}{more}")
+        if was_applied:
+            say(out, (f"  {row['outcome']}", "green" if row["applied"] else "red"))
+    for line in report.get("waiting", []):
+        say(out, (f"Not yet: {line}", "dim"))
+    if any(row["applied"] for row in report.get("proposals", [])):
+        say(out, "`wellworn tidy --undo` takes this back.")
+    elif report.get("proposals") and not was_applied:
+        say(out, "Nothing was changed. --apply carries this out, and --reject ID turns a proposal down.")
+    elif report.get("proposals") == []:
+        say(out, "Nothing to tidy.")

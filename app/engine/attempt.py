@@ -1,0 +1,102 @@
+"""One go at a job in a browser: its session, its saved login, and its end."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from playwright.async_api import BrowserContext
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.errors import BadInput
+from wellworn.core.result import StepRecord
+from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.workflow.model import Step
+from wellworn.engine.job import Job
+from wellworn.library.saved_logins import SavedLogin
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.page.tabs import FrameGone
+from wellworn.replayer.runner import Hooks, Rejected, Runner
+from wellworn.replayer.session import Session
+from wellworn.replayer.writes.ledger import Ledger
+from wellworn.review.camera import Camera
+
+
+class Attempt:
+    """`stop` says how it ended. Whatever goes wrong inside, the caller gets to give a verdict."""
+
+    def __init__(self, job: Job, home: Path, context: BrowserContext, session: Session) -> None:
+        self.job, self.home, self.context, self.session = job, home, context, session
+        self.saved = SavedLogin(home, job.login_key)
+        self.replay = Runner(session, job.file, Hooks(self._may_log_in, self._save_login, self._ask, self._tell))
+        self.camera = Camera(session, job)
+        self.stop: RunStopped | None = None
+        self.was_cancelled = False
+        self.is_reusable = True  # its context, by the next run
+
+    @classmethod
+    @asynccontextmanager
+    async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
+        async with browser.turn:
+            state = None if job.signs_in_anew else SavedLogin(home, job.login_key).state()
+            context = await browser.context(job.login_key, state)
+            page = context.pages[0] if context.pages else await context.new_page()
+            session = Session(context, page, job.workflow, {**job.params, **job.secrets}, ledger, job.settings)
+            attempt = cls(job, home, context, session)
+            browser.guard = session.guard
+            try:
+                async with attempt.catching():
+                    yield attempt
+                    await attempt._keep_cookies()
+                if attempt.stop and not attempt.was_cancelled:
+                    await attempt.camera.at_stop(attempt.stop)
+            finally:
+                await session.close()
+                # A run that stopped may have left a half-filled form in the site's storage.
+                await browser.release(
+                    context, keep_for=job.login_key if attempt.is_reusable and not attempt.stop else None
+                )
+
+    @asynccontextmanager
+    async def catching(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except RunStopped as stop:
+            self.stop = stop
+            if isinstance(stop, Rejected):
+                self.saved.reject()
+        except asyncio.CancelledError:
+            self.stop, self.was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
+        except PlaywrightError as error:
+            self.stop = RunStopped("unreachable", f"The browser failed: {first_line(error)}.")
+        except FrameGone:
+            self.stop = RunStopped("unreachable", "The browser or its tab closed.")
+        except (OSError, BadInput) as error:
+            self.stop = RunStopped("interrupted", str(error))
+
+    async def _may_log_in(self) -> None:
+        if self.saved.was_rejected():
+            raise RunStopped(
+                "login",
+                "The site rejected these credentials within the last hour, so they were not tried again. "
+                "Correct them, or run `wellworn login`.",
+            )
+
+    async def _save_login(self) -> None:
+        self.saved.save(await self.context.storage_state())
+
+    async def _keep_cookies(self) -> None:
+        """Sites renew their cookies. Their storage is kept as it was at the login, free of drafts."""
+        with suppress(PlaywrightError, BadInput):  # the task is done, and must not fail for this
+            if (state := self.saved.state()) and (cookies := await self.context.cookies()) != state["cookies"]:
+                self.saved.save(state | {"cookies": cookies})
+
+    async def _ask(self, step: Step) -> None:
+        await self.camera.before(step, len(self.replay.records))
+        if step.irreversible and not self.session.writer.entries and not self.job.may_write(step):
+            raise RunStopped("interrupted", "The write was not confirmed.")
+
+    async def _tell(self, record: StepRecord) -> None:
+        record.step = self.job.masker.text(record.step)
+        self.job.on_step(record)
+        await self.camera.after(record, len(self.replay.records) - 1)

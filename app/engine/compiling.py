@@ -1,0 +1,68 @@
+"""Compiles a trace file into a workflow file."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from wellworn.compiler import compile_trace, compile_traces
+from wellworn.compiler.judge import judge
+from wellworn.core.errors import BadInput
+from wellworn.core.files import write_text
+from wellworn.core.trace import Trace, read_trace
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.template import NAME
+from wellworn.core.workflow.workflow_file import WorkflowFile
+
+
+def compile_to_file(
+    trace: Path,
+    out: Path | None = None,
+    *,
+    name: str | None = None,
+    outputs: dict[str, str] | None = None,
+    more: Sequence[Path] = (),
+    failed: Sequence[Path] = (),
+    force: bool = False,
+) -> tuple[WorkflowFile, list[str]]:
+    """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
+
+    `more` are further recordings of the same task, and `failed` those in which it went wrong.
+    """
+    if name is not None and not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise BadInput(f"{name!r} cannot be a workflow's name. Use letters, digits and dashes.")
+    for output in outputs or {}:
+        if not re.fullmatch(NAME, output):
+            raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
+    recorded = read_trace(trace)
+    taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
+    doubts = [doubt for path, session in taught.items() for doubt in _doubts(path, session, force)]
+    if more or failed:
+        compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
+    else:
+        compiled = compile_trace(recorded, name=name, outputs=outputs)
+    text, path = workflow_file.dumps(compiled.workflow), out or trace.with_suffix(".yaml")
+    if path.resolve() in [given.resolve() for given in (trace, *more, *failed)]:
+        raise BadInput(f"The workflow would overwrite the trace {path}. Choose another --out.")
+    if out is None and path.is_file() and not _is_unedited(path, text, recorded):
+        raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
+    file = workflow_file.loads(text, str(path))
+    write_text(path, text)
+    return file, [*compiled.warnings, *doubts]
+
+
+def _doubts(path: str, recorded: Trace, force: bool) -> list[str]:
+    """A demonstration always compiles. An agent's session must pass its verdict."""
+    findings = [finding for finding in (judge(recorded) if recorded.header.agent else []) if not finding.holds]
+    if not force and (failed := [finding for finding in findings if finding.holds is False]):
+        told = "".join(f"\n  {finding.dimension}: {finding.evidence}" for finding in failed)
+        raise BadInput(f"The agent's session in {path} fails its verdict. Record it again, or pass --force.{told}")
+    return [finding.evidence for finding in findings]
+
+
+def _is_unedited(path: Path, text: str, recorded: Trace) -> bool:
+    """It is what would be written now, or what `record` left."""
+    found = path.read_bytes().replace(b"\r\n", b"\n")
+    with suppress(BadInput):
+        return found == text.encode() or found == workflow_file.dumps(compile_trace(recorded).workflow).encode()
+    return False

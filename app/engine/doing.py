@@ -1,0 +1,153 @@
+"""A task in a sentence becomes a run: of the validated workflow for it, or else of the agent."""
+
+import json
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from wellworn.agent.settings import NO_KEY, AgentSettings
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import Masker
+from wellworn.core.result import EXPLORING, Result, Spent
+from wellworn.core.workflow import template, workflow_file
+from wellworn.core.workflow.model import VERSION, Parameter, Step, Workflow, checked_site
+from wellworn.core.workflow.request import origin
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import Job, checked_key, prepare
+from wellworn.engine.secrets import read_secrets
+from wellworn.library.matching.matcher import Match, Miss, checked_pick, match, shortlist
+from wellworn.library.matching.wording import tidy
+from wellworn.replayer.session import Settings
+
+
+@dataclass(frozen=True)
+class TaskRequest:
+    """What `do` is asked."""
+
+    task: str
+    params: Mapping[str, object] = field(default_factory=dict)  # values that the sentence does not give
+    url: str | None = None  # only this site's workflows are chosen, and the agent starts here
+    site: str | None = None  # run against this site instead of the recorded one
+    secrets: Mapping[str, str] | None = field(default=None, repr=False)
+    agent_secrets: Sequence[str] = ()  # the names of those that an agent may type while it explores
+    settings: Settings = field(default_factory=Settings)
+    key: str | None = None
+    account: str = ""
+    agent: AgentSettings | None = None  # without one, no model is called at all
+    fit: Callable[[Job], Job] = lambda job: job  # sees the chosen job before it runs, and may set the rest of it
+    on_exploring: Callable[[str], None] = lambda why: None
+
+
+async def do(engine: Engine, known: TaskRequest) -> Result:
+    """With no match and no agent the result is `failed`, with the cause `no_workflow`."""
+    return await _Doing(engine, known).result()
+
+
+class _Doing:
+    def __init__(self, engine: Engine, known: TaskRequest) -> None:
+        self.engine, self.known, self.spent = engine, known, Spent()
+        self.sentence, self.key = tidy(known.task), checked_key(known.key)
+        self.url = checked_site(known.url) if known.url else None
+        self.site = origin(self.url) if self.url else None
+        if self.url and known.site:
+            self.url = self.url.replace(origin(self.url), origin(checked_site(known.site)), 1)
+
+    async def result(self) -> Result:
+        found, agent = match(self.engine.library, self.sentence, self.site), self.known.agent
+        if isinstance(found, Match):
+            return await self._replay(found)
+        if agent and agent.has_key and not found.is_near:
+            found = await self._ask_model(agent) or found
+        if isinstance(found, Miss):
+            return await self._without_workflow(found)
+        result = await self._replay(found)
+        if result.status == "succeeded":
+            try:
+                self.engine.library.add_wording(found.version, found.wording, result.run)
+            except BadInput as error:  # the task is done, and must not fail for this
+                logging.getLogger("wellworn").warning("The library could not keep the wording: %s", error)
+        return result
+
+    async def _ask_model(self, agent: AgentSettings) -> Match | Miss | None:
+        if not (offered := shortlist(self.engine.library, self.sentence, self.site)):
+            return None
+        from wellworn.agent.choosing import choose
+        from wellworn.agent.model import ModelFailure
+
+        told = Masker(dict(self.known.secrets or {})).text(self.sentence)
+        try:
+            pick = await choose(agent, told, [version.task for version in offered], self.spent)
+        except ModelFailure as failure:
+            return Miss(f"No validated workflow has this wording. {failure}")
+        return pick and checked_pick(offered[pick[0]], pick[1], self.sentence, offered)
+
+    async def _replay(self, found: Match) -> Result:
+        job = replace(self._job_for(found), twins=self._twins([]))
+        return await self.engine.run(self.known.fit(job), spent=self.spent)
+
+    async def _without_workflow(self, miss: Miss) -> Result:
+        agent, is_dry, twins = self.known.agent, self.known.settings.policy == "dry run", self._twins(miss.idle)
+        # `failed` would say that the key's request is yet to be made.
+        if self.key and not is_dry and (known := await self.engine.recall(self.key, twins)):
+            return known
+        if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
+            return await self._explore(self.url, agent, miss, twins)
+        hint = "" if miss.is_tie or not agent else _why_not_explored(agent, is_dry)
+        result = Result(status="failed", cause="no_workflow", reason=f"{miss.reason} {hint}".strip())
+        result.model_calls, result.model_tokens = self.spent.calls, self.spent.tokens
+        return result
+
+    async def _explore(self, url: str, agent: AgentSettings, miss: Miss, twins: tuple[Job, ...]) -> Result:
+        from wellworn.engine.exploring.exploration import Exploration
+        from wellworn.engine.recording import header_for
+
+        known = self.known
+        header = header_for(url, self.sentence, dict(known.params) or None, known.agent_secrets)
+        secrets = read_secrets(known.agent_secrets, origin(url), known.secrets)
+        name = max(miss.idle, key=lambda one: one.version.id).version.name if miss.idle else None
+        known.on_exploring(miss.reason)
+        job = replace(self._exploring_job(url), secrets=secrets, twins=twins)
+        return await self.engine.run(job, spent=self.spent, work=Exploration(self.engine, header, agent, name))
+
+    def _twins(self, idle: list[Match]) -> tuple[Job, ...]:
+        """The other ways in which an earlier `do` with this key may have gone."""
+        if self.key is None:
+            return ()
+        jobs = [self._exploring_job(self.url)] if self.url else []
+        for found in idle:
+            with suppress(BadInput):
+                jobs.append(self._job_for(found))
+        return tuple(jobs)
+
+    def _job_for(self, found: Match) -> Job:
+        known, site = self.known, self.known.site or self.site
+        for name, value in found.values.items():
+            if known.params.get(name, value) != value:
+                raise BadInput(f"The sentence gives {name} as {value!r}, and --param gives another value. Keep one.")
+        file, params = self.engine.library.file(found.version), {**known.params, **found.values}
+        site = None if site == origin(found.version.site) else site
+        job = prepare(file, params, site=site, secrets=known.secrets, settings=known.settings, key=self.key)
+        return replace(job, account=known.account, agent=known.agent)
+
+    def _exploring_job(self, url: str) -> Job:
+        """The history, the ledger and keys know a run by its workflow and values, so exploring has both."""
+        known, values = self.known, {"task": self.sentence}
+        if known.params:
+            values["values"] = json.dumps(dict(known.params), sort_keys=True, ensure_ascii=False, default=str)
+        workflow = Workflow(
+            wellworn=VERSION,
+            name=EXPLORING,
+            task="${task}",
+            site=origin(url),
+            parameters={name: Parameter(type="string") for name in values},
+            steps=[Step(open=template.escape(url))],
+        )
+        file = workflow_file.loads(workflow_file.dumps(workflow))
+        return Job(file, {**values}, {}, known.settings, self.key, known.account)
+
+
+def _why_not_explored(agent: AgentSettings, is_dry: bool) -> str:
+    if is_dry:
+        return "The agent does not explore in a dry run."
+    return "With --url, the agent explores it." if agent.has_key else NO_KEY

@@ -1,0 +1,179 @@
+"""Runs jobs: keys, retries and history around a replay, in a browser that stays warm."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Playwright
+
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result, Spent
+from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.engine.attempt import Attempt
+from wellworn.engine.fallback.handover import Handover
+from wellworn.engine.job import Job
+from wellworn.engine.learning import learn_from, note_site
+from wellworn.engine.outputs import offer_mended
+from wellworn.engine.settling import Settler
+from wellworn.library.home import open_home
+from wellworn.library.runs.history import Run, RunLedger, Runs, digest, new_run_id, now
+from wellworn.library.versions.lifecycle import Library
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.verdict import from_ledger, result_of
+
+FIRST_BACKOFF_S, LONGEST_BACKOFF_S = 0.5, 8
+log = logging.getLogger("wellworn")
+Work = Callable[[GuardedBrowser, Job, Run, Handover], Awaitable[tuple[Result, bool]]]  # true if it was cancelled
+
+
+class Interrupted(asyncio.CancelledError):
+    """A cancellation that carries the run's verdict."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+class Engine:
+    """Does one job at a time. For more at once, use more engines: they may share a home."""
+
+    def __init__(
+        self,
+        *,
+        home: str | Path | None = None,
+        headed: bool = False,
+        browser: GuardedBrowser | None = None,
+        driver: Playwright | None = None,
+        open_runs: Callable[[Path], Runs] = Runs,
+    ) -> None:
+        """A `browser` or `driver` that is handed in stays the caller's to close."""
+        self.home = open_home(home)
+        self.runs = open_runs(self.home)
+        self.library = Library(self.home, self.runs.db)
+        self.settler = Settler(self.runs, self.browser)
+        self._headed = headed
+        self._browser, self._driver = browser, driver
+        self._exits = AsyncExitStack()
+        self._starting = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._exits.aclose()
+        self.runs.close()
+
+    async def browser(self) -> GuardedBrowser:
+        async with self._starting:
+            if self._browser is None or not self._browser.browser.is_connected():
+                await self._exits.aclose()
+                driver, self._driver = self._driver, None  # it may be what took the last browser down
+                starting = GuardedBrowser.start(headed=self._headed, driver=driver)
+                self._browser = await self._exits.enter_async_context(starting)
+            return self._browser
+
+    async def run(self, job: Job, *, spent: Spent | None = None, work: Work | None = None) -> Result:
+        """`spent` is what choosing the job has cost. `work` takes the place of the replay."""
+        run_anew = partial(self._run_anew, job, spent=spent or Spent(), work=work or self._attempts)
+        if job.key is None or job.settings.policy == "dry run":
+            return await run_anew(None)
+        async with self.runs.lock(f"key {job.key}"):
+            return await self._known_result(job.key, [job, *job.twins]) or await run_anew(job.key)
+
+    async def recall(self, key: str, jobs: Sequence[Job]) -> Result | None:
+        """What the key's request came to, unless that is yet to be made. It must be one of these jobs."""
+        async with self.runs.lock(f"key {key}"):
+            return await self._known_result(key, jobs)
+
+    async def _known_result(self, key: str, jobs: Sequence[Job]) -> Result | None:
+        for run in self.runs.latest(1, key=key):
+            if not (job := next((job for job in jobs if job.request == run.request), None)):
+                other = "another workflow, site, account or values"
+                raise BadInput(f"The key {key} belongs to run {run.id}, which had {other}. Use a new key.")
+            result = await self.settler.by_proof(run, job)
+            return None if result.status == "failed" else result
+        return None
+
+    async def _run_anew(self, job: Job, key: str | None, spent: Spent, work: Work) -> Result:
+        if job.obstacle:
+            raise job.obstacle
+        workflow, started = job.workflow, time.monotonic()
+        params = job.masker.data(job.params)
+        run = Run(
+            new_run_id(),
+            key,
+            job.request,
+            workflow.name,
+            job.file.path,
+            digest(job.file.text),
+            workflow.site,
+            params,
+            now(),
+            None,
+        )
+        browser = await self.browser()
+        async with self.runs.lock(f"run {run.id}"):
+            try:
+                self.runs.begin(run, job.file.text)
+            except OSError as error:
+                raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
+            handover = Handover(self.home / "traces" / f"{run.id}.trace", partial(self.runs.forerunners, run.id))
+            handover.spent = spent
+            result, was_cancelled = await work(browser, job, run, handover)
+            handover.add_to(result)
+            result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
+            result.candidate = result.candidate or offer_mended(job.file, result)
+            told = result.model_dump(include={"reason", "outputs", "writes", "blocked", "healed", "handed_over"})
+            for write in told["writes"]:
+                write |= job.masker.data({"what": write["what"], "request": write["request"]})
+            told |= job.masker.data({name: part for name, part in told.items() if name != "writes"})
+            result = Result.model_validate(result.model_dump() | told)
+            learn_from(self.library, job, result)
+            try:
+                self.runs.finish(run.id, result)
+            except OSError as error:
+                log.warning("The result of run %s could not be stored: %s", run.id, error)
+        if was_cancelled:
+            raise Interrupted(result)
+        return result
+
+    async def _attempts(self, browser: GuardedBrowser, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
+        """Tries again only what is retryable, and only while no write has left."""
+        ledger = RunLedger(self.runs, run.id, job.masker)
+
+        def ended(stop: RunStopped) -> Result:
+            return from_ledger(job.workflow, ledger.entries, stop)
+
+        for number in range(job.retries + 1):
+            try:
+                if number:
+                    await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
+                    browser = await self.browser()
+                async with Attempt.begin(browser, job, self.home, ledger) as attempt:
+                    await handover.run(attempt)
+            except PlaywrightError as error:
+                result = ended(RunStopped("unreachable", f"The browser failed: {first_line(error)}."))
+            except asyncio.CancelledError:
+                return ended(RunStopped("interrupted", "The run was interrupted.")), True
+            except Exception as error:  # Playwright raises a bare Exception when its driver dies
+                if not ledger.entries:
+                    raise
+                log.debug("Run %s broke off after a write.", run.id, exc_info=True)  # which must have its verdict
+                return ended(RunStopped("interrupted", f"The run broke off: {type(error).__name__}: {error}")), False
+            else:
+                result = result_of(attempt.replay, attempt.stop)
+                result.page = attempt.camera.stopped_at
+                attempt.camera.keep(self.home, run.id)
+                note_site(self.library, attempt.session, run.id, result, by_agent=bool(handover.why))
+                if attempt.was_cancelled:
+                    return result, True
+            if not result.retryable or result.writes or handover.why:
+                break
+            log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))
+        return result, False

@@ -1,0 +1,112 @@
+"""When an agent says that it has finished, the harness reads the compiled workflow's proof for itself."""
+
+from dataclasses import dataclass
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.agent.executor import Executor
+from wellworn.agent.policy import UnlistedWrite
+from wellworn.core.errors import BadInput
+from wellworn.core.page.snapshot import Snapshot
+from wellworn.core.result import Entry
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.trace import Finding, Page, Request, Trace
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import HERE, Check, Step, Workflow
+from wellworn.core.workflow.request import absolute, url_matches
+from wellworn.core.workflow.target import parse_target
+
+
+@dataclass
+class Witness:
+    executor: Executor
+    workflow: Workflow
+    trace: Trace
+
+    async def findings(self) -> list[Finding]:
+        policy, found = self.executor.policy, []
+        policy.is_open = False
+        unguarded = [step for step in self.workflow.writes if not step.sends]
+        if unguarded and not policy.settings.allow_writes:
+            evidence = f"`{unguarded[0]}` wrote in a way that the guard cannot hold, and nobody had allowed it."
+            found.append(Finding(dimension="rules", holds=False, evidence=evidence))
+        if ruling := await self._stored():
+            found.append(Finding(dimension="stored", holds=ruling[0], evidence=ruling[1]))
+        return found
+
+    async def _stored(self) -> tuple[bool | None, str] | None:
+        writes, sent = self.workflow.writes, self.executor.policy.sent
+        if sent and sent[-1].reply and sent[-1].reply.is_refusal:
+            return False, f"The site refused {sent[-1].request} with {sent[-1].reply.status}."
+        if sent and not writes:
+            return None, f"{sent[-1].request} was sent, and no step of the workflow stands for it."
+        if not writes or not all(step.proof or self.workflow.proof_of(step) for step in writes):
+            return None
+        self.executor.session.revise(self.workflow)
+        self.executor.session.values |= {name: one.example or "" for name, one in self.workflow.parameters.items()}
+        try:
+            last = await self._read(self.workflow.proof_of(writes[-1]), sent[-1] if sent else None)
+            return (await self._doubt_about(writes[:-1]) or last) if last and last[0] else last
+        except (BadInput, RunStopped, PlaywrightError) as error:
+            return None, f"The proof could not be read: {str(error).splitlines()[0]}"
+
+    async def _doubt_about(self, earlier: list[Step]) -> tuple[None, str] | None:
+        """Never a finding against them, since a later write may have changed their records."""
+        policy = self.executor.policy
+        requests = reversed(policy.sent[:-1])
+        for write in reversed(earlier):
+            own = (one for one in requests if policy.guard.fits(one.request, write.sends[0], fields=False))
+            sent = next(own, None) if write.sends else None
+            ruling = await self._read(self.workflow.proof_of(write), sent)
+            if ruling and not ruling[0]:
+                return None, f"The earlier write `{write}` is not shown to be stored. {ruling[1]}"
+        return None
+
+    async def _read(self, checks: list[Check], sent: UnlistedWrite | None) -> tuple[bool | None, str] | None:
+        session = self.executor.session
+        entry = Entry(number=0, what="", step=0, page=sent.page if sent else self.executor.outline.url)
+        before, after = self._pages(sent)
+        landings = (session.prover.created_by(checks, [], page.url) for page in after)
+        entry.created = next(filter(None, landings), None)
+        counts = [
+            self._count(check, before, entry.page) if check.count in ("one_more", "more") else 0 for check in checks
+        ]
+        # With no count from before the write, all that can be asked is whether such a record is there.
+        asked = [
+            check.model_copy(update={"one_more": None, "more": check.one_more or check.more})
+            if count is None
+            else check
+            for check, count in zip(checks, counts, strict=True)
+        ]
+        entry.baseline = [count or 0 for count in counts]
+        if doubt := await session.prover.poll(asked, entry, session.settings.patience, live=False):
+            return None if session.prover.was_cut_off else False, f"On a fresh page, {doubt}."
+        place = template.render(checks[0].load or entry.created or "", session.values) if checks else ""
+        if None in counts:
+            return None, f"A fresh {place} shows the record. It was not seen before the write, so it may be an old one."
+        return (True, f"A fresh load of {entry.page if place == HERE else place} shows the result.") if checks else None
+
+    def _pages(self, sent: UnlistedWrite | None) -> tuple[list[Page], list[Page]]:
+        """Those before the write, and those after it."""
+        events, policy, at = self.trace.events, self.executor.policy, 0
+        if sent:
+            asked = sent.request.method, policy.masker.text(sent.request.url)
+            places = [n for n, e in enumerate(events) if isinstance(e, Request) and (e.method, e.url) == asked]
+            alike = [one for one in policy.sent if (one.request.method, policy.masker.text(one.request.url)) == asked]
+            at = next((n for n, one in zip(reversed(places), reversed(alike), strict=False) if one is sent), 0)
+        before, after = (
+            [e for e in part if isinstance(e, Page) and not e.frame] for part in (events[:at], events[at:])
+        )
+        return before, after
+
+    def _count(self, check: Check, pages: list[Page], here: str) -> int | None:
+        values, target = self.executor.session.values, parse_target(check.one_more or check.more or "")
+        if check.steps or target.split_frame()[1]:
+            return None
+        address = template.escape(here) if check.load == HERE else absolute(check.load or "", self.workflow.site)
+        seen = [
+            page
+            for page in pages
+            if url_matches(address, self.workflow.site, values, page.url) and page.url.count("=") == address.count("=")
+        ]
+        return max((len(Snapshot(page.xml).find(target, values)) for page in seen), default=None)

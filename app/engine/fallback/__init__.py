@@ -1,0 +1,1 @@
+"""The agent goes on where a replay stopped."""

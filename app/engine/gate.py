@@ -1,0 +1,236 @@
+"""The gate: a version is put in use only after a run has proved it, and a faked write has failed its proof."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result, StepRecord
+from wellworn.core.run_errors import first_line
+from wellworn.core.validation import Validation
+from wellworn.core.workflow.compare import breaches
+from wellworn.core.workflow.model import Step, Workflow
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.attempt import Attempt
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import Job, prepare
+from wellworn.engine.resetting import Reset, reset_site
+from wellworn.library.versions.lifecycle import Passed, Superseded
+from wellworn.library.versions.static_checks import flaws, left_out
+from wellworn.library.versions.store import Version
+from wellworn.replayer.session import Settings
+from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
+from wellworn.replayer.writes.ledger import NoLedger
+
+
+class _Refused(Exception):
+    """The message says why."""
+
+
+async def validate(
+    engine: Engine,
+    file: WorkflowFile,
+    params: Mapping[str, object] | None = None,
+    *,
+    reset: Reset | None = None,
+    live: bool = False,
+    approve: bool = False,
+    site: str | None = None,
+    secrets: Mapping[str, str] | None = None,
+    settings: Settings | None = None,
+    account: str = "",
+    on_stage: Callable[[str], None] = lambda stage: None,
+    on_step: Callable[[StepRecord], None] = lambda record: None,
+    may_write: Callable[[Step], bool] = lambda step: True,
+) -> Validation:
+    """`approve` is a person's word that the version may give up what `needs_approval` lists. Never offer it to a model.
+
+    Only bad input raises, a failing reset included. A cancelled run raises `Interrupted`, as in `Engine.run`.
+    """
+    if live and reset is not None:
+        raise BadInput("--reset and --live exclude each other. Use --live only where the site cannot be reset.")
+    if isinstance(reset, str) and not reset.strip():
+        raise BadInput("--reset is empty. Give the command that puts the site back to its known state.")
+    values = _values(file.workflow, params or {}, live)
+    job = prepare(file, values, site=site, secrets=secrets, settings=settings)
+    job = replace(job, account=account, on_step=on_step, may_write=may_write, is_gate=True)
+    _refuse_empty(job)
+    version = engine.library.add(file, "person", "given to the gate", (file.path,))
+    async with engine.runs.lock(f"gate {job.workflow.site}"):  # one's reset would spoil the other's run
+        return await _Gate(engine, job, version, reset, live, approve, on_stage).verdict()
+
+
+def _values(workflow: Workflow, params: Mapping[str, object], live: bool) -> dict[str, object]:
+    """A live run is a real request, so it never falls back on what was demonstrated."""
+    if live and workflow.writes:
+        return dict(params)
+    examples = {name: one.example for name, one in workflow.parameters.items() if one.example is not None}
+    return {**examples, **params}
+
+
+def _refuse_empty(job: Job) -> None:
+    for name, parameter in job.workflow.parameters.items():
+        if not "".join(map(str, job.params[name])).strip() and parameter.example:
+            raise BadInput(f"{name} is empty, which would prove nothing about its field. Add --param {name}=…")
+
+
+@dataclass
+class _Gate:
+    engine: Engine
+    job: Job
+    version: Version
+    reset: Reset | None
+    live: bool
+    approve: bool
+    on_stage: Callable[[str], None]
+    evidence: list[str] = field(default_factory=list)
+    needs_approval: list[str] = field(default_factory=list)
+    result: Result | None = None
+    _is_clean: bool = False  # nothing has been written since the last reset
+
+    async def verdict(self) -> Validation:
+        library, reason = self.engine.library, ""
+        old = library.trusted(self.version.name)
+        try:
+            self._examine(old)
+            cases = await (self._try_live() if self.live and self.job.workflow.writes else self._try_cases(old))
+            params = [job.params for job in cases if job.masker.data(job.params) == job.params]
+            version = library.publish(self.version, Passed(self.job.workflow.site, old, params, tuple(self.evidence)))
+        except (_Refused, Superseded) as refusal:
+            reason = self.job.masker.text(str(refusal))
+            version = library.note(self.version, "gate", f"refused: {reason}", (*self.needs_approval, *self.evidence))
+        except BadInput as error:
+            if not (self.live and self.result):
+                raise
+            reason, version = f"The request was done, but the version was not published. {error}", self.version
+        return Validation(
+            published=not reason,
+            name=version.name,
+            version=version.number,
+            state=version.state,
+            path=str(library.path(version)),
+            reason=reason,
+            evidence=self.evidence,
+            needs_approval=self.needs_approval,
+            result=self.result,
+        )
+
+    def _examine(self, old: Version | None) -> None:
+        """All that can refuse it before the site is touched."""
+        library = self.engine.library
+        written = library.file(self.version).workflow
+        if found := list(flaws(written)):
+            raise _Refused(" ".join(found))
+        if old and (given_up := breaches(library.file(old).workflow, written)):
+            if not self.approve:
+                self.needs_approval = given_up
+                raise _Refused(
+                    f"It is weaker than {old}, so it needs a person's --approve. If it is another task, rename it."
+                )
+            self.evidence += [f"approved by a person: {sentence}" for sentence in given_up]
+        if written.writes and self.reset is None and not self.live:
+            raise _Refused(
+                "It writes. Pass --reset COMMAND, or --live with the values of a request that you want done."
+            )
+
+    async def _try_cases(self, old: Version | None) -> list[Job]:
+        jobs, writes = [self.job, *self._stored_cases(old)], range(len(self.job.workflow.writes))
+        answers = (await self._prove(self.job, "its values")).answers
+        for write in writes:
+            await self._fake(write, frozenset([write]), answers)
+        for job in jobs[1:]:
+            await self._prove(job, f"a stored case of {old}")
+        if writes:
+            await self._start_afresh()
+        return jobs
+
+    async def _try_live(self) -> list[Job]:
+        """The fake comes first: once the request is done, its record would pass for the faked one's."""
+        if run := self.engine.runs.unsettled(self.job.request):
+            raise _Refused(f"Run {run.id} may have done this request already. `wellworn settle {run.id}` comes first.")
+        writes = self.job.workflow.writes
+        await self._fake(0, frozenset(range(len(writes))), {})
+        await self._prove(self.job, "the live request")
+        for step in writes[1:]:  # to fake one, the writes before it would have to be made twice
+            how = "was not tested by itself" if step.proof == "final" else "did not hold before its write"
+            self.evidence.append(f"the proof of `{step}` {how}")
+        return []
+
+    def _stored_cases(self, old: Version | None) -> list[Job]:
+        jobs = [self.job]
+        for case in self.engine.library.cases(old) if old and old.id != self.version.id else []:
+            try:
+                given = prepare(self.job.file, case, secrets=self.job.secrets, settings=self.job.settings).params
+            except BadInput as error:
+                if not self.approve:
+                    self.needs_approval = [f"It cannot take a stored case: {error}"]
+                    raise _Refused(f"A stored case of {old} no longer fits. --approve passes over it.") from None
+                self.evidence.append(f"approved by a person: a stored case was passed over. {error}")
+                continue
+            if given not in [job.params for job in jobs]:
+                jobs.append(replace(self.job, params=given))
+        return jobs[1:]
+
+    async def _start_afresh(self) -> None:
+        await (await self.engine.browser()).cool()
+        if self.reset is not None and not self._is_clean:
+            self.on_stage("Resetting the site")
+            await reset_site(self.reset)
+            self._is_clean = True
+
+    async def _prove(self, job: Job, what: str) -> FakeWrites:
+        await self._start_afresh()
+        self.on_stage(f"Running it with {what}")
+        fake_writes, workflow = FakeWrites(), job.workflow
+        # The first run also tries the login steps, which a saved session would skip.
+        signs_in = self.result is None and bool(workflow.login and workflow.login.steps)
+        result = self.result = await self.engine.run(
+            _run_with_fake_writes(replace(job, signs_in_anew=signs_in), fake_writes)
+        )
+        self._is_clean &= not workflow.writes
+        self.evidence.append(
+            f"run {result.run} with {what}: {result.status}" + f", proof: {result.proof}" * (not result.reason)
+        )
+        if result.status != "succeeded":
+            raise _Refused(f"Its run with {what} ended {result.status}: {result.reason}")
+        for write in sorted(fake_writes.held_early):
+            raise _Refused(
+                f"The proof of `{workflow.writes[write]}` held before the write was made, so it proves nothing. "
+                "Make it name the record, or use values that the site does not hold yet."
+            )
+        if found := list(left_out(workflow, job.params, fake_writes.sent)):
+            raise _Refused(" ".join(found))
+        return fake_writes
+
+    async def _fake(self, write: int, fakes: frozenset[int], answers: dict[int, list[PageReply]]) -> None:
+        await self._start_afresh()
+        step = self.job.workflow.writes[write]
+        self.on_stage(f"Faking the write of `{step}`")
+        fake_writes = FakeWrites(fakes, {number: real for number, real in answers.items() if number in fakes})
+        job = _run_with_fake_writes(replace(self.job, may_write=lambda step: True), fake_writes)
+        try:
+            async with Attempt.begin(await self.engine.browser(), job, self.engine.home, NoLedger()) as attempt:
+                await attempt.replay.run()
+        except PlaywrightError as error:
+            raise _Refused(f"The browser failed: {first_line(error)}.") from None
+        entries, stop = attempt.session.writer.entries, attempt.stop
+        self._is_clean &= all(entry.step in fakes for entry in entries)
+        if attempt.was_cancelled:
+            raise _Refused("The run was interrupted.")
+        faked = [entry for entry in entries if entry.step == write]
+        if any(entry.state == "proved" for entry in faked) or write in fake_writes.held_early:
+            raise _Refused(
+                f"The proof of `{step}` held though the write was faked, so it cannot fail. "
+                "Make it name the record, or use values that the site does not hold yet."
+            )
+        has_failed = any(entry.proof_failed for entry in entries) or (stop and stop.cause in ("changed", "no_match"))
+        if not (faked and stop and has_failed):
+            raise _Refused(
+                f"The proof of `{step}` could not be tested: {stop.message if stop else 'it was not reached.'}"
+            )
+        self.evidence.append(f"with `{step}` faked, the proof failed: {self.job.masker.text(stop.message)}")
+
+
+def _run_with_fake_writes(job: Job, fake_writes: FakeWrites) -> Job:
+    return replace(job, settings=replace(job.settings, fake_writes=fake_writes))

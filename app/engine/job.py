@@ -1,0 +1,139 @@
+"""A request to run a workflow, checked as far as it can be without a browser."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from wellworn.agent.settings import AgentSettings
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import Masker
+from wellworn.core.result import StepRecord
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step, Workflow, checked_site
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.walk import templates
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.secrets import read_secrets
+from wellworn.library.runs.history import digest
+from wellworn.library.saved_logins import account_key
+from wellworn.replayer.session import Settings
+from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
+
+LONGEST_KEY = 1000
+
+
+@dataclass(frozen=True)
+class Job:
+    file: WorkflowFile
+    params: dict[str, Value]
+    secrets: dict[str, str] = field(repr=False)
+    settings: Settings = field(default_factory=Settings)
+    key: str | None = None
+    account: str = ""  # tells apart sessions that `wellworn login` saved
+    retries: int = 2
+    screenshots: bool = False  # of every step; a failure always gets one
+    on_step: Callable[[StepRecord], None] = lambda record: None
+    may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
+    agent: AgentSettings | None = None  # takes over where the page has changed, if it has a key
+    is_gate: bool = False  # the gate's runs get no agent, and serve no probation
+    signs_in_anew: bool = False
+    obstacle: BadInput | None = None  # what keeps it from starting a browser
+    twins: tuple["Job", ...] = ()  # the same request made in other ways, which its key may stand for too
+
+    @property
+    def workflow(self) -> Workflow:
+        return self.file.workflow
+
+    @cached_property
+    def masker(self) -> Masker:
+        return Masker(self.secrets)
+
+    @property
+    def request(self) -> str:
+        """What a key stands for. A mended workflow is still the same request."""
+        return digest(json.dumps([self.workflow.name, self.workflow.site, self.account, self.params], sort_keys=True))
+
+    @property
+    def login_key(self) -> str:
+        values = {**self.params, **self.secrets}
+        steps = self.workflow.login.steps if self.workflow.login else []
+        typed = [text.replace("|totp", "") for place, text in templates(steps) if "with" in place]
+        return account_key(self.workflow.site, (self.account, *(template.render(text, values) for text in typed)))
+
+
+def prepare(
+    file: WorkflowFile,
+    params: Mapping[str, object],
+    *,
+    site: str | None = None,
+    secrets: Mapping[str, str] | None = None,
+    settings: Settings | None = None,
+    only_login: bool = False,
+    key: str | None = None,
+) -> Job:
+    """Raises BadInput for whatever would stop the run before its first step.
+
+    A key may have its result already, which needs no secret, file or function: those are then left as `obstacle`.
+    """
+    file = on_site(file, site)
+    workflow, settings = file.workflow, settings or Settings()
+    if only_login:
+        workflow = _login_part(workflow)
+    job = Job(file, checked_values(workflow, params), dict(secrets or {}), settings, checked_key(key))
+    try:
+        check_files(workflow, job.params)
+        check_functions(workflow, settings.functions)
+        return replace(job, secrets=checked_secrets(workflow, secrets))
+    except BadInput as error:
+        if key is None:
+            raise
+        return replace(job, obstacle=error)
+
+
+def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
+    if not site:
+        return file
+    return replace(file, workflow=file.workflow.model_copy(update={"site": origin(checked_site(site))}))
+
+
+def prepare_to_settle(
+    file: WorkflowFile,
+    params: dict[str, Value],
+    *,
+    secrets: Mapping[str, str] | None = None,
+    settings: Settings | None = None,
+) -> Job:
+    """The values were checked when the run began, and a file that it uploaded may be gone by now."""
+    job = Job(file, params, dict(secrets or {}), settings or Settings())
+    try:
+        check_functions(file.workflow, job.settings.functions, proofs_only=True)
+        hidden = checked_secrets(file.workflow, secrets)
+    except BadInput as error:  # only a proof needs them
+        return replace(job, obstacle=error)
+    return replace(job, params=Masker(hidden).restored(params), secrets=hidden)
+
+
+def checked_key(key: str | None) -> str | None:
+    if key is not None:
+        if not key.strip() or len(key) > LONGEST_KEY:
+            raise BadInput(f"The key is empty or over {LONGEST_KEY:,} characters. Give each request a key of its own.")
+        check_unicode("The key", key)
+    return key
+
+
+def checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict[str, str]:
+    hidden = read_secrets(workflow.secrets, workflow.site, given)
+    for _, text in templates(workflow):
+        for slot in template.slots(text):
+            if slot.name in hidden:
+                template.convert(slot, hidden)
+    return hidden
+
+
+def _login_part(workflow: Workflow) -> Workflow:
+    used = {name for _, text in templates(workflow.login) for name in template.names(text)}
+    parameters = {name: parameter for name, parameter in workflow.parameters.items() if name in used}
+    secrets = [name for name in workflow.secrets if name in used]
+    return workflow.model_copy(update={"parameters": parameters, "secrets": secrets, "steps": [], "final": []})

@@ -1,0 +1,96 @@
+"""Records until the window closes or the user says stop."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import BrowserContext, Page
+from playwright.async_api import Error as PlaywrightError
+from pydantic import ValidationError
+
+from wellworn.compiler import compile_trace
+from wellworn.core.errors import BadInput
+from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.trace import VERSION, Action, Header, read_trace
+from wellworn.core.workflow.model import checked_site
+from wellworn.core.workflow.template import NAME
+from wellworn.recorder.bar import Bar
+from wellworn.recorder.recorder import Recorder
+
+
+def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iterable[str]) -> Header:
+    """Raises BadInput where a name or value could not be a workflow's."""
+    for name in [*(params or {}), *secrets]:
+        if not re.fullmatch(NAME, name):
+            raise BadInput(f"{name!r} cannot be a name. Use letters, digits and underscores.")
+        if name in secrets and name in (params or {}):
+            raise BadInput(f"{name} is both a parameter and a secret. Keep one.")
+    try:
+        return Header(wellworn_trace=VERSION, url=checked_site(url), task=task, params=params, secrets=list(secrets))
+    except ValidationError as error:
+        raise BadInput(f"The value of {error.errors()[0]['loc'][1]} must be a text or a list of texts.") from None
+
+
+def doubt_about(trace: Path) -> str:
+    """What a person should mend while the window is still open, if anything."""
+    try:
+        workflow = compile_trace(read_trace(trace)).workflow
+    except BadInput as error:
+        return f"This does not make a workflow yet. {str(error).partition('. ')[0].rstrip('.')}."
+    except Exception as error:  # noqa: BLE001 - a fault in the compiler must not keep a person from finishing
+        return f"This does not make a workflow yet: the compiler failed with {type(error).__name__}."
+    if unproved := [step for step in workflow.writes if not (step.proof or workflow.proof_of(step))]:
+        return f"Nothing shows the stored result of {unproved[0]} yet. Open the page that lists it before you finish."
+    return ""
+
+
+class Recording:
+    """An async context in which whatever happens in `page` is recorded."""
+
+    page: Page
+
+    def __init__(
+        self,
+        context: BrowserContext,
+        path: Path,
+        header: Header,
+        secrets: dict[str, str],
+        on_action: Callable[[Action], None] = lambda action: None,
+        *,
+        with_bar: bool = False,
+    ) -> None:
+        self._context, self._url = context, header.url
+        self.recorder = Recorder(path, header, secrets, on_action)
+        self._bar = Bar(self.recorder, lambda: doubt_about(path)) if with_bar else None
+
+    async def __aenter__(self) -> "Recording":
+        if self._bar:
+            await self._bar.attach(self._context)
+        await self.recorder.attach(self._context)
+        self.page = await self._context.new_page()
+        self.recorder.follow(self.page)
+        if self._bar:
+            self._bar.follow(self.page)
+        try:
+            await self.page.goto(self._url, wait_until="domcontentloaded")
+        except PlaywrightError as error:
+            await self.recorder.finish()
+            raise RunStopped(
+                "unreachable", f"Cannot open {self._url}: {first_line(error).partition(' at ')[0]}. Check the address."
+            ) from None
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._bar:
+            await self._bar.remove()
+        await self.recorder.finish()
+        if failure := self.recorder.journal.failure:
+            raise RunStopped("interrupted", f"{failure} What was done on the site until then stands.")
+
+    async def until_closed(self, stopped: asyncio.Event) -> None:
+        waits = [asyncio.ensure_future(event.wait()) for event in (stopped, self.recorder.closed)]
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        for wait in waits:
+            wait.cancel()

@@ -1,0 +1,121 @@
+"""Settles a run that ended uncertain, or never ended: by its proof, or by a person's word."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.errors import BadInput
+from wellworn.core.result import AGENTS_OWN, Entry, Result
+from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.model import Check, Workflow
+from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.attempt import Attempt
+from wellworn.engine.job import Job, prepare_to_settle
+from wellworn.library.runs.history import Run, RunLedger, Runs
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.proof import kind_of
+
+_KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens")
+
+
+@dataclass
+class Settler:
+    runs: Runs
+    browser: Callable[[], Awaitable[GuardedBrowser]]
+
+    def file_of(self, run: Run) -> WorkflowFile:
+        """The workflow as it was when it ran."""
+        file = workflow_file.loads(self.runs.workflow_text(run), run.path)
+        return replace(file, workflow=file.workflow.model_copy(update={"site": run.site}))
+
+    async def by_proof(self, run: Run, job: Job) -> Result:
+        """Repeats only the proof. A record that still does not show stays uncertain: it may yet be on its way."""
+        async with self.runs.lock(f"run {run.id}"):
+            run = self.runs.get(run.id)
+            if run.result and run.result.status != "uncertain":
+                return run.result
+            ready = prepare_to_settle(self.file_of(run), job.params, secrets=job.secrets, settings=job.settings)
+            job, entries, doubt = replace(ready, account=job.account), self.runs.entries(run.id), None
+            if any(entry.state == "sent" for entry in entries):
+                doubt = await self._prove(run, job, entries)
+            return self._conclude(run, job.workflow, entries, doubt and job.masker.text(doubt))
+
+    async def by_word(self, run: Run, *, is_done: bool) -> Result:
+        """The word counts for every write of the run that is in doubt."""
+        async with self.runs.lock(f"run {run.id}"):
+            run, entries = self.runs.get(run.id), self.runs.entries(run.id)
+            if run.result and run.result.status != "uncertain":
+                raise BadInput(f"Run {run.id} is settled already, as {run.result.status}. Nothing was changed.")
+            if is_done and not any(entry.state == "sent" for entry in entries):
+                raise BadInput(f"Run {run.id} has no write in doubt. Settle it without --done.")
+            for entry in entries:
+                if entry.state == "sent":
+                    entry.state, entry.proof = ("proved", "person") if is_done else ("refused", None)
+            return self._conclude(run, self.file_of(run).workflow, entries, None)
+
+    async def _prove(self, run: Run, job: Job, entries: list[Entry]) -> str | None:
+        """Marks the entries that the proof shows. Returns why it does not."""
+        workflow, entry = job.workflow, entries[-1]
+        if entry.step == AGENTS_OWN:
+            return "the agent made it, and no workflow has a proof of it"
+        step = workflow.writes[entry.step]
+        checks = workflow.proof_of(step, is_last_round=entry.is_last_round)
+        if not checks or entry.state != "sent":
+            return "the workflow has no proof of it"
+        if doubt := entry.caveat or await self._doubt(run, job, checks, entry):
+            return doubt
+        has_final = step is workflow.writes[-1] and entry.is_last_round
+        for proved in entries:
+            waited = has_final and proved.state == "sent" and proved.step != AGENTS_OWN
+            if proved is entry or (waited and workflow.waits_for_final(workflow.writes[proved.step])):
+                proved.state, proved.proof = "proved", kind_of(checks)
+        return None
+
+    async def _doubt(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
+        try:
+            if job.obstacle:
+                raise job.obstacle
+            if job.request != run.request:  # another account's list would prove any removal
+                raise BadInput("The run was made with another --account or other secrets. Give the same.")
+            return await self._look(run, job, checks, Entry.model_validate(job.masker.restored(entry.model_dump())))
+        except (BadInput, RunStopped) as error:
+            return f"its proof could not be read: {str(error).rstrip('.')}"
+        except PlaywrightError as error:
+            return f"its proof could not be read: {first_line(error)}"
+
+    async def _look(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
+        looking = replace(job, settings=replace(job.settings, policy="dry run"))
+        ledger, doubt = RunLedger(self.runs, run.id, job.masker), None
+        async with Attempt.begin(await self.browser(), looking, self.runs.home, ledger) as attempt:
+            await attempt.replay.sign_in()
+            attempt.session.values |= entry.values
+            async with ledger.turn(entry.claim):
+                rivals = self.runs.rivals(run.id, entry)
+                doubt = await attempt.session.prover.poll(checks, entry, job.settings.patience / 2, rivals, live=False)
+        if attempt.was_cancelled:
+            raise asyncio.CancelledError
+        if attempt.stop:
+            raise attempt.stop
+        return doubt
+
+    def _conclude(self, run: Run, workflow: Workflow, entries: list[Entry], doubt: str | None) -> Result:
+        stop = RunStopped("interrupted", "The run ended before its last step.", retryable=True)
+        if doubt or any(entry.state == "sent" for entry in entries):
+            stop = RunStopped("unproved", f"The write was sent, but {doubt or 'the workflow has no proof of it'}.")
+        elif entries and entries[-1].state == "refused":
+            stop = RunStopped("refused", "The write was not made.", retryable=True)
+        kept = {name: getattr(run.result, name) for name in _KEPT if run.result}
+        result = from_ledger(workflow, entries, stop)
+        result = result.model_copy(update={"workflow": run.workflow, "run": run.id, **kept})
+        try:
+            for entry in entries:
+                self.runs.record(run.id, entry)
+            self.runs.finish(run.id, result)
+        except OSError as error:
+            logging.getLogger("wellworn").warning("The result of run %s could not be stored: %s", run.id, error)
+        return result

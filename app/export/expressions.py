@@ -1,0 +1,119 @@
+"""Templates and targets as Python expressions. Text reaches the code only through `literal`, so it stays text."""
+
+import ast
+import builtins
+import keyword
+import re
+from collections.abc import Callable, Iterable
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.template import ISO_DATE, Slot
+
+_WILDCARDS = {"*": ".*", "#": "[0-9 .,()+]*"}
+_LINE_PARTS = ("(?:.* [·•|] )?", "(?: [·•|] .*)?")
+
+
+def literal(text: str) -> str:
+    written = repr(text)
+    return f'"{written[1:-1]}"' if written[0] == "'" and '"' not in text else written
+
+
+class Expressions:
+    def __init__(self, names: Iterable[str], reserved: Iterable[str]) -> None:
+        """A value whose name Python or the script needs for itself gets an underscore."""
+        names, taken = list(names), {*keyword.kwlist, *dir(builtins), *reserved}
+        self.variables: dict[str, str] = {}
+        for name in dict.fromkeys(names):
+            variable = name if name.isascii() else f"value_{len(self.variables)}"
+            while (
+                variable in taken or re.fullmatch(r"(stored|before)_\d+", variable) or variable in set(names) - {name}
+            ):
+                variable += "_"
+            self.variables[name] = variable
+            taken.add(variable)
+
+    def text(self, written: str) -> str:
+        return _joined(written, lambda slot: literal("…") if slot.name in _WILDCARDS else self._value(slot))
+
+    def address(self, written: str) -> str:
+        def quoted(slot: Slot) -> str:
+            is_unknown = slot.name in _WILDCARDS or slot.conversion == "id"
+            return '"*"' if is_unknown else f'quote({self._value(slot)}, safe="")'
+
+        return "SITE + " * written.startswith("/") + _joined(written, quoted)
+
+    def wanted(self, written: str, *, in_parts: bool = False) -> str:
+        """A text where one spelling is right, and otherwise a regular expression."""
+        slots = [part for part in template.parse(written) if isinstance(part, Slot)]
+        if not in_parts and not any(s.name in _WILDCARDS or s.conversion in ("number", "digits", "id") for s in slots):
+            return self.text(written)
+        source = _joined(template.squeeze(written), self._source, re.escape)
+        head, tail = map(literal, _LINE_PARTS)
+        return f"wholly({head} + {source} + {tail})" if in_parts else f"wholly({source})"
+
+    def locator(self, target: Target | str, page: str, *, in_parts: bool = False) -> str:
+        target = parse_target(target) if isinstance(target, str) else target
+        scope = self.locator(target.scope, page) if target.scope else page
+        code = self._of_kind(target, scope + ".content_frame" * bool(target.scope and target.scope.kind == "frame"))
+        for written in target.holding:
+            code += f".filter(has={page}.get_by_text({self._exactly(written, in_parts)}))"
+        for helper, written in (("after", target.after or ""), ("under", target.under or "")):
+            if written:
+                code = f"{helper}({code}, {self._plain(written, target)})"
+        return code + (f".nth({target.nth[0] - 1})" if target.nth else "")
+
+    def _of_kind(self, target: Target, scope: str) -> str:
+        kind, name = target.kind, target.name
+        if kind == "css":
+            return f"{scope}.locator({literal('css=' * ('>>' in str(name)) + str(name))}).filter(visible=True)"
+        if kind == "text":
+            words = self._exactly(name) if name is not None else 're.compile(r"\\S")'
+            return f"{scope}.get_by_text({words}).filter(visible=True)"
+        if kind == "frame":
+            frames = f'{scope}.locator("iframe, frame")'
+            return f"titled({frames}, {self._plain(name, target)})" if name else frames
+        if kind == "file":
+            return f"{scope}.get_by_label({self._exactly(name)})" if name else f'{scope}.locator("input[type=file]")'
+        return f"{scope}.get_by_role({literal(kind)}{'' if name is None else f', name={self._exactly(name)}'})"
+
+    def _exactly(self, written: str, in_parts: bool = False) -> str:
+        code = self.wanted(written, in_parts=in_parts)
+        return code if code.startswith("wholly(") else f"{code}, exact=True"
+
+    def _plain(self, written: str, target: Target) -> str:
+        if self.wanted(written) != self.text(written):
+            raise BadInput(f"{target} cannot be exported: a caption, column or frame must be named without wildcards.")
+        return self.text(written)
+
+    def _source(self, slot: Slot) -> str:
+        if slot.name in _WILDCARDS or slot.conversion == "id":
+            return literal(f"({_WILDCARDS.get(slot.name, '.+')})")
+        if slot.conversion in ("number", "digits"):
+            return f"any_{slot.conversion}({self._value(Slot(slot.name))})"
+        return f"re.escape({self._value(slot)})"
+
+    def _value(self, slot: Slot) -> str:
+        name, _, column = slot.name.partition(".")
+        code = self.variables[name] + f"[{literal(column)}]" * bool(column)
+        kind, _, argument = slot.conversion.partition(" ")
+        if kind == "date":
+            source, _, wanted = argument.rpartition(" to ")
+            return f"date({code}, {literal(source or ISO_DATE)}, {literal(wanted or ISO_DATE)})"
+        function = {"digits": "digits", "totp": "totp", "filename": "os.path.basename"}.get(kind)
+        return f"{function}({code})" if function else code
+
+
+def _joined(written: str, spell: Callable[[Slot], str], escape: Callable[[str], str] = str) -> str:
+    codes = [literal(escape(part)) if isinstance(part, str) else spell(part) for part in template.parse(written)]
+    merged: list[str] = []
+    for code in codes:
+        if merged and _is_literal(merged[-1]) and _is_literal(code):
+            code = literal(ast.literal_eval(merged.pop()) + ast.literal_eval(code))
+        merged.append(code)
+    return " + ".join(merged) or '""'
+
+
+def _is_literal(code: str) -> bool:
+    return code[0] in "'\""

@@ -1,0 +1,169 @@
+"""The tools with which a client teaches a task: our own agent's, between start_recording and compile."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urljoin
+
+from wellworn.agent.browser_tools import browser_tools
+from wellworn.agent.prompts import PAGES, TEACHING, brief
+from wellworn.agent.settings import AgentSettings
+from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
+from wellworn.compiler.judge import judge
+from wellworn.core.masking import MARK
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.trace import read_trace
+from wellworn.core.workflow import template
+from wellworn.core.workflow.request import origin
+from wellworn.engine.agent_session import GIVE_UP, opening_words
+from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.exploring.teaching import FINISH, PATIENCE_S, Lesson, Teaching
+from wellworn.engine.recording import header_for
+from wellworn.library.runs.history import new_run_id
+from wellworn.library.versions.lifecycle import Library
+from wellworn.mcp.pending_calls import PendingCalls
+from wellworn.mcp.permissions import Permissions
+from wellworn.replayer.browser import GuardedBrowser
+
+NOT_ALLOWED = "Writes are blocked. To teach a task that writes, the user must start `wellworn mcp` with --allow-writes."
+NO_SECRETS = "There are no secrets. For a sign-in, the user must start `wellworn mcp` with --url and --secret password."
+_RULINGS = {True: "holds", False: "fails", None: "unknown"}
+
+
+class RecordingTools:
+    """Holds one recording at a time, in a browser that is open only for as long."""
+
+    def __init__(self, permissions: Permissions, home: Path, library: Library) -> None:
+        self._permissions, self._home, self._library = permissions, home, library
+        self._line, self._exits = PendingCalls(), AsyncExitStack()
+        self._teaching: Teaching | None = None
+        self._trace: Path | None = None  # of the last recording
+
+    def tools(self) -> list[Tool]:
+        task = {"task": text("The task in one sentence, with the very values that you will use.", minLength=1)}
+        url = {"url": text(f"Where to begin.{f' By default {self._permissions.url}.' * bool(self._permissions.url)}")}
+        name = text("Such as add-product. By default it comes from the task.")
+        tools = [
+            Tool(
+                "start_recording",
+                "Teach a browser task by doing it once, for real. Opens a browser, and returns its page and the rules. "
+                "Act with the browser tools, then call finish and compile. Where a run_ tool does the task, use that.",
+                arguments(task, **url) if self._permissions.url else arguments(task | url),
+                self._start,
+            ),
+            *browser_tools(self._browsing, {}, can_keep=True),
+            Tool("finish", *FINISH, self._finish),
+            Tool("give_up", *GIVE_UP, self._give_up),
+            Tool(
+                "compile",
+                "Turn the finished recording into a workflow, and return its YAML.",
+                arguments(name=name),
+                self._compile,
+            ),
+        ]
+        return [replace(tool, call=partial(self._in_turn, tool)) for tool in tools]
+
+    async def close(self) -> None:
+        await self._line.close()
+        await self._end()
+
+    async def _in_turn(self, tool: Tool, /, **given: Any) -> Outcome:
+        async def call() -> Outcome:
+            return await tool.call(**given)
+
+        return await self._line.do(call)
+
+    def _browsing(self, name: str) -> Callable[..., Awaitable[Outcome]]:
+        async def call(**given: Any) -> Outcome:
+            policy = self._current().executor.policy
+            policy.wanted_permission = False
+            outcome: Outcome = await getattr(self._current().browser_tools, name)(**given)
+            return replace(outcome, text=f"{outcome.text}\n{NOT_ALLOWED}") if policy.wanted_permission else outcome
+
+        return call
+
+    def _current(self) -> Teaching:
+        if self._teaching is None:
+            raise Refusal("Nothing is being recorded. Call start_recording first.")
+        return self._teaching
+
+    async def _start(self, task: str, url: str = "") -> Outcome:
+        if self._teaching:
+            raise Refusal("A recording is under way. Call look to go on with it, or give_up to end it.")
+        lesson, permissions = self._lesson(task, url), self._permissions
+        try:
+            async with AsyncExitStack() as exits:
+                browser = await exits.enter_async_context(GuardedBrowser.start(headed=permissions.headed))
+                self._teaching = await exits.enter_async_context(Teaching.begin(browser, lesson))
+                self._exits, self._trace = exits.pop_all(), lesson.trace
+        except RunStopped as stop:
+            lesson.trace.unlink(missing_ok=True)
+            raise Refusal(f"No recording was started. {stop.message}") from None
+        lacking = NOT_ALLOWED * (not permissions.allow_writes), NO_SECRETS * (not permissions.secrets)
+        opening = await opening_words(self._teaching.executor, self._teaching.brief())
+        return Outcome(brief("Recording.", PAGES, TEACHING, *lacking, opening))
+
+    def _lesson(self, task: str, url: str) -> Lesson:
+        permissions = self._permissions
+        header = header_for(urljoin(permissions.url, url) if permissions.url else url, task, None, permissions.secrets)
+        if not permissions.covers(header.url):
+            raise Refusal(f"The user has limited this server to {origin(permissions.url or '')}.")
+        # A task that names a secret may enter it anywhere on the site. Only a person can give such a task.
+        if MARK.search(task) or any(template.slot(name) in task for name in permissions.secrets):
+            raise Refusal("The task cannot name a secret. Leave the sign-in out of the sentence.")
+        (traces := self._home / "traces").mkdir(mode=0o700, exist_ok=True)
+        return Lesson(
+            traces / f"{new_run_id()}.trace",
+            header.model_copy(update={"agent": "an MCP client"}),
+            permissions.secrets,
+            AgentSettings(allow_writes=permissions.allow_writes, origins=permissions.origins),
+            replace(permissions.settings, patience=PATIENCE_S),
+            permissions.files(),
+        )
+
+    async def _finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
+        teaching = self._current()
+        ended = await teaching.finish(summary, parameters)
+        await self._end()
+        findings = judge(read_trace(teaching.lesson.trace))
+        lines = [f"- {found.dimension} {_RULINGS[found.holds]}: {found.evidence}" for found in findings]
+        has_failed = any(found.holds is False for found in findings)
+        advice = "It cannot be compiled. Tell the user." if has_failed else "Call compile."
+        return Outcome(brief(ended.text, ("The verdict:", lines), _writes_of(teaching), advice), is_error=has_failed)
+
+    async def _give_up(self, reason: str) -> Outcome:
+        teaching = self._current()
+        ended = await teaching.give_up(reason)
+        await self._end()
+        return Outcome(brief(ended.text, _writes_of(teaching)))
+
+    async def _compile(self, name: str | None = None) -> Outcome:
+        if self._teaching or not self._trace:
+            raise Refusal(f"There is no finished recording. Call {'finish' if self._teaching else 'start_recording'}.")
+        with TemporaryDirectory() as folder:
+            file, warnings = compile_to_file(self._trace, Path(folder) / "taught.yaml", name=name)
+        version = self._library.add(file, "agent", "taught through MCP", (str(self._trace),))
+        gate = f"wellworn validate {version}" + " --reset COMMAND" * bool(version.writes)
+        return Outcome(
+            brief(
+                f"The workflow {version} is kept as {self._library.path(version)}.",
+                file.text.partition("\nfingerprints:")[0].strip(),
+                ("Warnings:", (f"- {warning}" for warning in warnings)),
+                f"The user can replay it with `wellworn run {version}`. It becomes a tool here once the user has "
+                f"proved it with `{gate}`{', or with --live' * bool(version.writes)}.",
+            )
+        )
+
+    async def _end(self) -> None:
+        self._teaching = None
+        await self._exits.aclose()
+
+
+def _writes_of(teaching: Teaching) -> tuple[str, list[str]]:
+    policy = teaching.executor.policy
+    sent = [f"- {policy.masker.text(str(sent.request))}" for sent in policy.sent]
+    return "These writes were sent, and a new recording would repeat them:", sent

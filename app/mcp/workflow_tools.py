@@ -1,0 +1,179 @@
+"""Each validated workflow as a typed tool."""
+
+import json
+import re
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from wellworn.agent.tools import Outcome, Refusal, Schema, Tool, text
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.core.workflow.model import Workflow
+from wellworn.engine.engine import Engine
+from wellworn.engine.job import LONGEST_KEY, Job, prepare
+from wellworn.library.runs.history import digest
+from wellworn.library.versions.store import Version
+from wellworn.mcp.pending_calls import PendingCalls
+from wellworn.mcp.permissions import Permissions
+from wellworn.replayer.values import parameter_schema
+from wellworn.review.sentences import next_move, plain_slots
+
+PREFIX = "run_"
+LONGEST_NAME = 40  # models take 64 characters, and clients put the server's name in front
+_TOLD = ("status", "reason", "cause", "retryable", "proof", "outputs", "writes", "downloads", "run")
+_KEY = text(
+    "Names this request. Make up a new one for each request, such as a UUID. After a time-out or an error, call again "
+    "with the same one: that never writes twice.",
+    minLength=1,
+    maxLength=LONGEST_KEY,
+)
+
+
+@dataclass(frozen=True)
+class RunOutcome(Outcome):
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class WorkflowTool(Tool):
+    output_schema: Schema = field(default_factory=dict)
+
+
+class WorkflowTools:
+    def __init__(self, permissions: Permissions, engine: Engine) -> None:
+        self._permissions, self._engine, self._line = permissions, engine, PendingCalls()
+        self._tools: dict[int, WorkflowTool] = {}  # by version, which never changes
+        self._unanswered: dict[str, str] = {}  # the key of each request whose caller has not had its result
+
+    def in_use(self) -> list[Version]:
+        versions = self._engine.library.select("state = 'validated'")
+        return [version for version in versions if self._permissions.covers(version.site)]
+
+    def tools(self) -> list[Tool]:
+        return [self._tool(version) for version in self.in_use()]
+
+    def named(self, name: str) -> Tool | None:
+        """Also one that is out of use: the call that took it out may be tried again, and is owed its result."""
+        library = self._engine.library
+        names = {version.name for version in library.select("proved_on IS NOT NULL")}
+        version = next((library.trusted(known) for known in names if tool_name(known) == name), None)
+        return self._tool(version) if version and self._permissions.covers(version.site) else None
+
+    async def close(self) -> None:
+        await self._line.close()
+
+    def _tool(self, version: Version) -> WorkflowTool:
+        if version.id not in self._tools:
+            workflow = self._engine.library.file(version).workflow
+            self._tools[version.id] = WorkflowTool(
+                tool_name(version.name),
+                self._description(workflow),
+                _input_schema(workflow),
+                partial(self._call, version.id),
+                is_read_only=not workflow.writes,
+                output_schema=_output_schema(workflow),
+            )
+        return self._tools[version.id]
+
+    def _description(self, workflow: Workflow) -> str:
+        does = f"{plain_slots(workflow.task or workflow.name).rstrip('.')}. A proven workflow on {workflow.site}."
+        if not workflow.writes:
+            return f"{does} It only reads."
+        return f"{does} It writes, which cannot be undone. {self._objection(workflow)}".strip()
+
+    def _objection(self, workflow: Workflow) -> str:
+        if not workflow.writes or self._permissions.may_write(workflow.name):
+            return ""
+        return f"It is not allowed: the user must start `wellworn mcp` with --allow {workflow.name}."
+
+    async def _call(self, version_id: int, /, **given: Any) -> Outcome:
+        job = self._job(self._engine.library.get(version_id), given)
+        if job.key is None:
+            return await self._line.do(partial(self._run, job, version_id))
+        self._refuse_other_key(job, self._unanswered.get(job.request), "got no answer")
+        self._unanswered[job.request] = job.key
+        try:
+            outcome = await self._line.do(partial(self._run, job, version_id))
+        except (Refusal, BadInput):
+            self._unanswered.pop(job.request, None)
+            raise
+        self._unanswered.pop(job.request, None)
+        return outcome
+
+    def _job(self, version: Version, given: dict[str, Any]) -> Job:
+        file, permissions = self._engine.library.file(version), self._permissions
+        if objection := self._objection(file.workflow):
+            raise Refusal(f"Nothing was done. {objection}")
+        key = given.pop(_key_name(file.workflow), None)
+        files = [name for name, parameter in file.workflow.parameters.items() if parameter.type == "file"]
+        given |= {name: permissions.upload(given[name]) for name in files if name in given}
+        return replace(prepare(file, given, settings=permissions.settings, key=key), account=permissions.account)
+
+    async def _run(self, job: Job, version_id: int) -> Outcome:
+        runs, version = self._engine.runs, self._engine.library.get(version_id)
+        if version.state != "validated":
+            why = f"Nothing was done. {version} is {version.state}: `wellworn history {version.name}` tells why."
+            job = replace(job, obstacle=BadInput(why))
+        earlier = runs.latest(1, key=job.key) if job.key else []
+        if not earlier and (doubtful := runs.unsettled(job.request)):
+            settle = f"may have written (the user can settle it with `wellworn settle {doubtful.id}`)"
+            self._refuse_other_key(job, doubtful.key or "", settle)
+        result = await self._engine.run(job)
+        advice = _advice(result)
+        if earlier and earlier[0].id == result.run:
+            advice = f"This key was used at {earlier[0].started}. That is its result: nothing was sent now. {advice}"
+        data = result.model_dump(mode="json", include={*_TOLD}) | {"advice": advice.strip()}
+        return RunOutcome(json.dumps(data, ensure_ascii=False), is_error=result.exit_code != 0, data=data)
+
+    def _refuse_other_key(self, job: Job, key: str | None, what: str) -> None:
+        """A model that retries may well make up a new key."""
+        if key is not None and key != job.key:
+            again = f" Call again with its key, {json.dumps(key, ensure_ascii=False)}." * bool(key)
+            raise Refusal(f"Nothing was done. An earlier call with the same values {what}.{again}")
+
+
+def tool_name(workflow: str) -> str:
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", workflow)
+    is_kept = plain == workflow and len(plain) <= LONGEST_NAME
+    return PREFIX + (plain if is_kept else f"{plain[: LONGEST_NAME - 9]}_{digest(workflow)[:8]}")
+
+
+def _key_name(workflow: Workflow) -> str:
+    name = "key"
+    while name in workflow.parameters:
+        name = f"request_{name}"
+    return name
+
+
+def _input_schema(workflow: Workflow) -> Schema:
+    schema = parameter_schema(workflow)
+    for name, parameter in workflow.parameters.items():
+        shown = schema["properties"][name]
+        if parameter.type == "file":
+            shown["description"] = f"{parameter.description or ''} A file's name in the user's uploads folder.".strip()
+        elif parameter.example:
+            shown["examples"] = [parameter.example]
+    if workflow.writes:
+        schema["properties"][_key_name(workflow)] = _KEY
+        schema["required"].append(_key_name(workflow))
+    return schema
+
+
+def _output_schema(workflow: Workflow) -> Schema:
+    whole = Result.model_json_schema()
+    parts: Schema = {name: whole["properties"][name] for name in _TOLD} | {"advice": {"type": "string"}}
+    value = parts["outputs"].pop("additionalProperties")
+    parts["outputs"]["properties"] = dict.fromkeys(workflow.outputs, value)
+    return {"type": "object", "properties": parts, "required": [*parts], "$defs": {"Write": whole["$defs"]["Write"]}}
+
+
+def _advice(result: Result) -> str:
+    if result.status == "uncertain":
+        return (
+            "The write may have been made. Never repeat it under a new key. The same key checks again, and the user "
+            f"can settle it with `wellworn settle {result.run}`."
+        )
+    if result.status == "failed" and result.cause == "changed":
+        return "Nothing was stored. The site has changed: the task can be taught anew, with start_recording."
+    return next_move(result)

@@ -1,0 +1,132 @@
+"""Pictures of a run, for its report. A run that succeeds takes none unless it was asked to."""
+
+import asyncio
+import base64
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Locator, Page
+from pydantic import BaseModel, ValidationError
+
+from wellworn.core.errors import BadInput
+from wellworn.core.files import write_text
+from wellworn.core.result import StepRecord
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.model import Check, Step
+from wellworn.core.workflow.target import Target, parse_target
+from wellworn.engine.job import Job
+from wellworn.replayer.page.tabs import FrameGone, call, held
+from wellworn.replayer.session import Session
+
+LONGEST_LOOK_S, LONGEST_SHOT_S = 4, 6
+PATIENCE_S = 1  # for a target that is yet to show
+KEPT_RUNS = 200
+# A picture is never worth a run: whatever goes wrong with one, the run goes on without it.
+_MISHAPS = (PlaywrightError, FrameGone, RunStopped, BadInput, TimeoutError)
+
+
+class Shot(BaseModel):
+    step: int | None  # among the result's steps; None for the page that the run stopped at
+    jpeg: str  # base64
+    box: tuple[float, float, float, float] | None = None  # the target's left, top, width and height, in percent
+
+
+class Album(BaseModel):
+    wellworn_screenshots: int = 1
+    shots: list[Shot] = []
+
+
+@dataclass
+class Camera:
+    session: Session
+    job: Job
+    album: Album = field(default_factory=Album)
+    stopped_at: str | None = None
+
+    async def before(self, step: Step, index: int) -> None:
+        if self.job.screenshots and step.target:
+            await self._shoot(index, step.target)
+
+    async def after(self, record: StepRecord, index: int) -> None:
+        """A step with no target is shown by what it led to."""
+        if self.job.screenshots and record.outcome == "done" and all(shot.step != index for shot in self.album.shots):
+            with suppress(*_MISHAPS):
+                await self.session.finder.rest()
+            await self._shoot(index, None)
+
+    async def at_stop(self, stop: RunStopped) -> None:
+        with suppress(RunStopped):  # the browser has closed
+            url = self.session.finder.tabs.page.url
+            if url.startswith("http"):
+                self.stopped_at = self.job.masker.text(url)
+                await self._shoot(None, _subject(stop.part) if stop.cause != "unproved" else None)
+
+    def keep(self, home: Path, run_id: str) -> None:
+        if not self.album.shots:
+            return
+        try:
+            write_text(_path(home, run_id), self.album.model_dump_json(), private=True)
+            albums = sorted(_path(home, run_id).parent.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
+            for old in albums[:-KEPT_RUNS]:
+                old.unlink(missing_ok=True)
+        except (BadInput, OSError) as error:
+            logging.getLogger("wellworn").warning("The screenshots were not kept: %s", error)
+
+    async def _shoot(self, index: int | None, target: Target | None) -> None:
+        box = None
+        with suppress(*_MISHAPS):
+            async with asyncio.timeout(LONGEST_LOOK_S):
+                await self.session.finder.tabs.page.bring_to_front()  # behind a pop-up it is drawn once a second
+                box = await self._box_of(target, 0 if index is None else PATIENCE_S) if target else None
+        with suppress(*_MISHAPS):
+            async with asyncio.timeout(LONGEST_SHOT_S):
+                page = self.session.finder.tabs.page
+                hidden = await self._secret_places(page)
+                jpeg = await page.screenshot(type="jpeg", quality=70, caret="initial", mask=hidden, mask_color="#333")
+                self.album.shots.append(Shot(step=index, jpeg=base64.b64encode(jpeg).decode(), box=box))
+
+    async def _box_of(self, target: Target, patience: float) -> tuple[float, float, float, float] | None:
+        """Asks the page directly: the finder would heal, and click interruptions away."""
+        finder, (inner, outer) = self.session.finder, target.split_frame()
+        page = finder.tabs.page
+        question = {"query": inner.query(finder.values), "mode": "look", "interruptions": []}
+        for frame in page.frames[1:] if outer else [page.main_frame]:
+            if (await call(frame, "aim", question | {"timing": finder.timing(patience)})).get("problem"):
+                continue
+            element = await held(frame)
+            await element.scroll_into_view_if_needed()
+            if (box := await element.bounding_box()) and (size := page.viewport_size):
+                across, down = 100 / size["width"], 100 / size["height"]
+                return box["x"] * across, box["y"] * down, box["width"] * across, box["height"] * down
+        return None
+
+    async def _secret_places(self, page: Page) -> list[Locator]:
+        """Values are brought here to be compared, so that no page's script is handed a secret."""
+        places: list[Locator] = []
+        for frame in page.frames if self.job.secrets else ():
+            fields = frame.locator("input, textarea")
+            values = await fields.evaluate_all("(fields) => fields.map((field) => field.value)")
+            places += [fields.nth(at) for at, value in enumerate(values) if self.job.masker.finds(value)]
+            places += [frame.get_by_text(secret) for secret in self.job.secrets.values()]
+        return places
+
+
+def shots_of(home: Path, run_id: str) -> list[Shot]:
+    try:
+        return Album.model_validate_json(_path(home, run_id).read_bytes()).shots
+    except (OSError, ValidationError):
+        return []
+
+
+def _path(home: Path, run_id: str) -> Path:
+    return home / "screenshots" / f"{run_id}.json"
+
+
+def _subject(part: object) -> Target | None:
+    if isinstance(part, Check):
+        text = part.value or part.one or part.none
+        return parse_target(text) if text else None
+    return part.target if isinstance(part, Step) else None

@@ -1,0 +1,125 @@
+"""A workflow told line by line, and two workflows compared by those lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Literal
+
+from wellworn.core.workflow.model import Parameter, Step, Workflow
+from wellworn.core.workflow.walk import parts
+from wellworn.review.sentences import check_sentence, plain_slots, proof_sentences, sends_sentence, step_sentence, the
+
+Kind = Literal["heading", "plain", "check", "write", "proof"]
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: Kind
+    text: str
+    depth: int = 0
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class DiffLine:
+    sign: Literal["+", "-", " "]
+    line: Line
+
+
+def describe(workflow: Workflow) -> list[Line]:
+    return [_plain(line) for line in _lines(workflow)]
+
+
+def compare(old: Workflow, new: Workflow) -> list[DiffLine]:
+    """The lines that differ, each under the heading or step that it belongs to. Empty if the meaning is the same."""
+    before, after = list(_lines(old)), list(_lines(new))
+    was, now = ([(line.text, line.depth) for line in lines] for lines in (before, after))
+    matcher = SequenceMatcher(None, was, now, autojunk=False)
+    changes: list[DiffLine] = []
+    for change, start, end, first, last in matcher.get_opcodes():
+        changes += [DiffLine("-", _plain(line)) for line in before[start:end] if change != "equal"]
+        changes += [DiffLine(" " if change == "equal" else "+", _plain(line)) for line in after[first:last]]
+    return _in_context(changes) or [DiffLine(sign, Line("plain", text)) for sign, text in _unworded(old, new)]
+
+
+def _plain(line: Line) -> Line:
+    return replace(line, text=plain_slots(line.text))
+
+
+def _in_context(changes: list[DiffLine]) -> list[DiffLine]:
+    kept: list[DiffLine] = []
+    depth = 0  # the lines above this depth are still owed to a change below
+    for change in reversed(changes):
+        if change.sign != " " or change.line.depth < depth:
+            kept.append(change)
+            depth = change.line.depth
+    return kept[::-1]
+
+
+def _unworded(old: Workflow, new: Workflow) -> Iterator[tuple[Literal["+", "-"], str]]:
+    """Whatever the sentences pass over is a difference all the same."""
+    before, after = (
+        {
+            f"{'.'.join(map(str, place))}: {part!r}": None
+            for place, part in parts(workflow)
+            if isinstance(part, str | int) and place[0] != "fingerprints"
+        }
+        for workflow in (old, new)
+    )
+    yield from (("-", text) for text in before if text not in after)
+    yield from (("+", text) for text in after if text not in before)
+
+
+def _lines(workflow: Workflow) -> Iterator[Line]:
+    yield Line("heading", f"{workflow.name}: {workflow.task}")
+    yield Line("plain", f"Works on {workflow.site}.", 1)
+    yield from (Line("plain", _parameter(name, one), 1) for name, one in sorted(workflow.parameters.items()))
+    yield from (Line("plain", f"Needs the secret {name}.", 1) for name in sorted(workflow.secrets))
+    yield from (Line("plain", f"Returns {name}.", 1) for name in workflow.outputs)
+    if not workflow.writes:
+        yield Line("plain", "Writes nothing.", 1)
+    if login := workflow.login:
+        yield Line("heading", f"If {the(login.when)} shows, sign in{f' at {login.at}' * bool(login.at)}:")
+        yield from _steps(workflow, login.steps, 1) if login.steps else [Line("plain", "Use `wellworn login`.", 1)]
+    if workflow.interruptions:
+        yield Line("heading", "Whenever it is in the way:")
+        yield from _steps(workflow, workflow.interruptions, 1)
+    yield Line("heading", "Steps:")
+    yield from _steps(workflow, workflow.steps, 1)
+    if checks := [check for check in workflow.final if not (check.is_proof and workflow.writes)]:
+        yield Line("heading", "At the end:")
+        yield from (Line("check", f"Check that {check_sentence(check)}.", 1) for check in checks)
+    if harmless := [*workflow.reads, *workflow.background]:
+        yield Line("heading", "Also let through, as changing nothing that matters:")
+        yield from (Line("plain", sends_sentence(sends), 1) for sends in harmless)
+
+
+def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
+    for number, step in enumerate(steps, 1):
+        sentence = step_sentence(step)
+        sentence = sentence[0].upper() + sentence[1:] + (":" if step.each else ".")
+        yield Line("write" if step.irreversible else "plain", sentence, depth, number)
+        yield from (Line("check", f"First check that {check_sentence(check)}.", depth + 1) for check in step.before)
+        if step.irreversible:
+            sent = "; ".join(map(sends_sentence, step.sends))
+            guard = f"Only {sent} may leave, and only once." if sent else "No request is named, so it is not guarded."
+            yield Line("write", f"WRITES ({step.irreversible}). {guard}", depth + 1)
+            yield from (Line("proof", f"PROOF: {text}.", depth + 1) for text in proof_sentences(workflow, step))
+        yield from (Line("check", f"Then check that {check_sentence(check)}.", depth + 1) for check in step.after)
+        yield from _steps(workflow, step.steps, depth + 1)
+
+
+def _parameter(name: str, parameter: Parameter) -> str:
+    facts = {
+        "such as": parameter.example,
+        "by default": parameter.default,
+        "one of": parameter.enum,
+        "matching": parameter.pattern,
+    }
+    kind = {"string": "a text", "list": "a list", "file": "a file"}[parameter.type]
+    told = "".join(f", {words} {_quoted(fact)}" for words, fact in facts.items() if fact is not None)
+    return f"Takes {name}: {kind}{told}." + f" {parameter.description}" * bool(parameter.description)
+
+
+def _quoted(fact: str | list[str]) -> str:
+    return f'"{fact}"' if isinstance(fact, str) else f"[{', '.join(map(_quoted, fact))}]"

@@ -1,0 +1,175 @@
+"""Finds what is allowed in a workflow but likely to be a mistake."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import quote, quote_plus
+
+from wellworn.core.errors import suggestion
+from wellworn.core.page.healing import is_stable
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Check, Step, Workflow
+from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.walk import parts, templates
+from wellworn.core.workflow.workflow_file import WorkflowFile
+
+SHORTEST_EXAMPLE = 3  # shorter values turn up by chance
+_SECRET_NAME = re.compile(
+    r"(?i)passw|passphrase|passcode|secret|(?<![a-z])(token|pin|cvv|cvc|pwd|api[ _-]?key|authorization)(?![a-z])"
+)
+_SECRET_TEXT = re.compile(
+    r"\b(?:[sr]k[-_](?:live|test|ant|proj)[-_][\w-]{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
+    r"|xox[abprs]-[\w-]{10,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|Bearer [\w.~+/-]{12,})"
+    r"|(?<=://)[^\s/:@$]+:[^\s/@$]+(?=@)|-----BEGIN [A-Z ]*PRIVATE KEY"
+    r"|(?<=[?&])(?i:password|secret|api_?key|(?:access_)?token)=[^\s&$*]{4,}"
+)
+_KEYS = (
+    "Alt|ArrowDown|ArrowLeft|ArrowRight|ArrowUp|Backspace|Control|ControlOrMeta|Delete|End|Enter|Escape|Home|Insert|"
+    "Meta|NumpadEnter|PageDown|PageUp|Shift|Space|Tab"
+)
+_USE_A_SECRET = "List a name under `secrets`, write ${name} here, and set WELLWORN_SECRET_<NAME>."
+
+
+@dataclass(frozen=True)
+class LintWarning:
+    rule: str
+    message: str
+    place: Place
+    hidden: str = ""  # text that must not be printed
+
+
+def lint(file: WorkflowFile) -> list[LintWarning]:
+    """In the order of the file. `# lint: allow RULE` on a line silences that rule there."""
+    rules = (_secrets, _unproved_writes, _recorded_values, _unused_names, _brittle_targets, _misspelt_keys)
+    lines, found = file.text.split("\n"), dict[tuple[int, str], LintWarning]()
+    for finding in (finding for rule in rules for finding in rule(file.workflow)):
+        number = file.position(finding.place)[0]
+        if not re.search(rf"#\s*lint: allow\b.*\b{finding.rule}\b", lines[number - 1]):
+            found.setdefault((number, finding.rule), finding)
+    return [found[key] for key in sorted(found)]
+
+
+def told(file: WorkflowFile, finding: LintWarning, findings: list[LintWarning]) -> str:
+    """The message and its line, without what any finding takes for a secret: this ends up in build logs."""
+    message, text = finding.message, file.text
+    for secret in (piece for other in findings for piece in other.hidden.split() if len(piece) >= SHORTEST_EXAMPLE):
+        message, text = (words.replace(secret, "•" * len(secret)) for words in (message, text))
+    is_name = finding.place[:-1] == ("parameters",)
+    return f"{message}\n{replace(file, text=text).point_at(finding.place, key=is_name)}"
+
+
+def _unproved_writes(workflow: Workflow) -> Iterator[LintWarning]:
+    for place, step in _steps(workflow):
+        if not step.irreversible:
+            continue
+        at = (*place, "irreversible")
+        later = workflow.writes[next(n for n, write in enumerate(workflow.writes) if write is step) :]
+        if not any(map(workflow.proof_of, later if step.proof == "final" else [step])) and step.proof != "response":
+            cure = "Add a check with `load` or `backend` under `proof`, or record again and look at the result."
+            yield LintWarning("no-proof", f"Nothing proves this write, so every run ends uncertain. {cure}", at)
+        elif step.proof == "response" and not workflow.proof_of(step):
+            message = "Only the site's reply proves this write. A site may say yes and store nothing."
+            yield LintWarning("weak-proof", message, (*place, "proof"))
+        if not step.sends:
+            yield LintWarning(
+                "unguarded", "This write names no request, so nothing checks its fields. Add `sends`.", at
+            )
+
+
+def _recorded_values(workflow: Workflow) -> Iterator[LintWarning]:
+    for name, parameter in workflow.parameters.items():
+        examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
+        spellings = {form(e) for e in examples if len(e) >= SHORTEST_EXAMPLE for form in (str, quote, quote_plus)}
+        if not spellings or parameter.enum == examples:
+            continue
+        sought = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(spellings)))})(?![^\W_])")
+        for place, text in templates(workflow):
+            is_name = place[0] in ("secrets", "outputs") or place[-1] in ("as", "each", "call", "proof", "how")
+            if not is_name and place[0] != "login" and (found := sought.search("\n".join(_literals(text)))):
+                message = f"{found[0]!r} is the recorded value of {name}, and stays when {name} changes."
+                yield LintWarning("recorded-value", f"{message} Write {template.slot(name)}.", place)
+
+
+def _literals(text: str) -> list[str]:
+    """The fixed words of a template, without a target's own grammar."""
+    quoted = re.findall(r'"((?:[^"\\]|\\.)*)"', text) if re.match(r'[a-z]+ [a-z ]*"', text) else [text]
+    return [re.sub(r"\$\{[^{}]*\}", "\n", piece) for piece in quoted]
+
+
+def _unused_names(workflow: Workflow) -> Iterator[LintWarning]:
+    used = {name.partition(".")[0] for _, text in templates(workflow) for name in template.names(text)}
+    used |= {step.each for _, step in _steps(workflow) if step.each}
+    for name in workflow.parameters:
+        if name not in used:
+            message = f"No step or check uses {name}. Write {template.slot(name)} where it belongs, or remove it."
+            yield LintWarning("unused", message, ("parameters", name))
+    for index, name in enumerate(workflow.secrets):
+        if name not in used:
+            yield LintWarning(
+                "unused", f"Nothing uses the secret {name}, but runs ask for it. Remove it.", ("secrets", index)
+            )
+
+
+def _brittle_targets(workflow: Workflow) -> Iterator[LintWarning]:
+    for place, part in parts(workflow):
+        if isinstance(part, Step):
+            keys = {"in": part.in_, "to": part.to, part.action: str(part.target.alone()) if part.target else None}
+        elif isinstance(part, Check):
+            keys = {key: getattr(part, key) for key in ("value", part.count or "value")}
+        else:
+            continue
+        for key, text in keys.items():
+            for target in parse_target(text).chain() if text and key != "press" else ():
+                if flaw := _flaw(target):
+                    yield LintWarning(
+                        "brittle", f"{flaw} Name it by its words, or by its row with `in`.", (*place, key)
+                    )
+
+
+def _flaw(target: Target) -> str | None:
+    if target.nth:
+        return "This target is told by its position, which changes when another like it comes or goes."
+    if target.kind != "css" or target.name is None:
+        return None
+    if re.search(r":(nth|first|last)-", target.name) or len(re.findall(r"[\w\]]\s*[ >+~]\s*[\w.#\[]", target.name)) > 2:
+        return "This selector depends on the page's layout."
+    if made_up := [word for word in re.findall(r"[#.]([\w-]+)", target.name) if not is_stable(word)]:
+        return f"{made_up[0]} looks generated, and may differ in the site's next release."
+    return None
+
+
+def _misspelt_keys(workflow: Workflow) -> Iterator[LintWarning]:
+    """There are rarer keys than these, so only a near miss is told."""
+    for place, step in _steps(workflow):
+        for key in (step.press or "").split("+"):
+            if not re.fullmatch(f".|({_KEYS})(Left|Right)?", key) and (hint := suggestion(key, _KEYS.split("|"))):
+                yield LintWarning("key", f"No key is called {key}.{hint}", (*place, "press"))
+
+
+def _secrets(workflow: Workflow) -> Iterator[LintWarning]:
+    for place, part in parts(workflow):
+        if isinstance(part, str) and (found := _SECRET_TEXT.search(part)):
+            yield LintWarning("secret", f"This looks like a key or a password. {_USE_A_SECRET}", place, found[0])
+        elif isinstance(part, str) and place[-2:-1] in (("fields",), ("headers",)) and _is_fixed(part):
+            if _SECRET_NAME.search(str(place[-1])):
+                yield LintWarning("secret", f"{place[-1]} looks like a secret. {_USE_A_SECRET}", place, part)
+        elif isinstance(part, Step) and _SECRET_NAME.search(part.fill or "") and _is_fixed(str(part.with_)):
+            message = f"What is typed into {part.fill} looks like a secret. {_USE_A_SECRET}"
+            yield LintWarning("secret", message, (*place, "with"), str(part.with_))
+    for name, parameter in workflow.parameters.items():
+        if _SECRET_NAME.search(name):
+            message = (
+                f"{name} sounds like a secret, and a parameter's value is kept in the history. Move it to `secrets`."
+            )
+            yield LintWarning(
+                "secret", message, ("parameters", name), str(parameter.example or parameter.default or "")
+            )
+
+
+def _is_fixed(text: str) -> bool:
+    return bool(text) and "${" not in text
+
+
+def _steps(workflow: Workflow) -> list[tuple[Place, Step]]:
+    return [(place, part) for place, part in parts(workflow) if isinstance(part, Step)]

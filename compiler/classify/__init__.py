@@ -1,0 +1,1 @@
+"""What each request and each part of a page is."""

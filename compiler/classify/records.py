@@ -1,0 +1,66 @@
+"""What a page's parts are: records in a list, notices, overlays."""
+
+from wellworn.compiler.words import NOTICE, words_in
+from wellworn.core.page.healing import is_stable
+from wellworn.core.page.snapshot import Node, classes, lineage
+from wellworn.core.workflow.target import KINDS, Target
+
+RECORD_ROLES = {"row", "listitem", "article"}
+CHOICE_ROLES = {"option", "treeitem", "radio", "checkbox", "menuitemradio", "menuitemcheckbox"}
+_LIVE_ROLES = {"alert", "status", "alertdialog", "tooltip"}
+
+
+def stable_classes(node: Node) -> list[str]:
+    return [word for word in classes(node) if is_stable(word)]
+
+
+def kind_of(node: Node) -> Target:
+    """The element's kind, without anything that tells it from its like."""
+    if node.get("role") in KINDS:
+        return Target(node.get("role", ""))
+    return Target("css", next((f".{word}" for word in stable_classes(node)), node.get("tag", "")))
+
+
+def twins(node: Node) -> list[Node]:
+    """Siblings built the same way."""
+
+    def build(one: Node) -> tuple[object, ...]:
+        return one.get("tag"), one.get("role"), stable_classes(one)[:1], [child.get("tag") for child in one][:3]
+
+    parent, own = node.getparent(), build(node)
+    is_part = parent is not None and (len(node) > 0 or stable_classes(node)) and not is_stable(node.get("id", ""))
+    return (
+        [other for other in parent if other is not node and build(other) == own]
+        if is_part and parent is not None
+        else []
+    )
+
+
+def is_record(node: Node) -> bool:
+    is_tabular = node.get("tag") == "tr"  # a list widget may give its rows another role
+    in_menu = any(outer.get("role") in ("navigation", "menubar", "tablist") for outer in node.iterancestors())
+    return (is_tabular or node.get("role") in RECORD_ROLES) and not in_menu
+
+
+def record_of(node: Node) -> Node | None:
+    """The row, item or repeated card that an element belongs to."""
+    line = lineage(node)
+    cards = (outer for outer in line[:6] if len(outer) > 1 and twins(outer))
+    return next((outer for outer in line if is_record(outer)), next(cards, None))
+
+
+def is_notice(node: Node) -> bool:
+    """A message about what just happened, which says nothing of what is stored."""
+    for depth, outer in enumerate(lineage(node)):
+        if outer.get("tag") == "tr":
+            return False
+        is_live = outer.get("role") in _LIVE_ROLES or (outer.get("live", "off") != "off" and depth < 3)
+        if is_live or (depth < 4 and NOTICE & words_in(f"{outer.get('class', '')} {outer.get('id', '')}")):
+            return True
+    return False
+
+
+def overlay_of(node: Node) -> Node | None:
+    above = list(node.iterancestors())
+    dialogs = (outer for outer in above if outer.get("role") in ("dialog", "alertdialog"))
+    return next(dialogs, next((outer for outer in above if "floats" in outer.attrib), None))

@@ -1,0 +1,1 @@
+"""Drops what is no part of the task."""

@@ -1,0 +1,135 @@
+"""Drops what a person does on the way: clicks that miss or only focus, corrected values, detours."""
+
+from collections import Counter
+
+from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.core.page.snapshot import lineage
+from wellworn.core.workflow.target import FIELDS
+
+_IDLE_KEYS = {"Tab", "Shift+Tab", "ArrowUp", "ArrowDown", "Home", "End", "Space"}
+
+
+def merge_gestures(line: Timeline) -> None:
+    """A tick, a drag, an upload and a double click each begin as a click."""
+    kept: list[RecordedAction] = []
+    for move in line.moves:
+        while kept and kept[-1].verb == "click" and _completes(move, kept[-1]):
+            click = kept.pop()
+            if move.verb == "upload" and (move.node is None or move.node.get("role") != "file"):
+                move.action = move.action.model_copy(update={"node": click.action.node})
+            move.view, move.order = click.view, click.order
+            move.absorb(click)
+            if move.action.value != "double":
+                break
+        kept.append(move)
+    line.moves = [move for move in kept if move.verb == "open" or move.node is not None]
+
+
+def _completes(move: RecordedAction, click: RecordedAction) -> bool:
+    if move.document != click.document or click.node is None:
+        return False
+    if move.verb == "check":
+        return move.is_on_same_element(click) or any(node.get("tag") == "label" for node in lineage(click.node))
+    if move.verb == "drag" or (move.verb == "click" and move.action.value == "double"):
+        return move.is_on_same_element(click)
+    return move.verb == "upload"
+
+
+def drop_missed_clicks(line: Timeline) -> None:
+    """A click that never reached its element, and was made again."""
+    kept: list[RecordedAction] = []
+    for move in line.moves:
+        if len(kept) > 1 and move.action.repeats and _did_nothing(kept[-1], move):
+            missed = kept.pop()
+            kept[-1].absorb(missed)
+        kept.append(move)
+    line.moves = kept
+
+
+def _did_nothing(click: RecordedAction, again: RecordedAction) -> bool:
+    """A page may act on the press alone, so it must read as it did. Only a list of options may have narrowed."""
+    is_alike = len({(move.verb, move.action.value, move.label, move.document) for move in (click, again)}) == 1
+    if not is_alike or _has_effect(click) or click.view is None or again.view is None:
+        return False
+    before, after = _shown(click.view), _shown(again.view)
+    return after <= before and all(is_option for is_option, _ in before - after)
+
+
+def _shown(view: PageState) -> Counter[tuple[bool, str]]:
+    """Each text and each field's value, and whether it belongs to an option."""
+    values = [(node, node.get("value", "")) for node in view.page.root.iter() if "value" in node.attrib]
+    return Counter(
+        (any(at.get("role") == "option" for at in lineage(node)), text) for node, text in [*view.page.pieces, *values]
+    )
+
+
+def _has_effect(move: RecordedAction) -> bool:
+    return bool(move.writes or move.dialogs or move.opens_tab or move.downloads)
+
+
+def drop_noise(line: Timeline) -> None:
+    kept: list[RecordedAction] = []
+    for index, move in enumerate(line.moves):
+        later = line.moves[index + 1 :]
+        if kept and not _has_effect(move) and (_is_corrected(move, later) or _is_idle(line, move, kept[-1], later)):
+            kept[-1].absorb(move)
+        else:
+            kept.append(move)
+    line.moves = kept
+
+
+def _is_corrected(move: RecordedAction, later: list[RecordedAction]) -> bool:
+    for other in later if move.sets_a_value else ():
+        if other.verb == move.verb and move.is_on_same_element(other):
+            return True
+        if other.writes or not (other.sets_a_value or _is_in_field(other) or other.action.value in _IDLE_KEYS):
+            break
+    return False
+
+
+def _is_in_field(move: RecordedAction) -> bool:
+    node = move.node
+    return move.verb == "click" and node is not None and node.get("role") in FIELDS and "value" in node.attrib
+
+
+def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, later: list[RecordedAction]) -> bool:
+    node, outcome = move.node, line.outcome(move)
+    if node is None or move.view is None:
+        return False
+    if move.verb == "hover":
+        return not later or later[0].verb not in ("click", "hover") or _is_in_field(later[0])
+    if _is_in_field(move) and "readonly" not in node.attrib:
+        return any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
+    if move.verb == "press" and "Tab" in move.action.value:
+        # Tab matters where it took a suggestion.
+        field = outcome.twin(node) if outcome and outcome.document == move.document else None
+        return previous.verb != "fill" or field is None or field.get("value") == previous.action.value
+    is_plain = node.get("role") in (None, "heading", "paragraph", "main", "form")
+    if (move.verb == "click" and is_plain and later) or (move.verb == "press" and move.action.value in _IDLE_KEYS):
+        return outcome is None and not move.calls and move.view.event.frame == 0
+    return False
+
+
+def drop_detours(line: Timeline) -> None:
+    """Moves that leave a page, change nothing, and come back to it as it was."""
+    start = 1
+    while start < len(line.moves):
+        end = _end_of_detour(line.moves, start)
+        if end:
+            del line.moves[start:end]
+        else:
+            start += 1
+
+
+def _end_of_detour(moves: list[RecordedAction], start: int) -> int | None:
+    origin, has_left = moves[start].view, False
+    for end in range(start + 1, min(len(moves), start + 30)):
+        passed, view = moves[end - 1], moves[end].view
+        is_needed = passed.writes or passed.reads_as or passed.downloads or passed.opens_tab or passed.verb == "mark"
+        if origin is None or is_needed or any(call.role == "login" for call in passed.calls):
+            return None
+        has_left |= passed.verb == "open" or (view is not None and view.url != origin.url)
+        if has_left and view and view.url == origin.url and view.event.tab == origin.event.tab:
+            same = view.page.text(view.page.root) == origin.page.text(origin.page.root)
+            return end if same and not any(move.verb in ("select", "check") for move in moves[start:end]) else None
+    return None

@@ -1,0 +1,95 @@
+"""Drops what led nowhere: a form that was turned down and sent again, and an agent's wrong turns."""
+
+import re
+
+from wellworn.compiler.classify.requests import signature
+from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.core.page.snapshot import Node
+
+_COMPLAINT = re.compile(r"error|invalid")
+
+
+def drop_failed_tries(line: Timeline) -> None:
+    """Of a form that was submitted twice, keeps the submit that went through and the values that it sent."""
+    for move in [move for move in line.moves if move.verb in ("click", "press")]:
+        later = line.moves[line.moves.index(move) + 1 :]
+        again = next((other for other in later if other.writes), None)
+        if again is None or not _is_retried(move, again, later[: later.index(again)]):
+            continue
+        mended = {_field(other) for other in later[: later.index(again)] if other.sets_a_value}
+        stale = [m for m in line.moves if m.sets_a_value and m.document == move.document and m.order < move.order]
+        line.moves = [m for m in line.moves if m is not move and not (m in stale and _field(m) in mended)]
+        if again.view and again.document != move.document:  # the form came back as a new page: take it for the old
+            for kept in stale:
+                _move_to(kept, again, _field(kept))
+
+
+def _is_retried(move: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> bool:
+    if not move.writes:  # the page's own validation held it back
+        return move.is_on_same_element(again) and all(m.sets_a_value for m in between) and bool(between)
+    if list(map(signature, move.writes)) != list(map(signature, again.writes)) or again.view is None:
+        return False
+    if any(other.document != again.document for other in between):
+        return False
+    complains = any(_COMPLAINT.search(node.get("class", "")) for node in again.view.page.root.iter())
+    return all(
+        400 <= (call.status or 0) < 499 or (call.status == 200 and call.event.type == "document" and complains)
+        for call in move.writes
+    )
+
+
+def _field(move: RecordedAction) -> tuple[str | None, ...]:
+    return () if move.node is None else _identity(move.node)
+
+
+def _identity(node: Node) -> tuple[str | None, ...]:
+    return node.get("role"), node.get("name"), node.get("field"), node.get("href")
+
+
+def _move_to(move: RecordedAction, other: RecordedAction, identity: tuple[str | None, ...]) -> bool:
+    """Makes it a move on the other's page, if that has such an element."""
+    twins = [node for node in other.view.page.root.iter() if _identity(node) == identity] if other.view else []
+    if len(twins) == 1:
+        move.view, move.action = other.view, move.action.model_copy(update={"node": int(twins[0].get("n", 0))})
+    return len(twins) == 1
+
+
+def drop_wrong_turns(line: Timeline) -> None:
+    """Whatever only looked around, before an address was opened or a link was taken that was there all along.
+
+    A person's recording is left as it is: they know what their site remembers between pages.
+    """
+    last = max((at for at, move in enumerate(line.moves) if _has_effect(move)), default=0)
+    end = last - 1 if line.header.agent else 0
+    while end > 1:
+        turn, start = line.moves[end], end
+        while start > 1 and _only_looks(line.moves[start - 1]):
+            start -= 1
+        for at in range(start, end):
+            if _could_follow(turn, line.moves[at]):
+                del line.moves[at:end]
+                end = at
+                break
+        end -= 1
+
+
+def _could_follow(turn: RecordedAction, first: RecordedAction) -> bool:
+    if turn.action.tab != first.action.tab:
+        return False
+    if turn.verb == "open":
+        turn.view = first.view
+        return True
+    is_link = turn.verb == "click" and turn.node is not None and "href" in turn.node.attrib
+    return is_link and _move_to(turn, first, _field(turn))
+
+
+def _has_effect(move: RecordedAction) -> bool:
+    signs_in = any(call.role == "login" for call in move.calls)
+    return bool(move.writes or move.reads_as or move.downloads or move.opens_tab or move.dialogs or signs_in)
+
+
+def _only_looks(move: RecordedAction) -> bool:
+    """A link that redirects may have done something on the way, such as filling a basket."""
+    loads = [call for call in move.calls if call.event.type == "document"]
+    has_loaded = bool(loads) and not any(300 <= (call.status or 0) < 400 for call in loads)
+    return not _has_effect(move) and (move.sets_a_value or has_loaded)

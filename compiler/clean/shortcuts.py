@@ -1,0 +1,46 @@
+"""Goes straight to a page where the recording shows its address to follow from the parameters alone."""
+
+from wellworn.compiler.timeline import RecordedAction
+from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.words import looks_like_id
+from wellworn.core import trace
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.request import origin
+
+
+def shorten(task: list[RecordedAction], addresses: Addresses) -> list[RecordedAction]:
+    """Replaces the opening run of links and searches by the last page that they loaded."""
+    shortened, used = task, set(template.names(task[0].step.open or ""))
+    for index, move in enumerate(task[1:-1], 1):
+        if not _only_navigates(move, task[index + 1]):
+            break
+        used.update(template.names(str(move.step)))
+        url = _page_loaded(move)
+        if url is None or origin(url) != addresses.site or addresses.is_of_one_record(url):
+            continue
+        address = addresses.to_open(url)
+        fixed = [part for part in template.parse(address) if isinstance(part, str)]
+        if used <= set(template.names(address)) and not any(map(looks_like_id, fixed)):
+            step = Step(open=address, after=[check for check in move.step.after if not check.url])
+            shortened = [
+                RecordedAction(trace.Action(verb="open", value=url), move.order, step=step),
+                *task[index + 1 :],
+            ]
+    return shortened
+
+
+def _only_navigates(move: RecordedAction, following: RecordedAction) -> bool:
+    """A link, a typed address, or a search form whose fields all end up in the address."""
+    has_effect = move.writes or move.reads_as or move.dialogs or move.opens_tab or move.downloads
+    # A page chosen by a parameter's link must be found to exist, and to be the only one of that name.
+    if has_effect or (move.target and move.target.names()) or (move.view and move.view.event.frame):
+        return False
+    if move.verb == "fill":
+        return bool(template.names(str(move.step.with_))) and following.document == move.document
+    return move.verb in ("click", "press", "open") and _page_loaded(move) is not None
+
+
+def _page_loaded(move: RecordedAction) -> str | None:
+    loads = [call.event for call in move.calls if call.event.type == "document"]
+    return loads[0].url if len(loads) == 1 and loads[0].method == "GET" else None

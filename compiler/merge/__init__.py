@@ -1,0 +1,1 @@
+"""Several recordings of one task become one workflow."""

@@ -1,0 +1,64 @@
+"""Lays the steps of several recordings side by side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from wellworn.compiler.classify.records import CHOICE_ROLES, record_of
+from wellworn.compiler.timeline import RecordedAction
+from wellworn.compiler.words import COMMITTING, READING, words_in
+from wellworn.core.workflow.model import Step
+
+T = TypeVar("T")
+_COMMANDS = COMMITTING | READING | {"edit", "view", "open", "show", "details", "copy", "download"}
+
+
+def rows_of(sequences: Sequence[Sequence[T]], likeness: Callable[[T, T], int]) -> list[dict[int, T]]:
+    """Each row holds items that are alike, by the number of their sequence. Every sequence keeps its order."""
+    rows: list[dict[int, T]] = []
+    for number, items in enumerate(sequences):
+        scores = [[max(likeness(known, item) for known in row.values()) for item in items] for row in rows]
+        rows = [
+            (rows[at] if at is not None else {}) | ({number: items[own]} if own is not None else {})
+            for at, own in _best_pairs(scores, len(items))
+        ]
+    return rows
+
+
+def _best_pairs(scores: list[list[int]], length: int) -> list[tuple[int | None, int | None]]:
+    """The heaviest common subsequence, with None opposite what has no partner. A score of 0 never pairs."""
+    best = [[0] * (length + 1) for _ in range(len(scores) + 1)]
+    for a in reversed(range(len(scores))):
+        for b in reversed(range(length)):
+            best[a][b] = max(best[a + 1][b], best[a][b + 1], scores[a][b] + best[a + 1][b + 1])
+    pairs: list[tuple[int | None, int | None]] = []
+    a = b = 0
+    while a < len(scores) or b < length:
+        if a < len(scores) and b < length and scores[a][b] and best[a][b] == scores[a][b] + best[a + 1][b + 1]:
+            pairs.append((a, b))
+        else:
+            pairs.append((a, None) if a < len(scores) and best[a][b] == best[a + 1][b] else (None, b))
+        a, b = a + (pairs[-1][0] is not None), b + (pairs[-1][1] is not None)
+    return pairs
+
+
+def shape_of(step: Step, move: RecordedAction | None) -> str:
+    """What is left of a step without the values that it enters and the records that it picks."""
+    if step.open or step.target is None:
+        return str(step).partition("?")[0]
+    own = replace(step.target.alone(), holding=(), nth=None)
+    if own.names() or (move and picks_by_name(move)):
+        own = replace(own, name=None, after=None)
+    return f"{step.action} {step.press or step.how or ''} {own}"
+
+
+def picks_by_name(move: RecordedAction) -> bool:
+    """Whether the target's name is the site's data, as an option's or a product's is, and not a command."""
+    node = move.node
+    if node is None or move.target is None or move.target.kind == "css" or move.verb not in ("click", "check"):
+        return False
+    role = node.get("role", "")
+    if role in CHOICE_ROLES and "checkbox" not in role:
+        return True
+    is_command = role == "button" or bool(move.writes) or words_in(move.label) <= _COMMANDS
+    return record_of(node) is not None and not (is_command and words_in(move.label))

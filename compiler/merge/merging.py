@@ -1,0 +1,200 @@
+"""Several recordings of one task become one workflow, which claims only what all of them support."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from wellworn.compiler.merge import support
+from wellworn.compiler.merge.alignment import rows_of, shape_of
+from wellworn.compiler.merge.differences import with_parameters
+from wellworn.compiler.merge.support import Done, Row
+from wellworn.compiler.pipeline import Compiled, compile_trace
+from wellworn.compiler.steps.uses import uses_of
+from wellworn.core.errors import BadInput
+from wellworn.core.trace import Trace
+from wellworn.core.workflow import template
+from wellworn.core.workflow.compare import names_in
+from wellworn.core.workflow.model import Step, Workflow, walk
+
+MOST_RECORDINGS = 50
+
+
+def compile_traces(
+    traces: Mapping[str, Trace],
+    failed: Mapping[str, Trace] | None = None,
+    *,
+    name: str | None = None,
+    outputs: dict[str, str] | None = None,
+) -> Compiled:
+    """The keys are what messages call the recordings. One whose write the site turned down counts as `failed`."""
+    if len(traces) + len(failed or {}) > MOST_RECORDINGS:
+        raise BadInput(f"That is over {MOST_RECORDINGS} recordings. A few that differ teach as much.")
+    for label in (label for label, trace in traces.items() if uses_of(trace)):
+        raise BadInput(f"In {label} the agent used other workflows, whose steps were not recorded. Compile it alone.")
+    failed = {**{label: trace for label, trace in traces.items() if _was_refused(label, trace)}, **(failed or {})}
+    if not (labels := [label for label in traces if label not in failed]):
+        raise BadInput("Every one of these sessions failed. Add a recording in which the task is done.")
+    taught = [traces[label] for label in labels]
+    taught = with_parameters(taught) if len(taught) > 1 else taught
+    try:
+        merged = _Merger(labels, [compile_trace(trace, name=name, outputs=outputs) for trace in taught]).merged()
+    except BadInput:  # shortcuts may hide what the recordings share, and the very step at which they part
+        plain = [compile_trace(trace, name=name, outputs=outputs, direct=False) for trace in taught]
+        merged = _Merger(labels, plain).merged()
+    for label, trace in failed.items():
+        merged.warnings.extend(support.hold_against(merged.workflow, label, _as_evidence(taught[0], trace)))
+    for step in merged.workflow.writes:
+        if not (step.proof or merged.workflow.proof_of(step)):
+            merged.warnings.append(f"No proof of `{step}` is left, so runs will end uncertain.")
+    return merged
+
+
+def _was_refused(label: str, trace: Trace) -> bool:
+    try:
+        writes = [call for move in compile_trace(trace, direct=False).moves for call in move.writes]
+    except BadInput as error:
+        raise BadInput(f"{label}: {error}") from None
+    return bool(writes) and (writes[-1].status or 0) >= 400
+
+
+def _as_evidence(model: Trace, trace: Trace) -> Workflow | None:
+    try:
+        if model.header.params is not None:
+            trace = with_parameters([model, trace], only_named=True)[1]
+        return compile_trace(trace, direct=False).workflow
+    except BadInput:  # it failed before it did anything
+        return None
+
+
+@dataclass
+class _Merger:
+    labels: list[str]
+    compiled: list[Compiled]
+    warnings: list[str] = field(default_factory=list)
+    defaults: dict[str, str] = field(default_factory=dict)
+
+    def merged(self) -> Compiled:
+        workflows = [one.workflow for one in self.compiled]
+        for label, other in zip(self.labels, workflows, strict=True):
+            if other.site != workflows[0].site:
+                raise BadInput(
+                    f"{self.labels[0]} is of {workflows[0].site}, and {label} of {other.site}. Use one site."
+                )
+        rows = rows_of([list(_flattened(one, one.workflow.steps)) for one in self.compiled], _likeness)
+        workflow = workflows[0].model_copy(update={"steps": _nested(list(self._kept(rows)))})
+        workflow.final = support.agreed(
+            [[c for c in one.final if not (one.writes and c.is_proof)] for one in workflows]
+        )
+        last = next(reversed(workflow.writes), None)
+        if last and isinstance(last.proof, list) and any(step is last for step in workflow.steps):
+            workflow.final, last.proof = [*last.proof, *workflow.final], None
+        self._join_the_rest(workflow, workflows)
+        own = [
+            f"{label}: {text}" for label, one in zip(self.labels, self.compiled, strict=True) for text in one.warnings
+        ]
+        return Compiled(workflow, [*own, *self.warnings])
+
+    def _kept(self, rows: list[Row]) -> Iterator[tuple[Row, Step]]:
+        gap: list[Row] = []
+        for at, row in enumerate(rows):
+            if len(row) < len(self.compiled):
+                gap.append(row)
+                continue
+            yield from self._occasional(gap, rows, at)
+            gap = []
+            if (step := support.joined(row, self.defaults)) is None:
+                raise self._parting(rows, at)
+            self.warnings += support.losses(row, step)
+            yield row, step
+        if gap:
+            raise self._parting(rows, len(rows) - len(gap))
+
+    def _occasional(self, gap: list[Row], rows: list[Row], end: int) -> Iterator[tuple[Row, Step]]:
+        """A step that only some took is optional if the others lacked its target. If they had it, it was a choice."""
+        is_needless = any(all(number not in row for row in gap) for number in range(len(self.compiled)))
+        is_detour = False
+        for at, row in enumerate(gap, end - len(gap)):
+            step, others = support.joined(row, {}), self._next_of_others(rows, at)
+            if step is None or step.irreversible or step.read or step.download:
+                raise self._parting(rows, end - len(gap))
+            shown = [other.value_of(step) for other in others.values()]
+            default = next((value for value in shown if value is not None), None)
+            is_left_alone = set(shown) <= {None, default} and (step.select or (step.fill and default == ""))
+            slots = template.names(str(step.with_))
+            if not is_detour and (default is None or (is_left_alone and slots)):
+                step.optional = None in shown
+                self.defaults |= dict.fromkeys(slots, default) if default is not None else {}
+                yield row, step
+            elif is_needless:
+                is_detour |= step.with_ is None and not (step.check or step.uncheck)
+                without = " and ".join(self.labels[number] for number in others)
+                self.warnings.append(f"`{step}` was left out: {without} could have taken that step, and did not.")
+            else:
+                raise self._parting(rows, end - len(gap))
+
+    def _next_of_others(self, rows: list[Row], at: int) -> dict[int, Done]:
+        others = [number for number in range(len(self.compiled)) if number not in rows[at]]
+        return {number: next(row[number] for row in rows[at:] if number in row) for number in others}
+
+    def _parting(self, rows: list[Row], at: int) -> BadInput:
+        lines = []
+        for number, label in enumerate(self.labels):
+            following = next((row[number].step for row in rows[at:] if number in row), None)
+            sends = f", which sends {following.sends[0].request}" if following and following.sends else ""
+            lines.append(f"  {label}: {following or 'ends'}{sends}")
+        step = 1 + sum(0 in row for row in rows[:at])
+        heading = f"These are not recordings of one task. They part at step {step}:"
+        return BadInput(
+            "\n".join([heading, *lines, "Compile them apart, or name a session that went wrong with --failed."])
+        )
+
+    def _join_the_rest(self, workflow: Workflow, workflows: list[Workflow]) -> None:
+        workflow.login = next((one.login for one in workflows if one.login), None)
+        for key in ("interruptions", "reads", "background", "secrets"):
+            setattr(workflow, key, list({repr(part): part for one in workflows for part in getattr(one, key)}.values()))
+        acting = [*(workflow.login.steps if workflow.login else []), *walk(workflow.steps)]
+        targets = {str(step.target) for step in acting}
+        prints = {key: known for one in reversed(workflows) for key, known in one.fingerprints.items()}
+        workflow.fingerprints = {k: known for k, known in prints.items() if {k, k.rpartition(" at ")[0]} & targets}
+        used = [name for step in acting for name in (step.each or "", *sorted(names_in(step)))]
+        used += template.names(workflow.task)
+        needed = names_in([step for step in acting if not step.optional]) | set(template.names(workflow.task))
+        workflow.parameters = {}
+        for name in dict.fromkeys(used):
+            if not (known := [one.parameters[name] for one in workflows if name in one.parameters]):
+                continue
+            parameter = workflow.parameters[name] = min(known, key=lambda one: bool(one.enum)).model_copy()
+            parameter.default = self.defaults.get(name, None if name in needed or len(known) > 1 else parameter.example)
+            if parameter.type != "string":
+                parameter.default = None
+
+
+def _flattened(compiled: Compiled, steps: list[Step], loops: support.Loops = ()) -> Iterator[Done]:
+    moves = {id(move.step): move for move in compiled.moves}
+    for step in steps:
+        if step.each and step.as_:
+            yield from _flattened(compiled, step.steps, (*loops, (step.each, step.as_)))
+        else:
+            yield Done(compiled.workflow, step, moves.get(id(step)), loops)
+
+
+def _likeness(one: Done, other: Done) -> int:
+    if shape_of(one.step, one.move) != shape_of(other.step, other.move):
+        return 0
+    return 1 + (str(one.step) == str(other.step)) + 2 * bool(one.step.irreversible and other.step.irreversible)
+
+
+def _nested(kept: list[tuple[Row, Step]]) -> list[Step]:
+    """A recording with one item cannot tell where its round ends, so a step is in a loop if any has it there."""
+    loops = [max((done.loops for done in row.values()), key=len) for row, _ in kept]
+    for at in range(1, len(loops) - 1):
+        loops[at] = loops[at] or next((later for later in loops[at:] if later and later == loops[at - 1]), ())
+    return _grouped([(own, step) for own, (_, step) in zip(loops, kept, strict=True)])
+
+
+def _grouped(steps: list[tuple[support.Loops, Step]]) -> list[Step]:
+    body = []
+    for outer, group in groupby(steps, lambda pair: pair[0][:1]):
+        inner = [(loops[1:], step) for loops, step in group]
+        body += [Step(each=outer[0][0], as_=outer[0][1], steps=_grouped(inner))] if outer else [s for _, s in inner]
+    return body

@@ -1,0 +1,156 @@
+"""What several recordings of one step agree on, and what a failed session says against it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wellworn.compiler.merge.widening import widened
+from wellworn.compiler.timeline import RecordedAction
+from wellworn.core.errors import BadInput
+from wellworn.core.page.snapshot import Node
+from wellworn.core.workflow.compare import implies, names_in, spelled
+from wellworn.core.workflow.model import Check, Sends, Step, Workflow, walk
+from wellworn.core.workflow.request import holds
+from wellworn.core.workflow.template import Value, names
+
+Loops = tuple[tuple[str, str], ...]  # each list around a step, with what its item is called
+
+
+@dataclass(frozen=True)
+class Done:
+    """A step as one recording has it."""
+
+    workflow: Workflow
+    step: Step
+    move: RecordedAction | None
+    loops: Loops
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """As in its first round."""
+        values: dict[str, Value] = {name: one.example or "" for name, one in self.workflow.parameters.items()}
+        values |= {loop.as_: str(values[loop.each][0]) for loop in walk(self.workflow.steps) if loop.each and loop.as_}
+        return values
+
+    def finds(self, step: Step) -> list[Node]:
+        """What another recording's step would find on the page that this one was taken on."""
+        if not (self.move and self.move.view and step.target):
+            return []
+        try:
+            return self.move.view.page.find(step.target.split_frame()[0], self.values)
+        except BadInput:  # it names a value that this recording lacks
+            return []
+
+    def bears_out(self, at: int, name: str, wanted: str, defaults: dict[str, str]) -> bool:
+        """Whether its write carried in this field what the template asks for."""
+        if self.step.sends[at].fields.get(name) == wanted:
+            return True
+        sent = [call.request.fields for call in self.move.writes] if self.move else []
+        values = {**defaults, **self.values}
+        is_known = {*names(wanted)} <= values.keys() and len(sent) == len(self.step.sends)
+        return is_known and holds(sent[at].get(name, []), wanted, values)
+
+    def value_of(self, step: Step) -> str | None:
+        """None only where the page is known not to have had the step's target."""
+        if not (self.move and self.move.view and step.target):
+            return "unknown"
+        return next((self.move.view.page.value(node) for node in self.finds(step)), None)
+
+    @property
+    def proof(self) -> list[Check]:
+        return self.workflow.proof_of(self.step) if self.step.irreversible else []
+
+
+Row = dict[int, Done]
+
+
+def joined(row: Row, defaults: dict[str, str]) -> Step | None:
+    """The step that does for all of these, or None if they are not the same step.
+
+    A field that the others left at its default is still checked before the write.
+    """
+    steps = [done.step for done in row.values()]
+    fitting = [step for step in steps if all(_does_for(step, done) for done in row.values())]
+    sends = _common_sends(list(row.values()), defaults)
+    if not fitting or sends is None:
+        return None
+    chosen = max(fitting, key=lambda step: len(names_in(str(step.target))))
+    of_defaults = [c for step in steps for c in step.before if names_in(c) and names_in(c) <= defaults.keys()]
+    before = agreed([[*step.before, *of_defaults] for step in steps])
+    proofs = [done.proof for done in row.values()]
+    proof = agreed(proofs) or widened(proofs) or ("final" if chosen.proof == "final" else None)
+    after = agreed([step.after for step in steps])
+    return chosen.model_copy(update={"before": before, "after": after, "sends": sends, "proof": proof})
+
+
+def _does_for(step: Step, done: Done) -> bool:
+    own = done.step
+    same = {"open", "tab", "with_", "to", "as_", "columns", "opens_tab", "dialogs"}
+    if step.model_dump(include=same) != own.model_dump(include=same) or bool(step.irreversible) != bool(
+        own.irreversible
+    ):
+        return False
+    return step.target == own.target or (done.move is not None and done.finds(step) == [done.move.node])
+
+
+def agreed(lists: list[list[Check]]) -> list[Check]:
+    """The checks that follow from each recording's own."""
+    kept: list[Check] = []
+    for check in (check for checks in lists for check in checks):
+        if check not in kept and all(any(implies(own, check) for own in checks) for checks in lists):
+            kept.append(check)
+    return kept
+
+
+def _common_sends(dones: list[Done], defaults: dict[str, str]) -> list[Sends] | None:
+    if len({len(done.step.sends) for done in dones}) > 1:
+        return None
+    common = []
+    for at, same in enumerate(zip(*(done.step.sends for done in dones), strict=True)):
+        # The recording that could not tell what a part of the path stands for has a * there.
+        request = max((sends.request for sends in same), key=lambda text: text.count("*"))
+        if not all(_covers(request, sends.request) for sends in same):
+            return None
+        proposed = sorted(
+            (pair for sends in same for pair in sends.fields.items()), key=lambda pair: bool(names(pair[1]))
+        )
+        fields = {key: text for key, text in proposed if all(done.bears_out(at, key, text, defaults) for done in dones)}
+        common.append(Sends(request=request, fields=fields))
+    return common
+
+
+def _covers(wide: str, narrow: str) -> bool:
+    parts, others = wide.split("/"), narrow.split("/")
+    return len(parts) == len(others) and all(part in ("*", other) for part, other in zip(parts, others, strict=True))
+
+
+def losses(row: Row, step: Step) -> list[str]:
+    """What one recording would have guarded or proved of a write, and the others do not bear out."""
+    proof = step.proof if isinstance(step.proof, list) else []
+    lost = [
+        f"The proof {spelled(check)} was {'widened' if proof else 'dropped'}, since not every recording shows it."
+        for done in row.values()
+        for check in done.proof
+        if not any(implies(check, kept) for kept in proof)
+    ][:1]
+    lost += [
+        f"The guard leaves the field {name} of {kept.request} free, since the recordings do not agree on it."
+        for done in row.values()
+        for sends, kept in zip(done.step.sends, step.sends, strict=True)
+        for name in sends.fields
+        if name not in kept.fields
+    ]
+    return list(dict.fromkeys(lost))
+
+
+def hold_against(workflow: Workflow, label: str, failed: Workflow | None) -> Iterator[str]:
+    """Drops each proof that held in a failed session too, since it does not tell success from failure."""
+    yield f"{label} failed, so none of its steps were taken over."
+    if failed is None or not workflow.writes:
+        return
+    last, held = workflow.writes[-1], failed.proof_of(failed.writes[-1]) if failed.writes else []
+    for check in workflow.proof_of(last):
+        if any(implies(own, check) for own in held) or widened([[check], held]) == [check]:
+            yield f"The proof {spelled(check)} was dropped, since it also held in {label}. Add a backend check."
+            workflow.final = [other for other in workflow.final if other is not check]
+            if isinstance(last.proof, list):
+                last.proof = [other for other in last.proof if other is not check] or None

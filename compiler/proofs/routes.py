@@ -1,0 +1,124 @@
+"""How a proof comes to a recorded page afresh, and how it knows that the page's list has loaded."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from wellworn.compiler.classify.requests import signature
+from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
+from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.words import words_in
+from wellworn.core.page.snapshot import Node
+from wellworn.core.workflow import template
+from wellworn.core.workflow.compare import names_in
+from wellworn.core.workflow.model import HERE, Step
+
+
+@dataclass(frozen=True)
+class Route:
+    load: str
+    steps: list[Step]  # which change the page but not its address
+    fetches: str | None
+
+    @property
+    def is_searched(self) -> bool:
+        return bool(template.names(" ".join([self.load, *map(str, self.steps)])))
+
+
+@dataclass
+class Router:
+    line: Timeline
+    addresses: Addresses
+    write: RecordedAction
+
+    def to(self, view: PageState, node: Node | None, *, searches: bool = False) -> Route | None:
+        """None where the address is that of one record, and a run with other values could not know it."""
+        is_particular = self.addresses.is_of_one_record(view.url)
+        if is_particular and (self.write.view is None or view.url != self.write.view.url):
+            return None
+        holder = None if node is None else node.getparent()
+        on_page = [m for m in self.line.moves if m.order < view.order and m.document == view.document]
+        moves = [m for m in on_page if m.view and m.view.url == view.url and self._leads_to(m, holder, searches)]
+        steps = [m.step.model_copy(update={"before": [], "after": m.step.after * (m.verb == "fill")}) for m in moves]
+        load = HERE if is_particular else self.addresses.to_open(view.url)
+        return Route(load, steps, None if node is None else self._fetches(view, node))
+
+    def to_form(self, view: PageState, first_edit: RecordedAction) -> Route | None:
+        """With the clicks that opened the form, where it has no address of its own."""
+        route, field = self.to(view, None), first_edit.node
+        closed = [m for m in self.line.moves if m.order < first_edit.order and m.view and m.document == view.document]
+        closed = [
+            m for m in closed if m.view and field is not None and m.view.url == view.url and m.view.twin(field) is None
+        ]
+        if route is None or any(move.writes or _signs_in(move) for move in closed):
+            return None
+        return Route(route.load, [move.step for move in closed], None)
+
+    def _leads_to(self, move: RecordedAction, holder: Node | None, searches: bool) -> bool:
+        is_secret = set(template.names(str(move.step.with_))) & self.addresses.flow.secrets
+        if move.writes or move.reads_as or move.verb == "mark" or is_secret or _signs_in(move):
+            return False
+        if self._is_for_a_later_write(move):
+            return False
+        if move.order > self.write.order or (searches and move.verb in ("fill", "press")):
+            return True
+        if holder is None or move.view is None or move.view.twin(holder) is not None or move.sets_a_value:
+            return False
+        # The list was not there yet. Either this move showed it, or it only came with the write.
+        outcome = self.line.outcome(move)
+        is_tab = move.node is not None and move.node.get("role") == "tab"
+        return is_tab or (outcome is not None and outcome.twin(holder) is not None and not _opens_a_form(move, outcome))
+
+    def _is_for_a_later_write(self, move: RecordedAction) -> bool:
+        """It enters a value that this write does not know of, and a later one sends."""
+        if move.order < self.write.order or not move.sets_a_value:
+            return False
+        entered = names_in(move.step.with_) - names_in([m.step for m in self.line.moves if m.order <= self.write.order])
+        return bool(entered & names_in([m.step.sends for m in self.line.moves if m.order > move.order]))
+
+    def _fetches(self, view: PageState, node: Node) -> str | None:
+        """The request that brings the list, where the page was seen without its records before that was answered."""
+        stay = self._stay(view)
+        arrival = max((move for move in self.line.moves if move.order < stay[0].order), key=lambda move: move.order)
+        loading = [call for call in arrival.calls if _brings_data(call)]
+        again = {signature(call) for call in self.write.calls if _brings_data(call) and arrival is not self.write}
+        earlier = [v for v in self.line.views if v.document == view.document and v.order < view.order]
+        holder = node.getparent()
+
+        def came_before_the_records(call: RecordedRequest) -> bool:
+            seen = [v for v in earlier if v.event.time < call.event.time + (call.seconds or 0)]
+            listed = seen[-1].twin(holder) if seen and holder is not None else None
+            return bool(seen) and (listed is None or len(listed) == 0 or seen[-1].url != view.url)
+
+        about = words_in(urlsplit(view.url).path + urlsplit(self.write.writes[0].event.url).path) | {"list"}
+        ranked = [
+            (signature(call) in again, len(words_in(" ".join(signature(call)[2:])) & about), -call.order, call)
+            for call in loading
+            if signature(call) in again or came_before_the_records(call)
+        ]
+        if not ranked or not any((best := max(ranked, key=lambda rank: rank[:3]))[:2]):
+            return None
+        return f"{best[3].event.method} {self.addresses.to_recognise(best[3].event.url)}"
+
+    def _stay(self, view: PageState) -> list[PageState]:
+        """The views of the document since it last came to this page."""
+        stay = [view]
+        for other in reversed([v for v in self.line.views if v.document == view.document and v.order < view.order]):
+            if self.addresses.to_recognise(other.url) != self.addresses.to_recognise(view.url):
+                break
+            if any(m.order > self.write.order and other.order < m.order < view.order for m in self.line.moves):
+                break
+            stay.insert(0, other)
+        return stay
+
+
+def _brings_data(call: RecordedRequest) -> bool:
+    return call.event.type in ("xhr", "fetch") and call.role in ("navigation", "read") and call.status == 200
+
+
+def _signs_in(move: RecordedAction) -> bool:
+    return any(call.role == "login" for call in move.calls)
+
+
+def _opens_a_form(move: RecordedAction, outcome: PageState) -> bool:
+    was = {node.get("n") for node in move.view.page.root.iter()} if move.view else set()
+    return any(node.get("role") == "dialog" and node.get("n") not in was for node in outcome.page.root.iter())

@@ -1,0 +1,1 @@
+"""Each recorded action becomes a step, with its target and its checks."""

@@ -1,0 +1,112 @@
+"""Addresses as templates: to open with other values, or to recognise whatever record they are of."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
+
+from wellworn.compiler.timeline import Timeline
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import is_plain_word, looks_like_id, states_intent
+from wellworn.core.workflow import template
+from wellworn.core.workflow.request import origin
+
+Part = tuple[str, str]  # a part of an address, after the part or field name before it
+
+
+@dataclass
+class Addresses:
+    line: Timeline
+    flow: Flow
+
+    @property
+    def site(self) -> str:
+        return origin(self.line.header.url)
+
+    def to_open(self, url: str) -> str:
+        address = url.removeprefix(self.site) if origin(url) == self.site else url
+        root = re.match(r"\w+://[^/]*", address)
+        parts = re.split(r"([/?&=#])", address[root.end() if root else 0 :])
+        written = [
+            self._slot(part, is_query="?" in parts[:at]) if parts[at + 1 : at + 2] != ["="] else self.flow.literal(part)
+            for at, part in enumerate(parts)
+        ]
+        address = (root[0] if root else "") + "".join(written)
+        return address if address.startswith(("/", "http")) else f"/{address}"
+
+    def to_recognise(self, url: str, *, with_query: bool = True) -> str:
+        parts = urlsplit(url)
+        path = "/".join(self._pattern(segment) for segment in (parts.path or "/").split("/"))
+        query = [
+            f"{quote(name)}={written}"
+            for name, value in (parse_qsl(parts.query) if with_query else [])
+            if (written := self.flow.whole(value) or (states_intent(name) and is_plain_word(value) and value))
+        ]
+        return (origin(url) if origin(url) != self.site else "") + path + ("?" + "&".join(query) if query else "")
+
+    def is_of_one_record(self, url: str) -> bool:
+        """Whether the address would be another with other values, in a way that no template gives."""
+        return any(self._is_particular(*pair) and not self.flow.whole(pair[1]) for pair in _parts(url))
+
+    def _is_particular(self, before: str, part: str) -> bool:
+        return part in self._particular and (before, part) not in self._particular[part]
+
+    @cached_property
+    def _particular(self) -> dict[str, set[Part]]:
+        """The parts of addresses that came up through a parameter's record or a write, and where each stood before.
+
+        The 1 of /ticket/1 may be such a part, though /report/1 was seen earlier.
+        """
+        seen, particular = _parts(self.line.header.url), dict[str, set[Part]]()
+        slugs = {_slug(value) for _, value, _ in self.flow.spellings()} - {""}
+        for move in self.line.moves:
+            following = self.line.following(move)
+            views = self.line.views_between(move.order, following.order if following else float("inf"))
+            pairs = {pair for view in views for pair in _parts(view.event.url)} - seen
+            known = {part for _, part in seen}
+            new = {part for _, part in pairs if part not in known or looks_like_id(part)}
+            is_chosen = move.target is not None and bool(move.target.names())
+            if is_chosen or move.writes:
+                own = {part for part in new if looks_like_id(part) or any(slug in _slug(part) for slug in slugs)}
+                for part in own or (new if is_chosen and not any(map(self.flow.whole, new)) else ()):
+                    particular.setdefault(part, {pair for pair in seen if pair[1] == part})
+            seen |= pairs
+        return particular
+
+    def _slot(self, part: str, is_query: bool) -> str:
+        text = unquote_plus(part) if is_query else unquote(part)
+        if not text or (not is_query and self._is_route(text)):
+            return self.flow.literal(part)
+        written = self.flow.whole(text, dates=True) or self.flow.within(text, shortest=4)
+        if not template.names(written):
+            return self.flow.literal(part)
+        return "".join(
+            quote(piece, safe="") if isinstance(piece, str) else template.slot(piece.name, piece.conversion)
+            for piece in template.parse(written)
+        )
+
+    def _is_route(self, segment: str) -> bool:
+        """A word that was in the address before the same word was typed."""
+        typed = next((move for move in self.flow.typed.values() if move.action.value == segment), None)
+        return (
+            typed is not None and typed.view is not None and any(segment == part for _, part in _parts(typed.view.url))
+        )
+
+    def _pattern(self, segment: str) -> str:
+        text = unquote(segment)
+        if (written := self.flow.whole(text)) and not self._is_route(text) and not text.isdigit():
+            return written
+        return "*" if looks_like_id(text) or text in self._particular else self.flow.literal(segment)
+
+
+def _parts(url: str) -> set[Part]:
+    parts = urlsplit(url)
+    query = [(name, value) for name, value in parse_qsl(parts.query) if "=" not in value]
+    path = pairwise([*parts.path.split("/"), *re.split("[/?&=]", parts.fragment)])
+    return {(before, unquote(part)) for before, part in [*path, *query] if part}
+
+
+def _slug(text: str) -> str:
+    slug = re.sub(r"[\W_]", "", text.lower())
+    return slug if len(slug) > 3 else ""

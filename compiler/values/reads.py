@@ -1,0 +1,162 @@
+"""Values that come from the page: outputs, marked texts and tables, and text seen here and typed there."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wellworn.compiler.classify.records import is_notice, kind_of, record_of, stable_classes
+from wellworn.compiler.steps.targets import Namer
+from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import NEXT_PAGE, identifier
+from wellworn.core import trace
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import MARK
+from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.template import ANY, NUMBER, squeeze
+
+
+def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str]:
+    names = []
+    for move in line.moves:
+        if move.verb == "mark" and move.action.value == "read" and move.view and (node := move.node) is not None:
+            table = _table_of(node)
+            caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
+            title = (caption or "") if table is None else table.get("name", "rows")
+            move.reads_as = flow.fresh_name(move.action.name or identifier(title))
+            flow.values[move.reads_as] = ""
+            names.append(move.reads_as)
+    for name, value in outputs.items():
+        if name in flow.values:
+            raise BadInput(f"The output {name} has the name of a parameter or secret. Choose another.")
+        places = _places(line, flow, squeeze(value), float("inf"), partly=True)
+        if (place := next(places, None)) is None:
+            raise BadInput(f"No recorded page shows {value!r}. Give --output {name}= the text exactly as it is shown.")
+        _insert_read(line, *place, name, value)
+        flow.values[name] = ""  # an output flows nowhere: where its text stands again, that is chance
+        names.append(name)
+    return names
+
+
+def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
+    """Typed text that no parameter gives, and that stood under a caption on an earlier page, is read afresh."""
+    typed: set[str] = set()
+    for move in [move for move in line.moves if move.verb == "fill" and move not in login]:
+        if (text := squeeze(move.action.value)) in typed:
+            continue  # a page that shows it since has it from the user
+        typed.add(text)
+        is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
+        if is_given or not text or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line.header.task):
+            continue
+        for view, node in _places(line, flow, text, move.order, partly=len(text) > 4):
+            is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
+            is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
+            is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
+            is_likely = is_captioned or (any(letter.isdigit() for letter in text) and len(text) > 3)
+            if is_likely and not (is_link or is_listed or "value" in node.attrib):
+                name = flow.fresh_name(identifier(move.label))
+                _insert_read(line, view, node, name, text)
+                flow.values[name] = text
+                break
+
+
+def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) -> Iterator[tuple[PageState, Node]]:
+    """Where the text stood, the latest page first; on a page, a parameter's own record first."""
+    first_word = set(re.findall(r"\w+", text)[:1])
+    views = [view for view in reversed(line.views_between(-1, before)) if text and first_word <= view.words]
+    for view in views:
+        page = view.page
+        whole = [
+            node
+            for node in page.root.iter()
+            if page.value(node) == text and not any(page.text(c) == text for c in node)
+        ]
+        yield from ((view, _cell_of(view, node)) for node in sorted(whole, key=lambda n: not _is_keyed(view, n, flow)))
+    inside = re.compile(rf"(?<![\w.,]){re.escape(text)}(?!\w|[.,]\d)")
+    for view in views if partly else ():
+        yield from ((view, node) for node, piece in view.page.pieces if inside.search(piece) and len(piece) < 120)
+
+
+def _cell_of(view: PageState, node: Node) -> Node:
+    same = (outer for outer in lineage(node) if view.page.text(outer) == view.page.text(node))
+    return next((outer for outer in same if outer.get("role") in ("cell", "gridcell", "definition")), node)
+
+
+def _is_keyed(view: PageState, node: Node, flow: Flow) -> bool:
+    record = record_of(node)
+    return record is not None and any(flow.whole(text) for text in view.page.texts_in(record))
+
+
+def _insert_read(line: Timeline, view: PageState, node: Node, name: str, text: str) -> None:
+    action = trace.Action(verb="mark", node=int(node.get("n", 0)), values=[squeeze(text)], tab=view.event.tab)
+    at = sum(move.order <= view.order for move in line.moves)
+    line.moves.insert(at, RecordedAction(action, view.order, view, reads_as=name))
+
+
+def read_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
+    page, flow = namer.page, namer.flow
+    if not move.action.values and (table := _table_of(node)) is not None:
+        return _table_step(namer, table, move.reads_as)
+    text = move.action.values[0] if move.action.values else page.value(node)
+    target = None
+    if page.value(node) != text:  # a part of a sentence is told by the words around it
+        before, _, after = next(piece for piece in own_pieces(node) if text in piece).partition(text)
+        sentence = ANY.join(re.sub(r"(?<!\w)\d+([.,]\d+)*", NUMBER, flow.within(side)) for side in (before, after))
+        target = namer.framed(replace(kind_of(node), holding=(sentence,)))
+    return Step(read="text", as_=move.reads_as).aimed_at(target or namer.to_read(node))
+
+
+def _table_of(node: Node) -> Node | None:
+    is_listed = column(node) or any(outer.get("role") == "columnheader" for outer in lineage(node))
+    return (
+        next((outer for outer in lineage(node) if outer.get("role") in ("table", "grid")), None) if is_listed else None
+    )
+
+
+def _table_step(namer: Namer, table: Node, name: str) -> Step:
+    headers = dict.fromkeys(node.get("column", "") for node in table.iter())
+    options = [Target(table.get("role", ""), table.get("name") and namer.flow.literal(table.get("name", "")))]
+    scope = namer.framed(options[0]) if namer.finds(options[0], table) else namer.to_read(table)
+    rows = sum(any("column" in cell.attrib and cell.get("column") for cell in node) for node in table.iter())
+    pager, total = next_page(namer), _total(namer, table, rows)
+    if total is None:
+        namer.line.warn(
+            f"No count of the table's rows shows, so a short read of {name} may go unnoticed. Add `total:`."
+        )
+    columns = [header for header in headers if header]
+    return Step(
+        read="row",
+        in_=str(scope),
+        as_=name,
+        columns=columns,
+        next=str(pager) if pager else None,
+        total=str(total) if total else None,
+    )
+
+
+def next_page(namer: Namer) -> Target | None:
+    page = namer.page
+    for node in page.root.iter():
+        if node.get("role") in ("link", "button") and NEXT_PAGE.fullmatch(node.get("name", "")):
+            return namer.to_act_on(node)
+    for node in page.root.iter():  # numbered pages: the link after the current number
+        following = node.getnext()
+        if page.text(node) == "1" and following is not None and following.get("name") == "2" and stable_classes(node):
+            return namer.framed(Target("css", f".{stable_classes(node)[0]} + a", holding=(NUMBER,)))
+    return None
+
+
+def _total(namer: Namer, table: Node, rows: int) -> Target | None:
+    for node, piece in namer.page.pieces:
+        found = re.fullmatch(r"(?:(\D{0,20})\d[\d ,–-]*(?:to [\d,]+ )?(of ))?(\d[\d,]*)( [^\W\d]{3,20})?\.?", piece)
+        if found and (found[2] or found[4]) and table not in lineage(node) and not is_notice(node):
+            is_paging = "page" in piece.lower()
+            if int(found[3].replace(",", "")) >= rows and not is_paging:
+                stem = namer.flow.literal((found[4] or "").rstrip("s"))
+                spelled = (f"{ANY}of " if found[2] else "") + NUMBER + stem
+                return namer.framed(
+                    replace(kind_of(node), holding=(spelled + namer.flow.literal(piece[found.end(3) + len(stem) :]),))
+                )
+    return None

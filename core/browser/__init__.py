@@ -1,1 +1,0 @@
-"""The guarded browser: the one door that every action goes through."""

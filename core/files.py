@@ -1,0 +1,78 @@
+"""Reading and writing users' files, with errors that say what to do."""
+
+import json
+import os
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from wellworn.core.errors import BadInput
+
+LARGEST_PARAMS_FILE = 10_000_000
+LARGEST_EXPONENT = 100
+
+
+def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
+    if len(content) > limit:
+        raise BadInput(f"{path} is too large for a {what}: the limit is {limit // 1_000_000} MB.")
+    return content
+
+
+def write_text(path: str | Path, text: str, *, private: bool = False) -> None:
+    """Replaces the file whole or not at all."""
+    path = Path(path)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(0o600 if private else 0o666)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        if draft.exists():
+            draft.unlink()
+        raise BadInput(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def read_params(path: str | Path) -> dict[str, Any]:
+    """A JSON object. Numbers keep the spelling they were given: 19.50 stays 19.50, but 1e-05 is written out."""
+    content = read_bytes(path, "parameter file", LARGEST_PARAMS_FILE)
+    if not content.strip():
+        raise BadInput(f'{path} is empty. It should look like {{"name": "Ann"}}.')
+    try:
+        params = json.loads(
+            content, parse_float=written_out, parse_int=str, parse_constant=_no_value, object_pairs_hook=without_repeats
+        )
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not Unicode text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f'{path} is not valid JSON: {error}. It should look like {{"name": "Ann"}}.') from None
+    if not isinstance(params, dict):
+        raise BadInput(f'{path} must hold one JSON object, like {{"name": "Ann"}}.')
+    return params
+
+
+def written_out(number: str) -> str:
+    """Programs put an exponent on small and large numbers, which a site may read as far as the e."""
+    exponent = number.lower().partition("e")[2]
+    if exponent and abs(int(exponent)) > LARGEST_EXPONENT:
+        raise BadInput(f"The number {number[:40]} is too long to write out. Give it as a text, in quotes.")
+    return format(Decimal(number), "f") if exponent else number
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in mapping:
+            raise ValueError(f"{name} is given twice")
+        mapping[name] = value
+    return mapping
+
+
+def _no_value(word: str) -> None:
+    """Python's own JSON writes NaN for a cell that was empty."""
+    raise ValueError(f"{word} is not a value")

@@ -1,1 +1,0 @@
-"""Traces, workflows and results, and the small languages inside them."""

@@ -1,0 +1,11 @@
+"""Joins the shared in-page scripts with those of the recorder or the replayer."""
+
+from pathlib import Path
+
+_SHARED = [Path(__file__).with_name(name) for name in ("dom.js", "match.js", "snapshot.js")]
+
+
+def bundle(flag: str, own: list[Path]) -> str:
+    """The shared files and these in one scope, run once in a document: `own` defines `window[flag]`."""
+    body = "\n".join(file.read_text(encoding="utf-8") for file in [*_SHARED, *own])
+    return f'(() => {{\n"use strict";\nif (window.{flag}) return;\n{body}\n}})()'

@@ -1,0 +1,127 @@
+"""The result of a run, and the ledger's entry for a write."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from wellworn.core.workflow.template import Value
+
+Status = Literal["succeeded", "failed", "uncertain", "partial", "rehearsed"]
+Cause = Literal[
+    "changed", "unreachable", "login", "refused", "no_match", "no_workflow", "unproved", "interrupted", "bad_input"
+]
+ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
+
+AGENTS_OWN = -1  # in place of a step, for a write that no workflow recorded
+EXPLORING = "exploring"  # in place of a workflow's name, for a task that the agent did from the start
+_EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
+
+
+class Write(BaseModel):
+    """A write that left, or may have."""
+
+    number: int
+    what: str
+    request: str | None = None  # None where the guard could not see it
+    state: Literal["sent", "proved", "refused"] = "sent"
+    response: int | None = None
+    proof: ProofKind | None = None
+    proof_failed: bool = False  # the site took the write and could be read, yet did not show it
+
+
+class Entry(Write):
+    """A write in the ledger, with all that is needed to repeat its proof later."""
+
+    step: int  # among the workflow's irreversible steps
+    claim: str = ""  # equal for writes that could pass for each other's proof
+    baseline: list[int | None] = []  # for each check of the proof
+    page: str = ""
+    created: str | None = None
+    values: dict[str, Value] = {}  # those that the proof and the outputs need, without secrets
+    is_last_round: bool = True  # of the `each` steps around it
+    ends_task: bool = False  # no step follows it
+    at_most_once: bool = True
+    caveat: str = ""  # why a proof that holds would not be enough
+
+
+class Heal(BaseModel):
+    line: int | None = None
+    was: str
+    now: str
+
+
+class StepRecord(BaseModel):
+    line: int | None = None
+    step: str
+    started: float  # seconds into the run
+    seconds: float = 0
+    outcome: Literal["done", "skipped", "stopped"] = "stopped"
+
+
+class Blocked(BaseModel):
+    request: str
+    fields: dict[str, list[str]] = {}
+
+
+@dataclass
+class Spent:
+    """What a model has cost so far."""
+
+    calls: int = 0
+    fresh_tokens: int = 0
+    cached_tokens: int = 0  # read from the prompt cache, at a fraction of the price
+
+    @property
+    def tokens(self) -> int:
+        return self.fresh_tokens + self.cached_tokens
+
+
+class Result(BaseModel):
+    status: Status
+    reason: str = ""
+    cause: Cause | None = None
+    retryable: bool = False
+    proof: ProofKind | None = None
+    outputs: dict[str, Value] = {}
+    writes: list[Write] = []
+    downloads: list[str] = []
+    healed: list[Heal] = []
+    blocked: list[Blocked] = []
+    at_most_once: bool = True
+    fallback_required: bool = False
+    handed_over: str | None = None  # why the replay stopped, where the agent then took over
+    model_calls: int = 0
+    model_tokens: int = 0
+    candidate: str | None = None  # the path of a repaired workflow that this run left beside the original
+    workflow: str = ""
+    run: str = ""
+    line: int | None = None  # of the step that stopped
+    column: int | None = None  # which tells apart the checks on one line
+    page: str | None = None  # the address that it stopped at
+    seconds: float = 0
+    steps: list[StepRecord] = []
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.cause == "bad_input" else _EXIT_CODES[self.status]
+
+    def raise_for_status(self) -> Self:
+        """Raises RunFailed unless the run succeeded, or was a dry run that reached its write."""
+        if self.exit_code:
+            raise RunFailed(self)
+        return self
+
+
+class RunFailed(Exception):
+    """A run ended `failed`, `uncertain` or `partial`. Only after `failed` is it safe to run again."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        result = self.result
+        where = f" at line {result.line}" if result.line else ""
+        run = f" (run {result.run})" if result.run else ""
+        return f"{result.workflow or 'The task'} ended {result.status}{where}{run}: {result.reason}"

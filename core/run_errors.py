@@ -1,0 +1,37 @@
+"""Why a run cannot go on."""
+
+from playwright.async_api import Error as PlaywrightError
+from pydantic import BaseModel
+
+from wellworn.core.result import Cause
+
+
+class RunStopped(Exception):
+    def __init__(self, cause: Cause, message: str, *, retryable: bool | None = None) -> None:
+        super().__init__(message)
+        self.cause: Cause = cause
+        self.message = message.encode(errors="replace").decode()  # a page's text may be cut inside an emoji
+        self.retryable = cause == "unreachable" if retryable is None else retryable
+        self.part: BaseModel | None = None  # the step or check that it happened at
+
+
+class TargetAbsent(RunStopped):
+    """A target is not on the page."""
+
+
+class SignedOut(RunStopped):
+    def __init__(self) -> None:
+        super().__init__("login", "The site asks to sign in again.", retryable=True)
+
+
+class Rehearsed(RunStopped):
+    """A dry run has reached its first write."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("interrupted", message)
+
+
+def first_line(error: PlaywrightError) -> str:
+    """Playwright's message without the name of the call and its log."""
+    line = error.message.partition("\n")[0]
+    return line.partition(": ")[2] or line

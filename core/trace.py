@@ -1,0 +1,219 @@
+"""The trace: an append-only record of a session, as gzipped JSON Lines. It holds no secret."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow.template import Value
+
+VERSION = 1
+LARGEST_TRACE = 1_000_000_000  # unpacked
+
+
+class Header(BaseModel):
+    wellworn_trace: int
+    url: str
+    task: str = ""
+    params: dict[str, str | list[str]] | None = None  # None asks the compiler to propose them
+    secrets: list[str] = []
+    agent: str = ""  # the model or MCP client that drove the guarded tools
+
+
+class _Event(BaseModel):
+    time: float = 0  # seconds since the recording began
+    tab: int = 1
+
+
+class Page(_Event):
+    """What a document showed."""
+
+    kind: Literal["page"] = "page"
+    id: str
+    document: str
+    frame: int = 0  # 0 is the tab's own document
+    url: str
+    xml: str
+
+
+class Frame(_Event):
+    """Where a frame stands in its parent."""
+
+    kind: Literal["frame"] = "frame"
+    frame: int
+    page: str
+    node: int
+
+
+Verb = Literal["open", "click", "hover", "fill", "select", "check", "press", "upload", "drag", "mark"]
+
+
+class Action(_Event):
+    kind: Literal["action"] = "action"
+    verb: Verb
+    page: str = ""  # as it was before the action
+    node: int = 0
+    label: str = ""  # the target in a few words, for progress lines
+    value: str = ""  # the field's text, the key, the address, the kind of click or mark
+    typed: str = ""  # the keys, where the field made something else of them
+    values: list[str] = []  # options or file names
+    name: str = ""  # of the output that a mark reads
+    repeats: bool = False  # the last press was on a target of this label, and no click reached that one
+    to: int = 0  # the node that a drag ended on
+    ids: list[str] = []  # what the page calls the target, in links and attributes
+    chosen: dict[str, list[str]] = {}  # the page's chosen options: what each label is sent as
+
+
+class Request(_Event):
+    kind: Literal["request"] = "request"
+    id: int
+    method: str  # WS for a WebSocket message
+    url: str
+    type: str
+    fields: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    is_json: bool = False
+
+
+class Response(_Event):
+    kind: Literal["response"] = "response"
+    id: int
+    status: int  # 0 where the request failed
+
+
+class NativeDialog(_Event):
+    kind: Literal["dialog"] = "dialog"
+    type: str
+    message: str
+    accepted: bool
+    answer: str | None = None
+
+
+class Signal(_Event):
+    """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed.
+
+    `undo` takes back all that happened from `since` on. `paused`: actions were left out here.
+    `turn`: an agent's action begins.
+    """
+
+    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused", "turn"]
+    text: str = ""
+    since: float = 0
+
+
+class Claim(_Event):
+    """An agent's last word."""
+
+    kind: Literal["claim"] = "claim"
+    is_done: bool
+    summary: str = ""
+    params: dict[str, str | list[str]] = {}
+
+
+class Used(_Event):
+    """An agent had a validated workflow do a part of the task, and that run succeeded."""
+
+    kind: Literal["used"] = "used"
+    workflow: str
+    text: str
+    run: str
+    values: dict[str, Value] = {}
+    outputs: dict[str, Value] = {}
+
+
+Dimension = Literal["stored", "rules", "secrets", "claim"]
+
+
+class Finding(_Event):
+    """What the harness saw for itself. `holds` is None where the evidence is missing."""
+
+    kind: Literal["finding"] = "finding"
+    dimension: Dimension
+    holds: bool | None
+    evidence: str
+
+
+Event = Page | Frame | Action | Request | Response | NativeDialog | Signal | Claim | Used | Finding
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+@dataclass(frozen=True)
+class Trace:
+    header: Header
+    events: list[Event]
+    cut_off: bool = False
+
+
+class TraceWriter:
+    """Flushes every event, so that a crash loses at most the last. A full disk ends the trace as a crash would."""
+
+    def __init__(self, path: Path, header: Header) -> None:
+        self.failure: BadInput | None = None
+        self._path = path
+        with self._noting_failure():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(0o600)
+            self._file = gzip.GzipFile(path, "wb", compresslevel=6)
+        self._write(header.model_dump())
+        if self.failure:
+            raise self.failure
+
+    def append(self, event: Event) -> None:
+        self._write({"kind": event.kind} | event.model_dump(exclude_defaults=True))
+
+    def close(self) -> None:
+        with self._noting_failure():
+            self._file.close()
+
+    def _write(self, data: dict[str, object]) -> None:
+        if not self.failure:
+            with self._noting_failure():
+                self._file.write(json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n")
+                self._file.flush()
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            hint = "Free some space, or choose another --out."
+            self.failure = self.failure or BadInput(f"Cannot write the trace {self._path}: {error.strerror}. {hint}")
+
+
+def read_trace(path: str | Path) -> Trace:
+    lines, cut_off = _lines(path)
+    try:
+        header = Header.model_validate_json(lines[0] if lines else b"")
+        urlsplit(header.url)
+    except ValueError:
+        raise BadInput(f"{path} is not a trace. `wellworn record URL` makes one.") from None
+    if header.wellworn_trace > VERSION:
+        raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn to compile it.")
+    events = []
+    for number, line in enumerate(lines[1:], 2):
+        try:
+            events.append(EVENT.validate_json(line))
+            urlsplit(getattr(events[-1], "url", ""))
+        except ValueError:
+            raise BadInput(f"{path} is damaged at event {number}. Record the task again.") from None
+    return Trace(header, events, cut_off)
+
+
+def _lines(path: str | Path) -> tuple[list[bytes], bool]:
+    unpacker = zlib.decompressobj(wbits=31)  # unlike gzip.open, it gives all that stands before a cut
+    try:
+        content = unpacker.decompress(Path(path).read_bytes(), LARGEST_TRACE)
+    except OSError as error:
+        raise BadInput(f"Cannot read the trace {path}: {error.strerror}. Check the path.") from None
+    except zlib.error:
+        raise BadInput(f"{path} is not a trace, or is damaged. `wellworn record URL` makes one.") from None
+    if unpacker.unconsumed_tail:
+        raise BadInput(f"{path} unpacks to over 1 GB. Record the task in smaller parts.")
+    return content.split(b"\n")[:-1], not unpacker.eof

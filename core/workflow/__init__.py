@@ -1,0 +1,1 @@
+"""The workflow: its model, the small languages inside it, and its file."""

@@ -1,0 +1,289 @@
+"""What a workflow has given up since an earlier version of it.
+
+The comparison is by meaning: renamed targets and added steps or checks weaken nothing. It errs on the safe side, so
+a proof or a write that cannot be shown to be as strict as before is reported, though it may be as good.
+"""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import COUNTS, HERE, Backend, Check, Sends, Step, Workflow, walk
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.walk import parts, templates
+
+
+def weakenings(old: Workflow, new: Workflow) -> list[str]:
+    """One sentence for each thing that got weaker, the gravest first."""
+    return list(dict.fromkeys([*breaches(old, new), *_page_checks(old, new)]))
+
+
+def breaches(old: Workflow, new: Workflow) -> list[str]:
+    """The weakenings that could let a wrong write or a false success through. Any redesign moves the other checks."""
+    found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _constants, _outputs)
+    return list(dict.fromkeys(sentence for find in found for sentence in find(old, new)))
+
+
+def names_in(value: object) -> set[str]:
+    """The parameters, secrets and values read that a part of a workflow uses."""
+    return {name.partition(".")[0] for _, text in templates(value) for name in template.names(text)}
+
+
+def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
+    left = list(old.writes)
+    for write in new.writes:
+        index = next((index for index, was in enumerate(left) if _is_same_write(was, write)), None)
+        if index is None:
+            yield f"A write was added: {_label(write)}."
+            continue
+        was = left.pop(index)
+        if _is_repeated(new, write) and not _is_repeated(old, was):
+            yield f"{_label(write)} is now repeated."
+        yield from _proof(old, was, new, write)
+        yield from _guard(was, write)
+    for was in left:
+        yield f"A write was dropped, and its proof with it: {_label(was)}."
+
+
+def _label(write: Step) -> str:
+    return " and ".join(sends.request for sends in write.sends) or f"the unguarded `{write}`"
+
+
+def _is_same_write(old: Step, new: Step) -> bool:
+    if not (old.sends and new.sends):
+        return str(old) == str(new) or old.irreversible == new.irreversible
+    return any(_same_route(was, now) for was in old.sends for now in new.sends)
+
+
+def _is_repeated(workflow: Workflow, write: Step) -> bool:
+    return not any(step is write for step in workflow.steps)
+
+
+def _guard(old: Step, new: Step) -> Iterator[str]:
+    left = list(old.sends)
+    for now in new.sends if old.sends else ():
+        was = next((was for was in left if _same_route(was, now)), None)
+        if was is None:
+            yield f"A write was added: {now.request}."
+            continue
+        left.remove(was)
+        if not _address_within(now.request, was.request):
+            yield f"The guard's address was loosened: {was.request} is now {now.request}."
+        for name, wanted in was.fields.items():
+            if name not in now.fields:
+                yield f"The guard no longer checks the field {name} of {now.request}."
+            elif now.fields[name] != wanted:
+                yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
+    for was in left:
+        yield f"The guard no longer holds {was.request}."
+    for name in sorted(names_in(old.before) - names_in([new.before, new.sends])):
+        yield f"{name} is no longer checked before {_label(new)}."
+
+
+def _proof(old: Workflow, was: Step, new: Workflow, write: Step) -> Iterator[str]:
+    before, now = old.proof_of(was), new.proof_of(write)
+    if before and not now:
+        yield f"The proof of {_label(write)} was dropped."
+    elif write.proof in ("response", "final") and was.proof != write.proof and not now:
+        yield f"{_label(write)} now passes on `proof: {write.proof}`."
+    else:
+        yield from _lost(before, now, f"The proof of {_label(write)}")
+
+
+def _final(old: Workflow, new: Workflow) -> Iterator[str]:
+    if not old.writes:  # otherwise these are the last write's proof
+        yield from _lost([check for check in old.final if check.is_proof], new.final, "The final proof")
+
+
+def _lost(old: list[Check], new: list[Check], subject: str) -> Iterator[str]:
+    for check in old:
+        if not any(implies(other, check) for other in new):
+            rest = " and ".join(spelled(other) for other in new if other not in old)
+            yield f"{subject} " + (
+                f"was loosened or changed: {spelled(check)} is now {rest}." if rest else f"lost {spelled(check)}."
+            )
+
+
+def spelled(check: Check) -> str:
+    said = [f"{'.'.join(k for k in place if isinstance(k, str))}: {text}" for place, text in templates(check)]
+    return f"`{', '.join(said)}`"
+
+
+def implies(new: Check, old: Check) -> bool:
+    """Wherever `new` holds, `old` does."""
+    if old.backend or new.backend:
+        return _backend_implies(new.backend, old.backend)
+    return (
+        (new.load, new.created, _route_of(new.steps)) == (old.load, old.created, _route_of(old.steps))
+        and (old.url is None or (new.url is not None and _address_within(new.url, old.url)))
+        and all(any(_within(parse_target(now), parse_target(was)) for now in new.shows) for was in old.shows)
+        and (old.value is None or (new.value, new.equals) == (old.value, old.equals))
+        and (old.count is None or _count_implies(new, old))
+    )
+
+
+def _route_of(steps: list[Step]) -> list[tuple[str, set[str]]]:
+    return [(step.action, names_in(step)) for step in steps]
+
+
+def _count_implies(new: Check, old: Check) -> bool:
+    if not (old.count and new.count) or (old.next and not new.next):
+        return False
+    if new.count != old.count and (old.count, new.count) != ("more", "one_more"):
+        return False
+    was, now = parse_target(getattr(old, old.count)), parse_target(getattr(new, new.count))
+    if old.count == "none":  # the more that it would match, the more its absence says
+        return _within(was, now) and new.has.items() <= old.has.items()
+    return _within(now, was) and old.has.items() <= new.has.items()
+
+
+def _backend_implies(new: Backend | str | None, old: Backend | str | None) -> bool:
+    if not (isinstance(new, Backend) and isinstance(old, Backend)):
+        return new == old
+    if (new.get, new.count) != (old.get, old.count):
+        return False
+    was, now = getattr(old, old.count).items(), getattr(new, new.count).items()
+    return bool(now <= was if old.count == "none" else was <= now)
+
+
+def _within(narrow: Target, wide: Target) -> bool:
+    """Whatever `narrow` matches, `wide` matches too."""
+    return (
+        narrow.kind == wide.kind
+        and all(getattr(wide, key) in (None, getattr(narrow, key)) for key in ("name", "after", "under", "nth"))
+        and set(wide.holding) <= set(narrow.holding)
+        and (wide.scope is None or any(_within(scope, wide.scope) for scope in list(narrow.chain())[1:]))
+    )
+
+
+def _pieces(address: str) -> tuple[list[str], dict[str, str]]:
+    path, _, query = address.partition("?")
+    return path.split("/"), dict(pair.partition("=")[::2] for pair in query.split("&") if pair)
+
+
+def _same_route(old: Sends, new: Sends) -> bool:
+    was, now = _pieces(old.request)[0], _pieces(new.request)[0]
+    return len(was) == len(now) and all(a == b or "*" in (a, b) or "${" in a + b for a, b in zip(was, now, strict=True))
+
+
+def _address_within(narrow: str, wide: str) -> bool:
+    (path, query), (wide_path, wide_query) = _pieces(narrow), _pieces(wide)
+    return (
+        len(path) == len(wide_path)
+        and all(free in ("*", part) for part, free in zip(path, wide_path, strict=True))
+        and all(name in query and text in ("*", query[name]) for name, text in wide_query.items())
+    )
+
+
+def _origins(old: Workflow, new: Workflow) -> Iterator[str]:
+    for added in sorted(origins_of(new) - origins_of(old)):
+        yield f"The origins were widened: it now reaches {added}."
+
+
+def origins_of(workflow: Workflow) -> set[str]:
+    addresses = [workflow.site]
+    for _, part in parts(workflow):
+        if isinstance(part, BaseModel):
+            addresses += [getattr(part, key, None) or "/" for key in ("open", "load", "created", "url", "get", "at")]
+        if isinstance(part, Sends):
+            addresses.append(part.request.partition(" ")[2])
+    return {_origin_of(address) for address in addresses if address != HERE and not address.startswith("/")}
+
+
+def _origin_of(address: str) -> str:
+    try:
+        return origin(address) if urlsplit(address).netloc else address
+    except ValueError:
+        return address
+
+
+def _let_through(old: Workflow, new: Workflow) -> Iterator[str]:
+    # A dry run lets reads out and keeps the background in, so a read may become background but not the reverse.
+    for added, known in ((new.reads, old.reads), (new.background, [*old.reads, *old.background])):
+        for now in added:
+            if not any(
+                _address_within(now.request, was.request) and was.fields.items() <= now.fields.items() for was in known
+            ):
+                yield f"More requests are let through unchecked: {now.request}."
+    if _login_actions(new) > _login_actions(old):
+        yield "More requests are let through unchecked: the login, where the guard is open, has more steps."
+    for name in sorted({step.call or "" for step in _steps(new)} - {step.call or "" for step in _steps(old)} - {""}):
+        yield f"It now calls the function {name}."
+
+
+def _login_actions(workflow: Workflow) -> int:
+    return sum(not step.fill for step in walk(workflow.login.steps)) if workflow.login else 0
+
+
+def _steps(workflow: Workflow) -> list[Step]:
+    return [part for _, part in parts(workflow) if isinstance(part, Step)]
+
+
+def _secrets(old: Workflow, new: Workflow) -> Iterator[str]:
+    for name in new.secrets:
+        if name not in old.secrets:
+            yield f"It now uses the secret {name}."
+        elif name in names_in([new.steps, new.final]) - names_in([old.steps, old.final]):
+            yield f"The secret {name} is now used outside the login."
+
+
+def _parameters(old: Workflow, new: Workflow) -> Iterator[str]:
+    for name, was in old.parameters.items():
+        if (now := new.parameters.get(name)) is None:
+            continue
+        if was.enum and not (now.enum and set(now.enum) <= set(was.enum)):
+            yield f"{name} now takes other values than {', '.join(was.enum)}."
+        if was.pattern and now.pattern != was.pattern:
+            yield f"{name} no longer has to match {was.pattern}."
+        if now.default not in (None, was.default):
+            yield f"{name} now defaults to {now.default!r}."
+
+
+def _constants(old: Workflow, new: Workflow) -> Iterator[str]:
+    """The guard and the proof compare with these, so another text is another write."""
+    for name in sorted({step.as_ or "" for step in _steps(old) + _steps(new) if step.let is not None}):
+        was, now = ([s.read or s.let for s in _steps(one) if s.as_ == name] for one in (old, new))
+        if was != now and name in names_in([old.writes, old.final]):
+            yield f"{name} no longer stands for {was[0] if was else 'the value that was given'!r}."
+
+
+def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:
+    for name in old.outputs:
+        if name not in new.outputs:
+            yield f"The output {name} was dropped."
+    reads = {step.as_: step for step in walk(new.steps) if step.read}
+    for was in walk(old.steps):
+        if was.read and (now := reads.get(was.as_)) and ((was.total and not now.total) or (was.next and not now.next)):
+            yield f"A short read of {was.as_} would no longer be noticed."
+
+
+def _page_checks(old: Workflow, new: Workflow) -> Iterator[str]:
+    """A check that is gone, unless one that says the same of a renamed target has come."""
+    before, now = _live_checks(old), _live_checks(new)
+    added = [check for check in now if check not in before]
+    for check in before:
+        if kept := next((other for other in now if other == check), None) or next(
+            (other for other in now if implies(other, check) or (other in added and _gist(other) == _gist(check))),
+            None,
+        ):
+            now.remove(kept)
+        else:
+            yield f"A check was dropped: {spelled(check)}."
+    needed = {str(step) for step in walk(old.steps) if not step.optional}
+    needed -= {str(step) for step in walk(old.steps) if step.optional}
+    for step in walk(new.steps):
+        if step.optional and str(step) in needed:
+            yield f"`{step}` is now optional."
+
+
+def _live_checks(workflow: Workflow) -> list[Check]:
+    around = [check for step in walk(workflow.steps) for check in (*step.before, *step.after)]
+    return [check for check in (*around, *workflow.final) if not check.is_proof]
+
+
+def _gist(check: Check) -> object:
+    kinds = [key for key in ("url", "value", *COUNTS) if getattr(check, key)]
+    return kinds, len(check.shows), check.equals, sorted(check.has.values()), names_in(check)

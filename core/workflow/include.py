@@ -1,0 +1,237 @@
+"""`use`: a step that stands for the steps of another workflow.
+
+It exists only in the file. Reading puts those steps in its place, with their names changed and their `final` checks as
+the proof of their last write. So the guard, the ledger, the gate and settling see one ordinary workflow.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Check, Name, Parameter, Step, Template, Workflow, walk
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.shorthand import Place
+
+USE = "use"
+MOST_STEPS = 5_000
+
+
+class Use(BaseModel):
+    """Does another workflow of the same site, with its checks and proofs."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    use: Annotated[str, Field(pattern=r"^\S(.*\S)?$", description="A path from this file's folder, or a library name.")]
+    with_: dict[Name, Template | list[Template]] = Field(
+        default={}, alias="with", description="Its values. One that is left out is yours of that name, or its default."
+    )
+    as_: Name | None = Field(default=None, alias="as", description="The name that later steps use for its one output.")
+
+
+def uses_in(steps: Any, place: Place = ("steps",)) -> Iterator[tuple[Place, dict[str, Any]]]:
+    """The data may be malformed."""
+    for index, step in enumerate(steps if isinstance(steps, list) else []):
+        if isinstance(step, dict) and USE in step:
+            yield (*place, index), step
+        elif isinstance(step, dict):
+            yield from uses_in(step.get("steps"), (*place, index, "steps"))
+
+
+@dataclass
+class Expansion:
+    """`workflow` has a stand-in step at each place of `uses`, and takes in what the used workflows bring."""
+
+    workflow: Workflow
+    uses: dict[Place, tuple[Use, Workflow]]
+    refuse: Callable[[str, Place], BadInput]
+    origins: dict[Place, Place] = field(default_factory=dict)  # where each step of the result stands in the file
+    _steps: list[Step] = field(default_factory=list)  # all so far, at any depth
+    _given: set[str] = field(default_factory=set)  # the names that the user's own steps know
+
+    def expand(self) -> None:
+        self._given = {*self.workflow.parameters, *self.workflow.secrets, *_learnt(self.workflow.steps)}
+        self.workflow.steps = self._expanded(self.workflow.steps, ("steps",), ("steps",))
+
+    def _expanded(self, steps: list[Step], was: Place, now: Place) -> list[Step]:
+        result: list[Step] = []
+        for index, step in enumerate(steps):
+            place = (*was, index)
+            if place not in self.uses:
+                step.steps = self._expanded(step.steps, (*place, "steps"), (*now, len(result), "steps"))
+            try:
+                taken = self._take_in(*self.uses[place], place) if place in self.uses else [step]
+            except BadInput as error:
+                raise self.refuse(str(error), place) from None
+            self.origins |= {(*now, len(result) + at): place for at in range(len(taken))}
+            self._steps += walk(taken) if place in self.uses else taken
+            result += taken
+        return result
+
+    def _take_in(self, use: Use, used: Workflow, place: Place) -> list[Step]:
+        for obstacle in self._obstacles(used, is_in_loop=len(place) > 2):
+            raise BadInput(f"{used.name} cannot be used here: {obstacle}")
+        names, lets = self._bound(use, used)
+        if _has_functions(used) and any(old != new for old, new in names.items()):
+            raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Use those.")
+        used = renamed(used, names)
+        for let in lets:
+            if let.as_ in _names([used.login, used.interruptions]):
+                raise BadInput(f"{used.name} needs {let.as_} before its steps begin. Make that a parameter here too.")
+        self._join(used)
+        is_last = place == ("steps", len(self.workflow.steps) - 1)
+        self.workflow.final += fold_final(used, is_last, any(step.proof == "final" for step in self._steps))
+        steps = used.steps if used.steps[0].open else [Step(open="/"), *used.steps]
+        at = 0 if _names(steps[0]) & {let.as_ for let in lets} else 1  # a run signs in on its first step's page
+        return [*steps[:at], *lets, *steps[at:]]
+
+    def _obstacles(self, used: Workflow, is_in_loop: bool) -> Iterator[str]:
+        steps = list(walk(used.steps))
+        if origin(used.site) != origin(self.workflow.site):
+            yield f"it is for {used.site}, and a run has one site. Run the two one after the other."
+        if any(step.tab for step in steps) and (is_in_loop or any(step.opens_tab for step in self._steps)):
+            yield "it counts tabs from the first, and others may be open by now."
+        if len(self._steps) + len(steps) > MOST_STEPS:
+            yield f"that would make over {MOST_STEPS:,} steps."
+
+    def _bound(self, use: Use, used: Workflow) -> tuple[dict[str, str], list[Step]]:
+        """What each of its names is called here, and the steps that give it the values which have no name yet."""
+        for name in use.with_.keys() - used.parameters.keys():
+            raise BadInput(f"{used.name} has no parameter {name}.{suggestion(name, used.parameters)}")
+        if use.as_ and len(used.outputs) != 1:
+            raise BadInput(f"`as` names one output, and {used.name} has {len(used.outputs)}.")
+        names, lets = {}, []
+        taken = {*self._given, *_learnt(self._steps), *used.secrets, *used.outputs, use.as_ or ""}
+        for name, parameter in used.parameters.items():
+            value = use.with_.get(name, template.slot(name) if name in self._given else _escaped(parameter.default))
+            if value is None:
+                raise BadInput(f"{used.name} needs a value for {name}. Add it under `with`.")
+            if unknown := {part.partition(".")[0] for part in _names(value)} - self._given:
+                raise BadInput(
+                    f"{min(unknown)} is not a parameter or a value read.{suggestion(min(unknown), self._given)}"
+                )
+            passed = next((one for one in _names(value) if value == template.slot(one)), None)
+            self._hold_to(
+                name, parameter, value, passed, is_key=any(name in _names(str(s.target)) for s in walk(used.steps))
+            )
+            names[name] = passed or _fresh(name, taken)
+            lets += [] if passed else [Step(let=value, as_=names[name])]
+        outputs = {name: use.as_ or name for name in used.outputs}
+        for name in set(outputs.values()) & {*names.values(), *self.workflow.parameters, *self.workflow.secrets}:
+            raise BadInput(f"{used.name} returns {name}, which is a value here already. Rename it with `as`.")
+        self._given |= set(outputs.values())
+        return names | {name: outputs.get(name) or _fresh(name, taken) for name in _learnt(used.steps)}, lets
+
+    def _hold_to(self, name: str, wanted: Parameter, value: str | list[str], passed: str | None, is_key: bool) -> None:
+        """What the used workflow would refuse before its start is refused before this one's."""
+        own = self.workflow.parameters.get(passed or "")
+        loop = next((step for step in walk(self.workflow.steps) if step.each and step.as_ == passed), None)
+        source = own or self.workflow.parameters.get((loop and loop.each) or "")
+        is_list = isinstance(value, list) or bool(own and own.type == "list")
+        if (is_list and wanted.type != "list") or (wanted.type == "file" and not (own and own.type == "file")):
+            raise BadInput(f"{name} takes a {wanted.type}. Give it a parameter of that type.")
+        if not _names(value):
+            for text in (template.render(one, {}) for one in ([value] if isinstance(value, str) else value)):
+                if (
+                    text not in (wanted.enum or [text])
+                    or not _fits(wanted.pattern, text)
+                    or (is_key and not text.strip())
+                ):
+                    raise BadInput(f"{name} does not take {text!r}. `wellworn show` tells what it takes.")
+        elif wanted.enum or wanted.pattern:
+            if source is None or (wanted.pattern and source.pattern not in (None, wanted.pattern)):
+                raise BadInput(f"{name} takes only certain values. Give it a fixed text, or a parameter as it stands.")
+            source.pattern = source.pattern or wanted.pattern
+            if wanted.enum and not (allowed := [one for one in source.enum or wanted.enum if one in wanted.enum]):
+                raise BadInput(f"{name} takes none of the values that {passed} allows.")
+            source.enum = allowed if wanted.enum else source.enum
+
+    def _join(self, used: Workflow) -> None:
+        workflow = self.workflow
+        accounts = {
+            repr([step.with_ for step in one.login.steps if step.fill]) for one in (workflow, used) if one.login
+        }
+        if len(accounts) > 1:
+            raise BadInput(f"{used.name} signs in with other values, and a run has one account. Make the logins agree.")
+        workflow.login = workflow.login or used.login
+        for key in ("secrets", "interruptions", "reads", "background"):
+            own = getattr(workflow, key)
+            own += [part for part in getattr(used, key) if part not in own]
+        workflow.fingerprints = used.fingerprints | workflow.fingerprints
+
+
+def fold_final(used: Workflow, is_last: bool, others_wait: bool) -> list[Check]:
+    """Hangs the final checks on its own steps. Returns those that can only be made at the end of the run."""
+    writes, end = used.writes, used.steps[-1]
+    live, proofs = ([check for check in used.final if check.is_proof == wanted] for wanted in (False, True))
+    is_deferred = any(map(used.waits_for_final, writes[:-1])) or any(
+        used.proof_of(write) != used.proof_of(write, is_last_round=False)
+        for write in writes[-1:]
+        if not any(write is step for step in used.steps)
+    )
+    if proofs and not writes:
+        raise BadInput(f"{used.name} loads a page under `final` and has no write. Make that a step with `after`.")
+    if is_deferred and (others_wait or not is_last):
+        raise BadInput(f"Only its `final` proves a write of {used.name}. Use it last, or give each write a `proof`.")
+    if is_deferred:
+        return used.final
+    for write in writes:
+        write.proof = used.proof_of(write) or (None if write.proof == "final" else write.proof)
+    if live and not is_last and (end.each or end.optional):
+        raise BadInput(f"{used.name} ends with a loop or an optional step, and has `final` checks. Use it last.")
+    end.after += [] if is_last else live
+    return live if is_last else []
+
+
+def renamed(workflow: Workflow, names: dict[str, str]) -> Workflow:
+    """A copy in which these values go by other names. Its `parameters` are left as they are."""
+
+    def rename(part: Any) -> Any:
+        if isinstance(part, str):
+            return renamed_slots(part, names)
+        if isinstance(part, dict):
+            return {rename(key): rename(child) for key, child in part.items()}
+        return [rename(child) for child in part] if isinstance(part, list) else part
+
+    copy = Workflow.model_validate(rename(workflow.model_dump(exclude_defaults=True)))
+    for step in walk(copy.steps):
+        step.each, step.as_ = (name and names.get(name, name) for name in (step.each, step.as_))
+    return copy
+
+
+def renamed_slots(text: str, names: dict[str, str]) -> str:
+    return re.sub(rf"(?<=\$\{{){template.NAME}", lambda found: names.get(found[0], found[0]), text)
+
+
+def _names(part: object) -> set[str]:
+    return set(re.findall(r"\$\{([^\W\d][^|{}]*)", part if isinstance(part, str) else repr(part)))
+
+
+def _learnt(steps: list[Step]) -> list[str]:
+    return list(dict.fromkeys(step.as_ for step in walk(steps) if step.as_))
+
+
+def _has_functions(workflow: Workflow) -> bool:
+    checks = [check for step in workflow.writes for check in workflow.proof_of(step)]
+    return any(step.call for step in walk(workflow.steps)) or any(isinstance(check.backend, str) for check in checks)
+
+
+def _fresh(name: str, taken: set[str]) -> str:
+    fresh = next(one for one in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if one not in taken)
+    taken.add(fresh)
+    return fresh
+
+
+def _escaped(value: str | list[str] | None) -> str | list[str] | None:
+    return [template.escape(item) for item in value] if isinstance(value, list) else value and template.escape(value)
+
+
+def _fits(pattern: str | None, text: str) -> bool:
+    try:
+        return re.search(pattern or "", text) is not None
+    except re.error:
+        return False

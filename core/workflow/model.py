@@ -1,0 +1,371 @@
+"""The workflow: what a YAML file may say. The descriptions here become the published schema."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.target import Target, parse_target
+
+VERSION = 1
+TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
+ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call", "let")
+COUNTS = ("one", "none", "one_more", "more")
+HERE = "here"
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+
+
+def _checked_template(text: str) -> str:
+    template.parse(text)
+    return text
+
+
+def _checked_target(text: str) -> str:
+    parse_target(text)
+    return text
+
+
+def _checked_request(text: str) -> str:
+    if not re.fullmatch(r"[A-Z]+ (/|https?://)\S*", text):
+        raise BadInput("A request is a method and a path, as in POST /products/*/change/.")
+    return _checked_template(text)
+
+
+def _checked_name(text: str) -> str:
+    if not re.fullmatch(template.NAME, text):
+        raise BadInput(f"{text!r} is not a name. Use letters, digits and underscores.")
+    return text
+
+
+def _checked_pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise BadInput(f"This is not a regular expression: {error}. A sign that is text needs a \\.") from None
+    return text
+
+
+def checked_site(text: str) -> str:
+    try:
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text
+    except ValueError:
+        pass
+    raise BadInput(f"{text!r} is not a site. Write one like https://shop.example.com.")
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Template = Annotated[str, AfterValidator(_checked_template)]
+TargetText = Annotated[str, AfterValidator(_checked_target)]
+Pattern = Annotated[str, AfterValidator(_checked_pattern)]
+Name = Annotated[str, AfterValidator(_checked_name)]
+
+
+def _key(description: str, **options: Any) -> Any:
+    return Field(description=description, **(options if "default_factory" in options else {"default": None} | options))
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", validate_by_name=True, serialize_by_alias=True, defer_build=True)
+
+    def _given(self, keys: tuple[str, ...]) -> list[str]:
+        return [key for key in keys if getattr(self, key) not in ((None,) if key == "let" else (None, []))]
+
+
+class Parameter(_Part):
+    """A value that the caller gives."""
+
+    type: Literal["string", "list", "file"] = Field(description="Text, a list of texts, or the path of a file.")
+    example: str | list[str] | None = _key("The value that was demonstrated.")
+    default: str | list[str] | None = _key("Used when the caller gives none.")
+    description: str | None = _key("What the value means.")
+    enum: list[str] | None = _key("The only values allowed.")
+    pattern: Pattern | None = _key("A regular expression that the value must contain.")
+
+
+class Sends(_Part):
+    """A request, told by its method, address and fields."""
+
+    request: Annotated[str, AfterValidator(_checked_request)] = Field(
+        description="Method and path. * stands for one part of the path; query fields not named are free."
+    )
+    fields: dict[str, Template] = _key("Fields that must hold these values. Others are free.", default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_line(cls, data: Any) -> Any:
+        return {"request": data} if isinstance(data, str) else data
+
+
+Requests = Annotated[
+    list[Sends], BeforeValidator(_listed, json_schema_input_type=list[Sends | str] | Sends | str)  # one, or a list
+]
+
+
+class Backend(_Part):
+    """A GET whose JSON reply is searched, at any depth, for objects with the given fields."""
+
+    get: Template = Field(description="The address. The browser's cookies go along.")
+    headers: dict[str, Template] = _key("Extra headers, such as a token.", default_factory=dict)
+    one: dict[str, Template] | None = _key("Exactly one object has these fields.")
+    none: dict[str, Template] | None = _key("No object has these fields.")
+    one_more: dict[str, Template] | None = _key("One more object has these fields than before the write.")
+
+    @model_validator(mode="after")
+    def _has_one_count(self) -> Self:
+        if len(self._given(COUNTS[:3])) != 1 or not getattr(self, self.count):
+            raise BadInput("A backend check needs one of one, none and one_more, with at least one field.")
+        return self
+
+    @property
+    def count(self) -> str:
+        return self._given(COUNTS[:3])[0]
+
+
+class Check(_Part):
+    """Something that must hold: on the live page, or with load, created or backend, in what the site stores."""
+
+    load: Template | None = _key("Check a fresh load of this address. `here` is the page that the write is made on.")
+    created: Template | None = _key("Check a fresh load of the address, of this form, that the write's reply names.")
+    steps: list["Step"] = _key("Steps on the fresh page that lead to the record.", default_factory=list)
+    fetches: Annotated[str, AfterValidator(_checked_request)] | None = _key(
+        "The request that brings the fresh page's list. Nothing is counted before it has been answered."
+    )
+    backend: Backend | str | None = _key("An HTTP request with a JSON match, or the name of a registered function.")
+    url: Template | None = _key("The page is at this address.")
+    shows: Annotated[
+        list[TargetText], BeforeValidator(_listed, json_schema_input_type=list[str] | str)  # one, or a list
+    ] = _key("Each of these targets is on the page.", default_factory=list)
+    value: TargetText | None = _key("The field or text that `equals` speaks of.")
+    equals: Template | None = _key("Its value. A checkbox is `checked` or `unchecked`.")
+    one: TargetText | None = _key("Exactly one element matches.")
+    none: TargetText | None = _key("The page has loaded, and nothing matches.")
+    one_more: TargetText | None = _key("Exactly one more element matches than before the write.")
+    more: TargetText | None = _key("More elements match than before the write.")
+    has: dict[str, Template] = _key("What the matching row shows, by column.", default_factory=dict)
+    next: TargetText | None = _key("Leads to the list's next page; all pages are counted.")
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        said = self._given(("url", "shows", "value", *COUNTS))
+        if self.backend and (said or self.load or self.created):
+            raise BadInput("backend stands alone. Put the other keys in a check of their own.")
+        if not (said or self.backend):
+            raise BadInput("This check checks nothing. Add shows, value, url, one, none, one_more or backend.")
+        if (self.value is None) != (self.equals is None):
+            raise BadInput("value and equals go together.")
+        if len(self._given(COUNTS)) > 1 or (self.load and self.created):
+            raise BadInput("A check takes one page and one count. Split it in two.")
+        if (self.has or self.next) and not self.count:
+            raise BadInput("has and next go with one, none, one_more or more.")
+        if self.count in ("one_more", "more") and not self.load:
+            raise BadInput(f"{self.count} compares two fresh pages, so it needs load.")
+        if (self.steps or self.next or self.fetches) and not (self.load or self.created):
+            raise BadInput("steps, fetches and next need load or created.")
+        if any(step.irreversible for step in walk(self.steps)):
+            raise BadInput("The steps of a check may not write.")
+        return self
+
+    @property
+    def count(self) -> str | None:
+        return next(iter(self._given(COUNTS)), None)
+
+    @property
+    def is_proof(self) -> bool:
+        return bool(self.load or self.created or self.backend)
+
+
+Checks = Annotated[list[Check], BeforeValidator(_listed, json_schema_input_type=list[Check] | Check)]  # one, or a list
+
+
+class Dialog(_Part):
+    """A native dialog that the step is expected to raise. Any other question is declined."""
+
+    says: Template = Field(description="The dialog's text.")
+    answer: Template | None = _key("What to type into a prompt.")
+    accept: bool = _key("False presses Cancel.", default=True)
+
+
+class Step(_Part):
+    """One action, with its checks."""
+
+    open: Template | None = _key("Go to this address.")
+    click: TargetText | None = _key("Click the target.")
+    hover: TargetText | None = _key("Rest the mouse on the target.")
+    fill: TargetText | None = _key("Replace the field's text, and check that it stands.")
+    select: TargetText | None = _key("Choose options of a native list by their labels.")
+    check: TargetText | None = _key("Tick a checkbox or radio button.")
+    uncheck: TargetText | None = _key("Clear a checkbox.")
+    upload: TargetText | None = _key("Give a file to this field, or to the chooser that this button opens.")
+    download: TargetText | None = _key("Click the target and save the file that follows.")
+    drag: TargetText | None = _key("Drag the target onto `to`.")
+    read: TargetText | None = _key("Keep the target's text, or with `columns` every matching row, under `as`.")
+    press: str | None = _key("Press a key, such as Enter or Control+s, in the target that `in` names.")
+    tab: int | None = _key("Switch to this tab, counted from 1 in the order of opening.", ge=1)
+    each: Name | None = _key("Repeat `steps` for each item of this list parameter or table.")
+    call: Name | None = _key("Run the function that the caller registered under this name.")
+    let: Template | list[Template] | None = _key("Keep this text, or list, under `as`.")
+
+    in_: TargetText | None = _key("The row, menu, dialog or frame that holds the target.", alias="in")
+    with_: Template | list[Template] | None = _key("The text, option or file.", alias="with")
+    to: TargetText | None = _key("Where a drag ends.")
+    how: Literal["double", "right"] | None = _key("The kind of click.")
+    as_: Name | None = _key("The name that later steps use for the value or item.", alias="as")
+    columns: list[str] = _key("The headers of the columns to read.", default_factory=list)
+    next: TargetText | None = _key("Leads to the table's next page.")
+    total: TargetText | None = _key("Text whose last number is how many rows there are.")
+    steps: list["Step"] = _key("The steps to repeat.", default_factory=list)
+    optional: bool = _key("Pass over the step if its target is absent.", default=False)
+    opens_tab: bool = _key("The step opens a tab, in which the workflow goes on.", default=False)
+    dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
+    irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
+    before: Checks = _key("Must hold before the action.", default_factory=list)
+    sends: Requests = _key("The write. The guard lets out only this, and only once.", default_factory=list)
+    after: Checks = _key("Must hold after the action.", default_factory=list)
+    proof: list[Check] | Literal["response", "final"] | None = _key(
+        "What proves this write: checks, the site's `response` alone, or the `final` checks."
+    )
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not (actions := self._given(ACTIONS)):
+            raise BadInput(f"A step needs one action of {', '.join(ACTIONS)}.")
+        if len(actions) > 1:
+            raise BadInput(f"A step has one action, and this has {' and '.join(actions)}. Begin each with '- '.")
+        needs = {"fill": ["with_"], "select": ["with_"], "upload": ["with_"], "drag": ["to"], "read": ["as_"]}
+        for key in (needs | {"each": ["as_", "steps"], "let": ["as_"]}).get(self.action, []):
+            if not self._given((key,)):
+                raise BadInput(f"{self.action} needs {key.rstrip('_')}.")
+        if self.fill and isinstance(self.with_, list):
+            raise BadInput("fill takes one text. Put the value in quotes.")
+        if self.let is not None and self.irreversible:
+            raise BadInput("let only names a text, so it is no write.")
+        if self.steps and not self.each:
+            raise BadInput("steps goes with each.")
+        if (self.sends or self.proof) and not self.irreversible:
+            raise BadInput("A step with sends or proof is a write. Add irreversible, and say what it does.")
+        if any(sends.request.split(" ")[0] in SAFE_METHODS for sends in self.sends):
+            raise BadInput("The guard cannot hold a write by GET. Keep irreversible, and remove sends.")
+        if self.sends and self.call:
+            raise BadInput("The guard cannot see what a function sends. Keep irreversible, and remove sends.")
+        if self.irreversible and (self.optional or self.each):
+            raise BadInput("A write is one action that must happen: it cannot be optional or an each.")
+        if any(check.is_proof for check in (*self.before, *self.after)):
+            raise BadInput("before and after check the live page. Put load, created and backend under proof or final.")
+        if isinstance(self.proof, list) and not any(check.is_proof for check in self.proof):
+            raise BadInput("A proof needs a check with load, created or backend.")
+        return self
+
+    @property
+    def action(self) -> str:
+        return self._given(ACTIONS)[0]
+
+    @property
+    def target(self) -> Target | None:
+        scope = parse_target(self.in_) if self.in_ else None
+        if self.action in TARGET_ACTIONS:
+            return parse_target(getattr(self, self.action)).inside(scope)
+        return scope
+
+    def aimed_at(self, target: Target) -> "Step":
+        """This step with another target."""
+        if self.action not in TARGET_ACTIONS:
+            return self.model_copy(update={"in_": str(target)})
+        return self.model_copy(update={self.action: str(target.alone()), "in_": target.scope and str(target.scope)})
+
+    def __str__(self) -> str:
+        words = f"{self.action} {getattr(self, self.action)}" + (f" in {self.in_}" if self.in_ else "")
+        return words + "".join(f" {key} {text}" for key, text in (("with", self.with_), ("to", self.to)) if text)
+
+
+class Login(_Part):
+    """How to sign in. It is skipped while a saved session holds."""
+
+    at: Template | None = _key("The page to sign in from, where the first step's page does not offer it.")
+    when: TargetText = Field(description="What shows that nobody is signed in.")
+    steps: list[Step] = _key("Leave these out where `wellworn login` signs in.", default_factory=list)
+
+
+class Fingerprint(_Part):
+    """What else was true of a target when it was recorded, for finding it again."""
+
+    label: str | None = _key("Its visible name, where the target does not use that.")
+    name: str | None = _key("Its name attribute.")
+    id: str | None = _key("Its id, unless that looked generated.")
+    type: str | None = _key("Its type attribute.")
+    href: str | None = _key("Where it led.")
+    title: str | None = _key("Its tooltip.")
+    classes: list[str] = _key("The words of its classes.", default_factory=list)
+    near: list[str] = _key("The names of its neighbours.", default_factory=list)
+
+
+class Workflow(_Part):
+    """A browser task that wellworn can replay."""
+
+    wellworn: int = Field(description="The version of this format.", ge=1, le=VERSION)
+    name: str = Field(description="What the library calls it.", pattern=r"^\w[\w.-]*$", max_length=100)
+    task: Template = Field(description="The task in one sentence, with its parameters.")
+    site: Annotated[str, AfterValidator(checked_site)] = Field(description="The origin that paths belong to.")
+    parameters: dict[Name, Parameter] = _key("The values that the caller gives.", default_factory=dict)
+    secrets: list[Name] = _key("Read from WELLWORN_SECRET_<NAME> or the keyring.", default_factory=list)
+    outputs: list[Name] = _key("The values read that the result returns.", default_factory=list)
+    login: Login | None = _key("How to sign in. It is skipped while a saved session holds.")
+    interruptions: list[Step] = _key("Clicks that clear a banner or pop-up whenever it shows.", default_factory=list)
+    steps: list[Step] = Field(description="What to do, in order.", min_length=1)
+    final: list[Check] = _key("Must hold at the end. They prove the last write.", default_factory=list)
+    reads: Requests = _key("Requests other than GET that change nothing.", default_factory=list)
+    background: Requests = _key("Drafts, beacons and polls: let through, never waited for.", default_factory=list)
+    fingerprints: dict[str, Fingerprint] = _key("For finding a target again after a redesign.", default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_safe(self) -> Self:
+        if any(step.action != "click" for step in self.interruptions):
+            raise BadInput("An interruption is a click.")
+        if any(step.irreversible for step in walk([*self.interruptions, *(self.login.steps if self.login else [])])):
+            raise BadInput("Only `steps` may write. Move the irreversible step there.")
+        if self.steps[0].open and self.steps[0].irreversible:
+            raise BadInput("The first page is opened again after a login, so it cannot be a write. Open another first.")
+        if both := sorted(set(self.parameters) & set(self.secrets)):
+            raise BadInput(f"{both[0]} is both a parameter and a secret. Keep one.")
+        proofs = [check for check in self.final if check.is_proof]
+        if not self.writes and any(check.created or check.count in ("one_more", "more") for check in proofs):
+            raise BadInput("final proves a write, but no step is irreversible. Mark the step that writes.")
+        return self
+
+    @property
+    def writes(self) -> list[Step]:
+        return [step for step in walk(self.steps) if step.irreversible]
+
+    def proof_of(self, step: Step, *, is_last_round: bool = True) -> list[Check]:
+        """The checks that prove a write before the workflow goes on. The last write also answers for `final`.
+
+        Inside `each`, a final check that speaks neither of the item nor of a difference waits for the last round.
+        """
+        own = step.proof if isinstance(step.proof, list) else []
+        final = [check for check in self.final if check.is_proof] if step is self.writes[-1] else []
+        return [*own, *(check for check in final if is_last_round or self._is_for_every_round(check))]
+
+    def waits_for_final(self, step: Step) -> bool:
+        """Whether a write with no checks of its own stands or falls with the final ones."""
+        is_covered = step.proof == "final" or (step.proof is None and step is self.writes[-1])
+        return is_covered and any(check.is_proof for check in self.final)
+
+    def _is_for_every_round(self, check: Check) -> bool:
+        count = check.backend.count if isinstance(check.backend, Backend) else check.count
+        learnt = {step.as_ for loop in walk(self.steps) if loop.each for step in walk([loop])}
+        names = set(re.findall(rf"\$\{{({template.NAME})", repr(check)))
+        return bool(check.created or isinstance(check.backend, str) or count in ("one_more", "more") or names & learnt)
+
+
+def walk(steps: list[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        yield from walk(step.steps)

@@ -1,0 +1,155 @@
+"""Targets: elements named as a person sees them, such as `button "Remind" in row with "${member}"`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.workflow import template
+from wellworn.core.workflow.template import Values
+
+_ROLES = """alert alertdialog application article banner button cell checkbox columnheader combobox complementary
+contentinfo definition dialog document feed figure form grid gridcell group heading img link list listbox listitem log
+main menu menubar menuitem menuitemcheckbox menuitemradio meter navigation note option paragraph progressbar radio
+radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton status switch tab table tablist
+tabpanel term textbox timer toolbar tooltip tree treegrid treeitem"""
+KINDS = frozenset([*_ROLES.split(), "text", "css", "frame", "file"])
+FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "slider"})
+DEEPEST_SCOPE = 20
+
+_PART = "(?:.* [·•|] )?{}(?: [·•|] .*)?"
+_TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+))', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Target:
+    kind: str
+    name: str | None = None  # the selector, where the kind is css
+    holding: tuple[str, ...] = ()
+    after: str | None = None
+    under: str | None = None
+    nth: tuple[int, int] | None = None
+    scope: "Target | None" = None
+
+    def __str__(self) -> str:
+        words = [self.kind]
+        if self.name is not None:
+            words.append(_quoted(self.name))
+        if self.holding:
+            words.append("with " + " and ".join(map(_quoted, self.holding)))
+        words += [f"{word} {_quoted(text)}" for word, text in (("after", self.after), ("under", self.under)) if text]
+        if self.nth:
+            words.append("({} of {})".format(*self.nth))
+        return " ".join([*words, "in", str(self.scope)] if self.scope else words)
+
+    def chain(self) -> Iterator["Target"]:
+        """This target and its scopes, from the inside out."""
+        yield self
+        if self.scope:
+            yield from self.scope.chain()
+
+    def inside(self, scope: "Target | None") -> "Target":
+        return replace(self, scope=self.scope.inside(scope) if self.scope else scope)
+
+    def alone(self) -> "Target":
+        return replace(self, scope=None)
+
+    def templates(self) -> list[str]:
+        """The texts of this target, without those of its scopes."""
+        name = None if self.kind == "css" else self.name
+        return [text for text in (name, *self.holding, self.after, self.under) if text is not None]
+
+    def names(self) -> list[str]:
+        return [name for part in self.chain() for text in part.templates() for name in template.names(text)]
+
+    def split_frame(self) -> tuple["Target", "Target | None"]:
+        """The part inside the innermost frame, and that frame."""
+        if self.scope is None or self.scope.kind == "frame":
+            return self.alone(), self.scope
+        inner, frame = self.scope.split_frame()
+        return replace(self, scope=inner), frame
+
+    def query(self, values: Values, *, in_parts: bool = False) -> dict[str, Any]:
+        """What the matchers take. Values become patterns here, after parsing, so they stay text.
+
+        With `in_parts`, `with` also matches a part of a line such as "Fern · Tuesday".
+        """
+
+        def source(text: str | None) -> str | None:
+            return None if text is None else template.pattern(text, values)
+
+        css = self.kind == "css"
+        return {
+            "kind": self.kind,
+            "css": self.name if css else None,
+            "name": None if css else source(self.name),
+            "holding": [_PART.format(source(text)) if in_parts else source(text) for text in self.holding],
+            "after": source(self.after),
+            "under": source(self.under),
+            "nth": self.nth and list(self.nth),
+            "scope": self.scope and self.scope.query(values),
+        }
+
+
+@lru_cache(maxsize=4096)
+def parse_target(text: str) -> Target:
+    parts: list[Target] = []
+    word = "in"  # the word that still waits for what it introduces
+    for token in _tokens(text):
+        quoted, place, count, bare = token.groups()
+        if word == "in":
+            if bare not in KINDS:
+                hint = suggestion(bare or "", KINDS)
+                raise BadInput(f'A target starts with a role, as in button "Save", not {token[0].strip()}.{hint}')
+            parts.append(Target(bare))
+            word = "named"
+        elif quoted is not None and word:
+            parts[-1] = _with_text(parts[-1], word, re.sub(r'\\(["\\])', r"\1", quoted))
+            word = ""
+        elif word not in ("", "named"):
+            break
+        elif place and 0 < int(place) <= int(count):
+            parts[-1], word = replace(parts[-1], nth=(int(place), int(count))), ""
+        elif bare in ("in", "with", "and", "after", "under"):
+            word = bare
+        else:
+            hint = "A name goes in double quotes. After it may come with, and, after, under or in."
+            raise BadInput(f"{token[0].strip()} does not belong here. {hint}")
+    if word not in ("", "named"):
+        raise BadInput('The target ends too soon. Write one like button "Save" in row with "Ann".')
+    if len(parts) > DEEPEST_SCOPE:
+        raise BadInput(f"A target may have at most {DEEPEST_SCOPE} scopes.")
+    if any(part.kind == "css" and not part.name for part in parts):
+        raise BadInput('css needs a selector, as in css ".close".')
+    target = parts.pop()
+    while parts:
+        target = replace(parts.pop(), scope=target)
+    target.names()  # refuses broken slots
+    return target
+
+
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    at, text = 0, text.rstrip()
+    while at < len(text):
+        token = _TOKEN.match(text, at)
+        if not token:
+            rest = text[at:].strip()
+            if rest.startswith('"'):
+                raise BadInput("A quote is not closed. YAML cuts a line at ' #': put the target in single quotes.")
+            raise BadInput(f'{rest[:30]!r} is not part of a target. Names go in double quotes: button "Save".')
+        yield token
+        at = token.end()
+
+
+def _with_text(target: Target, word: str, text: str) -> Target:
+    if word == "named":
+        return replace(target, name=text)
+    if word in ("with", "and"):
+        return replace(target, holding=(*target.holding, text))
+    return replace(target, after=text) if word == "after" else replace(target, under=text)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -1,0 +1,177 @@
+"""Text with `${name}` slots. A template substitutes once and evaluates nothing.
+
+It is either rendered, to be typed or opened, or turned into a pattern, to be recognised. Patterns keep to the
+regular expressions that Python and JavaScript read alike.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+from pathlib import PureWindowsPath
+from urllib.parse import quote
+
+from wellworn.core.errors import BadInput, suggestion
+
+Value = str | list[str] | list[dict[str, str]]
+Values = Mapping[str, Value]
+
+NAME = r"[^\W\d]\w*"
+ANY, NUMBER = "${*}", "${#}"
+ISO_DATE = "%Y-%m-%d"
+CONVERSIONS = ("date", "digits", "filename", "id", "number", "totp")
+
+_SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
+_WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
+_LONGEST_RUN = 10_000
+_PUNCTUATION = r"[ ()+./_-]*"
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    conversion: str = ""
+
+
+def squeeze(text: str) -> str:
+    """Text as it is compared: composed, with runs of white space as one space."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def escape(text: str) -> str:
+    return text.replace("${", "${$}{")
+
+
+def slot(name: str, conversion: str = "") -> str:
+    return f"${{{name}|{conversion}}}" if conversion else f"${{{name}}}"
+
+
+@lru_cache(maxsize=4096)
+def parse(template: str) -> tuple[str | Slot, ...]:
+    parts: list[str | Slot] = []
+    done = 0
+    while (start := template.find("${", done)) >= 0:
+        found = _SLOT.match(template, start)
+        if not found:
+            raise BadInput(f"{template[start : start + 30]!r} is not a slot. Write ${{name}}, or ${{$}} for a dollar.")
+        sign, name, conversion = found.groups("")
+        if conversion and (word := conversion.partition(" ")[0]) not in CONVERSIONS:
+            raise BadInput(f"{word!r} is not one of {', '.join(CONVERSIONS)}.{suggestion(word, CONVERSIONS)}")
+        parts += [template[done:start], "$" if sign == "$" else Slot(sign or name, conversion)]
+        done = found.end()
+    return tuple(part for part in [*parts, template[done:]] if part)
+
+
+def slots(template: str) -> list[Slot]:
+    return [part for part in parse(template) if isinstance(part, Slot) and part.name not in _WILDCARDS]
+
+
+def names(template: str) -> list[str]:
+    return [part.name for part in slots(template)]
+
+
+def render(template: str, values: Values, encode: Callable[[str], str] = str) -> str:
+    return "".join(
+        part if isinstance(part, str) else "…" if part.name in _WILDCARDS else encode(convert(part, values))
+        for part in parse(template)
+    )
+
+
+def render_url(template: str, values: Values) -> str:
+    return render(template, values, lambda text: quote(text, safe=""))
+
+
+def pattern(template: str, values: Values) -> str:
+    """A regular expression for the whole of a squeezed text."""
+    parts = parse(squeeze(template))
+    sources = [re.escape(part) if isinstance(part, str) else _slot_pattern(part, values) for part in parts]
+    # An empty slot leaves a space that squeezing would have removed.
+    return "".join(sources).replace("\\ ", " ?") if "" in sources else "".join(sources)
+
+
+def matches(template: str, values: Values, text: str) -> bool:
+    return re.fullmatch(pattern(template, values), squeeze(text)) is not None
+
+
+def extract(template: str, values: Values, text: str) -> str | None:
+    """What the template's last `${#}` stands for in this text, or its last `${*}` unless it begins with that."""
+    head, wildcard, tail = squeeze(template).rpartition(NUMBER)
+    if not wildcard or template.rfind(ANY) > 0:
+        head, wildcard, tail = squeeze(template).rpartition(ANY)
+    if not wildcard:
+        return None
+    found = re.fullmatch(f"{pattern(head, values)}(?P<it>{pattern(wildcard, values)}){pattern(tail, values)}", text)
+    return found["it"].strip() if found else None
+
+
+def convert(part: Slot, values: Values) -> str:
+    if part.name not in values:
+        raise BadInput(f"{slot(part.name)} has no value here.{suggestion(part.name, values)}")
+    value = values[part.name]
+    text = value if isinstance(value, str) else ", ".join(map(str, value))
+    kind, _, argument = part.conversion.partition(" ")
+    if kind == "digits":
+        return re.sub(r"\D", "", text)
+    if kind == "filename":
+        return PureWindowsPath(text).name  # splits at either kind of slash
+    if kind == "number":
+        return _number(part.name, text)
+    if kind == "date":
+        return _date(part.name, text, argument)
+    if kind == "totp":
+        return _one_time_code(part.name, text)
+    return text
+
+
+def _slot_pattern(part: Slot, values: Values) -> str:
+    if part.name in _WILDCARDS:
+        return _WILDCARDS[part.name]
+    if part.conversion == "id":
+        ids = values.get(f"{part.name}|id") or ()
+        return f"(?:{'|'.join(re.escape(str(one)) for one in ids)})" if ids else "(?!)"
+    text = squeeze(convert(part, values))
+    if part.conversion == "digits":
+        return _PUNCTUATION.join(["", *text, ""])
+    if part.conversion == "number" and text:
+        whole, _, fraction = text.partition(".")
+        grouped = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",?", whole)
+        fraction = fraction.rstrip("0")
+        return grouped + (rf"\.{fraction}0*" if fraction else r"(?:\.0+)?")
+    # Chromium refuses a run of over 32,767 plain characters, and an empty group ends a run.
+    return "(?:)".join(re.escape(text[at : at + _LONGEST_RUN]) for at in range(0, len(text), _LONGEST_RUN))
+
+
+def _number(name: str, text: str) -> str:
+    try:
+        if not text.strip():
+            return ""
+        if (number := Decimal(text)).is_finite() and abs(number.adjusted()) < 100:
+            return f"{number:f}"
+    except InvalidOperation:
+        pass
+    raise BadInput(f"{name} must be a number such as 1234.50, not {text!r}.")
+
+
+def _date(name: str, text: str, argument: str) -> str:
+    source, _, wanted = argument.rpartition(" to ")
+    for spelling in (source or ISO_DATE, ISO_DATE):
+        try:
+            day = datetime.strptime(text.strip(), spelling)
+        except ValueError:
+            continue
+        # %-d is spelled otherwise on Windows.
+        return day.strftime((wanted or ISO_DATE).replace("%-d", str(day.day)).replace("%-m", str(day.month)))
+    example = datetime(2025, 3, 31).strftime(source or ISO_DATE)
+    raise BadInput(f"{name} must be a date written like {example}, not {text!r}.")
+
+
+def _one_time_code(name: str, seed: str) -> str:
+    import pyotp
+
+    try:
+        return pyotp.TOTP(seed.replace(" ", "")).now()
+    except ValueError:
+        raise BadInput(f"The secret {name} must be the base32 key that the site showed with its QR code.") from None

@@ -1,0 +1,47 @@
+"""Walks a workflow: its parts, its templates, and the names that they use."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from wellworn.core.errors import suggestion
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step, Workflow
+from wellworn.core.workflow.shorthand import Place
+
+_UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site"}
+
+
+def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    """Every model, list, mapping and text of a workflow, with its place, in the order of the fields."""
+    yield place, value
+    if isinstance(value, BaseModel):
+        for name, info in type(value).model_fields.items():
+            if (child := getattr(value, name)) is not None:
+                yield from parts(child, (*place, info.alias or name))
+    elif isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from parts(child, (*place, key))
+
+
+def templates(value: Any) -> Iterator[tuple[Place, str]]:
+    """The texts that may hold slots."""
+    for place, part in parts(value):
+        keys = place[:-1] if place[-2:-1] in (("fields",), ("has",)) else place  # a site names its own fields
+        if isinstance(part, str) and not _UNTEMPLATED.intersection(keys):
+            yield place, part
+
+
+def unknown_names(workflow: Workflow) -> Iterator[tuple[Place, str]]:
+    steps = [(place, part) for place, part in parts(workflow) if isinstance(part, Step)]
+    read = [step.as_ for _, step in steps if step.as_]
+    known = {*workflow.parameters, *workflow.secrets, *read}
+    used = [(place, name) for place, text in templates(workflow) for name in template.names(text)]
+    used += [((*place, "each"), step.each) for place, step in steps if step.each]
+    for place, name in used:
+        if name.partition(".")[0] not in known:
+            yield place, f"{name} is not a parameter, a secret or a value read.{suggestion(name, known)}"
+    for index, name in enumerate(workflow.outputs):
+        if name not in read:
+            yield ("outputs", index), f"No step reads {name}.{suggestion(name, read) or ' Add one with `as`.'}"

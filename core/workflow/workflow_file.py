@@ -1,0 +1,146 @@
+"""Loads a workflow's file, with all that it uses, and writes one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from wellworn.core.errors import BadInput
+from wellworn.core.files import read_bytes
+from wellworn.core.workflow import include, pinning, shorthand
+from wellworn.core.workflow.model import VERSION, Workflow
+from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.walk import parts, unknown_names
+from wellworn.core.workflow.yaml.reader import Reader
+from wellworn.core.workflow.yaml.spans import MANY_LINES, Span, excerpt, nearest
+from wellworn.core.workflow.yaml.writer import to_yaml
+
+LARGEST_FILE = 2_000_000
+DEEPEST_USE = 5
+
+
+@dataclass(frozen=True)
+class WorkflowFile:
+    """A workflow, with the text it came from and where each part stands in it."""
+
+    workflow: Workflow
+    path: str
+    text: str
+    spans: dict[Place, Span]  # of values
+    keys: dict[Place, Span] = field(default_factory=dict)
+
+    def place_of(self, part: BaseModel) -> Place | None:
+        return next((place for place, found in parts(self.workflow) if found is part), None)
+
+    def line_of(self, part: BaseModel) -> int | None:
+        place = self.place_of(part)
+        return None if place is None else self.position(place)[0]
+
+    def position(self, place: Place) -> tuple[int, int]:
+        """The line and the column, from 1."""
+        span = nearest(self.spans, place)
+        return span.line + 1, span.column + 1
+
+    def point_at(self, place: Place, *, key: bool = False) -> str:
+        return excerpt(self.path, self.text, nearest(self.spans | self.keys if key else self.spans, place))
+
+    def point_at_line(self, line: int, column: int | None = None) -> str:
+        """The first value that begins there, or later on the line: for a step, its target."""
+        spans = [s for place, s in self.spans.items() if place and s.line + 1 == line and s.column + 1 >= (column or 1)]
+        whole = [span for span in spans if span.length < MANY_LINES] or spans or [self.spans[()]]
+        return excerpt(self.path, self.text, whole[0])
+
+
+def load(path: str | Path, named: Callable[[str], str] | None = None) -> WorkflowFile:
+    """`named` gives the text of a library's workflow, for a `use` that names no file."""
+    return _loaded(_read(path), str(path), _Sources(Path(path).parent, named))
+
+
+def loads(text: str, path: str = "workflow") -> WorkflowFile:
+    """Reads no file, so the text must carry all that it uses, as that of a loaded file does."""
+    return _loaded(text, path, _Sources(None))
+
+
+def dumps(workflow: Workflow) -> str:
+    data = workflow.model_dump(exclude_defaults=True)
+    shorthand.fold(data["steps"])
+    return to_yaml(data)
+
+
+def _read(path: str | Path) -> str:
+    content = read_bytes(path, "workflow", LARGEST_FILE)
+    try:
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path} is not Unicode text (see line {line}). Save it as UTF-8.") from None
+
+
+@dataclass(frozen=True)
+class _Sources:
+    """Where the workflows that a file uses come from."""
+
+    folder: Path | None
+    named: Callable[[str], str] | None = None
+    depth: int = 0
+
+    def load(self, name: str, pinned: str | None) -> WorkflowFile:
+        if self.depth == DEEPEST_USE:
+            raise BadInput(f"Workflows use each other in a circle, or over {DEEPEST_USE} deep.")
+        if pinned is None and self.folder is None:
+            raise BadInput(f"Only a workflow in a file can use {name}. Save this one, and give its path.")
+        if pinned is None and self.folder:
+            if self.named is None or re.search(r"[/\\]|\.ya?ml$", name):
+                path = self.folder / name
+                return _loaded(_read(path), str(path), _Sources(path.parent, self.named, self.depth + 1))
+            pinned = self.named(name)
+        return _loaded(pinned or "", name, _Sources(None, None, self.depth + 1))
+
+
+def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    reader = Reader(path, pinning.split(text)[0])
+    data = reader.read()
+    if not isinstance(data, dict) or "wellworn" not in data:
+        raise BadInput(f"{path} is not a workflow: it has no line `wellworn: {VERSION}`. `wellworn compile` makes one.")
+    if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
+        raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
+    strays = list(reader.spell_out_rechecks(data))  # told last: a fault in the step that fills explains them
+    text = _expand_uses(reader, data, text, sources)
+    workflow = reader.validated(data)
+    for place, message in [*strays, *unknown_names(workflow)]:
+        raise reader.error(message, place)
+    return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
+
+
+def _expand_uses(reader: Reader, data: dict[str, Any], text: str, sources: _Sources) -> str:
+    """Changes the data, and returns the text with every used workflow pinned to it."""
+    uses, files, pinned = {}, dict[str, WorkflowFile](), pinning.split(text)[1]
+    for place, step in include.uses_in(data.get("steps")):
+        try:
+            use = include.Use.model_validate(step)
+            if use.use not in files:
+                files[use.use] = sources.load(use.use, pinned.get(use.use))
+                text = text if use.use in pinned else pinning.pin(text, use.use, files[use.use].text)
+        except ValidationError as error:
+            message = "`use` takes a path or a name, and only `with: {name: value}` and `as` beside it."
+            raise reader.error(message, (*place, *error.errors()[0]["loc"])) from None
+        except BadInput as error:
+            raise reader.error(str(error), (*place, include.USE)) from None
+        if len(text) > LARGEST_FILE:
+            raise reader.error(f"With all that it uses, this is over {LARGEST_FILE:,} characters.", place)
+        uses[place] = use, files[use.use].workflow
+        step.clear()
+        step["open"] = "/"
+    if uses:
+        # `final` may prove a write that is yet to be taken in.
+        workflow = reader.validated(data | {"final": []})
+        expansion = include.Expansion(workflow, uses, lambda why, place: reader.error(why, (*place, include.USE)))
+        expansion.expand()
+        whole, own = workflow.model_dump(exclude_defaults=True), data.get("final", [])
+        data |= whole | {"final": [*own, *whole.get("final", [])] if isinstance(own, list) else own}
+        reader.move_steps(expansion.origins)
+    return text

@@ -1,0 +1,1 @@
+"""Reads, writes and patches a workflow's YAML text."""

@@ -1,0 +1,72 @@
+"""Words what pydantic finds wrong with a workflow for the person who typed it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from wellworn.core.errors import suggestion
+from wellworn.core.workflow.model import Step, Workflow
+from wellworn.core.workflow.shorthand import RECHECK, Place
+
+_EXPECTED = {
+    "model_type": 'Expected keys and values here, as in click: button "Save".',
+    "dict_type": "Expected names and their values here, as in {name: value}.",
+    "list_type": "Expected a list here: begin each item with '- ', or write [one, two].",
+    "string_type": "Expected text here. A value that begins with [ or { needs quotes.",
+    "bool_parsing": "Expected true or false.",
+    "int_parsing": "Expected a whole number.",
+    "string_pattern_mismatch": "A name is one word of letters, digits, dots and dashes, as in send-mail.",
+    "too_short": "This list is empty. Add an item.",
+}
+
+
+class YamlProblem(NamedTuple):
+    message: str
+    place: Place
+    is_about_key: bool = False
+
+
+def complaint(error: ValidationError) -> YamlProblem:
+    first = max(error.errors(), key=_telling)
+    place, kind = first["loc"], first["type"]
+    last = str(place[-1]) if place else ""
+    if kind == "extra_forbidden":
+        hint = suggestion(last, _keys_at(place[:-1])) or " Check its indent; `wellworn schema` lists the keys."
+        return YamlProblem(f"{last} is not a key here.{hint}", place, is_about_key=True)
+    if kind == "literal_error":
+        words = re.findall(r"'([^']*)'", first["msg"])
+        hint = suggestion(str(first["input"]), words)
+        return YamlProblem(f"Expected {', '.join(words[:-1])} or {words[-1]}.{hint}", place)
+    if kind == "missing":
+        return YamlProblem(f"{last} is missing. Add it.", place)
+    if kind == "value_error":
+        return YamlProblem(first["msg"].removeprefix("Value error, "), place)
+    return YamlProblem(_EXPECTED.get(kind, first["msg"].rstrip(".?") + "."), place)
+
+
+def _telling(error: ErrorDetails) -> tuple[bool, int, bool, int]:
+    """A misspelt key also causes a missing one, and a faulty step a faulty recheck. Of the rest, the deepest."""
+    place = error["loc"]
+    step = place[1] if place[:1] == ("steps",) and place[1:] else 0
+    is_word = error["type"] == "literal_error" and isinstance(error["input"], str)
+    return error["type"] == "extra_forbidden", -int(step), is_word, len(place)
+
+
+def _keys_at(place: Place) -> list[str]:
+    """The keys of the model that stands at a place."""
+    model: type[BaseModel] = Workflow
+    for key in place:
+        fields = {info.alias or name: info for name, info in model.model_fields.items()}
+        if key in fields:
+            model = next(_models_in(fields[str(key)].annotation), model)
+    return [info.alias or name for name, info in model.model_fields.items()] + [RECHECK] * (model is Step)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _models_in(part)

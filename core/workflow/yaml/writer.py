@@ -1,0 +1,62 @@
+"""Lays a workflow's data out as YAML that reads well, and that every YAML reader takes alike."""
+
+import io
+import re
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from wellworn.core.workflow.shorthand import RECHECK
+
+_FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns", RECHECK}
+_ONE_LINE = 100  # characters of a check that still read well between braces
+_FLOW_CHILDREN = {"parameters", "fingerprints"}
+_SECTIONS = {"login", "interruptions", "steps", "final", "reads", "background", "fingerprints"}  # after an empty line
+# What other YAML readers would take for something else than text.
+_RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*|[:?].*")
+
+
+def to_yaml(data: dict[str, Any]) -> str:
+    yaml, stream = YAML(), io.StringIO()
+    yaml.width = 10_000
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    for key, value in data.items():
+        stream.write("\n" * (key in _SECTIONS))
+        yaml.dump({key: _styled(value, key)}, stream)
+    return stream.getvalue()
+
+
+def _check_styled(check: dict[str, Any]) -> Any:
+    styled = _styled(check)
+    if len(str(check)) < _ONE_LINE:
+        styled.fa.set_flow_style()
+    return styled
+
+
+def _styled(value: Any, key: str = "", flow: bool = False) -> Any:
+    flow = flow or key in _FLOW_KEYS
+    if key in ("shows", "sends") and isinstance(value, list) and len(value) == 1:
+        return _styled(value[0])
+    if key in ("before", "after") and isinstance(value, list) and not flow:
+        checks = [_check_styled(check) for check in value]
+        return checks[0] if len(checks) == 1 else checks
+    if isinstance(value, dict):
+        if list(value) == ["request"] and not flow:
+            return _styled(value["request"])
+        mapping = CommentedMap(
+            (_styled(name), _styled(child, "" if flow else name, flow or key in _FLOW_CHILDREN))
+            for name, child in value.items()
+        )
+        if (flow and len(str(value)) < 110) or (key == "" and flow):
+            mapping.fa.set_flow_style()
+        return mapping
+    if isinstance(value, list):
+        sequence = CommentedSeq(_styled(child, flow=flow) for child in value)
+        if flow:
+            sequence.fa.set_flow_style()
+        return sequence
+    if isinstance(value, str) and (_RETYPED.fullmatch(value) or not value.isprintable()):
+        return DoubleQuotedScalarString(value)
+    return value

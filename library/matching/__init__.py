@@ -1,0 +1,1 @@
+"""Finds the workflow that a sentence asks for."""

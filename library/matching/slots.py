@@ -1,0 +1,139 @@
+"""What may fill a blank in a task's sentence.
+
+A blank takes whatever stands in its place, so this is where "Delete Ann Lee if she has left" is kept from becoming
+the name "Ann Lee if she has left". The word lists are English. A value in quotes is always taken as it stands.
+"""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Parameter, Workflow, walk
+from wellworn.core.workflow.template import Value
+from wellworn.library.matching import english
+
+Shape = Literal["email", "digits", "word", "person", "label", "text", "speech"]
+QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "„": "“"}
+
+_PATTERNS: dict[Shape, tuple[str, str]] = {
+    "email": (r"[^\s@,;<>]+@[^\s@,;<>]*\w", "one mail address"),
+    "digits": (r"[-+($€£]?\d(?:[\d ()./:+-]|,(?=\d))*(?<=[\d)])%?", "a number"),
+    "word": (r"(?=.*[\d./\\_-])\S*[^\s,;?!]", "one code, path or address"),
+}
+
+
+@dataclass(frozen=True)
+class SentenceSlot:
+    shape: Shape
+    is_list: bool = False
+    choices: tuple[str, ...] = ()
+    example: str = ""
+
+
+class Unclear(Exception):
+    """The text is not plainly a value. The message says why."""
+
+
+def blanks_of(workflow: Workflow) -> dict[str, SentenceSlot]:
+    steps = list(walk(workflow.steps))
+    keys = {name for step in steps if step.target for name in step.target.names()}
+    keys |= {name for step in steps if step.open for name in template.names(step.open)}
+    keys |= {step.each for step in steps if step.each}
+    return {
+        name: _blank(name, parameter, name in keys, workflow.task) for name, parameter in workflow.parameters.items()
+    }
+
+
+def dump_blanks(blanks: dict[str, SentenceSlot]) -> str:
+    return json.dumps({name: asdict(blank) for name, blank in blanks.items()})
+
+
+def load_blanks(text: str) -> dict[str, SentenceSlot]:
+    return {name: SentenceSlot(**row | {"choices": tuple(row["choices"])}) for name, row in json.loads(text).items()}
+
+
+def _blank(name: str, parameter: Parameter, is_key: bool, task: str) -> SentenceSlot:
+    given = parameter.example or parameter.default or ""
+    example = given if isinstance(given, str) else given[0]
+    before = english.words(task.partition("${" + name)[0])
+    shape: Shape = "word" if parameter.type == "file" else _shape(name, example, is_key, before)
+    return SentenceSlot(shape, parameter.type == "list", tuple(parameter.enum or ()), example[:100])
+
+
+def _shape(name: str, example: str, is_key: bool, before: list[str]) -> Shape:
+    hints = {*english.words(name.replace("_", " ")), *before[-1:]}
+    if not is_key and before and hints & (english.SPEECH | english.HEADINGS):
+        return "speech" if hints & english.SPEECH else "text"
+    for shape, (pattern, _) in _PATTERNS.items():
+        if re.fullmatch(pattern, example) and (shape != "word" or re.search(r"[\d/]", example)):
+            return shape
+    parts = example.split()
+    if len(parts) > 1 and all(part[0].isupper() for part in parts):
+        return "person"
+    return "text" if before and not is_key and len(parts) > 3 else "label"
+
+
+def read_value(blank: SentenceSlot, text: str, *, ends_sentence: bool = False) -> Value:
+    """The value that this part of a sentence gives, or raises Unclear."""
+    if ends_sentence:
+        text = _without_ending(blank, text)
+    if not blank.is_list:
+        return _item(blank, text)
+    items = re.findall(r'\s*("[^"]*"|“[^”]*”|.+?)(?:\s*,\s*and\s+|\s*,\s*|\s+and\s+|\s*$)', text, re.DOTALL)
+    return [_item(blank, item) for item in items]
+
+
+def unquoted(text: str) -> str | None:
+    closing = QUOTES.get(text[:1])
+    if closing is None or len(text) < 2 or not text.endswith(closing):
+        return None
+    inner = text[1:-1]
+    return None if closing in re.sub(r"(?<=\w)['’](?=\w)", "", inner) else inner
+
+
+def _without_ending(blank: SentenceSlot, text: str) -> str:
+    bare = re.sub(r"(?i)(,?\s+please)?[.!]?$", "", text)
+    if unquoted(bare) is not None:
+        return bare
+    if blank.shape == "speech" or text.endswith("..") or english.ends_in_abbreviation(text):
+        return text
+    return text.removesuffix(".") if blank.shape == "text" else bare
+
+
+def _item(blank: SentenceSlot, text: str) -> str:
+    quoted = unquoted(text)
+    if blank.choices:
+        fitting = [choice for choice in blank.choices if choice.casefold() == (quoted or text).casefold()]
+        if len(fitting) != 1:
+            raise Unclear(f"is not one of {', '.join(blank.choices)}")
+        return fitting[0]
+    if quoted is not None:
+        return quoted
+    if text[:1] in QUOTES or text.count('"') % 2:
+        raise Unclear("goes on after its quotes")
+    if doubt := _doubt(blank, text):
+        raise Unclear(doubt)
+    return text
+
+
+def _doubt(blank: SentenceSlot, text: str) -> str | None:
+    if blank.shape in _PATTERNS:
+        pattern, wanted = _PATTERNS[blank.shape]
+        return None if re.fullmatch(pattern, text) else f"is not {wanted}"
+    if rider := english.rider(text, is_speech=blank.shape == "speech"):
+        return f"may hold a further instruction, at “{rider}”"
+    if blank.shape in ("text", "speech"):
+        return None
+    if mark := re.search(r"[,;:?!(\n]|['’]s\s+[a-z]|\s[-–—]\s", text):
+        return None if mark[0] in blank.example else f"may hold more than a name, at “{mark[0].strip()}”"
+    parts, known = text.split(), blank.example.split()
+    # A capital marks a word as part of a name, as in "The Hague", unless nothing is in lower case.
+    plain = [part for part in parts if not part.istitle() and (len(part) > 1 or part.islower()) and part not in known]
+    if stray := next((part for part in plain if english.is_grammar(part)), None):
+        return f"may hold more than a name, at “{stray}”"
+    lower = [part for part in parts if part.islower() and part not in english.NAME_PARTICLES]
+    if blank.shape == "person" and lower and not (text.islower() and len(parts) <= len(known) > 1 < len(parts)):
+        return f"may hold more than a name, at “{lower[0]}”"
+    return None

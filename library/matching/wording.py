@@ -1,0 +1,149 @@
+"""Reads a sentence by a wording such as "Delete the contact ${name}". Case and spacing are free; words are not."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.template import Slot, Value
+from wellworn.library.matching import english
+from wellworn.library.matching.slots import SentenceSlot, Unclear, read_value
+
+LONGEST_SENTENCE = 5_000
+MOST_CUTS = 200
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|“[^”]*”|'(?:[^']|'(?=\w))*'|‘(?:[^’]|’(?=\w))*’|«[^»]*»)(?!\w)""")
+
+
+def tidy(sentence: str) -> str:
+    if len(sentence) > LONGEST_SENTENCE:
+        raise BadInput(f"The task is over {LONGEST_SENTENCE:,} characters. Use `wellworn run NAME --params FILE`.")
+    if re.search("[\0\ud800-\udfff]", sentence):
+        raise BadInput("The task is not Unicode text. Check the terminal's encoding.")
+    if not (text := re.sub(r"(?i)^please,?\s+", "", unicodedata.normalize("NFC", sentence).strip())):
+        raise BadInput('The task is empty. Say it in a sentence, as in: wellworn do "Delete the contact Ann Lee"')
+    return text
+
+
+def folded(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split())
+
+
+@lru_cache(maxsize=1024)
+def pieces(wording: str) -> tuple[str | Slot, ...]:
+    """Its words and blanks, without a "please", a full stop, or quotes around a blank."""
+    text = re.sub(r"(?i)^please,?\s+|[.!]$", "", unicodedata.normalize("NFC", wording).strip())
+    joined: list[str | Slot] = []
+    for part in template.parse(re.sub(r"""["“'‘](\$\{[^{}]*\})["”'’]""", r"\1", text)):
+        if isinstance(part, str) and joined and isinstance(joined[-1], str):
+            joined[-1] += part
+        else:
+            joined.append(part)
+    return tuple(joined)
+
+
+def fixed_words(wording: str) -> str:
+    return " ".join(part for part in pieces(wording) if isinstance(part, str))
+
+
+def sieve(wording: str) -> str | None:
+    """A LIKE pattern that lets through every folded sentence that the wording can read. None if it has no words."""
+    if not english.words(fixed_words(wording)):
+        return None
+    parts = [re.sub(r"[%_]", "_", folded(part)) if isinstance(part, str) else "%" for part in pieces(wording)]
+    return re.sub("%+", "%", "".join(parts) + "%")[:1000].rstrip("%") + "%"
+
+
+def read(wording: str, blanks: dict[str, SentenceSlot], sentence: str) -> dict[str, Value] | None:
+    """The values, or None where the words differ. Raises Unclear where they fit, but the values are in doubt."""
+    parts = pieces(wording)
+    if any(isinstance(part, Slot) and part.name not in blanks for part in parts):
+        return None
+    cuts = list(islice(_cuts(parts, sentence), MOST_CUTS))
+    readings, doubts = [], []
+    for cut in cuts:
+        try:
+            readings.append(_values(cut, blanks, sentence))
+        except Unclear as doubt:
+            doubts.append(doubt)
+    if len(cuts) == MOST_CUTS or any(reading != readings[0] for reading in readings):
+        raise Unclear("it can be cut into values in more than one way")
+    if doubts and not readings:
+        raise doubts[0]
+    return readings[0] if readings else None
+
+
+def _values(cut: list[tuple[str, int, int]], blanks: dict[str, SentenceSlot], sentence: str) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    for name, start, end in cut:
+        text = sentence[start:end].strip()
+        try:
+            value = read_value(blanks[name], text, ends_sentence=end == len(sentence))
+        except Unclear as doubt:
+            raise Unclear(f"its {name}, “{text[:80]}”, {doubt}") from None
+        if values.setdefault(name, value) != value:
+            raise Unclear(f"it gives two values for {name}")
+    return values
+
+
+def _cuts(parts: tuple[str | Slot, ...], sentence: str) -> Iterator[list[tuple[str, int, int]]]:
+    """Each way to lay the wording over the sentence. No blank ends inside quotes."""
+    quoted = {at for found in _QUOTED.finditer(sentence) for at in range(found.start() + 1, found.end())}
+    dead: set[tuple[int, int]] = set()  # so that the search stays polynomial
+
+    def lay(index: int, at: int) -> Iterator[list[tuple[str, int, int]]]:
+        if index == len(parts):
+            if re.fullmatch(r"(?i)(,?\s+please)?[.!]?", sentence[at:]):
+                yield []
+        elif isinstance(part := parts[index], str):
+            if found := _literal(part).match(sentence, at):
+                yield from lay(index + 1, found.end())
+        elif (index, at) not in dead:
+            dead.add((index, at))
+            for end in ends[index]:
+                for rest in lay(index + 1, end) if end > at and sentence[at:end].strip() else ():
+                    dead.discard((index, at))
+                    yield [(part.name, at, end), *rest]
+
+    ends = {
+        index: [end for end in _ends(parts[index + 1 :], sentence) if end not in quoted]
+        for index, part in enumerate(parts)
+        if isinstance(part, Slot)
+    }
+    return lay(0, 0)
+
+
+def _ends(following: tuple[str | Slot, ...], sentence: str) -> list[int]:
+    if not following:
+        return [len(sentence)]
+    if isinstance(following[0], Slot):
+        return []  # nothing tells two touching blanks apart
+    starts = re.finditer(f"(?<!\\s)(?={_literal(following[0]).pattern})", sentence, re.IGNORECASE)
+    return [found.start() for found in islice(starts, MOST_CUTS + 1)]
+
+
+@lru_cache(maxsize=1024)
+def _literal(text: str) -> re.Pattern[str]:
+    source = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in re.split(r"\s+", text))
+    return re.compile(source, re.IGNORECASE)
+
+
+def wording_of(sentence: str, spans: dict[str, str]) -> str | None:
+    """The sentence with blanks where these values stand. None unless each stands there once, whole and by itself."""
+    places = []
+    for name, text in spans.items():
+        found = list(re.finditer(rf"(?<![\w@.+-]){re.escape(text)}(?![\w@+-]|[.,:/]\w)", sentence)) if text else []
+        others = [other for other in spans.values() if other != text and text in other]
+        covered = [match.span() for other in others for match in re.finditer(re.escape(other), sentence)]
+        found = [one for one in found if not any(start <= one.start() < end for start, end in covered)]
+        if len(found) != 1:
+            return None
+        places.append((*found[0].span(), name))
+    wording, done = "", 0
+    for start, end, name in sorted(places):
+        if start < done:
+            return None
+        wording, done = wording + template.escape(sentence[done:start]) + template.slot(name), end
+    return wording + template.escape(sentence[done:])

@@ -1,0 +1,1 @@
+"""The history of runs, and the ledger of their writes."""

@@ -1,0 +1,231 @@
+"""The history of runs, and the ledger of their writes."""
+
+import asyncio
+import hashlib
+import json
+import os
+import sqlite3
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import Masker
+from wellworn.core.result import Entry, Result
+from wellworn.core.workflow.template import Value
+from wellworn.library.database import open_database
+
+LOCK_POLL_S = 0.02
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    key: str | None
+    request: str  # a digest of the task, the site and the values
+    workflow: str
+    path: str
+    digest: str  # of the workflow's text
+    site: str
+    params: dict[str, Value]
+    started: str
+    result: Result | None  # None while it runs, and after a crash
+
+
+_RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
+
+
+class Runs:
+    """Its SQL keeps to what SQLite and PostgreSQL share, so that a subclass can keep the ledger on a server."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.db = open_database(home)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def begin(self, run: Run, workflow_text: str) -> None:
+        row = {**vars(run), "params": json.dumps(run.params)}
+        self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
+        self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
+
+    def finish(self, run_id: str, result: Result) -> None:
+        self._write(
+            "UPDATE runs SET status = ?, result = ? WHERE id = ?", [result.status, result.model_dump_json(), run_id]
+        )
+
+    def record(self, run_id: str, entry: Entry) -> None:
+        """An entry keeps its place in the order of writes when its state changes."""
+        self._write(
+            "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (run, number) DO UPDATE SET state = excluded.state, entry = excluded.entry",
+            [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
+        )
+
+    def get(self, run_id: str) -> Run:
+        """By its id, or by a beginning that no other id has."""
+        found = self._select("substr(id, 1, ?) = ?", [len(run_id), run_id], 2)
+        if len(found) != 1:
+            raise BadInput(
+                f"{'Several runs begin' if found else 'No run begins'} with {run_id}. `wellworn runs` lists them."
+            )
+        return found[0]
+
+    def latest(self, limit: int, *, key: str | None = None) -> list[Run]:
+        return self._select("TRUE" if key is None else "key = ?", [] if key is None else [key], limit)
+
+    def workflow_names(self) -> list[str]:
+        return [name for (name,) in self._read("SELECT DISTINCT workflow FROM runs", [])]
+
+    def of_workflow(self, name: str, limit: int, *, digest: str | None = None) -> list[Run]:
+        """The latest first. With `digest`, only those of one text."""
+        return self._select("digest = ?" if digest else "workflow = ?", [digest or name], limit)
+
+    def by_key(self, prefix: str) -> dict[str, Run]:
+        """The last run of each key that begins so."""
+        found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize)
+        return {run.key: run for run in reversed(found) if run.key}
+
+    def spent_keys(self, workflow: str, site: str) -> list[tuple[str, str]]:
+        """The keys under which this workflow wrote or may have, each with its time, oldest first."""
+        wrote = "id IN (SELECT run FROM writes WHERE state != 'refused')"
+        query = f"SELECT key, started FROM runs WHERE workflow = ? AND site = ? AND key IS NOT NULL AND {wrote}"
+        return self._read(f"{query} ORDER BY rowid", [workflow, site])
+
+    def has_succeeded(self, workflow_text: str) -> bool:
+        return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))
+
+    def unsettled(self, request: str) -> Run | None:
+        """A run of this request with a write in doubt."""
+        in_doubt = "request = ? AND id IN (SELECT run FROM writes WHERE state = 'sent')"
+        return next(iter(self._select(in_doubt, [request], 1)), None)
+
+    def workflow_text(self, run: Run) -> str:
+        return str(self._read("SELECT text FROM workflows WHERE digest = ?", [run.digest])[0][0])
+
+    def entries(self, run_id: str) -> list[Entry]:
+        rows = self._read("SELECT entry FROM writes WHERE run = ? ORDER BY number", [run_id])
+        return [Entry.model_validate_json(text) for (text,) in rows]
+
+    def rivals(self, run_id: str, entry: Entry) -> int:
+        """How many later writes may have added a record that would pass for this one's."""
+        return self._alike(run_id, entry, ">")
+
+    def forerunners(self, run_id: str, entry: Entry) -> int:
+        """The same for earlier writes."""
+        return self._alike(run_id, entry, "<")
+
+    def _alike(self, run_id: str, entry: Entry, order: str) -> int:
+        own = "SELECT rowid FROM writes WHERE run = ? AND number = ?"
+        query = f"SELECT count(*) FROM writes WHERE claim = ? AND state != 'refused' AND rowid {order} ({own})"
+        return int(self._read(query, [entry.claim, run_id, entry.number])[0][0])
+
+    @asynccontextmanager
+    async def lock(self, name: str) -> AsyncIterator[None]:
+        """Waits for other processes and tasks. The system frees the lock of a process that dies."""
+        while not (release := self._try_lock(name)):
+            await asyncio.sleep(LOCK_POLL_S)
+        try:
+            yield
+        finally:
+            release()
+
+    def is_running(self, run: Run) -> bool:
+        if run.result is not None:
+            return False
+        if not (release := self._try_lock(f"run {run.id}")):
+            return True
+        release()
+        return self.get(run.id).result is not None  # it ended since `run` was read, so it did not crash
+
+    def _try_lock(self, name: str) -> Callable[[], None] | None:
+        """Returns what releases it."""
+        lock = FileLock(self.home / "locks" / digest(name), thread_local=False)
+        return partial(_release, lock) if _acquired(lock) else None
+
+    def _select(self, where: str, arguments: list[Any], limit: int) -> list[Run]:
+        arguments = [a.encode(errors="replace").decode() if isinstance(a, str) else a for a in arguments]
+        query = f"SELECT {_RUN_COLUMNS} FROM runs WHERE {where} ORDER BY rowid DESC LIMIT ?"
+        return [_run_from(row) for row in self._read(query, [*arguments, limit])]
+
+    def _read(self, query: str, arguments: list[Any]) -> list[Any]:
+        return self.db.execute(query, arguments).fetchall()
+
+    def _write(self, query: str, arguments: list[Any]) -> None:
+        try:
+            with self.db.atomic():
+                self.db.execute(query, arguments)
+        except sqlite3.Error as error:
+            raise OSError(f"{self.home / 'wellworn.db'}: {error}") from error
+
+
+@dataclass(frozen=True)
+class RunLedger:
+    """One run's view of the ledger, as the guarded browser wants it."""
+
+    runs: Runs
+    run_id: str
+    masker: Masker
+    _entered: dict[int, Entry] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[Entry]:
+        """From memory, so that a run keeps its verdict when the ledger can no longer be read."""
+        return list(self._entered.values())
+
+    def record(self, entry: Entry) -> None:
+        shown = entry.model_dump(include={"what", "request", "values", "page", "created"})
+        masked = entry.model_copy(update=self.masker.data(shown))
+        self.runs.record(self.run_id, masked)
+        self._entered[entry.number] = masked
+
+    def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
+        return self.runs.lock(f"claim {claim}")
+
+
+def new_run_id() -> str:
+    return os.urandom(6).hex()
+
+
+def now() -> str:
+    return days_ago(0)
+
+
+def days_ago(days: float) -> str:
+    return (datetime.now(UTC) - timedelta(days)).isoformat(timespec="seconds")
+
+
+def _acquired(lock: FileLock) -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True
+
+
+def _release(lock: FileLock) -> None:
+    """filelock never takes a file that was removed, so the holder may remove it. On Windows filelock does that."""
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
+    lock.release()
+
+
+def _run_from(values: tuple[Any, ...]) -> Run:
+    row = dict(zip(_RUN_COLUMNS.split(", "), values, strict=True))
+    row["params"], row["result"] = (
+        json.loads(row["params"]),
+        row["result"] and Result.model_validate_json(row["result"]),
+    )
+    return Run(**row)

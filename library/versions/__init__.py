@@ -1,0 +1,1 @@
+"""The versions of each workflow, and their states."""

@@ -1,0 +1,86 @@
+"""Reads the JSON that Chrome DevTools' Recorder panel exports."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.files import read_bytes
+from wellworn.core.workflow.model import checked_site
+
+LARGEST_FILE, MOST_STEPS = 10_000_000, 5000
+# What each type of step must have. A script in the file is never run; the player waits for quiet pages instead.
+_NEEDS = {
+    **dict.fromkeys(("click", "doubleClick", "hover", "waitForElement"), ("selectors",)),
+    **dict.fromkeys(("keyDown", "keyUp"), ("key",)),
+    "change": ("selectors", "value"),
+    "navigate": ("url",),
+    "setViewport": ("width", "height"),
+    **dict.fromkeys(("scroll", "close", "waitForExpression", "emulateNetworkConditions"), ()),
+}
+
+
+class DevtoolsStep(BaseModel):
+    type: str
+    number: int = 0  # in the file, from 1
+    selectors: list[list[str] | str] | None = Field(None, min_length=1)
+    value: str | None = None
+    url: str | None = None
+    key: str | None = None
+    width: int | None = Field(None, gt=0, le=20_000)
+    height: int | None = Field(None, gt=0, le=20_000)
+    button: Literal["primary", "auxiliary", "secondary"] = "primary"
+    target: str = "main"  # or the address of another tab
+    frame: list[int] = []
+    visible: bool = True
+
+
+class _File(BaseModel):
+    title: str = ""
+    steps: list[DevtoolsStep] = Field(max_length=MOST_STEPS)
+
+
+@dataclass(frozen=True)
+class DevtoolsScript:
+    task: str
+    url: str
+    steps: list[DevtoolsStep]  # without the first navigation
+
+
+def read_devtools(path: Path) -> DevtoolsScript:
+    """Refuses now whatever could not be played, so that no task is left half done for it."""
+    file = _parsed(path)
+    for number, step in enumerate(file.steps, 1):
+        step.number = number
+        if step.type not in _NEEDS:
+            hint = suggestion(step.type, _NEEDS) or " Remove it."
+            raise BadInput(f"Step {number} of {path} is a {step.type!r}, which cannot be played.{hint}")
+        if missing := [key for key in _NEEDS[step.type] if getattr(step, key) is None]:
+            raise BadInput(f"Step {number} of {path} has no {missing[0]}. Export the recording again.")
+    # A recording that began in a new tab first goes to a page of Chrome's own.
+    steps = [step for step in file.steps if not (step.url or "").startswith(("chrome:", "about:"))]
+    first = next((step for step in steps if step.url or step.selectors or step.key), None)
+    if first is None or first.url is None:
+        raise BadInput(f"{path} does not begin by opening a page. Add a navigate step before its first action.")
+    for step in steps:
+        checked_site(step.url or first.url)
+    is_default_title = file.title.startswith("Recording ")
+    return DevtoolsScript("" if is_default_title else file.title, first.url, [s for s in steps if s is not first])
+
+
+def _parsed(path: Path) -> _File:
+    export = "In the Recorder panel, choose Export, then JSON."
+    try:
+        data = json.loads(read_bytes(path, "recording", LARGEST_FILE))
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadInput(f"{path} is not JSON: {error}. {export}") from None
+    try:
+        return _File.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = " ".join(str(key + 1) if isinstance(key, int) else key for key in fault["loc"][:3])
+        why = f" ({place}: {fault['msg']})" * bool(place)
+        raise BadInput(f"{path} is not a DevTools recording{why}. {export}") from None

@@ -1,0 +1,1 @@
+"""Finds things on a page, and acts on them."""

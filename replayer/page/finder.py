@@ -1,0 +1,348 @@
+"""Waits for targets and checks, clears interruptions, and heals what a redesign has renamed."""
+
+import re
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
+
+from playwright.async_api import Frame
+
+from wellworn.core.page import healing
+from wellworn.core.page.snapshot import Snapshot
+from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Check, Fingerprint, Step, Workflow
+from wellworn.core.workflow.request import absolute, url_matches
+from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.template import Value, Values
+from wellworn.replayer.page.tabs import FrameGone, Tabs, call, held
+
+FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
+LONG_POLL_S, SLOWEST_LIST_S = 5, 20
+LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
+MOST_INTERRUPTIONS, MOST_REQUESTS = 10, 300
+
+Mode = Literal["look", "read", "point", "focus", "type", "select"]
+PageAnswer = dict[str, Any]
+T = TypeVar("T")
+
+_PROBLEMS = {
+    "absent": "Found no {target}.",
+    "ambiguous": "Found {count} of {target}, and will not guess.",
+    "covered": "{target} is covered by {found}.",
+    "disabled": "{target} is disabled.",
+    "unfocused": "{target} does not take the focus.",
+    "moving": "{target} does not stop moving.",
+    "loading": "The page did not finish loading {target}.",
+    "empty": "{target} is empty.",
+    "option": "{target} has no single option {wanted}. It offers: {found}.",
+    "differs": "Expected {wanted} in {target}, but found {found!r}.",
+    "present": "{target} is still there.",
+}
+
+
+@dataclass
+class Aim:
+    """A target that is ready for its action."""
+
+    frame: Frame
+    target: Target
+    answer: PageAnswer
+
+    def text(self, values: Values) -> str:
+        """The target's value; of `text "Total: ${*}"`, just the part that the wildcard stands for."""
+        own = replace(self.target, after=None, under=None).templates()
+        shown = [self.answer["value"], *self.answer["pieces"]]
+        parts = (template.extract(text, values, piece) for text in own for piece in reversed(shown))
+        return next(filter(None, parts), self.answer["value"])
+
+
+@dataclass
+class Finder:
+    tabs: Tabs
+    workflow: Workflow
+    values: dict[str, Value]
+    patience: float  # seconds that an idle page is given; time spent loading is not counted
+    signing_in: bool = False
+    heals: list[tuple[Target, Target]] = field(default_factory=list)
+    dismissed: list[Target] = field(default_factory=list)
+    _healed: dict[Target, Target] = field(default_factory=dict)
+
+    async def aim(self, target: Target, mode: Mode, options: list[str] | None = None, *, insist: bool = True) -> Aim:
+        """Without `insist`, an absent target is given up after the first look."""
+        aim = await self._look(target, mode, options, min(FIRST_LOOK_S, self.patience))
+        if not aim.answer.get("problem"):
+            self._healed.pop(target, None)
+        elif insist:
+            aim = await self._search(target, aim, mode, options)
+        if aim.answer.get("problem"):
+            raise await self._stop_at(aim, ", ".join(options or []))
+        return aim
+
+    async def shows(self, target: Target, patience: float = 0) -> bool:
+        aim = await self._look(target, "look", None, patience)
+        return aim.answer.get("problem") in (None, "ambiguous")
+
+    async def is_signed_out(self) -> bool:
+        login = self.workflow.login
+        return login is not None and not self.signing_in and await self.shows(parse_target(login.when))
+
+    async def rest(self, *, thorough: bool = False) -> PageAnswer:
+        """Waits until the tab has stopped loading. Tells its address, its status and how many requests failed."""
+        question = {"checks": [], "needsRest": True, "timing": self.timing(0, thorough)}
+        return await self.ask("verify", question)  # type: ignore[no-any-return]
+
+    async def wait_for_request(self, check: Check) -> bool:
+        """Waits until the request that the check `fetches` is answered. False if it had been already."""
+        method, address = (check.fetches or "").split(" ", 1)
+        target, seen = parse_target(getattr(check, check.count or "value") or "text"), 0
+        while True:
+            timing = self.timing(self.patience if seen else 0)
+            answer = await self.ask_about(target, "answered", since=max(0, seen - 1), timing=timing)
+            urls = [url for verb, url in answer.get("requests", []) if verb == method]
+            if any(url_matches(address, self.workflow.site, self.values, url) for url in urls):
+                return seen > 0
+            if await self.is_signed_out():
+                raise SignedOut
+            if seen and (answer.get("problem") or seen > MOST_REQUESTS):
+                raise RunStopped("changed", f"The page never fetched its list with {check.fetches}.")
+            seen = max(seen, 1) + len(answer.get("requests", []))
+
+    async def ask(self, name: str, argument: Any = None) -> Any:
+        return await _again_if_gone(lambda: call(self.tabs.page.main_frame, name, argument))
+
+    async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
+        """A call about a target, in the frame that holds it, once that has loaded."""
+
+        async def attempt() -> Any:
+            inner, outer = target.split_frame()
+            frame = await self._frame(outer, self.patience)
+            if isinstance(frame, Aim):
+                raise await self._stop_at(frame)
+            if outer:
+                await call(frame, "verify", {"checks": [], "needsRest": True, "timing": self.timing(0, True)})
+            return await call(frame, name, {"query": inner.query(self.values, in_parts=in_parts), **details})
+
+        return await _again_if_gone(attempt)
+
+    async def verify(self, checks: list[Check], patience: float | None = None, *, at_rest: bool = False) -> None:
+        patience = self.patience if patience is None else patience
+        for check in checks:
+            if check.url:
+                await self._verify_url(check, check.url, patience)
+        tests = [test for check in checks for test in self._tests(check)]
+        for outer in dict.fromkeys(target.split_frame()[1] for _, target, _ in tests):
+            group = [test for test in tests if test[1].split_frame()[1] == outer]
+            await _again_if_gone(lambda o=outer, g=group: self._verify_in(o, g, patience, at_rest))  # type: ignore[misc]
+
+    def timing(self, patience: float, thorough: bool = False) -> PageAnswer:
+        # The page cannot see a request's fields, so an address that anything else uses is waited for.
+        shared = {sends.request for step in self.workflow.writes for sends in step.sends}
+        shared |= {sends.request for sends in self.workflow.reads}
+        ignored = [
+            f"^{method} " + ".*".join(map(re.escape, absolute(address, self.workflow.site).split("*"))) + r"(\?|$)"
+            for known in self.workflow.background
+            if not known.fields and known.request not in shared
+            for method, address in [known.request.split(" ", 1)]
+        ]
+        longest = SLOWEST_LIST_S if thorough else LONG_POLL_S
+        seconds = {"patience": patience, "longest": longest, "limit": LONGEST_WAIT_S}
+        return {name: value * 1000 for name, value in seconds.items()} | {"ignored": ignored, "thorough": thorough}
+
+    async def _search(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
+        if aim.answer["problem"] == "absent":
+            if await self.is_signed_out():
+                raise SignedOut
+            aim = await self._scroll_for(target, aim, mode, options)
+        if aim.answer.get("problem") == "absent" and (mended := await self.heal(target)):
+            return await self._look(mended, mode, options, self.patience)
+        if aim.answer.get("problem"):
+            await self._clear_framed_interruptions()
+            aim = await self._look(target, mode, options, max(0, self.patience - FIRST_LOOK_S))
+        return aim
+
+    async def _scroll_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
+        deadline = time.monotonic() + LONGEST_SCROLL_S
+        while aim.answer.get("problem") == "absent" and time.monotonic() < deadline:
+            if not await _again_if_gone(lambda frame=aim.frame: call(frame, "scrollOn")):  # type: ignore[misc]
+                break
+            aim = await self._look(target, mode, options, 0)
+        return aim
+
+    async def heal(self, target: Target) -> Target | None:
+        inner, outer = target.split_frame()
+        known = self._fingerprint(target)
+        frame = await self._frame(outer, 0)
+        if known is None or isinstance(frame, Aim):
+            return None
+        mended = healing.heal(Snapshot(await call(frame, "snapshot")), inner, known, self.values)
+        if mended is None or (mended := mended.inside(outer)) == target:
+            return None
+        self._healed[target] = mended
+        self.heals.append((target, mended))
+        return mended
+
+    def _fingerprint(self, target: Target) -> Fingerprint | None:
+        for key, known in self.workflow.fingerprints.items():
+            page = key.removeprefix(f"{target} at ")
+            if page != key and url_matches(page, self.workflow.site, self.values, self.tabs.page.url):
+                return known
+        return self.workflow.fingerprints.get(str(target))
+
+    async def _look(self, target: Target, mode: Mode, options: list[str] | None, patience: float) -> Aim:
+        inner, outer = target.split_frame()
+        nearby = [one for step in self.workflow.interruptions if (one := step.target) and one.split_frame()[1] == outer]
+        question = {
+            "query": inner.query(self.values),
+            "mode": mode,
+            "options": options,
+            "interruptions": [one.split_frame()[0].query(self.values) for one in nearby if target not in nearby],
+            "timing": self.timing(patience),
+        }
+
+        async def attempt() -> Aim:
+            frame = await self._frame(outer, patience)
+            return frame if isinstance(frame, Aim) else Aim(frame, target, await call(frame, "aim", question))
+
+        for _ in range(MOST_INTERRUPTIONS):
+            aim = await _again_if_gone(attempt)
+            if "interruption" not in aim.answer:
+                return aim
+            await self._dismiss(nearby[aim.answer["interruption"]])
+        raise RunStopped("changed", f"{nearby[aim.answer['interruption']]} keeps coming back.")
+
+    async def _dismiss(self, interruption: Target) -> None:
+        aim = await self._look(interruption, "point", None, 0)
+        if not aim.answer.get("problem"):
+            await (await held(aim.frame)).click()
+            self.dismissed.append(interruption)
+
+    async def _clear_framed_interruptions(self) -> None:
+        for step in self.workflow.interruptions:
+            if step.target and step.target.split_frame()[1]:
+                await self._dismiss(step.target)
+
+    async def _frame(self, target: Target | None, patience: float) -> Frame | Aim:
+        """The frame, or the look that did not find it."""
+        if target is None:
+            return self.tabs.page.main_frame
+        aim = await self._look(target, "look", None, patience)
+        if aim.answer.get("problem"):
+            return aim
+        frame = await (await held(aim.frame)).content_frame()
+        if frame is None:
+            raise FrameGone
+        return frame
+
+    def _tests(self, check: Check) -> list[tuple[Check, Target, PageAnswer]]:
+        listed = [("shows", text) for text in check.shows]
+        listed += [(test, text) for test in ("value", "one", "none") if (text := getattr(check, test))]
+        equals = None if check.equals is None else template.pattern(check.equals, self.values)
+        details = {"equals": equals, "has": self.patterns(check.has)}
+        targets = [(test, self._healed.get(parse_target(text), parse_target(text))) for test, text in listed]
+        return [
+            (check, target, {"test": test, "query": target.split_frame()[0].query(self.values), **details})
+            for test, target in targets
+        ]
+
+    def patterns(self, templates: dict[str, str]) -> dict[str, str]:
+        return {key: template.pattern(text, self.values) for key, text in templates.items()}
+
+    async def _verify_in(
+        self, outer: Target | None, tests: list[tuple[Check, Target, PageAnswer]], patience: float, at_rest: bool
+    ) -> None:
+        frame = await self._frame(outer, patience)
+        if isinstance(frame, Aim):
+            raise await self._stop_at(frame)
+        question = {"checks": [test for *_, test in tests], "timing": self.timing(patience), "needsRest": at_rest}
+        answer = await call(frame, "verify", question)
+        if answer.get("problem"):
+            check, target, _ = tests[answer.get("index", 0)]
+            wanted = check.equals if check.equals is not None else ", ".join(check.has.values())
+            stop = await self._stop_at(Aim(frame, target, answer), template.render(wanted, self.values))
+            stop.part = check
+            raise stop
+
+    async def _verify_url(self, check: Check, address: str, patience: float) -> None:
+        deadline = time.monotonic() + patience + LONGEST_SCROLL_S
+        url = self.tabs.page.url
+        while not url_matches(address, self.workflow.site, self.values, url):
+            question = {"url": url, "timing": self.timing(min(patience, FIRST_LOOK_S))}
+            if (await self.ask("urlLeaves", question)).get("problem"):
+                if await self.is_signed_out():
+                    raise SignedOut
+                patience -= FIRST_LOOK_S
+            url = (await self.rest()).get("url", url)
+            if (patience <= 0 or time.monotonic() > deadline) and not url_matches(
+                address, self.workflow.site, self.values, url
+            ):
+                wanted = template.render_url(address, self.values)
+                stop = await self._outage() or RunStopped(
+                    "changed", f"Expected to be at {wanted}, but the page is {url}."
+                )
+                stop.part = check
+                raise stop
+
+    async def _outage(self) -> RunStopped | None:
+        """Asked once a wait has run out, so the page is not given all that time again."""
+        timing = self.timing(0) | {"limit": min(2 * LONG_POLL_S, LONGEST_WAIT_S) * 1000}
+        state = await self.ask("verify", {"checks": [], "needsRest": True, "timing": timing})
+        if state.get("problem"):
+            advice = "If it polls all the time, list that request under `background`."
+            return RunStopped("unreachable", f"The page does not finish loading. {advice}")
+        if state["url"].startswith("chrome-error:") or state["status"] >= 500:
+            return RunStopped("unreachable", f"The page did not load (status {state['status'] or 'unknown'}).")
+        return None
+
+    async def _stop_at(self, aim: Aim, wanted: str = "") -> RunStopped:
+        problem, target = aim.answer["problem"], aim.target
+        if outage := await self._outage():
+            return outage
+        part = list(target.chain())[aim.answer.get("depth", 0)]
+        details = {"count": 0, "found": "", **aim.answer, "wanted": repr(wanted), "target": self._spelled(part)}
+        message = _PROBLEMS[problem].format_map(details)
+        asked_for = problem == "option" or (problem in ("absent", "ambiguous") and bool(part.alone().names()))
+        if problem != "absent":
+            return RunStopped(
+                "no_match" if asked_for else "unreachable" if problem == "loading" else "changed", message
+            )
+        if await self.is_signed_out():
+            return SignedOut()
+        page = Snapshot(await self.ask("snapshot") if aim.frame.is_detached() else await call(aim.frame, "snapshot"))
+        if near := healing.nearest(page, part, self.values):
+            message += f" Nearest: {', '.join(near)}."
+        if not asked_for and (await self.rest()).get("failures"):
+            return TargetAbsent("unreachable", f"{message} Some of the page's own requests failed.")
+        return TargetAbsent("no_match" if asked_for else "changed", message)
+
+    def _spelled(self, target: Target) -> str:
+        def spell(text: str | None) -> str | None:
+            return text and template.render(text, self.values)
+
+        name = target.name if target.kind == "css" else spell(target.name)
+        holding = tuple(template.render(text, self.values) for text in target.holding)
+        alone = replace(target, name=name, holding=holding, after=spell(target.after), scope=None)
+        return f"{alone} in {self._spelled(target.scope)}" if target.scope else str(alone)
+
+    def learn_ids(self, step: Step, aim: Aim) -> None:
+        """Notes what the page calls the records and options that parameters name, for `${name|id}`."""
+        for name in aim.target.names() if step.action != "read" else ():
+            self._add_ids(name, aim.answer["ids"])
+        for name, value in list(self.values.items()):
+            for item in [value] if isinstance(value, str) else value:
+                if isinstance(item, str) and "|" not in name:
+                    self._add_ids(name, aim.answer["chosen"].get(template.squeeze(item), []))
+
+    def _add_ids(self, name: str, ids: list[str]) -> None:
+        if ids:
+            self.values[f"{name}|id"] = list(dict.fromkeys([*map(str, self.values.get(f"{name}|id", [])), *ids]))
+
+
+async def _again_if_gone(attempt: Callable[[], Awaitable[T]]) -> T:
+    for _ in range(20):
+        try:
+            return await attempt()
+        except FrameGone:
+            continue
+    raise RunStopped("unreachable", "The browser closed, or the page keeps replacing its frames.")

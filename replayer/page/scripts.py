@@ -1,0 +1,18 @@
+"""The scripts that a replay runs in a page."""
+
+from functools import cache
+from pathlib import Path
+
+from wellworn.core.page.bundle import bundle
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def source(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+@cache
+def replay_script() -> str:
+    return bundle("__wellworn", [_HERE / name for name in ("activity.js", "survey.js", "act.js")])

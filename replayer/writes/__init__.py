@@ -1,0 +1,1 @@
+"""A write, from its baseline through the guard to its verdict."""

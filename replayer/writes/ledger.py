@@ -1,0 +1,26 @@
+"""What the guarded browser needs of a ledger."""
+
+from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import Protocol
+
+from wellworn.core.result import Entry
+
+
+class Ledger(Protocol):
+    """The writes of one run."""
+
+    def record(self, entry: Entry) -> None:
+        """Adds or replaces the entry, durably, before it returns. Raises OSError if it cannot."""
+
+    def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
+        """Held from baseline to proof, so that runs whose proofs overlap take turns."""
+
+
+class NoLedger:
+    """For a session whose writes are faked, or entered elsewhere."""
+
+    def record(self, entry: Entry) -> None:
+        pass
+
+    def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
+        return nullcontext()

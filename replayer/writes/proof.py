@@ -1,0 +1,261 @@
+"""Reads what the site stores: on a freshly loaded page in a side tab, or from a backend."""
+
+import asyncio
+import inspect
+import json
+import re
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.result import Entry, ProofKind
+from wellworn.core.run_errors import RunStopped, SignedOut, first_line
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import HERE, Backend, Check
+from wellworn.core.workflow.request import DEEPEST_JSON, flatten, url_matches
+from wellworn.core.workflow.target import parse_target
+from wellworn.replayer.page.actions import Actions, address_of
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.scripts import source
+from wellworn.replayer.page.tables import pages
+from wellworn.replayer.page.tabs import Tabs, window_beside
+from wellworn.replayer.writes.guard import Guard, Reply
+
+FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
+Functions = Mapping[str, Callable[..., Any]]
+
+
+@dataclass(frozen=True)
+class ProofReading:
+    count: int | None = None  # None for a check that counts nothing
+    failure: str | None = None  # what did not hold, whatever the count
+
+
+@dataclass
+class ProofReader:
+    main: Finder
+    guard: Guard
+    functions: Functions
+    was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
+    _side: Actions | None = field(default=None, init=False)
+
+    _is_seeded: bool = field(default=False, init=False)
+
+    def __post_init__(self) -> None:
+        self._left_open = [page for page in self.guard.context.pages if page not in self.main.tabs.all]
+
+    async def close(self) -> None:
+        if self._side:
+            self._side.finder.tabs.let_go()
+            if self._is_seeded:  # its copy of sessionStorage would be out of date in the next run
+                with suppress(PlaywrightError):
+                    await self._side.finder.tabs.all[0].close()
+
+    async def baseline(self, checks: list[Check], page: str) -> list[int | None]:
+        """How things stand before a write. Stops where the proof could not tell the write from its absence."""
+        counts: list[int | None] = []
+        for check in checks:
+            kind = _count_of(check)
+            count = (await self._read(check, page, None)).count if _needs_baseline(check) else None
+            if kind == "none" and not count:
+                raise RunStopped(
+                    "no_match", f"{self._subject(check)} is not listed, so its removal could not be proved."
+                )
+            counts.append(count)
+        return counts
+
+    async def doubt(self, checks: list[Check], entry: Entry, rivals: int = 0, *, live: bool = True) -> str | None:
+        """Why the write is not proved, or None. `rivals` later writes may have added a record just like it.
+
+        `live` is false where the page that the write led to is not at hand, so that its checks cannot be made.
+        """
+        for check, before in zip(checks, entry.baseline or [None] * len(checks), strict=True):
+            if not (live or check.is_proof):
+                continue
+            if check.created and not entry.created:
+                return f"the reply names no new record at {check.created}"
+            reading = await self._read(check, entry.page, entry.created)
+            if reading.failure:
+                return reading.failure
+            if reading.count is not None and not _counts_right(_count_of(check), before, reading.count, rivals):
+                was = "" if before is None else f", and {before} before"
+                return f"there are {reading.count} of {self._subject(check)}{was}"
+        return None
+
+    async def has_moved(self, checks: list[Check], entry: Entry) -> bool:
+        """Whether any count differs from its baseline, rightly or not."""
+        for check, before in zip(checks, entry.baseline, strict=True):
+            if before is not None and (await self._read(check, entry.page, None)).count != before:
+                return True
+        return False
+
+    async def poll(
+        self, checks: list[Check], entry: Entry, seconds: float, rivals: int = 0, *, live: bool = True
+    ) -> str | None:
+        """A record may be listed late, and a page may fail to load once."""
+        deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
+        while True:
+            is_last = time.monotonic() >= deadline  # a slow reading tells how things stood when it began
+            try:
+                doubt, self.was_cut_off = await self.doubt(checks, entry, rivals, live=live), False
+            except RunStopped as stop:
+                self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
+                doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
+            if doubt is None or is_last or (not entry.created and any(check.created for check in checks)):
+                return doubt
+            await asyncio.sleep(min(pause, deadline - time.monotonic()))
+            pause = min(pause * 2, LONGEST_PAUSE_S)
+
+    def created_by(self, checks: list[Check], replies: list[Reply], landed_on: str) -> str | None:
+        """The new record's address: from the redirect, from the reply's text, or where the page went."""
+        form = next((check.created for check in checks if check.created), None)
+        site = self.main.workflow.site
+        named = [reply.location for reply in replies] + [landed_on]
+        for reply in replies:
+            if not reply.is_page:
+                named += [urljoin(site, url) for url in re.findall(r'"(/[^"\s]*|http[^"\s]*)"', reply.text)]
+        return next((url for url in named if form and url and url_matches(form, site, self.main.values, url)), None)
+
+    async def _read(self, check: Check, page: str, created: str | None) -> ProofReading:
+        if isinstance(check.backend, Backend):
+            return await self._ask_backend(check.backend)
+        if check.backend:
+            return await self._ask_function(check.backend)
+        if not check.is_proof:
+            return await _held(self.main, check)
+        url = (
+            created or "" if check.created else page if check.load == HERE else address_of(check.load or "", self.main)
+        )
+        self.guard.wants_fresh = True
+        try:
+            return await self._read_page(await self._side_tab(), check, url)
+        finally:
+            self.guard.wants_fresh = False
+
+    async def _side_tab(self) -> Actions:
+        if self._side is None:
+            spare = [page for page in self._left_open if not page.is_closed()]
+            page = spare[0] if spare else await window_beside(self.main.tabs.page)
+            storage = await self.main.ask("storage")
+            if storage["items"]:
+                self._is_seeded = True
+                await page.add_init_script(f"(\n{source('restore_storage.js')})({json.dumps(storage)})")
+            values = self.main.values
+            self._side = Actions(Finder(Tabs(page, values), self.main.workflow, values, self.main.patience), Path())
+        return self._side
+
+    async def _read_page(self, actions: Actions, check: Check, url: str) -> ProofReading:
+        finder = actions.finder
+        await finder.tabs.open(url)
+        for step in check.steps:
+            await actions.act(step)
+        state = await finder.rest(thorough=True)
+        if check.fetches and state.get("status", 0) < 400 and await finder.wait_for_request(check):
+            state = await finder.rest(thorough=True)
+        if await finder.is_signed_out():
+            raise SignedOut
+        if state.get("problem") or state["failures"] or state["status"] >= 500:
+            raise RunStopped("unreachable", f"{url} did not load whole.")
+        if state["status"] == 404 and (check.one_more or check.more) and template.names(check.load or ""):
+            return ProofReading(0)  # the page of a record that is yet to be made
+        moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
+        if state["status"] >= 400 or (moved and check.none):
+            raise RunStopped("changed", f"{url} answered {state['status']} at {state['url']}.")
+        failure = (await _held(finder, check.model_copy(update={"one": None, "none": None}))).failure
+        if check.count is None:
+            return ProofReading(failure=failure)
+        target, has = parse_target(getattr(check, check.count)), finder.patterns(check.has)
+        found = having = 0
+        async for _ in pages(finder, check.next, actions.click):
+            # A stored record may be listed with more on its line than the recorded page gave it at once.
+            counted = await finder.ask_about(target, "count", in_parts=bool(check.one_more or check.more), has=has)
+            found, having = found + counted["all"], having + counted["having"]
+        if check.one and found == 1 and not having:
+            shown = ", ".join(f"{key} {template.render(text, finder.values)}" for key, text in check.has.items())
+            failure = f"{self._subject(check)} does not show {shown}"
+        return ProofReading(found if check.one else having, failure)
+
+    async def _ask_backend(self, backend: Backend) -> ProofReading:
+        values, url = self.main.values, address_of(backend.get, self.main)
+        headers = {name: template.render(text, values) for name, text in backend.headers.items()}
+        try:
+            response = await self.guard.context.request.get(url, headers=headers, max_redirects=0)
+            if not response.ok:
+                raise RunStopped("unreachable", f"The backend at {url} answered {response.status}.")
+            data = json.loads(await response.body(), parse_float=str)
+        except PlaywrightError as error:
+            raise RunStopped("unreachable", f"Cannot ask the backend at {url}: {first_line(error)}.") from None
+        except (ValueError, RecursionError):
+            raise RunStopped("changed", f"The backend at {url} did not answer with JSON.") from None
+        return ProofReading(_matching_objects(data, getattr(backend, backend.count), values))
+
+    async def _ask_function(self, name: str) -> ProofReading:
+        answer = await run_function(self.functions, name, self.main.values)
+        if isinstance(answer, int) and not isinstance(answer, bool):
+            return ProofReading(answer)
+        return ProofReading(failure=None if answer is True else f"{name} answered {answer!r}")
+
+    def _subject(self, check: Check) -> str:
+        if check.backend:
+            return "the matching records"
+        return template.render(getattr(check, check.count or "value") or "", self.main.values)
+
+
+async def run_function(functions: Functions, name: str, values: template.Values) -> Any:
+    """Calls the user's function with the run's values."""
+    given = {key: value for key, value in values.items() if "|" not in key}
+    try:
+        answer = await asyncio.to_thread(functions[name], given)
+        return await answer if inspect.isawaitable(answer) else answer
+    except Exception as error:  # noqa: BLE001 - the user's code must not end a run without its verdict
+        raise RunStopped("interrupted", f"The function {name} raised {type(error).__name__}: {error}") from None
+
+
+def kind_of(checks: list[Check]) -> ProofKind:
+    return "backend" if any(check.backend for check in checks) else "fresh page"
+
+
+async def _held(finder: Finder, check: Check) -> ProofReading:
+    try:
+        await finder.verify([check], patience=0, at_rest=True)
+    except RunStopped as stop:
+        return ProofReading(failure=stop.message[:1].lower() + stop.message[1:].rstrip("."))
+    return ProofReading()
+
+
+def _count_of(check: Check) -> str | None:
+    if isinstance(check.backend, Backend):
+        return check.backend.count
+    return "one_more" if check.backend else check.count
+
+
+def _needs_baseline(check: Check) -> bool:
+    return check.is_proof and not check.created and _count_of(check) in ("one_more", "more", "none")
+
+
+def _counts_right(kind: str | None, before: int | None, now: int, rivals: int) -> bool:
+    if kind == "one_more":
+        return before is not None and now == before + 1 + rivals
+    if kind == "more":
+        return before is not None and now > before and not rivals
+    return now == (1 if kind == "one" else 0)
+
+
+def _matching_objects(data: Any, wanted: dict[str, str], values: template.Values, depth: int = 0) -> int:
+    if not isinstance(data, dict | list) or depth > DEEPEST_JSON:
+        return 0
+    if isinstance(data, dict):
+        leaves = list(flatten(data))
+        if all(
+            any(path == key and template.matches(text, values, leaf) for path, leaf in leaves)
+            for key, text in wanted.items()
+        ):
+            return 1
+    children = data.values() if isinstance(data, dict) else data
+    return sum(_matching_objects(child, wanted, values, depth + 1) for child in children)
