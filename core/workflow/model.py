@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -14,7 +14,8 @@ from wellworn.core.workflow.target import Target, parse_target
 VERSION = 1
 TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
 ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call", "let")
-COUNTS = ("one", "none", "one_more", "more")
+Count = Literal["one", "none", "one_more", "more"]
+COUNTS: tuple[Count, ...] = ("one", "none", "one_more", "more")
 HERE = "here"
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
@@ -67,6 +68,7 @@ Template = Annotated[str, AfterValidator(_checked_template)]
 TargetText = Annotated[str, AfterValidator(_checked_target)]
 Pattern = Annotated[str, AfterValidator(_checked_pattern)]
 Name = Annotated[str, AfterValidator(_checked_name)]
+Key = TypeVar("Key", bound=str)
 
 
 def _key(description: str, **options: Any) -> Any:
@@ -76,7 +78,7 @@ def _key(description: str, **options: Any) -> Any:
 class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", validate_by_name=True, serialize_by_alias=True, defer_build=True)
 
-    def _given(self, keys: tuple[str, ...]) -> list[str]:
+    def _given(self, keys: tuple[Key, ...]) -> list[Key]:
         return [key for key in keys if getattr(self, key) not in ((None,) if key == "let" else (None, []))]
 
 
@@ -126,7 +128,7 @@ class Backend(_Part):
         return self
 
     @property
-    def count(self) -> str:
+    def count(self) -> Count:
         return self._given(COUNTS[:3])[0]
 
 
@@ -175,7 +177,7 @@ class Check(_Part):
         return self
 
     @property
-    def count(self) -> str | None:
+    def count(self) -> Count | None:
         return next(iter(self._given(COUNTS)), None)
 
     @property

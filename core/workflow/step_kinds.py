@@ -1,0 +1,180 @@
+"""A class for each kind of step.
+
+`Step` is a step as the file has it, with a key for every action. Code that must handle every kind matches on
+`kind_of_step(step)` and ends in `assert_never`, so that mypy points at each such place when a kind is added.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.target import Target, parse_target
+
+Texts = str | list[str]  # templates
+
+
+@dataclass(frozen=True)
+class OpenPage:
+    address: str
+
+
+@dataclass(frozen=True)
+class Click:
+    target: Target
+    how: Literal["double", "right"] | None = None
+
+
+@dataclass(frozen=True)
+class Hover:
+    target: Target
+
+
+@dataclass(frozen=True)
+class Fill:
+    target: Target
+    text: str
+
+
+@dataclass(frozen=True)
+class Select:
+    target: Target
+    options: Texts
+
+
+@dataclass(frozen=True)
+class SetChecked:
+    target: Target
+    state: Literal["checked", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Upload:
+    target: Target
+    files: Texts
+
+
+@dataclass(frozen=True)
+class Download:
+    target: Target
+    how: Literal["double", "right"] | None = None
+
+
+@dataclass(frozen=True)
+class Drag:
+    target: Target
+    to: Target
+
+
+@dataclass(frozen=True)
+class ReadText:
+    target: Target
+    name: str
+
+
+@dataclass(frozen=True)
+class ReadTable:
+    rows: Target
+    name: str
+    columns: list[str]
+    next_page: Target | None
+    total: Target | None
+
+
+@dataclass(frozen=True)
+class PressKey:
+    key: str
+    target: Target | None  # None presses it wherever the focus is
+
+
+@dataclass(frozen=True)
+class SwitchTab:
+    number: int
+
+
+@dataclass(frozen=True)
+class ForEach:
+    items: str  # the name of a list
+    name: str
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class CallFunction:
+    function: str
+    name: str | None  # for its answer
+
+
+@dataclass(frozen=True)
+class Let:
+    name: str
+    value: Texts
+
+
+PageAction = (
+    OpenPage
+    | Click
+    | Hover
+    | Fill
+    | Select
+    | SetChecked
+    | Upload
+    | Download
+    | Drag
+    | ReadText
+    | ReadTable
+    | PressKey
+    | SwitchTab
+)
+StepKind = PageAction | ForEach | CallFunction | Let
+
+
+def kind_of_step(step: Step) -> StepKind:
+    """The model has checked that each action comes with the keys that it needs."""
+    name = step.as_ or ""
+    match step.action:
+        case "open":
+            return OpenPage(step.open or "")
+        case "press":
+            return PressKey(step.press or "", step.target)
+        case "tab":
+            return SwitchTab(step.tab or 1)
+        case "each":
+            return ForEach(step.each or "", name, step.steps)
+        case "call":
+            return CallFunction(step.call or "", step.as_)
+        case "let":
+            return Let(name, "" if step.let is None else step.let)
+    assert step.target
+    return _aimed_at(step.target, step)
+
+
+def _aimed_at(target: Target, step: Step) -> StepKind:
+    given = "" if step.with_ is None else step.with_
+    match step.action:
+        case "click":
+            return Click(target, step.how)
+        case "hover":
+            return Hover(target)
+        case "fill":
+            return Fill(target, str(given))
+        case "select":
+            return Select(target, given)
+        case "check":
+            return SetChecked(target, "checked")
+        case "uncheck":
+            return SetChecked(target, "unchecked")
+        case "upload":
+            return Upload(target, given)
+        case "download":
+            return Download(target, step.how)
+        case "drag":
+            return Drag(target, parse_target(step.to or ""))
+        case "read" if step.columns:
+            return ReadTable(target, step.as_ or "", step.columns, _if_given(step.next), _if_given(step.total))
+        case "read":
+            return ReadText(target, step.as_ or "")
+    raise NotImplementedError(f"The action {step.action} has no class.")
+
+
+def _if_given(text: str | None) -> Target | None:
+    return parse_target(text) if text else None
