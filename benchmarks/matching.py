@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from wellworn.core.workflow.workflow_file import loads
 from wellworn.library.database import open_database, transaction
 from wellworn.library.home import open_home
-from wellworn.library.matching.matcher import Match, match
 from wellworn.library.versions.lifecycle import Library, Passed
+from wellworn.library.versions.matcher import Match, match
 
 LIMIT_MS, TRIES = 50, 100
 VERBS = ["Change", "Set", "Correct", "Update", "Raise"]

@@ -9,14 +9,13 @@ from wellworn.compiler import timeline
 from wellworn.compiler.classify import previews, requests, structure
 from wellworn.compiler.clean import cleanup, dead_ends, marks, shortcuts
 from wellworn.compiler.proofs.inference import ProofFinder
-from wellworn.compiler.steps import actions, loops, uses
+from wellworn.compiler.steps import actions, loops, reads, uses
 from wellworn.compiler.steps.checks import CheckFinder
+from wellworn.compiler.steps.sends import Binder
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
-from wellworn.compiler.values import reads
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow, start_flow
-from wellworn.compiler.values.sends import Binder
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page import healing

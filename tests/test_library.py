@@ -12,8 +12,8 @@ from shelf import SITE, publish, workflow
 
 from wellworn.core.errors import BadInput
 from wellworn.engine.learning import load_workflow
-from wellworn.library.matching.matcher import Match, match
 from wellworn.library.versions.lifecycle import PROBATION_RUNS, Passed, Superseded, open_library
+from wellworn.library.versions.matcher import Match, match
 
 PRELUDE = """
 import os, signal, sys

@@ -9,9 +9,9 @@ from shelf import SITE, publish, workflow
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
-from wellworn.library.matching.matcher import Match, Miss, checked_pick, match
 from wellworn.library.matching.wording import LONGEST_SENTENCE, tidy
 from wellworn.library.versions.lifecycle import open_library
+from wellworn.library.versions.matcher import Match, Miss, checked_pick, match
 
 NOTE = "Send ${to} a mail with the subject ${subject}"
 MAIL = {"to": "ana@example.com", "subject": "Lunch"}

@@ -5,8 +5,8 @@ from outputs import EXPECTED
 
 from wellworn.core.result import Heal
 from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.patch import revised, with_heals
 from wellworn.core.workflow.workflow_file import loads
-from wellworn.core.workflow.yaml.patch import revised, with_heals
 
 TEXT = (EXPECTED / "everything.yaml").read_text(encoding="utf-8")
 COMMENTS = ["# Every part", "# The shop opens", '# not "Reorder"', "# stays"]

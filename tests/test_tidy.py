@@ -10,9 +10,9 @@ from wellworn.core.result import Entry, Heal, Result, Write
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.engine import Engine
 from wellworn.engine.tidying import Tidier, site_of_reset
-from wellworn.library.matching.matcher import match
 from wellworn.library.runs.history import Run, days_ago, digest, new_run_id
 from wellworn.library.versions.lifecycle import open_library
+from wellworn.library.versions.matcher import match
 from wellworn.library.versions.tidy_log import TidyLog
 from wellworn.library.versions.tidy_planner import Planner
 

@@ -16,8 +16,8 @@ from wellworn.core.workflow.request import origin
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import Job, checked_key, prepare
 from wellworn.engine.secrets import read_secrets
-from wellworn.library.matching.matcher import Match, Miss, checked_pick, match, shortlist
 from wellworn.library.matching.wording import tidy
+from wellworn.library.versions.matcher import Match, Miss, checked_pick, match, shortlist
 from wellworn.replayer.session import Settings
 
 

@@ -10,8 +10,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Step, Workflow, walk
+from wellworn.core.workflow.patch import with_heals
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.core.workflow.yaml.patch import with_heals
 
 
 def as_cell(text: str) -> str:

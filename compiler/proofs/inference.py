@@ -8,11 +8,11 @@ from wellworn.compiler.classify.records import is_notice, kind_of, record_of
 from wellworn.compiler.classify.requests import purpose
 from wellworn.compiler.proofs.routes import Route, Router
 from wellworn.compiler.steps.checks import CheckFinder, new_text, showing
+from wellworn.compiler.steps.reads import next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.reads import next_page
 from wellworn.compiler.words import DESTROYING, words_in
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, column, own_pieces

@@ -2,11 +2,11 @@
 
 from wellworn.compiler.classify.records import CHOICE_ROLES
 from wellworn.compiler.classify.structure import TOTP
+from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.reads import read_step
 from wellworn.compiler.words import identifier
 from wellworn.core.masking import MARK, mark
 from wellworn.core.page.snapshot import Node, lineage, own_pieces

@@ -10,8 +10,8 @@ from wellworn.core.result import Heal
 from wellworn.core.workflow import template
 from wellworn.core.workflow.include import renamed
 from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.patch import with_heals
 from wellworn.core.workflow.walk import templates
-from wellworn.core.workflow.yaml.patch import with_heals
 from wellworn.library.runs.history import Run, Runs, days_ago, digest
 from wellworn.library.runs.pruning import prunable
 from wellworn.library.versions.lifecycle import Library, outcome_of

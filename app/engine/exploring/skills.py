@@ -26,7 +26,7 @@ from wellworn.core.workflow.request import Outgoing
 from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.witness import Witness
 from wellworn.engine.job import Job, prepare
-from wellworn.library.matching.matcher import shortlist
+from wellworn.library.versions.matcher import shortlist
 from wellworn.library.versions.store import Version
 from wellworn.replayer.session import Settings
 from wellworn.replayer.values import parameter_schema

@@ -1,1 +1,1 @@
-"""Reads, writes and patches a workflow's YAML text."""
+"""Reads and writes a workflow's YAML text."""

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from textwrap import dedent, indent
+from typing import Protocol
 
 from wellworn.core.errors import BadInput
-from wellworn.core.result import Heal
 from wellworn.core.workflow import pinning
 from wellworn.core.workflow.model import TARGET_ACTIONS, Check, Login, Step, Workflow
 from wellworn.core.workflow.shorthand import RECHECK, Place
@@ -19,6 +19,13 @@ from wellworn.core.workflow.workflow_file import WorkflowFile, dumps, loads
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 
 
+class HealedTarget(Protocol):
+    """A target as the file has it, and as it was found. A result's heals are such."""
+
+    was: str
+    now: str
+
+
 @dataclass(frozen=True, order=True)
 class _Edit:
     start: int
@@ -26,7 +33,7 @@ class _Edit:
     text: str
 
 
-def with_heals(text: str, heals: list[Heal]) -> str:
+def with_heals(text: str, heals: Iterable[HealedTarget]) -> str:
     """Replaces only the healed targets themselves."""
     file, healed = loads(text), {heal.was: heal.now for heal in heals}
     if pinning.split(file.text)[1]:  # its targets are no longer spelled as in the workflows that it uses
