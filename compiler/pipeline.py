@@ -16,6 +16,7 @@ from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow, start_flow
+from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page import healing
@@ -28,7 +29,7 @@ from wellworn.core.workflow.walk import templates
 @dataclass(frozen=True)
 class Compiled:
     workflow: Workflow
-    warnings: list[str]
+    warnings: list[CompileWarning]
     moves: list[RecordedAction] = field(default_factory=list)  # of the task, with every round and before any shortcut
 
 
@@ -218,7 +219,8 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
         parameter = workflow.parameters[name] = Parameter.model_validate({"type": kind, "example": example})
         if name not in used:
             parameter.enum = [example] if isinstance(example, str) else list(map(str, example))
-            line.warn(f"No step uses {name}, so runs accept only {example!r}. Type or choose it while you record.")
+            text = f"No step uses {name}, so runs accept only {example!r}. Type or choose it while you record."
+            line.warn(UnusedParameter(text, name))
         elif name not in entered:
             line.warn(f"No step enters {name}. It is only checked, so a run stops unless the page holds it already.")
 

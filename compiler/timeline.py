@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
+from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core import trace
 from wellworn.core.page.snapshot import Node, Snapshot
 from wellworn.core.workflow.model import Step
@@ -111,7 +112,7 @@ class Timeline:
     header: trace.Header
     moves: list[RecordedAction]  # both in order
     views: list[PageState]
-    warnings: list[str]
+    warnings: list[CompileWarning]
 
     def views_between(self, start: float, end: float = float("inf")) -> list[PageState]:
         return self.views[bisect_right(self.views, start, key=_ORDER) : bisect_left(self.views, end, key=_ORDER)]
@@ -132,9 +133,10 @@ class Timeline:
         frames = (0, move.view.event.frame if move.view else 0)
         return next((view for view in reversed(views) if view.event.frame in frames), None)
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+    def warn(self, message: str | CompileWarning) -> None:
+        warning = CompileWarning(message) if isinstance(message, str) else message
+        if warning not in self.warnings:
+            self.warnings.append(warning)
 
 
 def build(recorded: trace.Trace) -> Timeline:

@@ -29,11 +29,7 @@ def compile_to_file(
 
     `more` are further recordings of the same task, and `failed` those in which it went wrong.
     """
-    if name is not None and not re.fullmatch(r"\w[\w.-]{0,99}", name):
-        raise BadInput(f"{name!r} cannot be a workflow's name. Use letters, digits and dashes.")
-    for output in outputs or {}:
-        if not re.fullmatch(NAME, output):
-            raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
+    _check_names(name, outputs)
     recorded = read_trace(trace)
     taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
     doubts = [doubt for path, session in taught.items() for doubt in _doubts(path, session, force)]
@@ -41,19 +37,30 @@ def compile_to_file(
         compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
     else:
         compiled = compile_trace(recorded, name=name, outputs=outputs)
-    text, path = workflow_file.dumps(compiled.workflow), out or trace.with_suffix(".yaml")
+    text = workflow_file.dumps(compiled.workflow)
+    path = out or trace.with_suffix(".yaml")
     if path.resolve() in [given.resolve() for given in (trace, *more, *failed)]:
         raise BadInput(f"The workflow would overwrite the trace {path}. Choose another --out.")
     if out is None and path.is_file() and not _is_unedited(path, text, recorded):
         raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
     file = workflow_file.loads(text, str(path))
     write_text(path, text)
-    return file, [*compiled.warnings, *doubts]
+    return file, [warning.text for warning in compiled.warnings] + doubts
+
+
+def _check_names(name: str | None, outputs: dict[str, str] | None) -> None:
+    if name is not None and not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise BadInput(f"{name!r} cannot be a workflow's name. Use letters, digits and dashes.")
+    for output in outputs or {}:
+        if not re.fullmatch(NAME, output):
+            raise BadInput(f"{output!r} cannot be an output's name. Use letters, digits and underscores.")
 
 
 def _doubts(path: str, recorded: Trace, force: bool) -> list[str]:
     """A demonstration always compiles. An agent's session must pass its verdict."""
-    findings = [finding for finding in (judge(recorded) if recorded.header.agent else []) if not finding.holds]
+    if not recorded.header.agent:
+        return []
+    findings = [finding for finding in judge(recorded) if not finding.holds]
     if not force and (failed := [finding for finding in findings if finding.holds is False]):
         told = "".join(f"\n  {finding.dimension}: {finding.evidence}" for finding in failed)
         raise BadInput(f"The agent's session in {path} fails its verdict. Record it again, or pass --force.{told}")

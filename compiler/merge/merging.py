@@ -10,6 +10,7 @@ from wellworn.compiler.merge.differences import with_parameters
 from wellworn.compiler.merge.support import Done, Row
 from wellworn.compiler.pipeline import Compiled, compile_trace
 from wellworn.compiler.steps.uses import uses_of
+from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
@@ -42,10 +43,11 @@ def compile_traces(
         plain = [compile_trace(trace, name=name, outputs=outputs, direct=False) for trace in taught]
         merged = _Merger(labels, plain).merged()
     for label, trace in failed.items():
-        merged.warnings.extend(support.hold_against(merged.workflow, label, _as_evidence(taught[0], trace)))
+        doubts = support.hold_against(merged.workflow, label, _as_evidence(taught[0], trace))
+        merged.warnings.extend(map(CompileWarning, doubts))
     for step in merged.workflow.writes:
         if not (step.proof or merged.workflow.proof_of(step)):
-            merged.warnings.append(f"No proof of `{step}` is left, so runs will end uncertain.")
+            merged.warnings.append(CompileWarning(f"No proof of `{step}` is left, so runs will end uncertain."))
     return merged
 
 
@@ -90,9 +92,11 @@ class _Merger:
             workflow.final, last.proof = [*last.proof, *workflow.final], None
         self._join_the_rest(workflow, workflows)
         own = [
-            f"{label}: {text}" for label, one in zip(self.labels, self.compiled, strict=True) for text in one.warnings
+            f"{label}: {warning.text}"
+            for label, one in zip(self.labels, self.compiled, strict=True)
+            for warning in one.warnings
         ]
-        return Compiled(workflow, [*own, *self.warnings])
+        return Compiled(workflow, [CompileWarning(text) for text in (*own, *self.warnings)])
 
     def _kept(self, rows: list[Row]) -> Iterator[tuple[Row, Step]]:
         gap: list[Row] = []

@@ -6,6 +6,7 @@ from dataclasses import replace
 from wellworn.compiler import timeline
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.values.flow import Flow, start_flow
+from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import Request, Trace, Used
 from wellworn.core.workflow import include, template, workflow_file
@@ -15,7 +16,7 @@ from wellworn.core.workflow.request import SAFE_METHODS, origin
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.template import Value
 
-OwnPart = tuple[Workflow, list[str], list[RecordedAction]]
+OwnPart = tuple[Workflow, list[CompileWarning], list[RecordedAction]]
 
 
 def uses_of(trace: Trace) -> list[Used]:
@@ -26,7 +27,7 @@ def without_uses(trace: Trace) -> Trace:
     return replace(trace, events=[event for event in trace.events if not isinstance(event, Used)])
 
 
-def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> tuple[Workflow, list[str]]:
+def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> tuple[Workflow, list[CompileWarning]]:
     """What a used workflow returned is followed like a parameter, so that a later step reads it afresh."""
     uses, params = uses_of(trace), trace.header.params or {}
     returned = {name: value for use in uses for name, value in use.outputs.items() if isinstance(value, str)}
@@ -48,7 +49,7 @@ def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> 
     for name in idle - taken:
         example = params[name]
         workflow.parameters[name].enum = [example] if isinstance(example, str) else example
-    return workflow, [text for text in warnings if not text.startswith(tuple(f"No step uses {n}," for n in taken))]
+    return workflow, [one for one in warnings if not (isinstance(one, UnusedParameter) and one.name in taken)]
 
 
 def _own_part(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> OwnPart:
