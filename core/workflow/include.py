@@ -13,9 +13,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Check, Name, Parameter, Step, Template, Workflow, walk
+from wellworn.core.workflow.model import Check, Login, Name, Parameter, Step, Template, Workflow, walk
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.step_kinds import Texts
+from wellworn.core.workflow.walk import templates
 
 USE = "use"
 MOST_STEPS = 5_000
@@ -35,7 +37,9 @@ class Use(BaseModel):
 
 def uses_in(steps: Any, place: Place = ("steps",)) -> Iterator[tuple[Place, dict[str, Any]]]:
     """The data may be malformed."""
-    for index, step in enumerate(steps if isinstance(steps, list) else []):
+    if not isinstance(steps, list):
+        return
+    for index, step in enumerate(steps):
         if isinstance(step, dict) and USE in step:
             yield (*place, index), step
         elif isinstance(step, dict):
@@ -104,58 +108,64 @@ class Expansion:
             raise BadInput(f"{used.name} has no parameter {name}.{suggestion(name, used.parameters)}")
         if use.as_ and len(used.outputs) != 1:
             raise BadInput(f"`as` names one output, and {used.name} has {len(used.outputs)}.")
-        names, lets = {}, []
+        names: dict[str, str] = {}
+        lets: list[Step] = []
         taken = {*self._given, *_learnt(self._steps), *used.secrets, *used.outputs, use.as_ or ""}
-        for name, parameter in used.parameters.items():
-            value = use.with_.get(name, template.slot(name) if name in self._given else _escaped(parameter.default))
-            if value is None:
-                raise BadInput(f"{used.name} needs a value for {name}. Add it under `with`.")
-            if unknown := {part.partition(".")[0] for part in _names(value)} - self._given:
-                raise BadInput(
-                    f"{min(unknown)} is not a parameter or a value read.{suggestion(min(unknown), self._given)}"
-                )
-            passed = next((one for one in _names(value) if value == template.slot(one)), None)
-            self._hold_to(
-                name, parameter, value, passed, is_key=any(name in _names(str(s.target)) for s in walk(used.steps))
-            )
-            names[name] = passed or _fresh(name, taken)
-            lets += [] if passed else [Step(let=value, as_=names[name])]
-        outputs = {name: use.as_ or name for name in used.outputs}
-        for name in set(outputs.values()) & {*names.values(), *self.workflow.parameters, *self.workflow.secrets}:
-            raise BadInput(f"{used.name} returns {name}, which is a value here already. Rename it with `as`.")
+        for name in used.parameters:
+            value = self._value_for(name, use, used)
+            self._hold_to(name, used, value)
+            if passed := _passed_on(value):
+                names[name] = passed
+            else:
+                names[name] = _fresh(name, taken)
+                lets.append(Step(let=value, as_=names[name]))
+        outputs = self._outputs(use, used, names)
         self._given |= set(outputs.values())
         return names | {name: outputs.get(name) or _fresh(name, taken) for name in _learnt(used.steps)}, lets
 
-    def _hold_to(self, name: str, wanted: Parameter, value: str | list[str], passed: str | None, is_key: bool) -> None:
+    def _value_for(self, name: str, use: Use, used: Workflow) -> Texts:
+        value: Texts
+        if name in use.with_:
+            value = use.with_[name]
+        elif name in self._given:
+            value = template.slot(name)
+        elif (default := used.parameters[name].default) is not None:
+            value = _escaped(default)
+        else:
+            raise BadInput(f"{used.name} needs a value for {name}. Add it under `with`.")
+        if unknown := {part.partition(".")[0] for part in _names(value)} - self._given:
+            raise BadInput(f"{min(unknown)} is not a parameter or a value read.{suggestion(min(unknown), self._given)}")
+        return value
+
+    def _outputs(self, use: Use, used: Workflow, names: dict[str, str]) -> dict[str, str]:
+        """What each of its outputs is called here."""
+        outputs = {name: use.as_ or name for name in used.outputs}
+        for name in set(outputs.values()) & {*names.values(), *self.workflow.parameters, *self.workflow.secrets}:
+            raise BadInput(f"{used.name} returns {name}, which is a value here already. Rename it with `as`.")
+        return outputs
+
+    def _hold_to(self, name: str, used: Workflow, value: Texts) -> None:
         """What the used workflow would refuse before its start is refused before this one's."""
+        wanted = used.parameters[name]
+        passed = _passed_on(value)
         own = self.workflow.parameters.get(passed or "")
-        loop = next((step for step in walk(self.workflow.steps) if step.each and step.as_ == passed), None)
-        source = own or self.workflow.parameters.get((loop and loop.each) or "")
-        is_list = isinstance(value, list) or bool(own and own.type == "list")
-        if (is_list and wanted.type != "list") or (wanted.type == "file" and not (own and own.type == "file")):
+        if not _has_type(value, own, wanted):
             raise BadInput(f"{name} takes a {wanted.type}. Give it a parameter of that type.")
         if not _names(value):
-            for text in (template.render(one, {}) for one in ([value] if isinstance(value, str) else value)):
-                if (
-                    text not in (wanted.enum or [text])
-                    or not _fits(wanted.pattern, text)
-                    or (is_key and not text.strip())
-                ):
-                    raise BadInput(f"{name} does not take {text!r}. `wellworn show` tells what it takes.")
+            _check_constant(name, used, value)
         elif wanted.enum or wanted.pattern:
-            if source is None or (wanted.pattern and source.pattern not in (None, wanted.pattern)):
-                raise BadInput(f"{name} takes only certain values. Give it a fixed text, or a parameter as it stands.")
-            source.pattern = source.pattern or wanted.pattern
-            if wanted.enum and not (allowed := [one for one in source.enum or wanted.enum if one in wanted.enum]):
-                raise BadInput(f"{name} takes none of the values that {passed} allows.")
-            source.enum = allowed if wanted.enum else source.enum
+            _narrow(own or self._list_of(passed), wanted, name, passed)
+
+    def _list_of(self, item: str | None) -> Parameter | None:
+        """The parameter whose items a loop calls by this name."""
+        for step in walk(self.workflow.steps):
+            if step.each and step.as_ == item:
+                return self.workflow.parameters.get(step.each)
+        return None
 
     def _join(self, used: Workflow) -> None:
         workflow = self.workflow
-        accounts = {
-            repr([step.with_ for step in one.login.steps if step.fill]) for one in (workflow, used) if one.login
-        }
-        if len(accounts) > 1:
+        if workflow.login and used.login and _account(workflow.login) != _account(used.login):
             raise BadInput(f"{used.name} signs in with other values, and a run has one account. Make the logins agree.")
         workflow.login = workflow.login or used.login
         for key in ("secrets", "interruptions", "reads", "background"):
@@ -164,27 +174,85 @@ class Expansion:
         workflow.fingerprints = used.fingerprints | workflow.fingerprints
 
 
+def _passed_on(value: Texts) -> str | None:
+    """The name, where a value is one slot and nothing else."""
+    return next((name for name in _names(value) if value == template.slot(name)), None)
+
+
+def _has_type(value: Texts, own: Parameter | None, wanted: Parameter) -> bool:
+    """`own` is the parameter that the value passes on, if it does."""
+    own_type = own.type if own else None
+    if wanted.type == "file":
+        return own_type == "file"
+    is_list = isinstance(value, list) or own_type == "list"
+    return wanted.type == "list" or not is_list
+
+
+def _check_constant(name: str, used: Workflow, value: Texts) -> None:
+    wanted = used.parameters[name]
+    is_key = any(name in _names(str(step.target)) for step in walk(used.steps) if step.target)
+    items = [value] if isinstance(value, str) else value
+    for item in items:
+        text = template.render(item, {})
+        is_allowed = (not wanted.enum or text in wanted.enum) and _fits(wanted.pattern, text)
+        if not is_allowed or (is_key and not text.strip()):
+            raise BadInput(f"{name} does not take {text!r}. `wellworn show` tells what it takes.")
+
+
+def _narrow(source: Parameter | None, wanted: Parameter, name: str, passed: str | None) -> None:
+    """Lets the parameter that a value comes from take only what the used workflow takes."""
+    if source is None or (wanted.pattern and source.pattern not in (None, wanted.pattern)):
+        raise BadInput(f"{name} takes only certain values. Give it a fixed text, or a parameter as it stands.")
+    source.pattern = source.pattern or wanted.pattern
+    if wanted.enum:
+        allowed = [one for one in source.enum or wanted.enum if one in wanted.enum]
+        if not allowed:
+            raise BadInput(f"{name} takes none of the values that {passed} allows.")
+        source.enum = allowed
+
+
+def _account(login: Login) -> list[Texts | None]:
+    return [step.with_ for step in login.steps if step.fill]
+
+
 def fold_final(used: Workflow, is_last: bool, others_wait: bool) -> list[Check]:
     """Hangs the final checks on its own steps. Returns those that can only be made at the end of the run."""
-    writes, end = used.writes, used.steps[-1]
-    live, proofs = ([check for check in used.final if check.is_proof == wanted] for wanted in (False, True))
-    is_deferred = any(map(used.waits_for_final, writes[:-1])) or any(
-        used.proof_of(write) != used.proof_of(write, is_last_round=False)
-        for write in writes[-1:]
-        if not any(write is step for step in used.steps)
-    )
-    if proofs and not writes:
+    if not used.writes and any(check.is_proof for check in used.final):
         raise BadInput(f"{used.name} loads a page under `final` and has no write. Make that a step with `after`.")
-    if is_deferred and (others_wait or not is_last):
-        raise BadInput(f"Only its `final` proves a write of {used.name}. Use it last, or give each write a `proof`.")
-    if is_deferred:
+    if _needs_the_end(used):
+        if others_wait or not is_last:
+            raise BadInput(
+                f"Only its `final` proves a write of {used.name}. Use it last, or give each write a `proof`."
+            )
         return used.final
-    for write in writes:
-        write.proof = used.proof_of(write) or (None if write.proof == "final" else write.proof)
-    if live and not is_last and (end.each or end.optional):
+    _give_own_proofs(used)
+    live = [check for check in used.final if not check.is_proof]
+    if is_last:
+        return live
+    end = used.steps[-1]
+    if live and (end.each or end.optional):
         raise BadInput(f"{used.name} ends with a loop or an optional step, and has `final` checks. Use it last.")
-    end.after += [] if is_last else live
-    return live if is_last else []
+    end.after += live
+    return []
+
+
+def _needs_the_end(used: Workflow) -> bool:
+    """Whether a write is proved only by a later write, or by the last round of its loop."""
+    if not used.writes:
+        return False
+    *earlier, last = used.writes
+    if any(map(used.waits_for_final, earlier)):
+        return True
+    is_in_loop = not any(last is step for step in used.steps)
+    return is_in_loop and used.proof_of(last) != used.proof_of(last, is_last_round=False)
+
+
+def _give_own_proofs(used: Workflow) -> None:
+    for write in used.writes:
+        if checks := used.proof_of(write):
+            write.proof = checks
+        elif write.proof == "final":
+            write.proof = None
 
 
 def renamed(workflow: Workflow, names: dict[str, str]) -> Workflow:
@@ -208,7 +276,8 @@ def renamed_slots(text: str, names: dict[str, str]) -> str:
 
 
 def _names(part: object) -> set[str]:
-    return set(re.findall(r"\$\{([^\W\d][^|{}]*)", part if isinstance(part, str) else repr(part)))
+    """As the slots have them, so a table's cell with its column."""
+    return {name for _, text in templates(part) for name in template.names(text)}
 
 
 def _learnt(steps: list[Step]) -> list[str]:
@@ -226,8 +295,8 @@ def _fresh(name: str, taken: set[str]) -> str:
     return fresh
 
 
-def _escaped(value: str | list[str] | None) -> str | list[str] | None:
-    return [template.escape(item) for item in value] if isinstance(value, list) else value and template.escape(value)
+def _escaped(value: Texts) -> Texts:
+    return template.escape(value) if isinstance(value, str) else [template.escape(item) for item in value]
 
 
 def _fits(pattern: str | None, text: str) -> bool:
