@@ -14,7 +14,7 @@ from wellworn.compiler.classify.requests import role_by_name
 from wellworn.core.result import Spent
 from wellworn.core.trace import VERSION, Header
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import origins_of
+from wellworn.core.workflow.origins import origins_of
 from wellworn.engine.attempt import Attempt
 from wellworn.library.database import open_database
 from wellworn.library.home import open_home

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
+from wellworn.core.workflow.step_kinds import Texts
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import ISO_DATE, Slot
 
@@ -23,7 +24,8 @@ def literal(text: str) -> str:
 class Expressions:
     def __init__(self, names: Iterable[str], reserved: Iterable[str]) -> None:
         """A value whose name Python or the script needs for itself gets an underscore."""
-        names, taken = list(names), {*keyword.kwlist, *dir(builtins), *reserved}
+        names = list(names)
+        taken = {*keyword.kwlist, *dir(builtins), *reserved}
         self.variables: dict[str, str] = {}
         for name in dict.fromkeys(names):
             variable = name if name.isascii() else f"value_{len(self.variables)}"
@@ -37,15 +39,19 @@ class Expressions:
     def text(self, written: str) -> str:
         return _joined(written, lambda slot: literal("…") if slot.name in _WILDCARDS else self._value(slot))
 
+    def texts(self, written: Texts) -> str:
+        return self.text(written) if isinstance(written, str) else f"[{', '.join(map(self.text, written))}]"
+
     def address(self, written: str) -> str:
         def quoted(slot: Slot) -> str:
             is_unknown = slot.name in _WILDCARDS or slot.conversion == "id"
             return '"*"' if is_unknown else f'quote({self._value(slot)}, safe="")'
 
-        return "SITE + " * written.startswith("/") + _joined(written, quoted)
+        code = _joined(written, quoted)
+        return f"SITE + {code}" if written.startswith("/") else code
 
     def wanted(self, written: str, *, in_parts: bool = False) -> str:
-        """A text where one spelling is right, and otherwise a regular expression."""
+        """A text where one format is right, and otherwise a regular expression."""
         slots = [part for part in template.parse(written) if isinstance(part, Slot)]
         if not in_parts and not any(s.name in _WILDCARDS or s.conversion in ("number", "digits", "id") for s in slots):
             return self.text(written)
@@ -56,7 +62,9 @@ class Expressions:
     def locator(self, target: Target | str, page: str, *, in_parts: bool = False) -> str:
         target = parse_target(target) if isinstance(target, str) else target
         scope = self.locator(target.scope, page) if target.scope else page
-        code = self._of_kind(target, scope + ".content_frame" * bool(target.scope and target.scope.kind == "frame"))
+        if target.scope and target.scope.kind == "frame":
+            scope += ".content_frame"
+        code = self._of_kind(target, scope)
         for written in target.holding:
             code += f".filter(has={page}.get_by_text({self._exactly(written, in_parts)}))"
         for helper, written in (("after", target.after or ""), ("under", target.under or "")):
@@ -67,7 +75,8 @@ class Expressions:
     def _of_kind(self, target: Target, scope: str) -> str:
         kind, name = target.kind, target.name
         if kind == "css":
-            return f"{scope}.locator({literal('css=' * ('>>' in str(name)) + str(name))}).filter(visible=True)"
+            selector = f"css={name}" if ">>" in str(name) else str(name)
+            return f"{scope}.locator({literal(selector)}).filter(visible=True)"
         if kind == "text":
             words = self._exactly(name) if name is not None else 're.compile(r"\\S")'
             return f"{scope}.get_by_text({words}).filter(visible=True)"
@@ -76,7 +85,9 @@ class Expressions:
             return f"titled({frames}, {self._plain(name, target)})" if name else frames
         if kind == "file":
             return f"{scope}.get_by_label({self._exactly(name)})" if name else f'{scope}.locator("input[type=file]")'
-        return f"{scope}.get_by_role({literal(kind)}{'' if name is None else f', name={self._exactly(name)}'})"
+        if name is None:
+            return f"{scope}.get_by_role({literal(kind)})"
+        return f"{scope}.get_by_role({literal(kind)}, name={self._exactly(name)})"
 
     def _exactly(self, written: str, in_parts: bool = False) -> str:
         code = self.wanted(written, in_parts=in_parts)
@@ -96,7 +107,9 @@ class Expressions:
 
     def _value(self, slot: Slot) -> str:
         name, _, column = slot.name.partition(".")
-        code = self.variables[name] + f"[{literal(column)}]" * bool(column)
+        code = self.variables[name]
+        if column:
+            code += f"[{literal(column)}]"
         kind, _, argument = slot.conversion.partition(" ")
         if kind == "date":
             source, _, wanted = argument.rpartition(" to ")
@@ -105,8 +118,8 @@ class Expressions:
         return f"{function}({code})" if function else code
 
 
-def _joined(written: str, spell: Callable[[Slot], str], escape: Callable[[str], str] = str) -> str:
-    codes = [literal(escape(part)) if isinstance(part, str) else spell(part) for part in template.parse(written)]
+def _joined(written: str, code_of: Callable[[Slot], str], escape: Callable[[str], str] = str) -> str:
+    codes = [literal(escape(part)) if isinstance(part, str) else code_of(part) for part in template.parse(written)]
     merged: list[str] = []
     for code in codes:
         if merged and _is_literal(merged[-1]) and _is_literal(code):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-from wellworn.core.workflow.model import Parameter, Step, Workflow
+from wellworn.core.workflow.model import Login, Parameter, Step, Workflow
 from wellworn.core.workflow.walk import parts
 from wellworn.review.sentences import check_sentence, plain_slots, proof_sentences, sends_sentence, step_sentence, the
 
@@ -32,7 +32,8 @@ def describe(workflow: Workflow) -> list[Line]:
 
 def compare(old: Workflow, new: Workflow) -> list[DiffLine]:
     """The lines that differ, each under the heading or step that it belongs to. Empty if the meaning is the same."""
-    before, after = list(_lines(old)), list(_lines(new))
+    before = list(_lines(old))
+    after = list(_lines(new))
     was, now = ([(line.text, line.depth) for line in lines] for lines in (before, after))
     matcher = SequenceMatcher(None, was, now, autojunk=False)
     changes: list[DiffLine] = []
@@ -57,7 +58,7 @@ def _in_context(changes: list[DiffLine]) -> list[DiffLine]:
 
 
 def _unworded(old: Workflow, new: Workflow) -> Iterator[tuple[Literal["+", "-"], str]]:
-    """Whatever the sentences pass over is a difference all the same."""
+    """Whatever the sentences skip is a difference all the same."""
     before, after = (
         {
             f"{'.'.join(map(str, place))}: {part!r}": None
@@ -72,15 +73,9 @@ def _unworded(old: Workflow, new: Workflow) -> Iterator[tuple[Literal["+", "-"],
 
 def _lines(workflow: Workflow) -> Iterator[Line]:
     yield Line("heading", f"{workflow.name}: {workflow.task}")
-    yield Line("plain", f"Works on {workflow.site}.", 1)
-    yield from (Line("plain", _parameter(name, one), 1) for name, one in sorted(workflow.parameters.items()))
-    yield from (Line("plain", f"Needs the secret {name}.", 1) for name in sorted(workflow.secrets))
-    yield from (Line("plain", f"Returns {name}.", 1) for name in workflow.outputs)
-    if not workflow.writes:
-        yield Line("plain", "Writes nothing.", 1)
-    if login := workflow.login:
-        yield Line("heading", f"If {the(login.when)} shows, sign in{f' at {login.at}' * bool(login.at)}:")
-        yield from _steps(workflow, login.steps, 1) if login.steps else [Line("plain", "Use `wellworn login`.", 1)]
+    yield from (Line("plain", fact, 1) for fact in _facts(workflow))
+    if workflow.login:
+        yield from _login(workflow, workflow.login)
     if workflow.interruptions:
         yield Line("heading", "Whenever it is in the way:")
         yield from _steps(workflow, workflow.interruptions, 1)
@@ -92,6 +87,24 @@ def _lines(workflow: Workflow) -> Iterator[Line]:
     if harmless := [*workflow.reads, *workflow.background]:
         yield Line("heading", "Also let through, as changing nothing that matters:")
         yield from (Line("plain", sends_sentence(sends), 1) for sends in harmless)
+
+
+def _facts(workflow: Workflow) -> Iterator[str]:
+    yield f"Works on {workflow.site}."
+    yield from (_parameter(name, parameter) for name, parameter in sorted(workflow.parameters.items()))
+    yield from (f"Needs the secret {name}." for name in sorted(workflow.secrets))
+    yield from (f"Returns {name}." for name in workflow.outputs)
+    if not workflow.writes:
+        yield "Writes nothing."
+
+
+def _login(workflow: Workflow, login: Login) -> Iterator[Line]:
+    where = f" at {login.at}" if login.at else ""
+    yield Line("heading", f"If {the(login.when)} shows, sign in{where}:")
+    if login.steps:
+        yield from _steps(workflow, login.steps, 1)
+    else:
+        yield Line("plain", "Use `wellworn login`.", 1)
 
 
 def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
@@ -118,7 +131,8 @@ def _parameter(name: str, parameter: Parameter) -> str:
     }
     kind = {"string": "a text", "list": "a list", "file": "a file"}[parameter.type]
     told = "".join(f", {words} {_quoted(fact)}" for words, fact in facts.items() if fact is not None)
-    return f"Takes {name}: {kind}{told}." + f" {parameter.description}" * bool(parameter.description)
+    sentence = f"Takes {name}: {kind}{told}."
+    return f"{sentence} {parameter.description}" if parameter.description else sentence
 
 
 def _quoted(fact: str | list[str]) -> str:

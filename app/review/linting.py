@@ -3,13 +3,34 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import assert_never
 from urllib.parse import quote, quote_plus
 
 from wellworn.core.errors import suggestion
 from wellworn.core.page.healing import is_stable
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Check, Step, Workflow
+from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
+from wellworn.core.workflow.model import Check, Parameter, Step, Workflow
 from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.step_kinds import (
+    CallFunction,
+    Click,
+    Download,
+    Drag,
+    Fill,
+    ForEach,
+    Hover,
+    Let,
+    OpenPage,
+    PressKey,
+    ReadTable,
+    ReadText,
+    Select,
+    SetChecked,
+    SwitchTab,
+    Upload,
+    kind_of_step,
+)
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.walk import parts, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
@@ -42,7 +63,8 @@ class LintWarning:
 def lint(file: WorkflowFile) -> list[LintWarning]:
     """In the order of the file. `# lint: allow RULE` on a line silences that rule there."""
     rules = (_secrets, _unproved_writes, _recorded_values, _unused_names, _brittle_targets, _misspelt_keys)
-    lines, found = file.text.split("\n"), dict[tuple[int, str], LintWarning]()
+    lines = file.text.split("\n")
+    found: dict[tuple[int, str], LintWarning] = {}
     for finding in (finding for rule in rules for finding in rule(file.workflow)):
         number = file.position(finding.place)[0]
         if not re.search(rf"#\s*lint: allow\b.*\b{finding.rule}\b", lines[number - 1]):
@@ -52,9 +74,12 @@ def lint(file: WorkflowFile) -> list[LintWarning]:
 
 def told(file: WorkflowFile, finding: LintWarning, findings: list[LintWarning]) -> str:
     """The message and its line, without what any finding takes for a secret: this ends up in build logs."""
-    message, text = finding.message, file.text
+    message = finding.message
+    text = file.text
     for secret in (piece for other in findings for piece in other.hidden.split() if len(piece) >= SHORTEST_EXAMPLE):
-        message, text = (words.replace(secret, "•" * len(secret)) for words in (message, text))
+        dots = "•" * len(secret)
+        message = message.replace(secret, dots)
+        text = text.replace(secret, dots)
     is_name = finding.place[:-1] == ("parameters",)
     return f"{message}\n{replace(file, text=text).point_at(finding.place, key=is_name)}"
 
@@ -79,16 +104,26 @@ def _unproved_writes(workflow: Workflow) -> Iterator[LintWarning]:
 
 def _recorded_values(workflow: Workflow) -> Iterator[LintWarning]:
     for name, parameter in workflow.parameters.items():
-        examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
-        spellings = {form(e) for e in examples if len(e) >= SHORTEST_EXAMPLE for form in (str, quote, quote_plus)}
-        if not spellings or parameter.enum == examples:
+        if not (sought := _example_pattern(parameter)):
             continue
-        sought = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(spellings)))})(?![^\W_])")
         for place, text in templates(workflow):
-            is_name = place[0] in ("secrets", "outputs") or place[-1] in ("as", "each", "call", "proof", "how")
-            if not is_name and place[0] != "login" and (found := sought.search("\n".join(_literals(text)))):
+            if _may_hold_a_value(place) and (found := sought.search("\n".join(_literals(text)))):
                 message = f"{found[0]!r} is the recorded value of {name}, and stays when {name} changes."
                 yield LintWarning("recorded-value", f"{message} Write {template.slot(name)}.", place)
+
+
+def _example_pattern(parameter: Parameter) -> re.Pattern[str] | None:
+    """Finds the recorded value as a whole word, plain or encoded. None if it is too short, or the only one allowed."""
+    examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
+    formats = {form(e) for e in examples if len(e) >= SHORTEST_EXAMPLE for form in (str, quote, quote_plus)}
+    if not formats or parameter.enum == examples:
+        return None
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(formats)))})(?![^\W_])")
+
+
+def _may_hold_a_value(place: Place) -> bool:
+    is_name = place[0] in ("secrets", "outputs") or place[-1] in ("as", "each", "call", "proof", "how")
+    return not is_name and place[0] != "login"
 
 
 def _literals(text: str) -> list[str]:
@@ -112,19 +147,49 @@ def _unused_names(workflow: Workflow) -> Iterator[LintWarning]:
 
 
 def _brittle_targets(workflow: Workflow) -> Iterator[LintWarning]:
+    for place, target in _targets(workflow):
+        for part in target.chain():
+            if flaw := _flaw(part):
+                yield LintWarning("brittle", f"{flaw} Name it by its words, or by its row with `in`.", place)
+
+
+def _targets(workflow: Workflow) -> Iterator[tuple[Place, Target]]:
     for place, part in parts(workflow):
         if isinstance(part, Step):
-            keys = {"in": part.in_, "to": part.to, part.action: str(part.target.alone()) if part.target else None}
+            yield from (((*place, key), target) for key, target in _targets_of_step(part))
         elif isinstance(part, Check):
-            keys = {key: getattr(part, key) for key in ("value", part.count or "value")}
-        else:
-            continue
-        for key, text in keys.items():
-            for target in parse_target(text).chain() if text and key != "press" else ():
-                if flaw := _flaw(target):
-                    yield LintWarning(
-                        "brittle", f"{flaw} Name it by its words, or by its row with `in`.", (*place, key)
-                    )
+            yield from (((*place, key), target) for key, target in _targets_of_check(part))
+
+
+def _targets_of_step(step: Step) -> Iterator[tuple[str, Target]]:
+    """Each with its key in the file."""
+    if step.in_:
+        yield "in", parse_target(step.in_)
+    match kind := kind_of_step(step):
+        case Click() | Hover() | Fill() | Select() | SetChecked() | Upload() | Download() | ReadText():
+            yield step.action, kind.target.alone()
+        case Drag(target, to):
+            yield "to", to
+            yield step.action, target.alone()
+        case ReadTable(rows):
+            yield step.action, rows.alone()
+        case OpenPage() | PressKey() | SwitchTab() | ForEach() | CallFunction() | Let():
+            pass
+        case _:
+            assert_never(kind)
+
+
+def _targets_of_check(check: Check) -> Iterator[tuple[str, Target]]:
+    for condition in conditions_of(check):
+        match condition:
+            case HasValue(target):
+                yield "value", target
+            case Counted(count, target):
+                yield count, target
+            case AtAddress() | Shows():
+                pass
+            case _:
+                assert_never(condition)
 
 
 def _flaw(target: Target) -> str | None:
@@ -149,22 +214,31 @@ def _misspelt_keys(workflow: Workflow) -> Iterator[LintWarning]:
 
 def _secrets(workflow: Workflow) -> Iterator[LintWarning]:
     for place, part in parts(workflow):
-        if isinstance(part, str) and (found := _SECRET_TEXT.search(part)):
-            yield LintWarning("secret", f"This looks like a key or a password. {_USE_A_SECRET}", place, found[0])
-        elif isinstance(part, str) and place[-2:-1] in (("fields",), ("headers",)) and _is_fixed(part):
-            if _SECRET_NAME.search(str(place[-1])):
-                yield LintWarning("secret", f"{place[-1]} looks like a secret. {_USE_A_SECRET}", place, part)
-        elif isinstance(part, Step) and _SECRET_NAME.search(part.fill or "") and _is_fixed(str(part.with_)):
-            message = f"What is typed into {part.fill} looks like a secret. {_USE_A_SECRET}"
-            yield LintWarning("secret", message, (*place, "with"), str(part.with_))
+        if isinstance(part, str):
+            yield from _secret_in_text(part, place)
+        elif isinstance(part, Step):
+            yield from _typed_secret(part, place)
     for name, parameter in workflow.parameters.items():
         if _SECRET_NAME.search(name):
             message = (
                 f"{name} sounds like a secret, and a parameter's value is kept in the history. Move it to `secrets`."
             )
-            yield LintWarning(
-                "secret", message, ("parameters", name), str(parameter.example or parameter.default or "")
-            )
+            hidden = str(parameter.example or parameter.default or "")
+            yield LintWarning("secret", message, ("parameters", name), hidden)
+
+
+def _secret_in_text(text: str, place: Place) -> Iterator[LintWarning]:
+    is_sent = place[-2:-1] in (("fields",), ("headers",))
+    if found := _SECRET_TEXT.search(text):
+        yield LintWarning("secret", f"This looks like a key or a password. {_USE_A_SECRET}", place, found[0])
+    elif is_sent and _is_fixed(text) and _SECRET_NAME.search(str(place[-1])):
+        yield LintWarning("secret", f"{place[-1]} looks like a secret. {_USE_A_SECRET}", place, text)
+
+
+def _typed_secret(step: Step, place: Place) -> Iterator[LintWarning]:
+    if step.fill and _SECRET_NAME.search(step.fill) and _is_fixed(str(step.with_)):
+        message = f"What is typed into {step.fill} looks like a secret. {_USE_A_SECRET}"
+        yield LintWarning("secret", message, (*place, "with"), str(step.with_))
 
 
 def _is_fixed(text: str) -> bool:

@@ -2,11 +2,48 @@
 
 import re
 import shlex
+from typing import assert_never
 
 from wellworn.core.result import EXPLORING, Result
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import HERE, Backend, Check, Sends, Step, Workflow
-from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.check_kinds import (
+    AtAddress,
+    BackendFunction,
+    BackendRequest,
+    Condition,
+    Counted,
+    CreatedPage,
+    FreshPage,
+    HasValue,
+    LivePage,
+    PageOfWrite,
+    Shows,
+    conditions_of,
+    place_of_check,
+)
+from wellworn.core.workflow.model import Check, Dialog, Sends, Step, Workflow
+from wellworn.core.workflow.step_kinds import (
+    CallFunction,
+    Click,
+    Download,
+    Drag,
+    Fill,
+    ForEach,
+    Hover,
+    Let,
+    OpenPage,
+    PressKey,
+    ReadTable,
+    ReadText,
+    Select,
+    SetChecked,
+    StepKind,
+    SwitchTab,
+    Texts,
+    Upload,
+    kind_of_step,
+)
+from wellworn.core.workflow.target import Target, parse_target
 
 _NOUNS = {
     "textbox": "field",
@@ -19,24 +56,6 @@ _NOUNS = {
     "img": "image",
     "file": "file field",
     "css": "element",
-}
-_ACTIONS = {
-    "click": "{how}click {target}",
-    "hover": "rest the mouse on {target}",
-    "fill": "type {given} into {target}",
-    "select": "choose {given} in {target}",
-    "check": "tick {target}",
-    "uncheck": "clear {target}",
-    "upload": "upload {given} through {target}",
-    "download": "click {target} and save the file",
-    "drag": "drag {target} onto {to}",
-    "read": "read {columns}{target} as {name}",
-    "open": "open {subject}",
-    "press": "press {subject}{within}",
-    "tab": "switch to tab {subject}",
-    "each": "for each {name} in {subject}",
-    "call": "call your function {subject}",
-    "let": "take “{subject}” as {name}",
 }
 _COUNTS = {
     "one": "there is exactly one {}",
@@ -55,47 +74,115 @@ _NEXT_MOVES = {
 
 
 def step_sentence(step: Step) -> str:
-    given = step.with_ if isinstance(step.with_, list) else [step.with_ or ""]
-    target = the(str(step.target)) if step.target else ""
-    words = _ACTIONS.get(step.action, "{action} {subject}").format(
-        action=step.action,
-        subject=getattr(step, step.action),
-        target=target.replace("the", "every", 1) if step.columns else target,
-        within=f" in {target}" * bool(target),
-        how=f"{step.how}-" * bool(step.how),
-        given=", ".join(map(_value, given)),
-        to=step.to and the(step.to),
-        columns=f"{', '.join(step.columns)} of " * bool(step.columns),
-        name=step.as_,
-    )
-    extras = [f"turning pages with {the(step.next)}"] if step.next else []
-    extras += [f"expecting as many as {the(step.total)} says"] if step.total else []
-    extras += ["going on in the tab that opens"] * step.opens_tab + ["if it is there"] * step.optional
-    for dialog in step.dialogs:
-        answer = "Cancel" if not dialog.accept else "OK" if dialog.answer is None else _value(dialog.answer)
-        extras.append(f"answering {answer} to {_value(dialog.says)}")
-    return ", ".join([words, *extras])
+    clauses = [_action(kind_of_step(step))]
+    if step.next:
+        clauses.append(f"turning pages with {the(step.next)}")
+    if step.total:
+        clauses.append(f"expecting as many as {the(step.total)} says")
+    if step.opens_tab:
+        clauses.append("going on in the tab that opens")
+    if step.optional:
+        clauses.append("if it is there")
+    clauses += [f"answering {_answer(dialog)} to {_value(dialog.says)}" for dialog in step.dialogs]
+    return ", ".join(clauses)
+
+
+def _action(kind: StepKind) -> str:
+    match kind:
+        case OpenPage(address):
+            return f"open {address}"
+        case Click(target, how):
+            return f"{how}-click {the(target)}" if how else f"click {the(target)}"
+        case Hover(target):
+            return f"rest the mouse on {the(target)}"
+        case Fill(target, text):
+            return f"type {_value(text)} into {the(target)}"
+        case Select(target, options):
+            return f"choose {_values(options)} in {the(target)}"
+        case SetChecked(target, state):
+            return f"tick {the(target)}" if state == "checked" else f"clear {the(target)}"
+        case Upload(target, files):
+            return f"upload {_values(files)} through {the(target)}"
+        case Download(target):
+            return f"click {the(target)} and save the file"
+        case Drag(target, to):
+            return f"drag {the(target)} onto {the(to)}"
+        case ReadText(target, name):
+            return f"read {the(target)} as {name}"
+        case ReadTable(rows, name, columns):
+            return f"read {', '.join(columns)} of every {_bare(rows)} as {name}"
+        case PressKey(key, within):
+            return f"press {key} in {the(within)}" if within else f"press {key}"
+        case SwitchTab(number):
+            return f"switch to tab {number}"
+        case ForEach(items, name):
+            return f"for each {name} in {items}"
+        case CallFunction(function):
+            return f"call your function {function}"
+        case Let(name, value):
+            return f"take “{value}” as {name}"
+        case _:
+            assert_never(kind)
+
+
+def _answer(dialog: Dialog) -> str:
+    if not dialog.accept:
+        return "Cancel"
+    return "OK" if dialog.answer is None else _value(dialog.answer)
 
 
 def check_sentence(check: Check) -> str:
-    if isinstance(check.backend, Backend):
-        backend = check.backend
-        record = f"record with {_fields(getattr(backend, backend.count))}"
-        headers = f" with {_fields(backend.headers)}" * bool(backend.headers)
-        return f"in the reply to GET {backend.get}{headers}, {_COUNTS[backend.count].format(record)}"
-    if check.backend:
-        return f"your function {check.backend} confirms it"
-    claims = [f"the address is {check.url}"] if check.url else []
-    claims += [f"{the(text)} shows" for text in check.shows]
-    claims += [f"{the(check.value)} holds {_value(check.equals or '')}"] if check.value else []
-    if check.count:
-        subject = the(getattr(check, check.count)).removeprefix("the " * (check.count != "more"))
-        claims.append(_COUNTS[check.count].format(subject + f" that shows {_fields(check.has)}" * bool(check.has)))
-    return _where(check) + " and ".join(claims) + ", counting every page" * bool(check.next)
+    match place := place_of_check(check):
+        case LivePage():
+            return _claims(check)
+        case FreshPage(address):
+            return _on_fresh_load(address, check)
+        case PageOfWrite():
+            return _on_fresh_load("the same page", check)
+        case CreatedPage(pattern):
+            return _on_fresh_load(f"the new record's page, {pattern}", check)
+        case BackendRequest(backend):
+            record = _with_fields("record", getattr(backend, backend.count))
+            request = _with_fields(f"GET {backend.get}", backend.headers)
+            return f"in the reply to {request}, {_COUNTS[backend.count].format(record)}"
+        case BackendFunction(name):
+            return f"your function {name} confirms it"
+        case _:
+            assert_never(place)
+
+
+def _on_fresh_load(page: str, check: Check) -> str:
+    clauses = [f"on a fresh load of {page}"]
+    clauses += [f"then {step_sentence(step)}" for step in check.steps]
+    if check.fetches:
+        clauses.append(f"once {check.fetches} is answered")
+    return ", ".join([*clauses, _claims(check)])
+
+
+def _claims(check: Check) -> str:
+    return " and ".join(map(_claim, conditions_of(check)))
+
+
+def _claim(condition: Condition) -> str:
+    match condition:
+        case AtAddress(address):
+            return f"the address is {address}"
+        case Shows(target):
+            return f"{the(target)} shows"
+        case HasValue(target, equals):
+            return f"{the(target)} holds {_value(equals)}"
+        case Counted(count, target, has, next_page):
+            subject = the(target) if count == "more" else _bare(target)
+            if has:
+                subject += f" that shows {_fields(has)}"
+            claim = _COUNTS[count].format(subject)
+            return f"{claim}, counting every page" if next_page else claim
+        case _:
+            assert_never(condition)
 
 
 def sends_sentence(sends: Sends) -> str:
-    return sends.request + f" with {_fields(sends.fields)}" * bool(sends.fields)
+    return _with_fields(sends.request, sends.fields)
 
 
 def proof_sentences(workflow: Workflow, write: Step) -> list[str]:
@@ -121,11 +208,15 @@ def next_move(result: Result) -> str:
         done = ", ".join(write.what for write in result.writes if write.state == "proved")
         return f"Done and proved: {done}. The rest was not done: finish it by hand, since a new run would repeat these."
     if result.status == "failed":
-        fact = f"Sent: {sent}. Nothing was stored." if result.writes else "Nothing was sent."
-        if result.fallback_required and not result.handed_over and "agent was not called" not in result.reason:
-            fact += " With ANTHROPIC_API_KEY set and without --no-agent, the agent takes over here."
-        return f"{fact} {_NEXT_MOVES.get(result.cause or '', '')}".strip()
+        return _after_failure(result, sent)
     return ""
+
+
+def _after_failure(result: Result, sent: str) -> str:
+    fact = f"Sent: {sent}. Nothing was stored." if result.writes else "Nothing was sent."
+    if result.fallback_required and not result.handed_over and "agent was not called" not in result.reason:
+        fact += " With ANTHROPIC_API_KEY set and without --no-agent, the agent takes over here."
+    return f"{fact} {_NEXT_MOVES.get(result.cause or '', '')}".strip()
 
 
 def plain_slots(text: str) -> str:
@@ -136,26 +227,32 @@ def plain_slots(text: str) -> str:
 def _slot(name: str, conversion: str) -> str:
     if name in ("*", "#", "$"):
         return {"*": "…", "#": "<a number>", "$": "$"}[name]
-    return f"<id of {name}>" if conversion == "id" else f"<{name}{f' as {conversion}' * bool(conversion)}>"
+    if conversion == "id":
+        return f"<id of {name}>"
+    return f"<{name} as {conversion}>" if conversion else f"<{name}>"
 
 
-def _where(check: Check) -> str:
-    if not (check.load or check.created):
-        return ""
-    page = "the same page" if check.load == HERE else check.load or f"the new record's page, {check.created}"
-    steps = "".join(f" then {step_sentence(step)}," for step in check.steps)
-    wait = f" once {check.fetches} is answered," * bool(check.fetches)
-    return f"on a fresh load of {page},{steps}{wait} "
+def the(target: Target | str) -> str:
+    return f"the {_bare(parse_target(target) if isinstance(target, str) else target)}"
 
 
-def the(text: str) -> str:
-    parts = parse_target(text).chain()
-    return " in ".join(f"the {_NOUNS.get(p.kind, p.kind)}{str(p.alone()).removeprefix(p.kind)}" for p in parts)
+def _bare(target: Target) -> str:
+    """The target in words, without its article."""
+    words = _NOUNS.get(target.kind, target.kind) + str(target.alone()).removeprefix(target.kind)
+    return f"{words} in {the(target.scope)}" if target.scope else words
 
 
 def _value(text: str) -> str:
     parts = template.parse(text)
     return text if len(parts) == 1 and not isinstance(parts[0], str) else '"' + text.replace("\n", "\\n") + '"'
+
+
+def _values(texts: Texts) -> str:
+    return _value(texts) if isinstance(texts, str) else ", ".join(map(_value, texts))
+
+
+def _with_fields(subject: str, fields: dict[str, str]) -> str:
+    return f"{subject} with {_fields(fields)}" if fields else subject
 
 
 def _fields(fields: dict[str, str]) -> str:

@@ -5,20 +5,34 @@ a proof or a write that cannot be shown to be as strict as before is reported, t
 """
 
 from collections.abc import Iterator
-from urllib.parse import urlsplit
-
-from pydantic import BaseModel
+from typing import assert_never
 
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import COUNTS, HERE, Backend, Check, Sends, Step, Workflow, walk
-from wellworn.core.workflow.request import origin
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.check_kinds import (
+    AtAddress,
+    BackendFunction,
+    BackendRequest,
+    Condition,
+    Counted,
+    CreatedPage,
+    FreshPage,
+    HasValue,
+    LivePage,
+    PageOfWrite,
+    Shows,
+    conditions_of,
+    place_of_check,
+)
+from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow, walk
+from wellworn.core.workflow.origins import origins_of
+from wellworn.core.workflow.step_kinds import Texts
+from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import parts, templates
 
 
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
     """One sentence for each thing that got weaker, the gravest first."""
-    return list(dict.fromkeys([*breaches(old, new), *_page_checks(old, new)]))
+    return list(dict.fromkeys([*breaches(old, new), *_page_checks(old, new), *_optional_steps(old, new)]))
 
 
 def breaches(old: Workflow, new: Workflow) -> list[str]:
@@ -63,24 +77,33 @@ def _is_repeated(workflow: Workflow, write: Step) -> bool:
 
 
 def _guard(old: Step, new: Step) -> Iterator[str]:
-    left = list(old.sends)
-    for now in new.sends if old.sends else ():
+    if old.sends:
+        yield from _requests(old.sends, new.sends)
+    for name in sorted(names_in(old.before) - names_in([new.before, new.sends])):
+        yield f"{name} is no longer checked before {_label(new)}."
+
+
+def _requests(old: list[Sends], new: list[Sends]) -> Iterator[str]:
+    left = list(old)
+    for now in new:
         was = next((was for was in left if _same_route(was, now)), None)
         if was is None:
             yield f"A write was added: {now.request}."
-            continue
-        left.remove(was)
-        if not _address_within(now.request, was.request):
-            yield f"The guard's address was loosened: {was.request} is now {now.request}."
-        for name, wanted in was.fields.items():
-            if name not in now.fields:
-                yield f"The guard no longer checks the field {name} of {now.request}."
-            elif now.fields[name] != wanted:
-                yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
+        else:
+            left.remove(was)
+            yield from _request(was, now)
     for was in left:
         yield f"The guard no longer holds {was.request}."
-    for name in sorted(names_in(old.before) - names_in([new.before, new.sends])):
-        yield f"{name} is no longer checked before {_label(new)}."
+
+
+def _request(was: Sends, now: Sends) -> Iterator[str]:
+    if not _address_within(now.request, was.request):
+        yield f"The guard's address was loosened: {was.request} is now {now.request}."
+    for name, wanted in was.fields.items():
+        if name not in now.fields:
+            yield f"The guard no longer checks the field {name} of {now.request}."
+        elif now.fields[name] != wanted:
+            yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
 
 
 def _proof(old: Workflow, was: Step, new: Workflow, write: Step) -> Iterator[str]:
@@ -100,11 +123,12 @@ def _final(old: Workflow, new: Workflow) -> Iterator[str]:
 
 def _lost(old: list[Check], new: list[Check], subject: str) -> Iterator[str]:
     for check in old:
-        if not any(implies(other, check) for other in new):
-            rest = " and ".join(spelled(other) for other in new if other not in old)
-            yield f"{subject} " + (
-                f"was loosened or changed: {spelled(check)} is now {rest}." if rest else f"lost {spelled(check)}."
-            )
+        if any(implies(other, check) for other in new):
+            continue
+        if rest := " and ".join(spelled(other) for other in new if other not in old):
+            yield f"{subject} was loosened or changed: {spelled(check)} is now {rest}."
+        else:
+            yield f"{subject} lost {spelled(check)}."
 
 
 def spelled(check: Check) -> str:
@@ -114,35 +138,50 @@ def spelled(check: Check) -> str:
 
 def implies(new: Check, old: Check) -> bool:
     """Wherever `new` holds, `old` does."""
-    if old.backend or new.backend:
-        return _backend_implies(new.backend, old.backend)
-    return (
-        (new.load, new.created, _route_of(new.steps)) == (old.load, old.created, _route_of(old.steps))
-        and (old.url is None or (new.url is not None and _address_within(new.url, old.url)))
-        and all(any(_within(parse_target(now), parse_target(was)) for now in new.shows) for was in old.shows)
-        and (old.value is None or (new.value, new.equals) == (old.value, old.equals))
-        and (old.count is None or _count_implies(new, old))
-    )
+    new_place = place_of_check(new)
+    match old_place := place_of_check(old):
+        case LivePage() | FreshPage() | PageOfWrite() | CreatedPage():
+            is_same_page = new_place == old_place and _route_of(new.steps) == _route_of(old.steps)
+            return is_same_page and all(_is_implied(condition, new, old) for condition in conditions_of(old))
+        case BackendRequest(backend):
+            return isinstance(new_place, BackendRequest) and _backend_implies(new_place.backend, backend)
+        case BackendFunction():
+            return new_place == old_place
+        case _:
+            assert_never(old_place)
+
+
+def _is_implied(condition: Condition, new: Check, old: Check) -> bool:
+    """Whether a condition of `old` follows from those of `new`."""
+    given = conditions_of(new)
+    match condition:
+        case AtAddress(address):
+            return any(isinstance(now, AtAddress) and _address_within(now.address, address) for now in given)
+        case Shows(target):
+            return any(isinstance(now, Shows) and _within(now.target, target) for now in given)
+        case HasValue():
+            return (new.value, new.equals) == (old.value, old.equals)
+        case Counted():
+            return any(isinstance(now, Counted) and _count_implies(now, condition) for now in given)
+        case _:
+            assert_never(condition)
 
 
 def _route_of(steps: list[Step]) -> list[tuple[str, set[str]]]:
     return [(step.action, names_in(step)) for step in steps]
 
 
-def _count_implies(new: Check, old: Check) -> bool:
-    if not (old.count and new.count) or (old.next and not new.next):
+def _count_implies(new: Counted, old: Counted) -> bool:
+    if old.next_page and not new.next_page:
         return False
     if new.count != old.count and (old.count, new.count) != ("more", "one_more"):
         return False
-    was, now = parse_target(getattr(old, old.count)), parse_target(getattr(new, new.count))
     if old.count == "none":  # the more that it would match, the more its absence says
-        return _within(was, now) and new.has.items() <= old.has.items()
-    return _within(now, was) and old.has.items() <= new.has.items()
+        return _within(old.target, new.target) and new.has.items() <= old.has.items()
+    return _within(new.target, old.target) and old.has.items() <= new.has.items()
 
 
-def _backend_implies(new: Backend | str | None, old: Backend | str | None) -> bool:
-    if not (isinstance(new, Backend) and isinstance(old, Backend)):
-        return new == old
+def _backend_implies(new: Backend, old: Backend) -> bool:
     if (new.get, new.count) != (old.get, old.count):
         return False
     was, now = getattr(old, old.count).items(), getattr(new, new.count).items()
@@ -170,7 +209,8 @@ def _same_route(old: Sends, new: Sends) -> bool:
 
 
 def _address_within(narrow: str, wide: str) -> bool:
-    (path, query), (wide_path, wide_query) = _pieces(narrow), _pieces(wide)
+    path, query = _pieces(narrow)
+    wide_path, wide_query = _pieces(wide)
     return (
         len(path) == len(wide_path)
         and all(free in ("*", part) for part, free in zip(path, wide_path, strict=True))
@@ -183,35 +223,24 @@ def _origins(old: Workflow, new: Workflow) -> Iterator[str]:
         yield f"The origins were widened: it now reaches {added}."
 
 
-def origins_of(workflow: Workflow) -> set[str]:
-    addresses = [workflow.site]
-    for _, part in parts(workflow):
-        if isinstance(part, BaseModel):
-            addresses += [getattr(part, key, None) or "/" for key in ("open", "load", "created", "url", "get", "at")]
-        if isinstance(part, Sends):
-            addresses.append(part.request.partition(" ")[2])
-    return {_origin_of(address) for address in addresses if address != HERE and not address.startswith("/")}
-
-
-def _origin_of(address: str) -> str:
-    try:
-        return origin(address) if urlsplit(address).netloc else address
-    except ValueError:
-        return address
-
-
 def _let_through(old: Workflow, new: Workflow) -> Iterator[str]:
     # A dry run lets reads out and keeps the background in, so a read may become background but not the reverse.
-    for added, known in ((new.reads, old.reads), (new.background, [*old.reads, *old.background])):
-        for now in added:
-            if not any(
-                _address_within(now.request, was.request) and was.fields.items() <= now.fields.items() for was in known
-            ):
-                yield f"More requests are let through unchecked: {now.request}."
+    added = [now for now in new.reads if not _is_among(now, old.reads)]
+    added += [now for now in new.background if not _is_among(now, [*old.reads, *old.background])]
+    for now in added:
+        yield f"More requests are let through unchecked: {now.request}."
     if _login_actions(new) > _login_actions(old):
         yield "More requests are let through unchecked: the login, where the guard is open, has more steps."
-    for name in sorted({step.call or "" for step in _steps(new)} - {step.call or "" for step in _steps(old)} - {""}):
+    for name in sorted(_functions(new) - _functions(old)):
         yield f"It now calls the function {name}."
+
+
+def _is_among(now: Sends, known: list[Sends]) -> bool:
+    return any(_address_within(now.request, was.request) and was.fields.items() <= now.fields.items() for was in known)
+
+
+def _functions(workflow: Workflow) -> set[str]:
+    return {step.call for step in _steps(workflow) if step.call}
 
 
 def _login_actions(workflow: Workflow) -> int:
@@ -245,9 +274,14 @@ def _parameters(old: Workflow, new: Workflow) -> Iterator[str]:
 def _constants(old: Workflow, new: Workflow) -> Iterator[str]:
     """The guard and the proof compare with these, so another text is another write."""
     for name in sorted({step.as_ or "" for step in _steps(old) + _steps(new) if step.let is not None}):
-        was, now = ([s.read or s.let for s in _steps(one) if s.as_ == name] for one in (old, new))
-        if was != now and name in names_in([old.writes, old.final]):
+        was = _sources(old, name)
+        if was != _sources(new, name) and name in names_in([old.writes, old.final]):
             yield f"{name} no longer stands for {was[0] if was else 'the value that was given'!r}."
+
+
+def _sources(workflow: Workflow, name: str) -> list[Texts | None]:
+    """The target or the text of each step that gives this name a value."""
+    return [step.read or step.let for step in _steps(workflow) if step.as_ == name]
 
 
 def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:
@@ -256,22 +290,36 @@ def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:
             yield f"The output {name} was dropped."
     reads = {step.as_: step for step in walk(new.steps) if step.read}
     for was in walk(old.steps):
-        if was.read and (now := reads.get(was.as_)) and ((was.total and not now.total) or (was.next and not now.next)):
+        if was.read and (now := reads.get(was.as_)) and _may_stop_short(was, now):
             yield f"A short read of {was.as_} would no longer be noticed."
+
+
+def _may_stop_short(was: Step, now: Step) -> bool:
+    return bool((was.total and not now.total) or (was.next and not now.next))
 
 
 def _page_checks(old: Workflow, new: Workflow) -> Iterator[str]:
     """A check that is gone, unless one that says the same of a renamed target has come."""
-    before, now = _live_checks(old), _live_checks(new)
-    added = [check for check in now if check not in before]
+    before = _live_checks(old)
+    left = _live_checks(new)
+    added = [check for check in left if check not in before]
     for check in before:
-        if kept := next((other for other in now if other == check), None) or next(
-            (other for other in now if implies(other, check) or (other in added and _gist(other) == _gist(check))),
-            None,
-        ):
-            now.remove(kept)
+        if kept := _successor(check, left, added):
+            left.remove(kept)
         else:
             yield f"A check was dropped: {spelled(check)}."
+
+
+def _successor(check: Check, candidates: list[Check], added: list[Check]) -> Check | None:
+    if check in candidates:
+        return check
+    for other in candidates:
+        if implies(other, check) or (other in added and _gist(other) == _gist(check)):
+            return other
+    return None
+
+
+def _optional_steps(old: Workflow, new: Workflow) -> Iterator[str]:
     needed = {str(step) for step in walk(old.steps) if not step.optional}
     needed -= {str(step) for step in walk(old.steps) if step.optional}
     for step in walk(new.steps):
@@ -285,5 +333,17 @@ def _live_checks(workflow: Workflow) -> list[Check]:
 
 
 def _gist(check: Check) -> object:
-    kinds = [key for key in ("url", "value", *COUNTS) if getattr(check, key)]
-    return kinds, len(check.shows), check.equals, sorted(check.has.values()), names_in(check)
+    """What a check says, whatever its targets and its address are called."""
+    return [_gist_of(condition) for condition in conditions_of(check)], names_in(check)
+
+
+def _gist_of(condition: Condition) -> object:
+    match condition:
+        case AtAddress() | Shows():
+            return type(condition)
+        case HasValue(equals=equals):
+            return HasValue, equals
+        case Counted(count=count, has=has):
+            return Counted, count, sorted(has.values())
+        case _:
+            assert_never(condition)

@@ -2,23 +2,53 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import assert_never
 
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.request import Fields, readings
+from wellworn.core.workflow.step_kinds import (
+    CallFunction,
+    Click,
+    Download,
+    Drag,
+    Fill,
+    ForEach,
+    Hover,
+    Let,
+    OpenPage,
+    PressKey,
+    ReadTable,
+    ReadText,
+    Select,
+    SetChecked,
+    SwitchTab,
+    Upload,
+    kind_of_step,
+)
 from wellworn.core.workflow.template import Values
 
 
 def flaws(workflow: Workflow) -> Iterator[str]:
     """Whatever would make its run pass for nothing."""
+    yield from _unproved_writes(workflow)
+    yield from _unused_parameters(workflow)
+
+
+def _unproved_writes(workflow: Workflow) -> Iterator[str]:
     for step in workflow.writes:
         if workflow.waits_for_final(step):
             continue
         if not any(check.is_proof for check in workflow.proof_of(step)):
             has = "only the site's reply for a proof, which a faked write gets too" if step.proof else "no proof"
             yield f"`{step}` has {has}. Add a check of a fresh page or a backend."
-    steps = [*walk(workflow.steps), *(workflow.login.steps if workflow.login else [])]
+
+
+def _unused_parameters(workflow: Workflow) -> Iterator[str]:
+    steps = list(walk(workflow.steps))
+    if workflow.login:
+        steps += workflow.login.steps
     if any(step.call for step in steps):
         return  # a function is given every value
     used = names_in([*steps, workflow.final]) | {step.each for step in steps}
@@ -29,21 +59,45 @@ def flaws(workflow: Workflow) -> Iterator[str]:
 
 def left_out(workflow: Workflow, values: Values, sent: list[Fields]) -> Iterator[str]:
     """Values that were typed, and that neither a write carried nor a check vouches for."""
+    if not sent:
+        return
+    in_doubt = workflow.parameters.keys() - _vouched_for(workflow)
+    checked = names_in([step.before for step in workflow.writes])
+    texts = _texts_in(sent)
+    for step in walk(workflow.steps):
+        for slot in template.slots(_typed_text(step)):
+            if slot.name not in in_doubt or any(_bare(template.convert(slot, values)) in text for text in texts):
+                continue
+            # A page may reformat a value before it sends it, so a check just before the write counts too.
+            if slot.name not in checked or any(_is_empty(fields, workflow, step, slot.name) for fields in sent):
+                yield f"{slot.name} was typed into {step.fill}, but no write carried it: the field was left empty."
+
+
+def _vouched_for(workflow: Workflow) -> set[str]:
+    """The names that a guard, a proof, a target or an address after a step would notice the loss of."""
     steps = list(walk(workflow.steps))
     vouched = names_in([part for step in workflow.writes for part in (step.sends, workflow.proof_of(step))])
     vouched |= {name for step in steps if step.target for name in step.target.names()}
     vouched |= names_in([check.url for step in steps for check in step.after])
-    checked = names_in([step.before for step in workflow.writes])
-    texts = [_bare(form) for fields in sent for given in fields.values() for text in given for form in readings(text)]
-    for step in steps if sent else ():
-        for slot in template.slots(str(step.with_)) if step.fill else ():
-            if slot.name in vouched or slot.name not in workflow.parameters:
-                continue
-            if any(_bare(template.convert(slot, values)) in text for text in texts):
-                continue
-            # A page may respell a value before it sends it, so a check just before the write counts too.
-            if slot.name not in checked or any(_is_empty(fields, workflow, step, slot.name) for fields in sent):
-                yield f"{slot.name} was typed into {step.fill}, but no write carried it: the field was left empty."
+    return vouched
+
+
+def _texts_in(sent: list[Fields]) -> list[str]:
+    return [_bare(form) for fields in sent for given in fields.values() for text in given for form in readings(text)]
+
+
+def _typed_text(step: Step) -> str:
+    match kind := kind_of_step(step):
+        case Fill(text=text):
+            return text
+        case Select() | Upload():
+            return ""  # a request carries an option's id or a file's bytes, and not the text that names them
+        case OpenPage() | Click() | Hover() | SetChecked() | Download() | Drag() | PressKey() | SwitchTab():
+            return ""
+        case ReadText() | ReadTable() | ForEach() | CallFunction() | Let():
+            return ""
+        case _:
+            assert_never(kind)
 
 
 def _is_empty(fields: Mapping[str, list[str]], workflow: Workflow, fill: Step, name: str) -> bool:
