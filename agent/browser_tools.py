@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -84,10 +85,10 @@ class BrowserTools:
             self._admit_secret(element, slot)
         if element.node.get("type") == "password" and text and not slots:
             raise Refusal("A password is typed only as a secret's placeholder. The user gives one with --secret NAME.")
-        typed = template.render(written, self.executor.session.values) * (not slots)
+        typed = "" if slots else template.render(written, self.executor.session.values)
         self._supply(typed)
         if name := element.node.get("field"):
-            self.executor.policy.typed[name] = typed
+            self.executor.policy.note_typed(name, typed)
         return await self._on(element, "fill", {"with": written}, f" with {_short(text)}", **options)
 
     async def select(self, ref: str, options: list[str], **rest: Any) -> Outcome:
@@ -134,9 +135,11 @@ class BrowserTools:
     async def read(self, ref: str, name: str = "") -> Outcome:
         element = await self.executor.element(ref)
         words = self.executor.policy.masker.text(element.page.value(element.node))[:PAGE_CHARACTERS]
-        if name and self.keep:
-            await self.keep(NamedRead(element, name))
-        return Outcome(f"Kept as the output {name}: " * bool(name) + json.dumps(words, ensure_ascii=False))
+        shown = json.dumps(words, ensure_ascii=False)
+        if not (name and self.keep):
+            return Outcome(shown)
+        await self.keep(NamedRead(element, name))
+        return Outcome(f"Kept as the output {name}: {shown}")
 
     async def screenshot(self) -> Outcome:
         await self.executor.look()
@@ -166,15 +169,12 @@ class BrowserTools:
         if confirm or answer is not None:
             step.dialogs = [Dialog(says=template.ANY, answer=answer and template.escape(answer))]
         self._supply(answer or "")
-        policy = self.executor.policy
-        policy.is_signing_in = self._signs_in(element) and not writes
+        signs_in = self._signs_in(element) and not writes
         settle = SUGGEST_S if verb == "fill" and element.node.get("role") in ("searchbox", "combobox") else SETTLE_S
-        try:
+        with self.executor.policy.signing_in() if signs_in else nullcontext():
             return await self.executor.act(
                 step, f"{verb} {element.words}{words}", self.write if writes else None, settle
             )
-        finally:
-            policy.is_signing_in = False
 
     def _supply(self, text: str) -> None:
         if text.strip():
@@ -235,6 +235,9 @@ def browser_tools(
     on = {"ref": REF}
     options = {"type": "array", "items": text("An option's label."), "minItems": 1}
     kept = {"name": text("Return it from every run under this name.", pattern=r"^[A-Za-z_]\w{0,59}$")}
+    read = "Get an element's whole text."
+    if can_keep:
+        read += " With name it becomes an output: of a table or a column's header, the whole table."
     described = {
         "open": ("Go to an address on the task's site.", arguments({"url": text("An address, or a path.")})),
         "click": (
@@ -264,11 +267,7 @@ def browser_tools(
             "Show the page as it is now.",
             arguments(find=text("Only the lines that hold this."), start={"type": "integer", "minimum": 1}),
         ),
-        "read": (
-            "Get an element's whole text."
-            + " With name it becomes an output: of a table or a column's header, the whole table." * can_keep,
-            arguments(on, **(kept if can_keep else {})),
-        ),
+        "read": (read, arguments(on, **(kept if can_keep else {}))),
         "screenshot": ("See the page as a picture, where its outline is not enough.", arguments()),
     }
     looks = ("look", "read", "screenshot")
@@ -285,4 +284,4 @@ def _fields_and_root(root: Node) -> list[Node]:
 
 
 def _short(text: str) -> str:
-    return json.dumps(text[:60] + "…" * (len(text) > 60), ensure_ascii=False)
+    return json.dumps(text if len(text) <= 60 else text[:60] + "…", ensure_ascii=False)

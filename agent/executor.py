@@ -44,26 +44,27 @@ class Executor:
 
     async def act(self, step: Step, words: str, perform: Perform | None = None, settle: float = SETTLE_S) -> Outcome:
         """An action that fails, or whose write is blocked, is taken back in the trace."""
-        policy, tabs, start = self.policy, self.session.finder.tabs, Signal(kind="turn")
-        blocked = self.session.guard.blocked
-        policy.page, before = self.outline.url, (self._writes(), len(blocked), len(tabs.all))
-        policy.witness(start)
+        tabs, guard = self.session.finder.tabs, self.session.guard
+        page, writes, blocked_before, tab_count = self.outline.url, self._writes(), len(guard.blocked), len(tabs.all)
+        start = Signal(kind="turn")
+        self.policy.note_page(page)
+        self.policy.witness(start)
         failure = await self._failure(perform or self.session.perform, step)
-        if len(tabs.all) > before[2] and not tabs.all[-1].is_closed():
+        if len(tabs.all) > tab_count and not tabs.all[-1].is_closed():
             await tabs.switch(len(tabs.all))
         failure = await self._settle(settle) or failure
-        has_failed = bool(failure or blocked[before[1] :]) and self._writes() == before[0]
-        if has_failed and self.outline.url == policy.page:
-            policy.witness(Signal(kind="undo", since=start.time + 0.001))
-        if not failure and (
-            known := [request for request in blocked[before[1] :] if self.session.guard.knows(request)]
-        ):
+        blocked = guard.blocked[blocked_before:]
+        has_failed = bool(failure or blocked) and self._writes() == writes
+        if has_failed and self.outline.url == page:
+            self.policy.witness(Signal(kind="undo", since=start.time + 0.001))
+        known = [request for request in blocked if guard.policy.knows(request)]
+        if known and not failure:
             failure = f"{known[0]} was blocked: a write of the workflow leaves once, and only with writes=true."
-        failure = failure and re.sub(r'css "@\d+"( in .*?(?= is | does |\.$))?', "the element", failure)
-        failure = failure and re.sub(r"^the element", "The element", failure)
-        head = f"Failed to {words}. {failure or ''}" if has_failed else f"Done: {words}. {failure or ''}"
+        head = f"Failed to {words}." if has_failed else f"Done: {words}."
+        if failure:
+            head += " " + _without_refs(failure)
         self._tell(words, has_worked=not has_failed)
-        return Outcome(self._told([head.strip()], self._changes()), is_error=has_failed)
+        return Outcome(self._told([head], self._changes()), is_error=has_failed)
 
     async def look(self, find: str = "", start: int = 1) -> Outcome:
         await self._settle()
@@ -73,7 +74,7 @@ class Executor:
         self.policy.settings.on_call(self.policy.masker.text(words), has_worked)
 
     def _writes(self) -> int:
-        return len(self.policy.sent) + len(self.session.writer.entries)
+        return len(self.policy.sent) + len(self.session.log.entries)
 
     async def _failure(self, perform: Perform, step: Step) -> str | None:
         try:
@@ -102,7 +103,7 @@ class Executor:
             self.outline = Outline(self.outline.url, lines=["(the page does not answer, or its tab has closed)"])
 
     def _told(self, head: list[str], page: list[str]) -> str:
-        news, self.policy.news = self.policy.news, []
+        news = self.policy.take_news()
         return self.policy.masker.text("\n".join([*head, *news, *page])).encode(errors="replace").decode()
 
     def _changes(self) -> list[str]:
@@ -132,3 +133,9 @@ class Executor:
         if (left := len(lines) - (start - 1) - len(shown)) > 0:
             shown.append(f"({left} more lines. Call look with start={start + len(shown)}, or with find.)")
         return [head, *(shown or ["(no line holds that)" if find else "(empty)"])]
+
+
+def _without_refs(failure: str) -> str:
+    """The selector that a ref stands for means nothing to the model."""
+    failure = re.sub(r'css "@\d+"( in .*?(?= is | does |\.$))?', "the element", failure)
+    return re.sub(r"^the element", "The element", failure)

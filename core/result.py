@@ -1,9 +1,10 @@
 """The result of a run, and the ledger's entry for a write."""
 
+import json
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from wellworn.core.workflow.template import Value
 
@@ -13,7 +14,9 @@ Cause = Literal[
 ]
 ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
 
-AGENTS_OWN = -1  # in place of a step, for a write that no workflow recorded
+WriteState = Literal["sent", "proved", "refused"]
+
+ENTRY_VERSION = 2
 EXPLORING = "exploring"  # in place of a workflow's name, for a task that the agent did from the start
 _EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
 
@@ -24,7 +27,7 @@ class Write(BaseModel):
     number: int
     what: str
     request: str | None = None  # None where the guard could not see it
-    state: Literal["sent", "proved", "refused"] = "sent"
+    state: WriteState = "sent"
     response: int | None = None
     proof: ProofKind | None = None
     proof_failed: bool = False  # the site took the write and could be read, yet did not show it
@@ -33,16 +36,35 @@ class Write(BaseModel):
 class Entry(Write):
     """A write in the ledger, with all that is needed to repeat its proof later."""
 
-    step: int  # among the workflow's irreversible steps
+    version: int = ENTRY_VERSION
+    state: WriteState = Field(default="sent", frozen=True)  # replayer/writes/state.py changes these two
+    proof: ProofKind | None = Field(default=None, frozen=True)
+    write: str | int | None = None  # its name in the workflow's WritePlan; None where no workflow recorded it
     claim: str = ""  # equal for writes that could pass for each other's proof
     baseline: list[int | None] = []  # for each check of the proof
     page: str = ""
     created: str | None = None
     values: dict[str, Value] = {}  # those that the proof and the outputs need, without secrets
+    ids: dict[str, list[str]] = {}  # what the site calls them
     is_last_round: bool = True  # of the `each` steps around it
     ends_task: bool = False  # no step follows it
     at_most_once: bool = True
     caveat: str = ""  # why a proof that holds would not be enough
+
+    @classmethod
+    def from_stored(cls, text: str) -> Self:
+        data = json.loads(text)
+        return cls.model_validate(data if "version" in data else _from_version_1(data))
+
+
+def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
+    """It had the write's place in `step`, with -1 for an agent's own, and ids among the values as `name|id`."""
+    stored = data["values"]
+    return data | {
+        "write": data["step"] if data["step"] >= 0 else None,
+        "values": {name: value for name, value in stored.items() if not name.endswith("|id")},
+        "ids": {name.removesuffix("|id"): ids for name, ids in stored.items() if name.endswith("|id")},
+    }
 
 
 class Heal(BaseModel):

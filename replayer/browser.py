@@ -10,7 +10,8 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.launch import launch
 from wellworn.replayer.page.scripts import replay_script
-from wellworn.replayer.writes.guard import Guard, Paused, watch
+from wellworn.replayer.writes.guard import Guard
+from wellworn.replayer.writes.interception import Paused, watch
 
 KEPT_TABS = 2  # the main one and the side one: a new tab costs a process
 RUNS_PER_CONTEXT = 100  # its renderers, and Playwright's record of its requests, grow until it is closed

@@ -2,201 +2,159 @@
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from wellworn.core.result import Entry, StepRecord
+from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Login, Step
-from wellworn.core.workflow.request import origin, url_matches
-from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.step_kinds import ForEach, kind_of_step
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.replayer.page.finder import FIRST_LOOK_S
+from wellworn.replayer.login import MOST_LOGINS, SignIn
 from wellworn.replayer.session import Session
+from wellworn.replayer.writes.proof import ProofContext
 
 LOOK_AHEAD = 15  # steps before a write at which its baseline is begun
-MOST_LOGINS = 2  # one at the start, and one if the session runs out on the way
-
-
-class Rejected(RunStopped):
-    """The site turned the credentials down."""
-
-
-async def _nothing(*_: object) -> None:
-    pass
 
 
 @dataclass
 class Hooks:
-    before_login: Callable[[], Awaitable[None]] = _nothing
-    after_login: Callable[[], Awaitable[None]] = _nothing
-    before_step: Callable[[Step], Awaitable[None]] = _nothing
-    after_step: Callable[[StepRecord], Awaitable[None]] = _nothing
+    before_login: Callable[[], Awaitable[None]]
+    after_login: Callable[[], Awaitable[None]]
+    before_step: Callable[[Step], Awaitable[None]]
+    after_step: Callable[[StepRecord], Awaitable[None]]
 
 
-@dataclass
 class Runner:
-    session: Session
-    file: WorkflowFile
-    hooks: Hooks = field(default_factory=Hooks)
-    records: list[StepRecord] = field(default_factory=list)
-    started: float = field(default_factory=time.monotonic)
-    at: int = 0  # the place among the workflow's own steps of the one under way; past the last for `final`
-    _logins: int = 0
+    def __init__(self, session: Session, file: WorkflowFile, hooks: Hooks) -> None:
+        self.session = session
+        self.file = file
+        self.records: list[StepRecord] = []
+        self.at = 0  # the place among the workflow's own steps of the one under way; past the last for `final`
+        self._hooks = hooks
+        self._started = time.monotonic()
+        self._sign_in = SignIn(session, self._do, hooks.before_login, hooks.after_login)
 
     async def run(self) -> None:
-        """Returns if every step and check held, and raises Stop otherwise."""
-        steps = self.session.workflow.steps
-        await self.enter()
+        """Returns if every step and check held, and raises RunStopped otherwise."""
+        after_opening = 1 if self.session.workflow.steps[0].open else 0
+        await self._enter()
         restarts = 0  # a proof's page may ask for a login that the task's pages do not
         while True:
             try:
-                return await self.go_on(int(bool(steps[0].open)))
+                return await self.go_on(after_opening)
             except SignedOut:
-                if self.session.writer.entries or max(self._logins, restarts) >= MOST_LOGINS:
+                if self.session.log.entries or max(self._sign_in.count, restarts) >= MOST_LOGINS:
                     raise
                 restarts += 1
-                await self.session.writer.baselines.drop()
                 await self._start_again()
 
     async def go_on(self, start: int) -> None:
         """Does the steps from this place on, and the final checks."""
         steps = self.session.workflow.steps
-        await self._steps(steps[start:], start)
+        for self.at in range(start, len(steps)):
+            await self._do_at(steps, self.at, is_last_round=True)
         self.at = len(steps)
-        await self._final()
-
-    async def enter(self) -> None:
-        """Opens the first page, signed in, and makes its checks."""
-        first, self.at = self.session.workflow.steps[0], 0
-        await self.sign_in()
-        await self.session.finder.verify(first.after if first.open else [])
+        await self._check_final()
 
     async def sign_in(self) -> None:
+        """Opens the first page, signed in."""
         first = self.session.workflow.steps[0]
         # Its checks speak of the page behind the login.
         opening = first.model_copy(update={"after": []}) if first.open else Step(open="/")
-        await self._step(first, opening)
-        login = await self._login_due()
-        start = self.session.workflow.login.at if self.session.workflow.login else None
-        if start and not login and not await self._is_at(opening):  # sent away, perhaps for want of a login
-            await self.session.perform(Step(open=start))
-            login = await self._login_due()
-        if login:
-            await self._log_in(login)
-        if start and not await self._is_at(opening):
-            await self.session.perform(opening)
+        await self._record(first, opening, is_last_round=True)
+        await self._sign_in.after_opening(opening)
 
-    async def _is_at(self, opening: Step) -> bool:
-        state, workflow = await self.session.finder.rest(), self.session.workflow
-        is_there = url_matches(opening.open or "", workflow.site, self.session.values, state.get("url", ""))
-        return is_there and state["status"] < 400
+    async def _enter(self) -> None:
+        self.at = 0
+        await self.sign_in()
+        first = self.session.workflow.steps[0]
+        if first.open:
+            await self.session.finder.verify(first.after)
 
     async def _start_again(self) -> None:
-        if login := await self._login_due():
-            await self._log_in(login)
+        await self.session.writer.baselines.drop()
+        await self._sign_in.if_asked()
         await self.session.finder.tabs.switch(1)
-        await self.enter()
+        await self._enter()
 
-    async def _login_due(self) -> Login | None:
-        return self.session.workflow.login if await self.session.finder.is_signed_out() else None
+    async def _do_at(self, steps: list[Step], at: int, *, is_last_round: bool) -> None:
+        if write := _coming_write(steps[at : at + LOOK_AHEAD]):
+            self.session.writer.look_ahead(self.session.plan.of_step(write).proof_in(is_last_round=is_last_round))
+        await self._do(steps[at], is_last_round=is_last_round)
 
-    async def _steps(self, steps: list[Step], start: int | None = None) -> None:
-        values = self.session.values
-        for at, step in enumerate(steps):
-            self.at = self.at if start is None else start + at
-            coming = next((s for s in steps[at : at + LOOK_AHEAD] if s.irreversible or s.each or s.call), step)
-            if coming.irreversible and coming is not step:
-                self.session.writer.look_ahead(coming)
-            if not (step.each and step.as_):
-                await self._step(step, step)
-                continue
-            items = values[step.each]
-            rounds: Sequence[str | dict[str, str]] = [items] if isinstance(items, str) else items
-            writer, outer_is_last = self.session.writer, self.session.writer.is_last_round
-            for number, item in enumerate(rounds, 1):
-                writer.is_last_round = outer_is_last and number == len(rounds)
-                for name in [name for name in values if name.startswith((f"{step.as_}|", f"{step.as_}."))]:
-                    del values[name]  # the last round's ids must not pass for this one's
-                values |= {step.as_: item} if isinstance(item, str) else {f"{step.as_}.{k}": v for k, v in item.items()}
-                await self._steps(step.steps)
+    async def _do(self, step: Step, *, is_last_round: bool = True) -> bool:
+        """False where an optional step was skipped. `is_last_round` speaks of all loops around the step."""
+        kind = kind_of_step(step)
+        if not isinstance(kind, ForEach):
+            return await self._record(step, step, is_last_round=is_last_round)
+        items = self.session.values[kind.items]
+        rounds: Sequence[str | dict[str, str]] = [items] if isinstance(items, str) else items
+        for number, item in enumerate(rounds, 1):
+            self.session.values.set_item(kind.name, item)
+            for at in range(len(kind.steps)):
+                await self._do_at(kind.steps, at, is_last_round=is_last_round and number == len(rounds))
+        return True
 
-    async def _step(self, written: Step, step: Step) -> None:
-        await self.hooks.before_step(step)
+    async def _record(self, written: Step, step: Step, *, is_last_round: bool) -> bool:
+        """Performs `step`, and records it at the line of `written`."""
+        await self._hooks.before_step(step)
         begun = time.monotonic()
-        record = StepRecord(line=self.file.line_of(written), step=self._spelled(step), started=begun - self.started)
+        record = StepRecord(line=self.file.line_of(written), step=self._spelled(step), started=begun - self._started)
         self.records.append(record)
         try:
-            record.outcome = "done" if await self.session.perform(step) else "skipped"
+            was_done = await self.session.perform(step, is_last_round=is_last_round)
+            record.outcome = "done" if was_done else "skipped"
+            return was_done
         except RunStopped as stop:
-            stop.part = stop.part if stop.part and self.file.place_of(stop.part) else written
+            if not (stop.part and self.file.place_of(stop.part)):
+                stop.part = written
             raise
         finally:
             record.seconds = time.monotonic() - begun
-            await self.hooks.after_step(record)
+            await self._hooks.after_step(record)
 
     def _spelled(self, step: Step) -> str:
-        shown = {
-            name: value for name, value in self.session.values.items() if name not in self.session.workflow.secrets
-        }
-        return "".join(
-            part if isinstance(part, str) else template.convert(part, shown) if part.name in shown else "…"
-            for part in template.parse(str(step))
-        )
+        values = self.session.values
+        words = []
+        for part in template.parse(str(step)):
+            if isinstance(part, str):
+                words.append(part)
+            elif part.name in values and part.name not in self.session.workflow.secrets:
+                words.append(template.convert(part, values))
+            else:
+                words.append("…")
+        return "".join(words)
 
-    async def _log_in(self, login: Login) -> None:
-        if not login.steps or self._logins >= MOST_LOGINS:
-            raise RunStopped(
-                "login", "Nobody is signed in. Run `wellworn login` with this workflow, and sign in there."
-            )
-        await self.hooks.before_login()
-        self._logins += 1
-        self.session.signing_in(True)
-        try:
-            await self._sign_in(login)
-        finally:
-            self.session.signing_in(False)
-        await self.hooks.after_login()
+    async def _check_final(self) -> None:
+        workflow = self.session.workflow
+        if not self.session.writer.recovery:  # or the page that these speak of never came
+            await self.session.finder.verify([check for check in workflow.final if not check.is_proof], at_rest=True)
+        if not workflow.writes:  # otherwise the last write's proof has done the rest
+            await self._check_task_without_write()
 
-    async def _sign_in(self, login: Login) -> None:
-        finder = self.session.finder
-        try:
-            await self._steps(login.steps)
-        except RunStopped as stop:
-            has_sent = any(r.outcome == "done" and not r.step.startswith("fill") for r in self.records[-2:-1])
-            if stop.cause == "changed" and has_sent and await finder.ask("complaint"):
-                raise Rejected(
-                    "login", "The site did not accept the login. Check the account and its secrets."
-                ) from None
-            raise
-        fields = [step.target for step in login.steps if step.fill and step.target]
-        signs = [parse_target(login.when), *fields[-1:]]
-        deadline = time.monotonic() + min(finder.patience, 3 * FIRST_LOOK_S)
-        while True:
-            status = (await finder.rest()).get("status", 0)
-            if status >= 500:
-                raise RunStopped("unreachable", f"The login was answered with {status}.")
-            if status < 400 and not any([await finder.shows(sign) for sign in signs]):
-                return
-            if status >= 400 or time.monotonic() > deadline:
-                raise Rejected("login", "The site did not accept the login. Check the account and its secrets.")
-            await finder.ask("idle", {"timing": finder.timing(0.1)})
-
-    async def _final(self) -> None:
+    async def _check_task_without_write(self) -> None:
         session, workflow = self.session, self.session.workflow
-        if not session.writer.recovery:  # or the page that these speak of never came
-            await session.finder.verify([check for check in workflow.final if not check.is_proof], at_rest=True)
-        if workflow.writes:
-            return
         await session.finder.rest()
         session.finder.tabs.raise_surprise()
-        if own := [request for request in session.guard.blocked if origin(request.url) == origin(workflow.site)]:
-            raise RunStopped(
-                "changed", f"The page tried to send {own[0]}, which the workflow does not know. It was blocked."
-            )
-        if stored := [check for check in workflow.final if check.is_proof]:
-            here = Entry(number=0, what="", step=0, page=session.finder.tabs.page.url)
-            if doubt := await session.prover.poll(stored, here, session.settings.patience):
-                stop = RunStopped("changed", f"The final check does not hold: {doubt}.")
-                stop.part = stored[0] if len(stored) == 1 else None
-                raise stop
+        for request in session.guard.blocked:
+            if origin(request.url) == origin(workflow.site):
+                message = f"The page tried to send {request}, which the workflow does not know. It was blocked."
+                raise RunStopped("changed", message)
+        stored = [check for check in workflow.final if check.is_proof]
+        here = ProofContext(session.finder.tabs.page.url)
+        if stored and (doubt := await session.prover.poll(stored, here, session.settings.patience)):
+            stop = RunStopped("changed", f"The final check does not hold: {doubt}.")
+            stop.part = stored[0] if len(stored) == 1 else None
+            raise stop
+
+
+def _coming_write(steps: list[Step]) -> Step | None:
+    """The write that the first of these steps leads up to, with no loop or function between."""
+    for step in steps:
+        if step.irreversible:
+            return None if step is steps[0] else step
+        if step.each or step.call:
+            return None
+    return None

@@ -1,5 +1,7 @@
 """The one door: every action, whoever proposes it, goes through `Session.perform`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,20 +11,25 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow
-from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.step_kinds import CallFunction, Let, kind_of_step
+from wellworn.core.workflow.template import RunValues, Values
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.tabs import FrameGone, Tabs
+from wellworn.replayer.writes.baseline import Baselines
+from wellworn.replayer.writes.decision import GuardPolicy, SendMode
 from wellworn.replayer.writes.fake_writes import FakeWrites
-from wellworn.replayer.writes.guard import Guard, Policy
+from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.replayer.writes.proof import Functions, ProofReader, run_function
+from wellworn.replayer.writes.state import WriteLog
 from wellworn.replayer.writes.writer import Writer
 
 
 @dataclass(frozen=True)
 class Settings:
-    policy: Policy = "send"
+    policy: SendMode = "send"
     patience: float = 10  # seconds that an idle page is given to show a target, and the site to show a write
     downloads: Path = Path()
     functions: Functions = field(default_factory=dict)
@@ -35,22 +42,25 @@ class Session:
         context: BrowserContext,
         page: Page,
         workflow: Workflow,
-        values: dict[str, Value],
+        values: Values,
         ledger: Ledger,
         settings: Settings,
     ) -> None:
-        self.workflow, self.values, self.settings = workflow, values, settings
-        self.guard = Guard(context, workflow, values, settings.policy)
-        self.guard.fake_writes = settings.fake_writes
-        self.finder = Finder(Tabs(page, values), workflow, values, settings.patience)
+        self.workflow = workflow
+        self.plan = WritePlan(workflow)
+        self.values = RunValues(values)
+        self.settings = settings
+        self.log = WriteLog(ledger)
+        self.guard = Guard(context, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
+        self.finder = Finder(Tabs(page, self.values), workflow, self.values, settings.patience)
         self.actions = Actions(self.finder, settings.downloads)
         self.prover = ProofReader(self.finder, self.guard, settings.functions)
-        self.writer = Writer(self.actions, self.guard, self.prover, ledger, settings.patience, self._act)
+        self.writer = Writer(self.finder, self.guard, self.prover, self.log, Baselines(ledger), self._act)
 
-    async def perform(self, step: Step) -> bool:
-        """Does one step with its checks, or raises Stop. False where an optional step was passed over."""
+    async def perform(self, step: Step, *, is_last_round: bool = True) -> bool:
+        """Does one step with its checks, or raises RunStopped. False where an optional step was skipped."""
         try:
-            await self._perform(step)
+            await self._perform(step, is_last_round)
         except RunStopped as stop:
             if step.optional and isinstance(stop, TargetAbsent):
                 return False
@@ -72,36 +82,44 @@ class Session:
 
     def revise(self, workflow: Workflow) -> None:
         """Goes on with another version of the workflow, on the same pages and with the same ledger."""
-        self.workflow = self.guard.workflow = self.finder.workflow = workflow
+        self.workflow = self.finder.workflow = workflow
+        self.plan = WritePlan(workflow)
+        self.guard.revise(workflow)
 
-    def signing_in(self, is_on: bool) -> None:
-        self.guard.signing_in = self.finder.signing_in = is_on
+    @contextmanager
+    def signing_in(self) -> Iterator[None]:
+        self.finder.signing_in = True
+        try:
+            with self.guard.signing_in():
+                yield
+        finally:
+            self.finder.signing_in = False
 
-    async def _perform(self, step: Step) -> None:
+    async def _perform(self, step: Step, is_last_round: bool) -> None:
         recovery, self.writer.recovery = self.writer.recovery, None
         if recovery and not step.open:
             await recovery.lead_to(step, self.finder)
         if step.irreversible:
             if step.target:
                 await self.finder.aim(step.target, "look")  # a changed page costs no baseline
-            await self.writer.write(step, lambda: self._check_before(step))
+            await self.writer.write(step, self.plan, lambda: self._check_before(step), is_last_round=is_last_round)
         else:
             await self._check_before(step)
             await self._act(step)
             await self.finder.verify(step.after)
 
     async def _act(self, step: Step) -> None:
-        if step.let is None:
-            await (self._call(step) if step.call else self.actions.act(step))
-            return
-        texts = [template.render(text, self.values) for text in ([step.let] if isinstance(step.let, str) else step.let)]
-        self.values[step.as_ or ""] = texts[0] if isinstance(step.let, str) else texts
-        self.values.pop(f"{step.as_}|id", None)
-
-    async def _call(self, step: Step) -> None:
-        answer = await run_function(self.settings.functions, step.call or "", self.values)
-        if step.as_:
-            self.values[step.as_] = answer if isinstance(answer, list) else str(answer)
+        match kind_of_step(step):
+            case Let(name, str(text)):
+                self.values.set(name, template.render(text, self.values))
+            case Let(name, texts):
+                self.values.set(name, [template.render(text, self.values) for text in texts])
+            case CallFunction(function, name):
+                answer = await run_function(self.settings.functions, function, self.values)
+                if name:
+                    self.values[name] = answer if isinstance(answer, list) else str(answer)
+            case _:
+                await self.actions.act(step)
 
     async def _check_before(self, step: Step) -> None:
         """A field that has lost its text is filled once more."""

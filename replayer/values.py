@@ -66,13 +66,11 @@ def checked_values(workflow: Workflow, params: Mapping[str, object]) -> dict[str
 
 def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_only: bool = False) -> None:
     for _, part in parts(workflow):
-        name = (
-            part.call
-            if isinstance(part, Step) and not proofs_only
-            else part.backend
-            if isinstance(part, Check)
-            else None
-        )
+        name: object = None
+        if isinstance(part, Check):
+            name = part.backend
+        elif isinstance(part, Step) and not proofs_only:
+            name = part.call
         if isinstance(name, str) and name not in registered:
             raise BadInput(
                 f"{workflow.name} calls the function {name}. Run it from Python, with functions={{{name!r}: …}}."
@@ -128,6 +126,8 @@ def _check_file(name: str, path: Path) -> None:
 def _refuse_blank_keys(workflow: Workflow, values: dict[str, Any]) -> None:
     """Every record has an empty text somewhere."""
     for _, part in parts(workflow.steps):
-        for name in part.target.names() if isinstance(part, Step) and part.target else ():
+        if not (isinstance(part, Step) and part.target):
+            continue
+        for name in part.target.names():
             if isinstance(values.get(name), str) and not template.squeeze(values[name]):
                 raise BadInput(f"{name} is empty, but `{part}` needs it to find its target. Give it a value.")

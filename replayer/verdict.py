@@ -6,7 +6,7 @@ from wellworn.core.result import Blocked, Entry, Heal, ProofKind, Result, Write
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow.model import Workflow
 from wellworn.replayer.runner import Runner
-from wellworn.replayer.writes.proof import kind_of
+from wellworn.replayer.writes.state import kind_of_proof
 
 _WEAKEST_FIRST: list[ProofKind] = ["page", "response", "person", "fresh page", "backend"]
 
@@ -47,10 +47,10 @@ def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: RunStopped |
 
 def result_of(replay: Runner, stop: RunStopped | None) -> Result:
     session, workflow = replay.session, replay.session.workflow
-    result = judge(session.writer.entries, stop)
+    result = judge(session.log.entries, stop)
     stored = [check for check in workflow.final if check.is_proof]
     if result.proof == "page" and stored and not workflow.writes:
-        result.proof = kind_of(stored)
+        result.proof = kind_of_proof(stored)
     if result.status == "succeeded":
         result.outputs = {name: session.values[name] for name in workflow.outputs if name in session.values}
     result.downloads = list(map(str, session.actions.downloads))

@@ -14,7 +14,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Spent
 from wellworn.core.trace import read_trace
 from wellworn.engine.compiling import compile_to_file
-from wellworn.engine.exploring.teaching import Lesson, Teaching
+from wellworn.engine.exploring.lesson import Lesson
+from wellworn.engine.exploring.teaching import Teaching
 from wellworn.engine.recording import header_for
 
 LIVE = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}

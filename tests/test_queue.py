@@ -103,7 +103,7 @@ def test_a_refused_write_is_not_entered_again_without_the_locks(url, home, wait_
         with closing(SharedRuns(url, open_home())) as runs:
             async with runs.lock("k"):
                 runs.begin(Run("r", "k", "", "mail", "", digest("text"), "", {}, now(), None), "text")
-                runs.record("r", entry := Entry(number=1, what="", step=0, state="refused"))
+                runs.record("r", entry := Entry(number=1, what="", state="refused"))
                 drop_connections(url)
                 with pytest.raises(OSError, match="this run's locks"):
                     runs.record("r", entry.model_copy(update={"state": "sent"}))

@@ -13,7 +13,8 @@ from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.compiling import compile_to_file
 from wellworn.engine.exploring import skills
-from wellworn.engine.exploring.teaching import Lesson, Teaching
+from wellworn.engine.exploring.lesson import Lesson
+from wellworn.engine.exploring.teaching import Teaching
 from wellworn.engine.recording import header_for
 from wellworn.library.runs.history import Runs
 from wellworn.library.versions.lifecycle import open_library

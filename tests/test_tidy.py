@@ -40,7 +40,7 @@ def past_run(engine, kind="plain", *, days=0, key=None, write=None, claim="", fi
     name, run = file.workflow.name, new_run_id()
     engine.runs.begin(Run(run, key, "", name, "", digest(file.text), SITE, {}, days_ago(days), None), file.text)
     if write:
-        engine.runs.record(run, Entry(number=1, what="", step=0, state=write, claim=claim or run))
+        engine.runs.record(run, Entry(number=1, what="", state=write, claim=claim or run))
     if kind:
         engine.runs.finish(run, RESULTS[kind])
     return run

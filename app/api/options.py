@@ -12,7 +12,7 @@ from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.job import Job, prepare
 from wellworn.replayer.session import Settings
-from wellworn.replayer.writes.guard import Policy
+from wellworn.replayer.writes.decision import SendMode
 
 Params = Mapping[str, object]
 
@@ -62,7 +62,7 @@ class Choices(BaseModel):
 
     @property
     def settings(self) -> Settings:
-        policy: Policy = "dry run" if self.dry_run else "send natively" if self.native_send else "send"
+        policy: SendMode = "dry run" if self.dry_run else "send natively" if self.native_send else "send"
         return Settings(policy, self.timeout, self.downloads, self.functions)
 
     @property

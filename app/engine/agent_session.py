@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wellworn.agent.executor import Executor
-from wellworn.agent.policy import AgentPolicy
+from wellworn.agent.policy import AgentPolicy, WriteRules
 from wellworn.agent.prompts import brief
 from wellworn.agent.settings import AgentSettings
 from wellworn.agent.tools import Tool, arguments, text
@@ -25,9 +25,11 @@ from wellworn.replayer.session import Session
 GIVE_UP = ("End without having done the task.", arguments({"reason": text("Why it cannot be done.")}))
 
 
-def executor_for(session: Session, recorder: Recorder, settings: AgentSettings, origins: Collection[str]) -> Executor:
+def executor_for(
+    session: Session, recorder: Recorder, settings: AgentSettings, origins: Collection[str], rules: WriteRules
+) -> Executor:
     journal = recorder.journal
-    policy = AgentPolicy(session.guard, settings, origins, journal.masker, role_by_name, journal.add)
+    policy = AgentPolicy(session.guard, settings, origins, journal.masker, role_by_name, journal.add, rules)
     return Executor(session, policy, recorder.catch_up)
 
 
@@ -39,10 +41,12 @@ def task_of(attempt: Attempt) -> str:
 
 
 @asynccontextmanager
-async def on_live_page(attempt: Attempt, settings: AgentSettings, trace: Path) -> AsyncIterator[Executor]:
+async def on_live_page(
+    attempt: Attempt, settings: AgentSettings, trace: Path, rules: WriteRules
+) -> AsyncIterator[Executor]:
     """Puts the recorder and the policy on a replay's session."""
     session, job = attempt.session, attempt.job
-    known = {name: value for name, value in session.values.items() if isinstance(value, str) and "|" not in name}
+    known = {name: value for name, value in session.values.items() if isinstance(value, str)}
     params = {name: value for name, value in (known | job.params).items() if name not in job.secrets}
     page = session.finder.tabs.page
     given = {"url": page.url, "task": task_of(attempt), "params": params, "secrets": list(job.secrets)}
@@ -51,7 +55,7 @@ async def on_live_page(attempt: Attempt, settings: AgentSettings, trace: Path) -
     try:
         await recorder.attach(attempt.context)
         recorder.follow(page)
-        yield executor_for(session, recorder, replace(settings, home=attempt.home), origins_of(job.workflow))
+        yield executor_for(session, recorder, replace(settings, home=attempt.home), origins_of(job.workflow), rules)
     finally:
         await recorder.finish()
 

@@ -15,8 +15,9 @@ from wellworn.core.workflow.model import Step
 from wellworn.engine.job import Job
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.login import Rejected
 from wellworn.replayer.page.tabs import FrameGone
-from wellworn.replayer.runner import Hooks, Rejected, Runner
+from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.review.camera import Camera
@@ -93,7 +94,7 @@ class Attempt:
 
     async def _ask(self, step: Step) -> None:
         await self.camera.before(step, len(self.replay.records))
-        if step.irreversible and not self.session.writer.entries and not self.job.may_write(step):
+        if step.irreversible and not self.session.log.entries and not self.job.may_write(step):
             raise RunStopped("interrupted", "The write was not confirmed.")
 
     async def _tell(self, record: StepRecord) -> None:

@@ -13,10 +13,12 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Playwright
 
 from wellworn.core.errors import BadInput
+from wellworn.core.masking import Masker
 from wellworn.core.result import Result, Spent
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.fallback.handover import Handover
+from wellworn.engine.fallback.replay import replay_or_hand_over
 from wellworn.engine.job import Job
 from wellworn.engine.learning import learn_from, note_site
 from wellworn.engine.outputs import offer_mended
@@ -129,11 +131,7 @@ class Engine:
             handover.add_to(result)
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)
-            told = result.model_dump(include={"reason", "outputs", "writes", "blocked", "healed", "handed_over"})
-            for write in told["writes"]:
-                write |= job.masker.data({"what": write["what"], "request": write["request"]})
-            told |= job.masker.data({name: part for name, part in told.items() if name != "writes"})
-            result = Result.model_validate(result.model_dump() | told)
+            result = _masked(result, job.masker)
             learn_from(self.library, job, result)
             try:
                 self.runs.finish(run.id, result)
@@ -156,7 +154,7 @@ class Engine:
                     await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
                     browser = await self.browser()
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
-                    await handover.run(attempt)
+                    await replay_or_hand_over(attempt, handover)
             except PlaywrightError as error:
                 result = ended(RunStopped("unreachable", f"The browser failed: {first_line(error)}."))
             except asyncio.CancelledError:
@@ -177,3 +175,12 @@ class Engine:
                 break
             log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))
         return result, False
+
+
+def _masked(result: Result, masker: Masker) -> Result:
+    """Only the parts that hold text from a site or a user, since a short secret may also appear in a status."""
+    texts = masker.data(result.model_dump(include={"reason", "outputs", "blocked", "healed", "handed_over"}))
+    writes = [
+        write.model_dump() | masker.data(write.model_dump(include={"what", "request"})) for write in result.writes
+    ]
+    return Result.model_validate(result.model_dump() | texts | {"writes": writes})

@@ -12,6 +12,7 @@ from wellworn.core.validation import Validation
 from wellworn.core.workflow.compare import breaches
 from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import Job, prepare
@@ -135,10 +136,11 @@ class _Gate:
             )
 
     async def _try_cases(self, old: Version | None) -> list[Job]:
-        jobs, writes = [self.job, *self._stored_cases(old)], range(len(self.job.workflow.writes))
+        jobs = [self.job, *self._stored_cases(old)]
+        writes = list(WritePlan(self.job.workflow))
         answers = (await self._prove(self.job, "its values")).answers
         for write in writes:
-            await self._fake(write, frozenset([write]), answers)
+            await self._fake(write, frozenset([write.id]), answers)
         for job in jobs[1:]:
             await self._prove(job, f"a stored case of {old}")
         if writes:
@@ -149,10 +151,10 @@ class _Gate:
         """The fake comes first: once the request is done, its record would pass for the faked one's."""
         if run := self.engine.runs.unsettled(self.job.request):
             raise _Refused(f"Run {run.id} may have done this request already. `wellworn settle {run.id}` comes first.")
-        writes = self.job.workflow.writes
-        await self._fake(0, frozenset(range(len(writes))), {})
+        first, *later = WritePlan(self.job.workflow)
+        await self._fake(first, frozenset(write.id for write in (first, *later)), {})
         await self._prove(self.job, "the live request")
-        for step in writes[1:]:  # to fake one, the writes before it would have to be made twice
+        for step in (write.step for write in later):  # to fake one, the writes before it would have to be made twice
             how = "was not tested by itself" if step.proof == "final" else "did not hold before its write"
             self.evidence.append(f"the proof of `{step}` {how}")
         return []
@@ -189,37 +191,36 @@ class _Gate:
             _run_with_fake_writes(replace(job, signs_in_anew=signs_in), fake_writes)
         )
         self._is_clean &= not workflow.writes
-        self.evidence.append(
-            f"run {result.run} with {what}: {result.status}" + f", proof: {result.proof}" * (not result.reason)
-        )
+        outcome = result.status if result.reason else f"{result.status}, proof: {result.proof}"
+        self.evidence.append(f"run {result.run} with {what}: {outcome}")
         if result.status != "succeeded":
             raise _Refused(f"Its run with {what} ended {result.status}: {result.reason}")
-        for write in sorted(fake_writes.held_early):
+        if early := [write.step for write in WritePlan(workflow) if write.id in fake_writes.held_early]:
             raise _Refused(
-                f"The proof of `{workflow.writes[write]}` held before the write was made, so it proves nothing. "
+                f"The proof of `{early[0]}` held before the write was made, so it proves nothing. "
                 "Make it name the record, or use values that the site does not hold yet."
             )
         if found := list(left_out(workflow, job.params, fake_writes.sent)):
             raise _Refused(" ".join(found))
         return fake_writes
 
-    async def _fake(self, write: int, fakes: frozenset[int], answers: dict[int, list[PageReply]]) -> None:
+    async def _fake(self, write: PlannedWrite, fakes: frozenset[str], answers: dict[str, list[PageReply]]) -> None:
         await self._start_afresh()
-        step = self.job.workflow.writes[write]
+        step = write.step
         self.on_stage(f"Faking the write of `{step}`")
-        fake_writes = FakeWrites(fakes, {number: real for number, real in answers.items() if number in fakes})
+        fake_writes = FakeWrites(fakes, {name: real for name, real in answers.items() if name in fakes})
         job = _run_with_fake_writes(replace(self.job, may_write=lambda step: True), fake_writes)
         try:
             async with Attempt.begin(await self.engine.browser(), job, self.engine.home, NoLedger()) as attempt:
                 await attempt.replay.run()
         except PlaywrightError as error:
             raise _Refused(f"The browser failed: {first_line(error)}.") from None
-        entries, stop = attempt.session.writer.entries, attempt.stop
-        self._is_clean &= all(entry.step in fakes for entry in entries)
+        entries, stop = attempt.session.log.entries, attempt.stop
+        self._is_clean &= all(entry.write in fakes for entry in entries)
         if attempt.was_cancelled:
             raise _Refused("The run was interrupted.")
-        faked = [entry for entry in entries if entry.step == write]
-        if any(entry.state == "proved" for entry in faked) or write in fake_writes.held_early:
+        faked = [entry for entry in entries if entry.write == write.id]
+        if any(entry.state == "proved" for entry in faked) or write.id in fake_writes.held_early:
             raise _Refused(
                 f"The proof of `{step}` held though the write was faked, so it cannot fail. "
                 "Make it name the record, or use values that the site does not hold yet."

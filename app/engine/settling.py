@@ -8,17 +8,19 @@ from dataclasses import dataclass, replace
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
-from wellworn.core.result import AGENTS_OWN, Entry, Result
+from wellworn.core.result import Entry, Result
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Check, Workflow
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.job import Job, prepare_to_settle
 from wellworn.library.runs.history import Run, RunLedger, Runs
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
-from wellworn.replayer.writes.proof import kind_of
+from wellworn.replayer.writes.proof import ProofContext
+from wellworn.replayer.writes.state import PersonSaid, ProofHeld, settle, settle_by_proof
 
 _KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens")
 
@@ -54,26 +56,21 @@ class Settler:
             if is_done and not any(entry.state == "sent" for entry in entries):
                 raise BadInput(f"Run {run.id} has no write in doubt. Settle it without --done.")
             for entry in entries:
-                if entry.state == "sent":
-                    entry.state, entry.proof = ("proved", "person") if is_done else ("refused", None)
+                settle(entry, PersonSaid(is_done))
             return self._conclude(run, self.file_of(run).workflow, entries, None)
 
     async def _prove(self, run: Run, job: Job, entries: list[Entry]) -> str | None:
         """Marks the entries that the proof shows. Returns why it does not."""
-        workflow, entry = job.workflow, entries[-1]
-        if entry.step == AGENTS_OWN:
+        plan, entry = WritePlan(job.workflow), entries[-1]
+        write = plan.named(entry.write)
+        if write is None:
             return "the agent made it, and no workflow has a proof of it"
-        step = workflow.writes[entry.step]
-        checks = workflow.proof_of(step, is_last_round=entry.is_last_round)
+        checks = write.proof_in(is_last_round=entry.is_last_round)
         if not checks or entry.state != "sent":
             return "the workflow has no proof of it"
         if doubt := entry.caveat or await self._doubt(run, job, checks, entry):
             return doubt
-        has_final = step is workflow.writes[-1] and entry.is_last_round
-        for proved in entries:
-            waited = has_final and proved.state == "sent" and proved.step != AGENTS_OWN
-            if proved is entry or (waited and workflow.waits_for_final(workflow.writes[proved.step])):
-                proved.state, proved.proof = "proved", kind_of(checks)
+        settle_by_proof(entry, ProofHeld(checks), entries, plan)
         return None
 
     async def _doubt(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
@@ -93,10 +90,13 @@ class Settler:
         ledger, doubt = RunLedger(self.runs, run.id, job.masker), None
         async with Attempt.begin(await self.browser(), looking, self.runs.home, ledger) as attempt:
             await attempt.replay.sign_in()
-            attempt.session.values |= entry.values
+            attempt.session.values.update(entry.values)
+            attempt.session.values.ids.update(entry.ids)
             async with ledger.turn(entry.claim):
                 rivals = self.runs.rivals(run.id, entry)
-                doubt = await attempt.session.prover.poll(checks, entry, job.settings.patience / 2, rivals, live=False)
+                doubt = await attempt.session.prover.poll(
+                    checks, ProofContext.of(entry), job.settings.patience / 2, rivals, live=False
+                )
         if attempt.was_cancelled:
             raise asyncio.CancelledError
         if attempt.stop:

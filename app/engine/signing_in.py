@@ -22,7 +22,7 @@ LOOK_EVERY_S = 0.5
 
 
 async def sign_in_by_hand(job: Job, cdp: str | None) -> None:
-    workflow, values = job.workflow, dict(job.params)
+    workflow, values = job.workflow, template.RunValues(job.params)
     start = (workflow.login and workflow.login.at) or workflow.steps[0].open or "/"
     async with recording_context(cdp) as context:
         await context.add_init_script(replay_script())

@@ -21,7 +21,8 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
 from wellworn.engine.agent_session import GIVE_UP, opening_words
 from wellworn.engine.compiling import compile_to_file
-from wellworn.engine.exploring.teaching import FINISH, PATIENCE_S, Lesson, Teaching
+from wellworn.engine.exploring.lesson import PATIENCE_S, Lesson
+from wellworn.engine.exploring.teaching import FINISH, Teaching
 from wellworn.engine.recording import header_for
 from wellworn.library.runs.history import new_run_id
 from wellworn.library.versions.lifecycle import Library
@@ -80,9 +81,11 @@ class RecordingTools:
     def _browsing(self, name: str) -> Callable[..., Awaitable[Outcome]]:
         async def call(**given: Any) -> Outcome:
             policy = self._current().executor.policy
-            policy.wanted_permission = False
+            lacked = policy.permissions_lacked
             outcome: Outcome = await getattr(self._current().browser_tools, name)(**given)
-            return replace(outcome, text=f"{outcome.text}\n{NOT_ALLOWED}") if policy.wanted_permission else outcome
+            if policy.permissions_lacked > lacked:
+                return replace(outcome, text=f"{outcome.text}\n{NOT_ALLOWED}")
+            return outcome
 
         return call
 

@@ -14,6 +14,7 @@ from wellworn.core.workflow.model import Check, Step, walk
 from wellworn.core.workflow.template import Values
 from wellworn.core.workflow.walk import parts
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.library.runs.history import Run, Runs
 from wellworn.review.camera import Shot, shots_of
 from wellworn.review.sentences import (
@@ -130,9 +131,10 @@ class _Teller:
 
     def write(self, entry: Entry) -> WriteRow:
         workflow = self.file.workflow
-        if not 0 <= entry.step < len(workflow.writes):  # the agent's own
+        write = WritePlan(workflow).named(entry.write)
+        if write is None:  # the agent's own
             return WriteRow(entry, [], [])
-        step = workflow.writes[entry.step]
+        step = write.step
         state = "unknown" if entry.proof == "person" else _PROOF_STATES[entry.state]
         proofs = [Told("proof", self.spelled(text), state) for text in proof_sentences(workflow, step)]
         return WriteRow(entry, [self.spelled(sends_sentence(sends)) for sends in step.sends], proofs)

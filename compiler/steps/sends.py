@@ -69,7 +69,7 @@ class Binder:
         fields |= self._typed_constants(earlier, call)
         if move.node is not None and move.node.get("role") == "button" and (button := move.node.get("field")):
             fields.setdefault(button, ANY)  # which of a form's buttons sent it, and that no autosave did
-        for name in [name for name in self.flow.values if "|" not in name and name not in self.flow.items.values()]:
+        for name in [name for name in self.flow.values if name not in self.flow.items.values()]:
             fields |= self._bound(name, call) or ({} if name in in_path else self._bound_by_id(name, earlier, call))
         return Sends(request=request, fields={name: fields[name] for name in call.event.fields if name in fields})
 

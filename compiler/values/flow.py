@@ -41,7 +41,7 @@ class Flow:
         """Each value's name, its text on a page, and the slot that gives that text."""
         for name in self.values if names is None else [name for name in self.values if name in names]:
             value = self.values[name]
-            if name in self.secrets or "|" in name or name in self.items.values():
+            if name in self.secrets or name in self.items.values():
                 continue
             if not isinstance(value, str):
                 yield from ((name, squeeze(str(item)), slot(self.items[name])) for item in value if name in self.items)

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import SAFE_METHODS as SAFE_METHODS
 from wellworn.core.workflow.model import Sends
-from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.template import RunValues, Values
 
 Fields = dict[str, list[str]]
 DEEPEST_JSON = 30
@@ -49,7 +49,8 @@ def holds(sent: list[str], wanted: str, values: Values) -> bool:
     name = next(iter(template.names(wanted)), "")
     if isinstance(items := values.get(name), list) and len(template.parse(wanted)) == 1:
         if len(sent) == len(items):
-            return all(holds(sent, wanted, {**values, name: str(item)}) for item in items)
+            rounds = (RunValues({**values, name: str(item)}, template.ids_in(values)) for item in items)
+            return all(holds(sent, wanted, one) for one in rounds)
         return len(sent) == 1 and "|" not in wanted and sorted(re.split(r"\s*,\s*", sent[0])) == sorted(map(str, items))
     return any(template.matches(wanted, values, form) for text in sent for form in readings(text))
 

@@ -36,6 +36,37 @@ class Slot:
     conversion: str = ""
 
 
+class RunValues(dict[str, Value]):
+    """The values of a run, and what the site calls the records and options that they name, for `${name|id}`."""
+
+    def __init__(self, values: Values, ids: Mapping[str, list[str]] | None = None) -> None:
+        super().__init__(values)
+        self.ids = dict(ids or {})
+
+    def add_ids(self, name: str, ids: list[str]) -> None:
+        if ids:
+            self.ids[name] = list(dict.fromkeys([*self.ids.get(name, []), *ids]))
+
+    def set(self, name: str, value: Value) -> None:
+        self[name] = value
+        self.ids.pop(name, None)
+
+    def set_item(self, name: str, item: str | dict[str, str]) -> None:
+        """For a round of `each`. The last round's columns and ids must not pass for this one's."""
+        for column in [known for known in self if known.startswith(f"{name}.")]:
+            del self[column]
+            self.ids.pop(column, None)
+        self.ids.pop(name, None)
+        if isinstance(item, str):
+            self[name] = item
+        else:
+            self.update({f"{name}.{column}": text for column, text in item.items()})
+
+
+def ids_in(values: Values) -> dict[str, list[str]]:
+    return values.ids if isinstance(values, RunValues) else {}
+
+
 def squeeze(text: str) -> str:
     """Text as it is compared: composed, with runs of white space as one space."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
@@ -73,11 +104,20 @@ def names(template: str) -> list[str]:
     return [part.name for part in slots(template)]
 
 
+def needs_an_id(template: str) -> bool:
+    return any(part.conversion == "id" for part in slots(template))
+
+
 def render(template: str, values: Values, encode: Callable[[str], str] = str) -> str:
-    return "".join(
-        part if isinstance(part, str) else "…" if part.name in _WILDCARDS else encode(convert(part, values))
-        for part in parse(template)
-    )
+    texts = []
+    for part in parse(template):
+        if isinstance(part, str):
+            texts.append(part)
+        elif part.name in _WILDCARDS:
+            texts.append("…")
+        else:
+            texts.append(encode(convert(part, values)))
+    return "".join(texts)
 
 
 def render_url(template: str, values: Values) -> str:
@@ -130,8 +170,8 @@ def _slot_pattern(part: Slot, values: Values) -> str:
     if part.name in _WILDCARDS:
         return _WILDCARDS[part.name]
     if part.conversion == "id":
-        ids = values.get(f"{part.name}|id") or ()
-        return f"(?:{'|'.join(re.escape(str(one)) for one in ids)})" if ids else "(?!)"
+        ids = ids_in(values).get(part.name)
+        return f"(?:{'|'.join(re.escape(one) for one in ids)})" if ids else "(?!)"
     text = squeeze(convert(part, values))
     if part.conversion == "digits":
         return _PUNCTUATION.join(["", *text, ""])

@@ -33,6 +33,10 @@ def templates(value: Any) -> Iterator[tuple[Place, str]]:
             yield place, part
 
 
+def slot_names(part: Any) -> set[str]:
+    return {name for _, text in templates(part) for name in template.names(text)}
+
+
 def unknown_names(workflow: Workflow) -> Iterator[tuple[Place, str]]:
     steps = [(place, part) for place, part in parts(workflow) if isinstance(part, Step)]
     read = [step.as_ for _, step in steps if step.as_]

@@ -117,7 +117,7 @@ class Runs:
 
     def entries(self, run_id: str) -> list[Entry]:
         rows = self._read("SELECT entry FROM writes WHERE run = ? ORDER BY number", [run_id])
-        return [Entry.model_validate_json(text) for (text,) in rows]
+        return [Entry.from_stored(text) for (text,) in rows]
 
     def rivals(self, run_id: str, entry: Entry) -> int:
         """How many later writes may have added a record that would pass for this one's."""
@@ -186,7 +186,7 @@ class RunLedger:
         return list(self._entered.values())
 
     def record(self, entry: Entry) -> None:
-        shown = entry.model_dump(include={"what", "request", "values", "page", "created"})
+        shown = entry.model_dump(include={"what", "request", "values", "ids", "page", "created"})
         masked = entry.model_copy(update=self.masker.data(shown))
         self.runs.record(self.run_id, masked)
         self._entered[entry.number] = masked

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import Literal, assert_never
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import FilePayload
@@ -16,7 +17,28 @@ from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.request import absolute
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.step_kinds import (
+    CallFunction,
+    Click,
+    Download,
+    Drag,
+    Fill,
+    ForEach,
+    Hover,
+    Let,
+    OpenPage,
+    PressKey,
+    ReadTable,
+    ReadText,
+    Select,
+    SetChecked,
+    SwitchTab,
+    Texts,
+    Upload,
+    kind_of_step,
+)
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Aim, Finder, Mode
 from wellworn.replayer.page.tables import read_table
 from wellworn.replayer.page.tabs import FrameGone, call, held, may_close_its_tab
@@ -38,9 +60,8 @@ class Actions:
         tabs = self.finder.tabs
         tabs.dialogs_due = list(step.dialogs)
         tabs.opened.clear()
-        action: Callable[[Step], Awaitable[None]] = getattr(self, f"_{step.action}")
         with suppress(FrameGone):  # the action closed its own frame or tab; the checks that follow decide
-            await _again_if_redrawn(lambda: action(step))
+            await _again_if_redrawn(lambda: self._carry_out(step))
         self.acted = step
         if tabs.dialogs_due and not step.irreversible:
             await self.finder.rest()
@@ -48,25 +69,45 @@ class Actions:
         if step.opens_tab:
             await self._follow_new_tab()
 
+    async def _carry_out(self, step: Step) -> None:
+        values = self.finder.values
+        match kind := kind_of_step(step):
+            case OpenPage(address):
+                await self.finder.tabs.open(address_of(address, self.finder))
+            case SwitchTab(number):
+                await self.finder.tabs.switch(number)
+            case Click():
+                await self._click(step)
+            case Hover():
+                await self._hover(step)
+            case Fill(_, text):
+                await self._fill(step, text)
+            case Select(_, options):
+                await self._aim(step, "select", [template.squeeze(text) for text in _items(options, values)])
+            case SetChecked(_, state):
+                await self._set_checked(step, state)
+            case PressKey(key, _):
+                await self._press(step, key)
+            case Upload(_, files):
+                await self._upload(step, [_payload(Path(text)) for text in _items(files, values)])
+            case Download():
+                await self._download(step)
+            case Drag(_, place):
+                await self._drag(step, place)
+            case ReadText(_, name):
+                values[name] = (await self._aim(step, "read")).text(values)
+            case ReadTable(_, name):
+                values[name] = await read_table(self.finder, kind, self.click)
+            case ForEach() | CallFunction() | Let():
+                raise RunStopped("changed", f"`{step}` is no action on a page, so it cannot be done here.")
+            case _:
+                assert_never(kind)
+
     async def _aim(self, step: Step, mode: Mode, options: list[str] | None = None) -> Aim:
         assert step.target
         aim = await self.finder.aim(step.target, mode, options, insist=not step.optional)
         self.finder.learn_ids(step, aim)
         return aim
-
-    def _texts(self, step: Step) -> list[str]:
-        """What `with` gives. A lone list parameter gives all its items."""
-        values, texts = self.finder.values, []
-        for text in step.with_ if isinstance(step.with_, list) else [step.with_ or ""]:
-            items = values.get(text[2:-1]) if text.startswith("${") and step.action != "fill" else None
-            texts += list(map(str, items)) if isinstance(items, list) else [template.render(text, values)]
-        return texts
-
-    async def _open(self, step: Step) -> None:
-        await self.finder.tabs.open(address_of(step.open or "", self.finder))
-
-    async def _tab(self, step: Step) -> None:
-        await self.finder.tabs.switch(step.tab or 1)
 
     async def _click(self, step: Step, aim: Aim | None = None) -> None:
         for _ in range(CLICK_TRIES):
@@ -76,44 +117,43 @@ class Actions:
         raise RunStopped("changed", f"{step.target} moves away whenever it is clicked.")
 
     async def _landed(self, aim: Aim, how: str | None) -> bool:
-        count, is_right = 2 if how == "double" else 1, how == "right"
+        count = 2 if how == "double" else 1
+        button: Literal["left", "right"] = "right" if how == "right" else "left"
         if aim.frame.parent_frame:  # Playwright knows where a frame stands, and what covers it
             with may_close_its_tab():
-                await (await held(aim.frame)).click(button="right" if is_right else "left", click_count=count)
+                await (await held(aim.frame)).click(button=button, click_count=count)
             # A busy Chromium gives the click to the outer page if it has not yet drawn a cross-site frame.
             return not await call(aim.frame, "isPressDue")
         x, y = aim.answer["x"], aim.answer["y"]
         with may_close_its_tab():
-            await aim.frame.page.mouse.click(x, y, button="right" if is_right else "left", click_count=count)
+            await aim.frame.page.mouse.click(x, y, button=button, click_count=count)
         return not await call(aim.frame, "hasMissed")
 
     async def _hover(self, step: Step) -> None:
         await (await held((await self._aim(step, "point")).frame)).hover()
 
-    async def _check(self, step: Step) -> None:
-        wanted = f"{step.action}ed"
+    async def _set_checked(self, step: Step, wanted: str) -> None:
         if (aim := await self._aim(step, "point")).answer["value"] != wanted:
             await self._click(step, aim)
         if not step.irreversible:
             await self.finder.verify([Check(value=str(step.target), equals=wanted)])
 
-    _uncheck = _check
-
-    async def _fill(self, step: Step) -> None:
+    async def _fill(self, step: Step, wanted: str) -> None:
         own = [check for check in step.after if check.value == str(step.target)]
-        stands = own or [Check(value=str(step.target), equals=str(step.with_))]
+        stands = own or [Check(value=str(step.target), equals=wanted)]
+        text = template.render(wanted, self.finder.values)
         self.filled[str(step.target)] = step
-        await self._type(step, key_by_key=False)
+        await self._type(step, text, key_by_key=False)
         if step.irreversible:
             return
         try:
             await self.finder.verify(stands, patience=0)
         except RunStopped:
-            await self._type(step, key_by_key=True)  # masks count keys, and ignore inserted text
+            await self._type(step, text, key_by_key=True)  # masks count keys, and ignore inserted text
             await self.finder.verify(stands, patience=FIRST_LOOK_S)
 
-    async def _type(self, step: Step, *, key_by_key: bool) -> None:
-        aim, [text] = await self._aim(step, "type"), self._texts(step)
+    async def _type(self, step: Step, text: str, *, key_by_key: bool) -> None:
+        aim = await self._aim(step, "type")
         keyboard = aim.frame.page.keyboard
         if aim.answer["type"] in _PICKERS:
             await (await held(aim.frame)).fill(text)
@@ -121,24 +161,22 @@ class Actions:
         if (key_by_key or not text) and aim.answer["value"]:
             await keyboard.press("Backspace")
         # The last letter is always a real key, which is what autocompletes listen for.
-        for run in re.split(r"([\r\n\t]+)", text) if key_by_key else [text[:-1], text[-1:]]:
-            is_keys = (key_by_key or len(run) == 1) and run.isprintable()
-            if run:
-                await (keyboard.type(run) if is_keys else keyboard.insert_text(run))
+        runs = re.split(r"([\r\n\t]+)", text) if key_by_key else [text[:-1], text[-1:]]
+        for run in filter(None, runs):
+            if (key_by_key or len(run) == 1) and run.isprintable():
+                await keyboard.type(run)
+            else:
+                await keyboard.insert_text(run)
 
-    async def _select(self, step: Step) -> None:
-        await self._aim(step, "select", [template.squeeze(text) for text in self._texts(step)])
-
-    async def _press(self, step: Step) -> None:
+    async def _press(self, step: Step, key: str) -> None:
         if step.target:
             await self._aim(step, "focus")
         else:
             await self.finder.rest()
         with may_close_its_tab():
-            await self.finder.tabs.page.keyboard.press(step.press or "")
+            await self.finder.tabs.page.keyboard.press(key)
 
-    async def _upload(self, step: Step) -> None:
-        files = [_payload(Path(text)) for text in self._texts(step)]
+    async def _upload(self, step: Step, files: list[FilePayload]) -> None:
         aim = await self._aim(step, "look")
         if aim.answer["type"] == "file":
             await (await held(aim.frame)).set_input_files(files)
@@ -165,8 +203,7 @@ class Actions:
         self.downloads.append(path)
         await self.finder.ask("stay")
 
-    async def _drag(self, step: Step) -> None:
-        place = parse_target(step.to or "")
+    async def _drag(self, step: Step, place: Target) -> None:
         self.finder.learn_ids(step, await self.finder.aim(place, "look"))
         await (await held((await self._aim(step, "point")).frame)).hover()
         mouse = self.finder.tabs.page.mouse
@@ -179,13 +216,6 @@ class Actions:
         await mouse.move(x, y + 1, steps=5)
         await mouse.move(x, y)  # dragover needs a second move
         await mouse.up()
-
-    async def _read(self, step: Step) -> None:
-        assert step.as_
-        if step.columns:
-            self.finder.values[step.as_] = await read_table(self.finder, step, self.click)
-        else:
-            self.finder.values[step.as_] = (await self._aim(step, "read")).text(self.finder.values)
 
     async def click(self, target: Target) -> None:
         await self._click(Step(click=str(target)))
@@ -211,6 +241,18 @@ async def _again_if_redrawn(action: Callable[[], Awaitable[None]]) -> None:
             if "not attached to the DOM" not in error.message:
                 raise
     return await action()
+
+
+def _items(given: Texts, values: Values) -> list[str]:
+    """What `with` gives. A lone list parameter gives all its items."""
+    texts: list[str] = []
+    for text in [given] if isinstance(given, str) else given:
+        items = values.get(text[2:-1]) if text.startswith("${") else None
+        if isinstance(items, list):
+            texts += map(str, items)
+        else:
+            texts.append(template.render(text, values))
+    return texts
 
 
 def address_of(address: str, finder: Finder) -> str:

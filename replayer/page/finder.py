@@ -4,7 +4,8 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from functools import partial
+from typing import Any, Literal, TypeVar, assert_never
 
 from playwright.async_api import Frame
 
@@ -12,10 +13,11 @@ from wellworn.core.page import healing
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
 from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
 from wellworn.core.workflow.model import Check, Fingerprint, Step, Workflow
 from wellworn.core.workflow.request import absolute, url_matches
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.template import Value, Values
+from wellworn.core.workflow.template import RunValues, Values
 from wellworn.replayer.page.tabs import FrameGone, Tabs, call, held
 
 FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
@@ -58,11 +60,18 @@ class Aim:
         return next(filter(None, parts), self.answer["value"])
 
 
+@dataclass(frozen=True)
+class _PageTest:
+    check: Check
+    target: Target
+    question: PageAnswer
+
+
 @dataclass
 class Finder:
     tabs: Tabs
     workflow: Workflow
-    values: dict[str, Value]
+    values: RunValues
     patience: float  # seconds that an idle page is given; time spent loading is not counted
     signing_in: bool = False
     heals: list[tuple[Target, Target]] = field(default_factory=list)
@@ -128,35 +137,43 @@ class Finder:
 
     async def verify(self, checks: list[Check], patience: float | None = None, *, at_rest: bool = False) -> None:
         patience = self.patience if patience is None else patience
+        by_frame: dict[Target | None, list[_PageTest]] = {}
         for check in checks:
-            if check.url:
-                await self._verify_url(check, check.url, patience)
-        tests = [test for check in checks for test in self._tests(check)]
-        for outer in dict.fromkeys(target.split_frame()[1] for _, target, _ in tests):
-            group = [test for test in tests if test[1].split_frame()[1] == outer]
-            await _again_if_gone(lambda o=outer, g=group: self._verify_in(o, g, patience, at_rest))  # type: ignore[misc]
+            for condition in conditions_of(check):
+                if isinstance(condition, AtAddress):
+                    await self._verify_url(check, condition.address, patience)
+                elif test := self._test_of(check, condition):
+                    by_frame.setdefault(test.target.split_frame()[1], []).append(test)
+        for frame, tests in by_frame.items():
+            await _again_if_gone(partial(self._verify_in, frame, tests, patience, at_rest))
 
     def timing(self, patience: float, thorough: bool = False) -> PageAnswer:
-        # The page cannot see a request's fields, so an address that anything else uses is waited for.
-        shared = {sends.request for step in self.workflow.writes for sends in step.sends}
-        shared |= {sends.request for sends in self.workflow.reads}
-        ignored = [
-            f"^{method} " + ".*".join(map(re.escape, absolute(address, self.workflow.site).split("*"))) + r"(\?|$)"
-            for known in self.workflow.background
-            if not known.fields and known.request not in shared
-            for method, address in [known.request.split(" ", 1)]
-        ]
         longest = SLOWEST_LIST_S if thorough else LONG_POLL_S
         seconds = {"patience": patience, "longest": longest, "limit": LONGEST_WAIT_S}
-        return {name: value * 1000 for name, value in seconds.items()} | {"ignored": ignored, "thorough": thorough}
+        return {name: value * 1000 for name, value in seconds.items()} | {
+            "ignored": self._never_waited_for(),
+            "thorough": thorough,
+        }
+
+    def _never_waited_for(self) -> list[str]:
+        """The page cannot see a request's fields, so an address that anything else uses is waited for."""
+        shared = {sends.request for step in self.workflow.writes for sends in step.sends}
+        shared |= {sends.request for sends in self.workflow.reads}
+        patterns = []
+        for known in self.workflow.background:
+            if not known.fields and known.request not in shared:
+                method, address = known.request.split(" ", 1)
+                pieces = absolute(address, self.workflow.site).split("*")
+                patterns.append(f"^{method} " + ".*".join(map(re.escape, pieces)) + r"(\?|$)")
+        return patterns
 
     async def _search(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
         if aim.answer["problem"] == "absent":
             if await self.is_signed_out():
                 raise SignedOut
             aim = await self._scroll_for(target, aim, mode, options)
-        if aim.answer.get("problem") == "absent" and (mended := await self.heal(target)):
-            return await self._look(mended, mode, options, self.patience)
+        if aim.answer.get("problem") == "absent" and (healed := await self.heal(target)):
+            return await self._look(healed, mode, options, self.patience)
         if aim.answer.get("problem"):
             await self._clear_framed_interruptions()
             aim = await self._look(target, mode, options, max(0, self.patience - FIRST_LOOK_S))
@@ -165,7 +182,7 @@ class Finder:
     async def _scroll_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
         deadline = time.monotonic() + LONGEST_SCROLL_S
         while aim.answer.get("problem") == "absent" and time.monotonic() < deadline:
-            if not await _again_if_gone(lambda frame=aim.frame: call(frame, "scrollOn")):  # type: ignore[misc]
+            if not await _again_if_gone(partial(call, aim.frame, "scrollOn")):
                 break
             aim = await self._look(target, mode, options, 0)
         return aim
@@ -176,12 +193,12 @@ class Finder:
         frame = await self._frame(outer, 0)
         if known is None or isinstance(frame, Aim):
             return None
-        mended = healing.heal(Snapshot(await call(frame, "snapshot")), inner, known, self.values)
-        if mended is None or (mended := mended.inside(outer)) == target:
+        healed = healing.heal(Snapshot(await call(frame, "snapshot")), inner, known, self.values)
+        if healed is None or (healed := healed.inside(outer)) == target:
             return None
-        self._healed[target] = mended
-        self.heals.append((target, mended))
-        return mended
+        self._healed[target] = healed
+        self.heals.append((target, healed))
+        return healed
 
     def _fingerprint(self, target: Target) -> Fingerprint | None:
         for key, known in self.workflow.fingerprints.items():
@@ -235,30 +252,39 @@ class Finder:
             raise FrameGone
         return frame
 
-    def _tests(self, check: Check) -> list[tuple[Check, Target, PageAnswer]]:
-        listed = [("shows", text) for text in check.shows]
-        listed += [(test, text) for test in ("value", "one", "none") if (text := getattr(check, test))]
-        equals = None if check.equals is None else template.pattern(check.equals, self.values)
-        details = {"equals": equals, "has": self.patterns(check.has)}
-        targets = [(test, self._healed.get(parse_target(text), parse_target(text))) for test, text in listed]
-        return [
-            (check, target, {"test": test, "query": target.split_frame()[0].query(self.values), **details})
-            for test, target in targets
-        ]
+    def _test_of(self, check: Check, condition: Shows | HasValue | Counted) -> _PageTest | None:
+        match condition:
+            case Shows():
+                test = "shows"
+            case HasValue():
+                test = "value"
+            case Counted(count):
+                if count in ("one_more", "more"):  # these compare two pages, which is a proof's work
+                    return None
+                test = count
+            case _:
+                assert_never(condition)
+        target = self._healed.get(condition.target, condition.target)
+        question = {
+            "test": test,
+            "query": target.split_frame()[0].query(self.values),
+            "equals": None if check.equals is None else template.pattern(check.equals, self.values),
+            "has": self.patterns(check.has),
+        }
+        return _PageTest(check, target, question)
 
     def patterns(self, templates: dict[str, str]) -> dict[str, str]:
         return {key: template.pattern(text, self.values) for key, text in templates.items()}
 
-    async def _verify_in(
-        self, outer: Target | None, tests: list[tuple[Check, Target, PageAnswer]], patience: float, at_rest: bool
-    ) -> None:
+    async def _verify_in(self, outer: Target | None, tests: list[_PageTest], patience: float, at_rest: bool) -> None:
         frame = await self._frame(outer, patience)
         if isinstance(frame, Aim):
             raise await self._stop_at(frame)
-        question = {"checks": [test for *_, test in tests], "timing": self.timing(patience), "needsRest": at_rest}
+        question = {"checks": [test.question for test in tests], "timing": self.timing(patience), "needsRest": at_rest}
         answer = await call(frame, "verify", question)
         if answer.get("problem"):
-            check, target, _ = tests[answer.get("index", 0)]
+            failed = tests[answer.get("index", 0)]
+            check, target = failed.check, failed.target
             wanted = check.equals if check.equals is not None else ", ".join(check.has.values())
             stop = await self._stop_at(Aim(frame, target, answer), template.render(wanted, self.values))
             stop.part = check
@@ -274,13 +300,10 @@ class Finder:
                     raise SignedOut
                 patience -= FIRST_LOOK_S
             url = (await self.rest()).get("url", url)
-            if (patience <= 0 or time.monotonic() > deadline) and not url_matches(
-                address, self.workflow.site, self.values, url
-            ):
-                wanted = template.render_url(address, self.values)
-                stop = await self._outage() or RunStopped(
-                    "changed", f"Expected to be at {wanted}, but the page is {url}."
-                )
+            is_late = patience <= 0 or time.monotonic() > deadline
+            if is_late and not url_matches(address, self.workflow.site, self.values, url):
+                message = f"Expected to be at {template.render_url(address, self.values)}, but the page is {url}."
+                stop = await self._outage() or RunStopped("changed", message)
                 stop.part = check
                 raise stop
 
@@ -303,10 +326,10 @@ class Finder:
         details = {"count": 0, "found": "", **aim.answer, "wanted": repr(wanted), "target": self._spelled(part)}
         message = _PROBLEMS[problem].format_map(details)
         asked_for = problem == "option" or (problem in ("absent", "ambiguous") and bool(part.alone().names()))
+        if problem == "loading":
+            return RunStopped("unreachable", message)
         if problem != "absent":
-            return RunStopped(
-                "no_match" if asked_for else "unreachable" if problem == "loading" else "changed", message
-            )
+            return RunStopped("no_match" if asked_for else "changed", message)
         if await self.is_signed_out():
             return SignedOut()
         page = Snapshot(await self.ask("snapshot") if aim.frame.is_detached() else await call(aim.frame, "snapshot"))
@@ -327,16 +350,13 @@ class Finder:
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
         """Notes what the page calls the records and options that parameters name, for `${name|id}`."""
-        for name in aim.target.names() if step.action != "read" else ():
-            self._add_ids(name, aim.answer["ids"])
-        for name, value in list(self.values.items()):
-            for item in [value] if isinstance(value, str) else value:
-                if isinstance(item, str) and "|" not in name:
-                    self._add_ids(name, aim.answer["chosen"].get(template.squeeze(item), []))
-
-    def _add_ids(self, name: str, ids: list[str]) -> None:
-        if ids:
-            self.values[f"{name}|id"] = list(dict.fromkeys([*map(str, self.values.get(f"{name}|id", [])), *ids]))
+        if not step.read:
+            for name in aim.target.names():
+                self.values.add_ids(name, aim.answer["ids"])
+        for name, value in self.values.items():
+            items = [value] if isinstance(value, str) else [item for item in value if isinstance(item, str)]
+            for item in items:
+                self.values.add_ids(name, aim.answer["chosen"].get(template.squeeze(item), []))
 
 
 async def _again_if_gone(attempt: Callable[[], Awaitable[T]]) -> T:

@@ -4,18 +4,17 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 from wellworn.core.run_errors import RunStopped
-from wellworn.core.workflow.model import Step
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.step_kinds import ReadTable
+from wellworn.core.workflow.target import Target
 from wellworn.replayer.page.finder import Finder
 
 MOST_PAGES = 2000
-Click = Callable[[Target], Awaitable[None]]
+ClickOn = Callable[[Target], Awaitable[None]]
 Rows = list[list[str | None]]
 
 
-async def pages(finder: Finder, next_page: str | None, click: Click) -> AsyncIterator[None]:
-    """Yields once on each page of a list."""
-    target = parse_target(next_page) if next_page else None
+async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncIterator[None]:
+    """Yields once on each page of a list. `target` leads to the next page."""
     for number in range(MOST_PAGES):
         yield
         if target and not number and not await finder.shows(target):
@@ -31,25 +30,25 @@ async def pages(finder: Finder, next_page: str | None, click: Click) -> AsyncIte
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
 
 
-async def read_table(finder: Finder, step: Step, click: Click) -> list[dict[str, str]]:
-    assert step.target
-    if step.target.scope:
-        await finder.aim(step.target.scope, "look")
+async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[dict[str, str]]:
+    if table.rows.scope:
+        await finder.aim(table.rows.scope, "look")
     await _loaded(finder)
-    total = await _total(finder, step)
+    total = await _total(finder, table.total) if table.total else None
     rows: Rows = []
-    async for _ in pages(finder, step.next, click):
-        shown = await finder.ask_about(step.target, "rows", columns=step.columns)
-        rows = _joined(rows, shown) if rows and shown[: len(rows)] == rows and shown != rows else rows + shown
-    while not step.next and await finder.ask_about(step.target, "scrollOn"):
+    async for _ in pages(finder, table.next_page, click):
+        shown = await finder.ask_about(table.rows, "rows", columns=table.columns)
+        has_grown = bool(rows) and len(shown) > len(rows) and shown[: len(rows)] == rows
+        rows = _joined(rows, shown) if has_grown else rows + shown
+    while not table.next_page and await finder.ask_about(table.rows, "scrollOn"):
         await _loaded(finder)
-        rows = _joined(rows, await finder.ask_about(step.target, "rows", columns=step.columns))
+        rows = _joined(rows, await finder.ask_about(table.rows, "rows", columns=table.columns))
     for row in rows:
         if None in row:
-            raise RunStopped("changed", f"The table has no column {step.columns[row.index(None)]!r}.")
+            raise RunStopped("changed", f"The table has no column {table.columns[row.index(None)]!r}.")
     if total is not None and total != len(rows):
         raise RunStopped("changed", f"The page counts {total} rows, but {len(rows)} were read.", retryable=True)
-    return [dict(zip(step.columns, map(str, row), strict=True)) for row in rows]
+    return [dict(zip(table.columns, map(str, row), strict=True)) for row in rows]
 
 
 async def _loaded(finder: Finder) -> None:
@@ -58,12 +57,10 @@ async def _loaded(finder: Finder) -> None:
         raise RunStopped("unreachable", "A page of the list did not load, so the list is incomplete.")
 
 
-async def _total(finder: Finder, step: Step) -> int | None:
-    if not step.total:
-        return None
-    text = (await finder.aim(parse_target(step.total), "read")).text(finder.values)
+async def _total(finder: Finder, target: Target) -> int:
+    text = (await finder.aim(target, "read")).text(finder.values)
     if not (numbers := re.findall(r"\d+(?:[,. ]\d{3})*", text)):
-        raise RunStopped("changed", f"{step.total} shows no number.")
+        raise RunStopped("changed", f"{target} shows no number.")
     return int(re.sub(r"\D", "", numbers[-1]))
 
 

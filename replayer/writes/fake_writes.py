@@ -19,24 +19,25 @@ class PageReply:
 
 @dataclass
 class FakeWrites:
-    """Writes are known by their place among the workflow's irreversible steps."""
+    """Writes are known by their ids."""
 
-    fakes: frozenset[int] = frozenset()
-    answers: dict[int, list[PageReply]] = field(default_factory=dict)  # the site's real ones, kept for a later fake
+    fakes: frozenset[str] = frozenset()
+    answers: dict[str, list[PageReply]] = field(default_factory=dict)  # the site's real ones, kept for a later fake
     sent: list[Fields] = field(default_factory=list)  # the fields and path of each write request
-    held_early: set[int] = field(default_factory=set)  # writes whose proof held before they were made
-    _write: int = -1
-    _request: int = 0
+    held_early: set[str] = field(default_factory=set)  # writes whose proof held before they were made
+    _write: str | None = None
+    _unused: list[PageReply] = field(default_factory=list)  # of the real answers to this write
 
-    def begin(self, write: int) -> None:
-        self._write, self._request = write, 0
+    def begin(self, write: str) -> None:
+        self._write = write
+        self._unused = list(self.answers.get(write, []))
 
     @property
     def is_faking(self) -> bool:
         return self._write in self.fakes
 
     def keep(self, answer: PageReply) -> None:
-        if answer.status < 400:
+        if self._write is not None and answer.status < 400:
             self.answers.setdefault(self._write, []).append(answer)
 
     def intercept(self, request: Outgoing, is_page: bool, headers: dict[str, str]) -> PageReply | None:
@@ -44,9 +45,8 @@ class FakeWrites:
         self.sent.append({"": [unquote(urlsplit(request.url).path)], **request.fields})
         if not self.is_faking:
             return None
-        real, self._request = self.answers.get(self._write, [])[self._request :], self._request + 1
-        if real:
-            return real[0]
+        if self._unused:
+            return self._unused.pop(0)
         given = {name.lower(): text for name, text in headers.items()}
         if is_page:
             return PageReply(303, [{"name": "Location", "value": given.get("referer", request.url)}], b"")

@@ -5,27 +5,39 @@ import inspect
 import json
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, assert_never
 from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.core.result import Entry, ProofKind
+from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped, SignedOut, first_line
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import HERE, Backend, Check
+from wellworn.core.workflow.check_kinds import (
+    BackendFunction,
+    BackendRequest,
+    Counted,
+    CreatedPage,
+    FreshPage,
+    LivePage,
+    PageOfWrite,
+    conditions_of,
+    count_of,
+    place_of_check,
+)
+from wellworn.core.workflow.model import Backend, Check
 from wellworn.core.workflow.request import DEEPEST_JSON, flatten, url_matches
-from wellworn.core.workflow.target import parse_target
 from wellworn.replayer.page.actions import Actions, address_of
-from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.finder import Finder, PageAnswer
 from wellworn.replayer.page.scripts import source
 from wellworn.replayer.page.tables import pages
 from wellworn.replayer.page.tabs import Tabs, window_beside
-from wellworn.replayer.writes.guard import Guard, Reply
+from wellworn.replayer.writes.guard import Guard
+from wellworn.replayer.writes.reply import Reply
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
 Functions = Mapping[str, Callable[..., Any]]
@@ -37,6 +49,19 @@ class ProofReading:
     failure: str | None = None  # what did not hold, whatever the count
 
 
+@dataclass(frozen=True)
+class ProofContext:
+    """What reading a proof needs to know of the write."""
+
+    page: str = ""  # that it was made on
+    baseline: Sequence[int | None] = ()  # for each check
+    created: str | None = None
+
+    @classmethod
+    def of(cls, entry: Entry) -> "ProofContext":
+        return cls(entry.page, entry.baseline, entry.created)
+
+
 @dataclass
 class ProofReader:
     main: Finder
@@ -44,7 +69,6 @@ class ProofReader:
     functions: Functions
     was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
     _side: Actions | None = field(default=None, init=False)
-
     _is_seeded: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -61,7 +85,7 @@ class ProofReader:
         """How things stand before a write. Stops where the proof could not tell the write from its absence."""
         counts: list[int | None] = []
         for check in checks:
-            kind = _count_of(check)
+            kind = count_of(check)
             count = (await self._read(check, page, None)).count if _needs_baseline(check) else None
             if kind == "none" and not count:
                 raise RunStopped(
@@ -70,73 +94,87 @@ class ProofReader:
             counts.append(count)
         return counts
 
-    async def doubt(self, checks: list[Check], entry: Entry, rivals: int = 0, *, live: bool = True) -> str | None:
+    async def doubt(
+        self, checks: list[Check], context: ProofContext, rivals: int = 0, *, live: bool = True
+    ) -> str | None:
         """Why the write is not proved, or None. `rivals` later writes may have added a record just like it.
 
         `live` is false where the page that the write led to is not at hand, so that its checks cannot be made.
         """
-        for check, before in zip(checks, entry.baseline or [None] * len(checks), strict=True):
+        for check, before in zip(checks, context.baseline or [None] * len(checks), strict=True):
             if not (live or check.is_proof):
                 continue
-            if check.created and not entry.created:
+            if check.created and not context.created:
                 return f"the reply names no new record at {check.created}"
-            reading = await self._read(check, entry.page, entry.created)
+            reading = await self._read(check, context.page, context.created)
             if reading.failure:
                 return reading.failure
-            if reading.count is not None and not _counts_right(_count_of(check), before, reading.count, rivals):
+            if reading.count is not None and not _counts_right(count_of(check), before, reading.count, rivals):
                 was = "" if before is None else f", and {before} before"
                 return f"there are {reading.count} of {self._subject(check)}{was}"
         return None
 
-    async def has_moved(self, checks: list[Check], entry: Entry) -> bool:
+    async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
         """Whether any count differs from its baseline, rightly or not."""
-        for check, before in zip(checks, entry.baseline, strict=True):
-            if before is not None and (await self._read(check, entry.page, None)).count != before:
+        for check, before in zip(checks, context.baseline, strict=True):
+            if before is not None and (await self._read(check, context.page, None)).count != before:
                 return True
         return False
 
     async def poll(
-        self, checks: list[Check], entry: Entry, seconds: float, rivals: int = 0, *, live: bool = True
+        self, checks: list[Check], context: ProofContext, seconds: float, rivals: int = 0, *, live: bool = True
     ) -> str | None:
         """A record may be listed late, and a page may fail to load once."""
         deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
         while True:
             is_last = time.monotonic() >= deadline  # a slow reading tells how things stood when it began
             try:
-                doubt, self.was_cut_off = await self.doubt(checks, entry, rivals, live=live), False
+                doubt = await self.doubt(checks, context, rivals, live=live)
+                self.was_cut_off = False
             except RunStopped as stop:
                 self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
-            if doubt is None or is_last or (not entry.created and any(check.created for check in checks)):
+            if doubt is None or is_last or (not context.created and any(check.created for check in checks)):
                 return doubt
             await asyncio.sleep(min(pause, deadline - time.monotonic()))
             pause = min(pause * 2, LONGEST_PAUSE_S)
 
-    def created_by(self, checks: list[Check], replies: list[Reply], landed_on: str) -> str | None:
-        """The new record's address: from the redirect, from the reply's text, or where the page went."""
-        form = next((check.created for check in checks if check.created), None)
-        site = self.main.workflow.site
-        named = [reply.location for reply in replies] + [landed_on]
+    def created_by(self, checks: list[Check], replies: list[Reply]) -> str | None:
+        """The new record's address: from the redirect, or from the reply's text."""
+        named = [reply.location for reply in replies]
         for reply in replies:
             if not reply.is_page:
-                named += [urljoin(site, url) for url in re.findall(r'"(/[^"\s]*|http[^"\s]*)"', reply.text)]
-        return next((url for url in named if form and url and url_matches(form, site, self.main.values, url)), None)
+                quoted = re.findall(r'"(/[^"\s]*|http[^"\s]*)"', reply.text)
+                named += [urljoin(self.main.workflow.site, url) for url in quoted]
+        return self.created_at(checks, named)
+
+    def created_at(self, checks: list[Check], urls: Iterable[str]) -> str | None:
+        """The first of these addresses that has the form of the new record's."""
+        form = next((check.created for check in checks if check.created), None)
+        if form is None:
+            return None
+        return next(
+            (url for url in urls if url and url_matches(form, self.main.workflow.site, self.main.values, url)), None
+        )
 
     async def _read(self, check: Check, page: str, created: str | None) -> ProofReading:
-        if isinstance(check.backend, Backend):
-            return await self._ask_backend(check.backend)
-        if check.backend:
-            return await self._ask_function(check.backend)
-        if not check.is_proof:
-            return await _held(self.main, check)
-        url = (
-            created or "" if check.created else page if check.load == HERE else address_of(check.load or "", self.main)
-        )
-        self.guard.wants_fresh = True
-        try:
+        match place := place_of_check(check):
+            case BackendRequest(backend):
+                return await self._ask_backend(backend)
+            case BackendFunction(name):
+                return await self._ask_function(name)
+            case LivePage():
+                return await _held(self.main, check)
+            case CreatedPage():
+                url = created or ""
+            case PageOfWrite():
+                url = page
+            case FreshPage(address):
+                url = address_of(address, self.main)
+            case _:
+                assert_never(place)
+        with self.guard.reading_fresh():
             return await self._read_page(await self._side_tab(), check, url)
-        finally:
-            self.guard.wants_fresh = False
 
     async def _side_tab(self) -> Actions:
         if self._side is None:
@@ -151,35 +189,23 @@ class ProofReader:
         return self._side
 
     async def _read_page(self, actions: Actions, check: Check, url: str) -> ProofReading:
-        finder = actions.finder
-        await finder.tabs.open(url)
-        for step in check.steps:
-            await actions.act(step)
-        state = await finder.rest(thorough=True)
-        if check.fetches and state.get("status", 0) < 400 and await finder.wait_for_request(check):
-            state = await finder.rest(thorough=True)
-        if await finder.is_signed_out():
-            raise SignedOut
-        if state.get("problem") or state["failures"] or state["status"] >= 500:
-            raise RunStopped("unreachable", f"{url} did not load whole.")
-        if state["status"] == 404 and (check.one_more or check.more) and template.names(check.load or ""):
+        state = await _load(actions, check, url)
+        if state["status"] == 404 and check.count in ("one_more", "more") and template.names(check.load or ""):
             return ProofReading(0)  # the page of a record that is yet to be made
-        moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
-        if state["status"] >= 400 or (moved and check.none):
+        has_moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
+        if state["status"] >= 400 or (has_moved and check.none):
             raise RunStopped("changed", f"{url} answered {state['status']} at {state['url']}.")
-        failure = (await _held(finder, check.model_copy(update={"one": None, "none": None}))).failure
-        if check.count is None:
+        failure = (await _held(actions.finder, check.model_copy(update={"one": None, "none": None}))).failure
+        counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
+        if counted is None:
             return ProofReading(failure=failure)
-        target, has = parse_target(getattr(check, check.count)), finder.patterns(check.has)
-        found = having = 0
-        async for _ in pages(finder, check.next, actions.click):
-            # A stored record may be listed with more on its line than the recorded page gave it at once.
-            counted = await finder.ask_about(target, "count", in_parts=bool(check.one_more or check.more), has=has)
-            found, having = found + counted["all"], having + counted["having"]
-        if check.one and found == 1 and not having:
-            shown = ", ".join(f"{key} {template.render(text, finder.values)}" for key, text in check.has.items())
+        found, having = await _count(actions, counted)
+        if counted.count != "one":
+            return ProofReading(having, failure)
+        if found == 1 and not having:
+            shown = ", ".join(f"{key} {template.render(text, self.main.values)}" for key, text in check.has.items())
             failure = f"{self._subject(check)} does not show {shown}"
-        return ProofReading(found if check.one else having, failure)
+        return ProofReading(found, failure)
 
     async def _ask_backend(self, backend: Backend) -> ProofReading:
         values, url = self.main.values, address_of(backend.get, self.main)
@@ -209,16 +235,40 @@ class ProofReader:
 
 async def run_function(functions: Functions, name: str, values: template.Values) -> Any:
     """Calls the user's function with the run's values."""
-    given = {key: value for key, value in values.items() if "|" not in key}
     try:
-        answer = await asyncio.to_thread(functions[name], given)
+        answer = await asyncio.to_thread(functions[name], dict(values))
         return await answer if inspect.isawaitable(answer) else answer
     except Exception as error:  # noqa: BLE001 - the user's code must not end a run without its verdict
         raise RunStopped("interrupted", f"The function {name} raised {type(error).__name__}: {error}") from None
 
 
-def kind_of(checks: list[Check]) -> ProofKind:
-    return "backend" if any(check.backend for check in checks) else "fresh page"
+async def _load(actions: Actions, check: Check, url: str) -> PageAnswer:
+    """Brings up the page that a check speaks of, whole. Returns how it stands."""
+    finder = actions.finder
+    await finder.tabs.open(url)
+    for step in check.steps:
+        await actions.act(step)
+    state = await finder.rest(thorough=True)
+    if check.fetches and state.get("status", 0) < 400 and await finder.wait_for_request(check):
+        state = await finder.rest(thorough=True)
+    if await finder.is_signed_out():
+        raise SignedOut
+    if state.get("problem") or state["failures"] or state["status"] >= 500:
+        raise RunStopped("unreachable", f"{url} did not load whole.")
+    return state
+
+
+async def _count(actions: Actions, counted: Counted) -> tuple[int, int]:
+    """On all pages of the list: how many elements match, and how many of those show what `has` asks for."""
+    finder = actions.finder
+    # A stored record may be listed with more on its line than the recorded page gave it at once.
+    in_parts = counted.count in ("one_more", "more")
+    found = having = 0
+    async for _ in pages(finder, counted.next_page, actions.click):
+        answer = await finder.ask_about(counted.target, "count", in_parts=in_parts, has=finder.patterns(counted.has))
+        found += answer["all"]
+        having += answer["having"]
+    return found, having
 
 
 async def _held(finder: Finder, check: Check) -> ProofReading:
@@ -229,14 +279,8 @@ async def _held(finder: Finder, check: Check) -> ProofReading:
     return ProofReading()
 
 
-def _count_of(check: Check) -> str | None:
-    if isinstance(check.backend, Backend):
-        return check.backend.count
-    return "one_more" if check.backend else check.count
-
-
 def _needs_baseline(check: Check) -> bool:
-    return check.is_proof and not check.created and _count_of(check) in ("one_more", "more", "none")
+    return check.is_proof and not check.created and count_of(check) in ("one_more", "more", "none")
 
 
 def _counts_right(kind: str | None, before: int | None, now: int, rivals: int) -> bool:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow import template
 from wellworn.core.workflow.model import HERE, Check, Step
 from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
-from wellworn.replayer.writes.guard import Reply
+from wellworn.replayer.writes.reply import Reply
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,8 @@ class Recovery:
 
     @classmethod
     def after(cls, step: Step, checks: list[Check], entry: Entry, replies: list[Reply], finder: Finder) -> "Recovery":
-        stated = [check.url for check in step.after if check.url and "*" not in check.url and "|id" not in check.url]
+        addresses = [check.url for check in step.after if check.url]
+        stated = [url for url in addresses if "*" not in url and not template.needs_an_id(url)]
         if stated or entry.created:
             return cls([entry.created or address_of(stated[0], finder)], is_guess=False)
         lists = [address_of(check.load, finder) for check in checks if check.load and check.load != HERE]

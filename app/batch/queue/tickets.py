@@ -14,7 +14,7 @@ from wellworn.core.workflow.template import Value
 from wellworn.engine.job import Job, prepare
 from wellworn.library.runs.history import digest
 from wellworn.replayer.session import Settings
-from wellworn.replayer.writes.guard import Policy
+from wellworn.replayer.writes.decision import SendMode
 
 TASK = "wellworn.run"
 
@@ -32,7 +32,7 @@ class Ticket(BaseModel):
     key: str | None
     account: str
     retries: int
-    policy: Policy
+    policy: SendMode
     timeout: float
 
     @classmethod

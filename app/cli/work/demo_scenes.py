@@ -8,7 +8,8 @@ from wellworn.core.result import Result, Spent
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.compiling import compile_to_file
 from wellworn.engine.engine import Engine
-from wellworn.engine.exploring.teaching import Lesson, Teaching
+from wellworn.engine.exploring.lesson import Lesson
+from wellworn.engine.exploring.teaching import Teaching
 from wellworn.engine.job import Job, prepare
 from wellworn.engine.recording import Recording, header_for
 from wellworn.fixtures import DemoSite

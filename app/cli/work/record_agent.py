@@ -57,7 +57,8 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     """True if the session passed its verdict. Raises Stop where the site cannot be opened."""
     from wellworn.cli.shared import on_interrupt
     from wellworn.compiler.judge import judge
-    from wellworn.engine.exploring.teaching import NOT_ALLOWED, Lesson, Teaching
+    from wellworn.engine.exploring.lesson import NOT_ALLOWED, Lesson
+    from wellworn.engine.exploring.teaching import Teaching
     from wellworn.replayer.browser import GuardedBrowser
 
     settings, spent = agent_from(options), Spent()
@@ -77,7 +78,7 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
             await asyncio.wait([working])
             if stopped := "Interrupted." if working.cancelled() else working.result():
                 say(err, (stopped, "red"))
-            if teaching.executor.policy.wanted_permission:
+            if teaching.executor.policy.permissions_lacked:
                 say(err, NOT_ALLOWED)
             for sent in teaching.executor.policy.sent:
                 say(err, f"Sent: {teaching.executor.policy.masker.text(str(sent.request))}")

@@ -25,7 +25,7 @@ from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs
 from wellworn.library.versions.lifecycle import Library, open_library
 from wellworn.replayer.session import Settings
-from wellworn.replayer.writes.guard import Policy
+from wellworn.replayer.writes.decision import SendMode
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ def job_from(options: dict[str, Any]) -> Job:
 
 
 def settings_from(options: dict[str, Any]) -> Settings:
-    policy: Policy = "dry run" if options.get("dry_run") else "send natively" if options["native_send"] else "send"
+    policy: SendMode = "dry run" if options.get("dry_run") else "send natively" if options["native_send"] else "send"
     return Settings(policy, options["timeout"], options["downloads"])
 
 

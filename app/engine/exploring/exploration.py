@@ -9,19 +9,19 @@ from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.agent.policy import UnlistedWrite
 from wellworn.agent.settings import AgentSettings
 from wellworn.compiler import compile_trace
 from wellworn.compiler.judge import judge
 from wellworn.core.errors import BadInput
-from wellworn.core.result import AGENTS_OWN, Entry, Result, StepRecord
+from wellworn.core.result import Entry, Result, StepRecord
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.trace import Finding, Header, read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Workflow
 from wellworn.engine.engine import Engine
-from wellworn.engine.exploring.skills import USE
-from wellworn.engine.exploring.teaching import NOT_ALLOWED, PATIENCE_S, Lesson, Teaching
+from wellworn.engine.exploring.lesson import NOT_ALLOWED, PATIENCE_S, Lesson
+from wellworn.engine.exploring.own_writes import OwnWrites
+from wellworn.engine.exploring.teaching import Teaching
 from wellworn.engine.fallback.handover import Handover
 from wellworn.engine.job import Job
 from wellworn.library.matching.wording import sieve
@@ -29,6 +29,7 @@ from wellworn.library.runs.history import Run, RunLedger
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.state import FindingsHeld, WriteLog, settle
 
 NO_SECRETS = "If the site asks for a password, --secret NAME lets the agent type it."
 
@@ -39,16 +40,18 @@ class Exploration:
     header: Header
     settings: AgentSettings
     name: str | None  # of a workflow that does this task and is out of use: the candidate is its next version
-    _sent: list[tuple[UnlistedWrite, Entry]] = field(default_factory=list)
+    _writes: OwnWrites = field(default_factory=OwnWrites)
     _steps: list[StepRecord] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
     _teaching: Teaching | None = None
 
     async def __call__(self, browser: GuardedBrowser, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
         """The result, and whether the run was cancelled."""
-        ledger, stop, was_cancelled = RunLedger(self.engine.runs, run.id, job.masker), None, False
+        log = WriteLog(RunLedger(self.engine.runs, run.id, job.masker))
+        self._writes = OwnWrites(log, at_most_once=job.settings.policy != "send natively")
+        stop, was_cancelled = None, False
         try:
-            async with Teaching.begin(browser, self._lesson(job, ledger, handover.trace)) as self._teaching:
+            async with Teaching.begin(browser, self._lesson(job, handover.trace)) as self._teaching:
                 if stopped := await self._teaching.explore(handover.spent):
                     stop = RunStopped("no_workflow", stopped)
         except RunStopped as error:
@@ -57,20 +60,17 @@ class Exploration:
             stop, was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
         except PlaywrightError as error:
             stop = RunStopped("unreachable", f"The browser failed: {first_line(error)}.")
-        except Exception as error:
-            if not self._sent:
+        except Exception as error:  # a write needs a verdict, whatever went wrong
+            if not log.entries:
                 raise
-            stop = RunStopped(
-                "interrupted", f"The run broke off: {type(error).__name__}: {error}"
-            )  # a write needs a verdict
-        entries = [_answered(sent, entry) for sent, entry in self._sent]
+            stop = RunStopped("interrupted", f"The run broke off: {type(error).__name__}: {error}")
+        self._writes.note_replies()
+        entries = log.entries
         try:
             stop = self._judge(job, entries, stop, run, handover)
         except BadInput as error:
             stop = stop or RunStopped("no_workflow", f"The agent's session could not be read. {error}")
-        with suppress(OSError):  # the ledger then keeps them in doubt
-            for entry in entries:
-                ledger.record(entry)
+        log.save(*entries)
         result = from_ledger(job.workflow, entries, stop)
         result.steps = self._steps
         if self._teaching and result.status == "succeeded":
@@ -78,14 +78,7 @@ class Exploration:
             result.downloads = list(map(str, self._teaching.executor.session.actions.downloads))
         return result, was_cancelled
 
-    def _lesson(self, job: Job, ledger: RunLedger, trace: Path) -> Lesson:
-        def enter(sent: UnlistedWrite) -> None:
-            request, is_once = str(sent.request), job.settings.policy != "send natively"
-            entry = Entry(number=len(self._sent) + 1, what="the agent's write", request=request, step=AGENTS_OWN)
-            entry.at_most_once = is_once
-            ledger.record(entry)
-            self._sent.append((sent, entry))
-
+    def _lesson(self, job: Job, trace: Path) -> Lesson:
         return Lesson(
             trace,
             self.header.model_copy(update={"agent": self.settings.model}),
@@ -93,7 +86,7 @@ class Exploration:
             replace(self.settings, home=self.engine.home, on_call=self._note_call),
             replace(job.settings, patience=PATIENCE_S),
             state=SavedLogin(self.engine.home, job.login_key).state(),
-            enter=enter,
+            writes=self._writes,
         )
 
     def _note_call(self, words: str, has_worked: bool) -> None:
@@ -115,7 +108,7 @@ class Exploration:
         with suppress(BadInput):
             workflow = compile_trace(recorded).workflow
         for step in (step for step in (workflow.writes if workflow else []) if not step.sends):
-            entries.append(Entry(number=len(entries) + 1, what=str(step), step=AGENTS_OWN, at_most_once=False))
+            entries.append(Entry(number=len(entries) + 1, what=str(step), at_most_once=False))
         findings = judge(recorded)
         if stop or workflow is None or any(finding.holds is False for finding in findings):
             return stop or RunStopped("no_workflow", self._why_not(job, findings))
@@ -128,14 +121,14 @@ class Exploration:
         if in_doubt and (doubts := [finding.evidence for finding in findings if not finding.holds]):
             return RunStopped("unproved", f"The agent's write was sent, and is not proved. {' '.join(doubts)}")
         for entry in in_doubt:
-            entry.state, entry.proof = "proved", "fresh page"
+            settle(entry, FindingsHeld(findings))
         return None
 
     def _why_not(self, job: Job, findings: list[Finding]) -> str:
         words = [finding.evidence for finding in findings if finding.holds is False]
-        if self._teaching and self._teaching.executor.policy.wanted_permission:
+        if self._teaching and self._teaching.executor.policy.permissions_lacked:
             words.append(NOT_ALLOWED)
-        elif not (job.secrets or self._sent):
+        elif not (job.secrets or self._writes.log.entries):
             words.append(NO_SECRETS)
         return " ".join(["The agent's session fails its verdict.", *words])
 
@@ -149,16 +142,6 @@ class Exploration:
     def _free_name(self, workflow: Workflow) -> str:
         """A name is made of a task's first words, and another task's would make this its successor."""
         own = workflow.site.rstrip("/"), sieve(workflow.task)
-        names = (workflow.name + f"-{number}" * (number > 1) for number in itertools.count(1))
+        names = itertools.chain([workflow.name], (f"{workflow.name}-{number}" for number in itertools.count(2)))
         select = self.engine.library.select
         return next(name for name in names if all((v.site, sieve(v.task)) == own for v in select("name = ?", name)))
-
-
-def _answered(sent: UnlistedWrite, entry: Entry) -> Entry:
-    """A workflow that the agent used has been judged by its own run."""
-    entry.response = sent.reply.status if sent.reply else None
-    if sent.reply and sent.reply.is_refusal:
-        entry.state = "refused"
-    elif sent.request.method == USE and entry.response:
-        entry.state, entry.proof = "proved", "fresh page"
-    return entry

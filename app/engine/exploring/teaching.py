@@ -1,36 +1,35 @@
 """A session in which an agent does a task for the first time. Ours and an MCP client both get these tools."""
 
-from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from wellworn.agent.browser_tools import BrowserTools, NamedRead
 from wellworn.agent.executor import Executor
-from wellworn.agent.policy import UnlistedWrite
 from wellworn.agent.prompts import EXPLORING, brief
-from wellworn.agent.settings import AgentSettings
 from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
 from wellworn.compiler import compile_trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import mark
 from wellworn.core.result import Spent
-from wellworn.core.trace import Claim, Header, Trace, read_trace
+from wellworn.core.trace import Claim, Trace, read_trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import VERSION, Step, Workflow
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.agent_session import GIVE_UP, executor_for, let_work
-from wellworn.engine.exploring.skills import Skills, findings_of
+from wellworn.engine.engine import Engine
+from wellworn.engine.exploring.lesson import Lesson
+from wellworn.engine.exploring.skills import Skills
+from wellworn.engine.exploring.witness import findings_of
 from wellworn.recorder.recorder import Recorder
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.page.tabs import held
-from wellworn.replayer.session import Session, Settings
+from wellworn.replayer.session import Session
 from wellworn.replayer.writes.ledger import NoLedger
 
-PATIENCE_S = 3  # a ref was on the page a moment ago, so it is not waited for long
-NOT_ALLOWED = "A write was blocked, since nobody had allowed it. Confirm it at a terminal, or pass --allow-writes."
 _VALUE = {"anyOf": [text("", minLength=1), {"type": "array", "items": text(""), "minItems": 1}]}
 FINISH = (
     "End the task, once a page that lists the stored result has been looked at. The harness checks the claim.",
@@ -48,20 +47,6 @@ FINISH = (
 )
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """What is to be taught, and with what."""
-
-    trace: Path
-    header: Header
-    secrets: Mapping[str, str] = field(repr=False)
-    settings: AgentSettings
-    browsing: Settings = field(default_factory=lambda: Settings(patience=PATIENCE_S))
-    files: Collection[str] = ()  # that may be uploaded, beside those among the header's values
-    state: Any = None  # of a saved login
-    enter: Callable[[UnlistedWrite], None] = lambda sent: None  # puts a write in the ledger
-
-
 class Teaching:
     def __init__(self, lesson: Lesson, executor: Executor, recorder: Recorder) -> None:
         self.lesson, self.executor, self._recorder = lesson, executor, recorder
@@ -75,7 +60,7 @@ class Teaching:
     @classmethod
     @asynccontextmanager
     async def begin(cls, browser: GuardedBrowser, lesson: Lesson) -> AsyncIterator["Teaching"]:
-        """Raises Stop where the first page cannot be opened."""
+        """Raises RunStopped where the first page cannot be opened."""
         header, site = lesson.header, origin(lesson.header.url)
         task = header.task
         for name in lesson.secrets:
@@ -90,8 +75,8 @@ class Teaching:
                 recorder.follow(page := await context.new_page())
                 values: dict[str, Value] = {**(header.params or {}), **lesson.secrets}
                 session = Session(context, page, workflow, values, NoLedger(), lesson.browsing)
-                executor, browser.guard = executor_for(session, recorder, lesson.settings, [site]), session.guard
-                executor.policy.enter = lesson.enter
+                executor = executor_for(session, recorder, lesson.settings, [site], lesson.writes)
+                browser.guard = session.guard
                 await session.perform(opening)
                 yield cls(lesson, executor, recorder)
             finally:
@@ -105,7 +90,8 @@ class Teaching:
             Tool("finish", *FINISH, self.finish),
             Tool("give_up", *GIVE_UP, self.give_up),
         ]
-        async with Skills.of(self) as skills:
+        async with Engine(home=self.lesson.settings.home) as engine:
+            skills = Skills(self.lesson, self.executor, engine, self.browser_tools.files, self.outputs)
             return await let_work(self.executor, EXPLORING, self.brief(), [*tools, *skills.tools()], spent)
 
     def brief(self) -> str:
@@ -113,7 +99,10 @@ class Teaching:
         return brief(
             f"Task: {header.task}",
             ("Values:", (f"- {name}: {value}" for name, value in (header.params or {}).items())),
-            ("Secrets:", (f"- {template.slot(name, 'totp' * (name == 'totp'))}" for name in self.lesson.secrets)),
+            (
+                "Secrets:",
+                (f"- {template.slot(name, 'totp' if name == 'totp' else '')}" for name in self.lesson.secrets),
+            ),
             ("Files that may be uploaded:", (f"- {path}" for path in self.browser_tools.files)),
         )
 
@@ -159,7 +148,7 @@ class Teaching:
 def _lacking(workflow: Workflow | None) -> str | None:
     if workflow is None or not (workflow.writes or workflow.outputs or any(s.download for s in workflow.steps)):
         return "Nothing has been written, read with a name or downloaded. Do the task first."
-    if unproved := [step for step in workflow.writes if not (step.proof or workflow.proof_of(step))]:
+    if unproved := WritePlan(workflow).unproved():
         return (
             f"No page so far shows the stored result of `{unproved[0]}`. Open the list that has it, or search for it."
         )

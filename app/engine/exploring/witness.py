@@ -1,20 +1,37 @@
 """When an agent says that it has finished, the harness reads the compiled workflow's proof for itself."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.agent.executor import Executor
 from wellworn.agent.policy import UnlistedWrite
+from wellworn.compiler import compile_trace
+from wellworn.compiler.steps.uses import uses_of, without_uses
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Snapshot
-from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Finding, Page, Request, Trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import HERE, Check, Step, Workflow
 from wellworn.core.workflow.request import absolute, url_matches
 from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.write_plan import WritePlan, proof_of
+from wellworn.replayer.writes.proof import ProofContext
+
+
+async def findings_of(executor: Executor, workflow: Workflow, recorded: Trace) -> list[Finding]:
+    """A workflow that was used has proved itself. Only the agent's own writes are left to be witnessed."""
+    own = without_uses(recorded)
+    if not (uses := uses_of(recorded)):
+        return await Witness(executor, workflow, own).findings()
+    executor.policy.end_writing()
+    with suppress(BadInput):  # it took no step of its own
+        if (own_part := compile_trace(own).workflow).writes or executor.policy.sent:
+            return await Witness(executor, own_part, own).findings()
+    evidence = " ".join(f"{use.workflow} succeeded, in run {use.run}." for use in uses)
+    return [Finding(dimension="stored", holds=None if executor.policy.sent else True, evidence=evidence)]
 
 
 @dataclass
@@ -25,7 +42,7 @@ class Witness:
 
     async def findings(self) -> list[Finding]:
         policy, found = self.executor.policy, []
-        policy.is_open = False
+        policy.end_writing()
         unguarded = [step for step in self.workflow.writes if not step.sends]
         if unguarded and not policy.settings.allow_writes:
             evidence = f"`{unguarded[0]}` wrote in a way that the guard cannot hold, and nobody had allowed it."
@@ -40,12 +57,12 @@ class Witness:
             return False, f"The site refused {sent[-1].request} with {sent[-1].reply.status}."
         if sent and not writes:
             return None, f"{sent[-1].request} was sent, and no step of the workflow stands for it."
-        if not writes or not all(step.proof or self.workflow.proof_of(step) for step in writes):
+        if not writes or WritePlan(self.workflow).unproved():
             return None
         self.executor.session.revise(self.workflow)
-        self.executor.session.values |= {name: one.example or "" for name, one in self.workflow.parameters.items()}
+        self.executor.session.values.update({name: one.example or "" for name, one in self.workflow.parameters.items()})
         try:
-            last = await self._read(self.workflow.proof_of(writes[-1]), sent[-1] if sent else None)
+            last = await self._read(proof_of(self.workflow, writes[-1]), sent[-1] if sent else None)
             return (await self._doubt_about(writes[:-1]) or last) if last and last[0] else last
         except (BadInput, RunStopped, PlaywrightError) as error:
             return None, f"The proof could not be read: {str(error).splitlines()[0]}"
@@ -55,22 +72,19 @@ class Witness:
         policy = self.executor.policy
         requests = reversed(policy.sent[:-1])
         for write in reversed(earlier):
-            own = (one for one in requests if policy.guard.fits(one.request, write.sends[0], fields=False))
+            own = (one for one in requests if policy.guard.policy.likeness(one.request, write.sends[0]).goes_there)
             sent = next(own, None) if write.sends else None
-            ruling = await self._read(self.workflow.proof_of(write), sent)
+            ruling = await self._read(proof_of(self.workflow, write), sent)
             if ruling and not ruling[0]:
                 return None, f"The earlier write `{write}` is not shown to be stored. {ruling[1]}"
         return None
 
     async def _read(self, checks: list[Check], sent: UnlistedWrite | None) -> tuple[bool | None, str] | None:
         session = self.executor.session
-        entry = Entry(number=0, what="", step=0, page=sent.page if sent else self.executor.outline.url)
+        here = sent.page if sent else self.executor.outline.url
         before, after = self._pages(sent)
-        landings = (session.prover.created_by(checks, [], page.url) for page in after)
-        entry.created = next(filter(None, landings), None)
-        counts = [
-            self._count(check, before, entry.page) if check.count in ("one_more", "more") else 0 for check in checks
-        ]
+        created = session.prover.created_at(checks, [page.url for page in after])
+        counts = [self._count(check, before, here) if check.count in ("one_more", "more") else 0 for check in checks]
         # With no count from before the write, all that can be asked is whether such a record is there.
         asked = [
             check.model_copy(update={"one_more": None, "more": check.one_more or check.more})
@@ -78,13 +92,13 @@ class Witness:
             else check
             for check, count in zip(checks, counts, strict=True)
         ]
-        entry.baseline = [count or 0 for count in counts]
-        if doubt := await session.prover.poll(asked, entry, session.settings.patience, live=False):
+        context = ProofContext(here, [count or 0 for count in counts], created)
+        if doubt := await session.prover.poll(asked, context, session.settings.patience, live=False):
             return None if session.prover.was_cut_off else False, f"On a fresh page, {doubt}."
-        place = template.render(checks[0].load or entry.created or "", session.values) if checks else ""
+        place = template.render(checks[0].load or created or "", session.values) if checks else ""
         if None in counts:
             return None, f"A fresh {place} shows the record. It was not seen before the write, so it may be an old one."
-        return (True, f"A fresh load of {entry.page if place == HERE else place} shows the result.") if checks else None
+        return (True, f"A fresh load of {here if place == HERE else place} shows the result.") if checks else None
 
     def _pages(self, sent: UnlistedWrite | None) -> tuple[list[Page], list[Page]]:
         """Those before the write, and those after it."""

@@ -2,21 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
 
 from wellworn.agent.page_text import Element
-from wellworn.agent.policy import AgentPolicy, UnlistedWrite
-from wellworn.core.errors import BadInput
+from wellworn.agent.policy import UnlistedWrite
 from wellworn.core.page.snapshot import lineage
-from wellworn.core.result import AGENTS_OWN, Entry
+from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import HERE, Check, Sends, Step, walk
-from wellworn.core.workflow.request import Outgoing, holds, readings
+from wellworn.core.workflow.request import Outgoing, readings
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import templates
 from wellworn.engine.attempt import Attempt
+from wellworn.replayer.writes.proof import ProofContext
+from wellworn.replayer.writes.state import SiteAccepted
 
 _RECORDS = ("row", "listitem", "article", "link", "option")
 
@@ -30,27 +30,23 @@ def unbound_checks(write: Step) -> list[Check]:
 class DueWrites:
     attempt: Attempt
     rerouted: list[Step] = field(default_factory=list)  # the writes that went to another address
-    _watched: tuple[list[Check], Entry] | None = None  # the next write's proof, with its counts at the handover
+    supplied: list[str] = field(default_factory=list)  # grows as the agent types
+    _watched: tuple[list[Check], ProofContext] | None = None  # the next write's proof, with its counts at the handover
     _making: Step | None = None
     _extras: list[tuple[UnlistedWrite, Entry]] = field(default_factory=list)
-
-    def watch(self, policy: AgentPolicy, supplied: list[str]) -> None:
-        """`supplied` grows as the agent types."""
-        policy.enter, policy.objection, policy.reroute = self._enter, self._objection, self._reroute
-        policy.is_padded = lambda request: self._is_padded(request, supplied)
 
     async def read_baseline(self, position: int) -> str | None:
         """Returns why no write could be proved, if that can be told already."""
         session = self.attempt.session
         due = next((step for step in session.workflow.steps[position:] if step.irreversible), None)
-        checks = session.workflow.proof_of(due) if due else []
+        checks = session.plan.of_step(due).proof if due else []
         if names_in(checks) <= session.values.keys() and all(check.load != HERE for check in checks):
             try:
                 counts = await session.prover.baseline(checks, "")
             except RunStopped as stop:
                 return f"the workflow's proof cannot be read. {stop.message}"
             if any(count is not None for count in counts):
-                self._watched = checks, Entry(number=0, what="", step=0, baseline=counts)
+                self._watched = checks, ProofContext(baseline=counts)
         return None
 
     async def make(self, at: int, action: Step) -> None:
@@ -61,7 +57,7 @@ class DueWrites:
         step = action.model_copy(update=kept | {"before": unbound_checks(write)})
         if self._extras and self._watched and await session.prover.has_moved(*self._watched):
             raise RunStopped("unproved", "A write that the workflow does not know has changed the site's records.")
-        if not session.writer.entries and not self.attempt.job.may_write(write):
+        if not session.log.entries and not self.attempt.job.may_write(write):
             raise RunStopped("interrupted", "The write was not confirmed.")
         session.revise(workflow.model_copy(update={"steps": [*workflow.steps[:at], step, *workflow.steps[at + 1 :]]}))
         self._making = write
@@ -86,70 +82,66 @@ class DueWrites:
 
     def credit_extras(self) -> None:
         """A write on the way stands once a later write of the workflow is proved, as far as its reply says."""
-        writer = self.attempt.session.writer
+        log = self.attempt.session.log
         for sent, entry in self._extras:
-            is_followed = any(e.step >= 0 and e.state == "proved" for e in writer.entries[entry.number :])
             entry.response = sent.reply.status if sent.reply else None
-            if is_followed and entry.response and entry.response < 400:
-                entry.state, entry.proof = "proved", "response"
-            writer.note(entry)
+            is_followed = any(
+                later.write is not None and later.state == "proved" for later in log.entries[entry.number :]
+            )
+            if is_followed and sent.reply:
+                log.settle(entry, SiteAccepted([sent.reply]))
+            else:
+                log.save(entry)
 
-    def _enter(self, sent: UnlistedWrite) -> None:
-        writer = self.attempt.session.writer
-        entry = Entry(number=len(writer.entries) + 1, what="the agent's own write", step=AGENTS_OWN, page=sent.page)
-        writer.enter(entry, sent.request)
+    def enter(self, sent: UnlistedWrite) -> None:
+        session = self.attempt.session
+        entry = Entry(number=session.log.next_number, what="the agent's own write", page=sent.page)
+        session.log.enter(entry, str(sent.request), at_most_once=not session.guard.sender.always_natively)
         self._extras.append((sent, entry))
 
-    def _objection(self, request: Outgoing) -> str | None:
+    def objection(self, request: Outgoing) -> str | None:
         """To a write that the workflow does not know, and that would go out beside its own."""
         session = self.attempt.session
         if self._making:
             return None if self._is_rerouted(request) else "it does not carry the values of the workflow's write"
         alike = [
-            at
-            for at, write in enumerate(session.workflow.writes)
-            if names_in(write.sends) and self._carries(request, write)
+            write.id for write in session.plan if names_in(write.step.sends) and self._carries(request, write.step)
         ]
-        if any(entry.step in alike for entry in session.writer.entries):
+        if any(entry.write in alike for entry in session.log.entries):
             return "it carries the values of a write that has been made"
         if alike and not self._watched:
             return "it carries the values of the workflow's write. If it is that write, set writes=true"
         return None
 
-    def _is_padded(self, request: Outgoing, supplied: list[str]) -> bool:
+    def is_padded(self, request: Outgoing) -> bool:
         """The guard checks only the fields that the workflow names. A Bcc that the agent filled is not among them."""
-        guard, values, workflow = self.attempt.session.guard, self.attempt.session.values, self.attempt.job.workflow
-        named = [sends.fields for sends in (guard.permit.due if guard.permit else []) if guard.fits(request, sends)]
-        if not (named or guard.is_background(request)):
+        policy, workflow = self.attempt.session.guard.policy, self.attempt.job.workflow
+        values = self.attempt.session.values
+        named = [sends.fields for sends in policy.due if policy.likeness(request, sends).is_exact]
+        if not (named or policy.is_background(request)):
             return False
         written = [text for _, text in templates([step.with_ for step in walk(workflow.steps)])]
         given = [template.render(text, values) for text in written if {*template.names(text)} <= values.keys()]
         given += [str(one) for value in values.values() for one in ([value] if isinstance(value, str) else value)]
-        own = {template.squeeze(text) for text in supplied} - {template.squeeze(text) for text in given}
+        own = {template.squeeze(text) for text in self.supplied} - {template.squeeze(text) for text in given}
         checked = named[0] if named else {}
         rest = [readings(text) for name, texts in request.fields.items() if name not in checked for text in texts]
         sent = "\n".join(template.squeeze(form) for forms in rest for form in forms)
         return any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent) for text in own)
 
-    def _is_rerouted(self, request: Outgoing) -> bool:
-        permit, step = self.attempt.session.guard.permit, self._making
-        return bool(permit and step and len(permit.due) == len(step.sends) == 1 and self._carries(request, step))
-
-    def _reroute(self, request: Outgoing) -> bool:
+    def reroute(self, request: Outgoing) -> bool:
         """The due write has another address or other fields now, and a person has allowed it."""
-        permit = self.attempt.session.guard.permit
-        if permit and self._making and self._is_rerouted(request):
-            self.rerouted.append(self._making)
-            permit.due[:] = [Sends(request=f"{request.method} {template.escape(request.url.partition('?')[0])}")]
-            return True
-        return False
+        if not (self._making and self._is_rerouted(request)):
+            return False
+        self.rerouted.append(self._making)
+        address = template.escape(request.url.partition("?")[0])
+        self.attempt.session.guard.reroute(Sends(request=f"{request.method} {address}"))
+        return True
+
+    def _is_rerouted(self, request: Outgoing) -> bool:
+        due, step = self.attempt.session.guard.policy.due, self._making
+        return step is not None and len(due) == len(step.sends) == 1 and self._carries(request, step)
 
     def _carries(self, request: Outgoing, write: Step) -> bool:
-        path = [[unquote(part)] for part in urlsplit(request.url).path.split("/")]
-        wanted = [text for sends in write.sends for text in sends.fields.values() if template.names(text)]
-        wanted += [template.slot(s.name, s.conversion) for sends in write.sends for s in template.slots(sends.request)]
-        try:
-            values = self.attempt.session.values
-            return all(any(holds(sent, one, values) for sent in (*request.fields.values(), *path)) for one in wanted)
-        except BadInput:  # it names a value that is yet to be read
-            return False
+        policy = self.attempt.session.guard.policy
+        return all(policy.likeness(request, sends).is_but_for_address for sends in write.sends)

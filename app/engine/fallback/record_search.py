@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
 
 from wellworn.agent.browser_tools import BrowserTools
@@ -18,28 +17,32 @@ from wellworn.core.trace import Claim
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.agent_session import GIVE_UP, let_work, on_live_page, task_of
 from wellworn.engine.attempt import Attempt
+from wellworn.engine.fallback.due_writes import DueWrites
+from wellworn.engine.fallback.handover import Handover
 from wellworn.engine.fallback.repair import write_candidate
-
-if TYPE_CHECKING:
-    from wellworn.engine.fallback.handover import Handover
+from wellworn.replayer.writes.proof import ProofContext
+from wellworn.replayer.writes.state import ProofHeld
 
 _NOT_STORED = re.compile(r"(?i)draft|trash|\bbin\b|deleted|outbox|unsent|fail|error|pending|preview|review")
 _POINT = ("Say that this page lists the stored record.", arguments())
 
 
-async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: RunStopped, handover: "Handover") -> None:
-    """Returns if the record was found and the task is done, and raises Stop otherwise."""
-    session, entry = attempt.session, attempt.session.writer.entries[-1]
-    checks = session.workflow.proof_of(session.workflow.writes[entry.step], is_last_round=entry.is_last_round)
+async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: RunStopped, handover: Handover) -> None:
+    """Returns if the record was found and the task is done, and raises RunStopped otherwise."""
+    session, entry = attempt.session, attempt.session.log.entries[-1]
+    write = session.plan.named(entry.write)
+    checks = write.proof_in(is_last_round=entry.is_last_round) if write else []
     # Only a count can be carried to another page, and only if no earlier run has left a record like this one.
     listed = [check for check in checks if check.one_more or check.one]
     if entry.caveat or len(checks) != 1 or not listed or handover.earlier(entry) > (entry.baseline[0] or 0):
         raise stop
-    handover.why, session.guard.policy = stop.message, "dry run"
-    async with on_live_page(attempt, settings, handover.trace) as executor:
-        executor.policy.is_open = False
+    handover.why = stop.message
+    session.guard.end_writing()
+    async with on_live_page(attempt, settings, handover.trace, DueWrites(attempt)) as executor:
+        executor.policy.end_writing()
         browser_tools = BrowserTools(executor, session.workflow.secrets)
         search = _Search(executor, listed[0], entry, browser_tools.supplied)
         tools = [
@@ -53,10 +56,10 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: RunSt
     if search.found is None:
         stop.message += f" The agent could not find it. {stopped}" if stopped else " The agent found it nowhere else."
         raise stop
-    entry.state, entry.proof = "proved", "fresh page"
-    session.writer.note(entry)
+    session.log.settle(entry, ProofHeld([search.found]))
     repaired = session.workflow.model_copy(deep=True)
-    for proof in (repaired.final, repaired.writes[entry.step].proof):
+    own_proofs = [planned.step.proof for planned in WritePlan(repaired) if planned.id == entry.write]
+    for proof in (repaired.final, *own_proofs):
         if isinstance(proof, list):
             proof[:] = [search.found if check == listed[0] else check for check in proof]
     with suppress(BadInput):  # the write is proved, and must not fail for its repair
@@ -93,7 +96,7 @@ class _Search:
         if self._may_be_an_echo(wanted):
             raise Refusal("This was not accepted: the site was given these values, and may only be repeating them.")
         check = Check.model_validate({"load": self._address(outline.url), self.proof.count: str(record)})
-        if doubt := await session.prover.poll([check], self.entry, 0, live=False):
+        if doubt := await session.prover.poll([check], ProofContext.of(self.entry), 0, live=False):
             raise Refusal(f"This was not accepted: on a fresh load, {doubt}.")
         self.found = check
         return Outcome("Found.", ends=True)

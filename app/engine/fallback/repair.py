@@ -172,7 +172,8 @@ def write_candidate(attempt: Attempt, workflow: Workflow) -> str:
     heals = [Heal(was=str(was), now=str(now)) for was, now in attempt.session.finder.heals]
     text = with_heals(revised(file, workflow), heals)
     workflow_file.loads(text)
-    paths = (Path(file.path).with_suffix(f".repaired{f'-{n}' * (n > 1)}.yaml") for n in itertools.count(1))
+    suffixes = itertools.chain([".repaired.yaml"], (f".repaired-{number}.yaml" for number in itertools.count(2)))
+    paths = (Path(file.path).with_suffix(suffix) for suffix in suffixes)
     path = next(path for path in paths if not path.exists() or path.read_bytes() == text.encode())
     write_text(path, text)
     return str(path)

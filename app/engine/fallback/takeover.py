@@ -1,11 +1,10 @@
 """The agent goes on where a replay stopped. The workflow's guard, ledger and proofs stay in force.
 
 The agent may move about and make a write. It never supplies a value: reads, downloads, loops and functions are left to
-the workflow's own steps, to which it actions back.
+the workflow's own steps, to which it hands back.
 """
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
 from wellworn.agent.browser_tools import BrowserTools
@@ -22,10 +21,8 @@ from wellworn.core.workflow.model import Step, walk
 from wellworn.engine.agent_session import GIVE_UP, let_work, on_live_page, task_of
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.fallback.due_writes import DueWrites
+from wellworn.engine.fallback.handover import Handover
 from wellworn.engine.fallback.repair import Repair
-
-if TYPE_CHECKING:
-    from wellworn.engine.fallback.handover import Handover
 
 _FINISH = (
     "Hand back to the workflow, which does its steps from next_step on, and its final checks.",
@@ -36,10 +33,11 @@ _FINISH = (
 )
 
 
-async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped, handover: "Handover") -> None:
-    """Returns if the task is done and proved, and raises Stop otherwise."""
+async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped, handover: Handover) -> None:
+    """Returns if the task is done and proved, and raises RunStopped otherwise."""
     await attempt.session.writer.baselines.drop()
-    repair = Repair(attempt, writes := DueWrites(attempt))
+    writes = DueWrites(attempt)
+    repair = Repair(attempt, writes)
     repair.note_stop(stop)
     if obstacle := _obstacle(attempt, repair.position) or await writes.read_baseline(repair.position):
         stop.message += f" The agent was not called: {obstacle}"
@@ -47,17 +45,17 @@ async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped,
     if repair.is_in_login:
         await attempt.session.perform(Step(open=template.escape(attempt.session.finder.tabs.page.url)))
     handover.why = stop.message
-    async with on_live_page(attempt, settings, handover.trace) as executor:
+    async with on_live_page(attempt, settings, handover.trace, writes) as executor:
         fallback = _Fallback(attempt, executor, repair, writes, stop)
         stopped = await let_work(executor, TAKING_OVER, fallback.brief(), fallback.tools(), handover.spent)
-        executor.policy.is_open = False
+        executor.policy.end_writing()
         writes.credit_extras()
         executor.policy.witness(Claim(is_done=fallback.is_done, summary=stopped or fallback.last_words))
     if not fallback.is_done:
         stop = fallback.stop
         if words := stopped or fallback.last_words:
             stop.message += f" The agent could not finish. {words}"
-        if executor.policy.wanted_permission:
+        if executor.policy.permissions_lacked:
             stop.message += " A write that the workflow does not know was blocked; --allow-writes lets it out."
         raise stop
     if not executor.policy.was_breached:  # a session that fails its verdict teaches nothing
@@ -75,9 +73,9 @@ def _obstacle(attempt: Attempt, position: int) -> str | None:
 
 
 def _has_written(attempt: Attempt, steps: list[Step]) -> bool:
-    writes = attempt.job.workflow.writes
-    made = [writes[entry.step] for entry in attempt.session.writer.entries if entry.step >= 0]
-    return any(step is write for step in walk(steps) for write in made)
+    session = attempt.session
+    made = {entry.write for entry in session.log.entries}
+    return any(session.plan.of_step(step).id in made for step in walk(steps) if step.irreversible)
 
 
 def _is_binding(step: Step) -> bool:
@@ -90,21 +88,29 @@ class _Fallback:
         self, attempt: Attempt, executor: Executor, repair: Repair, writes: DueWrites, stop: RunStopped
     ) -> None:
         self.attempt, self.executor, self.repair, self.writes, self.stop = attempt, executor, repair, writes, stop
-        self.steps, workflow, params = attempt.job.workflow.steps, attempt.job.workflow, attempt.job.params
+        workflow, params = attempt.job.workflow, attempt.job.params
+        self.steps = workflow.steps
         self.is_done = self._is_over = False
         self.last_words = ""
         files = [str(params[name]) for name, one in workflow.parameters.items() if one.type == "file"]
         self.browser_tools = BrowserTools(
-            executor, workflow.secrets, names_in(self.steps), files, None, self._write, writes.aim
+            executor,
+            workflow.secrets,
+            names_in(self.steps),
+            files,
+            None,
+            self._write,
+            writes.aim,
+            supplied=writes.supplied,
         )
-        writes.watch(executor.policy, self.browser_tools.supplied)
         repair.begin_stretch(executor)
 
     def brief(self) -> str:
         workflow, position = self.attempt.job.workflow, self.repair.position
-        shown = {name: value for name, value in self.executor.session.values.items() if "|" not in name}
+        shown = self.executor.session.values
+        stopped = "It stopped in its login" if self.repair.is_in_login else "It stopped"
         listed = [
-            f"{number}. {step}" + f" (a write: {step.irreversible})" * bool(step.irreversible)
+            f"{number}. {step} (a write: {step.irreversible})" if step.irreversible else f"{number}. {step}"
             for number, step in enumerate(self.steps, 1)
         ]
         return brief(
@@ -116,7 +122,7 @@ class _Fallback:
             ("The login's steps:", (f"- {step}" for step in (workflow.login.steps if workflow.login else []))),
             ("Steps done:", listed[:position]),
             ("Steps left:", listed[position:]),
-            f"It stopped{' in its login' * self.repair.is_in_login}: {self.stop.message}",
+            f"{stopped}: {self.stop.message}",
         )
 
     def tools(self) -> list[Tool]:
@@ -137,7 +143,7 @@ class _Fallback:
         if not binding or not self.steps[binding[0]].irreversible:
             due = f"Step {binding[0] + 1} comes first: hand back to it" if binding else "No write is left: call finish"
             raise Refusal(f"Nothing was done. {due}.")
-        at, entries = binding[0], self.executor.session.writer.entries
+        at, entries = binding[0], self.executor.session.log.entries
         count = len(entries)
         try:
             await self.writes.make(at, action)
@@ -149,27 +155,27 @@ class _Fallback:
         self.repair.end_stretch(self.executor, at + 1, self.steps[at])
         self.repair.begin_stretch(self.executor)
         self.is_done = self._is_over = at + 1 == len(self.steps)
-        self.executor.policy.news.append(f"The write was sent. The workflow goes on at step {at + 2}.")
+        self.executor.policy.tell(f"The write was sent. The workflow goes on at step {at + 2}.")
 
     async def finish(self, next_step: int | None = None, summary: str = "") -> Outcome:
         start = len(self.steps) if next_step is None else min(next_step - 1, len(self.steps))
         self._check_hand_back(start)
         self.repair.end_stretch(self.executor, start)
-        was_open, self.executor.policy.is_open = self.executor.policy.is_open, False
         try:
-            await self.attempt.replay.go_on(start)
+            with self.executor.policy.without_writes():
+                await self.attempt.replay.go_on(start)
         except RunStopped as stop:
             self.stop = stop
             self.repair.note_stop(stop)
-            in_doubt = any(entry.state == "sent" and entry.step >= 0 for entry in self.executor.session.writer.entries)
+            in_doubt = any(
+                entry.state == "sent" and entry.write is not None for entry in self.executor.session.log.entries
+            )
             if stop.cause != "changed" or in_doubt or _obstacle(self.attempt, self.repair.position):
                 return Outcome(stop.message, ends=True)
             page = await self.executor.look()
             self.repair.begin_stretch(self.executor)
             where = f"with {self.repair.position} of its steps done"
             return Outcome(f"The workflow stopped again, {where}: {stop.message}\n{page.text}", is_error=True)
-        finally:
-            self.executor.policy.is_open = was_open
         self.repair.note_end()
         self.is_done, self.last_words = True, summary
         return Outcome("Done.", ends=True)

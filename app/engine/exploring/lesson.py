@@ -1,0 +1,26 @@
+"""What an agent is to teach, and with what."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from wellworn.agent.settings import AgentSettings
+from wellworn.core.trace import Header
+from wellworn.engine.exploring.own_writes import OwnWrites
+from wellworn.replayer.session import Settings
+
+PATIENCE_S = 3  # a ref was on the page a moment ago, so it is not waited for long
+NOT_ALLOWED = "A write was blocked, since nobody had allowed it. Confirm it at a terminal, or pass --allow-writes."
+
+
+@dataclass(frozen=True)
+class Lesson:
+    trace: Path
+    header: Header
+    secrets: Mapping[str, str] = field(repr=False)
+    settings: AgentSettings
+    browsing: Settings = field(default_factory=lambda: Settings(patience=PATIENCE_S))
+    files: Collection[str] = ()  # that may be uploaded, beside those among the header's values
+    state: Any = None  # of a saved login
+    writes: OwnWrites = field(default_factory=OwnWrites)

@@ -1,0 +1,103 @@
+"""Whether two things are the same write: a request and a workflow's pattern, two requests, or two steps."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Sends, Step
+from wellworn.core.workflow.request import Fields, Outgoing, holds
+from wellworn.core.workflow.template import Values
+
+_ONE_TIME_FIELD = re.compile(r"(?i)csrf|xsrf|token|nonce|timestamp|unlock|^_$")
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How far a request is the one that a pattern describes. No request has a value that is yet to be read."""
+
+    request: Outgoing
+    pattern: Sends
+    site: str
+    values: Values
+
+    @property
+    def goes_there(self) -> bool:
+        try:
+            return self.request.goes_to(self.pattern, self.site, self.values)
+        except BadInput:
+            return False
+
+    @property
+    def is_exact(self) -> bool:
+        try:
+            return self.goes_there and not self.request.wrong_fields(self.pattern, self.values)
+        except BadInput:
+            return False
+
+    @property
+    def is_but_for_values(self) -> bool:
+        """It may be that write: early, repeated, or with wrong values."""
+        return self.goes_there and all(self._has_field(name, text) for name, text in self.pattern.fields.items())
+
+    @property
+    def is_but_for_address(self) -> bool:
+        """It carries every value that the pattern names, in any field or part of its path."""
+        wanted = [text for text in self.pattern.fields.values() if template.names(text)]
+        wanted += [template.slot(slot.name, slot.conversion) for slot in template.slots(self.pattern.request)]
+        path = [[unquote(part)] for part in urlsplit(self.request.url).path.split("/")]
+        places = [*self.request.fields.values(), *path]
+        try:
+            return all(any(holds(sent, text, self.values) for sent in places) for text in wanted)
+        except BadInput:
+            return False
+
+    @property
+    def is_as_far_as_known(self) -> bool:
+        """For another run's write. What only that run could learn, such as a record's id, matches anything."""
+        fields = {name: self._loose(text) for name, text in self.pattern.fields.items() if name in self.request.fields}
+        loose = Sends(request=self._loose(self.pattern.request), fields=fields)
+        names_a_value = any(map(template.names, (loose.request, *fields.values())))
+        if self.values and not names_a_value:
+            return False
+        return Likeness(self.request, loose, self.site, self.values).is_exact
+
+    def _has_field(self, name: str, wanted: str) -> bool:
+        if template.names(wanted):
+            return name in self.request.fields
+        return holds(self.request.fields.get(name, []), wanted, {})
+
+    def _loose(self, text: str) -> str:
+        parts = []
+        for part in template.parse(text):
+            if isinstance(part, str):
+                parts.append(template.escape(part))
+            elif part.name in self.values and part.conversion != "id":
+                parts.append(template.slot(part.name, part.conversion))
+            else:
+                parts.append(template.ANY)
+        return "".join(parts)
+
+
+def is_repeat(one: Outgoing, other: Outgoing) -> bool:
+    return str(one) == str(other) and lasting_fields(one) == lasting_fields(other)
+
+
+def lasting_fields(request: Outgoing) -> Fields:
+    """Without those that differ each time that the same thing is sent."""
+    return {name: texts for name, texts in request.fields.items() if not _ONE_TIME_FIELD.search(name)}
+
+
+def is_same_step(old: Step, new: Step) -> bool:
+    """Of two versions of a workflow."""
+    if not (old.sends and new.sends):
+        return str(old) == str(new) or old.irreversible == new.irreversible
+    return any(is_same_route(was, now) for was in old.sends for now in new.sends)
+
+
+def is_same_route(old: Sends, new: Sends) -> bool:
+    was, now = (sends.request.partition("?")[0].split("/") for sends in (old, new))
+    if len(was) != len(now):
+        return False
+    return all(one == other or "*" in (one, other) or "${" in one + other for one, other in zip(was, now, strict=True))

@@ -1,0 +1,81 @@
+"""A workflow's writes, each with an id and its own proof. Nothing else works those out from a write's position."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wellworn.core.workflow.check_kinds import count_of
+from wellworn.core.workflow.model import Check, Step, Workflow, walk
+from wellworn.core.workflow.walk import slot_names
+
+
+@dataclass(frozen=True)
+class PlannedWrite:
+    id: str  # what it sends, so the id stays when other steps are added, moved or healed
+    step: Step
+    proof: list[Check]  # must hold before the workflow goes on
+    proof_of_earlier_rounds: list[Check]  # inside `each`, for all rounds but the last
+    proves_final: bool  # its proof includes the `final` checks
+    waits_for_final: bool  # it stands or falls with those
+    is_last_step: bool
+
+    def proof_in(self, *, is_last_round: bool) -> list[Check]:
+        return self.proof if is_last_round else self.proof_of_earlier_rounds
+
+
+class WritePlan:
+    def __init__(self, workflow: Workflow) -> None:
+        self._writes = list(_planned(workflow))
+
+    def __iter__(self) -> Iterator[PlannedWrite]:
+        return iter(self._writes)
+
+    def __len__(self) -> int:
+        return len(self._writes)
+
+    def of_step(self, step: Step) -> PlannedWrite:
+        return next(write for write in self._writes if write.step is step)
+
+    def named(self, name: str | int | None) -> PlannedWrite | None:
+        """By its id. A ledger entry of format 1 names a write by its place among the writes instead."""
+        for place, write in enumerate(self._writes):
+            if name in (write.id, place):
+                return write
+        return None
+
+    def unproved(self) -> list[Step]:
+        """The writes that name no proof, and have none from `final`."""
+        return [write.step for write in self._writes if not (write.step.proof or write.proof)]
+
+
+def proof_of(workflow: Workflow, step: Step) -> list[Check]:
+    return WritePlan(workflow).of_step(step).proof
+
+
+def _planned(workflow: Workflow) -> Iterator[PlannedWrite]:
+    steps, writes = list(walk(workflow.steps)), workflow.writes
+    final = [check for check in workflow.final if check.is_proof]
+    learnt_in_loops = {step.as_ for loop in steps if loop.each for step in walk([loop]) if step.as_}
+    seen: Counter[str] = Counter()
+    for step in writes:
+        name = " and ".join(sends.request for sends in step.sends) or step.irreversible or ""
+        seen[name] += 1
+        proves_final = step is writes[-1]
+        own = step.proof if isinstance(step.proof, list) else []
+        from_final = final if proves_final else []
+        yield PlannedWrite(
+            id=name if seen[name] == 1 else f"{name} ({seen[name]})",
+            step=step,
+            proof=[*own, *from_final],
+            proof_of_earlier_rounds=[*own, *(one for one in from_final if _is_for_every_round(one, learnt_in_loops))],
+            proves_final=proves_final,
+            waits_for_final=bool(final) and (step.proof == "final" or (step.proof is None and proves_final)),
+            is_last_step=step is steps[-1],
+        )
+
+
+def _is_for_every_round(check: Check, learnt_in_loops: set[str]) -> bool:
+    """A final check that speaks neither of the item nor of a difference waits for the last round."""
+    if check.created or count_of(check) in ("one_more", "more"):
+        return True
+    return any(name.partition(".")[0] in learnt_in_loops for name in slot_names(check))

@@ -1,0 +1,87 @@
+"""Opens a workflow's first page, and signs in where the site asks for that."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.model import Login, Step
+from wellworn.core.workflow.request import url_matches
+from wellworn.core.workflow.target import parse_target
+from wellworn.replayer.page.finder import FIRST_LOOK_S
+from wellworn.replayer.session import Session
+
+MOST_LOGINS = 2  # one at the start, and one if the session runs out on the way
+
+
+class Rejected(RunStopped):
+    def __init__(self) -> None:
+        super().__init__("login", "The site did not accept the login. Check the account and its secrets.")
+
+
+@dataclass
+class SignIn:
+    session: Session
+    do_step: Callable[[Step], Awaitable[bool]]  # false where the step was skipped
+    before_login: Callable[[], Awaitable[None]]
+    after_login: Callable[[], Awaitable[None]]
+    count: int = 0
+
+    async def after_opening(self, opening: Step) -> None:
+        """Ends on the page that `opening` asks for, signed in."""
+        login = self.session.workflow.login
+        if login is None:
+            return
+        has_signed_in = await self.if_asked()
+        if login.at and not has_signed_in and not await self._is_at(opening):  # sent away, perhaps for want of a login
+            await self.session.perform(Step(open=login.at))
+            await self.if_asked()
+        if login.at and not await self._is_at(opening):
+            await self.session.perform(opening)
+
+    async def if_asked(self) -> bool:
+        """Signs in if the page shows that nobody is. Returns whether it did."""
+        login = self.session.workflow.login
+        if login is None or not await self.session.finder.is_signed_out():
+            return False
+        if not login.steps or self.count >= MOST_LOGINS:
+            advice = "Run `wellworn login` with this workflow, and sign in there."
+            raise RunStopped("login", f"Nobody is signed in. {advice}")
+        await self.before_login()
+        self.count += 1
+        with self.session.signing_in():
+            await self._do_steps(login)
+            await self._wait_until_accepted(login)
+        await self.after_login()
+        return True
+
+    async def _is_at(self, opening: Step) -> bool:
+        session = self.session
+        state = await session.finder.rest()
+        is_there = url_matches(opening.open or "", session.workflow.site, session.values, state.get("url", ""))
+        return is_there and state["status"] < 400
+
+    async def _do_steps(self, login: Login) -> None:
+        has_sent = True  # the page that was opened may show the complaint about an earlier try
+        for step in login.steps:
+            try:
+                has_sent = await self.do_step(step) and not step.fill
+            except RunStopped as stop:
+                if stop.cause == "changed" and has_sent and await self.session.finder.ask("complaint"):
+                    raise Rejected from None
+                raise
+
+    async def _wait_until_accepted(self, login: Login) -> None:
+        finder = self.session.finder
+        fields = [step.target for step in login.steps if step.fill and step.target]
+        signs = [parse_target(login.when), *fields[-1:]]
+        deadline = time.monotonic() + min(finder.patience, 3 * FIRST_LOOK_S)
+        while True:
+            status = (await finder.rest()).get("status", 0)
+            if status >= 500:
+                raise RunStopped("unreachable", f"The login was answered with {status}.")
+            if status < 400 and not any([await finder.shows(sign) for sign in signs]):
+                return
+            if status >= 400 or time.monotonic() > deadline:
+                raise Rejected
+            await finder.ask("idle", {"timing": finder.timing(0.1)})

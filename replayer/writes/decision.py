@@ -1,0 +1,140 @@
+"""What the guard does with a request. This is a pure function of the request and a policy."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
+from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.same_write import Likeness
+from wellworn.core.workflow.template import Values
+
+SendMode = Literal["send", "send natively", "dry run"]
+
+
+@dataclass(frozen=True)
+class GuardPolicy:
+    workflow: Workflow
+    values: Values
+    mode: SendMode = "send"
+    due: tuple[Sends, ...] = ()  # the requests of the write under way that are yet to be sent
+    is_signing_in: bool = False
+
+    def likeness(self, request: Outgoing, pattern: Sends) -> Likeness:
+        return Likeness(request, pattern, self.workflow.site, self.values)
+
+    def knows(self, request: Outgoing) -> bool:
+        """Whether the workflow speaks of this request, as a write or as harmless."""
+        return bool(self._writes_like(request)) or self.is_read(request) or self.is_background(request)
+
+    def is_query(self, request: Outgoing) -> bool:
+        """Not so where a write has a field of that name for the user's text."""
+        typed = (template.names(sends.fields.get("query", "")) for sends in self._writes_like(request))
+        return request.is_query and not any(typed)
+
+    def is_read(self, request: Outgoing) -> bool:
+        return self.is_query(request) or self._is_among(self.workflow.reads, request)
+
+    def is_background(self, request: Outgoing) -> bool:
+        return self._is_among(self.workflow.background, request)
+
+    def _writes_like(self, request: Outgoing) -> list[Sends]:
+        patterns = (sends for step in self.workflow.writes for sends in step.sends)
+        return [sends for sends in patterns if self.likeness(request, sends).is_but_for_values]
+
+    def _is_among(self, harmless: list[Sends], request: Outgoing) -> bool:
+        """What looks like a write passes only by something that tells it from that write."""
+        writes = self._writes_like(request)
+        for known in harmless:
+            if self.likeness(request, known).is_exact and all(_marks(known) - _marks(write) for write in writes):
+                return True
+        return False
+
+
+@dataclass(frozen=True)
+class LetThrough:
+    """It changes nothing that the run answers for."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class SendWrite:
+    """It is the write that is due."""
+
+    pattern: Sends
+
+
+@dataclass(frozen=True)
+class HoldWrite:
+    """It is the write that is due, and this is a dry run."""
+
+    pattern: Sends
+
+
+@dataclass(frozen=True)
+class BlockWrongWrite:
+    """It goes where the due write goes, with other fields."""
+
+    pattern: Sends
+
+
+@dataclass(frozen=True)
+class BlockDraft:
+    """A dry run lets out no background request. No task stands or falls with one."""
+
+
+@dataclass(frozen=True)
+class BlockUnknown:
+    pass
+
+
+Decision = LetThrough | SendWrite | HoldWrite | BlockWrongWrite | BlockDraft | BlockUnknown
+
+
+def decide(request: Outgoing, policy: GuardPolicy) -> Decision:
+    """The first rule that applies decides."""
+    for rule in (_safe_method, _due_write, _login, _read, _background, _wrong_write):
+        if decision := rule(request, policy):
+            return decision
+    return BlockUnknown()
+
+
+def _safe_method(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    return LetThrough("its method only reads") if request.method in SAFE_METHODS else None
+
+
+def _due_write(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    for pattern in policy.due:
+        if policy.likeness(request, pattern).is_exact and not policy.is_query(request):
+            return HoldWrite(pattern) if policy.mode == "dry run" else SendWrite(pattern)
+    return None
+
+
+def _login(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    return LetThrough("it is a part of the login") if policy.is_signing_in else None
+
+
+def _read(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    return LetThrough("it is a known read") if policy.is_read(request) else None
+
+
+def _background(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    if not policy.is_background(request):
+        return None
+    return BlockDraft() if policy.mode == "dry run" else LetThrough("it is a known background request")
+
+
+def _wrong_write(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    for pattern in policy.due:
+        if policy.likeness(request, pattern).goes_there:
+            return BlockWrongWrite(pattern)
+    return None
+
+
+def _marks(sends: Sends) -> set[object]:
+    """All that a request must have to be this one."""
+    path, _, query = sends.request.partition("?")
+    parts = {part for part in enumerate(path.split("/")) if part[1] != "*"}
+    return {*parts, *re.findall("[^&]+", query), *sends.fields.items()}

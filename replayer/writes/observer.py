@@ -1,0 +1,127 @@
+"""Looks at the page and the site after a write, for as long as the verdict asks for more."""
+
+from dataclasses import dataclass, replace
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.result import Entry
+from wellworn.core.run_errors import RunStopped, SignedOut
+from wellworn.core.workflow.model import Check, Step
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.writes.judgement import (
+    InDoubt,
+    LookAt,
+    Observed,
+    Pending,
+    ProofResult,
+    Proved,
+    ProvedBy,
+    Records,
+    Refused,
+    caveat_of,
+    judge_write,
+    never_arrived,
+)
+from wellworn.replayer.writes.proof import ProofContext, ProofReader
+from wellworn.replayer.writes.reply import Reply
+from wellworn.replayer.writes.state import WriteLog
+
+
+@dataclass
+class Observer:
+    """Notes in the entry what a later settling needs, as soon as it is known, since the process may die."""
+
+    finder: Finder
+    prover: ProofReader
+    log: WriteLog
+    step: Step
+    checks: list[Check]
+    entry: Entry
+    proof_seconds: float
+    old_complaint: str | None  # one that the page showed before the write says nothing of it
+
+    async def verdict(self, replies: list[Reply]) -> tuple[Refused | InDoubt | Proved | Pending, Observed]:
+        seen = self._from_replies(replies)
+        if not never_arrived(seen):
+            self._note(seen)
+            seen = await self._with_page(seen)
+            self._note(seen)
+        while isinstance(judgement := judge_write(seen), LookAt):
+            if judgement.what == "records":
+                seen = replace(seen, records=await self._records())
+            else:
+                seen = replace(seen, proof=ProofResult(await self._doubt(seen)))
+        return judgement, seen
+
+    def _from_replies(self, replies: list[Reply]) -> Observed:
+        self.entry.response = replies[-1].status if replies else None
+        self.entry.created = self.prover.created_by(self.checks, replies)
+        return Observed(
+            self._proved_by(),
+            replies,
+            caveat=self.entry.caveat,
+            has_baseline=any(count is not None for count in self.entry.baseline),
+            names_new_record=bool(self.entry.created),
+        )
+
+    def _proved_by(self) -> ProvedBy:
+        if self.checks:
+            return "checks"
+        return "response" if self.step.proof == "response" else "nothing yet"
+
+    def _note(self, seen: Observed) -> None:
+        self.entry.caveat = self.entry.caveat or caveat_of(seen)
+        self.log.save(self.entry)
+
+    async def _with_page(self, seen: Observed) -> Observed:
+        try:
+            state = await self.finder.rest()  # which also takes the one-time messages
+            landed_on = state.get("url", "")
+            if not self.entry.created and landed_on != self.entry.page:
+                self.entry.created = self.prover.created_at(self.checks, [landed_on])
+            page_broke = state.get("status", 0) >= 500 or not landed_on.startswith("http")
+            seen = replace(seen, names_new_record=bool(self.entry.created), page_broke=page_broke)
+            return replace(seen, form_complaint=await self._form_complaint(seen.replies))
+        except (RunStopped, PlaywrightError):  # a broken page says nothing about the write
+            return replace(seen, page_broke=True)
+
+    async def _form_complaint(self, replies: list[Reply]) -> str | None:
+        target = self.step.target
+        if not (len(replies) == 1 and replies[0].is_page and replies[0].status == 200 and target):
+            return None
+        complaint: str | None = await self.finder.ask("complaint")
+        if complaint and complaint != self.old_complaint and await self.finder.shows(target):
+            return complaint
+        return None
+
+    async def _records(self) -> Records:
+        context = ProofContext.of(self.entry)
+        try:
+            if await self.prover.has_moved(self.checks, context):
+                return "maybe changed"
+            if not self.checks or any(count is not None for count in context.baseline):
+                return "unchanged"
+            proof_holds = await self.prover.doubt(self.checks, context, live=False) is None
+            return "maybe changed" if proof_holds else "unchanged"
+        except SignedOut:
+            return "signed out"
+        except RunStopped:
+            return "maybe changed"
+
+    async def _doubt(self, seen: Observed) -> str | None:
+        if not self.checks:
+            return await self._page_disagrees()
+        context = ProofContext.of(self.entry)
+        doubt = await self.prover.poll(self.checks, context, self.proof_seconds, live=not seen.is_wrecked)
+        self.entry.proof_failed = bool(doubt) and not (seen.is_wrecked or self.prover.was_cut_off)
+        return doubt
+
+    async def _page_disagrees(self) -> str | None:
+        if await self.finder.is_signed_out():
+            return "the site then asked to sign in"
+        final = self.finder.workflow.final if self.entry.ends_task else []
+        try:
+            await self.finder.verify([*self.step.after, *final])
+        except RunStopped as stop:
+            return f"the page does not agree: {stop.message.rstrip('.')}"
+        return None

@@ -1,0 +1,22 @@
+"""What came back for a write."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int | None = None  # None where no reply came, or the browser took it
+    location: str = ""
+    text: str = ""
+    is_page: bool = False
+    connected: bool = True
+    was_lost: bool = False
+
+    @property
+    def is_refusal(self) -> bool:
+        """499 is a proxy's word for a client that left, while the site may have gone on."""
+        return self.status is not None and 400 <= self.status < 499
+
+    @property
+    def is_error(self) -> bool:
+        return self.was_lost or (self.status or 0) >= 400

@@ -1,0 +1,35 @@
+"""Says why a step did not send its write."""
+
+from wellworn.core.run_errors import Rehearsed, RunStopped
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.template import Values
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.writes.guard import Permit
+
+
+async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder: Finder) -> RunStopped:
+    """`blocked` is what the guard blocked during the step."""
+    if permit.error:
+        return RunStopped("interrupted", f"The write was held back, since the ledger failed: {permit.error}")
+    if permit.held_back and not permit.wrong:
+        return Rehearsed(f"Stopped before the write. It would have sent {permit.held_back}.")
+    if request := permit.held_back:
+        wanted = {name: text for sends in step.sends for name, text in sends.fields.items()}
+        faults = [_fault(request, name, wanted[name], finder.values) for name in permit.wrong]
+        return RunStopped("changed", f"The guard blocked {request}: {'; '.join(faults)}.")
+    if blocked:
+        return RunStopped("changed", f"The guard blocked {blocked[0]}: the workflow sends {step.sends[0].request}.")
+    finder.tabs.raise_surprise()
+    if complaint := await finder.ask("complaint"):
+        return RunStopped("refused", f"The page did not take the values: {complaint}")
+    return RunStopped("changed", f"The page did not send {step.sends[0].request}.")
+
+
+def _fault(request: Outgoing, name: str, wanted: str, values: Values) -> str:
+    sent = repr(request.fields[name][0]) if name in request.fields else "missing"
+    shown = repr(template.render(wanted, values))
+    if template.needs_an_id(wanted):
+        return f"{name} was {sent}, not the id of {shown}"
+    return f"{name} was {sent}, not {shown}"
