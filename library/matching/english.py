@@ -81,18 +81,27 @@ def ends_in_abbreviation(text: str) -> bool:
 
 def departure(wording: str, task: str) -> str | None:
     """A word by which a wording plainly asks for something else than the task. Both come without their values."""
-    said, known = words(wording), words(task)
-    if turn := next((word for word in said if word in NEGATIONS | CONDITIONS and word not in known), None):
-        return turn
-    if lost := next((word for word in known if word in NEGATIONS and word not in said), None):
-        return lost
+    said = words(wording)
+    known = words(task)
+    for word in said:
+        if word in NEGATIONS | CONDITIONS and word not in known:
+            return word
+    for word in known:
+        if word in NEGATIONS and word not in said:
+            return word
+    return _other_verb(said, known)
+
+
+def _other_verb(said: list[str], known: list[str]) -> str | None:
+    """Only the first verb counts, and one after "and". Any other may well be a noun."""
     families = {_FAMILY[word] for word in known if word in _FAMILY}
-    verbs = [
-        word
-        for at, word in enumerate(said)
-        if word in _FAMILY and (not _FAMILY.keys() & said[:at] or said[at - 1] == "and")
-    ]
-    return next((verb for verb in verbs if families and _FAMILY[verb] not in families), None)
+    if not families:
+        return None
+    verbs = [(at, word) for at, word in enumerate(said) if word in _FAMILY]
+    for number, (at, verb) in enumerate(verbs):
+        if (number == 0 or said[at - 1] == "and") and _FAMILY[verb] not in families:
+            return verb
+    return None
 
 
 def unused_value(wording: str, task: str) -> str | None:

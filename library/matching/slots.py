@@ -64,15 +64,22 @@ def _blank(name: str, parameter: Parameter, is_key: bool, task: str) -> Sentence
 
 def _shape(name: str, example: str, is_key: bool, before: list[str]) -> Shape:
     hints = {*english.words(name.replace("_", " ")), *before[-1:]}
-    if not is_key and before and hints & (english.SPEECH | english.HEADINGS):
+    may_be_prose = bool(before) and not is_key
+    if may_be_prose and hints & (english.SPEECH | english.HEADINGS):
         return "speech" if hints & english.SPEECH else "text"
-    for shape, (pattern, _) in _PATTERNS.items():
-        if re.fullmatch(pattern, example) and (shape != "word" or re.search(r"[\d/]", example)):
-            return shape
+    if shape := _shape_by_pattern(example):
+        return shape
     parts = example.split()
     if len(parts) > 1 and all(part[0].isupper() for part in parts):
         return "person"
-    return "text" if before and not is_key and len(parts) > 3 else "label"
+    return "text" if may_be_prose and len(parts) > 3 else "label"
+
+
+def _shape_by_pattern(example: str) -> Shape | None:
+    for shape, (pattern, _) in _PATTERNS.items():
+        if re.fullmatch(pattern, example) and (shape != "word" or re.search(r"[\d/]", example)):
+            return shape
+    return None
 
 
 def read_value(blank: SentenceSlot, text: str, *, ends_sentence: bool = False) -> Value:
@@ -128,12 +135,24 @@ def _doubt(blank: SentenceSlot, text: str) -> str | None:
         return None
     if mark := re.search(r"[,;:?!(\n]|['’]s\s+[a-z]|\s[-–—]\s", text):
         return None if mark[0] in blank.example else f"may hold more than a name, at “{mark[0].strip()}”"
-    parts, known = text.split(), blank.example.split()
-    # A capital marks a word as part of a name, as in "The Hague", unless nothing is in lower case.
-    plain = [part for part in parts if not part.istitle() and (len(part) > 1 or part.islower()) and part not in known]
-    if stray := next((part for part in plain if english.is_grammar(part)), None):
-        return f"may hold more than a name, at “{stray}”"
-    lower = [part for part in parts if part.islower() and part not in english.NAME_PARTICLES]
-    if blank.shape == "person" and lower and not (text.islower() and len(parts) <= len(known) > 1 < len(parts)):
-        return f"may hold more than a name, at “{lower[0]}”"
+    stray = _grammar_word(text, blank.example)
+    if not stray and blank.shape == "person":
+        stray = _lower_case_word(text, blank.example)
+    return f"may hold more than a name, at “{stray}”" if stray else None
+
+
+def _grammar_word(text: str, example: str) -> str | None:
+    """A capital marks a word as part of a name, as in "The Hague", unless nothing is in lower case."""
+    for part in text.split():
+        is_plain = not part.istitle() and (len(part) > 1 or part.islower())
+        if is_plain and part not in example.split() and english.is_grammar(part):
+            return part
     return None
+
+
+def _lower_case_word(text: str, example: str) -> str | None:
+    """A full name may be all in lower case, if it has no more words than the example."""
+    parts = text.split()
+    if text.islower() and 1 < len(parts) <= len(example.split()):
+        return None
+    return next((part for part in parts if part.islower() and part not in english.NAME_PARTICLES), None)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
@@ -62,7 +62,8 @@ def read(wording: str, blanks: dict[str, SentenceSlot], sentence: str) -> dict[s
     if any(isinstance(part, Slot) and part.name not in blanks for part in parts):
         return None
     cuts = list(islice(_cuts(parts, sentence), MOST_CUTS))
-    readings, doubts = [], []
+    readings = []
+    doubts = []
     for cut in cuts:
         try:
             readings.append(_values(cut, blanks, sentence))
@@ -90,7 +91,7 @@ def _values(cut: list[tuple[str, int, int]], blanks: dict[str, SentenceSlot], se
 
 def _cuts(parts: tuple[str | Slot, ...], sentence: str) -> Iterator[list[tuple[str, int, int]]]:
     """Each way to lay the wording over the sentence. No blank ends inside quotes."""
-    quoted = {at for found in _QUOTED.finditer(sentence) for at in range(found.start() + 1, found.end())}
+    ends = _ends_of_blanks(parts, sentence)
     dead: set[tuple[int, int]] = set()  # so that the search stays polynomial
 
     def lay(index: int, at: int) -> Iterator[list[tuple[str, int, int]]]:
@@ -103,16 +104,23 @@ def _cuts(parts: tuple[str | Slot, ...], sentence: str) -> Iterator[list[tuple[s
         elif (index, at) not in dead:
             dead.add((index, at))
             for end in ends[index]:
-                for rest in lay(index + 1, end) if end > at and sentence[at:end].strip() else ():
+                if not sentence[at:end].strip():
+                    continue
+                for rest in lay(index + 1, end):
                     dead.discard((index, at))
                     yield [(part.name, at, end), *rest]
 
-    ends = {
+    return lay(0, 0)
+
+
+def _ends_of_blanks(parts: tuple[str | Slot, ...], sentence: str) -> dict[int, list[int]]:
+    """Where each blank could end, by its index among the parts."""
+    quoted = {at for found in _QUOTED.finditer(sentence) for at in range(found.start() + 1, found.end())}
+    return {
         index: [end for end in _ends(parts[index + 1 :], sentence) if end not in quoted]
         for index, part in enumerate(parts)
         if isinstance(part, Slot)
     }
-    return lay(0, 0)
 
 
 def _ends(following: tuple[str | Slot, ...], sentence: str) -> list[int]:
@@ -134,16 +142,25 @@ def wording_of(sentence: str, spans: dict[str, str]) -> str | None:
     """The sentence with blanks where these values stand. None unless each stands there once, whole and by itself."""
     places = []
     for name, text in spans.items():
-        found = list(re.finditer(rf"(?<![\w@.+-]){re.escape(text)}(?![\w@+-]|[.,:/]\w)", sentence)) if text else []
-        others = [other for other in spans.values() if other != text and text in other]
-        covered = [match.span() for other in others for match in re.finditer(re.escape(other), sentence)]
-        found = [one for one in found if not any(start <= one.start() < end for start, end in covered)]
+        found = _whole_occurrences(text, sentence, spans.values())
         if len(found) != 1:
             return None
         places.append((*found[0].span(), name))
-    wording, done = "", 0
+    wording = ""
+    done = 0
     for start, end, name in sorted(places):
         if start < done:
             return None
-        wording, done = wording + template.escape(sentence[done:start]) + template.slot(name), end
+        wording += template.escape(sentence[done:start]) + template.slot(name)
+        done = end
     return wording + template.escape(sentence[done:])
+
+
+def _whole_occurrences(text: str, sentence: str, values: Iterable[str]) -> list[re.Match[str]]:
+    """Those that are no part of a longer word, or of another value."""
+    if not text:
+        return []
+    longer = [value for value in values if value != text and text in value]
+    covered = [match.span() for value in longer for match in re.finditer(re.escape(value), sentence)]
+    found = re.finditer(rf"(?<![\w@.+-]){re.escape(text)}(?![\w@+-]|[.,:/]\w)", sentence)
+    return [one for one in found if not any(start <= one.start() < end for start, end in covered)]

@@ -16,9 +16,15 @@ from wellworn.library.matching import english
 from wellworn.library.notes.plain_words import plain_dismissal, plain_path, plain_target
 from wellworn.library.runs.history import days_ago, digest, now
 
-MOST_NOTES, KEPT_SIGHTINGS, STALE_DAYS = 5, 20, 90
-_AS_EXPECTED, _GONE, _UNSAYABLE = "", "gone", "?"
+MOST_NOTES = 5
+KEPT_SIGHTINGS = 20
+STALE_DAYS = 90
+_AS_EXPECTED = ""
+_GONE = "gone"
+_UNSAYABLE = "?"
 _SUBJECT = "site = ? AND kind = ? AND subject = ?"
+
+_About = tuple[str, str, str]  # a site, a kind and a subject
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,11 @@ class Note:
 
 def take_note(db: Database, seen: Seen) -> None:
     """A run that went as expected, on a site with no notes, writes nothing."""
-    site, own = origin(seen.workflow.site), f"SELECT rowid FROM sightings WHERE {_SUBJECT} AND fact = ?"
+    site = origin(seen.workflow.site)
+    own = f"SELECT rowid FROM sightings WHERE {_SUBJECT} AND fact = ?"
     facts = {(site, kind, subject): fact for kind, subject, fact in _sightings(seen)}
     for about, fact in facts.items():
-        last = db.execute(f"SELECT fact FROM sightings WHERE {_SUBJECT} ORDER BY rowid DESC", about).fetchone()
-        if last == (fact,) if about[1] == "start" else (last is None and fact == _AS_EXPECTED):
+        if not _is_news(db, about, fact):
             continue
         with transaction(db):
             db.execute(
@@ -60,46 +66,78 @@ def take_note(db: Database, seen: Seen) -> None:
             db.execute(f"DELETE FROM sightings WHERE rowid IN ({older})", [*about, fact])
 
 
+def _is_news(db: Database, about: _About, fact: str) -> bool:
+    _, kind, _ = about
+    last = db.execute(f"SELECT fact FROM sightings WHERE {_SUBJECT} ORDER BY rowid DESC", about).fetchone()
+    if kind == "start":
+        return bool(last != (fact,))
+    return last is not None or fact != _AS_EXPECTED
+
+
 def _sightings(seen: Seen) -> Iterator[tuple[str, str, str]]:
-    """Of two about one subject, the later counts."""
-    workflow, task = seen.workflow, seen.workflow.task
-    yield from (("page", path, _GONE) for address in seen.missing if (path := plain_path(address, task)))
+    """Each as a kind, a subject and a fact. Of two about one subject, the later counts."""
+    for address in seen.missing:
+        if path := plain_path(address, seen.workflow.task):
+            yield "page", path, _GONE
     if not seen.is_proved:
         return
-    steps = list(walk(workflow.steps))
-    yield from (("page", path, _AS_EXPECTED) for step in steps if (path := plain_path(step.open or "", task)))
-    yield "start", workflow.name, plain_path(steps[0].open or "", task) or _UNSAYABLE
-    for target in (str(step.target) for step in steps if step.target and not step.optional):
-        was, found = (plain_target(one, task) for one in (target, seen.healed.get(target, target)))
-        if was:
-            yield "name", f"{workflow.name} {was}", found or _UNSAYABLE
-        if found:
-            yield "name", f"{workflow.name} {found}", _AS_EXPECTED
+    yield from _pages_opened(seen.workflow)
+    yield from _names_found(seen.workflow, seen.healed)
     for target in seen.dismissed:
         yield "banner", digest(target.partition(" in ")[2]), plain_dismissal(target) or _UNSAYABLE
 
 
+def _pages_opened(workflow: Workflow) -> Iterator[tuple[str, str, str]]:
+    paths = [plain_path(step.open or "", workflow.task) for step in walk(workflow.steps)]
+    yield from (("page", path, _AS_EXPECTED) for path in paths if path)
+    yield "start", workflow.name, paths[0] or _UNSAYABLE
+
+
+def _names_found(workflow: Workflow, healed: dict[str, str]) -> Iterator[tuple[str, str, str]]:
+    for step in walk(workflow.steps):
+        if not step.target or step.optional:
+            continue
+        target = str(step.target)
+        was = plain_target(target, workflow.task)
+        found = plain_target(healed.get(target, target), workflow.task)
+        if was:
+            yield "name", f"{workflow.name} {was}", found or _UNSAYABLE
+        if found:
+            yield "name", f"{workflow.name} {found}", _AS_EXPECTED
+
+
 def notes_on(db: Database, site: str | None = None) -> list[Note]:
     """The latest first."""
-    query = "SELECT * FROM sightings WHERE :site IN (site, '') ORDER BY site, kind, subject, rowid DESC"
-    rows = db.query(query, {"site": origin(site) if site else ""})
-    subjects = {key: list(seen) for key, seen in groupby(rows, lambda row: (row["site"], row["kind"], row["subject"]))}
-    gone = {(on, subject) for (on, kind, subject), seen in subjects.items() if seen[0]["fact"] == _GONE}
-    moves = {
-        (on, row["fact"]): seen[0]["fact"]
-        for (on, kind, _), seen in subjects.items()
-        for row in seen[1:]
-        if kind == "start" and seen[0]["fact"] != _UNSAYABLE and (on, seen[0]["fact"]) not in gone
-    }
+    subjects = _by_subject(db, site)
+    moves = _moved_pages(subjects)
     notes = []
     for (on, kind, subject), seen in subjects.items():
-        fact, at = seen[0]["fact"], seen[0]["at"]
-        if at >= days_ago(STALE_DAYS) and (text := _sentence(kind, subject, fact, moves.get((on, subject)))):
-            runs_for, against = (
-                [row["run"] for row in seen if (row["fact"] == fact) == side] for side in (True, False)
-            )
-            notes.append(Note(on, text, runs_for, against, at, sorted({row["workflow"] for row in seen})))
+        latest = seen[0]
+        text = _sentence(kind, subject, latest["fact"], moves.get((on, subject)))
+        if not text or latest["at"] < days_ago(STALE_DAYS):
+            continue
+        runs_for = [row["run"] for row in seen if row["fact"] == latest["fact"]]
+        runs_against = [row["run"] for row in seen if row["fact"] != latest["fact"]]
+        notes.append(Note(on, text, runs_for, runs_against, latest["at"], sorted({row["workflow"] for row in seen})))
     return sorted(notes, key=lambda note: note.last_true, reverse=True)
+
+
+def _by_subject(db: Database, site: str | None) -> dict[_About, list[dict[str, str]]]:
+    """The sightings of each subject, the latest first."""
+    query = "SELECT * FROM sightings WHERE :site IN (site, '') ORDER BY site, kind, subject, rowid DESC"
+    rows = db.query(query, {"site": origin(site) if site else ""})
+    return {key: list(seen) for key, seen in groupby(rows, lambda row: (row["site"], row["kind"], row["subject"]))}
+
+
+def _moved_pages(subjects: dict[_About, list[dict[str, str]]]) -> dict[tuple[str, str], str]:
+    """For a site and a path that a workflow used to start on, the path that it starts on now."""
+    gone = {(on, subject) for (on, _, subject), seen in subjects.items() if seen[0]["fact"] == _GONE}
+    moves = {}
+    for (on, kind, _), (latest, *earlier) in subjects.items():
+        path = latest["fact"]
+        if kind == "start" and path != _UNSAYABLE and (on, path) not in gone:
+            moves.update({(on, row["fact"]): path for row in earlier})
+    return moves
 
 
 def _sentence(kind: str, subject: str, fact: str, moved_to: str | None) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from heapq import nlargest
+from typing import NamedTuple
 
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import Value
@@ -32,8 +33,22 @@ class Miss:
     idle: list[Match] = field(default_factory=list)  # these fit, but are not in use
 
 
+class _Fit(NamedTuple):
+    version_id: int
+    wording: str
+    values: dict[str, Value] | Unclear
+
+
 def match(versions: Versions, sentence: str, site: str | None = None) -> Match | Miss:
     """Of the wordings that fit, only those with the most fixed words count: a shorter one has swallowed the rest."""
+    fits = _fits(versions, sentence, site)
+    wordings = {fit.wording for fit in fits}
+    best = [fit for fit in fits if not any(_extends(other, fit.wording) for other in wordings)]
+    ids = ",".join(str(fit.version_id) for fit in best)
+    return _decide(best, {version.id: version for version in versions.select(f"id IN ({ids})")})
+
+
+def _fits(versions: Versions, sentence: str, site: str | None) -> list[_Fit]:
     rows = versions.db.execute(
         f"SELECT id, wording, slots, state FROM wordings JOIN versions ON id = version "
         f"WHERE :sentence LIKE sieve AND {_ON_SITE} ORDER BY length(sieve) DESC, state != 'validated', id DESC",
@@ -50,13 +65,11 @@ def match(versions: Versions, sentence: str, site: str | None = None) -> Match |
     fits = []
     for version_id, wording, slots, _ in rows:
         if (values := reading(wording, slots)) is not None:
-            fits.append((version_id, wording, values))
+            fits.append(_Fit(version_id, wording, values))
         if len(fits) == MOST_FITS:
             break
     rows.close()
-    best = [fit for fit in fits if not any(_extends(other, fit[1]) for other in {fit[1] for fit in fits})]
-    found = {version.id: version for version in versions.select(f"id IN ({','.join(str(fit[0]) for fit in best)})")}
-    return _decide([(found[version_id], wording, values) for version_id, wording, values in best])
+    return fits
 
 
 @cache
@@ -66,29 +79,40 @@ def _extends(longer: str, shorter: str) -> bool:
     return len(words) > len(own) and all(word in rest for word in own)
 
 
-def _decide(fits: list[tuple[Version, str, dict[str, Value] | Unclear]]) -> Match | Miss:
-    clear = [Match(version, values, wording) for version, wording, values in fits if isinstance(values, dict)]
-    usable = [one for one in clear if one.version.state == "validated"]
-    if rivals := [one for one in usable if (one.version, one.values) != (usable[0].version, usable[0].values)]:
-        names = " and ".join(f"{one.version} on {one.version.site}" for one in (usable[0], rivals[0]))
-        return Miss(f"The task fits {names} equally. Name the site with --url, or use `wellworn run NAME`.", True, True)
-    if usable:
-        return usable[0]
+def _decide(fits: list[_Fit], by_id: dict[int, Version]) -> Match | Miss:
+    clear = [Match(by_id[fit.version_id], fit.values, fit.wording) for fit in fits if isinstance(fit.values, dict)]
+    if usable := [one for one in clear if one.version.state == "validated"]:
+        return _unless_tied(usable)
     if clear:
         return _not_in_use(clear)
-    for version, _, doubt in fits:
+    for version_id, _, doubt in fits:
+        version = by_id[version_id]
         if version.state == "validated":
-            return Miss(f"The task is like {version}, but {doubt}. If that is the value, put it in quotes.", True)
+            reason = f"The task is like {version}, but {doubt}. If that is the value, put it in quotes."
+            return Miss(reason, is_near=True)
     return Miss("No validated workflow does this task.")
+
+
+def _unless_tied(usable: list[Match]) -> Match | Miss:
+    first, *others = usable
+    for rival in others:
+        if (rival.version, rival.values) != (first.version, first.values):
+            names = " and ".join(f"{one.version} on {one.version.site}" for one in (first, rival))
+            reason = f"The task fits {names} equally. Name the site with --url, or use `wellworn run NAME`."
+            return Miss(reason, is_near=True, is_tie=True)
+    return first
 
 
 def _not_in_use(idle: list[Match]) -> Miss:
     version = max((one.version for one in idle), key=lambda one: (one.state != "retired", one.id))
     state = "only a candidate" if version.state == "candidate" else version.state
-    move = f"`wellworn validate {version}` proves it" + " again" * bool(version.proved_on)
     if version.state == "invalid":
         move = f"`wellworn run {version.name}` lets the agent repair it"
-    return Miss(f"{version} does this task, but it is {state}. {move}.", True, idle=idle)
+    elif version.proved_on:
+        move = f"`wellworn validate {version}` proves it again"
+    else:
+        move = f"`wellworn validate {version}` proves it"
+    return Miss(f"{version} does this task, but it is {state}. {move}.", is_near=True, idle=idle)
 
 
 def shortlist(versions: Versions, sentence: str, site: str | None = None) -> list[Version]:
@@ -106,7 +130,8 @@ def checked_pick(version: Version, spans: dict[str, str], sentence: str, offered
     blanks = load_blanks(version.slots)
     refused = f"The model chose {version}, which was not accepted:"
     if any(other.id != version.id and sieve(other.task) == sieve(version.task) for other in offered):
-        return Miss(f"{refused} another workflow has the same task. Name the site with --url.", True, True)
+        reason = f"{refused} another workflow has the same task. Name the site with --url."
+        return Miss(reason, is_near=True, is_tie=True)
     if not {*template.names(version.task)} & blanks.keys() <= spans.keys() <= blanks.keys():
         return Miss(f"{refused} it did not give the values that the task takes.")
     wording = wording_of(sentence, spans)

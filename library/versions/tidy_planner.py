@@ -2,11 +2,13 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, takewhile
+from typing import TypeVar
 
 from wellworn.core.errors import BadInput, suggestion
-from wellworn.core.result import Heal
+from wellworn.core.result import Heal, Result
 from wellworn.core.workflow import template
 from wellworn.core.workflow.include import renamed
 from wellworn.core.workflow.model import Workflow
@@ -18,8 +20,19 @@ from wellworn.library.versions.lifecycle import Library, outcome_of
 from wellworn.library.versions.store import Version
 from wellworn.library.versions.tidy_log import Proposal, TidyLog
 
-AGREEING_RUNS, RUNS_READ = 3, 200
+AGREEING_RUNS = 3
+RUNS_READ = 200
 RETIRE_AFTER = 4  # times the days after which a version is proved again
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class _AgreedHeal:
+    was: str
+    now: str
+    runs_for: list[str]
+    runs_against: list[str]
 
 
 @dataclass
@@ -37,59 +50,70 @@ class Planner:
         known = {*self.runs.workflow_names(), *(version.name for version in self.library.select())}
         for name in set(names) - known:
             raise BadInput(f"There is no workflow {name}.{suggestion(name, known)} Give a name without its version.")
-        self._verdicts, names = TidyLog(self.library).verdicts(), sorted(set(names) or known)
+        self._verdicts = TidyLog(self.library).verdicts()
+        names = sorted(set(names) or known)
         proposals = list(self._merges(names))
+        merged = {proposal.workflow for proposal in proposals}
         for name in names:
-            if not any(proposal.workflow == name and proposal.kind == "merge" for proposal in proposals):
-                proposals += [*self._fold(name)] or self._unused(name)
-            if old := prunable(self.library.db, name, self.keep_days, self._verdicts):
-                summary = f"prune {len(old)} runs of {name} that are over {self.keep_days:g} days old"
-                proposals.append(Proposal("prune", name, summary, [f"prune {run}" for run in old], old))
+            if name not in merged:
+                proposals += list(self._fold(name)) or self._unused(name)
+            proposals += self._prune(name)
         return [proposal for proposal in proposals if "rejected" not in map(self._verdicts.get, proposal.keys)]
 
+    def _prune(self, name: str) -> Iterator[Proposal]:
+        if old := prunable(self.library.db, name, self.keep_days, self._verdicts):
+            summary = f"prune {len(old)} runs of {name} that are over {self.keep_days:g} days old"
+            yield Proposal("prune", name, summary, [f"prune {run}" for run in old], old)
+
     def _fold(self, name: str) -> Iterator[Proposal]:
-        """Of the version in use, or of a file that was never validated, as it last ran."""
-        version, last = self.library.trusted(name), self.runs.of_workflow(name, 1)
-        if not last or (version and version.state != "validated"):
-            return
-        sites = (version.site, version.proved_on) if version else (last[0].site.rstrip("/"),)
-        runs = self.runs.of_workflow(name, RUNS_READ, digest=version.digest if version else last[0].digest)
-        runs = [run for run in runs if run.site.rstrip("/") in sites]
-        agreed = dict(self._agreed(name, runs, needs_reset=version is None or version.writes > 0))
+        version = self.library.trusted(name)
+        runs = self._runs_to_learn_from(name, version)
+        agreed = list(self._agreed(name, runs, needs_reset=version is None or version.writes > 0))
         if not agreed:
             return
         old = self.runs.workflow_text(runs[0])
-        new = with_heals(old, [Heal(was=was, now=now) for was, now in agreed])
-        runs_for, against = ([*dict.fromkeys(run for sides in agreed.values() for run in sides[n])] for n in (0, 1))
-        summary = f"fold into {version or name}: " + "; ".join(f"{was} is now {now}" for was, now in agreed)
-        keys = [_heal_key(name, *heal) for heal in agreed]
-        is_out = (known := self.library.with_text(new)) and known.state in ("suspended", "retired")
-        if new != old and not is_out:
-            yield Proposal("heal", name, summary, keys, runs_for, against, _diff(old, new), version, text=new)
+        new = with_heals(old, [Heal(was=heal.was, now=heal.now) for heal in agreed])
+        if new == old or self._is_out_of_use(new):
+            return
+        summary = f"fold into {version or name}: " + "; ".join(f"{heal.was} is now {heal.now}" for heal in agreed)
+        keys = [_heal_key(name, heal.was, heal.now) for heal in agreed]
+        runs_for = _joined(heal.runs_for for heal in agreed)
+        runs_against = _joined(heal.runs_against for heal in agreed)
+        yield Proposal("heal", name, summary, keys, runs_for, runs_against, _diff(old, new), version, text=new)
 
-    def _agreed(
-        self, name: str, runs: list[Run], needs_reset: bool
-    ) -> Iterator[tuple[tuple[str, str], tuple[list[str], list[str]]]]:
-        """Each heal that the latest runs to say anything about it all proved, with the runs for and against."""
-        results = [(run.id, run.result) for run in runs if run.result and not run.result.model_calls]
-        for heal in dict.fromkeys((heal.was, heal.now) for _, result in results for heal in result.healed):
-            votes = {}
-            for run, result in results:
-                has_it, outcome = heal in [(one.was, one.now) for one in result.healed], outcome_of(result)[0]
-                if result.status == "succeeded" or (has_it and outcome != "neutral"):
-                    votes[run] = has_it and outcome == "healed"
-            while votes and not votes[next(reversed(votes))]:
-                votes.popitem()  # these ran before the site changed
-            streak = [*votes.values(), False].index(False)
-            verdict = self._verdicts.get(_heal_key(name, *heal))
-            if verdict == "rejected" or (verdict and needs_reset and not self.can_reset):
+    def _runs_to_learn_from(self, name: str, version: Version | None) -> list[Run]:
+        """Of the version in use, or of a file that was never validated, as it last ran."""
+        last = self.runs.of_workflow(name, 1)
+        if not last or (version and version.state != "validated"):
+            return []
+        sites = (version.site, version.proved_on) if version else (last[0].site.rstrip("/"),)
+        runs = self.runs.of_workflow(name, RUNS_READ, digest=version.digest if version else last[0].digest)
+        return [run for run in runs if run.site.rstrip("/") in sites]
+
+    def _is_out_of_use(self, text: str) -> bool:
+        known = self.library.with_text(text)
+        return known is not None and known.state in ("suspended", "retired")
+
+    def _agreed(self, name: str, runs: list[Run], needs_reset: bool) -> Iterator[_AgreedHeal]:
+        """Each heal that the latest runs to say anything about it all proved."""
+        results = {run.id: run.result for run in runs if run.result and not run.result.model_calls}
+        for was, now in _joined(map(_heals_of, results.values())):
+            if self._is_closed(_heal_key(name, was, now), needs_reset):
                 continue
+            votes = _votes_on((was, now), results)
+            streak = len(list(takewhile(bool, votes.values())))
             if streak >= AGREEING_RUNS:
-                yield heal, ([run for run in votes if votes[run]], [run for run in votes if not votes[run]])
+                runs_for = [run for run, is_for in votes.items() if is_for]
+                yield _AgreedHeal(was, now, runs_for, [run for run in votes if run not in runs_for])
             elif streak:
-                self.waiting.append(
-                    f"{name}: {heal[0]} is now {heal[1]}, in {streak} of the {AGREEING_RUNS} runs needed"
-                )
+                self.waiting.append(f"{name}: {was} is now {now}, in {streak} of the {AGREEING_RUNS} runs needed")
+
+    def _is_closed(self, key: str, needs_reset: bool) -> bool:
+        """A heal that was applied before is proposed again only if the gate can be run on it."""
+        verdict = self._verdicts.get(key)
+        if not verdict:
+            return False
+        return verdict == "rejected" or (needs_reset and not self.can_reset)
 
     def _merges(self, names: list[str]) -> Iterator[Proposal]:
         groups = defaultdict(list)
@@ -148,6 +172,28 @@ def _essence(workflow: Workflow) -> str:
     plain = renamed(workflow, {name: f"_{number}" for number, name in enumerate(names)})
     takes = [workflow.parameters[name].model_dump(exclude={"example", "description"}) for name in names]
     return repr([takes, plain.model_dump(exclude={"name", "task", "parameters", "fingerprints"})])
+
+
+def _heals_of(result: Result) -> list[tuple[str, str]]:
+    return [(heal.was, heal.now) for heal in result.healed]
+
+
+def _votes_on(heal: tuple[str, str], results: dict[str, Result]) -> dict[str, bool]:
+    """Whether each run that says anything about the heal speaks for it. The latest run comes first."""
+    votes = {}
+    for run, result in results.items():
+        has_it = heal in _heals_of(result)
+        outcome = outcome_of(result)[0]
+        if result.status == "succeeded" or (has_it and outcome != "neutral"):
+            votes[run] = has_it and outcome == "healed"
+    while votes and not votes[next(reversed(votes))]:
+        votes.popitem()  # these ran before the site changed
+    return votes
+
+
+def _joined(lists: Iterable[list[_Item]]) -> list[_Item]:
+    """In order, with each item once."""
+    return list(dict.fromkeys(chain.from_iterable(lists)))
 
 
 def _heal_key(name: str, was: str, now: str) -> str:
