@@ -35,7 +35,8 @@ class _Edit:
 
 def with_heals(text: str, heals: Iterable[HealedTarget]) -> str:
     """Replaces only the healed targets themselves."""
-    file, healed = loads(text), {heal.was: heal.now for heal in heals}
+    file = loads(text)
+    healed = {heal.was: heal.now for heal in heals}
     if pinning.split(file.text)[1]:  # its targets are no longer spelled as in the workflows that it uses
         file = loads(_written_out(file, file.workflow))
     return _edited(file.text, set(_heal_edits(file, healed)))  # an alias leads to one place twice
@@ -64,16 +65,30 @@ def _written_out(file: WorkflowFile, workflow: Workflow) -> str:
 
 
 def _heal_edits(file: WorkflowFile, healed: dict[str, str]) -> Iterator[_Edit]:
+    yield from _target_edits(file, healed)
+    yield from _recheck_edits(file, healed)
+    yield from _fingerprint_edits(file, healed)
+
+
+def _target_edits(file: WorkflowFile, healed: dict[str, str]) -> Iterator[_Edit]:
     for place, part in parts(file.workflow):
         if isinstance(part, Step) and part.action in TARGET_ACTIONS and str(part.target) in healed:
             yield from _aim(file, place, part, healed[str(part.target)])
         for key, old in _lone_targets(part):
             if old in healed:
                 yield from _replace(file, (*place, key), healed[old])
+
+
+def _recheck_edits(file: WorkflowFile, healed: dict[str, str]) -> Iterator[_Edit]:
     for place, span in file.spans.items():
-        for old, now in healed.items() if RECHECK in place[-2:] else ():
+        if RECHECK not in place[-2:]:
+            continue
+        for old, now in healed.items():
             if file.text[span.start : span.end] in _spellings(old):
                 yield from _replace(file, place, now)
+
+
+def _fingerprint_edits(file: WorkflowFile, healed: dict[str, str]) -> Iterator[_Edit]:
     for key in file.workflow.fingerprints:
         for old, now in healed.items():
             renamed = now + key.removeprefix(old)
@@ -111,7 +126,8 @@ def _replace(file: WorkflowFile, place: Place, text: str) -> Iterator[_Edit]:
     alone = place[:-2] + place[-1:] if place[-2:-1] == (0,) else place
     if span := file.spans.get(place) or file.spans.get(alone):
         old = file.text[span.start : span.end]
-        yield _Edit(span.start, span.end, _spelled(text, old) + "\n" * old.endswith("\n"))
+        ending = "\n" if old.endswith("\n") else ""
+        yield _Edit(span.start, span.end, _spelled(text, old) + ending)
 
 
 def _spellings(text: str) -> list[str]:
@@ -124,7 +140,9 @@ def _spelled(text: str, like: str = "") -> str:
     if not text.isprintable():
         return json.dumps(text)
     signs = set(re.findall(r"[][{},#:]", text)) - set(re.findall(r"[][{},]", like))
-    return double if like.startswith('"') else single if signs or like.startswith("'") else plain
+    if like.startswith('"'):
+        return double
+    return single if signs or like.startswith("'") else plain
 
 
 def _edited(text: str, edits: set[_Edit]) -> str:
@@ -144,17 +162,23 @@ class _Block:
 
 def _blocks(file: WorkflowFile, offsets: list[int], end: int) -> list[_Block]:
     """`offsets` lie in the first lines of blocks that follow each other."""
-    bodies = [file.text.rfind("\n", 0, offset) + 1 for offset in offsets]
+    bodies = [_line_start(file.text, offset) for offset in offsets]
     starts = [_above(file, body) for body in bodies]
     return [_Block(*bounds) for bounds in zip(starts, bodies, [*starts[1:], end], strict=True)]
 
 
 def _above(file: WorkflowFile, offset: int) -> int:
-    while offset and re.fullmatch(
-        r"\s*(#.*)?\n", file.text[(line := file.text.rfind("\n", 0, offset - 1) + 1) : offset]
-    ):
-        offset = line
+    """Where the comments and blank lines begin that are right above the line at this offset."""
+    while offset:
+        start = _line_start(file.text, offset - 1)
+        if not re.fullmatch(r"\s*(#.*)?\n", file.text[start:offset]):
+            break
+        offset = start
     return offset
+
+
+def _line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
 
 
 def _sections(file: WorkflowFile) -> dict[str, _Block]:
@@ -179,10 +203,8 @@ def _merged(old: WorkflowFile, new: WorkflowFile) -> str:
 
 
 def _merged_steps(old: WorkflowFile, new: WorkflowFile, was: _Block, now: _Block) -> Iterator[str]:
-    before, after = (
-        _blocks(file, [file.spans["steps", n].start for n in range(len(file.workflow.steps))], section.end)
-        for file, section in ((old, was), (new, now))
-    )
+    before = _step_blocks(old, was)
+    after = _step_blocks(new, now)
     margin = re.split(r"\S", old.text[before[0].body :], maxsplit=1)[0]
     yield old.text[was.start : before[0].start]
     old_steps, new_steps = ([step.model_dump_json() for step in file.workflow.steps] for file in (old, new))
@@ -192,6 +214,11 @@ def _merged_steps(old: WorkflowFile, new: WorkflowFile, was: _Block, now: _Block
             yield kept if change == "equal" else _notes(old, block, margin)
         if change != "equal":
             yield from (indent(dedent(new.text[block.body : block.end]), margin) for block in after[first:last])
+
+
+def _step_blocks(file: WorkflowFile, section: _Block) -> list[_Block]:
+    offsets = [file.spans["steps", index].start for index in range(len(file.workflow.steps))]
+    return _blocks(file, offsets, section.end)
 
 
 def _notes(file: WorkflowFile, block: _Block, margin: str) -> str:

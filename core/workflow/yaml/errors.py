@@ -62,7 +62,8 @@ def _keys_at(place: Place) -> list[str]:
         fields = {info.alias or name: info for name, info in model.model_fields.items()}
         if key in fields:
             model = next(_models_in(fields[str(key)].annotation), model)
-    return [info.alias or name for name, info in model.model_fields.items()] + [RECHECK] * (model is Step)
+    keys = [info.alias or name for name, info in model.model_fields.items()]
+    return [*keys, RECHECK] if model is Step else keys
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -12,6 +12,7 @@ from wellworn.core.workflow.shorthand import RECHECK
 
 _FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns", RECHECK}
 _ONE_LINE = 100  # characters of a check that still read well between braces
+_ONE_LINE_MAPPING = 110
 _FLOW_CHILDREN = {"parameters", "fingerprints"}
 _SECTIONS = {"login", "interruptions", "steps", "final", "reads", "background", "fingerprints"}  # after an empty line
 # What other YAML readers would take for something else than text.
@@ -19,11 +20,13 @@ _RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.
 
 
 def to_yaml(data: dict[str, Any]) -> str:
-    yaml, stream = YAML(), io.StringIO()
+    stream = io.StringIO()
+    yaml = YAML()
     yaml.width = 10_000
     yaml.indent(mapping=2, sequence=4, offset=2)
     for key, value in data.items():
-        stream.write("\n" * (key in _SECTIONS))
+        if key in _SECTIONS:
+            stream.write("\n")
         yaml.dump({key: _styled(value, key)}, stream)
     return stream.getvalue()
 
@@ -37,26 +40,33 @@ def _check_styled(check: dict[str, Any]) -> Any:
 
 def _styled(value: Any, key: str = "", flow: bool = False) -> Any:
     flow = flow or key in _FLOW_KEYS
-    if key in ("shows", "sends") and isinstance(value, list) and len(value) == 1:
-        return _styled(value[0])
-    if key in ("before", "after") and isinstance(value, list) and not flow:
-        checks = [_check_styled(check) for check in value]
-        return checks[0] if len(checks) == 1 else checks
     if isinstance(value, dict):
-        if list(value) == ["request"] and not flow:
-            return _styled(value["request"])
-        mapping = CommentedMap(
-            (_styled(name), _styled(child, "" if flow else name, flow or key in _FLOW_CHILDREN))
-            for name, child in value.items()
-        )
-        if (flow and len(str(value)) < 110) or (key == "" and flow):
-            mapping.fa.set_flow_style()
-        return mapping
+        return _mapping_styled(value, key, flow)
     if isinstance(value, list):
-        sequence = CommentedSeq(_styled(child, flow=flow) for child in value)
-        if flow:
-            sequence.fa.set_flow_style()
-        return sequence
+        return _list_styled(value, key, flow)
     if isinstance(value, str) and (_RETYPED.fullmatch(value) or not value.isprintable()):
         return DoubleQuotedScalarString(value)
     return value
+
+
+def _mapping_styled(value: dict[str, Any], key: str, flow: bool) -> Any:
+    if list(value) == ["request"] and not flow:
+        return _styled(value["request"])
+    mapping = CommentedMap()
+    for name, child in value.items():
+        mapping[_styled(name)] = _styled(child, "" if flow else name, flow or key in _FLOW_CHILDREN)
+    if flow and (not key or len(str(value)) < _ONE_LINE_MAPPING):
+        mapping.fa.set_flow_style()
+    return mapping
+
+
+def _list_styled(value: list[Any], key: str, flow: bool) -> Any:
+    if key in ("shows", "sends") and len(value) == 1:
+        return _styled(value[0])
+    if key in ("before", "after") and not flow:
+        checks = [_check_styled(check) for check in value]
+        return checks[0] if len(checks) == 1 else checks
+    sequence = CommentedSeq(_styled(child, flow=flow) for child in value)
+    if flow:
+        sequence.fa.set_flow_style()
+    return sequence
