@@ -62,7 +62,9 @@ class Choices(BaseModel):
 
     @property
     def settings(self) -> Settings:
-        policy: SendMode = "dry run" if self.dry_run else "send natively" if self.native_send else "send"
+        policy: SendMode = "send natively" if self.native_send else "send"
+        if self.dry_run:
+            policy = "dry run"
         return Settings(policy, self.timeout, self.downloads, self.functions)
 
     @property

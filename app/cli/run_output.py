@@ -2,13 +2,14 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.text import Text
 
 from wellworn.core.result import Result, StepRecord
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step, walk
+from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.review.describing import Line
 from wellworn.review.sentences import next_move, proof_sentences
@@ -42,25 +43,41 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     say(out, (result.status, f"bold {_STYLES[result.status]}"), f": {proof}")
     if result.exit_code:
         _tell_place(result, file)
-    for name, value in result.outputs.items():
-        say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
-    for path in result.downloads:
-        say(out, f"downloaded {path}")
-    for heal in result.healed:
-        say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
-    if result.model_calls:
-        say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
-    if result.candidate and not (result.healed or result.handed_over):
-        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shlex.quote(result.candidate)}")
-    elif result.candidate:
-        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
-    if result.status == "rehearsed" and (held := [b for b in result.blocked if f"sent {b.request}." in result.reason]):
-        for name, values in held[-1].fields.items():
-            say(out, f"  {name}: {', '.join(values)[:200]}")
+    _tell_outputs(result)
+    _tell_repairs(result)
+    if result.status == "rehearsed":
+        _tell_held_fields(result)
     if advice := next_move(result):
         say(out, advice)
     if result.exit_code and result.page:
         say(out, (f"`wellworn report {result.run}` shows the page and each step.", "dim"))
+
+
+def _tell_outputs(result: Result) -> None:
+    for name, value in result.outputs.items():
+        say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
+    for path in result.downloads:
+        say(out, f"downloaded {path}")
+
+
+def _tell_repairs(result: Result) -> None:
+    for heal in result.healed:
+        say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
+    if result.model_calls:
+        say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
+    if not result.candidate:
+        return
+    if result.healed or result.handed_over:
+        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
+    else:
+        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shlex.quote(result.candidate)}")
+
+
+def _tell_held_fields(result: Result) -> None:
+    held = [blocked for blocked in result.blocked if f"sent {blocked.request}." in result.reason]
+    if held:
+        for name, values in held[-1].fields.items():
+            say(out, f"  {name}: {', '.join(values)[:200]}")
 
 
 def _tell_place(result: Result, file: WorkflowFile | None) -> None:
@@ -72,21 +89,34 @@ def _tell_place(result: Result, file: WorkflowFile | None) -> None:
 
 def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
     """What a person must know before the first run, and how to start it."""
-    workflow = file.workflow
-    steps = list(walk(workflow.steps))
-    say(err, f"Wrote {file.path}: {counted(len(steps), 'step')}{' and a login' * bool(workflow.login)}.")
-    rows = [("parameter", f"{name}, recorded as {p.example!r}") for name, p in workflow.parameters.items()]
-    rows += [("secret", name) for name in workflow.secrets]
-    rows += [("constant", f"{step.with_!r} in {step.target}") for step in steps if _is_constant(step)]
-    rows += [("output", name) for name in workflow.outputs]
-    for step in workflow.writes:
-        rows += [("write", f"{step}{''.join(f', which sends {sends.request}' for sends in step.sends[:1])}")]
-        rows += [("proof", sentence) for sentence in proof_sentences(workflow, step)]
-    for title, text in rows if workflow.writes else [*rows, ("write", "none")]:
+    steps = list(walk(file.workflow.steps))
+    login = " and a login" if file.workflow.login else ""
+    say(err, f"Wrote {file.path}: {counted(len(steps), 'step')}{login}.")
+    for title, text in (*_value_rows(file.workflow), *_write_rows(file.workflow)):
         say(err, (f"  {title:<10}", "bold"), text)
     for warning in warnings:
         say(err, ("warning", "yellow"), f": {warning}")
     say(err, "Run it: ", run_command(file))
+
+
+def _value_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
+    for name, parameter in workflow.parameters.items():
+        yield "parameter", f"{name}, recorded as {parameter.example!r}"
+    for name in workflow.secrets:
+        yield "secret", name
+    for step in filter(_is_constant, walk(workflow.steps)):
+        yield "constant", f"{step.with_!r} in {step.target}"
+    for name in workflow.outputs:
+        yield "output", name
+
+
+def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
+    if not workflow.writes:
+        yield "write", "none"
+    for step in workflow.writes:
+        yield "write", f"{step}, which sends {step.sends[0].request}" if step.sends else str(step)
+        for sentence in proof_sentences(workflow, step):
+            yield "proof", sentence
 
 
 def run_command(file: WorkflowFile) -> str:
@@ -104,7 +134,7 @@ def worded(line: Line) -> tuple[str, str]:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _is_constant(step: Step) -> bool:

@@ -15,7 +15,8 @@ def trace_path(out: Path | None, stem: str = "recording") -> Path:
     if out and not _is_workflow(out):
         return out
     folder, stem = (out.parent, out.stem) if out else (Path(), stem)
-    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}.trace" for number in itertools.count(1))
+    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    paths = (folder / f"{name}.trace" for name in stems)
     return next(path for path in paths if not path.exists() and (out or not path.with_suffix(".yaml").exists()))
 
 

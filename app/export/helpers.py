@@ -185,9 +185,13 @@ def records(page: Page, url: str, headers: dict[str, str], fields: dict[str, Wan
         return not path and reads(wanted, str(data).lower() if isinstance(data, bool) else str(data))
 
     def count(data: Any) -> int:
-        if isinstance(data, dict) and all(has(data, path, wanted) for path, wanted in fields.items()):
+        if isinstance(data, list):
+            return sum(map(count, data))
+        if not isinstance(data, dict):
+            return 0
+        if all(has(data, path, wanted) for path, wanted in fields.items()):
             return 1
-        return sum(map(count, data.values() if isinstance(data, dict) else data if isinstance(data, list) else []))
+        return sum(map(count, data.values()))
 
     response = page.request.get(url, headers=headers, max_redirects=0)
     assert response.ok, f"{url} was answered with {response.status}"

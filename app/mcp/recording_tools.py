@@ -46,7 +46,8 @@ class RecordingTools:
 
     def tools(self) -> list[Tool]:
         task = {"task": text("The task in one sentence, with the very values that you will use.", minLength=1)}
-        url = {"url": text(f"Where to begin.{f' By default {self._permissions.url}.' * bool(self._permissions.url)}")}
+        default = f" By default {self._permissions.url}." if self._permissions.url else ""
+        url = {"url": text(f"Where to begin.{default}")}
         name = text("Such as add-product. By default it comes from the task.")
         tools = [
             Tool(
@@ -106,7 +107,11 @@ class RecordingTools:
         except RunStopped as stop:
             lesson.trace.unlink(missing_ok=True)
             raise Refusal(f"No recording was started. {stop.message}") from None
-        lacking = NOT_ALLOWED * (not permissions.allow_writes), NO_SECRETS * (not permissions.secrets)
+        lacking = []
+        if not permissions.allow_writes:
+            lacking.append(NOT_ALLOWED)
+        if not permissions.secrets:
+            lacking.append(NO_SECRETS)
         opening = await opening_words(self._teaching.executor, self._teaching.brief())
         return Outcome(brief("Recording.", PAGES, TEACHING, *lacking, opening))
 
@@ -150,14 +155,16 @@ class RecordingTools:
         with TemporaryDirectory() as folder:
             file, warnings = compile_to_file(self._trace, Path(folder) / "taught.yaml", name=name)
         version = self._library.add(file, "agent", "taught through MCP", (str(self._trace),))
-        gate = f"wellworn validate {version}" + " --reset COMMAND" * bool(version.writes)
+        gate = f"`wellworn validate {version}`"
+        if version.writes:
+            gate = f"`wellworn validate {version} --reset COMMAND`, or with --live"
         return Outcome(
             brief(
                 f"The workflow {version} is kept as {self._library.path(version)}.",
                 file.text.partition("\nfingerprints:")[0].strip(),
                 ("Warnings:", (f"- {warning}" for warning in warnings)),
                 f"The user can replay it with `wellworn run {version}`. It becomes a tool here once the user has "
-                f"proved it with `{gate}`{', or with --live' * bool(version.writes)}.",
+                f"proved it with {gate}.",
             )
         )
 

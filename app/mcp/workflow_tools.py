@@ -129,7 +129,7 @@ class WorkflowTools:
     def _refuse_other_key(self, job: Job, key: str | None, what: str) -> None:
         """A model that retries may well make up a new key."""
         if key is not None and key != job.key:
-            again = f" Call again with its key, {json.dumps(key, ensure_ascii=False)}." * bool(key)
+            again = f" Call again with its key, {json.dumps(key, ensure_ascii=False)}." if key else ""
             raise Refusal(f"Nothing was done. An earlier call with the same values {what}.{again}")
 
 

@@ -93,7 +93,8 @@ class Camera:
         finder, (inner, outer) = self.session.finder, target.split_frame()
         page = finder.tabs.page
         question = {"query": inner.query(finder.values), "mode": "look", "interruptions": []}
-        for frame in page.frames[1:] if outer else [page.main_frame]:
+        frames = page.frames[1:] if outer else [page.main_frame]
+        for frame in frames:
             if (await call(frame, "aim", question | {"timing": finder.timing(patience)})).get("problem"):
                 continue
             element = await held(frame)
@@ -105,8 +106,10 @@ class Camera:
 
     async def _secret_places(self, page: Page) -> list[Locator]:
         """Values are brought here to be compared, so that no page's script is handed a secret."""
+        if not self.job.secrets:
+            return []
         places: list[Locator] = []
-        for frame in page.frames if self.job.secrets else ():
+        for frame in page.frames:
             fields = frame.locator("input, textarea")
             values = await fields.evaluate_all("(fields) => fields.map((field) => field.value)")
             places += [fields.nth(at) for at, value in enumerate(values) if self.job.masker.finds(value)]

@@ -146,7 +146,11 @@ class _Teller:
         return [self.spelled(step_sentence(step)) for step in left]
 
     def _told(self, when: str, check: Check, has_held: bool) -> Told:
-        state: State = "held" if has_held else "failed" if check is self.failed else "unknown"
+        state: State = "unknown"
+        if has_held:
+            state = "held"
+        elif check is self.failed:
+            state = "failed"
         return Told(when, self.spelled(check_sentence(check)), state)
 
 

@@ -21,7 +21,8 @@ def command(old_path: str, new_path: str) -> None:
     from wellworn.review.describing import compare
 
     old, new = (workflow_named(path).workflow for path in (old_path, new_path))
-    lost, changes = weakenings(old, new), compare(old, new)
+    lost = weakenings(old, new)
+    changes = compare(old, new)
     if lost:
         say(
             out, (f"WEAKER: {new_path} checks less than {old_path}.", "bold red"), *(f"\n  {one}" for one in lost), "\n"
@@ -31,5 +32,9 @@ def command(old_path: str, new_path: str) -> None:
     for change in changes:
         say(out, (f"{change.sign} {worded(change.line)[0]}", {"+": "green", "-": "red", " ": "dim"}[change.sign]))
     if old.fingerprints != new.fingerprints:
-        say(out, ("\n" * bool(changes) + "Their fingerprints differ, which matters only after a redesign.", "dim"))
-    sys.exit(3 if lost else int(bool(changes)))
+        if changes:
+            say(out)
+        say(out, ("Their fingerprints differ, which matters only after a redesign.", "dim"))
+    if lost:
+        sys.exit(3)
+    sys.exit(1 if changes else 0)

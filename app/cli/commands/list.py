@@ -28,7 +28,9 @@ def command(with_all: bool, as_json: bool) -> None:
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:
-        state = row["state"] + f" (on probation: {row['probation']} to go)" * bool(row["probation"])
+        state = row["state"]
+        if row["probation"]:
+            state += f" (on probation: {row['probation']} to go)"
         cells = f"{row['name']}@{row['version']}", state, str(row["runs"]), row["site"], row["task"]
         table.add_row(*(Text("".join(c if c.isprintable() else " " for c in cell)) for cell in cells))
     out.print(table, width=None if out.is_terminal else 1000)

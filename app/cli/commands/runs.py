@@ -1,10 +1,14 @@
 """wellworn runs"""
 
 import json
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wellworn.cli.run_flags import queue_flag
+
+if TYPE_CHECKING:
+    from wellworn.library.runs.history import Run, Runs
 
 
 @click.command("runs")
@@ -14,10 +18,6 @@ from wellworn.cli.run_flags import queue_flag
 @queue_flag
 def command(limit: int, key: str | None, as_json: bool, queue: str | None) -> None:
     """List past runs, the latest first."""
-    from rich.table import Table
-    from rich.text import Text
-
-    from wellworn.cli.run_output import out
     from wellworn.cli.shared import ledger_at
     from wellworn.library.home import open_home
 
@@ -27,7 +27,7 @@ def command(limit: int, key: str | None, as_json: bool, queue: str | None) -> No
             "run": run.id,
             "started": run.started,
             "workflow": run.workflow,
-            "status": run.result.status if run.result else "running" if runs.is_running(run) else "crashed",
+            "status": _status(runs, run),
             "cause": run.result and run.result.cause,
             "key": run.key,
             "params": run.params,
@@ -39,9 +39,24 @@ def command(limit: int, key: str | None, as_json: bool, queue: str | None) -> No
     elif not rows:
         click.echo("No runs yet.")
     else:
-        shown = [name for name in rows[0] if name != "params" and any(row[name] for row in rows)]
-        table = Table(*shown, box=None, pad_edge=False)
-        table.columns[0].no_wrap = True
-        for row in rows:
-            table.add_row(*(Text(str(row[name] or "")) for name in shown))
-        out.print(table)
+        _print_table(rows)
+
+
+def _status(runs: "Runs", run: "Run") -> str:
+    if run.result:
+        return run.result.status
+    return "running" if runs.is_running(run) else "crashed"
+
+
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    from wellworn.cli.run_output import out
+
+    shown = [name for name in rows[0] if name != "params" and any(row[name] for row in rows)]
+    table = Table(*shown, box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for row in rows:
+        table.add_row(*(Text(str(row[name] or "")) for name in shown))
+    out.print(table)

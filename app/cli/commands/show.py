@@ -12,4 +12,6 @@ def command(workflow: str) -> None:
     from wellworn.review.describing import describe
 
     for index, line in enumerate(describe(workflow_named(workflow).workflow)):
-        say(out, "\n" * (line.kind == "heading" and index > 0), worded(line))
+        if line.kind == "heading" and index > 0:
+            say(out)
+        say(out, worded(line))

@@ -21,7 +21,8 @@ def do_task(options: dict[str, Any]) -> int:
         def fit(job: Job) -> Job:
             chosen.append(job.file)
             values = job.masker.text(", ".join(f"{name} {value!r}" for name, value in job.params.items()))
-            say(err, (f"Using {engine.library.with_text(job.file.text)}", "bold"), f" with {values}" * bool(values))
+            version = engine.library.with_text(job.file.text)
+            say(err, (f"Using {version}", "bold"), f" with {values}" if values else "")
             return fitted(job, engine, options)
 
         def exploring(why: str) -> None:

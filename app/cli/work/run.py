@@ -71,7 +71,9 @@ def telling_of_key(key: str | None) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        for run in Runs(open_home()).latest(1, key=key) if key else []:
+        if not key:
+            raise
+        for run in Runs(open_home()).latest(1, key=key):
             status = run.result.status if run.result else "unfinished"
             if status != "failed":
                 raise BadInput(f"{error}\nThe key {run.key} has a run already: {run.id} ({status}).") from None
@@ -84,7 +86,9 @@ def job_from(options: dict[str, Any]) -> Job:
 
 
 def settings_from(options: dict[str, Any]) -> Settings:
-    policy: SendMode = "dry run" if options.get("dry_run") else "send natively" if options["native_send"] else "send"
+    policy: SendMode = "send natively" if options["native_send"] else "send"
+    if options.get("dry_run"):
+        policy = "dry run"
     return Settings(policy, options["timeout"], options["downloads"])
 
 

@@ -45,7 +45,8 @@ async def _tidy(engine: Engine, options: dict[str, Any]) -> dict[str, Any]:
         raise BadInput(f"The plan has no proposal {unknown}. `wellworn tidy` prints each one's id in brackets.")
     rejected = [plan.pop(one) for one in set(options["reject"])]
     TidyLog(engine.library).mark([key for proposal in rejected for key in proposal.keys], "rejected")
-    tidier, rows = Tidier(engine, reset, site, Settings(patience=options["timeout"])), []
+    tidier = Tidier(engine, reset, site, Settings(patience=options["timeout"]))
+    rows = []
     for proposal in plan.values():
         applied, outcome = await tidier.apply(proposal) if options["apply"] else (None, "")
         rows.append(_row(proposal) | {"applied": applied, "outcome": outcome})
@@ -59,23 +60,39 @@ def _row(proposal: Proposal) -> dict[str, Any]:
 
 
 def _tell(report: dict[str, Any], was_applied: bool) -> None:
-    for line in [*report.get("undone", []), *(f"Rejected: {summary}" for summary in report.get("rejected", []))]:
-        say(out, line)
-    for row in report.get("proposals", []):
-        say(out, (f"[{row['id']}] ", "dim"), (row["summary"], "bold"))
+    if "undone" in report:
+        for line in report["undone"]:
+            say(out, line)
+        return
+    for summary in report["rejected"]:
+        say(out, f"Rejected: {summary}")
+    for row in report["proposals"]:
+        _tell_proposal(row, was_applied)
+    for line in report["waiting"]:
+        say(out, (f"Not yet: {line}", "dim"))
+    _tell_next_move(report["proposals"], was_applied)
+
+
+def _tell_proposal(row: dict[str, Any], was_applied: bool) -> None:
+    say(out, (f"[{row['id']}] ", "dim"), (row["summary"], "bold"))
+    if row["diff"]:
         for line in row["diff"].splitlines():
             say(out, (f"  {line}", {"+": "green", "-": "red"}.get(line[:1], "")))
-        for side in ("for", "against") if row["diff"] else ():
-            runs = row[f"runs_{side}"]
-            more = f" and {len(runs) - SHOWN_RUNS} more" * (len(runs) > SHOWN_RUNS)
-            say(out, f"  runs {side}: {', '.join(runs[:SHOWN_RUNS]) or 'none'}{more}")
-        if was_applied:
-            say(out, (f"  {row['outcome']}", "green" if row["applied"] else "red"))
-    for line in report.get("waiting", []):
-        say(out, (f"Not yet: {line}", "dim"))
-    if any(row["applied"] for row in report.get("proposals", [])):
-        say(out, "`wellworn tidy --undo` takes this back.")
-    elif report.get("proposals") and not was_applied:
-        say(out, "Nothing was changed. --apply carries this out, and --reject ID turns a proposal down.")
-    elif report.get("proposals") == []:
+        say(out, f"  runs for: {_listed(row['runs_for'])}")
+        say(out, f"  runs against: {_listed(row['runs_against'])}")
+    if was_applied:
+        say(out, (f"  {row['outcome']}", "green" if row["applied"] else "red"))
+
+
+def _listed(runs: list[str]) -> str:
+    shown = ", ".join(runs[:SHOWN_RUNS]) or "none"
+    return f"{shown} and {len(runs) - SHOWN_RUNS} more" if len(runs) > SHOWN_RUNS else shown
+
+
+def _tell_next_move(rows: list[dict[str, Any]], was_applied: bool) -> None:
+    if not rows:
         say(out, "Nothing to tidy.")
+    elif any(row["applied"] for row in rows):
+        say(out, "`wellworn tidy --undo` takes this back.")
+    elif not was_applied:
+        say(out, "Nothing was changed. --apply carries this out, and --reject ID turns a proposal down.")
