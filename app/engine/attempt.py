@@ -30,7 +30,7 @@ class Attempt:
         self.job, self.home, self.context, self.session = job, home, context, session
         self.saved = SavedLogin(home, job.login_key)
         self.replay = Runner(session, job.file, Hooks(self._may_log_in, self._save_login, self._ask, self._tell))
-        self.camera = Camera(session, job)
+        self.camera = Camera(session, job.secrets, job.screenshots)
         self.stop: RunStopped | None = None
         self.was_cancelled = False
         self.is_reusable = True  # its context, by the next run

@@ -13,11 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
+from wellworn.core.masking import Masker
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.engine.job import Job
 from wellworn.replayer.page.tabs import FrameGone, call, held
 from wellworn.replayer.session import Session
 
@@ -42,17 +42,18 @@ class Album(BaseModel):
 @dataclass
 class Camera:
     session: Session
-    job: Job
+    secrets: dict[str, str] = field(repr=False)
+    shoots_every_step: bool
     album: Album = field(default_factory=Album)
     stopped_at: str | None = None
 
     async def before(self, step: Step, index: int) -> None:
-        if self.job.screenshots and step.target:
+        if self.shoots_every_step and step.target:
             await self._shoot(index, step.target)
 
     async def after(self, record: StepRecord, index: int) -> None:
         """A step with no target is shown by what it led to."""
-        if self.job.screenshots and record.outcome == "done" and all(shot.step != index for shot in self.album.shots):
+        if self.shoots_every_step and record.outcome == "done" and all(shot.step != index for shot in self.album.shots):
             with suppress(*_MISHAPS):
                 await self.session.finder.rest()
             await self._shoot(index, None)
@@ -61,7 +62,7 @@ class Camera:
         with suppress(RunStopped):  # the browser has closed
             url = self.session.finder.tabs.page.url
             if url.startswith("http"):
-                self.stopped_at = self.job.masker.text(url)
+                self.stopped_at = Masker(self.secrets).text(url)
                 await self._shoot(None, _subject(stop.part) if stop.cause != "unproved" else None)
 
     def keep(self, home: Path, run_id: str) -> None:
@@ -106,14 +107,15 @@ class Camera:
 
     async def _secret_places(self, page: Page) -> list[Locator]:
         """Values are brought here to be compared, so that no page's script is handed a secret."""
-        if not self.job.secrets:
+        if not self.secrets:
             return []
+        masker = Masker(self.secrets)
         places: list[Locator] = []
         for frame in page.frames:
             fields = frame.locator("input, textarea")
             values = await fields.evaluate_all("(fields) => fields.map((field) => field.value)")
-            places += [fields.nth(at) for at, value in enumerate(values) if self.job.masker.finds(value)]
-            places += [frame.get_by_text(secret) for secret in self.job.secrets.values()]
+            places += [fields.nth(at) for at, value in enumerate(values) if masker.finds(value)]
+            places += [frame.get_by_text(secret) for secret in self.secrets.values()]
         return places
 
 
