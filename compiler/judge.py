@@ -11,9 +11,10 @@ from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.trace import Claim, Dimension, Finding, Page, Request, Trace
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Workflow, walk
 from wellworn.core.workflow.request import SAFE_METHODS, origin
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan
 
 _CHANGING = COMMITTING | {"change", "set", "edit", "write", "mail", "email", "book", "assign", "mark"}
 Ruling = tuple[bool | None, str]
@@ -45,7 +46,7 @@ class _Session:
         workflow = self.workflow
         if not (workflow and workflow.writes):
             return True, "Nothing was written."
-        if unproved := [step for step in workflow.writes if not (step.proof or workflow.proof_of(step))]:
+        if unproved := WritePlan(workflow).unproved():
             if unproved[-1] is workflow.writes[-1] and (url := self._unchanged_list()):
                 return False, f"{url} lists the same after `{unproved[-1]}` as before it."
             return None, f"No recorded page shows the result of `{unproved[0]}`."

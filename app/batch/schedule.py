@@ -12,6 +12,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Backend, Check, Workflow, walk
+from wellworn.core.workflow.write_plan import proof_of
 from wellworn.engine.job import Job
 
 STOPS_AT_ONCE = ("changed", "login")
@@ -86,7 +87,7 @@ def _record_names(workflow: Workflow) -> list[str]:
 
     A row that adds a record, or only reads, waits for none but an identical one.
     """
-    proofs = [check for step in workflow.writes for check in workflow.proof_of(step) if check.is_proof]
+    proofs = [check for step in workflow.writes for check in proof_of(workflow, step) if check.is_proof]
     if not workflow.writes or any(map(_adds_a_record, proofs)):
         return list(workflow.parameters)
     in_proofs = [

@@ -16,6 +16,7 @@ from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.trace import VERSION, Action, Header, read_trace
 from wellworn.core.workflow.model import checked_site
 from wellworn.core.workflow.template import NAME
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.recorder.bar import Bar
 from wellworn.recorder.recorder import Recorder
 
@@ -41,7 +42,7 @@ def doubt_about(trace: Path) -> str:
         return f"This does not make a workflow yet. {str(error).partition('. ')[0].rstrip('.')}."
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not keep a person from finishing
         return f"This does not make a workflow yet: the compiler failed with {type(error).__name__}."
-    if unproved := [step for step in workflow.writes if not (step.proof or workflow.proof_of(step))]:
+    if unproved := WritePlan(workflow).unproved():
         return f"Nothing shows the stored result of {unproved[0]} yet. Open the page that lists it before you finish."
     return ""
 

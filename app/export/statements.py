@@ -46,6 +46,7 @@ from wellworn.core.workflow.step_kinds import (
 )
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import parts
+from wellworn.core.workflow.write_plan import proof_of
 from wellworn.export.expressions import Expressions, literal
 from wellworn.review.sentences import check_sentence, plain_slots
 
@@ -163,7 +164,7 @@ class ScriptWriter:
         return f"({self.expressions.wanted(dialog.says)}, {dialog.accept}, {answer})"
 
     def _write(self, step: Step) -> Iterator[str]:
-        proofs = [self._proof(check) for check in self.workflow.proof_of(step)]
+        proofs = [self._proof(check) for check in proof_of(self.workflow, step)]
         yield from ["", comment(f"A write: {plain_slots(step.irreversible or '')}")]
         yield from (line for before, _ in proofs for line in before)
         yield from self._checked(step, "page")

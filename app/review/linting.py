@@ -34,6 +34,7 @@ from wellworn.core.workflow.step_kinds import (
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.walk import parts, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.core.workflow.write_plan import proof_of
 
 SHORTEST_EXAMPLE = 3  # shorter values turn up by chance
 _SECRET_NAME = re.compile(
@@ -90,10 +91,11 @@ def _unproved_writes(workflow: Workflow) -> Iterator[LintWarning]:
             continue
         at = (*place, "irreversible")
         later = workflow.writes[next(n for n, write in enumerate(workflow.writes) if write is step) :]
-        if not any(map(workflow.proof_of, later if step.proof == "final" else [step])) and step.proof != "response":
+        provers = later if step.proof == "final" else [step]
+        if not any(proof_of(workflow, write) for write in provers) and step.proof != "response":
             cure = "Add a check with `load` or `backend` under `proof`, or record again and look at the result."
             yield LintWarning("no-proof", f"Nothing proves this write, so every run ends uncertain. {cure}", at)
-        elif step.proof == "response" and not workflow.proof_of(step):
+        elif step.proof == "response" and not proof_of(workflow, step):
             message = "Only the site's reply proves this write. A site may say yes and store nothing."
             yield LintWarning("weak-proof", message, (*place, "proof"))
         if not step.sends:

@@ -44,6 +44,7 @@ from wellworn.core.workflow.step_kinds import (
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.write_plan import proof_of
 
 _NOUNS = {
     "textbox": "field",
@@ -186,7 +187,7 @@ def sends_sentence(sends: Sends) -> str:
 
 
 def proof_sentences(workflow: Workflow, write: Step) -> list[str]:
-    if checks := workflow.proof_of(write):
+    if checks := proof_of(workflow, write):
         return [check_sentence(check) for check in checks]
     if write.proof == "final":
         return ["the proof of a later write"]

@@ -14,8 +14,9 @@ from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Step, Workflow, walk
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import proof_of
 
 MOST_RECORDINGS = 50
 
@@ -46,7 +47,7 @@ def compile_traces(
         doubts = support.hold_against(merged.workflow, label, _as_evidence(taught[0], trace))
         merged.warnings.extend(map(CompileWarning, doubts))
     for step in merged.workflow.writes:
-        if not (step.proof or merged.workflow.proof_of(step)):
+        if not (step.proof or proof_of(merged.workflow, step)):
             merged.warnings.append(CompileWarning(f"No proof of `{step}` is left, so runs will end uncertain."))
     return merged
 

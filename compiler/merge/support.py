@@ -7,10 +7,12 @@ from wellworn.compiler.merge.widening import widened
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Node
-from wellworn.core.workflow.compare import implies, names_in, spelled
+from wellworn.core.workflow.compare import implies, spelled
 from wellworn.core.workflow.model import Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.request import holds
 from wellworn.core.workflow.template import Value, names
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import proof_of
 
 Loops = tuple[tuple[str, str], ...]  # each list around a step, with what its item is called
 
@@ -57,7 +59,7 @@ class Done:
 
     @property
     def proof(self) -> list[Check]:
-        return self.workflow.proof_of(self.step) if self.step.irreversible else []
+        return proof_of(self.workflow, self.step) if self.step.irreversible else []
 
 
 Row = dict[int, Done]
@@ -147,8 +149,8 @@ def hold_against(workflow: Workflow, label: str, failed: Workflow | None) -> Ite
     yield f"{label} failed, so none of its steps were taken over."
     if failed is None or not workflow.writes:
         return
-    last, held = workflow.writes[-1], failed.proof_of(failed.writes[-1]) if failed.writes else []
-    for check in workflow.proof_of(last):
+    last, held = workflow.writes[-1], proof_of(failed, failed.writes[-1]) if failed.writes else []
+    for check in proof_of(workflow, last):
         if any(implies(own, check) for own in held) or widened([[check], held]) == [check]:
             yield f"The proof {spelled(check)} was dropped, since it also held in {label}. Add a backend check."
             workflow.final = [other for other in workflow.final if other is not check]

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import ANY
+from wellworn.core.workflow.walk import names_in
 
 
 def widened(proofs: list[list[Check]]) -> list[Check]:

@@ -9,8 +9,8 @@ from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.words import words_in
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import HERE, Step
+from wellworn.core.workflow.walk import names_in
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import Request, Trace, Used
 from wellworn.core.workflow import include, template, workflow_file
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import VERSION, Parameter, Step, Workflow, walk
 from wellworn.core.workflow.request import SAFE_METHODS, origin
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import proof_of
 
 OwnPart = tuple[Workflow, list[CompileWarning], list[RecordedAction]]
 
@@ -75,7 +76,7 @@ def _insert(workflow: Workflow, uses: list[Used], moves: list[RecordedAction], f
         include.fold_final(workflow, is_last=False, others_wait=False)
         workflow.final = []
     elif workflow.writes and (last := workflow.writes[-1]).proof is None and any(places):
-        last.proof = workflow.proof_of(last) or None
+        last.proof = proof_of(workflow, last) or None
         workflow.final = [check for check in workflow.final if not check.is_proof]
     known, placed = [*workflow.parameters], dict[Place, tuple[include.Use, Workflow]]()
     for count, (at, use) in enumerate(zip(places, uses, strict=True)):

@@ -7,7 +7,6 @@ a proof or a write that cannot be shown to be as strict as before is reported, t
 from collections.abc import Iterator
 from typing import assert_never
 
-from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import (
     AtAddress,
     BackendFunction,
@@ -25,9 +24,11 @@ from wellworn.core.workflow.check_kinds import (
 )
 from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.origins import origins_of
+from wellworn.core.workflow.same_write import is_same_route, is_same_step
 from wellworn.core.workflow.step_kinds import Texts
 from wellworn.core.workflow.target import Target
-from wellworn.core.workflow.walk import parts, templates
+from wellworn.core.workflow.walk import names_in, parts, templates
+from wellworn.core.workflow.write_plan import proof_of
 
 
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
@@ -41,15 +42,10 @@ def breaches(old: Workflow, new: Workflow) -> list[str]:
     return list(dict.fromkeys(sentence for find in found for sentence in find(old, new)))
 
 
-def names_in(value: object) -> set[str]:
-    """The parameters, secrets and values read that a part of a workflow uses."""
-    return {name.partition(".")[0] for _, text in templates(value) for name in template.names(text)}
-
-
 def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
     left = list(old.writes)
     for write in new.writes:
-        index = next((index for index, was in enumerate(left) if _is_same_write(was, write)), None)
+        index = next((index for index, was in enumerate(left) if is_same_step(was, write)), None)
         if index is None:
             yield f"A write was added: {_label(write)}."
             continue
@@ -66,12 +62,6 @@ def _label(write: Step) -> str:
     return " and ".join(sends.request for sends in write.sends) or f"the unguarded `{write}`"
 
 
-def _is_same_write(old: Step, new: Step) -> bool:
-    if not (old.sends and new.sends):
-        return str(old) == str(new) or old.irreversible == new.irreversible
-    return any(_same_route(was, now) for was in old.sends for now in new.sends)
-
-
 def _is_repeated(workflow: Workflow, write: Step) -> bool:
     return not any(step is write for step in workflow.steps)
 
@@ -86,7 +76,7 @@ def _guard(old: Step, new: Step) -> Iterator[str]:
 def _requests(old: list[Sends], new: list[Sends]) -> Iterator[str]:
     left = list(old)
     for now in new:
-        was = next((was for was in left if _same_route(was, now)), None)
+        was = next((was for was in left if is_same_route(was, now)), None)
         if was is None:
             yield f"A write was added: {now.request}."
         else:
@@ -107,7 +97,7 @@ def _request(was: Sends, now: Sends) -> Iterator[str]:
 
 
 def _proof(old: Workflow, was: Step, new: Workflow, write: Step) -> Iterator[str]:
-    before, now = old.proof_of(was), new.proof_of(write)
+    before, now = proof_of(old, was), proof_of(new, write)
     if before and not now:
         yield f"The proof of {_label(write)} was dropped."
     elif write.proof in ("response", "final") and was.proof != write.proof and not now:
@@ -201,11 +191,6 @@ def _within(narrow: Target, wide: Target) -> bool:
 def _pieces(address: str) -> tuple[list[str], dict[str, str]]:
     path, _, query = address.partition("?")
     return path.split("/"), dict(pair.partition("=")[::2] for pair in query.split("&") if pair)
-
-
-def _same_route(old: Sends, new: Sends) -> bool:
-    was, now = _pieces(old.request)[0], _pieces(new.request)[0]
-    return len(was) == len(now) and all(a == b or "*" in (a, b) or "${" in a + b for a, b in zip(was, now, strict=True))
 
 
 def _address_within(narrow: str, wide: str) -> bool:

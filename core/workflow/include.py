@@ -17,7 +17,8 @@ from wellworn.core.workflow.model import Check, Login, Name, Parameter, Step, Te
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_kinds import Texts
-from wellworn.core.workflow.walk import templates
+from wellworn.core.workflow.walk import slot_names
+from wellworn.core.workflow.write_plan import WritePlan, proof_of
 
 USE = "use"
 MOST_STEPS = 5_000
@@ -84,13 +85,13 @@ class Expansion:
             raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Use those.")
         used = renamed(used, names)
         for let in lets:
-            if let.as_ in _names([used.login, used.interruptions]):
+            if let.as_ in slot_names([used.login, used.interruptions]):
                 raise BadInput(f"{used.name} needs {let.as_} before its steps begin. Make that a parameter here too.")
         self._join(used)
         is_last = place == ("steps", len(self.workflow.steps) - 1)
         self.workflow.final += fold_final(used, is_last, any(step.proof == "final" for step in self._steps))
         steps = used.steps if used.steps[0].open else [Step(open="/"), *used.steps]
-        at = 0 if _names(steps[0]) & {let.as_ for let in lets} else 1  # a run signs in on its first step's page
+        at = 0 if slot_names(steps[0]) & {let.as_ for let in lets} else 1  # a run signs in on its first step's page
         return [*steps[:at], *lets, *steps[at:]]
 
     def _obstacles(self, used: Workflow, is_in_loop: bool) -> Iterator[str]:
@@ -133,7 +134,7 @@ class Expansion:
             value = _escaped(default)
         else:
             raise BadInput(f"{used.name} needs a value for {name}. Add it under `with`.")
-        if unknown := {part.partition(".")[0] for part in _names(value)} - self._given:
+        if unknown := {part.partition(".")[0] for part in slot_names(value)} - self._given:
             raise BadInput(f"{min(unknown)} is not a parameter or a value read.{suggestion(min(unknown), self._given)}")
         return value
 
@@ -151,7 +152,7 @@ class Expansion:
         own = self.workflow.parameters.get(passed or "")
         if not _has_type(value, own, wanted):
             raise BadInput(f"{name} takes a {wanted.type}. Give it a parameter of that type.")
-        if not _names(value):
+        if not slot_names(value):
             _check_constant(name, used, value)
         elif wanted.enum or wanted.pattern:
             _narrow(own or self._list_of(passed), wanted, name, passed)
@@ -176,7 +177,7 @@ class Expansion:
 
 def _passed_on(value: Texts) -> str | None:
     """The name, where a value is one slot and nothing else."""
-    return next((name for name in _names(value) if value == template.slot(name)), None)
+    return next((name for name in slot_names(value) if value == template.slot(name)), None)
 
 
 def _has_type(value: Texts, own: Parameter | None, wanted: Parameter) -> bool:
@@ -190,7 +191,7 @@ def _has_type(value: Texts, own: Parameter | None, wanted: Parameter) -> bool:
 
 def _check_constant(name: str, used: Workflow, value: Texts) -> None:
     wanted = used.parameters[name]
-    is_key = any(name in _names(str(step.target)) for step in walk(used.steps) if step.target)
+    is_key = any(name in slot_names(str(step.target)) for step in walk(used.steps) if step.target)
     items = [value] if isinstance(value, str) else value
     for item in items:
         text = template.render(item, {})
@@ -240,16 +241,16 @@ def _needs_the_end(used: Workflow) -> bool:
     """Whether a write is proved only by a later write, or by the last round of its loop."""
     if not used.writes:
         return False
-    *earlier, last = used.writes
-    if any(map(used.waits_for_final, earlier)):
+    *earlier, last = WritePlan(used)
+    if any(write.waits_for_final for write in earlier):
         return True
-    is_in_loop = not any(last is step for step in used.steps)
-    return is_in_loop and used.proof_of(last) != used.proof_of(last, is_last_round=False)
+    is_in_loop = not any(last.step is step for step in used.steps)
+    return is_in_loop and last.proof != last.proof_of_earlier_rounds
 
 
 def _give_own_proofs(used: Workflow) -> None:
     for write in used.writes:
-        if checks := used.proof_of(write):
+        if checks := proof_of(used, write):
             write.proof = checks
         elif write.proof == "final":
             write.proof = None
@@ -275,17 +276,12 @@ def renamed_slots(text: str, names: dict[str, str]) -> str:
     return re.sub(rf"(?<=\$\{{){template.NAME}", lambda found: names.get(found[0], found[0]), text)
 
 
-def _names(part: object) -> set[str]:
-    """As the slots have them, so a table's cell with its column."""
-    return {name for _, text in templates(part) for name in template.names(text)}
-
-
 def _learnt(steps: list[Step]) -> list[str]:
     return list(dict.fromkeys(step.as_ for step in walk(steps) if step.as_))
 
 
 def _has_functions(workflow: Workflow) -> bool:
-    checks = [check for step in workflow.writes for check in workflow.proof_of(step)]
+    checks = [check for step in workflow.writes for check in proof_of(workflow, step)]
     return any(step.call for step in walk(workflow.steps)) or any(isinstance(check.backend, str) for check in checks)
 
 

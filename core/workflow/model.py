@@ -346,26 +346,6 @@ class Workflow(_Part):
     def writes(self) -> list[Step]:
         return [step for step in walk(self.steps) if step.irreversible]
 
-    def proof_of(self, step: Step, *, is_last_round: bool = True) -> list[Check]:
-        """The checks that prove a write before the workflow goes on. The last write also answers for `final`.
-
-        Inside `each`, a final check that speaks neither of the item nor of a difference waits for the last round.
-        """
-        own = step.proof if isinstance(step.proof, list) else []
-        final = [check for check in self.final if check.is_proof] if step is self.writes[-1] else []
-        return [*own, *(check for check in final if is_last_round or self._is_for_every_round(check))]
-
-    def waits_for_final(self, step: Step) -> bool:
-        """Whether a write with no checks of its own stands or falls with the final ones."""
-        is_covered = step.proof == "final" or (step.proof is None and step is self.writes[-1])
-        return is_covered and any(check.is_proof for check in self.final)
-
-    def _is_for_every_round(self, check: Check) -> bool:
-        count = check.backend.count if isinstance(check.backend, Backend) else check.count
-        learnt = {step.as_ for loop in walk(self.steps) if loop.each for step in walk([loop])}
-        names = set(re.findall(rf"\$\{{({template.NAME})", repr(check)))
-        return bool(check.created or isinstance(check.backend, str) or count in ("one_more", "more") or names & learnt)
-
 
 def walk(steps: list[Step]) -> Iterator[Step]:
     for step in steps:

@@ -37,6 +37,11 @@ def slot_names(part: Any) -> set[str]:
     return {name for _, text in templates(part) for name in template.names(text)}
 
 
+def names_in(part: Any) -> set[str]:
+    """The parameters, secrets and values read that a part uses. A table's cell counts as its table."""
+    return {name.partition(".")[0] for name in slot_names(part)}
+
+
 def unknown_names(workflow: Workflow) -> Iterator[tuple[Place, str]]:
     steps = [(place, part) for place, part in parts(workflow) if isinstance(part, Step)]
     read = [step.as_ for _, step in steps if step.as_]

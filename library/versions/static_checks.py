@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from typing import assert_never
 
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.request import Fields, readings
 from wellworn.core.workflow.step_kinds import (
@@ -28,6 +27,8 @@ from wellworn.core.workflow.step_kinds import (
     kind_of_step,
 )
 from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan, proof_of
 
 
 def flaws(workflow: Workflow) -> Iterator[str]:
@@ -37,10 +38,9 @@ def flaws(workflow: Workflow) -> Iterator[str]:
 
 
 def _unproved_writes(workflow: Workflow) -> Iterator[str]:
-    for step in workflow.writes:
-        if workflow.waits_for_final(step):
-            continue
-        if not any(check.is_proof for check in workflow.proof_of(step)):
+    for write in WritePlan(workflow):
+        step = write.step
+        if not write.waits_for_final and not any(check.is_proof for check in write.proof):
             has = "only the site's reply for a proof, which a faked write gets too" if step.proof else "no proof"
             yield f"`{step}` has {has}. Add a check of a fresh page or a backend."
 
@@ -76,7 +76,7 @@ def left_out(workflow: Workflow, values: Values, sent: list[Fields]) -> Iterator
 def _vouched_for(workflow: Workflow) -> set[str]:
     """The names that a guard, a proof, a target or an address after a step would notice the loss of."""
     steps = list(walk(workflow.steps))
-    vouched = names_in([part for step in workflow.writes for part in (step.sends, workflow.proof_of(step))])
+    vouched = names_in([part for step in workflow.writes for part in (step.sends, proof_of(workflow, step))])
     vouched |= {name for step in steps if step.target for name in step.target.names()}
     vouched |= names_in([check.url for step in steps for check in step.after])
     return vouched

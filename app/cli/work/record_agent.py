@@ -54,7 +54,7 @@ def tell_verdict(findings: list[Finding], console: Console = err) -> None:
 
 
 def record_agent(path: Path, header: Header, secrets: dict[str, str], options: dict[str, Any]) -> bool:
-    """True if the session passed its verdict. Raises Stop where the site cannot be opened."""
+    """True if the session passed its verdict. Raises where the site cannot be opened."""
     from wellworn.cli.shared import on_interrupt
     from wellworn.compiler.judge import judge
     from wellworn.engine.exploring.lesson import NOT_ALLOWED, Lesson

@@ -9,11 +9,10 @@ from wellworn.core.page.snapshot import lineage
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import HERE, Check, Sends, Step, walk
 from wellworn.core.workflow.request import Outgoing, readings
 from wellworn.core.workflow.target import Target
-from wellworn.core.workflow.walk import templates
+from wellworn.core.workflow.walk import names_in, templates
 from wellworn.engine.attempt import Attempt
 from wellworn.replayer.writes.proof import ProofContext
 from wellworn.replayer.writes.state import SiteAccepted

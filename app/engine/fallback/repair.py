@@ -14,11 +14,11 @@ from wellworn.core.result import Heal
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Action, Claim, Event, Frame, Page, Signal, Trace, read_trace
 from wellworn.core.workflow import template, workflow_file
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Check, Login, Step, Workflow, walk
 from wellworn.core.workflow.patch import revised, with_heals
 from wellworn.core.workflow.request import url_matches
 from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.walk import names_in
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.fallback.due_writes import DueWrites, unbound_checks
 

@@ -16,8 +16,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Claim
 from wellworn.core.workflow import template
-from wellworn.core.workflow.compare import names_in
 from wellworn.core.workflow.model import Step, walk
+from wellworn.core.workflow.walk import names_in
 from wellworn.engine.agent_session import GIVE_UP, let_work, on_live_page, task_of
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.fallback.due_writes import DueWrites
