@@ -19,7 +19,9 @@ const INPUT_ROLES = {
 };
 const OWN_UI = "wellworn-ui";  // the tag of whatever wellworn itself puts on a page
 
-const squeeze = (text) => text.normalize("NFC").replace(/[\u200b\ufeff]/g, "").replace(/[\s\x1c-\x1f\x85]+/g, " ").trim();
+// What XML cannot hold counts as white space, since a snapshot has a space in its place.
+const SPACES = /[\s\x00-\x1f\x85\ufffe\uffff]+/g;
+const squeeze = (text) => text.normalize("NFC").replace(/[\u200b\ufeff]/g, "").replace(SPACES, " ").trim();
 
 // Answers are remembered for one look at the page, which keeps a look linear in the page's size.
 let memory = new Map();

@@ -54,7 +54,7 @@ def take(page: Snapshot, node: Node) -> Fingerprint:
         id=node.get("id") if is_stable(node.get("id", "")) else None,
         type="submit" if node.get("type") == "submit" else None,
         href=href if href and not re.search(r"\d", href) else None,
-        title=node.get("title"),
+        title=_title(node),
         classes=[word for word in classes(node) if is_stable(word)][:3],
         near=[label for label in dict.fromkeys(near) if 0 < len(label) < 30 and label != _label(page, node)],
     )
@@ -113,7 +113,7 @@ def _score(page: Snapshot, node: Node, wanted: str, known: Fingerprint) -> float
     label = _label(page, node)
     if label in known.near:
         return 0  # it was there all along, as something else
-    found = {"id": node.get("id"), "name": node.get("field"), "href": _path(node), "title": node.get("title")}
+    found = {"id": node.get("id"), "name": node.get("field"), "href": _path(node), "title": _title(node)}
     score = sum(weight for key, weight in SAME.items() if found[key] and found[key] == getattr(known, key))
     if wanted and _words(label) == _words(wanted):
         score += SAME_LABEL
@@ -149,6 +149,11 @@ def _related(one: Node, other: Node) -> bool:
 
 def _same_link(one: Node, other: Node) -> bool:
     return "href" in one.attrib and one.get("href") == other.get("href")
+
+
+def _title(node: Node) -> str | None:
+    title = node.get("title")
+    return title and re.sub(r"[\t\n\r]", " ", title)
 
 
 def _path(node: Node) -> str | None:

@@ -10,6 +10,9 @@ function numberOf(element) {
 const XML_UNSAFE = /[&<>"\x00-\x1f\ufffe\uffff]/g;
 const xmlSafe = (text) =>
   text.toWellFormed().replace(XML_UNSAFE, (letter) => '&<>"'.includes(letter) ? `&#${letter.charCodeAt(0)};` : " ");
+// A selector tells a line break in an attribute from a space.
+const exactXml = (text) => text.replace(/[\t\n\r]|[^\t\n\r]+/g, (run) => /[\t\n\r]/.test(run) ? `&#${run.charCodeAt(0)};` : xmlSafe(run));
+const ONLY_SPACE = /^[^\S\ufeff]+$/;  // an empty text and a byte order mark do not part the words around them
 const isPassword = (element) =>
   element.localName === "input" && (element.type === "password" || /-password|one-time-code/.test(element.autocomplete));
 const COPIED = {
@@ -23,7 +26,7 @@ function attributesOf(element, withheld) {
   const add = (key, value) => { written += ` ${key}="${xmlSafe(value)}"`; };
   if (element.hasAttributes()) {
     for (const name of element.getAttributeNames()) {
-      if (Object.hasOwn(COPIED, name)) add(COPIED[name], element.getAttribute(name));
+      if (Object.hasOwn(COPIED, name)) written += ` ${COPIED[name]}="${exactXml(element.getAttribute(name))}"`;
     }
   }
   if (breaksText(element) && ["fixed", "absolute", "sticky"].includes(getComputedStyle(element).position)) add("floats", "");
@@ -45,7 +48,7 @@ function elementXml(element, withheld, childXml) {
   const gap = element !== document.documentElement && breaksText(element) ? " " : "";
   let xml = `${gap}<e${attributesOf(element, withheld)}>`;
   eachChild(element, (child) => {
-    if (isText(child)) xml += child.data.trim() ? xmlSafe(child.data) : " ";
+    if (isText(child)) xml += ONLY_SPACE.test(child.data) ? " " : xmlSafe(child.data);
     else if (isElement(child)) xml += childXml(child);
   });
   return `${xml}</e>${gap}`;

@@ -1,24 +1,23 @@
 """A page as the in-page script wrote it down, and the Python twin of that script's matcher.
 
-Roles and names are computed only in the page. `css` covers the simple selectors that the compiler writes.
+Roles and names are computed only in the page.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 from lxml import etree
 
 from wellworn.core.errors import BadInput
+from wellworn.core.page.css import CssMatcher
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values, squeeze
 
 Node = etree._Element
 
-_SIMPLE_CSS = re.compile(r'([#.]?)([\w-]+)|\[([\w-]+)="([^"]*)"\]')
 _LETTER = re.compile(r"[^\W_]")
-_ATTRIBUTES = {"#": "id", "": "tag", "name": "field"}
 
 
 class Snapshot:
@@ -50,6 +49,10 @@ class Snapshot:
         """Every run of text, with the element that holds it."""
         return [(node, piece) for node in self.root.iter() for piece in own_pieces(node)]
 
+    @cached_property
+    def _css(self) -> CssMatcher:
+        return CssMatcher(self.root)
+
     def text(self, node: Node) -> str:
         if node not in self._texts:
             self._texts[node] = squeeze(etree.tostring(node, method="text", encoding="unicode", with_tail=False))
@@ -67,14 +70,15 @@ class Snapshot:
 
     def find_one(self, target: Target, values: Values) -> Node | None:
         """The element that a step would act on, where there is no doubt."""
-        if any(scope.holding and len(self.find(scope, values)) > 1 for scope in list(target.chain())[1:]):
+        if any(scope.holding and _is_ambiguous(self.find(scope, values)) for scope in list(target.chain())[1:]):
             return None
         found = self.find(target, values)
-        return found[0] if len(found) == 1 or (found and _lead_to_one_place(found)) else None
+        return found[0] if found and not _is_ambiguous(found) else None
 
     def _find(self, query: dict[str, Any]) -> list[Node]:
         roots = self._find(query["scope"]) if query["scope"] else [self.root]
-        found = list(dict.fromkeys(node for root in roots for node in _of_kind(root, query) if self._fits(node, query)))
+        inside = dict.fromkeys(node for root in roots for node in root.iter())
+        found = [node for node in self._of_kind(inside, query) if self._fits(node, query)]
         if query["kind"] == "text" or query["holding"]:
             outer = {ancestor for node in found for ancestor in node.iterancestors()}
             found = [node for node in found if node not in outer]
@@ -82,6 +86,14 @@ class Snapshot:
             place, count = query["nth"]
             return [found[place - 1]] if len(found) == count else []
         return found
+
+    def _of_kind(self, nodes: Iterable[Node], query: dict[str, Any]) -> Iterable[Node]:
+        if query["kind"] == "text":
+            return nodes
+        if query["kind"] == "css":
+            selected = self._css.select(query["css"])
+            return (node for node in nodes if node in selected)
+        return (node for node in nodes if node.get("role") == query["kind"])
 
     def _fits(self, node: Node, query: dict[str, Any]) -> bool:
         if query["name"] is not None:
@@ -120,21 +132,7 @@ def classes(node: Node) -> list[str]:
     return node.get("class", "").split()
 
 
-def _of_kind(root: Node, query: dict[str, Any]) -> Iterator[Node]:
-    if query["kind"] == "text":
-        return root.iter()
-    if query["kind"] == "css":
-        tests = _SIMPLE_CSS.findall(query["css"])
-        return (node for node in root.iter() if all(_passes(node, *test) for test in tests))
-    return (node for node in root.iter() if node.get("role") == query["kind"])
-
-
-def _passes(node: Node, sign: str, word: str, attribute: str, value: str) -> bool:
-    if attribute:
-        return node.get(_ATTRIBUTES.get(attribute, attribute)) == value
-    return word in classes(node) if sign == "." else node.get(_ATTRIBUTES[sign]) == word
-
-
-def _lead_to_one_place(nodes: list[Node]) -> bool:
+def _is_ambiguous(nodes: list[Node]) -> bool:
+    """Links that all lead to one place count as one element."""
     places = {node.get("href") for node in nodes}
-    return len(places) == 1 and None not in places
+    return len(nodes) > 1 and (len(places) > 1 or None in places)

@@ -26,6 +26,7 @@ CONVERSIONS = ("date", "digits", "filename", "id", "number", "totp")
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
 _WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
 _LONGEST_RUN = 10_000
 _PUNCTUATION = r"[ ()+./_-]*"
 
@@ -69,7 +70,8 @@ def ids_in(values: Values) -> dict[str, list[str]]:
 
 def squeeze(text: str) -> str:
     """Text as it is compared: composed, with runs of white space as one space."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+    composed = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(_NOT_IN_XML.sub(" ", composed).split())
 
 
 def escape(text: str) -> str:
