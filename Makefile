@@ -6,16 +6,24 @@ SETUP ?= .venv/.installed
 # The tests start the command many times, and it should not compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup browser demo test lint bench
+.PHONY: setup browser demo quick test traces lint bench
 
 setup: browser
 
 demo: browser
 	.venv/bin/wellworn demo
 
+quick: $(SETUP)
+	.venv/bin/python -m pytest -n 2 -m "not browser"
+
 test: browser
 	@.ci/get-test-programs
 	.venv/bin/python -m pytest -n 2
+
+# From an empty folder, so that no trace outlives its test.
+traces: browser
+	rm -rf tests/traces
+	.venv/bin/python -m pytest --record-traces
 
 bench: browser
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[bench]'

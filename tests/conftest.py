@@ -13,7 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import forked
+import hypothesis
 import pytest
+from hypothesis.internal.conjecture import providers
 from pagesite import PageSite
 from playwright.async_api import async_playwright
 
@@ -28,9 +30,23 @@ from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
+pytest_plugins = ["browser_marker", "stored_traces"]
+
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 FULL_BROWSER = installed_browser()
+
+# Full Chromium builds a window for each context, also headless.
+if HEADLESS_SHELL := shutil.which("chromium-headless-shell"):
+    os.environ.setdefault("WELLWORN_BROWSER", HEADLESS_SHELL)
+
+# Every run draws the same examples, however busy the machine is. `--hypothesis-profile=thorough` draws new ones.
+_UNTIMED = {"database": None, "deadline": None, "suppress_health_check": [hypothesis.HealthCheck.too_slow]}
+hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=100, **_UNTIMED)
+hypothesis.settings.register_profile("thorough", derandomize=False, max_examples=2000, **_UNTIMED)
+hypothesis.settings.load_profile("seeded")
+# Hypothesis also draws the constants of all modules imported so far, which differ with the tests chosen and their order.
+providers._get_local_constants = providers.Constants
 
 # A shell starts a background job with Ctrl-C ignored, and the processes that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -43,9 +59,7 @@ def browser_type_launch_args(browser_type_launch_args, _quick_starts):
 
 @pytest.fixture(scope="session", autouse=True)
 def _quick_starts(tmp_path_factory):
-    """Full Chromium builds a window for each context, also headless. Playwright's driver compiles itself each time."""
-    if shell := shutil.which("chromium-headless-shell"):
-        os.environ.setdefault("WELLWORN_BROWSER", shell)
+    """Playwright's driver would compile itself each time."""
     os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("node"))
 
 
@@ -164,13 +178,22 @@ def record(wait_for, plain_browser, tmp_path):
 @pytest.fixture
 def teach(record):
     """Records and compiles. Returns the workflow's file; the compiler's warnings are left in `teach.warnings`."""
+    return _compiling(record)
 
-    def teach(url, perform, params=None, task="", secrets=None, outputs=None):
-        file, teach.warnings = compile_to_file(record(url, perform, params, task, secrets), outputs=outputs)
-        print(file.text, *teach.warnings, sep="\n")
+
+@pytest.fixture
+def compile_stored(stored_trace):
+    """As `teach`, from the trace in tests/traces."""
+    return _compiling(stored_trace)
+
+
+def _compiling(get_trace):
+    def compile_(url, perform, params=None, task="", secrets=None, outputs=None):
+        file, compile_.warnings = compile_to_file(get_trace(url, perform, params, task, secrets), outputs=outputs)
+        print(file.text, *compile_.warnings, sep="\n")
         return file
 
-    return teach
+    return compile_
 
 
 @pytest.fixture

@@ -49,6 +49,7 @@ def test_importing_the_package_imports_nothing_heavy():
     assert all(getattr(wellworn, name).__name__ == name for name in wellworn.__all__)
 
 
+@pytest.mark.browser
 def test_a_client_serves_threads_and_a_running_loop_with_one_login(site, mail, caplog):
     async def inside_a_loop(client):
         return client.run(mail, MAIL)
@@ -117,6 +118,7 @@ def test_cancelling_after_a_write_records_uncertain_and_settle_proves_it(site, m
     assert (wait_for(client.settle(run.result)).status, len(site.sent())) == ("succeeded", 1)
 
 
+@pytest.mark.browser
 def test_ctrl_c_in_a_script_records_uncertain(site, mail, home):
     code = f"import wellworn; wellworn.run({str(mail)!r}, {MAIL!r})"
     process, is_over = subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE), threading.Event()

@@ -33,6 +33,7 @@ def test_bad_input_exits_2(site, example, cli, tmp_path, monkeypatch, arguments,
     assert message in done.stderr
 
 
+@pytest.mark.browser
 def test_an_unreachable_site_fails_and_may_be_tried_again(example, cli):
     with socket.socket() as reserved:  # bound, so that it is ours, but not listening
         reserved.bind(("127.0.0.1", 0))

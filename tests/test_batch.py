@@ -66,6 +66,7 @@ def subjects(site):
     return sorted(mail["subject"] for mail in site.sent())
 
 
+@pytest.mark.browser
 def test_a_batch_logs_in_once_passes_over_a_refusal_and_resumes_when_resorted(site, mail, rows, results, cli):
     done = cli("batch", mail, rows("a", "=1+1", "a", "007", more="nobody,x,Hi,new\n"), "--workers", 2)
     assert (done.returncode, site.login_attempts, subjects(site)) == (1, 1, ["007", "=1+1", "a", "a"])
@@ -87,12 +88,14 @@ def test_bad_input_sends_nothing_and_spoils_no_file(site, mail, rows, cli, tmp_p
     assert (site.login_attempts, [path.name for path in tmp_path.glob("*.csv")]) == (0, ["rows.csv"])
 
 
+@pytest.mark.browser
 def test_a_dry_run_with_a_limit(site, mail, rows, cli, tmp_path):
     assert cli("batch", mail, rows("a", "b", "c"), "--dry-run", "--limit", 2, "--out", "out.jsonl").returncode == 0
     told = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert ([row["result_status"] for row in told], site.sent()) == (["rehearsed", "rehearsed", "not run"], [])
 
 
+@pytest.mark.browser
 def test_a_changed_site_stops_the_batch(site, mail, rows, results, cli):
     site.on_write = lambda now: site.switch(design="review")
     done = cli("batch", mail, rows("a", "b", "c"), "--timeout", 1)
@@ -101,6 +104,7 @@ def test_a_changed_site_stops_the_batch(site, mail, rows, results, cli):
 
 
 @pytest.mark.parametrize(("number", "first"), [(signal.SIGINT, ["succeeded"] * 2 + ["not run"]), (signal.SIGKILL, ["succeeded"])])  # fmt: skip
+@pytest.mark.browser
 def test_the_same_command_resumes_after_a_signal(site, mail, rows, results, cli, number, first):
     process, has_heard = cli.start("batch", mail, rows("a", "b", "c")), threading.Event()
     site.on_write = lambda now: now == "stored" and len(site.sent()) == 2 and (os.kill(process.pid, number) or has_heard.wait(60))  # fmt: skip
@@ -166,6 +170,7 @@ def test_a_rate_spaces_the_rows_and_a_site_that_is_down_stops_them(example, wait
     assert all(start >= number * 0.099 for number, start in enumerate(starts))
 
 
+@pytest.mark.browser
 def test_a_random_kill_with_two_workers():
     with batches.new_trial(10, seed=3) as trial:
         assert batches.with_kills(trial, kills=1)[1] == [], trial.log()

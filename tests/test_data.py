@@ -15,7 +15,7 @@ def workflow(pages, body):
     return workflow_file.loads(f"wellworn: 1\nname: test\ntask: Test\nsite: {pages.url}\n{body}")
 
 
-def test_an_output_is_whatever_stands_in_its_place(pages, teach, replay):
+def test_an_output_is_whatever_stands_in_its_place(pages, compile_stored, replay):
     pages["/"] = '<form action="/order"><label>Order <input name="n"></label><button>Look up</button></form>'
     page = "<h1>Order {n}</h1><dl>%s<dt>Status</dt><dd>%s</dd></dl><p>You owe %s euros by 3 May.</p>"
     pages["/order"] = lambda fields: page.format(**fields) % ("", "Packed", "41.20")
@@ -25,7 +25,7 @@ def test_an_output_is_whatever_stands_in_its_place(pages, teach, replay):
         await page.keyboard.press("Enter")
         await page.get_by_role("heading").wait_for()
 
-    file = teach(pages.url, perform, {"order": "A-17"}, outputs={"status": "Packed", "owed": "41.20"})
+    file = compile_stored(pages.url, perform, {"order": "A-17"}, outputs={"status": "Packed", "owed": "41.20"})
     pages["/order"] = lambda fields: (
         page.format(**fields).replace("3 May", "19 May") % ("<dt>Via</dt><dd>Air</dd>", "Sent", "7.05")
     )
@@ -43,10 +43,10 @@ def numbered_pages(rows, claimed, broken=None):
     return page
 
 
-def test_one_marked_row_reads_a_paged_table_and_a_short_read_fails(pages, teach, replay, cli, tmp_path):
+def test_one_marked_row_reads_a_paged_table_and_a_short_read_fails(pages, compile_stored, replay, cli, tmp_path):
     names = ["Ann", "Bo", "Cy", "Di", "Ed"]
     pages["/"] = numbered_pages(names, 5)
-    file = teach(pages.url, lambda page: page.get_by_text("Bo", exact=True).click(modifiers=["Alt"]), {})
+    file = compile_stored(pages.url, lambda page: page.get_by_text("Bo", exact=True).click(modifiers=["Alt"]), {})
     done = cli("run", file.path, "--json", "--csv", "people.csv")
     assert json.loads(done.stdout)["outputs"] == {"rows": [{"Name": name, "Note": f"={name}"} for name in names]}
     with (tmp_path / "people.csv").open(encoding="utf-8-sig") as saved:

@@ -33,6 +33,7 @@ def python(example, tmp_path):
     return python
 
 
+@pytest.mark.browser
 def test_the_scripts(site, python):
     assert python("send.py").stdout == "succeeded fresh page\n"
     for _ in range(2):
@@ -40,6 +41,7 @@ def test_the_scripts(site, python):
     assert [mail["subject"] for mail in site.sent()] == ["Q3", "Lunch", "Lunch", "Lunch"]
 
 
+@pytest.mark.browser
 def test_the_fastapi_route(site, python):
     caller = """
 from fastapi.testclient import TestClient
@@ -54,6 +56,7 @@ with TestClient(app) as caller:
     assert (python("-c", caller).stdout, len(site.sent())) == ("200 succeeded\n200 succeeded\n422 None\n", 1)
 
 
+@pytest.mark.browser
 def test_the_pytest_tests_and_what_a_failure_says(site, python, example, tmp_path):
     example("send-mail", (site.url, "http://127.0.0.1:1"))
     example("delete-contact")
@@ -91,6 +94,7 @@ def blocks(example, tmp_path):
     return lambda language: re.findall(rf"(?s)```{language}\n(.*?)```", page)
 
 
+@pytest.mark.browser
 def test_the_batch_and_the_crontab(site, blocks, tmp_path):
     shell(blocks("sh")[0], tmp_path)
     assert "0042,3,succeeded" in (tmp_path / "results.csv").read_text()
@@ -101,6 +105,7 @@ def test_the_batch_and_the_crontab(site, blocks, tmp_path):
 
 
 @pytest.mark.skipif(not programs(), reason="PostgreSQL is not installed")
+@pytest.mark.browser
 def test_the_queue(site, blocks, tmp_path):
     with Postgres() as postgres:
         script = re.sub(r"postgresql://\S+", f"'{postgres.new_database()}'", blocks("sh")[1])
@@ -108,6 +113,7 @@ def test_the_queue(site, blocks, tmp_path):
     assert [mail["subject"] for mail in site.sent()] == ["Lunch", "Q3"]
 
 
+@pytest.mark.browser
 def test_the_tutorial(site, example, tmp_path):
     """The example workflow stands for its first step, which tests/test_window.py does in a real window."""
     page = (DOCS / "tutorial.md").read_text().replace("http://127.0.0.1:8025", site.url)

@@ -52,6 +52,7 @@ def in_use(library, example):
     return library(lambda library: publish(library, workflow_file.load(example("send-mail"))))
 
 
+@pytest.mark.browser
 def test_the_whole_life_of_a_workflow(cli, site, model):
     def result(*arguments):
         return json.loads(cli(*arguments, "--json").stdout)

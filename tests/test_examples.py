@@ -8,6 +8,15 @@ from wellworn.fixtures.demonstrations import DEMONSTRATIONS
 
 @pytest.mark.parametrize("name", DEMONSTRATIONS)
 def test_the_example_is_what_its_demonstration_compiles_to(name, site, teach):
+    check_example(name, site, teach)
+
+
+@pytest.mark.parametrize("name", DEMONSTRATIONS)
+def test_the_example_is_what_its_stored_trace_compiles_to(name, site, compile_stored):
+    check_example(name, site, compile_stored)
+
+
+def check_example(name, site, teach):
     shown = DEMONSTRATIONS[name]
     file = teach(f"{site.url}/", shown.perform, shown.values, shown.task)
     compiled = file.text.replace(site.url, "http://127.0.0.1:8025").partition("\ntask:")[2]

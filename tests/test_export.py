@@ -78,6 +78,7 @@ def python(folder, *arguments):
     return done
 
 
+@pytest.mark.browser
 def test_the_script_runs_alone(site, example, tmp_path):
     code = command("export", example("list-contacts")).output
     assert "LOSES" in code.partition("\n")[0]
@@ -87,6 +88,7 @@ def test_the_script_runs_alone(site, example, tmp_path):
     assert sorted(row["Email"] for row in rows) == sorted(contact["email"] for contact in site.contacts())
 
 
+@pytest.mark.browser
 def test_the_test_passes_under_pytest(site, example, tmp_path):
     (tmp_path / "test_mail.py").write_text(command("export", "--pytest", example("send-mail")).output, encoding="utf-8")
     launch = f"@pytest.fixture(scope='session')\ndef browser_type_launch_args(): return {{'executable_path': {installed_browser()!r}}}"

@@ -256,6 +256,7 @@ def test_a_looping_agent_is_not_asked_again_after_the_write(run, example, site, 
     assert (run(example("send-mail")).status, mails(site)) == ("succeeded", [tuple(VALUES.values())])
 
 
+@pytest.mark.browser
 def test_yes_covers_no_write_that_the_workflow_does_not_know(cli, notes, pages, model):
     pages["/"] = form("""<button onclick="store({heading: $('#title').value}, '/notes')">Publish</button>""")
     model.character = scripted(click("button Publish", writes=True))
@@ -264,6 +265,7 @@ def test_yes_covers_no_write_that_the_workflow_does_not_know(cli, notes, pages, 
     assert "--allow-writes" in done.stdout and "2 model calls" in done.stdout
 
 
+@pytest.mark.browser
 def test_a_replay_that_holds_does_not_import_the_sdk(cli, notes, pages, model, monkeypatch):
     pages["/"] = form("""<button onclick="store({title: $('#title').value})">Save</button>""")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
@@ -273,6 +275,7 @@ def test_a_replay_that_holds_does_not_import_the_sdk(cli, notes, pages, model, m
     assert "playwright" in imports and "anthropic" not in imports
 
 
+@pytest.mark.browser
 def test_the_demo_tells_the_whole_story_and_asks_no_model_but_its_own(cli, model):
     done = cli("demo")  # whose exit code rests on the site's database
     assert (done.returncode, model.requests) == (0, [])

@@ -1,46 +1,62 @@
-"""Seeded properties of templates, targets, workflows, traces and masking."""
+"""Properties of templates, targets, workflows, traces, request bodies and masking."""
 
 import base64
 import html
 import json
-import random
-from contextlib import suppress
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, urlencode
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from strategies import PIECES, events, joined, sent_fields, targets, texts, workflows
 
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.workflow import template, workflow_file
-from wellworn.core.workflow.model import Parameter, Step, Workflow
 from wellworn.core.workflow.request import Outgoing, holds, read_fields, url_matches
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import parse_target
 
-PIECES = [*"ab Z9\"'\\$#{}*:|&%+/?=.-[]()\n\té会🌱", "${x}", "no", "007", " in ", " #", ": ", "null", "<b>"]
-
-
-def texts(seed, count=300):
-    chance = random.Random(seed)
-    return ["".join(chance.choices(PIECES, k=chance.randint(1, 6))) for _ in range(count)]
+TARGET_WORDS = ["button", "css", "in", "with", "and", "after", '"a"', '""', '"${', '"', "(1 of 2)", "(0 of 0)"]
+CONVERSIONS = ["", "|date", "|date %d", "|number", "|digits", "|id", "|filename", "|totp"]
+TEMPLATE_WORDS = ["${", "x", "}", "|", "date", "number", " to ", "%d", "%", "*", "#", "$", " ", "${x}"]
+HEADER = trace.Header(wellworn_trace=1, url="http://a")
 
 
-def test_escaped_text_renders_as_itself_and_values_are_never_evaluated():
-    for text, value in zip(texts(1), texts(2), strict=True):
-        assert template.render(template.escape(text) + "${x}", {"x": value}) == text + value
+@given(texts, texts)
+def test_escaped_text_renders_as_itself_and_values_are_never_evaluated(text, value):
+    assert template.render(template.escape(text) + "${x}", {"x": value}) == text + value
 
 
-def test_a_value_matches_itself_whole_and_nothing_longer():
-    for value in texts(3):
-        assert template.matches("${x}", {"x": value}, value)
-        assert not template.matches("${x}", {"x": value}, value + " XL")
+@given(texts)
+def test_a_value_matches_itself_whole_and_nothing_longer(value):
+    assert template.matches("${x}", {"x": value}, value)
+    assert not template.matches("${x}", {"x": value}, value + " XL")
 
 
-def test_a_value_in_an_address_stays_one_value():
-    for value in texts(4):
-        url = "https://a.example" + template.render_url("/find?q=${x}", {"x": value})
-        assert read_fields(url, {}, None)["q"][0] == value
-        assert url_matches("/find?q=${x}", "https://a.example", {"x": value}, url)
+@given(texts)
+def test_a_value_in_an_address_stays_one_value(value):
+    url = "https://a.example" + template.render_url("/find?q=${x}", {"x": value})
+    assert read_fields(url, {}, None)["q"][0] == value
+    assert url_matches("/find?q=${x}", "https://a.example", {"x": value}, url)
+
+
+@settings(max_examples=settings().max_examples * 5)
+@given(
+    st.sampled_from(CONVERSIONS),
+    joined(TEMPLATE_WORDS, max_size=2),
+    joined(TEMPLATE_WORDS, max_size=2),
+    st.sampled_from(["", "12.50", "2026-02-01", "1e9999", "NaN", "\0", "a(b"]),
+)
+def test_any_text_is_a_template_or_a_clear_error(conversion, inside, after, value):
+    text, values = f"${{x{conversion}{inside}}}{after}", {"x": value}
+    try:
+        rendered = template.render(text, values)
+    except BadInput:
+        return
+    template.extract(text, values, rendered)
+    if not any(word in text for word in ("|id", "|totp", "${#}")):
+        assert template.matches(text, values, rendered)
 
 
 @pytest.mark.parametrize(
@@ -58,54 +74,113 @@ def test_conversions(written, value, shown, other):
     assert not template.matches(written, {"x": value}, other)
 
 
-def test_targets_survive_being_written_and_read():
-    for name, held, caption in zip(*(map(template.escape, texts(seed)) for seed in (5, 6, 7)), strict=True):
-        target = Target("button", name, nth=(1, 2), scope=Target("row", holding=(held, name), after=caption))
-        assert parse_target(str(target)) == target
+@given(targets)
+def test_targets_survive_being_written_and_read(target):
+    assert parse_target(str(target)) == target
 
 
-def test_any_text_is_a_target_or_a_clear_error():
-    chance, parsed = random.Random(8), 0
-    words = ["button", "css", "in", "with", "and", "after", '"a"', '"${', '"', "(1 of 2)", "(0 of 0)", *PIECES[:12]]
-    for _ in range(3000):
-        with suppress(BadInput):
-            target = parse_target(" ".join(chance.choices(words, k=chance.randint(0, 4))))
-            assert parse_target(str(target)) == target
-            parsed += 1
-    assert parsed > 20
+@pytest.mark.xfail(strict=True, reason="an empty text is dropped, so the written target finds more")
+@pytest.mark.parametrize("written", ['textbox after ""', 'cell under ""'])
+def test_an_empty_caption_survives_being_written(written):
+    assert str(parse_target(written)) == written
 
 
-def test_workflows_survive_yaml():
-    for text in texts(9, 120):
-        step = Step(fill=str(Target("textbox", template.escape(text))), with_=template.escape(text))
-        parameters = {"x": Parameter(type="string", example=text)}
-        workflow = Workflow(wellworn=1, name="t", task="T", site="http://a", parameters=parameters, steps=[step])
-        assert workflow_file.loads(workflow_file.dumps(workflow)).workflow.model_dump() == workflow.model_dump()
+@given(st.sampled_from(["", "button ", "css "]), joined([*TARGET_WORDS, *PIECES[:12]], " ", max_size=4))
+@settings(max_examples=settings().max_examples * 5)
+def test_any_text_is_a_target_or_a_clear_error(start, rest):
+    try:
+        target = parse_target(start + rest)
+    except BadInput:
+        return
+    assume(all("" not in (part.after, part.under) for part in target.chain()))
+    assert parse_target(str(target)) == target
 
 
-def test_a_trace_cut_anywhere_gives_the_events_before_the_cut(tmp_path):
-    events = [trace.Action(verb="fill", value=text) for text in texts(10, 20)]
-    writer = trace.TraceWriter(tmp_path / "t", trace.Header(wellworn_trace=1, url="http://a"))
-    start = (tmp_path / "t").stat().st_size
-    for event in events:
+@given(workflows)
+def test_workflows_survive_yaml(workflow):
+    assert workflow_file.loads(workflow_file.dumps(workflow)).workflow.model_dump() == workflow.model_dump()
+
+
+@given(st.lists(events, max_size=5))
+def test_events_survive_a_trace(tmp_path_factory, written):
+    path = tmp_path_factory.getbasetemp() / "whole.trace"
+    writer = trace.TraceWriter(path, HEADER)
+    for event in written:
         writer.append(event)
-    whole, lengths = (tmp_path / "t").read_bytes(), set()
+    writer.close()
+    assert trace.read_trace(path) == trace.Trace(HEADER, written, cut_off=False)
+
+
+@settings(max_examples=settings().max_examples // 10)
+@given(st.lists(events, min_size=1, max_size=5))
+def test_a_trace_cut_anywhere_gives_the_events_before_the_cut(tmp_path_factory, written):
+    path = tmp_path_factory.getbasetemp() / "cut.trace"
+    writer = trace.TraceWriter(path, HEADER)
+    start = path.stat().st_size
+    for event in written:
+        writer.append(event)
+    whole, lengths = path.read_bytes(), set()
     writer.close()
     for cut in range(start, len(whole) + 1):
-        (tmp_path / "t").write_bytes(whole[:cut])
-        read = trace.read_trace(tmp_path / "t")
-        assert read.cut_off and read.events == events[: len(read.events)]
+        path.write_bytes(whole[:cut])
+        read = trace.read_trace(path)
+        assert read.cut_off and read.events == written[: len(read.events)]
         lengths.add(len(read.events))
-    assert lengths == set(range(21))
+    assert lengths == set(range(len(written) + 1))
 
 
-def test_a_secret_is_masked_in_any_spelling():
-    for secret in (f"pw-{text}-end" for text in texts(11, 60)):
-        masker = Masker({"pin": secret})
-        for spelled in (secret, quote(secret), quote_plus(secret), html.escape(secret), json.dumps(secret)[1:-1]):
-            assert masker.text(f"x={spelled};") == "x=⟦pin⟧;"
-        for user in ("a:", "ab:", "abc:"):
-            assert "⟦pin⟧" in masker.text(base64.b64encode((user + secret).encode()).decode())
+def as_form(fields):
+    return "application/x-www-form-urlencoded", urlencode(fields, doseq=True)
+
+
+def as_json(fields):
+    return "application/json", json.dumps(fields)
+
+
+def as_multipart(fields):
+    parts = [
+        f'--edge\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{value}\r\n'
+        for name, values in fields.items()
+        for value in values
+    ]
+    return "multipart/form-data; boundary=edge", "".join(parts) + "--edge--\r\n"
+
+
+@pytest.mark.parametrize("encode", [as_form, as_json, as_multipart])
+@given(st.dictionaries(st.sampled_from(["a", "b[]", "c d", "é"]), st.lists(texts, min_size=1, max_size=2), min_size=1))
+def test_each_value_of_a_body_is_read_under_its_name(encode, sent):
+    kind, body = encode(sent)
+    read = read_fields("http://a/", {"Content-Type": kind}, body.encode())
+    for name, values in sent.items():
+        if any(value.lstrip().startswith(("[", "{")) for value in values):  # JSON in a field is also unpacked
+            assert set(values) <= set(read[name])
+        else:
+            assert read[name] == values
+
+
+@given(sent_fields)
+def test_a_query_and_a_form_give_the_same_fields(sent):
+    kind, body = as_form(sent)
+    assert read_fields(f"http://a/?{body}", {}, None) == read_fields("http://a/", {"content-type": kind}, body.encode())
+
+
+@given(
+    st.sampled_from([encode({})[0] for encode in (as_form, as_json, as_multipart)] + ["", "multipart/"]),
+    st.binary() | joined([*PIECES, "--edge\r\n", "Content-Disposition: form-data", "\r\n", "; name="]).map(str.encode),
+)
+def test_any_body_gives_fields_that_a_trace_can_hold(kind, body):
+    fields = read_fields("http://a/", {"Content-Type": kind}, body)
+    assert trace.Request(id=1, method="POST", url="http://a/", type="fetch", fields=fields).fields == fields
+
+
+@given(texts)
+def test_a_secret_is_masked_in_any_spelling(text):
+    secret = f"pw-{text}-end"
+    masker = Masker({"pin": secret})
+    for spelled in (secret, quote(secret), quote_plus(secret), html.escape(secret), json.dumps(secret)[1:-1]):
+        assert masker.text(f"x={spelled};") == "x=⟦pin⟧;"
+    for user in ("a:", "ab:", "abc:"):
+        assert "⟦pin⟧" in masker.text(base64.b64encode((user + secret).encode()).decode())
 
 
 def test_a_list_is_sent_whole_or_not_at_all():
@@ -120,36 +195,3 @@ def test_a_list_is_sent_whole_or_not_at_all():
 )
 def test_only_a_graphql_query_is_a_read(document, reads):
     assert Outgoing("POST", "http://a/graphql", {"query": [document]}).is_query is reads
-
-
-def test_any_text_is_a_template_or_a_clear_error():
-    chance, parsed = random.Random(12), 0
-    words = [
-        "${",
-        "x",
-        "}",
-        "|",
-        "date",
-        "number",
-        "digits",
-        "id",
-        "filename",
-        "totp",
-        " to ",
-        "%d",
-        "%",
-        "*",
-        "#",
-        "$",
-    ]
-    values = ["", "12.50", "2026-02-01", "1e9999", "NaN", "\0", "a(b"]
-    for _ in range(6000):
-        text = "${x" * chance.randint(0, 1) + "".join(chance.choices(words, k=chance.randint(1, 6))) + "}"
-        given = {"x": chance.choice(values)}
-        with suppress(BadInput):
-            rendered = template.render(text, given)
-            template.extract(text, given, rendered)
-            is_exact = not any(word in text for word in ("|id", "|totp", "${#}"))
-            assert template.matches(text, given, rendered) or not is_exact, (text, given)
-            parsed += 1
-    assert parsed > 1000

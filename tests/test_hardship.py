@@ -78,7 +78,7 @@ def test_a_newer_database_is_refused(home):
 def test_a_disk_that_fills_leaves_the_trace_readable_up_to_there(tmp_path):
     script = """
 import os, sys, pathlib
-from wellworn.core.formats import trace
+from wellworn.core import trace
 writer = trace.TraceWriter(pathlib.Path("t"), trace.Header(wellworn_trace=1, url="http://a"))
 for _ in range(100):
     writer.append(trace.Action(verb="fill", value=os.urandom(100).hex()))
@@ -112,7 +112,7 @@ def test_a_recording_that_cannot_be_written_ends_with_the_cause(pages, record, m
 
 
 @pytest.fixture
-def note(pages, teach):
+def note(pages, compile_stored):
     """A workflow that saves a note, recorded on a calm page."""
     pages["/"] = FORM
 
@@ -123,7 +123,7 @@ def note(pages, teach):
         await page.reload()
         await page.get_by_role("listitem").wait_for()
 
-    return teach(pages.url, perform, {"note": "First note"})
+    return compile_stored(pages.url, perform, {"note": "First note"})
 
 
 @pytest.mark.parametrize(
@@ -177,6 +177,7 @@ def test_hostile_and_huge_values_stay_text(pages, note, replay):
         replay(note, {"note": "x" * 100_001})
 
 
+@pytest.mark.browser
 def test_no_file_holds_the_secret(site, example, cli, tmp_path):
     path = example("send-mail")
     (tmp_path / "rows.csv").write_text("recipient,subject,message\nbo@example.com,Row,Hi\n")

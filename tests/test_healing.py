@@ -26,9 +26,9 @@ def test_renamed_targets_heal_and_the_mended_file_is_offered(site, example, repl
     assert [mail["subject"] for mail in site.sent()] == ["Hi", "Hi"]
 
 
-def test_a_wrong_heal_never_writes(pages, teach, replay):
+def test_a_wrong_heal_never_writes(pages, compile_stored, replay):
     pages["/"] = PAGE % (KEEP + WIPE)
-    file = teach(pages.url, add_ann, {"name": "Ann"})
+    file = compile_stored(pages.url, add_ann, {"name": "Ann"})
     for buttons in (WIPE, WIPE.replace("Wipe", "Save draft") + WIPE.replace("Wipe", "Save copy")):
         pages["/"] = PAGE % buttons
         assert replay(file, {"name": "Bo"}).cause == "changed"

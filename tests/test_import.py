@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from outputs import assert_expected, command
 
 from wellworn.core.workflow import workflow_file
@@ -49,6 +50,7 @@ def test_an_imported_recording_is_performed_once_and_replays(site, cli, replay, 
     assert [(mail["to"], mail["body"]) for mail in site.sent()] == [("ana@example.com", "At noon"), ("bo@example.com", "Soon")]  # fmt: skip
 
 
+@pytest.mark.browser
 def test_a_question_is_answered_only_with_leave(pages, cli, tmp_path):
     pages["/"] = '<iframe src="/inner"></iframe>'
     pages[

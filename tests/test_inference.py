@@ -7,7 +7,7 @@ from wellworn.fixtures.demonstrations import type_into
 LIST = '<ul id="stored"></ul>'
 
 
-def test_a_preview_while_typing_is_not_the_write(pages, teach, replay):
+def test_a_preview_while_typing_is_not_the_write(pages, compile_stored, replay):
     pages["/"] = f"""<label>Title <input oninput="clearTimeout(t); t = setTimeout(preview, 200)"></label>{SAVE}<script>
     let t; const record = () => ({{title: $("input").value}});
     const preview = () => fetch("/render", {{method: "POST", body: new URLSearchParams(record())}})</script>"""
@@ -17,13 +17,13 @@ def test_a_preview_while_typing_is_not_the_write(pages, teach, replay):
             await type_into(page.get_by_label("Title"), "First")
         await save(page)
 
-    file = teach(pages.url, perform, {"title": "First"})
+    file = compile_stored(pages.url, perform, {"title": "First"})
     assert [step.click for step in file.workflow.writes] == ['button "Save"']
     assert replay(file, {"title": "Second"}).status == "succeeded"
     assert pages.records[1:] == [{"title": "Second"}]
 
 
-def test_a_field_that_saves_itself_stays_a_write_though_its_value_is_searched_for(pages, teach):
+def test_a_field_that_saves_itself_stays_a_write_though_its_value_is_searched_for(pages, compile_stored):
     pages["/"] = f"""<label>Title <input onchange="store({{title: value}})"></label>{LIST}
     <form onsubmit="fetch('/records?q=' + q.value); return false"><label>Search <input id="q"></label></form>"""
 
@@ -35,10 +35,10 @@ def test_a_field_that_saves_itself_stays_a_write_though_its_value_is_searched_fo
         async with page.expect_response("**/records?q=*"):
             await page.keyboard.press("Enter")
 
-    assert [step.action for step in teach(pages.url, perform, {"title": "First"}).workflow.writes] == ["fill"]
+    assert [step.action for step in compile_stored(pages.url, perform, {"title": "First"}).workflow.writes] == ["fill"]
 
 
-def test_an_autosave_that_moves_the_form_is_blocked(pages, teach, replay):
+def test_an_autosave_that_moves_the_form_is_blocked(pages, compile_stored, replay):
     def submit(fields):
         if "publish" not in fields:
             return 200, {}, ""
@@ -59,14 +59,14 @@ def test_an_autosave_that_moves_the_form_is_blocked(pages, teach, replay):
         await page.get_by_role("button").click()
         await page.locator("#stored li").wait_for()
 
-    file = teach(f"{pages.url}/new", perform, {"title": "First"})
+    file = compile_stored(f"{pages.url}/new", perform, {"title": "First"})
     del pages.requests[:]
     assert replay(file, {"title": "Second"}).status == "succeeded"
     assert [path for method, path, _ in pages.requests if method == "POST"] == ["/new"]
     assert pages.records[1:] == [{"title": "Second"}]
 
 
-def test_an_edit_that_the_list_does_not_show_is_proved_in_its_form(pages, teach, replay):
+def test_an_edit_that_the_list_does_not_show_is_proved_in_its_form(pages, compile_stored, replay):
     def edit(fields):
         if "tag" in fields:
             pages.store({"name": fields["name"], "tag": fields["tag"]})
@@ -86,14 +86,14 @@ def test_an_edit_that_the_list_does_not_show_is_proved_in_its_form(pages, teach,
         await page.get_by_role("link", name="Alder").click()
         await page.get_by_label("Tag").click()
 
-    file = teach(pages.url, perform, {"name": "Alder", "tag": "Wet ground"})
+    file = compile_stored(pages.url, perform, {"name": "Alder", "tag": "Wet ground"})
     assert replay(file, {"name": "Birch", "tag": "Silver bark"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"name": "Birch", "tag": "Catkins"}, patience=1).status == "uncertain"
     assert pages.records[1:] == [{"name": "Birch", "tag": "Silver bark"}]
 
 
-def test_the_only_row_of_a_search_is_not_opened_by_its_recorded_name(pages, teach, replay):
+def test_the_only_row_of_a_search_is_not_opened_by_its_recorded_name(pages, compile_stored, replay):
     people = {"ann": ("Ann Lee", "555-0101"), "bo": ("Bo Ray", "555-0102")}
     pages["/"] = lambda fields: (
         "<form><label>Login <input name=q></label></form>"
@@ -112,11 +112,11 @@ def test_the_only_row_of_a_search_is_not_opened_by_its_recorded_name(pages, teac
         await page.get_by_role("link").click()
         await page.get_by_text("555").wait_for()
 
-    file = teach(pages.url, perform, {"login": "ann"}, outputs={"phone": "555-0101"})
+    file = compile_stored(pages.url, perform, {"login": "ann"}, outputs={"phone": "555-0101"})
     assert replay(file, {"login": "bo"}).outputs == {"phone": "555-0102"}
 
 
-def test_steps_after_a_read_stay_where_no_write_is_seen(pages, teach, replay):
+def test_steps_after_a_read_stay_where_no_write_is_seen(pages, compile_stored, replay):
     pages["/"] = """<p>Code: <b>A1B2</b></p><label>Answer <input></label>
     <button onclick="fetch('/score?' + new URLSearchParams({answer: $('input').value}))">Check</button>"""
 
@@ -125,13 +125,13 @@ def test_steps_after_a_read_stay_where_no_write_is_seen(pages, teach, replay):
         async with page.expect_response("**/score?*"):
             await page.get_by_role("button").click()
 
-    file = teach(pages.url, perform, {})
+    file = compile_stored(pages.url, perform, {})
     pages["/"] = pages.routes["/"].replace("A1B2", "Z9Y8")
     assert replay(file).status == "succeeded"
     assert [fields for _, path, fields in pages.requests if path == "/score"][1:] == [{"answer": "Z9Y8"}]
 
 
-def test_a_page_that_is_missing_until_the_write_proves_it(pages, teach, replay):
+def test_a_page_that_is_missing_until_the_write_proves_it(pages, compile_stored, replay):
     def note(fields):
         texts = [record["text"] for record in pages.records if record["name"] == fields["name"]]
         return f"<p>{texts[0]}</p>" if texts else (404, {}, "No such note")
@@ -146,7 +146,7 @@ def test_a_page_that_is_missing_until_the_write_proves_it(pages, teach, replay):
         await page.get_by_role("button").click()
         await page.get_by_text("Water the ferns").wait_for()
 
-    file = teach(pages.url, perform, {"name": "alpha", "text": "Water the ferns"})
+    file = compile_stored(pages.url, perform, {"name": "alpha", "text": "Water the ferns"})
     assert replay(file, {"name": "beta", "text": "Mow"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"name": "gamma", "text": "Rake"}, patience=1).status == "uncertain"

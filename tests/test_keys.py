@@ -126,6 +126,7 @@ def test_runs_that_share_an_engine_take_turns(site, mail, engine, wait_for):
     assert sorted(mail["subject"] for mail in site.sent()) == ["a", "b"]
 
 
+@pytest.mark.browser
 def test_two_processes_racing_on_one_key_write_once(site, mail, cli):
     racers = [cli.start("run", mail, *FLAGS, "--key", "k", "--json") for _ in range(2)]
     results = [json.loads(racer.communicate(timeout=200)[0]) for racer in racers]

@@ -116,6 +116,7 @@ def test_a_client_teaches_a_task_and_gets_it_as_a_tool(site, connect, wait_for, 
     assert mails(site) == [tuple(VALUES.values())]
 
 
+@pytest.mark.browser
 def test_a_client_gets_only_what_the_flags_grant(site, pages, connect, wait_for, shelve):
     shelve("send-mail")
     publish(open_library(), workflow("elsewhere", "Look", site=pages.url))
@@ -137,6 +138,7 @@ def test_a_client_gets_only_what_the_flags_grant(site, pages, connect, wait_for,
     assert (site.sent(), pages.requests, len(open_library().select())) == ([], [], 2)
 
 
+@pytest.mark.browser
 def test_workflows_are_typed_and_marked(site, pages, connect, wait_for, shelve, tmp_path):
     pages["/"] = '<form method="post" action="/records" enctype="multipart/form-data"><label>File <input type="file" name="file"></label><button>Save</button></form><ul id="stored"></ul>'  # fmt: skip
     attach = {
@@ -179,6 +181,7 @@ def test_workflows_are_typed_and_marked(site, pages, connect, wait_for, shelve, 
     assert (site.sent(), pages.records) == ([], [{"file": "a.txt", "text": "given"}])
 
 
+@pytest.mark.browser
 def test_no_retry_writes_twice(site, connect, wait_for, shelve):
     shelve("send-mail")
     has_come, may_go = threading.Event(), threading.Event()
@@ -211,6 +214,7 @@ def test_no_retry_writes_twice(site, connect, wait_for, shelve):
     assert [subject for _, subject, _ in mails(site)] == [VALUES["subject"], "Late"]
 
 
+@pytest.mark.browser
 def test_the_client_in_the_docs(site, shelve, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(COMMAND).parent), prepend=os.pathsep)
     shelve("send-mail")

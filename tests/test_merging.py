@@ -22,7 +22,7 @@ TERMS = """<style>form {display: none}</style><button onclick="$('style').remove
 
 
 @pytest.fixture
-def team(pages, record):
+def team(pages, stored_trace):
     def team(name, members, *, terms=False, note="", urgent=False):
         async def perform(page):
             if terms:
@@ -40,18 +40,18 @@ def team(pages, record):
             await page.wait_for_timeout(300)
 
         pages["/"] = TEAM % (TERMS * terms)
-        return record(pages.url, perform, task=f"Make the team {name} with {', '.join(members)}")
+        return stored_trace(pages.url, perform, task=f"Make the team {name} with {', '.join(members)}")
 
     return team
 
 
 @pytest.fixture
-def shown(site, record):
+def shown(site, stored_trace):
     """Records a demonstration on the demo site with other values, and names no parameter."""
 
     def shown(task, **values):
         demonstration = DEMONSTRATIONS[task]
-        return record(site.url, replace(demonstration, values=demonstration.values | values).perform)
+        return stored_trace(site.url, replace(demonstration, values=demonstration.values | values).perform)
 
     return shown
 
@@ -97,7 +97,7 @@ def test_the_record_is_a_parameter_and_another_task_is_refused_where_it_parts(si
         merged(first, shown("delete-contact", name="Dev Lee"))
 
 
-def test_a_write_for_each_item_is_proved_in_each_round(site, record, replay):
+def test_a_write_for_each_item_is_proved_in_each_round(site, stored_trace, replay):
     def mails(*recipients):
         mail = DEMONSTRATIONS["send-mail"]
 
@@ -105,7 +105,7 @@ def test_a_write_for_each_item_is_proved_in_each_round(site, record, replay):
             for recipient in recipients:
                 await mail.script(page, values | {"recipient": recipient})
 
-        return record(site.url, replace(mail, script=script).perform)
+        return stored_trace(site.url, replace(mail, script=script).perform)
 
     file, _ = merged(mails("a@example.com"), mails("b@example.com", "c@example.com"))
     site.reset()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from wellworn.core.trace import read_trace
 from wellworn.fixtures.demonstrations import type_into
 
 FORM = """<label>Name <input id="name"></label>%s
@@ -26,8 +27,28 @@ async def save(page):
     await page.locator("#stored li").first.wait_for()
 
 
+def test_the_recorder_notes_each_press_that_follows_one_with_no_click(pages, record):
+    buttons = """<div id="counter"></div><script>let count = 0;
+    const drawCounter = () => $("#counter").innerHTML = `<button onmousedown="count++; drawCounter()">Pressed</button>
+      <button onclick="drawCounter()">Clicked</button><input value="${count}">`;
+    drawCounter()</script>"""
+    pages["/"] = buttons + CITIES
+
+    async def perform(page):
+        await press(page, page.get_by_role("option", name="Leeds"), 'draw("Leeds")')
+        await page.get_by_role("option", name="Leeds").click()
+        for name in ("Pressed", "Pressed", "Clicked", "Clicked"):
+            await press(page, page.get_by_role("button", name=name))
+
+    events = read_trace(record(pages.url, perform)).events
+    clicks = [event for event in events if event.kind == "action"]
+    assert [click.repeats for click in clicks] == [False, True, False, True, False, False]
+    shown = {event.id: event.xml for event in events if event.kind == "page"}
+    assert 'value="0"' in shown[clicks[2].page] and 'value="1"' in shown[clicks[3].page]
+
+
 @pytest.mark.parametrize("redraw", ['draw("Leeds", "York")', 'draw("Leeds")'])
-def test_an_option_that_is_redrawn_under_the_press(pages, teach, replay, redraw):
+def test_an_option_that_is_redrawn_under_the_press(pages, compile_stored, replay, redraw):
     pages["/"] = FORM % CITIES
 
     async def perform(page):
@@ -37,7 +58,7 @@ def test_an_option_that_is_redrawn_under_the_press(pages, teach, replay, redraw)
         await page.get_by_role("option", name="Leeds").click()
         await save(page)
 
-    file = teach(pages.url, perform, {"name": "Ann", "city": "Leeds"})
+    file = compile_stored(pages.url, perform, {"name": "Ann", "city": "Leeds"})
     assert replay(file, {"name": "Bo", "city": "York"}).status == "succeeded"
     assert pages.records[1:] == [{"name": "Bo", "city": "York"}]
 
@@ -64,7 +85,7 @@ def test_a_button_that_was_still_disabled(pages, teach, replay):
     [("mousedown", "${count}"), ("mousedown", '<input value="${count}">'), ("click", "")],
     ids=["at the press, in a text", "at the press, in a field", "at the click, unseen"],
 )
-def test_a_button_that_counts_and_redraws_itself(pages, teach, replay, event, shown):
+def test_a_button_that_counts_and_redraws_itself(pages, compile_stored, replay, event, shown):
     counter = f"""<div id="counter"></div><script>
     let count = 0;
     const record = () => ({{name: $("#name").value, count: String(count)}});
@@ -79,5 +100,5 @@ def test_a_button_that_counts_and_redraws_itself(pages, teach, replay, event, sh
             await press(page, page.get_by_role("button", name="More"))
         await save(page)
 
-    assert replay(teach(pages.url, perform, {"name": "Ann"}), {"name": "Bo"}).status == "succeeded"
+    assert replay(compile_stored(pages.url, perform, {"name": "Ann"}), {"name": "Bo"}).status == "succeeded"
     assert pages.records == [{"name": "Ann", "count": "3"}, {"name": "Bo", "count": "3"}]

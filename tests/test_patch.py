@@ -1,12 +1,16 @@
 """A repair changes what it must, and leaves a person's comments and layout."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from outputs import EXPECTED
+from strategies import steps, templates, workflows
 
 from wellworn.core.result import Heal
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.patch import revised, with_heals
-from wellworn.core.workflow.workflow_file import loads
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.workflow_file import dumps, loads
 
 TEXT = (EXPECTED / "everything.yaml").read_text(encoding="utf-8")
 COMMENTS = ["# Every part", "# The shop opens", '# not "Reorder"', "# stays"]
@@ -77,3 +81,37 @@ def test_a_file_that_leans_on_anchors_keeps_its_comments():
     wanted = file.workflow.model_copy(update={"steps": [Step(open="/"), file.workflow.steps[1]]})
     text = revised(file, wanted)
     assert (loads(text).workflow.steps, "# ours" in text) == (wanted.steps, True)
+
+
+@given(
+    st.sampled_from(['- click: link "A"', "- click: 'link \"A\"'", r'- click: "link \"A\""', '- {click: link "A"}']),
+    templates.filter(lambda name: name.isprintable() or max(name) <= "\uffff"),
+)
+def test_any_name_can_be_healed_into_any_style(step, name):
+    check_heal(step, name)
+
+
+@pytest.mark.xfail(strict=True, reason="the emoji is written as two surrogates, which YAML reads as two letters")
+def test_a_name_with_an_emoji_and_an_unprintable_letter_can_be_healed_in():
+    check_heal('- click: link "A"', "Plant\u00ad🌱")
+
+
+def check_heal(step, name):
+    start = HEAD.replace("steps:", "parameters: {x: {type: string}}\nsteps:")
+    end = '  # ours\n- click: link "B"\n'
+    now = str(Target("button", name))
+    text = with_heals(start + step + end, [Heal(was='link "A"', now=now)])
+    assert loads(text).workflow.steps == [Step(click=now), Step(click='link "B"')]
+    assert text.startswith(start) and text.endswith(end)
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(workflows, st.lists(steps, max_size=2), st.data())
+def test_any_revision_says_what_is_wanted_and_keeps_the_comments(workflow, new_steps, data):
+    file = loads("# Ours\n" + dumps(workflow).replace("\n  - ", "\n  # A step\n  - "))
+    start = data.draw(st.integers(1, len(workflow.steps)))
+    end = data.draw(st.integers(start, len(workflow.steps)))
+    wanted = workflow.model_copy(update={"steps": [*workflow.steps[:start], *new_steps, *workflow.steps[end:]]})
+    text = revised(file, wanted)
+    assert loads(text).workflow.model_dump() == wanted.model_dump()
+    assert text.startswith("# Ours\n") and text.count("# A step\n") == len(workflow.steps)

@@ -111,6 +111,7 @@ def test_a_refused_write_is_not_entered_again_without_the_locks(url, home, wait_
     wait_for(retry())
 
 
+@pytest.mark.browser
 def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, url):
     with batches.new_trial(12, seed=2) as trial:
         assert batches.on_the_queue(trial, postgres, url, workers=2)[1] == [], trial.log()
@@ -118,6 +119,7 @@ def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, ur
     assert ("Order 00011" in dump, trial.site.password in dump) == (True, False)
 
 
+@pytest.mark.browser
 def test_a_job_whose_end_the_server_missed_does_not_stay_with_its_worker(url, home):
     SharedRuns(url, open_home()).close()  # which makes the tables
     with psycopg.connect(url, autocommit=True) as server, batches.new_trial(1) as trial:
@@ -139,6 +141,7 @@ def test_a_job_whose_end_the_server_missed_does_not_stay_with_its_worker(url, ho
         assert (len(trial.site.sent()), trial.log().count(" ended "), "Traceback" in trial.log()) == (1, 1, False)
 
 
+@pytest.mark.browser
 def test_what_a_worker_lacks_stops_the_batch_and_no_secret_is_queued(url):
     with batches.new_trial(3) as trial:
         trial.start("worker", "--queue", url, "--site", trial.site.url, has_secret=False)

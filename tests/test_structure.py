@@ -25,10 +25,10 @@ def test_cross_site_frame_inside_a_frame(pages, teach, replay):
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
-def test_a_click_that_never_reached_its_frame_is_made_again(pages, teach, replay):
+def test_a_click_that_never_reached_its_frame_is_made_again(pages, compile_stored, replay):
     frame = '<iframe title="Form" src="/form" width="500" height="300"></iframe>'
     pages["/"], pages["/form"] = frame, FORM
-    file = teach(pages.url, lambda page: add_ann(page.frame_locator("iframe")), {"name": "Ann"})
+    file = compile_stored(pages.url, lambda page: add_ann(page.frame_locator("iframe")), {"name": "Ann"})
     # The outer page takes the first press, as it does in a busy browser.
     pages["/"] = f'{frame}<div hidden style="position: fixed; inset: 0" onclick="this.remove(); fetch(`/taken`)"></div>'
     pages["/form"] = (
@@ -95,7 +95,7 @@ def test_an_unexpected_question_is_declined(pages, teach, replay):
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
-def test_rows_that_move_under_the_cursor(pages, teach, replay):
+def test_rows_that_move_under_the_cursor(pages, compile_stored, replay):
     rows = "".join(
         f"<tr><td>{n}<td><button onclick=\"store({{name: '{n}'}})\">Call</button>" for n in ("Ann", "Bo", "Cy")
     )
@@ -105,7 +105,7 @@ def test_rows_that_move_under_the_cursor(pages, teach, replay):
         await page.get_by_role("row", name="Ann").get_by_role("button").click()
         await page.locator("#stored li").wait_for()
 
-    file = teach(pages.url, perform, {"name": "Ann"})
+    file = compile_stored(pages.url, perform, {"name": "Ann"})
     pages["/"] = (
         pages.routes["/"]
         + "<script>addEventListener('mousemove', () => $('tbody').append($('tr')), {once: true})</script>"
@@ -128,22 +128,22 @@ BANNER = """<div role="dialog" style="position: fixed; inset: 0; background: whi
     ],
     ids=["gone", "there", "late"],
 )
-def test_a_banner_may_come_go_or_move(pages, teach, replay, extra):
+def test_a_banner_may_come_go_or_move(pages, compile_stored, replay, extra):
     pages["/"] = FORM + BANNER % "x0"
 
     async def perform(page):
         await page.get_by_role("button", name="Accept all").click()
         await add_ann(page)
 
-    file = teach(pages.url, perform, {"name": "Ann"})
+    file = compile_stored(pages.url, perform, {"name": "Ann"})
     pages["/"] = FORM + extra
     assert replay(file, {"name": "Bo"}).status == "succeeded"
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
-def test_a_button_that_is_wired_late_and_a_list_that_is_fetched_late(pages, teach, replay):
+def test_a_button_that_is_wired_late_and_a_list_that_is_fetched_late(pages, compile_stored, replay):
     pages["/"] = FORM
-    file = teach(pages.url, add_ann, {"name": "Ann"})
+    file = compile_stored(pages.url, add_ann, {"name": "Ann"})
     pages["/"] = (
         FORM
         + """<script>const wired = $("button").onclick, soon = list;
@@ -157,9 +157,9 @@ def test_a_button_that_is_wired_late_and_a_list_that_is_fetched_late(pages, teac
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
-def test_a_list_that_an_app_fetches_long_after_it_has_loaded(pages, teach, replay):
+def test_a_list_that_an_app_fetches_long_after_it_has_loaded(pages, compile_stored, replay):
     pages["/"] = FORM
-    file = teach(pages.url, add_ann, {"name": "Ann"})
+    file = compile_stored(pages.url, add_ann, {"name": "Ann"})
     assert file.workflow.final[0].fetches == "GET /records"
     pages["/"] = FORM + "<script>const soon = list; list = () => setTimeout(soon, 1200)</script>"
     pages.forgets = True
@@ -169,7 +169,7 @@ def test_a_list_that_an_app_fetches_long_after_it_has_loaded(pages, teach, repla
     assert pages.records == [{"name": "Ann"}] * 2
 
 
-def test_an_edit_in_a_dialog_is_proved_by_opening_it_again(pages, teach, replay):
+def test_an_edit_in_a_dialog_is_proved_by_opening_it_again(pages, compile_stored, replay):
     pages["/"] = """<table><tr><td>Ann<td><button>Edit</button><tr><td>Bo<td><button>Edit</button></table>
     <dialog><label>Name <input id="n" readonly></label><label>Bio <textarea></textarea></label>
     <button onclick="store({name: n.value, bio: $('textarea').value}).then(() => $('dialog').close())">Save</button></dialog>
@@ -185,7 +185,7 @@ def test_an_edit_in_a_dialog_is_proved_by_opening_it_again(pages, teach, replay)
         await page.get_by_role("button", name="Save").click()
         await page.get_by_role("dialog").wait_for(state="hidden")
 
-    file = teach(pages.url, perform, {"name": "Ann", "bio": "Sings"})
+    file = compile_stored(pages.url, perform, {"name": "Ann", "bio": "Sings"})
     assert replay(file, {"name": "Bo", "bio": "Rows"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"name": "Bo", "bio": "Swims"}, patience=1).status == "uncertain"

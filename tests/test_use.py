@@ -64,6 +64,7 @@ def test_a_fixed_value_is_still_a_value(site, using, replay):
     assert (result.cause, site.contacts()) == ("no_match", contacts)
 
 
+@pytest.mark.browser
 def test_killed_in_mid_write_it_writes_once(site, using, cli, tmp_path):
     stored, killed, writes = threading.Event(), threading.Event(), []
 
