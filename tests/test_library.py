@@ -18,7 +18,7 @@ from wellworn.library.versions.matcher import Match, match
 PRELUDE = """
 import os, signal, sys
 from shelf import publish, workflow
-from wellworn.library.life import Superseded, open_library
+from wellworn.library.versions.lifecycle import Superseded, open_library
 library = open_library()
 """
 PUBLISH_MANY = """
