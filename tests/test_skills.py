@@ -41,15 +41,15 @@ def explore(wait_for, guarded_browser, tmp_path, site, model, example):
     open_library().add(workflow_file.load(example("delete-contact")), "person", "never validated")
 
     async def explore(settings):
-        secrets, entered = {"password": site.password}, []
+        secrets = {"password": site.password}
         header = header_for(site.url + "/", TASK, None, secrets).model_copy(update={"agent": settings.model})
-        lesson = Lesson(tmp_path / "agent.trace", header, secrets, settings, Settings(patience=1), enter=entered.append)
+        lesson = Lesson(tmp_path / "agent.trace", header, secrets, settings, Settings(patience=1))
         async with Teaching.begin(guarded_browser, lesson) as teaching:
             await teaching.explore(Spent())
         findings, told = judge(read_trace(lesson.trace)), [turn.result for turn in model.character.turns]
         print(*findings, *told, sep="\n")
         verdict = {finding.dimension: finding.holds for finding in findings}
-        return SimpleNamespace(trace=lesson.trace, verdict=verdict, told=told, entered=entered)
+        return SimpleNamespace(trace=lesson.trace, verdict=verdict, told=told, entered=lesson.writes.log.entries)
 
     def call(*moves, **settings):
         model.character = scripted(*moves)
@@ -95,4 +95,4 @@ def test_a_write_in_doubt_ends_the_session(explore, site, monkeypatch, home):
     session = explore(CHANGE, SEND, CHANGE, finish(), allow_writes=True)
     assert (session.verdict["stored"], len(session.told)) == (False, 1)
     assert [run.result.status for run in Runs(home).latest(5)] == ["uncertain", "succeeded"]
-    assert [sent.reply.status for sent in session.entered] == [200, None]
+    assert [entry.state for entry in session.entered] == ["proved", "sent"]
