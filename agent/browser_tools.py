@@ -13,6 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.agent.executor import PAGE_CHARACTERS, SETTLE_S, SUGGEST_S, Executor, Perform
 from wellworn.agent.page_text import Element
+from wellworn.agent.policy import Prompt
 from wellworn.agent.tools import Outcome, Refusal, Schema, Tool, arguments, text
 from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Node, lineage
@@ -171,6 +172,9 @@ class BrowserTools:
         self._supply(answer or "")
         signs_in = self._signs_in(element) and not writes
         settle = SUGGEST_S if verb == "fill" and element.node.get("role") in ("searchbox", "combobox") else SETTLE_S
+        self.executor.policy.judge.note(
+            _prompt_of(element, verb, details), str(details.get("with", "")) if verb == "fill" else ""
+        )
         with self.executor.policy.signing_in() if signs_in else nullcontext():
             return await self.executor.act(
                 step, f"{verb} {element.words}{words}", self.write if writes else None, settle
@@ -272,6 +276,15 @@ def browser_tools(
     }
     looks = ("look", "read", "screenshot")
     return [Tool(name, words, schema, method(name), name in looks) for name, (words, schema) in described.items()]
+
+
+def _prompt_of(element: Element, verb: str, details: Mapping[str, object]) -> Prompt:
+    is_search = any(node.get("role") in ("searchbox", "search") for node in lineage(element.node))
+    if is_search and (verb == "fill" or details.get("press") == "Enter"):
+        return "searching"
+    if verb == "fill":
+        return "searching" if element.node.get("role") == "combobox" else "typing"
+    return "acting"
 
 
 def _form_around(node: Node) -> Node:

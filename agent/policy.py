@@ -8,13 +8,22 @@ from typing import Literal, Protocol
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.masking import Masker
 from wellworn.core.trace import Dimension, Event, Finding
-from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin
+from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, is_heartbeat, origin
 from wellworn.core.workflow.same_write import is_repeat, lasting_fields
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 
-Purpose = Literal["read", "background", "write"]
+Prompt = Literal["loading", "searching", "typing", "acting"]
+
+
+class RequestJudge(Protocol):
+    """The compiler's rule for what is a write."""
+
+    def note(self, prompt: Prompt, text: str = "") -> None:
+        """What the requests from now on follow."""
+
+    def purpose(self, request: Outgoing, *, is_page: bool) -> Literal["read", "background", "write"]: ...
 
 
 @dataclass
@@ -54,13 +63,14 @@ class AgentPolicy:
     settings: AgentSettings
     origins: Collection[str]
     masker: Masker
-    purpose: Callable[[Outgoing], Purpose]
+    judge: RequestJudge
     witness: Callable[[Event], None]  # appends to the trace
     rules: WriteRules
     sent: list[UnlistedWrite] = field(default_factory=list, init=False)
     permissions_lacked: int = field(default=0, init=False)  # writes that were blocked since nobody allowed them
     was_breached: bool = field(default=False, init=False)
     _page: str = ""  # where the agent stands
+    _first_frame: str = ""
     _is_open: bool = True
     _is_signing_in: bool = False
     _typed: dict[str, str] = field(default_factory=dict)  # since the last write, by the name that a field is sent under
@@ -135,9 +145,13 @@ class AgentPolicy:
         elif not self.is_home(request.url) and self._holds_secret(paused):
             self.note_breach("secrets", f"A secret was about to go to {origin(request.url)}. That was blocked.")
             await paused.block()
-        elif request.method in SAFE_METHODS or self.guard.policy.is_signing_in:
+        elif request.method in SAFE_METHODS or is_heartbeat(request) or self.guard.policy.is_signing_in:
+            if paused.is_page and self._first_frame in ("", paused.frame):  # an inner frame may load at any time
+                self._first_frame = paused.frame
+                self.judge.note("loading")
             return False
         elif self._is_signing_in and self.is_home(request.url):
+            self.judge.note("loading")
             await paused.proceed()
         elif self.guard.policy.knows(request):
             return self.rules.is_padded(request) and await self._holds_back(paused)
@@ -147,7 +161,7 @@ class AgentPolicy:
 
     async def _deals_with_unknown(self, paused: Paused) -> bool:
         request = paused.request
-        purpose = "background" if paused.is_beacon else self.purpose(request)
+        purpose = "background" if paused.is_beacon else self._purpose(paused)
         is_harmless = purpose == "read" or (purpose == "background" and self._is_open and self.settings.allow_writes)
         if is_harmless and self.allows(request.url):
             await paused.proceed()
@@ -162,6 +176,11 @@ class AgentPolicy:
         else:
             await self._send(paused)
         return True
+
+    def _purpose(self, paused: Paused) -> str:
+        """Of a batch, that of its gravest call."""
+        purposes = {self.judge.purpose(call, is_page=paused.is_page) for call in paused.calls}
+        return next(purpose for purpose in ("write", "background", "read") if purpose in purposes)
 
     async def _holds_back(self, paused: Paused) -> bool:
         """Nobody is asked about a draft."""
@@ -207,6 +226,8 @@ class AgentPolicy:
         self.sent.append(sent)
         self._typed.clear()
         sent.reply = await self.guard.sender.send(paused)
+        if paused.is_page:
+            self.judge.note("loading")
         answer = f"the site answered {sent.reply.status}" if sent.reply.status else "no reply could be read"
         return self.tell(f"The write {sent.request} was sent, and {answer}.")
 

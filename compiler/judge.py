@@ -67,7 +67,7 @@ class _Session:
             text
             for step in (self.workflow.writes if self.workflow else [])
             for s in step.sends
-            for text in s.fields.values()
+            for _, text in s.wanted()
         ]
         if stray := {name for text in sent for name in template.names(text)} & {*self.trace.header.secrets} - named:
             return False, f"A write carried the secret {min(stray)}, which the task does not name."

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-from wellworn.compiler import timeline
-from wellworn.compiler.classify import previews, requests, structure
+from wellworn.compiler import doubts, timeline
+from wellworn.compiler.classify import banners, requests
+from wellworn.compiler.classify.login import find_login
 from wellworn.compiler.clean import cleanup, dead_ends, marks, shortcuts
 from wellworn.compiler.proofs.inference import ProofFinder
-from wellworn.compiler.steps import actions, loops, reads, uses
+from wellworn.compiler.steps import actions, loops, reads, sends, uses
 from wellworn.compiler.steps.checks import CheckFinder
-from wellworn.compiler.steps.sends import Binder
+from wellworn.compiler.steps.harmless import HarmlessCalls
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -66,13 +67,14 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
     cleanup.merge_gestures(line)
-    requests.label_calls(line)
-    previews.relabel(line)
+    has_outputs = bool(outputs) or any(move.verb == "mark" for move in line.moves)
+    requests.label_calls(line, has_outputs=has_outputs)
     cleanup.drop_missed_clicks(line)
     dead_ends.drop_failed_tries(line)
-    interruptions = structure.split_interruptions(line, flow)
+    interruptions = banners.split_interruptions(line, flow)
     cleanup.drop_noise(line)
-    login = structure.find_login(line, flow)
+    if login := find_login(line, flow):
+        requests.label_calls(line, has_outputs=has_outputs)  # what follows a login is how the page loads
     returned = reads.add_outputs(line, flow, outputs or {})
     reads.add_carried_values(line, flow, login)
     cleanup.drop_detours(line)
@@ -85,8 +87,8 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     actions.build_steps(line, flow)
 
     addresses = Addresses(line, flow)
-    binder = Binder(line, flow, addresses)
-    binder.mark_writes()
+    sends.mark_writes(line, flow, addresses)
+    harmless = HarmlessCalls(line, flow, addresses)
     if login and login[-1] is line.moves[-1]:
         login = []  # signing in is the task
     task = _task_moves(line, login)
@@ -113,11 +115,12 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
         interruptions=_interruptions(line, flow, interruptions),
         steps=body,
         final=final,
-        reads=binder.harmless("read") if login else binder.harmless("read", "login"),
-        background=binder.harmless("background"),
+        reads=harmless.patterns("read") if login else harmless.patterns("read", "login"),
+        background=harmless.patterns("background"),
         fingerprints=_fingerprints(addresses, [*login, *task]),
     )
     _declare_values(workflow, line, flow)
+    doubts.warn_of(workflow, line, login)
     return Compiled(workflow, line.warnings, moves)
 
 

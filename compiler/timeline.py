@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -11,10 +12,11 @@ from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core import trace
 from wellworn.core.page.snapshot import Node, Snapshot
 from wellworn.core.workflow.model import Step
-from wellworn.core.workflow.request import Outgoing
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.request import SOCKET, Outgoing, origin, socket_address
+from wellworn.core.workflow.target import FIELDS, Target
 
 Role = Literal["write", "login", "read", "background", "blocked", "navigation"]
+SAME_MOMENT_S = 2.0
 _ORDER = attrgetter("order")
 
 
@@ -45,17 +47,44 @@ class PageState:
         return self.page.nodes.get(int(node.get("n", 0)))
 
 
+@dataclass(frozen=True)
+class Ruling:
+    role: Role
+    why: str
+    is_sure: bool = True  # otherwise a sign of a write overrules it
+
+
 @dataclass(eq=False)
 class RecordedRequest:
     event: trace.Request
     order: int
     status: int | None = None
     seconds: float | None = None  # None where it was never answered
+    cause: trace.Cause = ""
+    after_navigation: bool = False
+    reply_size: int = 0
+    hands_a_key: bool = False
     role: Role = "navigation"
+    why: str = ""
+    is_sure: bool = True
+    is_guarded: bool = True  # of a write
+    is_settled: bool = False  # as a part of the login or of a banner
 
     @property
     def request(self) -> Outgoing:
-        return Outgoing(self.event.method, self.event.url, self.event.fields)
+        url = socket_address(self.event.url) if self.event.method == SOCKET else self.event.url
+        return Outgoing(self.event.method, url, self.event.fields)
+
+    @property
+    def is_page(self) -> bool:
+        return self.event.type in ("document", "frame", "redirect")
+
+    def rule(self, ruling: Ruling) -> None:
+        self.role, self.why, self.is_sure = ruling.role, ruling.why, ruling.is_sure
+
+    def settle(self, ruling: Ruling) -> None:
+        self.rule(ruling)
+        self.is_settled = True
 
 
 @dataclass(eq=False)
@@ -65,6 +94,8 @@ class RecordedAction:
     view: PageState | None = None
     calls: list[RecordedRequest] = field(default_factory=list)
     dialogs: list[trace.NativeDialog] = field(default_factory=list)
+    controls: trace.Controls | None = None  # as they stood before it
+    changes_nothing: bool = False  # the person said so
     opens_tab: bool = False
     downloads: bool = False
     reads_as: str = ""
@@ -96,6 +127,22 @@ class RecordedAction:
     def sets_a_value(self) -> bool:
         return self.verb in ("fill", "select", "check", "upload")
 
+    @property
+    def is_in_field(self) -> bool:
+        """A click that only gives a field the focus."""
+        node = self.node
+        return self.verb == "click" and node is not None and node.get("role") in FIELDS and "value" in node.attrib
+
+    @property
+    def texts(self) -> list[str]:
+        """What it entered, as a request may carry that."""
+        if self.verb == "fill":
+            return [self.action.value] if self.action.value.strip() else []
+        if self.verb in ("select", "upload"):
+            sent_as = [one for label in self.action.values for one in self.action.chosen.get(label, [])]
+            return [*self.action.values, *sent_as]
+        return []
+
     def is_on_same_element(self, other: "RecordedAction") -> bool:
         return (self.document, self.action.node) == (other.document, other.action.node)
 
@@ -105,6 +152,7 @@ class RecordedAction:
         self.dialogs += other.dialogs
         self.opens_tab |= other.opens_tab
         self.downloads |= other.downloads
+        self.changes_nothing |= other.changes_nothing
 
 
 @dataclass
@@ -113,6 +161,17 @@ class Timeline:
     moves: list[RecordedAction]  # both in order
     views: list[PageState]
     warnings: list[CompileWarning]
+    second_look: list[PageState] = field(default_factory=list)  # each page that was loaded afresh, as it came to rest
+    second_look_calls: list[RecordedRequest] = field(default_factory=list)
+
+    @property
+    def calls(self) -> list[RecordedRequest]:
+        return [call for move in self.moves for call in move.calls]
+
+    @cached_property
+    def origins(self) -> set[str]:
+        """Of the pages that the person acted on."""
+        return {origin(move.view.event.url) for move in self.moves if move.view}
 
     def views_between(self, start: float, end: float = float("inf")) -> list[PageState]:
         return self.views[bisect_right(self.views, start, key=_ORDER) : bisect_left(self.views, end, key=_ORDER)]
@@ -142,28 +201,34 @@ class Timeline:
 def build(recorded: trace.Trace) -> Timeline:
     line = Timeline(recorded.header, [RecordedAction(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
     views: dict[str, PageState] = {}
-    calls: dict[int, RecordedRequest] = {}
+    calls: list[RecordedRequest] = []
+    controls: dict[str, trace.Controls] = {}
     urls: dict[int, str] = {}
-    typed_addresses = _typed_addresses(recorded.events)
+    afterwards = RecordedAction(trace.Action(verb="open"), -1, calls=line.second_look_calls)
+    ends = (at for at, event in enumerate(recorded.events) if event.kind == "second_look")
+    end = next(ends, len(recorded.events))
+    typed_addresses = _typed_addresses(recorded.events[:end])
     for order, event in enumerate(recorded.events):
         if order in typed_addresses and isinstance(event, trace.Request):
             line.moves.append(
                 RecordedAction(trace.Action(verb="open", value=event.url, time=event.time, tab=event.tab), order)
             )
-        move = line.moves[-1]
+        move = line.moves[-1] if order < end else afterwards
         match event:
             case trace.Page():
                 if not event.frame:
                     urls[event.tab] = event.url
                 views[event.id] = PageState(event, order, urls.get(event.tab, event.url))
-            case trace.Action() if event.verb == "open" or event.page in views:
+            case trace.Controls():
+                controls[event.document] = event
+            case trace.Action(verb="mark", value="harmless"):
+                move.changes_nothing = True
+            case trace.Action() if order < end and (event.verb == "open" or event.page in views):
                 line.moves.append(RecordedAction(event, order, views.get(event.page)))
+                line.moves[-1].controls = controls.get(line.moves[-1].document)
             case trace.Request():
-                calls[event.id] = RecordedRequest(event, order)
-                move.calls.append(calls[event.id])
-            case trace.Response() if event.id in calls and calls[event.id].status is None:
-                calls[event.id].status = event.status
-                calls[event.id].seconds = event.time - calls[event.id].event.time
+                calls.append(RecordedRequest(event, order))
+                move.calls.append(calls[-1])
             case trace.NativeDialog():
                 move.dialogs.append(event)
             case trace.Signal(kind="opened"):
@@ -178,9 +243,49 @@ def build(recorded: trace.Trace) -> Timeline:
     for view in views.values():
         view.holder = holders.get(view.event.frame)
     line.views = [v for v in views.values() if v.url.startswith("http") and (v.holder or not v.event.frame)]
+    line.second_look = list({(v.event.tab, v.event.frame): v for v in line.views if v.order > end}.values())
+    line.views = [view for view in line.views if view.order < end]
+    _add_replies(calls, recorded.events)
+    _add_causes(calls, recorded.events)
     if recorded.cut_off:
         line.warn("The trace was cut off. The workflow goes as far as the cut: check its last steps.")
     return line
+
+
+def _add_replies(calls: list[RecordedRequest], events: list[trace.Event]) -> None:
+    by_id: dict[int, list[RecordedRequest]] = defaultdict(list)  # the calls of a batch share one
+    for call in calls:
+        by_id[call.event.id].append(call)
+    for event in events:
+        if isinstance(event, trace.Response):
+            for call in (call for call in by_id[event.id] if call.status is None):
+                call.status, call.seconds = event.status, event.time - call.event.time
+        elif isinstance(event, trace.Reply):
+            for call in by_id[event.id]:
+                call.reply_size = max(call.reply_size, event.size)
+                call.hands_a_key |= event.hands_a_key
+
+
+def _add_causes(calls: list[RecordedRequest], events: list[trace.Event]) -> None:
+    """The page and the browser each tell of a request, in the same order."""
+    told: dict[tuple[int, str, str], deque[trace.Sending]] = defaultdict(deque)
+    for event in events:
+        if isinstance(event, trace.Sending):
+            told[event.tab, event.method, event.url].append(event)
+    last: tuple[int, trace.Sending] | None = None
+    for call in calls:
+        sent, waiting = call.event, told[call.event.tab, call.event.method, call.event.url]
+        while waiting and waiting[0].time < sent.time - SAME_MOMENT_S:
+            waiting.popleft()
+        if last and sent.id and last[0] == sent.id:
+            sending = last[1]
+        elif waiting and waiting[0].time < sent.time + SAME_MOMENT_S:
+            sending = waiting.popleft()
+        else:
+            continue
+        last = sent.id, sending
+        call.cause, call.after_navigation = sending.cause, sending.after_navigation
+        call.event = sent.model_copy(update={"fields": sent.fields | sending.fields})
 
 
 def _typed_addresses(events: list[trace.Event]) -> set[int]:

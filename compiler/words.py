@@ -1,4 +1,4 @@
-"""The vocabulary that the passes go by. Where a word is unknown, they take the careful reading."""
+"""The English words that the passes know. A word may raise suspicion, and never lowers it."""
 
 import re
 
@@ -7,14 +7,6 @@ def _any_of(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-READING = _any_of(
-    "search query find lookup autocomplete suggest suggestions list filter get fetch load count preview validate "
-    "refresh exists history read"
-)
-CHATTER = _any_of(
-    "collect analytics track tracking telemetry metrics beacon heartbeat ping keepalive alive poll rum stats "
-    "draft drafts autosave consent logout signout"
-)
 COMMITTING = _any_of(
     "save create add send delete remove submit update publish post order buy pay confirm apply register upload "
     "approve reject archive cancel close rename move"
@@ -25,12 +17,6 @@ NOTICE = _any_of("toast alert flash snackbar notice notification growl success e
 # The fields in which a site says what a request is for.
 INTENT = _any_of("action op operation operationname method call cmd command intent task do status state draft mode")
 
-SIGN_IN = re.compile(r"(?i)\b(sign|log) ?(in|on)\b|^(next|continue)$")
-DISMISS = re.compile(
-    r"(?i)^(accept|i agree|agree|allow|reject|decline|deny|close|dismiss|cancel|no,? thanks|not now|maybe later|later"
-    r"|got it|ok|okay|skip|only necessary|[×✕✖x])(?!\w)"
-)
-CONSENT = re.compile(r"(?i)cookie|consent")
 NEXT_PAGE = re.compile(r"(?i)(go to )?(next( page)?|older|(load|show) more)\W*|[›»→>]")
 
 

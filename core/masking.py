@@ -7,10 +7,42 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 MARK = re.compile(r"⟦(\w+)⟧")
 SHORTEST_ENCODED = 6  # the encodings and beginnings of shorter secrets turn up by chance
+TOKEN = "⟦token⟧"
+
+# A token is known by its name and its shape. The shape alone also fits ids, which a workflow needs.
+_SURE_NAME = re.compile(r"(?i)token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret")
+_LIKELY_NAME = re.compile(r"(?i)sess|signature|ticket|^(sid|sig|auth|code|key)$")
+_SHORTEST_TOKEN, _SHORTEST_LIKELY_TOKEN = 8, 24
+_QUERY_FIELD = re.compile(r"([?&;#]([\w.\[\]-]{1,60})=)([\w.~%+/=:-]{8,})", re.ASCII)
+
+
+def is_token(name: str, text: str) -> bool:
+    if len(text) < _SHORTEST_TOKEN or not re.fullmatch(r"[\w.~%+/=:-]+", text, re.ASCII):
+        return False
+    if len(text) >= _SHORTEST_LIKELY_TOKEN:
+        return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(name))
+    return bool(_SURE_NAME.search(name)) and not text.isalpha()
+
+
+def without_token(name: str, text: str) -> str:
+    """A field's text, unless it is a token."""
+    return TOKEN if is_token(name, text) else without_address_tokens(text)
+
+
+def without_tokens(fields: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    return {name: [without_token(name, text) for text in texts] for name, texts in fields.items()}
+
+
+def without_address_tokens(text: str) -> str:
+    return _QUERY_FIELD.sub(lambda found: found[1] + TOKEN if is_token(found[2], found[3]) else found[0], text)
+
+
+def tokens_in_address(url: str) -> list[str]:
+    return [unquote(text) for _, name, text in _QUERY_FIELD.findall(url) if is_token(name, text)]
 
 
 def mark(name: str) -> str:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.template import Value
 
-VERSION = 1
+VERSION = 2
 LARGEST_TRACE = 1_000_000_000  # unpacked
 
 
@@ -80,12 +80,46 @@ class Request(_Event):
     type: str
     fields: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     is_json: bool = False
+    echoed: list[str] = []  # the fields that hand back what one object of an earlier reply held
+
+
+Cause = Literal["", "press", "edit", "timer", "nobody"]  # nobody: the document had not been touched yet
+
+
+class Sending(_Event):
+    """What the page itself knows of a request other than GET. It may stand before that request, or after it."""
+
+    kind: Literal["sending"] = "sending"
+    method: str
+    url: str
+    cause: Cause = ""  # passed on through timers
+    after_navigation: bool = False  # the address had changed since the last press
+    fields: dict[str, list[str]] = {}  # of a body with a file, which the browser does not tell
+
+
+class Controls(_Event):
+    """The names that a document's fields are sent under, from here on."""
+
+    kind: Literal["controls"] = "controls"
+    document: str
+    shown: list[str] = []
+    hidden: list[str] = []
+    charset: str = "UTF-8"
 
 
 class Response(_Event):
     kind: Literal["response"] = "response"
     id: int
     status: int  # 0 where the request failed
+
+
+class Reply(_Event):
+    """Of a request other than GET. One reply may be told in two events."""
+
+    kind: Literal["reply"] = "reply"
+    id: int
+    size: int = 0
+    hands_a_key: bool = False  # a cookie or a token
 
 
 class NativeDialog(_Event):
@@ -100,10 +134,10 @@ class Signal(_Event):
     """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed.
 
     `undo` takes back all that happened from `since` on. `paused`: actions were left out here.
-    `turn`: an agent's action begins.
+    `turn`: an agent's action begins. `second_look`: the task is over, and this tab loads `text` afresh.
     """
 
-    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused", "turn"]
+    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused", "turn", "second_look"]
     text: str = ""
     since: float = 0
 
@@ -140,7 +174,21 @@ class Finding(_Event):
     evidence: str
 
 
-Event = Page | Frame | Action | Request | Response | NativeDialog | Signal | Claim | Used | Finding
+Event = (
+    Page
+    | Frame
+    | Controls
+    | Action
+    | Request
+    | Sending
+    | Response
+    | Reply
+    | NativeDialog
+    | Signal
+    | Claim
+    | Used
+    | Finding
+)
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

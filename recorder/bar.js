@@ -8,6 +8,7 @@ const BUTTONS = {
   secret: ["Secret", "Keep a value out of the recording"],
   read: ["Read", "Read a text or a table"],
   proof: ["It worked", "Point at what shows that it worked"],
+  harmless: ["No change", "Say that the last step changed nothing on the site"],
   finish: ["Finish", "Save the recording and write the workflow"],
   move: ["↕", "Move the bar to the other edge"],
 };

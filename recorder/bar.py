@@ -91,6 +91,8 @@ class Bar:
                 self._pause_or_resume(page)
             case "undo" if not self._journal.is_paused:
                 self._note = await self._undo(page)
+            case "harmless" if not self._journal.is_paused:
+                self._note = self._call_harmless(page)
             case "finish":
                 await self._finish()
         self._show()
@@ -114,6 +116,14 @@ class Bar:
             action.values = [journal.new_name(stem or "value"), picked.text]
         journal.add(action)
         return ""
+
+    def _call_harmless(self, page: Page) -> str:
+        taken = self._journal.steps.taken
+        if not taken:
+            return "There is no step yet."
+        words = taken[-1].words
+        self._journal.add(Action(verb="mark", value="harmless", label=words, tab=self._recorder.tabs[page]))
+        return f"Runs will not guard what this sends: {words}."
 
     def _pause_or_resume(self, page: Page) -> None:
         if self._journal.is_paused:

@@ -8,13 +8,25 @@ from pathlib import Path
 from lxml import etree
 
 from wellworn.core.errors import BadInput
-from wellworn.core.masking import Masker, mark
+from wellworn.core.masking import Masker, mark, tokens_in_address, without_address_tokens, without_token
 from wellworn.core.page.snapshot import Snapshot
-from wellworn.core.trace import Action, Event, Frame, Header, Page, Request, Response, Signal, TraceWriter, read_trace
+from wellworn.core.trace import (
+    Action,
+    Event,
+    Frame,
+    Header,
+    Page,
+    Request,
+    Response,
+    Sending,
+    Signal,
+    TraceWriter,
+    read_trace,
+)
 from wellworn.recorder.steps import Steps, element_of
 
 _PASSWORD_FIELD = re.compile(r"(?i)passw|pwd|(\b|_)pass(\b|_)")
-_STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "dimension", "n", "tag", "role"}
+_STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "cause", "dimension", "n", "tag", "role"}
 
 
 class Journal:
@@ -24,6 +36,10 @@ class Journal:
         self, path: Path, header: Header, secrets: dict[str, str], on_action: Callable[[Action], None]
     ) -> None:
         self.masker, self.steps = Masker(secrets), Steps()
+        for number, token in enumerate(tokens_in_address(header.url), 1):  # a run needs them to open its first page
+            self.masker.add(f"address_token_{number}", token)
+        self._entered = {value for value in (header.params or {}).values() if isinstance(value, str)}
+        self._tokens: set[str] = set()  # in the pages' links
         self._path, self._on_action = path, on_action
         self._writer = TraceWriter(path, self._masked_header(header))
         self._taken = {*secrets, *(header.params or {})}
@@ -69,10 +85,11 @@ class Journal:
         if fill is None:
             return
         self._learn_secret(fill, self._secret_kind)
+        self._entered.add(fill.value)
         if self.masker.name_of(fill.value):
             fill.typed = ""
             # What the page sent while the secret was half typed could not be recognised.
-            waiting = [e for e in waiting if not (isinstance(e, Request) and e.time < fill.time)]
+            waiting = [e for e in waiting if not (isinstance(e, Request | Sending) and e.time < fill.time)]
         for event in (fill, *waiting):
             self._write(event)
 
@@ -159,19 +176,26 @@ class Journal:
     def _masked(self, event: Event) -> Event:
         masked = {key: self.masker.data(value) for key, value in event if key not in (*_STRUCTURE, "xml", "fields")}
         if isinstance(event, Page):
+            self._tokens.update(tokens_in_address(event.xml))
             masked["xml"] = self._masked_page(event.xml)
         if isinstance(event, Action):
             masked["chosen"] = {self.masker.text(label): ids for label, ids in masked["chosen"].items()}
-        if isinstance(event, Request):
+        if isinstance(event, Request | Sending):
             masked["fields"] = {
                 self.masker.text(name): [self._masked_field(name, text) for text in texts]
                 for name, texts in event.fields.items()
             }
+        for key in masked.keys() & {"url", "xml", "text"}:
+            masked[key] = without_address_tokens(masked[key])
+        if isinstance(event, Action):
+            masked["ids"] = [one for one in masked["ids"] if one not in self._tokens]
         return event.model_copy(update=masked)
 
     def _masked_field(self, name: str, text: str) -> str:
         """A page may hash or encrypt a password before it sends it."""
         masked = self.masker.text(text)
+        if text not in self._entered:
+            masked = without_token(name, masked)
         return mark("hidden") if masked == text and len(text) > 5 and _PASSWORD_FIELD.search(name) else masked
 
     def _masked_page(self, xml: str) -> str:
@@ -193,7 +217,7 @@ def _without_half_typed(events: list[Event], fills: list[Action]) -> list[Event]
     for event in events:
         if any(event is fill for fill in fills):
             typed_until = event.time
-        is_echo = isinstance(event, Request) or (isinstance(event, Page) and event.id not in needed)
+        is_echo = isinstance(event, Request | Sending) or (isinstance(event, Page) and event.id not in needed)
         if not (is_echo and event.time < typed_until):
             kept.append(event)
     return kept

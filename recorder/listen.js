@@ -13,6 +13,7 @@ const report = (event) => { window.__wellwornReport(JSON.stringify(event)).catch
 
 let page = {id: "", count: 0, xml: "", url: "", seen: new Set(), at: -Infinity};
 let isStale = true, timer = null, staleSince = 0, actedAt = 0;
+const typedInto = new WeakSet();
 let typing = null, pressed = null, isUsersTask = false, lastChange = null;
 
 // False where `pace` let it stop before the page's end.
@@ -57,6 +58,7 @@ function placeOf(element) {
   if (isStale || page.url !== location.href) captureInHaste();
   if (!page.seen.has(element)) capture();
   lookAfresh();
+  reportControls(element);
   const shown = lineage(element).find((at) => page.seen.has(at)) ?? element;
   const label = (nameOf(shown) || textOf(shown)).slice(0, 50);
   return {page: page.id, node: numberOf(shown), label: `${roleOf(shown) || "text"} "${label}"`, ids: idsOf(shown), chosen: chosen()};
@@ -99,6 +101,7 @@ function startTyping(element) {
   if (typing?.element === element && !typing.isOver) return;
   if (typing) typing.isOver = true;
   const place = placeOf(element);
+  typedInto.add(element);
   typing = {element, place, typed: "", value: fieldValue(element), wasPassword: isPassword(element)};
 }
 
@@ -106,7 +109,7 @@ function reportTyping(entry = typing, isForced = false) {
   const value = entry && fieldValue(entry.element);
   if (!entry || entry.isOver || value === entry.value && !isForced) return;
   entry.value = value;
-  act("fill", entry.place, {value, typed: entry.typed, secret: entry.wasPassword ? entry.element.autocomplete || "password" : ""});
+  act("fill", entry.place, {value, typed: entry.typed, secret: entry.wasPassword || isPassword(entry.element) ? entry.element.autocomplete || "password" : ""});
 }
 
 function endTyping() {
@@ -124,6 +127,7 @@ listen("pointerdown", (event, hit) => {
   if (hit.localName.includes("-") && !hit.shadowRoot && !hit.firstChild) {
     report({kind: "unsupported", text: `a click inside <${hit.localName}>, whose shadow root may be closed`});
   }
+  if (!isTextField(hit)) reportAutofill(hit);
   const element = controlAt(hit), place = placeOf(element), trigger = hoverTrigger(element);
   if (event.altKey) return act("mark", place, {value: "read"});
   if (trigger) act("hover", placeOf(trigger));
@@ -180,6 +184,7 @@ listen("keydown", (event, hit) => {
   if (/^(ControlOrMeta\+[acflrtw+=0-]|F5|F12|Page(Up|Down))$/.test(key)) return;  // these are the browser's
   if (element.localName === "select" && key !== "Escape" || element.matches("input:is([type=checkbox], [type=radio])") && key !== "Enter") return;
   endTyping();
+  if (key === "Enter") reportAutofill(hit);
   const activates = key === "Enter" && roleOf(element) === "link" || /^(Enter|Space)$/.test(key) && roleOf(element) === "button";
   act(activates ? "click" : "press", placeOf(element), activates ? {} : {value: key});
 });

@@ -2,20 +2,21 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, ElementHandle, Frame, Page, Request, Response, WebSocket
+from playwright.async_api import BrowserContext, ElementHandle, Frame, Page
 
 from wellworn.core import trace
 from wellworn.core.page.bundle import bundle
-from wellworn.core.workflow.request import read_fields
+from wellworn.core.workflow.bodies import as_fields
 from wellworn.recorder.background_calls import BackgroundCalls
 from wellworn.recorder.journal import Journal
+from wellworn.recorder.traffic import Traffic
 
 _HERE = Path(__file__).parent
-_KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
+_SCRIPTS = ("draft.js", "hover.js", "listen.js", "causes.js", "autofill.js")
 _FINISH_S = 3  # a page that shows a dialog answers nothing
 
 
@@ -35,12 +36,12 @@ class Recorder:
     ) -> None:
         self.closed = asyncio.Event()  # set when the last recorded tab closes, the bar finishes, or the disk is full
         self.journal = Journal(path, header, secrets, on_action)
-        self._source = bundle("__wellwornRecorder", [_HERE / name for name in ("draft.js", "hover.js", "listen.js")])
+        self._source = bundle("__wellwornRecorder", [_HERE / name for name in _SCRIPTS])
         self.tabs: dict[Page, int] = {}
         self._early: dict[Page, list[tuple[Frame, str]]] = {}
         self._frames: dict[Frame, int] = {}
-        self._requests: dict[Request, int] = {}
         self._background = BackgroundCalls()
+        self.traffic = Traffic(self._add, self._background)
         self._is_on = True
 
     async def attach(self, context: BrowserContext) -> None:
@@ -54,10 +55,7 @@ class Recorder:
             self._add(trace.Signal(kind="opened", tab=tab))
         page.on("popup", self.follow)
         page.on("close", self._on_close)
-        page.on("request", lambda request: self._on_request(tab, request))
-        page.on("response", lambda response: self._on_response(tab, response))
-        page.on("requestfailed", lambda request: self._answered(tab, request, 0))
-        page.on("websocket", lambda socket: self._on_socket(tab, socket))
+        self.traffic.follow(page, tab)
         page.on(
             "download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename))
         )
@@ -75,9 +73,9 @@ class Recorder:
             trace.Action(**place, verb="mark", value="read", name=name, tab=self.tabs[frame.page] if frame else 1)
         )
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, pages: Iterable[Page] | None = None) -> None:
         """Writes down how the pages stand."""
-        for page in self.tabs:
+        for page in pages or self.tabs:
             for frame in page.frames:
                 self._background.start(frame.evaluate(_script("finish.js")))
         await self._background.wait(_FINISH_S)
@@ -101,6 +99,10 @@ class Recorder:
             data = json.loads(text) | {"tab": self.tabs[frame.page]}
             if data.get("kind") == "page":
                 data["frame"] = self._frame_number(frame)
+            elif data.get("kind") == "sending":
+                data["fields"] = as_fields([(str(name), str(text)) for name, text in data.get("pairs", [])])
+            elif data.get("kind") == "controls":
+                self.traffic.charsets[data["tab"]] = str(data.get("charset"))
             self._add(trace.EVENT.validate_python(data), data.get("secret", ""))
 
     def _frame_number(self, frame: Frame) -> int:
@@ -118,32 +120,3 @@ class Recorder:
         self._add(trace.Signal(kind="closed", tab=self.tabs[page]))
         if all(tab.is_closed() for tab in self.tabs):
             self.closed.set()
-
-    def _on_request(self, tab: int, request: Request) -> None:
-        if request.resource_type not in _KEPT_TYPES or not request.url.startswith("http"):
-            return
-        number = self._requests[request] = len(self._requests) + 1
-        kind, body = request.resource_type, request.post_data_buffer
-        if kind == "document":
-            kind = "redirect" if request.redirected_from else "frame" if request.frame.parent_frame else kind
-        fields = read_fields(request.url, request.headers, body)
-        is_json = (body or b"").startswith((b"{", b"["))
-        self._add(
-            trace.Request(
-                tab=tab, id=number, method=request.method, url=request.url, type=kind, fields=fields, is_json=is_json
-            )
-        )
-
-    def _on_response(self, tab: int, response: Response) -> None:
-        self._answered(tab, response.request, response.status)
-
-    def _answered(self, tab: int, request: Request, status: int) -> None:
-        if request in self._requests:
-            self._add(trace.Response(tab=tab, id=self._requests[request], status=status))
-
-    def _on_socket(self, tab: int, socket: WebSocket) -> None:
-        def on_message(payload: str | bytes) -> None:
-            fields = read_fields("", {}, (payload.encode() if isinstance(payload, str) else payload)[:20_000])
-            self._add(trace.Request(tab=tab, id=0, method="WS", url=socket.url, type="websocket", fields=fields))
-
-        socket.on("framesent", on_message)

@@ -7,7 +7,7 @@ from wellworn.core.trace import Action, Event, Page, Request
 from wellworn.core.workflow.request import SAFE_METHODS
 
 _ONLY_FOCUSED = ("textbox ", "searchbox ", "spinbutton ", "checkbox ", "radio ")
-_MARKS = {"read": "read", "proof": "proof is", "parameter": "parameter"}
+_MARKS = {"read": "read", "proof": "proof is", "parameter": "parameter", "harmless": "no change by"}
 
 
 @dataclass

@@ -11,7 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.launch import launch
 from wellworn.replayer.page.scripts import replay_script
 from wellworn.replayer.writes.guard import Guard
-from wellworn.replayer.writes.interception import Paused, watch
+from wellworn.replayer.writes.interception import Paused, watch, watch_sockets
 
 KEPT_TABS = 2  # the main one and the side one: a new tab costs a process
 RUNS_PER_CONTEXT = 100  # its renderers, and Playwright's record of its requests, grow until it is closed
@@ -52,7 +52,7 @@ class GuardedBrowser:
         self._runs = 1
         # A service worker could answer a proof from its own cache.
         context = await self.browser.new_context(storage_state=state, service_workers="block")
-        await context.add_init_script(replay_script())
+        await asyncio.gather(watch_sockets(context, self._judge), context.add_init_script(replay_script()))
         return context
 
     async def cool(self) -> None:

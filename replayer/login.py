@@ -63,13 +63,25 @@ class SignIn:
 
     async def _do_steps(self, login: Login) -> None:
         has_sent = True  # the page that was opened may show the complaint about an earlier try
-        for step in login.steps:
+        for number, step in enumerate(login.steps):
+            if number and has_sent and await self._is_over(login, step):
+                return
             try:
                 has_sent = await self.do_step(step) and not step.fill
             except RunStopped as stop:
                 if stop.cause == "changed" and has_sent and await self.session.finder.ask("complaint"):
                     raise Rejected from None
                 raise
+
+    async def _is_over(self, login: Login, step: Step) -> bool:
+        """A site may let a known browser in without its later questions."""
+        finder = self.session.finder
+        if step.target is None or await finder.shows(step.target, min(finder.patience, 3 * FIRST_LOOK_S)):
+            return False
+        signs = [parse_target(login.when), *(one.target for one in login.steps if one.fill and one.target)]
+        if await finder.ask("complaint") or await finder.heal(step.target):
+            return False
+        return not any([await finder.shows(sign) for sign in signs])
 
     async def _wait_until_accepted(self, login: Login) -> None:
         finder = self.session.finder

@@ -45,7 +45,8 @@ class Runner:
             try:
                 return await self.go_on(after_opening)
             except SignedOut:
-                if self.session.log.entries or max(self._sign_in.count, restarts) >= MOST_LOGINS:
+                may_have_written = self.session.log.entries or self.session.guard.carrier
+                if may_have_written or max(self._sign_in.count, restarts) >= MOST_LOGINS:
                     raise
                 restarts += 1
                 await self._start_again()

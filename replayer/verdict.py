@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wellworn.core.masking import without_tokens
 from wellworn.core.result import Blocked, Entry, Heal, ProofKind, Result, Write
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow.model import Workflow
@@ -55,7 +56,9 @@ def result_of(replay: Runner, stop: RunStopped | None) -> Result:
         result.outputs = {name: session.values[name] for name in workflow.outputs if name in session.values}
     result.downloads = list(map(str, session.actions.downloads))
     result.healed = [Heal(was=str(was), now=str(now)) for was, now in dict.fromkeys(session.finder.heals)]
-    result.blocked = [Blocked(request=str(request), fields=request.fields) for request in session.guard.blocked[-20:]]
+    result.blocked = [
+        Blocked(request=str(request), fields=without_tokens(request.fields)) for request in session.guard.blocked[-20:]
+    ]
     result.fallback_required = result.cause == "changed"
     if stop and result.status != "succeeded":
         # What belongs to no part of the file, such as a rejected login, is put at the last step that ran.

@@ -14,7 +14,9 @@ from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.workflow import template, workflow_file
-from wellworn.core.workflow.request import Outgoing, holds, read_fields, url_matches
+from wellworn.core.workflow.bodies import read_fields
+from wellworn.core.workflow.field_rules import holds
+from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.target import parse_target
 
 TARGET_WORDS = ["button", "css", "in", "with", "and", "after", '"a"', '""', '"${', '"', "(1 of 2)", "(0 of 0)"]

@@ -12,7 +12,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.review.describing import Line
-from wellworn.review.sentences import next_move, proof_sentences
+from wellworn.review.sentences import next_move, proof_sentences, why_a_write
 
 _STYLES = {"succeeded": "green", "rehearsed": "green", "failed": "red", "uncertain": "yellow", "partial": "yellow"}
 _LINE_STYLES = {"heading": "bold", "plain": "", "check": "dim", "write": "bold yellow", "proof": "bold green"}
@@ -115,8 +115,11 @@ def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
         yield "write", "none"
     for step in workflow.writes:
         yield "write", f"{step}, which sends {step.sends[0].request}" if step.sends else str(step)
+        yield from (("since", why_a_write(sends)) for sends in step.sends[:1])
         for sentence in proof_sentences(workflow, step):
             yield "proof", sentence
+    for title, harmless in (("read", workflow.reads), ("ignored", workflow.background)):
+        yield from ((title, f"{sends.request}, since {sends.why}") for sends in harmless if sends.why)
 
 
 def run_command(file: WorkflowFile) -> str:

@@ -10,7 +10,7 @@ from wellworn.agent.policy import AgentPolicy, WriteRules
 from wellworn.agent.prompts import brief
 from wellworn.agent.settings import AgentSettings
 from wellworn.agent.tools import Tool, arguments, text
-from wellworn.compiler.classify.requests import role_by_name
+from wellworn.compiler.classify.live import LiveJudge
 from wellworn.core.result import Spent
 from wellworn.core.trace import VERSION, Header
 from wellworn.core.workflow import template
@@ -29,7 +29,7 @@ def executor_for(
     session: Session, recorder: Recorder, settings: AgentSettings, origins: Collection[str], rules: WriteRules
 ) -> Executor:
     journal = recorder.journal
-    policy = AgentPolicy(session.guard, settings, origins, journal.masker, role_by_name, journal.add, rules)
+    policy = AgentPolicy(session.guard, settings, origins, journal.masker, LiveJudge(), journal.add, rules)
     return Executor(session, policy, recorder.catch_up)
 
 

@@ -149,6 +149,7 @@ class Engine:
             return from_ledger(job.workflow, ledger.entries, stop)
 
         for number in range(job.retries + 1):
+            attempt = None
             try:
                 if number:
                     await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
@@ -171,6 +172,9 @@ class Engine:
                 note_site(self.library, attempt.session, run.id, result, by_agent=bool(handover.why))
                 if attempt.was_cancelled:
                     return result, True
+            if result.retryable and attempt and (carrier := attempt.session.guard.carrier):
+                result.retryable = False
+                result.reason += f" It was not tried again, since {carrier} had carried its values to the site."
             if not result.retryable or result.writes or handover.why:
                 break
             log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))
@@ -179,7 +183,7 @@ class Engine:
 
 def _masked(result: Result, masker: Masker) -> Result:
     """Only the parts that hold text from a site or a user, since a short secret may also appear in a status."""
-    texts = masker.data(result.model_dump(include={"reason", "outputs", "blocked", "healed", "handed_over"}))
+    texts = masker.data(result.model_dump(include={"reason", "outputs", "blocked", "healed", "handed_over", "page"}))
     writes = [
         write.model_dump() | masker.data(write.model_dump(include={"what", "request"})) for write in result.writes
     ]

@@ -11,6 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 from pydantic import ValidationError
 
 from wellworn.compiler import compile_trace
+from wellworn.compiler.second_look import plan_second_look
 from wellworn.core.errors import BadInput
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.trace import VERSION, Action, Header, read_trace
@@ -19,6 +20,7 @@ from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.recorder.bar import Bar
 from wellworn.recorder.recorder import Recorder
+from wellworn.recorder.second_look import look_again
 
 
 def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iterable[str]) -> Header:
@@ -62,7 +64,7 @@ class Recording:
         *,
         with_bar: bool = False,
     ) -> None:
-        self._context, self._url = context, header.url
+        self._context, self._url, self._path = context, header.url, path
         self.recorder = Recorder(path, header, secrets, on_action)
         self._bar = Bar(self.recorder, lambda: doubt_about(path)) if with_bar else None
 
@@ -83,12 +85,26 @@ class Recording:
             ) from None
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, error_type: object = None, *_: object) -> None:
         if self._bar:
             await self._bar.remove()
+        if error_type is None:
+            await self._take_second_look()
         await self.recorder.finish()
         if failure := self.recorder.journal.failure:
             raise RunStopped("interrupted", f"{failure} What was done on the site until then stands.")
+
+    async def _take_second_look(self) -> None:
+        await self.recorder.catch_up()
+        self.recorder.journal.flush()
+        if self.recorder.journal.failure or self.recorder.journal.is_paused:
+            return
+        try:
+            plan = await asyncio.to_thread(lambda: plan_second_look(read_trace(self._path)))
+        except Exception:  # noqa: BLE001 - a fault in the compiler must not cost a person the recording
+            return
+        for url in plan.urls:
+            await look_again(self._context, self.recorder, url, plan.may_write)
 
     async def until_closed(self, stopped: asyncio.Event) -> None:
         waits = [asyncio.ensure_future(event.wait()) for event in (stopped, self.recorder.closed)]

@@ -5,9 +5,18 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
+from wellworn.core.workflow.coverage import unbound_parameters, unbound_sentence
 from wellworn.core.workflow.model import Login, Parameter, Step, Workflow
 from wellworn.core.workflow.walk import parts
-from wellworn.review.sentences import check_sentence, plain_slots, proof_sentences, sends_sentence, step_sentence, the
+from wellworn.review.sentences import (
+    check_sentence,
+    harmless_sentence,
+    plain_slots,
+    proof_sentences,
+    sends_sentence,
+    step_sentence,
+    the,
+)
 
 Kind = Literal["heading", "plain", "check", "write", "proof"]
 
@@ -86,7 +95,7 @@ def _lines(workflow: Workflow) -> Iterator[Line]:
         yield from (Line("check", f"Check that {check_sentence(check)}.", 1) for check in checks)
     if harmless := [*workflow.reads, *workflow.background]:
         yield Line("heading", "Also let through, as changing nothing that matters:")
-        yield from (Line("plain", sends_sentence(sends), 1) for sends in harmless)
+        yield from (Line("plain", harmless_sentence(sends), 1) for sends in harmless)
 
 
 def _facts(workflow: Workflow) -> Iterator[str]:
@@ -96,6 +105,8 @@ def _facts(workflow: Workflow) -> Iterator[str]:
     yield from (f"Returns {name}." for name in workflow.outputs)
     if not workflow.writes:
         yield "Writes nothing."
+    if unbound := unbound_parameters(workflow):
+        yield unbound_sentence(unbound)
 
 
 def _login(workflow: Workflow, login: Login) -> Iterator[Line]:
@@ -116,6 +127,8 @@ def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
         if step.irreversible:
             sent = "; ".join(map(sends_sentence, step.sends))
             guard = f"Only {sent} may leave, and only once." if sent else "No request is named, so it is not guarded."
+            if free := [name for sends in step.sends for name in sends.free]:
+                guard += f" The site supplies {', '.join(free)}."
             yield Line("write", f"WRITES ({step.irreversible}). {guard}", depth + 1)
             yield from (Line("proof", f"PROOF: {text}.", depth + 1) for text in proof_sentences(workflow, step))
         yield from (Line("check", f"Then check that {check_sentence(check)}.", depth + 1) for check in step.after)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 from urllib.parse import quote, quote_plus
 
+from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
 from wellworn.core.errors import suggestion
 from wellworn.core.page.healing import is_stable
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
-from wellworn.core.workflow.model import Check, Parameter, Step, Workflow
+from wellworn.core.workflow.coverage import NO_WRITE, has_values_but_no_write, unbound_parameters, unbound_sentence
+from wellworn.core.workflow.model import Check, Parameter, Sends, Step, Workflow
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_kinds import (
     CallFunction,
@@ -32,7 +34,7 @@ from wellworn.core.workflow.step_kinds import (
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.walk import parts, templates
+from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import proof_of
 
@@ -63,7 +65,15 @@ class LintWarning:
 
 def lint(file: WorkflowFile) -> list[LintWarning]:
     """In the order of the file. `# lint: allow RULE` on a line silences that rule there."""
-    rules = (_secrets, _unproved_writes, _recorded_values, _unused_names, _brittle_targets, _misspelt_keys)
+    rules = (
+        _secrets,
+        _unproved_writes,
+        _unseen_writes,
+        _recorded_values,
+        _unused_names,
+        _brittle_targets,
+        _misspelt_keys,
+    )
     lines = file.text.split("\n")
     found: dict[tuple[int, str], LintWarning] = {}
     for finding in (finding for rule in rules for finding in rule(file.workflow)):
@@ -102,6 +112,29 @@ def _unproved_writes(workflow: Workflow) -> Iterator[LintWarning]:
             yield LintWarning(
                 "unguarded", "This write names no request, so nothing checks its fields. Add `sends`.", at
             )
+
+
+def _unseen_writes(workflow: Workflow) -> Iterator[LintWarning]:
+    if has_values_but_no_write(workflow):
+        yield LintWarning("no-write", NO_WRITE, ("steps",))
+    for name in unbound_parameters(workflow):
+        yield LintWarning("unbound", f"{unbound_sentence([name])} Add its field to `sends`.", ("parameters", name))
+    if workflow.is_strict or workflow.writes or workflow.outputs:
+        suspects = [sends for sends in workflow.reads if not workflow.is_strict and _sounds_like_a_write(sends)]
+    else:
+        suspects = workflow.reads
+    for sends in suspects:
+        message = (
+            f"{sends.request} may be a write: format 1 took requests for reads by their names. "
+            "Compile the trace again, or move it to the `sends` of its step."
+        )
+        yield LintWarning("likely-write", message, ("reads", workflow.reads.index(sends)))
+
+
+def _sounds_like_a_write(sends: Sends) -> bool:
+    """It is aimed at one record, holds a value, or has a word that changes things."""
+    said = words_in(" ".join([sends.request, *(text for _, text in sends.wanted())]).removeprefix("POST"))
+    return sends.method != "POST" or "*" in sends.request or bool(names_in(sends) or said & (COMMITTING | DESTROYING))
 
 
 def _recorded_values(workflow: Workflow) -> Iterator[LintWarning]:

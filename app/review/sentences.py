@@ -44,6 +44,7 @@ from wellworn.core.workflow.step_kinds import (
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import proof_of
 
 _NOUNS = {
@@ -182,8 +183,18 @@ def _claim(condition: Condition) -> str:
             assert_never(condition)
 
 
-def sends_sentence(sends: Sends) -> str:
-    return _with_fields(sends.request, sends.fields)
+def sends_sentence(sends: Sends, joint: str = " and ") -> str:
+    named = [f"{name} = {joint.join(map(_value, sends.texts(name)))}" for name in sends.fields]
+    return f"{sends.request} with {', '.join(named)}" if named else sends.request
+
+
+def harmless_sentence(sends: Sends) -> str:
+    return sends_sentence(sends, " or ") + (f", since {sends.why}" if sends.why else "")
+
+
+def why_a_write(sends: Sends) -> str:
+    carried = ", ".join(sorted(names_in(sends)))
+    return f"it followed the action, and carried {carried}" if carried else "it followed the action"
 
 
 def proof_sentences(workflow: Workflow, write: Step) -> list[str]:

@@ -1,13 +1,17 @@
 """What a page's parts are: records in a list, notices, overlays."""
 
+from collections import Counter
+from weakref import WeakKeyDictionary
+
 from wellworn.compiler.words import NOTICE, words_in
 from wellworn.core.page.healing import is_stable
-from wellworn.core.page.snapshot import Node, classes, lineage
+from wellworn.core.page.snapshot import Node, Snapshot, classes, lineage
 from wellworn.core.workflow.target import KINDS, Target
 
 RECORD_ROLES = {"row", "listitem", "article"}
 CHOICE_ROLES = {"option", "treeitem", "radio", "checkbox", "menuitemradio", "menuitemcheckbox"}
 _LIVE_ROLES = {"alert", "status", "alertdialog", "tooltip"}
+_RECORDS: WeakKeyDictionary[Snapshot, list[Node]] = WeakKeyDictionary()
 
 
 def stable_classes(node: Node) -> list[str]:
@@ -23,14 +27,10 @@ def kind_of(node: Node) -> Target:
 
 def twins(node: Node) -> list[Node]:
     """Siblings built the same way."""
-
-    def build(one: Node) -> tuple[object, ...]:
-        return one.get("tag"), one.get("role"), stable_classes(one)[:1], [child.get("tag") for child in one][:3]
-
-    parent, own = node.getparent(), build(node)
+    parent, own = node.getparent(), _build(node)
     is_part = parent is not None and (len(node) > 0 or stable_classes(node)) and not is_stable(node.get("id", ""))
     return (
-        [other for other in parent if other is not node and build(other) == own]
+        [other for other in parent if other is not node and _build(other) == own]
         if is_part and parent is not None
         else []
     )
@@ -47,6 +47,21 @@ def record_of(node: Node) -> Node | None:
     line = lineage(node)
     cards = (outer for outer in line[:6] if len(outer) > 1 and twins(outer))
     return next((outer for outer in line if is_record(outer)), next(cards, None))
+
+
+def records_in(page: Snapshot) -> list[Node]:
+    """The rows, items and repeated cards."""
+    if page not in _RECORDS:
+        found = []
+        for parent in page.root.iter():
+            builds = Counter(_build(child) for child in parent if len(child) > 0)
+            found += [child for child in parent if is_record(child) or (len(child) > 0 and builds[_build(child)] > 1)]
+        _RECORDS[page] = found
+    return _RECORDS[page]
+
+
+def _build(node: Node) -> tuple[object, ...]:
+    return node.get("tag"), node.get("role"), *stable_classes(node)[:1], *[child.get("tag") for child in node][:3]
 
 
 def is_notice(node: Node) -> bool:

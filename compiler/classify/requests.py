@@ -1,115 +1,275 @@
-"""Labels each recorded request: write, login, read or background. An unsure one that follows an action is a write."""
+"""Labels each recorded request. One that follows a person's action is a write, unless evidence says otherwise.
 
-from collections import defaultdict
-from typing import Literal
+Evidence is how the site behaved. Words only ever turn a weak ruling back into a write.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Role, Timeline
-from wellworn.compiler.words import CHATTER, COMMITTING, DESTROYING, READING, states_intent, words_in
-from wellworn.core.masking import MARK
-from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin
+from wellworn.compiler.classify.calls import address_of, is_kin, is_same_call, said_by, telling_fields
+from wellworn.compiler.classify.edits import Edits
+from wellworn.compiler.classify.effects import Effects, is_in_address
+from wellworn.compiler.classify.safe_methods import label_gets
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
+from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
+from wellworn.core.workflow.field_rules import carries
+from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, is_heartbeat, origin
 
-PROMPT_S = 2.0  # a request this soon after an action was caused by it
-LONG_POLL_S = 8.0
+LATE_S = 10.0  # after an action. Where the page does not tell, a request this late came from a timer.
+FORM_SIZE = 200  # characters that a reply needs to hold a form
+_MILD = {"apply", "cancel", "close", "submit", "add", "create", "order"}  # also said of filters and empty forms
 
 
-def label_calls(line: Timeline) -> None:
-    typed = {move.action.value for move in line.moves if move.verb == "fill" and move.action.value}
-    unprompted: dict[tuple[str, ...], bool] = defaultdict(bool)
+def label_calls(line: Timeline, *, has_outputs: bool) -> None:
+    """It may be called again, once the login is known. A call that is `settled` keeps its label."""
+    judge = _Judge(line, has_outputs)
     for move in line.moves:
-        for call in move.calls:
-            unprompted[signature(call)] |= _is_unprompted(line, move, call) and not carries(call, typed)
-    for move in line.moves:
-        for call in move.calls:
-            call.role = _role(line, move, call, typed, unprompted[signature(call)])
-        _rescue_write(line, move, typed)
-
-
-def signature(call: RecordedRequest) -> tuple[str, ...]:
-    parts = urlsplit(call.event.url)
-    return (call.event.method, parts.netloc, parts.path, *_intents(call.request))
-
-
-def carries(call: RecordedRequest, texts: set[str]) -> bool:
-    sent = [value for values in call.event.fields.values() for value in values]
-    return any(text == value or (len(text) > 3 and text in value) for text in texts for value in sent)
-
-
-def purpose(call: RecordedRequest) -> set[str]:
-    """The words in which a request says what it is for."""
-    return _said_by(call.request)
-
-
-def role_by_name(request: Outgoing) -> Literal["read", "background", "write"]:
-    """For a request that is yet to be sent. Whatever does not plainly say otherwise is a write."""
-    said = _said_by(request)
-    if request.method != "POST" or said & (COMMITTING - {"save"} | DESTROYING):
-        return "write"
-    return "background" if said & CHATTER else "read" if said & READING and "save" not in said else "write"
-
-
-def _said_by(request: Outgoing) -> set[str]:
-    last = urlsplit(request.url).path.rstrip("/").rpartition("/")[2]
-    flags = [name for name, values in request.fields.items() if states_intent(name) and values[0] in ("1", "true")]
-    return words_in(" ".join([last, *_intents(request), *flags]))
-
-
-def _intents(request: Outgoing) -> list[str]:
-    return [values[0] for name, values in sorted(request.fields.items()) if states_intent(name)]
-
-
-def _is_unprompted(line: Timeline, move: RecordedAction, call: RecordedRequest) -> bool:
-    """Sent by a page as it loads, or by a timer."""
-    loads = [c for c in move.calls if c.order < call.order and c.event.type == "document"]
-    arrived = any(view.document != move.document for view in line.views_between(move.order, call.order))
-    is_load = bool(loads) and (arrived or loads[0].status is not None) and call.event.type != "redirect"
-    return move.verb in ("open", "mark") or is_load or call.event.time - move.action.time > PROMPT_S * 5
-
-
-def _role(line: Timeline, move: RecordedAction, call: RecordedRequest, typed: set[str], is_unprompted: bool) -> Role:
-    event, said = call.event, purpose(call)
-    is_prompt = move.verb in ("click", "press") and event.time - move.action.time < PROMPT_S and not is_unprompted
-    if event.method == "WS":
-        return "write" if is_prompt and carries(call, typed) and not said & READING else "navigation"
-    if event.method in SAFE_METHODS:
-        if is_prompt and _writes_by_get(move, call, said):
-            return "write"
-        is_held_open = event.type in ("xhr", "fetch") and (call.seconds or 0) > LONG_POLL_S
-        outlasted = call.status is None and line.moves[-1].action.time - event.time > LONG_POLL_S
-        return "background" if is_held_open or (outlasted and event.type in ("xhr", "fetch")) else "navigation"
-    if call.request.is_query:
-        return "read"
-    if event.type == "ping" or said & CHATTER:
-        return "background"
-    is_own = move.view is not None and _site_of(event.url) == _site_of(move.view.event.url)
-    if event.method == "POST" and call.status != 201 and said & READING and not said & COMMITTING:
-        return "read"
-    if is_unprompted and event.method == "POST":
-        return "read" if is_own or origin(event.url) == origin(line.header.url) else "background"
-    return "write" if is_own or carries(call, typed) or event.method != "POST" or commits(move) else "background"
-
-
-def _writes_by_get(move: RecordedAction, call: RecordedRequest, said: set[str]) -> bool:
-    """A GET that says it saves or deletes, and is not just the page with the form for that."""
-    shows_form = call.event.type in ("document", "frame", "redirect") and not 300 <= (call.status or 0) < 400
-    verbs = DESTROYING | {"save", "send", "update", "approve", "archive"}
-    is_first = call is move.calls[0]
-    return bool(said & verbs) and is_first and not shows_form and all(c.event.method == "GET" for c in move.calls)
-
-
-def _rescue_write(line: Timeline, move: RecordedAction, typed: set[str]) -> None:
-    """Pressing Save writes something, whatever the request is called: the task may be to save a draft or a search."""
-    if move.writes or not commits(move) or words_in(move.label) & COMMITTING <= {"apply", "cancel", "close", "submit"}:
-        return
-    prompt = [c for c in move.calls if c.event.method not in SAFE_METHODS and not _is_unprompted(line, move, c)]
-    likely = [c for c in prompt if c.event.type != "ping" and not c.request.is_query and carries(c, typed)]
-    if likely and not any(MARK.search(str(call.event.fields)) for call in likely):
-        likely[-1].role = "write"
+        judge.label(move)
+    label_gets(line, has_outputs=has_outputs)
+    if not has_outputs and not any(move.writes or move.downloads for move in line.moves):
+        _take_last_for_the_write(line)
+    _keep_apart_from_writes(line)
 
 
 def commits(move: RecordedAction) -> bool:
     return move.verb == "click" and bool(words_in(move.label) & COMMITTING)
 
 
+@dataclass
+class _Judge:
+    """Goes through the moves in order."""
+
+    line: Timeline
+    has_outputs: bool
+    fresh: list[RecordedAction] = field(default_factory=list)  # the moves that entered a value since the last write
+    stored: list[str] = field(default_factory=list)  # the texts that earlier writes carried
+
+    def __post_init__(self) -> None:
+        self.edits = Edits(self.line)
+        self.unprompted = [call for call in self.line.second_look_calls if _is_sent(call)]
+        for call in self.unprompted:
+            call.rule(_at_load(self.line, call))
+        self.loading = {call for move in self.line.moves for call in _sent_by_loading(self.line, move)}
+        self.unprompted += sorted(self.loading, key=lambda call: call.order)
+        self.reading_addresses = {address_of(call.request) for call in self.unprompted}
+        self.data_origins = {origin(call.event.url) for call in self.line.calls if _fetches_data(call)}
+
+    def label(self, move: RecordedAction) -> None:
+        if move.sets_a_value:
+            self.fresh.append(move)
+        self.move, self.effects = move, Effects(self.line, move)
+        self.entered = [text for one in self.fresh for text in one.texts]
+        self.entered += [dialog.answer for dialog in move.dialogs if dialog.answer]
+        calls = [call for call in move.calls if _is_sent(call) and not call.is_settled]
+        self.carriers = [call for call in calls if carries(call.event.fields, self.entered)]
+        for call in calls:
+            call.rule(self._ruling(call))
+        if not move.writes and (self.effects.changes_its_record or _says_it_writes(move)):
+            _overrule(move, "its action looks like a change")
+        if move.writes:
+            self.stored += [text for text in self.entered if any(carries(c.event.fields, [text]) for c in move.writes)]
+            self.fresh = []
+
+    def _ruling(self, call: RecordedRequest) -> Ruling:
+        """The first rule that applies decides."""
+        rules: list[Callable[[RecordedRequest], Ruling | None]] = [
+            self._said_so,
+            self._graphql,
+            self._unprompted,
+            self._follows_an_edit,
+            self._changes_by_its_method,
+            self._searches,
+            self._asks_to_confirm,
+            self._carries_values,
+            self._by_the_way,
+            self._loads_more,
+        ]
+        for rule in rules:
+            if ruling := rule(call):
+                return ruling
+        return Ruling("write", "it followed an action")
+
+    def _said_so(self, call: RecordedRequest) -> Ruling | None:
+        return Ruling("read", "the person said that it changes nothing") if self.move.changes_nothing else None
+
+    def _graphql(self, call: RecordedRequest) -> Ruling | None:
+        is_typed = any(text in self.entered for text in call.event.fields.get("query", []))
+        return Ruling("read", "it is a GraphQL query") if call.request.is_query and not is_typed else None
+
+    def _unprompted(self, call: RecordedRequest) -> Ruling | None:
+        if call in self.loading and (call not in self.carriers or self._came_by_address(call)):
+            return _at_load(self.line, call)
+        for other in self.unprompted:
+            if other is not call and is_same_call(call.request, other.request, self.entered):
+                role = _at_load(self.line, other).role
+                return Ruling(role, "the page sends it by itself", is_sure=call.event.fields == other.event.fields)
+        return None
+
+    def _came_by_address(self, call: RecordedRequest) -> bool:
+        loads = [one.event.url for one in self.move.calls if one.is_page and one.order < call.order]
+        carried = [text for text in self.entered if carries(call.event.fields, [text])]
+        return bool(loads) and all(is_in_address(text, loads[-1]) for text in carried)
+
+    def _follows_an_edit(self, call: RecordedRequest) -> Ruling | None:
+        return self.edits.ruling(self.move, call, self.fresh, address_of(call.request) in self.reading_addresses)
+
+    def _changes_by_its_method(self, call: RecordedRequest) -> Ruling | None:
+        if call.status == 201:
+            return Ruling("write", "the site answered that it created something")
+        if call.event.method not in ("POST", SOCKET):
+            return Ruling("write", f"its method is {call.event.method}")
+        return None
+
+    def _searches(self, call: RecordedRequest) -> Ruling | None:
+        typings = [move for move in self.fresh if move.verb == "fill" and move.document == self.move.document]
+        if not typings:
+            return None
+        typing = typings[-1]
+        was_stored = all(one.action.value in self.stored for one in typings)
+        if self.effects.finds(typing, was_stored=was_stored, is_read=self.has_outputs) and self._is_only(typings):
+            return Ruling("read", "it searches", is_sure=False)
+        return None
+
+    def _is_only(self, typings: list[RecordedAction]) -> bool:
+        """A search box that was used earlier says nothing of a later button."""
+        between = [move for move in self.line.moves if typings[-1].order < move.order < self.move.order]
+        return not any(move.verb in ("click", "press") and not move.is_in_field for move in between)
+
+    def _asks_to_confirm(self, call: RecordedRequest) -> Ruling | None:
+        """The reply is a page with a new button, and that sends the same again."""
+        following = self.effects.next_step
+        if not (call.is_page and call.status == 200 and following and self.effects.leads_on):
+            return None
+        own = [text for text in (*self.entered, *self._ids()) if carries(call.event.fields, [text])]
+        for again in following.calls:
+            if own and _is_sent(again) and all(carries(again.event.fields, [text]) for text in own):
+                return Ruling("read", "it asks for a confirmation, which sends the same again", is_sure=False)
+        return None
+
+    def _ids(self) -> list[str]:
+        return [one for move in (*self.fresh, self.move) for one in move.action.ids]
+
+    def _carries_values(self, call: RecordedRequest) -> Ruling | None:
+        if call not in self.carriers:
+            return None
+        is_used_up = self._has_searched(call) and address_of(call.request) in self.reading_addresses
+        return None if is_used_up else Ruling("write", "it followed an action, and carried what was entered")
+
+    def _has_searched(self, call: RecordedRequest) -> bool:
+        """What it carries was typed for a search that is over."""
+        for move in self.fresh:
+            if carries(call.event.fields, move.texts):
+                later = (one for one in self.line.moves if move.order <= one.order < self.move.order)
+                if not any(other.why == "it searches" for one in later for other in one.calls):
+                    return False
+        return True
+
+    def _by_the_way(self, call: RecordedRequest) -> Ruling | None:
+        if call.event.type == "ping":
+            return Ruling("background", "it is a beacon", is_sure=False)
+        if not _is_own(self.line, call) and origin(call.event.url) not in self.data_origins:
+            return Ruling("background", "it goes to another site, with nothing that was entered", is_sure=False)
+        if call.cause == "timer" or (not call.cause and call.event.time - self.move.action.time > LATE_S):
+            return Ruling("background", "a timer sent it", is_sure=False)
+        return None
+
+    def _loads_more(self, call: RecordedRequest) -> Ruling | None:
+        effects = self.effects
+        if call.is_page:
+            is_form = call.status == 200 and effects.opens_a_form and not effects.shows(self.entered)
+            return Ruling("read", "it opens a form", is_sure=False) if is_form else None
+        if call.after_navigation and (not effects.is_on_button or self.move.writes):
+            return Ruling("read", "it follows a change of address", is_sure=False)
+        if address_of(call.request) not in self.reading_addresses:
+            brings = call.reply_size >= FORM_SIZE and (effects.opens_a_form or self._shows_the_result())
+            return Ruling("read", "it brings what the page shows next", is_sure=False) if brings else None
+        if any(is_kin(call.request, other.request) for other in self.unprompted):
+            return Ruling("read", "the page sends its like by itself", is_sure=False)
+        if self.carriers or effects.leads_on or self._shows_the_result() or self._is_read_from():
+            return Ruling("read", "it brings what the page shows next", is_sure=False)
+        return None
+
+    def _shows_the_result(self) -> bool:
+        return not self.effects.is_on_button and self.effects.shows(self.stored)
+
+    def _is_read_from(self) -> bool:
+        return self.has_outputs and not self.effects.is_on_button
+
+
+def _is_sent(call: RecordedRequest) -> bool:
+    """A 307 repeats a request that is labelled already."""
+    is_own_request = call.event.method not in SAFE_METHODS and call.event.type != "redirect"
+    return is_own_request and not is_heartbeat(call.request)
+
+
+def _sent_by_loading(line: Timeline, move: RecordedAction) -> list[RecordedRequest]:
+    """What a page sent as it loaded, or once it was signed in."""
+    found: list[RecordedRequest] = []
+    has_arrived = move.verb in ("open", "mark")
+    for call in move.calls:
+        if call.role == "login":
+            found, has_arrived = [], True
+        elif call.is_page and call.event.type != "frame":
+            if move.verb == "open" and _is_sent(call):
+                found.append(call)
+            has_arrived |= call.status is not None
+        elif (_is_sent(call) and call.cause not in ("press", "edit") and (has_arrived or call.cause == "nobody")) or (
+            _is_sent(call) and any(earlier.role == "login" for earlier in move.calls if earlier.order < call.order)
+        ):
+            found.append(call)
+    return found
+
+
+def _at_load(line: Timeline, call: RecordedRequest) -> Ruling:
+    is_awaited = call.event.method == SOCKET or (call.event.method == "POST" and call.status is not None)
+    brings_data = is_awaited and call.event.type != "ping" and (_is_own(line, call) or call.reply_size >= FORM_SIZE)
+    return Ruling("read" if brings_data else "background", "the page sends it by itself")
+
+
+def _fetches_data(call: RecordedRequest) -> bool:
+    return call.event.type in ("xhr", "fetch") and (call.event.method == "GET" or call.reply_size >= FORM_SIZE)
+
+
+def _is_own(line: Timeline, call: RecordedRequest) -> bool:
+    return _site_of(call.event.url) in {_site_of(url) for url in (line.header.url, *line.origins)}
+
+
 def _site_of(url: str) -> str:
     return ".".join((urlsplit(url).hostname or "").split(".")[-2:])
+
+
+def _says_it_writes(move: RecordedAction) -> bool:
+    return move.verb == "click" and bool(words_in(move.label) & (COMMITTING | DESTROYING) - _MILD)
+
+
+def _overrule(move: RecordedAction, why: str, *, at_any_cost: bool = False) -> bool:
+    """Makes a write of what only weak evidence spoke for: of the likeliest, where there are several."""
+    doubtful = [call for call in move.calls if not call.is_sure]
+    prompted = [call for call in doubtful if call.role == "read"] or (doubtful if at_any_cost else [])
+    named = [call for call in prompted if said_by(call.request) & (COMMITTING | DESTROYING)]
+    if not at_any_cost and not named and any(call.why == "it brings what the page shows next" for call in prompted):
+        return False  # such as a Delete button that only brings up its question
+    for call in named or prompted[:1]:
+        call.rule(Ruling("write", why))
+    return bool(prompted)
+
+
+def _take_last_for_the_write(line: Timeline) -> None:
+    """A task that reads nothing and downloads nothing must change something."""
+    for move in reversed(line.moves):
+        if any(call.role == "login" for call in move.calls):
+            return
+        if _overrule(move, "nothing else in the task changes or reads anything", at_any_cost=True):
+            return
+
+
+def _keep_apart_from_writes(line: Timeline) -> None:
+    """What the guard could not tell from a write cannot be let through."""
+    writes = [call.request for call in line.calls if call.role == "write"]
+    for move in line.moves:
+        for call in move.calls:
+            rivals = [write for write in writes if address_of(write) == address_of(call.request)]
+            is_told = all(telling_fields(call.request, write) for write in rivals) or call.request.is_query
+            if call.is_page and call.role == "read" and not is_told:
+                call.rule(Ruling("write", "it cannot be told from a write"))

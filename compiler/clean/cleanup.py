@@ -4,7 +4,6 @@ from collections import Counter
 
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.core.page.snapshot import lineage
-from wellworn.core.workflow.target import FIELDS
 
 _IDLE_KEYS = {"Tab", "Shift+Tab", "ArrowUp", "ArrowDown", "Home", "End", "Space"}
 
@@ -82,14 +81,9 @@ def _is_corrected(move: RecordedAction, later: list[RecordedAction]) -> bool:
     for other in later if move.sets_a_value else ():
         if other.verb == move.verb and move.is_on_same_element(other):
             return True
-        if other.writes or not (other.sets_a_value or _is_in_field(other) or other.action.value in _IDLE_KEYS):
+        if other.writes or not (other.sets_a_value or other.is_in_field or other.action.value in _IDLE_KEYS):
             break
     return False
-
-
-def _is_in_field(move: RecordedAction) -> bool:
-    node = move.node
-    return move.verb == "click" and node is not None and node.get("role") in FIELDS and "value" in node.attrib
 
 
 def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, later: list[RecordedAction]) -> bool:
@@ -97,8 +91,8 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
     if node is None or move.view is None:
         return False
     if move.verb == "hover":
-        return not later or later[0].verb not in ("click", "hover") or _is_in_field(later[0])
-    if _is_in_field(move) and "readonly" not in node.attrib:
+        return not later or later[0].verb not in ("click", "hover") or later[0].is_in_field
+    if move.is_in_field and "readonly" not in node.attrib:
         return any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
     if move.verb == "press" and "Tab" in move.action.value:
         # Tab matters where it took a suggestion.

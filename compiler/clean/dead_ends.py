@@ -2,7 +2,7 @@
 
 import re
 
-from wellworn.compiler.classify.requests import signature
+from wellworn.compiler.classify.calls import address_of, intents_of
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.page.snapshot import Node
 
@@ -27,7 +27,7 @@ def drop_failed_tries(line: Timeline) -> None:
 def _is_retried(move: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> bool:
     if not move.writes:  # the page's own validation held it back
         return move.is_on_same_element(again) and all(m.sets_a_value for m in between) and bool(between)
-    if list(map(signature, move.writes)) != list(map(signature, again.writes)) or again.view is None:
+    if _addresses(move) != _addresses(again) or again.view is None:
         return False
     if any(other.document != again.document for other in between):
         return False
@@ -36,6 +36,10 @@ def _is_retried(move: RecordedAction, again: RecordedAction, between: list[Recor
         400 <= (call.status or 0) < 499 or (call.status == 200 and call.event.type == "document" and complains)
         for call in move.writes
     )
+
+
+def _addresses(move: RecordedAction) -> list[object]:
+    return [(address_of(call.request), intents_of(call.request)) for call in move.writes]
 
 
 def _field(move: RecordedAction) -> tuple[str | None, ...]:

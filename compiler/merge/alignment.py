@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from wellworn.compiler.classify.records import CHOICE_ROLES, record_of
 from wellworn.compiler.timeline import RecordedAction
-from wellworn.compiler.words import COMMITTING, READING, words_in
+from wellworn.compiler.words import COMMANDS, words_in
 from wellworn.core.workflow.model import Step
 
 T = TypeVar("T")
-_COMMANDS = COMMITTING | READING | {"edit", "view", "open", "show", "details", "copy", "download"}
+_COMMANDS = COMMANDS | {"search", "find", "filter", "list", "preview", "refresh", "history"}
 
 
 def rows_of(sequences: Sequence[Sequence[T]], likeness: Callable[[T, T], int]) -> list[dict[int, T]]:

@@ -8,9 +8,9 @@ from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow.compare import implies, spelled
+from wellworn.core.workflow.field_rules import holds
 from wellworn.core.workflow.model import Check, Sends, Step, Workflow, walk
-from wellworn.core.workflow.request import holds
-from wellworn.core.workflow.template import Value, names
+from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import proof_of
 
@@ -42,14 +42,15 @@ class Done:
         except BadInput:  # it names a value that this recording lacks
             return []
 
-    def bears_out(self, at: int, name: str, wanted: str, defaults: dict[str, str]) -> bool:
+    def bears_out(self, at: int, name: str, wanted: str | list[str], defaults: dict[str, str]) -> bool:
         """Whether its write carried in this field what the template asks for."""
         if self.step.sends[at].fields.get(name) == wanted:
             return True
         sent = [call.request.fields for call in self.move.writes] if self.move else []
         values = {**defaults, **self.values}
-        is_known = {*names(wanted)} <= values.keys() and len(sent) == len(self.step.sends)
-        return is_known and holds(sent[at].get(name, []), wanted, values)
+        is_known = names_in(wanted) <= values.keys() and len(sent) == len(self.step.sends)
+        texts = [wanted] if isinstance(wanted, str) else wanted
+        return is_known and all(holds(sent[at].get(name, []), text, values) for text in texts)
 
     def value_of(self, step: Step) -> str | None:
         """None only where the page is known not to have had the step's target."""
@@ -113,10 +114,11 @@ def _common_sends(dones: list[Done], defaults: dict[str, str]) -> list[Sends] | 
         if not all(_covers(request, sends.request) for sends in same):
             return None
         proposed = sorted(
-            (pair for sends in same for pair in sends.fields.items()), key=lambda pair: bool(names(pair[1]))
+            (pair for sends in same for pair in sends.fields.items()), key=lambda pair: bool(names_in(pair[1]))
         )
         fields = {key: text for key, text in proposed if all(done.bears_out(at, key, text, defaults) for done in dones)}
-        common.append(Sends(request=request, fields=fields))
+        free = [name for sends in same for name in (*sends.free, *(sends.fields.keys() - fields.keys()))]
+        common.append(Sends(request=request, fields=fields, free=list(dict.fromkeys(free))))
     return common
 
 

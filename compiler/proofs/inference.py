@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from wellworn.compiler.classify.calls import said_by
 from wellworn.compiler.classify.records import is_notice, kind_of, record_of
-from wellworn.compiler.classify.requests import purpose
 from wellworn.compiler.proofs.routes import Route, Router
 from wellworn.compiler.steps.checks import CheckFinder, new_text, showing
 from wellworn.compiler.steps.reads import next_page
@@ -45,7 +45,7 @@ class ProofFinder:
         entered = [
             name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_ or ""))
         ]
-        sent = [name for sends in write.step.sends for text in sends.fields.values() for name in template.names(text)]
+        sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
         chosen = [name for move in self.own if move.target for name in move.target.names()]
         self.keys = CheckFinder(line, flow, addresses).keys_until(write)
         names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
@@ -62,7 +62,8 @@ class ProofFinder:
         return []
 
     def _removed(self) -> list[Check]:
-        said = words_in(" ".join(move.label for move in self.own[-2:])).union(*map(purpose, self.write.writes))
+        said = words_in(" ".join(move.label for move in self.own[-2:]))
+        said = said.union(*(said_by(call.request) for call in self.write.writes))
         is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in self.write.writes)
         for move in reversed(self.own) if not self.changes else ():
             record = record_of(move.node) if move.node is not None and move.target and move.target.names() else None

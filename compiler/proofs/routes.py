@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from wellworn.compiler.classify.requests import signature
+from wellworn.compiler.classify.calls import address_of, intents_of
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.words import words_in
@@ -109,6 +109,10 @@ class Router:
                 break
             stay.insert(0, other)
         return stay
+
+
+def signature(call: RecordedRequest) -> tuple[str, ...]:
+    return *address_of(call.request), *intents_of(call.request)
 
 
 def _brings_data(call: RecordedRequest) -> bool:

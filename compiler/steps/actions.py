@@ -1,7 +1,7 @@
 """Gives each move its step, and proposes parameters where none were named."""
 
+from wellworn.compiler.classify.login import TOTP
 from wellworn.compiler.classify.records import CHOICE_ROLES
-from wellworn.compiler.classify.structure import TOTP
 from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline

@@ -27,7 +27,7 @@ class CheckFinder:
             return  # what followed will not happen in a replay
         has_moved = move.view is None or outcome.url != move.view.url
         names = self.keys_until(move) if has_moved else []
-        identity = self._identity(outcome, names, move) if names and (move.view is None or _is_chooser(move)) else None
+        identity = self._identity(outcome, names, move) if names and (move.view is None or is_chooser(move)) else None
         address = self.addresses.to_recognise(outcome.url)
         if identity := identity or self._new_heading(move.view, outcome):
             move.step.after.append(identity)
@@ -44,7 +44,7 @@ class CheckFinder:
                 break
             earlier.insert(0, other)
         checks = [check for other in earlier if (check := self._still_stands(other, move.view))]
-        choosers = [other for other in self.line.moves if other.order < move.order and _is_chooser(other)]
+        choosers = [other for other in self.line.moves if other.order < move.order and is_chooser(other)]
         identity = self._identity(move.view, self.keys_until(move), move) if choosers else None
         # On the list's own page the record's name shows anyway; only a form that holds it says something.
         has_moved = any(other.view is None or other.view.url != move.view.url for other in choosers)
@@ -64,7 +64,7 @@ class CheckFinder:
 
     def keys_until(self, move: RecordedAction) -> list[str]:
         """The parameters that have chosen a record so far."""
-        choosers = [other for other in self.line.moves if other.order <= move.order and _is_chooser(other)]
+        choosers = [other for other in self.line.moves if other.order <= move.order and is_chooser(other)]
         names = [
             name for m in choosers for name in (m.target.names() if m.target else template.names(m.step.open or ""))
         ]
@@ -160,7 +160,7 @@ def new_text(
     return target if within is not None else namer.framed(target)
 
 
-def _is_chooser(move: RecordedAction) -> bool:
+def is_chooser(move: RecordedAction) -> bool:
     """Whether the move picks a record by a parameter, as opposed to entering a value."""
     if move.verb == "open":
         return bool(template.names(move.step.open or ""))

@@ -1,155 +1,280 @@
-"""Says what each write sends, and which other requests may pass the guard."""
+"""Says what each write sends: the whole request, with each field bound, fixed, or left to the site."""
 
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from wellworn.compiler.classify.requests import purpose, signature
-from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
+from wellworn.compiler.classify.calls import address_of, said_by, telling_fields
+from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import COMMITTING, DESTROYING, is_plain_word, states_intent, words_in
+from wellworn.compiler.values.sources import FieldSources
+from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
 from wellworn.core.workflow import template
+from wellworn.core.workflow.field_rules import ALL_OTHERS, is_empty, own_values, readings
 from wellworn.core.workflow.model import Sends
-from wellworn.core.workflow.request import SAFE_METHODS, readings
+from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.template import ANY, slot, squeeze
+from wellworn.core.workflow.walk import names_in
 
+MOST_FIXED_VALUES = 8  # of one field. More are a list of the site's own.
 _ID_WORDS = {"id", "ids", "pk", "pks", "uid", "uuid", "key"}
+Place = tuple[str, str]  # a field, and one of its values
+
+
+def mark_writes(line: Timeline, flow: Flow, addresses: Addresses) -> None:
+    for move in (move for move in line.moves if move.writes):
+        for call in move.writes:
+            call.is_guarded = _can_be_guarded(line, call)
+        guarded = [call for call in move.writes if call.is_guarded]
+        move.step.irreversible = _described(move)
+        move.step.sends = [_Binder(line, flow, addresses, move, call).sends() for call in guarded]
+        if failed := [call for call in guarded if (call.status or 0) >= 400]:
+            status = failed[0].status
+            line.warn(f"The site answered `{move.step}` with {status} in this recording. Check that it worked.")
+        if not guarded:
+            line.warn(
+                f"`{move.step}` writes by {move.writes[0].request}, which looks like the page's other requests. "
+                "The guard can neither check it nor keep it to once."
+            )
+            if move.writes[0].event.method == SOCKET:
+                line.second_look_calls.append(_whole_socket(move.writes[0]))
+
+
+def _can_be_guarded(line: Timeline, write: RecordedRequest) -> bool:
+    """A GET or a message that cannot be told from the page's others must pass with them."""
+    if write.event.method not in ("GET", SOCKET):
+        return True
+    if any("\ufffd" in text or "\0" in text for text in write.event.fields.get("body", [])):
+        return False  # binary
+    others = [
+        call for call in line.calls if call.role != "write" and address_of(call.request) == address_of(write.request)
+    ]
+    return all(telling_fields(write.request, other.request) for other in others)
+
+
+def _whole_socket(write: RecordedRequest) -> RecordedRequest:
+    passing = RecordedRequest(write.event.model_copy(update={"fields": {}}), write.order)
+    passing.rule(Ruling("background", "its messages cannot be told apart"))
+    return passing
 
 
 @dataclass
-class Binder:
+class _Binder:
     line: Timeline
     flow: Flow
     addresses: Addresses
+    move: RecordedAction
+    call: RecordedRequest
+    bound: dict[Place, str] = field(default_factory=dict)
 
-    def mark_writes(self) -> None:
-        for move in self.line.moves:
-            guarded = [call for call in move.writes if call.event.method not in (*SAFE_METHODS, "WS")]
-            if move.writes:
-                move.step.irreversible = _described(move)
-                move.step.sends = [self._sends(move, call) for call in guarded]
-            if failed := [call for call in guarded if (call.status or 0) >= 400]:
-                self.line.warn(
-                    f"The site answered `{move.step}` with {failed[0].status} in this recording. Check that it worked."
-                )
-            if move.writes and not guarded:
-                way = "a WebSocket" if move.writes[0].event.method == "WS" else "GET"
-                self.line.warn(f"`{move.step}` writes by {way}. The guard can neither check that nor keep it to once.")
+    def __post_init__(self) -> None:
+        self.fields = self.call.event.fields
+        self.earlier = [move for move in self.line.moves if move.order <= self.move.order]
+        self.choosers = [move for move in self.earlier if is_chooser(move)]
+        self.takers: dict[str, list[RecordedAction]] = defaultdict(list)  # the moves that entered each value
+        for move in self.earlier:
+            for name in names_in(move.step.with_):
+                self.takers[name].append(move)
+        self.places = [(name, text) for name, texts in self.fields.items() for text in dict.fromkeys(texts)]
+        self.by_text: dict[str, list[Place]] = defaultdict(list)
+        for place in self.places:
+            for form in dict.fromkeys(map(squeeze, readings(place[1]))):
+                self.by_text[form].append(place)
 
-    def harmless(self, *roles: str) -> list[Sends]:
-        """Patterns for the calls with these roles, narrow enough that no write passes for one."""
-        patterns: list[Sends] = []
-        writes = [call for call in self._calls() if call.role == "write"]
-        for call in self._calls():
-            if call.role in roles and not call.request.is_query:
-                pattern = Sends(request=self._request(call), fields=self._constants(call, writes))
-                if pattern not in patterns and not any(self._fits(write, pattern) for write in writes):
-                    patterns.append(pattern)
-        return patterns
-
-    def _calls(self) -> list[RecordedRequest]:
-        return [call for move in self.line.moves for call in move.calls]
-
-    def _fits(self, call: RecordedRequest, pattern: Sends) -> bool:
-        values = self.flow.values
-        return call.request.goes_to(pattern, self.addresses.site, values) and not call.request.wrong_fields(
-            pattern, values
+    def sends(self) -> Sends:
+        request, in_path = self._request()
+        self._bind_button()
+        self._bind_constants()
+        names = [name for name in self.flow.values if name not in self.flow.items.values()]
+        for name in sorted(names, key=lambda name: not self._controls_of(name) & self.fields.keys()):
+            self.bound |= self._by_text(name) or ({} if name in in_path else self._by_id(name) or self._by_slug(name))
+        self._bind_graphql()
+        keys = {name for move in self.choosers for name in names_in([str(move.target), move.step.open])}
+        sent = names_in(list(self.bound.values()))
+        sources = FieldSources(
+            self.line,
+            self.flow,
+            self.move,
+            self.call,
+            self.choosers,
+            has_values=bool(sent - keys),
+            names_its_record=bool(in_path or sent & keys),
         )
+        return self._whole(Sends(request=request), sources)
 
-    def _request(self, call: RecordedRequest) -> str:
-        return f"{call.event.method} {self.addresses.to_recognise(call.event.url, with_query=False)}"
+    def _whole(self, sends: Sends, sources: FieldSources) -> Sends:
+        free: list[str] = []
+        typed_json = tuple(f"{name}." for name, text in self.bound if not own_values([text]))
+        ticks_a_record = any(move.verb == "check" for move in self.choosers)
+        for name, texts in self.fields.items():
+            if name.startswith(typed_json):
+                continue
+            bound = [self.bound[name, text] for text in dict.fromkeys(texts) if (name, text) in self.bound]
+            rest = [t for t in dict.fromkeys(own_values(texts)) if (name, t) not in self.bound and not is_empty(t)]
+            origins = {text: sources.of(name, text) for text in rest}
+            fixed = [self.flow.literal(text) for text in rest if origins[text] == "the page's code"]
+            if len(fixed) > MOST_FIXED_VALUES or self._is_named_by_id(name):
+                fixed = []
+            if ticks_a_record and not sources.names_its_record and len(rest) == 1 and rest[0].isdigit():
+                fixed = fixed or [ANY]  # one of these is the record, and there must be no second
+            if wanted := list(dict.fromkeys([*bound, *fixed])):
+                sends.fields[name] = wanted[0] if len(wanted) == 1 else wanted
+                if len(fixed) < len(rest):
+                    free.append(name)
+            elif any(origin != "a field of the page" for origin in origins.values()) or (
+                not rest and sources.is_of_a_record and own_values(texts) and self._may_be_filled(name)
+            ):
+                free.append(re.sub(r"\d+", "*", name))
+        if sources.is_of_a_record and len(set(self.call.event.echoed) - sends.fields.keys()) > 1:
+            free.append(ALL_OTHERS)  # it sends the record back, and another record may have other keys
+        sends.free = list(dict.fromkeys(free))
+        return sends
 
-    def _sends(self, move: RecordedAction, call: RecordedRequest) -> Sends:
-        request, in_path = self._bound_request(move, call)
-        fields = self._constants(call, [other for other in self._calls() if other.role in ("read", "background")])
-        earlier = [other for other in self.line.moves if other.order <= move.order]
-        if call.event.is_json and not any(other.target and other.target.names() for other in earlier):
-            # With no record chosen, a word or switch in JSON comes from the button, not from the data.
-            fields |= {n: v[0] for n, v in call.event.fields.items() if v[0] in ("true", "false") and len(v) == 1}
-        fields |= self._typed_constants(earlier, call)
-        if move.node is not None and move.node.get("role") == "button" and (button := move.node.get("field")):
-            fields.setdefault(button, ANY)  # which of a form's buttons sent it, and that no autosave did
-        for name in [name for name in self.flow.values if name not in self.flow.items.values()]:
-            fields |= self._bound(name, call) or ({} if name in in_path else self._bound_by_id(name, earlier, call))
-        return Sends(request=request, fields={name: fields[name] for name in call.event.fields if name in fields})
+    def _may_be_filled(self, name: str) -> bool:
+        """Empty in this record, and no field of the page explains it in the next."""
+        controls = self.move.controls
+        return self.call.event.is_json and not (controls and name in controls.shown)
 
-    def _bound_request(self, move: RecordedAction, call: RecordedRequest) -> tuple[str, set[str]]:
+    def _is_named_by_id(self, name: str) -> bool:
+        return any(number in move.action.ids for move in self.choosers for number in re.findall(r"\d+", name))
+
+    def _request(self) -> tuple[str, set[str]]:
         """A record's id in the path is bound to the parameter that chose the record."""
-        method, address = self._request(call).split(" ", 1)
+        method, address = self.addresses.of_request(self.call).split(" ", 1)
         segments, bound = address.split("/"), set()
-        for back, sent in enumerate(reversed(urlsplit(call.event.url).path.split("/")), 1):
-            chooser = next((m for m in reversed(self.line.moves) if m.order <= move.order and _chose(m, sent)), None)
+        for back, sent in enumerate(reversed(urlsplit(self.call.event.url).path.split("/")), 1):
+            chooser = next((move for move in reversed(self.earlier) if _chose(move, sent)), None)
             if segments[-back] == "*" and chooser and chooser.target:
                 bound.add(name := chooser.target.names()[0])
                 segments[-back] = slot(name, "id")
         return f"{method} {'/'.join(segments)}", bound
 
-    def _constants(self, call: RecordedRequest, others: list[RecordedRequest]) -> dict[str, str]:
-        """The fields that say what a request is for, and those that tell it from others to the same address."""
-        rivals = [o for o in others if signature(o)[:3] == signature(call)[:3] and signature(o) == signature(call)]
-        plain = {
-            name: values
-            for name, values in call.event.fields.items()
-            if (is_plain_word(values[0]) or values[0] in ("0", "1")) and not self.flow.whole(values[0])
-        }
-        telling = {name for name in plain if states_intent(name)}
-        for theirs in (rival.event.fields for rival in rivals):
-            # A field that the other lacks is enough: one that only differs may be the form's data.
-            lacking = {name for name in plain if name not in theirs}
-            telling |= lacking or {name for name in plain if theirs[name] != plain[name]}
-        return {name: self.flow.literal(values[0]) for name, values in plain.items() if name in telling}
+    def _bind_button(self) -> None:
+        """Which of a form's buttons sent it. One that sends a number or a token may name its record."""
+        node = self.move.node
+        name = node.get("field", "") if node is not None and node.get("role") == "button" else ""
+        for text in self.fields.get(name, []):
+            if not re.search(r"\d\d|⟦", text) and not (self.choosers and text.isdigit()) and not self.flow.whole(text):
+                self.bound[name, text] = self.flow.literal(text)
 
-    def _typed_constants(self, earlier: list[RecordedAction], call: RecordedRequest) -> dict[str, str]:
-        fields = {}
-        for move in earlier:
-            name = move.node.get("field", "") if move.node is not None else ""
-            sent = call.event.fields.get(name, [])
-            is_constant = move.target and not move.target.names() and not template.names(str(move.step.with_ or ""))
-            is_as_typed = move.verb == "fill" and [squeeze(move.action.value)] == [squeeze(text) for text in sent]
-            if is_constant and len(sent) == 1 and (is_as_typed or move.step.check):
-                fields[name] = self.flow.literal(sent[0])
-        return fields
+    def _bind_constants(self) -> None:
+        """What the person typed or ticked, and that is the same in each run."""
+        for move in self.earlier:
+            if not move.sets_a_value or move.target is None or move.target.names() or names_in(move.step.with_):
+                continue
+            control = move.node.get("field", "") if move.node is not None else ""
+            if move.step.check:
+                places = [(control, text) for text in self.fields.get(control, [])]
+            else:
+                places = [place for text in move.action.values or move.texts for place in self.by_text[squeeze(text)]]
+            places = [place for place in places if place[0] == control] or places
+            is_clear = len(places) == 1 and (places[0][0] == control or not self.flow.whole(places[0][1]))
+            if is_clear:
+                self.bound[places[0]] = self.flow.literal(places[0][1])
 
-    def _bound(self, name: str, call: RecordedRequest) -> dict[str, str]:
-        flow, found = self.flow, {}
-        for field, sent in call.event.fields.items():
-            is_whole_list = name in flow.items and sorted(sent) == sorted(map(str, flow.values[name]))
-            if is_whole_list or (name in flow.secrets and flow.values[name] in sent):
-                found[field] = slot(name)
-            for text in (form for value in sent for form in readings(value) if field not in found):
-                if written := flow.whole(text, names=[name], dates=True):
-                    found[field] = slot(name, "number") if name in flow.numbers else written
-                    break
-        if not found and name in flow.typed:
-            texts = {field: squeeze(readings(sent[0])[-1]) for field, sent in call.event.fields.items()}
-            holding = {
-                field: text for field, text in texts.items() if name in template.names(flow.within(text, shortest=4))
-            }
-            found = {field: flow.shown(text, [name]) or "" for field, text in holding.items() if text[:1] not in "{["}
-        return found if len(str(flow.values[name])) > 5 else self._likeliest(name, found)
+    def _bind_graphql(self) -> None:
+        """The document names the fields to return too, which an upgrade changes."""
+        for operation in self.call.request.operations[:1]:
+            for text in self.fields["query"]:
+                self.bound.setdefault(("query", text), f"{ANY}{operation.kind}{ANY}{operation.first_field}{ANY}")
 
-    def _bound_by_id(self, name: str, earlier: list[RecordedAction], call: RecordedRequest) -> dict[str, str]:
+    def _by_text(self, name: str) -> dict[Place, str]:
+        flow, value = self.flow, self.flow.values[name]
+        if name in flow.secrets:
+            return {place: slot(name) for place in self.places if place[1] == value}
+        if name in flow.items:
+            whole = [one for one, sent in self.fields.items() if sorted(sent) == sorted(map(str, value))]
+            if whole:
+                return {(one, text): slot(name) for one in whole for text in self.fields[one]}
+        found = self._equal_to(name) or self._holding(name)
+        return self._likeliest(name, {place: self._as_sent(written, place[1]) for place, written in found.items()})
+
+    def _equal_to(self, name: str) -> dict[Place, str]:
+        flow = self.flow
+        found: dict[Place, str] = {}
+        for _, text, written in flow.spellings([name]):
+            found |= {place: slot(name, "number") if name in flow.numbers else written for place in self.by_text[text]}
+        own = [place for control in self._controls_of(name) for place in self.places if place[0] == control]
+        if not found or (own and not found.keys() & own):  # in another format
+            candidates = own or (self.places if re.search(r"\d", str(flow.values[name])) else [])
+            for place in candidates:
+                if converted := flow.whole(place[1], names=[name], dates=True):
+                    found[place] = converted
+        return {place: written for place, written in found.items() if place not in self.bound}
+
+    def _holding(self, name: str) -> dict[Place, str]:
+        """The fields that hold the value among other text. An address holds it in an encoding of its own."""
+        flow = self.flow
+        found: dict[Place, str] = {}
+        texts = [text for _, text, _ in flow.spellings([name]) if template.is_distinctive(text)]
+        for place in self.places if name in flow.typed else []:
+            text = squeeze(readings(place[1])[-1])
+            if not any(one in text for one in texts) or not own_values([text]) or re.match(r"https?:|/", text):
+                continue
+            if written := self._as_typed(name, place) or flow.shown(text, [name]):
+                found[place] = written
+        return found
+
+    def _as_typed(self, name: str, place: Place) -> str | None:
+        """The step's own template, where the field is sent as it was filled in."""
+        fills = [move for move in self.takers[name] if move.verb == "fill"]
+        return next((str(move.step.with_) for move in fills if squeeze(move.action.value) == squeeze(place[1])), None)
+
+    def _as_sent(self, written: str, sent: str) -> str:
+        """An editor sends the text in markup of its own."""
+        if template.matches_exactly(written, self.flow.at(sent), sent):
+            return written
+        return re.sub(rf"\$\{{({template.NAME})\}}", r"${\1|text}", written)
+
+    def _by_id(self, name: str) -> dict[Place, str]:
         texts = [text for _, text, _ in self.flow.spellings([name])]
-        chosen = {one for move in earlier for text in texts for one in move.action.chosen.get(text, [])}
-        linked = {one for move in earlier if move.target and name in move.target.names() for one in move.action.ids}
-        is_alone = len(call.event.fields) == 1
-        found = {
-            field: slot(name, "id")
-            for field, sent in call.event.fields.items()
-            if set(sent) <= chosen
-            or (set(sent) <= linked and (is_alone or words_in(field) & (_ID_WORDS | words_in(name))))
-        }
-        likeliest = self._likeliest(name, found)
-        return likeliest if len(likeliest) == 1 else {}
+        chosen = {one for move in self.earlier for text in texts for one in move.action.chosen.get(text, [])}
+        naming = [move for move in self.earlier if move.target and name in move.target.names()]
+        linked = {one for move in naming for one in move.action.ids}
+        ticked = {move.node.get("field") for move in naming if move.verb == "check" and move.node is not None}
+        found: dict[Place, str] = {}
+        for one, sent in self.fields.items():
+            is_named_so = len(self.fields) == 1 or one in ticked or words_in(one) & (_ID_WORDS | words_in(name))
+            own = [text for text in sent if (one, text) not in self.bound]
+            is_linked = set(own) <= linked and (
+                is_named_so or (not set(own) & {"0", "1"} and all(map(_has_digit, own)))
+            )
+            if own and (set(own) <= chosen or is_linked):
+                found |= {(one, text): slot(name, "id") for text in own}
+        likeliest = self._likeliest(name, found, by_chance=True)
+        return likeliest if len({one for one, _ in likeliest}) == 1 else {}
 
-    def _likeliest(self, name: str, found: dict[str, str]) -> dict[str, str]:
-        """A value such as 1 stands in other fields by chance. The field of the control that took it is the one."""
-        takers = [move for move in self.line.moves if name in template.names(str(move.step.with_ or ""))]
-        controls = {move.node.get("field") for move in takers if move.node is not None}
-        for is_own in (controls.__contains__, lambda field: words_in(field) & words_in(name), "id".__eq__):
-            if own := {field: written for field, written in found.items() if is_own(field)}:
+    def _by_slug(self, name: str) -> dict[Place, str]:
+        """A record's name as a program spells it, as in list.weekly_shop."""
+        if not any(move.target and name in move.target.names() for move in self.choosers):
+            return {}
+        found = {place: self.flow.slugged(place[1], name) for place in self.places if place not in self.bound}
+        return {place: written for place, written in found.items() if written}
+
+    def _controls_of(self, name: str) -> set[str]:
+        return {move.node.get("field", "") for move in self.takers[name] if move.node is not None} - {""}
+
+    def _likeliest(self, name: str, found: dict[Place, str], *, by_chance: bool = False) -> dict[Place, str]:
+        """A value goes where the control that took it is sent. One such as 1 is in other fields by chance."""
+        controls = self._controls_of(name)
+        if own := {place: written for place, written in found.items() if place[0] in controls}:
+            return own
+        value = self.flow.values[name]
+        rivals = [other for other in self.flow.parameters if other != name and self.flow.values[other] == value]
+        is_telling = not by_chance and not rivals and len(str(value)) > 5
+        if is_telling or len({one for one, _ in found}) <= 1:
+            return found
+        for is_own in (lambda one: words_in(one) & words_in(name), "id".__eq__):
+            if own := {place: written for place, written in found.items() if is_own(place[0])}:
                 return own
-        return found if len(found) == 1 else {}
+        return {}
+
+
+def _has_digit(text: str) -> bool:
+    return any(letter.isdigit() for letter in text)
 
 
 def _chose(move: RecordedAction, record_id: str) -> bool:
@@ -162,7 +287,7 @@ def _described(move: RecordedAction) -> str:
         move.verb == "click" and move.node is not None and move.node.get("role") in ("button", "link", "menuitem")
     )
     name = move.target.name if is_command and move.target and move.target.kind != "css" else None
-    verbs = sorted(purpose(move.writes[0]) & (COMMITTING | DESTROYING))
+    verbs = sorted(said_by(move.writes[0].request) & (COMMITTING | DESTROYING))
     if name and (words_in(name) & COMMITTING or not verbs):
         return name if template.names(name) else name.lower()
     return verbs[0] if verbs else "sends the change"

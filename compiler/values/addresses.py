@@ -6,9 +6,10 @@ from functools import cached_property
 from itertools import pairwise
 from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
 
-from wellworn.compiler.timeline import Timeline
+from wellworn.compiler.timeline import RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import is_plain_word, looks_like_id, states_intent
+from wellworn.core.masking import TOKEN
 from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
 
@@ -25,6 +26,7 @@ class Addresses:
         return origin(self.line.header.url)
 
     def to_open(self, url: str) -> str:
+        url = _without_tokens(url)
         address = url.removeprefix(self.site) if origin(url) == self.site else url
         root = re.match(r"\w+://[^/]*", address)
         parts = re.split(r"([/?&=#])", address[root.end() if root else 0 :])
@@ -44,6 +46,9 @@ class Addresses:
             if (written := self.flow.whole(value) or (states_intent(name) and is_plain_word(value) and value))
         ]
         return (origin(url) if origin(url) != self.site else "") + path + ("?" + "&".join(query) if query else "")
+
+    def of_request(self, call: RecordedRequest) -> str:
+        return f"{call.event.method} {self.to_recognise(call.request.url, with_query=False)}"
 
     def is_of_one_record(self, url: str) -> bool:
         """Whether the address would be another with other values, in a way that no template gives."""
@@ -97,7 +102,12 @@ class Addresses:
         text = unquote(segment)
         if (written := self.flow.whole(text)) and not self._is_route(text) and not text.isdigit():
             return written
-        return "*" if looks_like_id(text) or text in self._particular else self.flow.literal(segment)
+        return "*" if looks_like_id(text) or TOKEN in text or text in self._particular else self.flow.literal(segment)
+
+
+def _without_tokens(url: str) -> str:
+    """A token was the recording's own, and the trace does not hold it."""
+    return re.sub(rf"(?<=[?&])[^&=#]*={TOKEN}&?", "", url).rstrip("?&") if TOKEN in url else url
 
 
 def _parts(url: str) -> set[Part]:

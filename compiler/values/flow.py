@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from pathlib import PureWindowsPath
 
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.words import words_in
 from wellworn.core.errors import BadInput
-from wellworn.core.masking import MARK, mark
+from wellworn.core.masking import MARK, TOKEN, mark
 from wellworn.core.workflow import template
-from wellworn.core.workflow.template import ANY, NUMBER, Value, slot, squeeze
+from wellworn.core.workflow.template import ANY, NUMBER, Value, is_distinctive, slot, squeeze
 
 _DATES = (
     "%Y-%m-%d",
@@ -110,6 +111,23 @@ class Flow:
                 return re.sub(r"\d+", NUMBER, template.escape(head) + ANY + template.escape(tail))
         return re.sub(r"\d[\d.,]*", NUMBER, template.escape(text))
 
+    def may_derive(self, text: str) -> bool:
+        """Whether a program could have made the text from a value: it has the value's letters, in any case."""
+        letters = _letters(text)
+        return any(own == letters or (is_distinctive(own) and own in letters) for own in self._all_letters())
+
+    def _all_letters(self) -> list[str]:
+        texts = [_letters(text) for _, text, _ in self.spellings()]
+        return [text for text in texts if text and not (text.isdigit() and not is_distinctive(text))]
+
+    def slugged(self, text: str, name: str) -> str | None:
+        """The text as a template, where it ends with the value as an address or a program would spell it."""
+        value = self.values[name]
+        if not isinstance(value, str) or not is_distinctive(_letters(value)) or " " in text:
+            return None
+        found = re.fullmatch(rf"((?:[A-Za-z_]+[./:])*)({template.pattern(slot(name, 'slug'), self.values)})", text)
+        return template.escape(found[1]) + slot(name, "slug") if found else None
+
     def name_of(self, written: str) -> str:
         """The parameter behind a template's first slot."""
         name = template.names(written)[0]
@@ -131,7 +149,7 @@ class Flow:
 def start_flow(line: Timeline) -> Flow:
     given = line.header.params or {}
     typed = " ".join(move.action.value for move in line.moves) + " ".join(str(m.dialogs) for m in line.moves)
-    secrets = {*line.header.secrets, *MARK.findall(typed)}
+    secrets = {*line.header.secrets, *MARK.findall(typed.replace(TOKEN, ""))}
     flow = Flow({**given, **{name: mark(name) for name in sorted(secrets)}}, list(given), secrets=secrets)
     for value, names in groupby(sorted(given, key=lambda name: str(given[name])), given.get):
         if len(same := list(names)) > 1 and value:
@@ -144,6 +162,11 @@ def start_flow(line: Timeline) -> Flow:
         elif PureWindowsPath(value).name in uploaded:
             flow.files.add(name)
     return flow
+
+
+@lru_cache(maxsize=4096)
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", template.slug(text))
 
 
 def _conversions(value: str, dates: bool) -> Iterator[str]:

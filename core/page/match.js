@@ -105,3 +105,15 @@ function chosen() {
   }
   return {...sent};
 }
+
+// The names that the page's fields are sent under, and the charset that the element's form sends them in.
+function controlsAround(element) {
+  const shown = new Set(), hidden = new Set();
+  for (const field of document.querySelectorAll(":is(input, select, textarea)[name]")) {
+    const isUnticked = ["checkbox", "radio"].includes(field.type) && !field.checked;
+    if (isUnticked || roleOf(field) === "button") continue;
+    (field.type === "hidden" ? hidden : shown).add(field.getAttribute("name"));
+  }
+  const charset = element?.form?.getAttribute("accept-charset")?.split(/[ ,]/)[0] || document.characterSet;
+  return {shown: [...shown], hidden: [...hidden], charset};
+}

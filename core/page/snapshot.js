@@ -13,11 +13,19 @@ const xmlSafe = (text) =>
 // A selector tells a line break in an attribute from a space.
 const exactXml = (text) => text.replace(/[\t\n\r]|[^\t\n\r]+/g, (run) => /[\t\n\r]/.test(run) ? `&#${run.charCodeAt(0)};` : xmlSafe(run));
 const ONLY_SPACE = /^[^\S\ufeff]+$/;  // an empty text and a byte order mark do not part the words around them
-const isPassword = (element) =>
-  element.localName === "input" && (element.type === "password" || /-password|one-time-code/.test(element.autocomplete));
+
+// A field that ever was a password field still holds a secret once the page reveals it.
+const passwords = new WeakSet();
+function isPassword(element) {
+  if (element.localName !== "input") return false;
+  if (element.type === "password") passwords.add(element);
+  return passwords.has(element) || /-password|one-time-code/.test(element.autocomplete);
+}
+
 const COPIED = {
   id: "id", class: "class", name: "field", title: "title", placeholder: "placeholder", "aria-live": "live",
   "data-testid": "data-testid", "aria-label": "aria-label", readonly: "readonly", draggable: "draggable",
+  rel: "rel", "aria-current": "current",
 };
 
 function attributesOf(element, withheld) {
@@ -35,7 +43,7 @@ function attributesOf(element, withheld) {
   if (nameOf(element)) add("name", nameOf(element));
   if (CELLS.has(role)) add("column", headerOf(element));
   if (linkOf(element)) add("href", linkOf(element));
-  if (tag === "input" || tag === "button" && element.form) add("type", element.type);
+  if (tag === "input" || tag === "button" && element.form) add("type", isPassword(element) && passwords.has(element) ? "password" : element.type);
   const value = fieldValue(element);
   if (value !== null) add("value", isPassword(element) || element === withheld ? "" : value);
   if (element === withheld) add("typing", "");

@@ -22,6 +22,7 @@ from wellworn.core.workflow.check_kinds import (
     conditions_of,
     place_of_check,
 )
+from wellworn.core.workflow.field_rules import is_free, with_others_free
 from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.origins import origins_of
 from wellworn.core.workflow.same_write import is_same_route, is_same_step
@@ -43,6 +44,8 @@ def breaches(old: Workflow, new: Workflow) -> list[str]:
 
 
 def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
+    if old.is_strict and not new.is_strict and new.writes:
+        yield "It went back to format 1, whose guard leaves free the fields that it does not name."
     left = list(old.writes)
     for write in new.writes:
         index = next((index for index, was in enumerate(left) if is_same_step(was, write)), None)
@@ -53,7 +56,7 @@ def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
         if _is_repeated(new, write) and not _is_repeated(old, was):
             yield f"{_label(write)} is now repeated."
         yield from _proof(old, was, new, write)
-        yield from _guard(was, write)
+        yield from _guard(was if old.is_strict else with_others_free(was), write)
     for was in left:
         yield f"A write was dropped, and its proof with it: {_label(was)}."
 
@@ -94,6 +97,8 @@ def _request(was: Sends, now: Sends) -> Iterator[str]:
             yield f"The guard no longer checks the field {name} of {now.request}."
         elif now.fields[name] != wanted:
             yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
+    if freed := [name for name in now.free if not is_free(name, was.free)]:
+        yield f"The guard now leaves {', '.join(freed)} of {now.request} free."
 
 
 def _proof(old: Workflow, was: Step, new: Workflow, write: Step) -> Iterator[str]:
@@ -221,7 +226,11 @@ def _let_through(old: Workflow, new: Workflow) -> Iterator[str]:
 
 
 def _is_among(now: Sends, known: list[Sends]) -> bool:
-    return any(_address_within(now.request, was.request) and was.fields.items() <= now.fields.items() for was in known)
+    def is_within(was: Sends) -> bool:
+        has_its_fields = all(name in now.fields and set(now.texts(name)) <= set(was.texts(name)) for name in was.fields)
+        return has_its_fields and _address_within(now.request, was.request)
+
+    return any(map(is_within, known))
 
 
 def _functions(workflow: Workflow) -> set[str]:

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Check, Login, Name, Parameter, Step, Template, Workflow, walk
+from wellworn.core.workflow.field_rules import with_others_free
+from wellworn.core.workflow.model import VERSION, Check, Login, Name, Parameter, Step, Template, Workflow, walk
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_kinds import Texts
@@ -168,6 +169,11 @@ class Expansion:
         workflow = self.workflow
         if workflow.login and used.login and _account(workflow.login) != _account(used.login):
             raise BadInput(f"{used.name} signs in with other values, and a run has one account. Make the logins agree.")
+        if used.is_strict != workflow.is_strict:
+            own_writes = [step for step in (*self._steps, *walk(workflow.steps)) if step.sends]
+            for write in used.writes if workflow.is_strict else own_writes:
+                write.sends = with_others_free(write).sends
+            workflow.wellworn = VERSION
         workflow.login = workflow.login or used.login
         for key in ("secrets", "interruptions", "reads", "background"):
             own = getattr(workflow, key)

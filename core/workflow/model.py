@@ -11,7 +11,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import Target, parse_target
 
-VERSION = 1
+VERSION = 2
 TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
 ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call", "let")
 Count = Literal["one", "none", "one_more", "more"]
@@ -97,14 +97,31 @@ class Sends(_Part):
     """A request, told by its method, address and fields."""
 
     request: Annotated[str, AfterValidator(_checked_request)] = Field(
-        description="Method and path. * stands for one part of the path; query fields not named are free."
+        description="Method and path. * stands for one part of the path. WS is a message on a WebSocket."
     )
-    fields: dict[str, Template] = _key("Fields that must hold these values. Others are free.", default_factory=dict)
+    fields: dict[str, Template | list[Template]] = _key(
+        "What fields must hold. A list is all the values of a write's field, or the choices for a read's.",
+        default_factory=dict,
+    )
+    free: list[str] = _key("Fields of a write whose value the site supplies. * is any text.", default_factory=list)
+    why: str | None = _key("Why the request is taken to change nothing.")
 
     @model_validator(mode="before")
     @classmethod
     def _from_line(cls, data: Any) -> Any:
         return {"request": data} if isinstance(data, str) else data
+
+    @property
+    def method(self) -> str:
+        return self.request.partition(" ")[0]
+
+    def texts(self, name: str) -> list[str]:
+        wanted = self.fields.get(name, [])
+        return [wanted] if isinstance(wanted, str) else wanted
+
+    def wanted(self) -> list[tuple[str, str]]:
+        """Each field's name with each of its templates."""
+        return [(name, text) for name in self.fields for text in self.texts(name)]
 
 
 Requests = Annotated[
@@ -254,8 +271,6 @@ class Step(_Part):
             raise BadInput("steps goes with each.")
         if (self.sends or self.proof) and not self.irreversible:
             raise BadInput("A step with sends or proof is a write. Add irreversible, and say what it does.")
-        if any(sends.request.split(" ")[0] in SAFE_METHODS for sends in self.sends):
-            raise BadInput("The guard cannot hold a write by GET. Keep irreversible, and remove sends.")
         if self.sends and self.call:
             raise BadInput("The guard cannot see what a function sends. Keep irreversible, and remove sends.")
         if self.irreversible and (self.optional or self.each):
@@ -341,6 +356,20 @@ class Workflow(_Part):
         if not self.writes and any(check.created or check.count in ("one_more", "more") for check in proofs):
             raise BadInput("final proves a write, but no step is irreversible. Mark the step that writes.")
         return self
+
+    @model_validator(mode="after")
+    def _fits_its_format(self) -> Self:
+        sent = [sends for step in self.writes for sends in step.sends]
+        if any(sends.free for sends in (*self.reads, *self.background)):
+            raise BadInput("free goes with a write. A read's other fields are free anyway.")
+        if not self.is_strict and any(sends.free or sends.method in (*SAFE_METHODS, "WS") for sends in sent):
+            raise BadInput("free, and a write by GET or WS, need format 2. Write `wellworn: 2` on the first line.")
+        return self
+
+    @property
+    def is_strict(self) -> bool:
+        """From format 2 on, the guard compares the whole of a write, and watches WebSockets."""
+        return self.wellworn >= 2
 
     @property
     def writes(self) -> list[Step]:

@@ -6,9 +6,12 @@ from urllib.parse import unquote, urlsplit
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
+from wellworn.core.workflow.bodies import Fields
+from wellworn.core.workflow.field_rules import WholeRequest, holds, is_among, wrong_fields
 from wellworn.core.workflow.model import Sends, Step
-from wellworn.core.workflow.request import Fields, Outgoing, holds
+from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.walk import slot_names
 
 _ONE_TIME_FIELD = re.compile(r"(?i)csrf|xsrf|token|nonce|timestamp|unlock|^_$")
 
@@ -21,6 +24,7 @@ class Likeness:
     pattern: Sends
     site: str
     values: Values
+    whole: WholeRequest | None = None
 
     @property
     def goes_there(self) -> bool:
@@ -32,19 +36,31 @@ class Likeness:
     @property
     def is_exact(self) -> bool:
         try:
-            return self.goes_there and not self.request.wrong_fields(self.pattern, self.values)
+            return self.goes_there and not self.wrong_fields
+        except BadInput:
+            return False
+
+    @property
+    def wrong_fields(self) -> list[str]:
+        return wrong_fields(self.request.fields, self.pattern, self.values, self.whole)
+
+    @property
+    def is_harmless_kind(self) -> bool:
+        """Where the pattern is one of `reads` or `background`."""
+        try:
+            return self.goes_there and is_among(self.request.fields, self.pattern, self.values)
         except BadInput:
             return False
 
     @property
     def is_but_for_values(self) -> bool:
         """It may be that write: early, repeated, or with wrong values."""
-        return self.goes_there and all(self._has_field(name, text) for name, text in self.pattern.fields.items())
+        return self.goes_there and all(self._has_field(name, text) for name, text in self.pattern.wanted())
 
     @property
     def is_but_for_address(self) -> bool:
         """It carries every value that the pattern names, in any field or part of its path."""
-        wanted = [text for text in self.pattern.fields.values() if template.names(text)]
+        wanted = [text for _, text in self.pattern.wanted() if template.names(text)]
         wanted += [template.slot(slot.name, slot.conversion) for slot in template.slots(self.pattern.request)]
         path = [[unquote(part)] for part in urlsplit(self.request.url).path.split("/")]
         places = [*self.request.fields.values(), *path]
@@ -56,9 +72,10 @@ class Likeness:
     @property
     def is_as_far_as_known(self) -> bool:
         """For another run's write. What only that run could learn, such as a record's id, matches anything."""
-        fields = {name: self._loose(text) for name, text in self.pattern.fields.items() if name in self.request.fields}
-        loose = Sends(request=self._loose(self.pattern.request), fields=fields)
-        names_a_value = any(map(template.names, (loose.request, *fields.values())))
+        loose = Sends(request=self._loose(self.pattern.request))
+        for name in self.pattern.fields.keys() & self.request.fields.keys():
+            loose.fields[name] = list(map(self._loose, self.pattern.texts(name)))
+        names_a_value = bool(slot_names(loose))
         if self.values and not names_a_value:
             return False
         return Likeness(self.request, loose, self.site, self.values).is_exact

@@ -22,11 +22,12 @@ Values = Mapping[str, Value]
 NAME = r"[^\W\d]\w*"
 ANY, NUMBER = "${*}", "${#}"
 ISO_DATE = "%Y-%m-%d"
-CONVERSIONS = ("date", "digits", "filename", "id", "number", "totp")
+CONVERSIONS = ("date", "digits", "filename", "id", "number", "slug", "text", "totp")
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
 _WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
+_DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
 _PUNCTUATION = r"[ ()+./_-]*"
 
@@ -72,6 +73,17 @@ def squeeze(text: str) -> str:
     """Text as it is compared: composed, with runs of white space as one space."""
     composed = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(_NOT_IN_XML.sub(" ", composed).split())
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether a text is too long to appear inside another by chance. A Chinese character counts as two letters."""
+    return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text) >= _DISTINCTIVE_WIDTH
+
+
+def slug(text: str) -> str:
+    """As in an address: lower case, no accents, and dashes between the words."""
+    bare = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare).lower()))
 
 
 def escape(text: str) -> str:
@@ -138,6 +150,26 @@ def matches(template: str, values: Values, text: str) -> bool:
     return re.fullmatch(pattern(template, values), squeeze(text)) is not None
 
 
+def matches_exactly(template: str, values: Values, text: str) -> bool:
+    """Only line endings and outer space may differ."""
+    parts = parse(template)
+    if len(parts) == 1 and isinstance(parts[0], Slot) and not parts[0].conversion and parts[0].name not in _WILDCARDS:
+        return _as_sent(convert(parts[0], values)).strip() == _as_sent(text).strip()
+    sources = []
+    for part in parse(template.strip()):
+        if isinstance(part, str):
+            sources.append(re.escape(_as_sent(part)))
+        elif part.conversion or part.name in _WILDCARDS:
+            sources.append(_slot_pattern(part, values))
+        else:
+            sources.append(rf"\s*{re.escape(_as_sent(convert(part, values)).strip())}\s*")
+    return re.fullmatch("".join(sources), _as_sent(text).strip(), re.DOTALL) is not None
+
+
+def _as_sent(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def extract(template: str, values: Values, text: str) -> str | None:
     """What the template's last `${#}` stands for in this text, or its last `${*}` unless it begins with that."""
     head, wildcard, tail = squeeze(template).rpartition(NUMBER)
@@ -163,6 +195,8 @@ def convert(part: Slot, values: Values) -> str:
         return _number(part.name, text)
     if kind == "date":
         return _date(part.name, text, argument)
+    if kind == "slug":
+        return slug(text)
     if kind == "totp":
         return _one_time_code(part.name, text)
     return text
@@ -175,6 +209,8 @@ def _slot_pattern(part: Slot, values: Values) -> str:
         ids = ids_in(values).get(part.name)
         return f"(?:{'|'.join(re.escape(one) for one in ids)})" if ids else "(?!)"
     text = squeeze(convert(part, values))
+    if part.conversion == "slug":  # sites differ in their separator, and in what they make of a sign
+        return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
     if part.conversion == "digits":
         return _PUNCTUATION.join(["", *text, ""])
     if part.conversion == "number" and text:

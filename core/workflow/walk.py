@@ -1,6 +1,7 @@
 """Walks a workflow: its parts, its templates, and the names that they use."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,7 +11,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.shorthand import Place
 
-_UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site"}
+_UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site", "free", "why"}
 
 
 def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -28,7 +29,8 @@ def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
 def templates(value: Any) -> Iterator[tuple[Place, str]]:
     """The texts that may hold slots."""
     for place, part in parts(value):
-        keys = place[:-1] if place[-2:-1] in (("fields",), ("has",)) else place  # a site names its own fields
+        # A site names its own fields.
+        keys = [key for before, key in pairwise(("", *place)) if before not in ("fields", "has")]
         if isinstance(part, str) and not _UNTEMPLATED.intersection(keys):
             yield place, part
 

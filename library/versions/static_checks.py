@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import assert_never
 
 from wellworn.core.workflow import template
+from wellworn.core.workflow.bodies import Fields
+from wellworn.core.workflow.field_rules import readings
 from wellworn.core.workflow.model import Step, Workflow, walk
-from wellworn.core.workflow.request import Fields, readings
 from wellworn.core.workflow.step_kinds import (
     CallFunction,
     Click,

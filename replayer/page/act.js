@@ -175,6 +175,7 @@ const calls = {
     return hasMissed;
   },
   isPressDue: () => isPressDue,
+  controls: () => controlsAround(held?.isConnected ? held : null),
   isUsable({query}) {
     lookAfresh();
     const {element} = locate(query);
@@ -211,5 +212,6 @@ const calls = {
 };
 
 watchActivity();
+guardSockets();
 watchClicks();
 Object.defineProperty(window, "__wellworn", {value: calls});

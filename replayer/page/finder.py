@@ -74,6 +74,7 @@ class Finder:
     values: RunValues
     patience: float  # seconds that an idle page is given; time spent loading is not counted
     signing_in: bool = False
+    has_strayed: bool = False  # from the recorded steps, by a heal or by an agent's action
     heals: list[tuple[Target, Target]] = field(default_factory=list)
     dismissed: list[Target] = field(default_factory=list)
     _healed: dict[Target, Target] = field(default_factory=dict)
@@ -198,6 +199,7 @@ class Finder:
             return None
         self._healed[target] = healed
         self.heals.append((target, healed))
+        self.has_strayed |= not self.signing_in
         return healed
 
     def _fingerprint(self, target: Target) -> Fingerprint | None:

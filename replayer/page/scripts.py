@@ -15,4 +15,4 @@ def source(name: str) -> str:
 
 @cache
 def replay_script() -> str:
-    return bundle("__wellworn", [_HERE / name for name in ("activity.js", "survey.js", "act.js")])
+    return bundle("__wellworn", [_HERE / name for name in ("activity.js", "sockets.js", "survey.js", "act.js")])

@@ -1,14 +1,15 @@
 """What the guard does with a request. This is a pure function of the request and a policy."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from wellworn.core.workflow import template
+from wellworn.core.workflow.field_rules import WholeRequest, carries
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
-from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.request import SOCKET, Outgoing, is_heartbeat
 from wellworn.core.workflow.same_write import Likeness
 from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.walk import slot_names
 
 SendMode = Literal["send", "send natively", "dry run"]
 
@@ -19,18 +20,33 @@ class GuardPolicy:
     values: Values
     mode: SendMode = "send"
     due: tuple[Sends, ...] = ()  # the requests of the write under way that are yet to be sent
+    whole: WholeRequest = field(default_factory=WholeRequest)  # how the page stood before that write
     is_signing_in: bool = False
 
     def likeness(self, request: Outgoing, pattern: Sends) -> Likeness:
         return Likeness(request, pattern, self.workflow.site, self.values)
 
+    def as_write(self, request: Outgoing, pattern: Sends) -> Likeness:
+        """As strictly as the workflow's format compares a write."""
+        whole = self.whole if self.workflow.is_strict else None
+        return Likeness(request, pattern, self.workflow.site, self.values, whole)
+
+    def carries_values(self, request: Outgoing) -> bool:
+        """Whether it holds a value that the caller gave."""
+        given = [self.values.get(name, "") for name in self.workflow.parameters]
+        texts = {str(item) for value in given for item in ([value] if isinstance(value, str) else value)}
+        return carries(request.fields, texts)
+
+    def resembles_write(self, request: Outgoing) -> bool:
+        return bool(self._writes_like(request))
+
     def knows(self, request: Outgoing) -> bool:
         """Whether the workflow speaks of this request, as a write or as harmless."""
-        return bool(self._writes_like(request)) or self.is_read(request) or self.is_background(request)
+        return self.resembles_write(request) or self.is_read(request) or self.is_background(request)
 
     def is_query(self, request: Outgoing) -> bool:
         """Not so where a write has a field of that name for the user's text."""
-        typed = (template.names(sends.fields.get("query", "")) for sends in self._writes_like(request))
+        typed = (slot_names(sends.texts("query")) for sends in self._writes_like(request))
         return request.is_query and not any(typed)
 
     def is_read(self, request: Outgoing) -> bool:
@@ -47,7 +63,9 @@ class GuardPolicy:
         """What looks like a write passes only by something that tells it from that write."""
         writes = self._writes_like(request)
         for known in harmless:
-            if self.likeness(request, known).is_exact and all(_marks(known) - _marks(write) for write in writes):
+            if self.likeness(request, known).is_harmless_kind and all(
+                _marks(known) - _marks(write) for write in writes
+            ):
                 return True
         return False
 
@@ -61,23 +79,22 @@ class LetThrough:
 
 @dataclass(frozen=True)
 class SendWrite:
-    """It is the write that is due."""
+    """It is the write that is due. A batch may hold several of its requests."""
 
-    pattern: Sends
+    patterns: tuple[Sends, ...]
 
 
 @dataclass(frozen=True)
 class HoldWrite:
     """It is the write that is due, and this is a dry run."""
 
-    pattern: Sends
-
 
 @dataclass(frozen=True)
 class BlockWrongWrite:
     """It goes where the due write goes, with other fields."""
 
-    pattern: Sends
+    call: Outgoing
+    fields: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -95,20 +112,49 @@ Decision = LetThrough | SendWrite | HoldWrite | BlockWrongWrite | BlockDraft | B
 
 def decide(request: Outgoing, policy: GuardPolicy) -> Decision:
     """The first rule that applies decides."""
-    for rule in (_safe_method, _due_write, _login, _read, _background, _wrong_write):
+    for rule in (_due_write, _safe_method, _unwatched_socket, _login, _read, _background, _wrong_write):
         if decision := rule(request, policy):
             return decision
     return BlockUnknown()
 
 
+def decide_batch(calls: list[Outgoing], policy: GuardPolicy) -> Decision:
+    """A batch is sent whole or not at all, so each of its calls must be allowed."""
+    verdict: Decision = LetThrough("each of its calls changes nothing")
+    sent: tuple[Sends, ...] = ()
+    for call in calls:
+        match decision := decide(call, policy):
+            case LetThrough():
+                pass
+            case SendWrite(patterns):
+                sent += patterns
+                verdict = SendWrite(sent)
+                left = list(policy.due)
+                left.remove(patterns[0])
+                policy = replace(policy, due=tuple(left))
+            case _:
+                return decision
+    return verdict
+
+
 def _safe_method(request: Outgoing, policy: GuardPolicy) -> Decision | None:
-    return LetThrough("its method only reads") if request.method in SAFE_METHODS else None
+    if request.method in SAFE_METHODS and not policy.resembles_write(request):
+        return LetThrough("its method only reads")
+    return None
+
+
+def _unwatched_socket(request: Outgoing, policy: GuardPolicy) -> Decision | None:
+    if request.method != SOCKET:
+        return None
+    if not policy.workflow.is_strict:
+        return LetThrough("format 1 does not watch WebSockets")
+    return LetThrough("it is a heartbeat") if is_heartbeat(request) else None
 
 
 def _due_write(request: Outgoing, policy: GuardPolicy) -> Decision | None:
     for pattern in policy.due:
-        if policy.likeness(request, pattern).is_exact and not policy.is_query(request):
-            return HoldWrite(pattern) if policy.mode == "dry run" else SendWrite(pattern)
+        if policy.as_write(request, pattern).is_exact and not policy.is_query(request):
+            return HoldWrite() if policy.mode == "dry run" else SendWrite((pattern,))
     return None
 
 
@@ -127,14 +173,16 @@ def _background(request: Outgoing, policy: GuardPolicy) -> Decision | None:
 
 
 def _wrong_write(request: Outgoing, policy: GuardPolicy) -> Decision | None:
-    for pattern in policy.due:
-        if policy.likeness(request, pattern).goes_there:
-            return BlockWrongWrite(pattern)
-    return None
+    near = [likeness for pattern in policy.due if (likeness := policy.as_write(request, pattern)).goes_there]
+    if request.method == SOCKET:  # all else that the page says goes to the same address
+        near = [likeness for likeness in near if likeness.is_but_for_values]
+    if not near:
+        return None
+    return BlockWrongWrite(request, min((tuple(likeness.wrong_fields) for likeness in near), key=len))
 
 
 def _marks(sends: Sends) -> set[object]:
     """All that a request must have to be this one."""
     path, _, query = sends.request.partition("?")
     parts = {part for part in enumerate(path.split("/")) if part[1] != "*"}
-    return {*parts, *re.findall("[^&]+", query), *sends.fields.items()}
+    return {*parts, *re.findall("[^&]+", query), *sends.wanted()}

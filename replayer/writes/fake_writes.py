@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from wellworn.core.workflow.request import Fields, Outgoing
+from wellworn.core.workflow.bodies import Fields
+from wellworn.core.workflow.request import Outgoing
 
 FAKED_PROOF_S = 1.0  # a proof that holds without its write does so at once
 

@@ -8,6 +8,7 @@ from typing import Protocol, assert_never
 
 from playwright.async_api import BrowserContext
 
+from wellworn.core.workflow.field_rules import WholeRequest
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
 from wellworn.core.workflow.request import Outgoing, origin
 from wellworn.replayer.page.tabs import tell_of_block
@@ -19,7 +20,7 @@ from wellworn.replayer.writes.decision import (
     HoldWrite,
     LetThrough,
     SendWrite,
-    decide,
+    decide_batch,
 )
 from wellworn.replayer.writes.fake_writes import FakeWrites
 from wellworn.replayer.writes.interception import Paused
@@ -33,6 +34,7 @@ class Permit:
 
     due: list[Sends]
     enter: Callable[[Outgoing, bool], None]  # puts it in the ledger, with whether it is sent at most once
+    whole: WholeRequest = field(default_factory=WholeRequest)
     replies: list[Reply] = field(default_factory=list)
     under_way: int = 0
     held_back: Outgoing | None = None  # wrong, or stopped by a dry run
@@ -65,6 +67,8 @@ class Guard:
         self.context = context
         self.sender = Sender(context, policy.mode == "send natively", fake_writes)
         self.blocked: list[Outgoing] = []
+        self.carrier: Outgoing | None = None  # the first that passed as harmless, though it held the run's values
+        self.charset = "utf-8"  # of the form that is about to be sent
         self._policy = policy
         self._permit: Permit | None = None
         self._screen: Screen | None = None
@@ -75,7 +79,7 @@ class Guard:
     def policy(self) -> GuardPolicy:
         """As it stands now."""
         if self._permit and self._permit.is_open:
-            return replace(self._policy, due=tuple(self._permit.due))
+            return replace(self._policy, due=tuple(self._permit.due), whole=self._permit.whole)
         return self._policy
 
     def revise(self, workflow: Workflow) -> None:
@@ -120,6 +124,7 @@ class Guard:
 
     async def judge(self, paused: Paused) -> None:
         if paused.is_page and not paused.is_redirect:
+            paused.read_as(self.charset)
             self._bound_for[paused.frame] = paused.request.url
         if not (self._screen and await self._screen.deals_with(paused)):
             await self._carry_out(paused)
@@ -133,17 +138,20 @@ class Guard:
         await paused.block()
 
     async def _carry_out(self, paused: Paused) -> None:
-        match decision := decide(paused.request, self.policy):
+        policy = self.policy
+        calls = paused.calls if policy.workflow.is_strict else [paused.request]
+        match decision := decide_batch(calls, policy):
             case LetThrough():
+                self._note_carrier(paused.request, policy)
                 await paused.proceed({"Cache-Control": "no-cache"} if self._must_be_fresh(paused) else None)
-            case SendWrite(pattern):
-                await self._send(paused, pattern)
+            case SendWrite(patterns):
+                await self._send(paused, patterns)
             case HoldWrite():
                 self._hold_back(paused.request, [])
                 self.blocked.append(paused.request)
                 await paused.block()
-            case BlockWrongWrite(pattern):
-                self._hold_back(paused.request, paused.request.wrong_fields(pattern, self._policy.values))
+            case BlockWrongWrite(call, fields):
+                self._hold_back(call, list(fields))
                 await self.block(paused)
             case BlockDraft():
                 await paused.block()
@@ -151,6 +159,12 @@ class Guard:
                 await self.block(paused)
             case _:
                 assert_never(decision)
+
+    def _note_carrier(self, request: Outgoing, policy: GuardPolicy) -> None:
+        """A file may be wrong about what only reads."""
+        is_sure = request.method in SAFE_METHODS or policy.is_signing_in or policy.is_query(request)
+        if not is_sure and not self.carrier and policy.carries_values(request):
+            self.carrier = request
 
     def _must_be_fresh(self, paused: Paused) -> bool:
         # On another origin the header would cost a preflight that the site may refuse.
@@ -163,10 +177,11 @@ class Guard:
         self._permit.wrong = wrong
         self._permit.progress.set()
 
-    async def _send(self, paused: Paused, pattern: Sends) -> None:
+    async def _send(self, paused: Paused, patterns: tuple[Sends, ...]) -> None:
         permit = self._permit
         assert permit
-        permit.due.remove(pattern)
+        for pattern in patterns:
+            permit.due.remove(pattern)
         permit.under_way += 1
         try:
             permit.enter(paused.request, not self.sender.is_native(paused))

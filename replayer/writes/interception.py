@@ -1,35 +1,68 @@
-"""Has the browser hold each request until it is told what to do with it."""
+"""Has the browser hold each request and each WebSocket message until it is told what to do with it."""
 
 import base64
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import CDPSession
+from playwright.async_api import BrowserContext, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.core.workflow.request import Outgoing, read_fields
+from wellworn.core.workflow.bodies import calls_in, message_body, read_fields
+from wellworn.core.workflow.request import SOCKET, Outgoing, socket_address
 
 WATCHED_TYPES = ("Document", "XHR", "Fetch", "Ping", "Other")  # the rest can only be GETs, and keep their cache
+Judge = Callable[["Paused"], Awaitable[None]]
 
 
-class Paused:
-    """A request that the browser holds."""
+class Paused(ABC):
+    """Something that the page wants to send."""
 
+    frame = ""
+    is_redirect = is_page = is_beacon = was_blocked = False
+    is_whole = True  # all of its body could be read
+
+    def __init__(self, method: str, url: str, headers: dict[str, str], body: bytes) -> None:
+        self.headers = headers
+        self.body = body
+        self.request = Outgoing(method, url, read_fields(url, headers, body))
+
+    def read_as(self, charset: str) -> None:
+        """A form is sent in the charset of its page, and does not say so."""
+        method, url = self.request.method, self.request.url
+        self.request = Outgoing(method, url, read_fields(url, self.headers, self.body, charset))
+
+    @property
+    def calls(self) -> list[Outgoing]:
+        """Each call of a batch, or else the one request."""
+        method, url = self.request.method, self.request.url
+        return [Outgoing(method, url, read_fields(url, {}, call)) for call in calls_in(self.body)] or [self.request]
+
+    @abstractmethod
+    async def proceed(self, headers: dict[str, str] | None = None) -> None: ...
+
+    @abstractmethod
+    async def block(self) -> None: ...
+
+    @abstractmethod
+    async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
+        """Answers in the site's place."""
+
+
+class PausedRequest(Paused):
     def __init__(self, cdp: CDPSession, event: dict[str, Any]) -> None:
+        request = event["request"]
+        entries = request.get("postDataEntries", [])
+        body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in entries)
+        super().__init__(request["method"], request["url"], request["headers"], body)
         self._cdp = cdp
         self._id = event["requestId"]
-        request = event["request"]
-        self.was_blocked = False
-        self.frame: str = event.get("frameId", "")
+        self.frame = event.get("frameId", "")
         self.is_redirect = "redirectedRequestId" in event
         self.is_page = event["resourceType"] == "Document"
         self.is_beacon = event["resourceType"] == "Ping"
-        self.headers: dict[str, str] = request["headers"]
-        entries = request.get("postDataEntries", [])
-        self.body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in entries)
         self.is_whole = all("bytes" in entry for entry in entries) and bool(entries or not request.get("hasPostData"))
-        self.request = Outgoing(request["method"], request["url"], read_fields(request["url"], self.headers, self.body))
 
     async def proceed(self, headers: dict[str, str] | None = None) -> None:
         extra = {"headers": [{"name": k, "value": v} for k, v in (self.headers | headers).items()]} if headers else {}
@@ -49,11 +82,37 @@ class Paused:
             await self._cdp.send(f"Fetch.{verb}", {"requestId": self._id, **details})
 
 
-async def watch(cdp: CDPSession, judge: Callable[[Paused], Awaitable[None]]) -> None:
+class PausedMessage(Paused):
+    """`page/sockets.js` holds it, and sends it once `may_go` is true."""
+
+    def __init__(self, url: str, text: str) -> None:
+        super().__init__(SOCKET, socket_address(url), {}, message_body(text))
+        self.may_go = False
+
+    async def proceed(self, headers: dict[str, str] | None = None) -> None:
+        self.may_go = True
+
+    async def block(self) -> None:
+        self.was_blocked = True
+
+    async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
+        pass  # a message has no reply of its own
+
+
+async def watch(cdp: CDPSession, judge: Judge) -> None:
     """On the browser's own session this sees every tab, worker and cross-site frame, and leaves the cache on."""
 
     async def on_pause(event: dict[str, Any]) -> None:
-        await judge(Paused(cdp, event))
+        await judge(PausedRequest(cdp, event))
 
     cdp.on("Fetch.requestPaused", on_pause)
     await cdp.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in WATCHED_TYPES]})
+
+
+async def watch_sockets(context: BrowserContext, judge: Judge) -> None:
+    async def may_send(_: object, url: object, text: object) -> bool:
+        message = PausedMessage(str(url), str(text))
+        await judge(message)
+        return message.may_go
+
+    await context.expose_binding("__wellwornMaySend", may_send)

@@ -17,6 +17,7 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped, SignedOut, first_line
 from wellworn.core.workflow import template
+from wellworn.core.workflow.bodies import DEEPEST_JSON, flatten
 from wellworn.core.workflow.check_kinds import (
     BackendFunction,
     BackendRequest,
@@ -30,7 +31,7 @@ from wellworn.core.workflow.check_kinds import (
     place_of_check,
 )
 from wellworn.core.workflow.model import Backend, Check
-from wellworn.core.workflow.request import DEEPEST_JSON, flatten, url_matches
+from wellworn.core.workflow.request import url_matches
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
 from wellworn.replayer.page.scripts import source

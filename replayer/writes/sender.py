@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 from playwright.async_api import APIResponse, BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.request import SOCKET, origin
 from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
@@ -25,12 +25,12 @@ class Sender:
 
     def is_native(self, paused: Paused) -> bool:
         """Whether the browser itself sends it, and so may repeat it."""
-        return self.always_natively or not paused.is_whole
+        return paused.request.method != SOCKET and (self.always_natively or not paused.is_whole)
 
     async def send(self, paused: Paused) -> Reply:
         if self.fake_writes and (fake := self.fake_writes.intercept(paused.request, paused.is_page, paused.headers)):
             return await _answered(paused, paused.request.url, fake)
-        if self.is_native(paused):
+        if self.is_native(paused) or paused.request.method == SOCKET:
             await paused.proceed()
             return Reply(is_page=paused.is_page)
         try:

@@ -1,5 +1,6 @@
 """Says why a step did not send its write."""
 
+from wellworn.core.masking import without_token
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step
@@ -7,6 +8,8 @@ from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.guard import Permit
+
+MOST_TOLD = 8  # of a request's wrong fields
 
 
 async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder: Finder) -> RunStopped:
@@ -16,8 +19,8 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     if permit.held_back and not permit.wrong:
         return Rehearsed(f"Stopped before the write. It would have sent {permit.held_back}.")
     if request := permit.held_back:
-        wanted = {name: text for sends in step.sends for name, text in sends.fields.items()}
-        faults = [_fault(request, name, wanted[name], finder.values) for name in permit.wrong]
+        wanted = {name: sends.texts(name) for sends in step.sends for name in sends.fields}
+        faults = [_fault(request, name, wanted.get(name, []), finder.values) for name in permit.wrong[:MOST_TOLD]]
         return RunStopped("changed", f"The guard blocked {request}: {'; '.join(faults)}.")
     if blocked:
         return RunStopped("changed", f"The guard blocked {blocked[0]}: the workflow sends {step.sends[0].request}.")
@@ -27,9 +30,12 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     return RunStopped("changed", f"The page did not send {step.sends[0].request}.")
 
 
-def _fault(request: Outgoing, name: str, wanted: str, values: Values) -> str:
-    sent = repr(request.fields[name][0]) if name in request.fields else "missing"
-    shown = repr(template.render(wanted, values))
-    if template.needs_an_id(wanted):
+def _fault(request: Outgoing, name: str, wanted: list[str], values: Values) -> str:
+    given = [without_token(name, text) for text in request.fields.get(name, [])]
+    sent = " and ".join(repr(text[:200]) for text in given[:MOST_TOLD]) or "missing"
+    if not wanted:
+        return f"it had {name} = {sent}, which the recording did not. If that is harmless, list {name} under `free`"
+    shown = " and ".join(repr(template.render(text, values)) for text in wanted)
+    if any(map(template.needs_an_id, wanted)):
         return f"{name} was {sent}, not the id of {shown}"
     return f"{name} was {sent}, not {shown}"

@@ -12,6 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow import template
+from wellworn.core.workflow.field_rules import Controls, WholeRequest
 from wellworn.core.workflow.model import HERE, Check, Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.walk import slot_names, templates
@@ -141,7 +142,7 @@ class Writer:
             self.log.enter(entry, str(request), at_most_once=at_most_once)
 
         blocked_before = len(self.guard.blocked)
-        permit = Permit(list(step.sends), enter)
+        permit = Permit(list(step.sends), enter, await self._as_the_page_stands(step))
         with self.guard.permitting(permit):
             await self._act_until_spent(step, permit)
         while permit.under_way:
@@ -155,6 +156,13 @@ class Writer:
         if permit.error:
             entry.caveat = "the ledger failed before the rest of the write"
         return permit.replies
+
+    async def _as_the_page_stands(self, step: Step) -> WholeRequest:
+        finder = self.finder
+        page = await (finder.ask_about(step.target, "controls") if step.target else finder.ask("controls"))
+        self.guard.charset = page["charset"]
+        controls = Controls(frozenset(page["shown"]), frozenset(page["hidden"]))
+        return WholeRequest(controls, has_changed=finder.has_strayed)
 
     async def _rule_out_another_way(self, checks: list[Check], entry: Entry) -> None:
         """A changed page may have made the write by GET or WebSocket."""

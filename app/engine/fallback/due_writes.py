@@ -9,8 +9,9 @@ from wellworn.core.page.snapshot import lineage
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
+from wellworn.core.workflow.field_rules import readings
 from wellworn.core.workflow.model import HERE, Check, Sends, Step, walk
-from wellworn.core.workflow.request import Outgoing, readings
+from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in, templates
 from wellworn.engine.attempt import Attempt
@@ -60,6 +61,7 @@ class DueWrites:
             raise RunStopped("interrupted", "The write was not confirmed.")
         session.revise(workflow.model_copy(update={"steps": [*workflow.steps[:at], step, *workflow.steps[at + 1 :]]}))
         self._making = write
+        session.finder.has_strayed = True
         try:
             await session.perform(step)
         finally:
@@ -116,7 +118,7 @@ class DueWrites:
         """The guard checks only the fields that the workflow names. A Bcc that the agent filled is not among them."""
         policy, workflow = self.attempt.session.guard.policy, self.attempt.job.workflow
         values = self.attempt.session.values
-        named = [sends.fields for sends in policy.due if policy.likeness(request, sends).is_exact]
+        named = [sends.fields for sends in policy.due if policy.as_write(request, sends).is_exact]
         if not (named or policy.is_background(request)):
             return False
         written = [text for _, text in templates([step.with_ for step in walk(workflow.steps)])]
@@ -134,7 +136,7 @@ class DueWrites:
             return False
         self.rerouted.append(self._making)
         address = template.escape(request.url.partition("?")[0])
-        self.attempt.session.guard.reroute(Sends(request=f"{request.method} {address}"))
+        self.attempt.session.guard.reroute(Sends(request=f"{request.method} {address}", free=list(request.fields)))
         return True
 
     def _is_rerouted(self, request: Outgoing) -> bool:

@@ -10,7 +10,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from wellworn.core.workflow.shorthand import RECHECK
 
-_FLOW_KEYS = {"secrets", "outputs", "fields", "has", "columns", RECHECK}
+_FLOW_KEYS = {"secrets", "outputs", "fields", "free", "has", "columns", RECHECK}
 _ONE_LINE = 100  # characters of a check that still read well between braces
 _ONE_LINE_MAPPING = 110
 _FLOW_CHILDREN = {"parameters", "fingerprints"}
@@ -63,6 +63,8 @@ def _mapping_styled(value: dict[str, Any], key: str, flow: bool) -> Any:
 def _list_styled(value: list[Any], key: str, flow: bool) -> Any:
     if key in ("shows", "sends") and len(value) == 1:
         return _styled(value[0])
+    if key in ("reads", "background") and not flow:
+        return [_styled(sends, flow=len(sends) > 1 and len(str(sends)) < _ONE_LINE_MAPPING) for sends in value]
     if key in ("before", "after") and not flow:
         checks = [_check_styled(check) for check in value]
         return checks[0] if len(checks) == 1 else checks

@@ -1,0 +1,77 @@
+"""Finds the banners and pop-ups that come and go, and are no part of the task."""
+
+from dataclasses import replace
+
+from wellworn.compiler.classify.effects import has_like
+from wellworn.compiler.classify.records import kind_of, overlay_of
+from wellworn.compiler.timeline import RecordedAction, Ruling, Timeline
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import COMMITTING, words_in
+from wellworn.core.page.healing import is_stable
+from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.core.workflow.request import SAFE_METHODS
+from wellworn.core.workflow.target import FIELDS, Target
+
+_SUSPECT = COMMITTING - {"close", "cancel", "reject", "confirm", "save"}
+
+
+def split_interruptions(line: Timeline, flow: Flow) -> list[RecordedAction]:
+    """Takes out the clicks that sent away an overlay which the task did not call up."""
+    found = []
+    for index, move in enumerate(line.moves[:-1]):
+        node = move.node
+        if move.verb != "click" or node is None or node.get("role") not in ("button", "link"):
+            continue
+        overlay = overlay_of(node)
+        if overlay is None or flow.whole(move.label) or not _only_clears_the_way(line, index, overlay):
+            continue
+        for call in move.calls:
+            if call.role == "write" and call.event.method not in SAFE_METHODS:
+                call.settle(Ruling("background", "it answers a banner"))
+        scope = _overlay_target(move, overlay, flow)
+        move.target = Target(node.get("role", ""), flow.literal(move.label), scope=scope)
+        found.append(move)
+    for move in found:
+        at = line.moves.index(move)
+        line.moves[at - 1].absorb(line.moves.pop(at))
+    return found
+
+
+def _only_clears_the_way(line: Timeline, index: int, overlay: Node) -> bool:
+    """The overlay is gone afterwards, and the person goes on with something that lay beneath it."""
+    previous, move, following = line.moves[index - 1 : index + 2]
+    view, outcome = move.view, line.outcome(move)
+    if view is None or outcome is None or outcome.url != view.url or _was_called_up(previous, move, overlay):
+        return False
+    if has_like(outcome, move) or (move.writes and words_in(move.label) & _SUSPECT):
+        return False
+    if following.verb == "open" or following.node is None:
+        return not move.writes
+    twin = view.twin(following.node) if following.document == move.document else None
+    lay_beneath = has_like(view, following) and (twin is None or overlay not in lineage(twin))
+    if not move.writes:
+        return lay_beneath or (outcome.document == view.document and overlay.get("role") is not None)
+    return lay_beneath and _has_another_purpose(line, index)
+
+
+def _has_another_purpose(line: Timeline, index: int) -> bool:
+    return any(move.sets_a_value or move.writes or move.verb == "mark" for move in line.moves[index + 1 :])
+
+
+def _was_called_up(previous: RecordedAction, move: RecordedAction, overlay: Node) -> bool:
+    if previous.document != move.document or previous.view is None or previous.node is None:
+        return bool(previous.writes)
+    earlier = previous.view.twin(overlay)
+    if earlier is not None:
+        return earlier in previous.node.iterancestors()  # the task was at work in it
+    return previous.node.get("role") not in FIELDS or previous.verb == "press"
+
+
+def _overlay_target(move: RecordedAction, overlay: Node, flow: Flow) -> Target:
+    """Narrow enough that it never matches a dialog of the task's own."""
+    if overlay.get("role") and overlay.get("name"):
+        return replace(kind_of(overlay), name=flow.literal(overlay.get("name", "")))
+    if is_stable(overlay.get("id", "")):
+        return Target("css", f"#{overlay.get('id')}")
+    pieces = [piece for node in overlay.iter() for piece in own_pieces(node) if piece != move.label]
+    return replace(kind_of(overlay), holding=tuple(map(flow.literal, pieces[:1])))

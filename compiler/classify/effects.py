@@ -1,0 +1,144 @@
+"""What an action did to the page, as evidence of what its requests were for."""
+
+import re
+from dataclasses import dataclass
+from itertools import chain
+from urllib.parse import unquote_plus, urlsplit
+
+from wellworn.compiler.classify.records import CHOICE_ROLES, is_notice, record_of, records_in
+from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.core.page.snapshot import Node, lineage
+from wellworn.core.workflow.target import FIELDS
+from wellworn.core.workflow.template import squeeze
+
+
+@dataclass(frozen=True)
+class Effects:
+    line: Timeline
+    move: RecordedAction
+
+    @property
+    def is_on_button(self) -> bool:
+        node = self.move.node
+        return self.move.verb == "press" or (node is not None and node.get("role") in ("button", "switch"))
+
+    @property
+    def next_step(self) -> RecordedAction | None:
+        later = self.line.moves_after(self.move.order, 5)
+        return next((move for move in later if move.verb != "hover"), None)
+
+    @property
+    def leads_on(self) -> bool:
+        """It brought up the element that the person used next."""
+        following, view = self.next_step, self.move.view
+        if following is None or following.node is None or view is None or self.changes_its_record:
+            return False
+        return not has_like(view, following)
+
+    @property
+    def opens_a_form(self) -> bool:
+        following = self.next_step
+        return self.leads_on and following is not None and (following.sets_a_value or _is_field(following.node))
+
+    @property
+    def changes_its_record(self) -> bool:
+        """The list is still there, and the record that was clicked in is gone or has lost some of its words."""
+        node, view, outcome = self.move.node, self.move.view, self.line.outcome(self.move)
+        record = None if node is None else record_of(node)
+        if record is None or view is None or outcome is None or outcome.url != view.url:
+            return False
+        return has_changed(view, record, outcome)
+
+    def shows(self, texts: list[str]) -> bool:
+        """It brought up a record with one of these texts."""
+        view, outcome = self.move.view, self.line.outcome(self.move)
+        if view is None or outcome is None:
+            return False
+        return any(count_showing(outcome, text) > count_showing(view, text) for text in texts)
+
+    def picks_a_suggestion(self, text: str) -> bool:
+        """The next click is on something that came with the typing, and that shows what was typed."""
+        following, view = self.next_step, self.move.view
+        if following is None or view is None or following.document != view.document:
+            return False
+        if following.verb == "press":
+            return following.action.value.startswith("Arrow")
+        node = following.node
+        if following.verb != "click" or node is None or view.twin(node) is not None:
+            return False
+        return node.get("role") in CHOICE_ROLES or squeeze(text).casefold() in following.label.casefold()
+
+    def finds(self, typing: RecordedAction, *, was_stored: bool, is_read: bool) -> bool:
+        """A search keeps its text in the field, and shows fewer records, or the first ones."""
+        view, outcome, text = typing.view, self.line.outcome(self.move), squeeze(typing.action.value)
+        if view is None or typing.node is None:
+            return False
+        if any(node.get("role") in ("searchbox", "search") for node in lineage(typing.node)):
+            return True
+        if outcome is None or not any(node.get("value") == typing.action.value for node in outcome.page.root.iter()):
+            return False
+        if was_stored:
+            return True
+        before, after = _record_texts(view), _record_texts(outcome)
+        others = {one for one in before if text.casefold() not in one.casefold()}
+        following = self.next_step
+        is_used = is_read or (following is not None and _is_in_record_with(following, text))
+        if others and len(others - after) > len(others) / 2:
+            return True
+        found = [node for node in records_in(outcome.page) if text.casefold() in outcome.page.text(node).casefold()]
+        # An added record stands beside the old ones.
+        beside = {outcome.page.text(one) for node in found[:3] for one in node.itersiblings(preceding=True)}
+        beside |= {outcome.page.text(one) for node in found[:3] for one in node.itersiblings()}
+        return is_used and not beside & others and (bool(found) or is_read)
+
+
+def has_like(view: PageState, move: RecordedAction) -> bool:
+    """Whether the move's element was on that page too, or one just like it."""
+    node = move.node
+    if node is None:
+        return False
+    if view.document == move.document:
+        return view.twin(node) is not None
+    kin = (other for other in view.page.root.iter() if other.get("role") == node.get("role"))
+    return any(view.page.label(other) == move.label for other in kin)
+
+
+def has_changed(before: PageState, record: Node, after: PageState) -> bool:
+    own = _steady(before.page.text(record))
+    now = [_steady(text) for text in _record_texts(after)]
+    siblings = [
+        _steady(before.page.text(one)) for one in chain(record.itersiblings(), record.itersiblings(preceding=True))
+    ]
+    is_same_list = not siblings or any(text in now for text in siblings)
+    return is_same_list and sum(own in text for text in now) <= siblings.count(own)
+
+
+def count_showing(view: PageState, text: str) -> int:
+    return sum(squeeze(text) in shown for shown in _record_texts(view))
+
+
+def is_same_place(one: PageState, other: PageState) -> bool:
+    return urlsplit(one.event.url).path == urlsplit(other.event.url).path
+
+
+def is_in_address(text: str, url: str) -> bool:
+    return text in unquote_plus(url)
+
+
+def _record_texts(view: PageState) -> set[str]:
+    return {view.page.text(node) for node in records_in(view.page) if not is_notice(node)}
+
+
+def _steady(text: str) -> str:
+    """Without what a clock changes."""
+    return re.sub(r"\d+", "0", text)
+
+
+def _is_field(node: Node | None) -> bool:
+    return node is not None and node.get("role") in FIELDS
+
+
+def _is_in_record_with(move: RecordedAction, text: str) -> bool:
+    record = None if move.node is None else record_of(move.node)
+    around = move.label if record is None or move.view is None else move.view.page.text(record)
+    return text.casefold() in around.casefold()

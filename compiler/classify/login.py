@@ -1,0 +1,121 @@
+"""Finds the login: a secret that is sent, after which its form is gone and the task goes on."""
+
+import re
+
+from wellworn.compiler.classify.effects import count_showing, has_like
+from wellworn.compiler.timeline import RecordedAction, Ruling, Timeline
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import COMMITTING, words_in
+from wellworn.core.masking import MARK, mark
+from wellworn.core.workflow.request import SAFE_METHODS
+
+TOTP = "totp"
+MOST_FIELDS = 4  # an account, a password, and perhaps a company or a picture's letters
+_SUSPECT = COMMITTING - {"submit", "confirm", "send"}
+
+
+def find_login(line: Timeline, flow: Flow) -> list[RecordedAction]:
+    """The moves from reaching the form to sending its last page. Their requests are labelled login."""
+    moves = line.moves
+    secret = next((at for at, move in enumerate(moves) if move.verb == "fill" and MARK.fullmatch(move.action.value)), 0)
+    end = _submit_after(moves, secret) if secret else None
+    if end is None:
+        return []
+    start = secret
+    while start > 1 and _leads_to(line, moves[start - 1], moves[start], moves[end]):
+        start -= 1
+    if any(move.writes for move in moves[:start]) or not _signs_in(line, flow, moves[start : end + 1]):
+        return []
+    if end + 1 < len(moves) and _is_one_time_code(code := moves[end + 1], flow):
+        flow.secrets -= set(MARK.findall(code.action.value))
+        flow.secrets.add(TOTP)
+        flow.values[TOTP] = mark(TOTP)
+        code.action = code.action.model_copy(update={"value": mark(TOTP), "typed": ""})
+        end = _submit_after(moves, end + 1) or end + 1
+    _label(moves[start : end + 1])
+    return moves[start : end + 1]
+
+
+def _label(login: list[RecordedAction]) -> None:
+    """What the page sends after the last secret is how it loads, with a saved session too."""
+    sent = [call for move in login for call in move.calls if call.event.method not in SAFE_METHODS]
+    last = [call for call in login[-1].calls if call in sent]
+    with_secret = [call for call in last if set(MARK.findall(str(call.event.fields))) - {"token"}]
+    until = next(iter(with_secret or last), None)
+    for call in sent:
+        is_before = until is None or call.order <= until.order or call.is_page
+        if is_before and (call is until or call.is_page or not call.is_sure or call.role == "write"):
+            call.settle(Ruling("login", "it signs in"))
+
+
+def _submit_after(moves: list[RecordedAction], at: int) -> int | None:
+    """A button that only reveals the password, or opens a list, is not yet the submit."""
+    first = None
+    for index in range(at + 1, len(moves)):
+        move = moves[index]
+        if move.document != moves[at].document:
+            break
+        if not move.sets_a_value:
+            first = first or index
+            if move.calls or not _still_shows(moves[at], moves[index + 1 : index + 2]):
+                return index
+    return first
+
+
+def _still_shows(field: RecordedAction, following: list[RecordedAction]) -> bool:
+    return any(move.view and move.document == field.document and has_like(move.view, field) for move in following)
+
+
+def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
+    """Not so a form that makes an account, or that asks for a password among other things."""
+    submit = moves[-1]
+    password = next(move for move in moves if MARK.fullmatch(move.action.value))
+    nodes = list(password.view.page.root.iter()) if password.view else []
+    fills = [move for move in moves if move.verb == "fill"]
+    if len(fills) > MOST_FIELDS or sum(bool(MARK.fullmatch(move.action.value)) for move in fills) > 1:
+        return False
+    if submit.verb == "click" and words_in(submit.label) & _SUSPECT:
+        return False
+    if sum(node.get("type") == "password" for node in nodes) > 1 and not _hands_a_key(submit):
+        return False
+    later = line.views_between(submit.order)
+    accounts = [move for move in fills if flow.whole(move.action.value)]
+    is_listed = any(
+        count_showing(view, move.action.value) > count_showing(move.view, move.action.value)
+        for move in accounts
+        for view in later
+        if move.view
+    )
+    goes_on = any(move.writes or move.downloads or move.verb == "mark" for move in line.moves_after(submit.order, 999))
+    outcome = line.outcome(submit)
+    if is_listed and outcome is not None and has_like(outcome, password):
+        return False
+    return not is_listed or (goes_on and _hands_a_key(submit))
+
+
+def _hands_a_key(submit: RecordedAction) -> bool:
+    """A trace of format 1 does not tell."""
+    return any(call.hands_a_key for call in submit.calls) or submit.controls is None
+
+
+def _leads_to(line: Timeline, move: RecordedAction, following: RecordedAction, submit: RecordedAction) -> bool:
+    """A field of the same form, or what brought the form up and is gone once somebody is signed in."""
+    if move.verb not in ("click", "press"):
+        return move.sets_a_value and move.document == following.document
+    if move.view is None or move.node is None:
+        return False
+    if move.verb == "press" or (following.sets_a_value and has_like(move.view, following)):
+        return move.document == following.document or move.verb == "press"
+    if any(call.role == "write" and call.status in (201, 204) for call in move.calls):
+        return False
+    signed_in = [one.view for one in line.moves_after(submit.order, 999) if one.view] or line.views[-1:]
+    return not any(view.order > submit.order and has_like(view, move) for view in signed_in)
+
+
+def _is_one_time_code(move: RecordedAction, flow: Flow) -> bool:
+    """A few digits that nobody named, in the only field of the page that follows the password."""
+    if move.verb != "fill" or move.view is None or flow.whole(move.action.value):
+        return False
+    fields = [node for node in move.view.page.root.iter() if node.get("role") in ("textbox", "spinbutton")]
+    is_alone = sum(node.get("type") != "password" and not node.get("value") for node in fields) <= 1
+    return move.action.value == mark("code") or (is_alone and bool(re.fullmatch(r"\d{6,8}", move.action.value)))

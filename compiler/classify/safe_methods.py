@@ -1,0 +1,77 @@
+"""Labels the GETs: most load a page, some are held open, and a few write."""
+
+from wellworn.compiler.classify.calls import said_by
+from wellworn.compiler.classify.effects import count_showing, has_changed, has_like, is_in_address, is_same_place
+from wellworn.compiler.classify.records import record_of, records_in
+from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Ruling, Timeline
+from wellworn.compiler.words import DESTROYING
+from wellworn.core.workflow.field_rules import carries
+
+LONG_POLL_S = 8.0
+_SUSPECT = DESTROYING | {"save", "send", "update", "approve", "archive"}
+
+
+def label_gets(line: Timeline, *, has_outputs: bool) -> None:
+    for call in line.calls:
+        if call.event.method == "GET" and not call.is_settled:
+            is_poll = _is_held_open(line, call)
+            call.rule(Ruling("background", "the site holds it open") if is_poll else Ruling("navigation", ""))
+    has_a_purpose = has_outputs or any(move.writes or move.downloads for move in line.moves)
+    for move in reversed(line.moves):
+        own = next((call for call in move.calls if call.event.type in ("document", "frame", "xhr", "fetch")), None)
+        if move.verb not in ("click", "press") or move.writes or move.changes_nothing or move.is_in_field:
+            continue
+        if own is None or own.role != "navigation" or own.event.method != "GET" or own.is_settled:
+            continue
+        if why := _why_it_writes(line, move, own, has_a_purpose):
+            own.rule(Ruling("write", why))
+            has_a_purpose = True
+
+
+def _is_held_open(line: Timeline, call: RecordedRequest) -> bool:
+    if call.event.type not in ("xhr", "fetch"):
+        return False
+    outlasted = call.status is None and line.moves[-1].action.time - call.event.time > LONG_POLL_S
+    return outlasted or (call.seconds or 0) > LONG_POLL_S
+
+
+def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, has_a_purpose: bool) -> str | None:
+    is_redirected = 300 <= (call.status or 0) < 400
+    is_alone = all(other.event.method == "GET" for other in move.calls)
+    if said_by(call.request) & _SUSPECT and is_alone and (is_redirected or not call.is_page):
+        return "its address says that it changes something"
+    fresh, view, node = _loaded_again(line, move), move.view, move.node
+    if fresh is None or view is None or node is None:
+        return None
+    outcome = line.outcome(move)
+    stays = not call.is_page or (is_redirected and outcome is not None and is_same_place(outcome, view))
+    if has_a_purpose and not stays:
+        return None
+    if _added_a_record(line, move, call, fresh):
+        return "a fresh page then listed what it carried"
+    if fresh.url != view.url:
+        return None
+    if (record := record_of(node)) is not None and has_changed(view, record, fresh):
+        return "its record had changed on a fresh page"
+    if is_redirected and not has_a_purpose and not has_like(fresh, move):
+        return "it led back to the same page, which had changed"
+    return None
+
+
+def _loaded_again(line: Timeline, move: RecordedAction) -> PageState | None:
+    """The page that the move was made on, as it next stood when loaded anew, with no other write in between."""
+    view = move.view
+    end = min((other.order for other in line.moves if other.writes and other.order > move.order), default=float("inf"))
+    later = [*line.views_between(move.order, end), *(line.second_look if end == float("inf") else [])]
+    fresh = [one for one in later if view and one.document != view.document and is_same_place(one, view)]
+    fresh = [one for one in fresh if view and one.url == view.url] or fresh
+    return [one for one in fresh if one.document == fresh[0].document][-1] if fresh else None
+
+
+def _added_a_record(line: Timeline, move: RecordedAction, call: RecordedRequest, fresh: PageState) -> bool:
+    view = move.view
+    typed = [m.action.value for m in line.moves if m.verb == "fill" and m.document == move.document]
+    carried = [text for text in typed if carries(call.event.fields, [text]) and not is_in_address(text, fresh.url)]
+    if view is None or len(records_in(fresh.page)) <= len(records_in(view.page)):
+        return False
+    return any(count_showing(fresh, text) > count_showing(view, text) for text in carried)

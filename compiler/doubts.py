@@ -1,0 +1,20 @@
+"""Warns of what the finished workflow leaves open."""
+
+from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.core.workflow.coverage import NO_WRITE, has_values_but_no_write, unbound_parameters, unbound_sentence
+from wellworn.core.workflow.model import Workflow
+
+
+def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> None:
+    if has_values_but_no_write(workflow):
+        line.warn(NO_WRITE)
+    if unbound := unbound_parameters(workflow):
+        line.warn(unbound_sentence(unbound))
+    for move in line.moves:
+        on_button = move.verb == "click" and move.node is not None and move.node.get("role") == "button"
+        doubtful = [call for call in move.calls if call.role == "read" and not call.is_sure]
+        if on_button and doubtful and not move.writes and move not in login:
+            line.warn(
+                f"`{move.step}` sends {doubtful[0].request}, which is taken for a read since {doubtful[0].why}. "
+                "If it changes something, move it from `reads` to that step's `sends`."
+            )

@@ -1,0 +1,68 @@
+"""Chooses the pages that may be loaded again when a recording ends. None of them may be a write by GET."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from wellworn.compiler import timeline
+from wellworn.compiler.classify.calls import address_of
+from wellworn.compiler.clean import marks
+from wellworn.compiler.pipeline import compile_trace
+from wellworn.compiler.timeline import Timeline
+from wellworn.core.errors import BadInput
+from wellworn.core.masking import MARK
+from wellworn.core.trace import Trace
+from wellworn.core.workflow.field_rules import carries
+from wellworn.core.workflow.request import SAFE_METHODS, Outgoing
+from wellworn.core.workflow.write_plan import WritePlan
+
+MOST_PAGES = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    urls: list[str]
+    may_write: Callable[[Outgoing], bool]  # such a request is blocked
+
+
+def plan_second_look(trace: Trace) -> Plan:
+    """The last page, and earlier ones too where nothing shows the result yet."""
+    line = timeline.build(marks.as_meant(trace))
+    entered = [text for move in line.moves for text in move.texts]
+    carriers = [call for call in line.calls if carries(call.event.fields, entered) and call.event.type != "document"]
+    suspects = {(address_of(call.request), frozenset(call.event.fields)) for call in carriers}
+
+    def may_write(request: Outgoing) -> bool:
+        is_like = (address_of(request), frozenset(request.fields)) in suspects
+        return is_like and carries(request.fields, entered) and not any(text in request.url for text in entered)
+
+    if not any(move.calls for move in line.moves[1:]):
+        return Plan([], may_write)
+    safe = _safe_addresses(line)
+    visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]
+    return Plan(list(dict.fromkeys(visited))[: 1 if _is_proved(trace) else MOST_PAGES], may_write)
+
+
+def _is_proved(trace: Trace) -> bool:
+    with suppress(BadInput):
+        return not WritePlan(compile_trace(trace).workflow).unproved()
+    return True
+
+
+def _safe_addresses(line: Timeline) -> set[str]:
+    """All that were shown, but for the GETs that a click asked for and that could have been the task's write."""
+    shown = {view.url for view in line.views}
+    unsafe: set[str] = set()
+    for index, move in enumerate(line.moves[1:], 1):
+        first = next((call for call in move.calls if call.event.type == "document"), None)
+        if first is None:
+            continue
+        is_sent_from = any(
+            later.view
+            and later.view.url == first.event.url
+            and any(c.event.method not in SAFE_METHODS for c in later.calls)
+            for later in line.moves[index + 1 :]
+        )
+        if not is_sent_from:
+            unsafe.add(first.event.url)
+    return (shown - unsafe) | (shown & {line.header.url})

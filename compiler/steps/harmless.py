@@ -1,0 +1,130 @@
+"""Lists the requests that may pass the guard, narrowly enough that no write passes for one."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from wellworn.compiler.classify.calls import address_of, family_of, is_word, outermost, telling_fields, words_of
+from wellworn.compiler.timeline import RecordedRequest, Timeline
+from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import states_intent
+from wellworn.core.workflow import template
+from wellworn.core.workflow.field_rules import is_among
+from wellworn.core.workflow.model import Sends
+from wellworn.core.workflow.request import SOCKET
+from wellworn.core.workflow.template import ANY
+
+MOST_NAMED = 2  # fields of one read
+MOST_REASONS = 3  # on one line
+SMALLEST_FAMILY = 2
+
+
+@dataclass
+class HarmlessCalls:
+    line: Timeline
+    flow: Flow
+    addresses: Addresses
+
+    def __post_init__(self) -> None:
+        self._calls = [*self.line.calls, *self.line.second_look_calls]
+        self._peers: dict[object, list[RecordedRequest]] = defaultdict(list)
+        for call in self._calls:
+            self._peers[address_of(call.request)].append(call)
+        self._words = {call: self._own_words(call) for call in self._calls}
+
+    def patterns(self, *roles: str) -> list[Sends]:
+        found: list[Sends] = []
+        for call in self._calls:
+            if call.role in roles and not call.request.is_query and (fields := self._fields(call)) is not None:
+                _add(found, Sends(request=self.addresses.of_request(call), fields=dict(fields), why=call.why))
+        for pattern in found:
+            self._shorten(pattern)
+        return [one for one in found if not one.fields or not any(_covers(other, one) for other in found)]
+
+    def _own_words(self, call: RecordedRequest) -> dict[str, str]:
+        """Without those that another run would send otherwise."""
+        words = words_of(call.request)
+        return {name: word for name, word in words.items() if not self.flow.may_derive(word) or states_intent(name)}
+
+    def _writes_beside(self, call: RecordedRequest) -> list[RecordedRequest]:
+        return [peer for peer in self._peers[address_of(call.request)] if peer.role == "write" and peer.is_guarded]
+
+    def _fields(self, call: RecordedRequest) -> dict[str, str] | None:
+        """None where nothing tells it from a write, so that the guard must block it."""
+        writes = self._writes_beside(call)
+        fields = self._operation(call, is_shared=bool(writes))
+        for write in writes:
+            if any(word not in write.event.fields.get(name, []) for name, word in fields.items()):
+                continue
+            telling = telling_fields(call.request, write.request)
+            words = [name for name in telling if name in self._words[call]]
+            lacking = [name for name in telling if name not in write.event.fields]
+            if words:
+                fields |= {name: self._words[call][name] for name in words[:MOST_NAMED]}
+            elif lacking:
+                fields[lacking[0]] = ANY
+            else:
+                return None
+        return {name: word if word == ANY else template.escape(word) for name, word in fields.items()}
+
+    def _operation(self, call: RecordedRequest, *, is_shared: bool) -> dict[str, str]:
+        """The fields that say which call it is, where one address takes several."""
+        peers = [words for peer in self._peers[address_of(call.request)] if (words := self._words[peer])]
+        if call.event.method == "GET" or (call.role == "background" and not is_shared):
+            return {}
+        own = outermost(self._words[call])
+        common = {name: word for name, word in own.items() if all(name in words for words in peers)}
+        varying = [name for name, word in common.items() if any(words[name] != word for words in peers)]
+        stated = [name for name in own if states_intent(name)]
+        names = [name for name in varying if name in stated] or varying or stated
+        if not names and (is_shared or call.event.method == SOCKET):
+            names = [name for name in own if name not in call.event.echoed]
+        return {name: own[name] for name in names[:MOST_NAMED]}
+
+    def _shorten(self, pattern: Sends) -> None:
+        """model.party.read and model.user.read become model.${*}.read, where the last part says what is done."""
+        if len(pattern.fields) != 1:
+            return
+        (name,) = pattern.fields
+        words = pattern.texts(name)
+        writes = [c for c in self._calls if c.role == "write" and self.addresses.of_request(c) == pattern.request]
+        written = [word for call in writes for word in call.event.fields.get(name, []) if is_word(word)]
+        # The same subject is read too, so it is the ending that makes the write one.
+        ends_in_verb = bool(written) and all(_subject(word) in map(_subject, words) for word in written)
+        families = [family_of(word) for word in words]
+        shortened = []
+        for word, family in zip(words, families, strict=True):
+            wide = f"{family[0]}{ANY}{family[1]}" if family else word
+            is_enough = ends_in_verb or (not written and families.count(family) > SMALLEST_FAMILY)
+            takes_a_write = any(
+                is_among(c.event.fields, Sends(request="POST /", fields={name: wide}), {}) for c in writes
+            )
+            shortened.append(wide if is_enough and not takes_a_write else word)
+        shortened = list(dict.fromkeys(shortened))
+        pattern.fields[name] = shortened[0] if len(shortened) == 1 else shortened
+
+
+def _subject(word: str) -> str:
+    family = family_of(word)
+    return word.removesuffix(family[1]) if family else word
+
+
+def _add(found: list[Sends], new: Sends) -> None:
+    """Calls that differ in one field share a line."""
+    for known in found:
+        if (known.request, known.fields.keys()) != (new.request, new.fields.keys()):
+            continue
+        if len(new.fields) == 1:
+            (name,) = new.fields
+            words = list(dict.fromkeys([*known.texts(name), *new.texts(name)]))
+            known.fields[name] = words[0] if len(words) == 1 else words
+        elif known.fields != new.fields:
+            continue
+        reasons = list(dict.fromkeys([*(known.why or "").split(", or "), new.why or ""]))
+        known.why = ", or ".join(reasons[:MOST_REASONS])
+        return
+    found.append(new)
+
+
+def _covers(wide: Sends, narrow: Sends) -> bool:
+    return wide.request == narrow.request and not wide.fields

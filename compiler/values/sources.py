@@ -1,0 +1,118 @@
+"""Where the value of a write's field comes from, if the person did not enter it.
+
+A field is sent as it was recorded, unless its source is known to vary.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+from urllib.parse import urlsplit
+
+from wellworn.compiler.classify.calls import address_of, is_word
+from wellworn.compiler.classify.records import record_of
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
+from wellworn.compiler.values.flow import Flow
+from wellworn.core.masking import MARK
+from wellworn.core.workflow.template import squeeze
+
+Source = Literal["a field of the page", "the site", "the page's code"]
+LONGEST_CONSTANT = 80
+_SWITCHES = {"0", "1", "-1", "true", "false"}
+
+
+@dataclass
+class FieldSources:
+    line: Timeline
+    flow: Flow
+    move: RecordedAction
+    call: RecordedRequest
+    choosers: list[RecordedAction]  # the moves that picked a record by a parameter
+    has_values: bool  # the write carries something that was entered
+    names_its_record: bool  # a field or the path is bound to the record
+
+    def of(self, name: str, text: str) -> Source:
+        if self._is_control(name, text):
+            return "a field of the page"
+        varies = self._varies_by_shape(name, text) or self._is_old_value(name, text) or self.flow.may_derive(text)
+        return "the site" if varies else "the page's code"
+
+    @property
+    def is_of_a_record(self) -> bool:
+        return bool(self.choosers)
+
+    def _is_control(self, name: str, text: str) -> bool:
+        """In JSON, a key may have the name of a field that has nothing to do with it."""
+        controls = self.move.controls
+        names = controls.shown if controls else self._named_fields
+        return name in names and (not self.call.event.is_json or squeeze(text) in self._field_values)
+
+    def _varies_by_shape(self, name: str, text: str) -> bool:
+        """A token, a clock, a counter, an address or an id."""
+        if MARK.search(text) or len(text) > LONGEST_CONSTANT or re.match(r"https?:|/.*[?\d]", text):
+            return True
+        if text in _SWITCHES or re.fullmatch(r"\d\d?", text):
+            return text not in ("true", "false") and self._is_counted(name, text)
+        return not is_word(text) and bool(re.search(r"\d|^[A-Za-z]{32,}$", text))
+
+    def _is_counted(self, name: str, text: str) -> bool:
+        """A small number may be the very decision that a button stands for."""
+        is_hidden = self.move.controls is None or name in self.move.controls.hidden
+        if name in self.call.event.echoed or name in self._counters or text in self._ids:
+            return True
+        if self.is_of_a_record and (is_hidden or not self.names_its_record):
+            return True
+        return text not in _SWITCHES and (self.has_values or is_hidden)
+
+    def _is_old_value(self, name: str, text: str) -> bool:
+        if text not in _SWITCHES and squeeze(text) in self._field_values:
+            return True  # a field that was left as it came
+        if not self.is_of_a_record:
+            return False
+        return name in self.call.event.echoed or text in self._ids or squeeze(text).casefold() in self._record_texts
+
+    @cached_property
+    def _counters(self) -> set[str]:
+        """The numbers that differ from one call at this address to the next."""
+        fields, own = self.call.event.fields, address_of(self.call.request)
+        peers = [one for one in (*self.line.calls, *self.line.second_look_calls) if address_of(one.request) == own]
+        differing = {name for one in peers for name, texts in one.event.fields.items() if fields.get(name) != texts}
+        return differing | ({"id"} if "jsonrpc" in fields else set())
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        ids = {one for move in self.choosers for one in move.action.ids if re.search(r"\d", one)}
+        if self.choosers and self.move.view:
+            address = urlsplit(self.move.view.event.url)
+            ids |= set(re.findall(r"[\w-]*\d[\w-]*", f"{address.path} {address.query} {address.fragment}"))
+        return ids
+
+    @cached_property
+    def _named_fields(self) -> list[str]:
+        nodes = self.move.view.page.root.iter() if self.move.view else []
+        return [node.get("field", "") for node in nodes if "value" in node.attrib]
+
+    @cached_property
+    def _field_values(self) -> set[str]:
+        view = self.move.view
+        touched = {
+            move.action.node
+            for move in self.line.moves
+            if move.sets_a_value and move.view and view and move.document == view.document
+        }
+        nodes = [node for node in view.page.root.iter() if int(node.get("n", 0)) not in touched] if view else []
+        values = {squeeze(node.get("value", "")) for node in nodes}
+        return values | {one for label, ids in self.move.action.chosen.items() for one in ids if label in values}
+
+    @cached_property
+    def _record_texts(self) -> set[str]:
+        """What the chosen record showed before the write, but for its buttons."""
+        texts: set[str] = set()
+        for move in self.choosers:
+            record = None if move.node is None else record_of(move.node)
+            if move.view and record is not None:
+                nodes = [
+                    node for node in record.iter() if len(node) == 0 and node.get("role") not in ("button", "link")
+                ]
+                texts |= {move.view.page.text(node).casefold() for node in nodes}
+        return texts

@@ -1,0 +1,118 @@
+"""Reads what a request or a WebSocket message carries, as flat fields."""
+
+import codecs
+import email.message
+import email.policy
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+Fields = dict[str, list[str]]
+DEEPEST_JSON = 30
+
+# JSON-RPC, GraphQL and their kin put several calls in one array. Each call has one of these keys.
+_CALL_KEYS = {"jsonrpc", "method", "methodname", "query"}
+# What browsers mean by these labels is wider than Python's codec of the same name.
+_BROWSER_CODECS = {"shift_jis": "cp932", "gbk": "gb18030", "euc_kr": "cp949", "big5": "big5hkscs"}
+
+
+def read_fields(url: str, headers: Mapping[str, str], body: bytes | None, charset: str = "utf-8") -> Fields:
+    """The query's fields and the body's. JSON is flattened to dotted names; a file stands as its name.
+
+    `charset` is that of the form, where a form sent the request. A charset in the headers outranks it.
+    """
+    codec = _codec(charset)
+    query = parse_qsl(urlsplit(url).query, keep_blank_values=True, encoding=codec)
+    return as_fields([*query, *_body_fields(headers, body or b"", codec)])
+
+
+def as_fields(pairs: list[tuple[str, str]]) -> Fields:
+    fields: Fields = {}
+    for name, text in pairs:
+        for path, leaf in _unpacked(name, text):
+            fields.setdefault(path or "body", []).append(leaf)
+    return fields
+
+
+def calls_in(body: bytes | None) -> list[bytes]:
+    """The calls of a batch, each as a body of its own. Empty where the body is no batch."""
+    data = parsed(body.decode(errors="replace")) if body and body.lstrip().startswith(b"[") else None
+    if isinstance(data, list) and all(isinstance(call, dict) and _CALL_KEYS & call.keys() for call in data):
+        return [json.dumps(call).encode() for call in data]
+    return []
+
+
+def message_body(message: str | bytes) -> bytes:
+    """Without the packet type that Socket.IO puts before its JSON."""
+    body = message.encode(errors="replace") if isinstance(message, str) else message
+    return re.sub(rb"^\d+(?:/[\w/-]*,\d*)?(?=[\[{])", b"", body)
+
+
+def parsed(text: str) -> Any:
+    """The object or array that the text is, or None."""
+    if text.lstrip()[:1] not in ("{", "["):
+        return None
+    try:
+        return json.loads(text, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+
+
+def flatten(data: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    if isinstance(data, dict) and depth < DEEPEST_JSON:
+        for key, child in data.items():
+            yield from flatten(child, f"{path}.{key}" if path else key, depth + 1)
+    elif isinstance(data, list) and depth < DEEPEST_JSON:
+        for child in data:
+            yield from flatten(child, path, depth + 1)
+    else:
+        yield path, data if isinstance(data, str) else json.dumps(data)
+
+
+def _body_fields(headers: Mapping[str, str], body: bytes, codec: str) -> Iterator[tuple[str, str]]:
+    kind = next((text for name, text in headers.items() if name.lower() == "content-type"), "")
+    if stated := re.search(r"(?i)charset=\"?([\w-]+)", kind):
+        codec = _codec(stated[1])
+    if kind.startswith("multipart/"):
+        yield from _parts(kind, body, codec)
+    elif "urlencoded" in kind and not body.startswith((b"{", b"[")):
+        yield from parse_qsl(body.decode(codec, errors="replace"), keep_blank_values=True, encoding=codec)
+    elif body:
+        yield "", body.decode(codec, errors="replace")
+
+
+def _parts(kind: str, body: bytes, codec: str) -> Iterator[tuple[str, str]]:
+    message = email.message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body, policy=email.policy.HTTP)
+    for part in message.iter_parts():
+        name, filename = _disposition(part, "name", codec), _disposition(part, "filename", codec)
+        content = part.get_payload(decode=True)
+        if filename is None and isinstance(content, bytes):
+            yield name or "", content.decode(codec, errors="replace")
+        else:
+            yield name or "", filename or ""
+
+
+def _disposition(part: email.message.Message, key: str, codec: str) -> str | None:
+    """From the raw header, since browsers write it in the form's charset and not as mail does."""
+    raw = next((text for name, text in part.raw_items() if name.lower() == "content-disposition"), "")
+    header = raw.encode("ascii", errors="surrogateescape").decode(codec, errors="replace")
+    found = re.search(rf'\b{key}="([^"]*)"', header)
+    return found[1].replace("%22", '"') if found else None
+
+
+def _unpacked(name: str, text: str) -> list[tuple[str, str]]:
+    data = parsed(text)
+    if data is None:
+        return [(name, text)]
+    leaves = list(flatten(data, name))
+    return [(name, text), *leaves] if name else leaves  # a user may have typed that JSON
+
+
+def _codec(charset: str) -> str:
+    try:
+        name = codecs.lookup(charset).name
+    except LookupError:
+        return "utf-8"
+    return "utf-8" if name.startswith("utf-16") else _BROWSER_CODECS.get(name, name)  # forms never use UTF-16

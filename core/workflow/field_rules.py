@@ -1,0 +1,139 @@
+"""Compares a request's fields with what a workflow says of them."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from wellworn.core.workflow import template
+from wellworn.core.workflow.bodies import Fields, parsed
+from wellworn.core.workflow.model import Sends, Step
+from wellworn.core.workflow.template import RunValues, Values
+
+ALL_OTHERS = "*"  # under `free`
+
+
+@dataclass(frozen=True)
+class Controls:
+    """The names that the page's fields are sent under, as they stood before an action."""
+
+    shown: frozenset[str] = frozenset()
+    hidden: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class WholeRequest:
+    """Format 2 compares the whole of a write. Format 1 leaves free all that it does not name."""
+
+    controls: Controls = Controls()
+    has_changed: bool = False  # a target was healed, or an agent chose it
+
+    def explains(self, name: str, sends: Sends) -> bool:
+        """Whether a field that `sends` does not name may be there."""
+        if self.has_changed:
+            return name in self.controls.shown or is_free(name, [one for one in sends.free if one != ALL_OTHERS])
+        return name in self.controls.shown or name in self.controls.hidden or is_free(name, sends.free)
+
+
+def wrong_fields(fields: Fields, sends: Sends, values: Values, whole: WholeRequest | None = None) -> list[str]:
+    """The fields that keep a request from being this write."""
+    if whole is None:
+        return [name for name, wanted in sends.wanted() if not holds(fields.get(name, []), wanted, values)]
+    wrong = [name for name in sends.fields if not _holds_exactly(fields.get(name, []), sends, name, values)]
+    return wrong + [name for name in _further_fields(fields, sends) if not whole.explains(name, sends)]
+
+
+def is_among(fields: Fields, harmless: Sends, values: Values) -> bool:
+    """Under `reads` and `background`, a list gives the values that a field may have."""
+    for name in harmless.fields:
+        sent, wanted = fields.get(name, []), harmless.texts(name)
+        if not any(holds(sent, text, values) for text in wanted):
+            return False
+    return True
+
+
+def holds(sent: list[str], wanted: str, values: Values) -> bool:
+    """Whether a field carries what the template asks for. A list must be carried whole, and no more."""
+    if (rounds := _rounds(wanted, values)) is None:
+        return any(template.matches(wanted, values, form) for text in sent for form in readings(text))
+    if len(sent) == len(rounds):
+        return all(holds(sent, wanted, one) for one in rounds)
+    return _is_joined(sent, wanted, values)
+
+
+def carries(fields: Fields, texts: Iterable[str]) -> bool:
+    """Whether a field is one of the texts, or holds one that is too long to be there by chance."""
+    sent = {template.squeeze(form) for values in fields.values() for value in values for form in readings(value)}
+    for text in filter(None, map(template.squeeze, texts)):
+        if text in sent or (template.is_distinctive(text) and any(text in value for value in sent)):
+            return True
+    return False
+
+
+def readings(text: str) -> list[str]:
+    """A field's text as sent, and as it reads without an editor's markup or a list's last separator."""
+    plain = re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(br|/p|/div|/li)\b[^<>]*>", " ", text))
+    return list(dict.fromkeys([text, text.rstrip(",; "), html.unescape(plain)]))
+
+
+def is_free(name: str, free: list[str]) -> bool:
+    return any(fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]")) for pattern in free)
+
+
+def with_others_free(write: Step) -> Step:
+    """A write of format 1, as format 2 says it."""
+    return write.model_copy(update={"sends": [one.model_copy(update={"free": [ALL_OTHERS]}) for one in write.sends]})
+
+
+def is_empty(text: str) -> bool:
+    return text.strip() in ("", "null")
+
+
+def own_values(sent: list[str]) -> list[str]:
+    """Without the JSON texts, whose parts are fields of their own."""
+    return [text for text in sent if parsed(text) is None]
+
+
+def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> bool:
+    """Each template is met, and the field has no other value, unless it is also listed as free."""
+    slots = [(text, one) for text in sends.texts(name) for one in _rounds(text, values) or [values]]
+    if len(sends.texts(name)) == 1 and _is_joined(sent, sends.texts(name)[0], values):
+        return True
+    if not all(any(_reads(wanted, one, text) for text in sent) for wanted, one in slots):
+        return False
+    if name in sends.free:
+        return True
+    if any(parsed(text) is not None and _reads(wanted, one, text) for wanted, one in slots for text in sent):
+        return True  # the user's own JSON: the other values are its parts
+    given = {text for text in own_values(sent) if not is_empty(text)}
+    return len(given) <= len(slots) and all(any(_reads(wanted, one, text) for wanted, one in slots) for text in given)
+
+
+def _reads(wanted: str, values: Values, text: str) -> bool:
+    if any(slot.conversion == "text" for slot in template.slots(wanted)):
+        return any(template.matches(wanted, values, form) for form in readings(text))
+    return template.matches_exactly(wanted, values, text)
+
+
+def _further_fields(fields: Fields, sends: Sends) -> Iterator[str]:
+    typed_json = tuple(f"{name}." for name in sends.fields if own_values(fields.get(name, [])) != fields.get(name, []))
+    for name, sent in fields.items():
+        if name not in sends.fields and not name.startswith(typed_json) and not all(map(is_empty, own_values(sent))):
+            yield name
+
+
+def _rounds(wanted: str, values: Values) -> list[Values] | None:
+    """Where the template is one list, the values once for each of its items."""
+    name = next(iter(template.names(wanted)), "")
+    items = values.get(name)
+    if not isinstance(items, list) or len(template.parse(wanted)) != 1:
+        return None
+    return [RunValues({**values, name: str(item)}, template.ids_in(values)) for item in items]
+
+
+def _is_joined(sent: list[str], wanted: str, values: Values) -> bool:
+    """A list may be sent as one text, with commas."""
+    if len(sent) != 1 or "|" in wanted or _rounds(wanted, values) is None:
+        return False
+    return sorted(re.split(r"\s*,\s*", sent[0])) == sorted(map(str, values[template.names(wanted)[0]]))

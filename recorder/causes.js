@@ -1,0 +1,73 @@
+// Reports what made the page send each request: a press, an edit of a field, a navigation, or nobody.
+
+const PRESSES = words("pointerdown mousedown pointerup mouseup click dblclick submit drop");
+const EDITS = words("beforeinput input change focusin focusout paste compositionend");
+
+let cause = null;  // of the task that is running
+let lastPress = null, hasBeenUsed = false, hasNavigated = false;
+
+function setCause(kind) {
+  const mine = cause = {kind};
+  later(() => { if (cause === mine) cause = null; });
+}
+
+function causeNow() {
+  if (lastPress?.eventPhase) return "press";  // whatever its handlers do to the focus
+  if (!hasBeenUsed) return "nobody";
+  return cause?.kind ?? "";
+}
+
+function noteUse(event) {
+  if (!event.isTrusted && !EDITS.has(event.type)) return;
+  const isKey = event.type.startsWith("key");
+  const isPress = PRESSES.has(event.type) || isKey && (event.key === "Enter" || event.ctrlKey || event.metaKey);
+  if (event.type.startsWith("focus") && !hasBeenUsed) return;
+  if (isPress) lastPress = event;
+  if (event.isTrusted && /down$/.test(event.type)) hasNavigated = false;
+  hasBeenUsed = true;
+  setCause(isPress || lastPress?.eventPhase ? "press" : "edit");
+}
+for (const type of [...PRESSES, ...EDITS, "keydown", "keyup"]) addEventListener(type, noteUse, true);
+window.navigation?.addEventListener("currententrychange", ({from}) => { hasNavigated ||= from.url !== location.href; });
+
+function intercept(owner, name, before) {
+  owner[name] = new Proxy(owner[name], {apply: (original, self, given) => original.apply(self, before(given, self) ?? given)});
+}
+
+// A timer passes on the cause of the task that set it. An interval runs whatever anybody does.
+for (const [name, causeFor] of [["setTimeout", causeNow], ["setInterval", () => "timer"]]) {
+  intercept(window, name, ([handler, ...rest]) => {
+    const kind = causeFor().replace("nobody", "timer");
+    if (typeof handler !== "function" || !kind) return null;
+    return [function (...given) { setCause(kind); return handler.apply(this, given); }, ...rest];
+  });
+}
+
+// The browser does not tell the fields of a body that holds a file.
+function pairsOf(body) {
+  const pairs = body instanceof FormData ? [...body] : [];
+  if (!pairs.some(([, value]) => value instanceof Blob)) return [];
+  return pairs.map(([name, value]) => [name, value instanceof Blob ? value.name : value]);
+}
+
+function reportSending(method, url, body) {
+  method = String(method).toUpperCase();
+  const address = URL.parse(url, document.baseURI)?.href.split("#")[0];
+  if (method === "GET" || !address) return;
+  report({kind: "sending", method, url: address, cause: causeNow(), after_navigation: hasNavigated, pairs: pairsOf(body)});
+}
+
+const openedWith = new WeakMap();
+intercept(window, "fetch", ([input, options]) => reportSending(options?.method ?? input?.method ?? "GET", input?.url ?? input, options?.body));
+intercept(XMLHttpRequest.prototype, "open", (given, request) => { openedWith.set(request, given); });
+intercept(XMLHttpRequest.prototype, "send", ([body], request) => reportSending(...(openedWith.get(request) ?? ["GET", ""]).slice(0, 2), body));
+intercept(Navigator.prototype, "sendBeacon", ([url, body]) => reportSending("POST", url, body));
+intercept(WebSocket.prototype, "send", (_, socket) => reportSending("WS", socket.url));
+window.navigation?.addEventListener("navigate", (event) => event.formData && reportSending("POST", event.destination.url, event.formData));
+
+let knownControls = "";
+function reportControls(element) {
+  const controls = controlsAround(element), written = JSON.stringify(controls);
+  if (written !== knownControls) report({kind: "controls", document: documentId, ...controls});
+  knownControls = written;
+}

@@ -1,0 +1,89 @@
+"""Writes down a tab's requests and WebSocket messages, and what their replies say of them."""
+
+import time
+from collections.abc import Callable
+
+from playwright.async_api import Page, Request, Response, WebSocket
+
+from wellworn.core import trace
+from wellworn.core.masking import is_token
+from wellworn.core.workflow.bodies import calls_in, flatten, message_body, parsed, read_fields
+from wellworn.core.workflow.request import SAFE_METHODS, SOCKET
+from wellworn.recorder.background_calls import BackgroundCalls
+from wellworn.recorder.replies import LONGEST_REPLY, Replies
+
+_KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
+_LONGEST_MESSAGE = 1_000_000
+
+
+class Traffic:
+    def __init__(self, add: Callable[[trace.Event], None], background: BackgroundCalls) -> None:
+        self.charsets: dict[int, str] = {}  # by tab, of the form that was last used
+        self.last_heard = time.monotonic()
+        self.unanswered: set[Request] = set()
+        self._add = add
+        self._background = background
+        self._numbers: dict[Request, int] = {}
+        self._replies = Replies()
+
+    def follow(self, page: Page, tab: int) -> None:
+        page.on("request", lambda request: self._on_request(tab, request))
+        page.on("response", lambda response: self._on_response(tab, response))
+        page.on("requestfailed", lambda request: self._answered(tab, request, 0))
+        page.on("websocket", lambda socket: self._on_socket(tab, socket))
+
+    def _on_request(self, tab: int, request: Request) -> None:
+        self.last_heard = time.monotonic()
+        self.unanswered.add(request)
+        if request.resource_type not in _KEPT_TYPES or not request.url.startswith("http"):
+            return
+        number = self._numbers[request] = len(self._numbers) + 1
+        kind, charset = request.resource_type, "utf-8"
+        if kind == "document":
+            kind = "redirect" if request.redirected_from else "frame" if request.frame.parent_frame else kind
+            charset = self.charsets.get(tab, charset)
+        sent = trace.Request(tab=tab, id=number, method=request.method, url=request.url, type=kind)
+        self._add_calls(sent, request.headers, request.post_data_buffer, charset)
+
+    def _add_calls(self, sent: trace.Request, headers: dict[str, str], body: bytes | None, charset: str) -> None:
+        """Each call of a batch is a request of its own, under the same id."""
+        for call in calls_in(body) or [body or b""]:
+            fields = read_fields("" if sent.method == SOCKET else sent.url, headers, call, charset)
+            echoed = [] if sent.method in SAFE_METHODS else self._replies.echoed(fields)
+            is_json = call.startswith((b"{", b"["))
+            self._add(sent.model_copy(update={"fields": fields, "is_json": is_json, "echoed": echoed}))
+
+    def _on_response(self, tab: int, response: Response) -> None:
+        request = response.request
+        self._answered(tab, request, response.status)
+        is_data = request.resource_type in ("xhr", "fetch") and "json" in response.headers.get("content-type", "")
+        if request in self._numbers and (is_data or request.method not in SAFE_METHODS):
+            self._background.start(self._read_reply(tab, response), is_awaited=False)  # it may be a stream
+
+    async def _read_reply(self, tab: int, response: Response) -> None:
+        request, text = response.request, ""
+        is_send = request.method not in SAFE_METHODS
+        if is_send and await response.header_value("set-cookie"):
+            self._add(trace.Reply(tab=tab, id=self._numbers[request], hands_a_key=True))
+        is_short = int(response.headers.get("content-length", "0") or 0) <= LONGEST_REPLY
+        if request.resource_type in ("xhr", "fetch") and is_short and not 300 <= response.status < 400:
+            text = (await response.body()).decode(errors="replace")
+            self._replies.add(text)
+        if is_send and text:
+            hands_a_key = any(is_token(name, leaf) for name, leaf in flatten(parsed(text[:20_000])))
+            self._add(trace.Reply(tab=tab, id=self._numbers[request], size=len(text), hands_a_key=hands_a_key))
+
+    def _answered(self, tab: int, request: Request, status: int) -> None:
+        self.last_heard = time.monotonic()
+        self.unanswered.discard(request)
+        if request in self._numbers:
+            self._add(trace.Response(tab=tab, id=self._numbers[request], status=status))
+
+    def _on_socket(self, tab: int, socket: WebSocket) -> None:
+        def on_sent(message: str | bytes) -> None:
+            self.last_heard = time.monotonic()
+            sent = trace.Request(tab=tab, id=0, method=SOCKET, url=socket.url, type="websocket")
+            self._add_calls(sent, {}, message_body(message)[:_LONGEST_MESSAGE], "utf-8")
+
+        socket.on("framesent", on_sent)
+        socket.on("framereceived", lambda message: self._replies.add(message_body(message).decode(errors="replace")))
