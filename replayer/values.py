@@ -1,6 +1,7 @@
 """Checks a run's values before any browser starts."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -37,31 +38,71 @@ def _schema_of(parameter: Parameter) -> dict[str, Any]:
 
 def checked_values(workflow: Workflow, params: Mapping[str, object]) -> dict[str, Value]:
     """The values as the run will use them. Whether a file can be read is left to `check_files`."""
-    known = workflow.parameters
-    for name in params:
-        if name in workflow.secrets:
-            raise BadInput(f"{name} is a secret, not a parameter. Set WELLWORN_SECRET_{name.upper()}.")
-        if name not in known:
-            takes = f"It takes {', '.join(known)}." if known else "It takes none."
-            raise BadInput(f"{workflow.name} has no parameter {name}.{suggestion(name, known)} {takes}")
-    values: dict[str, Any] = {name: known[name].default for name in known if known[name].default is not None}
-    values |= {name: _as_text(value) for name, value in params.items()}
-    values |= {name: [value] for name, value in values.items() if known[name].type == "list" and isinstance(value, str)}
-    if missing := [name for name in known if name not in values]:
-        flags = " ".join(f"--param {name}=…" for name in missing)
-        raise BadInput(f"{workflow.name} needs a value for {', '.join(missing)}. Add {flags}")
-    _validate(workflow, values)
-    for name, value in values.items():
-        check_unicode(f"The value of {name}", "".join(value))
-    for name, parameter in known.items():
-        if parameter.type == "file":
-            values[name] = str(Path(values[name]).expanduser().absolute())
-    for _, text in templates(workflow):
-        for slot in template.slots(text):
-            if slot.name in values:
-                template.convert(slot, values)
-    _refuse_blank_keys(workflow, values)
-    return values
+    return ValueChecker(workflow).checked(params)
+
+
+class ValueChecker:
+    """Walks the workflow once, so that a batch can check many rows."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self._workflow, known = workflow, workflow.parameters
+        self._defaults = {name: known[name].default for name in known if known[name].default is not None}
+        slots = dict.fromkeys(slot for _, text in templates(workflow) for slot in template.slots(text))
+        self._conversions = [slot for slot in slots if slot.name in known and slot.conversion]
+        self._keys = _steps_by_key(workflow)
+
+    def checked(self, params: Mapping[str, object]) -> dict[str, Value]:
+        values = self._with_defaults(params)
+        for name, parameter in self._workflow.parameters.items():
+            values[name] = _checked_value(name, parameter, values[name])
+        for slot in self._conversions:
+            template.convert(slot, values)
+        for name, step in self._keys.items():  # every record has an empty text somewhere
+            if isinstance(values.get(name), str) and not template.squeeze(values[name]):
+                raise BadInput(f"{name} is empty, but `{step}` needs it to find its target. Give it a value.")
+        return values
+
+    def _with_defaults(self, params: Mapping[str, object]) -> dict[str, Any]:
+        workflow, known = self._workflow, self._workflow.parameters
+        for name in params:
+            if name in workflow.secrets:
+                raise BadInput(f"{name} is a secret, not a parameter. Set WELLWORN_SECRET_{name.upper()}.")
+            if name not in known:
+                takes = f"It takes {', '.join(known)}." if known else "It takes none."
+                raise BadInput(f"{workflow.name} has no parameter {name}.{suggestion(name, known)} {takes}")
+        values = {**self._defaults, **params}
+        if len(values) < len(known):
+            missing = [name for name in known if name not in values]
+            flags = " ".join(f"--param {name}=…" for name in missing)
+            raise BadInput(f"{workflow.name} needs a value for {', '.join(missing)}. Add {flags}")
+        return values
+
+
+def _checked_value(name: str, parameter: Parameter, given: object) -> Any:
+    value: Any = _as_text(given)
+    if parameter.type == "list" and isinstance(value, str):
+        value = [value]
+    if not _is_allowed(parameter, value):
+        _validate(name, parameter, value)
+    check_unicode(f"The value of {name}", value if isinstance(value, str) else "".join(value))
+    return str(Path(value).expanduser().absolute()) if parameter.type == "file" else value
+
+
+def _is_allowed(parameter: Parameter, value: object) -> bool:
+    """The schema says the same, with a message, but takes too long for each cell of a batch."""
+    if parameter.type != "list":
+        return _is_allowed_text(parameter, value)
+    if not isinstance(value, list) or len(value) > LONGEST_LIST:
+        return False
+    return all(_is_allowed_text(parameter, item) for item in value)
+
+
+def _is_allowed_text(parameter: Parameter, text: object) -> bool:
+    if not isinstance(text, str) or len(text) > LONGEST_VALUE:
+        return False
+    if parameter.enum is not None and text not in parameter.enum:
+        return False
+    return parameter.pattern is None or re.search(parameter.pattern, text) is not None
 
 
 def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_only: bool = False) -> None:
@@ -77,21 +118,20 @@ def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_onl
             )
 
 
-def _validate(workflow: Workflow, values: dict[str, Any]) -> None:
-    schema = parameter_schema(workflow)
-    for fault in Draft202012Validator(schema).iter_errors(values):
+def _validate(name: str, parameter: Parameter, value: object) -> None:
+    for fault in Draft202012Validator(_schema_of(parameter)).iter_errors(value):
         given = json.dumps(fault.instance, default=repr, ensure_ascii=False, skipkeys=True)[:100]
         limits = {
             "type": f"it must be {'a list' if fault.validator_value == 'array' else 'a text or a number'}, not {given}",
             "maxLength": f"it is over {LONGEST_VALUE:,} characters",
             "maxItems": f"it has over {LONGEST_LIST:,} items",
         }
-        raise BadInput(
-            f"The value of {fault.path[0]} cannot be used: {limits.get(str(fault.validator), fault.message[:300])}."
-        )
+        raise BadInput(f"The value of {name} cannot be used: {limits.get(str(fault.validator), fault.message[:300])}.")
 
 
 def _as_text(value: object) -> object:
+    if isinstance(value, str):
+        return value
     if isinstance(value, list | tuple):
         return [_as_text(item) for item in value]
     if isinstance(value, float | Decimal):
@@ -123,11 +163,11 @@ def _check_file(name: str, path: Path) -> None:
         raise BadInput(f"{name} is over {LARGEST_UPLOAD // 1_000_000} MB, the limit for an upload.")
 
 
-def _refuse_blank_keys(workflow: Workflow, values: dict[str, Any]) -> None:
-    """Every record has an empty text somewhere."""
+def _steps_by_key(workflow: Workflow) -> dict[str, Step]:
+    """For each name that a target holds, the first such step."""
+    steps: dict[str, Step] = {}
     for _, part in parts(workflow.steps):
-        if not (isinstance(part, Step) and part.target):
-            continue
-        for name in part.target.names():
-            if isinstance(values.get(name), str) and not template.squeeze(values[name]):
-                raise BadInput(f"{name} is empty, but `{part}` needs it to find its target. Give it a value.")
+        if isinstance(part, Step) and part.target:
+            for name in part.target.names():
+                steps.setdefault(name, part)
+    return steps

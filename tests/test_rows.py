@@ -4,7 +4,10 @@ import csv
 import io
 import json
 import random
+import re
+import zipfile
 from datetime import date, datetime
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -26,6 +29,8 @@ parameters:
   price: {type: string, example: "19.50", default: "1.00"}
   day: {type: string, default: "2025-01-01"}
   size: {type: string, enum: [S, L], default: S}
+  count: {type: string, example: "2", default: "1"}
+  code: {type: string, example: A-1, default: ""}
   tags: {type: list, default: []}
 steps:
   - open: /?q=${first_name}&d=${day|date %Y-%m-%d to %d.%m.%Y}
@@ -62,7 +67,7 @@ FORMS = {
     "clean": CLEAN,
     "mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "CR": CLEAN.replace("\n", "\r"),
-    "Windows-1252 and semicolons": CLEAN.replace(",", ";").encode("cp1252"),
+    "semicolons": CLEAN.replace(",", ";"),
     "UTF-16 and tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "title": '"May" orders, first name and zip\n,,\n' + CLEAN,
@@ -90,13 +95,20 @@ def test_any_text_comes_back_as_it_was_written(read, seed):
     rows = [tuple(f"a{'x'.join(chance.choices(pieces, k=4))}z" for _ in range(2)) for _ in range(3)]
     text = io.StringIO()
     csv.writer(text, delimiter=chance.choice(",;\t|")).writerows([("first_name", "zip"), *rows])
-    assert read(text.getvalue().encode(encoding)) == rows
+    named = encoding if encoding == "cp1252" else None
+    assert read(text.getvalue().encode(encoding), encoding=named) == rows
     lines = (json.dumps({"first_name": name, "zip": code}, ensure_ascii=False) for name, code in rows)
-    assert read("\n".join(lines).encode(encoding), suffix=".jsonl") == rows
+    assert read("\n".join(lines).encode(encoding), suffix=".jsonl", encoding=named) == rows
 
 
-def test_another_encoding_is_named(read):
-    assert read("first_name\nИван".encode("cp1251"), encoding="cp1251") == [("Иван", "")]
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("gbk", "王小明"), ("cp932", "山田太郎"), ("cp1251", "Иван"), ("cp1252", "Zoë")]
+)
+def test_an_older_encoding_is_never_guessed(read, encoding, name):
+    content = f"first_name\r\n{name}\r\n".encode(encoding)
+    with pytest.raises(BadInput, match=f"--encoding.*{encoding}"):
+        read(content)
+    assert read(content, encoding=encoding) == [(name, "")]
 
 
 @pytest.mark.parametrize(
@@ -116,6 +128,10 @@ def test_another_encoding_is_named(read):
         ("price", "7.25E+00", {}, "7.25"),
         ("price", ".5", {}, "0.5"),
         ("price", "−1\xa0234,5", {}, "-1234.5"),
+        ("count", "1\xa0200", {}, "1200"),
+        ("count", "1,200,000", {}, "1200000"),
+        ("count", "1.200", {"decimal": ","}, "1200"),
+        ("count", "012", {}, "012"),
         ("zip", "01/02/2025", {}, "01/02/2025"),
         ("tags", '"a\r\nb, c"', {}, ["a", "b, c"]),
         ("tags", '["a", 1.50]', {}, ["a", "1.50"]),
@@ -143,6 +159,120 @@ def test_a_workbook_gives_what_its_author_sees(read):
     ]
 
 
+def formatted(column, value, code):
+    def edit(sheet):
+        sheet["B2"].number_format = code
+
+    return workbook(["first_name", column], ["Ann", value], edit=edit)
+
+
+def patched(content, part, pattern, replacement):
+    """For what Excel writes and openpyxl does not."""
+    saved = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(saved, "w") as new:
+        for name in old.namelist():
+            text, count = re.subn(pattern, replacement, old.read(name).decode())
+            assert count or name != part
+            new.writestr(name, text if name == part else old.read(name))
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "code", "wanted"),
+    [
+        ("code", 5, r"0\%", "5%"),
+        ("code", 5, '0"%"', "5%"),
+        ("code", 0.075, "0%", "7.5%"),
+        ("code", 123, '"INV-"0000', "INV-0123"),
+        ("code", 1234, '"INV-"#,##0', "INV-1234"),
+        ("code", "7b", '"INV-"@', "INV-7b"),
+        ("code", 5551234, "[<=9999999]###-####;(###) ###-####", "555-1234"),
+        ("code", 5551234567, "[<=9999999]###-####;(###) ###-####", "(555) 123-4567"),
+        ("code", 1500, '0,"k"', "1500"),
+        ("code", 0, '"Yes";;"No"', "No"),
+        ("code", 45000, 'yyyy"年"m"月"d"日"', "2023-03-15"),
+        ("code", 45000, '[$-411]ggge"年"', "2023-03-15"),
+        ("code", 1.5, "[h]:mm", "36:00"),
+        ("count", 12, '0" kg"', "12"),
+        ("count", 1200, '#,##0"円"', "1200"),
+        ("price", -1234.567, '"CHF "#,##0.00;(#,##0.00)', "-1234.567"),
+        ("price", 19.5, "[$€-407] 0.00", "19.50"),
+    ],
+)
+def test_a_number_format_adds_its_words_and_never_changes_the_number(read, column, value, code, wanted):
+    assert read(formatted(column, value, code), column) == [(wanted,)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_format_changes_an_amount(read, seed):
+    chance = random.Random(seed)
+    amount = Decimal(chance.randint(-(10**9), 10**9)).scaleb(-chance.randint(0, 4))
+    digits = chance.choice(["0", "0.00", "#,##0", "#,##0.0", "0.0,", "0.00E+00", "# ?/?", "General", "00000"])
+    words = ["", '"kr "', r"\%", "[$€-407]", "_)", "[Red]", '"days"']
+    code = chance.choice(words) + digits + chance.choice(words) + chance.choice(["", ";(0)", ';-0;"-"'])
+    [(value,)] = read(formatted("price", float(amount), code), "price")
+    assert Decimal(value) == amount, code
+
+
+@pytest.mark.parametrize("number", [27, 31, 36, 55, 58])
+def test_the_built_in_dates_of_east_asia_are_dates(read, number):
+    content = patched(formatted("day", 45000, "mm-dd-yy"), "xl/styles.xml", 'numFmtId="14"', f'numFmtId="{number}"')
+    assert read(content, "day") == [("2023-03-15",)]
+
+
+def test_escapes_in_a_workbooks_text_are_undone(read):
+    content = workbook(["first_name", "zip"], ["Ann_x000D_\nLee", "a_x005F_x000D_b"])
+    assert read(content) == [("Ann\nLee", "a_x000D_b")]
+
+
+def merging(*ranges):
+    return lambda sheet: [sheet.merge_cells(cells) for cells in ranges]
+
+
+def test_a_record_that_is_merged_over_two_lines_is_one_row(read):
+    rows = ["first_name", "zip", "remark"], ["Ann", "1", "ring"], [None, None, "twice"], ["Bo", "2"]
+    assert read(workbook(*rows, edit=merging("A2:A3", "B2:B3"))) == [("Ann", "1"), ("Bo", "2")]
+    assert read(workbook(*rows, edit=merging("A2:A3"))) == [("Ann", "1"), ("Bo", "2")]
+
+
+def test_a_sheet_with_more_columns_is_not_preferred(read):
+    def edit(sheet):
+        sheet.title, other = "To send", sheet.parent.create_sheet("Sent last year")
+        other.append(["first_name", "zip"])
+        other.append(["Bo", "1"])
+
+    content = workbook(["first_name"], ["Ann"], edit=edit)
+    with pytest.raises(BadInput, match=r"'To send', 'Sent last year'.*--sheet"):
+        read(content, required=["first_name"])
+    assert read(content, sheet="to send") == [("Ann", "")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["Ann,1,234.50\n", "Bo,7.00\nAnn,1,234.50\n", "Bo,7.00,x\nAnn,1,234.50\n", "Bo,7.00,\nAnn,1,234\n", "Ann,19,50\n"],
+)
+@pytest.mark.parametrize("last", ["note", "day", "zip"])
+def test_a_number_that_its_comma_may_have_split_is_refused(read, rows, last):
+    with pytest.raises(BadInput, match=r"may be one number or two"):
+        read(f"first_name,price,{last}\n{rows}")
+
+
+def test_an_amount_is_not_split_on_the_word_of_other_rows(read):
+    with pytest.raises(BadInput, match=r"row 3: 1,234\.50 may be one number or two"):
+        read("first_name,price,count\nBo,7.00,3\nAnn,1,234.50\n")
+    assert read("first_name,count,price\nAnn,1,234.50\n", "count", "price") == [("1", "234.50")]
+
+
+def test_numbers_that_are_set_apart_are_two_values(read):
+    rows = 'first_name,price,count\nAnn,"1,234.50"\nBo,"1","234"\nCy,2.50,100\n'
+    assert read(rows, "price", "count") == [("1234.50", "1"), ("1", "234"), ("2.50", "100")]
+    assert read("first_name,price,count\nAnn,1,234\nBo,2,3\n", "price", "count") == [("1", "234"), ("2", "3")]
+
+
+def test_empty_cells_by_the_million_are_no_rows(read):
+    assert read(CLEAN + ("," * 5000 + "\n") * 1000) == PEOPLE
+
+
 def test_of_two_sheets_that_fit_one_must_be_chosen(read):
     def edit(sheet):
         sheet.parent.copy_worksheet(sheet)["A2"] = "Bo"
@@ -161,6 +291,7 @@ REFUSED = {
     "row 2, column Day: The date 01/02/2025 is ambiguous: 2 January or 1 February": "first_name,Day\nAnn,01/02/2025",
     "row 2, column day: .* whole year": "first_name,day\nAnn,25/03/24",
     "row 2, column price: The number 1.234 is ambiguous": "first_name;price\nAnn;1.234",
+    "row 2, column count: The number 1.200 is ambiguous": "first_name;count\nAnn;1.200",
     "row 2, column zip: A spreadsheet has shortened it": "first_name,zip\nAnn,4.91512E+12",
     "row 2, column price: '5 EUR' is not a number": "first_name,price\nAnn,5 EUR",
     "row 2, column first_name: .*control character": "first_name\n\x1b[32mAnn",
@@ -181,6 +312,10 @@ REFUSED = {
     "row 1, column first_name: .*not Unicode": '{"first_name": "\\ud800"}',
     "row 2, column zip: Its formula": workbook(["first_name", "zip"], ["Ann", "=1+1"]),
     "row 2, column zip: .*15 digits": workbook(["first_name", "zip"], ["Ann", 4111111111111110]),
+    "row 2, column count: It shows INV-0123 and holds 123": formatted("count", 123, '"INV-"0000'),
+    "row 3: It shares merged cells with row 2": workbook(
+        ["first_name", "tags"], ["Ann", "a"], [None, "b"], edit=merging("A2:A3")
+    ),
     "row 2: It is hidden": workbook(["first_name"], ["Ann"], edit=hide),
     "over 100,000 rows": "first_name\n" + "a\n" * 100_001,
 }

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -25,10 +25,13 @@ _DAYS = [
         for form in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y")
     ),
 ]
+_AS_ONES = str.maketrans("0123456789", "1" * 10)
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")  # as a spreadsheet shows 12 digits or more
 _EXPONENT = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]{1,2})?")
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(\1[0-9]{3})*")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _NUMBERS = {
     mark: re.compile(rf"([+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+)|(?=.[0-9]))(?:[{mark}]([0-9]+))?")
@@ -51,28 +54,21 @@ class Column:
     locale: Locale
     date_spellings: list[str]  # how the workflow may want a date; none if it wants no date
     is_number: bool
+    _dates: dict[str, str] = field(default_factory=dict, compare=False)  # strptime is slow, and dates repeat
 
     @classmethod
     def of(cls, workflow: Workflow, name: str, locale: Locale) -> "Column":
-        """A parameter is a date or a number by a conversion in the workflow, or else by its example."""
-        parameter = workflow.parameters[name]
-        slots = [slot for _, text in templates(workflow) for slot in template.slots(text) if slot.name == name]
-        conversions = dict(slot.conversion.partition(" ")[::2] for slot in slots)
-        example = parameter.example if isinstance(parameter.example, str) and not parameter.enum else ""
-        dates = list(_readings(example))
-        if "date" in conversions:
-            dates = [conversions["date"].rpartition(" to ")[0] or ISO_DATE]
-        return cls(parameter, locale, dates, "number" in conversions or bool(re.fullmatch(r"-?\d+\.\d+", example)))
+        return cls(workflow.parameters[name], locale, *reading_of(workflow, name))
 
     def value(self, cell: Cell) -> object:
         text = cell.text
         if cell.fault:
             raise BadInput(cell.fault)
-        if _SPREADSHEET_ERROR.fullmatch(text):
-            raise BadInput(f"It holds the spreadsheet's error {text}. Mend its formula.")
-        if control := _CONTROL.search(text):
+        if text.startswith("#") and _SPREADSHEET_ERROR.fullmatch(text):
+            raise BadInput(f"It holds the spreadsheet's error {text}. Fix its formula.")
+        if not text.isprintable() and (control := _CONTROL.search(text)):
             raise BadInput(f"It holds the control character {control[0]!r}, which cannot be typed. Remove it.")
-        if _SHORTENED.fullmatch(text) and not cell.is_exact:
+        if "E+" in text and _SHORTENED.fullmatch(text) and not cell.is_exact:
             raise BadInput(f"A spreadsheet has shortened it to {text}. Store the column as text, with all its digits.")
         if self.parameter.type == "list":
             return _items(text)
@@ -80,9 +76,30 @@ class Column:
             return str(self.locale.folder / Path(text).expanduser())
         if self.date_spellings and text:
             return self._date(text)
-        return self._number(cell) if self.is_number and text else text
+        if self.is_number and text:
+            return self._number(cell)
+        example = self.parameter.example
+        return self._digits(cell, example) if isinstance(example, str) and example.isdecimal() else text
+
+    def _digits(self, cell: Cell, example: str) -> str:
+        """An example of bare digits may be a count or a code. So only groups go, and a format's unit, as in `12 kg`."""
+        if not cell.number and _GROUPED.fullmatch(cell.text):
+            return self._number(cell)
+        if not (cell.number and any(map(str.isalpha, cell.text))):
+            return cell.text
+        if re.findall(r"[0-9]+", cell.text) != re.findall(r"[0-9]+", cell.number):
+            raise BadInput(
+                f"It shows {cell.text} and holds {cell.number}, while the example is {example}. "
+                "Store the column as text, as the site wants it."
+            )
+        return cell.number
 
     def _date(self, text: str) -> str:
+        if text not in self._dates:
+            self._dates[text] = self._read_date(text)
+        return self._dates[text]
+
+    def _read_date(self, text: str) -> str:
         given, stated = _MIDNIGHT.sub("", text), self.locale.date_format
         days = {*(_readings(given, (stated,)) if stated else {}).values()} or {*_readings(given).values()}
         if len(days) > 1:
@@ -107,7 +124,9 @@ class Column:
 
     def _number(self, cell: Cell) -> str:
         """With a point, and without groups."""
-        text = unicodedata.normalize("NFKC", cell.text).replace("−", "-")
+        text = unicodedata.normalize("NFKC", cell.number or cell.text).replace("−", "-")
+        if _PLAIN.fullmatch(text) and self.locale.decimal != ",":
+            return text
         if _EXPONENT.fullmatch(text):
             return f"{Decimal(text):f}"
         marks = self.locale.decimal or ".,"
@@ -124,13 +143,30 @@ class Column:
         return readings.pop()
 
 
-@lru_cache(maxsize=4096)
-def _readings(text: str, spellings: tuple[str, ...] = tuple(_DAYS)) -> dict[str, datetime]:
+def reading_of(workflow: Workflow, name: str) -> tuple[list[str], bool]:
+    """A parameter's date formats, and whether it is a number: by a conversion in the workflow, or by its example."""
+    parameter = workflow.parameters[name]
+    slots = [slot for _, text in templates(workflow) for slot in template.slots(text) if slot.name == name]
+    conversions = dict(slot.conversion.partition(" ")[::2] for slot in slots)
+    example = parameter.example if isinstance(parameter.example, str) and not parameter.enum else ""
+    dates = list(_readings(example))
+    if "date" in conversions:
+        dates = [conversions["date"].rpartition(" to ")[0] or ISO_DATE]
+    return dates, "number" in conversions or bool(re.fullmatch(r"-?\d+\.\d+", example))
+
+
+def _readings(text: str, spellings: tuple[str, ...] | None = None) -> dict[str, datetime]:
     found = {}
-    for spelling in spellings:
+    for spelling in spellings or _spellings_like(text.translate(_AS_ONES)):
         with suppress(ValueError, re.error):
             found[spelling] = datetime.strptime(text, spelling)
     return found
+
+
+@lru_cache(maxsize=1024)
+def _spellings_like(shape: str) -> tuple[str, ...]:
+    """Those that fit a date whose digits are all ones. strptime keeps only five formats compiled."""
+    return tuple(_readings(shape, tuple(_DAYS)))
 
 
 def _items(text: str) -> object:

@@ -1,13 +1,15 @@
 """From a file of rows to checked jobs. Every row is checked before any is run."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from wellworn.batch.cell_formats import Column, Locale
+from wellworn.batch.merged_rows import with_merged_rows_joined
 from wellworn.batch.plan import Item
-from wellworn.batch.table import Cell, Row, Table, fold
+from wellworn.batch.split_numbers import with_split_numbers_refused
+from wellworn.batch.table import EMPTY, Row, Table, fold
 from wellworn.batch.text_files import DELIMITERS, decoded, read_delimited, read_json_lines
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes
@@ -16,15 +18,29 @@ from wellworn.engine.job import Job
 from wellworn.replayer.values import check_files, checked_values
 
 LARGEST_FILE = 50_000_000
-MOST_FAULTS_TOLD = 20
+MOST_FAULTS_TOLD, MOST_BAD_ROWS = 20, 100
 Params = Mapping[str, object]
 
 
-def read_table(path: Path, names: Collection[str], *, encoding: str | None = None, sheet: str | None = None) -> Table:
-    """`names` are the parameters, by which the header is found."""
+def read_table(
+    path: Path,
+    names: Collection[str],
+    *,
+    required: Collection[str] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Table:
+    """`names` are the parameters, by which the header is found. Those that are `required` tell which sheets fit."""
     content = read_bytes(path, "file of rows", LARGEST_FILE)
     try:
-        table = _parsed(content, path.suffix.lower(), names, encoding, sheet)
+        if content.startswith(b"PK\x03\x04"):
+            from wellworn.batch.workbooks import read_workbook  # openpyxl is slow to import
+
+            table = read_workbook(content, names, required, sheet)
+        elif content.startswith(b"\xd0\xcf\x11\xe0"):
+            raise BadInput("It is an old .xls workbook, or has a password. Save it as .xlsx or .csv, without one.")
+        else:
+            table = _read_text(content, path.suffix.lower(), names, encoding)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     if table is None:
@@ -32,45 +48,51 @@ def read_table(path: Path, names: Collection[str], *, encoding: str | None = Non
     return table
 
 
-def _parsed(
-    content: bytes, suffix: str, names: Collection[str], encoding: str | None, sheet: str | None
-) -> Table | None:
-    if content.startswith(b"PK\x03\x04"):
-        from wellworn.batch.workbooks import read_workbook  # openpyxl is slow to import
-
-        return read_workbook(content, names, sheet)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise BadInput("It is an old .xls workbook, or has a password. Save it as .xlsx or .csv, without one.")
-    text = decoded(content, encoding)
+def _read_text(content: bytes, suffix: str, names: Collection[str], encoding: str | None) -> Table | None:
+    text, encoding = decoded(content, encoding)
+    table: Table | None
     if suffix in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith('{"'):
-        return read_json_lines(text)
-    return read_delimited(text, names, "\t" + DELIMITERS if suffix in (".tsv", ".tab") else DELIMITERS)
+        table = read_json_lines(text)
+    else:
+        table = read_delimited(text, names, "\t" + DELIMITERS if suffix in (".tsv", ".tab") else DELIMITERS)
+    return table and replace(table, source=f"text in {encoding}")
 
 
 @dataclass
 class RowChecker:
     workflow: Workflow
-    table: Table
+    table: Table  # is left with one row for each record
     locale: Locale
     job_for: Callable[[Params], Job]
     constants: Params = field(default_factory=dict)  # values for every row
 
     def __post_init__(self) -> None:
         self._places = self._match_header()
-        self._columns = {name: Column.of(self.workflow, name, self.locale) for name in self._places}
+        self._columns = {at: Column.of(self.workflow, name, self.locale) for name, at in self._places.items()}
+        self._others = [at for at in range(len(self.table.header)) if at not in self._columns]
+        self.table = with_merged_rows_joined(self.table, self._columns)
+        self.table = with_split_numbers_refused(self.table, self._columns)
 
     def items(self) -> list[Item]:
         """One for each row. Raises BadInput that names the bad ones by row and column."""
         for name, value in self.constants.items():
             if fault := self._fault_of(name, value):
                 raise BadInput(fault)
-        checked = [self._item(row) for row in self.table.rows]
-        if bad := [faults for faults in checked if isinstance(faults, list)]:
+        items, bad = [], []
+        for row in self.table.rows:
+            if isinstance(item := self._item(row), Item):
+                items.append(item)
+                continue
+            bad.append(item)
+            if len(bad) == MOST_BAD_ROWS:
+                break
+        if bad:
             lines = [line for faults in bad for line in faults]
-            more = [f"and {len(lines) - MOST_FAULTS_TOLD:,} more"] * (len(lines) > MOST_FAULTS_TOLD)
-            head = f"{len(bad):,} of {len(checked):,} rows cannot be used, so nothing was sent."
+            more = [f"and {len(lines) - MOST_FAULTS_TOLD:,} more"] if len(lines) > MOST_FAULTS_TOLD else []
+            count = f"At least {len(bad):,}" if len(bad) == MOST_BAD_ROWS else f"{len(bad):,}"
+            head = f"{count} of {len(self.table.rows):,} rows cannot be used, so nothing was sent."
             raise BadInput("\n  ".join([head, *lines[:MOST_FAULTS_TOLD], *more]))
-        return [item for item in checked if isinstance(item, Item)]
+        return items
 
     def _match_header(self) -> dict[str, int]:
         header, parameters = self.table.header, self.workflow.parameters
@@ -97,33 +119,28 @@ class RowChecker:
         return places
 
     def _item(self, row: Row) -> Item | list[str]:
-        label, width = f"row {row.number}", len(self.table.header)
-        if fault := row.fault or (
-            any(cell.text for cell in row.cells[width:]) and "It has more cells than the header."
-        ):
-            return [f"{label}: {fault}"]
+        label = f"row {row.number}"
+        if row.fault or len(row.cells) > len(self.table.header):
+            return [f"{label}: {row.fault or 'It has more cells than the header.'}"]
         values: dict[str, object] = {}
         faults: dict[str, str] = {}
         for name, at in self._places.items():
             try:
-                values |= self._value(name, row.cells[at] if at < len(row.cells) else Cell())
+                if (cell := row.cell(at)) != EMPTY:
+                    values[name] = self._columns[at].value(cell)
+                elif self.workflow.parameters[name].default is None:
+                    move = f'Fill it in, or give {name} a default in the workflow, such as default: "".'
+                    faults[name] = f"It is empty. {move}"
             except BadInput as error:
                 faults[name] = str(error)
         try:
             if not faults:
-                rank = tuple(cell.text for at, cell in enumerate(row.cells) if at not in self._places.values())
+                rank = tuple([row.cell(at).text for at in self._others])
                 return Item(label, self.job_for({**self.constants, **values}), rank)
         except BadInput as error:
             if not any(self._fault_of(name, value) for name, value in values.items()):
                 return [f"{label}: {error}"]
         return list(self._told(label, faults | {name: self._fault_of(name, value) for name, value in values.items()}))
-
-    def _value(self, name: str, cell: Cell) -> dict[str, object]:
-        if cell != Cell():
-            return {name: self._columns[name].value(cell)}
-        if self.workflow.parameters[name].default is None:
-            raise BadInput(f'It is empty. Fill it in, or give {name} a default in the workflow, such as default: "".')
-        return {}
 
     def _fault_of(self, name: str, value: object) -> str:
         parameters = self.workflow.parameters

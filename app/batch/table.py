@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from wellworn.core.errors import BadInput
 
@@ -12,18 +13,26 @@ MOST_ROWS, MOST_COLUMNS = 100_000, 1000
 HEADER_WITHIN = 1000  # rows from the top
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     text: str = ""
-    is_exact: bool = False  # the file stores its type, so no locale has spelled it
+    is_exact: bool = False  # the file stores its type, so no locale has formatted it
     fault: str = ""  # why the text is not what its author sees
+    number: str = ""  # a workbook's number, without the words that its format adds
 
 
-@dataclass(frozen=True)
-class Row:
+EMPTY = Cell()
+
+
+class Row(NamedTuple):
     number: int  # as a spreadsheet counts
-    cells: list[Cell]
+    cells: list[Cell]  # up to the last one that holds something
     fault: str = ""
+    width: int = 0  # in a CSV file, the cells that were written, empty ones too
+    commas: tuple[int, ...] = ()  # the cells that end in a comma which may be part of a number
+    merged: tuple[int, ...] = ()  # the cells that are merged with the row above
+
+    def cell(self, at: int) -> Cell:
+        return self.cells[at] if at < len(self.cells) else EMPTY
 
 
 @dataclass(frozen=True)
@@ -32,53 +41,68 @@ class Table:
     rows: list[Row]
     delimiter: str = ","
     titles: int = 0  # rows with text above the header
+    source: str = ""  # the sheet or the encoding, to tell the user
+    width: int = 0  # as in Row, of the header
 
 
 @dataclass(frozen=True)
 class HeaderRow:
-    score: tuple[int, int]  # the parameters that it names, and its columns
+    named: set[str]  # the parameters that it names
     row: Row
     above: list[Row]
 
 
 def fold(name: str) -> str:
     """`First name`, `first_name` and `FIRSTNAME` are one name."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def typed_in(text: str) -> Cell:
     """Without what nobody sees at its ends."""
-    return Cell(text.replace("\r\n", "\n").replace("\r", "\n").strip().strip("\ufeff\u200b"))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Cell(text.strip().strip("\ufeff\u200b"))
 
 
-def filled(rows: Iterable[Row]) -> Iterable[Row]:
-    return (row for row in rows if any(cell.text or cell.fault for cell in row.cells))
+def trimmed(cells: list[Cell]) -> list[Cell]:
+    while cells and cells[-1] == EMPTY:
+        cells.pop()
+    return cells
 
 
 def find_header(rows: Iterable[Row], names: Collection[str]) -> HeaderRow | None:
     """The first of the rows that name the most parameters."""
-    wanted, top = {fold(name) for name in names}, list(islice(filled(rows), HEADER_WITHIN))
-    named = [len(wanted & {fold(cell.text) for cell in row.cells}) for row in top]
-    if not any(named):
-        return None
-    at = named.index(max(named))
-    return HeaderRow((named[at], len(top[at].cells)), top[at], top[:at])
+    best, top = None, list[Row]()
+    for row in takewhile(lambda row: row.number <= HEADER_WITHIN, rows):
+        titles = {fold(cell.text) for cell in row.cells[: MOST_COLUMNS + 1] if cell.text}
+        named = {name for name in names if fold(name) in titles}
+        if len(named) > (len(best.named) if best else 0):
+            best = HeaderRow(named, row, [*top])
+        top.append(row)
+    return best
 
 
-def table_under(header: HeaderRow, rows: Iterable[Row], delimiter: str = ",") -> Table:
+def table_under(header: HeaderRow, rows: Iterable[Row]) -> Table:
     names = [cell.text for cell in header.row.cells]
     if len(names) > MOST_COLUMNS:
         raise BadInput(f"It has over {MOST_COLUMNS:,} columns. Remove those that are not needed.")
     _refuse_rows_above(header)
-    # Files that were joined repeat their header.
-    data = within_limit(row for row in filled(rows) if [cell.text for cell in row.cells] != names)
-    return Table(names, data, delimiter, len(header.above))
+    data = within_limit(rows)
+    data = [row for row in data if not _repeats(row, names)]
+    longest = max((len(row.cells) for row in data), default=0)
+    nameless = [""] * (min(longest, header.row.width, MOST_COLUMNS) - len(names))
+    return Table(names + nameless, data, titles=len(header.above), width=header.row.width)
 
 
 def within_limit(rows: Iterable[Row]) -> list[Row]:
     if len(found := list(islice(rows, MOST_ROWS + 1))) > MOST_ROWS:
         raise BadInput(f"It has over {MOST_ROWS:,} rows. Split it.")
     return found
+
+
+def _repeats(row: Row, header: list[str]) -> bool:
+    """Files that were joined repeat their header."""
+    return row.cells[-1].text == header[-1] and [cell.text for cell in row.cells] == header
 
 
 def _refuse_rows_above(header: HeaderRow) -> None:

@@ -4,82 +4,120 @@ import csv
 import io
 import json
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress, count, islice
 from typing import Any
 
-from charset_normalizer import from_bytes
-
-from wellworn.batch.table import MOST_COLUMNS, Cell, Row, Table, find_header, table_under, typed_in, within_limit
+from wellworn.batch.split_numbers import commas_in_numbers
+from wellworn.batch.table import (
+    EMPTY,
+    HEADER_WITHIN,
+    MOST_COLUMNS,
+    Cell,
+    Row,
+    Table,
+    find_header,
+    table_under,
+    trimmed,
+    typed_in,
+    within_limit,
+)
 from wellworn.core.errors import BadInput
 from wellworn.core.files import without_repeats
 
 DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+MOST_LINES = 2_000_000  # with the empty ones, of which a spreadsheet saves up to 1,048,576
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping zeros
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=without_repeats)
+_NAME_THE_ENCODING = (
+    "Save it as CSV UTF-8 or XLSX, or name its --encoding. Excel saves a plain CSV as cp1252 in Western Europe and "
+    "the Americas, cp1250 in Central Europe, cp1251 in Russia, cp932 in Japan, gbk in China and cp949 in Korea."
+)
 
 
-def decoded(content: bytes, encoding: str | None) -> str:
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, ValueError) as error:
-            raise BadInput(f"It cannot be read as {encoding}: {error}. Name another --encoding.") from None
-    # With nothing to sample, the library takes the first that fits. Its guesses take some UTF-8 for Windows-1252.
-    found = from_bytes(content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS).best()
-    if found is None or "\0" in str(found):
-        raise BadInput("It is not text in Unicode or Windows-1252. Save it as CSV UTF-8, or name its --encoding.")
-    return str(found).removeprefix("\ufeff")
+def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text and its encoding. Only Unicode is recognised: the same bytes are valid in many older encodings."""
+    encoding = encoding or json.detect_encoding(content)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
+    except LookupError:
+        raise BadInput(f"There is no encoding {encoding!r}. {_NAME_THE_ENCODING}") from None
+    except UnicodeError:
+        raise BadInput(f"It is not text in {encoding}. {_NAME_THE_ENCODING}") from None
 
 
 def read_delimited(text: str, names: Collection[str], delimiters: str = DELIMITERS) -> Table | None:
     """The delimiter is the one by which a row names the most parameters."""
-    headers = {delimiter: find_header(_loosely(text, delimiter), names) for delimiter in delimiters}
+    lines = _lines(text)
+    headers = {delimiter: find_header(_top_rows(lines, delimiter), names) for delimiter in delimiters}
     if not (found := [(delimiter, header) for delimiter, header in headers.items() if header]):
         return None
-    delimiter, header = max(found, key=lambda pair: pair[1].score)
-    table = table_under(header, _rows(text, delimiter, after=header.row.number), delimiter)
-    usual = max(
-        [len(table.header), *(width for width, _ in Counter(len(row.cells) for row in table.rows).most_common(1))]
-    )
-    fault = f"It has more cells than the others. Put a value that holds {delimiter!r} in double quotes."
-    return replace(table, rows=[replace(row, fault=fault) if len(row.cells) > usual else row for row in table.rows])
+    delimiter, header = max(found, key=lambda pair: (len(pair[1].named), pair[1].row.width))
+    table = table_under(header, _rows(lines, delimiter, after=header.row.number))
+    # Some exports end every row but the header with a delimiter.
+    widest = max(table.width, min((row.width for row in table.rows), default=0))
+    fault = f"It has more cells than the header. Put a value that holds {delimiter!r} in double quotes."
+    rows = [row._replace(fault=fault) if row.width > widest else row for row in table.rows]
+    return replace(table, rows=rows, delimiter=delimiter)
 
 
-def _loosely(text: str, delimiter: str) -> Iterator[Row]:
+def _lines(text: str) -> list[str]:
+    text = text.removesuffix("\x1a")  # the end-of-file mark of DOS
+    if len(lines := list(islice(io.StringIO(text, newline=""), MOST_LINES + 1))) > MOST_LINES:
+        raise BadInput(f"It has over {MOST_LINES:,} lines. Remove the empty ones, or split it.")
+    return lines
+
+
+def _top_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     with suppress(csv.Error):  # a wrong delimiter makes cells of any length
-        for number, cells in enumerate(_reader(io.StringIO(text, newline=""), delimiter, strict=False), 1):
-            yield Row(number, [_cell(cell) for cell in cells[: MOST_COLUMNS + 1]])
+        for number, texts in enumerate(islice(_reader(lines, delimiter, strict=False), HEADER_WITHIN), 1):
+            if cells := _cells(texts):
+                yield Row(number, cells, width=len(texts))
 
 
-def _rows(text: str, delimiter: str, after: int) -> Iterator[Row]:
+def _rows(lines: list[str], delimiter: str, after: int) -> Iterator[Row]:
     """Strictly, since a quote that is left open would swallow the rows after it."""
-    lines, number = io.StringIO(text, newline=""), after
     titles = _reader(lines, delimiter, strict=False)
     for _ in range(after):
         next(titles)
+    lines = lines[titles.line_num :]
+    reader, number, start = _reader(lines, delimiter, strict=True), after, 0
     try:
-        for number, cells in enumerate(_reader(lines, delimiter, strict=True), after + 1):
-            yield Row(number, [_cell(cell) for cell in cells[: MOST_COLUMNS + 1]])
+        for number, texts in enumerate(reader, after + 1):
+            if cells := _cells(texts):
+                written = "".join(lines[start : reader.line_num])
+                commas = commas_in_numbers(cells, written) if delimiter == "," else ()
+                yield Row(number, cells, width=len(texts), commas=commas)
+            start = reader.line_num
     except csv.Error as error:
         advice = 'Close its quotes, and write a quote inside quotes as "".'
         raise BadInput(f"Row {number + 1} cannot be read: {error}. {advice}") from None
 
 
-def _reader(lines: io.StringIO, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
+def _cells(texts: list[str]) -> list[Cell]:
+    """A file may hold millions of empty cells, so none is made after a row's last text."""
+    if not any(texts):
+        return []
+    length = len(texts) if texts[-1] else max(compress(count(1), texts))
+    if length > MOST_COLUMNS:
+        texts = [*texts[:MOST_COLUMNS], texts[length - 1]]  # enough to refuse it
+    return trimmed([_cell(text) if text else EMPTY for text in texts[:length]])
+
+
 def _cell(text: str) -> Cell:
-    cell = typed_in(text.removesuffix("\x1a"))  # the end-of-file mark of DOS
-    kept = _KEPT_AS_TEXT.fullmatch(cell.text)
+    cell = typed_in(text)
+    kept = cell.text.startswith("=") and _KEPT_AS_TEXT.fullmatch(cell.text)
     return Cell(kept[1]) if kept else cell
 
 
 def read_json_lines(text: str) -> Table:
-    lines = enumerate(io.StringIO(text, newline=None), 1)
+    lines = enumerate(_lines(text), 1)
     header: dict[str, None] = {}
 
     def row(number: int, line: str) -> Row:
@@ -96,7 +134,7 @@ def read_json_lines(text: str) -> Table:
 def _json_object(number: int, line: str) -> dict[str, Any]:
     advice = 'Each line must hold one object, like {"name": "Ann"}.'
     try:
-        values = json.loads(line.lstrip("\ufeff"), parse_float=str, parse_int=str, object_pairs_hook=without_repeats)
+        values = _JSON.decode(line.lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"Row {number} is not valid JSON: {getattr(error, 'msg', error)}. {advice}") from None
     if not isinstance(values, dict):
@@ -106,7 +144,7 @@ def _json_object(number: int, line: str) -> dict[str, Any]:
 
 def _json_cell(value: Any) -> Cell:
     if value is None:
-        return Cell()
+        return EMPTY
     if isinstance(value, str):
         return Cell(value, is_exact=True)
     fault = "It is not a text, a number or a list." if isinstance(value, dict | float) else ""  # a float is NaN here

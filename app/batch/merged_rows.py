@@ -1,0 +1,32 @@
+"""Tells a record that is merged over several lines from several records that share a merged cell."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from wellworn.batch.cell_formats import Column
+from wellworn.batch.table import EMPTY, Row, Table
+
+
+def with_merged_rows_joined(table: Table, columns: Mapping[int, Column]) -> Table:
+    """A line that adds no value to the line above is part of its record. `columns` hold the parameters."""
+    rows: list[Row] = []
+    for row in table.rows:
+        own = {at: column for at, column in columns.items() if at not in row.merged} if row.merged else {}
+        if not (rows and row.merged and len(own) < len(columns)):
+            rows.append(row)
+        elif filled := _filled(row, own):
+            # A list may go on in the next line, and so may a record whose first line has gaps.
+            is_record = filled == _filled(rows[-1], own) and all(own[at].parameter.type != "list" for at in filled)
+            rows.append(row if is_record else row._replace(fault=_doubt(rows[-1])))
+    return replace(table, rows=rows)
+
+
+def _filled(row: Row, columns: Mapping[int, Column]) -> set[int]:
+    return {at for at in columns if row.cell(at) != EMPTY}
+
+
+def _doubt(above: Row) -> str:
+    return (
+        f"It shares merged cells with row {above.number}, and may be a part of that record or a record of its own. "
+        "Unmerge them, and give each record one whole row."
+    )
