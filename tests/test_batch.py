@@ -9,10 +9,12 @@ import threading
 import time
 from dataclasses import replace
 
+import openpyxl
 import pytest
 
 from benchmarks import batches
-from wellworn.batch.plan import Item, plan
+from wellworn.batch.item import Item
+from wellworn.batch.plan import plan
 from wellworn.batch.schedule import LONGEST_STREAK, Schedule
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
@@ -71,6 +73,13 @@ def test_a_batch_logs_in_once_passes_over_a_refusal_and_resumes_when_resorted(si
     done = cli("batch", mail, rows("a", "=1+1", "a", "007", more="nobody,x,Hi,new\n"), "--workers", 2)
     assert (done.returncode, site.login_attempts, subjects(site)) == (1, 1, ["007", "=1+1", "a", "a"])
     assert "row 6: failed" in done.stderr
+    assert done.stderr.splitlines()[:5] == [
+        "Rows read: 5, from text in utf-8.",
+        "The first is row 2:",
+        '  recipient: "bo@example.com"',
+        '  subject: "a"',
+        '  message: "Hi"',
+    ]
     assert "4 succeeded, 1 failed" in done.stdout
     assert results() == [*["succeeded"] * 4, "failed"]
     assert (results("Subject"), results("Status")) == (["a", "'=1+1", "a", "007", "x"], ["new"] * 5)
@@ -96,6 +105,22 @@ def test_a_dry_run_with_a_limit(site, mail, rows, cli, tmp_path):
 
 
 @pytest.mark.browser
+def test_a_workbook_is_sent_as_it_was_shown(site, mail, results, cli, tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "To send"
+    for row in (["Recipient", "Subject", "Message", "Remark"], ["bo@example.com", 123, 5, "a"], [None] * 3 + ["b"]):
+        sheet.append(row)
+    sheet["B2"].number_format, sheet["C2"].number_format = '"INV-"0000', r"0\%"
+    for column in "ABC":
+        sheet.merge_cells(f"{column}2:{column}3")
+    book.save(tmp_path / "rows.xlsx")
+    done = cli("batch", mail, "rows.xlsx")
+    assert "Rows read: 1, from the sheet 'To send'." in done.stderr
+    assert ([(one["subject"], one["body"]) for one in site.sent()], results("status")) == ([("INV-0123", "5%")], ["succeeded"])  # fmt: skip
+
+
+@pytest.mark.browser
 def test_a_changed_site_stops_the_batch(site, mail, rows, results, cli):
     site.on_write = lambda now: site.switch(design="review")
     done = cli("batch", mail, rows("a", "b", "c"), "--timeout", 1)
@@ -108,7 +133,8 @@ def test_a_changed_site_stops_the_batch(site, mail, rows, results, cli):
 def test_the_same_command_resumes_after_a_signal(site, mail, rows, results, cli, number, first):
     process, has_heard = cli.start("batch", mail, rows("a", "b", "c")), threading.Event()
     site.on_write = lambda now: now == "stored" and len(site.sent()) == 2 and (os.kill(process.pid, number) or has_heard.wait(60))  # fmt: skip
-    process.stderr.readline()
+    while (line := process.stderr.readline()) and "Finishing" not in line:
+        pass
     has_heard.set()
     assert (process.wait(200) != 0, results()) == (True, first)
     site.on_write = None

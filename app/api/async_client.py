@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self, Unpack
 
 from wellworn.api.options import Choices, Options, Params, checked_params
-from wellworn.batch.plan import Item, plan
+from wellworn.batch.item import Item
+from wellworn.batch.plan import plan
 from wellworn.batch.schedule import Schedule
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result, StepRecord

@@ -1,116 +1,159 @@
 """Gives each row a key, and looks up what earlier runs of the batch did with it.
 
-A key is the batch's name, the row's values, and its number among identical rows. So it does not depend on where the
-row stands, and two identical rows are two requests.
+A new key is the batch's name, the values that the row gives, and its number among such rows. It does not depend on
+where the row stands, and outlasts most edits of the workflow, so two overlapping runs of a batch take turns.
+An earlier run is found by its request and not by its key, and the row then takes that run's key.
 """
 
 import re
-import shlex
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
 
+from wellworn.batch.item import Item
+from wellworn.batch.repeats import refuse_alike, refuse_another_batch, refuse_another_list, skip_respelled
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
-from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.model import Workflow
+from wellworn.engine.editions import Edition
 from wellworn.engine.job import Job
-from wellworn.library.runs.history import Run, Runs
+from wellworn.library.runs.history import Run, Runs, digest
 from wellworn.replayer.values import check_unicode
 
 LONGEST_NAME = 900
-_KEY = re.compile(r"(?s)(?P<batch>.*)#(?P<request>[0-9a-f]{32})-\d+")
+_KEY = re.compile(r"(?s)(?P<batch>.*)#[0-9a-f]{32}-\d+")
 
 
-@dataclass
-class Item:
-    label: str  # how a message names it
-    job: Job
-    rank: tuple[str, ...] = ()  # orders identical rows the same way, however they are sorted
-    result: Result | None = None
-    is_due: bool = True
-    is_in_doubt: bool = False  # an earlier run may have written
-
-
-def plan(items: list[Item], name: str, runs: Runs, *, is_named_by_user: bool = True) -> None:
-    """Where the user gave no name, it refuses to guess whether rows that were done before are new requests."""
+def plan(
+    items: list[Item], name: str, runs: Runs, *, is_named_by_user: bool = True, constants: Collection[str] = ()
+) -> None:
+    """Raises BadInput where it cannot tell whether a row was sent. `constants` are the parameters that no row gives."""
     if not name.strip() or len(name) > LONGEST_NAME:
         raise BadInput(f"The key is empty or over {LONGEST_NAME} characters. Give each batch a key of its own.")
     check_unicode("The key", name)
     if not items:
         return
-    earlier = {key: run for key, run in runs.by_key(f"{name}#").items() if _batch_of(key) == name}
-    seen: Counter[str] = Counter()
-    for item in sorted(items, key=lambda item: item.rank):
-        seen[request := item.job.request] += 1
-        item.job = replace(item.job, key=f"{name}#{request}-{seen[request]}")
-        _take_up(item, earlier.pop(item.job.key or "", None))
     workflow = items[0].job.workflow
-    spent = runs.spent_keys(workflow.name, workflow.site) if earlier or not is_named_by_user else []
-    gone = _pass_over_respelled(items, [earlier[key] for key in dict(spent) if key in earlier])
+    earlier = {key: run for key, run in runs.by_key(f"{name}#").items() if _batch_of(key) == name}
+    places = _numbered(items)
+    gone = _take_up_earlier(places, list(earlier.values()), runs, workflow)
+    _give_keys([place for place in places if place.item.result is None], name, earlier)
+    if not workflow.writes:
+        return
+    gone = skip_respelled(items, gone)
+    for edition, its_runs in _by_edition(gone, runs, workflow):
+        refuse_alike(items, its_runs, edition, constants)
     if not is_named_by_user:
-        _refuse_another_list(items, name, gone)
-        _refuse_another_batch(items, name, spent)
+        refuse_another_list(items, name, gone)
+        _look_in_other_batches(places, name, runs, workflow)
 
 
-def _batch_of(key: str) -> str | None:
-    found = _KEY.fullmatch(key)
+class _Place(NamedTuple):
+    item: Item
+    values: str  # a digest of those that the row gives
+    number: int  # among the rows that give them
+
+
+def _numbered(items: list[Item]) -> list[_Place]:
+    """In an order that does not depend on how the file is sorted."""
+    alike = defaultdict(list)
+    for item in items:
+        alike[_own_values(item.job)].append(item)
+    places = []
+    for values, group in alike.items():
+        group.sort(key=lambda item: item.rank)
+        places += [_Place(item, values, number) for number, item in enumerate(group, 1)]
+    return places
+
+
+def _own_values(job: Job) -> str:
+    """Required values go by their order and defaults are left out, so a new name or a new default changes nothing."""
+    values: list[object] = []
+    for name, parameter in job.workflow.parameters.items():
+        if parameter.default is None:
+            values.append(job.params[name])
+        elif job.params[name] != parameter.default:
+            values.append({name: job.params[name]})
+    return digest(ascii(values))
+
+
+def _batch_of(key: str | None) -> str | None:
+    found = _KEY.fullmatch(key or "")
     return found and found["batch"]
 
 
+def _has_failed(run: Run) -> bool:
+    return run.result is not None and run.result.status == "failed"
+
+
+def _take_up_earlier(places: list[_Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
+    """Returns the runs that may have written, and that no row is known to stand for."""
+    left = _match(places, [run for run in earlier if not _has_failed(run)], lambda job: job.request)
+    if not (left and workflow.writes):
+        return []
+    running = {run.id for run in left if runs.is_running(run)}  # asked first: it may write and crash at any time
+    spent = running | runs.with_writes()
+    left = [run for run in left if run.id in spent]
+    gone = []
+    for edition, its_runs in _by_edition(left, runs, workflow):
+        gone += _match(places, its_runs, edition.request)
+    return gone
+
+
+def _match(places: list[_Place], earlier: list[Run], request_of: Callable[[Job], str | None]) -> list[Run]:
+    """Gives each run to one row. Returns the runs that are left."""
+    if not earlier:
+        return []
+    by_request: defaultdict[str | None, dict[str, Run]] = defaultdict(dict)
+    for run in earlier:
+        by_request[run.request][run.id] = run
+    by_number = {(run.request, (run.key or "").rpartition("-")[2]): run.id for run in earlier}
+    waiting = [(place, request_of(place.item.job)) for place in places if place.item.result is None]
+    for place, request in waiting:  # of identical rows, each gets its own run first
+        if run_id := by_number.get((request or "", str(place.number))):
+            _take_up(place.item, by_request[request].pop(run_id, None))
+    for place, request in waiting:
+        if place.item.result is None and by_request.get(request):
+            _take_up(place.item, by_request[request].popitem()[1])
+    return [run for alike in by_request.values() for run in alike.values()]
+
+
 def _take_up(item: Item, run: Run | None) -> None:
-    if run is None or (run.result and run.result.status == "failed"):
+    if run is None:
         return
     reason = "Its run has not ended, and may have written."
+    item.key = run.key
     item.result = run.result or Result(status="uncertain", cause="unproved", reason=reason, run=run.id)
     item.is_in_doubt = item.result.status == "uncertain"
     item.is_due = item.is_in_doubt and item.job.settings.policy != "dry run"
 
 
-def _pass_over_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
-    """A spreadsheet that saves a sorted list drops zeros. Returns the runs whose rows really are gone."""
-    by_values = defaultdict(list)
-    for run in gone:
-        by_values[_without_zeros(run.params)].append(run)
-    for item in items if gone else []:
-        if item.result is None and (alike := by_values[_without_zeros(item.job.params)]):
-            run, item.is_due = alike.pop(), False
-            was = ", ".join(f"{key} {old!r}" for key, old in run.params.items() if old != item.job.params.get(key))
-            reason = f"Run {run.id} of this batch sent it already, with {was or 'another account'}."
-            advice = "It was not sent again. Restore the row, or give it a new key if it is a new request."
-            item.result = Result(status="failed", cause="bad_input", reason=f"{reason} {advice}")
-    return [run for alike in by_values.values() for run in alike]
+def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run]) -> None:
+    """The lowest free number, so that every process gives a row the same one."""
+    last: Counter[str] = Counter()
+    for item, values, _ in places:
+        while True:
+            last[values] += 1
+            key = f"{name}#{values}-{last[values]}"
+            if key not in earlier or item.job.may_take_key_of(earlier[key]):
+                break
+        item.key = key
 
 
-def _without_zeros(params: Mapping[str, Value]) -> str:
-    def shortened(text: str) -> str:
-        number = re.fullmatch(r"\+?(-?)([0-9]+)(?:[.,]([0-9]+))?", text)
-        return f"{number[1]}{number[2].lstrip('0')}.{(number[3] or '').rstrip('0')}" if number else text
-
-    return repr(sorted((name, shortened(value) if isinstance(value, str) else value) for name, value in params.items()))
-
-
-def _refuse_another_list(items: list[Item], name: str, gone: list[Run]) -> None:
-    if gone and (kept := [item for item in items if item.result]):
-        raise BadInput(
-            f"This may be another list than the one that these results are for. Rows done earlier that are gone from "
-            f"it: {len(gone)}. Rows done earlier that it holds: {len(kept)}, such as {kept[0].label}. "
-            f"Nothing was sent.\n{_choice(name)}"
-        )
+def _by_edition(earlier: list[Run], runs: Runs, workflow: Workflow) -> Iterator[tuple[Edition, list[Run]]]:
+    groups = defaultdict(list)
+    for run in earlier:
+        groups[run.digest, run.site].append(run)
+    for group in groups.values():
+        yield Edition.of(group[0], runs, workflow), group
 
 
-def _refuse_another_batch(items: list[Item], name: str, spent: list[tuple[str, str]]) -> None:
-    keys = ((_KEY.fullmatch(key), started) for key, started in spent)
-    others = {key["request"]: (key["batch"], started) for key, started in keys if key and key["batch"] != name}
-    if repeats := [item for item in items if item.result is None and item.job.request in others]:
-        other, started = others[repeats[0].job.request]
-        raise BadInput(
-            f"Rows that another batch has sent already: {len(repeats)}, such as {repeats[0].label} on {started[:10]}. "
-            f"Nothing was sent.\n{_choice(other)}"
-        )
-
-
-def _choice(name: str) -> str:
-    return (
-        f"To go on with that batch and leave those rows be, add --key {shlex.quote(name)}\n"
-        "To do them again, add --key with a new name."
-    )
+def _look_in_other_batches(places: list[_Place], name: str, runs: Runs, workflow: Workflow) -> None:
+    due = [place.item for place in places if place.item.result is None]
+    spent = runs.spent(workflow.name, workflow.site, but=f"{name}#") if due else []
+    others = [run for run in spent if _batch_of(run.key)]
+    for edition, its_runs in _by_edition(others, runs, workflow):
+        by_request: dict[str | None, Run] = {run.request: run for run in reversed(its_runs)}
+        repeats = [(item, run) for item in due if (run := by_request.get(edition.request(item.job)))]
+        if repeats:
+            refuse_another_batch(repeats, _batch_of(repeats[0][1].key) or "")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from wellworn.batch.plan import Item
+from wellworn.batch.item import Item
 from wellworn.batch.rows import read_table
 from wellworn.batch.table import Table, fold
 from wellworn.core.errors import BadInput

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from wellworn.batch.cell_formats import Column, Locale
+from wellworn.batch.item import Item
 from wellworn.batch.merged_rows import with_merged_rows_joined
-from wellworn.batch.plan import Item
 from wellworn.batch.split_numbers import with_split_numbers_refused
 from wellworn.batch.table import EMPTY, Row, Table, fold
 from wellworn.batch.text_files import DELIMITERS, decoded, read_delimited, read_json_lines

@@ -5,9 +5,9 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from wellworn.batch.plan import Item
+from wellworn.batch.item import Item
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow import template
@@ -62,7 +62,7 @@ class Schedule:
                     self.stop(str(error))
 
     async def _do(self, item: Item) -> None:
-        if (result := await self.run(item.job)) is None:
+        if (result := await self.run(replace(item.job, key=item.key))) is None:
             return
         is_old_doubt = item.is_in_doubt and result.status == "uncertain"
         item.result, item.is_due = result, False

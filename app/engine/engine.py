@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -14,9 +15,10 @@ from playwright.async_api import Playwright
 
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
-from wellworn.core.result import Result, Spent
+from wellworn.core.result import EXPLORING, Result, Spent
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.engine.attempt import Attempt
+from wellworn.engine.editions import Edition
 from wellworn.engine.fallback.handover import Handover
 from wellworn.engine.fallback.replay import replay_or_hand_over
 from wellworn.engine.job import Job
@@ -95,11 +97,23 @@ class Engine:
 
     async def _known_result(self, key: str, jobs: Sequence[Job]) -> Result | None:
         for run in self.runs.latest(1, key=key):
-            if not (job := next((job for job in jobs if job.request == run.request), None)):
-                other = "another workflow, site, account or values"
-                raise BadInput(f"The key {key} belongs to run {run.id}, which had {other}. Use a new key.")
+            if any(job.may_take_key_of(run) for job in jobs):
+                return None
+            if not (job := self._as_it_ran(run, jobs)):
+                raise BadInput(_taken_key(run, jobs))
             result = await self.settler.by_proof(run, job)
             return None if result.status == "failed" else result
+        return None
+
+    def _as_it_ran(self, run: Run, jobs: Sequence[Job]) -> Job | None:
+        """The job that makes the run's request, with the values by the names that they had then."""
+        for job in jobs:
+            if job.request == run.request:
+                return job
+        for job in jobs:
+            edition = Edition.of(run, self.runs, job.workflow)
+            if edition.request(job) == run.request:
+                return replace(job, params=edition.values(job) or {})
         return None
 
     async def _run_anew(self, job: Job, key: str | None, spent: Spent, work: Work) -> Result:
@@ -179,6 +193,16 @@ class Engine:
                 break
             log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))
         return result, False
+
+
+def _taken_key(run: Run, jobs: Sequence[Job]) -> str:
+    status = run.result.status if run.result else "unfinished"
+    taken = f"The key {run.key} belongs to run {run.id} ({status})"
+    advice = "Use a new key only for a new request, since that is sent whatever this run did."
+    if any(job.workflow.name == run.workflow for job in jobs) or run.workflow == EXPLORING:
+        return f"{taken}, which had another site, account or values. {advice}"
+    same_task = f"If this is the same task, write `name: {run.workflow}` in the workflow."
+    return f"{taken} of the workflow {run.workflow}. {same_task} {advice}"
 
 
 def _masked(result: Result, masker: Masker) -> Result:

@@ -16,7 +16,7 @@ from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.secrets import read_secrets
-from wellworn.library.runs.history import digest
+from wellworn.library.runs.history import Run, digest
 from wellworn.library.saved_logins import account_key
 from wellworn.replayer.session import Settings
 from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
@@ -41,6 +41,7 @@ class Job:
     signs_in_anew: bool = False
     obstacle: BadInput | None = None  # what keeps it from starting a browser
     twins: tuple["Job", ...] = ()  # the same request made in other ways, which its key may stand for too
+    defaulted: frozenset[str] = frozenset()  # the parameters that the caller left out
 
     @property
     def workflow(self) -> Workflow:
@@ -52,8 +53,13 @@ class Job:
 
     @property
     def request(self) -> str:
-        """What a key stands for. A mended workflow is still the same request."""
-        return digest(json.dumps([self.workflow.name, self.workflow.site, self.account, self.params], sort_keys=True))
+        """What a key stands for. A fixed workflow is still the same request; `Edition` follows its parameters."""
+        return request_of(self.workflow, self.account, self.params)
+
+    def may_take_key_of(self, run: Run) -> bool:
+        """A run that failed has written nothing, and the edit that fixes it may change any value."""
+        has_failed = run.result is not None and run.result.status == "failed"
+        return has_failed and (run.request == self.request or run.digest != digest(self.file.text))
 
     @property
     def login_key(self) -> str:
@@ -61,6 +67,11 @@ class Job:
         steps = self.workflow.login.steps if self.workflow.login else []
         typed = [text.replace("|totp", "") for place, text in templates(steps) if "with" in place]
         return account_key(self.workflow.site, (self.account, *(template.render(text, values) for text in typed)))
+
+
+def request_of(workflow: Workflow, account: str, params: Mapping[str, Value]) -> str:
+    """Ledgers hold this digest, so it must never change."""
+    return digest(json.dumps([workflow.name, workflow.site, account, params], sort_keys=True))
 
 
 def prepare(
@@ -82,6 +93,7 @@ def prepare(
     if only_login:
         workflow = _login_part(workflow)
     job = Job(file, checked_values(workflow, params), dict(secrets or {}), settings, checked_key(key))
+    job = replace(job, defaulted=frozenset(workflow.parameters.keys() - params.keys()))
     try:
         check_files(workflow, job.params)
         check_functions(workflow, settings.functions)

@@ -44,6 +44,7 @@ class Run:
 
 
 _RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
+_WITH_WRITES = "SELECT run FROM writes WHERE state != 'refused'"
 
 
 class Runs:
@@ -98,11 +99,14 @@ class Runs:
         found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize)
         return {run.key: run for run in reversed(found) if run.key}
 
-    def spent_keys(self, workflow: str, site: str) -> list[tuple[str, str]]:
-        """The keys under which this workflow wrote or may have, each with its time, oldest first."""
-        wrote = "id IN (SELECT run FROM writes WHERE state != 'refused')"
-        query = f"SELECT key, started FROM runs WHERE workflow = ? AND site = ? AND key IS NOT NULL AND {wrote}"
-        return self._read(f"{query} ORDER BY rowid", [workflow, site])
+    def with_writes(self) -> set[str]:
+        """The ids of the runs that wrote, or may have."""
+        return {run for (run,) in self._read(_WITH_WRITES, [])}
+
+    def spent(self, workflow: str, site: str, *, but: str) -> list[Run]:
+        """Its runs with a key that wrote or may have, the latest first. Keys that begin with `but` are left out."""
+        where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({_WITH_WRITES})"
+        return self._select(where, [workflow, site, len(but), but], sys.maxsize)
 
     def has_succeeded(self, workflow_text: str) -> bool:
         return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))

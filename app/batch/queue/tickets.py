@@ -34,6 +34,7 @@ class Ticket(BaseModel):
     retries: int
     policy: SendMode
     timeout: float
+    defaulted: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -46,13 +47,14 @@ class Ticket(BaseModel):
             retries=job.retries,
             policy=job.settings.policy,
             timeout=job.settings.patience,
+            defaulted=job.defaulted,
         )
 
     def job(self, home: Path, downloads: Path) -> Job:
         """With this machine's secrets."""
         file = _loaded(self.workflow, self.site, home)
         job = prepare(file, self.params, settings=Settings(self.policy, self.timeout, downloads), key=self.key)
-        return replace(job, account=self.account, retries=self.retries)
+        return replace(job, account=self.account, retries=self.retries, defaulted=self.defaulted)
 
 
 class TicketAnswer(BaseModel):

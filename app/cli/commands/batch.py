@@ -21,7 +21,7 @@ from wellworn.cli.run_flags import flags, queue_flag
 @click.option("--key", help="Names this batch: under one name no row is done twice.  [default: from --out]")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Do only the first N rows.")
 @click.option("--rate", type=click.FloatRange(0.01), metavar="N", help="Start at most N rows a minute.")
-@click.option("--encoding", help="Of a file that is neither Unicode nor Windows-1252, such as cp1251.")
+@click.option("--encoding", help="Of a file that is not Unicode, such as cp1252, cp1251, cp932 or gbk.")
 @click.option("--sheet", help="Which sheet of a workbook holds the rows.")
 @click.option("--date-format", metavar="FORMAT", help="How the rows spell a date, such as %d/%m/%Y.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in the rows.")

@@ -1,11 +1,14 @@
 """The work behind `wellworn batch`."""
 
 import asyncio
+import gc
+import json
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +16,10 @@ import click
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from wellworn.batch.cell_formats import Locale
-from wellworn.batch.plan import Item, plan
+from wellworn.batch.item import Item
+from wellworn.batch.plan import plan
 from wellworn.batch.results import NOT_RUN, ResultsFile, check_results_path
-from wellworn.batch.rows import RowChecker, read_table
+from wellworn.batch.rows import Params, RowChecker, read_table
 from wellworn.batch.schedule import Schedule
 from wellworn.batch.table import Table
 from wellworn.cli.run_output import err, out, say
@@ -30,9 +34,10 @@ from wellworn.engine.pool import Pool
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs, digest
 from wellworn.library.versions.lifecycle import Library
-from wellworn.replayer.values import check_files, check_functions, checked_values
+from wellworn.replayer.values import ValueChecker, check_files, check_functions
 
 IN_THE_QUEUE = 16  # rows at once
+LONGEST_SHOWN = 200  # characters of a value
 Options = dict[str, Any]
 
 
@@ -43,12 +48,15 @@ def run_batch(options: Options) -> int:
         path = options["out"] or options["rows"].parent / f"{options['rows'].stem}.results.csv"
         check_results_path(path, [options["rows"], Path(file.path)])
         model = _model_job(file, options)
-        table, items = _checked_rows(model, options)
+        constants = params_from(None, options["flags"])
         name = f"{path.name[:100]}-{digest(str(path.resolve()))[:8]}" if options["key"] is None else options["key"]
-        plan(items, name, runs, is_named_by_user=options["key"] is not None)
-        results = ResultsFile(path, table, items, file.workflow.outputs, model.masker)
-        if file.workflow.writes:
-            results.refuse_another_ledgers(runs)
+        with _without_collecting_garbage():
+            table, items = _checked_rows(model, constants, options)
+            _tell_reading(table, items)
+            plan(items, name, runs, is_named_by_user=options["key"] is not None, constants=constants)
+            results = ResultsFile(path, table, items, file.workflow.outputs, model.masker)
+            if file.workflow.writes:
+                results.refuse_another_ledgers(runs)
         chosen = items[: options["limit"]]
         _tell_plan(chosen)
         if not (is_proven(library, runs, file) or _is_confirmed(model, chosen, options)):
@@ -56,6 +64,17 @@ def run_batch(options: Options) -> int:
             return 1
         results.begin()
         return _report(asyncio.run(_work_off(chosen, results, runs, options)), chosen, results)
+
+
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """Rows last until the end, and Python would look through all of them again and again as they pile up."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _model_job(file: WorkflowFile, options: Options) -> Job:
@@ -69,24 +88,41 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
     return Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
 
 
-def _checked_rows(model: Job, options: Options) -> tuple[Table, list[Item]]:
+def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Table, list[Item]]:
     workflow, path = model.workflow, options["rows"]
+    checker = ValueChecker(workflow)
+    job_with = partial(Job, **{one.name: getattr(model, one.name) for one in fields(Job)})  # `replace` is slower
 
-    def job_for(params: Any) -> Job:
-        values = checked_values(workflow, params)
+    def job_for(params: Params) -> Job:
+        values = checker.checked(params)
         check_files(workflow, values)
         if options["queue"] and model.masker.data(values) != values:
             raise BadInput("It holds a secret, which must not enter the queue.")
-        return replace(model, params=values)
+        return job_with(params=values, defaulted=frozenset(values.keys() - params.keys()))
 
-    table = read_table(path, workflow.parameters, encoding=options["encoding"], sheet=options["sheet"])
-    if table.titles:
-        say(err, f"Lines above the header, passed over as its title: {table.titles}")
+    required = [name for name, one in workflow.parameters.items() if one.default is None and name not in constants]
+    table = read_table(
+        path, workflow.parameters, required=required, encoding=options["encoding"], sheet=options["sheet"]
+    )
     locale = Locale(path.absolute().parent, options["date_format"], options["decimal"])
     try:
-        return table, RowChecker(workflow, table, locale, job_for, params_from(None, options["flags"])).items()
+        rows = RowChecker(workflow, table, locale, job_for, constants)
+        return rows.table, rows.items()
     except BadInput as error:
         raise BadInput(f"{path}: {model.masker.text(str(error))}") from None
+
+
+def _tell_reading(table: Table, items: list[Item]) -> None:
+    say(err, f"Rows read: {len(items):,}, from {table.source}.")
+    if table.titles:
+        say(err, f"Lines above the header, skipped as its title: {table.titles}")
+    if merged := sum(bool(row.merged) for row in table.rows):
+        say(err, f"Rows that share a merged cell with the row above, and count as rows of their own: {merged:,}")
+    for item in items[:1]:
+        say(err, f"The first is {item.label}:")
+        for name, value in item.job.masker.data(item.job.params).items():
+            text = json.dumps(value, ensure_ascii=False)
+            say(err, f"  {name}: {text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + '…'}")
 
 
 def _tell_plan(items: list[Item]) -> None:

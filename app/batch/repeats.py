@@ -1,0 +1,123 @@
+"""Holds back rows that may have been sent, though no run of the batch is known to be theirs.
+
+`gone` are the batch's runs that may have written, and that no row is known to stand for.
+"""
+
+import json
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import NoReturn
+
+from wellworn.batch.cell_formats import reading_of
+from wellworn.batch.item import Item
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
+from wellworn.core.workflow.template import Value
+from wellworn.engine.editions import Edition
+from wellworn.library.runs.history import Run
+
+LONGEST_SHOWN = 300  # characters of a run's values
+_NUMBER = re.compile(r"\+?(-?)([0-9]+)(?:[.,]([0-9]+))?")
+
+
+def skip_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
+    """A spreadsheet that saves a sorted list drops zeros. Returns the runs whose rows really are gone."""
+    own = _of_this_workflow(items, gone)
+    by_values = defaultdict(list)
+    for run in own:
+        by_values[_by_name(run.params)].append(run)
+    found = set()
+    for item in items if own else []:
+        if item.result is None and (alike := by_values.get(_by_name(item.job.params))):
+            run, item.is_due = alike.pop(), False
+            found.add(run.id)
+            was = ", ".join(f"{key} {old!r}" for key, old in run.params.items() if old != item.job.params.get(key))
+            reason = f"Run {run.id} of this batch sent it already, with {was or 'another account'}."
+            advice = "It was not sent again. Restore the row, or give it a new key if it is a new request."
+            item.result = Result(status="failed", cause="bad_input", reason=f"{reason} {advice}")
+    return [run for run in gone if run.id not in found]
+
+
+def refuse_alike(items: list[Item], gone: list[Run], edition: Edition, constants: Collection[str]) -> None:
+    """Only a value that neither an edit nor --param can have changed tells a row from a run."""
+    names = {old: new for old, new in edition.names.items() if new not in constants and _reads_alike(edition, old, new)}
+    is_edited = edition.old != edition.new
+
+    def telling(values: Iterable[Value]) -> tuple[str, ...]:
+        texts = [_without_zeros(value) for value in values]
+        return tuple(sorted(texts) if is_edited else texts)  # an edit may have swapped two names
+
+    sent = {telling(run.params[name] for name in names): run for run in gone}
+    alike = []
+    for item in items:
+        if item.result is None:
+            values = item.job.masker.data([item.job.params[name] for name in names.values()])
+            if run := sent.get(telling(values)):
+                alike.append((item, run))
+    if alike:
+        item, run = alike[0]
+        shown = json.dumps(run.params, ensure_ascii=False)[:LONGEST_SHOWN]
+        raise BadInput(
+            f"Rows that this batch may have sent already: {len(alike):,}, such as {item.label}. "
+            f"Run {run.id} sent {shown}, {_difference(edition)}\n"
+            "Or take the sent rows out of the list: `wellworn runs --json` has their values.\n"
+            "To send every row that is in the list, add --key with a new name. Nothing was sent."
+        )
+
+
+def refuse_another_list(items: list[Item], name: str, gone: list[Run]) -> None:
+    gone = _of_this_workflow(items, gone)
+    if gone and (kept := [item for item in items if item.result]):
+        raise BadInput(
+            f"This may be another list than the one that these results are for. Rows done earlier that are gone from "
+            f"it: {len(gone)}. Rows done earlier that it holds: {len(kept)}, such as {kept[0].label}. "
+            f"Nothing was sent.\n{_choice(name)}"
+        )
+
+
+def refuse_another_batch(repeats: list[tuple[Item, Run]], other: str) -> NoReturn:
+    item, run = repeats[0]
+    raise BadInput(
+        f"Rows that another batch has sent already: {len(repeats)}, such as {item.label} on {run.started[:10]}. "
+        f"Nothing was sent.\n{_choice(other)}"
+    )
+
+
+def _of_this_workflow(items: list[Item], runs: list[Run]) -> list[Run]:
+    workflow = items[0].job.workflow
+    return [run for run in runs if (run.workflow, run.site) == (workflow.name, workflow.site)]
+
+
+def _reads_alike(edition: Edition, old_name: str, new_name: str) -> bool:
+    """The same cell gives the same value."""
+    old, new = edition.old.parameters[old_name], edition.new.parameters[new_name]
+    if (old.type, old.default) != (new.type, new.default):
+        return False
+    return reading_of(edition.old, old_name) == reading_of(edition.new, new_name)
+
+
+def _difference(edition: Edition) -> str:
+    old, new = edition.old, edition.new
+    if old.site != new.site:
+        return f"but to {old.site}.\nTo go on there, add --site {old.site}"
+    if not edition.is_same_task:
+        return f"but with the workflow {old.name}.\nIf this is the same task, write `name: {old.name}` in the workflow."
+    return "which differs in a parameter or in the account.\nTo go on, give the sent rows the values that they had."
+
+
+def _by_name(params: Mapping[str, Value]) -> str:
+    return repr(sorted((name, _without_zeros(value)) for name, value in params.items()))
+
+
+def _without_zeros(value: Value) -> str:
+    number = _NUMBER.fullmatch(value) if isinstance(value, str) else None
+    return f"{number[1]}{number[2].lstrip('0')}.{(number[3] or '').rstrip('0')}" if number else repr(value)
+
+
+def _choice(name: str) -> str:
+    return (
+        f"To go on with that batch and leave those rows be, add --key {shlex.quote(name)}\n"
+        "To do them again, add --key with a new name."
+    )
