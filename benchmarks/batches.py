@@ -1,6 +1,6 @@
-"""Batches on the demo site, with seeded kills, judged by the site's database. And rows a minute.
+"""Batches on the demo site, with seeded kills, judged by the site's database. And their speed.
 
-python -m benchmarks.batches kills|queue|speed [--rows N] [--seed N]
+python -m benchmarks.batches kills|queue|speed|planning [--rows N] [--seed N]
 """
 
 import asyncio
@@ -20,6 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import openpyxl
 from playwright.async_api import async_playwright
 
 from tests.postgres import Postgres
@@ -31,6 +32,7 @@ from .speed import scripts
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 WORKFLOW = Path(__file__).parent.parent / "workflows" / "send-mail.yaml"
 LONGEST_WAIT_S = 3600
+EMPTY_BYTES = 45_000_000
 
 
 @dataclass
@@ -162,14 +164,53 @@ def rows_a_minute(rows: int) -> None:
         print(f"{name}: {rows / seconds * 60:.0f} rows a minute", flush=True)
 
 
+def planning(sizes: list[int]) -> None:
+    """From the command's start until the first row is handed to a browser, which is when the results file appears."""
+    for size in sizes:
+        with new_trial(size) as trial:
+            table = [("Recipient", "Subject", "Message"), *trial.rows]
+            with (trial.folder / "rows.csv").open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows(table)
+            book = openpyxl.Workbook(write_only=True)
+            sheet = book.create_sheet()
+            for row in table:
+                sheet.append(row)
+            book.save(trial.folder / "rows.xlsx")
+            for name in ("rows.csv", "rows.xlsx"):
+                print(f"{size:,} rows in {name}: {seconds_to_plan(trial, name):.1f} s", flush=True)
+    for width in (3, 50, 16_384):
+        with new_trial(1) as trial:
+            empty = ("," * (width - 1) + "\n") * (EMPTY_BYTES // width)
+            (trial.folder / "rows.csv").write_text("Recipient,Subject,Message\nbo@example.com,a,b\n" + empty)
+            seconds = seconds_to_plan(trial, "rows.csv")
+            print(f"45 MB of empty cells, {width:,} a line: {seconds:.1f} s. {trial.log().splitlines()[0]}", flush=True)
+
+
+def seconds_to_plan(trial: Trial, name: str) -> float:
+    results, began = trial.folder / f"{name}.results.csv", time.monotonic()
+    batch = trial.start("batch", WORKFLOW, name, "--site", trial.site.url, "--out", results, "--dry-run")
+    while batch.poll() is None and not results.exists():
+        time.sleep(0.02)
+    seconds = time.monotonic() - began
+    if batch.poll() is None:
+        os.killpg(batch.pid, signal.SIGKILL)
+    elif "lines. Remove the empty ones" not in trial.log():
+        raise SystemExit(f"The batch ended before its first row:\n{trial.log()}")
+    return seconds
+
+
 @click.command()
-@click.argument("what", type=click.Choice(["kills", "queue", "speed"]))
-@click.option("--rows", type=click.IntRange(25), help="[default: 1,000 for kills, else 200]")
+@click.argument("what", type=click.Choice(["kills", "queue", "speed", "planning"]))
+@click.option(
+    "--rows", type=click.IntRange(25), help="[default: 1,000 for kills, 10,000 and 100,000 for planning, else 200]"
+)
 @click.option("--seed", default=1, show_default=True)
 def main(what: str, rows: int | None, seed: int) -> None:
     """Exits 1 if a record is stored twice or wrongly, or a row's status disagrees with the site."""
     if what == "speed":
         return rows_a_minute(rows or 200)
+    if what == "planning":
+        return planning([rows] if rows else [10_000, 100_000])
     with new_trial(rows or (1000 if what == "kills" else 200), seed) as trial:
         if what == "kills":
             counts, wrongs = with_kills(trial)
