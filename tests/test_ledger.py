@@ -145,11 +145,11 @@ class LedgerMachine(RuleBasedStateMachine):
         if self.disk_works:
             write.stored = write.known
 
-    @initialize(claims=st.lists(st.sampled_from(CLAIMS), min_size=1, max_size=len(WRITES)), data=st.data())
-    def start_with_writes(self, claims, data):
+    @initialize(claims=st.lists(st.sampled_from(CLAIMS), min_size=1, max_size=len(WRITES)))
+    def start_with_writes(self, claims):
         self.begin_a_run(REQUESTS[0], has_key=False)
         for claim in claims:
-            self.send(claim, data)
+            self.send(self.runs[0], claim)
 
     @precondition(lambda self: self.disk_works and len(self.running()) < 2)
     @rule(request=st.sampled_from(REQUESTS), has_key=st.booleans())
@@ -164,8 +164,10 @@ class LedgerMachine(RuleBasedStateMachine):
 
     @precondition(able_to_write)
     @rule(claim=st.sampled_from(CLAIMS), data=st.data())
-    def send(self, claim, data):
-        run = data.draw(st.sampled_from(self.able_to_write()))
+    def send_a_write(self, claim, data):
+        self.send(data.draw(st.sampled_from(self.able_to_write())), claim)
+
+    def send(self, run, claim):
         planned = WRITES[len(run.writes)]
         entry = Entry(number=run.log.next_number, what=SECRET, write=planned.id, claim=claim, ends_task=planned is PAY)
         entry.values, entry.ids, entry.page = {"pin": SECRET}, {"pin": [SECRET]}, f"http://a/?pin={SECRET}"
@@ -189,7 +191,9 @@ class LedgerMachine(RuleBasedStateMachine):
     @precondition(having_written)
     @rule(data=st.data())
     def read_the_proof_of_the_last_write(self, data):
-        run = data.draw(st.sampled_from(self.having_written()))
+        self.prove(data.draw(st.sampled_from(self.having_written())))
+
+    def prove(self, run):
         planned, entries = WRITES[len(run.writes) - 1], run.log.entries
         run.log.save(*state.settle_by_proof(entries[-1], state.ProofHeld(planned.proof), entries, PLAN))
         if planned is PAY and run.writes[0].known == SENT:  # ADD waits for the final checks, and NOTE does not
@@ -199,11 +203,23 @@ class LedgerMachine(RuleBasedStateMachine):
     @precondition(lambda self: self.disk_works and self.running())
     @rule(data=st.data())
     def end_a_run(self, data):
-        run = data.draw(st.sampled_from(self.running()))
+        self.end(data.draw(st.sampled_from(self.running())))
+
+    def end(self, run):
         result = from_ledger(FILE.workflow, run.log.entries, INTERRUPTED)
         self.store.finish(run.id, result)
         run.log, run.status = None, status_from([write.known[0] for write in run.writes])
         assert result.retryable == (run.status == "failed")
+
+    @precondition(lambda self: self.disk_works)
+    @rule(request=st.sampled_from(REQUESTS), has_key=st.booleans(), claim=st.sampled_from(CLAIMS))
+    def make_a_whole_run(self, request, has_key, claim):
+        """The single moves seldom add up to one."""
+        self.begin_a_run(request, has_key)
+        for _ in WRITES:
+            self.send(self.runs[-1], claim)
+            self.prove(self.runs[-1])
+        self.end(self.runs[-1])
 
     @rule()
     def lose_or_regain_the_disk(self):
