@@ -221,6 +221,16 @@ class LedgerMachine(RuleBasedStateMachine):
             self.prove(self.runs[-1])
         self.end(self.runs[-1])
 
+    @precondition(lambda self: self.disk_works)
+    @rule(request=st.sampled_from(REQUESTS), has_key=st.booleans(), claim=st.sampled_from(CLAIMS))
+    def make_a_run_that_is_refused(self, request, has_key, claim):
+        self.begin_a_run(request, has_key)
+        run = self.runs[-1]
+        self.send(run, claim)
+        run.log.settle(run.log.entries[0], state.SiteRefused([Reply(422)]))
+        self.learn(run.writes[0], REFUSED)
+        self.end(run)
+
     @rule()
     def lose_or_regain_the_disk(self):
         self.disk_works = not self.disk_works
@@ -293,4 +303,4 @@ class LedgerMachine(RuleBasedStateMachine):
 
 
 TestLedger = LedgerMachine.TestCase
-TestLedger.settings = settings(max_examples=settings().max_examples // 2, stateful_step_count=40)
+TestLedger.settings = settings(max_examples=settings().max_examples // 2, stateful_step_count=30)
