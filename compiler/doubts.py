@@ -1,8 +1,15 @@
 """Warns of what the finished workflow leaves open."""
 
 from wellworn.compiler.timeline import RecordedAction, Timeline
-from wellworn.core.workflow.coverage import NO_WRITE, has_values_but_no_write, unbound_parameters, unbound_sentence
+from wellworn.core.workflow.coverage import (
+    NO_WRITE,
+    has_values_but_no_write,
+    unbound_parameters,
+    unbound_sentence,
+    unproved_values,
+)
 from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.write_plan import WritePlan
 
 
 def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> None:
@@ -10,6 +17,14 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
         line.warn(NO_WRITE)
     if unbound := unbound_parameters(workflow):
         line.warn(unbound_sentence(unbound))
+    if not WritePlan(workflow).unproved() and (unproved := unproved_values(workflow)):
+        line.warn(
+            f"No recorded page shows the stored {', '.join(unproved)}, so runs cannot prove that part. "
+            "Open the record before you finish, if a page shows it."
+        )
+    for name, parameter in workflow.parameters.items():
+        if parameter.doubt:
+            line.warn(f"{name}: {parameter.doubt}")
     for move in line.moves:
         on_button = move.verb == "click" and move.node is not None and move.node.get("role") == "button"
         doubtful = [call for call in move.calls if call.role == "read" and not call.is_sure]

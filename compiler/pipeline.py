@@ -1,7 +1,7 @@
 """The passes, in order. They are pure: the same trace always gives the same workflow."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
@@ -11,11 +11,12 @@ from wellworn.compiler.classify.login import find_login
 from wellworn.compiler.clean import cleanup, dead_ends, marks, shortcuts
 from wellworn.compiler.proofs.inference import ProofFinder
 from wellworn.compiler.steps import actions, loops, reads, sends, uses
-from wellworn.compiler.steps.checks import CheckFinder
+from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.controls import assign_controls
 from wellworn.compiler.values.flow import Flow, start_flow
 from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
 from wellworn.compiler.words import COMMITTING, words_in
@@ -24,7 +25,8 @@ from wellworn.core.page import healing
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
-from wellworn.core.workflow.walk import templates
+from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.walk import names_in, templates
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
     if trace.header.params is None:
         actions.propose_parameters(line, flow, login)
+    assign_controls(line, flow, login)
     actions.note_typing(line, flow)
     actions.build_steps(line, flow)
 
@@ -102,7 +105,7 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     if last_write and isinstance(last_write.proof, list) and any(step is last_write for step in body):
         final, last_write.proof = last_write.proof, None
 
-    sentence = flow.within(trace.header.task, shortest=1) or _made_up_task(task, flow)
+    sentence = flow.within(trace.header.task, short_too=True) or _made_up_task(task, flow)
     for whole in flow.items:
         sentence = re.sub(rf"(\$\{{{flow.items[whole]}\}}(, | and |, and )?)+(?<=\}})", template.slot(whole), sentence)
     workflow = Workflow(
@@ -149,10 +152,10 @@ def _add_checks(
     for move in writes:
         prover = ProofFinder(line, flow, addresses, move)
         move.step.proof = marks.with_marked(prover.infer(), marked, prover) or None
+    if len(writes) == 1 and not any(move.sets_a_value and move.document == writes[0].document for move in task):
+        _add_opposite(line, flow, writes[0])
     for move in writes:
-        proved_later = {name for _, text in templates(writes[-1].step.proof) for name in template.names(text)}
-        sent = {name for _, text in templates(move.step.sends) for name in template.names(text)}
-        if move.step.proof is None and sent & proved_later:
+        if move.step.proof is None and _is_proved_by_the_last(move, task):
             move.step.proof = "final"
         elif move.step.proof is None:
             line.warn(
@@ -160,6 +163,35 @@ def _add_checks(
                 "look at the result before you stop, or add a backend check."
             )
     return [] if writes or task[-1].reads_as else marks.shown_at_the_end(line, flow, marked) or checker.final()
+
+
+def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) -> bool:
+    """The last proof shows a value that only this write can have put there. A key that both share is not enough."""
+    later = [move for move in task if move.order > write.order]
+    if not (last := next((move for move in reversed(later) if move.writes), None)):
+        return False
+    given_again = names_in([[move.step.with_, str(move.target)] for move in later])
+    keys = names_in([str(move.target) for move in task if is_chooser(move)])
+    shared = keys & names_in([last.step.sends, last.step.before])
+    return bool((names_in(write.step.sends) - given_again - shared) & names_in(last.step.proof))
+
+
+def _add_opposite(line: Timeline, flow: Flow, move: RecordedAction) -> None:
+    """A button that the write turns into its opposite, such as Enable into Disable, shows that the write is made."""
+    target, node, outcome = move.target, move.node, line.outcome(move)
+    if move.step.action != "click" or target is None or node is None or outcome is None or target.name is None:
+        return
+    scope = target.split_frame()[0].scope
+    record = outcome.page.find_one(scope, flow.values) if scope and scope.names() else None
+    before = move.view.page.find_one(scope, flow.values) if scope and move.view else None
+    if record is None or before is None or target.alone().names():
+        return
+    was, now = (
+        [one.get("name", "") for one in part.iter() if one.get("role") == node.get("role")] for part in (before, record)
+    )
+    turned = [(old, new) for old, new in zip(was, now, strict=False) if old != new]
+    if len(was) == len(now) and len(turned) == 1 and turned[0][0] == move.label and turned[0][1]:
+        move.step.unless = str(replace(target, name=flow.literal(turned[0][1])))
 
 
 def _with_tab_switches(moves: list[RecordedAction]) -> list[Step]:
@@ -202,6 +234,8 @@ def _fingerprints(addresses: Addresses, moves: list[RecordedAction]) -> dict[str
         taken = Fingerprint() if move.target.alone().names() else healing.take(move.view.page, move.node)
         if move.target.kind == "css" and not move.target.holding:
             taken.label = move.label or None
+        if move.step.unless:  # it is never to be healed into its opposite
+            taken.near.append(template.render(parse_target(move.step.unless).name or "", {}))
         is_data = [label for label in taken.near if template.names(addresses.flow.within(label))]
         taken.near = [label for label in taken.near if label not in is_data]
         if prints.setdefault(str(move.target), taken) != taken:
@@ -220,6 +254,9 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
         example = flow.values[name]
         kind = "file" if name in flow.files else "string" if isinstance(example, str) else "list"
         parameter = workflow.parameters[name] = Parameter.model_validate({"type": kind, "example": example})
+        parameter.same_as, parameter.doubt = flow.same_as.get(name), flow.doubts.get(name)
+        if name in flow.fixed:
+            parameter.enum = [str(example)]
         if name not in used:
             parameter.enum = [example] if isinstance(example, str) else list(map(str, example))
             text = f"No step uses {name}, so runs accept only {example!r}. Type or choose it while you record."

@@ -95,6 +95,7 @@ class RecordedAction:
     calls: list[RecordedRequest] = field(default_factory=list)
     dialogs: list[trace.NativeDialog] = field(default_factory=list)
     controls: trace.Controls | None = None  # as they stood before it
+    is_choice: bool = False  # it picks a suggestion for a field
     changes_nothing: bool = False  # the person said so
     opens_tab: bool = False
     downloads: bool = False

@@ -107,6 +107,7 @@ class Result(BaseModel):
     proof: ProofKind | None = None
     outputs: dict[str, Value] = {}
     writes: list[Write] = []
+    unproved: list[str] = []  # the values that were sent, and that no proof looks at
     downloads: list[str] = []
     healed: list[Heal] = []
     blocked: list[Blocked] = []

@@ -11,7 +11,8 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow
-from wellworn.core.workflow.step_kinds import CallFunction, Let, kind_of_step
+from wellworn.core.workflow.step_kinds import CallFunction, Let, SetChecked, kind_of_step
+from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.template import RunValues, Values
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.page.actions import Actions
@@ -51,6 +52,7 @@ class Session:
         self.values = RunValues(values)
         self.settings = settings
         self.log = WriteLog(ledger)
+        self.done_already: list[Step] = []  # the writes that there was no need for
         self.guard = Guard(context, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
         self.finder = Finder(Tabs(page, self.values), workflow, self.values, settings.patience)
         self.actions = Actions(self.finder, settings.downloads)
@@ -58,8 +60,11 @@ class Session:
         self.writer = Writer(self.finder, self.guard, self.prover, self.log, Baselines(ledger), self._act)
 
     async def perform(self, step: Step, *, is_last_round: bool = True) -> bool:
-        """Does one step with its checks, or raises RunStopped. False where an optional step was skipped."""
+        """Does one step with its checks, or raises RunStopped. False where it was skipped."""
         try:
+            if step.irreversible and await self._is_so_already(step):
+                self.done_already.append(step)
+                return False
             await self._perform(step, is_last_round)
         except RunStopped as stop:
             if step.optional and isinstance(stop, TargetAbsent):
@@ -95,6 +100,23 @@ class Session:
         finally:
             self.finder.signing_in = False
 
+    async def _is_so_already(self, write: Step) -> bool:
+        """A switch is set to a state, and not clicked."""
+        kind, target = kind_of_step(write), write.target
+        if self.writer.recovery or target is None:
+            return False
+        if isinstance(kind, SetChecked):
+            is_so = (await self.finder.aim(target, "look")).answer["value"] == kind.state
+        elif write.unless:
+            is_due = await self.finder.shows(target, FIRST_LOOK_S)
+            is_so = not is_due and await self.finder.shows(parse_target(write.unless))
+        else:
+            return False
+        if is_so:
+            await self._check_before(write)  # that it is the right record
+            await self.writer.baselines.drop()
+        return bool(is_so)
+
     async def _perform(self, step: Step, is_last_round: bool) -> None:
         recovery, self.writer.recovery = self.writer.recovery, None
         if recovery and not step.open:
@@ -123,17 +145,17 @@ class Session:
 
     async def _check_before(self, step: Step) -> None:
         """A field that has lost its text is filled once more."""
-        refilled: list[Step] = []
+        refilled: list[str | None] = []
         while step.before:
             try:
                 return await self.finder.verify(step.before, min(FIRST_LOOK_S, self.settings.patience), at_rest=True)
             except RunStopped as stop:
                 fill = self.actions.filled.get(getattr(stop.part, "value", None) or "")
-                if fill is None or fill in refilled or fill.irreversible or isinstance(stop, TargetAbsent):
+                if fill is None or fill.fill in refilled or fill.irreversible or isinstance(stop, TargetAbsent):
                     raise
-                refilled.append(fill)
+                refilled.append(fill.fill)
                 try:
-                    await self.actions.act(fill)
+                    await self.actions.act(fill.model_copy(update={"as_": None}))  # its old text is known
                 except RunStopped as again:
                     again.part = stop.part
                     raise

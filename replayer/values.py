@@ -55,6 +55,12 @@ class ValueChecker:
         values = self._with_defaults(params)
         for name, parameter in self._workflow.parameters.items():
             values[name] = _checked_value(name, parameter, values[name])
+        for name, parameter in self._workflow.parameters.items():
+            if parameter.same_as and values[name] != values[parameter.same_as]:
+                raise BadInput(
+                    f"{name} and {parameter.same_as} differ, but the recording could not tell them apart. "
+                    "Check that each goes into its own field in the workflow, and remove same_as."
+                )
         for slot in self._conversions:
             template.convert(slot, values)
         for name, step in self._keys.items():  # every record has an empty text somewhere

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from wellworn.core.masking import without_tokens
 from wellworn.core.result import Blocked, Entry, Heal, ProofKind, Result, Write
 from wellworn.core.run_errors import Rehearsed, RunStopped
+from wellworn.core.workflow.coverage import unproved_values
 from wellworn.core.workflow.model import Workflow
 from wellworn.replayer.runner import Runner
 from wellworn.replayer.writes.state import kind_of_proof
@@ -52,6 +53,10 @@ def result_of(replay: Runner, stop: RunStopped | None) -> Result:
     stored = [check for check in workflow.final if check.is_proof]
     if result.proof == "page" and stored and not workflow.writes:
         result.proof = kind_of_proof(stored)
+    if result.writes:
+        result.unproved = unproved_values(workflow)
+    if result.status == "succeeded" and session.done_already and not result.writes:
+        result.reason = "Nothing was sent, since the site was in that state already."
     if result.status == "succeeded":
         result.outputs = {name: session.values[name] for name in workflow.outputs if name in session.values}
     result.downloads = list(map(str, session.actions.downloads))

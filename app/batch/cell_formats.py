@@ -13,8 +13,8 @@ from pathlib import Path
 from wellworn.batch.table import Cell
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
+from wellworn.core.workflow.formats import ISO_DATE
 from wellworn.core.workflow.model import Parameter, Workflow
-from wellworn.core.workflow.template import ISO_DATE
 from wellworn.core.workflow.walk import templates
 
 _DAYS = [

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterable
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
+from wellworn.core.workflow.formats import DATE_LENGTHS, EITHER, ISO_DATE
 from wellworn.core.workflow.step_kinds import Texts
-from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.template import ISO_DATE, Slot
+from wellworn.core.workflow.target import KeyPlace, Target, parse_target
+from wellworn.core.workflow.template import Slot
 
 _WILDCARDS = {"*": ".*", "#": "[0-9 .,()+]*"}
+_PATTERNS = ("number", "digits", "id", "words", "slug")
 _LINE_PARTS = ("(?:.* [·•|] )?", "(?: [·•|] .*)?")
 
 
@@ -53,7 +55,7 @@ class Expressions:
     def wanted(self, written: str, *, in_parts: bool = False) -> str:
         """A text where one format is right, and otherwise a regular expression."""
         slots = [part for part in template.parse(written) if isinstance(part, Slot)]
-        if not in_parts and not any(s.name in _WILDCARDS or s.conversion in ("number", "digits", "id") for s in slots):
+        if not in_parts and not any(s.name in _WILDCARDS or s.conversion in _PATTERNS for s in slots):
             return self.text(written)
         source = _joined(template.squeeze(written), self._source, re.escape)
         head, tail = map(literal, _LINE_PARTS)
@@ -66,11 +68,20 @@ class Expressions:
             scope += ".content_frame"
         code = self._of_kind(target, scope)
         for written in target.holding:
-            code += f".filter(has={page}.get_by_text({self._exactly(written, in_parts)}))"
+            code += f".filter(has={self._held(written, target.place_of(written), page, in_parts)})"
         for helper, written in (("after", target.after or ""), ("under", target.under or "")):
             if written:
                 code = f"{helper}({code}, {self._plain(written, target)})"
         return code + (f".nth({target.nth[0] - 1})" if target.nth else "")
+
+    def _held(self, written: str, place: KeyPlace | None, page: str, in_parts: bool) -> str:
+        text = f"{page}.get_by_text({self._exactly(written, in_parts)})"
+        if place is None:
+            return text
+        if place.kind == "column":
+            return f"under({text}, {literal(place.text)})"
+        part = place.text if place.kind == "css" else f":scope > :nth-child({place.text})"
+        return f"{text}.and_({page}.locator({literal(f'{part}, {part} *')}))"
 
     def _of_kind(self, target: Target, scope: str) -> str:
         kind, name = target.kind, target.name
@@ -101,7 +112,9 @@ class Expressions:
     def _source(self, slot: Slot) -> str:
         if slot.name in _WILDCARDS or slot.conversion == "id":
             return literal(f"({_WILDCARDS.get(slot.name, '.+')})")
-        if slot.conversion in ("number", "digits"):
+        if slot.conversion == "slug":
+            return f"any_words({self._value(slot)})"
+        if slot.conversion in ("number", "digits", "words"):
             return f"any_{slot.conversion}({self._value(Slot(slot.name))})"
         return f"re.escape({self._value(slot)})"
 
@@ -111,10 +124,17 @@ class Expressions:
         if column:
             code += f"[{literal(column)}]"
         kind, _, argument = slot.conversion.partition(" ")
+        if (
+            kind in ("amount", "time")
+            or (kind == "number" and argument)
+            or EITHER in argument
+            or argument.startswith(DATE_LENGTHS)
+        ):
+            raise BadInput(f"{template.slot(slot.name, slot.conversion)} cannot be exported. Run the workflow itself.")
         if kind == "date":
             source, _, wanted = argument.rpartition(" to ")
             return f"date({code}, {literal(source or ISO_DATE)}, {literal(wanted or ISO_DATE)})"
-        function = {"digits": "digits", "totp": "totp", "filename": "os.path.basename"}.get(kind)
+        function = {"digits": "digits", "totp": "totp", "slug": "slug", "filename": "os.path.basename"}.get(kind)
         return f"{function}({code})" if function else code
 
 

@@ -245,6 +245,14 @@ def any_number(text: str) -> str:
     return ",?".join(map(re.escape, whole)) + ending
 
 
+def any_words(text: str) -> str:
+    return r"\W*".join(["", *re.findall(r"\w+", text), ""])
+
+
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))
+
+
 def date(text: str, source: str, wanted: str) -> str:
     day = datetime.strptime(text, "%Y-%m-%d" if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else source)
     return day.strftime(wanted.replace("%-d", str(day.day)).replace("%-m", str(day.month)))

@@ -186,7 +186,9 @@ class ScriptWriter:
                 yield f"{found(target)}.{_CLICKS[how]}"
             case Hover(target):
                 yield f"{found(target)}.hover()"
-            case Fill(target, text):
+            case Fill(target, text, old_as):
+                if old_as:
+                    yield f"{expressions.variables[old_as]} = {found(target)}.input_value()"
                 yield f"{found(target)}.fill({expressions.text(text)})"
             case Select(target, options):
                 yield f"{found(target)}.select_option(label={expressions.texts(options)})"

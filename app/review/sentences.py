@@ -83,6 +83,8 @@ def step_sentence(step: Step) -> str:
         clauses.append(f"expecting as many as {the(step.total)} says")
     if step.opens_tab:
         clauses.append("going on in the tab that opens")
+    if step.unless:
+        clauses.append(f"unless {the(step.unless)} shows that it is done")
     if step.optional:
         clauses.append("if it is there")
     clauses += [f"answering {_answer(dialog)} to {_value(dialog.says)}" for dialog in step.dialogs]
@@ -97,8 +99,8 @@ def _action(kind: StepKind) -> str:
             return f"{how}-click {the(target)}" if how else f"click {the(target)}"
         case Hover(target):
             return f"rest the mouse on {the(target)}"
-        case Fill(target, text):
-            return f"type {_value(text)} into {the(target)}"
+        case Fill(target, text, old_as):
+            return f"type {_value(text)} into {the(target)}" + (f", where {old_as} is its old text" if old_as else "")
         case Select(target, options):
             return f"choose {_values(options)} in {the(target)}"
         case SetChecked(target, state):

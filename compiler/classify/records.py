@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from wellworn.compiler.words import NOTICE, words_in
 from wellworn.core.page.healing import is_stable
-from wellworn.core.page.snapshot import Node, Snapshot, classes, lineage
+from wellworn.core.page.snapshot import Node, Snapshot, classes, lineage, own_pieces
 from wellworn.core.workflow.target import KINDS, Target
 
 RECORD_ROLES = {"row", "listitem", "article"}
@@ -45,8 +45,13 @@ def is_record(node: Node) -> bool:
 def record_of(node: Node) -> Node | None:
     """The row, item or repeated card that an element belongs to."""
     line = lineage(node)
-    cards = (outer for outer in line[:6] if len(outer) > 1 and twins(outer))
+    cards = (outer for outer in line[:6] if _has_parts(outer) and twins(outer))
     return next((outer for outer in line if is_record(outer)), next(cards, None))
+
+
+def _has_parts(node: Node) -> bool:
+    """Several elements, or a line of text with a control at its end."""
+    return len(node) > 1 or (len(node) == 1 and bool(own_pieces(node)) and bool(node[0].get("role")))
 
 
 def records_in(page: Snapshot) -> list[Node]:

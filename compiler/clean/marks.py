@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wellworn.compiler.classify.records import is_notice, record_of
-from wellworn.compiler.proofs.inference import ProofFinder, Sighting
+from wellworn.compiler.proofs.inference import ProofFinder
+from wellworn.compiler.proofs.sightings import Sighting
 from wellworn.compiler.steps.checks import showing
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
@@ -94,8 +95,8 @@ class _Marked(ProofFinder):
     def infer(self) -> list[Check]:
         return [] if is_notice(self.node) else self._listed() or self._words()
 
-    def _sightings(self) -> Iterator[Sighting]:
-        for seen in super()._sightings():
+    def _sightings(self, after_last: list[PageState] | None = None) -> Iterator[Sighting]:
+        for seen in super()._sightings(after_last):
             if seen.node in lineage(self.node) or self.node in lineage(seen.node):
                 yield seen
 
@@ -105,8 +106,8 @@ class _Marked(ProofFinder):
         route = self.router.to(self.view, self.node)
         if target is None or route is None:
             return []
-        if (record := record_of(self.node)) is not None and (keys := self._pieces(self.view, record, self.names)):
-            target = target.inside(self._record_target(record, tuple(keys)))
+        if (record := record_of(self.node)) is not None and (keys := self.sights.pieces(record)):
+            target = target.inside(self.record_target(self.view, record, keys))
         earlier = [self._count(view, target) for view in self.before if view.url == self.view.url]
         if self._count(self.view, target) <= max(earlier, default=0):
             return []

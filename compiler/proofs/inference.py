@@ -1,34 +1,29 @@
 """Infers what proves a write, from how the recorded pages differ before and after it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
+from dataclasses import replace
 
 from wellworn.compiler.classify.calls import said_by
-from wellworn.compiler.classify.records import is_notice, kind_of, record_of
+from wellworn.compiler.classify.effects import is_same_place
+from wellworn.compiler.classify.records import record_of
 from wellworn.compiler.proofs.routes import Route, Router
+from wellworn.compiler.proofs.sightings import Pieces, Sighting, Sights, words_beside
 from wellworn.compiler.steps.checks import CheckFinder, new_text, showing
-from wellworn.compiler.steps.reads import next_page
+from wellworn.compiler.steps.keys import record_target
+from wellworn.compiler.steps.reads import ANY_PAGER, next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import DESTROYING, words_in
 from wellworn.core.page.healing import is_stable
-from wellworn.core.page.snapshot import Node, column, own_pieces
+from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.walk import names_in
 
-
-@dataclass(frozen=True)
-class Sighting:
-    """An element that shows the write's values."""
-
-    view: PageState
-    node: Node
-    pieces: dict[str, Node]  # by pattern
-    is_record: bool
+_STATE_HEADERS = {"status", "state", "result", "outcome"}
 
 
 class ProofFinder:
@@ -40,240 +35,312 @@ class ProofFinder:
         self.end = min((order for order in others if order > write.order), default=float("inf"))
         self.before = line.views_between(self.start, write.order) or ([write.view] if write.view else [])
         self.after = line.views_between(write.writes[0].order, self.end)
+        self.after += line.second_look if self.end == float("inf") else []
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
         self.edits = [m for m in self.own if m.verb in ("fill", "select") and m.document == write.document]
-        entered = [
-            name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_ or ""))
-        ]
+        entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_))]
         sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
         chosen = [name for move in self.own if move.target for name in move.target.names()]
         self.keys = CheckFinder(line, flow, addresses).keys_until(write)
+        self.old_texts = {move.step.as_ for move in self.edits if move.step.as_}
         names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
-        self.names = [name for name in dict.fromkeys(names) if name not in flow.secrets]
+        self.names = [name for name in dict.fromkeys(names) if name not in flow.secrets | self.old_texts]
         self.changes = [name for name in self.names if name not in self.keys]
-        self.constants = [
-            m.action.value for m in self.own if m.verb == "fill" and not template.names(str(m.step.with_))
-        ]
+        self.constants = [m.action.value for m in self.own if m.verb == "fill" and not names_in(m.step.with_)]
+        self.sights = Sights(flow, write, self.names, self.constants)
+        self._seen: dict[PageState, list[Sighting]] = {}
 
     def infer(self) -> list[Check]:
-        for attempt in (self._removed, self._listed, self._stands_in_form, self._state_changed):
+        # Only the form shows that the old text was kept.
+        first = [self._stands_in_form] if self.old_texts else []
+        for attempt in (*first, self._switched, self._removed, self._listed, self._stands_in_form, self._state_changed):
             if checks := attempt():
                 return checks
+        return []
+
+    def _switched(self) -> list[Check]:
+        write, target = self.write, self.write.target
+        if write.step.action not in ("check", "uncheck") or write.view is None or target is None or self.changes:
+            return []
+        state = "checked" if write.step.check else "unchecked"
+        for view in reversed(self._later_at(write.view)):
+            node = view.page.find_one(target.split_frame()[0], self.flow.values)
+            if node is not None and node.get("value") == state and (route := self.router.to(view, None)):
+                return [Check(**vars(route), value=str(target), equals=state)]
         return []
 
     def _removed(self) -> list[Check]:
         said = words_in(" ".join(move.label for move in self.own[-2:]))
         said = said.union(*(said_by(call.request) for call in self.write.writes))
         is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in self.write.writes)
-        for move in reversed(self.own) if not self.changes else ():
-            record = record_of(move.node) if move.node is not None and move.target and move.target.names() else None
-            held = tuple(self._pieces(move.view, record, self.keys)) if move.view and record is not None else ()
-            if not held or move.view is None or record is None:
-                continue
-            target = self._record_target(record, held)
-            later = [view for view in self.after if _place(view) == _place(move.view)]
+        for view, record, target in self._chosen_records() if not self.changes else []:
+            later = self._later_at(view)
             is_gone = not self._count(later[-1], target) if later else is_delete
-            if (
-                is_gone
-                and (is_delete or not any(self._sightings()))
-                and (route := self.router.to(move.view, record, searches=True))
-            ):
-                namer = Namer(self.line, self.flow, move.view)
-                headings = [n.get("name", "") for n in move.view.page.root.iter() if n.get("role") == "heading"]
-                steady = [
-                    h
-                    for h in headings
-                    if h and not template.names(self.flow.within(h)) and not any(map(str.isdigit, h))
-                ]
-                lasting = [h for h in steady if not later or h in later[-1].page.text(later[-1].page.root)]
-                elsewhere = self.write.view.page.text(self.write.view.page.root) if self.write.view else ""
-                lasting.sort(key=lambda heading: heading in elsewhere)  # the list's own title before the site's
-                shows = [str(namer.framed(Target("heading", self.flow.literal(h)))) for h in lasting[:1]]
+            if not is_gone or (not is_delete and any(seen.is_record for seen in self._sightings(after_last=later))):
+                continue
+            if route := self.router.to(view, record, searches=True):
+                namer = Namer(self.line, self.flow, view)
+                shows = [str(namer.framed(Target("heading", title))) for title in self._titles(view, later)[:1]]
                 return [
                     Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=self._pager(namer, route))
                 ]
         return []
 
+    def _chosen_records(self) -> Iterator[tuple[PageState, Node, Target]]:
+        """The latest first."""
+        for move in reversed(self.own):
+            if move.view is None or move.node is None or move.target is None or not move.target.names():
+                continue
+            record = record_of(move.node)
+            keys = {} if record is None else Namer(self.line, self.flow, move.view).keys_in(record, self.keys)
+            if record is not None and keys:
+                yield move.view, record, self.record_target(move.view, record, keys)
+
+    def _titles(self, view: PageState, later: list[PageState]) -> list[str]:
+        """They show that an empty list is the right page. The list's own title comes before the site's."""
+        headings = [node.get("name", "") for node in view.page.with_role("heading") if record_of(node) is None]
+        steady = [
+            one for one in headings if one and not names_in(self.flow.within(one)) and not any(map(str.isdigit, one))
+        ]
+        lasting = [one for one in steady if not later or one in later[-1].page.text(later[-1].page.root)]
+        elsewhere = self.write.view.page.text(self.write.view.page.root) if self.write.view else ""
+        return [self.flow.literal(one) for one in sorted(lasting, key=lambda heading: heading in elsewhere)]
+
     def _listed(self) -> list[Check]:
         for seen in sorted(self._sightings(), key=self._strength, reverse=True):
             if not self._shows_change(seen) and self._form_kept_the_values():
                 break
-            namer = Namer(self.line, self.flow, seen.view)
-            pieces = self._telling(seen)
             route = self.router.to(seen.view, seen.node)
-            if route is None:
-                if self._is_landing(seen.view):
-                    return [self._created(seen.view)]
-                continue
-            if seen.is_record and (edited := self._edited(seen, pieces)):
-                return [
-                    Check(
-                        **vars(route), one=str(namer.framed(edited[0])), has=edited[1], next=self._pager(namer, route)
-                    )
-                ]
-            first = next(iter(pieces))
-            target = (
-                self._record_target(seen.node, tuple(pieces))
-                if seen.is_record
-                else showing(seen.view.page, seen.node, first)
-            )
-            earlier = [
-                self._count(view, target)
-                for view in self.before
-                if view.url == seen.view.url and _place(view) == _place(seen.view)
-            ]
-            now = self._count(seen.view, target)
-            # An edited record is listed under its key before and after, but for a moment while the list loads.
-            if now > (min if self._shows_change(seen) else max)(earlier, default=0):
-                count = "one_more" if seen.is_record and now - 1 in (0, *earlier[-1:]) else "more"
-                pager = self._pager(namer, route) if seen.is_record and not self._is_first(seen.node) else None
-                return [Check.model_validate({**vars(route), count: str(namer.framed(target)), "next": pager})]
+            if route is None and self._is_landing(seen.view):
+                return [self._created(seen.view)]
+            if route and (check := self._in_record(seen, route) if seen.is_record else self._in_text(seen, route)):
+                return [check]
         return []
+
+    def _in_record(self, seen: Sighting, route: Route) -> Check | None:
+        view, record, namer = seen.view, seen.node, Namer(self.line, self.flow, seen.view)
+        earlier = [one for one in self.before if is_same_place(one, view)]
+        keys = namer.keys_in(record, self.keys)
+        by_key = self.record_target(view, record, keys)
+        was_there = (
+            bool(keys) and self._count(view, by_key) == 1 and any(self._count(one, by_key) == 1 for one in earlier)
+        )
+        if was_there and self.changes and self._shows_change(seen):
+            target, has = self._with_columns(view, record, seen.pieces, keys)
+            return Check(**vars(route), one=str(namer.framed(target)), has=has, next=self._pager(namer, route))
+        whole = self.record_target(view, record, seen.pieces)
+        counts = [self._count(one, whole) for one in earlier if one.url == view.url]
+        now = self._count(view, whole)
+        # An edited record is listed under its key before and after, but for a moment while the list loads.
+        if now <= (min if self.changes and self._shows_change(seen) else max)(counts, default=0):
+            return None
+        target, has = self._with_columns(view, record, self.sights.pieces(record, self._states(seen)), {})
+        count = "one_more" if now - 1 in (0, *counts[-1:]) else "more"
+        pager = None if self._is_on_top(record) else self._pager(namer, route)
+        return Check.model_validate({**vars(route), count: str(namer.framed(target)), "has": has, "next": pager})
+
+    def _in_text(self, seen: Sighting, route: Route) -> Check | None:
+        """With the other values that the same page shows outside any record."""
+        namer = Namer(self.line, self.flow, seen.view)
+        target = showing(seen.view.page, seen.node, next(iter(seen.pieces)))
+        counts = [
+            self._count(one, target)
+            for one in self.before
+            if one.url == seen.view.url and is_same_place(one, seen.view)
+        ]
+        if self._count(seen.view, target) <= (min if self._shows_change(seen) else max)(counts, default=0):
+            return None
+        others = {
+            w: n
+            for w, n in self._texts_on(seen.view).items()
+            if self._names(w) - self._names(str(target)) & {*self.changes}
+        }
+        shows = [str(namer.framed(showing(seen.view.page, node, written))) for written, node in others.items()]
+        return Check(**vars(route), shows=shows, more=str(namer.framed(target)))
+
+    def _with_columns(
+        self, view: PageState, record: Node, pieces: Pieces, keys: Pieces
+    ) -> tuple[Target, dict[str, str]]:
+        """The record by its key or its first value, and the rest by column, where it has columns."""
+        target = self.record_target(view, record, pieces)
+        first = [one for one in pieces if names_in(one) and names_in(one) <= names_in(list(keys))] or list(pieces)[:1]
+        has: dict[str, str] = {}
+        for written, place in target.places:
+            if place.kind == "column" and written not in first:
+                has.setdefault(place.text, written)
+        return replace(target, holding=tuple(one for one in pieces if one not in has.values())), has
+
+    def _states(self, seen: Sighting) -> frozenset[str]:
+        """What a new record says beside its values. Text that the site looked up for those values may differ."""
+        record = seen.node
+        if any(
+            self._names(str(move.target)) or (move.verb == "select" and names_in(move.step.with_)) for move in self.own
+        ):
+            cells = [cell for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS]
+            return frozenset(word for cell in cells for word in words_beside(cell))
+        is_plain = all(len(part) == 0 or "column" in part.attrib for part in record)
+        others = [*record.itersiblings(preceding=True), *record.itersiblings()][:50]
+        usual = {word for other in others for word in words_beside(other)}
+        stated = {
+            word for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS for word in words_beside(cell)
+        }
+        words = words_beside(record) if is_plain else set()
+        return frozenset(
+            word for word in words if (word in usual | stated or not others) and not self.flow.may_derive(word)
+        )
 
     def _stands_in_form(self) -> list[Check]:
         """A form that came filled in shows what is stored, so a fresh one must show the new values."""
         edits, view = self.edits, self.write.view
-        came_filled = any(move.verb == "fill" and move.node is not None and move.node.get("value") for move in edits)
-        if (
-            view is None
-            or not (came_filled or self._form_kept_the_values())
-            or edits[0].node is None
-            or not (route := self.router.to_form(view, edits[0]))
-        ):
+        came_filled = any(
+            move.node is not None and move.node.get("value") and (move.verb == "fill" or self.keys) for move in edits
+        )
+        if view is None or not (came_filled or self._form_kept_the_values()) or edits[0].node is None:
             return []
-        standing = [check for check in self.write.step.before if check.value in {str(move.target) for move in edits}]
-        return [check.model_copy(update=vars(route)) for check in standing[:3]]
+        entered = {
+            str(move.target)
+            for move in edits
+            if not self._names(str(move.step.with_)) & {*self.keys} or not self.changes
+        }
+        first = next((move for move in edits if str(move.target) in entered), edits[0])
+        if not (route := self.router.to_form(view, first)):
+            return []
+        return [check.model_copy(update=vars(route)) for check in self.write.step.before if check.value in entered]
 
     def _form_kept_the_values(self) -> bool:
         """Whether the recording came back to the form, and found in it what had been typed."""
         typed = {move.action.value for move in self.edits if move.verb == "fill" and move.action.value}
         return bool(typed) and any(
             view.document != self.write.document and typed <= {node.get("value") for node in view.page.root.iter()}
-            for view in self.after
-            if self.write.view and _place(view) == _place(self.write.view)
+            for view in (self._later_at(self.write.view) if self.write.view else [])
         )
 
     def _state_changed(self) -> list[Check]:
         """A write with no values of its own, such as closing or archiving, shows in words that were not there."""
         view = self.write.view
-        later = [other for other in self.after if view and _place(other) == _place(view)]
-        if (
-            self.changes
-            or self.constants
-            or view is None
-            or not later
-            or not (route := self.router.to(later[-1], None))
-        ):
+        if self.changes or self.constants or view is None:
             return []
-        namer = Namer(self.line, self.flow, later[-1])
+        for listed, record, target in self._chosen_records():
+            for later in reversed(self._later_at(listed)):
+                if check := self._record_changed(record, target, later):
+                    return [check]
         scope = self.write.target.split_frame()[0].scope if self.write.target else None
-        record = later[-1].page.find_one(scope, self.flow.values) if scope and scope.names() else None
-        target = new_text(namer, view.page, within=record)
-        if target and record is not None:
-            target = namer.framed(target.inside(scope))
-        return [Check(**vars(route), more=str(target))] if target else []
+        for later in self._later_at(view)[-1:] if not (scope and scope.names()) else []:
+            route, text = self.router.to(later, None), new_text(Namer(self.line, self.flow, later), view.page)
+            if route and text:
+                return [Check(**vars(route), more=str(text))]
+        return []
 
-    def _sightings(self) -> Iterator[Sighting]:
+    def _record_changed(self, old: Node, target: Target, later: PageState) -> Check | None:
+        record = later.page.find_one(target, self.flow.values)
+        if record is None or not (route := self.router.to(later, record, searches=True)):
+            return None
+        namer = Namer(self.line, self.flow, later)
+        pager = self._pager(namer, route)
+        if states := frozenset(words_beside(record) - words_beside(old)):
+            keys = namer.keys_in(record, self.keys)
+            changed, has = self._with_columns(later, record, self.sights.pieces(record, states), keys)
+            return Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
+        was, now = _controls_in(old), _controls_in(record)
+        for control in (one for one in now if one not in was):
+            return Check(**vars(route), more=str(namer.framed(control.inside(target))), next=pager)
+        for control in (one for one in was if one not in now):
+            return Check(
+                **vars(route), shows=[str(namer.framed(target))], none=str(namer.framed(control.inside(target)))
+            )
+        return None
+
+    def _sightings(self, after_last: list[PageState] | None = None) -> Iterator[Sighting]:
+        """With `after_last`, only from the last of those pages on."""
         for view in self.after:
-            was = self.write.view if self.write.view and self.write.document == view.document else None
-            found: dict[Node, bool] = {}
-            for node, piece in view.page.pieces:
-                if self._pattern(piece, self.names) and not is_notice(node):
-                    record = record_of(node)
-                    found.setdefault(node if record is None else record, record is not None)
-            for node, is_record in found.items():
-                old = was.twin(node) if was else None
-                if was is None or old is None or was.page.text(old) != view.page.text(node):
-                    yield Sighting(view, node, self._pieces(view, node, self.names), is_record)
+            if view not in self._seen:
+                self._seen[view] = list(self.sights.on(view))
+            if not after_last or view.order >= after_last[-1].order:
+                yield from self._seen[view]
 
-    def _pattern(self, piece: str, names: list[str]) -> str | None:
-        if not self.names and piece in self.constants:
-            return self.flow.literal(piece)
-        is_near = any(text in piece or text[0].isdigit() for _, text, _ in self.flow.spellings(names))
-        return self.flow.shown(piece, names) if is_near else None
-
-    def _pieces(self, view: PageState, node: Node, names: list[str]) -> dict[str, Node]:
-        pieces: dict[str, Node] = {}
-        for inner in node.iter():
-            for piece in own_pieces(inner):
-                if written := self._pattern(piece, names):
-                    pieces.setdefault(written, inner)
-        return pieces
-
-    def _telling(self, seen: Sighting) -> dict[str, Node]:
-        """Without long texts, which pages shorten and format, and short values in a sentence, which may be chance."""
-        prose = {
-            name for name, move in self.flow.typed.items() if move.node is not None and move.node.get("tag") != "input"
-        }
-
-        def tells(written: str) -> bool:
-            names = template.names(written)
-            is_chance = len(template.parse(written)) > 1 and all(len(str(self.flow.values[n])) < 4 for n in names)
-            return not (names and (set(names) <= prose or is_chance))
-
-        kept = {written: node for written, node in seen.pieces.items() if tells(written)}
-        shows_change = not self.changes or any(set(template.names(written)) - set(self.keys) for written in kept)
-        return kept if kept and shows_change else seen.pieces
+    def _later_at(self, view: PageState) -> list[PageState]:
+        return [
+            one for one in self.after if is_same_place(one, view) and bool(one.event.frame) == bool(view.event.frame)
+        ]
 
     def _strength(self, seen: Sighting) -> tuple[bool, bool, bool, int, bool, int]:
         route = self.router.to(seen.view, seen.node)
         is_searched = route is not None and route.is_searched
         is_fresh = seen.view.document != self.write.document
         is_listed = seen.is_record and route is not None
-        return self._shows_change(seen), is_listed, is_searched, len(self._names_in(seen)), is_fresh, -seen.view.order
+        return (
+            self._shows_change(seen),
+            is_listed,
+            is_searched,
+            len(self._names(*seen.pieces)),
+            is_fresh,
+            -seen.view.order,
+        )
 
-    def _names_in(self, seen: Sighting) -> set[str]:
-        return {self.flow.name_of(template.slot(name)) for written in seen.pieces for name in template.names(written)}
+    def _names(self, *written: str) -> set[str]:
+        return {self.flow.name_of(template.slot(name)) for text in written for name in template.names(text)}
 
     def _shows_change(self, seen: Sighting) -> bool:
-        return not self.changes or bool(self._names_in(seen).intersection(self.changes))
+        return not self.changes or bool(self._names(*seen.pieces).intersection(self.changes))
 
-    def _edited(self, seen: Sighting, pieces: dict[str, Node]) -> tuple[Target, dict[str, str]] | None:
-        """The record was there before under its key, and now shows the new values."""
-        keys = tuple(w for w in pieces if template.names(w) and set(template.names(w)) <= set(self.keys))
-        has = {column(node): written for written, node in pieces.items() if written not in keys}
-        target = self._record_target(seen.node, keys)
-        was_there = any(self._count(view, target) for view in self.before if _place(view) == _place(seen.view))
-        return (target, has) if keys and has and "" not in has and was_there else None
+    def _texts_on(self, view: PageState) -> Pieces:
+        """One place for each value: where it stands alone, if it does anywhere."""
+        pieces = {w: n for seen in self._sightings() if seen.view is view for w, n in reversed(seen.pieces.items())}
+        kept: Pieces = {}
+        for written in sorted(pieces, key=lambda written: len(template.parse(written))):
+            is_telling = len(template.parse(written)) == 1 or not kept or self._has_own_format(written)
+            if is_telling and (self._names(written) - self._names(*kept) or not self.names):
+                kept[written] = pieces[written]
+        return kept
+
+    def _has_own_format(self, written: str) -> bool:
+        return template.ANY not in written or any(slot.conversion for slot in template.slots(written))
 
     def _created(self, view: PageState) -> Check:
         """The new record's page shows its values, and has what the task's later writes take away."""
         view = [other for other in self.after if other.document == view.document and other.url == view.url][-1]
         namer = Namer(self.line, self.flow, view)
-        pieces = {w: n for seen in self._sightings() if seen.view is view for w, n in reversed(seen.pieces.items())}
-        whole = {written: node for written, node in pieces.items() if len(template.parse(written)) == 1} or pieces
-        shown = self._telling(Sighting(view, view.page.root, whole, False))
-        shows = [namer.framed(showing(view.page, node, written)) for written, node in shown.items()]
-        last = [other for other in self.line.views if other.url == view.url and _place(other) == _place(view)][-1]
+        shows = [namer.framed(showing(view.page, node, written)) for written, node in self._texts_on(view).items()]
+        last = [other for other in self.line.views if other.url == view.url and is_same_place(other, view)][-1]
         if last.order > self.end and (unspent := new_text(namer, last.page)):
             shows.append(unspent)
         return Check(created=self.addresses.to_recognise(view.url), shows=list(map(str, shows)))
 
     def _is_landing(self, view: PageState) -> bool:
         following = self.line.following(self.write)
-        return following is None or view.order < following.order
+        return view not in self.line.second_look and (following is None or view.order < following.order)
 
     def _pager(self, namer: Namer, route: Route) -> str | None:
-        pager = None if route.is_searched else next_page(namer)
-        return str(pager) if pager else None
+        if route.is_searched:
+            return None
+        return str(next_page(namer) or namer.framed(ANY_PAGER))
 
-    def _is_first(self, record: Node) -> bool:
-        """A list that puts the new record first need not be read to its end."""
-        return not any(other.get("tag") == record.get("tag") for other in record.itersiblings(preceding=True))
+    def _is_on_top(self, record: Node) -> bool:
+        """A list that puts the new record before older ones need not be read to its end."""
+        before, after = record.itersiblings(preceding=True), record.itersiblings()
+        is_first = not any(other.get("tag") == record.get("tag") and _has_data(other) for other in before)
+        return is_first and any(other.get("tag") == record.get("tag") for other in after)
 
-    def _record_target(self, record: Node, held: tuple[str, ...]) -> Target:
-        kind = Target("css", "tr") if record.get("tag") == "tr" and record.get("role") != "row" else kind_of(record)
-        holder = record.getparent()
-        scope = None
+    def record_target(self, view: PageState, record: Node, held: Pieces) -> Target:
+        holder, scope = record.getparent(), None
         if record.get("tag") != "tr" and holder is not None and is_stable(holder.get("id", "")):
             scope = Target("css", f"#{holder.get('id')}")
         if holder is not None and holder.get("role") == "list" and holder.get("name"):
             scope = Target("list", self.flow.literal(holder.get("name", "")))
-        return replace(kind, holding=held, scope=scope)
+        return replace(record_target(view.page, record, held, self._values(view.page.text(record))), scope=scope)
 
     def _count(self, view: PageState, target: Target) -> int:
-        return len(view.page.find(target, self.flow.at(str(self.write.writes[0].event.fields))))
+        return len(view.page.find(target, self._values()))
+
+    def _values(self, *texts: str) -> template.Values:
+        return self.flow.at(str(self.write.writes[0].event.fields), *texts)
 
 
-def _place(view: PageState) -> tuple[str, bool]:
-    return urlsplit(view.event.url).path, view.event.frame == 0
+def _controls_in(record: Node) -> list[Target]:
+    named = [node for node in record.iter() if node.get("role") in ("button", "link") and node.get("name")]
+    steady = [node for node in named if not any(map(str.isdigit, node.get("name", "")))]
+    return [Target(node.get("role", ""), template.escape(node.get("name", ""))) for node in steady]
+
+
+def _has_data(row: Node) -> bool:
+    return not any(cell.get("role") == "columnheader" for cell in row)

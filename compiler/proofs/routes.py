@@ -1,7 +1,7 @@
 """How a proof comes to a recorded page afresh, and how it knows that the page's list has loaded."""
 
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 from wellworn.compiler.classify.calls import address_of, intents_of
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
@@ -38,9 +38,37 @@ class Router:
         holder = None if node is None else node.getparent()
         on_page = [m for m in self.line.moves if m.order < view.order and m.document == view.document]
         moves = [m for m in on_page if m.view and m.view.url == view.url and self._leads_to(m, holder, searches)]
-        steps = [m.step.model_copy(update={"before": [], "after": m.step.after * (m.verb == "fill")}) for m in moves]
+        steps = [
+            m.step.model_copy(update={"before": [], "after": m.step.after if m.verb == "fill" else []}) for m in moves
+        ]
         load = HERE if is_particular else self.addresses.to_open(view.url)
+        if self._keeps_a_value(load):
+            return None
+        if view in self.line.second_look:
+            return Route(load, [], None if node is None else self._fetched_afresh(view))
         return Route(load, steps, None if node is None else self._fetches(view, node))
+
+    def _keeps_a_value(self, address: str) -> bool:
+        """A search may leave the recorded value in the address in pieces, which no slot gives."""
+        fixed = unquote_plus("".join(part for part in template.parse(address) if isinstance(part, str)))
+        typed = [move for move in self.addresses.flow.typed.values() if move.view]
+        return any(
+            template.is_distinctive(word) and word in fixed and word not in unquote_plus(move.view.url)
+            for move in typed
+            for word in move.action.value.split()[:3]
+            if move.view
+        )
+
+    def _fetched_afresh(self, view: PageState) -> str | None:
+        """The only request for data that the page made, or the one that the write made again."""
+        calls = [
+            call for call in self.line.second_look_calls if call.event.tab == view.event.tab and _brings_data(call)
+        ]
+        again = {signature(call) for call in self.write.calls if _brings_data(call)}
+        for call in calls:
+            if len(calls) == 1 or signature(call) in again:
+                return f"{call.event.method} {self.addresses.to_recognise(call.event.url)}"
+        return None
 
     def to_form(self, view: PageState, first_edit: RecordedAction) -> Route | None:
         """With the clicks that opened the form, where it has no address of its own."""

@@ -1,7 +1,10 @@
 """Gives each move its step, and proposes parameters where none were named."""
 
+import re
+
+from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
-from wellworn.compiler.classify.records import CHOICE_ROLES
+from wellworn.compiler.classify.records import CHOICE_ROLES, overlay_of
 from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
@@ -10,10 +13,10 @@ from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import identifier
 from wellworn.core.masking import MARK, mark
 from wellworn.core.page.snapshot import Node, lineage, own_pieces
-from wellworn.core.workflow import template
+from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Dialog, Step
 from wellworn.core.workflow.target import KINDS
-from wellworn.core.workflow.template import ANY, slot
+from wellworn.core.workflow.template import ANY, is_distinctive, slot, squeeze
 
 
 def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
@@ -35,16 +38,28 @@ def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) 
 
 def _suggestion_taken(line: Timeline, move: RecordedAction) -> str | None:
     following = line.following(move)
-    if following is None or following.node is None or following.node.get("role") not in CHOICE_ROLES:
+    if following is None or following.node is None or following.verb != "click":
         return None
-    is_completion = following.verb == "click" and move.action.value.lower() in following.label.lower()
-    return following.label if is_completion else None
+    is_offered = following.node.get("role") in CHOICE_ROLES or _is_in_popup(line, move, following.node)
+    return following.label if is_offered and move.action.value.lower() in following.label.lower() else None
+
+
+def _is_in_popup(line: Timeline, typing: RecordedAction, node: Node) -> bool:
+    overlay = overlay_of(node)
+    is_new = overlay is not None and typing.view is not None and typing.view.twin(overlay) is None
+    return is_new and Effects(line, typing).picks_a_suggestion(typing.action.value)
 
 
 def note_typing(line: Timeline, flow: Flow) -> None:
     for move in line.moves:
         if move.verb == "fill" and template.names(written := _typed(line, flow, move)):
-            flow.typed.setdefault(flow.name_of(written), move)
+            for name in set(template.names(written)) - flow.held_before.keys():
+                flow.typed.setdefault(flow.name_of(slot(name)), move)
+            if formats.EITHER in written:
+                flow.doubts[flow.name_of(written)] = (
+                    f"Its date fits both orders, so runs accept only dates that read the same in both. In {written}, "
+                    "keep the site's own format, or record with a day after the 12th."
+                )
             if move.node is not None and move.node.get("type") == "number" and len(template.parse(written)) == 1:
                 flow.numbers.add(flow.name_of(written))
 
@@ -53,16 +68,41 @@ def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
     value, keys = move.action.value, move.action.typed
     if value == mark(TOTP):
         return slot(TOTP, "totp")
-    # Two parameters may share a value. Each field then takes one that no other field has.
-    free = [name for name in flow.values if flow.typed.get(name, move) is move]
-    hint = f"{move.label} {move.node.get('field', '') if move.node is not None else ''}"
-    for names in (free, None):
-        by_value, by_keys = flow.whole(value, hint, names, dates=True), flow.whole(keys, hint, names)
-        if by_keys and (by_value is None or "|digits" in by_value):
-            return by_keys
-        if by_value:
-            return by_value.replace("|number", "")
-    return flow.whole(_suggestion_taken(line, move) or "") or flow.within(value)
+    names = flow.names_for(move)
+    by_value, by_keys = flow.whole(value, move.label, names, dates=True), flow.whole(keys, move.label, names)
+    if by_keys and (by_value is None or "|digits" in by_value):
+        return by_keys
+    if by_value:
+        return by_value.replace("|number}", "}")
+    if picked := _suggestion_taken(line, move):  # the first letters of a value, to be offered it
+        begun = [
+            written for _, text, written in flow.spellings(names) if text in picked and value.lower() in text.lower()
+        ]
+        if begun:
+            return begun[0]
+    return _beside_old_text(flow, move) or flow.within(value, names)
+
+
+def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
+    """Text that was added to what the field held. The next record has its own old text."""
+    old, new = (move.node.get("value", "") if move.node is not None else "").strip(), move.action.value
+    if not old or squeeze(old) == squeeze(new):
+        return None
+    words = r"\s+".join(map(re.escape, old.split()))
+    found = re.match(rf"\s*{words}", new) or re.search(rf"{words}\s*\Z", new)
+    if not found:
+        return None
+    head, tail = new[: found.start()], new[found.end() :]
+    added = flow.within(head + tail, short_too=True)
+    is_glued = re.search(r"\w\Z", head) or re.match(r"\w", tail)
+    if not (template.names(added) or is_distinctive(old)) or (is_glued and not template.names(added)):
+        return None
+    if move not in flow.old_texts:
+        flow.old_texts[move] = flow.fresh_name(f"old_{identifier(move.label, 'text')}")
+        flow.values[flow.old_texts[move]] = ""  # it flows nowhere else
+    name = flow.old_texts[move]
+    flow.held_before[name] = found[0]
+    return added + slot(name) if head else slot(name) + added
 
 
 def build_steps(line: Timeline, flow: Flow) -> None:
@@ -74,6 +114,9 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             move.step = read_step(namer, move, node) if move.reads_as else _action_step(namer, move, node)
             flow.values |= {move.reads_as: unread[move.reads_as]} if move.reads_as else {}
             move.target = move.step.target
+        if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
+            outcome = line.outcome(following)
+            following.is_choice = outcome is None or (following.view is not None and outcome.url == following.view.url)
         move.step.opens_tab = move.opens_tab
         move.step.dialogs = [
             Dialog(
@@ -99,7 +142,9 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     target = namer.to_act_on(_nameable(namer, node) if move.verb in ("click", "hover", "drag") else node)
     match move.verb:
         case "fill":
-            step = Step(fill="text", with_=_typed(namer.line, flow, move)).aimed_at(target)
+            step = Step(fill="text", with_=_typed(namer.line, flow, move), as_=flow.old_texts.get(move))
+            step = step.aimed_at(target)
+            step.before = _if_edited_in_place(namer, move, step)
             step.after = _unless_as_typed(namer, move, step)
             return step
         case "select" | "upload":
@@ -112,6 +157,8 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
             step = Step(drag="text", to=str(namer.to_act_on(_drop_zone(namer, namer.page.nodes.get(action.to, node)))))
         case "hover":
             step = Step(hover="text")
+        case "click" if _is_a_switch(node) and not action.value:
+            step = Step(check="text") if node.get("value") == "unchecked" else Step(uncheck="text")
         case _:
             step = Step.model_validate({"download" if move.downloads else "click": "text", "how": action.value or None})
     return step.aimed_at(target)
@@ -122,16 +169,32 @@ def _choices(flow: Flow, move: RecordedAction) -> str | list[str]:
     for name in flow.items:
         if sorted(map(str, flow.values[name])) == sorted(chosen):
             return slot(name)
-    written = [(flow.whole(text, move.label) or flow.literal(text)).replace("|filename", "") for text in chosen]
+    written = [
+        (flow.whole(text, move.label, flow.names_for(move)) or flow.literal(text)).replace("|filename", "")
+        for text in chosen
+    ]
     return written[0] if len(written) == 1 else written
+
+
+def _is_a_switch(node: Node) -> bool:
+    """A box that a click turns on or off, whose state no change event told."""
+    roles = ("switch", "checkbox", "menuitemcheckbox", "button")
+    return node.get("tag") != "input" and node.get("role") in roles and node.get("value") in ("checked", "unchecked")
+
+
+def _if_edited_in_place(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
+    """A text that keeps much of the old one would overwrite another record's text with this record's."""
+    old = squeeze(move.node.get("value", "")) if move.node is not None else ""
+    kept = set(old.split()) & set(re.sub(r"\$\{[^}]*\}", " ", str(step.with_)).split())
+    if step.as_ or old == squeeze(move.action.value) or len(kept) < max(3, len(set(old.split())) / 2):
+        return []
+    namer.line.warn(f"`{step.target}` was edited in the middle, so runs stop unless it holds the recorded old text.")
+    return [Check(value=str(step.target), equals=namer.flow.within(old))]
 
 
 def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
     """A fill checks that its text stands. A field that reshapes the text gets a check for that shape."""
     value, flow = move.action.value, namer.flow
-    old = move.node.get("value", "") if move.node is not None else ""
-    if len(old) > 3 and old != value and old in value and not flow.whole(value):
-        namer.line.warn(f"`{step}` writes the field's old text again, as it was in this recording. Check that step.")
     if value == mark(TOTP) or template.matches(str(step.with_), flow.at(value), value):
         return []
     if _suggestion_taken(namer.line, move):

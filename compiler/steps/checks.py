@@ -7,7 +7,7 @@ from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
@@ -51,7 +51,7 @@ class CheckFinder:
         if identity and (identity.value or has_moved):
             checks.insert(0, identity)
         latest = {check.value or str(check.shows): check for check in checks}
-        move.step.before = [check for check in latest.values() if not self._speaks_of_item(check)]
+        move.step.before += [check for check in latest.values() if not self._speaks_of_item(check)]
 
     def final(self) -> list[Check]:
         """For a task that writes nothing: what its last action brought onto the page."""
@@ -92,7 +92,12 @@ class CheckFinder:
         else:
             wanted = None if move.target.names() else self.flow.whole(shown)  # a dropdown of the page's own
         is_list = wanted is not None and any(name in self.flow.items for name in template.names(wanted))
-        if wanted is None or is_list or "|totp" in wanted or not template.matches(wanted, self.flow.values, shown):
+        if (
+            wanted is None
+            or is_list
+            or "|totp" in wanted
+            or not template.matches(wanted, self.flow.values | self.flow.held_before, shown)
+        ):
             return None
         return Check(value=str(move.target), equals=wanted)
 
@@ -108,7 +113,7 @@ class CheckFinder:
             if is_field and (written := self.flow.whole(node.get("value", ""), names=names)):
                 return Check(value=str(namer.to_read(node)), equals=written)
         places = [(node, written) for node, piece in page.pieces if (written := self.flow.whole(piece, names=names))]
-        places = [place for place in places if not is_notice(place[0])]
+        places = [place for place in places if not is_notice(place[0]) and not is_quoted(place[0])]
         if not places:
             return self._new_heading(None, view, names)
         node, written = min(places, key=lambda place: place[0].get("role") != "heading")
@@ -128,6 +133,13 @@ class CheckFinder:
             if written and (before is None or heading not in before.page.text(before.page.root)):
                 return Check(shows=[str(Namer(self.line, self.flow, view).framed(Target("heading", written)))])
         return None
+
+
+def is_quoted(node: Node) -> bool:
+    """It stands in a sentence, as in "Results for <em>dan</em>", which says nothing of a record."""
+    parent = node.getparent()
+    is_styled = node.get("tag") in ("em", "b", "strong", "i", "q")
+    return is_styled and parent is not None and any(c.isalpha() for piece in own_pieces(parent) for c in piece)
 
 
 def showing(page: Snapshot, node: Node, written: str) -> Target:
@@ -165,5 +177,7 @@ def is_chooser(move: RecordedAction) -> bool:
     if move.verb == "open":
         return bool(template.names(move.step.open or ""))
     is_choice = move.node is not None and move.node.get("role") in CHOICE_ROLES and move.node.get("tag") != "tr"
+    if move.is_choice:
+        return False
     is_in_row = move.target is not None and move.target.scope is not None and bool(move.target.scope.names())
     return move.target is not None and bool(move.target.names()) and (is_in_row or not is_choice) and not move.reads_as

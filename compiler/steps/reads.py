@@ -15,7 +15,9 @@ from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target
-from wellworn.core.workflow.template import ANY, NUMBER, squeeze
+from wellworn.core.workflow.template import ANY, NUMBER, is_distinctive, squeeze
+
+ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow one
 
 
 def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str]:
@@ -50,15 +52,16 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) 
         is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
         if is_given or not text or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line.header.task):
             continue
-        for view, node in _places(line, flow, text, move.order, partly=len(text) > 4):
+        places = [(*place, text) for place in _places(line, flow, text, move.order, partly=is_distinctive(text))]
+        for view, node, shown in [*_amounts(line, flow, text, move.order), *places]:
             is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
             is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
             is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
-            is_likely = is_captioned or (any(letter.isdigit() for letter in text) and len(text) > 3)
+            is_likely = is_captioned or (any(letter.isdigit() for letter in text) and is_distinctive(text))
             if is_likely and not (is_link or is_listed or "value" in node.attrib):
                 name = flow.fresh_name(identifier(move.label))
-                _insert_read(line, view, node, name, text)
-                flow.values[name] = text
+                _insert_read(line, view, node, name, shown)
+                flow.values[name] = shown
                 break
 
 
@@ -77,6 +80,17 @@ def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) 
     inside = re.compile(rf"(?<![\w.,]){re.escape(text)}(?!\w|[.,]\d)")
     for view in views if partly else ():
         yield from ((view, node) for node, piece in view.page.pieces if inside.search(piece) and len(piece) < 120)
+
+
+def _amounts(line: Timeline, flow: Flow, text: str, before: float) -> Iterator[tuple[PageState, Node, str]]:
+    """Where a typed number stood with a currency or with its digits grouped."""
+    if not re.fullmatch(r"-?\d+([.,]\d+)?", text):
+        return
+    for view in reversed(line.views_between(-1, before)):
+        for node, piece in view.page.pieces:
+            is_whole = piece != text and len(piece) < 30 and view.page.text(node) == piece
+            if is_whole and (flow.spelling.conversion(piece, text, dates=False) or "").startswith("amount"):
+                yield view, _cell_of(view, node), piece
 
 
 def _cell_of(view: PageState, node: Node) -> Node:
@@ -138,14 +152,29 @@ def _table_step(namer: Namer, table: Node, name: str) -> Step:
 
 def next_page(namer: Namer) -> Target | None:
     page = namer.page
-    for node in page.root.iter():
-        if node.get("role") in ("link", "button") and NEXT_PAGE.fullmatch(node.get("name", "")):
+    controls = [*page.with_role("link"), *page.with_role("button")]
+    for node in controls:
+        if NEXT_PAGE.fullmatch(node.get("name", "")):
             return namer.to_act_on(node)
+    if any("next" in node.get("rel", "").split() for node in controls):
+        return namer.framed(ANY_PAGER)
+    if (onward := _to_second_page(page.with_role("link"))) is not None:
+        return namer.to_act_on(onward)
     for node in page.root.iter():  # numbered pages: the link after the current number
         following = node.getnext()
+        if node.get("current") and node.get("tag") == "a" and following is not None and following.get("name") == "2":
+            return namer.framed(Target("css", "[aria-current] + a", holding=(NUMBER,)))
         if page.text(node) == "1" and following is not None and following.get("name") == "2" and stable_classes(node):
             return namer.framed(Target("css", f".{stable_classes(node)[0]} + a", holding=(NUMBER,)))
     return None
+
+
+def _to_second_page(links: list[Node]) -> Node | None:
+    """A link in words that leads where the link "2" does. Of a list with two pages, the second such is "last"."""
+    second = {link.get("href") for link in links if link.get("name") == "2"} - {None}
+    return next(
+        (link for link in links if link.get("href") in second and not re.search(r"\d", link.get("name", "0"))), None
+    )
 
 
 def _total(namer: Namer, table: Node, rows: int) -> Target | None:

@@ -1,25 +1,38 @@
 """Names an element as a person would, so that the name also finds its like in a run with other values."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 from wellworn.compiler.classify.records import CHOICE_ROLES, is_record, kind_of, record_of, stable_classes, twins
+from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.lines import is_set_apart, line_pattern
 from wellworn.compiler.words import COMMANDS, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
-from wellworn.core.workflow.template import NUMBER, Values
+from wellworn.core.workflow.template import NUMBER, Values, is_distinctive, slug
+from wellworn.core.workflow.walk import names_in
 
-LONGEST_NAME = 80
+LONGEST_NAME, LONGEST_KEY, LONGEST_RECORD = 80, 300, 1000
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
 _CONTAINERS |= {"grid", "tabpanel", "tablist", "toolbar", "search", "main", "complementary", "list", "banner"}
 _CELLS = {"cell", "gridcell", "rowheader", "definition"}
+
+
+@dataclass(frozen=True)
+class _Key:
+    name: str
+    written: str
+    node: Node
+    rank: float  # 0 for a whole text, then another format, a part of a line, and a word among others
 
 
 @dataclass
@@ -111,9 +124,9 @@ class Namer:
         pieces = [piece for inner in node.iter() for piece in own_pieces(inner)] if role not in FIELDS else []
         if held := [written for piece in pieces if (written := self.flow.whole(piece, names=names))]:
             return [replace(holder, holding=tuple(dict.fromkeys(held)))]
-        written = self.flow.within(label, self._may_be_part(names), shortest=1)
-        if template.names(written):
-            return [replace(kind, name=written)]
+        written = self.flow.within(label, self._may_be_part(names), short_too=True)
+        if template.names(written):  # the rest of a record's or an option's name is its own
+            return [replace(kind, name=line_pattern(written, template.names(written)))]
         worded = [piece for piece in pieces if not piece.isdigit()]
         if worded and (len(worded) < len(pieces) or len(label) > LONGEST_NAME) and len(worded[0]) < LONGEST_NAME:
             return [replace(holder, holding=(self.flow.literal(worded[0]),))]  # without its counter
@@ -147,12 +160,19 @@ class Namer:
     def _by_markup(self, node: Node) -> Iterator[Target]:
         for attribute, key in (("data-testid", "data-testid"), ("id", "id"), ("name", "field"), ("title", "title")):
             value = node.get(key, "")
-            if is_stable(value.replace(" ", "-") if key == "title" else value):
+            if is_stable(value.replace(" ", "-") if key == "title" else value) and not self._holds_a_value(key, value):
                 yield Target("css", f"#{value}" if key == "id" else f'[{attribute}="{value}"]')
         yield from (Target("css", f".{word}") for word in stable_classes(node)[:3])
 
+    def _holds_a_value(self, key: str, text: str) -> bool:
+        """As in title="Edit Ann". A selector takes no values, so it would find the recorded record again."""
+        untyped = [name for name in self.flow.parameters if name not in self.flow.typed or key == "title"]
+        return any(is_distinctive(value) and slug(value) in slug(text) for _, value, _ in self.flow.spellings(untyped))
+
     def _caption(self, node: Node) -> str | None:
-        caption = self.page.captions[node]
+        caption, record = self.page.captions[node], record_of(node)
+        if record is not None and is_record(record) and caption not in self.page.text(record):
+            return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
         return written or (self.flow.literal(caption) if _is_steady(caption) and len(caption) < 40 else None)
 
@@ -164,38 +184,93 @@ class Namer:
     def _record_scope(self, node: Node) -> Target | None:
         """The record that a parameter names, if the element is in one, even where no other record shows."""
         for outer in lineage(node)[:-2]:
-            held = [
-                written for text in self.page.texts_in(outer) if len(text) < 300 and (written := self.flow.whole(text))
-            ]
-            if not held:
+            if not (held := self.keys_in(outer)):
                 continue
-            has_like = any(kind_of(inner) == kind_of(node) for twin in twins(outer) for inner in twin.iter())
-            if is_record(outer) or has_like:
-                return replace(kind_of(outer), holding=tuple(dict.fromkeys(held)))
-            if len(self.page.text(outer)) > 1000:
+            if is_record(outer) or _has_like(outer, node) or (outer is not node and self._is_a_result(outer, held)):
+                return record_target(self.page, outer, held, self._values_at(node))
+            if len(self.page.text(outer)) > LONGEST_RECORD:
                 break
         return None
 
+    def keys_in(self, record: Node, names: list[str] | None = None) -> dict[str, Node]:
+        """The clearest text in the record for each value. One that is yet to be entered is no key beside another."""
+        found = sorted(self._keys.get(record, []), key=lambda key: key.rank)
+        found = [key for key in found if names is None or key.name in names]
+        found = [key for key in found if not self._is_entered_later(key.name)] or [k for k in found if not k.rank]
+        held: dict[str, Node] = {}
+        for key in found:
+            if key.name not in {self.flow.name_of(written) for written in held} | names_in(list(held)):
+                held[key.written] = key.node
+        return held
+
+    @cached_property
+    def _keys(self) -> dict[Node, list["_Key"]]:
+        """By each element that holds them."""
+        keys: dict[Node, list[_Key]] = defaultdict(list)
+        names = {
+            name for name, text, _ in self.flow.spellings() if is_distinctive(text) or not self.flow.entry_of(name)
+        }
+        for text, nodes in self.page.by_text.items():
+            if not text or len(text) > LONGEST_KEY:
+                continue
+            written, rank = self.flow.whole(text), 0
+            if written is None and "${" in (line := self.flow.within(text, names, short_too=True)):
+                nodes = [node for node in nodes if text in own_pieces(node)]
+                own = [name for name in template.names(line) if name not in self.flow.secrets]
+                written = line_pattern(line, own) if own else None
+                rank = 1 if any(is_set_apart(line, name) for name in own) else 2
+            for node in nodes if written else []:
+                if written and not any(self.page.text(child) == text for child in node):
+                    key = _Key(self.flow.name_of(written), written, node, rank + ("|" in written and not rank) / 2)
+                    for outer in lineage(node):
+                        keys[outer].append(key)
+        return keys
+
+    def _is_entered_later(self, name: str) -> bool:
+        entry = self.flow.entry_of(name)
+        return entry is not None and entry.order > self.view.order
+
+    def _is_a_result(self, outer: Node, held: dict[str, Node]) -> bool:
+        """The one record that a search found. The search field still holds the key, and lies outside it."""
+        for name in map(self.flow.name_of, held):
+            typed = self.flow.typed.get(name)
+            if typed is None or typed.view is None or typed.order > self.view.order:
+                continue
+            fields = [node for node in self.page.root.iter() if node.get("value") == typed.action.value]
+            is_new = self.page.text(outer) not in typed.view.page.text(typed.view.page.root)
+            if fields and is_new and not any(outer in lineage(field) for field in fields):
+                return len(self.page.text(outer)) <= LONGEST_RECORD
+        return False
+
     def _varies_by_record(self, node: Node) -> bool:
         record, label = record_of(node), self.page.label(node)
+        if node.get("role") == "button" and _is_steady(label) and not self._repeats_its_record(node, label):
+            return False  # the next record's button may have the same markup, and do the opposite
         if record is None or not (others := twins(record)):
             # A search often leaves one record. A link in it that commands nothing is taken for its name.
             is_a_name = node.get("role") == "link" and bool(column(node)) and not words_in(label) & COMMANDS
             return not _is_steady(label) or node.get("role") in _CELLS or is_a_name
         return not any(self.page.label(inner) == label for other in others for inner in other.iter())
 
+    def _repeats_its_record(self, node: Node, label: str) -> bool:
+        record = record_of(node)
+        beside = [inner for inner in record.iter() if node not in lineage(inner)] if record is not None else []
+        return not beside[1:] or any(
+            piece in label for inner in beside for piece in own_pieces(inner) if is_distinctive(piece)
+        )
+
     def _may_flow(self, node: Node, label: str) -> list[str]:
         """A typed value stands in a target by chance, unless that is a record or a choice, or came with the typing."""
         is_data = node.get("role") in CHOICE_ROLES or any(is_record(outer) for outer in lineage(node))
 
         def follows(name: str) -> bool:
-            typed = self.flow.typed.get(name)
+            typed, chosen = self.flow.typed.get(name), self.flow.chosen.get(name)
+            if typed is None and chosen and chosen.view and self.view.order < chosen.view.order:
+                return False
             if typed is None or typed.view is None or (is_data and node.get("role") not in {*FIELDS, "button"}):
                 return True
             page = typed.view.page
-            was_there = any(
-                page.label(other) == label for other in page.root.iter() if other.get("role") == node.get("role")
-            )
+            was_there = any(page.label(other) == label for other in page.with_role(node.get("role")))
             is_control = node.get("role") in {*FIELDS, "button"} and typed.document != self.view.document
             return typed.order < self.view.order and not was_there and not is_control
 
@@ -206,7 +281,11 @@ class Namer:
         return [
             name
             for name, value, _ in self.flow.spellings(names)
-            if (len(value) > 3 if name in self.flow.typed else all(move.label != value for move in self.line.moves))
+            if (
+                is_distinctive(value)
+                if name in self.flow.typed
+                else all(move.label != value for move in self.line.moves)
+            )
         ]
 
     def _shows_a_choice(self, node: Node, label: str) -> bool:
@@ -222,6 +301,12 @@ class Namer:
             if (twin := view.twin(node)) is not None and len(view.page.label(twin)) < LONGEST_NAME
             for text in picked
         )
+
+
+def _has_like(record: Node, node: Node) -> bool:
+    """Whether the record's siblings hold an element of the same kind."""
+    kind = kind_of(node)
+    return any(kind_of(inner) == kind for twin in twins(record)[:50] for inner in twin.iter())
 
 
 def _may_stand_in(value: str, label: str) -> bool:

@@ -36,7 +36,7 @@ def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> 
     own = replace(without_uses(trace), header=trace.header.model_copy(update={"params": {**params, **returned}}))
     flow = start_flow(timeline.build(own))
     workflow, warnings, moves = _own_part(own, compile_own)
-    workflow.task = flow.within(trace.header.task, params, shortest=1)
+    workflow.task = flow.within(trace.header.task, params, short_too=True)
     workflow.parameters = {
         name: workflow.parameters.get(name)
         or Parameter(type="string" if isinstance(example, str) else "list", example=example)

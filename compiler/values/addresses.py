@@ -12,6 +12,7 @@ from wellworn.compiler.words import is_plain_word, looks_like_id, states_intent
 from wellworn.core.masking import TOKEN
 from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.template import slot
 
 Part = tuple[str, str]  # a part of an address, after the part or field name before it
 
@@ -83,7 +84,10 @@ class Addresses:
         text = unquote_plus(part) if is_query else unquote(part)
         if not text or (not is_query and self._is_route(text)):
             return self.flow.literal(part)
-        written = self.flow.whole(text, dates=True) or self.flow.within(text, shortest=4)
+        written = self.flow.whole(text, dates=True) or self.flow.within(text)
+        slugs = (slot(name, "slug") for name, value, _ in self.flow.spellings() if template.slug(value) == text)
+        if not template.names(written) and template.is_distinctive(text):
+            written = next(slugs, written)
         if not template.names(written):
             return self.flow.literal(part)
         return "".join(
@@ -92,11 +96,9 @@ class Addresses:
         )
 
     def _is_route(self, segment: str) -> bool:
-        """A word that was in the address before the same word was typed."""
-        typed = next((move for move in self.flow.typed.values() if move.action.value == segment), None)
-        return (
-            typed is not None and typed.view is not None and any(segment == part for _, part in _parts(typed.view.url))
-        )
+        """A word that was in the address before the same word was entered."""
+        entries = (self.flow.entry_of(name) for name, text, _ in self.flow.spellings() if text == segment)
+        return any(segment == part for move in entries if move and move.view for _, part in _parts(move.view.url))
 
     def _pattern(self, segment: str) -> str:
         text = unquote(segment)

@@ -1,31 +1,36 @@
 """Follows values through a recording: where a text is a parameter, a secret or something read earlier."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
 from pathlib import PureWindowsPath
 
 from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.values.lines import line_pattern
+from wellworn.compiler.values.spelling import Spelling
 from wellworn.compiler.words import words_in
-from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK, TOKEN, mark
 from wellworn.core.workflow import template
-from wellworn.core.workflow.template import ANY, NUMBER, Value, is_distinctive, slot, squeeze
+from wellworn.core.workflow.template import ANY, Value, is_distinctive, slot, squeeze
 
-_DATES = (
-    "%Y-%m-%d",
-    "%m/%d/%Y",
-    "%d/%m/%Y",
-    "%d.%m.%Y",
-    "%Y/%m/%d",
-    "%d-%m-%Y",
-    "%B %-d, %Y",
-    "%b %-d, %Y",
-    "%-d %B %Y",
-)
-_SEPARATOR = re.compile(r" [·•|–—-] |[,:;] ")
+_UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"  # scripts that put no space between words
+_WORD_LETTER = rf"[^\W_{_UNSPACED}]"
+LONGEST_CONVERTED = 40
+Spelled = tuple[str, str, str]  # a value's name, its text on a page, and the slot that gives that text
+
+
+@dataclass
+class _Index:
+    """What is worked out from the values, for as long as they stay the same."""
+
+    values: list[Value]
+    spellings: list[Spelled]
+    by_text: dict[str, list[Spelled]] = field(default_factory=lambda: defaultdict(list))
+    with_digits: list[Spelled] = field(default_factory=list)
+    converted: dict[tuple[str, bool], list[tuple[str, str]]] = field(default_factory=dict)
+    finders: dict[object, tuple[re.Pattern[str], dict[str, str]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -37,11 +42,39 @@ class Flow:
     numbers: set[str] = field(default_factory=set)
     typed: dict[str, RecordedAction] = field(default_factory=dict)  # where each value was first typed
     secrets: set[str] = field(default_factory=set)
+    chosen: dict[str, RecordedAction] = field(default_factory=dict)  # where each value was first picked from a list
+    barred: dict[RecordedAction, set[str]] = field(default_factory=lambda: defaultdict(set))  # equal only by chance
+    old_texts: dict[RecordedAction, str] = field(default_factory=dict)  # the name for what a field held before
+    held_before: dict[str, str] = field(default_factory=dict)  # those texts, by name
+    doubts: dict[str, str] = field(default_factory=dict)  # by parameter
+    same_as: dict[str, str] = field(default_factory=dict)
+    fixed: set[str] = field(default_factory=set)  # the parameters that may only have their example
+    spelling: Spelling = field(default_factory=Spelling)
+    _index: _Index | None = None
+    _files_indexed: int = 0
 
-    def spellings(self, names: Iterable[str] | None = None) -> Iterator[tuple[str, str, str]]:
-        """Each value's name, its text on a page, and the slot that gives that text."""
-        for name in self.values if names is None else [name for name in self.values if name in names]:
-            value = self.values[name]
+    def names_for(self, move: RecordedAction) -> set[str]:
+        return self.values.keys() - self.barred.get(move, set())
+
+    def entry_of(self, name: str) -> RecordedAction | None:
+        return self.typed.get(name) or self.chosen.get(name)
+
+    def spellings(self, names: Collection[str] | None = None) -> list[Spelled]:
+        return [one for one in self._indexed().spellings if names is None or one[0] in names]
+
+    def _indexed(self) -> _Index:
+        values = list(self.values.values())
+        if self._index is None or self._index.values != values or len(self.files) != self._files_indexed:
+            self._files_indexed = len(self.files)
+            index = self._index = _Index(values, list(self._spellings()))
+            for name, text, written in index.spellings:
+                index.by_text[text].append((name, text, written))
+                if written == slot(name) and len(text) < LONGEST_CONVERTED and self.spelling.has_formats(text):
+                    index.with_digits.append((name, text, written))
+        return self._index
+
+    def _spellings(self) -> Iterator[Spelled]:
+        for name, value in self.values.items():
             if name in self.secrets or name in self.items.values():
                 continue
             if not isinstance(value, str):
@@ -52,64 +85,63 @@ class Flow:
                 yield name, squeeze(value), slot(name)
 
     def whole(
-        self, text: str, hint: str = "", names: Iterable[str] | None = None, *, dates: bool = False
+        self, text: str, hint: str = "", names: Collection[str] | None = None, *, dates: bool = False
     ) -> str | None:
         """The slot that the whole text is. Of two equal values, the one named like `hint` wins."""
-        text = squeeze(text)
-        known = sorted(self.spellings(names), key=lambda known: -len(words_in(known[0]) & words_in(hint)))
-        if exact := next((written for _, value, written in known if value == text), None):
-            return exact
-        for name, value, written in known:
-            for conversion in _conversions(value, dates) if written == slot(name) and len(text) < 40 else ():
-                if _converts(name, conversion, value, text):
-                    return slot(name, conversion)
-        return None
+        text, index = squeeze(text), self._indexed()
+        found = [(name, written) for name, _, written in index.by_text.get(text, []) if names is None or name in names]
+        if not found and index.with_digits and len(text) < LONGEST_CONVERTED and re.search(r"\d", text):
+            found = [one for one in self._converted(text, dates) if names is None or one[0] in names]
+        return max(found, key=lambda one: len(words_in(one[0]) & words_in(hint)))[1] if found else None
 
-    def within(self, text: str, names: Iterable[str] | None = None, shortest: int = 3) -> str:
+    def _converted(self, text: str, dates: bool) -> list[tuple[str, str]]:
+        index = self._indexed()
+        if (text, dates) not in index.converted:
+            found = ((name, self.spelling.conversion(value, text, dates=dates)) for name, value, _ in index.with_digits)
+            index.converted[text, dates] = [(name, slot(name, conversion)) for name, conversion in found if conversion]
+        return index.converted[text, dates]
+
+    def within(self, text: str, names: Collection[str] | None = None, *, short_too: bool = False) -> str:
         """The text as a template, with a slot for each value that stands in it as whole words."""
-        known = {value: written for _, value, written in self.spellings(names) if len(value) >= shortest}
-        if not known:
-            return self.literal(text)
-        edges = [
-            r"(?<![^\W_])(?<!\d[.,])" * value[0].isalnum()
-            + re.escape(value)
-            + r"(?![^\W_]|[.,]\d)" * value[-1].isalnum()
-            for value in sorted(known, key=len, reverse=True)
-        ]
-        parts = re.split(f"({'|'.join(edges)})", text)
+        finder, known = self._finder(names, short_too)
+        parts = finder.split(text) if known else [text]
         return "".join(known[part] if index % 2 else self.literal(part) for index, part in enumerate(parts))
+
+    def _finder(self, names: Collection[str] | None, short_too: bool) -> tuple[re.Pattern[str], dict[str, str]]:
+        index, key = self._indexed(), (None if names is None else frozenset(names), short_too)
+        if key not in index.finders:
+            spellings = self.spellings(key[0])
+            known = {text: written for _, text, written in spellings if short_too or is_distinctive(text)}
+            edges = map(_as_whole_words, sorted(known, key=len, reverse=True))
+            index.finders[key] = re.compile(f"({'|'.join(edges)})"), known
+        return index.finders[key]
 
     def literal(self, text: str) -> str:
         return MARK.sub(lambda found: slot(found[1]) if found[1] in self.secrets else ANY, template.escape(text))
 
-    def shown(self, piece: str, names: Iterable[str]) -> str | None:
+    def shown(self, piece: str, names: Collection[str], *, hint: str = "", states: Collection[str] = ()) -> str | None:
         """A pattern for a record's text that shows one of these values, and holds for the next record too."""
-        written = self.whole(piece) or self.within(piece, shortest=1)
+        written = self.whole(piece, hint, names, dates=True) or self._in_any_format(piece, names)
+        if "${" not in written:
+            return None
         for item in map(slot, self.items.values()):  # a whole list in one text has another length in each run
             if written.count(item) > 1:
                 written = written[: written.index(item)] + ANY + written[written.rindex(item) + len(item) :]
-        parts = template.parse(written)
         wanted = {*names, *(self.items[name] for name in names if name in self.items)}
         if not wanted.intersection(template.names(written)):
             return None
-        return "".join(
-            self._kept(part, index == 0, index == len(parts) - 1) if isinstance(part, str) else self._lenient(part)
-            for index, part in enumerate(parts)
-        )
+        for name in self.numbers:
+            written = written.replace(slot(name), slot(name, "number"))
+        return line_pattern(written, wanted, states)
 
-    def _lenient(self, part: template.Slot) -> str:
-        return slot(part.name, part.conversion or "number" * (part.name in self.numbers))
-
-    def _kept(self, text: str, is_first: bool, is_last: bool) -> str:
-        """Of the words around a value, only what borders on it can be trusted to stay."""
-        cuts = list(_SEPARATOR.finditer(text))
-        if len(text.split()) > 5 and not cuts:
-            cuts = list(re.finditer(r"(?<=\S) (?=\S)", text))
-        if cuts and any(letter.isalnum() for letter in text):
-            head, tail = "" if is_first else text[: cuts[0].end()], "" if is_last else text[cuts[-1].start() :]
-            if len(head) + len(tail) < len(text):
-                return re.sub(r"\d+", NUMBER, template.escape(head) + ANY + template.escape(tail))
-        return re.sub(r"\d[\d.,]*", NUMBER, template.escape(text))
+    def _in_any_format(self, piece: str, names: Collection[str]) -> str:
+        converted = self._indexed().with_digits if re.search(r"\d", piece) else []
+        for name, value, _ in converted:
+            if name in names and (found := self.spelling.inside(value, piece)):
+                head, _, tail = piece.partition(found[0])
+                rest = [other for other in names if other != name]
+                return self._in_any_format(head, rest) + slot(name, found[1]) + self._in_any_format(tail, rest)
+        return self.within(piece, short_too=True)
 
     def may_derive(self, text: str) -> bool:
         """Whether a program could have made the text from a value: it has the value's letters, in any case."""
@@ -135,7 +167,7 @@ class Flow:
 
     def at(self, *texts: str) -> dict[str, Value]:
         """The values, with each list's item set to the one that stands in the first of these texts to hold one."""
-        values = dict(self.values)
+        values = self.values | self.held_before
         for name, item in self.items.items():
             items = sorted(map(str, self.values[name]), key=len, reverse=True)
             values[item] = next((one for text in texts for one in items if one in text), items[0] if items else "")
@@ -151,9 +183,9 @@ def start_flow(line: Timeline) -> Flow:
     typed = " ".join(move.action.value for move in line.moves) + " ".join(str(m.dialogs) for m in line.moves)
     secrets = {*line.header.secrets, *MARK.findall(typed.replace(TOKEN, ""))}
     flow = Flow({**given, **{name: mark(name) for name in sorted(secrets)}}, list(given), secrets=secrets)
-    for value, names in groupby(sorted(given, key=lambda name: str(given[name])), given.get):
-        if len(same := list(names)) > 1 and value:
-            line.warn(f"{' and '.join(same)} had the same value, so they may be mixed up. Record with different ones.")
+    for view in {view.document: view for view in line.views}.values():
+        lang = re.search(r'lang="([^"]*)"', view.event.xml[:500])
+        flow.spelling.learn(lang[1] if lang else "", view.event.xml)
     uploaded = {name for move in line.moves if move.verb == "upload" for name in move.action.values}
     for name, value in given.items():
         if not isinstance(value, str):
@@ -169,18 +201,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", template.slug(text))
 
 
-def _conversions(value: str, dates: bool) -> Iterator[str]:
-    if re.fullmatch(r"-?\d+(\.\d+)?", value) and not re.match(r"0\d", value):
-        yield "number"
-    if dates and re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", value):
-        for source in _DATES[:6]:
-            yield from (f"date {to}" if source == _DATES[0] else f"date {source} to {to}" for to in _DATES)
-    if re.fullmatch(r"[\d ()+./-]{6,}", value) and not re.fullmatch(r"\d+\.\d+", value):
-        yield "digits"
-
-
-def _converts(name: str, conversion: str, value: str, text: str) -> bool:
-    try:
-        return template.matches(slot(name, conversion), {name: value}, text)
-    except BadInput:
-        return False
+def _as_whole_words(value: str) -> str:
+    before = rf"(?<!{_WORD_LETTER})(?<!\d[.,])" if re.match(_WORD_LETTER, value[0]) else ""
+    after = rf"(?!{_WORD_LETTER}|[.,]\d)" if re.match(_WORD_LETTER, value[-1]) else ""
+    return before + re.escape(value) + after

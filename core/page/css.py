@@ -12,8 +12,8 @@ from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
 # What the page calls each attribute that a snapshot keeps. COPIED in snapshot.js is the other direction.
-_RENAMED = {"field": "name", "live": "aria-live"}
-_COPIED = ("id", "class", "title", "placeholder", "data-testid", "aria-label", "readonly", "draggable")
+_RENAMED = {"field": "name", "live": "aria-live", "current": "aria-current"}
+_COPIED = ("id", "class", "title", "placeholder", "data-testid", "aria-label", "readonly", "draggable", "rel", "lang")
 _COMPUTED = ("role", "type", "href", "value")
 _NAME_IN_PAGE = _RENAMED | {name: name for name in (*_COPIED, *_COMPUTED)}
 
@@ -29,10 +29,16 @@ class CssMatcher:
             if parent is not None:
                 copies[node] = etree.SubElement(copies[parent], "unnamed")
             _describe_as_in_page(copies[node], node)
+        self._selected: dict[str, set[etree._Element]] = {}
         self._originals = {copy: node for node, copy in copies.items()}
 
     def select(self, selector: str) -> set[etree._Element]:
         """A selector that cannot be read finds nothing."""
+        if selector not in self._selected:
+            self._selected[selector] = self._select(selector)
+        return self._selected[selector]
+
+    def _select(self, selector: str) -> set[etree._Element]:
         if selector.startswith("@"):  # an agent's step names an element by its number
             return {node for node in self._originals.values() if node.get("n") == selector[1:]}
         try:

@@ -73,11 +73,23 @@ const rawText = remembered((element) => {
 });
 const textOf = remembered((element) => squeeze(rawText(element)));
 
+// A search marks the letters that it found. They are a part of the text around them, and no text of their own.
+const isHighlight = remembered((element) =>
+  !element.firstElementChild && (element.localName === "mark" || /highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])/i.test(element.getAttribute("class") ?? ""))
+  && displayOf(element) === "inline" && !roleOf(element));
+
+const partsOf = remembered((element) => {
+  const parts = [];
+  eachChild(element, (child) => { if (isElement(child) && isShown(child) && !isHighlight(child)) parts.push(child); });
+  return parts;
+});
+
 // The runs of an element's own text, between its visible children.
 const piecesOf = remembered((element) => {
   const runs = [""];
   eachChild(element, (child) => {
     if (isText(child)) runs[runs.length - 1] += child.data;
+    else if (isElement(child) && isShown(child) && isHighlight(child)) runs[runs.length - 1] += rawText(child);
     else if (isElement(child) && isShown(child)) runs.push("");
   });
   return runs.map(squeeze).filter(Boolean);
@@ -143,6 +155,7 @@ function fieldValue(element) {
   if (tag === "select") return [...element.selectedOptions].map((option) => squeeze(option.label)).sort().join(", ");
   if (tag === "input" && ["checkbox", "radio"].includes(element.type)) return element.checked ? "checked" : "unchecked";
   if (element.ariaChecked) return element.ariaChecked === "true" ? "checked" : "unchecked";
+  if (/^(true|false)$/.test(element.ariaPressed)) return element.ariaPressed === "true" ? "checked" : "unchecked";
   if (role === "file") return [...element.files].map((file) => file.name).join(", ");
   if (tag === "textarea" || tag === "input" && role !== "button") return element.value;
   return isEditor(element) ? element.innerText.replaceAll("\u00a0", " ").trim() : null;
@@ -160,6 +173,7 @@ const captionsIn = remembered((root) => {
   (function visit(node) {
     if (isText(node)) run += node.data;
     if (!isElement(node) || !isShown(node)) return;
+    if (isHighlight(node)) return eachChild(node, visit);
     endRun();
     captions.set(node, last);
     eachChild(node, visit);

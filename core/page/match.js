@@ -5,12 +5,30 @@ const reads = (source, text) => wholly(source).test(text);
 
 const holderOf = remembered((source) => {
   const holds = remembered((element) => {
-    let found = reads(source, textOf(element)) || piecesOf(element).some((piece) => reads(source, piece));
-    eachChild(element, (child) => { found ||= isElement(child) && isShown(child) && holds(child); });
-    return found;
+    const found = reads(source, textOf(element)) || piecesOf(element).some((piece) => reads(source, piece));
+    return found || partsOf(element).some(holds);
   });
   return holds;
 });
+
+// The text is the element's own, or that of a part of it. A part that stands in a sentence is only quoted there.
+const standsIn = (element, source) =>
+  reads(source, textOf(element)) || piecesOf(element).some((piece) => reads(source, piece))
+  || !piecesOf(element).some((piece) => /\p{L}/u.test(piece)) && partsOf(element).some((part) => standsIn(part, source));
+
+const descendantsOf = (element) => partsOf(element).flatMap((part) => [part, ...descendantsOf(part)]);
+
+function holdsAt(element, source, place) {
+  if (!holderOf(source)(element)) return false;
+  if (!place) return true;
+  if (place.kind === "position") {
+    // Nor may a list pass for its first record: the part must not be made of several texts.
+    const part = partsOf(element)[Number(place.text) - 1];
+    return Boolean(part) && (reads(source, textOf(part)) || piecesOf(part).some((piece) => reads(source, piece)));
+  }
+  const holders = place.kind === "column" ? [cellUnder(element, place.text)] : descendantsOf(element).filter((part) => part.matches(place.text));
+  return holders.some((holder) => holder && standsIn(holder, source));
+}
 
 // No selector begins with @, which an agent's step uses for the element that a snapshot numbered.
 const isSelected = (element, css) => css[0] === "@" ? numbers.get(element) === Number(css.slice(1)) : element.matches(css);
@@ -18,12 +36,12 @@ const isSelected = (element, css) => css[0] === "@" ? numbers.get(element) === N
 function fits(element, query) {
   const {kind, name} = query;
   if (kind === "css" ? !isSelected(element, query.css) : kind !== "text" && roleOf(element) !== kind) return false;
-  if (!isShown(element)) return false;
+  if (!isShown(element) || kind === "text" && isHighlight(element)) return false;
   if (name !== null && !reads(name, kind === "text" ? textOf(element) : nameOf(element))) return false;
   if (name === null && kind === "text" && !piecesOf(element).length) return false;
   return (query.under === null || reads(query.under, columnOf(element)))
     && (query.after === null || reads(query.after, captionOf(element)))
-    && query.holding.every((source) => holderOf(source)(element))
+    && query.holding.every((source, at) => holdsAt(element, source, query.places[at]))
     && lineage(element).every(isShown);
 }
 

@@ -25,7 +25,7 @@ function isPassword(element) {
 const COPIED = {
   id: "id", class: "class", name: "field", title: "title", placeholder: "placeholder", "aria-live": "live",
   "data-testid": "data-testid", "aria-label": "aria-label", readonly: "readonly", draggable: "draggable",
-  rel: "rel", "aria-current": "current",
+  rel: "rel", "aria-current": "current", lang: "lang",
 };
 
 function attributesOf(element, withheld) {
@@ -57,6 +57,7 @@ function elementXml(element, withheld, childXml) {
   let xml = `${gap}<e${attributesOf(element, withheld)}>`;
   eachChild(element, (child) => {
     if (isText(child)) xml += ONLY_SPACE.test(child.data) ? " " : xmlSafe(child.data);
+    else if (isElement(child) && isShown(child) && isHighlight(child)) xml += xmlSafe(rawText(child));
     else if (isElement(child)) xml += childXml(child);
   });
   return `${xml}</e>${gap}`;

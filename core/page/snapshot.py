@@ -4,6 +4,7 @@ Roles and names are computed only in the page.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -27,6 +28,7 @@ class Snapshot:
         except (etree.XMLSyntaxError, ValueError):
             raise BadInput("A page in the trace is damaged. Record the task again.") from None
         self._texts: dict[Node, str] = {}
+        self._held: dict[str, set[Node]] = {}
 
     @cached_property
     def nodes(self) -> dict[int, Node]:
@@ -68,6 +70,10 @@ class Snapshot:
     def find(self, target: Target, values: Values) -> list[Node]:
         return self._find(target.query(values))
 
+    def fits(self, node: Node, target: Target, values: Values) -> bool:
+        """Whether the element has the texts that the target asks for."""
+        return self._fits(node, target.alone().query(values))
+
     def find_one(self, target: Target, values: Values) -> Node | None:
         """The element that a step would act on, where there is no doubt."""
         if any(scope.holding and _is_ambiguous(self.find(scope, values)) for scope in list(target.chain())[1:]):
@@ -76,8 +82,9 @@ class Snapshot:
         return found[0] if found and not _is_ambiguous(found) else None
 
     def _find(self, query: dict[str, Any]) -> list[Node]:
-        roots = self._find(query["scope"]) if query["scope"] else [self.root]
-        inside = dict.fromkeys(node for root in roots for node in root.iter())
+        inside: Iterable[Node] = self.root.iter() if query["kind"] in ("text", "css") else self.with_role(query["kind"])
+        if query["scope"]:
+            inside = dict.fromkeys(node for root in self._find(query["scope"]) for node in root.iter())
         found = [node for node in self._of_kind(inside, query) if self._fits(node, query)]
         if query["kind"] == "text" or query["holding"]:
             outer = {ancestor for node in found for ancestor in node.iterancestors()}
@@ -104,8 +111,65 @@ class Snapshot:
         return (
             (query["under"] is None or bool(re.fullmatch(query["under"], column(node))))
             and (query["after"] is None or bool(re.fullmatch(query["after"], self.captions[node])))
-            and all(any(re.fullmatch(source, text) for text in self.texts_in(node)) for source in query["holding"])
+            and all(self._holds_at(node, *held) for held in zip(query["holding"], query["places"], strict=True))
         )
+
+    def _holds_at(self, node: Node, source: str, place: dict[str, str] | None) -> bool:
+        if node not in self._holders(source):
+            return False
+        if place is None:
+            return True
+        if place["kind"] == "position":
+            at = int(place["text"]) - 1
+            return at < len(node) and self._reads(node[at], source)
+        if place["kind"] == "column":
+            cells = [
+                cell
+                for cell in node
+                if "column" in cell.attrib and cell.get("column", "").lower() == place["text"].lower()
+            ]
+            return bool(cells) and self.stands_in(cells[0], source)
+        selected = self._css.select(place["text"])
+        return any(part in selected and self.stands_in(part, source) for part in node.iterdescendants())
+
+    def stands_in(self, node: Node, source: str) -> bool:
+        """The text is the element's own, or that of a part of it. A part that stands in a sentence is only quoted."""
+        if self._reads(node, source):
+            return True
+        is_sentence = any(letter.isalpha() for piece in own_pieces(node) for letter in piece)
+        return not is_sentence and any(self.stands_in(part, source) for part in node)
+
+    def _reads(self, node: Node, source: str) -> bool:
+        return any(re.fullmatch(source, text) for text in (self.text(node), *own_pieces(node)))
+
+    def _holders(self, source: str) -> set[Node]:
+        """The elements that have the text in them. Found once for a page, which keeps a long list quick."""
+        if source not in self._held:
+            pattern = re.compile(source)
+            readers = [node for text, nodes in self.by_text.items() if pattern.fullmatch(text) for node in nodes]
+            self._held[source] = {outer for node in readers for outer in lineage(node)}
+        return self._held[source]
+
+    @cached_property
+    def by_text(self) -> dict[str, list[Node]]:
+        """The elements that have each text, as their whole text or as a run of it."""
+        by_text: dict[str, list[Node]] = defaultdict(list)
+        for node in self.root.iter():
+            by_text[self.text(node)].append(node)
+            if len(node):
+                for piece in own_pieces(node):
+                    by_text[piece].append(node)
+        return by_text
+
+    @cached_property
+    def _by_role(self) -> dict[str | None, list[Node]]:
+        by_role: dict[str | None, list[Node]] = defaultdict(list)
+        for node in self.root.iter():
+            by_role[node.get("role")].append(node)
+        return by_role
+
+    def with_role(self, role: str | None) -> list[Node]:
+        return self._by_role.get(role, [])
 
     def texts_in(self, node: Node) -> Iterator[str]:
         """What `with` can match: the text of each element inside, and each run of text."""

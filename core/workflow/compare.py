@@ -189,6 +189,7 @@ def _within(narrow: Target, wide: Target) -> bool:
         narrow.kind == wide.kind
         and all(getattr(wide, key) in (None, getattr(narrow, key)) for key in ("name", "after", "under", "nth"))
         and set(wide.holding) <= set(narrow.holding)
+        and set(wide.places) <= set(narrow.places)
         and (wide.scope is None or any(_within(scope, wide.scope) for scope in list(narrow.chain())[1:]))
     )
 

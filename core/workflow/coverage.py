@@ -1,7 +1,8 @@
 """Which of a workflow's values its writes account for."""
 
-from wellworn.core.workflow.model import Workflow, walk
+from wellworn.core.workflow.model import HERE, Workflow, walk
 from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan
 
 NO_WRITE = (
     "THIS TASK ENTERS VALUES AND HAS NO WRITE. Nothing proves that a run stored anything. If the task should change "
@@ -22,6 +23,22 @@ def unbound_parameters(workflow: Workflow) -> list[str]:
     bound = with_their_lists(workflow, names_in([step.sends for step in workflow.writes]))
     used = with_their_lists(workflow, names_in(workflow.steps))
     return [name for name in workflow.parameters if name in used and name not in bound]
+
+
+def unproved_values(workflow: Workflow) -> list[str]:
+    """The parameters and values read that a write is given, and that no proof looks at."""
+    if not workflow.writes:
+        return []
+    plan = WritePlan(workflow)
+    if any(isinstance(check.backend, str) for write in plan for check in write.proof):
+        return []  # a function is given every value
+    steps = list(walk(workflow.steps))
+    sent = names_in([step.sends for step in workflow.writes]) | names_in([step.with_ for step in steps])
+    proved = with_their_lists(workflow, names_in([write.proof for write in plan]))
+    if any(check.load == HERE for write in plan for check in write.proof):  # the record's own page
+        proved |= {name for step in steps if step.target for name in step.target.names()}
+    known = [*workflow.parameters, *(step.as_ for step in steps if step.read and step.as_)]
+    return [name for name in dict.fromkeys(known) if name in with_their_lists(workflow, sent) - proved]
 
 
 def unbound_sentence(names: list[str]) -> str:

@@ -91,6 +91,8 @@ class Parameter(_Part):
     description: str | None = _key("What the value means.")
     enum: list[str] | None = _key("The only values allowed.")
     pattern: Pattern | None = _key("A regular expression that the value must contain.")
+    same_as: Name | None = _key("The recording could not tell it from this parameter, so the two must be equal.")
+    doubt: str | None = _key("What the recording left open. The gate refuses a workflow that has one.")
 
 
 class Sends(_Part):
@@ -237,12 +239,13 @@ class Step(_Part):
     with_: Template | list[Template] | None = _key("The text, option or file.", alias="with")
     to: TargetText | None = _key("Where a drag ends.")
     how: Literal["double", "right"] | None = _key("The kind of click.")
-    as_: Name | None = _key("The name that later steps use for the value or item.", alias="as")
+    as_: Name | None = _key("The name for the value or item. With fill, for what the field held before.", alias="as")
     columns: list[str] = _key("The headers of the columns to read.", default_factory=list)
     next: TargetText | None = _key("Leads to the table's next page.")
     total: TargetText | None = _key("Text whose last number is how many rows there are.")
     steps: list["Step"] = _key("The steps to repeat.", default_factory=list)
     optional: bool = _key("Pass over the step if its target is absent.", default=False)
+    unless: TargetText | None = _key("Shows that this write has been made already. Nothing is then sent.")
     opens_tab: bool = _key("The step opens a tab, in which the workflow goes on.", default=False)
     dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
     irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
@@ -271,6 +274,8 @@ class Step(_Part):
             raise BadInput("steps goes with each.")
         if (self.sends or self.proof) and not self.irreversible:
             raise BadInput("A step with sends or proof is a write. Add irreversible, and say what it does.")
+        if self.unless and not (self.irreversible and self.target):
+            raise BadInput("unless goes with a write that has a target. For another step, use optional.")
         if self.sends and self.call:
             raise BadInput("The guard cannot see what a function sends. Keep irreversible, and remove sends.")
         if self.irreversible and (self.optional or self.each):
@@ -352,6 +357,9 @@ class Workflow(_Part):
             raise BadInput("The first page is opened again after a login, so it cannot be a write. Open another first.")
         if both := sorted(set(self.parameters) & set(self.secrets)):
             raise BadInput(f"{both[0]} is both a parameter and a secret. Keep one.")
+        for name, parameter in self.parameters.items():
+            if parameter.same_as and parameter.same_as not in self.parameters:
+                raise BadInput(f"{name} is the same as {parameter.same_as}, which is no parameter. Remove same_as.")
         proofs = [check for check in self.final if check.is_proof]
         if not self.writes and any(check.created or check.count in ("one_more", "more") for check in proofs):
             raise BadInput("final proves a write, but no step is irreversible. Mark the step that writes.")

@@ -33,6 +33,7 @@ class Hover:
 class Fill:
     target: Target
     text: str
+    old_as: str | None = None  # the name for what the field held before
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ def _aimed_at(target: Target, step: Step) -> StepKind:
         case "hover":
             return Hover(target)
         case "fill":
-            return Fill(target, str(given))
+            return Fill(target, str(given), step.as_)
         case "select":
             return Select(target, given)
         case "check":

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import template
@@ -20,7 +20,18 @@ FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox",
 DEEPEST_SCOPE = 20
 
 _PART = "(?:.* [·•|] )?{}(?: [·•|] .*)?"
-_TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+))', re.DOTALL)
+_TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+|\d{1,4}))', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class KeyPlace:
+    """Where in a record a text must stand: under a header, in its nth part, or in the part that a selector finds."""
+
+    kind: Literal["column", "position", "css"]
+    text: str
+
+    def __str__(self) -> str:
+        return {"column": _quoted(self.text), "position": self.text, "css": f"css {_quoted(self.text)}"}[self.kind]
 
 
 @dataclass(frozen=True)
@@ -32,13 +43,21 @@ class Target:
     under: str | None = None
     nth: tuple[int, int] | None = None
     scope: "Target | None" = None
+    places: tuple[tuple[str, KeyPlace], ...] = ()  # of the texts in `holding` that have one
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "places", tuple(pair for pair in self.places if pair[0] in self.holding))
+
+    def place_of(self, text: str) -> KeyPlace | None:
+        return dict(self.places).get(text)
 
     def __str__(self) -> str:
         words = [self.kind]
         if self.name is not None:
             words.append(_quoted(self.name))
         if self.holding:
-            words.append("with " + " and ".join(map(_quoted, self.holding)))
+            held = [_quoted(text) + (f" at {at}" if (at := self.place_of(text)) else "") for text in self.holding]
+            words.append("with " + " and ".join(held))
         words += [f"{word} {_quoted(text)}" for word, text in (("after", self.after), ("under", self.under)) if text]
         if self.nth:
             words.append("({} of {})".format(*self.nth))
@@ -74,11 +93,13 @@ class Target:
     def query(self, values: Values, *, in_parts: bool = False) -> dict[str, Any]:
         """What the matchers take. Values become patterns here, after parsing, so they stay text.
 
-        With `in_parts`, `with` also matches a part of a line such as "Fern · Tuesday".
+        With `in_parts`, `with` also matches a part of a line such as "Fern · Tuesday", and in any letter case.
         """
 
         def source(text: str | None) -> str | None:
-            return None if text is None else template.pattern(text, values)
+            if text is None:
+                return None
+            return any_case(template.pattern(text, values)) if in_parts else template.pattern(text, values)
 
         css = self.kind == "css"
         return {
@@ -86,6 +107,7 @@ class Target:
             "css": self.name if css else None,
             "name": None if css else source(self.name),
             "holding": [_PART.format(source(text)) if in_parts else source(text) for text in self.holding],
+            "places": [place and vars(place) for place in map(self.place_of, self.holding)],
             "after": source(self.after),
             "under": source(self.under),
             "nth": self.nth and list(self.nth),
@@ -105,6 +127,10 @@ def parse_target(text: str) -> Target:
                 raise BadInput(f'A target starts with a role, as in button "Save", not {token[0].strip()}.{hint}')
             parts.append(Target(bare))
             word = "named"
+        elif word == "at" and bare == "css":
+            word = "at css"
+        elif word == "at" and bare and bare.isdigit() and int(bare):
+            parts[-1], word = _with_place(parts[-1], KeyPlace("position", str(int(bare)))), ""
         elif quoted is not None and word:
             parts[-1] = _with_text(parts[-1], word, re.sub(r'\\(["\\])', r"\1", quoted))
             word = ""
@@ -112,10 +138,10 @@ def parse_target(text: str) -> Target:
             break
         elif place and 0 < int(place) <= int(count):
             parts[-1], word = replace(parts[-1], nth=(int(place), int(count))), ""
-        elif bare in ("in", "with", "and", "after", "under"):
+        elif bare in ("in", "with", "and", "after", "under") or (bare == "at" and parts[-1].holding):
             word = bare
         else:
-            hint = "A name goes in double quotes. After it may come with, and, after, under or in."
+            hint = "A name goes in double quotes. After it may come with, and, at, after, under or in."
             raise BadInput(f"{token[0].strip()} does not belong here. {hint}")
     if word not in ("", "named"):
         raise BadInput('The target ends too soon. Write one like button "Save" in row with "Ann".')
@@ -146,9 +172,19 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
 def _with_text(target: Target, word: str, text: str) -> Target:
     if word == "named":
         return replace(target, name=text)
+    if word in ("at", "at css"):
+        return _with_place(target, KeyPlace("column" if word == "at" else "css", text))
     if word in ("with", "and"):
         return replace(target, holding=(*target.holding, text))
     return replace(target, after=text) if word == "after" else replace(target, under=text)
+
+
+def _with_place(target: Target, place: KeyPlace) -> Target:
+    return replace(target, places=(*target.places, (target.holding[-1], place)))
+
+
+def any_case(pattern: str) -> str:
+    return f"(?i:{pattern})"
 
 
 def _quoted(text: str) -> str:

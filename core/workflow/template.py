@@ -8,27 +8,26 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
-from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from pathlib import PureWindowsPath
 from urllib.parse import quote
 
 from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.workflow import formats
 
 Value = str | list[str] | list[dict[str, str]]
 Values = Mapping[str, Value]
 
 NAME = r"[^\W\d]\w*"
 ANY, NUMBER = "${*}", "${#}"
-ISO_DATE = "%Y-%m-%d"
-CONVERSIONS = ("date", "digits", "filename", "id", "number", "slug", "text", "totp")
+CONVERSIONS = ("amount", "date", "digits", "filename", "id", "number", "slug", "text", "time", "totp", "words")
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
 _WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
 _DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
+_NO_LETTERS = r"[ -/:-@\[-`{-~\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]*"
 _PUNCTUATION = r"[ ()+./_-]*"
 
 
@@ -192,9 +191,13 @@ def convert(part: Slot, values: Values) -> str:
     if kind == "filename":
         return PureWindowsPath(text).name  # splits at either kind of slash
     if kind == "number":
-        return _number(part.name, text)
+        return formats.plain_number(part.name, text).replace(".", formats.separators(argument)[0])
+    if kind == "amount":
+        return formats.number_in(part.name, text, argument)
+    if kind == "time":
+        return formats.time_as(part.name, text, argument or "%H:%M")
     if kind == "date":
-        return _date(part.name, text, argument)
+        return formats.date_as(part.name, text, argument)
     if kind == "slug":
         return slug(text)
     if kind == "totp":
@@ -209,41 +212,20 @@ def _slot_pattern(part: Slot, values: Values) -> str:
         ids = ids_in(values).get(part.name)
         return f"(?:{'|'.join(re.escape(one) for one in ids)})" if ids else "(?!)"
     text = squeeze(convert(part, values))
+    kind, _, locale = part.conversion.partition(" ")
     if part.conversion == "slug":  # sites differ in their separator, and in what they make of a sign
         return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
     if part.conversion == "digits":
         return _PUNCTUATION.join(["", *text, ""])
-    if part.conversion == "number" and text:
-        whole, _, fraction = text.partition(".")
-        grouped = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",?", whole)
-        fraction = fraction.rstrip("0")
-        return grouped + (rf"\.{fraction}0*" if fraction else r"(?:\.0+)?")
+    if kind in ("number", "amount") and text:
+        decimal_sign = formats.separators(locale if kind == "number" else "")[0]
+        return formats.number_pattern(text.replace(decimal_sign, "."), locale if kind == "number" else "")
+    if kind == "words":  # a page may render marks such as * and # as style
+        return _NO_LETTERS.join(
+            ["", *map(re.escape, filter(None, re.split(_NO_LETTERS.replace("]*", "]+"), text))), ""]
+        )
     # Chromium refuses a run of over 32,767 plain characters, and an empty group ends a run.
     return "(?:)".join(re.escape(text[at : at + _LONGEST_RUN]) for at in range(0, len(text), _LONGEST_RUN))
-
-
-def _number(name: str, text: str) -> str:
-    try:
-        if not text.strip():
-            return ""
-        if (number := Decimal(text)).is_finite() and abs(number.adjusted()) < 100:
-            return f"{number:f}"
-    except InvalidOperation:
-        pass
-    raise BadInput(f"{name} must be a number such as 1234.50, not {text!r}.")
-
-
-def _date(name: str, text: str, argument: str) -> str:
-    source, _, wanted = argument.rpartition(" to ")
-    for spelling in (source or ISO_DATE, ISO_DATE):
-        try:
-            day = datetime.strptime(text.strip(), spelling)
-        except ValueError:
-            continue
-        # %-d is spelled otherwise on Windows.
-        return day.strftime((wanted or ISO_DATE).replace("%-d", str(day.day)).replace("%-m", str(day.month)))
-    example = datetime(2025, 3, 31).strftime(source or ISO_DATE)
-    raise BadInput(f"{name} must be a date written like {example}, not {text!r}.")
 
 
 def _one_time_code(name: str, seed: str) -> str:

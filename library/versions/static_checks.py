@@ -36,6 +36,9 @@ def flaws(workflow: Workflow) -> Iterator[str]:
     """Whatever would make its run pass for nothing."""
     yield from _unproved_writes(workflow)
     yield from _unused_parameters(workflow)
+    for name, parameter in workflow.parameters.items():
+        if parameter.doubt:
+            yield f"The doubt about {name} is open: {parameter.doubt} Then remove `doubt`."
 
 
 def _unproved_writes(workflow: Workflow) -> Iterator[str]:

@@ -129,7 +129,7 @@ function aim({query, mode, options, interruptions, timing}) {
       expectPress();
     }
     const type = held.localName === "input" ? held.type : "";
-    return {...prepared, type, value: valueOf(held), pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
+    return {...prepared, type, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
   }, timing);
 }
 
@@ -208,6 +208,7 @@ const calls = {
     const said = shown.map((element) => textOf(element) || element.validationMessage).filter(Boolean);
     return shown.length ? [...new Set(said)].join(" ").slice(0, 300) || `${describe(shown[0])} is invalid` : null;
   },
+  marksAField: () => Boolean(document.querySelector(":is(input, select, textarea):is([aria-invalid=true], .is-invalid)")),
   storage: () => ({origin: location.origin, items: /^http/.test(location.origin) ? {...sessionStorage} : {}}),
 };
 

@@ -80,7 +80,9 @@ class Actions:
                 await self._click(step)
             case Hover():
                 await self._hover(step)
-            case Fill(_, text):
+            case Fill(_, text, old_as):
+                if old_as:
+                    values.set(old_as, (await self._aim(step, "look")).answer["exactValue"])
                 await self._fill(step, text)
             case Select(_, options):
                 await self._aim(step, "select", [template.squeeze(text) for text in _items(options, values)])
@@ -157,6 +159,12 @@ class Actions:
         keyboard = aim.frame.page.keyboard
         if aim.answer["type"] in _PICKERS:
             await (await held(aim.frame)).fill(text)
+            return
+        old = aim.answer["exactValue"]
+        if step.as_ and old and not key_by_key and (text.startswith(old) or text.endswith(old)):
+            # An editor keeps the old text's formatting only if that is left in place.
+            await keyboard.press("ArrowRight" if text.startswith(old) else "ArrowLeft")
+            await keyboard.insert_text(text.removeprefix(old) if text.startswith(old) else text.removesuffix(old))
             return
         if (key_by_key or not text) and aim.answer["value"]:
             await keyboard.press("Backspace")

@@ -16,7 +16,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
 from wellworn.core.workflow.model import Check, Fingerprint, Step, Workflow
 from wellworn.core.workflow.request import absolute, url_matches
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import Target, any_case, parse_target
 from wellworn.core.workflow.template import RunValues, Values
 from wellworn.replayer.page.tabs import FrameGone, Tabs, call, held
 
@@ -275,8 +275,9 @@ class Finder:
         }
         return _PageTest(check, target, question)
 
-    def patterns(self, templates: dict[str, str]) -> dict[str, str]:
-        return {key: template.pattern(text, self.values) for key, text in templates.items()}
+    def patterns(self, templates: dict[str, str], *, in_any_case: bool = False) -> dict[str, str]:
+        patterns = {key: template.pattern(text, self.values) for key, text in templates.items()}
+        return {key: any_case(pattern) for key, pattern in patterns.items()} if in_any_case else patterns
 
     async def _verify_in(self, outer: Target | None, tests: list[_PageTest], patience: float, at_rest: bool) -> None:
         frame = await self._frame(outer, patience)
@@ -347,7 +348,8 @@ class Finder:
 
         name = target.name if target.kind == "css" else spell(target.name)
         holding = tuple(template.render(text, self.values) for text in target.holding)
-        alone = replace(target, name=name, holding=holding, after=spell(target.after), scope=None)
+        places = tuple((template.render(text, self.values), place) for text, place in target.places)
+        alone = replace(target, name=name, holding=holding, places=places, after=spell(target.after), scope=None)
         return f"{alone} in {self._spelled(target.scope)}" if target.scope else str(alone)
 
     def learn_ids(self, step: Step, aim: Aim) -> None:

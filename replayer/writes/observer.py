@@ -1,5 +1,6 @@
 """Looks at the page and the site after a write, for as long as the verdict asks for more."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from playwright.async_api import Error as PlaywrightError
@@ -90,9 +91,20 @@ class Observer:
         if not (len(replies) == 1 and replies[0].is_page and replies[0].status == 200 and target):
             return None
         complaint: str | None = await self.finder.ask("complaint")
-        if complaint and complaint != self.old_complaint and await self.finder.shows(target):
-            return complaint
-        return None
+        if not complaint or complaint == self.old_complaint or not await self.finder.shows(target):
+            return None
+        return complaint if await self._form_is_unspent() else None
+
+    async def _form_is_unspent(self) -> bool:
+        """A form that was turned down still holds what was typed, or marks a field. One that was taken is empty."""
+        if await self.finder.ask("marksAField"):
+            return True
+        typed = [check for check in self.step.before if check.value]
+        for check in typed:
+            with suppress(RunStopped):
+                await self.finder.verify([check], patience=0)
+                return True
+        return not typed
 
     async def _records(self) -> Records:
         context = ProofContext.of(self.entry)

@@ -102,12 +102,17 @@ class ProofReader:
 
         `live` is false where the page that the write led to is not at hand, so that its checks cannot be made.
         """
+        last: Check | None = None
         for check, before in zip(checks, context.baseline or [None] * len(checks), strict=True):
             if not (live or check.is_proof):
                 continue
             if check.created and not context.created:
                 return f"the reply names no new record at {check.created}"
-            reading = await self._read(check, context.page, context.created)
+            if last and self._side and check.value and not check.count and _is_on_same_page(check, last):
+                reading = await _held(self._side.finder, check)
+            else:
+                reading = await self._read(check, context.page, context.created)
+            last = check
             if reading.failure:
                 return reading.failure
             if reading.count is not None and not _counts_right(count_of(check), before, reading.count, rivals):
@@ -264,9 +269,10 @@ async def _count(actions: Actions, counted: Counted) -> tuple[int, int]:
     finder = actions.finder
     # A stored record may be listed with more on its line than the recorded page gave it at once.
     in_parts = counted.count in ("one_more", "more")
+    has = finder.patterns(counted.has, in_any_case=in_parts)
     found = having = 0
     async for _ in pages(finder, counted.next_page, actions.click):
-        answer = await finder.ask_about(counted.target, "count", in_parts=in_parts, has=finder.patterns(counted.has))
+        answer = await finder.ask_about(counted.target, "count", in_parts=in_parts, has=has)
         found += answer["all"]
         having += answer["having"]
     return found, having
@@ -278,6 +284,11 @@ async def _held(finder: Finder, check: Check) -> ProofReading:
     except RunStopped as stop:
         return ProofReading(failure=stop.message[:1].lower() + stop.message[1:].rstrip("."))
     return ProofReading()
+
+
+def _is_on_same_page(check: Check, last: Check) -> bool:
+    """A form's fields are read from one load."""
+    return bool(check.load) and (check.load, check.steps) == (last.load, last.steps) and not last.next
 
 
 def _needs_baseline(check: Check) -> bool:

@@ -11,11 +11,12 @@ class Reply:
     is_page: bool = False
     connected: bool = True
     was_lost: bool = False
+    was_redirected: bool = False  # by a 307 or 308, which some sites send after they have stored
 
     @property
     def is_refusal(self) -> bool:
         """499 is a proxy's word for a client that left, while the site may have gone on."""
-        return self.status is not None and 400 <= self.status < 499
+        return self.status is not None and 400 <= self.status < 499 and not self.was_redirected
 
     @property
     def is_error(self) -> bool:

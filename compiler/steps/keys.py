@@ -1,0 +1,46 @@
+"""Names a record by its key, in the key's own place."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wellworn.compiler.classify.records import kind_of, stable_classes
+from wellworn.core.page.snapshot import Node, Snapshot, column, lineage
+from wellworn.core.workflow.target import KeyPlace, Target
+from wellworn.core.workflow.template import Values
+
+_TELLING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "th"}
+
+
+def record_target(page: Snapshot, record: Node, held: dict[str, Node], values: Values) -> Target:
+    """`held` has the element of each pattern. A place is left out only where it does not find the record."""
+    kind = Target("css", "tr") if record.get("tag") == "tr" and record.get("role") != "row" else kind_of(record)
+    places = []
+    for written, node in held.items():
+        for place in _places(record, node):
+            if page.fits(record, replace(kind, holding=(written,), places=((written, place),)), values):
+                places.append((written, place))
+                break
+    return replace(kind, holding=tuple(held), places=tuple(places))
+
+
+def _places(record: Node, node: Node) -> Iterator[KeyPlace]:
+    if node is record:
+        return
+    line = lineage(node)[: lineage(node).index(record)]
+    cell = line[-1]
+    header = cell.get("column", "")
+    if header and sum(column(other).lower() == header.lower() for other in record) == 1:
+        yield KeyPlace("column", header)
+    for inner in line:
+        selectors = [f".{word}" for word in stable_classes(inner)[:2]]
+        if inner.get("tag") in _TELLING_TAGS:
+            selectors.insert(0, inner.get("tag", ""))
+        for selector in selectors:
+            if sum(_names(other, selector) for other in record.iter()) == 1:
+                yield KeyPlace("css", selector)
+    if sum(other.get("tag") == cell.get("tag") for other in record) > 1:
+        yield KeyPlace("position", str(record.index(cell) + 1))
+
+
+def _names(node: Node, selector: str) -> bool:
+    return selector == node.get("tag") or selector.removeprefix(".") in node.get("class", "").split()

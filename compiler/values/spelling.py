@@ -1,0 +1,120 @@
+"""Finds the format in which a site writes a date, a time of day or a number."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.formats import DATE_LENGTHS, EITHER, ISO_DATE, locale_named, separators
+from wellworn.core.workflow.template import Slot
+
+_NUMERIC_DATES = (ISO_DATE, "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y")
+_DATES = (
+    *_NUMERIC_DATES,
+    *("%-m/%-d/%Y", "%-d/%-m/%Y", "%-d.%-m.%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%Y%m%d"),
+    *("%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y", "%-d %b %Y", "%d %b %Y", "%Y年%-m月%-d日", "%Y年%m月%d日"),
+)
+_TIMES = ("%-H:%M", "%H:%M:%S", "%-I:%M %p", "%I:%M %p", "%H.%M")
+_NUMBER_IN_TEXT = re.compile(r"(?<![\w.,])\d(?:[\d.,'’]|[ \u00a0\u202f](?=\d{3}\b))*(?<=\d)(?![A-Za-z\d])")
+_DATE_IN_TEXT = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
+
+
+@dataclass
+class Spelling:
+    locale: str = ""  # that the pages name
+    orders: Counter[str] = field(default_factory=Counter)  # which comes first in the pages' other dates
+    _known: dict[str, list[str]] = field(default_factory=dict)
+
+    def learn(self, lang: str, text: str) -> None:
+        with suppress(BadInput):
+            if lang and not self.locale and locale_named(lang):
+                self.locale = lang
+        for first, second in _DATE_IN_TEXT.findall(text):
+            if (int(first) > 12) != (int(second) > 12):
+                self.orders["d" if int(first) > 12 else "m"] += 1
+        for first in re.findall(r"(?i)\b(d|m)[dm][/-][dm]{2}[/-]yy", text):
+            self.orders[first.lower()] += 1
+
+    def has_formats(self, value: str) -> bool:
+        return bool(self._conversions(value))
+
+    def conversion(self, value: str, text: str, *, dates: bool) -> str | None:
+        """How the value becomes the whole text."""
+        if not _shares_digits(value, text):
+            return None
+        fitting = [
+            one
+            for one in self._conversions(value)
+            if (dates or not one.startswith("date")) and _gives(one, value, text)
+        ]
+        if not fitting:
+            return None
+        return self._one_date(fitting, value) if fitting[0].startswith("date") else fitting[0]
+
+    def inside(self, value: str, text: str) -> tuple[str, str] | None:
+        """The part of the text that is the value in another format, and the conversion."""
+        conversions = self._conversions(value) if _shares_digits(value, text) else []
+        parts = _NUMBER_IN_TEXT.findall(text) if any(one.startswith("number") for one in conversions) else []
+        for conversion in (one for one in conversions if one.startswith(("date", "time"))):
+            with suppress(BadInput):
+                written = template.squeeze(template.convert(Slot("it", conversion), {"it": value}))
+                parts += re.findall(rf"(?<!\d){re.escape(written)}(?!\d)", text)
+        for part in sorted(parts, key=len, reverse=True):
+            if part != value and (found := self.conversion(value, part, dates=True)):
+                return part, found
+        return None
+
+    def _conversions(self, value: str) -> list[str]:
+        if value not in self._known:
+            self._known[value] = list(dict.fromkeys(self._candidates(value))) if re.search(r"\d", value) else []
+        return self._known[value]
+
+    def _candidates(self, value: str) -> Iterator[str]:
+        # A page that names no locale may still write a decimal comma.
+        locales = [self.locale, "", "de", "fr"] if separators(self.locale) != separators("") else ["", "de", "fr"]
+        if re.fullmatch(r"-?\d+(\.\d+)?", value) and not re.match(r"0\d", value):
+            yield from (f"number {locale}".strip() for locale in locales)
+        elif re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", value):
+            named = [f"{length} {self.locale}" for length in DATE_LENGTHS if self.locale]
+            for source in _NUMERIC_DATES:
+                yield from (
+                    f"date {to}" if source == ISO_DATE else f"date {source} to {to}" for to in (*_DATES, *named)
+                )
+        elif re.fullmatch(r"\d\d?:\d\d", value):
+            yield from (f"time {to}" for to in _TIMES)
+        elif re.fullmatch(r"\D{0,4}\d[\d.,'’ ]*\D{0,4}", value) and re.search(r"[^\d ()+-]", value):
+            yield from (f"amount {locale}".strip() for locale in locales)
+        if re.fullmatch(r"[\d ()+./-]{6,}", value) and not re.fullmatch(r"\d+\.\d+", value):
+            yield "digits"
+
+    def _one_date(self, fitting: list[str], value: str) -> str:
+        """04/04/2027 fits two orders. The pages' other dates may tell which; otherwise both stand."""
+        source = fitting[0].removeprefix("date ").rpartition(" to ")[0]
+        prefix = f"date {source} to " if source else "date "
+        wanted = [
+            one.removeprefix(prefix) for one in fitting if one.startswith(prefix) and (source or " to " not in one)
+        ]
+        swapped = re.sub(r"(?<=[%-])[dm]", lambda found: "d" if found[0] == "m" else "m", wanted[0])
+        if swapped == wanted[0] or swapped not in wanted:
+            return prefix + wanted[0]
+        both = [wanted[0], swapped]
+        if len(self.orders) == 1:
+            both = [one for one in both if one.lstrip("%-")[0] in self.orders]
+        return prefix + EITHER.join(both)
+
+
+def _shares_digits(value: str, text: str) -> bool:
+    """A quick way to rule a number out. Dates and times lose digits to names."""
+    return bool(re.search(r"\d[/:-]\d|\d\.\d+\.", value)) or re.sub(r"\D", "", value).strip("0") in re.sub(
+        r"\D", "", text
+    )
+
+
+def _gives(conversion: str, value: str, text: str) -> bool:
+    try:
+        return template.matches(template.slot("it", conversion), {"it": value}, text)
+    except BadInput:
+        return False

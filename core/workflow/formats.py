@@ -1,0 +1,118 @@
+"""Dates, times of day and numbers, in the formats that sites use. Babel knows each locale's."""
+
+import re
+from datetime import date, datetime
+from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from wellworn.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+ISO_DATE = "%Y-%m-%d"
+EITHER = " or "  # between two formats, where the recording fits both
+DATE_LENGTHS = ("short", "medium", "long", "full")
+_SPACES = " \u00a0\u202f"
+
+
+@lru_cache(maxsize=64)
+def locale_named(name: str) -> "Locale":
+    from babel import Locale, UnknownLocaleError  # slow to import, and seldom needed
+
+    try:
+        return Locale.parse(name.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise BadInput(f"{name!r} is not a locale. Write one like de or pt-BR.") from None
+
+
+def separators(locale: str) -> tuple[str, str]:
+    """The decimal sign, and the signs that may group digits."""
+    if not locale:
+        return ".", ","
+    from babel.numbers import get_decimal_symbol, get_group_symbol
+
+    group = get_group_symbol(locale_named(locale))
+    return get_decimal_symbol(locale_named(locale)), _SPACES if group in _SPACES else group
+
+
+def plain_number(name: str, text: str) -> str:
+    try:
+        if not text.strip():
+            return ""
+        if (number := Decimal(text)).is_finite() and abs(number.adjusted()) < 100:
+            return f"{number:f}"
+    except InvalidOperation:
+        pass
+    raise BadInput(f"{name} must be a number such as 1234.50, not {text!r}.")
+
+
+def number_in(name: str, text: str, locale: str) -> str:
+    """The one number in a text such as $1,096.35, written plainly."""
+    point, groups = map(re.escape, separators(locale))
+    found = re.fullmatch(
+        rf"([^\d()]*?)(\d{{1,3}}(?:[{groups}]\d{{3}})+|\d+)(?:{point}(\d+))?([^\d()\-−]*)", text.strip()
+    )
+    if not found:
+        raise BadInput(f"{name} is {text!r}, which is not one amount.")
+    sign = "-" if re.search("[-−]", found[1]) else ""
+    return sign + re.sub(r"\D", "", found[2]) + (f".{found[3]}" if found[3] else "")
+
+
+def number_pattern(plain: str, locale: str) -> str:
+    """The same number, with any grouping and any trailing zeros."""
+    point, groups = map(re.escape, separators(locale))
+    whole, _, fraction = plain.partition(".")
+    group = f"[{groups}]?" if len(groups) > 2 else f"{groups}?"
+    grouped = re.sub(r"(?<=\d)(?=(\d{3})+$)", lambda _: group, whole)
+    fraction = fraction.rstrip("0")
+    return grouped + (f"{point}{fraction}0*" if fraction else f"(?:{point}0+)?")
+
+
+def date_as(name: str, text: str, argument: str) -> str:
+    source, _, wanted = argument.rpartition(" to ")
+    written = {
+        _written(day, one)
+        for day in _days(name, text, source or ISO_DATE)
+        for one in (wanted or ISO_DATE).split(EITHER)
+    }
+    if len(written) > 1:
+        raise BadInput(
+            f"{name} would be {EITHER.join(sorted(written))}: the recording's date fitted both orders. "
+            f"In the workflow, keep only the site's own format in `{argument}`."
+        )
+    return written.pop()
+
+
+def time_as(name: str, text: str, wanted: str) -> str:
+    for source in ("%H:%M", "%H:%M:%S"):
+        try:
+            moment = datetime.strptime(text.strip(), source)
+        except ValueError:
+            continue
+        # %-H is spelled otherwise on Windows.
+        return moment.strftime(wanted.replace("%-H", str(moment.hour)).replace("%-I", str(moment.hour % 12 or 12)))
+    raise BadInput(f"{name} must be a time written like 14:30, not {text!r}.")
+
+
+def _days(name: str, text: str, sources: str) -> set[date]:
+    days = set()
+    for source in (*sources.split(EITHER), ISO_DATE):
+        try:
+            days.add(datetime.strptime(text.strip(), source).date())
+        except ValueError:
+            continue
+    if not days:
+        example = datetime(2025, 3, 31).strftime(sources)
+        raise BadInput(f"{name} must be a date written like {example}, not {text!r}.")
+    return days
+
+
+def _written(day: date, wanted: str) -> str:
+    length, _, locale = wanted.partition(" ")
+    if length in DATE_LENGTHS:
+        from babel.dates import format_date
+
+        return format_date(day, length, locale_named(locale))
+    return day.strftime(wanted.replace("%-d", str(day.day)).replace("%-m", str(day.month)))
