@@ -5,6 +5,7 @@ After each move, the SQLite database must agree with a plain model of it.
 
 import asyncio
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass, field
 from unittest import mock
 
@@ -81,6 +82,15 @@ def test_what_evidence_shows(evidence, shown):
 def test_a_state_cannot_be_set_without_evidence(name, value):
     with pytest.raises(ValidationError, match="frozen"):
         setattr(Entry(number=1, what="pays"), name, value)
+
+
+def test_a_write_that_the_disk_does_not_take_may_not_be_sent(home):
+    with closing(Runs(open_home(home))) as store:
+        log = state.WriteLog(RunLedger(store, "a run", Masker()))
+        store.db.execute("PRAGMA query_only = True")
+        with pytest.raises(OSError):
+            log.enter(Entry(number=1, what="pays"), "POST /pay", at_most_once=True)
+        assert log.entries == []
 
 
 @dataclass(eq=False)
