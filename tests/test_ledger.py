@@ -300,7 +300,7 @@ class LedgerMachine(RuleBasedStateMachine):
     @invariant()
     def a_key_is_spent_unless_all_its_writes_were_refused(self):
         spent = [run.key for run in self.runs if run.key and set(run.stored_states) - {"refused"}]
-        assert [key for key, _ in self.store.spent_keys("order", "http://a")] == spent
+        assert [run.key for run in self.store.spent("order", "http://a", but="another key")] == spent[::-1]
 
     @invariant()
     def a_write_in_doubt_knows_the_later_ones_that_could_pass_for_it(self):
