@@ -6,10 +6,8 @@ from wellworn.core.workflow.coverage import (
     has_values_but_no_write,
     unbound_parameters,
     unbound_sentence,
-    unproved_values,
 )
 from wellworn.core.workflow.model import Workflow
-from wellworn.core.workflow.write_plan import WritePlan
 
 
 def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> None:
@@ -17,11 +15,6 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
         line.warn(NO_WRITE)
     if unbound := unbound_parameters(workflow):
         line.warn(unbound_sentence(unbound))
-    if not WritePlan(workflow).unproved() and (unproved := unproved_values(workflow)):
-        line.warn(
-            f"No recorded page shows the stored {', '.join(unproved)}, so runs cannot prove that part. "
-            "Open the record before you finish, if a page shows it."
-        )
     for name, parameter in workflow.parameters.items():
         if parameter.doubt:
             line.warn(f"{name}: {parameter.doubt}")

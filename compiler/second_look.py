@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from wellworn.compiler import timeline
-from wellworn.compiler.classify.calls import address_of
+from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
 from wellworn.compiler.pipeline import compile_trace
 from wellworn.compiler.timeline import Timeline

@@ -3,7 +3,6 @@
 import base64
 import html
 import json
-import re
 from urllib.parse import quote, quote_plus, urlencode
 
 import pytest
@@ -67,18 +66,15 @@ def test_any_text_is_a_template_or_a_clear_error(conversion, inside, after, valu
 def matches_as_rendered(slot, values):
     """A value is matched without the white space around it, and a code or an id is not rendered as it is matched."""
     kind, converted = slot.conversion.partition(" ")[0], template.convert(slot, values)
-    has_no_digits = kind == "digits" and not converted
     is_squeezed = converted == template.squeeze(converted) and "  " not in slot.conversion
-    return is_squeezed and kind not in ("id", "totp") and not has_no_digits
+    return is_squeezed and kind not in ("id", "totp")
 
 
-@pytest.mark.xfail(strict=True, raises=re.error, reason="strptime raises re.error, which is no ValueError")
 def test_a_dates_format_that_names_the_day_twice_is_a_clear_error():
     with pytest.raises(BadInput):
         template.render("${x|date %d.%d.%Y to %Y}", {"x": "01.02.2026"})
 
 
-@pytest.mark.xfail(strict=True, reason="the pattern keeps the space beside the slot, and the text loses it")
 def test_a_value_with_no_digits_matches_what_it_renders():
     assert template.matches("${x|digits} to", {"x": ""}, template.render("${x|digits} to", {"x": ""}))
 
@@ -103,7 +99,6 @@ def test_targets_survive_being_written_and_read(target):
     assert parse_target(str(target)) == target
 
 
-@pytest.mark.xfail(strict=True, reason="an empty text is dropped, so the written target finds more")
 @pytest.mark.parametrize("written", ['textbox after ""', 'cell under ""'])
 def test_an_empty_caption_survives_being_written(written):
     assert str(parse_target(written)) == written

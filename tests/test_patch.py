@@ -85,13 +85,12 @@ def test_a_file_that_leans_on_anchors_keeps_its_comments():
 
 @given(
     st.sampled_from(['- click: link "A"', "- click: 'link \"A\"'", r'- click: "link \"A\""', '- {click: link "A"}']),
-    templates.filter(lambda name: name.isprintable() or max(name) <= "\uffff"),
+    templates,
 )
 def test_any_name_can_be_healed_into_any_style(step, name):
     check_heal(step, name)
 
 
-@pytest.mark.xfail(strict=True, reason="the emoji is written as two surrogates, which YAML reads as two letters")
 def test_a_name_with_an_emoji_and_an_unprintable_letter_can_be_healed_in():
     check_heal('- click: link "A"', "Plant\u00ad🌱")
 

@@ -1,4 +1,4 @@
-wellworn: 1
+wellworn: 2
 name: change-phone
 task: Change the phone number of ${name} to ${phone}
 site: http://127.0.0.1:8025
@@ -20,7 +20,7 @@ login:
 steps:
   - open: /contacts?q=${name}
   - click: link "Edit"
-    in: row with "${name}"
+    in: row with "${name}" at "Name"
     after: {value: textbox "Name", equals: '${name}'}
   - fill: textbox "Phone"
     with: ${phone}
@@ -31,16 +31,17 @@ steps:
     sends:
       request: POST /contacts/${name|id}/edit
       fields: {q: '${name}', name: '${name}', phone: '${phone}'}
+      free: [csrf]
 
 final:
   - load: /contacts?q=${name}
-    one: row with "${name}"
+    one: row with "${name}" at "Name"
     has: {Phone: '${phone}'}
 
 fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}
   textbox "Password": {name: password, id: password, near: [Username]}
   button "Log in": {id: login, type: submit}
-  link "Edit" in row with "${name}": {near: [Search, Export CSV, Add contact, Delete]}
+  link "Edit" in row with "${name}" at "Name": {near: [Search, Export CSV, Add contact, Delete]}
   textbox "Phone": {name: phone, id: phone, near: [Name, Email]}
   button "Save": {id: save, type: submit, near: [Sent, Contacts, Log out, Cancel]}

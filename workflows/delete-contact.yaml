@@ -1,4 +1,4 @@
-wellworn: 1
+wellworn: 2
 name: delete-contact
 task: Delete the contact ${name}
 site: http://127.0.0.1:8025
@@ -19,7 +19,7 @@ login:
 steps:
   - open: /contacts?q=${name}
   - click: link "Delete"
-    in: row with "${name}"
+    in: row with "${name}" at "Name"
     after: {shows: 'heading "Delete ${name}?"'}
   - click: button "Delete contact"
     irreversible: delete contact
@@ -27,15 +27,16 @@ steps:
     sends:
       request: POST /contacts/${name|id}/delete
       fields: {q: '${name}'}
+      free: [csrf]
 
 final:
   - load: /contacts?q=${name}
     shows: heading "Contacts"
-    none: row with "${name}"
+    none: row with "${name}" at "Name"
 
 fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}
   textbox "Password": {name: password, id: password, near: [Username]}
   button "Log in": {id: login, type: submit}
-  link "Delete" in row with "${name}": {near: [Export CSV, Add contact, Edit]}
+  link "Delete" in row with "${name}" at "Name": {near: [Export CSV, Add contact, Edit]}
   button "Delete contact": {id: delete, type: submit, classes: [danger], near: [Sent, Contacts, Log out, Cancel]}

@@ -1,4 +1,4 @@
-wellworn: 1
+wellworn: 2
 name: send-mail
 task: Send ${recipient} a mail with the subject ${subject} that says ${message}
 site: http://127.0.0.1:8025
@@ -32,13 +32,16 @@ steps:
     sends:
       request: POST /compose
       fields: {to: '${recipient}', subject: '${subject}', body: '${message}'}
+      free: [csrf]
 
 final:
   - load: /sent
-    one_more: row with "${recipient}" and "${subject}"
+    one_more: row with "${recipient}" at "To"
+    has: {Subject: '${subject}'}
+    next: css "a[rel~=next]"
 
 background:
-  - POST /drafts
+  - {request: POST /drafts, why: 'it follows an edit, and a later submit sends the same values'}
 
 fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}

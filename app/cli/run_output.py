@@ -9,6 +9,7 @@ from rich.text import Text
 
 from wellworn.core.result import Result, StepRecord
 from wellworn.core.workflow import template
+from wellworn.core.workflow.coverage import unproved_values
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.review.describing import Line
@@ -111,6 +112,8 @@ def _value_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
 
 
 def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
+    records = [part for step in walk(workflow.steps) if step.target for part in step.target.chain() if part.holding]
+    yield from (("record", text) for text in dict.fromkeys(str(one.alone()) for one in records if one.alone().names()))
     if not workflow.writes:
         yield "write", "none"
     for step in workflow.writes:
@@ -118,6 +121,8 @@ def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
         yield from (("since", why_a_write(sends)) for sends in step.sends[:1])
         for sentence in proof_sentences(workflow, step):
             yield "proof", sentence
+    if unproved := unproved_values(workflow):
+        yield "unproved", f"{', '.join(unproved)}, which no recorded page showed after the write"
     for title, harmless in (("read", workflow.reads), ("ignored", workflow.background)):
         yield from ((title, f"{sends.request}, since {sends.why}") for sends in harmless if sends.why)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-from wellworn.core.workflow.coverage import unbound_parameters, unbound_sentence
+from wellworn.core.workflow.coverage import unbound_parameters, unbound_sentence, unproved_sentence, unproved_values
 from wellworn.core.workflow.model import Login, Parameter, Step, Workflow
 from wellworn.core.workflow.walk import parts
 from wellworn.review.sentences import (
@@ -107,6 +107,9 @@ def _facts(workflow: Workflow) -> Iterator[str]:
         yield "Writes nothing."
     if unbound := unbound_parameters(workflow):
         yield unbound_sentence(unbound)
+    if unproved := unproved_values(workflow):
+        yield unproved_sentence(unproved)
+    yield from (f"In doubt, {name}: {one.doubt}" for name, one in workflow.parameters.items() if one.doubt)
 
 
 def _login(workflow: Workflow, login: Login) -> Iterator[Line]:

@@ -83,7 +83,7 @@ def _is_submit(move: RecordedAction, call: RecordedRequest, *, is_same_move: boo
         return False
     if call.event.method in SAFE_METHODS and not call.is_page:
         return False
-    return not is_same_move or call.cause == "press"
+    return not is_same_move or call.cause == "press" or call.is_page
 
 
 def _posts_to_itself(move: RecordedAction, call: RecordedRequest) -> bool:

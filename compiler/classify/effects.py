@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from urllib.parse import unquote_plus, urlsplit
 
-from wellworn.compiler.classify.records import CHOICE_ROLES, is_notice, record_of, records_in
+from wellworn.compiler.records import CHOICE_ROLES, is_notice, record_of, records_in
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow.target import FIELDS

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from wellworn.compiler.classify.calls import is_same_call
+from wellworn.compiler.calls import is_same_call
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SOCKET, Outgoing
 

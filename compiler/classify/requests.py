@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from wellworn.compiler.classify.calls import address_of, is_kin, is_same_call, said_by, telling_fields
+from wellworn.compiler.calls import address_of, is_kin, is_same_call, said_by, telling_fields
 from wellworn.compiler.classify.edits import Edits
 from wellworn.compiler.classify.effects import Effects, is_in_address
 from wellworn.compiler.classify.safe_methods import label_gets

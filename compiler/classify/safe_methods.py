@@ -1,8 +1,8 @@
 """Labels the GETs: most load a page, some are held open, and a few write."""
 
-from wellworn.compiler.classify.calls import said_by
+from wellworn.compiler.calls import said_by
 from wellworn.compiler.classify.effects import count_showing, has_changed, has_like, is_in_address, is_same_place
-from wellworn.compiler.classify.records import record_of, records_in
+from wellworn.compiler.records import record_of, records_in
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.words import DESTROYING
 from wellworn.core.workflow.field_rules import carries

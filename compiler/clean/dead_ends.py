@@ -2,7 +2,7 @@
 
 import re
 
-from wellworn.compiler.classify.calls import address_of, intents_of
+from wellworn.compiler.calls import address_of, intents_of
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.page.snapshot import Node
 

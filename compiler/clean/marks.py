@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.classify.records import is_notice, record_of
 from wellworn.compiler.proofs.inference import ProofFinder
 from wellworn.compiler.proofs.sightings import Sighting
+from wellworn.compiler.records import is_notice, record_of
 from wellworn.compiler.steps.checks import showing
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline

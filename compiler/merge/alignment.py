@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from wellworn.compiler.classify.records import CHOICE_ROLES, record_of
+from wellworn.compiler.records import CHOICE_ROLES, record_of
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.words import COMMANDS, words_in
 from wellworn.core.workflow.model import Step

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.classify.calls import said_by
+from wellworn.compiler.calls import said_by
 from wellworn.compiler.classify.effects import is_same_place
-from wellworn.compiler.classify.records import record_of
 from wellworn.compiler.proofs.routes import Route, Router
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, Sights, words_beside
+from wellworn.compiler.records import record_of
 from wellworn.compiler.steps.checks import CheckFinder, new_text, showing
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.steps.reads import ANY_PAGER, next_page

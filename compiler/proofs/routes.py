@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import unquote_plus, urlsplit
 
-from wellworn.compiler.classify.calls import address_of, intents_of
+from wellworn.compiler.calls import address_of, intents_of
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.words import words_in

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wellworn.compiler.classify.records import is_notice, record_of
+from wellworn.compiler.records import is_notice, record_of
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow

@@ -4,7 +4,7 @@ import re
 
 from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
-from wellworn.compiler.classify.records import CHOICE_ROLES, overlay_of
+from wellworn.compiler.records import CHOICE_ROLES, overlay_of
 from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline

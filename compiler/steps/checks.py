@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from wellworn.compiler.classify.records import CHOICE_ROLES, is_notice, kind_of, record_of
+from wellworn.compiler.records import CHOICE_ROLES, is_notice, kind_of, record_of
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from wellworn.compiler.classify.calls import address_of, family_of, is_word, outermost, telling_fields, words_of
+from wellworn.compiler.calls import address_of, family_of, is_word, outermost, telling_fields, words_of
 from wellworn.compiler.timeline import RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow

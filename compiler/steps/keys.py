@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.classify.records import kind_of, stable_classes
+from wellworn.compiler.records import kind_of, stable_classes
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage
 from wellworn.core.workflow.target import KeyPlace, Target
 from wellworn.core.workflow.template import Values

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.classify.records import is_notice, kind_of, record_of, stable_classes
+from wellworn.compiler.records import is_notice, kind_of, record_of, stable_classes
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from wellworn.compiler.classify.calls import address_of, said_by, telling_fields
+from wellworn.compiler.calls import address_of, said_by, telling_fields
 from wellworn.compiler.steps.checks import is_chooser
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -74,6 +74,7 @@ class _Binder:
         self.fields = self.call.event.fields
         self.earlier = [move for move in self.line.moves if move.order <= self.move.order]
         self.choosers = [move for move in self.earlier if is_chooser(move)]
+        self.keys = names_in([[str(move.target), move.step.open] for move in self.choosers])
         self.takers: dict[str, list[RecordedAction]] = defaultdict(list)  # the moves that entered each value
         for move in self.earlier:
             for name in names_in(move.step.with_):
@@ -92,7 +93,6 @@ class _Binder:
         for name in sorted(names, key=lambda name: not self._controls_of(name) & self.fields.keys()):
             self.bound |= self._by_text(name) or ({} if name in in_path else self._by_id(name) or self._by_slug(name))
         self._bind_graphql()
-        keys = {name for move in self.choosers for name in names_in([str(move.target), move.step.open])}
         sent = names_in(list(self.bound.values()))
         sources = FieldSources(
             self.line,
@@ -100,8 +100,8 @@ class _Binder:
             self.move,
             self.call,
             self.choosers,
-            has_values=bool(sent - keys),
-            names_its_record=bool(in_path or sent & keys),
+            has_values=bool(sent - self.keys),
+            names_its_record=bool(in_path or sent & self.keys),
         )
         return self._whole(Sends(request=request), sources)
 
@@ -260,11 +260,13 @@ class _Binder:
     def _likeliest(self, name: str, found: dict[Place, str], *, by_chance: bool = False) -> dict[Place, str]:
         """A value goes where the control that took it is sent. One such as 1 is in other fields by chance."""
         controls = self._controls_of(name)
-        if own := {place: written for place, written in found.items() if place[0] in controls}:
-            return own
         value = self.flow.values[name]
         rivals = [other for other in self.flow.parameters if other != name and self.flow.values[other] == value]
-        is_telling = not by_chance and not rivals and len(str(value)) > 5
+        is_telling = not by_chance and not rivals and template.is_distinctive(str(value)) and not str(value).isdigit()
+        if is_telling and name in self.keys:  # it was searched for, and the record's form holds it too
+            return found
+        if own := {place: written for place, written in found.items() if place[0] in controls}:
+            return own
         if is_telling or len({one for one, _ in found}) <= 1:
             return found
         for is_own in (lambda one: words_in(one) & words_in(name), "id".__eq__):

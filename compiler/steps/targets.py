@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
-from wellworn.compiler.classify.records import CHOICE_ROLES, is_record, kind_of, record_of, stable_classes, twins
+from wellworn.compiler.records import CHOICE_ROLES, is_record, kind_of, record_of, stable_classes, twins
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow

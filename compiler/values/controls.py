@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from wellworn.compiler.classify.records import CHOICE_ROLES
+from wellworn.compiler.records import CHOICE_ROLES
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import words_in

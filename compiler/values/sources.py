@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
-from wellworn.compiler.classify.calls import address_of, is_word
-from wellworn.compiler.classify.records import record_of
+from wellworn.compiler.calls import address_of, is_word
+from wellworn.compiler.records import record_of
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.masking import MARK

@@ -41,6 +41,10 @@ def unproved_values(workflow: Workflow) -> list[str]:
     return [name for name in dict.fromkeys(known) if name in with_their_lists(workflow, sent) - proved]
 
 
+def unproved_sentence(names: list[str]) -> str:
+    return f"No proof looks at {', '.join(names)}: a run succeeds whatever the site stored there."
+
+
 def unbound_sentence(names: list[str]) -> str:
     return f"No write is bound to {', '.join(names)}: the guard cannot tell whether the request has the right one."
 

@@ -101,7 +101,7 @@ def _days(name: str, text: str, sources: str) -> set[date]:
     for source in (*sources.split(EITHER), ISO_DATE):
         try:
             days.add(datetime.strptime(text.strip(), source).date())
-        except ValueError:
+        except (ValueError, re.error):  # the second for a format that names a part twice
             continue
     if not days:
         example = datetime(2025, 3, 31).strftime(sources)

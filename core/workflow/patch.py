@@ -134,11 +134,16 @@ def _spellings(text: str) -> list[str]:
     return [text, "'" + text.replace("'", "''") + "'", json.dumps(text, ensure_ascii=False)]
 
 
+def _escaped(letter: str) -> str:
+    return f"\\U{ord(letter):08x}" if letter > "\uffff" else json.dumps(letter)[1:-1]
+
+
 def _spelled(text: str, like: str = "") -> str:
     """Plain where that is safe in any place, or where the text before it was plain with the same signs."""
     plain, single, double = _spellings(text)
     if not text.isprintable():
-        return json.dumps(text)
+        # YAML would read the two halves that JSON makes of an emoji as two letters.
+        return '"' + "".join(_escaped(letter) for letter in text) + '"'
     signs = set(re.findall(r"[][{},#:]", text)) - set(re.findall(r"[][{},]", like))
     if like.startswith('"'):
         return double

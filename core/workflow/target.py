@@ -58,7 +58,11 @@ class Target:
         if self.holding:
             held = [_quoted(text) + (f" at {at}" if (at := self.place_of(text)) else "") for text in self.holding]
             words.append("with " + " and ".join(held))
-        words += [f"{word} {_quoted(text)}" for word, text in (("after", self.after), ("under", self.under)) if text]
+        words += [
+            f"{word} {_quoted(text)}"
+            for word, text in (("after", self.after), ("under", self.under))
+            if text is not None
+        ]
         if self.nth:
             words.append("({} of {})".format(*self.nth))
         return " ".join([*words, "in", str(self.scope)] if self.scope else words)

@@ -215,9 +215,11 @@ def _slot_pattern(part: Slot, values: Values) -> str:
     kind, _, locale = part.conversion.partition(" ")
     if part.conversion == "slug":  # sites differ in their separator, and in what they make of a sign
         return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
+    if not text:
+        return ""
     if part.conversion == "digits":
         return _PUNCTUATION.join(["", *text, ""])
-    if kind in ("number", "amount") and text:
+    if kind in ("number", "amount"):
         decimal_sign = formats.separators(locale if kind == "number" else "")[0]
         return formats.number_pattern(text.replace(decimal_sign, "."), locale if kind == "number" else "")
     if kind == "words":  # a page may render marks such as * and # as style
