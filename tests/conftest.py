@@ -33,6 +33,10 @@ from wellworn.replayer.session import Settings
 pytest_plugins = ["browser_marker", "stored_traces"]
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
+# What the example send-mail looks for on /sent.
+MAIL_PROOF = """one_more: row with "${recipient}" at "To"
+    has: {Subject: '${subject}'}
+    next: css "a[rel~=next]\""""
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 FULL_BROWSER = installed_browser()
 

@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import MAIL_PROOF
 
 import wellworn
 from wellworn.engine.engine import Engine
@@ -17,9 +18,7 @@ from wellworn.engine.pool import Pool
 from wellworn.library.runs.history import Runs
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
-FINAL = """  - load: /sent
-    one_more: row with "${recipient}" and "${subject}"
-"""
+FINAL = f"  - load: /sent\n    {MAIL_PROOF}\n"
 
 
 @pytest.fixture

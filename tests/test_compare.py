@@ -1,12 +1,12 @@
 """What counts as weaker between two versions of a workflow, and what does not."""
 
 import pytest
-from conftest import EXAMPLES
+from conftest import EXAMPLES, MAIL_PROOF
 
 from wellworn.core.workflow.compare import breaches, weakenings
 from wellworn.core.workflow.workflow_file import loads
 
-PROOF = '    one_more: row with "${recipient}" and "${subject}"\n'
+PROOF = f"    {MAIL_PROOF}\n"
 FINAL = "final:\n  - load: /sent\n" + PROOF
 WRITE = '  - click: button "Also"\n    irreversible: also\n    sends: POST /%s\n    proof: response\n'
 FILL = '  - fill: textbox "To"'
@@ -25,7 +25,7 @@ def edited(name, *edits):
     ("name", "old", "new", "said"),
     [
         ("send-mail", FINAL, "", "proof of POST /compose was dropped"),
-        ("send-mail", ' and "${subject}"', "", "loosened"),
+        ("send-mail", "    has: {Subject: '${subject}'}\n", "", "loosened"),
         ("send-mail", "one_more:", "more:", "loosened"),
         ("send-mail", "load: /sent", "load: /drafts", "loosened or changed"),
         ("send-mail", "127.0.0.1:8025", "127.0.0.1:8026", "now reaches http://127.0.0.1:8026"),
@@ -34,7 +34,7 @@ def edited(name, *edits):
         ("send-mail", FILL, WRITE % "compose" + FILL, "A write was added: POST /compose"),
         ("send-mail", ", body: '${message}'", "", "no longer checks the field body"),
         ("send-mail", "to: '${recipient}'", "to: '${*}'", "field to of POST /compose"),
-        ("send-mail", "- POST /drafts", "- POST /*", "let through unchecked: POST /*"),
+        ("send-mail", "POST /drafts", "POST /*", "let through unchecked: POST /*"),
         ("send-mail", "background:", "reads:", "let through unchecked: POST /drafts"),
         ("send-mail", "with: ${message}", "with: ${password}", "outside the login"),
         ("change-phone", "${name|id}/edit", "*/edit", "address was loosened"),
@@ -54,11 +54,11 @@ def test_a_breach_is_named(name, old, new, said):
     [
         ('"Subject"', '"Topic"'),
         ('button "Send"', 'button "Deliver"'),
-        (PROOF, PROOF.rstrip() + ' and "${message}"\n'),
+        ('at "To"', 'at "To" and "${message}"'),
         (PROOF, PROOF + '    shows: heading "Sent"\n'),
         ("fields: {", "fields: {draft: 'no', "),
         ('  - click: button "Send"', '  - click: button "Continue"\n  - click: button "Send"'),
-        ("background:\n  - POST /drafts\n", ""),
+        ("background:\n  - {request: POST /drafts", "# "),
     ],
 )
 def test_a_renamed_or_stricter_workflow_is_not_weaker(old, new):

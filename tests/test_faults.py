@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from conftest import MAIL_PROOF
 
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.job import prepare
@@ -14,7 +15,7 @@ TASKS = {
     "change-phone": {"name": "Ann Lee", "phone": "555-0999"},
     "delete-contact": {"name": "Ann Lee"},
 }
-ROW_PROOF = '  - load: /sent\n    one_more: row with "${recipient}" and "${subject}"\n'
+ROW_PROOF = f"  - load: /sent\n    {MAIL_PROOF}\n"
 
 
 def is_done(site, task):

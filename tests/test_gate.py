@@ -1,6 +1,7 @@
 """The gate, in a real browser, judged by what the site stored."""
 
 import pytest
+from conftest import MAIL_PROOF
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
@@ -8,7 +9,6 @@ from wellworn.engine.gate import validate
 from wellworn.replayer.session import Settings
 
 BO = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
-PROOF = 'one_more: row with "${recipient}" and "${subject}"'
 ALWAYS = 'shows: link "Contacts"'
 FILL_MESSAGE = '  - fill: textbox "Message"\n    with: ${message}\n'
 RECHECK = '    recheck: [textbox "To", textbox "Subject", textbox "Message"]\n'
@@ -65,7 +65,7 @@ def test_a_sound_workflow_is_published_and_its_faked_write_never_leaves(site, ex
 
 
 def test_a_proof_that_cannot_fail_is_refused(site, example, gate):
-    verdict = gate(example("send-mail", (PROOF, ALWAYS)), reset=site.reset)
+    verdict = gate(example("send-mail", (MAIL_PROOF, ALWAYS)), reset=site.reset)
     assert (verdict.published, verdict.state, verdict.exit_code) == (False, "candidate", 1)
     assert "held before the write" in verdict.reason
 
@@ -85,12 +85,12 @@ def test_a_proof_that_reads_only_the_reply_is_refused(pages, gate, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "blamed"), [(GONE, PROOF, None), (ALWAYS, PROOF, "Delete"), (GONE, ALWAYS, "Send")]
+    ("first", "last", "blamed"), [(GONE, MAIL_PROOF, None), (ALWAYS, MAIL_PROOF, "Delete"), (GONE, ALWAYS, "Send")]
 )
 def test_each_of_several_writes_has_its_proof_tested(site, example, gate, first, last, blamed):
     contacts = site.contacts()
     verdict = gate(
-        example("send-mail", ("  - open: /compose\n", DELETE_FIRST % first), (PROOF, last)), reset=site.reset
+        example("send-mail", ("  - open: /compose\n", DELETE_FIRST % first), (MAIL_PROOF, last)), reset=site.reset
     )
     if blamed:
         assert f'The proof of `click button "{blamed}' in verdict.reason
@@ -139,7 +139,7 @@ def test_live_does_the_one_request_once_and_repeats_no_case(site, example, gate)
 
 
 def test_live_sends_nothing_on_a_proof_that_cannot_fail(site, example, gate):
-    assert "cannot fail" in gate(example("send-mail", (PROOF, ALWAYS)), BO, live=True).reason
+    assert "cannot fail" in gate(example("send-mail", (MAIL_PROOF, ALWAYS)), BO, live=True).reason
     assert site.sent() == []
 
 

@@ -50,7 +50,7 @@ ERRORS = {
     "a missing site": ("site: https://shop.example.com\n", ""),
     "a name with a space": ("name: order", "name: my order"),
     "a broken pattern": (r"'^\d{4}'", "'(a'"),
-    "a newer format": ("wellworn: 1", "wellworn: 2"),
+    "a newer format": ("wellworn: 1", "wellworn: 3"),
     "a merge conflict": ("  - tab: 1", "<<<<<<< HEAD\n  - tab: 1"),
     "a second document": ("reads:", "---\nreads:"),
 }
@@ -113,8 +113,8 @@ def test_lint_warns_without_printing_a_secret():
 
 
 def test_lint_passes_clean_files_and_goes_on_after_a_bad_one():
-    clean = [saved("order.yaml"), *EXAMPLES.glob("*.yaml")]
-    assert command("lint", "--strict", *clean).exit_code == 0
+    assert command("lint", "--strict", *EXAMPLES.glob("*.yaml")).exit_code == 0
+    assert "No write is bound to items, day, note:" in command("lint", saved("order.yaml")).output
     done = command("lint", "nowhere.yaml", saved("risky.yaml", text=RISKY))
     assert (done.exit_code, "Cannot read" in done.output, "no-proof" in done.output) == (2, True, True)
 

@@ -117,8 +117,9 @@ def _unproved_writes(workflow: Workflow) -> Iterator[LintWarning]:
 def _unseen_writes(workflow: Workflow) -> Iterator[LintWarning]:
     if has_values_but_no_write(workflow):
         yield LintWarning("no-write", NO_WRITE, ("steps",))
-    for name in unbound_parameters(workflow):
-        yield LintWarning("unbound", f"{unbound_sentence([name])} Add its field to `sends`.", ("parameters", name))
+    if unbound := unbound_parameters(workflow):
+        message = f"{unbound_sentence(unbound)} Add the fields to `sends`."
+        yield LintWarning("unbound", message, ("parameters", unbound[0]))
     if workflow.is_strict or workflow.writes or workflow.outputs:
         suspects = [sends for sends in workflow.reads if not workflow.is_strict and _sounds_like_a_write(sends)]
     else:

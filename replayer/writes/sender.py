@@ -1,6 +1,6 @@
 """Sends a write once. Chromium repeats a POST when a kept-alive connection drops, so it is sent from outside."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urljoin
 
 from playwright.async_api import APIResponse, BrowserContext
@@ -45,7 +45,8 @@ class Sender:
         answer = PageReply(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
         if self.fake_writes:
             self.fake_writes.keep(answer)
-        return await _answered(paused, response.url, answer)
+        reply = await _answered(paused, response.url, answer)
+        return replace(reply, was_redirected=response.url != paused.request.url)
 
     async def _fetch(self, paused: Paused, url: str, hops: int = 3) -> APIResponse:
         response = await self.context.request.fetch(
