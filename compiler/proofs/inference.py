@@ -205,7 +205,8 @@ class ProofFinder:
         first = next((move for move in edits if str(move.target) in entered), edits[0])
         if not (route := self.router.to_form(view, first)):
             return []
-        return [check.model_copy(update=vars(route)) for check in self.write.step.before if check.value in entered]
+        telling = [check for check in self.write.step.before if check.value in entered and check.equals != template.ANY]
+        return [check.model_copy(update=vars(route)) for check in telling]
 
     def _form_kept_the_values(self) -> bool:
         """Whether the recording came back to the form, and found in it what had been typed."""

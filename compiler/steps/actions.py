@@ -70,6 +70,8 @@ def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
         return slot(TOTP, "totp")
     names = flow.names_for(move)
     by_value, by_keys = flow.whole(value, move.label, names, dates=True), flow.whole(keys, move.label, names)
+    if by_value is None and (added := _beside_old_text(flow, move)):
+        return added
     if by_keys and (by_value is None or "|digits" in by_value):
         return by_keys
     if by_value:
@@ -80,7 +82,7 @@ def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
         ]
         if begun:
             return begun[0]
-    return _beside_old_text(flow, move) or flow.within(value, names)
+    return flow.within(value, names)
 
 
 def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
