@@ -172,9 +172,10 @@ class BrowserTools:
         self._supply(answer or "")
         signs_in = self._signs_in(element) and not writes
         settle = SUGGEST_S if verb == "fill" and element.node.get("role") in ("searchbox", "combobox") else SETTLE_S
-        self.executor.policy.judge.note(
-            _prompt_of(element, verb, details), str(details.get("with", "")) if verb == "fill" else ""
-        )
+        prompt = _prompt_of(element, verb, details)
+        if prompt == "acting" and verb == "click":
+            await self.executor.leave_field(element)
+        self.executor.policy.note_action(prompt, str(details.get("with", "")) if verb == "fill" else "")
         with self.executor.policy.signing_in() if signs_in else nullcontext():
             return await self.executor.act(
                 step, f"{verb} {element.words}{words}", self.write if writes else None, settle

@@ -66,6 +66,13 @@ class Executor:
         self._tell(words, has_worked=not has_failed)
         return Outcome(self._told([head], self._changes()), is_error=has_failed)
 
+    async def leave_field(self, clicked: Element) -> None:
+        """What a field sends as it loses the focus, such as a draft, must not be taken for the click's request."""
+        finder = self.session.finder
+        with suppress(RunStopped, PlaywrightError, FrameGone):
+            if await finder.ask_about(clicked.target, "leaveField"):
+                await finder.rest()
+
     async def look(self, find: str = "", start: int = 1) -> Outcome:
         await self._settle()
         return Outcome(self._told([], self._page(find, start)))

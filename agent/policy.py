@@ -23,7 +23,8 @@ class RequestJudge(Protocol):
     def note(self, prompt: Prompt, text: str = "") -> None:
         """What the requests from now on follow."""
 
-    def purpose(self, request: Outgoing, *, is_page: bool) -> Literal["read", "background", "write"]: ...
+    def purpose(self, request: Outgoing, *, is_page: bool, is_loading: bool) -> Literal["read", "background", "write"]:
+        """`is_loading` says that its document came after the last action."""
 
 
 @dataclass
@@ -70,7 +71,7 @@ class AgentPolicy:
     permissions_lacked: int = field(default=0, init=False)  # writes that were blocked since nobody allowed them
     was_breached: bool = field(default=False, init=False)
     _page: str = ""  # where the agent stands
-    _first_frame: str = ""
+    _new_frames: set[str] = field(default_factory=set)  # that have loaded since the last action
     _is_open: bool = True
     _is_signing_in: bool = False
     _typed: dict[str, str] = field(default_factory=dict)  # since the last write, by the name that a field is sent under
@@ -120,6 +121,15 @@ class AgentPolicy:
     def note_page(self, url: str) -> None:
         self._page = url
 
+    def note_action(self, prompt: Prompt, text: str = "") -> None:
+        self._new_frames.clear()
+        self.judge.note(prompt, text)
+
+    def _note_load(self, paused: Paused) -> None:
+        """A proof's page may load at any time. A message on a socket does not say which frame it is from."""
+        if paused.is_page:
+            self._new_frames |= {paused.frame} if self.guard.is_reading_fresh else {paused.frame, Paused.frame}
+
     def note_typed(self, name: str, text: str) -> None:
         self._typed[name] = text
 
@@ -146,9 +156,7 @@ class AgentPolicy:
             self.note_breach("secrets", f"A secret was about to go to {origin(request.url)}. That was blocked.")
             await paused.block()
         elif request.method in SAFE_METHODS or is_heartbeat(request) or self.guard.policy.is_signing_in:
-            if paused.is_page and self._first_frame in ("", paused.frame):  # an inner frame may load at any time
-                self._first_frame = paused.frame
-                self.judge.note("loading")
+            self._note_load(paused)
             return False
         elif self._is_signing_in and self.is_home(request.url):
             self.judge.note("loading")
@@ -179,7 +187,8 @@ class AgentPolicy:
 
     def _purpose(self, paused: Paused) -> str:
         """Of a batch, that of its gravest call."""
-        purposes = {self.judge.purpose(call, is_page=paused.is_page) for call in paused.calls}
+        is_loading = paused.frame in self._new_frames
+        purposes = {self.judge.purpose(call, is_page=paused.is_page, is_loading=is_loading) for call in paused.calls}
         return next(purpose for purpose in ("write", "background", "read") if purpose in purposes)
 
     async def _holds_back(self, paused: Paused) -> bool:
@@ -226,8 +235,7 @@ class AgentPolicy:
         self.sent.append(sent)
         self._typed.clear()
         sent.reply = await self.guard.sender.send(paused)
-        if paused.is_page:
-            self.judge.note("loading")
+        self._note_load(paused)
         answer = f"the site answered {sent.reply.status}" if sent.reply.status else "no reply could be read"
         return self.tell(f"The write {sent.request} was sent, and {answer}.")
 

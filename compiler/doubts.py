@@ -6,6 +6,7 @@ from wellworn.core.workflow.coverage import (
     has_values_but_no_write,
     unbound_parameters,
     unbound_sentence,
+    unproved_values,
 )
 from wellworn.core.workflow.model import Workflow
 
@@ -18,6 +19,7 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
     for name, parameter in workflow.parameters.items():
         if parameter.doubt:
             line.warn(f"{name}: {parameter.doubt}")
+    _warn_of_equal_values(workflow, line)
     for move in line.moves:
         on_button = move.verb == "click" and move.node is not None and move.node.get("role") == "button"
         doubtful = [call for call in move.calls if call.role == "read" and not call.is_sure]
@@ -26,3 +28,13 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
                 f"`{move.step}` sends {doubtful[0].request}, which is taken for a read since {doubtful[0].why}. "
                 "If it changes something, move it from `reads` to that step's `sends`."
             )
+
+
+def _warn_of_equal_values(workflow: Workflow, line: Timeline) -> None:
+    """Each has its own field, but a page that lists them does not say which is which."""
+    unproved = unproved_values(workflow)
+    proved = {str(one.example): name for name, one in workflow.parameters.items() if name not in unproved}
+    for name in unproved:
+        parameter = workflow.parameters.get(name)
+        if parameter and not parameter.doubt and (other := proved.get(str(parameter.example))):
+            line.warn(f"{name} and {other} had the same value, so the proof may mix them up. Check it.")

@@ -44,7 +44,7 @@ def test_the_back_button_a_beacon_and_a_changed_address_are_recorded(pages, reco
     assert [(e.type, e.fields) for e in events if e.kind == "request" and e.method == "POST"] == [
         ("ping", {"body": ["hello"]})
     ]
-    addresses = [e.url.removeprefix(pages.url) for e in events if e.kind == "page"]
+    addresses = [e.url.removeprefix(pages.url) for e in events if e.kind == "page" and e.tab == 1]
     assert [address for address, _ in groupby(addresses)] == ["/", "/help", "/", "/moved"]
 
 

@@ -17,7 +17,7 @@ DELETE_FIRST = """  - open: /contacts?q=Ann Lee
     in: row with "Ann Lee"
   - click: button "Delete contact"
     irreversible: delete
-    sends: POST /contacts/*/delete
+    sends: {request: POST /contacts/*/delete, free: [q]}
     proof:
       - load: /contacts?q=Ann Lee
         %s
@@ -152,7 +152,7 @@ def test_live_does_not_repeat_a_request_in_doubt(site, example, gate):
 
 def test_a_weaker_successor_needs_approval_and_runs_the_old_cases(site, example, gate, stored, state):
     assert gate(example("send-mail"), BO, reset=site.reset).published
-    weaker = example("send-mail", (' and "${subject}"', ""))
+    weaker = example("send-mail", ("    has: {Subject: '${subject}'}\n", ""))
     refused = gate(weaker, reset=stored.reset)
     assert (refused.published, stored, state("send-mail@1")) == (False, [], "validated")
     assert "loosened" in refused.needs_approval[0]

@@ -26,7 +26,7 @@ FLAGS = [f"--param={name}={value}" for name, value in MAIL.items()]
 DIES_AT_THE_LEDGER = """
 import os, signal, sys
 from wellworn.cli import main
-from wellworn.library.runs import Runs
+from wellworn.library.runs.history import Runs
 
 record, stage = Runs.record, sys.argv.pop(1)
 

@@ -3,9 +3,8 @@
 After each move, the SQLite database must agree with a plain model of it.
 """
 
-import asyncio
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from unittest import mock
 
@@ -121,6 +120,13 @@ def status_from(states):
     if len(states) == len(WRITES) and states[-1] == "proved":
         return "succeeded"
     return "partial" if "proved" in states else "failed"
+
+
+def run_now(work):
+    """With no event loop, since pytest-playwright may hold this thread's. Nothing here has to wait."""
+    with suppress(StopIteration):
+        work.send(None)
+        pytest.fail("It waits for something.")
 
 
 class LedgerMachine(RuleBasedStateMachine):
@@ -261,9 +267,9 @@ class LedgerMachine(RuleBasedStateMachine):
         settling = Settler(self.store, browser=None).by_word(self.store.get(run.id), is_done=is_done)
         if run.status not in (None, "uncertain") or (is_done and "sent" not in run.stored_states):
             with pytest.raises(BadInput):
-                asyncio.run(settling)
+                run_now(settling)
             return
-        asyncio.run(settling)
+        run_now(settling)
         for write in run.writes:
             if write.stored == SENT:
                 write.stored = ("proved", "person") if is_done else REFUSED

@@ -43,7 +43,9 @@ def test_a_success_shows_its_steps_checks_write_and_proof(site, example, engine,
     assert page.title() == "succeeded: send-mail · wellworn"
     expect(page.locator("h1")).to_contain_text(MARKUP)
     expect(page.locator("#writes .proved ~ code")).to_have_text("POST /compose")
-    expect(page.locator("#writes .held")).to_contain_text(f'one more row with "bo@example.com" and "{MARKUP}"')
+    expect(page.locator("#writes .held")).to_contain_text(
+        f'one more row with "bo@example.com" at "To" that shows Subject = {MARKUP}'
+    )
     assert page.locator("#steps .write .held").count() == 3
     assert page.locator("#steps figure").count() == page.locator("img").count() == len(result.steps) == 8
     assert page.locator("#steps .target").count() == 7

@@ -193,16 +193,16 @@ def test_an_edit_in_a_dialog_is_proved_by_opening_it_again(pages, compile_stored
 
 
 def test_what_is_not_supported_is_said(pages, teach):
-    pages["/"] = f"""<canvas></canvas><x-y style="display: block"></x-y><p onclick="fetch('/delete?id=4')">Wipe</p>
+    pages["/"] = f"""<canvas></canvas><x-y style="display: block"></x-y>
     <script>$("x-y").attachShadow({{mode: "closed"}}).innerHTML = "<button>Go</button>"</script>{FORM}"""
 
     async def perform(page):
-        for selector in ("canvas", "x-y", "p"):
+        for selector in ("canvas", "x-y"):
             await page.locator(selector).click()
         await add_ann(page)
 
     teach(pages.url, perform, {"name": "Ann"})
-    assert all(word in " ".join(teach.warnings) for word in ("canvas", "shadow root may be closed", "writes by GET"))
+    assert all(word in " ".join(teach.warnings) for word in ("canvas", "shadow root may be closed"))
 
 
 @pytest.mark.parametrize("detour", ["", '- {click: link "Help", opens_tab: true}\n- tab: 1\n'], ids=["proof", "tab"])

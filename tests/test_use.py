@@ -97,7 +97,7 @@ def test_the_gate_binds_what_is_used_and_holds_it_to_the_trust_root(site, using,
         load_file(path)
     assert gate(example("send-mail")).published
     assert gate(path).published
-    example("send-mail", (' and "${subject}"', ""))
+    example("send-mail", ("    has: {Subject: '${subject}'}\n", ""))
     weaker = gate(using(SEND))
     assert (weaker.published, weaker.version, "loosened" in weaker.needs_approval[0]) == (False, 2, True)
     cli("retire", "send-mail")

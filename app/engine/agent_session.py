@@ -29,7 +29,10 @@ def executor_for(
     session: Session, recorder: Recorder, settings: AgentSettings, origins: Collection[str], rules: WriteRules
 ) -> Executor:
     journal = recorder.journal
-    policy = AgentPolicy(session.guard, settings, origins, journal.masker, LiveJudge(), journal.add, rules)
+    judge = LiveJudge()
+    for name in session.workflow.parameters:  # the replay may have entered them already
+        judge.note("loading", str(session.values.get(name, "")))
+    policy = AgentPolicy(session.guard, settings, origins, journal.masker, judge, journal.add, rules)
     return Executor(session, policy, recorder.catch_up)
 
 

@@ -62,7 +62,7 @@ _NOUNS = {
 _COUNTS = {
     "one": "there is exactly one {}",
     "none": "there is no {}",
-    "one_more": "there is one more {} than before",
+    "one_more": "there is one more {}",
     "more": "there is {} more often than before",
 }
 _NEXT_MOVES = {

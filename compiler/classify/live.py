@@ -24,7 +24,7 @@ class LiveJudge:
         if text:
             self._entered.append(text)
 
-    def purpose(self, request: Outgoing, *, is_page: bool) -> Purpose:
+    def purpose(self, request: Outgoing, *, is_page: bool, is_loading: bool) -> Purpose:
         if request.method not in ("POST", SOCKET):
             return "write"
         if self._prompt == "searching":
@@ -32,7 +32,7 @@ class LiveJudge:
         if is_page:
             return "write"
         is_carrier = carries(request.fields, self._entered)
-        if self._prompt == "loading" and not is_carrier:
+        if (is_loading or self._prompt == "loading") and not is_carrier:
             self._unprompted = [*self._unprompted[-MOST_REMEMBERED:], request]
             return "read"
         if any(is_same_call(request, other, self._entered) for other in self._unprompted):

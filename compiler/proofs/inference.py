@@ -174,7 +174,8 @@ class ProofFinder:
         """What a new record says beside its values. Text that the site looked up for those values may differ."""
         record = seen.node
         if any(
-            self._names(str(move.target)) or (move.verb == "select" and names_in(move.step.with_)) for move in self.own
+            self._names(str(move.target)) or (move.verb in ("select", "upload") and names_in(move.step.with_))
+            for move in self.own
         ):
             cells = [cell for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS]
             return frozenset(word for cell in cells for word in words_beside(cell))

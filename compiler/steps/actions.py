@@ -122,7 +122,7 @@ def build_steps(line: Timeline, flow: Flow) -> None:
         move.step.opens_tab = move.opens_tab
         move.step.dialogs = [
             Dialog(
-                says=flow.within(dialog.message),
+                says=flow.within(dialog.message, _not_by_chance(flow), short_too=True),
                 answer=None if dialog.answer is None else flow.whole(dialog.answer) or flow.within(dialog.answer),
                 accept=dialog.accepted,
             )
@@ -135,6 +135,11 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             move.step = Step(open=addresses.to_open(move.action.value))
             if addresses.is_of_one_record(move.action.value):
                 line.warn(f"The step `{move.step}` names the recorded record. Reach it by a search or a link instead.")
+
+
+def _not_by_chance(flow: Flow) -> list[str]:
+    """A small number in a sentence may count anything."""
+    return [name for name, text, _ in flow.spellings() if is_distinctive(text) or not text.isdigit()]
 
 
 def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:

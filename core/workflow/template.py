@@ -27,6 +27,7 @@ _WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
 _DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
+_LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so that must show exactly
 _NO_LETTERS = r"[ -/:-@\[-`{-~\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]*"
 _PUNCTUATION = r"[ ()+./_-]*"
 
@@ -222,7 +223,7 @@ def _slot_pattern(part: Slot, values: Values) -> str:
     if kind in ("number", "amount"):
         decimal_sign = formats.separators(locale if kind == "number" else "")[0]
         return formats.number_pattern(text.replace(decimal_sign, "."), locale if kind == "number" else "")
-    if kind == "words":  # a page may render marks such as * and # as style
+    if kind == "words" and len(text) < _LONGEST_IN_WORDS:  # a page may render marks such as * and # as style
         return _NO_LETTERS.join(
             ["", *map(re.escape, filter(None, re.split(_NO_LETTERS.replace("]*", "]+"), text))), ""]
         )

@@ -164,10 +164,21 @@ function digest() {
   return hash;
 }
 
+// Not so for a click in a pop-up of the field's own, which would close.
+function leaveField({query}) {
+  lookAfresh();
+  const field = document.activeElement, {element} = locate(query);
+  const layerOf = (inner) => lineage(inner).find((at) => /fixed|absolute/.test(getComputedStyle(at).position));
+  if (!element || !field || fieldValue(field) === null || field === element) return false;
+  if (roleOf(element) === "option" || layerOf(element) && !isInside(field, layerOf(element))) return false;
+  field.blur();
+  return true;
+}
+
 const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message";
 
 const calls = {
-  aim, verify, scrollOn, stay, noteBlocked, survey,
+  aim, verify, scrollOn, stay, noteBlocked, survey, leaveField,
   snapshot: () => snapshot(),
   hasMissed() {
     const hasMissed = trap?.hasMissed;

@@ -82,6 +82,10 @@ class Guard:
             return replace(self._policy, due=tuple(self._permit.due), whole=self._permit.whole)
         return self._policy
 
+    @property
+    def is_reading_fresh(self) -> bool:
+        return self._fresh_readers > 0
+
     def revise(self, workflow: Workflow) -> None:
         self._policy = replace(self._policy, workflow=workflow)
 

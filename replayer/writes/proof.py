@@ -117,7 +117,8 @@ class ProofReader:
                 return reading.failure
             if reading.count is not None and not _counts_right(count_of(check), before, reading.count, rivals):
                 was = "" if before is None else f", and {before} before"
-                return f"there are {reading.count} of {self._subject(check)}{was}"
+                having = f" with {self._columns(check)}" if check.has and check.count != "one" else ""
+                return f"there are {reading.count} of {self._subject(check)}{having}{was}"
         return None
 
     async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
@@ -209,8 +210,7 @@ class ProofReader:
         if counted.count != "one":
             return ProofReading(having, failure)
         if found == 1 and not having:
-            shown = ", ".join(f"{key} {template.render(text, self.main.values)}" for key, text in check.has.items())
-            failure = f"{self._subject(check)} does not show {shown}"
+            failure = f"{self._subject(check)} does not show {self._columns(check)}"
         return ProofReading(found, failure)
 
     async def _ask_backend(self, backend: Backend) -> ProofReading:
@@ -232,6 +232,9 @@ class ProofReader:
         if isinstance(answer, int) and not isinstance(answer, bool):
             return ProofReading(answer)
         return ProofReading(failure=None if answer is True else f"{name} answered {answer!r}")
+
+    def _columns(self, check: Check) -> str:
+        return ", ".join(f"{key} {template.render(text, self.main.values)}" for key, text in check.has.items())
 
     def _subject(self, check: Check) -> str:
         if check.backend:

@@ -12,11 +12,11 @@ from wellworn.core.files import write_text
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.result import Heal
 from wellworn.core.run_errors import RunStopped
-from wellworn.core.trace import Action, Claim, Event, Frame, Page, Signal, Trace, read_trace
+from wellworn.core.trace import Action, Claim, Event, Frame, Page, Request, Signal, Trace, read_trace
 from wellworn.core.workflow import template, workflow_file
 from wellworn.core.workflow.model import Check, Login, Step, Workflow, walk
 from wellworn.core.workflow.patch import revised, with_heals
-from wellworn.core.workflow.request import url_matches
+from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.attempt import Attempt
@@ -99,7 +99,7 @@ class Repair:
             for event in recorded.events
             if stretch.start < event.time <= stretch.end
             or (isinstance(event, Page | Frame) and event.time <= stretch.end)
-            if not isinstance(event, Claim)
+            if not isinstance(event, Claim) and not self._is_known_draft(event)
         ]
         with suppress(BadInput):  # the agent did nothing in it
             header = recorded.header.model_copy(update={"url": stretch.url})
@@ -107,6 +107,12 @@ class Repair:
         if stretch.write:
             raise BadInput("The agent's write could not be compiled.")
         return None
+
+    def _is_known_draft(self, event: Event) -> bool:
+        """The stretch may lack the typing that would show it to be one."""
+        if not isinstance(event, Request):
+            return False
+        return self.attempt.session.guard.policy.is_background(Outgoing(event.method, event.url, event.fields))
 
     def _take_in(self, new: Workflow, compiled: Workflow, stretch: _Stretch) -> None:
         opening, *steps = compiled.steps
