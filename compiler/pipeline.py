@@ -1,6 +1,8 @@
 """The passes, in order. They are pure: the same trace always gives the same workflow."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
@@ -8,12 +10,12 @@ from pydantic import ValidationError
 from wellworn.compiler import doubts, timeline
 from wellworn.compiler.classify import banners, requests
 from wellworn.compiler.classify.login import find_login
-from wellworn.compiler.clean import cleanup, dead_ends, marks, shortcuts
+from wellworn.compiler.clean import cleanup, dead_ends, gestures, marks, shortcuts
 from wellworn.compiler.proofs.inference import ProofFinder
 from wellworn.compiler.steps import actions, loops, reads, sends, uses
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
-from wellworn.compiler.steps.targets import Namer
+from wellworn.compiler.steps.targets import UNFINISHED, Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.controls import assign_controls
@@ -45,9 +47,8 @@ def compile_trace(
     except BadInput:
         raise
     except ValueError as error:  # from a parser, or from the workflow's own checks
-        cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
         raise BadInput(
-            f"The trace holds something that cannot be compiled ({cause}). Record the task again."
+            f"The trace holds something that cannot be compiled ({_cause_of(error)}). Record the task again."
         ) from error
 
 
@@ -69,6 +70,7 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
     cleanup.merge_gestures(line)
+    gestures.fold_into_values(line)
     has_outputs = bool(outputs) or any(move.verb == "mark" for move in line.moves)
     requests.label_calls(line, has_outputs=has_outputs)
     cleanup.drop_missed_clicks(line)
@@ -146,12 +148,17 @@ def _add_checks(
 ) -> list[Check]:
     checker, writes = CheckFinder(line, flow, addresses), [move for move in task if move.writes]
     for move in task:
-        checker.add_after(move)
+        with _or_warned(line, f"No check could be made after `{move.step}`"):
+            checker.add_after(move)
     for move in writes or [move for move in task[-1:] if move.verb in ("click", "press")]:
-        checker.add_before(move)
+        move.step.before.append(unfinished := Check(shows=[f'text "{UNFINISHED}"']))
+        with _or_warned(line, f"The checks before `{move.step}` could not be made. Replace the {UNFINISHED}"):
+            checker.add_before(move)
+            move.step.before.remove(unfinished)
     for move in writes:
-        prover = ProofFinder(line, flow, addresses, move)
-        move.step.proof = marks.with_marked(prover.infer(), marked, prover) or None
+        with _or_warned(line, f"No proof could be made of `{move.step}`"):
+            prover = ProofFinder(line, flow, addresses, move)
+            move.step.proof = marks.with_marked(prover.infer(), marked, prover) or None
     if len(writes) == 1 and not any(move.sets_a_value and move.document == writes[0].document for move in task):
         _add_opposite(line, flow, writes[0])
     for move in writes:
@@ -163,6 +170,19 @@ def _add_checks(
                 "look at the result before you stop, or add a backend check."
             )
     return [] if writes or task[-1].reads_as else marks.shown_at_the_end(line, flow, marked) or checker.final()
+
+
+@contextmanager
+def _or_warned(line: Timeline, what: str) -> Iterator[None]:
+    """One odd element must not cost the whole recording."""
+    try:
+        yield
+    except ValueError as error:
+        line.warn(f"{what} ({_cause_of(error)}).")
+
+
+def _cause_of(error: ValueError) -> str:
+    return (error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)).rstrip(".")
 
 
 def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) -> bool:

@@ -211,8 +211,9 @@ def build(recorded: trace.Trace) -> Timeline:
     typed_addresses = _typed_addresses(recorded.events[:end])
     for order, event in enumerate(recorded.events):
         if order in typed_addresses and isinstance(event, trace.Request):
+            address = _with_fragment(event, recorded.events[order:])
             line.moves.append(
-                RecordedAction(trace.Action(verb="open", value=event.url, time=event.time, tab=event.tab), order)
+                RecordedAction(trace.Action(verb="open", value=address, time=event.time, tab=event.tab), order)
             )
         move = line.moves[-1] if order < end else afterwards
         match event:
@@ -251,6 +252,12 @@ def build(recorded: trace.Trace) -> Timeline:
     if recorded.cut_off:
         line.warn("The trace was cut off. The workflow goes as far as the cut: check its last steps.")
     return line
+
+
+def _with_fragment(load: trace.Request, later: list[trace.Event]) -> str:
+    """A request lacks the part of its address after the #."""
+    page = next((e for e in later if isinstance(e, trace.Page) and e.tab == load.tab and not e.frame), None)
+    return page.url if page and page.url.partition("#")[0] == load.url else load.url
 
 
 def _add_replies(calls: list[RecordedRequest], events: list[trace.Event]) -> None:

@@ -65,7 +65,7 @@ class Action(_Event):
     value: str = ""  # the field's text, the key, the address, the kind of click or mark
     typed: str = ""  # the keys, where the field made something else of them
     values: list[str] = []  # options or file names
-    name: str = ""  # of the output that a mark reads
+    name: str = ""  # of the output that a mark reads, or of the way in which a field was filled
     repeats: bool = False  # the last press was on a target of this label, and no click reached that one
     to: int = 0  # the node that a drag ended on
     ids: list[str] = []  # what the page calls the target, in links and attributes

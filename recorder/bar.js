@@ -74,7 +74,7 @@ function show(given) {
 
 function pickable(hit) {
   const element = hit.closest("label")?.control ?? hit.closest("select") ?? hit;
-  return lineage(element).findLast(isEditor) ?? element;
+  return fieldOf(element);
 }
 
 function pick(element) {

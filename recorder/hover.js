@@ -51,3 +51,10 @@ function hoverTrigger(element) {
   }
   return null;
 }
+
+// A trigger may itself have been revealed by another. The outermost comes first.
+function hoverTriggers(element) {
+  const triggers = [];
+  for (let shown = element; triggers.length < 3 && (shown = hoverTrigger(shown)) && !triggers.includes(shown);) triggers.unshift(shown);
+  return triggers;
+}

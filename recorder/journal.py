@@ -51,6 +51,7 @@ class Journal:
         self._fill: Action | None = None
         self._secret_kind = ""
         self._waiting: list[Event] = []
+        self._kept_place = 0  # among those
 
     def add(self, event: Event, secret_kind: str = "") -> None:
         """`secret_kind` is the autocomplete hint of a password field."""
@@ -78,6 +79,15 @@ class Journal:
             self._waiting.append(event)
         else:
             self._write(event)
+
+    def keep_place(self) -> None:
+        """For a key that may turn out to be a command. It must then stand before the requests that it caused."""
+        self._kept_place = len(self._waiting)
+
+    def add_at_kept_place(self, press: Action) -> None:
+        caused, self._waiting = self._waiting[self._kept_place :], self._waiting[: self._kept_place]
+        for event in (press, *caused):
+            self.add(event)
 
     def flush(self) -> None:
         fill, waiting = self._fill, self._waiting

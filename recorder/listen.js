@@ -3,7 +3,7 @@
 const SETTLE_MS = 100, TYPING_PAUSE_MS = 700, LONGEST_DELAY_MS = 500;
 const WATCH_MS = 20000, IDLE_GAP_MS = 1500;  // how long after an action, and how often, a restless page is written down
 const DRAG_PX = 15;
-const INTERACTIVE = words("button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem combobox");
+const INTERACTIVE = words("button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem combobox slider");
 const NOT_TEXT = words("checkbox radio button submit reset image file");
 const MODIFIERS = words("Shift Control Alt Meta AltGraph CapsLock Dead Process Unidentified");
 
@@ -71,11 +71,11 @@ function act(verb, place, details = {}) {
 }
 
 const isTextField = (element) =>
-  element.localName === "textarea" || element.isContentEditable || element.localName === "input" && !NOT_TEXT.has(element.type);
-const fieldOf = (element) => element.isContentEditable ? lineage(element).findLast(isEditor) ?? element : element;
+  element.localName === "textarea" || element.isContentEditable || isCodeEditor(fieldOf(element)) || element.localName === "input" && !NOT_TEXT.has(element.type);
 
 function controlAt(element) {
   const line = lineage(element);
+  if (line.some(isCodeEditor)) return fieldOf(element);
   return line.slice(0, 6).find((at) => INTERACTIVE.has(roleOf(at))) ?? line.findLast((at) => at.localName === "svg") ?? fieldOf(element);
 }
 
@@ -107,7 +107,7 @@ function startTyping(element) {
 
 function reportTyping(entry = typing, isForced = false) {
   const value = entry && fieldValue(entry.element);
-  if (!entry || entry.isOver || value === entry.value && !isForced) return;
+  if (!entry || entry.isOver || entry.isPaused || value === entry.value && !isForced) return;
   entry.value = value;
   act("fill", entry.place, {value, typed: entry.typed, secret: entry.wasPassword || isPassword(entry.element) ? entry.element.autocomplete || "password" : ""});
 }
@@ -128,9 +128,9 @@ listen("pointerdown", (event, hit) => {
     report({kind: "unsupported", text: `a click inside <${hit.localName}>, whose shadow root may be closed`});
   }
   if (!isTextField(hit)) reportAutofill(hit);
-  const element = controlAt(hit), place = placeOf(element), trigger = hoverTrigger(element);
+  const element = controlAt(hit), place = placeOf(element);
   if (event.altKey) return act("mark", place, {value: "read"});
-  if (trigger) act("hover", placeOf(trigger));
+  for (const trigger of hoverTriggers(element)) act("hover", placeOf(trigger));
   const press = pressed = {element, place, x: event.clientX, y: event.clientY};
   // No click arrives where the element is disabled, or is replaced before the release.
   element.addEventListener("click", () => { press.hasArrived = true; }, {capture: true, once: true});
@@ -164,7 +164,23 @@ function keyName(event) {
   return [...held, event.key === " " ? "Space" : event.key].join("+");
 }
 
+// Enter makes a new line in some editors. In others it sends the text, or starts a new field.
+function watchEnter(entry, key) {
+  const size = () => (isEditor(entry.element) ? entry.element.innerHTML : fieldValue(entry.element)).length;
+  reportTyping(entry);
+  const before = size(), place = placeOf(entry.element);
+  report({kind: "may_press"});
+  entry.isPaused = true;
+  later(() => {
+    entry.isPaused = false;
+    if (entry.element.isConnected && size() > before) return reportTyping(entry);
+    entry.isOver = true;
+    act("press", place, {value: key, is_late: true});
+  });
+}
+
 function isEditing(event, field) {
+  if (isCodeEditor(field) && /^(Tab|Escape)$/.test(event.key)) return true;
   const isCommand = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
   if (event.key === "Enter") return !isCommand && field.localName !== "input";
   if (/^Arrow(Up|Down)$/.test(event.key)) return field.localName !== "input" || !["text", "search"].includes(field.type);
@@ -179,6 +195,7 @@ listen("keydown", (event, hit) => {
     startTyping(element);
     if ([...event.key].length === 1 && !event.ctrlKey && !event.metaKey) typing.typed += event.key;
     const entry = typing;
+    if (key === "Enter") return watchEnter(entry, key);
     return later(() => reportTyping(entry));  // a mask sets the value with no input event
   }
   if (/^(ControlOrMeta\+[acflrtw+=0-]|F5|F12|Page(Up|Down))$/.test(key)) return;  // these are the browser's
@@ -189,7 +206,7 @@ listen("keydown", (event, hit) => {
   act(activates ? "click" : "press", placeOf(element), activates ? {} : {value: key});
 });
 
-listen("beforeinput", (event, hit) => isTextField(hit) && startTyping(fieldOf(hit)));
+for (const type of ["beforeinput", "paste", "cut"]) listen(type, (event, hit) => isTextField(hit) && startTyping(fieldOf(hit)));
 
 listen("input", (event, hit) => {
   watchChanges(hit.getRootNode());
@@ -254,9 +271,16 @@ for (const type of ["alert", "confirm", "prompt"]) {
 
 window.navigation?.addEventListener("navigate", (event) => {
   if (isStale) captureInHaste();
-  if (event.navigationType === "traverse" && event.userInitiated && window === top) {
+  const isByBrowser = event.navigationType === "traverse" || event.hashChange && event.sourceElement === null;
+  if (isByBrowser && event.userInitiated && window === top) {
     if (event.destination.sameDocument) act("open", {}, {value: event.destination.url});
   } else if (!event.destination.sameDocument) report({kind: "leave"});
+});
+// A page that the Back button restores from the browser's memory makes no request.
+addEventListener("pageshow", (event) => {
+  if (!event.persisted || window !== top) return;
+  page.xml = "";
+  act("open", {}, {value: location.href});
 });
 addEventListener("DOMContentLoaded", () => later(capture));
 addEventListener("load", captureSoon);

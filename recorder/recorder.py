@@ -97,6 +97,12 @@ class Recorder:
             return
         with suppress(ValueError, TypeError):  # a page can call the binding too
             data = json.loads(text) | {"tab": self.tabs[frame.page]}
+            if data.get("kind") == "may_press":
+                self.journal.keep_place()
+                return
+            if data.get("is_late") and self._is_on:
+                self.journal.add_at_kept_place(trace.Action.model_validate(data))
+                return
             if data.get("kind") == "page":
                 data["frame"] = self._frame_number(frame)
             elif data.get("kind") == "sending":

@@ -13,6 +13,7 @@ from wellworn.recorder.background_calls import BackgroundCalls
 from wellworn.recorder.replies import LONGEST_REPLY, Replies
 
 _KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
+PDF = "application/pdf"
 _LONGEST_MESSAGE = 1_000_000
 
 
@@ -56,6 +57,8 @@ class Traffic:
     def _on_response(self, tab: int, response: Response) -> None:
         request = response.request
         self._answered(tab, request, response.status)
+        if request.resource_type == "document" and response.headers.get("content-type", "").startswith(PDF):
+            self._add(trace.Signal(kind="download", tab=tab))  # though the browser may only show it
         is_data = request.resource_type in ("xhr", "fetch") and "json" in response.headers.get("content-type", "")
         if request in self._numbers and (is_data or request.method not in SAFE_METHODS):
             self._background.start(self._read_reply(tab, response), is_awaited=False)  # it may be a stream

@@ -43,4 +43,7 @@ def _only_navigates(move: RecordedAction, following: RecordedAction) -> bool:
 
 def _page_loaded(move: RecordedAction) -> str | None:
     loads = [call.event for call in move.calls if call.event.type == "document"]
-    return loads[0].url if len(loads) == 1 and loads[0].method == "GET" else None
+    if len(loads) != 1 or loads[0].method != "GET":
+        return None
+    link = move.action.value if move.verb == "open" else "" if move.node is None else move.node.get("href", "")
+    return link if link.partition("#")[0] == loads[0].url else loads[0].url  # with its part after the #

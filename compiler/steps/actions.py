@@ -4,6 +4,7 @@ import re
 
 from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
+from wellworn.compiler.clean.gestures import CALENDAR
 from wellworn.compiler.records import CHOICE_ROLES, overlay_of
 from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
@@ -12,11 +13,13 @@ from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import identifier
 from wellworn.core.masking import MARK, mark
-from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Dialog, Step
 from wellworn.core.workflow.target import KINDS
 from wellworn.core.workflow.template import ANY, is_distinctive, slot, squeeze
+
+ICON_DEPTH = 4
 
 
 def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
@@ -151,6 +154,7 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
         case "fill":
             step = Step(fill="text", with_=_typed(namer.line, flow, move), as_=flow.old_texts.get(move))
             step = step.aimed_at(target)
+            step.how = "calendar" if action.name == CALENDAR else None
             step.before = _if_edited_in_place(namer, move, step)
             step.after = _unless_as_typed(namer, move, step)
             return step
@@ -213,16 +217,16 @@ def _nameable(namer: Namer, node: Node) -> Node:
     """An icon is clicked for the labelled thing that it is a part of."""
     if node.get("role") in KINDS - {"img"} or namer.page.text(node) or node.get("name") or node.get("title"):
         return node
+    for outer in lineage(node)[1:ICON_DEPTH]:
+        if namer.page.text(outer) or len(outer) > 1:
+            break
+        if any(outer.get(key) for key in ("title", "aria-label", "data-testid")):
+            return outer
     parent = node.getparent()
-    is_label = parent is not None and len(parent) <= 2 and 0 < len(namer.page.text(parent)) < 30
-    return (
-        parent
-        if is_label
-        and parent is not None
-        and not any(own_pieces(node))
-        and "icon" in node.get("class", node.get("tag", ""))
-        else node
-    )
+    if parent is None or "icon" not in node.get("class", node.get("tag", "")):
+        return node
+    is_label = len(parent) <= 2 and 0 < len(namer.page.text(parent)) < 30
+    return parent if is_label and parent.get("role") not in ("treeitem", "row") else node
 
 
 def _drop_zone(namer: Namer, node: Node) -> Node:

@@ -24,6 +24,9 @@ from wellworn.core.workflow.walk import names_in
 LONGEST_NAME, LONGEST_KEY, LONGEST_RECORD = 80, 300, 1000
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
 _CONTAINERS |= {"grid", "tabpanel", "tablist", "toolbar", "search", "main", "complementary", "list", "banner"}
+UNFINISHED = "FIXME"  # in a target that finds nothing, so that a run stops there
+_MARKS = {name: name for name in ("data-testid", "data-test", "data-cy", "id")} | {"name": "field"}
+_MARKS |= {name: name for name in ("title", "aria-label", "data-icon")}
 _CELLS = {"cell", "gridcell", "rowheader", "definition"}
 
 
@@ -67,7 +70,10 @@ class Namer:
         if self.view.holder is None or node is None:
             raise BadInput("The trace does not say where one of its frames stood. Record the task again.")
         outer = replace(self, view=self.view.holder[0])
-        options = [*outer._by_content(node), Target("frame"), Target("frame", after=outer._caption(node))]
+        options = [*outer._by_content(node), *outer._by_markup(node), Target("frame")]
+        if _is_steady(source := node.get("src", "")) and _can_be_quoted(source):
+            options.append(Target("css", f'{node.get("tag")}[src^="{source}"]'))
+        options.append(Target("frame", after=outer._caption(node)))
         return target.inside(outer._first_unique(node, options, None))
 
     def finds(self, target: Target, node: Node) -> bool:
@@ -97,7 +103,7 @@ class Namer:
         self, node: Node, options: list[Target], record: Target | None, must_scope: bool = False
     ) -> Target:
         nearest = (scope for outer in lineage(node)[:-2] for scope in self._by_markup(outer))
-        for option in options:
+        for option in [*options, kind_of(node)]:
             inner = chain(nearest if must_scope else (), [None], self.scopes(node))
             for scope in inner:
                 target = option.inside(scope).inside(record)
@@ -108,7 +114,8 @@ class Namer:
             if node in found:
                 self.line.warn(f"{option} is told from its like only by its position. Check that step.")
                 return self.framed(replace(option, nth=(found.index(node) + 1, len(found))).inside(record))
-        raise BadInput(f"No name finds the element {self.page.label(node)[:40]!r}. Record the step another way.")
+        self.line.warn(f"No name finds the element {self.page.label(node)[:40]!r}. Fix the step marked {UNFINISHED}.")
+        return Target("text", f"{UNFINISHED} {self.flow.literal(self.page.label(node)[:40])}".strip())
 
     def _by_content(self, node: Node) -> list[Target]:
         role, name, text = node.get("role", ""), node.get("name", ""), self.page.text(node)
@@ -158,15 +165,18 @@ class Namer:
         return [*options, Target(role)] if role in KINDS else options
 
     def _by_markup(self, node: Node) -> Iterator[Target]:
-        for attribute, key in (("data-testid", "data-testid"), ("id", "id"), ("name", "field"), ("title", "title")):
+        for attribute, key in _MARKS.items():
             value = node.get(key, "")
-            if is_stable(value.replace(" ", "-") if key == "title" else value) and not self._holds_a_value(key, value):
+            is_lasting = is_stable(value) if key == "id" else _is_steady(value) and _can_be_quoted(value)
+            if is_lasting and not self._holds_a_value(key, value):
                 yield Target("css", f"#{value}" if key == "id" else f'[{attribute}="{value}"]')
         yield from (Target("css", f".{word}") for word in stable_classes(node)[:3])
 
     def _holds_a_value(self, key: str, text: str) -> bool:
         """As in title="Edit Ann". A selector takes no values, so it would find the recorded record again."""
-        untyped = [name for name in self.flow.parameters if name not in self.flow.typed or key == "title"]
+        untyped = [
+            name for name in self.flow.parameters if name not in self.flow.typed or key in ("title", "aria-label")
+        ]
         return any(is_distinctive(value) and slug(value) in slug(text) for _, value, _ in self.flow.spellings(untyped))
 
     def _caption(self, node: Node) -> str | None:
@@ -315,6 +325,10 @@ def _may_stand_in(value: str, label: str) -> bool:
 
 def _is_steady(text: str) -> bool:
     return bool(text) and not any(letter.isdigit() for letter in text)
+
+
+def _can_be_quoted(text: str) -> bool:
+    return len(text) < LONGEST_NAME and not re.search(r'["\\\n\t⟦]|\$\{', text)
 
 
 def _widest(node: Node) -> Node:

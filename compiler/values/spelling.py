@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
-from wellworn.core.workflow.formats import DATE_LENGTHS, EITHER, ISO_DATE, locale_named, separators
+from wellworn.core.workflow.formats import (
+    DATE_LENGTHS,
+    DATES,
+    EITHER,
+    ISO_DATE,
+    NUMERIC_DATES,
+    locale_named,
+    separators,
+)
 from wellworn.core.workflow.template import Slot
 
-_NUMERIC_DATES = (ISO_DATE, "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y")
-_DATES = (
-    *_NUMERIC_DATES,
-    *("%-m/%-d/%Y", "%-d/%-m/%Y", "%-d.%-m.%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%Y%m%d"),
-    *("%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y", "%-d %b %Y", "%d %b %Y", "%Y年%-m月%-d日", "%Y年%m月%d日"),
-)
 _TIMES = ("%-H:%M", "%H:%M:%S", "%-I:%M %p", "%I:%M %p", "%H.%M")
 _NUMBER_IN_TEXT = re.compile(r"(?<![\w.,])\d(?:[\d.,'’]|[ \u00a0\u202f](?=\d{3}\b))*(?<=\d)(?![A-Za-z\d])")
 _DATE_IN_TEXT = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
@@ -79,10 +81,8 @@ class Spelling:
             yield from (f"number {locale}".strip() for locale in locales)
         elif re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", value):
             named = [f"{length} {self.locale}" for length in DATE_LENGTHS if self.locale]
-            for source in _NUMERIC_DATES:
-                yield from (
-                    f"date {to}" if source == ISO_DATE else f"date {source} to {to}" for to in (*_DATES, *named)
-                )
+            for source in NUMERIC_DATES:
+                yield from (f"date {to}" if source == ISO_DATE else f"date {source} to {to}" for to in (*DATES, *named))
         elif re.fullmatch(r"\d\d?:\d\d", value):
             yield from (f"time {to}" for to in _TIMES)
         elif re.fullmatch(r"\D{0,4}\d[\d.,'’ ]*\D{0,4}", value) and re.search(r"[^\d ()+-]", value):

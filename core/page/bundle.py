@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_SHARED = [Path(__file__).with_name(name) for name in ("dom.js", "match.js", "snapshot.js")]
+_SHARED = [Path(__file__).with_name(name) for name in ("dom.js", "fields.js", "match.js", "snapshot.js")]
 
 
 def bundle(flag: str, own: list[Path]) -> str:

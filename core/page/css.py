@@ -14,8 +14,9 @@ from lxml import etree
 # What the page calls each attribute that a snapshot keeps. COPIED in snapshot.js is the other direction.
 _RENAMED = {"field": "name", "live": "aria-live", "current": "aria-current"}
 _COPIED = ("id", "class", "title", "placeholder", "data-testid", "aria-label", "readonly", "draggable", "rel", "lang")
-_COMPUTED = ("role", "type", "href", "value")
-_NAME_IN_PAGE = _RENAMED | {name: name for name in (*_COPIED, *_COMPUTED)}
+_MARKS = ("data-test", "data-cy", "data-icon")
+_COMPUTED = ("role", "type", "href", "value", "src")
+_NAME_IN_PAGE = _RENAMED | {name: name for name in (*_COPIED, *_MARKS, *_COMPUTED)}
 
 
 class CssMatcher:

@@ -47,15 +47,17 @@ const isEditor = (element) => element.hasAttribute("contenteditable") && element
 
 // Text in a field is a value, not a part of the page: a draft must never pass for a stored record.
 function eachChild(element, visit) {
-  if (LEAVES.has(element.localName) || isEditor(element)) return;
+  if (LEAVES.has(element.localName) || isEditor(element) || isCodeEditor(element)) return;
   const assigned = element.localName === "slot" ? element.assignedNodes() : null;
   if (assigned?.length) return assigned.forEach(visit);
   for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) visit(child);
 }
 
 const displayOf = remembered((element) => getComputedStyle(element).display);
+let seesHidden = false;  // only while the replay looks for what the mouse could reveal
 const isShown = remembered((element) => {
   if (element.localName === OWN_UI) return false;
+  if (seesHidden) return !["head", "script", "style", "template", "noscript"].includes(element.localName);
   if (element.checkVisibility({visibilityProperty: true})) return true;
   return displayOf(element) === "contents" && isShown(parentOf(element));
 });
@@ -98,6 +100,7 @@ const piecesOf = remembered((element) => {
 function roleOf(element) {
   const tag = element.localName, stated = element.getAttribute("role")?.trim().split(" ")[0];
   if (tag === "iframe" || tag === "frame") return "frame";
+  if (isEditor(element) && !/^(combo|search)box$/.test(stated) || isCodeEditor(element)) return "textbox";
   if (stated) return ["none", "presentation", "generic"].includes(stated) ? "" : stated;
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   if (tag === "input") return INPUT_ROLES[element.type] ?? "textbox";
@@ -107,7 +110,7 @@ function roleOf(element) {
   }
   if (tag === "th") return element.scope === "row" || isBesideCells(element) ? "rowheader" : "columnheader";
   if (tag === "section") return element.ariaLabel || element.hasAttribute("aria-labelledby") ? "region" : "";
-  return isEditor(element) ? "textbox" : Object.hasOwn(TAG_ROLES, tag) ? TAG_ROLES[tag] : "";
+  return Object.hasOwn(TAG_ROLES, tag) ? TAG_ROLES[tag] : "";
 }
 const isBesideCells = (header) => !header.closest("thead") && header.parentElement?.querySelector(":scope > td");
 
@@ -148,19 +151,6 @@ const nameOf = remembered((element) => {
   }
   return "";
 });
-
-// A field's value as a person would say it; null for anything that is not a field.
-function fieldValue(element) {
-  const tag = element.localName, role = roleOf(element);
-  if (tag === "select") return [...element.selectedOptions].map((option) => squeeze(option.label)).sort().join(", ");
-  if (tag === "input" && ["checkbox", "radio"].includes(element.type)) return element.checked ? "checked" : "unchecked";
-  if (element.ariaChecked) return element.ariaChecked === "true" ? "checked" : "unchecked";
-  if (/^(true|false)$/.test(element.ariaPressed)) return element.ariaPressed === "true" ? "checked" : "unchecked";
-  if (role === "file") return [...element.files].map((file) => file.name).join(", ");
-  if (tag === "textarea" || tag === "input" && role !== "button") return element.value;
-  return isEditor(element) ? element.innerText.replaceAll("\u00a0", " ").trim() : null;
-}
-const valueOf = (element) => squeeze(fieldValue(element) ?? textOf(element));
 
 // For each element, the last words that stand before it.
 const captionsIn = remembered((root) => {

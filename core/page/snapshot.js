@@ -25,7 +25,7 @@ function isPassword(element) {
 const COPIED = {
   id: "id", class: "class", name: "field", title: "title", placeholder: "placeholder", "aria-live": "live",
   "data-testid": "data-testid", "aria-label": "aria-label", readonly: "readonly", draggable: "draggable",
-  rel: "rel", "aria-current": "current", lang: "lang",
+  rel: "rel", "aria-current": "current", lang: "lang", "data-test": "data-test", "data-cy": "data-cy", "data-icon": "data-icon",
 };
 
 function attributesOf(element, withheld) {
@@ -39,6 +39,7 @@ function attributesOf(element, withheld) {
   }
   if (breaksText(element) && ["fixed", "absolute", "sticky"].includes(getComputedStyle(element).position)) add("floats", "");
   if (!role) return written;
+  if (role === "frame") add("src", (element.getAttribute("src") ?? "").split(/[?#]/)[0].slice(0, 200));
   add("role", role);
   if (nameOf(element)) add("name", nameOf(element));
   if (CELLS.has(role)) add("column", headerOf(element));

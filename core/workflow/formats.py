@@ -1,6 +1,7 @@
 """Dates, times of day and numbers, in the formats that sites use. Babel knows each locale's."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
@@ -12,6 +13,12 @@ if TYPE_CHECKING:
     from babel import Locale
 
 ISO_DATE = "%Y-%m-%d"
+NUMERIC_DATES = (ISO_DATE, "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y")
+DATES = (
+    *NUMERIC_DATES,
+    *("%-m/%-d/%Y", "%-d/%-m/%Y", "%-d.%-m.%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%Y%m%d"),
+    *("%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y", "%-d %b %Y", "%d %b %Y", "%Y年%-m月%-d日", "%Y年%m月%d日"),
+)
 EITHER = " or "  # between two formats, where the recording fits both
 DATE_LENGTHS = ("short", "medium", "long", "full")
 _SPACES = " \u00a0\u202f"
@@ -96,14 +103,19 @@ def time_as(name: str, text: str, wanted: str) -> str:
     raise BadInput(f"{name} must be a time written like 14:30, not {text!r}.")
 
 
-def _days(name: str, text: str, sources: str) -> set[date]:
+def days_in(text: str, sources: Iterable[str]) -> list[date]:
+    """The days that the text may mean, in one of these formats or as an ISO date."""
     days = set()
-    for source in (*sources.split(EITHER), ISO_DATE):
+    for source in (*sources, ISO_DATE):
         try:
-            days.add(datetime.strptime(text.strip(), source).date())
+            days.add(datetime.strptime(text.strip(), source.replace("%-", "%")).date())
         except (ValueError, re.error):  # the second for a format that names a part twice
             continue
-    if not days:
+    return sorted(days)
+
+
+def _days(name: str, text: str, sources: str) -> list[date]:
+    if not (days := days_in(text, sources.split(EITHER))):
         example = datetime(2025, 3, 31).strftime(sources)
         raise BadInput(f"{name} must be a date written like {example}, not {text!r}.")
     return days

@@ -151,9 +151,10 @@ def kind_of_step(step: Step) -> StepKind:
 
 def _aimed_at(target: Target, step: Step) -> StepKind:
     given = "" if step.with_ is None else step.with_
+    how = None if step.how == "calendar" else step.how
     match step.action:
         case "click":
-            return Click(target, step.how)
+            return Click(target, how)
         case "hover":
             return Hover(target)
         case "fill":
@@ -167,7 +168,7 @@ def _aimed_at(target: Target, step: Step) -> StepKind:
         case "upload":
             return Upload(target, given)
         case "download":
-            return Download(target, step.how)
+            return Download(target, how)
         case "drag":
             return Drag(target, parse_target(step.to or ""))
         case "read" if step.columns:

@@ -2,6 +2,7 @@
 
 const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link]";
 let held = null;  // the element that the last `aim` found
+let filled = null;  // the last field that was made ready for typing
 let trap = null;
 let isPressDue = false;  // since the last `aim`, no press has reached this document
 
@@ -9,6 +10,8 @@ const describe = (element) => {
   const named = lineage(element).find((at) => roleOf(at) && nameOf(at)) ?? element;
   return `${roleOf(named) || named.localName} "${(nameOf(named) || textOf(named)).slice(0, 60)}"`;
 };
+
+const layerOf = (element) => lineage(element).find((at) => /fixed|absolute/.test(getComputedStyle(at).position));
 
 function elementAt(x, y) {
   let hit = document.elementFromPoint(x, y);
@@ -76,6 +79,40 @@ function expectPress() {
   addEventListener("pointerdown", notePress, true);  // each time, since document.open() drops listeners
 }
 
+const PICKERS = words("date time datetime-local month week color range");
+
+function kindOfField(element) {
+  if (element.localName === "input" && PICKERS.has(element.type)) return "picker";
+  if (roleOf(element) === "slider") return "slider";
+  if (boxesAround(element).length) return "boxes";
+  return isCodeEditor(element) ? "code" : "text";
+}
+
+const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => later(resolve)));
+
+// Null where the page has replaced the field. A slider may show its new value only when it is next drawn.
+async function filledValue(given) {
+  if (given && filled && fieldValue(filled) === given.unless) await nextFrame();
+  lookAfresh();
+  return filled?.isConnected ? fieldValue(filled) ?? textOf(filled) : null;
+}
+
+// True where the page took the text itself.
+function paste(text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const taker = filled.getRootNode().activeElement ?? filled;
+  const isTaken = !taker.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true, composed: true}));
+  return nextFrame().then(() => isTaken);
+}
+
+function focusBox(number) {
+  const box = boxesAround(filled)[number];
+  box?.focus();
+  box?.select();
+  return Boolean(box);
+}
+
 const PREPARE = {
   look: () => ({}),
   read: (element) => valueOf(element) ? {} : {problem: "empty"},
@@ -86,12 +123,15 @@ const PREPARE = {
     return {};
   },
   type(element) {
-    if (obstacle(element) || element.readOnly) return obstacle(element) ?? {problem: "disabled"};
-    element.focus();
-    if (element.getRootNode().activeElement !== element || isDisabled(element)) return {problem: "unfocused"};
+    if (obstacle(element)) return obstacle(element);
+    const kind = kindOfField(element), taker = kind === "code" ? keyTakerOf(element) : element;
+    taker.focus();
+    if (element.readOnly) return {problem: "disabled"};  // some are so only until they have the focus
+    if (taker.getRootNode().activeElement !== taker || isDisabled(taker)) return {problem: "unfocused"};
     if (element.select) element.select();
-    else getSelection().selectAllChildren(element);
-    return {};
+    else if (kind === "text") getSelection().selectAllChildren(element);
+    filled = element;
+    return {kind, hasLines: element.localName !== "input"};
   },
   select(element, options) {
     if (element.localName !== "select") return {problem: "differs", found: describe(element)};
@@ -129,9 +169,11 @@ function aim({query, mode, options, interruptions, timing}) {
       expectPress();
     }
     const type = held.localName === "input" ? held.type : "";
-    return {...prepared, type, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
+    return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
   }, timing);
 }
+
+const state = () => ({url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals});
 
 function verify({checks, timing, needsRest}) {
   return until((busy) => {
@@ -140,21 +182,8 @@ function verify({checks, timing, needsRest}) {
       const failure = failureOf(check);
       if (failure) return {...failure, index};
     }
-    return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures};
+    return state();
   }, timing);
-}
-
-// Moves every list that can scroll on by most of a screen. False once all are at their end.
-function scrollOn() {
-  let hasMoved = false;
-  for (const box of new Set([document.scrollingElement, ...document.querySelectorAll("*")])) {
-    if (box.scrollHeight <= box.clientHeight + 4 || !box.clientHeight) continue;
-    if (box !== document.scrollingElement && !/auto|scroll/.test(getComputedStyle(box).overflowY)) continue;
-    const before = box.scrollTop;
-    box.scrollBy({top: box.clientHeight * .8, behavior: "instant"});
-    hasMoved ||= box.scrollTop !== before;
-  }
-  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => later(() => resolve(hasMoved)))));
 }
 
 // Tells one page of a list from the next.
@@ -168,7 +197,6 @@ function digest() {
 function leaveField({query}) {
   lookAfresh();
   const field = document.activeElement, {element} = locate(query);
-  const layerOf = (inner) => lineage(inner).find((at) => /fixed|absolute/.test(getComputedStyle(at).position));
   if (!element || !field || fieldValue(field) === null || field === element) return false;
   if (roleOf(element) === "option" || layerOf(element) && !isInside(field, layerOf(element))) return false;
   field.blur();
@@ -178,7 +206,8 @@ function leaveField({query}) {
 const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message";
 
 const calls = {
-  aim, verify, scrollOn, stay, noteBlocked, survey, leaveField,
+  aim, verify, state, stay, noteBlocked, survey, leaveField, filledValue, paste, focusBox,
+  scrollOn, scrollToStart, holdTrigger, hasClosed, calendar, holdInCalendar,
   snapshot: () => snapshot(),
   hasMissed() {
     const hasMissed = trap?.hasMissed;

@@ -2,15 +2,15 @@
 
 import asyncio
 import mimetypes
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from functools import partial
+from pathlib import Path
 from typing import Literal, assert_never
 
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import FilePayload
+from playwright.async_api import FilePayload, Frame
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from wellworn.core.run_errors import RunStopped
@@ -39,13 +39,13 @@ from wellworn.core.workflow.step_kinds import (
 )
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values
+from wellworn.replayer.page.downloads import download
+from wellworn.replayer.page.filling import Filling
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Aim, Finder, Mode
 from wellworn.replayer.page.tables import read_table
 from wellworn.replayer.page.tabs import FrameGone, call, held, may_close_its_tab
 
 CLICK_TRIES = 5
-DOWNLOAD_TIMEOUT_MS = 60_000
-_PICKERS = {"date", "time", "datetime-local", "month", "week", "color", "range"}  # their keys differ by locale
 
 
 @dataclass
@@ -55,14 +55,18 @@ class Actions:
     downloads: list[Path] = field(default_factory=list)
     filled: dict[str, Step] = field(default_factory=dict)  # by target, for filling a field once more
     acted: Step | None = None  # the last step whose action was made
+    _typed_in: Frame | None = None  # by the last step
 
     async def act(self, step: Step) -> None:
         tabs = self.finder.tabs
         tabs.dialogs_due = list(step.dialogs)
         tabs.opened.clear()
+        await self._let_typing_settle(step)
         with suppress(FrameGone):  # the action closed its own frame or tab; the checks that follow decide
             await _again_if_redrawn(lambda: self._carry_out(step))
         self.acted = step
+        is_plain = not (step.irreversible or step.dialogs or step.opens_tab or step.how)
+        self.finder.opener = step if (step.click or step.hover) and is_plain else None
         if tabs.dialogs_due and not step.irreversible:
             await self.finder.rest()
         tabs.raise_surprise()
@@ -140,45 +144,27 @@ class Actions:
         if not step.irreversible:
             await self.finder.verify([Check(value=str(step.target), equals=wanted)])
 
-    async def _fill(self, step: Step, wanted: str) -> None:
-        own = [check for check in step.after if check.value == str(step.target)]
-        stands = own or [Check(value=str(step.target), equals=wanted)]
-        text = template.render(wanted, self.finder.values)
+    async def _fill(self, step: Step, written: str) -> None:
         self.filled[str(step.target)] = step
-        await self._type(step, text, key_by_key=False)
-        if step.irreversible:
-            return
-        try:
-            await self.finder.verify(stands, patience=0)
-        except RunStopped:
-            await self._type(step, text, key_by_key=True)  # masks count keys, and ignore inserted text
-            await self.finder.verify(stands, patience=FIRST_LOOK_S)
+        filling = Filling(self.finder, step, written, partial(self._aim, step), partial(self._click, step))
+        self._typed_in = (await filling.fill()).frame
 
-    async def _type(self, step: Step, text: str, *, key_by_key: bool) -> None:
-        aim = await self._aim(step, "type")
-        keyboard = aim.frame.page.keyboard
-        if aim.answer["type"] in _PICKERS:
-            await (await held(aim.frame)).fill(text)
+    async def _let_typing_settle(self, step: Step) -> None:
+        """A search that waits for a pause in the typing would redraw its list after the next click."""
+        frame, self._typed_in = self._typed_in, None
+        names_a_record = step.target is not None and bool(step.target.names())
+        is_only_in_form = step.with_ is not None or step.check or step.uncheck or (step.click and step.irreversible)
+        if frame is None or step.open or (is_only_in_form and not names_a_record):
             return
-        old = aim.answer["exactValue"]
-        if step.as_ and old and not key_by_key and (text.startswith(old) or text.endswith(old)):
-            # An editor keeps the old text's formatting only if that is left in place.
-            await keyboard.press("ArrowRight" if text.startswith(old) else "ArrowLeft")
-            await keyboard.insert_text(text.removeprefix(old) if text.startswith(old) else text.removesuffix(old))
-            return
-        if (key_by_key or not text) and aim.answer["value"]:
-            await keyboard.press("Backspace")
-        # The last letter is always a real key, which is what autocompletes listen for.
-        runs = re.split(r"([\r\n\t]+)", text) if key_by_key else [text[:-1], text[-1:]]
-        for run in filter(None, runs):
-            if (key_by_key or len(run) == 1) and run.isprintable():
-                await keyboard.type(run)
-            else:
-                await keyboard.insert_text(run)
+        timing = self.finder.timing(0) | {"afterTyping": True}
+        with suppress(FrameGone):
+            await call(frame, "verify", {"checks": [], "needsRest": True, "timing": timing})
 
     async def _press(self, step: Step, key: str) -> None:
         if step.target:
-            await self._aim(step, "focus")
+            aim = await self._aim(step, "focus")
+            if self.acted and self.acted.fill:  # a suggestion under the resting mouse would count as chosen
+                await (await held(aim.frame)).hover(force=True)
         else:
             await self.finder.rest()
         with may_close_its_tab():
@@ -197,19 +183,10 @@ class Actions:
         await (await chooser.value).set_files(files)
 
     async def _download(self, step: Step) -> None:
-        aim = await self._aim(step, "point")
-        try:
-            async with aim.frame.page.expect_download(timeout=DOWNLOAD_TIMEOUT_MS) as started:
-                await self._click(step, aim)
-        except PlaywrightTimeout:
-            raise RunStopped("changed", f"{step.target} started no download.") from None
-        download = await started.value
-        if failure := await download.failure():
-            raise RunStopped("unreachable", f"The download broke off: {failure}.")
-        path = _free_name(self.download_folder, download.suggested_filename)
-        await download.save_as(path)
+        path = await download(self.finder, partial(self._click, step), self.download_folder)
+        if path is None:
+            raise RunStopped("changed", f"{step.target} started no download.")
         self.downloads.append(path)
-        await self.finder.ask("stay")
 
     async def _drag(self, step: Step, place: Target) -> None:
         self.finder.learn_ids(step, await self.finder.aim(place, "look"))
@@ -275,16 +252,3 @@ def _payload(path: Path) -> FilePayload:
         return {"name": path.name, "mimeType": kind, "buffer": path.read_bytes()}
     except OSError as error:
         raise RunStopped("no_match", f"Cannot read {path}: {error.strerror}.") from None
-
-
-def _free_name(folder: Path, suggested: str) -> Path:
-    name = Path(re.sub(r"[^\w .()+-]", "_", PureWindowsPath(suggested).name).strip(" .-")[-120:] or "download")
-    folder.mkdir(parents=True, exist_ok=True)
-    path, copy = folder / name, 1
-    while True:
-        try:
-            path.touch(exist_ok=False)
-            return path.absolute()
-        except FileExistsError:
-            copy += 1
-            path = folder / f"{name.stem} ({copy}){name.suffix}"

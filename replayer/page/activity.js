@@ -2,12 +2,13 @@
 
 const LEAVING_MS = 15000;  // a navigation that has not happened by then was cancelled
 const SHORT_TIMER_MS = 500, EARLY_MS = 1000, DRAWING_MS = 100;
+const LONGEST_DEBOUNCE_MS = 2000, AFTER_KEY_MS = 100, MOST_REARMINGS = 3;
 const TICK_MS = 40;  // for what no event announces: transitions, values, shadow roots
 
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
 const answered = [], paths = new Set(), firstAsked = new Map();
-let failures = 0, leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
+let failures = 0, refusals = 0, leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
 let timersCountUntil = Infinity, renderings = 0;
 
 const wake = () => waiters.forEach((waiter) => waiter());
@@ -24,6 +25,7 @@ function begin(method, url, {isSpawned = false, key = null} = {}) {
   return (status = 200) => {
     const isOwn = request.url?.origin === location.origin;
     if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failures++;
+    if (isOwn && status === 403) refusals++;
     if (status >= 200 && status < 400 && answered.length < 1000) answered.push([request.method, String(request.url)]);
     if (/^http/.test(request.url) && !paths.has(request.url.pathname)) expectRendering(request.url.pathname);
     // Only in the next task has the page's own handler run, and perhaps begun the next request.
@@ -43,7 +45,30 @@ function wrap(owner, name, apply) {
   owner[name] = new Proxy(owner[name], {apply});
 }
 
+// A page may wait for a pause in the typing before it searches, and may set that timer anew when it fires.
+const typingTimers = new Set();
+let typedAt = -Infinity, rearmings = 0;
+
+function setTimer(original, handler, delay, rest) {
+  const mine = rearmings || Number(performance.now() - typedAt < AFTER_KEY_MS);
+  if (!mine || mine > MOST_REARMINGS || delay > LONGEST_DEBOUNCE_MS || typeof handler !== "function") return original.call(window, handler, delay, ...rest);
+  const id = original.call(window, function (...given) {
+    const isFirst = typingTimers.has(id);
+    rearmings = isFirst ? mine + 1 : 0;
+    try {
+      return handler.apply(this, given);
+    } finally {
+      rearmings = 0;
+      if (isFirst) later(() => { typingTimers.delete(id); wake(); }, TICK_MS);
+    }
+  }, delay, ...rest);
+  typingTimers.add(id);
+  return id;
+}
+
 function watchActivity() {
+  for (const input of ["keydown", "keyup", "input"]) addEventListener(input, () => { typedAt = performance.now(); }, true);
+  wrap(window, "setInterval", (original, self, [handler, delay = 0, ...rest]) => setTimer(original, handler, delay, rest));
   const keys = new WeakMap();
   for (const input of ["click", "keydown", "input", "change", "scroll", "pointermove"]) addEventListener(input, () => firstAsked.clear(), true);
   wrap(window, "fetch", (original, self, [input, ...rest]) => {
@@ -79,17 +104,20 @@ function watchActivity() {
   });
   // A list is often fetched from a timer set while the page loads.
   wrap(window, "setTimeout", (original, self, [handler, delay = 0, ...rest]) => {
-    const id = original.call(window, handler, delay, ...rest);
+    const id = setTimer(original, handler, delay, rest);
     if (delay <= SHORT_TIMER_MS && performance.now() < timersCountUntil) {
       timers.add(id);
       later(() => { timers.delete(id); if (!timers.size) wake(); }, delay);
     }
     return id;
   });
-  wrap(window, "clearTimeout", (original, self, [id]) => {
-    timers.delete(id);
-    return original.call(window, id);
-  });
+  for (const clear of ["clearTimeout", "clearInterval"]) {
+    wrap(window, clear, (original, self, [id]) => {
+      timers.delete(id);
+      typingTimers.delete(id);
+      return original.call(window, id);
+    });
+  }
   new MutationObserver((mutations) => {
     changes++;
     if (loadedAt !== null) for (const {addedNodes} of mutations) addedNodes.forEach(watchScript);
@@ -123,10 +151,11 @@ const noteBlocked = (url) => { if (url === leavingFor) stay(); };
 const isLeaving = () => leavingSince !== null && performance.now() - leavingSince < LEAVING_MS;
 
 // A request older than `longest` is taken for a long poll, and `ignored` ones are known to be background.
-function isBusy({longest, ignored, thorough}) {
+function isBusy({longest, ignored, thorough, afterTyping}) {
   const now = performance.now();
   if (isLeaving() || document.readyState === "loading" || loadedAt === null && now < longest) return true;
-  if (thorough && (timers.size || renderings || now < longest && [...document.querySelectorAll("[aria-busy=true]")].some((at) => at.checkVisibility()))) return true;
+  if ((thorough || afterTyping) && (typingTimers.size || renderings)) return true;
+  if (thorough && (timers.size || now < longest && [...document.querySelectorAll("[aria-busy=true]")].some((at) => at.checkVisibility()))) return true;
   return [...pending].some(({method, url, since, isSpawned}) =>
     now - since < longest
     && !(isSpawned && url?.origin !== location.origin)

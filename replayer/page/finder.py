@@ -18,30 +18,18 @@ from wellworn.core.workflow.model import Check, Fingerprint, Step, Workflow
 from wellworn.core.workflow.request import absolute, url_matches
 from wellworn.core.workflow.target import Target, any_case, parse_target
 from wellworn.core.workflow.template import RunValues, Values
+from wellworn.replayer.page.problems import PROBLEMS, spelled, status_stop
 from wellworn.replayer.page.tabs import FrameGone, Tabs, call, held
 
 FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
 LONG_POLL_S, SLOWEST_LIST_S = 5, 20
 LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
-MOST_INTERRUPTIONS, MOST_REQUESTS = 10, 300
+MOST_INTERRUPTIONS, MOST_REQUESTS, MOST_HOVERS = 10, 300, 3
+HOVER_S = 0.4  # for what the mouse reveals to show
 
 Mode = Literal["look", "read", "point", "focus", "type", "select"]
 PageAnswer = dict[str, Any]
 T = TypeVar("T")
-
-_PROBLEMS = {
-    "absent": "Found no {target}.",
-    "ambiguous": "Found {count} of {target}, and will not guess.",
-    "covered": "{target} is covered by {found}.",
-    "disabled": "{target} is disabled.",
-    "unfocused": "{target} does not take the focus.",
-    "moving": "{target} does not stop moving.",
-    "loading": "The page did not finish loading {target}.",
-    "empty": "{target} is empty.",
-    "option": "{target} has no single option {wanted}. It offers: {found}.",
-    "differs": "Expected {wanted} in {target}, but found {found!r}.",
-    "present": "{target} is still there.",
-}
 
 
 @dataclass
@@ -75,6 +63,7 @@ class Finder:
     patience: float  # seconds that an idle page is given; time spent loading is not counted
     signing_in: bool = False
     has_strayed: bool = False  # from the recorded steps, by a heal or by an agent's action
+    opener: Step | None = None  # the last step, if it was a click or a hover that may be made again
     heals: list[tuple[Target, Target]] = field(default_factory=list)
     dismissed: list[Target] = field(default_factory=list)
     _healed: dict[Target, Target] = field(default_factory=dict)
@@ -172,7 +161,9 @@ class Finder:
         if aim.answer["problem"] == "absent":
             if await self.is_signed_out():
                 raise SignedOut
-            aim = await self._scroll_for(target, aim, mode, options)
+            aim = await self._reopen_for(target, aim, mode, options)
+        aim = await self._hover_for(target, aim, mode, options)
+        aim = await self._scroll_for(target, aim, mode, options)
         if aim.answer.get("problem") == "absent" and (healed := await self.heal(target)):
             return await self._look(healed, mode, options, self.patience)
         if aim.answer.get("problem"):
@@ -180,13 +171,47 @@ class Finder:
             aim = await self._look(target, mode, options, max(0, self.patience - FIRST_LOOK_S))
         return aim
 
-    async def _scroll_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
-        deadline = time.monotonic() + LONGEST_SCROLL_S
-        while aim.answer.get("problem") == "absent" and time.monotonic() < deadline:
-            if not await _again_if_gone(partial(call, aim.frame, "scrollOn")):
+    async def _reopen_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
+        step, self.opener = self.opener, None
+        if step is None or step.target is None or step.target.split_frame()[1] != target.split_frame()[1]:
+            return aim
+        question = {"opener": self._query(step.target), "query": self._query(target)}
+        if not (step.hover or await _again_if_gone(partial(call, aim.frame, "hasClosed", question))):
+            return aim
+        opener = await self._look(step.target, "point", None, 0)
+        if opener.answer.get("problem"):
+            return aim
+        element = await held(opener.frame)
+        if step.hover:
+            await opener.frame.page.mouse.move(0, 0)  # so that it enters anew
+        await (element.hover() if step.hover else element.click())
+        return await self._look(target, mode, options, FIRST_LOOK_S)
+
+    async def _hover_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
+        last = None
+        for _ in range(MOST_HOVERS):
+            if aim.answer.get("problem") not in ("absent", "covered") or aim.target != target:
                 break
-            aim = await self._look(target, mode, options, 0)
+            spot = await _again_if_gone(partial(call, aim.frame, "holdTrigger", {"query": self._query(target)}))
+            if spot is None or spot == last:
+                break
+            await (await held(aim.frame)).hover(position=(last := spot), force=True)
+            aim = await self._look(target, mode, options, HOVER_S)
         return aim
+
+    async def _scroll_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
+        """A list may draw only what is in view, and a button may be enabled only once a text has been scrolled."""
+        deadline, move = time.monotonic() + LONGEST_SCROLL_S, "scrollToStart"
+        while aim.answer.get("problem") in ("absent", "disabled") and time.monotonic() < deadline:
+            if await _again_if_gone(partial(call, aim.frame, move)):
+                aim = await self._look(target, mode, options, 0)
+            elif move == "scrollOn":
+                break
+            move = "scrollOn"
+        return aim
+
+    def _query(self, target: Target) -> PageAnswer:
+        return self._healed.get(target, target).split_frame()[0].query(self.values)
 
     async def heal(self, target: Target) -> Target | None:
         inner, outer = target.split_frame()
@@ -317,17 +342,17 @@ class Finder:
         if state.get("problem"):
             advice = "If it polls all the time, list that request under `background`."
             return RunStopped("unreachable", f"The page does not finish loading. {advice}")
-        if state["url"].startswith("chrome-error:") or state["status"] >= 500:
-            return RunStopped("unreachable", f"The page did not load (status {state['status'] or 'unknown'}).")
-        return None
+        if state["status"] in (401, 403) and await self.is_signed_out():
+            return SignedOut()
+        return status_stop(state["status"], state["url"])
 
     async def _stop_at(self, aim: Aim, wanted: str = "") -> RunStopped:
         problem, target = aim.answer["problem"], aim.target
         if outage := await self._outage():
             return outage
         part = list(target.chain())[aim.answer.get("depth", 0)]
-        details = {"count": 0, "found": "", **aim.answer, "wanted": repr(wanted), "target": self._spelled(part)}
-        message = _PROBLEMS[problem].format_map(details)
+        details = {"count": 0, "found": "", **aim.answer, "wanted": repr(wanted), "target": spelled(part, self.values)}
+        message = PROBLEMS[problem].format_map(details)
         asked_for = problem == "option" or (problem in ("absent", "ambiguous") and bool(part.alone().names()))
         if problem == "loading":
             return RunStopped("unreachable", message)
@@ -338,19 +363,12 @@ class Finder:
         page = Snapshot(await self.ask("snapshot") if aim.frame.is_detached() else await call(aim.frame, "snapshot"))
         if near := healing.nearest(page, part, self.values):
             message += f" Nearest: {', '.join(near)}."
-        if not asked_for and (await self.rest()).get("failures"):
+        state = await self.rest()
+        if state.get("failures"):
             return TargetAbsent("unreachable", f"{message} Some of the page's own requests failed.")
+        if asked_for and state.get("refusals"):
+            return TargetAbsent("refused", f"{message} The site answered one of the page's requests with 403.")
         return TargetAbsent("no_match" if asked_for else "changed", message)
-
-    def _spelled(self, target: Target) -> str:
-        def spell(text: str | None) -> str | None:
-            return text and template.render(text, self.values)
-
-        name = target.name if target.kind == "css" else spell(target.name)
-        holding = tuple(template.render(text, self.values) for text in target.holding)
-        places = tuple((template.render(text, self.values), place) for text, place in target.places)
-        alone = replace(target, name=name, holding=holding, places=places, after=spell(target.after), scope=None)
-        return f"{alone} in {self._spelled(target.scope)}" if target.scope else str(alone)
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
         """Notes what the page calls the records and options that parameters name, for `${name|id}`."""

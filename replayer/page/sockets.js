@@ -16,6 +16,15 @@ function guardSockets() {
     later(finish, SOCKET_REPLY_MS);
   }
 
+  // A page that loads over a socket is not at rest while that connects.
+  window.WebSocket = new Proxy(WebSocket, {
+    construct(original, given, kind) {
+      const socket = Reflect.construct(original, given, kind), end = begin("WS", socket.url, {key: `open ${socket.url}`});
+      socket.addEventListener("open", () => awaitAnswer(socket, end), {once: true});
+      socket.addEventListener("close", () => end(), {once: true});
+      return socket;
+    },
+  });
   wrap(WebSocket.prototype, "send", (original, socket, [data]) => {
     if (socket.readyState !== WebSocket.OPEN) return original.call(socket, data);
     const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);

@@ -35,6 +35,7 @@ class Tabs:
         self.dialogs_due: list[Dialog] = []
         self.surprise: RunStopped | None = None
         self.missing: list[str] = []  # the addresses that the site does not have
+        self.started_downloads: asyncio.Queue[Download] = asyncio.Queue()
         self._current = page
         self._adopt(page)
 
@@ -87,6 +88,7 @@ class Tabs:
 
     async def _on_download(self, download: Download) -> None:
         """The page took its link for a navigation, and would wait for that."""
+        self.started_downloads.put_nowait(download)
         with suppress(RunStopped, FrameGone, PlaywrightError):
             await call(download.page.main_frame, "stay")
 

@@ -1,0 +1,80 @@
+"""Several gestures that give one field one value become one step, which a replay may do in another way."""
+
+import re
+
+from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.core.page.snapshot import Node, lineage
+
+CALENDAR = "calendar"  # as the name of a fill action
+SLIDER_DEPTH = 3  # from a slider's thumb up to its track
+FEWEST_DAYS = 28
+
+
+def fold_into_values(line: Timeline) -> None:
+    kept: list[RecordedAction] = []
+    changes = {move: _changed_fields(move.view, line.outcome(move)) for move in line.moves if _may_set(move)}
+    for move in line.moves:
+        for field, value in changes.get(move, []):
+            if _slides(move, field):
+                _make_fill(move, field, value)
+                break
+            if (calendar := _calendar_of(move, field, value)) is not None:
+                while len(kept) > 1 and _is_in(kept[-1], move, calendar):
+                    move.absorb(kept.pop())
+                if len(kept) > 1 and kept[-1].verb == "click" and _is_in(kept[-1], move, field):
+                    move.view, move.order = kept[-1].view, kept[-1].order
+                    move.absorb(kept.pop())
+                _make_fill(move, field, value, CALENDAR)
+                break
+        kept.append(move)
+    line.moves = kept
+
+
+def _may_set(move: RecordedAction) -> bool:
+    if move.view is None or move.node is None or move.verb not in ("click", "drag", "press"):
+        return False
+    return "slider" in move.view.words or _day_of(move) is not None
+
+
+def _changed_fields(before: PageState | None, after: PageState | None) -> list[tuple[Node, str]]:
+    if before is None or after is None or before.document != after.document:
+        return []
+    fields = [node for node in before.page.root.iter() if "value" in node.attrib or node.get("role") == "button"]
+    twins = ((field, after.twin(field)) for field in fields)
+    values = ((field, after.page.value(twin)) for field, twin in twins if twin is not None)
+    return [(field, value) for field, value in values if value != before.page.value(field)]
+
+
+def _slides(move: RecordedAction, field: Node) -> bool:
+    if field.get("role") != "slider" or move.node is None:
+        return False
+    is_on_track = any(part in lineage(move.node) for part in lineage(field)[:SLIDER_DEPTH])
+    return is_on_track and move.node.get("role") in (None, "slider")
+
+
+def _day_of(move: RecordedAction) -> int | None:
+    text = move.view.page.text(move.node) if move.view and move.node is not None else ""
+    found = re.fullmatch(r"(\d\d?)[日일.]?", text)
+    return int(found[1]) if found and move.verb == "click" else None
+
+
+def _calendar_of(move: RecordedAction, field: Node, value: str) -> Node | None:
+    """The widest part around the day that leaves the field out, if the field now shows a date with that day."""
+    numbers = [int(number) for number in re.findall(r"\d+", value)]
+    if move.view is None or move.node is None or len(numbers) < 2 or _day_of(move) not in numbers:
+        return None
+    apart = [outer for outer in lineage(move.node) if outer not in lineage(field)]
+    days = set(re.findall(r"\b\d\d?\b", " ".join(move.view.page.texts_in(apart[-1])))) if apart else set()
+    floating = [outer for outer in apart if "floats" in outer.attrib]
+    return (floating or apart)[-1] if len(days) >= FEWEST_DAYS else None
+
+
+def _is_in(earlier: RecordedAction, move: RecordedAction, part: Node) -> bool:
+    if earlier.document != move.document or earlier.view is None or earlier.node is None:
+        return False
+    return earlier.view.twin(part) in lineage(earlier.node)
+
+
+def _make_fill(move: RecordedAction, field: Node, value: str, way: str = "") -> None:
+    fill = {"verb": "fill", "node": int(field.get("n", 0)), "value": value, "name": way}
+    move.action = move.action.model_copy(update=fill)

@@ -1,0 +1,60 @@
+"""Saves the file that a click brings."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path, PureWindowsPath
+
+from playwright.async_api import Download
+
+from wellworn.core.run_errors import RunStopped
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.problems import status_stop
+
+LONGEST_WAIT_S = 60
+LOOK_EVERY_S = 0.3
+
+
+async def download(finder: Finder, click: Callable[[], Awaitable[None]], folder: Path) -> Path | None:
+    """None where no download began."""
+    tabs = finder.tabs
+    tabs.started_downloads = asyncio.Queue()
+    failures = (await finder.rest()).get("failures", 0)
+    await click()
+    started = await _started(finder, failures)
+    if started is None:
+        return None
+    if failure := await started.failure():
+        raise RunStopped("unreachable", f"The download broke off: {failure}.")
+    path = _free_name(folder, started.suggested_filename)
+    await started.save_as(path)
+    await finder.ask("stay")
+    return path
+
+
+async def _started(finder: Finder, failures_before: int) -> Download | None:
+    tabs, deadline = finder.tabs, time.monotonic() + LONGEST_WAIT_S
+    while time.monotonic() < deadline:
+        try:
+            return await asyncio.wait_for(tabs.started_downloads.get(), LOOK_EVERY_S)
+        except TimeoutError:
+            state = await finder.ask("state")
+        if stop := status_stop(state["status"], state["url"]):
+            raise stop
+        if state["status"] >= 400 or state["failures"] > failures_before:
+            raise RunStopped("unreachable", "The site answered with an error in place of the file.")
+    return None
+
+
+def _free_name(folder: Path, suggested: str) -> Path:
+    name = Path(re.sub(r"[^\w .()+-]", "_", PureWindowsPath(suggested).name).strip(" .-")[-120:] or "download")
+    folder.mkdir(parents=True, exist_ok=True)
+    path, copy = folder / name, 1
+    while True:
+        try:
+            path.touch(exist_ok=False)
+            return path.absolute()
+        except FileExistsError:
+            copy += 1
+            path = folder / f"{name.stem} ({copy}){name.suffix}"

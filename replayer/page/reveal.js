@@ -1,0 +1,86 @@
+// What may bring up a target that is not in sight: the mouse on a part of the page, a menu's button, or scrolling.
+
+const MOST_HIDDEN_MATCHES = 3;
+const STILL_SCREENS = 3;  // a list that changes nothing over so many screens is not drawn as it scrolls
+
+function hiddenMatch(query, root) {
+  const matches = [], own = {...query, scope: null};
+  seesHidden = true;
+  lookAfresh();
+  try {
+    (function visit(node) {
+      if (!isElement(node)) return;
+      if (fits(node, own)) matches.push(node);
+      eachChild(node, visit);
+    })(root);
+  } finally {
+    seesHidden = false;
+    lookAfresh();
+  }
+  return matches.length <= MOST_HIDDEN_MATCHES ? matches.at(-1) : null;
+}
+
+// Holds the nearest part around the target that the mouse can rest on, and tells where on it.
+function holdTrigger({query}) {
+  lookAfresh();
+  let scope = query.scope;
+  while (scope && !locate(scope).element) scope = scope.holding.length ? false : scope.scope;
+  if (scope === false) return null;  // the record is not there
+  const root = scope ? locate(scope).element : document.documentElement;
+  const target = locate(query).element ?? hiddenMatch(query, root);
+  for (const part of target ? lineage(target).slice(1, -2) : scope ? [root] : []) {
+    if (!lineage(part).every(isShown)) continue;
+    part.scrollIntoView({block: "nearest", inline: "nearest", behavior: "instant"});
+    const box = part.getBoundingClientRect();
+    const spot = {x: box.width / 2, y: Math.min(box.height / 2, 12)}, hit = elementAt(box.left + spot.x, box.top + spot.y);
+    if (hit && isInside(hit, part)) {
+      held = part;
+      return spot;
+    }
+  }
+  return null;
+}
+
+// Whether what the opener showed has closed again. Any other click may count or add something, and is not repeated.
+function hasClosed({opener, query}) {
+  lookAfresh();
+  const {element} = locate(opener);
+  if (!element) return false;
+  const state = lineage(element).slice(0, 3).find((at) => at.ariaExpanded)?.ariaExpanded;
+  if (state) return state === "false";
+  const isChoice = /^(option|menuitem)/.test(query.kind);
+  return isChoice && !find({...query, name: null, holding: [], after: null, under: null, nth: null, scope: null}).length;
+}
+
+// A pop-up list may hide its overflow, and scroll by script.
+function scrollingBoxes() {
+  return [...new Set([document.scrollingElement, ...document.querySelectorAll("*")])].filter((box) => {
+    if (!box || box.scrollHeight <= box.clientHeight + 4 || !box.clientHeight) return false;
+    const overflow = getComputedStyle(box).overflowY;
+    if (box === document.scrollingElement || /auto|scroll/.test(overflow)) return true;
+    return overflow === "hidden" && box.scrollHeight > 2 * box.clientHeight && Boolean(layerOf(box));
+  });
+}
+
+function scrollAll(topOf) {
+  let hasMoved = false;
+  for (const box of scrollingBoxes()) {
+    const before = box.scrollTop;
+    box.scrollTo({top: topOf(box), behavior: "instant"});
+    hasMoved ||= box.scrollTop !== before;
+  }
+  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => later(() => resolve(hasMoved)))));
+}
+
+let lastScroll = {changes: -1, still: 0};
+
+// Moves every list on by most of a screen. False once all are at their end.
+function scrollOn() {
+  lastScroll = {changes, still: lastScroll.changes === changes ? lastScroll.still + 1 : 0};
+  return scrollAll((box) => lastScroll.still >= STILL_SCREENS ? box.scrollHeight : box.scrollTop + box.clientHeight * .8);
+}
+
+function scrollToStart() {
+  lastScroll = {changes: -1, still: 0};
+  return scrollAll(() => 0);
+}
