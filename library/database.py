@@ -137,6 +137,7 @@ def open_database(home: Path) -> Database:
             db = Database(connection, execute_plugins=False)
             db.enable_wal()
             db.execute("PRAGMA synchronous = FULL")  # an entry must outlive a power cut, since its write will
+            db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain sync leaves it in the drive's cache
             if len(migrations.applied(db)) > VERSION:
                 raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn, or set WELLWORN_HOME elsewhere.")
             migrations.apply(db)
