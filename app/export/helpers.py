@@ -261,7 +261,7 @@ def date(text: str, source: str, wanted: str) -> str:
 def totp(seed: str) -> str:
     import pyotp
 
-    return pyotp.TOTP(seed.replace(" ", "")).now()
+    return pyotp.TOTP("".join(seed.split())).now()
 
 
 @contextmanager

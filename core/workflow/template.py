@@ -235,6 +235,6 @@ def _one_time_code(name: str, seed: str) -> str:
     import pyotp
 
     try:
-        return pyotp.TOTP(seed.replace(" ", "")).now()
+        return pyotp.TOTP("".join(seed.split())).now()
     except ValueError:
         raise BadInput(f"The secret {name} must be the base32 key that the site showed with its QR code.") from None
