@@ -5,13 +5,13 @@
 
 import json
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NoReturn
 
 from wellworn.batch.cell_formats import reading_of
 from wellworn.batch.item import Item
+from wellworn.core import shell
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
@@ -118,6 +118,6 @@ def _without_zeros(value: Value) -> str:
 
 def _choice(name: str) -> str:
     return (
-        f"To go on with that batch and leave those rows be, add --key {shlex.quote(name)}\n"
+        f"To go on with that batch and leave those rows be, add --key {shell.quote(name)}\n"
         "To do them again, add --key with a new name."
     )

@@ -1,12 +1,12 @@
 """Tells a person how a run went. Text from sites is printed as text, never as markup."""
 
 import re
-import shlex
 from collections.abc import Iterator
 
 from rich.console import Console
 from rich.text import Text
 
+from wellworn.core import shell
 from wellworn.core.result import Result, StepRecord
 from wellworn.core.workflow import template
 from wellworn.core.workflow.coverage import unproved_values
@@ -71,7 +71,7 @@ def _tell_repairs(result: Result) -> None:
     if result.healed or result.handed_over:
         say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
     else:
-        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shlex.quote(result.candidate)}")
+        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shell.quote(result.candidate)}")
 
 
 def _tell_held_fields(result: Result) -> None:
@@ -128,11 +128,11 @@ def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
 
 
 def run_command(file: WorkflowFile) -> str:
-    words = [f"WELLWORN_SECRET_{name.upper()}=…" for name in file.workflow.secrets]
-    words += ["wellworn run", shlex.quote(file.path)]
+    words = [shell.with_variable(f"WELLWORN_SECRET_{name.upper()}") for name in file.workflow.secrets]
+    words += ["wellworn run", shell.quote(file.path)]
     for name, parameter in file.workflow.parameters.items():
         examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
-        words += [f"--param {name}={shlex.quote(example)}" for example in examples]
+        words += [f"--param {shell.flag_pair(name, example)}" for example in examples]
     return " ".join(words)
 
 

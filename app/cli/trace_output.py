@@ -1,10 +1,10 @@
 """What `record` and `import` share: where the trace goes, and turning it into a workflow at the end."""
 
 import itertools
-import shlex
 from pathlib import Path
 
 from wellworn.cli.run_output import err, say, tell_compiled
+from wellworn.core import shell
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.compiling import compile_to_file
@@ -29,7 +29,7 @@ def compile_recording(trace: Path, out: Path | None) -> WorkflowFile | None:
         say(err, ("No workflow was written", "yellow"), f": {error}")
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not pass for a lost recording
         say(err, ("No workflow was written", "yellow"), f": the compiler failed with {type(error).__name__}.")
-        say(err, f"Keep the trace. `wellworn compile {shlex.quote(str(trace))}` shows the fault.")
+        say(err, f"Keep the trace. `wellworn compile {shell.quote(str(trace))}` shows the fault.")
     else:
         tell_compiled(file, warnings)
         return file

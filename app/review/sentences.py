@@ -1,9 +1,9 @@
 """Steps, checks and results in plain sentences, for `show`, `diff`, the report and the terminal."""
 
 import re
-import shlex
 from typing import assert_never
 
+from wellworn.core import shell
 from wellworn.core.result import EXPLORING, Result
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import (
@@ -211,11 +211,11 @@ def next_move(result: Result) -> str:
     """Whether anything was sent, and what to do now."""
     sent = ", ".join(write.request or write.what for write in result.writes)
     if result.status == "uncertain" and result.workflow == EXPLORING:
-        settle = f"wellworn settle {shlex.quote(result.run)}"
+        settle = f"wellworn settle {shell.quote(result.run)}"
         return f"Sent: {sent}. Do not run it again yet. Look at the site, then `{settle} --done` or `--not-done`."
     if result.status == "uncertain":
         return (
-            f"Sent: {sent}. Do not run it again yet. `wellworn settle {shlex.quote(result.run)}` repeats the proof; "
+            f"Sent: {sent}. Do not run it again yet. `wellworn settle {shell.quote(result.run)}` repeats the proof; "
             "--done or --not-done gives your word."
         )
     if result.status == "partial":

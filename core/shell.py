@@ -1,0 +1,23 @@
+"""Commands for a person to copy: for PowerShell on Windows, and for a POSIX shell elsewhere."""
+
+import re
+import shlex
+import sys
+
+
+def quote(text: str) -> str:
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    # PowerShell would read 007 or 1kb as a number, and takes typographic quotes for plain ones.
+    if re.fullmatch(r"[A-Za-z][\w.:/\\=-]*", text, re.ASCII):
+        return text
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
+
+
+def flag_pair(name: str, value: str) -> str:
+    return quote(f"{name}={value}") if sys.platform == "win32" else f"{name}={quote(value)}"
+
+
+def with_variable(name: str) -> str:
+    """What goes before a command to set a variable, whose value the person fills in."""
+    return f"$env:{name}='…';" if sys.platform == "win32" else f"{name}=…"
