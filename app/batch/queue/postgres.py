@@ -23,6 +23,8 @@ log = logging.getLogger("wellworn")
 _CLIENT = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 10, "keepalives_count": 3}
 _SERVER = {"tcp_keepalives_idle": 20, "tcp_keepalives_interval": 10, "tcp_keepalives_count": 3}
 _SESSION = {"search_path": "wellworn", "synchronous_commit": "on", **_SERVER}
+# Not in the `options` of the connection, which PgBouncer refuses.
+_SET_UP_SESSION = "; ".join(f"SET {name} = {value}" for name, value in _SESSION.items())
 
 
 class Postgres:
@@ -30,7 +32,7 @@ class Postgres:
         self.conninfo = _conninfo(url)
         self.losses = 0  # each one took the session's locks with it
         try:
-            self._connection: Connection | None = psycopg.connect(self.conninfo, autocommit=True)
+            self._connection: Connection | None = _connect(self.conninfo)
             _set_up(self._connection)
         except psycopg.Error as error:
             raise BadInput(f"Cannot use the queue's database: {_told(error)}. Check --queue.") from None
@@ -53,7 +55,7 @@ class Postgres:
         deadline = time.monotonic() + LONGEST_OUTAGE_S * is_patient
         while True:
             try:
-                self._connection = self._connection or psycopg.connect(self.conninfo, autocommit=True)
+                self._connection = self._connection or _connect(self.conninfo)
                 return work(self._connection)
             except (psycopg.Error, ConnectorException) as error:
                 if self._connection and self._connection.closed:
@@ -69,8 +71,22 @@ def _conninfo(url: str) -> str:
         given = conninfo_to_dict(url)
     except psycopg.Error:  # whose message may repeat the password
         raise BadInput("--queue is not a PostgreSQL address. Write it like postgresql://user@host/database.") from None
-    options = [str(given.get("options", "")), *(f"-c {name}={value}" for name, value in _SESSION.items())]
-    return make_conninfo("", **{**_CLIENT, **given, "options": " ".join(options)})
+    return make_conninfo("", **{**_CLIENT, **given})
+
+
+def _connect(conninfo: str) -> Connection:
+    connection = psycopg.connect(conninfo, autocommit=True)
+    try:
+        connection.execute(_SET_UP_SESSION)
+    except psycopg.Error:
+        connection.close()
+        raise
+    return connection
+
+
+async def set_up_session_async(connection: psycopg.AsyncConnection[Any]) -> None:
+    await connection.execute(_SET_UP_SESSION)
+    await connection.commit()
 
 
 def _set_up(connection: Connection) -> None:

@@ -16,6 +16,7 @@ from psycopg import OperationalError
 from pydantic import ValidationError
 
 from wellworn.batch.queue.ledger import SharedRuns
+from wellworn.batch.queue.postgres import set_up_session_async
 from wellworn.batch.queue.tickets import TASK, Ticket, TicketAnswer, queue_of
 from wellworn.core.errors import BadInput
 from wellworn.engine.engine import Engine
@@ -61,7 +62,8 @@ class _Worker:
     must_stop: asyncio.Event
 
     async def serve(self) -> None:
-        app = App(connector=PsycopgConnector(conninfo=self.runs.server.conninfo, min_size=1, max_size=3))
+        pool: dict[str, Any] = {"min_size": 1, "max_size": 3, "configure": set_up_session_async}
+        app = App(connector=PsycopgConnector(conninfo=self.runs.server.conninfo, **pool))
         app.task(name=TASK, retry=RetryStrategy(wait=PAUSE_S))(self._take)
         while not self.must_stop.is_set():
             try:
