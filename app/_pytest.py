@@ -1,5 +1,6 @@
 """The pytest plugin. pytest loads it wherever wellworn is installed, so it imports the rest only in a fixture."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
@@ -42,7 +43,10 @@ def _wellworn_browser(
 def _optional(request: pytest.FixtureRequest, name: str) -> Any:
     """A fixture of pytest-playwright, which may not be installed."""
     try:
-        return request.getfixturevalue(name)
+        with warnings.catch_warnings():
+            # pytest-playwright 0.10 defines `base_url` in a way that pytest 9.2 warns of. No user can fix that.
+            warnings.filterwarnings("ignore", "Session-scoped fixtures defined as instance methods")
+            return request.getfixturevalue(name)
     except pytest.FixtureLookupError as error:
         if error.argname != name:
             raise

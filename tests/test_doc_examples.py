@@ -65,7 +65,7 @@ def test_the_pytest_tests_and_what_a_failure_says(site, python, example, tmp_pat
         "def test_mistyped(run_workflow): run_workflow('delete-contact.yaml', {'nmae': 'Ann Lee'})\n"
     )
     told = python("-m", "pytest", "--base-url", site.url, "--screenshot", "only-on-failure").stdout
-    assert ("2 failed, 2 passed" in told, len(site.sent()), site.login_attempts) == (True, 1, 1)
+    assert ("2 failed, 2 passed in" in told, len(site.sent()), site.login_attempts) == (True, 1, 1)
     assert re.search(r'(?s)ended failed \(no_match\).*delete-contact.yaml:\d+.*STOPPED  click link "Delete"', told)
     assert "Did you mean name?" in told
     assert [path.read_bytes()[:2] for path in (tmp_path / "test-results").rglob("*.jpg")] == [b"\xff\xd8"]
