@@ -115,6 +115,7 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
         name=name or _name_for(sentence),
         task=sentence.replace("|filename", ""),
         site=addresses.site,
+        browser=trace.header.browser,
         outputs=returned,
         login=_login(login, None if start == body[0].open else start),
         interruptions=_interruptions(line, flow, interruptions),

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, TypeAdapter
 
 from wellworn.core.errors import BadInput
+from wellworn.core.profile import Profile
 from wellworn.core.workflow.template import Value
 
 VERSION = 2
@@ -26,6 +27,7 @@ class Header(BaseModel):
     params: dict[str, str | list[str]] | None = None  # None asks the compiler to propose them
     secrets: list[str] = []
     agent: str = ""  # the model or MCP client that drove the guarded tools
+    browser: Profile | None = None
 
 
 class _Event(BaseModel):

@@ -8,6 +8,7 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow
@@ -19,6 +20,7 @@ from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.tabs import FrameGone, Tabs
 from wellworn.replayer.writes.baseline import Baselines
+from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.decision import GuardPolicy, SendMode
 from wellworn.replayer.writes.fake_writes import FakeWrites
 from wellworn.replayer.writes.guard import Guard
@@ -35,6 +37,12 @@ class Settings:
     downloads: Path = Path()
     functions: Functions = field(default_factory=dict)
     fake_writes: FakeWrites | None = None  # only at the gate
+    browser: BrowserSettings = field(default_factory=BrowserSettings)
+
+    def __post_init__(self) -> None:
+        # An attached browser sends a paused write itself if our process dies, and may be on another network.
+        if self.browser.cdp and self.policy == "send":
+            object.__setattr__(self, "policy", "send natively")
 
 
 class Session:
@@ -53,7 +61,8 @@ class Session:
         self.settings = settings
         self.log = WriteLog(ledger)
         self.done_already: list[Step] = []  # the writes that there was no need for
-        self.guard = Guard(context, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
+        client = Client(context, workflow.site, settings.browser, settings.patience)
+        self.guard = Guard(client, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
         self.finder = Finder(Tabs(page, self.values), workflow, self.values, settings.patience)
         self.actions = Actions(self.finder, settings.downloads)
         self.prover = ProofReader(self.finder, self.guard, settings.functions)

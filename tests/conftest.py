@@ -72,6 +72,7 @@ def home(tmp_path, monkeypatch):
     """Each test has its own home, and none of the developer's keys or secrets."""
     for name in [name for name in os.environ if name.startswith(("WELLWORN_SECRET_", "WELLWORN_QUEUE", "ANTHROPIC_"))]:
         monkeypatch.delenv(name)
+    monkeypatch.delenv("WELLWORN_ENV", raising=False)
     monkeypatch.setenv("WELLWORN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     return tmp_path / "home"

@@ -31,7 +31,8 @@ addEventListener("DOMContentLoaded", () => $("#stored") && list());
 class PageSite:
     """`pages[path] = html`, or a function of the query and the fields that gives html or `(status, headers, body)`."""
 
-    def __init__(self):
+    def __init__(self, host="127.0.0.1"):
+        self._host = host
         self.routes, self.requests, self.forgets = {}, [], False
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute("CREATE TABLE records (json TEXT)")
@@ -41,10 +42,10 @@ class PageSite:
         self.routes[path] = page
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"site": self}))
+        self._server = ThreadingHTTPServer((self._host, 0), type("Handler", (_Handler,), {"site": self}))
         self._server.handle_error = lambda *_: None  # browsers hang up freely
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"http://{self._host}:{self._server.server_port}"
         self.other_site = self.url.replace("127.0.0.1", "localhost")
         return self
 

@@ -22,6 +22,7 @@ FOLDER = Path(__file__).with_name("traces")
 STORED_PORT = 8025  # stands for the port of whichever server the test had
 LOCAL_PORT = re.compile(r"(127\.0\.0\.1|localhost)(:|%3A)(\d+)")
 SITE_EFFECTS = "site_effects"  # a key of our own in the header, which read_trace ignores
+OF_THE_MACHINE = "browser"  # the header's locale and time zone, which a stored trace does not keep
 
 
 def pytest_addoption(parser):
@@ -91,7 +92,8 @@ def _site_at(url, request):
 
 
 def _trace_format():
-    return trace.VERSION, [sorted(model.model_fields) for model in (trace.Header, *get_args(trace.Event))]
+    models = (trace.Header, *get_args(trace.Event))
+    return trace.VERSION, [sorted(model.model_fields.keys() - {OF_THE_MACHINE}) for model in models]
 
 
 def _content_of(site):
@@ -110,7 +112,7 @@ def _record_to(stored, site, record):
     else:
         recorded, effects = record(), {"records": [], "requests": []}
     header, _, events = _read(recorded).partition("\n")
-    header = json.dumps(json.loads(header) | {SITE_EFFECTS: effects}, ensure_ascii=False)
+    header = json.dumps(json.loads(header) | {SITE_EFFECTS: effects, OF_THE_MACHINE: None}, ensure_ascii=False)
     stored.parent.mkdir(parents=True, exist_ok=True)
     _write(stored, _with_port(f"{header}\n{events}", _port_of(site), STORED_PORT))
 

@@ -1,5 +1,7 @@
 """The example workflows replay on the demo site, and are what the compiler makes of their demonstrations."""
 
+import re
+
 import pytest
 from conftest import EXAMPLES
 
@@ -20,6 +22,7 @@ def check_example(name, site, teach):
     shown = DEMONSTRATIONS[name]
     file = teach(f"{site.url}/", shown.perform, shown.values, shown.task)
     compiled = file.text.replace(site.url, "http://127.0.0.1:8025").partition("\ntask:")[2]
+    compiled = re.sub(r"\nbrowser: .*", "", compiled)  # this machine's locale and time zone
     assert compiled == (EXAMPLES / f"{name}.yaml").read_text().partition("\ntask:")[2]
     assert teach.warnings == []
 

@@ -11,6 +11,7 @@ from wellworn.api.options import Choices, Options, Params, checked_params
 from wellworn.batch.item import Item
 from wellworn.batch.plan import plan
 from wellworn.batch.schedule import Schedule
+from wellworn.core.browser_settings import BROWSER_SECRETS
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result, StepRecord
 from wellworn.core.validation import Validation
@@ -34,6 +35,7 @@ class AsyncClient:
         self, *, home: str | Path | None = None, headed: bool = False, workers: int = 1, **options: Unpack[Options]
     ) -> None:
         self._choices = Choices().but(options)
+        self._home = home
         self._pool = Pool(lambda: Engine(home=home, headed=headed), workers)
 
     async def __aenter__(self) -> Self:
@@ -50,7 +52,7 @@ class AsyncClient:
         self, workflow: str | Path, params: Params | None = None, *, key: str | None = None, **options: Unpack[Options]
     ) -> Result:
         """Replays a file, or a workflow of the library. Calls with the same `key` are one request, done once."""
-        return await self._run(self._choices.but(options).job(self._load(workflow), params, key))
+        return await self._run(self._chosen(options, workflow).job(self._load(workflow), params, key))
 
     async def run_many(
         self,
@@ -67,7 +69,7 @@ class AsyncClient:
         """
         if rate is not None and not rate > 0:
             raise BadInput(f"The rate is a number of rows a minute above 0, not {rate!r}.")
-        choices, file = self._choices.but(options).but({"agent": False}), self._load(workflow)
+        choices, file = self._chosen(options, workflow).but({"agent": False}), self._load(workflow)
         items = [_item(f"rows[{index}]", choices, file, row) for index, row in enumerate(rows)]
         if key is not None:
             plan(items, key, self._pool.first.runs)
@@ -91,7 +93,7 @@ class AsyncClient:
         """Does a task, said in a sentence, with the validated workflow for it, or else by the agent at `url`."""
         from wellworn.engine.doing import TaskRequest, do
 
-        choices = self._choices.but(options)
+        choices = self._chosen(options)
         known = TaskRequest(
             task,
             checked_params(params),
@@ -102,7 +104,7 @@ class AsyncClient:
             key=key,
             account=choices.account,
             agent=choices.agent_settings,
-            agent_secrets=list(choices.secrets),
+            agent_secrets=[name for name in choices.secrets if name not in BROWSER_SECRETS],
             fit=lambda job: replace(choices.fit(job), on_step=_log_step),
         )
         return _logged(await self._pool.use(lambda engine: do(engine, known)))
@@ -120,7 +122,7 @@ class AsyncClient:
         """Proves a workflow, and puts it in use. One that writes needs `reset`, a command or function, or `live`."""
         from wellworn.engine.gate import validate
 
-        choices, file = self._choices.but(options), self._load(workflow, to_validate=True)
+        choices, file = self._chosen(options, workflow), self._load(workflow, to_validate=True)
         if choices.dry_run:
             raise BadInput("A dry run proves nothing, so it cannot validate. Pass dry_run=False.")
         return await self._pool.use(
@@ -142,10 +144,10 @@ class AsyncClient:
 
     async def settle(self, run: str | Result, *, done: bool | None = None, **options: Unpack[Options]) -> Result:
         """Repeats the proof of an uncertain run, and writes nothing. `done` is a person's word instead."""
-        choices = self._choices.but(options)
 
         async def settle(engine: Engine) -> Result:
             found = engine.runs.get(run.run if isinstance(run, Result) else run)
+            choices = self._chosen(options, found.path)
             if done is not None:
                 return await engine.settler.by_word(found, is_done=done)
             file = engine.settler.file_of(found)
@@ -153,6 +155,9 @@ class AsyncClient:
             return await engine.settler.by_proof(found, choices.fit(job))
 
         return _logged(await self._pool.use(settle))
+
+    def _chosen(self, options: Options, beside: str | Path | None = None) -> Choices:
+        return self._choices.but(options).with_file(beside, self._home)
 
     def _load(self, workflow: str | Path, *, to_validate: bool = False) -> WorkflowFile:
         if isinstance(workflow, os.PathLike):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, TypedDict, cast
 
@@ -11,6 +12,7 @@ from wellworn.agent.settings import AgentSettings
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.job import Job, prepare
+from wellworn.engine.settings_file import browser_settings, read_settings
 from wellworn.replayer.session import Settings
 from wellworn.replayer.writes.decision import SendMode
 
@@ -30,6 +32,17 @@ class Options(TypedDict, total=False):
     agent: bool
     model: str | None
     allow_writes: bool
+    env: str | None
+    proxy: str | None
+    proxy_bypass: str | None
+    ca_cert: str | Path | None
+    client_cert: str | Path | None
+    client_key: str | Path | None
+    http_user: str | None
+    locale: str | None
+    timezone: str | None
+    viewport: str | None
+    cdp: str | None
 
 
 class Choices(BaseModel):
@@ -49,10 +62,21 @@ class Choices(BaseModel):
     agent: bool = True
     model: str | None = None
     allow_writes: bool = False
+    env: str | None = None
+    proxy: str | None = Field(default=None, repr=False)  # it is yet to be checked for a password
+    proxy_bypass: str | None = None
+    ca_cert: str | Path | None = None
+    client_cert: str | Path | None = None
+    client_key: str | Path | None = None
+    http_user: str | None = None
+    locale: str | None = None
+    timezone: str | None = None
+    viewport: str | None = None
+    cdp: str | None = Field(default=None, repr=False)
 
     def but(self, options: Options) -> "Choices":
         try:
-            return Choices.model_validate({**dict(self), **options})
+            return Choices.model_validate({**self._given, **options})
         except ValidationError as error:
             fault = error.errors()[0]  # whose input may be a secret
             name = cast(str, fault["loc"][0])
@@ -60,12 +84,23 @@ class Choices(BaseModel):
                 raise BadInput(f"There is no option {name}.{suggestion(name, Choices.model_fields)}") from None
             raise BadInput(f"The option {name} cannot be used. {fault['msg']}.") from None
 
+    def with_file(self, beside: str | Path | None, home: str | Path | None) -> "Choices":
+        """With the settings file's values for the options that were not given. It is in the folder of `beside`."""
+        from_file = read_settings(Path(beside or "").parent, self.env, home)
+        given = {name: value for name, value in self._given.items() if value is not None}
+        return Choices().but(cast(Options, from_file | given))
+
     @property
+    def _given(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+    @cached_property
     def settings(self) -> Settings:
         policy: SendMode = "send natively" if self.native_send else "send"
         if self.dry_run:
             policy = "dry run"
-        return Settings(policy, self.timeout, self.downloads, self.functions)
+        browser = browser_settings(dict(self)).model_copy(update={"passwords": self.secrets})
+        return Settings(policy, self.timeout, self.downloads, self.functions, browser=browser)
 
     @property
     def agent_settings(self) -> AgentSettings | None:

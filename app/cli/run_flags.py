@@ -67,6 +67,27 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+_BROWSER_FLAGS = (
+    ("--env", "NAME", "An environment of wellworn.toml.  [default: WELLWORN_ENV]"),
+    ("--proxy", "URL", "Such as http://ann@proxy:3128. Its password is the secret proxy_password."),
+    ("--proxy-bypass", "HOSTS", "Hosts that skip the proxy, with commas between them."),
+    ("--ca-cert", "FILE", "Also trust this certificate authority (PEM)."),
+    ("--client-cert", "FILE", "Show the site this certificate (PEM)."),
+    ("--client-key", "FILE", "Its key, if that is in another file."),
+    ("--http-user", "NAME", "For HTTP authentication. Its password is the secret http_password."),
+    ("--locale", "TAG", "Such as de-DE.  [default: as recorded]"),
+    ("--timezone", "ZONE", "Such as Europe/Berlin.  [default: as recorded]"),
+    ("--viewport", "WxH", "The page's size, such as 1280x720.  [default: as recorded]"),
+)
+
+
+def browser_flags(command: F) -> F:
+    """For each command that opens a site. `with_settings` reads them."""
+    for flag, metavar, text in reversed(_BROWSER_FLAGS):
+        command = click.option(flag, metavar=metavar, help=text)(command)
+    return command
+
+
 queue_flag = click.option(
     "--queue",
     metavar="URL",

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from playwright.async_api import BrowserContext
@@ -13,6 +14,7 @@ from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.workflow.model import Step
 from wellworn.engine.job import Job
+from wellworn.engine.secrets import with_passwords
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.login import Rejected
@@ -38,11 +40,13 @@ class Attempt:
     @classmethod
     @asynccontextmanager
     async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
+        workflow, values = job.workflow, {**job.params, **job.secrets}
+        browsing = with_passwords(job.settings.browser, workflow.site).after(workflow.browser)
         async with browser.turn:
             state = None if job.signs_in_anew else SavedLogin(home, job.login_key).state()
-            context = await browser.context(job.login_key, state)
-            page = context.pages[0] if context.pages else await context.new_page()
-            session = Session(context, page, job.workflow, {**job.params, **job.secrets}, ledger, job.settings)
+            context = await browser.context(job.login_key, workflow.site, browsing, state)
+            settings = replace(job.settings, browser=browsing)
+            session = Session(context, context.pages[0], workflow, values, ledger, settings)
             attempt = cls(job, home, context, session)
             browser.guard = session.guard
             try:
@@ -84,10 +88,13 @@ class Attempt:
             )
 
     async def _save_login(self) -> None:
-        self.saved.save(await self.context.storage_state())
+        if not self.job.settings.browser.cdp:  # it would hold the person's cookies of every site
+            self.saved.save(await self.context.storage_state())
 
     async def _keep_cookies(self) -> None:
         """Sites renew their cookies. Their storage is kept as it was at the login, free of drafts."""
+        if self.job.settings.browser.cdp:
+            return
         with suppress(PlaywrightError, BadInput):  # the task is done, and must not fail for this
             if (state := self.saved.state()) and (cookies := await self.context.cookies()) != state["cookies"]:
                 self.saved.save(state | {"cookies": cookies})

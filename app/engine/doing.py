@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from wellworn.agent.settings import NO_KEY, AgentSettings
+from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import EXPLORING, Result, Spent
@@ -48,6 +49,8 @@ class _Doing:
     def __init__(self, engine: Engine, known: TaskRequest) -> None:
         self.engine, self.known, self.spent = engine, known, Spent()
         self.sentence, self.key = tidy(known.task), checked_key(known.key)
+        for address in filter(None, (known.url, known.site)):
+            refuse_credentials_in(checked_site(address))
         self.url = checked_site(known.url) if known.url else None
         self.site = origin(self.url) if self.url else None
         if self.url and known.site:

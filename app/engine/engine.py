@@ -13,6 +13,7 @@ from typing import Self
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Playwright
 
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import EXPLORING, Result, Spent
@@ -73,12 +74,13 @@ class Engine:
         await self._exits.aclose()
         self.runs.close()
 
-    async def browser(self) -> GuardedBrowser:
+    async def browser(self, settings: BrowserSettings | None = None) -> GuardedBrowser:
+        settings = settings or BrowserSettings()
         async with self._starting:
-            if self._browser is None or not self._browser.browser.is_connected():
+            if self._browser is None or not self._browser.serves(settings):
                 await self._exits.aclose()
                 driver, self._driver = self._driver, None  # it may be what took the last browser down
-                starting = GuardedBrowser.start(headed=self._headed, driver=driver)
+                starting = GuardedBrowser.start(settings, headed=self._headed, driver=driver)
                 self._browser = await self._exits.enter_async_context(starting)
             return self._browser
 
@@ -133,7 +135,8 @@ class Engine:
             now(),
             None,
         )
-        browser = await self.browser()
+        job = job.with_passwords()
+        browser = await self.browser(job.settings.browser)
         async with self.runs.lock(f"run {run.id}"):
             try:
                 self.runs.begin(run, job.file.text)
@@ -167,7 +170,7 @@ class Engine:
             try:
                 if number:
                     await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
-                    browser = await self.browser()
+                    browser = await self.browser(job.settings.browser)
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
                     await replay_or_hand_over(attempt, handover)
             except PlaywrightError as error:

@@ -175,7 +175,7 @@ class _Gate:
         return jobs[1:]
 
     async def _start_afresh(self) -> None:
-        await (await self.engine.browser()).cool()
+        await (await self.engine.browser(self.job.settings.browser)).cool()
         if self.reset is not None and not self._is_clean:
             self.on_stage("Resetting the site")
             await reset_site(self.reset)
@@ -211,7 +211,8 @@ class _Gate:
         fake_writes = FakeWrites(fakes, {name: real for name, real in answers.items() if name in fakes})
         job = _run_with_fake_writes(replace(self.job, may_write=lambda step: True), fake_writes)
         try:
-            async with Attempt.begin(await self.engine.browser(), job, self.engine.home, NoLedger()) as attempt:
+            browser = await self.engine.browser(job.settings.browser)
+            async with Attempt.begin(browser, job, self.engine.home, NoLedger()) as attempt:
                 await attempt.replay.run()
         except PlaywrightError as error:
             raise _Refused(f"The browser failed: {first_line(error)}.") from None

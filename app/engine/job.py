@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from wellworn.agent.settings import AgentSettings
+from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import StepRecord
@@ -15,7 +16,7 @@ from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.secrets import read_secrets
+from wellworn.engine.secrets import read_secrets, with_passwords
 from wellworn.library.runs.history import Run, digest
 from wellworn.library.saved_logins import account_key
 from wellworn.replayer.session import Settings
@@ -55,6 +56,11 @@ class Job:
     def request(self) -> str:
         """What a key stands for. A fixed workflow is still the same request; `Edition` follows its parameters."""
         return request_of(self.workflow, self.account, self.params)
+
+    def with_passwords(self) -> "Job":
+        """Those of the proxy, the client's key and HTTP authentication. Raises BadInput where one is not set."""
+        browser = with_passwords(self.settings.browser, self.workflow.site)
+        return replace(self, settings=replace(self.settings, browser=browser))
 
     def may_take_key_of(self, run: Run) -> bool:
         """A run that failed has written nothing, and the edit that fixes it may change any value."""
@@ -97,7 +103,7 @@ def prepare(
     try:
         check_files(workflow, job.params)
         check_functions(workflow, settings.functions)
-        return replace(job, secrets=checked_secrets(workflow, secrets))
+        return replace(job, secrets=checked_secrets(workflow, secrets)).with_passwords()
     except BadInput as error:
         if key is None:
             raise
@@ -107,7 +113,8 @@ def prepare(
 def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
     if not site:
         return file
-    return replace(file, workflow=file.workflow.model_copy(update={"site": origin(checked_site(site))}))
+    refuse_credentials_in(checked_site(site))
+    return replace(file, workflow=file.workflow.model_copy(update={"site": origin(site)}))
 
 
 def prepare_to_settle(

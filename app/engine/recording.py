@@ -12,13 +12,16 @@ from pydantic import ValidationError
 
 from wellworn.compiler import compile_trace
 from wellworn.compiler.second_look import plan_second_look
+from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
-from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.obstacles import not_opened, refuse_obstacle
+from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import VERSION, Action, Header, read_trace
 from wellworn.core.workflow.model import checked_site
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.recorder.bar import Bar
+from wellworn.recorder.browsers import profile_of
 from wellworn.recorder.recorder import Recorder
 from wellworn.recorder.second_look import look_again
 
@@ -30,8 +33,9 @@ def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iter
             raise BadInput(f"{name!r} cannot be a name. Use letters, digits and underscores.")
         if name in secrets and name in (params or {}):
             raise BadInput(f"{name} is both a parameter and a secret. Keep one.")
+    refuse_credentials_in(checked_site(url))
     try:
-        return Header(wellworn_trace=VERSION, url=checked_site(url), task=task, params=params, secrets=list(secrets))
+        return Header(wellworn_trace=VERSION, url=url, task=task, params=params, secrets=list(secrets))
     except ValidationError as error:
         raise BadInput(f"The value of {error.errors()[0]['loc'][1]} must be a text or a list of texts.") from None
 
@@ -53,6 +57,7 @@ class Recording:
     """An async context in which whatever happens in `page` is recorded."""
 
     page: Page
+    recorder: Recorder
 
     def __init__(
         self,
@@ -65,24 +70,29 @@ class Recording:
         with_bar: bool = False,
     ) -> None:
         self._context, self._url, self._path = context, header.url, path
-        self.recorder = Recorder(path, header, secrets, on_action)
-        self._bar = Bar(self.recorder, lambda: doubt_about(path)) if with_bar else None
+        self._header, self._secrets, self._on_action, self._with_bar = header, secrets, on_action, with_bar
 
     async def __aenter__(self) -> "Recording":
+        is_own = not self._context.pages
+        self.page = await self._context.new_page()
+        profile = await profile_of(self.page)
+        if is_own and profile.locale:  # as a replay will ask, so that the site answers both in one language
+            await self._context.set_extra_http_headers({"Accept-Language": profile.locale})
+        header = self._header.model_copy(update={"browser": profile})
+        self.recorder = Recorder(self._path, header, self._secrets, self._on_action)
+        self._bar = Bar(self.recorder, lambda: doubt_about(self._path)) if self._with_bar else None
         if self._bar:
             await self._bar.attach(self._context)
         await self.recorder.attach(self._context)
-        self.page = await self._context.new_page()
         self.recorder.follow(self.page)
         if self._bar:
             self._bar.follow(self.page)
         try:
-            await self.page.goto(self._url, wait_until="domcontentloaded")
-        except PlaywrightError as error:
+            await refuse_obstacle(self._url, await self.page.goto(self._url, wait_until="domcontentloaded"))
+        except (PlaywrightError, RunStopped) as error:
             await self.recorder.finish()
-            raise RunStopped(
-                "unreachable", f"Cannot open {self._url}: {first_line(error).partition(' at ')[0]}. Check the address."
-            ) from None
+            stop = error if isinstance(error, RunStopped) else not_opened(self._url, error, "Check the address.")
+            raise stop from None
         return self
 
     async def __aexit__(self, error_type: object = None, *_: object) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Entry, Result
 from wellworn.core.run_errors import RunStopped, first_line
@@ -28,7 +29,7 @@ _KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls"
 @dataclass
 class Settler:
     runs: Runs
-    browser: Callable[[], Awaitable[GuardedBrowser]]
+    browser: Callable[[BrowserSettings], Awaitable[GuardedBrowser]]
 
     def file_of(self, run: Run) -> WorkflowFile:
         """The workflow as it was when it ran."""
@@ -88,7 +89,8 @@ class Settler:
     async def _look(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
         looking = replace(job, settings=replace(job.settings, policy="dry run"))
         ledger, doubt = RunLedger(self.runs, run.id, job.masker), None
-        async with Attempt.begin(await self.browser(), looking, self.runs.home, ledger) as attempt:
+        browser = await self.browser(job.settings.browser)
+        async with Attempt.begin(browser, looking, self.runs.home, ledger) as attempt:
             await attempt.replay.sign_in()
             attempt.session.values.update(entry.values)
             attempt.session.values.ids.update(entry.ids)

@@ -21,10 +21,13 @@ from wellworn.replayer.page.tabs import Tabs
 LOOK_EVERY_S = 0.5
 
 
-async def sign_in_by_hand(job: Job, cdp: str | None) -> None:
+async def sign_in_by_hand(job: Job) -> None:
     workflow, values = job.workflow, template.RunValues(job.params)
+    settings = job.settings.browser.after(workflow.browser).model_copy(
+        update={"viewport": job.settings.browser.viewport}
+    )
     start = (workflow.login and workflow.login.at) or workflow.steps[0].open or "/"
-    async with recording_context(cdp) as context:
+    async with recording_context(workflow.site, settings) as context:
         await context.add_init_script(replay_script())
         finder = Finder(Tabs(await context.new_page(), values), workflow, values, patience=1)
         await finder.tabs.open(address_of("/" if template.names(start) else start, finder))
@@ -34,7 +37,7 @@ async def sign_in_by_hand(job: Job, cdp: str | None) -> None:
             state = await context.storage_state()
         except (RunStopped, PlaywrightError):
             raise RunStopped("login", "The window closed before the site had let you in. Nothing was saved.") from None
-    if cdp:  # that browser's other sites are none of our business
+    if settings.cdp:  # that browser's other sites are none of our business
         host = f".{urlsplit(workflow.site).hostname}"
         state["cookies"] = [cookie for cookie in state["cookies"] if host.endswith("." + cookie["domain"].lstrip("."))]
         state["origins"] = [entry for entry in state["origins"] if entry["origin"] == origin(workflow.site)]

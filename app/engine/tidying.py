@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.include import renamed_slots
@@ -23,7 +24,8 @@ from wellworn.replayer.session import Settings
 def site_of_reset(library: Library, names: list[str], given: str | None) -> str | None:
     """The gate writes its examples to the site, so it must be the one that the reset cleans."""
     if given:
-        return origin(checked_site(given))
+        refuse_credentials_in(checked_site(given))
+        return origin(given)
     versions = [
         version for version in library.select("state != 'retired'") if version.name in (names or [version.name])
     ]

@@ -101,7 +101,8 @@ class RecordingTools:
         lesson, permissions = self._lesson(task, url), self._permissions
         try:
             async with AsyncExitStack() as exits:
-                browser = await exits.enter_async_context(GuardedBrowser.start(headed=permissions.headed))
+                starting = GuardedBrowser.start(permissions.settings.browser, headed=permissions.headed)
+                browser = await exits.enter_async_context(starting)
                 self._teaching = await exits.enter_async_context(Teaching.begin(browser, lesson))
                 self._exits, self._trace = exits.pop_all(), lesson.trace
         except RunStopped as stop:

@@ -5,10 +5,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import async_playwright
-
 from wellworn.api.background import Background
-from wellworn.core.launch import launch
 from wellworn.core.result import Result
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import Job
@@ -37,10 +34,11 @@ class SessionBrowser:
         self._background.close()
 
     async def _run(self, job: Job) -> Result:
-        if self._browser is None or not self._browser.browser.is_connected():
+        settings = job.settings.browser
+        if self._browser is None or not self._browser.serves(settings):
             await self._exits.aclose()
-            options, playwright = dict(self._launch_options), await self._exits.enter_async_context(async_playwright())
-            browser = await launch(playwright, headed=not options.pop("headless", True), **options)
-            self._browser = await GuardedBrowser.around(await self._exits.enter_async_context(browser))
+            options = dict(self._launch_options)
+            starting = GuardedBrowser.start(settings, headed=not options.pop("headless", True), **options)
+            self._browser = await self._exits.enter_async_context(starting)
         async with Engine(home=self.home, browser=self._browser) as engine:
             return await engine.run(job)

@@ -33,7 +33,8 @@ class WorkflowFixture:
         beside, screenshots = self.request.path.parent / workflow, self.request.config.getoption("--screenshot", "off")
         try:
             file = load_file(beside if beside.exists() else workflow)
-            job = Choices().but(cast(Options, self.defaults | options)).job(file, params)
+            choices = Choices().but(cast(Options, self.defaults | options))
+            job = choices.with_file(file.path, self.session_browser.home).job(file, params)
             result = self.session_browser.run(replace(job, screenshots=screenshots == "on"))
         except BadInput as error:
             raise pytest.fail.Exception(str(error)) from None

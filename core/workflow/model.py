@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from wellworn.core.errors import BadInput
+from wellworn.core.profile import Profile
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import Target, parse_target
 
@@ -338,6 +339,7 @@ class Workflow(_Part):
     name: str = Field(description="What the library calls it.", pattern=r"^\w[\w.-]*$", max_length=100)
     task: Template = Field(description="The task in one sentence, with its parameters.")
     site: Annotated[str, AfterValidator(checked_site)] = Field(description="The origin that paths belong to.")
+    browser: Profile | None = _key("The locale, time zone and window size of the recording.")
     parameters: dict[Name, Parameter] = _key("The values that the caller gives.", default_factory=dict)
     secrets: list[Name] = _key("Read from WELLWORN_SECRET_<NAME> or the keyring.", default_factory=list)
     outputs: list[Name] = _key("The values read that the result returns.", default_factory=list)
@@ -372,6 +374,8 @@ class Workflow(_Part):
         sent = [sends for step in self.writes for sends in step.sends]
         if any(sends.free for sends in (*self.reads, *self.background)):
             raise BadInput("free goes with a write. A read's other fields are free anyway.")
+        if self.browser and not self.is_strict:
+            raise BadInput("browser needs format 2. Write `wellworn: 2` on the first line, or use the flags instead.")
         if not self.is_strict and any(sends.free or sends.method in (*SAFE_METHODS, "WS") for sends in sent):
             raise BadInput("free, and a write by GET or WS, need format 2. Write `wellworn: 2` on the first line.")
         return self

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import read_bytes
+from wellworn.core.profile import SHORTEST_SIDE, Profile
 from wellworn.core.workflow.model import checked_site
 
 LARGEST_FILE, MOST_STEPS = 10_000_000, 5000
@@ -21,6 +22,11 @@ _NEEDS = {
     "setViewport": ("width", "height"),
     **dict.fromkeys(("scroll", "close", "waitForExpression", "emulateNetworkConditions"), ()),
 }
+_BROWSER_PAGES = ("chrome:", "chrome-search:", "chrome-untrusted:", "edge:", "about:")
+
+
+class _AssertedEvent(BaseModel):
+    url: str = ""  # of the page that the step led to
 
 
 class DevtoolsStep(BaseModel):
@@ -33,9 +39,10 @@ class DevtoolsStep(BaseModel):
     width: int | None = Field(None, gt=0, le=20_000)
     height: int | None = Field(None, gt=0, le=20_000)
     button: Literal["primary", "auxiliary", "secondary"] = "primary"
-    target: str = "main"  # or the address of another tab
+    target: str = "main"  # or the address of another tab, or of a frame from another site
     frame: list[int] = []
     visible: bool = True
+    events: list[_AssertedEvent] = Field([], alias="assertedEvents")
 
 
 class _File(BaseModel):
@@ -48,6 +55,7 @@ class DevtoolsScript:
     task: str
     url: str
     steps: list[DevtoolsStep]  # without the first navigation
+    profile: Profile | None  # its window's size
 
 
 def read_devtools(path: Path) -> DevtoolsScript:
@@ -60,15 +68,36 @@ def read_devtools(path: Path) -> DevtoolsScript:
             raise BadInput(f"Step {number} of {path} is a {step.type!r}, which cannot be played.{hint}")
         if missing := [key for key in _NEEDS[step.type] if getattr(step, key) is None]:
             raise BadInput(f"Step {number} of {path} has no {missing[0]}. Export the recording again.")
-    # A recording that began in a new tab first goes to a page of Chrome's own.
-    steps = [step for step in file.steps if not (step.url or "").startswith(("chrome:", "about:"))]
+    steps = _without_browser_pages(file.steps)
     first = next((step for step in steps if step.url or step.selectors or step.key), None)
     if first is None or first.url is None:
         raise BadInput(f"{path} does not begin by opening a page. Add a navigate step before its first action.")
     for step in steps:
         checked_site(step.url or first.url)
     is_default_title = file.title.startswith("Recording ")
-    return DevtoolsScript("" if is_default_title else file.title, first.url, [s for s in steps if s is not first])
+    rest = [step for step in steps if step is not first]
+    return DevtoolsScript("" if is_default_title else file.title, first.url, rest, _profile(steps))
+
+
+def _without_browser_pages(steps: list[DevtoolsStep]) -> list[DevtoolsStep]:
+    """What was done on a page of Chrome's own, such as a new tab, becomes a visit to where it led."""
+    kept, is_on_browser_page = [], False
+    for step in steps:
+        if step.type == "navigate":
+            is_on_browser_page = (step.url or "").startswith(_BROWSER_PAGES)
+        if not is_on_browser_page or step.type == "setViewport":
+            kept.append(step)
+        elif led_to := [event.url for event in step.events if event.url.startswith(("http:", "https:"))]:
+            kept.append(DevtoolsStep.model_validate({"type": "navigate", "url": led_to[0], "number": step.number}))
+            is_on_browser_page = False
+    return kept
+
+
+def _profile(steps: list[DevtoolsStep]) -> Profile | None:
+    for step in steps:
+        if step.type == "setViewport" and min(step.width or 0, step.height or 0) >= SHORTEST_SIDE:
+            return Profile(viewport=f"{step.width}x{step.height}")
+    return None
 
 
 def _parsed(path: Path) -> _File:

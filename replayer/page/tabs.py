@@ -11,6 +11,7 @@ from playwright.async_api import BrowserContext, Download, ElementHandle, Frame,
 from playwright.async_api import Dialog as NativeDialog
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.obstacles import not_opened, refuse_obstacle
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Dialog
@@ -63,7 +64,8 @@ class Tabs:
                 await self.page.goto("about:blank")  # or only the fragment would change
             response = await self.page.goto(url, wait_until="commit", timeout=OPEN_TIMEOUT_MS)
         except PlaywrightError as error:
-            raise RunStopped("unreachable", f"Cannot open {url}: {first_line(error).partition(' at ')[0]}.") from None
+            raise not_opened(url, error) from None
+        await refuse_obstacle(url, response)
         if response and response.status in (404, 410):
             self.missing.append(url)
         if response and (response.status >= 500 or response.status == 429):

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Protocol, assert_never
 
-from playwright.async_api import BrowserContext
-
 from wellworn.core.workflow.field_rules import WholeRequest
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
 from wellworn.core.workflow.request import Outgoing, origin
 from wellworn.replayer.page.tabs import tell_of_block
+from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.decision import (
     BlockDraft,
     BlockUnknown,
@@ -63,9 +62,9 @@ class Screen(Protocol):
 
 
 class Guard:
-    def __init__(self, context: BrowserContext, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
-        self.context = context
-        self.sender = Sender(context, policy.mode == "send natively", fake_writes)
+    def __init__(self, client: Client, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
+        self.context = client.context
+        self.sender = Sender(client, policy.mode == "send natively", fake_writes)
         self.blocked: list[Outgoing] = []
         self.carrier: Outgoing | None = None  # the first that passed as harmless, though it held the run's values
         self.charset = "utf-8"  # of the form that is about to be sent

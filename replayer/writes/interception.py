@@ -49,6 +49,14 @@ class Paused(ABC):
     async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
         """Answers in the site's place."""
 
+    async def fail(self) -> None:
+        """Tells the page that its connection broke."""
+        await self.block()
+
+    async def tab_address(self) -> str | None:
+        """What its tab shows, or None where it comes from a frame or a worker."""
+        return None
+
 
 class PausedRequest(Paused):
     def __init__(self, cdp: CDPSession, event: dict[str, Any]) -> None:
@@ -76,6 +84,16 @@ class PausedRequest(Paused):
         content = base64.b64encode(body).decode()
         reply = {"responseCode": status, "responsePhrase": "-", "responseHeaders": headers, "body": content}
         await self._answer("fulfillRequest", reply)
+
+    async def fail(self) -> None:
+        await self._answer("failRequest", {"errorReason": "ConnectionClosed"})
+
+    async def tab_address(self) -> str | None:
+        try:
+            target = (await self._cdp.send("Target.getTargetInfo", {"targetId": self.frame}))["targetInfo"]
+        except PlaywrightError:  # a frame that shares its parent's process is no target
+            return None
+        return str(target["url"]) if target["type"] == "page" else None
 
     async def _answer(self, verb: str, details: dict[str, Any]) -> None:
         with suppress(PlaywrightError):  # the page has left, or the browser is gone

@@ -92,7 +92,8 @@ def caveat_of(seen: Observed) -> str:
 
 def never_arrived(seen: Observed) -> Judgement | None:
     if seen.replies and not any(reply.connected for reply in seen.replies):
-        return Refused("unreachable", "The site took no connection, so the write did not arrive.", retryable=True)
+        message = f"The site took no connection, so the write did not arrive. {seen.replies[0].text}"
+        return Refused("unreachable", message.strip(), retryable=True)
     return None
 
 

@@ -37,6 +37,7 @@ from wellworn.replayer.page.finder import Finder, PageAnswer
 from wellworn.replayer.page.scripts import source
 from wellworn.replayer.page.tables import pages
 from wellworn.replayer.page.tabs import Tabs, window_beside
+from wellworn.replayer.writes.exchange import NoReply, NotSent
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.reply import Reply
 
@@ -217,12 +218,18 @@ class ProofReader:
         values, url = self.main.values, address_of(backend.get, self.main)
         headers = {name: template.render(text, values) for name, text in backend.headers.items()}
         try:
-            response = await self.guard.context.request.get(url, headers=headers, max_redirects=0)
-            if not response.ok:
+            response = await self.guard.sender.client.get(url, headers)
+            if response.is_cut:
+                raise NoReply("its reply broke off")
+            if not 200 <= response.status < 300:
                 raise RunStopped("unreachable", f"The backend at {url} answered {response.status}.")
-            data = json.loads(await response.body(), parse_float=str)
+            data = json.loads(response.body, parse_float=str)
         except PlaywrightError as error:
             raise RunStopped("unreachable", f"Cannot ask the backend at {url}: {first_line(error)}.") from None
+        except NotSent as error:
+            raise RunStopped("unreachable", f"Cannot connect to the backend at {url}. {error}") from None
+        except NoReply as error:
+            raise RunStopped("unreachable", f"Cannot ask the backend at {url}: {str(error).rstrip('.')}.") from None
         except (ValueError, RecursionError):
             raise RunStopped("changed", f"The backend at {url} did not answer with JSON.") from None
         return ProofReading(_matching_objects(data, getattr(backend, backend.count), values))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Reply:
     status: int | None = None  # None where no reply came, or the browser took it
     location: str = ""
-    text: str = ""
+    text: str = ""  # or, with no connection, what to do about that
     is_page: bool = False
     connected: bool = True
     was_lost: bool = False

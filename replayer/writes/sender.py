@@ -1,27 +1,31 @@
-"""Sends a write once. Chromium repeats a POST when a kept-alive connection drops, so it is sent from outside."""
+"""Sends a write once. Chromium repeats a request when its connection drops, so a write is sent from outside it."""
 
-from dataclasses import dataclass, replace
+import asyncio
+from dataclasses import dataclass, field, replace
 from urllib.parse import urljoin
 
-from playwright.async_api import APIResponse, BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.workflow.request import SOCKET, origin
+from wellworn.replayer.writes import cookies
+from wellworn.replayer.writes.browser_headers import Source
+from wellworn.replayer.writes.client import Client
+from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireRequest
 from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 
-REPLY_TIMEOUT_MS = 60_000
 LONGEST_REPLY = 200_000  # of its text, as far as it is kept
-_NEVER_CONNECTED = ("ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN")
+MOST_REDIRECTS = 3
 _SPENT_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "set-cookie"}
 
 
 @dataclass(frozen=True)
 class Sender:
-    context: BrowserContext
+    client: Client
     always_natively: bool
     fake_writes: FakeWrites | None
+    _under_way: set[asyncio.Task[Reply]] = field(default_factory=set)
 
     def is_native(self, paused: Paused) -> bool:
         """Whether the browser itself sends it, and so may repeat it."""
@@ -33,39 +37,82 @@ class Sender:
         if self.is_native(paused) or paused.request.method == SOCKET:
             await paused.proceed()
             return Reply(is_page=paused.is_page)
+        sending = asyncio.create_task(self._send_from_outside(paused))
+        self._under_way.add(sending)
+        sending.add_done_callback(self._under_way.discard)
+        await asyncio.wait([sending])
+        return Reply(is_page=paused.is_page, was_lost=True) if sending.cancelled() else sending.result()
+
+    def hang_up(self) -> None:
+        """A write that is still waiting for its connection must not be sent after its run has ended."""
+        for sending in self._under_way:
+            sending.cancel()
+
+    async def _send_from_outside(self, paused: Paused) -> Reply:
+        request = WireRequest(paused.request.method, paused.request.url, paused.headers, paused.body)
         try:
-            response = await self._fetch(paused, paused.request.url)
-            body = await response.body()
-            await response.dispose()
-        except PlaywrightError as error:
-            await paused.fulfil(502, [{"name": "Content-Type", "value": "text/plain"}], b"No reply came.")
-            connected = not any(code in error.message.partition("\n")[0] for code in _NEVER_CONNECTED)
-            return Reply(is_page=paused.is_page, connected=connected, was_lost=True)
-        headers = [{"name": h["name"], "value": h["value"]} for h in response.headers_array]
-        answer = PageReply(response.status, [h for h in headers if h["name"].lower() not in _SPENT_HEADERS], body)
+            source = await self._source_of(paused, request)
+            reply = await self._follow(await self.client.complete(request, source), source)
+            lines = reply.all_of("set-cookie")
+            await cookies.store(self.client.context, list(filter(cookies.is_partitioned, lines)), reply.url, source.top)
+        except NotSent as error:
+            await paused.fail()
+            return Reply(is_page=paused.is_page, connected=False, was_lost=True, text=str(error))
+        except (NoReply, PlaywrightError):
+            await paused.fail()
+            return Reply(is_page=paused.is_page, was_lost=True)
+        if reply.is_cut and not _location(reply.url, _lasting_headers(reply)):  # a redirect needs no body
+            await paused.fail()
+            return Reply(is_page=paused.is_page, was_lost=True)
+        answer = PageReply(reply.status, _lasting_headers(reply), reply.body)
         if self.fake_writes:
             self.fake_writes.keep(answer)
-        reply = await _answered(paused, response.url, answer)
-        return replace(reply, was_redirected=response.url != paused.request.url)
+        set_cookies = [{"name": "Set-Cookie", "value": line} for line in lines if not cookies.is_partitioned(line)]
+        told = await _answered(paused, reply.url, replace(answer, headers=[*answer.headers, *set_cookies]))
+        return replace(told, was_redirected=reply.url != request.url)
 
-    async def _fetch(self, paused: Paused, url: str, hops: int = 3) -> APIResponse:
-        response = await self.context.request.fetch(
-            url,
-            method=paused.request.method,
-            headers=paused.headers,
-            data=paused.body or None,
-            max_retries=0,
-            max_redirects=0,
-            timeout=REPLY_TIMEOUT_MS,
-        )
-        onward = urljoin(url, response.headers.get("location", ""))
-        # These two say that the request was not taken, and belongs elsewhere.
-        if response.status in (307, 308) and hops and onward != url and origin(onward) == origin(url):
-            return await self._fetch(paused, onward, hops - 1)
-        return response
+    async def _source_of(self, paused: Paused, request: WireRequest) -> Source:
+        tab = await paused.tab_address()
+        pages = self.client.context.pages
+        top = tab or (pages[0].url if pages else self.client.site)
+        # A page may hide both headers by its referrer policy.
+        named = [address for address in (request.header("origin"), request.header("referer")) if address != "null"]
+        sender = next(filter(None, named), top if top.startswith("http") else self.client.site)
+        if not paused.is_page:
+            return Source("empty", "no-cors" if paused.is_beacon else "cors", sender, top)
+        if tab is None:
+            return Source("iframe", "navigate", sender, top)
+        was_opened = request.method == "GET" and not any(named)  # as from the address bar
+        return Source("document", "navigate", None if was_opened else sender, request.url)
+
+    async def _follow(self, request: WireRequest, source: Source) -> WireReply:
+        """A 307 or 308 asks for the same request elsewhere. The guard would take the browser's for a repeat."""
+        reply, visited = await self.client.send(request), {request.url}
+        while reply.status in (307, 308) and len(visited) <= MOST_REDIRECTS:
+            onward = _location(reply.url, _lasting_headers(reply)).partition("#")[0]
+            if not onward or onward in visited or origin(onward) != origin(request.url):
+                break
+            visited.add(onward)
+            request = await self.client.redirected(request, reply, onward, source.top)
+            try:
+                reply = await self.client.send(request)
+            except NotSent as error:  # the first address has had it
+                raise NoReply(str(error)) from None
+        return reply
+
+
+def _lasting_headers(reply: WireReply) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in reply.headers if name.lower() not in _SPENT_HEADERS]
+
+
+def _location(url: str, headers: list[dict[str, str]]) -> str:
+    try:
+        return next((urljoin(url, h["value"]) for h in headers if h["name"].lower() == "location"), "")
+    except ValueError:
+        return ""
 
 
 async def _answered(paused: Paused, url: str, answer: PageReply) -> Reply:
     await paused.fulfil(answer.status, answer.headers, answer.body)
-    location = next((urljoin(url, h["value"]) for h in answer.headers if h["name"].lower() == "location"), "")
-    return Reply(answer.status, location, answer.body[:LONGEST_REPLY].decode(errors="replace"), paused.is_page)
+    text = answer.body[:LONGEST_REPLY].decode(errors="replace")
+    return Reply(answer.status, _location(url, answer.headers), text, paused.is_page)

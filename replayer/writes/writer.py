@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -62,7 +62,11 @@ class Writer:
             seconds = FAKED_PROOF_S if self._is_faking else self.finder.patience
             complaint = await self.finder.ask("complaint")
             observer = Observer(self.finder, self.prover, self.log, step, checks, entry, seconds, complaint)
-            replies = await (self._send(step, checks, entry) if step.sends else self._send_unguarded(step, entry))
+            if step.sends:
+                with self._entered_ahead(entry):
+                    replies = await self._send(step, checks, entry)
+            else:
+                replies = await self._send_unguarded(step, entry)
             try:
                 await self._conclude(observer, replies, plan)
             finally:
@@ -156,6 +160,19 @@ class Writer:
         if permit.error:
             entry.caveat = "the ledger failed before the rest of the write"
         return permit.replies
+
+    @contextmanager
+    def _entered_ahead(self, entry: Entry) -> Iterator[None]:
+        """An attached browser outlives us. If we lose it after the click, it sends the write with no guard."""
+        is_needed = self.guard.sender.client.settings.cdp and self.guard.policy.mode != "dry run"
+        if is_needed:
+            self.log.enter(entry, None, at_most_once=False)
+        try:
+            yield
+        except RunStopped as stop:
+            if is_needed and not entry.request and stop.cause not in ("unreachable", "unproved"):
+                self.log.settle(entry, SiteRefused([Reply(connected=False)]))  # the guard saw it stay in
+            raise
 
     async def _as_the_page_stands(self, step: Step) -> WholeRequest:
         finder = self.finder

@@ -7,6 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from wellworn.core.browser_settings import BrowserSettings
+from wellworn.core.profile import Profile
 from wellworn.core.result import Result
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.request import origin
@@ -35,6 +37,7 @@ class Ticket(BaseModel):
     policy: SendMode
     timeout: float
     defaulted: frozenset[str] = frozenset()
+    browser: Profile | None = None  # what the batch was told in place of the recorded
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -48,12 +51,15 @@ class Ticket(BaseModel):
             policy=job.settings.policy,
             timeout=job.settings.patience,
             defaulted=job.defaulted,
+            browser=Profile.model_validate(job.settings.browser.model_dump(include={*Profile.model_fields})),
         )
 
-    def job(self, home: Path, downloads: Path) -> Job:
-        """With this machine's secrets."""
+    def job(self, home: Path, downloads: Path, browser: BrowserSettings) -> Job:
+        """With this machine's secrets and network."""
         file = _loaded(self.workflow, self.site, home)
-        job = prepare(file, self.params, settings=Settings(self.policy, self.timeout, downloads), key=self.key)
+        asked = self.browser.model_dump(exclude_none=True) if self.browser else {}
+        settings = Settings(self.policy, self.timeout, downloads, browser=browser.model_copy(update=asked))
+        job = prepare(file, self.params, settings=settings, key=self.key)
         return replace(job, account=self.account, retries=self.retries, defaulted=self.defaulted)
 
 

@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from wellworn.batch.queue.ledger import SharedRuns
 from wellworn.batch.queue.postgres import set_up_session_async
 from wellworn.batch.queue.tickets import TASK, Ticket, TicketAnswer, queue_of
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.engine.engine import Engine
 from wellworn.library.home import open_home
@@ -26,13 +27,15 @@ HEARTBEAT_S, STALLED_AFTER_S, PAUSE_S = 2, 10, 1
 log = logging.getLogger("wellworn")
 
 
-async def serve(url: str, sites: list[str], must_stop: asyncio.Event, *, headed: bool, downloads: Path) -> None:
+async def serve(
+    url: str, sites: list[str], must_stop: asyncio.Event, *, headed: bool, downloads: Path, browser: BrowserSettings
+) -> None:
     """Until `must_stop` is set and the job under way has ended."""
     runs = SharedRuns(url, open_home())
     async with Engine(headed=headed, open_runs=lambda home: runs) as engine:
-        await engine.browser()  # a machine without one must not take jobs
+        await engine.browser(browser)  # a machine without one must not take jobs
         log.info("Waiting for rows.")
-        await _Worker(engine, runs, sites, downloads, must_stop).serve()
+        await _Worker(engine, runs, sites, downloads, browser, must_stop).serve()
 
 
 class _Jobs(JobManager):
@@ -59,6 +62,7 @@ class _Worker:
     runs: SharedRuns
     sites: list[str]  # or all
     downloads: Path
+    browser: BrowserSettings
     must_stop: asyncio.Event
 
     async def serve(self) -> None:
@@ -111,7 +115,8 @@ class _Worker:
 
     async def _answer(self, ticket: str) -> TicketAnswer:
         try:
-            result = await self.engine.run(Ticket.model_validate_json(ticket).job(self.engine.home, self.downloads))
+            job = Ticket.model_validate_json(ticket).job(self.engine.home, self.downloads, self.browser)
+            result = await self.engine.run(job)
         except BadInput as error:
             problem = str(error)
         except ValidationError:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags, queue_flag
+from wellworn.cli.run_flags import browser_flags, flags, queue_flag
 
 
 @click.command("batch")
@@ -27,6 +27,7 @@ from wellworn.cli.run_flags import flags, queue_flag
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in the rows.")
 @queue_flag
 @flags("flags", "site", "dry_run", "yes", "headed", "account", "timeout", "retries", "native_send", "downloads")
+@browser_flags
 def command(**options: Any) -> None:
     """Replay a workflow for each row of a CSV, TSV, XLSX or JSON Lines file.
 

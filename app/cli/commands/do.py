@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags
+from wellworn.cli.run_flags import browser_flags, flags
 
 
 @click.command("do")
@@ -19,6 +19,7 @@ from wellworn.cli.run_flags import flags
     help="Let the exploring agent type WELLWORN_SECRET_<NAME>.",
 )
 @flags()
+@browser_flags
 def command(**options: Any) -> None:
     """Do a task, said in a sentence, with the validated workflow for it.
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from wellworn.cli.run_flags import browser_flags
+
 
 @click.command("import")
 @click.argument("recording", metavar="FILE", type=click.Path(path_type=Path))
@@ -18,6 +20,7 @@ import click
 @click.option("--yes", is_flag=True, help="Perform the task without asking.")
 @click.option("--accept-dialogs", is_flag=True, help="Answer OK when the page asks a question.")
 @click.option("--headed", is_flag=True, help="Show the browser.")
+@browser_flags
 def command(recording: Path, out: Path | None, **options: Any) -> None:
     """Make a workflow of a Chrome DevTools Recorder file.
 
@@ -26,13 +29,14 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
     import asyncio
 
     from wellworn.cli.run_output import counted, err, say
+    from wellworn.cli.settings import with_settings
     from wellworn.cli.shared import on_interrupt, params_from
     from wellworn.cli.trace_output import compile_recording, trace_path
     from wellworn.core.errors import BadInput
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
     from wellworn.engine.recording import Recording, header_for
-    from wellworn.engine.secrets import read_secrets
+    from wellworn.engine.secrets import read_secrets, with_passwords
     from wellworn.recorder.browsers import recording_context
     from wellworn.recorder.devtools.player import Player
     from wellworn.recorder.devtools.script import read_devtools
@@ -41,6 +45,10 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
     params = params_from(None, options["flags"]) or None
     header = header_for(script.url, options["task"] or script.task, params, options["secrets"])
     hidden, path = read_secrets(options["secrets"], origin(header.url)), trace_path(out, recording.stem)
+    options = with_settings(options, out)
+    if origin(options.get("site", script.url)) != origin(script.url):
+        raise BadInput(f"{recording} plays on {origin(script.url)}, not on the environment's site. Check --env.")
+    browser = with_passwords(options["browser"], header.url).after(script.profile)
     if out and out.resolve() == recording.resolve():
         raise BadInput(f"--out would overwrite {recording}. Choose another.")
     say(
@@ -56,7 +64,7 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
         stopped = asyncio.Event()
         on_interrupt(stopped.set)
         async with (
-            recording_context(None, headed=options["headed"]) as context,
+            recording_context(header.url, browser, headed=options["headed"]) as context,
             Recording(context, path, header, hidden) as session,
         ):
             session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))

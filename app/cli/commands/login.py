@@ -1,8 +1,11 @@
 """wellworn login"""
 
 import sys
+from typing import Any
 
 import click
+
+from wellworn.cli.run_flags import browser_flags
 
 
 @click.command("login")
@@ -11,23 +14,27 @@ import click
 @click.option("--site", metavar="URL", help="Sign in to this site instead of the recorded one.")
 @click.option("--account", default="", help="A name for this session, for `run --account`.")
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
-def command(workflow: str, flags: tuple[str, ...], site: str | None, account: str, cdp: str | None) -> None:
+@browser_flags
+def command(workflow: str, flags: tuple[str, ...], **options: Any) -> None:
     """Save a session by hand, for single sign-on or a CAPTCHA."""
     import asyncio
     from dataclasses import replace
 
     from wellworn.cli.run_output import err, say
+    from wellworn.cli.settings import for_own_window
     from wellworn.cli.shared import params_from
     from wellworn.core.run_errors import RunStopped
     from wellworn.engine.job import prepare
     from wellworn.engine.loading import load_file
     from wellworn.engine.signing_in import sign_in_by_hand
+    from wellworn.replayer.session import Settings
 
-    file = load_file(workflow)
-    job = prepare(file, params_from(None, flags), site=site, only_login=True)
+    file, options = load_file(workflow), for_own_window(options, workflow)
+    settings = Settings(browser=options["browser"])
+    job = prepare(file, params_from(None, flags), site=options["site"], settings=settings, only_login=True)
     say(err, "Sign in in the window. It closes by itself once the site has let you in.")
     try:
-        asyncio.run(sign_in_by_hand(replace(job, account=account), cdp))
+        asyncio.run(sign_in_by_hand(replace(job, account=options["account"])))
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)

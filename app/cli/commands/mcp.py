@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags
+from wellworn.cli.run_flags import browser_flags, flags
 
 
 @click.command("mcp")
@@ -21,6 +21,7 @@ from wellworn.cli.run_flags import flags
     help="The folder whose files may be uploaded.",
 )
 @flags("origins", "downloads", "headed", "account", "timeout")
+@browser_flags
 def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...], **options: Any) -> None:
     """Let any agent teach tasks and run validated workflows, over MCP.
 
@@ -30,6 +31,7 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
     import signal
     import sys
 
+    from wellworn.cli.settings import with_settings
     from wellworn.core.errors import BadInput
     from wellworn.core.workflow.model import checked_site
     from wellworn.core.workflow.request import origin
@@ -38,11 +40,14 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
     from wellworn.mcp.permissions import Permissions
     from wellworn.replayer.session import Settings
 
+    options = with_settings(options)
+    url = url or options.get("site")  # an environment's workflows are those of its site
     if secrets and not url:
         raise BadInput("--secret needs --url, which names the only site that the secret may be typed on.")
     hidden = read_secrets(secrets, origin(header_for(url, "", None, secrets).url)) if url else {}
-    settings = Settings(patience=options.pop("timeout"), downloads=options.pop("downloads"))
-    permissions = Permissions(url, tuple(map(checked_site, origins)), hidden, settings=settings, **options)
+    settings = Settings(patience=options["timeout"], downloads=options["downloads"], browser=options["browser"])
+    granted = {name: options[name] for name in ("allowed", "allow_writes", "uploads", "headed", "account")}
+    permissions = Permissions(url, tuple(map(checked_site, origins)), hidden, settings=settings, **granted)
     if sys.stdin.isatty():
         click.echo("Waiting for an MCP client on stdin. Put this command in your agent's settings.", err=True)
     from wellworn.mcp.server import serve

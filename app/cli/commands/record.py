@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import AGENT_FLAGS
+from wellworn.cli.run_flags import AGENT_FLAGS, browser_flags
 from wellworn.cli.run_flags import flags as shared_flags
 
 
@@ -25,6 +25,7 @@ from wellworn.cli.run_flags import flags as shared_flags
 @click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
 @click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
 @shared_flags(*AGENT_FLAGS, "headed")
+@browser_flags
 def command(
     url: str,
     out: Path | None,
@@ -32,7 +33,6 @@ def command(
     flags: tuple[str, ...],
     params: str | None,
     secrets: tuple[str, ...],
-    cdp: str | None,
     bar: bool | None,
     by_agent: bool,
     **options: Any,
@@ -45,25 +45,28 @@ def command(
     import asyncio
 
     from wellworn.cli.run_output import err, say
+    from wellworn.cli.settings import for_own_window
     from wellworn.cli.shared import on_interrupt, params_from
     from wellworn.cli.trace_output import compile_recording, trace_path
     from wellworn.cli.work.record_agent import record_agent
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
     from wellworn.engine.recording import Recording, header_for
-    from wellworn.engine.secrets import read_secrets
+    from wellworn.engine.secrets import read_secrets, with_passwords
     from wellworn.recorder.browsers import recording_context
 
     given = params_from(params, flags) if params or flags else None
     header = header_for(url, task, given, secrets)
     hidden = read_secrets(secrets, origin(header.url))
-    path, with_bar = trace_path(out), cdp is None if bar is None else bar
+    options = for_own_window(options, out)
+    options["browser"] = with_passwords(options["browser"], header.url)
+    path, with_bar = trace_path(out), options["cdp"] is None if bar is None else bar
 
     async def record() -> None:
         stopped = asyncio.Event()
         on_interrupt(stopped.set)
         async with (
-            recording_context(cdp) as context,
+            recording_context(header.url, options["browser"]) as context,
             Recording(context, path, header, hidden, with_bar=with_bar) as session,
         ):
             session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
@@ -74,7 +77,7 @@ def command(
     try:
         if not by_agent:
             asyncio.run(record())
-        elif not record_agent(path, header, hidden, options | {"cdp": cdp}):
+        elif not record_agent(path, header, hidden, options):
             sys.exit(1)
     except RunStopped as stop:
         say(err, f"error: {stop.message}")

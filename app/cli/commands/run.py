@@ -5,12 +5,14 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags
+from wellworn.cli.run_flags import browser_flags, flags
 
 
 @click.command("run")
 @click.argument("workflow", metavar="FILE|NAME")
 @flags()
+@click.option("--cdp", metavar="ENDPOINT", help="Use a running browser and its login. It may send a write twice.")
+@browser_flags
 def command(**options: Any) -> None:
     """Replay a workflow with these values.
 

@@ -1,10 +1,11 @@
 """wellworn settle"""
 
 import sys
+from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import queue_flag
+from wellworn.cli.run_flags import browser_flags, queue_flag
 
 
 @click.command("settle")
@@ -13,15 +14,18 @@ from wellworn.cli.run_flags import queue_flag
 @click.option("--account", default="", help="Use the session that `wellworn login --account` saved.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @queue_flag
-def command(run_id: str, is_done: bool | None, account: str, as_json: bool, queue: str | None) -> None:
+@browser_flags
+def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None, **options: Any) -> None:
     """Repeat the proof of an uncertain or crashed run. Nothing is written."""
     from dataclasses import replace
 
     from wellworn.cli.run_output import tell_result
+    from wellworn.cli.settings import with_settings
     from wellworn.cli.work.run import with_engine
     from wellworn.core.result import Result
     from wellworn.engine.engine import Engine
     from wellworn.engine.job import prepare_to_settle
+    from wellworn.replayer.session import Settings
 
     async def settle(engine: Engine) -> Result:
         run = engine.runs.get(run_id)
@@ -29,8 +33,10 @@ def command(run_id: str, is_done: bool | None, account: str, as_json: bool, queu
             return await engine.settler.by_word(run, is_done=is_done)
         if run.result and run.result.status != "uncertain":
             return run.result
-        job = prepare_to_settle(engine.settler.file_of(run), run.params)
-        return await engine.settler.by_proof(run, replace(job, account=account))
+        chosen = with_settings(options, run.path)
+        settings = Settings(patience=chosen.get("timeout", Settings.patience), browser=chosen["browser"])
+        job = prepare_to_settle(engine.settler.file_of(run), run.params, settings=settings)
+        return await engine.settler.by_proof(run, replace(job, account=chosen["account"]))
 
     result = with_engine(settle, queue=queue)
     if as_json:

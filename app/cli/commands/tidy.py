@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags
+from wellworn.cli.run_flags import browser_flags, flags
 
 _DAYS: dict[str, Any] = {"type": click.FloatRange(0, 36_500), "show_default": True, "metavar": "DAYS"}
 
@@ -20,6 +20,7 @@ _DAYS: dict[str, Any] = {"type": click.FloatRange(0, 36_500), "show_default": Tr
 @click.option("--unused-days", default=90, help="Prove a workflow again after this long without a run.", **_DAYS)
 @click.option("--keep-days", default=180, help="Prune runs that are older.", **_DAYS)
 @flags("timeout", "as_json")
+@browser_flags
 def command(**options: Any) -> None:
     """Read the history, and propose changes to the library.
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags
+from wellworn.cli.run_flags import browser_flags, flags
 
 
 @click.command("validate")
@@ -14,6 +14,7 @@ from wellworn.cli.run_flags import flags
 @click.option("--live", is_flag=True, help="Prove it on one real request, whose values you give.")
 @click.option("--approve", is_flag=True, help="Accept that it is weaker than the version before it.")
 @flags("flags", "params", "site", "yes", "headed", "account", "timeout", "native_send", "downloads", "as_json")
+@browser_flags
 def command(**options: Any) -> None:
     """Prove a workflow, and put it in use for `do`.
 

@@ -1,17 +1,19 @@
 """wellworn worker"""
 
-from pathlib import Path
+import sys
+from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import flags, queue_flag
+from wellworn.cli.run_flags import browser_flags, flags, queue_flag
 
 
 @click.command("worker")
 @queue_flag
 @click.option("--site", "sites", multiple=True, metavar="URL", help="Take only rows for this site. Repeat it for more.")
 @flags("headed", "downloads")
-def command(queue: str | None, sites: tuple[str, ...], headed: bool, downloads: Path) -> None:
+@browser_flags
+def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
     """Do the rows that `batch --queue` hands out.
 
     It uses this machine's secrets, and has one browser: start more workers for more. Ctrl-C or SIGTERM ends it
@@ -23,11 +25,18 @@ def command(queue: str | None, sites: tuple[str, ...], headed: bool, downloads: 
     from wellworn.core.errors import BadInput
     from wellworn.core.workflow.model import checked_site
 
+    if sys.platform == "win32":  # psycopg refuses the one event loop that can start a browser there
+        raise BadInput("A worker cannot run on Windows. Start it in WSL or on Linux; `batch --queue` works from here.")
     if not queue:
         raise BadInput("A worker needs a queue. Add --queue postgresql://user@host/database.")
     from wellworn.batch.queue.working import serve
+    from wellworn.cli.settings import with_settings
     from wellworn.cli.shared import on_interrupt
 
+    options = with_settings(options)
+    if not sites and "site" in options:  # an environment's rows are those of its site
+        sites = (options["site"],)
+    working = {name: options[name] for name in ("headed", "downloads", "browser")}
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("wellworn").setLevel(logging.INFO)
     for chatty in ("procrastinate", "psycopg"):  # they print a traceback, or a job's values, for what is handled here
@@ -36,6 +45,6 @@ def command(queue: str | None, sites: tuple[str, ...], headed: bool, downloads: 
     async def main() -> None:
         must_stop = asyncio.Event()
         on_interrupt(must_stop.set)
-        await serve(queue, [checked_site(site) for site in sites], must_stop, headed=headed, downloads=downloads)
+        await serve(queue, [checked_site(site) for site in sites], must_stop, **working)
 
     asyncio.run(main())

@@ -23,6 +23,7 @@ from wellworn.batch.rows import Params, RowChecker, read_table
 from wellworn.batch.schedule import Schedule
 from wellworn.batch.table import Table
 from wellworn.cli.run_output import err, out, say
+from wellworn.cli.settings import refuse_browser_flags, with_settings
 from wellworn.cli.shared import ledger_at, on_interrupt, params_from
 from wellworn.cli.work.run import is_proven, settings_from
 from wellworn.core.errors import BadInput
@@ -31,6 +32,7 @@ from wellworn.engine.engine import Engine
 from wellworn.engine.job import Job, checked_secrets, on_site
 from wellworn.engine.learning import load_workflow
 from wellworn.engine.pool import Pool
+from wellworn.engine.settings_file import NETWORK_KEYS
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs, digest
 from wellworn.library.versions.lifecycle import Library
@@ -42,6 +44,9 @@ Options = dict[str, Any]
 
 
 def run_batch(options: Options) -> int:
+    if options["queue"]:
+        refuse_browser_flags(options, "Give it to `wellworn worker`, which has the browser.", NETWORK_KEYS)
+    options = with_settings(options, options["workflow"])
     with closing(ledger_at(options["queue"])(open_home())) as runs:
         library = Library(runs.home, runs.db)
         file = on_site(load_workflow(library, options["workflow"]), options["site"])
@@ -85,7 +90,8 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
     secrets = {}
     with suppress(*[BadInput] if options["queue"] else []):  # there they only serve to keep them out of the rows
         secrets = checked_secrets(file.workflow, None)
-    return Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
+    job = Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
+    return job if options["queue"] else job.with_passwords()
 
 
 def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Table, list[Item]]:

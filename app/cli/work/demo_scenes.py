@@ -25,7 +25,10 @@ async def teach(site: DemoSite, name: str, folder: Path, *, headed: bool = False
     """Records one of the scripted demonstrations through the real recorder, and compiles it."""
     shown, trace = DEMONSTRATIONS[name], folder / f"{name}.trace"
     header = header_for(f"{site.url}/", shown.task, shown.values, [])
-    async with recording_context(None, headed=headed) as context, Recording(context, trace, header, {}) as recording:
+    async with (
+        recording_context(site.url, headed=headed) as context,
+        Recording(context, trace, header, {}) as recording,
+    ):
         await shown.perform(recording.page)
     return compile_to_file(trace, name=name, outputs=shown.outputs)[0]
 

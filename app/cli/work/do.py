@@ -3,6 +3,7 @@
 from typing import Any
 
 from wellworn.cli.run_output import err, say
+from wellworn.cli.settings import with_settings
 from wellworn.cli.shared import params_from
 from wellworn.cli.work.record_agent import agent_from
 from wellworn.cli.work.run import bad_input_as_json, fitted, report, settings_from, telling_of_key, with_engine
@@ -46,5 +47,6 @@ def do_task(options: dict[str, Any]) -> int:
         return await do(engine, known)
 
     with bad_input_as_json(options), telling_of_key(options["key"]):
+        options = with_settings(options)
         result = with_engine(work, headed=options["headed"])
     return report(result, next(iter(chosen), None), options)

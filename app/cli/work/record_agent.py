@@ -67,10 +67,11 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     if settings is None or not settings.has_key:
         raise BadInput(f"{NO_KEY} Set it, or let your own agent teach the task through `wellworn mcp`.")
     lesson = Lesson(path, header.model_copy(update={"agent": settings.model}), secrets, settings)
+    lesson = replace(lesson, browsing=replace(lesson.browsing, browser=options["browser"]))
 
     async def explore() -> None:
         async with (
-            GuardedBrowser.start(headed=options["headed"]) as browser,
+            GuardedBrowser.start(options["browser"], headed=options["headed"]) as browser,
             Teaching.begin(browser, lesson) as teaching,
         ):
             working = asyncio.ensure_future(teaching.explore(spent))

@@ -11,6 +11,7 @@ import click
 
 from wellworn.cli.head_start import HeadStart
 from wellworn.cli.run_output import err, say, tell_result, tell_step
+from wellworn.cli.settings import refuse_browser_flags, with_settings
 from wellworn.cli.shared import ledger_at, on_interrupt, params_from
 from wellworn.cli.work.record_agent import agent_from
 from wellworn.core.errors import BadInput
@@ -28,11 +29,15 @@ from wellworn.replayer.session import Settings
 from wellworn.replayer.writes.decision import SendMode
 
 T = TypeVar("T")
+_NETWORK_FLAGS = ("proxy", "proxy_bypass", "ca_cert", "client_cert", "client_key")
 
 
 def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
     with bad_input_as_json(options):
         with telling_of_key(options["key"]):
+            if options["cdp"]:
+                refuse_browser_flags(options, "The attached browser has a network of its own.", _NETWORK_FLAGS)
+            options = with_settings(options, options["workflow"])
             job = job_from(options)
         result = with_engine(
             lambda engine: engine.run(fitted(job, engine, options)), headed=options["headed"], started=started
@@ -89,7 +94,7 @@ def settings_from(options: dict[str, Any]) -> Settings:
     policy: SendMode = "send natively" if options["native_send"] else "send"
     if options.get("dry_run"):
         policy = "dry run"
-    return Settings(policy, options["timeout"], options["downloads"])
+    return Settings(policy, options["timeout"], options["downloads"], browser=options["browser"])
 
 
 def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:

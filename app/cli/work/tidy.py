@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from wellworn.cli.run_output import out, say
+from wellworn.cli.settings import with_settings
 from wellworn.cli.work.run import with_engine
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
@@ -19,6 +20,7 @@ SHOWN_RUNS = 5
 
 
 def tidy(options: dict[str, Any]) -> int:
+    options = with_settings(options)
     if options["undo"] and (options["apply"] or options["reject"] or options["names"]):
         raise BadInput("--undo takes back the whole of the last --apply, so it goes with nothing else.")
 
@@ -45,7 +47,7 @@ async def _tidy(engine: Engine, options: dict[str, Any]) -> dict[str, Any]:
         raise BadInput(f"The plan has no proposal {unknown}. `wellworn tidy` prints each one's id in brackets.")
     rejected = [plan.pop(one) for one in set(options["reject"])]
     TidyLog(engine.library).mark([key for proposal in rejected for key in proposal.keys], "rejected")
-    tidier = Tidier(engine, reset, site, Settings(patience=options["timeout"]))
+    tidier = Tidier(engine, reset, site, Settings(patience=options["timeout"], browser=options["browser"]))
     rows = []
     for proposal in plan.values():
         applied, outcome = await tidier.apply(proposal) if options["apply"] else (None, "")

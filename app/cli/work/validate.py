@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from wellworn.cli.run_output import err, out, say, tell_result, tell_step
+from wellworn.cli.settings import with_settings
 from wellworn.cli.shared import params_from
 from wellworn.cli.work.run import asking, bad_input_as_json, settings_from, with_engine
 from wellworn.core.result import Result
@@ -31,6 +32,7 @@ def validate_workflow(options: dict[str, Any]) -> int:
         )
 
     with bad_input_as_json(options):
+        options = with_settings(options, options["workflow"])
         verdict = with_engine(work, headed=options["headed"])
     if options["as_json"]:
         click.echo(verdict.model_dump_json())

@@ -1,7 +1,8 @@
 """A session in which an agent does a task for the first time. Ours and an MCP client both get these tools."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.lesson import Lesson
 from wellworn.engine.exploring.skills import Skills
 from wellworn.engine.exploring.witness import findings_of
+from wellworn.engine.secrets import with_passwords
+from wellworn.recorder.browsers import profile_of
 from wellworn.recorder.recorder import Recorder
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.page.tabs import held
@@ -67,21 +70,24 @@ class Teaching:
             task = task.replace(template.slot(name), mark(name))
         opening = Step(open=template.escape(header.url))
         workflow = Workflow(wellworn=VERSION, name="teaching", task="", site=site, steps=[opening])
-        async with browser.turn:
-            recorder = Recorder(lesson.trace, header.model_copy(update={"task": task}), dict(lesson.secrets))
-            context = await browser.context(f"teaching {lesson.trace}", lesson.state)
+        browsing = replace(lesson.browsing, browser=with_passwords(lesson.browsing.browser, site))
+        async with browser.turn, AsyncExitStack() as exits:
+            context = await browser.context(f"teaching {lesson.trace}", site, browsing.browser, lesson.state)
+            exits.push_async_callback(browser.release, context)
+            page = context.pages[0]
+            told = header.model_copy(update={"task": task, "browser": await profile_of(page)})
+            recorder = Recorder(lesson.trace, told, dict(lesson.secrets))
             try:
                 await recorder.attach(context)
-                recorder.follow(page := await context.new_page())
+                recorder.follow(page)
                 values: dict[str, Value] = {**(header.params or {}), **lesson.secrets}
-                session = Session(context, page, workflow, values, NoLedger(), lesson.browsing)
+                session = Session(context, page, workflow, values, NoLedger(), browsing)
                 executor = executor_for(session, recorder, lesson.settings, [site], lesson.writes)
                 browser.guard = session.guard
                 await session.perform(opening)
                 yield cls(lesson, executor, recorder)
             finally:
                 await recorder.finish()
-                await browser.release(context)
 
     async def explore(self, spent: Spent) -> str | None:
         """Has our own agent do the task. Returns why it was stopped, if it was."""

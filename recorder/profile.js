@@ -1,0 +1,5 @@
+() => ({
+  locale: navigator.language.split("@")[0],
+  timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  viewport: `${innerWidth}x${innerHeight}`,
+})

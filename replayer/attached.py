@@ -1,0 +1,53 @@
+"""A browser that was already running. A run gets a context of its own there, and leaves the person's tabs alone."""
+
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Page
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.browser_settings import bare_origin
+
+
+class Attachment:
+    def __init__(self, browser: Browser, cdp: CDPSession) -> None:
+        self._cdp = cdp
+        self._theirs = browser.contexts[0]
+        self._ours: BrowserContext | None = None
+        self._our_id = ""
+        self._theirs.on("dialog", lambda dialog: None)  # with no listener, Playwright would dismiss the person's
+
+    async def login(self, site: str) -> Any:
+        """A copy of the person's cookies, and of the site's local storage. It is never saved."""
+        page = await self._theirs.new_page()
+        try:
+            await page.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
+            await page.goto(site)  # Playwright reads the storage of those origins that it has seen
+            state = await self._theirs.storage_state()
+        finally:
+            await page.close()
+        return state | {"origins": [entry for entry in state["origins"] if entry["origin"] == bare_origin(site)]}
+
+    async def adopt(self, page: Page) -> None:
+        """From now on, the requests of this page's context are the run's."""
+        cdp = await page.context.new_cdp_session(page)
+        self._our_id = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
+        self._ours = page.context
+        await cdp.detach()
+
+    async def is_ours(self, frame: str, headers: dict[str, str]) -> bool:
+        """Where it cannot be told, the request is taken for the run's, and meets the guard."""
+        if self._ours is None:
+            return False
+        with suppress(PlaywrightError):
+            target = (await self._cdp.send("Target.getTargetInfo", {"targetId": frame}))["targetInfo"]
+            if target["type"] != "browser":
+                return bool(target.get("browserContextId", self._our_id) == self._our_id)
+        # A frame that shares its parent's process is no target, so only its origin tells.
+        named = [text for name, text in headers.items() if name.lower() in ("origin", "referer") and text != "null"]
+        only_theirs = _origins_in(self._theirs) - _origins_in(self._ours)
+        return bool(self._ours.pages) and not any(bare_origin(address) in only_theirs for address in named)
+
+
+def _origins_in(context: BrowserContext) -> set[str]:
+    return {bare_origin(frame.url) for page in context.pages for frame in page.frames}

@@ -1,0 +1,111 @@
+"""Makes requests in a browser's place, with its headers, cookies and credentials: writes, and backend proofs."""
+
+import base64
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+
+from playwright.async_api import BrowserContext
+
+from wellworn.core.browser_settings import HTTP_PASSWORD, BrowserSettings, bare_origin
+from wellworn.replayer.writes import cookies
+from wellworn.replayer.writes.browser_headers import Source, late_headers
+from wellworn.replayer.writes.exchange import WireReply, WireRequest, is_secure
+
+
+def load_wire() -> None:
+    """It takes a tenth of a second to import, which can pass while a browser starts."""
+    import_module("wellworn.replayer.writes.wire")
+
+
+@dataclass
+class Client:
+    """Each request raises NotSent or NoReply where it gets no reply."""
+
+    context: BrowserContext
+    site: str
+    settings: BrowserSettings
+    patience: float
+    _user_agent: str = field(default="", init=False)
+
+    async def complete(self, request: WireRequest, source: Source) -> WireRequest:
+        """Adds what a paused request still lacks."""
+        partitioned = await cookies.cookies_for(self.context, request.url, source.top, only_partitioned=True)
+        shown = (request.header("cookie") or "").split("; ")
+        request = _with_cookies(request, [*(pair for pair in partitioned if pair not in shown), *shown])
+        late = late_headers(request, source, has_cache=not self.settings.turns_cache_off)
+        late = {name: value for name, value in late.items() if not request.header(name)}
+        priority = "u=0, i" if source.mode == "navigate" else "u=1, i"
+        return replace(request, headers=request.headers | late, priority=priority)
+
+    async def send(self, request: WireRequest) -> WireReply:
+        """Once, unless the site first asks for the password that it was not given."""
+        if not (self.settings.http_user and self._is_for_site(request)) or request.header("authorization"):
+            return await self._exchange(request)
+        # In clear, the password waits to be asked for: a site that uses Digest never needs it.
+        first = _with_header(request, "Authorization", self._basic()) if is_secure(request.url) else request
+        reply = await self._exchange(first)
+        answer = self._answer_to(reply, request) if reply.status == 401 else None
+        if answer is None or answer == first.header("authorization"):
+            return reply
+        return await self._exchange(_with_header(request, "Authorization", answer))
+
+    async def redirected(self, request: WireRequest, reply: WireReply, url: str, top: str) -> WireRequest:
+        """The same request for another address of its origin, with the cookies that the redirect has set."""
+        lines = reply.all_of("set-cookie")
+        await cookies.store(self.context, lines, reply.url, top)
+        names = {*map(cookies.name_in, lines), *map(cookies.name_in, (request.header("cookie") or "").split("; "))}
+        pairs = [pair for pair in await cookies.cookies_for(self.context, url, top) if cookies.name_in(pair) in names]
+        return _with_cookies(replace(request, url=url), pairs)
+
+    async def get(self, url: str, headers: dict[str, str]) -> WireReply:
+        """As a script on the site's own page would ask. It follows no redirect."""
+        request = WireRequest("GET", url, {"User-Agent": await self._browser_agent(), "Accept": "*/*"})
+        if self.settings.locale:
+            request = _with_header(request, "Accept-Language", self.settings.locale)
+        request = _with_cookies(request, await cookies.cookies_for(self.context, url, self.site))
+        request = await self.complete(request, Source("empty", "cors", self.site, self.site))
+        for name, value in headers.items():
+            request = _with_header(request, name, value)
+        reply = await self.send(request)
+        await cookies.store(self.context, reply.all_of("set-cookie"), url, self.site)
+        return reply
+
+    async def _exchange(self, request: WireRequest) -> WireReply:
+        from wellworn.replayer.writes import wire
+
+        settings = self.settings
+        if not self._is_for_site(request):
+            settings = settings.model_copy(update={"client_cert": None, "client_key": None})
+        return await wire.exchange(request, settings, self.patience)
+
+    def _is_for_site(self, request: WireRequest) -> bool:
+        return bare_origin(request.url) == bare_origin(self.site)
+
+    def _basic(self) -> str:
+        credentials = f"{self.settings.http_user}:{self.settings.passwords[HTTP_PASSWORD]}"
+        return "Basic " + base64.b64encode(credentials.encode()).decode()
+
+    def _answer_to(self, refusal: WireReply, request: WireRequest) -> str | None:
+        from wellworn.replayer.writes import wire
+
+        challenges = {text.partition(" ")[0].lower(): text for text in refusal.all_of("www-authenticate")}
+        if "digest" in challenges:
+            user, password = self.settings.http_user or "", self.settings.passwords[HTTP_PASSWORD]
+            return wire.answer_to_digest(request, challenges["digest"], user, password)
+        return self._basic() if "basic" in challenges else None
+
+    async def _browser_agent(self) -> str:
+        if not self._user_agent and self.context.browser:
+            cdp = await self.context.browser.new_browser_cdp_session()
+            self._user_agent = (await cdp.send("Browser.getVersion"))["userAgent"]
+            await cdp.detach()
+        return self._user_agent
+
+
+def _with_header(request: WireRequest, name: str, value: str | None) -> WireRequest:
+    others = {key: text for key, text in request.headers.items() if key.lower() != name.lower()}
+    return replace(request, headers=others if value is None else others | {name: value})
+
+
+def _with_cookies(request: WireRequest, pairs: list[str]) -> WireRequest:
+    return _with_header(request, "Cookie", "; ".join(filter(None, pairs)) or None)

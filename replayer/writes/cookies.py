@@ -1,0 +1,79 @@
+"""The browser's cookies, for a request that it does not send itself.
+
+Chromium shows a paused request without its partitioned cookies, and stores those of a reply that we hand it as
+ordinary ones. So they are read and written here.
+"""
+
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import BrowserContext
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.replayer.writes.browser_headers import relation, site_of
+
+
+async def cookies_for(context: BrowserContext, url: str, top: str, *, only_partitioned: bool = False) -> list[str]:
+    """Each as `name=value`. `top` is the address of the tab."""
+    pairs = []
+    for cookie in sorted(await context.cookies(url), key=lambda cookie: -len(cookie["path"])):
+        partition = cookie.get("partitionKey")
+        if partition == site_of(top) if partition else not only_partitioned:
+            pairs.append(f"{cookie['name']}={cookie['value']}".removeprefix("="))
+    return pairs
+
+
+def is_partitioned(line: str) -> bool:
+    return "partitioned" in _attributes(line)
+
+
+def name_in(line: str) -> str:
+    return line.partition("=")[0].strip()
+
+
+async def store(context: BrowserContext, lines: list[str], url: str, top: str) -> None:
+    """Does what these Set-Cookie headers from `url` say."""
+    for line in lines:
+        if cookie := _parsed(line, url, top):
+            with suppress(PlaywrightError):  # the browser would have refused it too
+                await context.add_cookies([cookie])
+
+
+def _attributes(line: str) -> dict[str, str]:
+    parts = (part.partition("=") for part in line.split(";")[1:])
+    return {name.strip().lower(): value.strip() for name, _, value in parts}
+
+
+def _parsed(line: str, url: str, top: str) -> Any:
+    """http.cookies drops a whole cookie for an attribute that it does not know, such as Partitioned."""
+    parts, attributes = urlsplit(url), _attributes(line)
+    host, domain = parts.hostname or "", attributes.get("domain", "").lstrip(".").lower()
+    if domain and not f".{host}".endswith(f".{domain}"):
+        return None
+    path = attributes.get("path", "")
+    cookie: dict[str, Any] = {
+        "name": name_in(line),
+        "value": line.partition(";")[0].partition("=")[2].strip(),
+        "domain": f".{domain}" if domain else host,
+        "path": path if path.startswith("/") else parts.path.rpartition("/")[0] or "/",
+        "secure": "secure" in attributes,
+        "httpOnly": "httponly" in attributes,
+        "expires": _expiry(attributes),
+    }
+    if (same_site := attributes.get("samesite", "").capitalize()) in ("Strict", "Lax", "None"):
+        cookie["sameSite"] = same_site
+    if "partitioned" in attributes:
+        cookie |= {"partitionKey": site_of(top), "_crHasCrossSiteAncestor": relation(top, url) == "cross-site"}
+    return cookie
+
+
+def _expiry(attributes: dict[str, str]) -> float:
+    """-1 for a cookie that lasts as long as the browser. Any time that has passed removes the cookie."""
+    with suppress(KeyError, ValueError):
+        return max(1, time.time() + int(attributes["max-age"]))
+    with suppress(KeyError, ValueError):
+        return max(1, parsedate_to_datetime(attributes["expires"]).timestamp())
+    return -1

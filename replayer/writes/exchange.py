@@ -1,0 +1,51 @@
+"""A request and its reply as they go over the wire, and the two ways in which that fails."""
+
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+
+@dataclass(frozen=True)
+class WireRequest:
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: bytes = b""
+    priority: str = "u=1, i"
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers.items() if key.lower() == name.lower()), None)
+
+
+@dataclass(frozen=True)
+class WireReply:
+    url: str  # that gave it
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes  # unpacked
+    is_cut: bool = False  # its body broke off
+
+    def all_of(self, name: str) -> list[str]:
+        return [value for key, value in self.headers if key.lower() == name]
+
+
+class NotSent(Exception):
+    """No byte of the request reached the site. The message is a sentence or two of advice."""
+
+
+class NoReply(Exception):
+    """The request may have reached the site."""
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback and not getattr(address, "ipv4_mapped", None)
+
+
+def is_secure(url: str) -> bool:
+    """As a browser judges it: nobody on the way can read the request."""
+    parts = urlsplit(url)
+    return parts.scheme == "https" or is_loopback(parts.hostname or "")
