@@ -67,6 +67,20 @@ def test_a_question_is_answered_only_with_leave(pages, cli, tmp_path):
     assert workflow_file.load(tmp_path / "size.yaml").workflow.writes[0].dialogs[0].says == "Sure?"
 
 
+@pytest.mark.browser
+def test_a_start_in_a_new_tab_accented_keys_and_a_frame_from_another_site(pages, cli, tmp_path):
+    form = """<input aria-label="Name"><button onclick="store({%s: $('input').value})">Save</button><ul id="stored"></ul>"""
+    pages["/"] = form % "outer" + f'<iframe src="{pages.other_site}/inner?visit=2"></iframe>'
+    pages["/inner"] = form % "inner"
+    shortcut = at("Our site", "#tile", assertedEvents=[{"type": "navigation", "url": f"{pages.url}/"}])
+    in_frame = [at("Name", "input", "change", value="Ren"), *key("Dead"), *key("é"), at("Save", "button")]
+    steps = [step | {"target": f"{pages.other_site}/inner?visit=1"} for step in in_frame]
+    (tmp_path / "name.json").write_text(recording("chrome://new-tab-page/", shortcut, *steps))
+    assert cli("import", "name.json", "--yes").returncode == 0
+    assert pages.records == [{"inner": "René"}]
+    assert workflow_file.load(tmp_path / "name.yaml").workflow.browser.viewport == "1000x700"
+
+
 def test_a_file_that_cannot_be_played_is_refused_before_any_step(pages, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cases = {

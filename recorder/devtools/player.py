@@ -11,12 +11,13 @@ from playwright.async_api import Dialog, Frame, Locator, Page, Request
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.run_errors import RunStopped, first_line
-from wellworn.core.workflow.request import SAFE_METHODS
+from wellworn.core.workflow.request import SAFE_METHODS, origin
 from wellworn.recorder.devtools.script import DevtoolsScript, DevtoolsStep
 
 PATIENCE_S, LOOK_EVERY_S = 10, 0.05
 QUIET_S, LONGEST_WAIT_S = 0.25, 5  # for the requests that a step sets off
 _BUTTONS: dict[str, Any] = {"primary": "left", "auxiliary": "middle", "secondary": "right"}
+_COMPOSING_KEYS = ("Dead", "Compose", "Process", "Unidentified")  # a `change` step follows with what they made
 _TYPED = "textarea, [contenteditable], input:not([type^=date], [type=time], [type=month], [type=week], [type=color], [type=range])"  # noqa: E501
 
 
@@ -56,7 +57,13 @@ class Player:
                 ) from None
 
     async def _perform(self, step: DevtoolsStep) -> None:
-        page = self._tab_of(step)
+        if step.type == "close":
+            await self._close(step)
+            return
+        if step.type == "keyUp" and self._target_of(step) is None:  # the key has closed its tab, or led on
+            await _move_key(self._page, step.key or "", is_down=False)
+            return
+        page = (await self._wait_for_target(step)).page
         match step.type:
             case "navigate" if step.url != page.url:
                 await page.goto(step.url or "", wait_until="domcontentloaded")
@@ -70,20 +77,35 @@ class Player:
                 await (await self._find(step)).hover()
             case "change":
                 await _change(await self._find(step), step.value or "")
-            case "keyDown":
-                await page.keyboard.down(step.key or "")
-            case "keyUp":
-                await page.keyboard.up(step.key or "")
+            case "keyDown" | "keyUp":
+                await _move_key(page, step.key or "", is_down=step.type == "keyDown")
             case "waitForElement" if step.visible:
                 await self._find(step, must_be_one=False)
-            case "close" if page is not self._page:
-                await page.close()
 
-    def _tab_of(self, step: DevtoolsStep) -> Page:
-        others = [page for page in self._page.context.pages if page is not self._page]
-        if step.target == "main" or not others:
-            return self._page
-        return next((page for page in others if page.url == step.target), others[-1])
+    async def _close(self, step: DevtoolsStep) -> None:
+        target = self._target_of(step)  # a pop-up may have closed itself
+        if target and target.page is not self._page:
+            await target.page.close()
+
+    def _target_of(self, step: DevtoolsStep) -> Frame | None:
+        """The file names another tab, or a frame from another site, by its address. An id in that may differ today."""
+        if step.target == "main":
+            return self._page.main_frame
+        frames = [frame for page in self._page.context.pages for frame in page.frames]
+        others = [frame for frame in frames if frame is not self._page.main_frame and _can_be_target(frame)]
+        for part_of in (str, _without_query, origin):
+            fitting = [frame for frame in others if part_of(frame.url) == part_of(step.target)]
+            if fitting:
+                return fitting[0] if len(fitting) == 1 else None
+        return None
+
+    async def _wait_for_target(self, step: DevtoolsStep) -> Frame:
+        deadline = time.monotonic() + PATIENCE_S
+        while (target := self._target_of(step)) is None:
+            if time.monotonic() > deadline or self._stopped.is_set():
+                raise RunStopped("changed", f"no single tab or frame shows {_without_query(step.target)}")
+            await asyncio.sleep(LOOK_EVERY_S)
+        return target
 
     async def _find(self, step: DevtoolsStep, *, must_be_one: bool = True) -> Locator:
         """By the first selector that fits one element. DevTools would take the first of several."""
@@ -92,14 +114,14 @@ class Player:
         while time.monotonic() < deadline and not self._stopped.is_set():
             for chain in filter(None, chains):
                 with suppress(PlaywrightError, IndexError):  # a selector that we cannot read, or a frame yet to come
-                    found = _locate(self._frame_of(step), chain)
+                    found = _locate(await self._frame_of(step), chain)
                     if (count := await found.count()) == 1 or (count and not must_be_one):
                         return found
             await asyncio.sleep(LOOK_EVERY_S)
         raise RunStopped("changed", f"no single element fits {' >> '.join(chains[0])}")
 
-    def _frame_of(self, step: DevtoolsStep) -> Frame:
-        frame = self._tab_of(step).main_frame
+    async def _frame_of(self, step: DevtoolsStep) -> Frame:
+        frame = await self._wait_for_target(step)
         for index in step.frame:
             frame = [child for child in frame.child_frames if not child.is_detached()][index]
         return frame
@@ -128,6 +150,24 @@ class Player:
         else:
             self._declined = dialog.message
             await dialog.dismiss()
+
+
+def _can_be_target(frame: Frame) -> bool:
+    return frame.parent_frame is None or origin(frame.parent_frame.url) != origin(frame.url)
+
+
+def _without_query(url: str) -> str:
+    return re.split("[?#]", url)[0]
+
+
+async def _move_key(page: Page, key: str, *, is_down: bool) -> None:
+    """Playwright's keyboard is an American one. It can only type another letter whole."""
+    if key in _COMPOSING_KEYS:
+        return
+    if key.isascii():
+        await (page.keyboard.down if is_down else page.keyboard.up)(key)
+    elif is_down:
+        await page.keyboard.type(key)
 
 
 async def _change(field: Locator, value: str) -> None:
