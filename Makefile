@@ -6,7 +6,7 @@ SETUP ?= .venv/.installed
 # The tests start the command many times, and it should not compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup browser demo quick test traces lint bench
+.PHONY: setup browser demo quick test lowest traces lint bench
 
 setup: browser
 
@@ -19,6 +19,9 @@ quick: $(SETUP)
 test: browser
 	@.ci/get-test-programs
 	.venv/bin/python -m pytest -n 2
+
+lowest:
+	PYTHON=$(PYTHON) .ci/lowest
 
 # From an empty folder, so that no trace outlives its test.
 traces: browser
