@@ -1,5 +1,7 @@
 """What to say when the network, a proxy or a certificate keeps a page from opening."""
 
+import html
+import re
 from contextlib import suppress
 
 from playwright.async_api import Error as PlaywrightError
@@ -11,6 +13,7 @@ TRUST_IT = "If the site's certificate is from a private authority, give that aut
 CHECK_PROXY = "Check --proxy, its user, and the secret proxy_password."
 _SHOW_CERTIFICATE = "The site may ask for a client certificate. Check --client-cert."
 _SIGN_IN = "The site or a proxy asks for a password. Check --http-user or --proxy, and its secret."
+_CHECK_ROUTE = "Check the address. If you need a proxy, check --proxy and the secret proxy_password."
 # By a part of the error that Chromium or Playwright's driver gives. The first that fits is told.
 _ADVICE = {
     "CLIENT_AUTH": _SHOW_CERTIFICATE,
@@ -21,7 +24,8 @@ _ADVICE = {
     "AUTH": _SIGN_IN,
     "PROXY": CHECK_PROXY,
     "TUNNEL": CHECK_PROXY,
-    "SOCKS": "Check the address, and --proxy if you need one.",
+    "SOCKS": _CHECK_ROUTE,
+    "CONNECTION_CLOSED": _CHECK_ROUTE,  # also how the driver passes on a proxy's refusal
 }
 _FROM_DRIVER = "Playwright client-certificate error: "
 
@@ -42,7 +46,13 @@ async def refuse_obstacle(url: str, response: Response | None) -> None:
     if (response.status, "server" in response.headers) == (503, False):
         with suppress(PlaywrightError):
             if (text := (await response.body()).decode(errors="replace")).startswith(_FROM_DRIVER):
-                raise _stop(url, text.removeprefix(_FROM_DRIVER).partition(";")[0], "")
+                raise _stop(url, _gist(text.removeprefix(_FROM_DRIVER)), "")
+
+
+def _gist(tls_error: str) -> str:
+    """OpenSSL wraps its reason in codes and the names of its source files."""
+    reason = re.search(r"SSL routines:[^:]*:([^:]+)", tls_error)
+    return reason[1] if reason else html.unescape(tls_error).partition(";")[0]
 
 
 def _stop(url: str, why: str, otherwise: str) -> RunStopped:

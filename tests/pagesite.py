@@ -32,7 +32,7 @@ class PageSite:
     """`pages[path] = html`, or a function of the query and the fields that gives html or `(status, headers, body)`."""
 
     def __init__(self, host="127.0.0.1"):
-        self._host = host
+        self._host, self.cookies = host, ""  # of the latest request
         self.routes, self.requests, self.forgets = {}, [], False
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute("CREATE TABLE records (json TEXT)")
@@ -72,6 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         fields = dict(parse_qsl(url.query)) | self._body()
         self.site.requests.append((self.command, url.path, fields))
+        self.site.cookies = self.headers.get("Cookie", "")
         answer = self.site.routes.get(url.path) or self._built_in(url.path, fields)
         answer = answer(fields) if callable(answer) else answer
         status, headers, body = (200, {}, HEAD + answer) if isinstance(answer, str) else answer

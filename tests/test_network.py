@@ -130,6 +130,16 @@ def test_a_write_that_fails_before_it_is_sent_says_why(pages, wait_for, tmp_path
     assert pages.requests == []
 
 
+def test_the_cookies_that_a_writes_reply_sets_reach_the_proof(pages, replay):
+    def store_and_sign_in(fields):
+        pages.store(fields)
+        return 200, {"Set-Cookie": "plain=1", "set-cookie": "part=2; Secure; Partitioned"}, ""
+
+    pages["/"], pages["/save"] = SAVE.replace(".value})", ".value}, '/save')"), store_and_sign_in
+    assert replay(workflow_file.loads(saving(pages.url, request="POST /save"))).status == "succeeded"
+    assert sorted(pages.cookies.split("; ")) == ["part=2", "plain=1"]
+
+
 def test_a_redirected_write_is_not_taken_for_refused(pages, replay):
     def store_and_redirect(fields):
         pages.store(fields)

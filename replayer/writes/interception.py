@@ -73,8 +73,13 @@ class PausedRequest(Paused):
         self.is_whole = all("bytes" in entry for entry in entries) and bool(entries or not request.get("hasPostData"))
 
     async def proceed(self, headers: dict[str, str] | None = None) -> None:
-        extra = {"headers": [{"name": k, "value": v} for k, v in (self.headers | headers).items()]} if headers else {}
-        await self._answer("continueRequest", extra)
+        if not headers:
+            await self._answer("continueRequest", {})
+            return
+        # The paused request lacks its partitioned cookies. Without the header, Chromium adds them all.
+        kept = {name: value for name, value in self.headers.items() if name.lower() != "cookie"}
+        entries = [{"name": name, "value": value} for name, value in (kept | headers).items()]
+        await self._answer("continueRequest", {"headers": entries})
 
     async def block(self) -> None:
         self.was_blocked = True
