@@ -128,10 +128,7 @@ class BrowserSettings(Profile):
 
     def context_options(self, site: str) -> dict[str, Any]:
         """For Playwright's `new_context`. Only `site` is shown the credentials and the client's certificate."""
-        options: dict[str, Any] = {"locale": self.locale, "timezone_id": self.timezone}
-        if self.viewport:
-            width, height = map(int, self.viewport.split("x"))
-            options["viewport"] = {"width": width, "height": height}
+        options = self.playwright_options()
         if self.http_user:
             password = self.passwords[HTTP_PASSWORD]
             options["http_credentials"] = {

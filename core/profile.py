@@ -1,7 +1,7 @@
 """The locale, time zone and window size of a browser. A site draws other words, dates and menus for each."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -45,3 +45,11 @@ class Profile(BaseModel):
     viewport: Annotated[str, AfterValidator(_checked_viewport)] | None = Field(
         default=None, description="The page's width and height, such as 1280x720."
     )
+
+    def playwright_options(self) -> dict[str, Any]:
+        """Those that are set, for `new_context`."""
+        options: dict[str, Any] = {"locale": self.locale, "timezone_id": self.timezone}
+        if self.viewport:
+            width, height = map(int, self.viewport.split("x"))
+            options["viewport"] = {"width": width, "height": height}
+        return {name: value for name, value in options.items() if value}

@@ -97,6 +97,14 @@ def test_the_test_passes_under_pytest(site, example, tmp_path):
     assert [mail["subject"] for mail in site.sent()] == ["Lunch"]
 
 
+def test_the_code_keeps_the_recordings_browser(example):
+    file = example("send-mail", ("\nsite:", "\nbrowser: {locale: de-DE, viewport: 900x600}\nsite:"))
+    options = "(locale='de-DE', viewport={'width': 900, 'height': 600})"
+    assert f"new_page{options}" in command("export", file).output
+    test = command("export", "--pytest", file).output
+    assert f"@pytest.mark.browser_context_args{options}" in test and "import pytest" in test
+
+
 def test_the_task_reads_well(example, site):
     code = command("export", example("change-phone")).output.replace(site.url, "https://mail.example.com")
     assert_expected("export", code.partition("\n\n\ndef eventually")[0] + "\n")

@@ -265,8 +265,8 @@ def totp(seed: str) -> str:
 
 
 @contextmanager
-def new_page() -> Iterator[Page]:
+def new_page(**options: Any) -> Iterator[Page]:
     names = os.environ.get("WELLWORN_BROWSER", "chromium"), "google-chrome"
     program = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield browser.new_context().new_page()
+        yield browser.new_context(**options).new_page()

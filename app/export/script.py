@@ -24,7 +24,7 @@ HEADER = """\
 # Targets are found by Playwright's rules for roles and names, which differ from wellworn's in rare cases.
 """
 _IMPORTS = {
-    **{name: name for name in ("argparse", "json", "os", "re", "shutil", "time")},
+    **{name: name for name in ("argparse", "json", "os", "pytest", "re", "shutil", "time")},
     **dict.fromkeys(("Callable", "Iterator"), "collections.abc"),
     **dict.fromkeys(("contextmanager", "suppress"), "contextlib"),
     "datetime": "datetime",

@@ -80,7 +80,7 @@ class ScriptWriter:
         for name, parameter in self.workflow.parameters.items():
             yield f"    parser.add_argument({', '.join(self._flag(name, parameter))})"
         yield "    values = vars(parser.parse_args())"
-        yield "    with new_page() as page:"
+        yield f"    with new_page({self._browser_options()}) as page:"
         yield "        print(json.dumps(run(page, **values)))"
 
     def test(self) -> Iterator[str]:
@@ -92,8 +92,14 @@ class ScriptWriter:
             given.append(
                 f"{self.expressions.variables[name]}={literal(value) if isinstance(value, str) else repr(value)}"
             )
+        if options := self._browser_options():
+            yield f"@pytest.mark.browser_context_args({options})"
         yield f"def test_{re.sub(r'[^A-Za-z0-9]', '_', self.workflow.name)}(page):"
         yield f"    run({', '.join(given)})"
+
+    def _browser_options(self) -> str:
+        options = self.workflow.browser.playwright_options() if self.workflow.browser else {}
+        return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
     def _flag(self, name: str, parameter: Parameter) -> Iterator[str]:
         yield literal(f"--{name}")
