@@ -1,4 +1,4 @@
-"""The passes, in order. They are pure: the same trace always gives the same workflow."""
+"""The passes, in order. They are pure: the same trace and answers always give the same workflow."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import ValidationError
 
 from wellworn.compiler import doubts, timeline
+from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.classify import banners, requests
 from wellworn.compiler.classify.login import find_login
 from wellworn.compiler.clean import cleanup, dead_ends, gestures, marks, shortcuts
@@ -39,11 +40,16 @@ class Compiled:
 
 
 def compile_trace(
-    trace: Trace, *, name: str | None = None, outputs: dict[str, str] | None = None, direct: bool = True
+    trace: Trace,
+    *,
+    name: str | None = None,
+    outputs: dict[str, str] | None = None,
+    direct: bool = True,
+    ask: Ask = nobody,
 ) -> Compiled:
     """Without `direct`, the opening links and searches are kept as they were recorded."""
     try:
-        return _compile(marks.as_meant(trace), name, outputs, direct)
+        return _compile(marks.as_meant(trace), name, outputs, direct, ask)
     except BadInput:
         raise
     except ValueError as error:  # from a parser, or from the workflow's own checks
@@ -52,12 +58,12 @@ def compile_trace(
         ) from error
 
 
-def _compile(trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool) -> Compiled:
+def _compile(trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask) -> Compiled:
     if not uses.uses_of(trace):
-        return _compile_actions(trace, name, outputs, direct)
+        return _compile_actions(trace, name, outputs, direct, ask)
 
     def compile_own(own: Trace) -> uses.OwnPart:
-        compiled = _compile_actions(own, name, outputs, direct)
+        compiled = _compile_actions(own, name, outputs, direct, ask)
         return compiled.workflow, compiled.warnings, compiled.moves
 
     workflow, warnings = uses.compile_with_uses(trace, compile_own)
@@ -65,7 +71,9 @@ def _compile(trace: Trace, name: str | None, outputs: dict[str, str] | None, dir
     return Compiled(workflow, warnings)
 
 
-def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool) -> Compiled:
+def _compile_actions(
+    trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask
+) -> Compiled:
     line = timeline.build(trace)
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
@@ -87,7 +95,8 @@ def _compile_actions(trace: Trace, name: str | None, outputs: dict[str, str] | N
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
     if trace.header.params is None:
         actions.propose_parameters(line, flow, login)
-    assign_controls(line, flow, login)
+    assign_controls(line, flow, login, ask)
+    actions.ask_for_date_order(line, flow, ask)
     actions.note_typing(line, flow)
     actions.build_steps(line, flow)
 

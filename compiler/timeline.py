@@ -236,7 +236,7 @@ def build(recorded: trace.Trace) -> Timeline:
             case trace.Signal(kind="opened"):
                 move.opens_tab = True
             case trace.Signal(kind="download"):
-                move.downloads = True
+                move.downloads, move.opens_tab = True, False  # a tab that only showed the file
             case trace.Signal(kind="unsupported"):
                 line.warn(f"The recording has {event.text}. That is not supported, and may not replay.")
     holders = {

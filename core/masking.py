@@ -55,10 +55,12 @@ class Masker:
     def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
         self._secrets: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
+        self.latest: dict[str, str] = {}  # each secret's last value, by its name
         for name, value in (secrets or {}).items():
             self.add(name, value)
 
     def add(self, name: str, value: str) -> None:
+        self.latest[name] = value
         if value and value not in self._secrets:
             self._secrets = dict(sorted({**self._secrets, value: name}.items(), key=lambda pair: -len(pair[0])))
             groups = (f"({'|'.join(_spellings(secret))})" for secret in self._secrets)

@@ -12,7 +12,7 @@ from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow
-from wellworn.core.workflow.step_kinds import CallFunction, Let, SetChecked, kind_of_step
+from wellworn.core.workflow.step_kinds import CallFunction, Download, Let, SetChecked, kind_of_step
 from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.template import RunValues, Values
 from wellworn.core.workflow.write_plan import WritePlan
@@ -149,6 +149,9 @@ class Session:
                 answer = await run_function(self.settings.functions, function, self.values)
                 if name:
                     self.values[name] = answer if isinstance(answer, list) else str(answer)
+            case Download():
+                with self.guard.saving_documents():
+                    await self.actions.act(step)
             case _:
                 await self.actions.act(step)
 

@@ -2,7 +2,11 @@
 
 import pytest
 
+from wellworn.compiler import compile_trace
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
+from wellworn.core.trace import read_trace
+from wellworn.engine.rehearsal import rehearse
 from wellworn.fixtures.demonstrations import type_into
 
 LIST = '<ul id="stored"></ul>'
@@ -172,3 +176,30 @@ def test_a_redirect_that_keeps_the_method_is_no_refusal(pages, compile_stored, r
     pages["/done"] = 405, {}, "Method not allowed"
     assert replay(file, {"item": "Second"}, patience=0.3).status == "uncertain"
     assert pages.records[1:] == [{"item": "Second"}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "params", "answer", "sent"),
+    [
+        ({"Day": "04/04/2027"}, {"day": "2027-04-04"}, "The day", {"day": "${day|date %d/%m/%Y}"}),
+        ({"Eins": "120", "Zwei": "120"}, {"w": "120", "h": "120"}, "h", {"eins": "${h}", "zwei": "${w}"}),
+        ({"Eins": "1", "Zwei": "1"}, {"floor": "1"}, 'textbox "Zwei"', {"zwei": "${floor}", "eins": "1"}),
+    ],
+)
+def test_an_answer_settles_a_doubt(pages, stored_trace, typed, params, answer, sent):
+    pages["/"] = form(*typed) + LIST
+    recorded = read_trace(stored_trace(pages.url, filling(**typed), params))
+    assert any(parameter.doubt for parameter in compile_trace(recorded).workflow.parameters.values())
+    workflow = compile_trace(recorded, ask=lambda question, answers: answers.index(answer)).workflow
+    assert not any(parameter.doubt for parameter in workflow.parameters.values())
+    assert workflow.writes[0].sends[0].fields == sent
+
+
+def test_a_rehearsal_sends_nothing_and_tells_where_a_replay_stops(pages, compile_stored, wait_for, guarded_browser):
+    pages["/"] = form("Item") + LIST
+    file = compile_stored(pages.url, filling(Item="First"), {"item": "First"})
+    assert wait_for(rehearse(file, {}, BrowserSettings(), guarded_browser))[0]
+    pages["/"] = form("Item").replace("/records", "/other") + LIST
+    has_reached_it, words = wait_for(rehearse(file, {}, BrowserSettings(), guarded_browser))
+    assert (has_reached_it, "The guard blocked POST /other" in words, len(pages.records)) == (False, True, 1)
+    wait_for(guarded_browser.cool())

@@ -1,13 +1,19 @@
 """What `record` and `import` share: where the trace goes, and turning it into a workflow at the end."""
 
+import asyncio
 import itertools
+import sys
 from pathlib import Path
+
+import click
 
 from wellworn.cli.run_output import err, say, tell_compiled
 from wellworn.core import shell
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.rehearsal import can_be_rehearsed, rehearse
 
 
 def trace_path(out: Path | None, stem: str = "recording") -> Path:
@@ -24,7 +30,7 @@ def compile_recording(trace: Path, out: Path | None) -> WorkflowFile | None:
     """The demonstration is saved by now, so a trace that does not compile is told of, and is no error."""
     say(err, f"Saved {trace}.")
     try:
-        file, warnings = compile_to_file(trace, out if out and _is_workflow(out) else None)
+        file, warnings = compile_to_file(trace, out if out and _is_workflow(out) else None, ask=ask_at_terminal)
     except BadInput as error:
         say(err, ("No workflow was written", "yellow"), f": {error}")
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not pass for a lost recording
@@ -34,6 +40,27 @@ def compile_recording(trace: Path, out: Path | None) -> WorkflowFile | None:
         tell_compiled(file, warnings)
         return file
     return None
+
+
+def ask_at_terminal(question: str, answers: list[str]) -> int | None:
+    """The place of the chosen answer, or None where nobody is there or the person does not know."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return None
+    say(err, (question, "bold"))
+    for number, answer in enumerate([*answers, "I do not know"], 1):
+        say(err, f"  {number}. {answer}")
+    try:
+        chosen: int = click.prompt("Answer", len(answers) + 1, type=click.IntRange(1, len(answers) + 1), err=True)
+    except click.Abort:
+        return None
+    return chosen - 1 if chosen <= len(answers) else None
+
+
+def tell_rehearsal(file: WorkflowFile, secrets: dict[str, str], browser: BrowserSettings) -> None:
+    if can_be_rehearsed(file):
+        say(err, "Rehearsing, with the write held back…")
+        has_reached_it, words = asyncio.run(rehearse(file, secrets, browser))
+        say(err, words if has_reached_it else (words, "yellow"))
 
 
 def _is_workflow(path: Path) -> bool:

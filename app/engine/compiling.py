@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wellworn.compiler import compile_trace, compile_traces
+from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.judge import judge
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
@@ -24,6 +25,7 @@ def compile_to_file(
     more: Sequence[Path] = (),
     failed: Sequence[Path] = (),
     force: bool = False,
+    ask: Ask = nobody,
 ) -> tuple[WorkflowFile, list[str]]:
     """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
 
@@ -36,7 +38,7 @@ def compile_to_file(
     if more or failed:
         compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
     else:
-        compiled = compile_trace(recorded, name=name, outputs=outputs)
+        compiled = compile_trace(recorded, name=name, outputs=outputs, ask=ask)
     text = workflow_file.dumps(compiled.workflow)
     path = out or trace.with_suffix(".yaml")
     if path.resolve() in [given.resolve() for given in (trace, *more, *failed)]:

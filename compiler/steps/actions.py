@@ -1,7 +1,9 @@
 """Gives each move its step, and proposes parameters where none were named."""
 
 import re
+from collections import Counter
 
+from wellworn.compiler.asking import Ask
 from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
 from wellworn.compiler.clean.gestures import CALENDAR
@@ -51,6 +53,16 @@ def _is_in_popup(line: Timeline, typing: RecordedAction, node: Node) -> bool:
     overlay = overlay_of(node)
     is_new = overlay is not None and typing.view is not None and typing.view.twin(overlay) is None
     return is_new and Effects(line, typing).picks_a_suggestion(typing.action.value)
+
+
+def ask_for_date_order(line: Timeline, flow: Flow, ask: Ask) -> None:
+    for move in line.moves:
+        if move.verb == "fill" and formats.EITHER in (flow.whole(move.action.value, dates=True) or ""):
+            question = f"Which comes first in {move.action.value}, as the site reads it?"
+            if (answer := ask(question, ["The day", "The month"])) is not None:
+                flow.spelling.orders = Counter("dm"[answer])
+                flow.forget_formats()
+            return
 
 
 def note_typing(line: Timeline, flow: Flow) -> None:
@@ -149,6 +161,8 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     action, flow = move.action, namer.flow
     if move.verb == "press" and node.get("tag") in ("body", "html"):
         return Step(press=action.value)
+    if (item := _item_opened(namer.line, move, node)) is not None:
+        return Step(click="text", how="expand").aimed_at(namer.to_act_on(item))
     target = namer.to_act_on(_nameable(namer, node) if move.verb in ("click", "hover", "drag") else node)
     match move.verb:
         case "fill":
@@ -173,6 +187,17 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
         case _:
             step = Step.model_validate({"download" if move.downloads else "click": "text", "how": action.value or None})
     return step.aimed_at(target)
+
+
+def _item_opened(line: Timeline, move: RecordedAction, node: Node) -> Node | None:
+    """The item of a tree whose branch the click opened."""
+    item = next((outer for outer in lineage(node) if outer.get("role") == "treeitem"), None)
+    outcome = line.outcome(move)
+    if item is None or outcome is None or outcome.document != move.document or move.verb != "click" or move.writes:
+        return None
+    twin = outcome.twin(item)
+    is_same_page = move.view is not None and outcome.url == move.view.url
+    return item if is_same_page and twin is not None and "open" in twin.attrib and "open" not in item.attrib else None
 
 
 def _choices(flow: Flow, move: RecordedAction) -> str | list[str]:

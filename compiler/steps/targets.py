@@ -15,7 +15,7 @@ from wellworn.compiler.values.lines import is_set_apart, line_pattern
 from wellworn.compiler.words import COMMANDS, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
-from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces
+from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces, with_branch
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
 from wellworn.core.workflow.template import NUMBER, Values, is_distinctive, slug
@@ -52,7 +52,8 @@ class Namer:
         own = self._by_content(node)
         if any(option.names() for option in own):
             # Bare text could stand anywhere on the next run's page, so it is held to the place where it stood.
-            return self._first_unique(node, own, None, must_scope=own[0].kind == "text")
+            branch = self._branch_of(node, own[0].names())
+            return self._first_unique(node, own, branch, must_scope=own[0].kind == "text" and branch is None)
         record = self._record_scope(node)
         by_place = self._by_place(node)
         varies = record is not None and self._varies_by_record(node)
@@ -70,10 +71,7 @@ class Namer:
         if self.view.holder is None or node is None:
             raise BadInput("The trace does not say where one of its frames stood. Record the task again.")
         outer = replace(self, view=self.view.holder[0])
-        options = [*outer._by_content(node), *outer._by_markup(node), Target("frame")]
-        if _is_steady(source := node.get("src", "")) and _can_be_quoted(source):
-            options.append(Target("css", f'{node.get("tag")}[src^="{source}"]'))
-        options.append(Target("frame", after=outer._caption(node)))
+        options = [*outer._by_content(node), Target("frame"), Target("frame", after=outer._caption(node))]
         return target.inside(outer._first_unique(node, options, None))
 
     def finds(self, target: Target, node: Node) -> bool:
@@ -121,7 +119,7 @@ class Namer:
         role, name, text = node.get("role", ""), node.get("name", ""), self.page.text(node)
         is_named = role in KINDS and bool(name) and role not in _CELLS
         label = name if is_named else text
-        if not label or self._shows_a_choice(node, label):
+        if not label or (role == "combobox" and not name) or self._shows_a_choice(node, label):
             return []
         kind = Target(role if is_named else "text")
         names = [*self._may_flow(node, label), *(self._may_flow(node, text) if text != label else [])]
@@ -181,6 +179,8 @@ class Namer:
 
     def _caption(self, node: Node) -> str | None:
         caption, record = self.page.captions[node], record_of(node)
+        if any(outer.get("role") == "combobox" for outer in node.iterancestors()):
+            return None  # what stands before it is what has been chosen so far
         if record is not None and is_record(record) and caption not in self.page.text(record):
             return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
@@ -200,6 +200,16 @@ class Namer:
                 return record_target(self.page, outer, held, self._values_at(node))
             if len(self.page.text(outer)) > LONGEST_RECORD:
                 break
+        return None
+
+    def _branch_of(self, node: Node, own: list[str]) -> Target | None:
+        """The tree item that another parameter names, if the element is in its branch."""
+        line = set(lineage(node))
+        for item in reversed(self.page.with_role("treeitem")):
+            title = next((piece for inner in item.iter() for piece in own_pieces(inner)), "")
+            written = self.flow.whole(title, names=self.flow.values.keys() - {*own})
+            if written and line.intersection(with_branch(item)):
+                return Target("treeitem", holding=(written,))
         return None
 
     def keys_in(self, record: Node, names: list[str] | None = None) -> dict[str, Node]:

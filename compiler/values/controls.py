@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from wellworn.compiler.asking import Ask
 from wellworn.compiler.records import CHOICE_ROLES
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -10,7 +11,7 @@ from wellworn.compiler.words import words_in
 from wellworn.core.workflow.template import is_distinctive, squeeze
 
 
-def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
+def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask: Ask) -> None:
     """Notes in the flow which parameters a control did not take, though its text equals them."""
     parameters: dict[str, list[str]] = defaultdict(list)
     for name in flow.parameters:
@@ -23,9 +24,9 @@ def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction]) -> 
     for text, names in parameters.items():
         moves = _without_account(line, flow, takers[text], names, login)
         if len(names) > 1:
-            _share_out(flow, moves, names)
+            _share_out(flow, moves, names, ask)
         elif not is_distinctive(text):
-            _keep_to_one_field(flow, moves, names[0])
+            _keep_to_one_field(flow, moves, names[0], ask)
         for move in moves:
             if move.verb != "fill":
                 flow.chosen.update(
@@ -65,13 +66,18 @@ def _without_account(
     return [move for move in moves if move not in barred]
 
 
-def _share_out(flow: Flow, moves: list[RecordedAction], names: list[str]) -> None:
+def _share_out(flow: Flow, moves: list[RecordedAction], names: list[str], ask: Ask) -> None:
     """Each field takes the parameter that is named like it, and the others go by their order."""
     owners: dict[RecordedAction, str] = {}
     for name in names:
         alike = [move for move in moves if move not in owners and is_named_like(name, caption_of(move))]
         if len(alike) == 1:
             owners[alike[0]] = name
+    for move in [move for move in moves if move not in owners]:
+        open_names = [name for name in names if name not in owners.values()]
+        if len(open_names) < 2 or (answer := ask(f"Which goes into {move.action.label}?", open_names)) is None:
+            break
+        owners[move] = open_names[answer]
     left = [name for name in names if name not in owners.values()]
     unowned = [move for move in moves if move not in owners]
     owners |= dict(zip(unowned, left, strict=False))
@@ -86,7 +92,7 @@ def _share_out(flow: Flow, moves: list[RecordedAction], names: list[str]) -> Non
             )
 
 
-def _keep_to_one_field(flow: Flow, moves: list[RecordedAction], name: str) -> None:
+def _keep_to_one_field(flow: Flow, moves: list[RecordedAction], name: str, ask: Ask) -> None:
     """Two fields of one form hold the same short text, and the parameter may be meant for one only."""
     forms: dict[str, list[RecordedAction]] = defaultdict(list)
     for move in moves:
@@ -95,6 +101,9 @@ def _keep_to_one_field(flow: Flow, moves: list[RecordedAction], name: str) -> No
         if len({caption_of(move) for move in fields if move.sets_a_value}) < 2:
             continue
         alike = [move for move in fields if is_named_like(name, caption_of(move))]
+        if not alike:
+            answer = ask(f"Where does {name} go?", [*(move.action.label for move in fields), "Into each of them"])
+            alike = [] if answer is None else fields[answer : answer + 1] or fields
         for move in (move for move in fields if alike and move not in alike):
             flow.barred[move].add(name)
         if not alike:

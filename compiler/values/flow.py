@@ -62,6 +62,9 @@ class Flow:
     def spellings(self, names: Collection[str] | None = None) -> list[Spelled]:
         return [one for one in self._indexed().spellings if names is None or one[0] in names]
 
+    def forget_formats(self) -> None:
+        self._index = None
+
     def _indexed(self) -> _Index:
         values = list(self.values.values())
         if self._index is None or self._index.values != values or len(self.files) != self._files_indexed:

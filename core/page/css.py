@@ -15,7 +15,7 @@ from lxml import etree
 _RENAMED = {"field": "name", "live": "aria-live", "current": "aria-current"}
 _COPIED = ("id", "class", "title", "placeholder", "data-testid", "aria-label", "readonly", "draggable", "rel", "lang")
 _MARKS = ("data-test", "data-cy", "data-icon")
-_COMPUTED = ("role", "type", "href", "value", "src")
+_COMPUTED = ("role", "type", "href", "value")
 _NAME_IN_PAGE = _RENAMED | {name: name for name in (*_COPIED, *_MARKS, *_COMPUTED)}
 
 

@@ -131,6 +131,10 @@ function spokenText(element, except) {
 const labelsIn = remembered((root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
 const labelsOf = (element) => "labels" in element ? labelsIn(element.getRootNode()).get(element) ?? [] : [];
 
+// Its name in the markup, or else its address. One with a digit is likely to be another in the next run.
+const frameName = (frame) =>
+  [frame.getAttribute("name"), frame.getAttribute("src")?.split(/[?#]/)[0]].find((name) => name && !/\d|^\w+:(?!\/\/)/.test(name));
+
 const nameOf = remembered((element) => {
   const root = element.getRootNode(), isButtonInput = element.localName === "input" && roleOf(element) === "button";
   const spoken = (labels) => labels.map((label) => label ? spokenText(label, element) : "").join(" ");
@@ -144,6 +148,7 @@ const nameOf = remembered((element) => {
     () => NAMED_BY_CONTENT.has(roleOf(element)) && spokenText(element),
     () => element.getAttribute("title"),
     () => element.getAttribute("placeholder"),
+    () => roleOf(element) === "frame" && frameName(element),
   ];
   for (const source of sources) {
     const name = squeeze(source() || "");
@@ -191,6 +196,21 @@ function headerOf(cell) {
 function columnOf(element) {
   const cell = lineage(element).find((at) => CELLS.has(roleOf(at)));
   return cell ? headerOf(cell) : "";
+}
+
+// How deep a tree's item stands: as it says, or else by how far its text is indented.
+function levelOf(item) {
+  let part = item;
+  while (part && !piecesOf(part).length) part = partsOf(part).find(textOf);
+  return Number(item.ariaLevel) || Math.round((part ?? item).getBoundingClientRect().left);
+}
+
+// A flat tree lists an item's branch after the item, and not inside it.
+function withBranch(element) {
+  if (roleOf(element) !== "treeitem") return [element];
+  const items = partsOf(parentOf(element)).filter((part) => roleOf(part) === "treeitem"), at = items.indexOf(element);
+  const end = items.findIndex((item, index) => index > at && levelOf(item) <= levelOf(element));
+  return items.slice(at, end < 0 ? undefined : end);
 }
 
 // Where a link leads, if it leads anywhere.

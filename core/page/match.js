@@ -52,7 +52,7 @@ const find = remembered((query) => {
     if (fits(node, query)) matches.add(node);
     eachChild(node, visit);
   };
-  (query.scope ? find(query.scope) : [document.documentElement]).filter(Boolean).forEach(visit);
+  (query.scope ? find(query.scope).flatMap(withBranch) : [document.documentElement]).filter(Boolean).forEach(visit);
   let found = [...matches];
   if (query.kind === "text" || query.holding.length) {
     const outer = new Set(found.flatMap((element) => lineage(element).slice(1)));

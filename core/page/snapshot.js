@@ -39,9 +39,10 @@ function attributesOf(element, withheld) {
   }
   if (breaksText(element) && ["fixed", "absolute", "sticky"].includes(getComputedStyle(element).position)) add("floats", "");
   if (!role) return written;
-  if (role === "frame") add("src", (element.getAttribute("src") ?? "").split(/[?#]/)[0].slice(0, 200));
   add("role", role);
   if (nameOf(element)) add("name", nameOf(element));
+  if (role === "treeitem") add("level", String(levelOf(element)));
+  if (role === "treeitem" && element.ariaExpanded === "true") add("open", "");
   if (CELLS.has(role)) add("column", headerOf(element));
   if (linkOf(element)) add("href", linkOf(element));
   if (tag === "input" || tag === "button" && element.form) add("type", isPassword(element) && passwords.has(element) ? "password" : element.type);

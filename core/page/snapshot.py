@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from lxml import etree
@@ -84,7 +85,8 @@ class Snapshot:
     def _find(self, query: dict[str, Any]) -> list[Node]:
         inside: Iterable[Node] = self.root.iter() if query["kind"] in ("text", "css") else self.with_role(query["kind"])
         if query["scope"]:
-            inside = dict.fromkeys(node for root in self._find(query["scope"]) for node in root.iter())
+            roots = [root for scope in self._find(query["scope"]) for root in with_branch(scope)]
+            inside = dict.fromkeys(node for root in roots for node in root.iter())
         found = [node for node in self._of_kind(inside, query) if self._fits(node, query)]
         if query["kind"] == "text" or query["holding"]:
             outer = {ancestor for node in found for ancestor in node.iterancestors()}
@@ -186,6 +188,14 @@ def own_pieces(node: Node) -> list[str]:
 
 def lineage(node: Node) -> list[Node]:
     return [node, *node.iterancestors()]
+
+
+def with_branch(node: Node) -> list[Node]:
+    """A flat tree lists an item's branch after the item, and not inside it."""
+    if "level" not in node.attrib:
+        return [node]
+    items = (item for item in node.itersiblings() if "level" in item.attrib)
+    return [node, *takewhile(lambda item: float(item.get("level", 0)) > float(node.get("level", 0)), items)]
 
 
 def column(node: Node) -> str:

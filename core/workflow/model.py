@@ -239,7 +239,7 @@ class Step(_Part):
     in_: TargetText | None = _key("The row, menu, dialog or frame that holds the target.", alias="in")
     with_: Template | list[Template] | None = _key("The text, option or file.", alias="with")
     to: TargetText | None = _key("Where a drag ends.")
-    how: Literal["double", "right", "calendar"] | None = _key("The kind of click. With fill, calendar picks the day.")
+    how: Literal["double", "right", "expand", "calendar"] | None = _key("The kind of click, or with fill, a calendar.")
     as_: Name | None = _key("The name for the value or item. With fill, for what the field held before.", alias="as")
     columns: list[str] = _key("The headers of the columns to read.", default_factory=list)
     next: TargetText | None = _key("Leads to the table's next page.")
@@ -271,6 +271,8 @@ class Step(_Part):
             raise BadInput("fill takes one text. Put the value in quotes.")
         if self.how == "calendar" and not self.fill:
             raise BadInput("how: calendar goes with fill.")
+        if self.how == "expand" and (not self.click or self.irreversible):
+            raise BadInput("how: expand goes with a click that is no write.")
         if self.let is not None and self.irreversible:
             raise BadInput("let only names a text, so it is no write.")
         if self.steps and not self.each:

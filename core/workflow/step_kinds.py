@@ -151,7 +151,7 @@ def kind_of_step(step: Step) -> StepKind:
 
 def _aimed_at(target: Target, step: Step) -> StepKind:
     given = "" if step.with_ is None else step.with_
-    how = None if step.how == "calendar" else step.how
+    how = step.how if step.how == "double" or step.how == "right" else None
     match step.action:
         case "click":
             return Click(target, how)

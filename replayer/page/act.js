@@ -207,7 +207,7 @@ const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorli
 
 const calls = {
   aim, verify, state, stay, noteBlocked, survey, leaveField, filledValue, paste, focusBox,
-  scrollOn, scrollToStart, holdTrigger, hasClosed, calendar, holdInCalendar,
+  count, scrollOn, scrollToStart, growsByScrolling, holdTrigger, hasClosed, holdInTreeItem, treeItemOpens, calendar, holdInCalendar,
   snapshot: () => snapshot(),
   hasMissed() {
     const hasMissed = trap?.hasMissed;
@@ -226,11 +226,6 @@ const calls = {
   held() {
     trap = null;
     return held;
-  },
-  count({query, has}) {
-    lookAfresh();
-    const found = find(query);
-    return {all: found.length, having: found.filter((row) => rowHas(row, has)).length};
   },
   rows({query, columns}) {
     lookAfresh();

@@ -46,6 +46,7 @@ from wellworn.replayer.page.tables import read_table
 from wellworn.replayer.page.tabs import FrameGone, call, held, may_close_its_tab
 
 CLICK_TRIES = 5
+MOST_TREE_PARTS = 4
 
 
 @dataclass
@@ -80,6 +81,8 @@ class Actions:
                 await self.finder.tabs.open(address_of(address, self.finder))
             case SwitchTab(number):
                 await self.finder.tabs.switch(number)
+            case Click() if step.how == "expand":
+                await self._expand(step)
             case Click():
                 await self._click(step)
             case Hover():
@@ -134,6 +137,20 @@ class Actions:
         with may_close_its_tab():
             await aim.frame.page.mouse.click(x, y, button=button, click_count=count)
         return not await call(aim.frame, "hasMissed")
+
+    async def _expand(self, step: Step) -> None:
+        """It tries the item's icons, one of which may be its arrow, and then the item itself."""
+        aim = await self._aim(step, "look")
+        for number in range(MOST_TREE_PARTS):
+            state = await call(aim.frame, "holdInTreeItem", number)
+            if state != "held":
+                break
+            await (await held(aim.frame)).click()
+            if not (await call(aim.frame, "treeItemOpens", self.finder.timing(FIRST_LOOK_S))).get("problem"):
+                return
+            aim = await self._aim(step, "look")
+        if state != "open":
+            raise RunStopped("changed", f"{step.target} does not open.")
 
     async def _hover(self, step: Step) -> None:
         await (await held((await self._aim(step, "point")).frame)).hover()

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from playwright.async_api import Download
@@ -11,6 +12,7 @@ from playwright.async_api import Download
 from wellworn.core.run_errors import RunStopped
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.problems import status_stop
+from wellworn.replayer.page.tabs import FrameGone, call
 
 LONGEST_WAIT_S = 60
 LOOK_EVERY_S = 0.3
@@ -36,10 +38,12 @@ async def download(finder: Finder, click: Callable[[], Awaitable[None]], folder:
 async def _started(finder: Finder, failures_before: int) -> Download | None:
     tabs, deadline = finder.tabs, time.monotonic() + LONGEST_WAIT_S
     while time.monotonic() < deadline:
-        try:
+        with suppress(TimeoutError):
             return await asyncio.wait_for(tabs.started_downloads.get(), LOOK_EVERY_S)
-        except TimeoutError:
-            state = await finder.ask("state")
+        try:
+            state = await call((tabs.all[-1] if tabs.opened.is_set() else tabs.page).main_frame, "state")
+        except FrameGone:  # a tab that was opened for the file closes again
+            continue
         if stop := status_stop(state["status"], state["url"]):
             raise stop
         if state["status"] >= 400 or state["failures"] > failures_before:

@@ -52,6 +52,23 @@ function hasClosed({opener, query}) {
   return isChoice && !find({...query, name: null, holding: [], after: null, under: null, nth: null, scope: null}).length;
 }
 
+let treeItem = null;
+
+// Of the item that was last found: its icons before its text, but for a checkbox, and then its text.
+function holdInTreeItem(number) {
+  lookAfresh();
+  treeItem = held.closest("[role=treeitem]") ?? held;
+  if (treeItem.ariaExpanded === "true") return "open";
+  const parts = descendantsOf(treeItem), title = parts.find((part) => piecesOf(part).length) ?? treeItem;
+  const isIcon = (part) => !textOf(part) && textOf(parentOf(part)) && part.getBoundingClientRect().height && part.getBoundingClientRect().width;
+  const isChoice = (part) => [part, ...descendantsOf(part)].some((inner) => fieldValue(inner) !== null);
+  const icons = parts.slice(0, parts.indexOf(title)).filter((part) => isIcon(part) && !isChoice(part));
+  held = [...icons.filter((icon) => getComputedStyle(icon).cursor === "pointer"), title][number];
+  return held ? "held" : "none";
+}
+
+const treeItemOpens = (timing) => until(() => treeItem.ariaExpanded === "true" || !treeItem.isConnected ? {} : {problem: "closed"}, timing);
+
 // A pop-up list may hide its overflow, and scroll by script.
 function scrollingBoxes() {
   return [...new Set([document.scrollingElement, ...document.querySelectorAll("*")])].filter((box) => {
@@ -83,4 +100,27 @@ function scrollOn() {
 function scrollToStart() {
   lastScroll = {changes: -1, still: 0};
   return scrollAll(() => 0);
+}
+
+// Whether the page draws or fetches more once its lists are at their end.
+async function growsByScrolling() {
+  if (!scrollingBoxes().length) return false;
+  const before = document.body.textContent;
+  await scrollAll((box) => box.scrollHeight);
+  return pending.size > 0 || before !== document.body.textContent;
+}
+
+let counted = [];
+
+// With `goesOn` it adds to the last count. A row that is drawn anew is known by its place in the list.
+function count({query, has, goesOn}) {
+  lookAfresh();
+  const earlier = goesOn ? counted : [];
+  const found = find(query).map((element) => {
+    const place = lineage(element).slice(1, -1).reduce((top, at) => top + at.scrollTop, element.getBoundingClientRect().top + scrollY);
+    return {element, place, text: textOf(element), having: rowHas(element, has)};
+  });
+  const isKnown = (row) => earlier.some(({element, place, text}) => text === row.text && (element === row.element || Math.abs(place - row.place) < 5));
+  counted = [...earlier, ...found.filter((row) => !isKnown(row))];
+  return {all: counted.length, having: counted.filter(({having}) => having).length};
 }

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 
 from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.check_kinds import Counted
 from wellworn.core.workflow.step_kinds import ReadTable
 from wellworn.core.workflow.target import Target
 from wellworn.replayer.page.finder import Finder
 
-MOST_PAGES = 2000
+MOST_PAGES, MOST_SCREENS = 2000, 200
 ClickOn = Callable[[Target], Awaitable[None]]
 Rows = list[list[str | None]]
 
@@ -28,6 +30,28 @@ async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncI
             raise RunStopped("changed", f"{target} leads to no further page, so the list may be incomplete.")
         await _loaded(finder)
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
+
+
+async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
+    """On all pages of the list: how many elements match, and how many of those show what `has` asks for."""
+    # A stored record may be listed with more on its line than the recorded page gave it at once.
+    in_parts = counted.count in ("one_more", "more")
+    has = finder.patterns(counted.has, in_any_case=in_parts)
+    count = partial(finder.ask_about, counted.target, "count", in_parts=in_parts, has=has)
+    found = having = 0
+    async for _ in pages(finder, counted.next_page, click):
+        answer = await count()
+        may_be_further = counted.next_page is not None if in_parts else not answer["all"]
+        if may_be_further and await finder.ask_about(counted.target, "growsByScrolling"):
+            await finder.ask_about(counted.target, "scrollToStart")
+            for _ in range(MOST_SCREENS):  # the same number for the baseline and the proof
+                await _loaded(finder)
+                answer = await count(goesOn=True)
+                if not await finder.ask_about(counted.target, "scrollOn"):
+                    break
+        found += answer["all"]
+        having += answer["having"]
+    return found, having
 
 
 async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[dict[str, str]]:

@@ -72,6 +72,7 @@ class Guard:
         self._permit: Permit | None = None
         self._screen: Screen | None = None
         self._fresh_readers = 0
+        self._is_saving = False
         self._bound_for: dict[str, str] = {}  # by frame, the address that its page set out for
 
     @property
@@ -125,6 +126,14 @@ class Guard:
         finally:
             self._fresh_readers -= 1
 
+    @contextmanager
+    def saving_documents(self) -> Iterator[None]:
+        self._is_saving = True
+        try:
+            yield
+        finally:
+            self._is_saving = False
+
     async def judge(self, paused: Paused) -> None:
         if paused.is_page and not paused.is_redirect:
             paused.read_as(self.charset)
@@ -144,6 +153,9 @@ class Guard:
         policy = self.policy
         calls = paused.calls if policy.workflow.is_strict else [paused.request]
         match decision := decide_batch(calls, policy):
+            case LetThrough() if self._is_saving and paused.is_page and not self._must_be_fresh(paused):
+                self._note_carrier(paused.request, policy)
+                await paused.proceed_and_save()
             case LetThrough():
                 self._note_carrier(paused.request, policy)
                 await paused.proceed({"Cache-Control": "no-cache"} if self._must_be_fresh(paused) else None)

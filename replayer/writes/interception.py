@@ -49,6 +49,10 @@ class Paused(ABC):
     async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
         """Answers in the site's place."""
 
+    async def proceed_and_save(self) -> None:
+        """A PDF that comes back is downloaded, where the browser would only show it."""
+        await self.proceed()
+
     async def fail(self) -> None:
         """Tells the page that its connection broke."""
         await self.block()
@@ -90,6 +94,9 @@ class PausedRequest(Paused):
         reply = {"responseCode": status, "responsePhrase": "-", "responseHeaders": headers, "body": content}
         await self._answer("fulfillRequest", reply)
 
+    async def proceed_and_save(self) -> None:
+        await self._answer("continueRequest", {"interceptResponse": True})
+
     async def fail(self) -> None:
         await self._answer("failRequest", {"errorReason": "ConnectionClosed"})
 
@@ -126,10 +133,27 @@ async def watch(cdp: CDPSession, judge: Judge) -> None:
     """On the browser's own session this sees every tab, worker and cross-site frame, and leaves the cache on."""
 
     async def on_pause(event: dict[str, Any]) -> None:
-        await judge(PausedRequest(cdp, event))
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            await _hand_over(cdp, event)
+        else:
+            await judge(PausedRequest(cdp, event))
 
     cdp.on("Fetch.requestPaused", on_pause)
     await cdp.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in WATCHED_TYPES]})
+
+
+async def _hand_over(cdp: CDPSession, event: dict[str, Any]) -> None:
+    """Lets through a reply that `proceed_and_save` has paused."""
+    headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", [])}
+    changes: dict[str, Any] = {}
+    if headers.get("content-type", "").startswith("application/pdf"):
+        name = headers.get("content-disposition", "").partition(";")[2]
+        kept = [header for header in event["responseHeaders"] if header["name"].lower() != "content-disposition"]
+        saving = {"name": "Content-Disposition", "value": f"attachment;{name}"}
+        changes = {"responseCode": event["responseStatusCode"], "responseHeaders": [*kept, saving]}
+    with suppress(PlaywrightError):  # the page has left
+        verb = "continueResponse" if changes else "continueRequest"
+        await cdp.send(f"Fetch.{verb}", {"requestId": event["requestId"], **changes})
 
 
 async def watch_sockets(context: BrowserContext, judge: Judge) -> None:

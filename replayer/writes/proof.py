@@ -35,7 +35,7 @@ from wellworn.core.workflow.request import url_matches
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
 from wellworn.replayer.page.scripts import source
-from wellworn.replayer.page.tables import pages
+from wellworn.replayer.page.tables import count_records
 from wellworn.replayer.page.tabs import Tabs, window_beside
 from wellworn.replayer.writes.exchange import NoReply, NotSent
 from wellworn.replayer.writes.guard import Guard
@@ -207,7 +207,7 @@ class ProofReader:
         counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
         if counted is None:
             return ProofReading(failure=failure)
-        found, having = await _count(actions, counted)
+        found, having = await count_records(actions.finder, counted, actions.click)
         if counted.count != "one":
             return ProofReading(having, failure)
         if found == 1 and not having:
@@ -272,20 +272,6 @@ async def _load(actions: Actions, check: Check, url: str) -> PageAnswer:
     if state.get("problem") or state["failures"] or state["status"] >= 500:
         raise RunStopped("unreachable", f"{url} did not load whole.")
     return state
-
-
-async def _count(actions: Actions, counted: Counted) -> tuple[int, int]:
-    """On all pages of the list: how many elements match, and how many of those show what `has` asks for."""
-    finder = actions.finder
-    # A stored record may be listed with more on its line than the recorded page gave it at once.
-    in_parts = counted.count in ("one_more", "more")
-    has = finder.patterns(counted.has, in_any_case=in_parts)
-    found = having = 0
-    async for _ in pages(finder, counted.next_page, actions.click):
-        answer = await finder.ask_about(counted.target, "count", in_parts=in_parts, has=has)
-        found += answer["all"]
-        having += answer["having"]
-    return found, having
 
 
 async def _held(finder: Finder, check: Check) -> ProofReading:

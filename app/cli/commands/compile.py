@@ -36,9 +36,11 @@ def command(
     """
     from wellworn.cli.run_output import tell_compiled
     from wellworn.cli.shared import pairs
+    from wellworn.cli.trace_output import ask_at_terminal
     from wellworn.engine.compiling import compile_to_file
 
     returned = dict(pairs("--output", outputs))
-    tell_compiled(
-        *compile_to_file(traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed, force=force)
+    file, warnings = compile_to_file(
+        traces[0], out, name=name, outputs=returned, more=traces[1:], failed=failed, force=force, ask=ask_at_terminal
     )
+    tell_compiled(file, warnings)

@@ -23,6 +23,9 @@ from wellworn.cli.run_flags import flags as shared_flags
 )
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 @click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
+@click.option(
+    "--rehearse/--no-rehearse", default=None, help="Replay up to the first write afterwards.  [default: unless --cdp]"
+)
 @click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
 @shared_flags(*AGENT_FLAGS, "headed")
 @browser_flags
@@ -34,6 +37,7 @@ def command(
     params: str | None,
     secrets: tuple[str, ...],
     bar: bool | None,
+    rehearse: bool | None,
     by_agent: bool,
     **options: Any,
 ) -> None:
@@ -47,7 +51,7 @@ def command(
     from wellworn.cli.run_output import err, say
     from wellworn.cli.settings import for_own_window
     from wellworn.cli.shared import on_interrupt, params_from
-    from wellworn.cli.trace_output import compile_recording, trace_path
+    from wellworn.cli.trace_output import compile_recording, tell_rehearsal, trace_path
     from wellworn.cli.work.record_agent import record_agent
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
@@ -73,6 +77,7 @@ def command(
             end = "press Finish" if with_bar else "close the tab or press Ctrl-C"
             say(err, ("Recording", "bold red"), f". Do the task, look at its result, then {end}.")
             await session.until_closed(stopped)
+        hidden.update(session.recorder.journal.masker.latest)
 
     try:
         if not by_agent:
@@ -82,4 +87,6 @@ def command(
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    compile_recording(path, out)
+    file = compile_recording(path, out)
+    if file and (options["cdp"] is None and not by_agent if rehearse is None else rehearse):
+        tell_rehearsal(file, hidden, options["browser"])
