@@ -36,7 +36,7 @@ def plan_second_look(trace: Trace) -> Plan:
         is_like = (address_of(request), frozenset(request.fields)) in suspects
         return is_like and carries(request.fields, entered) and not any(text in request.url for text in entered)
 
-    if not any(move.calls for move in line.moves[1:]):
+    if line.moves[-1].downloads or not any(move.calls for move in line.moves[1:]):
         return Plan([], may_write)
     safe = _safe_addresses(line)
     visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]

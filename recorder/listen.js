@@ -9,7 +9,8 @@ const MODIFIERS = words("Shift Control Alt Meta AltGraph CapsLock Dead Process U
 
 const later = setTimeout.bind(window);
 const documentId = Math.random().toString(36).slice(2, 10);
-const report = (event) => { window.__wellwornReport(JSON.stringify(event)).catch(() => {}); };
+const isViewer = location.protocol === "chrome-extension:";  // the browser's own, of a PDF
+const report = (event) => { if (!isViewer) window.__wellwornReport(JSON.stringify(event)).catch(() => {}); };
 
 let page = {id: "", count: 0, xml: "", url: "", seen: new Set(), at: -Infinity};
 let isStale = true, timer = null, staleSince = 0, actedAt = 0;
@@ -285,6 +286,7 @@ addEventListener("pageshow", (event) => {
 addEventListener("DOMContentLoaded", () => later(capture));
 addEventListener("load", captureSoon);
 if (document.readyState !== "loading") captureSoon();
+if (document.contentType === "application/pdf" && window === top) report({kind: "download"});
 
 Object.defineProperty(window, "__wellwornRecorder", {value: {
   placeOf,

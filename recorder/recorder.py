@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from wellworn.recorder.traffic import Traffic
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("draft.js", "hover.js", "listen.js", "causes.js", "autofill.js")
+_OPENS_WITHIN_S = 3.0  # a tab that opens later is none of ours
 _FINISH_S = 3  # a page that shows a dialog answers nothing
 
 
@@ -43,10 +45,12 @@ class Recorder:
         self._background = BackgroundCalls()
         self.traffic = Traffic(self._add, self._background)
         self._is_on = True
+        self._last_action = 1, -_OPENS_WITHIN_S
 
     async def attach(self, context: BrowserContext) -> None:
         await context.expose_binding("__wellwornReport", lambda source, text: self._on_report(source["frame"], text))
         await context.add_init_script(self._source)
+        self.traffic.follow_new_tabs(context, self._tab_just_used)
         context.on("dialog", lambda dialog: None)  # with no listener, Playwright would dismiss the user's dialogs
 
     def follow(self, page: Page) -> None:
@@ -85,7 +89,13 @@ class Recorder:
         self._is_on = False
         self.journal.close()
 
+    def _tab_just_used(self) -> int | None:
+        tab, when = self._last_action
+        return tab if time.monotonic() - when < _OPENS_WITHIN_S else None
+
     def _add(self, event: trace.Event, secret_kind: str = "") -> None:
+        if isinstance(event, trace.Action):
+            self._last_action = event.tab, time.monotonic()
         if self._is_on:
             self.journal.add(event, secret_kind)
         if self.journal.failure:

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-from playwright.async_api import Page, Request, Response, WebSocket
+from playwright.async_api import BrowserContext, Frame, Page, Request, Response, WebSocket
+from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core import trace
 from wellworn.core.masking import is_token
@@ -13,7 +14,6 @@ from wellworn.recorder.background_calls import BackgroundCalls
 from wellworn.recorder.replies import LONGEST_REPLY, Replies
 
 _KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
-PDF = "application/pdf"
 _LONGEST_MESSAGE = 1_000_000
 
 
@@ -33,6 +33,23 @@ class Traffic:
         page.on("requestfailed", lambda request: self._answered(tab, request, 0))
         page.on("websocket", lambda socket: self._on_socket(tab, socket))
 
+    def follow_new_tabs(self, context: BrowserContext, tab_of_opener: Callable[[], int | None]) -> None:
+        """A form may be sent into a new tab, whose first request comes before the tab is announced."""
+        tabs: dict[Request, int] = {}
+
+        def on_request(request: Request) -> None:
+            is_form = request.is_navigation_request() and request.method not in SAFE_METHODS
+            if is_form and _frame_of(request) is None and (tab := tab_of_opener()):
+                tabs[request] = tab
+                self._on_request(tab, request)
+
+        def on_response(response: Response) -> None:
+            if tab := tabs.pop(response.request, None):
+                self._on_response(tab, response)
+
+        context.on("request", on_request)
+        context.on("response", on_response)
+
     def _on_request(self, tab: int, request: Request) -> None:
         self.last_heard = time.monotonic()
         self.unanswered.add(request)
@@ -41,7 +58,8 @@ class Traffic:
         number = self._numbers[request] = len(self._numbers) + 1
         kind, charset = request.resource_type, "utf-8"
         if kind == "document":
-            kind = "redirect" if request.redirected_from else "frame" if request.frame.parent_frame else kind
+            frame = _frame_of(request)
+            kind = "redirect" if request.redirected_from else "frame" if frame and frame.parent_frame else kind
             charset = self.charsets.get(tab, charset)
         sent = trace.Request(tab=tab, id=number, method=request.method, url=request.url, type=kind)
         self._add_calls(sent, request.headers, request.post_data_buffer, charset)
@@ -57,8 +75,6 @@ class Traffic:
     def _on_response(self, tab: int, response: Response) -> None:
         request = response.request
         self._answered(tab, request, response.status)
-        if request.resource_type == "document" and response.headers.get("content-type", "").startswith(PDF):
-            self._add(trace.Signal(kind="download", tab=tab))  # though the browser may only show it
         is_data = request.resource_type in ("xhr", "fetch") and "json" in response.headers.get("content-type", "")
         if request in self._numbers and (is_data or request.method not in SAFE_METHODS):
             self._background.start(self._read_reply(tab, response), is_awaited=False)  # it may be a stream
@@ -90,3 +106,10 @@ class Traffic:
 
         socket.on("framesent", on_sent)
         socket.on("framereceived", lambda message: self._replies.add(message_body(message).decode(errors="replace")))
+
+
+def _frame_of(request: Request) -> Frame | None:
+    try:
+        return request.frame
+    except PlaywrightError:  # its tab is not there yet
+        return None

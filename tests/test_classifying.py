@@ -265,3 +265,18 @@ def test_a_run_never_retries_once_its_values_went_out_as_a_read(pages, replay):
     reads: POST /mailing-list, steps: [{{open: /}}, {{fill: textbox, with: '${{mail}}'}}, {{click: button, after: {{shows: list}}}}]}}"""
     result = replay(loads(text), {"mail": "bo@example.com"}, retries=2)
     assert (result.retryable, len(pages.records)) == (False, 1)
+
+
+def test_a_form_that_is_sent_into_a_new_tab_is_a_write(pages, compile_stored, replay):
+    pages["/"] = f'<form method="post" action="/records" target="_blank">{FIELD}<button>Add</button></form>{LIST}'
+
+    async def perform(page):
+        await type_into(page.get_by_role("textbox"), "First entry")
+        async with page.expect_popup() as opened:
+            await page.get_by_role("button").click()
+        await (await opened.value).locator("li").wait_for()
+
+    assert (
+        replay(compile_stored(pages.url, perform, {"entry": "First entry"}), {"entry": "Second"}).proof == "fresh page"
+    )
+    assert pages.records[1:] == [{"xfield": "Second"}]

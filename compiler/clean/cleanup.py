@@ -95,7 +95,9 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
     if move.is_in_field and "readonly" not in node.attrib:
         return any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
     if move.verb == "press" and "Tab" in move.action.value:
-        # Tab matters where it took a suggestion.
+        # Tab matters where it took a suggestion, or had the form loaded again.
+        if any(call.role == "read" for call in move.calls):
+            return False
         field = outcome.twin(node) if outcome and outcome.document == move.document else None
         return previous.verb != "fill" or field is None or field.get("value") == previous.action.value
     is_plain = node.get("role") in (None, "heading", "paragraph", "main", "form")

@@ -329,7 +329,10 @@ class ProofFinder:
             scope = Target("css", f"#{holder.get('id')}")
         if holder is not None and holder.get("role") == "list" and holder.get("name"):
             scope = Target("list", self.flow.literal(holder.get("name", "")))
-        return replace(record_target(view.page, record, held, self._values(view.page.text(record))), scope=scope)
+        target = record_target(view.page, record, held, self._values(view.page.text(record)))
+        items = set(self.flow.items.values())  # another list has its items in other positions
+        places = [(text, at) for text, at in target.places if at.kind != "position" or not items & names_in(text)]
+        return replace(target, scope=scope, places=tuple(places))
 
     def _count(self, view: PageState, target: Target) -> int:
         return len(view.page.find(target, self._values()))

@@ -105,6 +105,8 @@ function watchActivity() {
   // A list is often fetched from a timer set while the page loads.
   wrap(window, "setTimeout", (original, self, [handler, delay = 0, ...rest]) => {
     const id = setTimer(original, handler, delay, rest);
+    // A form that is sent back on a change is often sent from the next task.
+    if (window.event?.type === "change" && delay <= TICK_MS) later(begin("POST", "about:blank"), Number(delay) + 10);
     if (delay <= SHORT_TIMER_MS && performance.now() < timersCountUntil) {
       timers.add(id);
       later(() => { timers.delete(id); if (!timers.size) wake(); }, delay);
