@@ -114,7 +114,8 @@ def test_record_in_a_window_with_the_bar_and_replay(
     assert process.returncode == 0
     assert '  fill textbox "Subject"\n' in told
     assert "constant  'See you at noon' in textbox \"Message\"" in told
-    assert told.endswith("wellworn run mail.yaml --param to=ana@example.com --param subject=Lunch\n")
+    assert "wellworn run mail.yaml --param to=ana@example.com --param subject=Lunch\n" in told
+    assert "A replay reached the write" in told
     assert site.password not in told
     file = workflow_file.load(tmp_path / "mail.yaml")
     assert "Contacts" not in file.text.partition("fingerprints:")[0]

@@ -38,6 +38,7 @@ class Router:
         holder = None if node is None else node.getparent()
         on_page = [m for m in self.line.moves if m.order < view.order and m.document == view.document]
         moves = [m for m in on_page if m.view and m.view.url == view.url and self._leads_to(m, holder, searches)]
+        moves = sorted({*self._loads_of_frame(view), *moves}, key=lambda move: move.order)
         steps = [
             m.step.model_copy(update={"before": [], "after": m.step.after if m.verb == "fill" else []}) for m in moves
         ]
@@ -47,6 +48,18 @@ class Router:
         if view in self.line.second_look:
             return Route(load, [], None if node is None else self._fetched_afresh(view))
         return Route(load, steps, None if node is None else self._fetches(view, node))
+
+    def _loads_of_frame(self, view: PageState) -> list[RecordedAction]:
+        """The clicks that brought the page into its frame, which leave the tab's address as it is."""
+        found: list[RecordedAction] = []
+        for move in self.line.moves if view.event.frame else []:
+            loads = [call for call in move.calls if call.is_page and call.order < view.order]
+            if any(call.event.type == "document" for call in loads) or _signs_in(move):
+                found = []
+            elif loads and move.verb == "click" and all(call.role == "navigation" for call in loads):
+                is_from_outside = move.view is not None and move.view.event.frame != view.event.frame
+                found = [move] if is_from_outside else [*found, move]
+        return found
 
     def _keeps_a_value(self, address: str) -> bool:
         """A search may leave the recorded value in the address in pieces, which no slot gives."""
