@@ -26,14 +26,15 @@ def kind_of(node: Node) -> Target:
 
 
 def twins(node: Node) -> list[Node]:
-    """Siblings built the same way."""
-    parent, own = node.getparent(), _build(node)
-    is_part = parent is not None and (len(node) > 0 or stable_classes(node)) and not is_stable(node.get("id", ""))
-    return (
-        [other for other in parent if other is not node and _build(other) == own]
-        if is_part and parent is not None
-        else []
-    )
+    """Siblings built the same way. The one under the mouse may have gained a part."""
+    parent = node.getparent()
+    if parent is None or not (len(node) > 0 or stable_classes(node)) or is_stable(node.get("id", "")):
+        return []
+    parts = _parts(node)
+    builds = {_build(node, parts)}
+    if stable_classes(node) and len(parts) > 1:
+        builds.add(_build(node, parts[:-1]))
+    return [other for other in parent if other is not node and _build(other, _parts(other)) in builds]
 
 
 def is_record(node: Node) -> bool:
@@ -59,14 +60,19 @@ def records_in(page: Snapshot) -> list[Node]:
     if page not in _RECORDS:
         found = []
         for parent in page.root.iter():
-            builds = Counter(_build(child) for child in parent if len(child) > 0)
-            found += [child for child in parent if is_record(child) or (len(child) > 0 and builds[_build(child)] > 1)]
+            builds = {child: _build(child, _parts(child)) for child in parent if len(child) > 0}
+            counts = Counter(builds.values())
+            found += [child for child in parent if is_record(child) or counts[builds.get(child, ())] > 1]
         _RECORDS[page] = found
     return _RECORDS[page]
 
 
-def _build(node: Node) -> tuple[object, ...]:
-    return node.get("tag"), node.get("role"), *stable_classes(node)[:1], *[child.get("tag") for child in node][:3]
+def _parts(node: Node) -> list[Node]:
+    return [child for child in node if "floats" not in child.attrib]
+
+
+def _build(node: Node, parts: list[Node]) -> tuple[object, ...]:
+    return node.get("tag"), node.get("role"), *stable_classes(node)[:1], *[part.get("tag") for part in parts[:3]]
 
 
 def is_notice(node: Node) -> bool:

@@ -79,7 +79,8 @@ class Namer:
         if found is None or found is node:
             return found is node
         is_same_link = "href" in node.attrib and found.get("href") == node.get("href")
-        return is_same_link or (node in found.iterancestors() and self.page.text(found) == self.page.text(node))
+        is_wrapped = node in lineage(found) or (found in lineage(node) and found.get("role") == node.get("role", ""))
+        return is_same_link or (is_wrapped and self.page.text(found) == self.page.text(node))
 
     def _values_at(self, node: Node) -> Values:
         return self.flow.at(self.page.label(node), self.page.text(_widest(node)))
@@ -181,8 +182,11 @@ class Namer:
         caption, record = self.page.captions[node], record_of(node)
         if any(outer.get("role") == "combobox" for outer in node.iterancestors()):
             return None  # what stands before it is what has been chosen so far
-        if record is not None and is_record(record) and caption not in self.page.text(record):
-            return None  # it belongs to the record before
+        if record is not None and caption not in self.page.text(record):
+            before = record.getprevious()
+            is_of_twin = before is not None and before in twins(record) and caption in self.page.text(before)
+            if is_record(record) or is_of_twin:
+                return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
         return written or (self.flow.literal(caption) if _is_steady(caption) and len(caption) < 40 else None)
 

@@ -70,8 +70,9 @@ function locate(query) {
     const found = find(chain[depth]);
     if (!found.length) return {problem: "absent", depth};
     const leadToOnePlace = found.every((element) => linkOf(element) && linkOf(element) === linkOf(found[0]));
+    const areOneThing = chain[depth].name !== null && found.every((element) => isInside(element, found[0]) && textOf(element) === textOf(found[0]));
     const mustBeOne = depth === 0 || chain[depth].holding.length;
-    if (mustBeOne && found.length > 1 && !leadToOnePlace) return {problem: "ambiguous", depth, count: found.length};
+    if (mustBeOne && found.length > 1 && !leadToOnePlace && !areOneThing) return {problem: "ambiguous", depth, count: found.length};
   }
   return {element: find(query)[0]};
 }

@@ -77,10 +77,19 @@ class Snapshot:
 
     def find_one(self, target: Target, values: Values) -> Node | None:
         """The element that a step would act on, where there is no doubt."""
-        if any(scope.holding and _is_ambiguous(self.find(scope, values)) for scope in list(target.chain())[1:]):
+        if any(scope.holding and self._is_ambiguous(scope, values) for scope in list(target.chain())[1:]):
             return None
         found = self.find(target, values)
-        return found[0] if found and not _is_ambiguous(found) else None
+        return found[0] if found and not self._is_ambiguous(target, values, found) else None
+
+    def _is_ambiguous(self, target: Target, values: Values, found: list[Node] | None = None) -> bool:
+        """Links that all lead to one place count as one element. So does a named one that is wrapped in its like."""
+        nodes = self.find(target, values) if found is None else found
+        places = {node.get("href") for node in nodes}
+        if len(nodes) <= 1 or (len(places) == 1 and None not in places):
+            return False
+        is_named = target.name is not None and target.kind != "css"
+        return not (is_named and all(nodes[0] in lineage(n) and self.text(n) == self.text(nodes[0]) for n in nodes))
 
     def _find(self, query: dict[str, Any]) -> list[Node]:
         inside: Iterable[Node] = self.root.iter() if query["kind"] in ("text", "css") else self.with_role(query["kind"])
@@ -204,9 +213,3 @@ def column(node: Node) -> str:
 
 def classes(node: Node) -> list[str]:
     return node.get("class", "").split()
-
-
-def _is_ambiguous(nodes: list[Node]) -> bool:
-    """Links that all lead to one place count as one element."""
-    places = {node.get("href") for node in nodes}
-    return len(nodes) > 1 and (len(places) > 1 or None in places)

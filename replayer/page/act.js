@@ -22,15 +22,27 @@ function elementAt(x, y) {
 // A click on a row must not land on the Delete button that stands in its middle.
 function reaches(hit, element) {
   const line = lineage(hit), at = line.indexOf(element);
-  if (at < 0) return labelsOf(element).some((label) => line.includes(label)) || line.length > 1 && hit.shadowRoot && isInside(element, hit);
+  if (at < 0) return labelsOf(element).some((label) => line.includes(label)) || hit === parentOf(element) && displayOf(element) === "contents" || line.length > 1 && hit.shadowRoot && isInside(element, hit);
   return !line.slice(0, at).some((inner) => inner.matches(CONTROLS) && textOf(inner) !== textOf(element));
+}
+
+// An element with `display: contents` has no box, but what it holds has.
+function boxesOf(element) {
+  if (displayOf(element) !== "contents") return [...element.getClientRects()];
+  const boxes = [];
+  eachChild(element, (child) => {
+    const range = new Range();
+    range.selectNode(child);
+    boxes.push(...isElement(child) ? boxesOf(child) : range.getClientRects());
+  });
+  return boxes;
 }
 
 function pointOn(element) {
   let cover = null;
   for (const scroll of [false, true]) {
-    if (scroll) element.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
-    for (const box of [element, ...labelsOf(element)].flatMap((at) => [...at.getClientRects()])) {
+    if (scroll) lineage(element).find((at) => displayOf(at) !== "contents").scrollIntoView({block: "center", inline: "center", behavior: "instant"});
+    for (const box of [element, ...labelsOf(element)].flatMap(boxesOf)) {
       for (const [across, down] of box.width && box.height ? [[.5, .5], [.15, .5], [.85, .5], [.5, .1]] : []) {
         const x = box.left + box.width * across, y = box.top + box.height * down, hit = elementAt(x, y);
         if (hit && reaches(hit, element)) return {x, y};
