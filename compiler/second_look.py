@@ -44,8 +44,10 @@ def plan_second_look(trace: Trace) -> Plan:
 
 
 def _is_proved(trace: Trace) -> bool:
+    """Also where a reply is lost, which a proof by the new record's address alone is not."""
     with suppress(BadInput):
-        return not WritePlan(compile_trace(trace).workflow).unproved()
+        plan = WritePlan(compile_trace(trace).workflow)
+        return not plan.unproved() and not any(check.created for write in plan for check in write.proof)
     return True
 
 

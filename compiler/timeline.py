@@ -17,6 +17,7 @@ from wellworn.core.workflow.target import FIELDS, Target
 
 Role = Literal["write", "login", "read", "background", "blocked", "navigation"]
 SAME_MOMENT_S = 2.0
+CALENDAR = "calendar"  # as the name of a fill action
 _ORDER = attrgetter("order")
 
 

@@ -203,3 +203,28 @@ def test_a_rehearsal_sends_nothing_and_tells_where_a_replay_stops(pages, compile
     has_reached_it, words = wait_for(rehearse(file, {}, BrowserSettings(), guarded_browser))
     assert (has_reached_it, "The guard blocked POST /other" in words, len(pages.records)) == (False, True, 1)
     wait_for(guarded_browser.cool())
+
+
+def test_a_new_record_whose_reply_is_lost_is_found_through_its_list(pages, compile_stored, replay):
+    def create(fields):
+        pages.store(fields)
+        return (
+            (504, {}, "Late") if fields["note"] == "Lost" else (303, {"Location": f"/ticket/{len(pages.records)}"}, "")
+        )
+
+    def listing(_):
+        rows = ([f'<a href="/ticket/{n}">{one["title"]}</a>', n] for n, one in enumerate(pages.records, 1))
+        return '<a href="/new">New</a>' + table(["Title", "Number"], rows)
+
+    async def perform(page):
+        await page.get_by_role("link", name="New").click()
+        await filling(Title="Lift stuck", Note="Since noon")(page)
+
+    pages["/"], pages["/new"], pages["/create"] = listing, form("Title", "Note").replace("/records", "/create"), create
+    pages["/ticket/1"] = pages["/ticket/2"] = lambda _: "<h1>{title}</h1><p>{note}</p>".format(**pages.records[-1])
+    file = compile_stored(pages.url, perform, {"title": "Lift stuck", "note": "Since noon"})
+    lost = {"title": "Roof leaks", "note": "Lost"}
+    result = replay(file, lost)
+    assert (result.status, result.unproved) == ("succeeded", [])
+    pages.forgets = True
+    assert replay(file, lost, patience=0.2).status == "uncertain"

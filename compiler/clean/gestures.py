@@ -2,10 +2,9 @@
 
 import re
 
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import CALENDAR, PageState, RecordedAction, Timeline
 from wellworn.core.page.snapshot import Node, lineage
 
-CALENDAR = "calendar"  # as the name of a fill action
 SLIDER_DEPTH = 3  # from a slider's thumb up to its track
 FEWEST_DAYS = 28
 

@@ -114,8 +114,22 @@ class ProofFinder:
             if route is None and self._is_landing(seen.view):
                 return [self._created(seen.view)]
             if route and (check := self._in_record(seen, route) if seen.is_record else self._in_text(seen, route)):
-                return [check]
+                return [self._beside_created(check, seen)]
         return []
+
+    def _beside_created(self, check: Check, seen: Sighting) -> Check:
+        """The new record's own page shows more than a list does. The list then only leads there."""
+        if seen.view not in self.line.second_look or not check.one_more:
+            return check
+        landings = (one.view for one in self._sightings() if self._is_landing(one.view) and self._shows_change(one))
+        landing = next((view for view in landings if self.router.to(view, None) is None), None)
+        if landing is None:
+            return check
+        created = self._created(landing)
+        links = {node.get("href", "") for node in seen.node.iter()}
+        if landing.url.partition("#")[0] in links:
+            created.listed = check
+        return created
 
     def _in_record(self, seen: Sighting, route: Route) -> Check | None:
         view, record, namer = seen.view, seen.node, Namer(self.line, self.flow, seen.view)
@@ -146,7 +160,7 @@ class ProofFinder:
         counts = [
             self._count(one, target)
             for one in self.before
-            if one.url == seen.view.url and is_same_place(one, seen.view)
+            if one.url in (seen.view.url, seen.view.url.partition("#")[0]) and is_same_place(one, seen.view)
         ]
         if self._count(seen.view, target) <= (min if self._shows_change(seen) else max)(counts, default=0):
             return None

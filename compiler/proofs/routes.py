@@ -33,7 +33,7 @@ class Router:
     def to(self, view: PageState, node: Node | None, *, searches: bool = False) -> Route | None:
         """None where the address is that of one record, and a run with other values could not know it."""
         is_particular = self.addresses.is_of_one_record(view.url)
-        if is_particular and (self.write.view is None or view.url != self.write.view.url):
+        if is_particular and not self._is_page_of_write(view):
             return None
         holder = None if node is None else node.getparent()
         on_page = [m for m in self.line.moves if m.order < view.order and m.document == view.document]
@@ -48,6 +48,14 @@ class Router:
         if view in self.line.second_look:
             return Route(load, [], None if node is None else self._fetched_afresh(view))
         return Route(load, steps, None if node is None else self._fetches(view, node))
+
+    def _is_page_of_write(self, view: PageState) -> bool:
+        """A site may send the browser back to it with an anchor, such as #comment-3."""
+        before = self.write.view
+        if before is None:
+            return False
+        is_loaded_anew = view.document != before.document and "#" not in before.url
+        return before.url == (view.url.partition("#")[0] if is_loaded_anew else view.url)
 
     def _loads_of_frame(self, view: PageState) -> list[RecordedAction]:
         """The clicks that brought the page into its frame, which leave the tab's address as it is."""

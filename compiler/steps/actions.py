@@ -6,11 +6,10 @@ from collections import Counter
 from wellworn.compiler.asking import Ask
 from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
-from wellworn.compiler.clean.gestures import CALENDAR
 from wellworn.compiler.records import CHOICE_ROLES, overlay_of
 from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import CALENDAR, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import identifier

@@ -22,6 +22,7 @@ DATES = (
 EITHER = " or "  # between two formats, where the recording fits both
 DATE_LENGTHS = ("short", "medium", "long", "full")
 _SPACES = " \u00a0\u202f"
+_GROUP_SIGNS = f".,'’{_SPACES}"
 
 
 @lru_cache(maxsize=64)
@@ -69,9 +70,10 @@ def number_in(name: str, text: str, locale: str) -> str:
 
 def number_pattern(plain: str, locale: str) -> str:
     """The same number, with any grouping and any trailing zeros."""
-    point, groups = map(re.escape, separators(locale))
+    sign = separators(locale)[0]
+    point = re.escape(sign)
     whole, _, fraction = plain.partition(".")
-    group = f"[{groups}]?" if len(groups) > 2 else f"{groups}?"
+    group = f"[{_GROUP_SIGNS.replace(sign, '')}]?"  # a recorded number may have been too short to show the site's own
     grouped = re.sub(r"(?<=\d)(?=(\d{3})+$)", lambda _: group, whole)
     fraction = fraction.rstrip("0")
     return grouped + (f"{point}{fraction}0*" if fraction else f"(?:{point}0+)?")

@@ -157,6 +157,7 @@ class Check(_Part):
 
     load: Template | None = _key("Check a fresh load of this address. `here` is the page that the write is made on.")
     created: Template | None = _key("Check a fresh load of the address, of this form, that the write's reply names.")
+    listed: "Check | None" = _key("With created: a list that links to the new record, for when the reply is lost.")
     steps: list["Step"] = _key("Steps on the fresh page that lead to the record.", default_factory=list)
     fetches: Annotated[str, AfterValidator(_checked_request)] | None = _key(
         "The request that brings the fresh page's list. Nothing is counted before it has been answered."
@@ -192,6 +193,8 @@ class Check(_Part):
             raise BadInput(f"{self.count} compares two fresh pages, so it needs load.")
         if (self.steps or self.next or self.fetches) and not (self.load or self.created):
             raise BadInput("steps, fetches and next need load or created.")
+        if self.listed and not (self.created and self.listed.one_more):
+            raise BadInput("listed goes with created, and needs load and one_more.")
         if any(step.irreversible for step in walk(self.steps)):
             raise BadInput("The steps of a check may not write.")
         return self

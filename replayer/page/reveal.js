@@ -122,5 +122,7 @@ function count({query, has, goesOn}) {
   });
   const isKnown = (row) => earlier.some(({element, place, text}) => text === row.text && (element === row.element || Math.abs(place - row.place) < 5));
   counted = [...earlier, ...found.filter((row) => !isKnown(row))];
-  return {all: counted.length, having: counted.filter(({having}) => having).length};
+  const right = counted.filter(({having}) => having);
+  const links = right.slice(0, 1).flatMap(({element}) => [element, ...descendantsOf(element)].map(linkOf).filter(Boolean));
+  return {all: counted.length, having: right.length, links};
 }

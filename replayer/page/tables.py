@@ -32,13 +32,14 @@ async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncI
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
 
 
-async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
-    """On all pages of the list: how many elements match, and how many of those show what `has` asks for."""
+async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int, list[str]]:
+    """On all pages: how many elements match, how many of those show what `has` asks for, and their links."""
     # A stored record may be listed with more on its line than the recorded page gave it at once.
     in_parts = counted.count in ("one_more", "more")
     has = finder.patterns(counted.has, in_any_case=in_parts)
     count = partial(finder.ask_about, counted.target, "count", in_parts=in_parts, has=has)
     found = having = 0
+    links: list[str] = []
     async for _ in pages(finder, counted.next_page, click):
         answer = await count()
         may_be_further = counted.next_page is not None if in_parts else not answer["all"]
@@ -51,7 +52,8 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
                     break
         found += answer["all"]
         having += answer["having"]
-    return found, having
+        links += answer["links"]
+    return found, having, links
 
 
 async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[dict[str, str]]:

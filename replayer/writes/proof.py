@@ -49,6 +49,7 @@ Functions = Mapping[str, Callable[..., Any]]
 class ProofReading:
     count: int | None = None  # None for a check that counts nothing
     failure: str | None = None  # what did not hold, whatever the count
+    links: Sequence[str] = ()  # in what was counted
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,9 @@ class ProofReader:
                 raise RunStopped(
                     "no_match", f"{self._subject(check)} is not listed, so its removal could not be proved."
                 )
+            if check.listed:
+                with suppress(RunStopped):  # it is needed only if the reply is lost
+                    count = (await self._read(check.listed, page, None)).count
             counts.append(count)
         return counts
 
@@ -107,12 +111,13 @@ class ProofReader:
         for check, before in zip(checks, context.baseline or [None] * len(checks), strict=True):
             if not (live or check.is_proof):
                 continue
-            if check.created and not context.created:
+            created = context.created or await self._find_created(check, context.page, before, rivals)
+            if check.created and not created:
                 return f"the reply names no new record at {check.created}"
             if last and self._side and check.value and not check.count and _is_on_same_page(check, last):
                 reading = await _held(self._side.finder, check)
             else:
-                reading = await self._read(check, context.page, context.created)
+                reading = await self._read(check, context.page, created)
             last = check
             if reading.failure:
                 return reading.failure
@@ -122,10 +127,17 @@ class ProofReader:
                 return f"there are {reading.count} of {self._subject(check)}{having}{was}"
         return None
 
+    async def _find_created(self, check: Check, page: str, before: int | None, rivals: int) -> str | None:
+        """Only where the list had no such record before can the new one be told."""
+        if check.listed is None or before != 0 or rivals:
+            return None
+        reading = await self._read(check.listed, page, None)
+        return self.created_at([check], reading.links) if reading.count == 1 else None
+
     async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
         """Whether any count differs from its baseline, rightly or not."""
         for check, before in zip(checks, context.baseline, strict=True):
-            if before is not None and (await self._read(check, context.page, None)).count != before:
+            if before is not None and (await self._read(check.listed or check, context.page, None)).count != before:
                 return True
         return False
 
@@ -142,7 +154,7 @@ class ProofReader:
             except RunStopped as stop:
                 self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
-            if doubt is None or is_last or (not context.created and any(check.created for check in checks)):
+            if doubt is None or is_last or (not context.created and any(c.created and not c.listed for c in checks)):
                 return doubt
             await asyncio.sleep(min(pause, deadline - time.monotonic()))
             pause = min(pause * 2, LONGEST_PAUSE_S)
@@ -207,9 +219,9 @@ class ProofReader:
         counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
         if counted is None:
             return ProofReading(failure=failure)
-        found, having = await count_records(actions.finder, counted, actions.click)
+        found, having, links = await count_records(actions.finder, counted, actions.click)
         if counted.count != "one":
-            return ProofReading(having, failure)
+            return ProofReading(having, failure, links)
         if found == 1 and not having:
             failure = f"{self._subject(check)} does not show {self._columns(check)}"
         return ProofReading(found, failure)

@@ -45,7 +45,7 @@ class Writer:
     def look_ahead(self, checks: list[Check]) -> None:
         """Starts on the baseline of a coming write, if nothing in its proof is yet to be learnt."""
         is_known = slot_names(checks) <= self.finder.values.keys()
-        if checks and is_known and all(check.load not in (None, HERE) for check in checks):
+        if checks and is_known and all((check.listed or check).load not in (None, HERE) for check in checks):
             self.baselines.begin(self._claim(checks, ""), lambda: self.prover.baseline(checks, ""))
 
     async def write(
