@@ -25,12 +25,14 @@ class Traffic:
         self._add = add
         self._background = background
         self._numbers: dict[Request, int] = {}
+        self._statuses: dict[Request, int] = {}  # of those whose body is still coming
         self._replies = Replies()
 
     def follow(self, page: Page, tab: int) -> None:
         page.on("request", lambda request: self._on_request(tab, request))
         page.on("response", lambda response: self._on_response(tab, response))
-        page.on("requestfailed", lambda request: self._answered(tab, request, 0))
+        page.on("requestfinished", lambda request: self._on_finished(tab, request))
+        page.on("requestfailed", lambda request: self._answered(tab, request, self._statuses.pop(request, 0)))
         page.on("websocket", lambda socket: self._on_socket(tab, socket))
 
     def follow_new_tabs(self, context: BrowserContext, tab_of_opener: Callable[[], int | None]) -> None:
@@ -74,10 +76,18 @@ class Traffic:
 
     def _on_response(self, tab: int, response: Response) -> None:
         request = response.request
-        self._answered(tab, request, response.status)
+        if request.method == "GET" and request.resource_type in ("xhr", "fetch") and response.ok:
+            self._statuses[request] = response.status  # a site may send the headers at once, and hold the body back
+            self.unanswered.discard(request)
+        else:
+            self._answered(tab, request, response.status)
         is_data = request.resource_type in ("xhr", "fetch") and "json" in response.headers.get("content-type", "")
         if request in self._numbers and (is_data or request.method not in SAFE_METHODS):
             self._background.start(self._read_reply(tab, response), is_awaited=False)  # it may be a stream
+
+    def _on_finished(self, tab: int, request: Request) -> None:
+        if status := self._statuses.pop(request, 0):
+            self._answered(tab, request, status)
 
     async def _read_reply(self, tab: int, response: Response) -> None:
         request, text = response.request, ""

@@ -222,6 +222,8 @@ def _sent_by_loading(line: Timeline, move: RecordedAction) -> list[RecordedReque
 
 
 def _at_load(line: Timeline, call: RecordedRequest) -> Ruling:
+    if (call.status or 0) >= 500:
+        return Ruling("background", "the page sends it by itself, and it failed in the recording too")
     is_awaited = call.event.method == SOCKET or (call.event.method == "POST" and call.status is not None)
     brings_data = is_awaited and call.event.type != "ping" and (_is_own(line, call) or call.reply_size >= FORM_SIZE)
     return Ruling("read" if brings_data else "background", "the page sends it by itself")

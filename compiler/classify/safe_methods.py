@@ -1,21 +1,30 @@
 """Labels the GETs: most load a page, some are held open, and a few write."""
 
-from wellworn.compiler.calls import said_by
+from collections import defaultdict
+
+from wellworn.compiler.calls import Address, address_of, said_by
 from wellworn.compiler.classify.effects import count_showing, has_changed, has_like, is_in_address, is_same_place
 from wellworn.compiler.records import record_of, records_in
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.words import DESTROYING
 from wellworn.core.workflow.field_rules import carries
 
-LONG_POLL_S = 8.0
+LONG_POLL_S, SHORT_POLL_S = 8.0, 2.0
+AT_ONCE_S = 0.5
 _SUSPECT = DESTROYING | {"save", "send", "update", "approve", "archive"}
 
 
 def label_gets(line: Timeline, *, has_outputs: bool) -> None:
-    for call in line.calls:
-        if call.event.method == "GET" and not call.is_settled:
-            is_poll = _is_held_open(line, call)
-            call.rule(Ruling("background", "the site holds it open") if is_poll else Ruling("navigation", ""))
+    gets = [call for call in (*line.calls, *line.second_look_calls) if call.event.method == "GET"]
+    by_address: dict[Address, list[RecordedRequest]] = defaultdict(list)
+    for call in gets:
+        if call.event.type in ("xhr", "fetch"):
+            by_address[address_of(call.request)].append(call)
+    rulings = {address: _as_background(line, calls) for address, calls in by_address.items()}
+    for call in gets:
+        if not call.is_settled:
+            ruling = None if call.is_page else rulings.get(address_of(call.request))
+            call.rule(ruling or Ruling("navigation", ""))
     has_a_purpose = has_outputs or any(move.writes or move.downloads for move in line.moves)
     for move in reversed(line.moves):
         own = next((call for call in move.calls if call.event.type in ("document", "frame", "xhr", "fetch")), None)
@@ -28,11 +37,23 @@ def label_gets(line: Timeline, *, has_outputs: bool) -> None:
             has_a_purpose = True
 
 
-def _is_held_open(line: Timeline, call: RecordedRequest) -> bool:
-    if call.event.type not in ("xhr", "fetch"):
-        return False
-    outlasted = call.status is None and line.moves[-1].action.time - call.event.time > LONG_POLL_S
-    return outlasted or (call.seconds or 0) > LONG_POLL_S
+def _as_background(line: Timeline, calls: list[RecordedRequest]) -> Ruling | None:
+    """Of the GETs to one address."""
+    is_incidental = not any(call in move.calls[:1] for move in line.moves[1:] for call in calls)
+    if is_incidental and all(_is_failure(call) for call in calls):
+        return Ruling("background", "it failed in the recording too")
+    ends = [call.event.time + call.seconds for call in calls if call.seconds is not None]
+    is_asked_again = any(0 <= call.event.time - end < AT_ONCE_S for call in calls for end in ends)
+    for call in calls:
+        seconds = line.moves[-1].action.time - call.event.time if call.seconds is None else call.seconds
+        spans_an_action = any(0 < move.action.time - call.event.time < seconds for move in line.moves)
+        if seconds > LONG_POLL_S or (is_asked_again and spans_an_action and seconds > SHORT_POLL_S):
+            return Ruling("background", "the site holds it open")
+    return None
+
+
+def _is_failure(call: RecordedRequest) -> bool:
+    return call.status is not None and (call.status >= 500 or call.status in (401, 403))
 
 
 def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, has_a_purpose: bool) -> str | None:

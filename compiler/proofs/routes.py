@@ -1,7 +1,7 @@
 """How a proof comes to a recorded page afresh, and how it knows that the page's list has loaded."""
 
 from dataclasses import dataclass
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import unquote_plus, urldefrag, urlsplit
 
 from wellworn.compiler.calls import address_of, intents_of
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
@@ -38,6 +38,9 @@ class Router:
         holder = None if node is None else node.getparent()
         on_page = [m for m in self.line.moves if m.order < view.order and m.document == view.document]
         moves = [m for m in on_page if m.view and m.view.url == view.url and self._leads_to(m, holder, searches)]
+        following = self.line.following(moves[-1]) if moves and moves[-1].verb == "fill" else None
+        if following and following.verb == "press" and not following.writes and following.is_on_same_element(moves[-1]):
+            moves.append(following)  # the record showed before the search was sent, which may not be so next time
         moves = sorted({*self._loads_of_frame(view), *moves}, key=lambda move: move.order)
         steps = [
             m.step.model_copy(update={"before": [], "after": m.step.after if m.verb == "fill" else []}) for m in moves
@@ -54,8 +57,9 @@ class Router:
         before = self.write.view
         if before is None:
             return False
-        is_loaded_anew = view.document != before.document and "#" not in before.url
-        return before.url == (view.url.partition("#")[0] if is_loaded_anew else view.url)
+        if view.document == before.document or "/" in urlsplit(view.url).fragment:
+            return before.url == view.url
+        return urldefrag(before.url).url == urldefrag(view.url).url
 
     def _loads_of_frame(self, view: PageState) -> list[RecordedAction]:
         """The clicks that brought the page into its frame, which leave the tab's address as it is."""

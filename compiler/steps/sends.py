@@ -128,7 +128,9 @@ class _Binder:
                 not rest and sources.is_of_a_record and own_values(texts) and self._may_be_filled(name)
             ):
                 free.append(re.sub(r"\d+", "*", name))
-        if sources.is_of_a_record and len(set(self.call.event.echoed) - sends.fields.keys()) > 1:
+        if sources.sends_a_document_back:
+            free = [*(name for name in free if name in sends.fields), ALL_OTHERS]
+        elif sources.is_of_a_record and len(set(self.call.event.echoed) - sends.fields.keys()) > 1:
             free.append(ALL_OTHERS)  # it sends the record back, and another record may have other keys
         sends.free = list(dict.fromkeys(free))
         return sends

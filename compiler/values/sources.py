@@ -18,6 +18,7 @@ from wellworn.core.workflow.template import squeeze
 
 Source = Literal["a field of the page", "the site", "the page's code"]
 LONGEST_CONSTANT = 80
+SMALLEST_DOCUMENT = 12  # fields
 _SWITCHES = {"0", "1", "-1", "true", "false"}
 
 
@@ -40,6 +41,11 @@ class FieldSources:
     @property
     def is_of_a_record(self) -> bool:
         return bool(self.choosers)
+
+    @property
+    def sends_a_document_back(self) -> bool:
+        """It changes one part of something large that the site handed over, such as all its settings."""
+        return len(self.call.event.echoed) >= SMALLEST_DOCUMENT
 
     def _is_control(self, name: str, text: str) -> bool:
         """In JSON, a key may have the name of a field that has nothing to do with it."""
@@ -67,6 +73,8 @@ class FieldSources:
     def _is_old_value(self, name: str, text: str) -> bool:
         if text not in _SWITCHES and squeeze(text) in self._field_values:
             return True  # a field that was left as it came
+        if self.sends_a_document_back and (name in self.call.event.echoed or len(self.call.event.fields[name]) > 1):
+            return True
         if not self.is_of_a_record:
             return False
         return name in self.call.event.echoed or text in self._ids or squeeze(text).casefold() in self._record_texts

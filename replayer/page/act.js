@@ -185,7 +185,10 @@ function aim({query, mode, options, interruptions, timing}) {
   }, timing);
 }
 
-const state = () => ({url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals});
+function state({ignored}) {
+  const [failures, refusals] = [failed, refused].map((requests) => requests.filter((request) => !isIgnored(request, ignored)).length);
+  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals};
+}
 
 function verify({checks, timing, needsRest}) {
   return until((busy) => {
@@ -194,7 +197,7 @@ function verify({checks, timing, needsRest}) {
       const failure = failureOf(check);
       if (failure) return {...failure, index};
     }
-    return state();
+    return state(timing);
   }, timing);
 }
 

@@ -8,7 +8,8 @@ const TICK_MS = 40;  // for what no event announces: transitions, values, shadow
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
 const answered = [], paths = new Set(), firstAsked = new Map();
-let failures = 0, refusals = 0, leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
+const failed = [], refused = [];
+let leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
 let timersCountUntil = Infinity, renderings = 0;
 
 const wake = () => waiters.forEach((waiter) => waiter());
@@ -24,8 +25,8 @@ function begin(method, url, {isSpawned = false, key = null} = {}) {
   pending.add(request);
   return (status = 200) => {
     const isOwn = request.url?.origin === location.origin;
-    if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failures++;
-    if (isOwn && status === 403) refusals++;
+    if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failed.push(request);
+    if (isOwn && status === 403) refused.push(request);
     if (status >= 200 && status < 400 && answered.length < 1000) answered.push([request.method, String(request.url)]);
     if (/^http/.test(request.url) && !paths.has(request.url.pathname)) expectRendering(request.url.pathname);
     // Only in the next task has the page's own handler run, and perhaps begun the next request.
@@ -152,6 +153,8 @@ const stay = () => { leavingSince = null; wake(); };
 const noteBlocked = (url) => { if (url === leavingFor) stay(); };
 const isLeaving = () => leavingSince !== null && performance.now() - leavingSince < LEAVING_MS;
 
+const isIgnored = ({method, url}, ignored) => ignored.some((source) => new RegExp(source).test(`${method} ${url}`));
+
 // A request older than `longest` is taken for a long poll, and `ignored` ones are known to be background.
 function isBusy({longest, ignored, thorough, afterTyping}) {
   const now = performance.now();
@@ -161,7 +164,7 @@ function isBusy({longest, ignored, thorough, afterTyping}) {
   return [...pending].some(({method, url, since, isSpawned}) =>
     now - since < longest
     && !(isSpawned && url?.origin !== location.origin)
-    && !ignored.some((source) => new RegExp(source).test(`${method} ${url}`)));
+    && !isIgnored({method, url}, ignored));
 }
 
 // Asks `probe` whenever the page changes, until it answers with no problem or the page has been idle for `patience`.

@@ -41,7 +41,8 @@ async def _started(finder: Finder, failures_before: int) -> Download | None:
         with suppress(TimeoutError):
             return await asyncio.wait_for(tabs.started_downloads.get(), LOOK_EVERY_S)
         try:
-            state = await call((tabs.all[-1] if tabs.opened.is_set() else tabs.page).main_frame, "state")
+            page = tabs.all[-1] if tabs.opened.is_set() else tabs.page
+            state = await call(page.main_frame, "state", finder.timing(0))
         except FrameGone:  # a tab that was opened for the file closes again
             continue
         if stop := status_stop(state["status"], state["url"]):
