@@ -51,7 +51,9 @@ def record_of(node: Node) -> Node | None:
 
 
 def _has_parts(node: Node) -> bool:
-    """Several elements, or a line of text with a control at its end."""
+    """Several elements, or a line of text with a control at its end. Not so a button with an icon and a word."""
+    if node.get("role") == "button" and sum(bool(text.strip()) for text in node.itertext()) <= 1:
+        return False
     return len(node) > 1 or (len(node) == 1 and bool(own_pieces(node)) and bool(node[0].get("role")))
 
 

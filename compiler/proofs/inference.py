@@ -162,7 +162,8 @@ class ProofFinder:
             for one in self.before
             if one.url in (seen.view.url, seen.view.url.partition("#")[0]) and is_same_place(one, seen.view)
         ]
-        if self._count(seen.view, target) <= (min if self._shows_change(seen) else max)(counts, default=0):
+        is_edited = self.changes and self._shows_change(seen)
+        if self._count(seen.view, target) <= (min if is_edited else max)(counts, default=0):
             return None
         others = {
             w: n
@@ -257,7 +258,7 @@ class ProofFinder:
             keys = namer.keys_in(record, self.keys)
             changed, has = self._with_columns(later, record, self.sights.pieces(record, states), keys)
             return Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
-        was, now = _controls_in(old), _controls_in(record)
+        was, now = _controls_in(old, self.flow), _controls_in(record, self.flow)
         for control in (one for one in now if one not in was):
             return Check(**vars(route), more=str(namer.framed(control.inside(target))), next=pager)
         for control in (one for one in was if one not in now):
@@ -355,10 +356,10 @@ class ProofFinder:
         return self.flow.at(str(self.write.writes[0].event.fields), *texts)
 
 
-def _controls_in(record: Node) -> list[Target]:
+def _controls_in(record: Node, flow: Flow) -> list[Target]:
     named = [node for node in record.iter() if node.get("role") in ("button", "link") and node.get("name")]
     steady = [node for node in named if not any(map(str.isdigit, node.get("name", "")))]
-    return [Target(node.get("role", ""), template.escape(node.get("name", ""))) for node in steady]
+    return [Target(node.get("role", ""), flow.within(node.get("name", ""))) for node in steady]
 
 
 def _has_data(row: Node) -> bool:
