@@ -5,7 +5,7 @@ Evidence is how the site behaved. Words only ever turn a weak ruling back into a
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from wellworn.compiler.calls import address_of, is_kin, is_same_call, said_by, telling_fields
 from wellworn.compiler.classify.edits import Edits
@@ -47,6 +47,8 @@ class _Judge:
 
     def __post_init__(self) -> None:
         self.edits = Edits(self.line)
+        self.all_entered = {*map(str, (self.line.header.params or {}).values())}
+        self.all_entered |= {text for move in self.line.moves for text in move.texts}
         self.unprompted = [call for call in self.line.second_look_calls if _is_sent(call)]
         for call in self.unprompted:
             call.rule(_at_load(self.line, call))
@@ -77,6 +79,7 @@ class _Judge:
             self._said_so,
             self._graphql,
             self._unprompted,
+            self._keeps_its_own_state,
             self._follows_an_edit,
             self._changes_by_its_method,
             self._searches,
@@ -104,6 +107,18 @@ class _Judge:
             if other is not call and is_same_call(call.request, other.request, self.entered):
                 role = _at_load(self.line, other).role
                 return Ruling(role, "the page sends it by itself", is_sure=call.event.fields == other.event.fields)
+        return None
+
+    def _keeps_its_own_state(self, call: RecordedRequest) -> Ruling | None:
+        """A PUT or a DELETE names what it changes, so the address tells whose that is."""
+        if call.event.method not in ("PUT", "DELETE"):
+            return None
+        if any((one.event.method, one.event.url) == ("PUT", call.event.url) for one in self.unprompted):
+            return Ruling("background", "the page stores this by itself too", is_sure=False)
+        same = [one for one in self.line.calls if _last_part(one) == _last_part(call) and _is_sent(one)]
+        is_scratch = (same[0].event.method, same[-1].event.method) == ("PUT", "DELETE")
+        if is_scratch and not _last_part(call).isdigit() and _last_part(call) not in self.all_entered:
+            return Ruling("background", "it keeps a draft, which the task removes again", is_sure=False)
         return None
 
     def _came_by_address(self, call: RecordedRequest) -> bool:
@@ -201,6 +216,10 @@ def _is_sent(call: RecordedRequest) -> bool:
     """A 307 repeats a request that is labelled already."""
     is_own_request = call.event.method not in SAFE_METHODS and call.event.type != "redirect"
     return is_own_request and not is_heartbeat(call.request)
+
+
+def _last_part(call: RecordedRequest) -> str:
+    return unquote(urlsplit(call.event.url).path.rstrip("/").rpartition("/")[2])
 
 
 def _sent_by_loading(line: Timeline, move: RecordedAction) -> list[RecordedRequest]:

@@ -170,6 +170,8 @@ class Namer:
             if is_lasting and not self._holds_a_value(key, value):
                 yield Target("css", f"#{value}" if key == "id" else f'[{attribute}="{value}"]')
         yield from (Target("css", f".{word}") for word in stable_classes(node)[:3])
+        if node.get("tag", "").isalpha():
+            yield from (Target("css", f"{node.get('tag')}.{word}") for word in stable_classes(node)[:1])
 
     def _holds_a_value(self, key: str, text: str) -> bool:
         """As in title="Edit Ann". A selector takes no values, so it would find the recorded record again."""
@@ -188,7 +190,8 @@ class Namer:
             if is_record(record) or is_of_twin:
                 return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
-        return written or (self.flow.literal(caption) if _is_steady(caption) and len(caption) < 40 else None)
+        names = self._may_be_part(self._may_flow(node, caption))
+        return written or (self.flow.within(caption, names) if _is_steady(caption) and len(caption) < 40 else None)
 
     def _stands_by_caption(self, node: Node) -> bool:
         """Not so in a popup at the page's end, where the words before it are any words."""
@@ -248,6 +251,8 @@ class Namer:
                     key = _Key(self.flow.name_of(written), written, node, rank + ("|" in written and not rank) / 2)
                     for outer in lineage(node):
                         keys[outer].append(key)
+                        if _is_list_of_choices(outer):
+                            break  # what a field offers says nothing of the record that the field is in
         return keys
 
     def _is_entered_later(self, name: str) -> bool:
@@ -325,6 +330,10 @@ class Namer:
             if (twin := view.twin(node)) is not None and len(view.page.label(twin)) < LONGEST_NAME
             for text in picked
         )
+
+
+def _is_list_of_choices(node: Node) -> bool:
+    return node.get("role") in ("listbox", "list") and "floats" in node.attrib
 
 
 def _has_like(record: Node, node: Node) -> bool:

@@ -104,6 +104,8 @@ class Addresses:
         text = unquote(segment)
         if (written := self.flow.whole(text)) and not self._is_route(text) and not text.isdigit():
             return written
+        if template.names(self.flow.within(text)) and not self._is_route(text) and not looks_like_id(text):
+            return self._slot(segment, is_query=False)
         return "*" if looks_like_id(text) or TOKEN in text or text in self._particular else self.flow.literal(segment)
 
 

@@ -19,6 +19,14 @@ const INPUT_ROLES = {
 };
 const OWN_UI = "wellworn-ui";  // the tag of whatever wellworn itself puts on a page
 
+// Editors make their frames with document.open(), which drops all listeners. Ours are added again.
+const listening = [];
+function addEventListener(...given) {
+  listening.push(given);
+  window.addEventListener(...given);
+}
+new MutationObserver(() => listening.forEach((given) => window.addEventListener(...given))).observe(document, {childList: true});
+
 // What XML cannot hold counts as white space, since a snapshot has a space in its place.
 const SPACES = /[\s\x00-\x1f\x85\ufffe\uffff]+/g;
 const squeeze = (text) => text.normalize("NFC").replace(/[\u200b\ufeff]/g, "").replace(SPACES, " ").trim();
@@ -120,6 +128,7 @@ function spokenText(element, except) {
     if (isText(child)) text += child.data;
     if (!isElement(child) || child === except || child.ariaHidden === "true") return;
     if (!isShown(child) && isShown(element)) return;
+    if (except && /^list(box)?$/.test(roleOf(child))) return;  // a field's suggestions may stand in its label
     const title = child.localName === "svg" ? child.querySelector("title")?.textContent : child.getAttribute("alt");
     const inner = child.ariaLabel || title || spokenText(child, except);
     text += breaksText(child) ? ` ${inner} ` : inner;

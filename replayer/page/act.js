@@ -86,10 +86,7 @@ function watchClicks() {
 
 const notePress = (event) => { if (event.isTrusted) isPressDue = false; };
 
-function expectPress() {
-  isPressDue = true;
-  addEventListener("pointerdown", notePress, true);  // each time, since document.open() drops listeners
-}
+addEventListener("pointerdown", notePress, true);
 
 const PICKERS = words("date time datetime-local month week color range");
 
@@ -178,7 +175,7 @@ function aim({query, mode, options, interruptions, timing}) {
     if (prepared.problem) return prepared;
     if (mode === "point") {
       trap = {query, changes, hasMissed: null};
-      expectPress();
+      isPressDue = true;
     }
     const type = held.localName === "input" ? held.type : "";
     return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
