@@ -40,15 +40,20 @@ def plan_second_look(trace: Trace) -> Plan:
         return Plan([], may_write)
     safe = _safe_addresses(line)
     visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]
-    return Plan(list(dict.fromkeys(visited))[: 1 if _is_proved(trace) else MOST_PAGES], may_write)
+    last, *earlier = list(dict.fromkeys(visited)) or [""]
+    return Plan([url for url in (last, *_worth_a_look(trace, line, earlier)) if url][:MOST_PAGES], may_write)
 
 
-def _is_proved(trace: Trace) -> bool:
-    """Also where a reply is lost, which a proof by the new record's address alone is not."""
+def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> list[str]:
+    """All where nothing proves a write. A proof by the new record's address needs a list too, for a lost reply."""
     with suppress(BadInput):
         plan = WritePlan(compile_trace(trace).workflow)
-        return not plan.unproved() and not any(check.created for write in plan for check in write.proof)
-    return True
+        if plan.unproved():
+            return earlier
+        if any(check.created for write in plan for check in write.proof):
+            forms = {move.document for move in line.moves if move.sets_a_value}  # opening one may start a draft
+            return [url for url in earlier if url not in {view.url for view in line.views if view.document in forms}]
+    return []
 
 
 def _safe_addresses(line: Timeline) -> set[str]:

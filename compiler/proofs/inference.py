@@ -111,7 +111,7 @@ class ProofFinder:
             if not self._shows_change(seen) and self._form_kept_the_values():
                 break
             route = self.router.to(seen.view, seen.node)
-            if route is None and self._is_landing(seen.view):
+            if route is None and self._is_lasting_landing(seen.view):
                 return [self._created(seen.view)]
             if route and (check := self._in_record(seen, route) if seen.is_record else self._in_text(seen, route)):
                 return [self._beside_created(check, seen)]
@@ -121,8 +121,8 @@ class ProofFinder:
         """The new record's own page shows more than a list does. The list then only leads there."""
         if seen.view not in self.line.second_look or not check.one_more:
             return check
-        landings = (one.view for one in self._sightings() if self._is_landing(one.view) and self._shows_change(one))
-        landing = next((view for view in landings if self.router.to(view, None) is None), None)
+        views = (one.view for one in self._sightings() if self._shows_change(one))
+        landing = next((one for one in views if not self.router.to(one, None) and self._is_lasting_landing(one)), None)
         if landing is None:
             return check
         created = self._created(landing)
@@ -177,8 +177,9 @@ class ProofFinder:
         self, view: PageState, record: Node, pieces: Pieces, keys: Pieces
     ) -> tuple[Target, dict[str, str]]:
         """The record by its key or its first value, and the rest by column, where it has columns."""
-        target = self.record_target(view, record, pieces)
-        first = [one for one in pieces if names_in(one) and names_in(one) <= names_in(list(keys))] or list(pieces)[:1]
+        pieces = _without_repeats(pieces, keys)
+        target, plainest = self.record_target(view, record, pieces), next(iter(pieces), "")
+        first = [one for one in pieces if names_in(one) and names_in(one) <= names_in(list(keys))] or [plainest]
         has: dict[str, str] = {}
         for written, place in target.places:
             if place.kind == "column" and written not in first:
@@ -315,7 +316,7 @@ class ProofFinder:
 
     def _created(self, view: PageState) -> Check:
         """The new record's page shows its values, and has what the task's later writes take away."""
-        view = [other for other in self.after if other.document == view.document and other.url == view.url][-1]
+        view = self._as_loaded(view)
         namer = Namer(self.line, self.flow, view)
         shows = [namer.framed(showing(view.page, node, written)) for written, node in self._texts_on(view).items()]
         last = [other for other in self.line.views if other.url == view.url and is_same_place(other, view)][-1]
@@ -323,9 +324,18 @@ class ProofFinder:
             shows.append(unspent)
         return Check(created=self.addresses.to_recognise(view.url), shows=list(map(str, shows)))
 
-    def _is_landing(self, view: PageState) -> bool:
+    def _as_loaded(self, view: PageState) -> PageState:
+        """A page that only changed its address may show more than it does once it is loaded anew."""
+        same = [other for other in self.after if other.url == view.url and other.event.frame == view.event.frame]
+        fresh = [other for other in same if other.document != self.write.document]
+        if view.document == self.write.document and fresh:
+            return fresh[-1]
+        return [other for other in same if other.document == view.document][-1]
+
+    def _is_lasting_landing(self, view: PageState) -> bool:
         following = self.line.following(self.write)
-        return view not in self.line.second_look and (following is None or view.order < following.order)
+        is_landing = view not in self.line.second_look and (following is None or view.order < following.order)
+        return is_landing and bool(self._texts_on(self._as_loaded(view)))
 
     def _pager(self, namer: Namer, route: Route) -> str | None:
         if route.is_searched:
@@ -354,6 +364,16 @@ class ProofFinder:
 
     def _values(self, *texts: str) -> template.Values:
         return self.flow.at(str(self.write.writes[0].event.fields), *texts)
+
+
+def _without_repeats(pieces: Pieces, keys: Pieces) -> Pieces:
+    """A value that stands alone somewhere in the record is not looked for among other words too."""
+    alone = names_in([written for written in pieces if len(template.parse(written)) == 1])
+
+    def repeats(written: str) -> bool:
+        return len(template.parse(written)) > 1 and bool(names_in(written)) and names_in(written) <= alone
+
+    return {written: node for written, node in pieces.items() if written in keys or not repeats(written)}
 
 
 def _controls_in(record: Node, flow: Flow) -> list[Target]:

@@ -91,7 +91,8 @@ class Router:
         ]
         again = {signature(call) for call in self.write.calls if _brings_data(call)}
         for call in calls:
-            if len(calls) == 1 or signature(call) in again:
+            came_first = call.event.time + (call.seconds or 0) <= view.event.time
+            if came_first and (len(calls) == 1 or signature(call) in again):
                 return f"{call.event.method} {self.addresses.to_recognise(call.event.url)}"
         return None
 

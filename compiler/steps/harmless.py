@@ -70,9 +70,11 @@ class HarmlessCalls:
     def _operation(self, call: RecordedRequest, *, is_shared: bool) -> dict[str, str]:
         """The fields that say which call it is, where one address takes several."""
         peers = [words for peer in self._peers[address_of(call.request)] if (words := self._words[peer])]
-        if call.event.method == "GET" or (call.role == "background" and not is_shared):
+        if call.event.method == "GET":
             return {}
         own = outermost(self._words[call])
+        if call.role == "background" and not is_shared:
+            return dict([(name, word) for name, word in own.items() if states_intent(name)][:MOST_NAMED])
         common = {name: word for name, word in own.items() if all(name in words for words in peers)}
         varying = [name for name, word in common.items() if any(words[name] != word for words in peers)]
         stated = [name for name in own if states_intent(name)]
