@@ -207,7 +207,12 @@ listen("keydown", (event, hit) => {
   act(activates ? "click" : "press", placeOf(element), activates ? {} : {value: key});
 });
 
-for (const type of ["beforeinput", "paste", "cut"]) listen(type, (event, hit) => isTextField(hit) && startTyping(fieldOf(hit)));
+for (const type of ["beforeinput", "paste", "cut"]) {
+  listen(type, (event, hit) => {
+    const isSubmit = event.inputType === "insertLineBreak" && hit.localName === "input";
+    if (isTextField(hit) && !isSubmit) startTyping(fieldOf(hit));
+  });
+}
 
 listen("input", (event, hit) => {
   watchChanges(hit.getRootNode());

@@ -67,7 +67,7 @@ def test_text_that_is_added_keeps_each_records_own_old_text(pages, compile_store
     pages["/"] = editor
     pages.store({"text": "Things to do"})
     file = compile_stored(pages.url, perform, {"line": "Buy milk"})
-    pages.store({"text": "Another list\n  indented"})
+    pages.store({"text": "Another list\n  indented\n"})
     assert replay(file, {"line": "Call Bo"}).status == "succeeded"
     assert pages.records[-1] == {"text": "Another list\r\n  indented\r\nCall Bo"}
 

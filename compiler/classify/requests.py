@@ -81,6 +81,7 @@ class _Judge:
             self._unprompted,
             self._keeps_its_own_state,
             self._follows_an_edit,
+            self._goes_before_its_form,
             self._changes_by_its_method,
             self._searches,
             self._asks_to_confirm,
@@ -128,6 +129,16 @@ class _Judge:
 
     def _follows_an_edit(self, call: RecordedRequest) -> Ruling | None:
         return self.edits.ruling(self.move, call, self.fresh, address_of(call.request) in self.reading_addresses)
+
+    def _goes_before_its_form(self, call: RecordedRequest) -> Ruling | None:
+        """A click on a form's button also leaves the last field, which may stash or validate its text."""
+        if call.is_page or call not in self.carriers or call.status == 201:
+            return None
+        carried = [text for text in self.entered if carries(call.event.fields, [text])]
+        forms = [other for other in self.carriers if other.is_page and other.order > call.order]
+        if any(all(carries(form.event.fields, [text]) for text in carried) for form in forms):
+            return Ruling("background", "the form then sends the same values")
+        return None
 
     def _changes_by_its_method(self, call: RecordedRequest) -> Ruling | None:
         if call.status == 201:

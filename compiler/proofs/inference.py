@@ -281,14 +281,17 @@ class ProofFinder:
             one for one in self.after if is_same_place(one, view) and bool(one.event.frame) == bool(view.event.frame)
         ]
 
-    def _strength(self, seen: Sighting) -> tuple[bool, bool, bool, int, bool, int]:
+    def _strength(self, seen: Sighting) -> tuple[bool, bool, bool, bool, int, bool, int]:
         route = self.router.to(seen.view, seen.node)
         is_searched = route is not None and route.is_searched
+        # The way there may need a value that only a later write has.
+        is_own_way = route is None or self._names(route.load, *map(str, route.steps)) <= {*self.names, *self.keys}
         is_fresh = seen.view.document != self.write.document
         is_listed = seen.is_record and route is not None
         return (
             self._shows_change(seen),
             is_listed,
+            is_own_way,
             is_searched,
             len(self._names(*seen.pieces)),
             is_fresh,

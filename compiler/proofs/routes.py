@@ -111,7 +111,8 @@ class Router:
         is_secret = set(template.names(str(move.step.with_))) & self.addresses.flow.secrets
         if move.writes or move.reads_as or move.verb == "mark" or is_secret or _signs_in(move):
             return False
-        if self._is_for_a_later_write(move):
+        signs_in_later = any(_signs_in(later) for later in self.line.moves if later.order > move.order)
+        if signs_in_later or self._is_for_a_later_write(move):
             return False
         if move.order > self.write.order or (searches and move.verb in ("fill", "press")):
             return True

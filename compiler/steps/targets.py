@@ -296,7 +296,9 @@ class Namer:
             typed, chosen = self.flow.typed.get(name), self.flow.chosen.get(name)
             if typed is None and chosen and chosen.view and self.view.order < chosen.view.order:
                 return False
-            if typed is None or typed.view is None or (is_data and node.get("role") not in {*FIELDS, "button"}):
+            names_its_record = node.get("role") == "button" and is_distinctive(str(self.flow.values[name]))
+            may_be_named = node.get("role") not in {*FIELDS, "button"} or names_its_record
+            if typed is None or typed.view is None or (is_data and may_be_named):
                 return True
             page = typed.view.page
             was_there = any(page.label(other) == label for other in page.with_role(node.get("role")))

@@ -89,7 +89,9 @@ class Actions:
                 await self._hover(step)
             case Fill(_, text, old_as):
                 if old_as:
-                    values.set(old_as, (await self._aim(step, "look")).answer["exactValue"])
+                    old = (await self._aim(step, "look")).answer["exactValue"]
+                    # The step has the space that goes between the old text and the new.
+                    values.set(old_as, old.rstrip() if text.startswith(template.slot(old_as)) else old.lstrip())
                 await self._fill(step, text)
             case Select(_, options):
                 await self._aim(step, "select", [template.squeeze(text) for text in _items(options, values)])
