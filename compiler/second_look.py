@@ -17,6 +17,7 @@ from wellworn.core.workflow.request import SAFE_METHODS, Outgoing
 from wellworn.core.workflow.write_plan import WritePlan
 
 MOST_PAGES = 3
+LARGEST_PAGE = 2_000_000  # of its snapshot. A larger one would not load in the time that a look has.
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ def plan_second_look(trace: Trace) -> Plan:
         is_like = (address_of(request), frozenset(request.fields)) in suspects
         return is_like and carries(request.fields, entered) and not any(text in request.url for text in entered)
 
-    if line.moves[-1].downloads or not any(move.calls for move in line.moves[1:]):
+    is_huge = any(len(view.event.xml) > LARGEST_PAGE for view in line.views[-1:])
+    if is_huge or line.moves[-1].downloads or not any(move.calls for move in line.moves[1:]):
         return Plan([], may_write)
     safe = _safe_addresses(line)
     visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]

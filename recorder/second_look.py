@@ -37,7 +37,8 @@ async def look_again(
         page = await context.new_page()
         try:
             recorder.journal.flush()
-            recorder.journal.add(Signal(kind="second_look", text=url, tab=len(recorder.tabs) + 1))
+            start, has_loaded = Signal(kind="second_look", text=url, tab=len(recorder.tabs) + 1), False
+            recorder.journal.add(start)
             recorder.follow(page)
             page.on("dialog", lambda dialog: dialog.dismiss())
             await page.route("**", guard)
@@ -45,11 +46,14 @@ async def look_again(
             with suppress(TimeoutError):
                 async with asyncio.timeout(LONGEST_LOOK_S):
                     await page.goto(url)
+                    has_loaded = True
                     while not _is_quiet(recorder, QUIET_S if requests < BUSY_PAGE else QUIET_AFTER_SCRIPTS_S):
                         await asyncio.sleep(0.05)
             await recorder.catch_up([page])
         finally:
             await page.close()
+        if not has_loaded:  # half a list would seem to lack its other records
+            recorder.journal.add(Signal(kind="undo", since=start.time + 0.001))
 
 
 def _is_quiet(recorder: Recorder, seconds: float) -> bool:

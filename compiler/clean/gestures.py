@@ -32,7 +32,7 @@ def fold_into_values(line: Timeline) -> None:
 def _may_set(move: RecordedAction) -> bool:
     if move.view is None or move.node is None or move.verb not in ("click", "drag", "press"):
         return False
-    return "slider" in move.view.words or _day_of(move) is not None
+    return 'role="slider"' in move.view.event.xml or _day_of(move) is not None
 
 
 def _changed_fields(before: PageState | None, after: PageState | None) -> list[tuple[Node, str]]:

@@ -18,6 +18,7 @@ from wellworn.core.workflow.template import ANY, Value, is_distinctive, slot, sq
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"  # scripts that put no space between words
 _WORD_LETTER = rf"[^\W_{_UNSPACED}]"
 LONGEST_CONVERTED = 40
+LONGEST_SAMPLE = 300_000  # of a page, for learning how the site writes dates
 Spelled = tuple[str, str, str]  # a value's name, its text on a page, and the slot that gives that text
 
 
@@ -188,7 +189,7 @@ def start_flow(line: Timeline) -> Flow:
     flow = Flow({**given, **{name: mark(name) for name in sorted(secrets)}}, list(given), secrets=secrets)
     for view in {view.document: view for view in line.views}.values():
         lang = re.search(r'lang="([^"]*)"', view.event.xml[:500])
-        flow.spelling.learn(lang[1] if lang else "", view.event.xml)
+        flow.spelling.learn(lang[1] if lang else "", view.event.xml[:LONGEST_SAMPLE])
     uploaded = {name for move in line.moves if move.verb == "upload" for name in move.action.values}
     for name, value in given.items():
         if not isinstance(value, str):

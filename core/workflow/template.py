@@ -71,6 +71,8 @@ def ids_in(values: Values) -> dict[str, list[str]]:
 
 def squeeze(text: str) -> str:
     """Text as it is compared: composed, with runs of white space as one space."""
+    if text.isascii() and text.isprintable():  # most texts, and a large page has very many
+        return " ".join(text.split())
     composed = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(_NOT_IN_XML.sub(" ", composed).split())
 
