@@ -12,8 +12,9 @@ from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import EXPLORING, Result, Spent
 from wellworn.core.workflow import template, workflow_file
-from wellworn.core.workflow.model import VERSION, Parameter, Step, Workflow, checked_site
+from wellworn.core.workflow.model import VERSION, Parameter, Step, Workflow
 from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.texts import checked_site
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import Job, checked_key, prepare
 from wellworn.engine.secrets import read_secrets

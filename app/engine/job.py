@@ -11,9 +11,10 @@ from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import StepRecord
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step, Workflow, checked_site
+from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.texts import checked_site
 from wellworn.core.workflow.walk import templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.secrets import read_secrets, with_passwords

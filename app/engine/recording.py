@@ -17,8 +17,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.obstacles import not_opened, refuse_obstacle
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import VERSION, Action, Header, read_trace
-from wellworn.core.workflow.model import checked_site
 from wellworn.core.workflow.template import NAME
+from wellworn.core.workflow.texts import checked_site
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.recorder.bar import Bar
 from wellworn.recorder.browsers import profile_of

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from wellworn.core.browser_settings import BrowserSettings, refuse_credentials_in
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import read_bytes
-from wellworn.core.workflow.model import checked_site
+from wellworn.core.workflow.texts import checked_site
 from wellworn.library.home import home_path
 
 NAME = "wellworn.toml"

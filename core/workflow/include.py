@@ -14,10 +14,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import with_others_free
-from wellworn.core.workflow.model import VERSION, Check, Login, Name, Parameter, Step, Template, Workflow, walk
+from wellworn.core.workflow.model import VERSION, Check, Login, Parameter, Step, Workflow, walk
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_kinds import Texts
+from wellworn.core.workflow.texts import Name, Template
 from wellworn.core.workflow.walk import slot_names
 from wellworn.core.workflow.write_plan import WritePlan, proof_of
 

@@ -1,16 +1,14 @@
 """The workflow: what a YAML file may say. The descriptions here become the published schema."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
-from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from wellworn.core.errors import BadInput
 from wellworn.core.profile import Profile
-from wellworn.core.workflow import template
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.texts import Name, Pattern, RequestLine, Site, TargetText, Template
 
 VERSION = 2
 TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
@@ -21,54 +19,10 @@ HERE = "here"
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 
-def _checked_template(text: str) -> str:
-    template.parse(text)
-    return text
-
-
-def _checked_target(text: str) -> str:
-    parse_target(text)
-    return text
-
-
-def _checked_request(text: str) -> str:
-    if not re.fullmatch(r"[A-Z]+ (/|https?://)\S*", text):
-        raise BadInput("A request is a method and a path, as in POST /products/*/change/.")
-    return _checked_template(text)
-
-
-def _checked_name(text: str) -> str:
-    if not re.fullmatch(template.NAME, text):
-        raise BadInput(f"{text!r} is not a name. Use letters, digits and underscores.")
-    return text
-
-
-def _checked_pattern(text: str) -> str:
-    try:
-        re.compile(text)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise BadInput(f"This is not a regular expression: {error}. A sign that is text needs a \\.") from None
-    return text
-
-
-def checked_site(text: str) -> str:
-    try:
-        parts = urlsplit(text)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return text
-    except ValueError:
-        pass
-    raise BadInput(f"{text!r} is not a site. Write one like https://shop.example.com.")
-
-
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-Template = Annotated[str, AfterValidator(_checked_template)]
-TargetText = Annotated[str, AfterValidator(_checked_target)]
-Pattern = Annotated[str, AfterValidator(_checked_pattern)]
-Name = Annotated[str, AfterValidator(_checked_name)]
 Key = TypeVar("Key", bound=str)
 
 
@@ -99,7 +53,7 @@ class Parameter(_Part):
 class Sends(_Part):
     """A request, told by its method, address and fields."""
 
-    request: Annotated[str, AfterValidator(_checked_request)] = Field(
+    request: RequestLine = Field(
         description="Method and path. * stands for one part of the path. WS is a message on a WebSocket."
     )
     fields: dict[str, Template | list[Template]] = _key(
@@ -159,7 +113,7 @@ class Check(_Part):
     created: Template | None = _key("Check a fresh load of the address, of this form, that the write's reply names.")
     listed: "Check | None" = _key("With created: a list that links to the new record, for when the reply is lost.")
     steps: list["Step"] = _key("Steps on the fresh page that lead to the record.", default_factory=list)
-    fetches: Annotated[str, AfterValidator(_checked_request)] | None = _key(
+    fetches: RequestLine | None = _key(
         "The request that brings the fresh page's list. Nothing is counted before it has been answered."
     )
     backend: Backend | str | None = _key("An HTTP request with a JSON match, or the name of a registered function.")
@@ -343,7 +297,7 @@ class Workflow(_Part):
     wellworn: int = Field(description="The version of this format.", ge=1, le=VERSION)
     name: str = Field(description="What the library calls it.", pattern=r"^\w[\w.-]*$", max_length=100)
     task: Template = Field(description="The task in one sentence, with its parameters.")
-    site: Annotated[str, AfterValidator(checked_site)] = Field(description="The origin that paths belong to.")
+    site: Site = Field(description="The origin that paths belong to.")
     browser: Profile | None = _key("The locale, time zone and window size of the recording.")
     parameters: dict[Name, Parameter] = _key("The values that the caller gives.", default_factory=dict)
     secrets: list[Name] = _key("Read from WELLWORN_SECRET_<NAME> or the keyring.", default_factory=list)

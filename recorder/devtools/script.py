@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import read_bytes
 from wellworn.core.profile import SHORTEST_SIDE, Profile
-from wellworn.core.workflow.model import checked_site
+from wellworn.core.workflow.texts import checked_site
 
 LARGEST_FILE, MOST_STEPS = 10_000_000, 5000
 # What each type of step must have. A script in the file is never run; the player waits for quiet pages instead.

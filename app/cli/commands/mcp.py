@@ -33,8 +33,8 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
 
     from wellworn.cli.settings import with_settings
     from wellworn.core.errors import BadInput
-    from wellworn.core.workflow.model import checked_site
     from wellworn.core.workflow.request import origin
+    from wellworn.core.workflow.texts import checked_site
     from wellworn.engine.recording import header_for
     from wellworn.engine.secrets import read_secrets
     from wellworn.mcp.permissions import Permissions

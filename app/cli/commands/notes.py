@@ -13,7 +13,7 @@ def command(site: str | None, as_json: bool) -> None:
     from dataclasses import asdict
 
     from wellworn.cli.run_output import counted, out, say
-    from wellworn.core.workflow.model import checked_site
+    from wellworn.core.workflow.texts import checked_site
     from wellworn.library.notes.site_notes import notes_on
     from wellworn.library.versions.lifecycle import open_library
 

@@ -23,7 +23,7 @@ def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
     import logging
 
     from wellworn.core.errors import BadInput
-    from wellworn.core.workflow.model import checked_site
+    from wellworn.core.workflow.texts import checked_site
 
     if sys.platform == "win32":  # psycopg refuses the one event loop that can start a browser there
         raise BadInput("A worker cannot run on Windows. Start it in WSL or on Linux; `batch --queue` works from here.")

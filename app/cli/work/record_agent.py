@@ -14,7 +14,7 @@ from wellworn.cli.run_output import counted, err, say
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Spent
 from wellworn.core.trace import Finding, Header, read_trace
-from wellworn.core.workflow.model import checked_site
+from wellworn.core.workflow.texts import checked_site
 
 _VERDICTS = {True: ("holds", "green"), False: ("fails", "red"), None: ("unknown", "yellow")}
 

@@ -1,0 +1,59 @@
+"""The kinds of text in a workflow, each checked as it is read."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.target import parse_target
+
+
+def checked_template(text: str) -> str:
+    template.parse(text)
+    return text
+
+
+def checked_target(text: str) -> str:
+    parse_target(text)
+    return text
+
+
+def checked_request(text: str) -> str:
+    if not re.fullmatch(r"[A-Z]+ (/|https?://)\S*", text):
+        raise BadInput("A request is a method and a path, as in POST /products/*/change/.")
+    return checked_template(text)
+
+
+def checked_name(text: str) -> str:
+    if not re.fullmatch(template.NAME, text):
+        raise BadInput(f"{text!r} is not a name. Use letters, digits and underscores.")
+    return text
+
+
+def checked_pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise BadInput(f"This is not a regular expression: {error}. A sign that is text needs a \\.") from None
+    return text
+
+
+def checked_site(text: str) -> str:
+    try:
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text
+    except ValueError:
+        pass
+    raise BadInput(f"{text!r} is not a site. Write one like https://shop.example.com.")
+
+
+Template = Annotated[str, AfterValidator(checked_template)]
+TargetText = Annotated[str, AfterValidator(checked_target)]
+Pattern = Annotated[str, AfterValidator(checked_pattern)]
+Name = Annotated[str, AfterValidator(checked_name)]
+RequestLine = Annotated[str, AfterValidator(checked_request)]
+Site = Annotated[str, AfterValidator(checked_site)]
