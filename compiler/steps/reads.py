@@ -67,8 +67,9 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) 
 
 def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) -> Iterator[tuple[PageState, Node]]:
     """Where the text stood, the latest page first; on a page, a parameter's own record first."""
-    first_word = set(re.findall(r"\w+", text)[:1])
-    views = [view for view in reversed(line.views_between(-1, before)) if text and first_word <= view.words]
+    words = re.findall(r"\w+", text)
+    outer_words = {*words[:1], *words[-1:]}
+    views = [view for view in reversed(line.views_between(-1, before)) if text and outer_words <= view.words]
     for view in views:
         page = view.page
         whole = [
