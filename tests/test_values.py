@@ -6,6 +6,7 @@ from wellworn.compiler import compile_trace
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import read_trace
+from wellworn.core.workflow.workflow_file import loads
 from wellworn.engine.rehearsal import rehearse
 from wellworn.fixtures.demonstrations import type_into
 
@@ -228,3 +229,11 @@ def test_a_new_record_whose_reply_is_lost_is_found_through_its_list(pages, compi
     assert (result.status, result.unproved) == ("succeeded", [])
     pages.forgets = True
     assert replay(file, lost, patience=0.2).status == "uncertain"
+
+
+def test_the_form_of_another_record_is_no_match(pages, replay):
+    pages["/find"] = '<label>Name <input value="Ada"></label>'
+    text = f"""{{wellworn: 2, name: edit, task: Edit, site: '{pages.url}', parameters: {{name: {{type: string}}}},
+    steps: [{{open: '/find?q=${{name}}', after: {{value: 'textbox "Name"', equals: '${{name}}'}}}}]}}"""
+    result = replay(loads(text), {"name": "London"}, patience=0.2)
+    assert (result.cause, result.fallback_required) == ("no_match", False)

@@ -91,7 +91,8 @@ function failureOf(check) {
   if (check.test === "value") {
     const place = locate(check.query);
     if (!place.element) return place;
-    return reads(check.equals, valueOf(place.element)) ? null : {problem: "differs", found: valueOf(place.element)};
+    const isOwnLetter = isBox(place.element) && reads(check.equals, place.element.value);  // a workflow may fill each box
+    return isOwnLetter || reads(check.equals, valueOf(place.element)) ? null : {problem: "differs", found: valueOf(place.element)};
   }
   const found = find(check.query);
   if (check.test === "none") return found.length ? {problem: "present"} : null;

@@ -1,6 +1,6 @@
 """Which of a workflow's values its writes account for."""
 
-from wellworn.core.workflow.model import HERE, Workflow, walk
+from wellworn.core.workflow.model import HERE, Check, Workflow, walk
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
 
@@ -39,6 +39,16 @@ def unproved_values(workflow: Workflow) -> list[str]:
         proved |= {name for step in steps if step.target for name in step.target.names()}
     known = [*workflow.parameters, *(step.as_ for step in steps if step.read and step.as_)]
     return [name for name in dict.fromkeys(known) if name in with_their_lists(workflow, sent) - proved]
+
+
+def names_the_record(workflow: Workflow, check: Check) -> bool:
+    """Whether the check holds a field to a parameter that no step puts there."""
+    if not (check.value and names_in(check.equals) & workflow.parameters.keys()):
+        return False
+    steps = list(walk(workflow.steps))
+    is_entered = any(str(step.target) == check.value for step in steps)
+    keys = names_in([[step.open, str(step.target)] for step in steps])
+    return not is_entered and bool(keys & names_in(check.equals))
 
 
 def unproved_sentence(names: list[str]) -> str:

@@ -54,6 +54,8 @@ class Filling:
             "boxes": [self._box_by_box],
             "code": [self._paste, self._insert],  # typed text would be indented, and its brackets closed
         }
+        if kind == "boxes" and len(self.text) == 1:
+            return [self._insert]
         if "\n" in self.text.strip():
             return by_kind.get(kind, [self._insert, self._paste, self._key_by_key])
         return by_kind.get(kind, [self._insert, self._key_by_key])  # a mask counts keys, and ignores inserted text

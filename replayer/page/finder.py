@@ -14,6 +14,7 @@ from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
+from wellworn.core.workflow.coverage import names_the_record
 from wellworn.core.workflow.model import Check, Fingerprint, Step, Workflow
 from wellworn.core.workflow.request import absolute, url_matches
 from wellworn.core.workflow.target import Target, any_case, parse_target
@@ -315,6 +316,8 @@ class Finder:
             check, target = failed.check, failed.target
             wanted = check.equals if check.equals is not None else ", ".join(check.has.values())
             stop = await self._stop_at(Aim(frame, target, answer), template.render(wanted, self.values))
+            if stop.cause == "changed" and answer["problem"] == "differs" and names_the_record(self.workflow, check):
+                stop = RunStopped("no_match", f"{stop.message} This is not the record that was asked for.")
             stop.part = check
             raise stop
 

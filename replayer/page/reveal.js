@@ -46,7 +46,7 @@ function hasClosed({opener, query}) {
   lookAfresh();
   const {element} = locate(opener);
   if (!element) return false;
-  const state = lineage(element).slice(0, 3).find((at) => at.ariaExpanded)?.ariaExpanded;
+  const state = lineage(element).slice(0, roleOf(element) === "button" ? 1 : 3).find((at) => at.ariaExpanded)?.ariaExpanded;
   if (state) return state === "false";
   const isChoice = /^(option|menuitem)/.test(query.kind);
   return isChoice && !find({...query, name: null, holding: [], after: null, under: null, nth: null, scope: null}).length;
