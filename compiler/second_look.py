@@ -8,9 +8,9 @@ from wellworn.compiler import timeline
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
 from wellworn.compiler.pipeline import compile_trace
-from wellworn.compiler.timeline import Timeline
+from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.errors import BadInput
-from wellworn.core.masking import MARK
+from wellworn.core.masking import MARK, TOKEN
 from wellworn.core.trace import Trace
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing
@@ -72,6 +72,15 @@ def _safe_addresses(line: Timeline) -> set[str]:
             and any(c.event.method not in SAFE_METHODS for c in later.calls)
             for later in line.moves[index + 1 :]
         )
-        if not is_sent_from:
+        later_moves = line.moves[index + 1 :]
+        leads_to_the_write = first.status == 200 and any(_submits_values(line, later) for later in later_moves)
+        if not (is_sent_from or leads_to_the_write):
             unsafe.add(first.event.url)
     return (shown - unsafe) | (shown & {line.header.url})
+
+
+def _submits_values(line: Timeline, move: RecordedAction) -> bool:
+    """It sends a form with what was entered, and with no secret, so it is no login."""
+    entered = [text for earlier in line.moves if earlier.order <= move.order for text in earlier.texts]
+    forms = [call.event.fields for call in move.calls if call.event.method not in SAFE_METHODS and call.is_page]
+    return any(carries(form, entered) and not MARK.search(str(form).replace(TOKEN, "")) for form in forms)

@@ -56,6 +56,8 @@ class Namer:
             return self._first_unique(node, own, branch, must_scope=own[0].kind == "text" and branch is None)
         record = self._record_scope(node)
         by_place = self._by_place(node)
+        if record is not None and node.get("role") in ("checkbox", "radio", "switch"):
+            by_place.insert(0, Target(node.get("role", "")))  # where the record has only one
         varies = record is not None and self._varies_by_record(node)
         return self._first_unique(node, [*by_place, *own] if varies else [*own, *by_place], record)
 
@@ -191,7 +193,10 @@ class Namer:
                 return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
         names = self._may_be_part(self._may_flow(node, caption))
-        return written or (self.flow.within(caption, names) if _is_steady(caption) and len(caption) < 40 else None)
+        if written or not (_is_steady(caption) and len(caption) < 40):
+            return written
+        written = self.flow.within(caption, names)
+        return line_pattern(written, template.names(written)) if template.names(written) else written
 
     def _stands_by_caption(self, node: Node) -> bool:
         """Not so in a popup at the page's end, where the words before it are any words."""
