@@ -10,6 +10,7 @@ from wellworn.batch.item import Item
 from wellworn.batch.plan import plan
 from wellworn.batch.queue.tickets import Ticket
 from wellworn.batch.schedule import Schedule
+from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.job import prepare
@@ -190,4 +191,7 @@ def test_a_worker_recognises_a_row_whose_default_has_changed(site, example, repl
     first = replay(example("send-mail", *with_default("Hi")), row, key="k")
     job = prepare(workflow_file.load(example("send-mail", *with_default("Bye"))), row)
     ticket = Ticket.model_validate_json(Ticket.of(replace(job, key="k")).model_dump_json())
-    assert (wait_for(engine.run(ticket.job(engine.home, tmp_path))), subjects(site)) == (first, ["a"])
+    assert (wait_for(engine.run(ticket.job(engine.home, tmp_path, BrowserSettings()))), subjects(site)) == (
+        first,
+        ["a"],
+    )

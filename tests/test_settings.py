@@ -31,8 +31,7 @@ def test_an_option_outranks_the_environment_which_outranks_the_folder_and_the_ho
     assert chosen(retries=2) == ("de", 2, 4, "tester", "https://test.example.com", tmp_path / "out")
 
 
-def test_bad_settings_are_refused_before_a_browser_starts(example, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_bad_settings_are_refused_before_a_browser_starts(example, tmp_path, cli):
     example("list-contacts")
     (tmp_path / "ca.crt").write_bytes(b"0\x82")
     cases = {
@@ -55,9 +54,10 @@ def test_bad_settings_are_refused_before_a_browser_starts(example, tmp_path, mon
     for case, (settings, *flags) in cases.items():
         (tmp_path / "wellworn.toml").write_text(settings)
         # `run` is slower, since it starts Playwright's driver ahead.
-        done = command("run" if "attached" in case else "validate", "list-contacts.yaml", *flags)
-        assert (done.exit_code, "hunter2" in done.output) == (2, False), case
-        told += f"=== {case}\n{done.output.replace(str(tmp_path), 'FOLDER')}\n"
+        done = cli("run" if "attached" in case else "validate", "list-contacts.yaml", *flags)
+        output = done.stdout + done.stderr
+        assert (done.returncode, "hunter2" in output) == (2, False), case
+        told += f"=== {case}\n{output.replace(str(tmp_path), 'FOLDER')}\n"
     assert_expected("settings-errors", told)
 
 

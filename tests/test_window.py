@@ -6,13 +6,16 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import suppress
 
 import pytest
 from barview import bar_says, middle_of
 from conftest import FULL_BROWSER
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from wellworn.core.workflow import workflow_file
 
+HAS_FOCUS = "(field) => document.hasFocus() && document.activeElement === field && field.matches(':hover')"
 ORIGIN = (
     "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]"
 )
@@ -64,7 +67,11 @@ class Person:
 
     async def type(self, label, text):
         field = self.page.get_by_label(label, exact=True)
-        await self.click(field)
+        for _ in range(20):  # a window that has just opened may lose a click
+            await self.click(field)
+            with suppress(PlaywrightTimeout):
+                await self.page.wait_for_function(HAS_FOCUS, arg=await field.element_handle(), timeout=2000)
+                break
         subprocess.run(["xdotool", "type", "--delay", "15", text], check=True)
         await self.page.wait_for_function(
             "([field, text]) => field.value === text", arg=[await field.element_handle(), text]

@@ -189,7 +189,8 @@ class Namer:
         if record is not None and caption not in self.page.text(record):
             before = record.getprevious()
             is_of_twin = before is not None and before in twins(record) and caption in self.page.text(before)
-            if is_record(record) or is_of_twin:
+            is_only_a_wrapper = before is None and not self.page.text(record)
+            if (is_record(record) and not is_only_a_wrapper) or is_of_twin:
                 return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
         names = self._may_be_part(self._may_flow(node, caption))

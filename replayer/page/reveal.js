@@ -102,12 +102,15 @@ function scrollToStart() {
   return scrollAll(() => 0);
 }
 
-// Whether the page draws or fetches more once its lists are at their end.
-async function growsByScrolling() {
-  if (!scrollingBoxes().length) return false;
-  const before = document.body.textContent;
-  await scrollAll((box) => box.scrollHeight);
-  return pending.size > 0 || before !== document.body.textContent;
+// Whether the list shows other records once it is scrolled to its end.
+async function growsByScrolling({query, timing}) {
+  const records = () => { lookAfresh(); return find({...query, name: null, holding: [], nth: null}); };
+  const [first] = records(), textsOf = (elements) => elements.map((element) => element.textContent).join("\n");
+  if (!first || !scrollingBoxes().some((box) => isInside(first, box))) return false;
+  const before = textsOf(records());
+  await scrollAll((box) => isInside(first, box) ? box.scrollHeight : box.scrollTop);
+  await until((busy) => busy ? {problem: "loading"} : {}, timing);
+  return before !== textsOf(records());
 }
 
 let counted = [];

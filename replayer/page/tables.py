@@ -43,7 +43,7 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
     async for _ in pages(finder, counted.next_page, click):
         answer = await count()
         may_be_further = counted.next_page is not None if in_parts else not answer["all"]
-        if may_be_further and await finder.ask_about(counted.target, "growsByScrolling"):
+        if may_be_further and await finder.ask_about(counted.target, "growsByScrolling", timing=finder.timing(0)):
             await finder.ask_about(counted.target, "scrollToStart")
             for _ in range(MOST_SCREENS):  # the same number for the baseline and the proof
                 await _loaded(finder)
