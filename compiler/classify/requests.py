@@ -13,6 +13,7 @@ from wellworn.compiler.classify.effects import Effects, is_in_address
 from wellworn.compiler.classify.safe_methods import label_gets
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
+from wellworn.core.masking import TOKEN
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, is_heartbeat, origin
 
@@ -202,6 +203,8 @@ class _Judge:
 
     def _loads_more(self, call: RecordedRequest) -> Ruling | None:
         effects = self.effects
+        if call.is_page and self._only_leads_on(call):
+            return Ruling("read", "it follows a write, and only names the next page", is_sure=False)
         if call.is_page:
             is_form = call.status == 200 and effects.opens_a_form and not effects.shows(self.entered)
             return Ruling("read", "it opens a form", is_sure=False) if is_form else None
@@ -215,6 +218,13 @@ class _Judge:
         if self.carriers or effects.leads_on or self._shows_the_result() or self._is_read_from():
             return Ruling("read", "it brings what the page shows next", is_sure=False)
         return None
+
+    def _only_leads_on(self, call: RecordedRequest) -> bool:
+        """A script may post the address that a write's reply gave, to be redirected there."""
+        texts = [text for texts in call.event.fields.values() for text in texts if text != TOKEN]
+        is_an_address = len(texts) == 1 and texts[0].startswith(("/", "http"))
+        follows_a_write = any(write.order < call.order for write in self.move.writes)
+        return is_an_address and follows_a_write and 300 <= (call.status or 0) < 400
 
     def _shows_the_result(self) -> bool:
         return not self.effects.is_on_button and self.effects.shows(self.stored)
