@@ -86,6 +86,7 @@ class _Judge:
             self._changes_by_its_method,
             self._searches,
             self._asks_to_confirm,
+            self._only_leads_on,
             self._carries_values,
             self._by_the_way,
             self._loads_more,
@@ -203,8 +204,6 @@ class _Judge:
 
     def _loads_more(self, call: RecordedRequest) -> Ruling | None:
         effects = self.effects
-        if call.is_page and self._only_leads_on(call):
-            return Ruling("read", "it follows a write, and only names the next page", is_sure=False)
         if call.is_page:
             is_form = call.status == 200 and effects.opens_a_form and not effects.shows(self.entered)
             return Ruling("read", "it opens a form", is_sure=False) if is_form else None
@@ -219,12 +218,14 @@ class _Judge:
             return Ruling("read", "it brings what the page shows next", is_sure=False)
         return None
 
-    def _only_leads_on(self, call: RecordedRequest) -> bool:
+    def _only_leads_on(self, call: RecordedRequest) -> Ruling | None:
         """A script may post the address that a write's reply gave, to be redirected there."""
         texts = [text for texts in call.event.fields.values() for text in texts if text != TOKEN]
-        is_an_address = len(texts) == 1 and texts[0].startswith(("/", "http"))
+        is_an_address = len(texts) == 1 and texts[0].startswith(("/", "http")) and texts[0] not in self.entered
         follows_a_write = any(write.order < call.order for write in self.move.writes)
-        return is_an_address and follows_a_write and 300 <= (call.status or 0) < 400
+        if call.is_page and is_an_address and follows_a_write and 300 <= (call.status or 0) < 400:
+            return Ruling("read", "it follows a write, and only names the next page", is_sure=False)
+        return None
 
     def _shows_the_result(self) -> bool:
         return not self.effects.is_on_button and self.effects.shows(self.stored)
