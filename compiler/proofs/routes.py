@@ -86,9 +86,10 @@ class Router:
 
     def _fetched_afresh(self, view: PageState) -> str | None:
         """The only request for data that the page made, or the one that the write made again."""
-        calls = [
-            call for call in self.line.second_look_calls if call.event.tab == view.event.tab and _brings_data(call)
-        ]
+        in_tab = [call for call in self.line.second_look_calls if call.event.tab == view.event.tab]
+        # What came before a frame's own page was asked for by the pages around it.
+        start = max((call.order for call in in_tab if call.is_page and call.event.url == view.event.url), default=0)
+        calls = [call for call in in_tab if call.order > start and _brings_data(call)]
         again = {signature(call) for call in self.write.calls if _brings_data(call)}
         for call in calls:
             came_first = call.event.time + (call.seconds or 0) <= view.event.time
