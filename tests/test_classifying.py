@@ -280,3 +280,13 @@ def test_a_form_that_is_sent_into_a_new_tab_is_a_write(pages, compile_stored, re
         replay(compile_stored(pages.url, perform, {"entry": "First entry"}), {"entry": "Second"}).proof == "fresh page"
     )
     assert pages.records[1:] == [{"xfield": "Second"}]
+
+
+def test_a_beacon_that_reports_the_values_is_no_part_of_the_write(pages, compile_stored):
+    pages["/"] = f"""{FIELD}<button>Add</button>{LIST}<script>$("button").onclick = () => {{
+    navigator.sendBeacon("/usage", JSON.stringify({{typed: $("input").value}})); store({{entry: $("input").value}}) }}</script>"""
+    workflow = compile_stored(pages.url, add_entry, {"entry": "First entry"}).workflow
+    assert [[one.request for one in part] for part in (workflow.writes[0].sends, workflow.background)] == [
+        ["POST /records"],
+        ["POST /usage"],
+    ]

@@ -181,6 +181,8 @@ class _Judge:
     def _carries_values(self, call: RecordedRequest) -> Ruling | None:
         if call not in self.carriers:
             return None
+        if _is_unattended(call) and not all(map(_is_unattended, self.carriers)):
+            return None  # it reports the values, which another request stores
         is_used_up = self._has_searched(call) and address_of(call.request) in self.reading_addresses
         return None if is_used_up else Ruling("write", "it followed an action, and carried what was entered")
 
@@ -238,6 +240,10 @@ def _is_sent(call: RecordedRequest) -> bool:
     """A 307 repeats a request that is labelled already."""
     is_own_request = call.event.method not in SAFE_METHODS and call.event.type != "redirect"
     return is_own_request and not is_heartbeat(call.request)
+
+
+def _is_unattended(call: RecordedRequest) -> bool:
+    return call.event.type == "ping" or call.cause == "timer"
 
 
 def _last_part(call: RecordedRequest) -> str:
