@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import PureWindowsPath
 
 from pydantic import ValidationError
 
 from wellworn.compiler import doubts, timeline
 from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.classify import banners, requests
-from wellworn.compiler.classify.login import find_login
+from wellworn.compiler.classify.login import find_logins
 from wellworn.compiler.clean import cleanup, dead_ends, gestures, marks, shortcuts
 from wellworn.compiler.proofs.inference import ProofFinder
-from wellworn.compiler.steps import actions, loops, reads, sends, uses
+from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
+from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import UNFINISHED, Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.values import boxes
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.controls import assign_controls
 from wellworn.compiler.values.flow import Flow, start_flow
@@ -27,7 +30,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.page import healing
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import VERSION, Check, Fingerprint, Login, Parameter, Step, Workflow
+from wellworn.core.workflow.model import VERSION, Check, Fingerprint, Parameter, Step, Workflow
 from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.walk import names_in, templates
 
@@ -37,6 +40,7 @@ class Compiled:
     workflow: Workflow
     warnings: list[CompileWarning]
     moves: list[RecordedAction] = field(default_factory=list)  # of the task, with every round and before any shortcut
+    analysis: tuple[Timeline, Flow] | None = None
 
 
 def compile_trace(
@@ -46,10 +50,14 @@ def compile_trace(
     outputs: dict[str, str] | None = None,
     direct: bool = True,
     ask: Ask = nobody,
+    may_only_look: bool = False,
 ) -> Compiled:
     """Without `direct`, the opening links and searches are kept as they were recorded."""
     try:
-        return _compile(marks.as_meant(trace), name, outputs, direct, ask)
+        trace = marks.as_meant(trace)
+        if uses.uses_of(trace):
+            return _compile_with_uses(trace, name, outputs, direct, ask)
+        return _compile_actions(trace, name, outputs, direct, ask, may_only_look)
     except BadInput:
         raise
     except ValueError as error:  # from a parser, or from the workflow's own checks
@@ -58,10 +66,9 @@ def compile_trace(
         ) from error
 
 
-def _compile(trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask) -> Compiled:
-    if not uses.uses_of(trace):
-        return _compile_actions(trace, name, outputs, direct, ask)
-
+def _compile_with_uses(
+    trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask
+) -> Compiled:
     def compile_own(own: Trace) -> uses.OwnPart:
         compiled = _compile_actions(own, name, outputs, direct, ask)
         return compiled.workflow, compiled.warnings, compiled.moves
@@ -72,12 +79,13 @@ def _compile(trace: Trace, name: str | None, outputs: dict[str, str] | None, dir
 
 
 def _compile_actions(
-    trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask
+    trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask, may_only_look: bool = False
 ) -> Compiled:
     line = timeline.build(trace)
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
     cleanup.merge_gestures(line)
+    boxes.find_booleans(line, flow)
     gestures.fold_into_values(line)
     has_outputs = bool(outputs) or any(move.verb == "mark" for move in line.moves)
     requests.label_calls(line, has_outputs=has_outputs)
@@ -85,16 +93,19 @@ def _compile_actions(
     dead_ends.drop_failed_tries(line)
     interruptions = banners.split_interruptions(line, flow)
     cleanup.drop_noise(line)
-    if login := find_login(line, flow):
+    signed_in = find_logins(line, flow)
+    if login := signed_in.moves:
         requests.label_calls(line, has_outputs=has_outputs)  # what follows a login is how the page loads
     returned = reads.add_outputs(line, flow, outputs or {})
+    lists.add_listed_values(line, flow)
     reads.add_carried_values(line, flow, login)
     cleanup.drop_detours(line)
     dead_ends.drop_wrong_turns(line)
-    if len(line.moves) < 2:
+    if len(line.moves) < 2 and not may_only_look:
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
     if trace.header.params is None:
         actions.propose_parameters(line, flow, login)
+    boxes.assign_boxes(line, flow, login)
     assign_controls(line, flow, login, ask)
     actions.ask_for_date_order(line, flow, ask)
     actions.note_typing(line, flow)
@@ -103,30 +114,30 @@ def _compile_actions(
     addresses = Addresses(line, flow)
     sends.mark_writes(line, flow, addresses)
     harmless = HarmlessCalls(line, flow, addresses)
-    if login and login[-1] is line.moves[-1]:
-        login = []  # signing in is the task
+    if login and login[-1] is line.moves[-1] and not (may_only_look or signed_in.others):
+        login = signed_in.own = []  # signing in is the task
     task = _task_moves(line, login)
     final = _add_checks(line, flow, addresses, task, marked)
+    other_logins = [logins.other_login(line, addresses, site, moves) for site, moves in signed_in.others.items()]
     # Where each item has its own write, the opening may be a part of the first round.
     has_rounds = bool(flow.items) and sum(bool(move.writes) for move in task) > 1
     start, moves = task[0].step.open, task
     task = shortcuts.shorten(task, addresses) if direct and not has_rounds else task
-    body = loops.fold(_with_tab_switches(task), flow)
+    body = lists.fold_into_loop(loops.fold(with_tab_switches(task), flow), task, flow, addresses)
     last_write = next((move.step for move in reversed(task) if move.writes), None)
     if last_write and isinstance(last_write.proof, list) and any(step is last_write for step in body):
         final, last_write.proof = last_write.proof, None
 
-    sentence = flow.within(trace.header.task, short_too=True) or _made_up_task(task, flow)
-    for whole in flow.items:
-        sentence = re.sub(rf"(\$\{{{flow.items[whole]}\}}(, | and |, and )?)+(?<=\}})", template.slot(whole), sentence)
+    sentence = _sentence(trace.header.task, flow) or _made_up_task(task, flow)
     workflow = Workflow(
         wellworn=VERSION,
         name=name or _name_for(sentence),
-        task=sentence.replace("|filename", ""),
+        task=sentence,
         site=addresses.site,
         browser=trace.header.browser,
         outputs=returned,
-        login=_login(login, None if start == body[0].open else start),
+        login=logins.own_login(signed_in.own, None if start == body[0].open else start),
+        other_logins=other_logins,
         interruptions=_interruptions(line, flow, interruptions),
         steps=body,
         final=final,
@@ -135,8 +146,9 @@ def _compile_actions(
         fingerprints=_fingerprints(addresses, [*login, *task]),
     )
     _declare_values(workflow, line, flow)
+    workflow = lists.with_field_names(workflow, flow)
     doubts.warn_of(workflow, line, login)
-    return Compiled(workflow, line.warnings, moves)
+    return Compiled(workflow, line.warnings, moves, (line, flow))
 
 
 def _task_moves(line: Timeline, login: list[RecordedAction]) -> list[RecordedAction]:
@@ -224,33 +236,6 @@ def _add_opposite(line: Timeline, flow: Flow, move: RecordedAction) -> None:
         move.step.unless = str(replace(target, name=flow.literal(turned[0][1])))
 
 
-def _with_tab_switches(moves: list[RecordedAction]) -> list[Step]:
-    body, tab, opened = [], 1, 1
-    for move in moves:
-        if move.action.tab != tab:
-            body.append(Step(tab=move.action.tab))
-        body.append(move.step)
-        opened += move.opens_tab
-        tab = opened if move.opens_tab else move.action.tab
-    return body
-
-
-def _login(moves: list[RecordedAction], start: str | None) -> Login | None:
-    if not moves:
-        return None
-    on_first_page = [
-        move for move in moves if move.view and moves[0].verb == "fill" and move.document == moves[0].document
-    ]
-    passwords = [move for move in on_first_page if move.node is not None and move.node.get("type") == "password"]
-    is_there = (
-        passwords
-        and passwords[0].node is not None
-        and moves[0].view
-        and moves[0].view.twin(passwords[0].node) is not None
-    )
-    return Login(at=start, when=str((passwords[0] if is_there else moves[0]).target), steps=_with_tab_switches(moves))
-
-
 def _interruptions(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> list[Step]:
     targets = [Namer(line, flow, move.view).framed(move.target) for move in moves if move.view and move.target]
     return [Step(click="text").aimed_at(target) for target in dict.fromkeys(targets)]
@@ -274,7 +259,7 @@ def _fingerprints(addresses: Addresses, moves: list[RecordedAction]) -> dict[str
 
 
 def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
-    acting = [workflow.login, workflow.steps]
+    acting = [workflow.logins, workflow.steps]
     uses = [(place, name) for place, text in templates(acting) for name in template.names(text)]
     looped = {step.each for step in workflow.steps if step.each}
     used = {name for _, name in uses} | looped
@@ -283,6 +268,7 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
     for name in flow.parameters:
         example = flow.values[name]
         kind = "file" if name in flow.files else "string" if isinstance(example, str) else "list"
+        kind = "boolean" if name in flow.booleans else kind
         parameter = workflow.parameters[name] = Parameter.model_validate({"type": kind, "example": example})
         parameter.same_as, parameter.doubt = flow.same_as.get(name), flow.doubts.get(name)
         if name in flow.fixed:
@@ -293,6 +279,15 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
             line.warn(UnusedParameter(text, name))
         elif name not in entered:
             line.warn(f"No step enters {name}. It is only checked, so a run stops unless the page holds it already.")
+
+
+def _sentence(task: str, flow: Flow) -> str:
+    for name in flow.files:  # its folder says nothing of the task
+        task = task.replace(str(flow.values[name]), PureWindowsPath(str(flow.values[name])).name)
+    sentence = flow.within(task, flow.values.keys() - flow.listed.keys(), short_too=True)
+    for whole, item in flow.items.items():
+        sentence = re.sub(rf"(\$\{{{item}\}}(, | and |, and )?)+(?<=\}})", template.slot(whole), sentence)
+    return boxes.in_sentence(sentence, flow).replace("|filename", "")
 
 
 def _made_up_task(moves: list[RecordedAction], flow: Flow) -> str:

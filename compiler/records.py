@@ -18,6 +18,14 @@ def stable_classes(node: Node) -> list[str]:
     return [word for word in classes(node) if is_stable(word)]
 
 
+def name_by_markup(node: Node) -> str:
+    """For an element that has no label."""
+    own = [node.get("placeholder", ""), node.get("title", ""), node.get("field", ""), node.get("id", "")]
+    steady = [text for text in (*own[:2], *filter(is_stable, own[2:]), *stable_classes(node)) if len(text) > 2]
+    by_role = {"searchbox": "search", "spinbutton": "number", "combobox": "choice", "heading": "title"}
+    return next(iter(steady), by_role.get(node.get("role", ""), "text"))
+
+
 def kind_of(node: Node) -> Target:
     """The element's kind, without anything that tells it from its like."""
     if node.get("role") in KINDS:

@@ -100,6 +100,7 @@ class RecordedAction:
     changes_nothing: bool = False  # the person said so
     opens_tab: bool = False
     downloads: bool = False
+    file_name: str = ""  # of the download
     reads_as: str = ""
     target: Target | None = None
     step: Step = field(default_factory=lambda: Step(open="/"))
@@ -154,6 +155,7 @@ class RecordedAction:
         self.dialogs += other.dialogs
         self.opens_tab |= other.opens_tab
         self.downloads |= other.downloads
+        self.file_name = self.file_name or other.file_name
         self.changes_nothing |= other.changes_nothing
 
 
@@ -238,6 +240,7 @@ def build(recorded: trace.Trace) -> Timeline:
                 move.opens_tab = True
             case trace.Signal(kind="download"):
                 move.downloads, move.opens_tab = True, False  # a tab that only showed the file
+                move.file_name = event.text
             case trace.Signal(kind="unsupported"):
                 line.warn(f"The recording has {event.text}. That is not supported, and may not replay.")
     holders = {
@@ -301,19 +304,25 @@ def _typed_addresses(events: list[trace.Event]) -> set[int]:
     """Page loads that no page asked for: the address bar, Back, Reload."""
     found: set[int] = set()
     shown: dict[int, str] = {}
-    asked: dict[int, bool] = {}
-    latest: dict[int, int] = {}
+    since_shown: dict[int, list[int]] = defaultdict(list)  # by tab, the places of its loads and of what asked for one
     for order, event in enumerate(events):
-        if isinstance(event, trace.Signal) and event.kind in ("leave", "download"):
-            asked[event.tab] = True
-        elif isinstance(event, trace.Request) and event.type == "document":
-            latest[event.tab] = order
-            asked[event.tab] = asked.get(event.tab, False) or event.method != "GET"
+        is_asking = isinstance(event, trace.Signal) and event.kind in ("leave", "download")
+        if is_asking or (isinstance(event, trace.Request) and event.type in ("document", "redirect")):
+            since_shown[event.tab].append(order)
         elif isinstance(event, trace.Page) and not event.frame and shown.get(event.tab) != event.document:
-            if event.tab in shown and event.tab in latest and not asked.get(event.tab):
-                found.add(latest[event.tab])
+            own, since_shown[event.tab] = _split_at_page(events, since_shown[event.tab], event)
+            loads = [at for at in own if getattr(events[at], "type", "") == "document"]
+            was_asked = any(getattr(events[at], "method", "") != "GET" for at in own)
+            if event.tab in shown and loads and not was_asked:
+                found.add(loads[-1])
             if event.url.startswith("http"):
                 shown[event.tab] = event.document
-            asked.pop(event.tab, None)
-            latest.pop(event.tab, None)
     return found
+
+
+def _split_at_page(events: list[trace.Event], places: list[int], page: trace.Page) -> tuple[list[int], list[int]]:
+    """Those that led to this page, and the rest: a page may be written down after the next one was asked for."""
+    urls = [getattr(events[at], "url", "") for at in places]
+    last = max((index for index, url in enumerate(urls) if url == page.url.partition("#")[0]), default=len(urls))
+    has_later_load = any(getattr(events[at], "type", "") == "document" for at in places[last + 1 :])
+    return (places[: last + 1], places[last + 1 :]) if has_later_load else (places, [])

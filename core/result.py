@@ -14,6 +14,7 @@ Cause = Literal[
 ]
 ProofKind = Literal["page", "response", "person", "fresh page", "backend"]  # weakest first
 
+Matches = Literal["none", "several"]
 WriteState = Literal["sent", "proved", "refused"]
 
 ENTRY_VERSION = 2
@@ -49,6 +50,7 @@ class Entry(Write):
     is_last_round: bool = True  # of the `each` steps around it
     ends_task: bool = False  # no step follows it
     at_most_once: bool = True
+    loop_item: str | None = None  # a digest of what `once_per` calls the item that it was made for
     caveat: str = ""  # why a proof that holds would not be enough
 
     @classmethod
@@ -81,6 +83,11 @@ class StepRecord(BaseModel):
     outcome: Literal["done", "skipped", "stopped"] = "stopped"
 
 
+class Branch(BaseModel):
+    line: int | None = None
+    took: Literal["then", "else"]
+
+
 class Blocked(BaseModel):
     request: str
     fields: dict[str, list[str]] = {}
@@ -103,11 +110,14 @@ class Result(BaseModel):
     status: Status
     reason: str = ""
     cause: Cause | None = None
+    matches: Matches | None = None  # with the cause no_match: how many records fitted, where that stopped the run
     retryable: bool = False
     proof: ProofKind | None = None
     outputs: dict[str, Value] = {}
     writes: list[Write] = []
     unproved: list[str] = []  # the values that were sent, and that no proof looks at
+    branches: list[Branch] = []
+    items_done_before: int = 0  # of a loop with `once_per`, which this run skipped
     downloads: list[str] = []
     healed: list[Heal] = []
     blocked: list[Blocked] = []

@@ -3,7 +3,7 @@
 from playwright.async_api import Error as PlaywrightError
 from pydantic import BaseModel
 
-from wellworn.core.result import Cause
+from wellworn.core.result import Cause, Matches
 
 
 class RunStopped(Exception):
@@ -13,6 +13,7 @@ class RunStopped(Exception):
         self.message = message.encode(errors="replace").decode()  # a page's text may be cut inside an emoji
         self.retryable = cause == "unreachable" if retryable is None else retryable
         self.part: BaseModel | None = None  # the step or check that it happened at
+        self.matches: Matches | None = None
 
 
 class TargetAbsent(RunStopped):

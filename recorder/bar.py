@@ -13,6 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from wellworn.core.page.bundle import bundle
 from wellworn.core.trace import Action, Signal
+from wellworn.core.workflow.booleans import as_text
+from wellworn.core.workflow.template import NAME
 from wellworn.recorder.background_calls import BackgroundCalls
 from wellworn.recorder.journal import Journal
 from wellworn.recorder.recorder import Recorder
@@ -20,11 +22,14 @@ from wellworn.recorder.recorder import Recorder
 SHORTEST_SECRET = 4  # masking a shorter text would blot out parts of every page
 REVIEW_AFTER_S = 1.5  # of calm
 BACK_TIMEOUT_MS = 10_000
+MOST_STEPS_SHOWN = 20
 _HERE = Path(__file__).parent
 _PROMPTS = {
     "parameter": "Click the field or text whose value changes from run to run.",
     "secret": "Click the field whose value must stay out of the recording.",
     "read": "Click the text to read, or any cell of a table.",
+    "list": "Click one card, line or row. All its like are read, and the next steps are done for each if they use it.",
+    "target": "Click the element that this step should act on. The page will not get the click.",
     "proof": "Click what shows that the site has stored the result.",
 }
 
@@ -34,12 +39,15 @@ class Picked(BaseModel):
     text: str
     title: str  # what the page calls it
     is_password: bool
+    is_box: bool = False
 
 
 class Bar:
     """`doubt` says why the trace, as it stands, would not make a workflow that can succeed. It runs in a thread."""
 
-    def __init__(self, recorder: Recorder, doubt: Callable[[], str]) -> None:
+    def __init__(self, recorder: Recorder, doubt: Callable[[], str], *, picks_a_target: bool = False) -> None:
+        self._picks_a_target = picks_a_target
+        self._named: Action | None = None  # the latest mark of a parameter, which may yet get another name
         self._recorder, self._doubt = recorder, doubt
         self._journal: Journal = recorder.journal
         self._source = bundle("__wellwornBar", [_HERE / "bar.js"])
@@ -47,7 +55,7 @@ class Bar:
         self._background = BackgroundCalls()
         self._review: asyncio.TimerHandle | None = None
         self._picking = self._note = self._warning = ""
-        self._is_on_top = self._was_warned = self._is_gone = False
+        self._is_on_top = self._was_moved = self._was_warned = self._is_gone = False
         self._journal.steps.listeners.append(self._on_step)
 
     async def attach(self, context: BrowserContext) -> None:
@@ -71,7 +79,7 @@ class Bar:
         self._review_soon()
 
     def _on_step(self, _: str) -> None:
-        self._note, self._was_warned = "", False
+        self._note, self._named, self._was_warned = "", None, False
         self._show()
         self._review_soon()
 
@@ -86,7 +94,9 @@ class Bar:
             case str() if button in _PROMPTS and button != wanted and not self._journal.is_paused:
                 self._picking = button
             case "move":
-                self._is_on_top = not self._is_on_top
+                self._is_on_top, self._was_moved = picked is not True, True
+            case "name" if self._named and isinstance(picked, str):
+                self._note = self._rename(self._named, picked)
             case "pause":
                 self._pause_or_resume(page)
             case "undo" if not self._journal.is_paused:
@@ -113,8 +123,20 @@ class Bar:
         if kind == "parameter":
             if not picked.text.strip():
                 return "That is empty. Type the value first."
-            action.values = [journal.new_name(stem or "value"), picked.text]
+            text = as_text(picked.text == "checked") if picked.is_box else picked.text
+            action.values = [journal.new_name(stem or "text"), text]
         journal.add(action)
+        self._named = action if kind == "parameter" else None
+        if kind == "target":
+            self._recorder.closed.set()
+        return ""
+
+    def _rename(self, mark: Action, name: str) -> str:
+        if not re.fullmatch(NAME, name):
+            return "A name has letters, digits and underscores, and begins with a letter."
+        named = mark.model_copy(update={"values": [self._journal.new_name(name), mark.values[1]]})
+        self._journal.add(named)
+        self._named = named
         return ""
 
     def _call_harmless(self, page: Page) -> str:
@@ -184,12 +206,17 @@ class Bar:
             "isGone": self._is_gone,
             "isPaused": self._journal.is_paused,
             "isOnTop": self._is_on_top,
+            "wasMoved": self._was_moved,
+            "picksATarget": self._picks_a_target,
+            "canRename": self._named is not None,
             "wasWarned": self._was_warned,
             "picking": self._picking,
             "count": len(taken),
         }
         if frame.parent_frame is None:  # a frame may be another site's, and needs no words
             state["last"] = self._journal.masker.text(taken[-1].words) if taken else ""
+            listed = [f"{number}. {step.words}" for number, step in enumerate(taken, 1)][-MOST_STEPS_SHOWN:]
+            state["steps"] = self._journal.masker.text("\n".join(listed))
             state["note"] = _PROMPTS.get(self._picking) or self._note
             state["warning"] = self._warning
         await frame.evaluate(f"{self._source};\nwindow.__wellwornBar({json.dumps(state)})")

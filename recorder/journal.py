@@ -172,6 +172,11 @@ class Journal:
         told = self.masker.data(header.model_dump(include={"url", "task", "params"}))
         return header.model_copy(update=told)
 
+    @property
+    def latest_time(self) -> float:
+        """Every action from now on has a later one."""
+        return self._latest
+
     def new_name(self, stem: str) -> str:
         name = next(n for n in (stem, *(f"{stem}_{i}" for i in range(2, len(self._taken) + 3))) if n not in self._taken)
         self._taken.add(name)

@@ -7,7 +7,14 @@ from wellworn.core.trace import Action, Event, Page, Request
 from wellworn.core.workflow.request import SAFE_METHODS
 
 _ONLY_FOCUSED = ("textbox ", "searchbox ", "spinbutton ", "checkbox ", "radio ")
-_MARKS = {"read": "read", "proof": "proof is", "parameter": "parameter", "harmless": "no change by"}
+_MARKS = {
+    "read": "read",
+    "list": "read all like",
+    "target": "the target is",
+    "proof": "proof is",
+    "parameter": "parameter",
+    "harmless": "no change by",
+}
 
 
 @dataclass
@@ -63,6 +70,7 @@ def _continues(last: Action, action: Action) -> bool:
 
 
 def _words(action: Action) -> str:
+    action = action.model_copy(update={"label": action.label.removesuffix(' ""')})
     match action.verb:
         case "open":
             return f"open {action.value}"

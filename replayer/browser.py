@@ -26,6 +26,7 @@ class GuardedBrowser:
     def __init__(self, browser: Browser, started_with: BrowserSettings) -> None:
         self.browser = browser
         self.guard: Guard | None = None
+        self.is_unguarded = False  # a person has taken over from a replay
         self.turn = asyncio.Lock()  # held by the run whose guard it is
         self._started_with = started_with
         self._attachment: Attachment | None = None
@@ -121,7 +122,10 @@ class GuardedBrowser:
             await self._judge(paused)
 
     async def _judge(self, paused: Paused) -> None:
-        await (self.guard.judge(paused) if self.guard else paused.block())
+        if self.guard:
+            await self.guard.judge(paused)
+        else:
+            await (paused.proceed() if self.is_unguarded else paused.block())
 
 
 def _fixed_at_start(settings: BrowserSettings) -> tuple[str | None, bool, Path | None]:

@@ -1,8 +1,9 @@
 """Opens a workflow's first page, and signs in where the site asks for that."""
 
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.model import Login, Step
@@ -25,7 +26,18 @@ class SignIn:
     do_step: Callable[[Step], Awaitable[bool]]  # false where the step was skipped
     before_login: Callable[[], Awaitable[None]]
     after_login: Callable[[], Awaitable[None]]
-    count: int = 0
+    _counts: Counter[int] = field(default_factory=Counter)  # by the `id` of the login
+
+    @property
+    def most(self) -> int:
+        """How often it has signed in to one site."""
+        return max(self._counts.values(), default=0)
+
+    async def to_other_sites(self) -> None:
+        """Before the task begins, so that no write is made for a task whose other site would turn it away."""
+        for login in self.session.workflow.other_logins:
+            await self.session.perform(Step(open=login.at))
+            await self.if_asked()
 
     async def after_opening(self, opening: Step) -> None:
         """Ends on the page that `opening` asks for, signed in."""
@@ -41,14 +53,14 @@ class SignIn:
 
     async def if_asked(self) -> bool:
         """Signs in if the page shows that nobody is. Returns whether it did."""
-        login = self.session.workflow.login
+        login = self.session.finder.login_here
         if login is None or not await self.session.finder.is_signed_out():
             return False
-        if not login.steps or self.count >= MOST_LOGINS:
+        if not login.steps or self._counts[id(login)] >= MOST_LOGINS:
             advice = "Run `wellworn login` with this workflow, and sign in there."
             raise RunStopped("login", f"Nobody is signed in. {advice}")
         await self.before_login()
-        self.count += 1
+        self._counts[id(login)] += 1
         with self.session.signing_in():
             await self._do_steps(login)
             await self._wait_until_accepted(login)

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow import template
+from wellworn.core.workflow.left_out import left_out
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.step_kinds import ForEach, kind_of_step
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.replayer.items import Item, Round, rounds_due
 from wellworn.replayer.login import MOST_LOGINS, SignIn
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.proof import ProofContext
@@ -46,7 +48,7 @@ class Runner:
                 return await self.go_on(after_opening)
             except SignedOut:
                 may_have_written = self.session.log.entries or self.session.guard.carrier
-                if may_have_written or max(self._sign_in.count, restarts) >= MOST_LOGINS:
+                if may_have_written or max(self._sign_in.most, restarts) >= MOST_LOGINS:
                     raise
                 restarts += 1
                 await self._start_again()
@@ -61,6 +63,7 @@ class Runner:
 
     async def sign_in(self) -> None:
         """Opens the first page, signed in."""
+        await self._sign_in.to_other_sites()
         first = self.session.workflow.steps[0]
         # Its checks speak of the page behind the login.
         opening = first.model_copy(update={"after": []}) if first.open else Step(open="/")
@@ -76,6 +79,8 @@ class Runner:
 
     async def _start_again(self) -> None:
         await self.session.writer.baselines.drop()
+        self.session.sides.clear()
+        self.session.items_done_before = 0
         await self._sign_in.if_asked()
         await self.session.finder.tabs.switch(1)
         await self._enter()
@@ -88,21 +93,48 @@ class Runner:
     async def _do(self, step: Step, *, is_last_round: bool = True) -> bool:
         """False where an optional step was skipped. `is_last_round` speaks of all loops around the step."""
         kind = kind_of_step(step)
-        if not isinstance(kind, ForEach):
-            return await self._record(step, step, is_last_round=is_last_round)
-        items = self.session.values[kind.items]
-        rounds: Sequence[str | dict[str, str]] = [items] if isinstance(items, str) else items
-        for number, item in enumerate(rounds, 1):
-            self.session.values.set_item(kind.name, item)
-            for at in range(len(kind.steps)):
-                await self._do_at(kind.steps, at, is_last_round=is_last_round and number == len(rounds))
-        return True
+        if isinstance(kind, ForEach):
+            await self._loop(step, kind, is_last_round)
+            return True
+        was_done = await self._record(step, step, is_last_round=is_last_round)
+        if step.if_:
+            await self._do_all(step.blocks[self.session.sides[-1][1]], is_last_round)
+        return was_done
+
+    async def _do_all(self, steps: list[Step], is_last_round: bool) -> None:
+        for at in range(len(steps)):
+            await self._do_at(steps, at, is_last_round=is_last_round)
+
+    async def _loop(self, step: Step, loop: ForEach, is_last_round: bool) -> None:
+        session = self.session
+        given = session.values[loop.items]
+        items: Sequence[Item] = [given] if isinstance(given, str) else given
+        if not (loop.once_per and session.settings.remembers_items):
+            return await self._do_rounds(loop, [Round(item) for item in items], is_last_round)
+        ledger = session.log.ledger
+        async with ledger.turn(f"items of {session.workflow.name} on {session.workflow.site}"):
+            try:
+                rounds = rounds_due(loop, items, session.values, ledger.earlier_items())
+            except RunStopped as stop:
+                stop.part = step
+                raise
+            session.items_done_before += len(items) - len(rounds)
+            return await self._do_rounds(loop, rounds, is_last_round)
+
+    async def _do_rounds(self, loop: ForEach, rounds: list[Round], is_last_round: bool) -> None:
+        log = self.session.log
+        outer_item = log.loop_item
+        for number, one in enumerate(rounds, 1):
+            self.session.values.set_item(loop.name, one.item)
+            log.loop_item = one.key or outer_item
+            await self._do_all(loop.steps, is_last_round and number == len(rounds))
+        log.loop_item = outer_item
 
     async def _record(self, written: Step, step: Step, *, is_last_round: bool) -> bool:
         """Performs `step`, and records it at the line of `written`."""
         await self._hooks.before_step(step)
         begun = time.monotonic()
-        record = StepRecord(line=self.file.line_of(written), step=self._spelled(step), started=begun - self._started)
+        record = StepRecord(line=self.file.line_of(written), step=self.spelled(step), started=begun - self._started)
         self.records.append(record)
         try:
             was_done = await self.session.perform(step, is_last_round=is_last_round)
@@ -116,12 +148,14 @@ class Runner:
             record.seconds = time.monotonic() - begun
             await self._hooks.after_step(record)
 
-    def _spelled(self, step: Step) -> str:
+    def spelled(self, step: Step) -> str:
         values = self.session.values
         words = []
         for part in template.parse(str(step)):
             if isinstance(part, str):
                 words.append(part)
+            elif part.name in left_out(self.session.workflow, values):
+                words.append("nothing")
             elif part.name in values and part.name not in self.session.workflow.secrets:
                 words.append(template.convert(part, values))
             else:
@@ -152,10 +186,10 @@ class Runner:
 
 
 def _coming_write(steps: list[Step]) -> Step | None:
-    """The write that the first of these steps leads up to, with no loop or function between."""
+    """The write that the first of these steps leads up to, with no loop, branch or function between."""
     for step in steps:
         if step.irreversible:
             return None if step is steps[0] else step
-        if step.each or step.call:
+        if step.each or step.if_ or step.call:
             return None
     return None

@@ -11,13 +11,16 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step, Workflow
-from wellworn.core.workflow.step_kinds import CallFunction, Download, Let, SetChecked, kind_of_step
+from wellworn.core.workflow.booleans import FALSE
+from wellworn.core.workflow.left_out import is_blank, is_skipped, left_out
+from wellworn.core.workflow.model import Side, Step, Workflow
+from wellworn.core.workflow.step_kinds import CallFunction, Download, IfPresent, IfValue, Let, SetChecked, kind_of_step
 from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.template import RunValues, Values
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
+from wellworn.replayer.page.presence import is_present
 from wellworn.replayer.page.tabs import FrameGone, Tabs
 from wellworn.replayer.writes.baseline import Baselines
 from wellworn.replayer.writes.client import Client
@@ -37,6 +40,7 @@ class Settings:
     downloads: Path = Path()
     functions: Functions = field(default_factory=dict)
     fake_writes: FakeWrites | None = None  # only at the gate
+    remembers_items: bool = True  # not so on a site that is reset between runs
     browser: BrowserSettings = field(default_factory=BrowserSettings)
 
     def __post_init__(self) -> None:
@@ -61,6 +65,8 @@ class Session:
         self.settings = settings
         self.log = WriteLog(ledger)
         self.done_already: list[Step] = []  # the writes that there was no need for
+        self.sides: list[tuple[Step, Side]] = []  # each branch that was reached, and the side that it chose
+        self.items_done_before = 0
         client = Client(context, workflow.site, settings.browser, settings.patience)
         self.guard = Guard(client, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
         self.finder = Finder(Tabs(page, self.values), workflow, self.values, settings.patience)
@@ -70,6 +76,8 @@ class Session:
 
     async def perform(self, step: Step, *, is_last_round: bool = True) -> bool:
         """Does one step with its checks, or raises RunStopped. False where it was skipped."""
+        if is_skipped(step, left_out(self.workflow, self.values)):
+            return False
         try:
             if step.irreversible and await self._is_so_already(step):
                 self.done_already.append(step)
@@ -115,7 +123,7 @@ class Session:
         if self.writer.recovery or target is None:
             return False
         if isinstance(kind, SetChecked):
-            is_so = (await self.finder.aim(target, "look")).answer["value"] == kind.state
+            is_so = (await self.finder.aim(target, "look")).answer["value"] == kind.state_for(self.values)
         elif write.unless:
             is_due = await self.finder.shows(target, FIRST_LOOK_S)
             is_so = not is_due and await self.finder.shows(parse_target(write.unless))
@@ -149,11 +157,20 @@ class Session:
                 answer = await run_function(self.settings.functions, function, self.values)
                 if name:
                     self.values[name] = answer if isinstance(answer, list) else str(answer)
+            case IfValue(name):
+                value = self.values.get(name, "")
+                self.sides.append((step, "else" if is_blank(value) or self._is_false(name) else "then"))
+            case IfPresent() as test:
+                self.sides.append((step, "then" if await is_present(self.finder, test, self.actions.click) else "else"))
             case Download():
                 with self.guard.saving_documents():
                     await self.actions.act(step)
             case _:
                 await self.actions.act(step)
+
+    def _is_false(self, name: str) -> bool:
+        parameter = self.workflow.parameters.get(name)
+        return (parameter is None or parameter.type == "boolean") and self.values[name] == FALSE
 
     async def _check_before(self, step: Step) -> None:
         """A field that has lost its text is filled once more."""

@@ -13,9 +13,13 @@ from jsonschema import Draft202012Validator
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import written_out
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Check, Parameter, Step, Workflow
-from wellworn.core.workflow.template import Value
-from wellworn.core.workflow.walk import parts, templates
+from wellworn.core.workflow.booleans import as_text, truth
+from wellworn.core.workflow.left_out import due_check, is_blank, is_skipped, left_out
+from wellworn.core.workflow.model import Check, Parameter, Step, Workflow, walk
+from wellworn.core.workflow.step_kinds import IfPresent, SetChecked, kind_of_step
+from wellworn.core.workflow.template import Value, Values
+from wellworn.core.workflow.walk import names_in, parts, templates
+from wellworn.core.workflow.write_plan import WritePlan
 
 LONGEST_VALUE, LONGEST_LIST, LARGEST_UPLOAD = 100_000, 10_000, 50_000_000
 
@@ -30,6 +34,9 @@ def parameter_schema(workflow: Workflow) -> dict[str, Any]:
 
 
 def _schema_of(parameter: Parameter) -> dict[str, Any]:
+    if parameter.type == "boolean":
+        default = {"default": truth("The default", parameter.default)} if parameter.default else {}
+        return {"type": "boolean"} | parameter.model_dump(include={"description"}, exclude_none=True) | default
     text = {"type": "string", "maxLength": LONGEST_VALUE}
     text |= parameter.model_dump(include={"enum", "pattern"}, exclude_none=True)
     schema = {"type": "array", "items": text, "maxItems": LONGEST_LIST} if parameter.type == "list" else text
@@ -50,6 +57,11 @@ class ValueChecker:
         slots = dict.fromkeys(slot for _, text in templates(workflow) for slot in template.slots(text))
         self._conversions = [slot for slot in slots if slot.name in known and slot.conversion]
         self._keys = _steps_by_key(workflow)
+        kinds = [kind_of_step(step) for step in walk(workflow.steps) if step.check and step.with_ is not None]
+        self._boxes = [
+            kind for kind in kinds if isinstance(kind, SetChecked) and names_in(kind.unless_false) <= known.keys()
+        ]
+        self._provable_without: set[frozenset[str]] = {frozenset()}
 
     def checked(self, params: Mapping[str, object]) -> dict[str, Value]:
         values = self._with_defaults(params)
@@ -61,8 +73,16 @@ class ValueChecker:
                     f"{name} and {parameter.same_as} differ, but the recording could not tell them apart. "
                     "Check that each goes into its own field in the workflow, and remove same_as."
                 )
+        omitted = frozenset(left_out(self._workflow, values))
         for slot in self._conversions:
-            template.convert(slot, values)
+            if slot.name not in omitted:
+                template.convert(slot, values)
+        for box in self._boxes:
+            if not names_in(box.unless_false) & omitted:
+                box.state_for(values)
+        if omitted not in self._provable_without:
+            _check_proofs(self._workflow, values, omitted)
+            self._provable_without.add(omitted)
         for name, step in self._keys.items():  # every record has an empty text somewhere
             if isinstance(values.get(name), str) and not template.squeeze(values[name]):
                 raise BadInput(f"{name} is empty, but `{step}` needs it to find its target. Give it a value.")
@@ -84,8 +104,24 @@ class ValueChecker:
         return values
 
 
+def _check_proofs(workflow: Workflow, values: Values, omitted: frozenset[str]) -> None:
+    for write in WritePlan(workflow):
+        proofs = [check for check in write.proof if check.is_proof]
+        if (
+            proofs
+            and not is_skipped(write.step, omitted)
+            and not any(due_check(one, workflow, values) for one in proofs)
+        ):
+            names = " or ".join(sorted(omitted & names_in(proofs)))
+            raise BadInput(f"Without a value for {names}, nothing would prove `{write.step}`. Give one.")
+
+
 def _checked_value(name: str, parameter: Parameter, given: object) -> Any:
     value: Any = _as_text(given)
+    if parameter.optional and (value is None or (isinstance(value, str | list) and is_blank(value))):
+        return parameter.default
+    if parameter.type == "boolean":
+        value = as_text(truth(name, value))
     if parameter.type == "list" and isinstance(value, str):
         value = [value]
     if not _is_allowed(parameter, value):
@@ -148,7 +184,7 @@ def _as_text(value: object) -> object:
 
 def check_files(workflow: Workflow, values: Mapping[str, Value]) -> None:
     for name, parameter in workflow.parameters.items():
-        if parameter.type == "file":
+        if parameter.type == "file" and not (parameter.optional and is_blank(values[name])):
             _check_file(name, Path(str(values[name])))
 
 
@@ -170,10 +206,14 @@ def _check_file(name: str, path: Path) -> None:
 
 
 def _steps_by_key(workflow: Workflow) -> dict[str, Step]:
-    """For each name that a target holds, the first such step."""
+    """For each name that a target holds, the first step that cannot do without it."""
+    optional = {name for name, parameter in workflow.parameters.items() if parameter.optional}
     steps: dict[str, Step] = {}
     for _, part in parts(workflow.steps):
-        if isinstance(part, Step) and part.target:
-            for name in part.target.names():
-                steps.setdefault(name, part)
+        if isinstance(part, Step):
+            kind = kind_of_step(part)
+            target = kind.target if isinstance(kind, IfPresent) else part.target
+            for name in target.names() if target else ():
+                if not is_skipped(part, optional & {name}):
+                    steps.setdefault(name, part)
     return steps

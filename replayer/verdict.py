@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from wellworn.core.masking import without_tokens
-from wellworn.core.result import Blocked, Entry, Heal, ProofKind, Result, Write
+from wellworn.core.result import Blocked, Branch, Entry, Heal, ProofKind, Result, Write
 from wellworn.core.run_errors import Rehearsed, RunStopped
-from wellworn.core.workflow.coverage import unproved_values
+from wellworn.core.workflow.coverage import paths, unproved_values
 from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.step_kinds import IfPresent, kind_of_step
+from wellworn.replayer.page.problems import spelled
 from wellworn.replayer.runner import Runner
+from wellworn.replayer.session import Session
 from wellworn.replayer.writes.state import kind_of_proof
 
 _WEAKEST_FIRST: list[ProofKind] = ["page", "response", "person", "fresh page", "backend"]
@@ -21,7 +24,7 @@ def judge(writes: Sequence[Entry], stop: RunStopped | None) -> Result:
     if stop and stop.cause in ("interrupted", "unreachable") and _is_complete(writes):
         stop = None
     if stop:
-        result.cause, result.reason = stop.cause, stop.message
+        result.cause, result.reason, result.matches = stop.cause, stop.message, stop.matches
     if any(write.state == "sent" for write in writes):
         result.status, result.cause = "uncertain", "unproved"
         result.reason = result.reason or "The write was sent, but the workflow has no proof of it."
@@ -54,9 +57,12 @@ def result_of(replay: Runner, stop: RunStopped | None) -> Result:
     if result.proof == "page" and stored and not workflow.writes:
         result.proof = kind_of_proof(stored)
     if result.writes:
-        result.unproved = unproved_values(workflow)
-    if result.status == "succeeded" and session.done_already and not result.writes:
-        result.reason = "Nothing was sent, since the site was in that state already."
+        [taken] = paths(workflow, {id(step): side for step, side in session.sides})
+        result.unproved = unproved_values(taken, session.values)
+    elif result.status == "succeeded" and workflow.writes:
+        result.reason = _why_nothing_was_sent(session)
+    result.branches = [Branch(line=replay.file.line_of(step), took=side) for step, side in session.sides]
+    result.items_done_before = session.items_done_before
     if result.status == "succeeded":
         result.outputs = {name: session.values[name] for name in workflow.outputs if name in session.values}
     result.downloads = list(map(str, session.actions.downloads))
@@ -72,3 +78,15 @@ def result_of(replay: Runner, stop: RunStopped | None) -> Result:
         result.line, result.column = replay.file.position(place) if place else (last, None)
     result.steps = replay.records
     return result
+
+
+def _why_nothing_was_sent(session: Session) -> str:
+    if session.done_already:
+        return "Nothing was sent, since the site was in that state already."
+    if session.items_done_before:
+        return "Nothing was sent, since earlier runs had done the items."
+    for step, side in session.sides[-1:]:
+        if isinstance(test := kind_of_step(step), IfPresent):
+            found = "is there already" if side == "then" else "is not there"
+            return f"Nothing was sent, since {spelled(test.target, session.values)} {found}."
+    return "Nothing was sent, since these values led to no write."

@@ -38,10 +38,13 @@ MAIL_PROOF = """one_more: row with "${recipient}" at "To"
     has: {Subject: '${subject}'}
     next: css "a[rel~=next]\""""
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
-FULL_BROWSER = installed_browser()
 
 # Full Chromium builds a window for each context, also headless.
-if HEADLESS_SHELL := shutil.which("chromium-headless-shell"):
+HEADLESS_SHELL = shutil.which("chromium-headless-shell")
+if HEADLESS_SHELL and os.environ.get("WELLWORN_BROWSER") == HEADLESS_SHELL:  # a worker inherits what is set below
+    del os.environ["WELLWORN_BROWSER"]
+FULL_BROWSER = installed_browser()
+if HEADLESS_SHELL:
     os.environ.setdefault("WELLWORN_BROWSER", HEADLESS_SHELL)
 
 # Every run draws the same examples, however busy the machine is. `--hypothesis-profile=thorough` draws new ones.
@@ -178,6 +181,21 @@ def record(wait_for, plain_browser, tmp_path):
     return lambda url, perform, params=None, task="", secrets=None: wait_for(
         record(url, perform, params, task, secrets or {})
     )
+
+
+@pytest.fixture
+def with_bar(wait_for, plain_browser, tmp_path):
+    """Records `async perform(page, recording)` with the bar. Returns the trace's path."""
+
+    async def record(url, perform):
+        async with await plain_browser.new_context() as context:
+            context.set_default_timeout(15_000)
+            header = header_for(url, "", None, [])
+            async with Recording(context, tmp_path / "bar.trace", header, {}, with_bar=True) as recording:
+                await perform(recording.page, recording)
+        return tmp_path / "bar.trace"
+
+    return lambda url, perform: wait_for(record(url, perform))
 
 
 @pytest.fixture

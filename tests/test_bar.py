@@ -4,31 +4,15 @@ import asyncio
 import gzip
 
 import pytest
-from barview import bar_says, pick, press
+from barview import bar_says, middle_of, pick, press
 
 from wellworn.core.trace import Action, read_trace
 from wellworn.engine.compiling import compile_to_file
-from wellworn.engine.recording import Recording, header_for
 
 FORM = """<h1>Notes</h1><a href="/help">Help</a>
 <label>Title <input id="title"></label> <label>Key <input id="key" oninput="fetch('/slow?ms=0&key=' + this.value)"></label>
 <button onclick="store({title: $('#title').value, key: $('#key').value})">Save</button>"""
 LISTED = FORM + '<ul id="stored"></ul>'
-
-
-@pytest.fixture
-def with_bar(wait_for, plain_browser, tmp_path):
-    """Records `async perform(page, recording)` with the bar. Returns the trace's path."""
-
-    async def record(url, perform):
-        async with await plain_browser.new_context() as context:
-            context.set_default_timeout(15_000)
-            header = header_for(url, "", None, [])
-            async with Recording(context, tmp_path / "bar.trace", header, {}, with_bar=True) as recording:
-                await perform(recording.page, recording)
-        return tmp_path / "bar.trace"
-
-    return lambda url, perform: wait_for(record(url, perform))
 
 
 def compiled(trace):
@@ -48,7 +32,7 @@ async def save(page, title):
 
 def test_the_bar_survives_a_strict_policy_a_modal_and_a_wiped_page_and_leaves_no_mark(pages, with_bar):
     policy = "default-src 'none'; frame-src *; require-trusted-types-for 'script'"
-    html = '<style></style><input aria-label="Name"><a href="/next">On</a><dialog><button>Fine</button></dialog>'
+    html = '<style></style><a href="/next">On</a><input aria-label="Name"><dialog><button>Fine</button></dialog>'
     pages["/"] = pages["/next"] = 200, {"Content-Security-Policy": policy}, html
 
     async def perform(page, _):
@@ -219,3 +203,34 @@ def test_a_toast_marked_as_proof_is_refused(pages, with_bar):
     file, warnings = compiled(with_bar(pages.url, perform))
     assert not file.workflow.final
     assert any("'Saved', was not used" in warning for warning in warnings)
+
+
+def test_a_parameter_is_renamed_the_steps_are_listed_and_the_bar_keeps_clear(pages, with_bar, replay):
+    pages["/"] = (
+        LISTED
+        + """<label><input type="checkbox" id="pin"> Pinned</label>
+    <style>button { position: fixed; bottom: 20px; left: 50% } h1 { margin-top: 200px }</style>"""
+    )
+
+    async def perform(page, _):
+        async with asyncio.timeout(20):
+            while (await middle_of(page, "finish"))[1] > 100:
+                await asyncio.sleep(0.05)
+        await page.get_by_label("Title").fill("Buy milk")
+        await pick(page, "parameter", page.get_by_label("Title"), "parameter title")
+        await press(page, "rename", "Type the name")
+        await page.keyboard.type("my notx")
+        await page.keyboard.press("Backspace")
+        await page.keyboard.type("e\n")
+        await bar_says(page, "parameter my_note")
+        await pick(page, "parameter", page.get_by_label("Pinned"), "parameter pinned")
+        await press(page, "last", '1. fill textbox "Title"')
+        await save(page, "Buy milk")
+
+    file, _ = compiled(with_bar(pages.url, perform))
+    assert {name: (one.type, one.example) for name, one in file.workflow.parameters.items()} == {
+        "my_note": ("string", "Buy milk"),
+        "pinned": ("boolean", "false"),
+    }
+    assert replay(file, {"my_note": "Feed the cat", "pinned": True}).status == "succeeded"
+    assert [record["title"] for record in pages.records] == ["Buy milk", "Feed the cat"]

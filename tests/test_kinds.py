@@ -31,6 +31,10 @@ STEPS = [
     ("tab: 2", "Switch to tab 2.", "page = page.context.pages[1]"),
     ("each: names, as: x, steps: [{hover: row}]", "For each x in names:", "for x in names:"),
     ("call: notify", "Call your function notify.", None),
+    ("if: row, before: {shows: table}, else: [{hover: row}]", "If the row is there:", None),
+    ("if: '${names}', then: [{hover: row}]", "If <names> is true, or has a value:", None),
+    ("check: checkbox, with: '${names}'", "Tick the checkbox if <names> is true, or else clear it.", None),
+    ("read: article, fields: {a: heading}, as: x", "Read a (the heading) of every article as x.", None),
     ("let: a, as: x", "Take “a” as x.", 'x = "a"'),
 ]
 CHECKS = [
@@ -43,7 +47,7 @@ CHECKS = [
     ("backend: count_rows", "your function count_rows confirms it", None),
 ]
 START = """\
-wellworn: 1
+wellworn: 2
 name: kinds
 task: Try each kind
 site: https://shop.example.com
@@ -67,7 +71,7 @@ def assert_handled(workflow, sentence, code):
     assert any(change.sign == "+" and sentence in change.line.text for change in compare(PLAIN, workflow))
     assert weakenings(workflow, workflow) == []
     if code is None:
-        with pytest.raises(BadInput, match="calls your function"):
+        with pytest.raises(BadInput, match=r"calls your function|an exported script cannot do"):
             export(workflow)
     else:
         assert code in export(workflow)

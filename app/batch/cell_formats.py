@@ -5,27 +5,14 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
 from pathlib import Path
 
 from wellworn.batch.table import Cell
 from wellworn.core.errors import BadInput
-from wellworn.core.workflow import template
-from wellworn.core.workflow.formats import ISO_DATE
 from wellworn.core.workflow.model import Parameter, Workflow
-from wellworn.core.workflow.walk import templates
+from wellworn.core.workflow.value_formats import date_readings, reading_of
 
-_DAYS = [
-    *(mark.join(order) for mark in "-/." for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))),
-    *(
-        form.replace("%b", month)
-        for month in ("%b", "%B")
-        for form in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y")
-    ),
-]
-_AS_ONES = str.maketrans("0123456789", "1" * 10)
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")  # as a spreadsheet shows 12 digits or more
@@ -101,14 +88,14 @@ class Column:
 
     def _read_date(self, text: str) -> str:
         given, stated = _MIDNIGHT.sub("", text), self.locale.date_format
-        days = {*(_readings(given, (stated,)) if stated else {}).values()} or {*_readings(given).values()}
+        days = {*(date_readings(given, (stated,)) if stated else {}).values()} or {*date_readings(given).values()}
         if len(days) > 1:
             one, other = (f"{day.day} {day:%B}" for day in sorted(days))
             raise BadInput(
                 f"The date {text} is ambiguous: {one} or {other}. "
-                f"Write it like 2025-03-31, or add --date-format {' or '.join(_readings(given))}."
+                f"Write it like 2025-03-31, or add --date-format {' or '.join(date_readings(given))}."
             )
-        if days and stated and not (_readings(given, (stated,)) or re.match(r"\d{4}", given)):
+        if days and stated and not (date_readings(given, (stated,)) or re.match(r"\d{4}", given)):
             raise BadInput(f"The date {text} does not fit --date-format {stated}.")
         if not days:
             raise BadInput(f"{text!r} is not a date with a whole year. Write it like 2025-03-31, or add --date-format.")
@@ -141,32 +128,6 @@ class Column:
             example = f"1234{marks[0]}50"
             raise BadInput(f"{text!r} is not a number like {example}, which the workflow or its example asks for.")
         return readings.pop()
-
-
-def reading_of(workflow: Workflow, name: str) -> tuple[list[str], bool]:
-    """A parameter's date formats, and whether it is a number: by a conversion in the workflow, or by its example."""
-    parameter = workflow.parameters[name]
-    slots = [slot for _, text in templates(workflow) for slot in template.slots(text) if slot.name == name]
-    conversions = dict(slot.conversion.partition(" ")[::2] for slot in slots)
-    example = parameter.example if isinstance(parameter.example, str) and not parameter.enum else ""
-    dates = list(_readings(example))
-    if "date" in conversions:
-        dates = [conversions["date"].rpartition(" to ")[0] or ISO_DATE]
-    return dates, "number" in conversions or bool(re.fullmatch(r"-?\d+\.\d+", example))
-
-
-def _readings(text: str, spellings: tuple[str, ...] | None = None) -> dict[str, datetime]:
-    found = {}
-    for spelling in spellings or _spellings_like(text.translate(_AS_ONES)):
-        with suppress(ValueError, re.error):
-            found[spelling] = datetime.strptime(text, spelling)
-    return found
-
-
-@lru_cache(maxsize=1024)
-def _spellings_like(shape: str) -> tuple[str, ...]:
-    """Those that fit a date whose digits are all ones. strptime keeps only five formats compiled."""
-    return tuple(_readings(shape, tuple(_DAYS)))
 
 
 def _items(text: str) -> object:

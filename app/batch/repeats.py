@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NoReturn
 
-from wellworn.batch.cell_formats import reading_of
 from wellworn.batch.item import Item
 from wellworn.core import shell
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.value_formats import reading_of
 from wellworn.engine.editions import Edition
 from wellworn.library.runs.history import Run
 

@@ -129,7 +129,7 @@ class RowChecker:
                 if (cell := row.cell(at)) != EMPTY:
                     values[name] = self._columns[at].value(cell)
                 elif self.workflow.parameters[name].default is None:
-                    move = f'Fill it in, or give {name} a default in the workflow, such as default: "".'
+                    move = f"Fill it in, or give {name} a default or `optional: true` in the workflow."
                     faults[name] = f"It is empty. {move}"
             except BadInput as error:
                 faults[name] = str(error)

@@ -97,6 +97,19 @@ queue_flag = click.option(
 )
 
 
+optional_flag = click.option(
+    "--optional", multiple=True, metavar="NAME", help="A parameter that may be left out. Its steps are then skipped."
+)
+
+notify_flag = click.option(
+    "--notify",
+    metavar="COMMAND",
+    envvar="WELLWORN_NOTIFY",
+    show_envvar=True,
+    help="A shell command to run unless all went well. It gets the result as JSON on its input.",
+)
+
+
 def flags(*names: str) -> Callable[[F], F]:
     """Gives a command these flags, or all of them."""
 

@@ -44,6 +44,10 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     say(out, (result.status, f"bold {_STYLES[result.status]}"), f": {proof}")
     if result.exit_code:
         _tell_place(result, file)
+    elif result.proof and result.reason:
+        say(out, result.reason)
+    if result.items_done_before:
+        say(out, f"Skipped {counted(result.items_done_before, 'item')} that earlier runs had done.")
     _tell_outputs(result)
     _tell_repairs(result)
     if result.status == "rehearsed":
@@ -91,7 +95,8 @@ def _tell_place(result: Result, file: WorkflowFile | None) -> None:
 def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
     """What a person must know before the first run, and how to start it."""
     steps = list(walk(file.workflow.steps))
-    login = " and a login" if file.workflow.login else ""
+    logins = len(file.workflow.logins)
+    login = f" and {logins} logins" if logins > 1 else " and a login" * logins
     say(err, f"Wrote {file.path}: {counted(len(steps), 'step')}{login}.")
     for title, text in (*_value_rows(file.workflow), *_write_rows(file.workflow)):
         say(err, (f"  {title:<10}", "bold"), text)
@@ -114,6 +119,7 @@ def _value_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
 def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
     records = [part for step in walk(workflow.steps) if step.target for part in step.target.chain() if part.holding]
     yield from (("record", text) for text in dict.fromkeys(str(one.alone()) for one in records if one.alone().names()))
+    yield from (("branch", str(step)) for step in workflow.branches)
     if not workflow.writes:
         yield "write", "none"
     for step in workflow.writes:

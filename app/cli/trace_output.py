@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -26,11 +27,12 @@ def trace_path(out: Path | None, stem: str = "recording") -> Path:
     return next(path for path in paths if not path.exists() and (out or not path.with_suffix(".yaml").exists()))
 
 
-def compile_recording(trace: Path, out: Path | None) -> WorkflowFile | None:
+def compile_recording(trace: Path, out: Path | None, optional: Sequence[str] = ()) -> WorkflowFile | None:
     """The demonstration is saved by now, so a trace that does not compile is told of, and is no error."""
     say(err, f"Saved {trace}.")
     try:
-        file, warnings = compile_to_file(trace, out if out and _is_workflow(out) else None, ask=ask_at_terminal)
+        named = out if out and _is_workflow(out) else None
+        file, warnings = compile_to_file(trace, named, optional=optional, ask=ask_at_terminal)
     except BadInput as error:
         say(err, ("No workflow was written", "yellow"), f": {error}")
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not pass for a lost recording

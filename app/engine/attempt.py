@@ -100,6 +100,8 @@ class Attempt:
                 self.saved.save(state | {"cookies": cookies})
 
     async def _ask(self, step: Step) -> None:
+        if self.job.pause:
+            await self.job.pause(self.job.masker.text(self.replay.spelled(step)))
         await self.camera.before(step, len(self.replay.records))
         if step.irreversible and not self.session.log.entries and not self.job.may_write(step):
             raise RunStopped("interrupted", "The write was not confirmed.")

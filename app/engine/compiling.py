@@ -12,8 +12,12 @@ from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.core.trace import Trace, read_trace
 from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.model import Parameter, Workflow
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.workflow_file import WorkflowFile
+
+_WORKFLOW_NAME = r"\w[\w.-]{0,99}"
+_EMPTY_NAMES = {"workflow", "recording", "task", "out"}
 
 
 def compile_to_file(
@@ -24,6 +28,7 @@ def compile_to_file(
     outputs: dict[str, str] | None = None,
     more: Sequence[Path] = (),
     failed: Sequence[Path] = (),
+    optional: Sequence[str] = (),
     force: bool = False,
     ask: Ask = nobody,
 ) -> tuple[WorkflowFile, list[str]]:
@@ -32,13 +37,14 @@ def compile_to_file(
     `more` are further recordings of the same task, and `failed` those in which it went wrong.
     """
     _check_names(name, outputs)
-    recorded = read_trace(trace)
+    recorded, name = read_trace(trace), name or _name_of(out)
     taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
     doubts = [doubt for path, session in taught.items() for doubt in _doubts(path, session, force)]
     if more or failed:
         compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
     else:
         compiled = compile_trace(recorded, name=name, outputs=outputs, ask=ask)
+    make_optional(compiled.workflow, optional)
     text = workflow_file.dumps(compiled.workflow)
     path = out or trace.with_suffix(".yaml")
     if path.resolve() in [given.resolve() for given in (trace, *more, *failed)]:
@@ -50,8 +56,23 @@ def compile_to_file(
     return file, [warning.text for warning in compiled.warnings] + doubts
 
 
+def _name_of(out: Path | None) -> str | None:
+    """A file's name that says nothing would make different tasks one, for the library and for keys."""
+    stem = out.stem if out else ""
+    return stem if re.fullmatch(_WORKFLOW_NAME, stem) and stem.lower() not in _EMPTY_NAMES else None
+
+
+def make_optional(workflow: Workflow, names: Sequence[str]) -> None:
+    for name in names:
+        if name not in workflow.parameters:
+            known = ", ".join(workflow.parameters) or "none"
+            raise BadInput(f"--optional {name}: there is no such parameter. The workflow has {known}.")
+        given = workflow.parameters[name].model_dump(exclude_defaults=True, exclude={"default"})
+        workflow.parameters[name] = Parameter.model_validate(given | {"optional": True})
+
+
 def _check_names(name: str | None, outputs: dict[str, str] | None) -> None:
-    if name is not None and not re.fullmatch(r"\w[\w.-]{0,99}", name):
+    if name is not None and not re.fullmatch(_WORKFLOW_NAME, name):
         raise BadInput(f"{name!r} cannot be a workflow's name. Use letters, digits and dashes.")
     for output in outputs or {}:
         if not re.fullmatch(NAME, output):

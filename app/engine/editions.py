@@ -1,11 +1,11 @@
 """Recognises an earlier run's request after its workflow has been edited."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.model import Parameter, Workflow
+from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.renaming import paired_names
 from wellworn.core.workflow.template import Value
 from wellworn.engine.job import Job, request_of
 from wellworn.library.runs.history import Run, Runs
@@ -24,7 +24,7 @@ class Edition:
     @classmethod
     def of(cls, run: Run, runs: Runs, new: Workflow) -> Self:
         old = workflow_file.loads(runs.workflow_text(run), run.path).workflow.model_copy(update={"site": run.site})
-        names = _paired(old.parameters, new.parameters)
+        names = paired_names(old.parameters, new.parameters)
         dropped = [name for name in old.parameters if name not in names]
         added = [name for name in new.parameters if name not in names.values()]
         likely = {dropped[0]: added[0]} if len(dropped) == len(added) == 1 else {}
@@ -59,15 +59,3 @@ class Edition:
         if name in job.defaulted and old_default not in (None, self.new.parameters[name].default):
             return old_default
         return job.params[name]
-
-
-def _paired(old: Mapping[str, Parameter], new: Mapping[str, Parameter]) -> dict[str, str]:
-    """By name, or else by an example that no other parameter has."""
-    names = {name: name for name in old if name in new}
-    dropped = {name: one.example for name, one in old.items() if name not in names}
-    added = {name: one.example for name, one in new.items() if name not in names}
-    for name, example in dropped.items():
-        heirs = [heir for heir in added if added[heir] == example]
-        if example and len(heirs) == 1 and list(dropped.values()).count(example) == 1:
-            names[name] = heirs[0]
-    return names

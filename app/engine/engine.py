@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
@@ -86,11 +87,13 @@ class Engine:
 
     async def run(self, job: Job, *, spent: Spent | None = None, work: Work | None = None) -> Result:
         """`spent` is what choosing the job has cost. `work` takes the place of the replay."""
-        run_anew = partial(self._run_anew, job, spent=spent or Spent(), work=work or self._attempts)
-        if job.key is None or job.settings.policy == "dry run":
-            return await run_anew(None)
-        async with self.runs.lock(f"key {job.key}"):
-            return await self._known_result(job.key, [job, *job.twins]) or await run_anew(job.key)
+        run_anew = partial(self._run_anew, spent=spent or Spent(), work=work or self._attempts)
+        if (key := job.key) is None or job.settings.policy == "dry run":
+            return await run_anew(job, None)
+        async with self.runs.lock(f"key {key}"):
+            if job.day_offsets and (earlier := self.runs.latest(sys.maxsize, key=key)):
+                job = job.as_of(earlier[-1])
+            return await self._known_result(key, [job, *job.twins]) or await run_anew(job, key)
 
     async def recall(self, key: str, jobs: Sequence[Job]) -> Result | None:
         """What the key's request came to, unless that is yet to be made. It must be one of these jobs."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
-from wellworn.core.result import Result, StepRecord
+from wellworn.core.result import Branch, Result, StepRecord
 from wellworn.core.run_errors import first_line
 from wellworn.core.validation import Validation
 from wellworn.core.workflow.compare import breaches
-from wellworn.core.workflow.model import Step, Workflow
+from wellworn.core.workflow.model import Side, Step, Workflow
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.attempt import Attempt
@@ -21,6 +22,7 @@ from wellworn.library.versions.lifecycle import Passed, Superseded
 from wellworn.library.versions.static_checks import flaws, left_out
 from wellworn.library.versions.store import Version
 from wellworn.replayer.session import Settings
+from wellworn.replayer.values import checked_values
 from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
 from wellworn.replayer.writes.ledger import NoLedger
 
@@ -56,6 +58,7 @@ async def validate(
     values = _values(file.workflow, params or {}, live)
     job = prepare(file, values, site=site, secrets=secrets, settings=settings)
     job = replace(job, account=account, on_step=on_step, may_write=may_write, is_gate=True)
+    job = replace(job, settings=replace(job.settings, remembers_items=live))
     _refuse_empty(job)
     version = engine.library.add(file, "person", "given to the gate", (file.path,))
     async with engine.runs.lock(f"gate {job.workflow.site}"):  # one's reset would spoil the other's run
@@ -72,7 +75,7 @@ def _values(workflow: Workflow, params: Mapping[str, object], live: bool) -> dic
 
 def _refuse_empty(job: Job) -> None:
     for name, parameter in job.workflow.parameters.items():
-        if not "".join(map(str, job.params[name])).strip() and parameter.example:
+        if not "".join(map(str, job.params[name])).strip() and parameter.example and not parameter.optional:
             raise BadInput(f"{name} is empty, which would prove nothing about its field. Add --param {name}=…")
 
 
@@ -88,6 +91,7 @@ class _Gate:
     evidence: list[str] = field(default_factory=list)
     needs_approval: list[str] = field(default_factory=list)
     result: Result | None = None
+    _taken: list[Branch] = field(default_factory=list)
     _is_clean: bool = False  # nothing has been written since the last reset
 
     async def verdict(self) -> Validation:
@@ -130,29 +134,60 @@ class _Gate:
                     f"It is weaker than {old}, so it needs a person's --approve. If it is another task, rename it."
                 )
             self.evidence += [f"approved by a person: {sentence}" for sentence in given_up]
+        if written.writes and written.branches and self.live:
+            raise _Refused("A live run takes only one side of an `if`. Pass --reset COMMAND, so that each is proved.")
         if written.writes and self.reset is None and not self.live:
             raise _Refused(
                 "It writes. Pass --reset COMMAND, or --live with the values of a request that you want done."
             )
 
     async def _try_cases(self, old: Version | None) -> list[Job]:
-        jobs = [self.job, *self._stored_cases(old)]
+        stored = self._stored_cases(old)
         writes = list(WritePlan(self.job.workflow))
-        answers = (await self._prove(self.job, "its values")).answers
+        proved = [(self.job, await self._prove(self.job, "its values"))]
+        for branch, side in self._sides():
+            if (job := self._job_for(branch, side)) is not None:
+                proved.append((job, await self._prove(job, f"the example for `{side}` of `{branch}`")))
+                self._refuse_unless_taken(branch, side)
         for write in writes:
-            await self._fake(write, frozenset([write.id]), answers)
-        for job in jobs[1:]:
+            job, real = next((pair for pair in proved if write.id in pair[1].begun), proved[0])
+            await self._fake(job, write, frozenset([write.id]), real.answers)
+        for job in stored:
             await self._prove(job, f"a stored case of {old}")
         if writes:
             await self._start_afresh()
-        return jobs
+        return [*(job for job, _ in proved), *stored]
+
+    def _sides(self) -> list[tuple[Step, Side]]:
+        """Those that have steps."""
+        sides = ((branch, side) for branch in self.job.workflow.branches for side in get_args(Side))
+        return [(branch, side) for branch, side in sides if branch.blocks[side]]
+
+    def _job_for(self, branch: Step, side: Side) -> Job | None:
+        """None where a run has taken that side already."""
+        if self._was_taken(branch, side):
+            return None
+        if side not in branch.examples:
+            raise _Refused(
+                f"No run took `{side}` of `{branch}`. Give that step values that do: "
+                f"examples: {{{side}: {{name: value}}}}"
+            )
+        values = {**self.job.params, **branch.examples[side]}
+        return replace(self.job, params=checked_values(self.job.workflow, values))
+
+    def _was_taken(self, branch: Step, side: Side) -> bool:
+        return Branch(line=self.job.file.line_of(branch), took=side) in self._taken
+
+    def _refuse_unless_taken(self, branch: Step, side: Side) -> None:
+        if not self._was_taken(branch, side):
+            raise _Refused(f"The example for `{side}` of `{branch}` took the other side. Check what the reset leaves.")
 
     async def _try_live(self) -> list[Job]:
         """The fake comes first: once the request is done, its record would pass for the faked one's."""
         if run := self.engine.runs.unsettled(self.job.request):
             raise _Refused(f"Run {run.id} may have done this request already. `wellworn settle {run.id}` comes first.")
         first, *later = WritePlan(self.job.workflow)
-        await self._fake(first, frozenset(write.id for write in (first, *later)), {})
+        await self._fake(self.job, first, frozenset(write.id for write in (first, *later)), {})
         await self._prove(self.job, "the live request")
         for step in (write.step for write in later):  # to fake one, the writes before it would have to be made twice
             how = "was not tested by itself" if step.proof == "final" else "did not hold before its write"
@@ -186,11 +221,12 @@ class _Gate:
         self.on_stage(f"Running it with {what}")
         fake_writes, workflow = FakeWrites(), job.workflow
         # The first run also tries the login steps, which a saved session would skip.
-        signs_in = self.result is None and bool(workflow.login and workflow.login.steps)
+        signs_in = self.result is None and bool(workflow.logins) and all(login.steps for login in workflow.logins)
         result = self.result = await self.engine.run(
             _run_with_fake_writes(replace(job, signs_in_anew=signs_in), fake_writes)
         )
         self._is_clean &= not workflow.writes
+        self._taken += result.branches
         outcome = result.status if result.reason else f"{result.status}, proof: {result.proof}"
         self.evidence.append(f"run {result.run} with {what}: {outcome}")
         if result.status != "succeeded":
@@ -204,12 +240,14 @@ class _Gate:
             raise _Refused(" ".join(found))
         return fake_writes
 
-    async def _fake(self, write: PlannedWrite, fakes: frozenset[str], answers: dict[str, list[PageReply]]) -> None:
+    async def _fake(
+        self, job: Job, write: PlannedWrite, fakes: frozenset[str], answers: dict[str, list[PageReply]]
+    ) -> None:
         await self._start_afresh()
         step = write.step
         self.on_stage(f"Faking the write of `{step}`")
         fake_writes = FakeWrites(fakes, {name: real for name, real in answers.items() if name in fakes})
-        job = _run_with_fake_writes(replace(self.job, may_write=lambda step: True), fake_writes)
+        job = _run_with_fake_writes(replace(job, may_write=lambda step: True), fake_writes)
         try:
             browser = await self.engine.browser(job.settings.browser)
             async with Attempt.begin(browser, job, self.engine.home, NoLedger()) as attempt:

@@ -1,8 +1,9 @@
 """A request to run a workflow, checked as far as it can be without a browser."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
 
 from wellworn.agent.settings import AgentSettings
@@ -15,8 +16,9 @@ from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.texts import checked_site
-from wellworn.core.workflow.walk import templates
+from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.relative_dates import dates_at, offsets_in
 from wellworn.engine.secrets import read_secrets, with_passwords
 from wellworn.library.runs.history import Run, digest
 from wellworn.library.saved_logins import account_key
@@ -38,12 +40,14 @@ class Job:
     screenshots: bool = False  # of every step; a failure always gets one
     on_step: Callable[[StepRecord], None] = lambda record: None
     may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
+    pause: Callable[[str], Awaitable[None]] | None = None  # awaited before each step, with the step's words
     agent: AgentSettings | None = None  # takes over where the page has changed, if it has a key
     is_gate: bool = False  # the gate's runs get no agent, and serve no probation
     signs_in_anew: bool = False
     obstacle: BadInput | None = None  # what keeps it from starting a browser
     twins: tuple["Job", ...] = ()  # the same request made in other ways, which its key may stand for too
     defaulted: frozenset[str] = frozenset()  # the parameters that the caller left out
+    day_offsets: Mapping[str, int] = field(default_factory=dict)  # of the dates that were given as `today` or `-7d`
 
     @property
     def workflow(self) -> Workflow:
@@ -63,6 +67,12 @@ class Job:
         browser = with_passwords(self.settings.browser, self.workflow.site)
         return replace(self, settings=replace(self.settings, browser=browser))
 
+    def as_of(self, first: Run) -> "Job":
+        """With `today` as the day of the key's first run, so that the key stands for one request on later days too."""
+        began = datetime.fromisoformat(first.started)
+        dates = dates_at(began, self.day_offsets, self.workflow, self.settings.browser.timezone)
+        return replace(self, params=self.params | dates)
+
     def may_take_key_of(self, run: Run) -> bool:
         """A run that failed has written nothing, and the edit that fixes it may change any value."""
         has_failed = run.result is not None and run.result.status == "failed"
@@ -71,8 +81,8 @@ class Job:
     @property
     def login_key(self) -> str:
         values = {**self.params, **self.secrets}
-        steps = self.workflow.login.steps if self.workflow.login else []
-        typed = [text.replace("|totp", "") for place, text in templates(steps) if "with" in place]
+        typed = [text.replace("|totp", "") for place, text in templates(self.workflow.login_steps) if "with" in place]
+        typed += [template.escape(login.site) for login in self.workflow.other_logins]
         return account_key(self.workflow.site, (self.account, *(template.render(text, values) for text in typed)))
 
 
@@ -99,8 +109,10 @@ def prepare(
     workflow, settings = file.workflow, settings or Settings()
     if only_login:
         workflow = _login_part(workflow)
-    job = Job(file, checked_values(workflow, params), dict(secrets or {}), settings, checked_key(key))
-    job = replace(job, defaulted=frozenset(workflow.parameters.keys() - params.keys()))
+    offsets = offsets_in(workflow, params)
+    dates = dates_at(datetime.now(UTC), offsets, workflow, settings.browser.timezone) if offsets else {}
+    job = Job(file, checked_values(workflow, {**params, **dates}), dict(secrets or {}), settings, checked_key(key))
+    job = replace(job, defaulted=frozenset(workflow.parameters.keys() - params.keys()), day_offsets=offsets)
     try:
         check_files(workflow, job.params)
         check_functions(workflow, settings.functions)
@@ -115,6 +127,9 @@ def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
     if not site:
         return file
     refuse_credentials_in(checked_site(site))
+    if file.workflow.other_logins and origin(site) != origin(file.workflow.site):
+        others = " and ".join(login.site for login in file.workflow.other_logins)
+        raise BadInput(f"--site moves one site, and this workflow would still work on {others}. Edit a copy of it.")
     return replace(file, workflow=file.workflow.model_copy(update={"site": origin(site)}))
 
 
@@ -144,7 +159,10 @@ def checked_key(key: str | None) -> str | None:
 
 
 def checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict[str, str]:
-    hidden = read_secrets(workflow.secrets, workflow.site, given)
+    owners = {name: login.site for login in workflow.other_logins for name in slot_names(login)}
+    hidden: dict[str, str] = {}
+    for name in workflow.secrets:
+        hidden |= read_secrets([name], owners.get(name, workflow.site), given)
     for _, text in templates(workflow):
         for slot in template.slots(text):
             if slot.name in hidden:
@@ -153,7 +171,7 @@ def checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict
 
 
 def _login_part(workflow: Workflow) -> Workflow:
-    used = {name for _, text in templates(workflow.login) for name in template.names(text)}
+    used = {name for _, text in templates(workflow.logins) for name in template.names(text)}
     parameters = {name: parameter for name, parameter in workflow.parameters.items() if name in used}
     secrets = [name for name in workflow.secrets if name in used]
     return workflow.model_copy(update={"parameters": parameters, "secrets": secrets, "steps": [], "final": []})

@@ -21,7 +21,7 @@ def as_cell(text: str) -> str:
 
 
 def check_table_output(workflow: Workflow) -> Step:
-    tables = [step for step in walk(workflow.steps) if step.columns and step.as_ in workflow.outputs]
+    tables = [step for step in walk(workflow.steps) if step.reads_a_list and step.as_ in workflow.outputs]
     if len(tables) != 1:
         raise BadInput(
             f"--csv needs a workflow that returns one table, and this one returns {len(tables)}. Use --json."
@@ -32,7 +32,9 @@ def check_table_output(workflow: Workflow) -> Step:
 def write_table(path: Path, workflow: Workflow, result: Result) -> None:
     step, text = check_table_output(workflow), io.StringIO()
     rows = [list(row.values()) for row in result.outputs[step.as_ or ""] if isinstance(row, dict)]
-    csv.writer(text, lineterminator="\n").writerows([map(as_cell, row) for row in [step.columns, *rows]])
+    csv.writer(text, lineterminator="\n").writerows(
+        [map(as_cell, row) for row in [[*step.columns, *step.fields, *step.links], *rows]]
+    )
     write_text(path, "\ufeff" + text.getvalue())  # by the mark, Excel knows UTF-8
 
 

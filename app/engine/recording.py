@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.obstacles import not_opened, refuse_obstacle
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import VERSION, Action, Header, read_trace
+from wellworn.core.workflow.booleans import as_text
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.texts import checked_site
 from wellworn.core.workflow.write_plan import WritePlan
@@ -34,10 +36,14 @@ def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iter
         if name in secrets and name in (params or {}):
             raise BadInput(f"{name} is both a parameter and a secret. Keep one.")
     refuse_credentials_in(checked_site(url))
+    if params:
+        params = {name: as_text(value) if isinstance(value, bool) else value for name, value in params.items()}
     try:
         return Header(wellworn_trace=VERSION, url=url, task=task, params=params, secrets=list(secrets))
     except ValidationError as error:
-        raise BadInput(f"The value of {error.errors()[0]['loc'][1]} must be a text or a list of texts.") from None
+        raise BadInput(
+            f"The value of {error.errors()[0]['loc'][1]} must be a text, true, false, or a list of texts."
+        ) from None
 
 
 def doubt_about(trace: Path) -> str:
@@ -68,7 +74,9 @@ class Recording:
         on_action: Callable[[Action], None] = lambda action: None,
         *,
         with_bar: bool = False,
+        picks_a_target: bool = False,
     ) -> None:
+        self._picks_a_target = picks_a_target
         self._context, self._url, self._path = context, header.url, path
         self._header, self._secrets, self._on_action, self._with_bar = header, secrets, on_action, with_bar
 
@@ -80,7 +88,8 @@ class Recording:
             await self._context.set_extra_http_headers({"Accept-Language": profile.locale})
         header = self._header.model_copy(update={"browser": profile})
         self.recorder = Recorder(self._path, header, self._secrets, self._on_action)
-        self._bar = Bar(self.recorder, lambda: doubt_about(self._path)) if self._with_bar else None
+        doubt = partial(doubt_about, self._path)
+        self._bar = Bar(self.recorder, doubt, picks_a_target=self._picks_a_target) if self._with_bar else None
         if self._bar:
             await self._bar.attach(self._context)
         await self.recorder.attach(self._context)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.include import renamed_slots
+from wellworn.core.workflow.renaming import renamed_slots
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.texts import checked_site
 from wellworn.engine.engine import Engine

@@ -4,12 +4,14 @@ import ast
 import inspect
 import itertools
 import re
+from collections.abc import Iterator
 
 from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import BackendFunction, place_of_check
 from wellworn.core.workflow.model import Check, Step, Workflow
 from wellworn.core.workflow.step_kinds import CallFunction, kind_of_step
-from wellworn.core.workflow.walk import parts
+from wellworn.core.workflow.walk import parts, templates
 from wellworn.export import helpers
 from wellworn.export.expressions import literal
 from wellworn.export.statements import ScriptWriter, comment
@@ -20,7 +22,7 @@ HEADER = """\
 #   - the guard. A write leaves before its fields are checked, and the browser may send it twice;
 #   - keys and the ledger. Running it again does the task again;
 #   - the verdict. A failure does not say whether the write was made: look before you run it again;
-#   - healing, saved logins, retries, and the masking of secrets in error messages.
+#   - healing, saved logins, retries, the check of a download, and the masking of secrets in error messages.
 # Targets are found by Playwright's rules for roles and names, which differ from wellworn's in rare cases.
 """
 _IMPORTS = {
@@ -44,6 +46,8 @@ _HELPERS = {
 
 def export(workflow: Workflow, *, as_test: bool = False) -> str:
     _refuse_functions(workflow)
+    for lack in _beyond_a_script(workflow):
+        raise BadInput(f"{workflow.name} has {lack}, which an exported script cannot do. Use `wellworn run`.")
     writer = ScriptWriter(workflow, reserved=[*_HELPERS, *_IMPORTS])
     run = "\n".join(writer.function())
     start = "\n".join(writer.test() if as_test else writer.main())
@@ -63,6 +67,23 @@ def _refuse_functions(workflow: Workflow) -> None:
     for _, part in parts(workflow):
         if name := _function_of(part):
             raise BadInput(f"{workflow.name} calls your function {name}, which a script cannot. Take it out first.")
+
+
+def _beyond_a_script(workflow: Workflow) -> Iterator[str]:
+    if workflow.other_logins:
+        yield "a login for a further site"
+    for name, parameter in workflow.parameters.items():
+        if parameter.optional or parameter.type == "boolean":
+            yield f"the {'optional' if parameter.optional else 'boolean'} parameter {name}"
+    for _, part in parts(workflow):
+        if isinstance(part, Step):
+            keys = {"if": part.if_, "once_per": part.once_per, "fields": part.fields, "links": part.links}
+            keys["check and with"] = part.check if part.with_ is not None else None
+            yield from (f"a step with {key}" for key, given in keys.items() if given)
+    for _, text in templates(workflow):
+        for slot in template.slots(text):
+            if slot.conversion.partition(" ")[0] in template.CHOICES:
+                yield f"the choice {template.slot(slot.name, slot.conversion)}"
 
 
 def _function_of(part: object) -> str | None:

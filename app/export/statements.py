@@ -32,6 +32,8 @@ from wellworn.core.workflow.step_kinds import (
     Fill,
     ForEach,
     Hover,
+    IfPresent,
+    IfValue,
     Let,
     OpenPage,
     PressKey,
@@ -220,8 +222,8 @@ class ScriptWriter:
                 yield from _indented(self._steps(steps, page))
             case Let(name, value):
                 yield f"{expressions.variables[name]} = {expressions.texts(value)}"
-            case CallFunction():
-                raise AssertionError("`export` refuses a workflow that calls a function.")
+            case CallFunction() | IfPresent() | IfValue():
+                raise AssertionError("`export` refuses a workflow that calls a function or has a branch.")
             case _:
                 assert_never(kind)
 

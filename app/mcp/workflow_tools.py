@@ -21,7 +21,7 @@ from wellworn.review.sentences import next_move, plain_slots
 
 PREFIX = "run_"
 LONGEST_NAME = 40  # models take 64 characters, and clients put the server's name in front
-_TOLD = ("status", "reason", "cause", "retryable", "proof", "outputs", "writes", "downloads", "run")
+_TOLD = ("status", "reason", "cause", "matches", "retryable", "proof", "outputs", "writes", "downloads", "run")
 _KEY = text(
     "Names this request. Make up a new one for each request, such as a UUID. After a time-out or an error, call again "
     "with the same one: that never writes twice.",
@@ -107,7 +107,7 @@ class WorkflowTools:
             raise Refusal(f"Nothing was done. {objection}")
         key = given.pop(_key_name(file.workflow), None)
         files = [name for name, parameter in file.workflow.parameters.items() if parameter.type == "file"]
-        given |= {name: permissions.upload(given[name]) for name in files if name in given}
+        given |= {name: permissions.upload(given[name]) for name in files if given.get(name)}
         return replace(prepare(file, given, settings=permissions.settings, key=key), account=permissions.account)
 
     async def _run(self, job: Job, version_id: int) -> Outcome:
@@ -152,7 +152,7 @@ def _input_schema(workflow: Workflow) -> Schema:
         shown = schema["properties"][name]
         if parameter.type == "file":
             shown["description"] = f"{parameter.description or ''} A file's name in the user's uploads folder.".strip()
-        elif parameter.example:
+        elif parameter.example and parameter.type != "boolean":
             shown["examples"] = [parameter.example]
     if workflow.writes:
         schema["properties"][_key_name(workflow)] = _KEY

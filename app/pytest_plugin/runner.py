@@ -14,7 +14,7 @@ from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.loading import load_file
 from wellworn.pytest_plugin.browser import SessionBrowser
-from wellworn.review.camera import shots_of
+from wellworn.review.camera import album_of
 
 _MARKS = {"done": "ok", "skipped": "skipped", "stopped": "STOPPED"}
 
@@ -48,7 +48,7 @@ class WorkflowFixture:
 
     def _save_pictures(self, result: Result) -> list[Path]:
         folder, paths = Path(self.request.getfixturevalue("output_path")), []
-        for shot in shots_of(self.session_browser.home, result.run):
+        for shot in album_of(self.session_browser.home, result.run).shots:
             folder.mkdir(parents=True, exist_ok=True)
             paths.append(
                 folder / f"{result.workflow}-{result.run}-{'stop' if shot.step is None else shot.step + 1}.jpg"

@@ -20,6 +20,7 @@ from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.replayer.page.tabs import FrameGone, call, held
 from wellworn.replayer.session import Session
+from wellworn.review.page_log import PageLog, log_of
 
 LONGEST_LOOK_S, LONGEST_SHOT_S = 4, 6
 PATIENCE_S = 1  # for a target that is yet to show
@@ -37,6 +38,7 @@ class Shot(BaseModel):
 class Album(BaseModel):
     wellworn_screenshots: int = 1
     shots: list[Shot] = []
+    log: PageLog | None = None  # of the page that the run stopped at
 
 
 @dataclass
@@ -64,9 +66,10 @@ class Camera:
             if url.startswith("http"):
                 self.stopped_at = Masker(self.secrets).text(url)
                 await self._shoot(None, _subject(stop.part) if stop.cause != "unproved" else None)
+                await self._read_log()
 
     def keep(self, home: Path, run_id: str) -> None:
-        if not self.album.shots:
+        if not (self.album.shots or self.album.log):
             return
         try:
             write_text(_path(home, run_id), self.album.model_dump_json(), private=True)
@@ -75,6 +78,13 @@ class Camera:
                 old.unlink(missing_ok=True)
         except (BadInput, OSError) as error:
             logging.getLogger("wellworn").warning("The screenshots were not kept: %s", error)
+
+    async def _read_log(self) -> None:
+        finder = self.session.finder
+        with suppress(*_MISHAPS):
+            async with asyncio.timeout(LONGEST_LOOK_S):
+                state = await call(finder.tabs.page.main_frame, "state", finder.timing(0))
+                self.album.log = await log_of(finder.tabs.page, state.get("status") or None, Masker(self.secrets))
 
     async def _shoot(self, index: int | None, target: Target | None) -> None:
         box = None
@@ -119,11 +129,11 @@ class Camera:
         return places
 
 
-def shots_of(home: Path, run_id: str) -> list[Shot]:
+def album_of(home: Path, run_id: str) -> Album:
     try:
-        return Album.model_validate_json(_path(home, run_id).read_bytes()).shots
+        return Album.model_validate_json(_path(home, run_id).read_bytes())
     except (OSError, ValidationError):
-        return []
+        return Album()
 
 
 def _path(home: Path, run_id: str) -> Path:

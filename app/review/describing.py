@@ -83,8 +83,8 @@ def _unworded(old: Workflow, new: Workflow) -> Iterator[tuple[Literal["+", "-"],
 def _lines(workflow: Workflow) -> Iterator[Line]:
     yield Line("heading", f"{workflow.name}: {workflow.task}")
     yield from (Line("plain", fact, 1) for fact in _facts(workflow))
-    if workflow.login:
-        yield from _login(workflow, workflow.login)
+    for login in workflow.logins:
+        yield from _login(workflow, login)
     if workflow.interruptions:
         yield Line("heading", "Whenever it is in the way:")
         yield from _steps(workflow, workflow.interruptions, 1)
@@ -124,7 +124,7 @@ def _login(workflow: Workflow, login: Login) -> Iterator[Line]:
 def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
     for number, step in enumerate(steps, 1):
         sentence = step_sentence(step)
-        sentence = sentence[0].upper() + sentence[1:] + (":" if step.each else ".")
+        sentence = sentence[0].upper() + sentence[1:] + (":" if step.each or step.if_ else ".")
         yield Line("write" if step.irreversible else "plain", sentence, depth, number)
         yield from (Line("check", f"First check that {check_sentence(check)}.", depth + 1) for check in step.before)
         if step.irreversible:
@@ -136,18 +136,29 @@ def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
             yield from (Line("proof", f"PROOF: {text}.", depth + 1) for text in proof_sentences(workflow, step))
         yield from (Line("check", f"Then check that {check_sentence(check)}.", depth + 1) for check in step.after)
         yield from _steps(workflow, step.steps, depth + 1)
+        if step.if_:
+            yield from _sides(workflow, step, depth + 1)
+
+
+def _sides(workflow: Workflow, branch: Step, depth: int) -> Iterator[Line]:
+    for side, title in (("then", "Then"), ("else", "Otherwise")):
+        steps = branch.blocks[side]
+        if steps and side not in branch.examples:
+            title += " (NEVER RECORDED)"
+        yield Line("plain", f"{title}:" if steps else f"{title} do nothing.", depth)
+        yield from _steps(workflow, steps, depth + 1)
 
 
 def _parameter(name: str, parameter: Parameter) -> str:
     facts = {
         "such as": parameter.example,
-        "by default": parameter.default,
+        "by default": None if parameter.optional else parameter.default,
         "one of": parameter.enum,
         "matching": parameter.pattern,
     }
-    kind = {"string": "a text", "list": "a list", "file": "a file"}[parameter.type]
+    kind = {"string": "a text", "boolean": "true or false", "list": "a list", "file": "a file"}[parameter.type]
     told = "".join(f", {words} {_quoted(fact)}" for words, fact in facts.items() if fact is not None)
-    sentence = f"Takes {name}: {kind}{told}."
+    sentence = f"Takes {name}: {kind}{told}." + " It may be left out." * parameter.optional
     return f"{sentence} {parameter.description}" if parameter.description else sentence
 
 

@@ -14,6 +14,7 @@ from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Sho
 from wellworn.core.workflow.coverage import NO_WRITE, has_values_but_no_write, unbound_parameters, unbound_sentence
 from wellworn.core.workflow.model import Check, Parameter, Sends, Step, Workflow
 from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.step_keys import idle_keys
 from wellworn.core.workflow.step_kinds import (
     CallFunction,
     Click,
@@ -22,6 +23,8 @@ from wellworn.core.workflow.step_kinds import (
     Fill,
     ForEach,
     Hover,
+    IfPresent,
+    IfValue,
     Let,
     OpenPage,
     PressKey,
@@ -73,6 +76,7 @@ def lint(file: WorkflowFile) -> list[LintWarning]:
         _unused_names,
         _brittle_targets,
         _misspelt_keys,
+        _keys_without_effect,
     )
     lines = file.text.split("\n")
     found: dict[tuple[int, str], LintWarning] = {}
@@ -152,14 +156,14 @@ def _example_pattern(parameter: Parameter) -> re.Pattern[str] | None:
     """Finds the recorded value as a whole word, plain or encoded. None if it is too short, or the only one allowed."""
     examples = parameter.example if isinstance(parameter.example, list) else [parameter.example or ""]
     formats = {form(e) for e in examples if len(e) >= SHORTEST_EXAMPLE for form in (str, quote, quote_plus)}
-    if not formats or parameter.enum == examples:
+    if not formats or parameter.enum == examples or parameter.type == "boolean":
         return None
     return re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(formats)))})(?![^\W_])")
 
 
 def _may_hold_a_value(place: Place) -> bool:
     is_name = place[0] in ("secrets", "outputs") or place[-1] in ("as", "each", "call", "proof", "how")
-    return not is_name and place[0] != "login"
+    return not is_name and place[0] not in ("login", "other_logins")
 
 
 def _literals(text: str) -> list[str]:
@@ -209,7 +213,9 @@ def _targets_of_step(step: Step) -> Iterator[tuple[str, Target]]:
             yield step.action, target.alone()
         case ReadTable(rows):
             yield step.action, rows.alone()
-        case OpenPage() | PressKey() | SwitchTab() | ForEach() | CallFunction() | Let():
+        case IfPresent(target):
+            yield "if", target
+        case OpenPage() | PressKey() | SwitchTab() | ForEach() | IfValue() | CallFunction() | Let():
             pass
         case _:
             assert_never(kind)
@@ -246,6 +252,12 @@ def _misspelt_keys(workflow: Workflow) -> Iterator[LintWarning]:
         for key in (step.press or "").split("+"):
             if not re.fullmatch(f".|({_KEYS})(Left|Right)?", key) and (hint := suggestion(key, _KEYS.split("|"))):
                 yield LintWarning("key", f"No key is called {key}.{hint}", (*place, "press"))
+
+
+def _keys_without_effect(workflow: Workflow) -> Iterator[LintWarning]:
+    """In format 2 they are errors."""
+    for place, message in idle_keys(workflow):
+        yield LintWarning("no-effect", message, place)
 
 
 def _secrets(workflow: Workflow) -> Iterator[LintWarning]:

@@ -16,7 +16,7 @@ from wellworn.core.workflow.walk import parts
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.library.runs.history import Run, Runs
-from wellworn.review.camera import Shot, shots_of
+from wellworn.review.camera import Shot, album_of
 from wellworn.review.sentences import (
     check_sentence,
     next_move,
@@ -59,7 +59,8 @@ def report_page(runs: Runs, run: Run) -> str:
     entries = runs.entries(run.id)
     result = run.result or _unfinished(runs, run, entries)
     # A run that succeeded at a later try may have left the picture of an earlier one.
-    shots = {shot.step: shot for shot in shots_of(runs.home, run.id) if shot.step is not None or result.exit_code}
+    album = album_of(runs.home, run.id)
+    shots = {shot.step: shot for shot in album.shots if shot.step is not None or result.exit_code}
     teller = _Teller(file, result, run.params)
     pages = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
     return pages.get_template("report.html").render(
@@ -72,6 +73,7 @@ def report_page(runs: Runs, run: Run) -> str:
         unreached=teller.unreached(),
         final=teller.final(),
         writes=[teller.write(entry) for entry in entries],
+        log=album.log if result.exit_code else None,
         last_shot=shots.get(None),
         length=max((record.started + record.seconds for record in result.steps), default=0) or 1,
         most_rows=MOST_ROWS,
@@ -108,6 +110,8 @@ class _Teller:
             return text
 
     def _slot(self, slot: template.Slot) -> str:
+        if self.values.get(slot.name) == "":
+            return ""
         if slot.name in self.values and slot.conversion != "id":
             return template.convert(slot, self.values)
         return plain_slots(template.slot(slot.name, slot.conversion))

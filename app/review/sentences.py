@@ -30,6 +30,8 @@ from wellworn.core.workflow.step_kinds import (
     Fill,
     ForEach,
     Hover,
+    IfPresent,
+    IfValue,
     Let,
     OpenPage,
     PressKey,
@@ -85,6 +87,8 @@ def step_sentence(step: Step) -> str:
         clauses.append("going on in the tab that opens")
     if step.unless:
         clauses.append(f"unless {the(step.unless)} shows that it is done")
+    if step.once_per:
+        clauses.append(f"and only once for each {_value(step.once_per)}, also in later runs")
     if step.optional:
         clauses.append("if it is there")
     clauses += [f"answering {_answer(dialog)} to {_value(dialog.says)}" for dialog in step.dialogs]
@@ -103,24 +107,33 @@ def _action(kind: StepKind) -> str:
             return f"type {_value(text)} into {the(target)}" + (f", where {old_as} is its old text" if old_as else "")
         case Select(target, options):
             return f"choose {_values(options)} in {the(target)}"
+        case SetChecked(target, _, str(condition)):
+            return f"tick {the(target)} if {_value(condition)} is true, or else clear it"
         case SetChecked(target, state):
             return f"tick {the(target)}" if state == "checked" else f"clear {the(target)}"
         case Upload(target, files):
             return f"upload {_values(files)} through {the(target)}"
-        case Download(target):
-            return f"click {the(target)} and save the file"
+        case Download(target, _, file_type):
+            wanted = f", which must be a .{file_type} file" if file_type not in (None, "any") else ""
+            return f"click {the(target)} and save the file{wanted}"
         case Drag(target, to):
             return f"drag {the(target)} onto {the(to)}"
         case ReadText(target, name):
             return f"read {the(target)} as {name}"
-        case ReadTable(rows, name, columns):
-            return f"read {', '.join(columns)} of every {_bare(rows)} as {name}"
+        case ReadTable(rows, name):
+            parts = [*kind.columns, *(f"{field} ({the(part)})" for field, part in kind.fields.items())]
+            parts += [f"{field} (the address of {the(link)})" for field, link in kind.links.items()]
+            return f"read {', '.join(parts)} of every {_bare(rows)} as {name}"
         case PressKey(key, within):
             return f"press {key} in {the(within)}" if within else f"press {key}"
         case SwitchTab(number):
             return f"switch to tab {number}"
         case ForEach(items, name):
             return f"for each {name} in {items}"
+        case IfPresent(target):
+            return f"if {the(target)} is there"
+        case IfValue(name):
+            return f"if {template.slot(name)} is true, or has a value"
         case CallFunction(function):
             return f"call your function {function}"
         case Let(name, value):
@@ -241,6 +254,9 @@ def plain_slots(text: str) -> str:
 def _slot(name: str, conversion: str) -> str:
     if name in ("*", "#", "$"):
         return {"*": "…", "#": "<a number>", "$": "$"}[name]
+    kind, _, text = conversion.partition(" ")
+    if kind in template.CHOICES:
+        return f'<"{text}" {kind} {name}>'
     if conversion == "id":
         return f"<id of {name}>"
     return f"<{name} as {conversion}>" if conversion else f"<{name}>"

@@ -1,36 +1,77 @@
 """Finds the login: a secret that is sent, after which its form is gone and the task goes on."""
 
 import re
+from dataclasses import dataclass, field
 
 from wellworn.compiler.classify.effects import count_showing, has_like
 from wellworn.compiler.timeline import RecordedAction, Ruling, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.masking import MARK, mark
-from wellworn.core.workflow.request import SAFE_METHODS
+from wellworn.core.workflow.request import SAFE_METHODS, origin
 
 TOTP = "totp"
 MOST_FIELDS = 4  # an account, a password, and perhaps a company or a picture's letters
 _SUSPECT = COMMITTING - {"submit", "confirm", "send"}
 
 
-def find_login(line: Timeline, flow: Flow) -> list[RecordedAction]:
-    """The moves from reaching the form to sending its last page. Their requests are labelled login."""
-    moves = line.moves
-    secret = next((at for at, move in enumerate(moves) if move.verb == "fill" and MARK.fullmatch(move.action.value)), 0)
-    end = _submit_after(moves, secret) if secret else None
-    if end is None:
-        return []
-    start = secret
-    while start > 1 and _leads_to(line, moves[start - 1], moves[start], moves[end]):
+@dataclass
+class Logins:
+    """Each is the moves from reaching the form to sending its last page. Their requests are labelled login."""
+
+    own: list[RecordedAction] = field(default_factory=list)
+    others: dict[str, list[RecordedAction]] = field(default_factory=dict)  # by the further site that each is for
+
+    @property
+    def moves(self) -> list[RecordedAction]:
+        return [*self.own, *(move for login in self.others.values() for move in login)]
+
+
+def find_logins(line: Timeline, flow: Flow) -> Logins:
+    logins, home = Logins(), origin(line.header.url)
+    secrets = [move for move in line.moves if move.verb == "fill" and MARK.fullmatch(move.action.value)]
+    for secret in secrets:
+        at = line.moves.index(secret)
+        if secret in logins.moves or (end := _submit_after(line.moves, at)) is None:
+            continue
+        site = _site_after(line, line.moves[end])
+        has_left_home = any(_is_work_before_leaving(move, home) for move in line.moves[1:at])
+        if secret is secrets[0] and (site == home or not has_left_home):
+            logins.own = _login_around(line, flow, at, end, None)
+        elif site not in (home, *logins.others) and (moves := _login_around(line, flow, at, end, site)):
+            logins.others[site] = moves
+    return logins
+
+
+def _site_after(line: Timeline, submit: RecordedAction) -> str:
+    view = line.outcome(submit) or submit.view
+    return origin(view.url) if view else ""
+
+
+def _is_work_before_leaving(move: RecordedAction, home: str) -> bool:
+    """A first page may also just send its visitors on, to sign in at the site where the whole task is done."""
+    is_typed_elsewhere = move.verb == "open" and origin(move.action.value) != home
+    return is_typed_elsewhere or move.verb == "mark" or bool(move.writes and _is_on(move, home))
+
+
+def _is_on(move: RecordedAction, site: str) -> bool:
+    return move.view is not None and origin(move.view.url) == site
+
+
+def _login_around(line: Timeline, flow: Flow, secret: int, end: int, other_site: str | None) -> list[RecordedAction]:
+    moves, start, home = line.moves, secret, origin(line.header.url)
+    while start > 1 and not (other_site and _is_on(moves[start - 1], home)):
+        if not _leads_to(line, moves[start - 1], moves[start], moves[end]):
+            break
         start -= 1
-    if any(move.writes for move in moves[:start]) or not _signs_in(line, flow, moves[start : end + 1]):
+    comes_too_late = not other_site and any(move.writes for move in moves[:start])
+    if comes_too_late or not _signs_in(line, flow, moves[start : end + 1]):
         return []
     if end + 1 < len(moves) and _is_one_time_code(code := moves[end + 1], flow):
-        flow.secrets -= set(MARK.findall(code.action.value))
-        flow.secrets.add(TOTP)
-        flow.values[TOTP] = mark(TOTP)
-        code.action = code.action.model_copy(update={"value": mark(TOTP), "typed": ""})
+        seed = flow.fresh_name(TOTP) if other_site else TOTP
+        flow.secrets = flow.secrets - set(MARK.findall(code.action.value)) | {seed}
+        flow.values[seed] = mark(seed)
+        code.action = code.action.model_copy(update={"value": mark(seed), "typed": "", "name": TOTP})
         end = _submit_after(moves, end + 1) or end + 1
     _label(moves[start : end + 1])
     return moves[start : end + 1]
@@ -62,8 +103,8 @@ def _submit_after(moves: list[RecordedAction], at: int) -> int | None:
     return first
 
 
-def _still_shows(field: RecordedAction, following: list[RecordedAction]) -> bool:
-    return any(move.view and move.document == field.document and has_like(move.view, field) for move in following)
+def _still_shows(typed: RecordedAction, following: list[RecordedAction]) -> bool:
+    return any(move.view and move.document == typed.document and has_like(move.view, typed) for move in following)
 
 
 def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:

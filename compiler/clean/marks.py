@@ -15,6 +15,7 @@ from wellworn.core import trace
 from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Node, lineage, own_pieces
 from wellworn.core.workflow import template
+from wellworn.core.workflow.booleans import FALSE, TRUE
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
 
@@ -26,8 +27,13 @@ def as_meant(recorded: trace.Trace) -> trace.Trace:
     params = dict(recorded.header.params or {})
     for claim in (event for event in events if isinstance(event, trace.Claim)):
         params = {name: value for name, value in claim.params.items() if value not in params.values()} | params
-    for name, text in (mark.values for mark in marks if len(mark.values) == 2):
-        if re.fullmatch(template.NAME, name) and not MARK.search(text) and text not in params.values():
+    # A later mark of the same text gives it another name.
+    latest = {
+        (mark.page.partition(".")[0], mark.node, mark.values[1]): mark.values for mark in marks if len(mark.values) == 2
+    }
+    for name, text in latest.values():
+        is_new = text not in params.values() or text in (TRUE, FALSE)
+        if re.fullmatch(template.NAME, name) and not MARK.search(text) and is_new:
             params[name] = text
     header = recorded.header.model_copy(update={"params": params or recorded.header.params})
     marked = set(map(id, marks))

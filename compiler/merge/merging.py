@@ -6,6 +6,7 @@ from itertools import groupby
 
 from wellworn.compiler.merge import support
 from wellworn.compiler.merge.alignment import rows_of, shape_of
+from wellworn.compiler.merge.branching import with_branch
 from wellworn.compiler.merge.differences import with_parameters
 from wellworn.compiler.merge.support import Done, Row
 from wellworn.compiler.pipeline import Compiled, compile_trace
@@ -19,6 +20,9 @@ from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import proof_of
 
 MOST_RECORDINGS = 50
+_BRANCH = (
+    "For an `if`, give two that do the same steps up to a list, where one finds its record and the other does not."
+)
 
 
 def compile_traces(
@@ -37,6 +41,8 @@ def compile_traces(
     if not (labels := [label for label in traces if label not in failed]):
         raise BadInput("Every one of these sessions failed. Add a recording in which the task is done.")
     taught = [traces[label] for label in labels]
+    if len(taught) == 2 and not failed and (branched := with_branch(labels, taught, name, outputs)):
+        return branched
     taught = with_parameters(taught) if len(taught) > 1 else taught
     try:
         merged = _Merger(labels, [compile_trace(trace, name=name, outputs=outputs) for trace in taught]).merged()
@@ -54,7 +60,7 @@ def compile_traces(
 
 def _was_refused(label: str, trace: Trace) -> bool:
     try:
-        writes = [call for move in compile_trace(trace, direct=False).moves for call in move.writes]
+        writes = [call for move in compile_trace(trace, direct=False, may_only_look=True).moves for call in move.writes]
     except BadInput as error:
         raise BadInput(f"{label}: {error}") from None
     return bool(writes) and (writes[-1].status or 0) >= 400
@@ -91,7 +97,8 @@ class _Merger:
         last = next(reversed(workflow.writes), None)
         if last and isinstance(last.proof, list) and any(step is last for step in workflow.steps):
             workflow.final, last.proof = [*last.proof, *workflow.final], None
-        self._join_the_rest(workflow, workflows)
+        support.join_the_rest(workflow, workflows)
+        self._declare_parameters(workflow, workflows)
         own = [
             f"{label}: {warning.text}"
             for label, one in zip(self.labels, self.compiled, strict=True)
@@ -150,17 +157,13 @@ class _Merger:
         step = 1 + sum(0 in row for row in rows[:at])
         heading = f"These are not recordings of one task. They part at step {step}:"
         return BadInput(
-            "\n".join([heading, *lines, "Compile them apart, or name a session that went wrong with --failed."])
+            "\n".join(
+                [heading, *lines, "Compile them apart, or name a session that went wrong with --failed.", _BRANCH]
+            )
         )
 
-    def _join_the_rest(self, workflow: Workflow, workflows: list[Workflow]) -> None:
-        workflow.login = next((one.login for one in workflows if one.login), None)
-        for key in ("interruptions", "reads", "background", "secrets"):
-            setattr(workflow, key, list({repr(part): part for one in workflows for part in getattr(one, key)}.values()))
-        acting = [*(workflow.login.steps if workflow.login else []), *walk(workflow.steps)]
-        targets = {str(step.target) for step in acting}
-        prints = {key: known for one in reversed(workflows) for key, known in one.fingerprints.items()}
-        workflow.fingerprints = {k: known for k, known in prints.items() if {k, k.rpartition(" at ")[0]} & targets}
+    def _declare_parameters(self, workflow: Workflow, workflows: list[Workflow]) -> None:
+        acting = [*workflow.login_steps, *walk(workflow.steps)]
         used = [name for step in acting for name in (step.each or "", *sorted(names_in(step)))]
         used += template.names(workflow.task)
         needed = names_in([step for step in acting if not step.optional]) | set(template.names(workflow.task))
@@ -177,6 +180,8 @@ class _Merger:
 def _flattened(compiled: Compiled, steps: list[Step], loops: support.Loops = ()) -> Iterator[Done]:
     moves = {id(move.step): move for move in compiled.moves}
     for step in steps:
+        if step.once_per:
+            raise BadInput("A recording that goes through a list is compiled alone.")
         if step.each and step.as_:
             yield from _flattened(compiled, step.steps, (*loops, (step.each, step.as_)))
         else:

@@ -158,3 +158,15 @@ def hold_against(workflow: Workflow, label: str, failed: Workflow | None) -> Ite
             workflow.final = [other for other in workflow.final if other is not check]
             if isinstance(last.proof, list):
                 last.proof = [other for other in last.proof if other is not check] or None
+
+
+def join_the_rest(workflow: Workflow, workflows: list[Workflow]) -> None:
+    """Gives a workflow with merged steps the logins, harmless requests and fingerprints of all its recordings."""
+    workflow.login = next((one.login for one in workflows if one.login), None)
+    for key in ("interruptions", "reads", "background", "secrets"):
+        setattr(workflow, key, list({repr(part): part for one in workflows for part in getattr(one, key)}.values()))
+    workflow.other_logins = list({login.site: login for one in workflows for login in one.other_logins}.values())
+    acting = [*workflow.login_steps, *walk(workflow.steps)]
+    targets = {str(step.target) for step in acting}
+    prints = {key: known for one in reversed(workflows) for key, known in one.fingerprints.items()}
+    workflow.fingerprints = {k: known for k, known in prints.items() if {k, k.rpartition(" at ")[0]} & targets}

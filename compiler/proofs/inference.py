@@ -1,5 +1,6 @@
 """Infers what proves a write, from how the recorded pages differ before and after it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,11 +15,13 @@ from wellworn.compiler.steps.reads import ANY_PAGER, next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import DESTROYING, words_in
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
+from wellworn.core.workflow.booleans import TRUE
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
@@ -37,14 +40,17 @@ class ProofFinder:
         self.after = line.views_between(write.writes[0].order, self.end)
         self.after += line.second_look if self.end == float("inf") else []
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
-        self.edits = [m for m in self.own if m.verb in ("fill", "select") and m.document == write.document]
+        edits = [move for move in self.own if move.verb in ("fill", "select") or move in flow.boxes]
+        self.edits = [move for move in edits if move.document == write.document]
         entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_))]
         sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
         chosen = [name for move in self.own if move.target for name in move.target.names()]
         self.keys = CheckFinder(line, flow, addresses).keys_until(write)
         self.old_texts = {move.step.as_ for move in self.edits if move.step.as_}
         names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
-        self.names = [name for name in dict.fromkeys(names) if name not in flow.secrets | self.old_texts]
+        self.names = [
+            name for name in dict.fromkeys(names) if name not in {*flow.secrets, *flow.booleans, *self.old_texts}
+        ]
         self.changes = [name for name in self.names if name not in self.keys]
         self.constants = [m.action.value for m in self.own if m.verb == "fill" and not names_in(m.step.with_)]
         self.sights = Sights(flow, write, self.names, self.constants)
@@ -55,17 +61,36 @@ class ProofFinder:
         first = [self._stands_in_form] if self.old_texts else []
         for attempt in (*first, self._switched, self._removed, self._listed, self._stands_in_form, self._state_changed):
             if checks := attempt():
-                return checks
+                return checks + self._boxes_in_form(checks)
         return []
+
+    def _boxes_in_form(self, checks: list[Check]) -> list[Check]:
+        """A list often shows a boolean as a picture, or not at all. The record's form has its box."""
+        unproved = self.flow.booleans.keys() - names_in(checks)
+        return [check for check in self._stands_in_form() if names_in(check.equals) & unproved] if unproved else []
+
+    def _box_columns(self, view: PageState, record: Node) -> dict[str, str]:
+        has = {}
+        for move in (move for move in self.own if move in self.flow.boxes):
+            name = self.flow.boxes[move]
+            labels = (words_in(name), words_in(move.label))
+            for cell in record:
+                header, text = cell.get("column", ""), view.page.text(cell)
+                is_its_own = header and (header == move.label or (words_in(header) and words_in(header) in labels))
+                if is_its_own and re.fullmatch(r"[^\d{}$]{1,20}", text):
+                    has[header] = template.slot(name, f"{'if' if self.flow.values[name] == TRUE else 'unless'} {text}")
+        return has
 
     def _switched(self) -> list[Check]:
         write, target = self.write, self.write.target
         if write.step.action not in ("check", "uncheck") or write.view is None or target is None or self.changes:
             return []
         state = "checked" if write.step.check else "unchecked"
+        state = shown_state(self.flow.boxes[write]) if write in self.flow.boxes else state
         for view in reversed(self._later_at(write.view)):
             node = view.page.find_one(target.split_frame()[0], self.flow.values)
-            if node is not None and node.get("value") == state and (route := self.router.to(view, None)):
+            is_so = node is not None and template.matches(state, self.flow.values, node.get("value", ""))
+            if is_so and (route := self.router.to(view, None)):
                 return [Check(**vars(route), value=str(target), equals=state)]
         return []
 
@@ -184,14 +209,15 @@ class ProofFinder:
         for written, place in target.places:
             if place.kind == "column" and written not in first:
                 has.setdefault(place.text, written)
-        return replace(target, holding=tuple(one for one in pieces if one not in has.values())), has
+        return replace(
+            target, holding=tuple(one for one in pieces if one not in has.values())
+        ), has | self._box_columns(view, record)
 
     def _states(self, seen: Sighting) -> frozenset[str]:
         """What a new record says beside its values. Text that the site looked up for those values may differ."""
         record = seen.node
         if any(
-            self._names(str(move.target)) or (move.verb in ("select", "upload") and names_in(move.step.with_))
-            for move in self.own
+            self._names(str(move.target)) or (move.verb != "fill" and names_in(move.step.with_)) for move in self.own
         ):
             cells = [cell for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS]
             return frozenset(word for cell in cells for word in words_beside(cell))
@@ -236,7 +262,7 @@ class ProofFinder:
     def _state_changed(self) -> list[Check]:
         """A write with no values of its own, such as closing or archiving, shows in words that were not there."""
         view = self.write.view
-        if self.changes or self.constants or view is None:
+        if self.changes or self.constants or view is None or any(move in self.flow.boxes for move in self.own):
             return []
         for listed, record, target in self._chosen_records():
             for later in reversed(self._later_at(listed)):

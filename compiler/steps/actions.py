@@ -6,7 +6,8 @@ from collections import Counter
 from wellworn.compiler.asking import Ask
 from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
-from wellworn.compiler.records import CHOICE_ROLES, overlay_of
+from wellworn.compiler.records import CHOICE_ROLES, name_by_markup, overlay_of
+from wellworn.compiler.steps.lists import list_step, marks_a_list
 from wellworn.compiler.steps.reads import read_step
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import CALENDAR, PageState, RecordedAction, Timeline
@@ -31,13 +32,17 @@ def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) 
         offers = [(dialog.message, [dialog.answer]) for dialog in move.dialogs if dialog.answer]
         if move.verb in ("fill", "select", "upload") and move not in login and move.view and node is not None:
             label = node.get("name") if move.verb != "upload" else "file"
-            offers.append((label or move.view.page.captions[node], texts))
+            offers.append((label or move.view.page.captions[node] or name_by_markup(node), texts))
         for label, texts in offers:
-            if len(texts) == 1 and texts[0] and not MARK.search(texts[0]) and not flow.whole(texts[0]):
+            if len(texts) == 1 and texts[0] and not MARK.search(texts[0]) and not _is_known(flow, texts[0]):
                 name = flow.fresh_name(identifier(label))
                 flow.values[name] = texts[0]
                 flow.parameters.append(name)
                 flow.files |= {name} if move.verb == "upload" else set()
+
+
+def _is_known(flow: Flow, text: str) -> bool:
+    return bool(flow.whole(text) or template.names(flow.within(text, flow.listed)))
 
 
 def _suggestion_taken(line: Timeline, move: RecordedAction) -> str | None:
@@ -80,8 +85,8 @@ def note_typing(line: Timeline, flow: Flow) -> None:
 
 def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
     value, keys = move.action.value, move.action.typed
-    if value == mark(TOTP):
-        return slot(TOTP, "totp")
+    if _is_a_code(move):
+        return slot(MARK.findall(value)[0], "totp")
     names = flow.names_for(move)
     by_value, by_keys = flow.whole(value, move.label, names, dates=True), flow.whole(keys, move.label, names)
     if by_value is None and (added := _beside_old_text(flow, move)):
@@ -99,6 +104,10 @@ def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
     return flow.within(value, names)
 
 
+def _is_a_code(move: RecordedAction) -> bool:
+    return move.action.value == mark(TOTP) or (move.action.name == TOTP and bool(MARK.fullmatch(move.action.value)))
+
+
 def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
     """Text that was added to what the field held. The next record has its own old text."""
     old, new = (move.node.get("value", "") if move.node is not None else "").strip(), move.action.value
@@ -114,7 +123,7 @@ def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
     if not (template.names(added) or is_distinctive(old)) or (is_glued and not template.names(added)):
         return None
     if move not in flow.old_texts:
-        flow.old_texts[move] = flow.fresh_name(f"old_{identifier(move.label, 'text')}")
+        flow.old_texts[move] = flow.fresh_name(f"old_{identifier(move.label)}")
         flow.values[flow.old_texts[move]] = ""  # it flows nowhere else
     name = flow.old_texts[move]
     flow.held_before[name] = found[0]
@@ -123,12 +132,14 @@ def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
 
 def build_steps(line: Timeline, flow: Flow) -> None:
     unread = {move.reads_as: flow.values[move.reads_as] for move in line.moves if move.reads_as}
+    unread |= {name: flow.values[name] for name in flow.listed}
     flow.values |= dict.fromkeys(unread, "")  # no step can use a value before it is read
     for move in line.moves:
         if move.view and (node := move.node) is not None:
             namer = Namer(line, flow, move.view)
-            move.step = read_step(namer, move, node) if move.reads_as else _action_step(namer, move, node)
-            flow.values |= {move.reads_as: unread[move.reads_as]} if move.reads_as else {}
+            move.step = _step_of(namer, move, node)
+            read = [name for name in unread if move.reads_as == flow.listed.get(name, (name,))[0]]
+            flow.values |= {name: unread[name] for name in read}
             move.target = move.step.target
         if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
             outcome = line.outcome(following)
@@ -149,6 +160,12 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             move.step = Step(open=addresses.to_open(move.action.value))
             if addresses.is_of_one_record(move.action.value):
                 line.warn(f"The step `{move.step}` names the recorded record. Reach it by a search or a link instead.")
+
+
+def _step_of(namer: Namer, move: RecordedAction, node: Node) -> Step:
+    if not move.reads_as:
+        return _action_step(namer, move, node)
+    return list_step(namer, move, node) if marks_a_list(move) else read_step(namer, move, node)
 
 
 def _not_by_chance(flow: Flow) -> list[str]:
@@ -173,6 +190,8 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
             return step
         case "select" | "upload":
             step = Step.model_validate({move.verb: "text", "with": _choices(flow, move)})
+        case "check" | "click" if move in flow.boxes:
+            step = Step(check="text", with_=slot(flow.boxes[move]))
         case "check":
             step = Step(check="text") if action.value == "checked" else Step(uncheck="text")
         case "press":
@@ -185,7 +204,15 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
             step = Step(check="text") if node.get("value") == "unchecked" else Step(uncheck="text")
         case _:
             step = Step.model_validate({"download" if move.downloads else "click": "text", "how": action.value or None})
+            step.file_type = _file_type(namer, move)
     return step.aimed_at(target)
+
+
+def _file_type(namer: Namer, move: RecordedAction) -> str | None:
+    """None for a file that the page lists by its name: another record may have one of another type."""
+    ending = re.search(r"\.([A-Za-z][A-Za-z0-9]{0,4})\Z", move.file_name)
+    is_listed = move.file_name in namer.page.text(namer.page.root)
+    return ending[1].lower() if ending and not is_listed else None
 
 
 def _item_opened(line: Timeline, move: RecordedAction, node: Node) -> Node | None:
@@ -230,7 +257,7 @@ def _if_edited_in_place(namer: Namer, move: RecordedAction, step: Step) -> list[
 def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
     """A fill checks that its text stands. A field that reshapes the text gets a check for that shape."""
     value, flow = move.action.value, namer.flow
-    if value == mark(TOTP) or template.matches(str(step.with_), flow.at(value), value):
+    if _is_a_code(move) or template.matches(str(step.with_), flow.at(value), value):
         return []
     if _suggestion_taken(namer.line, move):
         return []

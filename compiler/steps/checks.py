@@ -6,6 +6,7 @@ from wellworn.compiler.records import CHOICE_ROLES, is_notice, kind_of, record_o
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
 from wellworn.core.workflow import template
@@ -85,8 +86,10 @@ class CheckFinder:
         ):
             return None
         shown = move.action.value if "typing" in node.attrib else view.page.value(node)
-        if move.verb == "check":
-            wanted: str | None = move.action.value
+        if move in self.flow.boxes:
+            wanted: str | None = shown_state(self.flow.boxes[move])
+        elif move.verb == "check":
+            wanted = move.action.value
         elif move.verb in ("fill", "select") and isinstance(move.step.with_, str):
             wanted = move.step.after[0].equals if move.step.after else move.step.with_
         else:

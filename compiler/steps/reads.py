@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.records import is_notice, kind_of, record_of, stable_classes
+from wellworn.compiler.records import is_notice, kind_of, name_by_markup, record_of, stable_classes
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -16,6 +16,7 @@ from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY, NUMBER, is_distinctive, squeeze
+from wellworn.core.workflow.walk import names_in
 
 ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow one
 
@@ -23,10 +24,17 @@ ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow
 def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str]:
     names = []
     for move in line.moves:
-        if move.verb == "mark" and move.action.value == "read" and move.view and (node := move.node) is not None:
-            table = _table_of(node)
+        if (
+            move.verb == "mark"
+            and move.action.value in ("read", "list")
+            and move.view
+            and (node := move.node) is not None
+        ):
+            table = table_of(node)
             caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
-            title = (caption or "") if table is None else table.get("name", "rows")
+            title = (caption or name_by_markup(node)) if table is None else table.get("name", "rows")
+            if table is None and (move.action.value == "list" or (record_of(node) is node and len(node) > 1)):
+                title = "items"
             move.reads_as = flow.fresh_name(move.action.name or identifier(title))
             flow.values[move.reads_as] = ""
             names.append(move.reads_as)
@@ -50,7 +58,12 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) 
             continue  # a page that shows it since has it from the user
         typed.add(text)
         is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
-        if is_given or not text or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line.header.task):
+        if (
+            is_given
+            or not text
+            or names_in(flow.within(text, flow.listed))
+            or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line.header.task)
+        ):
             continue
         places = [(*place, text) for place in _places(line, flow, text, move.order, partly=is_distinctive(text))]
         for view, node, shown in [*_amounts(line, flow, text, move.order), *places]:
@@ -112,8 +125,8 @@ def _insert_read(line: Timeline, view: PageState, node: Node, name: str, text: s
 
 def read_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     page, flow = namer.page, namer.flow
-    if not move.action.values and (table := _table_of(node)) is not None:
-        return _table_step(namer, table, move.reads_as)
+    if not move.action.values and (table := table_of(node)) is not None:
+        return table_step(namer, table, move.reads_as)
     text = move.action.values[0] if move.action.values else page.value(node)
     target = None
     if page.value(node) != text:  # a part of a sentence is told by the words around it
@@ -123,19 +136,19 @@ def read_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     return Step(read="text", as_=move.reads_as).aimed_at(target or namer.to_read(node))
 
 
-def _table_of(node: Node) -> Node | None:
+def table_of(node: Node) -> Node | None:
     is_listed = column(node) or any(outer.get("role") == "columnheader" for outer in lineage(node))
     return (
         next((outer for outer in lineage(node) if outer.get("role") in ("table", "grid")), None) if is_listed else None
     )
 
 
-def _table_step(namer: Namer, table: Node, name: str) -> Step:
+def table_step(namer: Namer, table: Node, name: str) -> Step:
     headers = dict.fromkeys(node.get("column", "") for node in table.iter())
     options = [Target(table.get("role", ""), table.get("name") and namer.flow.literal(table.get("name", "")))]
     scope = namer.framed(options[0]) if namer.finds(options[0], table) else namer.to_read(table)
     rows = sum(any("column" in cell.attrib and cell.get("column") for cell in node) for node in table.iter())
-    pager, total = next_page(namer), _total(namer, table, rows)
+    pager, total = next_page(namer), total_of(namer, table, rows)
     if total is None:
         namer.line.warn(
             f"No count of the table's rows shows, so a short read of {name} may go unnoticed. Add `total:`."
@@ -178,7 +191,7 @@ def _to_second_page(links: list[Node]) -> Node | None:
     )
 
 
-def _total(namer: Namer, table: Node, rows: int) -> Target | None:
+def total_of(namer: Namer, table: Node, rows: int) -> Target | None:
     for node, piece in namer.page.pieces:
         found = re.fullmatch(r"(?:(\D{0,20})\d[\d ,–-]*(?:to [\d,]+ )?(of ))?(\d[\d,]*)( [^\W\d]{3,20})?\.?", piece)
         if found and (found[2] or found[4]) and table not in lineage(node) and not is_notice(node):

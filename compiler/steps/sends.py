@@ -9,6 +9,7 @@ from wellworn.compiler.calls import address_of, said_by, telling_fields
 from wellworn.compiler.steps.checks import is_chooser
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.sources import FieldSources
 from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
@@ -69,6 +70,7 @@ class _Binder:
     move: RecordedAction
     call: RecordedRequest
     bound: dict[Place, str] = field(default_factory=dict)
+    cleared: set[str] = field(default_factory=set)  # the fields of boxes whose ticked value the recording lacks
 
     def __post_init__(self) -> None:
         self.fields = self.call.event.fields
@@ -89,7 +91,8 @@ class _Binder:
         request, in_path = self._request()
         self._bind_button()
         self._bind_constants()
-        names = [name for name in self.flow.values if name not in self.flow.items.values()]
+        self._bind_boxes()
+        names = [name for name in self.flow.values if name not in {*self.flow.items.values(), *self.flow.booleans}]
         for name in sorted(names, key=lambda name: not self._controls_of(name) & self.fields.keys()):
             self.bound |= self._by_text(name) or ({} if name in in_path else self._by_id(name) or self._by_slug(name))
         self._bind_graphql()
@@ -106,11 +109,11 @@ class _Binder:
         return self._whole(Sends(request=request), sources)
 
     def _whole(self, sends: Sends, sources: FieldSources) -> Sends:
-        free: list[str] = []
+        free = sorted(self.cleared)
         typed_json = tuple(f"{name}." for name, text in self.bound if not own_values([text]))
         ticks_a_record = any(move.verb == "check" for move in self.choosers)
         for name, texts in self.fields.items():
-            if name.startswith(typed_json):
+            if name.startswith(typed_json) or name in self.cleared:
                 continue
             bound = [self.bound[name, text] for text in dict.fromkeys(texts) if (name, text) in self.bound]
             rest = [t for t in dict.fromkeys(own_values(texts)) if (name, t) not in self.bound and not is_empty(t)]
@@ -176,6 +179,30 @@ class _Binder:
             is_clear = len(places) == 1 and (places[0][0] == control or not self.flow.whole(places[0][1]))
             if is_clear:
                 self.bound[places[0]] = self.flow.literal(places[0][1])
+
+    def _bind_boxes(self) -> None:
+        for move in self.earlier:
+            if name := self.flow.boxes.get(move):
+                control = move.node.get("field", "") if move.node is not None else ""
+                self.bound |= self._box_fields(name, control, f"{caption_of(move)} {name}")
+
+    def _box_fields(self, name: str, control: str, caption: str) -> dict[Place, str]:
+        """A form sends a ticked box's value last, and nothing or a stand-in for a cleared one."""
+        state = str(self.flow.values[name])
+        words = {"true": ("true", "1", "on", "yes"), "false": ("false", "0", "off", "no")}[state]
+        places = [(control, self.fields[control][-1])] if control in self.fields else []
+        if not places:
+            fitting = [place for place in self.places if place[1].lower() in words and place not in self.bound]
+            named = [place for place in fitting if is_named_like(place[0].rpartition(".")[2], caption)]
+            places = named or [place for place in fitting if place[1] == state]
+        if len(places) != 1 or not re.fullmatch(r"[\w.-]+", text := places[0][1]):
+            return {}
+        if text == state and self.call.event.is_json:
+            return {places[0]: slot(name)}
+        if state == "true" or self.call.event.is_json:
+            return {places[0]: slot(name, f"{'if' if state == 'true' else 'unless'} {text}")}
+        self.cleared.add(places[0][0])
+        return {}
 
     def _bind_graphql(self) -> None:
         """The document names the fields to return too, which an upgrade changes."""

@@ -15,11 +15,11 @@ def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask
     """Notes in the flow which parameters a control did not take, though its text equals them."""
     parameters: dict[str, list[str]] = defaultdict(list)
     for name in flow.parameters:
-        if isinstance(value := flow.values[name], str) and squeeze(value):
+        if isinstance(value := flow.values[name], str) and squeeze(value) and name not in flow.booleans:
             parameters[squeeze(value)].append(name)
     takers: dict[str, list[RecordedAction]] = defaultdict(list)
     for move in line.moves:
-        if (text := _entered(move)) in parameters:
+        if (text := entered_text(move)) in parameters:
             takers[text].append(move)
     for text, names in parameters.items():
         moves = _without_account(line, flow, takers[text], names, login)
@@ -44,7 +44,7 @@ def caption_of(move: RecordedAction) -> str:
     return "" if node is None else f"{node.get('name', '')} {node.get('field', '')} {node.get('id', '')}"
 
 
-def _entered(move: RecordedAction) -> str:
+def entered_text(move: RecordedAction) -> str:
     if move.verb == "fill":
         return squeeze(move.action.value)
     if move.verb == "select" and len(move.action.values) == 1:

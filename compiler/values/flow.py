@@ -50,6 +50,9 @@ class Flow:
     doubts: dict[str, str] = field(default_factory=dict)  # by parameter
     same_as: dict[str, str] = field(default_factory=dict)
     fixed: set[str] = field(default_factory=set)  # the parameters that may only have their example
+    booleans: dict[str, str] = field(default_factory=dict)  # each with the word that it was given as
+    boxes: dict[RecordedAction, str] = field(default_factory=dict)  # the boolean that each sets
+    listed: dict[str, tuple[str, str]] = field(default_factory=dict)  # the list and the field that a value is of
     spelling: Spelling = field(default_factory=Spelling)
     _index: _Index | None = None
     _files_indexed: int = 0
@@ -79,7 +82,7 @@ class Flow:
 
     def _spellings(self) -> Iterator[Spelled]:
         for name, value in self.values.items():
-            if name in self.secrets or name in self.items.values():
+            if name in self.secrets or name in self.booleans or name in self.items.values():
                 continue
             if not isinstance(value, str):
                 yield from ((name, squeeze(str(item)), slot(self.items[name])) for item in value if name in self.items)
@@ -115,7 +118,11 @@ class Flow:
         index, key = self._indexed(), (None if names is None else frozenset(names), short_too)
         if key not in index.finders:
             spellings = self.spellings(key[0])
-            known = {text: written for _, text, written in spellings if short_too or is_distinctive(text)}
+            known = {
+                text: written
+                for name, text, written in spellings
+                if short_too or is_distinctive(text) or name in self.listed
+            }
             edges = map(_as_whole_words, sorted(known, key=len, reverse=True))
             index.finders[key] = re.compile(f"({'|'.join(edges)})"), known
         return index.finders[key]

@@ -83,7 +83,8 @@ function cellUnder(row, header) {
 
 const rowHas = (row, has) => Object.entries(has).every(([header, source]) => {
   const cell = cellUnder(row, header);
-  return cell && holderOf(source)(cell);
+  // Any cell may have an empty part, so a pattern that fits no text at all must fit the whole.
+  return cell && (reads(source, "") ? reads(source, textOf(cell)) : holderOf(source)(cell));
 });
 
 // What is wrong, or null where the check holds.

@@ -25,21 +25,26 @@ from wellworn.core.workflow.check_kinds import (
 from wellworn.core.workflow.field_rules import is_free, with_others_free
 from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.origins import origins_of
+from wellworn.core.workflow.renaming import with_names_of
 from wellworn.core.workflow.same_write import is_same_route, is_same_step
 from wellworn.core.workflow.step_kinds import Texts
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.write_plan import proof_of
 
+Blocks = list[tuple[Step, str]]  # the loops and branches around a step, each with the key that holds it
+
 
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
     """One sentence for each thing that got weaker, the gravest first."""
+    old = with_names_of(new, old)
     return list(dict.fromkeys([*breaches(old, new), *_page_checks(old, new), *_optional_steps(old, new)]))
 
 
 def breaches(old: Workflow, new: Workflow) -> list[str]:
     """The weakenings that could let a wrong write or a false success through. Any redesign moves the other checks."""
-    found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _constants, _outputs)
+    old = with_names_of(new, old)
+    found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _constants, _outputs, _downloads)
     return list(dict.fromkeys(sentence for find in found for sentence in find(old, new)))
 
 
@@ -53,8 +58,7 @@ def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
             yield f"A write was added: {_label(write)}."
             continue
         was = left.pop(index)
-        if _is_repeated(new, write) and not _is_repeated(old, was):
-            yield f"{_label(write)} is now repeated."
+        yield from _occasions(_around(old.steps, was), _around(new.steps, write), _label(write))
         yield from _proof(old, was, new, write)
         yield from _guard(was if old.is_strict else with_others_free(was), write)
     for was in left:
@@ -65,8 +69,25 @@ def _label(write: Step) -> str:
     return " and ".join(sends.request for sends in write.sends) or f"the unguarded `{write}`"
 
 
-def _is_repeated(workflow: Workflow, write: Step) -> bool:
-    return not any(step is write for step in workflow.steps)
+def _around(steps: list[Step], write: Step) -> Blocks:
+    for step in steps:
+        for key, block in step.blocks.items():
+            if any(inner is write for inner in walk(block)):
+                return [(step, key), *_around(block, write)]
+    return []
+
+
+def _occasions(was: Blocks, now: Blocks, label: str) -> Iterator[str]:
+    """When, and how often, the write is made."""
+    if any(step.each for step, _ in now) and not any(step.each for step, _ in was):
+        yield f"{label} is now repeated."
+    if not {step.once_per for step, _ in was if step.once_per} <= {step.once_per for step, _ in now}:
+        yield f"{label} may be made again for items that earlier runs have done."
+    before, after = ({(side, *sorted(names_in(step.if_))) for step, side in one if step.if_} for one in (was, now))
+    if before != after:
+        yield f"{label} is made under another condition."
+    elif any(step.next for step, _ in was) and not any(step.next for step, _ in now):
+        yield f"The `if` around {label} no longer looks through all pages."
 
 
 def _guard(old: Step, new: Step) -> Iterator[str]:
@@ -239,7 +260,7 @@ def _functions(workflow: Workflow) -> set[str]:
 
 
 def _login_actions(workflow: Workflow) -> int:
-    return sum(not step.fill for step in walk(workflow.login.steps)) if workflow.login else 0
+    return sum(not step.fill for step in walk(workflow.login_steps))
 
 
 def _steps(workflow: Workflow) -> list[Step]:
@@ -262,7 +283,9 @@ def _parameters(old: Workflow, new: Workflow) -> Iterator[str]:
             yield f"{name} now takes other values than {', '.join(was.enum)}."
         if was.pattern and now.pattern != was.pattern:
             yield f"{name} no longer has to match {was.pattern}."
-        if now.default not in (None, was.default):
+        if now.optional and not was.optional:
+            yield f"{name} may now be left out."
+        elif now.default not in (None, was.default):
             yield f"{name} now defaults to {now.default!r}."
 
 
@@ -287,6 +310,13 @@ def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:
     for was in walk(old.steps):
         if was.read and (now := reads.get(was.as_)) and _may_stop_short(was, now):
             yield f"A short read of {was.as_} would no longer be noticed."
+
+
+def _downloads(old: Workflow, new: Workflow) -> Iterator[str]:
+    kept = {step.file_type for step in walk(new.steps)}
+    for was in walk(old.steps):
+        if was.file_type not in (None, "any", *kept):
+            yield f"A download no longer has to be a .{was.file_type} file."
 
 
 def _may_stop_short(was: Step, now: Step) -> bool:

@@ -1,6 +1,12 @@
 """Which of a workflow's values its writes account for."""
 
-from wellworn.core.workflow.model import HERE, Check, Workflow, walk
+from collections.abc import Mapping
+
+from wellworn.core.workflow.left_out import due_check, left_out
+from wellworn.core.workflow.model import HERE, Check, Side, Step, Workflow, walk
+from wellworn.core.workflow.shorthand import SIDES
+from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.texts import is_a_value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
 
@@ -21,24 +27,50 @@ def unbound_parameters(workflow: Workflow) -> list[str]:
     if not any(step.sends for step in workflow.writes):
         return []
     bound = with_their_lists(workflow, names_in([step.sends for step in workflow.writes]))
-    used = with_their_lists(workflow, names_in(workflow.steps))
+    chosen_by = {name for branch in workflow.branches if is_a_value(branch.if_ or "") for name in names_in(branch.if_)}
+    used = with_their_lists(workflow, names_in(workflow.steps)) - chosen_by
     return [name for name in workflow.parameters if name in used and name not in bound]
 
 
-def unproved_values(workflow: Workflow) -> list[str]:
-    """The parameters and values read that a write is given, and that no proof looks at."""
-    if not workflow.writes:
-        return []
-    plan = WritePlan(workflow)
-    if any(isinstance(check.backend, str) for write in plan for check in write.proof):
-        return []  # a function is given every value
+def unproved_values(workflow: Workflow, values: Values | None = None) -> list[str]:
+    """The parameters and values read that a write is given, and that no proof looks at. `values` are one run's."""
+    found = {name for path in paths(workflow) for name in _unproved_on(path, values or {})}
+    known = [*workflow.parameters, *(step.as_ for step in walk(workflow.steps) if step.read and step.as_)]
+    return [name for name in dict.fromkeys(known) if name in found - left_out(workflow, values or {})]
+
+
+def paths(workflow: Workflow, sides: Mapping[int, Side] | None = None) -> list[Workflow]:
+    """The workflow without branches: once for each side of each. `sides` fixes those taken, by the step's `id`."""
+    if not workflow.branches:
+        return [workflow]
+    choices = [sides] if sides is not None else [{id(one): side} for one in workflow.branches for side in SIDES]
+    return [workflow.model_copy(update={"steps": _along(workflow.steps, choice)}) for choice in choices]
+
+
+def _along(steps: list[Step], sides: Mapping[int, str]) -> list[Step]:
+    taken: list[Step] = []
+    for step in steps:
+        if not step.if_:
+            taken.append(step.model_copy(update={"steps": _along(step.steps, sides)}) if step.each else step)
+        elif id(step) in sides:
+            taken += _along(step.blocks[sides[id(step)]], sides)
+        else:
+            taken += _along([*step.then, *step.else_], sides)
+    return taken
+
+
+def _unproved_on(workflow: Workflow, values: Values) -> set[str]:
+    proofs = [
+        due for write in WritePlan(workflow) for check in write.proof if (due := due_check(check, workflow, values))
+    ]
+    if not workflow.writes or any(isinstance(check.backend, str) for check in proofs):
+        return set()  # a function is given every value
     steps = list(walk(workflow.steps))
     sent = names_in([step.sends for step in workflow.writes]) | names_in([step.with_ for step in steps])
-    proved = with_their_lists(workflow, names_in([write.proof for write in plan]))
-    if any(check.load == HERE for write in plan for check in write.proof):  # the record's own page
+    proved = with_their_lists(workflow, names_in(proofs))
+    if any(check.load == HERE for check in proofs):  # the record's own page
         proved |= {name for step in steps if step.target for name in step.target.names()}
-    known = [*workflow.parameters, *(step.as_ for step in steps if step.read and step.as_)]
-    return [name for name in dict.fromkeys(known) if name in with_their_lists(workflow, sent) - proved]
+    return with_their_lists(workflow, sent) - proved
 
 
 def names_the_record(workflow: Workflow, check: Check) -> bool:

@@ -55,6 +55,8 @@ def is_among(fields: Fields, harmless: Sends, values: Values) -> bool:
 
 def holds(sent: list[str], wanted: str, values: Values) -> bool:
     """Whether a field carries what the template asks for. A list must be carried whole, and no more."""
+    if _is_switched_off(wanted, values):
+        return all(template.matches(wanted, values, text) for text in sent)
     if (rounds := _rounds(wanted, values)) is None:
         return any(template.matches(wanted, values, form) for text in sent for form in readings(text))
     if len(sent) == len(rounds):
@@ -97,6 +99,8 @@ def own_values(sent: list[str]) -> list[str]:
 
 def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> bool:
     """Each template is met, and the field has no other value, unless it is also listed as free."""
+    if choices := [text for text in sends.texts(name) if _is_switched_off(text, values)]:
+        return all(template.matches(choice, values, text) for choice in choices for text in sent)
     slots = [(text, one) for text in sends.texts(name) for one in _rounds(text, values) or [values]]
     if len(sends.texts(name)) == 1 and _is_joined(sent, sends.texts(name)[0], values):
         return True
@@ -108,6 +112,11 @@ def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> 
         return True  # the user's own JSON: the other values are its parts
     given = {text for text in own_values(sent) if not is_empty(text)}
     return len(given) <= len(slots) and all(any(_reads(wanted, one, text) for wanted, one in slots) for text in given)
+
+
+def _is_switched_off(wanted: str, values: Values) -> bool:
+    """A box that is cleared is sent with another value, or not at all."""
+    return template.choice_in(wanted) is not None and not template.render(wanted, values)
 
 
 def _reads(wanted: str, values: Values, text: str) -> bool:

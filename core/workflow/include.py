@@ -13,10 +13,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import template
+from wellworn.core.workflow.booleans import FALSE, TRUE
 from wellworn.core.workflow.field_rules import with_others_free
-from wellworn.core.workflow.model import VERSION, Check, Login, Parameter, Step, Workflow, walk
+from wellworn.core.workflow.model import VERSION, Check, Example, Login, Parameter, Step, Workflow, walk
+from wellworn.core.workflow.other_site import as_other_site
+from wellworn.core.workflow.renaming import renamed
 from wellworn.core.workflow.request import origin
-from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.shorthand import BLOCKS, Place
 from wellworn.core.workflow.step_kinds import Texts
 from wellworn.core.workflow.texts import Name, Template
 from wellworn.core.workflow.walk import slot_names
@@ -27,7 +30,7 @@ MOST_STEPS = 5_000
 
 
 class Use(BaseModel):
-    """Does another workflow of the same site, with its checks and proofs."""
+    """Does another workflow, of this site or another, with its checks and proofs."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -46,7 +49,8 @@ def uses_in(steps: Any, place: Place = ("steps",)) -> Iterator[tuple[Place, dict
         if isinstance(step, dict) and USE in step:
             yield (*place, index), step
         elif isinstance(step, dict):
-            yield from uses_in(step.get("steps"), (*place, index, "steps"))
+            for key in BLOCKS:
+                yield from uses_in(step.get(key), (*place, index, key))
 
 
 @dataclass
@@ -68,8 +72,8 @@ class Expansion:
         result: list[Step] = []
         for index, step in enumerate(steps):
             place = (*was, index)
-            if place not in self.uses:
-                step.steps = self._expanded(step.steps, (*place, "steps"), (*now, len(result), "steps"))
+            for key, block in step.blocks.items():
+                block[:] = self._expanded(block, (*place, key), (*now, len(result), key))
             try:
                 taken = self._take_in(*self.uses[place], place) if place in self.uses else [step]
             except BadInput as error:
@@ -82,24 +86,49 @@ class Expansion:
     def _take_in(self, use: Use, used: Workflow, place: Place) -> list[Step]:
         for obstacle in self._obstacles(used, is_in_loop=len(place) > 2):
             raise BadInput(f"{used.name} cannot be used here: {obstacle}")
+        is_elsewhere = origin(used.site) != origin(self.workflow.site)
+        used = self._from_another_site(used) if is_elsewhere else used
         names, lets = self._bound(use, used)
         if _has_functions(used) and any(old != new for old, new in names.items()):
             raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Use those.")
         used = renamed(used, names)
         for let in lets:
-            if let.as_ in slot_names([used.login, used.interruptions]):
+            if let.as_ in slot_names([used.logins, used.interruptions]):
                 raise BadInput(f"{used.name} needs {let.as_} before its steps begin. Make that a parameter here too.")
         self._join(used)
         is_last = place == ("steps", len(self.workflow.steps) - 1)
         self.workflow.final += fold_final(used, is_last, any(step.proof == "final" for step in self._steps))
         steps = used.steps if used.steps[0].open else [Step(open="/"), *used.steps]
+        if is_elsewhere and place == ("steps", 0):
+            steps.insert(0, Step(open="/"))
+        for branch in used.branches:  # they are values of its own parameters
+            branch.examples = {side: self._own(values) for side, values in branch.examples.items()}
         at = 0 if slot_names(steps[0]) & {let.as_ for let in lets} else 1  # a run signs in on its first step's page
         return [*steps[:at], *lets, *steps[at:]]
 
+    def _own(self, values: Example) -> Example:
+        return {name: value for name, value in values.items() if name in self.workflow.parameters}
+
+    def _from_another_site(self, used: Workflow) -> Workflow:
+        """Its secrets keep apart from those of the same name here, or one site would be sent the other's."""
+        site, prefix = origin(used.site), re.sub(r"^(?=\d)|\W", "_", used.name)
+        known = slot_names([login for login in self.workflow.other_logins if login.site == site])
+        taken = {*self.workflow.secrets, *self.workflow.parameters} - known
+        names = {name: f"{prefix}_{name}" for name in used.secrets if name in taken}
+        if self.workflow.login is None and not known:  # a workflow that is used later may bring this site's login
+            names |= {name: f"{prefix}_{name}" for name in used.secrets if name in self._secrets_to_come()}
+        used = renamed(as_other_site(used), names)
+        used.secrets = [names.get(name, name) for name in used.secrets]
+        return used
+
+    def _secrets_to_come(self) -> set[str]:
+        site = origin(self.workflow.site)
+        return {name for _, one in self.uses.values() if origin(one.site) == site for name in one.secrets}
+
     def _obstacles(self, used: Workflow, is_in_loop: bool) -> Iterator[str]:
         steps = list(walk(used.steps))
-        if origin(used.site) != origin(self.workflow.site):
-            yield f"it is for {used.site}, and a run has one site. Run the two one after the other."
+        if any(login.site == origin(self.workflow.site) for login in used.other_logins):
+            yield f"it signs in to {self.workflow.site} as a further site. Use its parts one by one."
         if any(step.tab for step in steps) and (is_in_loop or any(step.opens_tab for step in self._steps)):
             yield "it counts tabs from the first, and others may be open by now."
         if len(self._steps) + len(steps) > MOST_STEPS:
@@ -132,6 +161,10 @@ class Expansion:
             value = use.with_[name]
         elif name in self._given:
             value = template.slot(name)
+        elif used.parameters[name].optional:  # only a parameter can be left out
+            self.workflow.parameters[name] = used.parameters[name]
+            self._given.add(name)
+            value = template.slot(name)
         elif (default := used.parameters[name].default) is not None:
             value = _escaped(default)
         else:
@@ -154,6 +187,8 @@ class Expansion:
         own = self.workflow.parameters.get(passed or "")
         if not _has_type(value, own, wanted):
             raise BadInput(f"{name} takes a {wanted.type}. Give it a parameter of that type.")
+        if own and own.optional and not wanted.optional:
+            raise BadInput(f"{used.name} needs a value for {name}, and {passed} is optional.")
         if not slot_names(value):
             _check_constant(name, used, value)
         elif wanted.enum or wanted.pattern:
@@ -170,9 +205,14 @@ class Expansion:
         workflow = self.workflow
         if workflow.login and used.login and _account(workflow.login) != _account(used.login):
             raise BadInput(f"{used.name} signs in with other values, and a run has one account. Make the logins agree.")
-        if used.is_strict != workflow.is_strict:
+        for login in used.other_logins:
+            if not (known := [one for one in workflow.other_logins if one.site == login.site]):
+                workflow.other_logins.append(login)
+            elif _account(known[0]) != _account(login):
+                raise BadInput(f"{used.name} signs in to {login.site} with other values. Make the logins agree.")
+        if used.is_strict or workflow.is_strict or origin(used.site) != origin(workflow.site):
             own_writes = [step for step in (*self._steps, *walk(workflow.steps)) if step.sends]
-            for write in used.writes if workflow.is_strict else own_writes:
+            for write in [*([] if used.is_strict else used.writes), *([] if workflow.is_strict else own_writes)]:
                 write.sends = with_others_free(write).sends
             workflow.wellworn = VERSION
         workflow.login = workflow.login or used.login
@@ -190,8 +230,8 @@ def _passed_on(value: Texts) -> str | None:
 def _has_type(value: Texts, own: Parameter | None, wanted: Parameter) -> bool:
     """`own` is the parameter that the value passes on, if it does."""
     own_type = own.type if own else None
-    if wanted.type == "file":
-        return own_type == "file"
+    if wanted.type in ("file", "boolean"):
+        return own_type == wanted.type or (wanted.type == "boolean" and value in (TRUE, FALSE))
     is_list = isinstance(value, list) or own_type == "list"
     return wanted.type == "list" or not is_list
 
@@ -238,8 +278,10 @@ def fold_final(used: Workflow, is_last: bool, others_wait: bool) -> list[Check]:
     if is_last:
         return live
     end = used.steps[-1]
-    if live and (end.each or end.optional):
-        raise BadInput(f"{used.name} ends with a loop or an optional step, and has `final` checks. Use it last.")
+    if live and (end.each or end.if_ or end.optional):
+        raise BadInput(
+            f"{used.name} ends with a loop, a branch or an optional step, and has `final` checks. Use it last."
+        )
     end.after += live
     return []
 
@@ -259,28 +301,8 @@ def _give_own_proofs(used: Workflow) -> None:
     for write in used.writes:
         if checks := proof_of(used, write):
             write.proof = checks
-        elif write.proof == "final":
+        elif write.proof == "final" and not used.branches:
             write.proof = None
-
-
-def renamed(workflow: Workflow, names: dict[str, str]) -> Workflow:
-    """A copy in which these values go by other names. Its `parameters` are left as they are."""
-
-    def rename(part: Any) -> Any:
-        if isinstance(part, str):
-            return renamed_slots(part, names)
-        if isinstance(part, dict):
-            return {rename(key): rename(child) for key, child in part.items()}
-        return [rename(child) for child in part] if isinstance(part, list) else part
-
-    copy = Workflow.model_validate(rename(workflow.model_dump(exclude_defaults=True)))
-    for step in walk(copy.steps):
-        step.each, step.as_ = (name and names.get(name, name) for name in (step.each, step.as_))
-    return copy
-
-
-def renamed_slots(text: str, names: dict[str, str]) -> str:
-    return re.sub(rf"(?<=\$\{{){template.NAME}", lambda found: names.get(found[0], found[0]), text)
 
 
 def _learnt(steps: list[Step]) -> list[str]:

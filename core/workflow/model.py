@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from wellworn.core.errors import BadInput
 from wellworn.core.profile import Profile
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.texts import Name, Pattern, RequestLine, Site, TargetText, Template
+from wellworn.core.workflow.texts import Condition, Name, Pattern, RequestLine, Site, TargetText, Template, is_a_value
 
 VERSION = 2
 TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
-ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "call", "let")
+ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "if", "call", "let")
 Count = Literal["one", "none", "one_more", "more"]
 COUNTS: tuple[Count, ...] = ("one", "none", "one_more", "more")
 HERE = "here"
+Side = Literal["then", "else"]
+Example = dict[Name, str | list[str]]
+FileType = Annotated[str, Field(pattern=r"^\w{1,10}$")]
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 
@@ -34,13 +38,17 @@ class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", validate_by_name=True, serialize_by_alias=True, defer_build=True)
 
     def _given(self, keys: tuple[Key, ...]) -> list[Key]:
-        return [key for key in keys if getattr(self, key) not in ((None,) if key == "let" else (None, []))]
+        values = ((key, getattr(self, "if_" if key == "if" else key)) for key in keys)
+        return [key for key, value in values if value not in ((None,) if key == "let" else (None, []))]
 
 
 class Parameter(_Part):
     """A value that the caller gives."""
 
-    type: Literal["string", "list", "file"] = Field(description="Text, a list of texts, or the path of a file.")
+    type: Literal["string", "boolean", "list", "file"] = Field(
+        description="Text, true or false, a list of texts, or the path of a file."
+    )
+    optional: bool = _key("Without a value, its steps, its field and its part of the proof are skipped.", default=False)
     example: str | list[str] | None = _key("The value that was demonstrated.")
     default: str | list[str] | None = _key("Used when the caller gives none.")
     description: str | None = _key("What the value means.")
@@ -48,6 +56,14 @@ class Parameter(_Part):
     pattern: Pattern | None = _key("A regular expression that the value must contain.")
     same_as: Name | None = _key("The recording could not tell it from this parameter, so the two must be equal.")
     doubt: str | None = _key("What the recording left open. The gate refuses a workflow that has one.")
+
+    @model_validator(mode="after")
+    def _may_be_left_out(self) -> Self:
+        if self.optional and self.default:
+            raise BadInput("An optional parameter has no default. Keep one of the two.")
+        if self.optional:
+            self.default = [] if self.type == "list" else ""
+        return self
 
 
 class Sends(_Part):
@@ -181,15 +197,18 @@ class Step(_Part):
     hover: TargetText | None = _key("Rest the mouse on the target.")
     fill: TargetText | None = _key("Replace the field's text, and check that it stands.")
     select: TargetText | None = _key("Choose options of a native list by their labels.")
-    check: TargetText | None = _key("Tick a checkbox or radio button.")
+    check: TargetText | None = _key(
+        "Tick a checkbox or radio button. With `with`, tick it if that is true, or clear it."
+    )
     uncheck: TargetText | None = _key("Clear a checkbox.")
     upload: TargetText | None = _key("Give a file to this field, or to the chooser that this button opens.")
     download: TargetText | None = _key("Click the target and save the file that follows.")
     drag: TargetText | None = _key("Drag the target onto `to`.")
-    read: TargetText | None = _key("Keep the target's text, or with `columns` every matching row, under `as`.")
+    read: TargetText | None = _key("Keep the target's text, or every record with `columns` or `fields`, under `as`.")
     press: str | None = _key("Press a key, such as Enter or Control+s, in the target that `in` names.")
     tab: int | None = _key("Switch to this tab, counted from 1 in the order of opening.", ge=1)
     each: Name | None = _key("Repeat `steps` for each item of this list parameter or table.")
+    if_: Condition | None = _key("Do `then` if this target is there or this value is true, or else `else`.", alias="if")
     call: Name | None = _key("Run the function that the caller registered under this name.")
     let: Template | list[Template] | None = _key("Keep this text, or list, under `as`.")
 
@@ -199,10 +218,15 @@ class Step(_Part):
     how: Literal["double", "right", "expand", "calendar"] | None = _key("The kind of click, or with fill, a calendar.")
     as_: Name | None = _key("The name for the value or item. With fill, for what the field held before.", alias="as")
     columns: list[str] = _key("The headers of the columns to read.", default_factory=list)
-    next: TargetText | None = _key("Leads to the table's next page.")
+    fields: dict[Name, TargetText] = _key("The texts to read in each card or line, by name.", default_factory=dict)
+    links: dict[Name, TargetText] = _key("The links whose addresses are read there, by name.", default_factory=dict)
+    next: TargetText | None = _key("Leads to the list's next page.")
     total: TargetText | None = _key("Text whose last number is how many rows there are.")
     steps: list["Step"] = _key("The steps to repeat.", default_factory=list)
-    optional: bool = _key("Pass over the step if its target is absent.", default=False)
+    once_per: Template | None = _key("Names an item of `each`. No later run does an item of that name again.")
+    file_type: FileType | None = _key("The ending of the file that a download must bring, such as pdf; or any.")
+    examples: dict[Side, Example] = _key("The values of a run that took each side of `if`.", default_factory=dict)
+    optional: bool = _key("Skip the step if its target is absent.", default=False)
     unless: TargetText | None = _key("Shows that this write has been made already. Nothing is then sent.")
     opens_tab: bool = _key("The step opens a tab, in which the workflow goes on.", default=False)
     dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
@@ -213,6 +237,8 @@ class Step(_Part):
     proof: list[Check] | Literal["response", "final"] | None = _key(
         "What proves this write: checks, the site's `response` alone, or the `final` checks."
     )
+    then: list["Step"] = _key("The steps to do where `if` holds.", default_factory=list)
+    else_: list["Step"] = _key("The steps to do where it does not.", default_factory=list, alias="else")
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -248,6 +274,44 @@ class Step(_Part):
             raise BadInput("A proof needs a check with load, created or backend.")
         return self
 
+    @model_validator(mode="after")
+    def _has_its_own_keys(self) -> Self:
+        owners = {"then": "if", "else_": "if", "examples": "if", "once_per": "each", "file_type": "download"}
+        for key, action in (owners | {"fields": "read", "links": "read"}).items():
+            if getattr(self, key) and self.action != action:
+                raise BadInput(f"{key.rstrip('_')} goes with {action}.")
+        if self.columns and self.fields:
+            raise BadInput("columns reads a table, and fields any other list. Keep one.")
+        if self.links and not self.reads_a_list:
+            raise BadInput("links goes with columns or fields.")
+        if self.check and isinstance(self.with_, list):
+            raise BadInput("check takes one value under with, such as ${featured}.")
+        if self.once_per and most_writes(self.steps) != 1:
+            raise BadInput("once_per needs one write for each item, so that an item is either done or not.")
+        return self
+
+    @model_validator(mode="after")
+    def _is_a_whole_branch(self) -> Self:
+        if self.if_ and not (self.then or self.else_):
+            raise BadInput("if needs then or else.")
+        if self.if_ and self.irreversible:
+            raise BadInput("if only chooses, so it is no write. Mark the step that writes.")
+        if self.if_ and not is_a_value(self.if_) and not any(check.shows or check.value for check in self.before):
+            raise BadInput(
+                "A target is also absent from an error page. Add what shows that the right page has loaded, "
+                'as in before: {shows: heading "Products"}.'
+            )
+        return self
+
+    @property
+    def reads_a_list(self) -> bool:
+        return bool(self.columns or self.fields)
+
+    @property
+    def blocks(self) -> dict[str, list["Step"]]:
+        """The lists of steps inside it, by their keys."""
+        return {"steps": self.steps, "then": self.then, "else": self.else_}
+
     @property
     def action(self) -> str:
         return self._given(ACTIONS)[0]
@@ -266,7 +330,7 @@ class Step(_Part):
         return self.model_copy(update={self.action: str(target.alone()), "in_": target.scope and str(target.scope)})
 
     def __str__(self) -> str:
-        words = f"{self.action} {getattr(self, self.action)}" + (f" in {self.in_}" if self.in_ else "")
+        words = f"{self.action} {self.if_ or getattr(self, self.action)}" + (f" in {self.in_}" if self.in_ else "")
         return words + "".join(f" {key} {text}" for key, text in (("with", self.with_), ("to", self.to)) if text)
 
 
@@ -276,6 +340,17 @@ class Login(_Part):
     at: Template | None = _key("The page to sign in from, where the first step's page does not offer it.")
     when: TargetText = Field(description="What shows that nobody is signed in.")
     steps: list[Step] = _key("Leave these out where `wellworn login` signs in.", default_factory=list)
+
+
+class OtherLogin(Login):
+    """How to sign in to a further site. A run does that before its first step."""
+
+    at: Site = Field(description="The page to sign in from. Its origin is the site, and owns the secrets used here.")
+
+    @property
+    def site(self) -> str:
+        parts = urlsplit(self.at)
+        return f"{parts.scheme}://{parts.netloc.lower()}"
 
 
 class Fingerprint(_Part):
@@ -303,6 +378,7 @@ class Workflow(_Part):
     secrets: list[Name] = _key("Read from WELLWORN_SECRET_<NAME> or the keyring.", default_factory=list)
     outputs: list[Name] = _key("The values read that the result returns.", default_factory=list)
     login: Login | None = _key("How to sign in. It is skipped while a saved session holds.")
+    other_logins: list[OtherLogin] = _key("How to sign in to each further site.", default_factory=list)
     interruptions: list[Step] = _key("Clicks that clear a banner or pop-up whenever it shows.", default_factory=list)
     steps: list[Step] = Field(description="What to do, in order.", min_length=1)
     final: list[Check] = _key("Must hold at the end. They prove the last write.", default_factory=list)
@@ -314,7 +390,7 @@ class Workflow(_Part):
     def _is_safe(self) -> Self:
         if any(step.action != "click" for step in self.interruptions):
             raise BadInput("An interruption is a click.")
-        if any(step.irreversible for step in walk([*self.interruptions, *(self.login.steps if self.login else [])])):
+        if any(step.irreversible for step in walk([*self.interruptions, *self.login_steps])):
             raise BadInput("Only `steps` may write. Move the irreversible step there.")
         if self.steps[0].open and self.steps[0].irreversible:
             raise BadInput("The first page is opened again after a login, so it cannot be a write. Open another first.")
@@ -329,10 +405,22 @@ class Workflow(_Part):
         return self
 
     @model_validator(mode="after")
+    def _branches_prove_their_writes(self) -> Self:
+        if self.steps[0].if_:
+            raise BadInput("A run signs in on its first page. Put an `open` before the `if`.")
+        in_branches = [step for branch in self.branches for step in walk([branch]) if step.irreversible]
+        is_last_in_a_branch = any(step is self.writes[-1] for step in in_branches)
+        if is_last_in_a_branch and any(check.is_proof for check in self.final):
+            raise BadInput("The last write depends on an `if`, so final cannot prove it. Give each write its `proof`.")
+        return self
+
+    @model_validator(mode="after")
     def _fits_its_format(self) -> Self:
         sent = [sends for step in self.writes for sends in step.sends]
         if any(sends.free for sends in (*self.reads, *self.background)):
             raise BadInput("free goes with a write. A read's other fields are free anyway.")
+        if (self.other_logins or self.branches) and not self.is_strict:
+            raise BadInput("if and other_logins need format 2. Write `wellworn: 2` on the first line.")
         if self.browser and not self.is_strict:
             raise BadInput("browser needs format 2. Write `wellworn: 2` on the first line, or use the flags instead.")
         if not self.is_strict and any(sends.free or sends.method in (*SAFE_METHODS, "WS") for sends in sent):
@@ -348,8 +436,30 @@ class Workflow(_Part):
     def writes(self) -> list[Step]:
         return [step for step in walk(self.steps) if step.irreversible]
 
+    @property
+    def branches(self) -> list[Step]:
+        return [step for step in walk(self.steps) if step.if_]
+
+    @property
+    def logins(self) -> list[Login]:
+        return [*([self.login] if self.login else []), *self.other_logins]
+
+    @property
+    def login_steps(self) -> list[Step]:
+        return [step for login in self.logins for step in login.steps]
+
 
 def walk(steps: list[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
-        yield from walk(step.steps)
+        yield from walk([*step.steps, *step.then, *step.else_])
+
+
+def most_writes(steps: list[Step]) -> float:
+    """That one pass through these steps can make."""
+    count = 0.0
+    for step in steps:
+        if step.each and most_writes(step.steps):
+            return float("inf")
+        count += bool(step.irreversible) + max(most_writes(step.then), most_writes(step.else_))
+    return count

@@ -24,6 +24,8 @@ from wellworn.core.workflow.step_kinds import (
     Fill,
     ForEach,
     Hover,
+    IfPresent,
+    IfValue,
     Let,
     OpenPage,
     PressKey,
@@ -59,7 +61,7 @@ def _addresses_of_step(step: Step) -> list[str]:
             return [address]
         case Click() | Hover() | Fill() | Select() | SetChecked() | Upload() | Download() | Drag() | PressKey():
             return []
-        case ReadText() | ReadTable() | SwitchTab() | ForEach() | CallFunction() | Let():
+        case ReadText() | ReadTable() | SwitchTab() | ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
             return []
         case _:
             assert_never(kind)

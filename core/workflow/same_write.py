@@ -82,7 +82,7 @@ class Likeness:
 
     def _has_field(self, name: str, wanted: str) -> bool:
         if template.names(wanted):
-            return name in self.request.fields
+            return name in self.request.fields or template.choice_in(wanted) is not None
         return holds(self.request.fields.get(name, []), wanted, {})
 
     def _loose(self, text: str) -> str:

@@ -12,7 +12,7 @@ def workflow_schema() -> dict[str, Any]:
     fields = [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]
     step["properties"][shorthand.RECHECK] = {"description": shorthand.DESCRIPTION, "anyOf": fields}
     step["oneOf"] = [{"required": [action]} for action in ACTIONS]
-    steps = [schema["properties"]["steps"], step["properties"]["steps"]]
+    steps = [schema["properties"]["steps"], *(step["properties"][key] for key in shorthand.BLOCKS)]
     schema["$defs"]["Use"] = _for_editors(include.Use.model_json_schema())
     for listed in steps:
         listed["items"] = {"if": {"required": [include.USE]}, "then": {"$ref": "#/$defs/Use"}, "else": listed["items"]}

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 RECHECK = "recheck"
-DESCRIPTION = "Fields that must still hold, just before the action, what earlier steps filled in or selected."
+DESCRIPTION = "Fields that must still hold, just before the action, what earlier steps filled in, selected or ticked."
+SIDES = ("then", "else")
+BLOCKS = ("steps", *SIDES)  # the keys under which a step holds steps
 
 Place = tuple[str | int, ...]
 Data = dict[str, Any]
@@ -20,10 +22,13 @@ def with_entries(steps: Any, place: Place, entered: Data | None = None) -> Itera
         if not isinstance(step, dict):
             continue
         yield (*place, index), step, entered
-        field = step.get("fill") or step.get("select")
-        if isinstance(field, str) and isinstance(step.get("with"), str):
-            entered[f"{field} in {step['in']}" if "in" in step else field] = step["with"]
+        field, text = step.get("fill") or step.get("select") or step.get("check"), step.get("with")
+        if isinstance(field, str) and isinstance(text, str):
+            held = text.replace("}", "|if checked}") if "check" in step else text
+            entered[f"{field} in {step['in']}" if "in" in step else field] = held
         yield from with_entries(step.get("steps"), (*place, index, "steps"), entered)
+        for side in SIDES:  # a later step cannot count on what only one side entered
+            yield from with_entries(step.get(side), (*place, index, side), dict(entered))
 
 
 def fold(steps: list[Data]) -> None:

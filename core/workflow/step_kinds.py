@@ -4,11 +4,14 @@
 `kind_of_step(step)` and ends in `assert_never`, so that mypy points at each such place when a kind is added.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from wellworn.core.workflow.booleans import truth
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.template import Values, names, render
+from wellworn.core.workflow.texts import is_a_value
 
 Texts = str | list[str]  # templates
 
@@ -46,6 +49,12 @@ class Select:
 class SetChecked:
     target: Target
     state: Literal["checked", "unchecked"]
+    unless_false: str | None = None  # a template. Where that is false, the box is cleared instead.
+
+    def state_for(self, values: Values) -> str:
+        if self.unless_false is None:
+            return self.state
+        return "checked" if truth(self.unless_false, render(self.unless_false, values)) else "unchecked"
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,7 @@ class Upload:
 class Download:
     target: Target
     how: Literal["double", "right"] | None = None
+    file_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,12 @@ class ReadTable:
     columns: list[str]
     next_page: Target | None
     total: Target | None
+    fields: dict[str, Target] = field(default_factory=dict)  # in place of columns, where the list is no table
+    links: dict[str, Target] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.columns, *self.fields, *self.links]
 
 
 @dataclass(frozen=True)
@@ -97,6 +113,18 @@ class ForEach:
     items: str  # the name of a list
     name: str
     steps: list[Step]
+    once_per: str | None = None
+
+
+@dataclass(frozen=True)
+class IfPresent:
+    target: Target
+    next_page: Target | None
+
+
+@dataclass(frozen=True)
+class IfValue:
+    name: str
 
 
 @dataclass(frozen=True)
@@ -126,7 +154,7 @@ PageAction = (
     | PressKey
     | SwitchTab
 )
-StepKind = PageAction | ForEach | CallFunction | Let
+StepKind = PageAction | ForEach | IfPresent | IfValue | CallFunction | Let
 
 
 def kind_of_step(step: Step) -> StepKind:
@@ -140,7 +168,11 @@ def kind_of_step(step: Step) -> StepKind:
         case "tab":
             return SwitchTab(step.tab or 1)
         case "each":
-            return ForEach(step.each or "", name, step.steps)
+            return ForEach(step.each or "", name, step.steps, step.once_per)
+        case "if" if is_a_value(step.if_ or ""):
+            return IfValue(names(step.if_ or "")[0])
+        case "if":
+            return IfPresent(parse_target(step.if_ or ""), _if_given(step.next))
         case "call":
             return CallFunction(step.call or "", step.as_)
         case "let":
@@ -162,17 +194,19 @@ def _aimed_at(target: Target, step: Step) -> StepKind:
         case "select":
             return Select(target, given)
         case "check":
-            return SetChecked(target, "checked")
+            return SetChecked(target, "checked", None if step.with_ is None else str(given))
         case "uncheck":
             return SetChecked(target, "unchecked")
         case "upload":
             return Upload(target, given)
         case "download":
-            return Download(target, how)
+            return Download(target, how, step.file_type)
         case "drag":
             return Drag(target, parse_target(step.to or ""))
-        case "read" if step.columns:
-            return ReadTable(target, step.as_ or "", step.columns, _if_given(step.next), _if_given(step.total))
+        case "read" if step.reads_a_list:
+            fields, links = ({name: parse_target(one[name]) for name in one} for one in (step.fields, step.links))
+            pager, total = _if_given(step.next), _if_given(step.total)
+            return ReadTable(target, step.as_ or "", step.columns, pager, total, fields, links)
         case "read":
             return ReadText(target, step.as_ or "")
     raise NotImplementedError(f"The action {step.action} has no class.")

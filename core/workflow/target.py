@@ -19,7 +19,7 @@ KINDS = frozenset([*_ROLES.split(), "text", "css", "frame", "file"])
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "slider"})
 DEEPEST_SCOPE = 20
 
-_PART = "(?:.* [·•|] )?{}(?: [·•|] .*)?"
+_PART = "(?:.* [·•|] )?{}(?: [·•|](?: .*)?)?"
 _TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+|\d{1,4}))', re.DOTALL)
 
 

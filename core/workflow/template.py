@@ -14,13 +14,28 @@ from urllib.parse import quote
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import formats
+from wellworn.core.workflow.booleans import truth
 
 Value = str | list[str] | list[dict[str, str]]
 Values = Mapping[str, Value]
 
 NAME = r"[^\W\d]\w*"
 ANY, NUMBER = "${*}", "${#}"
-CONVERSIONS = ("amount", "date", "digits", "filename", "id", "number", "slug", "text", "time", "totp", "words")
+CHOICES = ("if", "unless")  # a text that stands where a boolean is true, or false
+CONVERSIONS = (
+    "amount",
+    "date",
+    "digits",
+    "filename",
+    "id",
+    "number",
+    "slug",
+    "text",
+    "time",
+    "totp",
+    "words",
+    *CHOICES,
+)
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
 _WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
@@ -124,6 +139,14 @@ def needs_an_id(template: str) -> bool:
     return any(part.conversion == "id" for part in slots(template))
 
 
+def choice_in(template: str) -> Slot | None:
+    """The slot, where the template is one such as `${featured|if on}` and nothing else."""
+    parts = parse(template)
+    if len(parts) == 1 and isinstance(parts[0], Slot) and parts[0].conversion.partition(" ")[0] in CHOICES:
+        return parts[0]
+    return None
+
+
 def render(template: str, values: Values, encode: Callable[[str], str] = str) -> str:
     texts = []
     for part in parse(template):
@@ -189,6 +212,8 @@ def convert(part: Slot, values: Values) -> str:
     value = values[part.name]
     text = value if isinstance(value, str) else ", ".join(map(str, value))
     kind, _, argument = part.conversion.partition(" ")
+    if kind in CHOICES:
+        return argument if truth(part.name, text) == (kind == "if") else ""
     if kind == "digits":
         return re.sub(r"\D", "", text)
     if kind == "filename":
@@ -216,6 +241,8 @@ def _slot_pattern(part: Slot, values: Values) -> str:
         return f"(?:{'|'.join(re.escape(one) for one in ids)})" if ids else "(?!)"
     text = squeeze(convert(part, values))
     kind, _, locale = part.conversion.partition(" ")
+    if kind in CHOICES and not text:  # a recording shows the site's word for one of the two states only
+        return f"(?!{re.escape(squeeze(locale))}$).*"
     if part.conversion == "slug":  # sites differ in their separator, and in what they make of a sign
         return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
     if not text:

@@ -21,6 +21,19 @@ def checked_target(text: str) -> str:
     return text
 
 
+def is_a_value(text: str) -> bool:
+    """Whether it is one `${name}` and nothing else."""
+    return any(text == template.slot(name) for name in template.names(text))
+
+
+def checked_condition(text: str) -> str:
+    if text.lstrip().startswith("${") and not is_a_value(text):
+        raise BadInput(
+            'if takes one value, as in ${urgent}, or a target, as in row with "${name}". It compares nothing.'
+        )
+    return text if is_a_value(text) else checked_target(text)
+
+
 def checked_request(text: str) -> str:
     if not re.fullmatch(r"[A-Z]+ (/|https?://)\S*", text):
         raise BadInput("A request is a method and a path, as in POST /products/*/change/.")
@@ -53,6 +66,7 @@ def checked_site(text: str) -> str:
 
 Template = Annotated[str, AfterValidator(checked_template)]
 TargetText = Annotated[str, AfterValidator(checked_target)]
+Condition = Annotated[str, AfterValidator(checked_condition)]
 Pattern = Annotated[str, AfterValidator(checked_pattern)]
 Name = Annotated[str, AfterValidator(checked_name)]
 RequestLine = Annotated[str, AfterValidator(checked_request)]

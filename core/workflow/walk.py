@@ -12,6 +12,7 @@ from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.shorthand import Place
 
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site", "free", "why"}
+_UNTEMPLATED |= {"examples", "file_type"}
 
 
 def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -30,7 +31,7 @@ def templates(value: Any) -> Iterator[tuple[Place, str]]:
     """The texts that may hold slots."""
     for place, part in parts(value):
         # A site names its own fields.
-        keys = [key for before, key in pairwise(("", *place)) if before not in ("fields", "has")]
+        keys = [key for before, key in pairwise(("", *place)) if before not in ("fields", "has", "links")]
         if isinstance(part, str) and not _UNTEMPLATED.intersection(keys):
             yield place, part
 

@@ -13,6 +13,7 @@ from wellworn.core.files import read_bytes
 from wellworn.core.workflow import include, pinning, shorthand
 from wellworn.core.workflow.model import VERSION, Workflow
 from wellworn.core.workflow.shorthand import Place
+from wellworn.core.workflow.step_keys import idle_keys
 from wellworn.core.workflow.walk import parts, unknown_names
 from wellworn.core.workflow.yaml.reader import Reader
 from wellworn.core.workflow.yaml.spans import MANY_LINES, Span, excerpt, nearest
@@ -67,6 +68,9 @@ def loads(text: str, path: str = "workflow") -> WorkflowFile:
 def dumps(workflow: Workflow) -> str:
     data = workflow.model_dump(exclude_defaults=True)
     shorthand.fold(data["steps"])
+    for parameter in data.get("parameters", {}).values():
+        if parameter.get("optional"):
+            parameter.pop("default", None)
     return to_yaml(data)
 
 
@@ -109,8 +113,12 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
     if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
     strays = list(reader.spell_out_rechecks(data))  # told last: a fault in the step that fills explains them
+    is_strict = str(data["wellworn"]) != "1"
     text = _expand_uses(reader, data, text, sources)
     workflow = reader.validated(data)
+    for place, message in idle_keys(workflow) if is_strict else ():  # format 1 must still open; `lint` tells
+        if place in reader.keys:  # and not in a workflow that it uses
+            raise reader.error(message, place, key=True)
     for place, message in [*strays, *unknown_names(workflow)]:
         raise reader.error(message, place)
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)

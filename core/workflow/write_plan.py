@@ -56,11 +56,13 @@ def _planned(workflow: Workflow) -> Iterator[PlannedWrite]:
     steps, writes = list(walk(workflow.steps)), workflow.writes
     final = [check for check in workflow.final if check.is_proof]
     learnt_in_loops = {step.as_ for loop in steps if loop.each for step in walk([loop]) if step.as_}
+    last_writes, last_steps = _last_writes(workflow.steps), _last_steps(workflow.steps)
+    can_wait = bool(final or workflow.branches)  # in a branch, the last write's own proof stands for `final`
     seen: Counter[str] = Counter()
     for step in writes:
         name = " and ".join(sends.request for sends in step.sends) or step.irreversible or ""
         seen[name] += 1
-        proves_final = step is writes[-1]
+        proves_final = any(step is last for last in last_writes)
         own = step.proof if isinstance(step.proof, list) else []
         from_final = final if proves_final else []
         yield PlannedWrite(
@@ -69,9 +71,25 @@ def _planned(workflow: Workflow) -> Iterator[PlannedWrite]:
             proof=[*own, *from_final],
             proof_of_earlier_rounds=[*own, *(one for one in from_final if _is_for_every_round(one, learnt_in_loops))],
             proves_final=proves_final,
-            waits_for_final=bool(final) and (step.proof == "final" or (step.proof is None and proves_final)),
-            is_last_step=step is steps[-1],
+            waits_for_final=(can_wait and step.proof == "final") or bool(from_final and step.proof is None),
+            is_last_step=any(step is last for last in last_steps),
         )
+
+
+def _last_writes(steps: list[Step]) -> list[Step]:
+    """Those after which no run makes another. Each side of a branch may have one."""
+    for step in reversed(steps):
+        if step.irreversible:
+            return [step]
+        if inner := [write for block in step.blocks.values() for write in _last_writes(block)]:
+            return inner
+    return []
+
+
+def _last_steps(steps: list[Step]) -> list[Step]:
+    if not steps:
+        return []
+    return [last for block in steps[-1].blocks.values() for last in _last_steps(block)] or steps[-1:]
 
 
 def _is_for_every_round(check: Check, learnt_in_loops: set[str]) -> bool:

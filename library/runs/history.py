@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
-from wellworn.core.result import Entry, Result
+from wellworn.core.result import Entry, Result, WriteState
 from wellworn.core.workflow.template import Value
 from wellworn.library.database import open_database
 
@@ -84,8 +84,15 @@ class Runs:
             )
         return found[0]
 
-    def latest(self, limit: int, *, key: str | None = None) -> list[Run]:
-        return self._select("TRUE" if key is None else "key = ?", [] if key is None else [key], limit)
+    def latest(
+        self, limit: int, *, key: str | None = None, status: str | None = None, workflow: str | None = None
+    ) -> list[Run]:
+        """The statuses running and crashed both choose the runs that have no result."""
+        is_unfinished = status in ("running", "crashed")
+        given = {"key": key, "status": None if is_unfinished else status, "workflow": workflow}
+        wanted = {column: value for column, value in given.items() if value is not None}
+        where = ["result IS NULL" if is_unfinished else "TRUE", *(f"{column} = ?" for column in wanted)]
+        return self._select(" AND ".join(where), list(wanted.values()), limit)
 
     def workflow_names(self) -> list[str]:
         return [name for (name,) in self._read("SELECT DISTINCT workflow FROM runs", [])]
@@ -122,6 +129,13 @@ class Runs:
     def entries(self, run_id: str) -> list[Entry]:
         rows = self._read("SELECT entry FROM writes WHERE run = ? ORDER BY number", [run_id])
         return [Entry.from_stored(text) for (text,) in rows]
+
+    def loop_items(self, run_id: str) -> dict[str, tuple[str, WriteState]]:
+        """By item, the run that wrote for it or may have. Only runs of this run's workflow and site count."""
+        alike = "SELECT other.id FROM runs other JOIN runs own USING (workflow, site) WHERE own.id = ?"
+        query = f"SELECT run, entry FROM writes WHERE state != 'refused' AND entry LIKE ? AND run IN ({alike})"
+        entries = ((run, Entry.from_stored(text)) for run, text in self._read(query, ['%"loop_item":"%', run_id]))
+        return {entry.loop_item: (run, entry.state) for run, entry in entries if entry.loop_item}
 
     def rivals(self, run_id: str, entry: Entry) -> int:
         """How many later writes may have added a record that would pass for this one's."""
@@ -197,6 +211,9 @@ class RunLedger:
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         return self.runs.lock(f"claim {claim}")
+
+    def earlier_items(self) -> dict[str, tuple[str, WriteState]]:
+        return self.runs.loop_items(self.run_id)
 
 
 def new_run_id() -> str:

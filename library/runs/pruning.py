@@ -18,6 +18,7 @@ _PRUNABLE = """
     AND id NOT IN (
         SELECT run FROM writes
         WHERE claim IN (SELECT claim FROM writes WHERE state = 'sent')  -- in doubt, or counted when that is settled
+        OR json_extract(entry, '$.loop_item') IS NOT NULL  -- a forgotten item would be done again
         OR rowid = (SELECT max(rowid) FROM writes)  -- so that no place in the order of writes is given twice
     ) ORDER BY rowid DESC
 """

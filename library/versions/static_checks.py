@@ -7,6 +7,7 @@ from typing import assert_never
 from wellworn.core.workflow import template
 from wellworn.core.workflow.bodies import Fields
 from wellworn.core.workflow.field_rules import readings
+from wellworn.core.workflow.left_out import is_blank
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.step_kinds import (
     CallFunction,
@@ -16,6 +17,8 @@ from wellworn.core.workflow.step_kinds import (
     Fill,
     ForEach,
     Hover,
+    IfPresent,
+    IfValue,
     Let,
     OpenPage,
     PressKey,
@@ -50,9 +53,7 @@ def _unproved_writes(workflow: Workflow) -> Iterator[str]:
 
 
 def _unused_parameters(workflow: Workflow) -> Iterator[str]:
-    steps = list(walk(workflow.steps))
-    if workflow.login:
-        steps += workflow.login.steps
+    steps = [*walk(workflow.steps), *workflow.login_steps]
     if any(step.call for step in steps):
         return  # a function is given every value
     used = names_in([*steps, workflow.final]) | {step.each for step in steps}
@@ -65,7 +66,8 @@ def left_out(workflow: Workflow, values: Values, sent: list[Fields]) -> Iterator
     """Values that were typed, and that neither a write carried nor a check vouches for."""
     if not sent:
         return
-    in_doubt = workflow.parameters.keys() - _vouched_for(workflow)
+    given = {name for name in workflow.parameters if not is_blank(values.get(name, ""))}
+    in_doubt = given - _vouched_for(workflow)
     checked = names_in([step.before for step in workflow.writes])
     texts = _texts_in(sent)
     for step in walk(workflow.steps):
@@ -98,7 +100,7 @@ def _typed_text(step: Step) -> str:
             return ""  # a request carries an option's id or a file's bytes, and not the text that names them
         case OpenPage() | Click() | Hover() | SetChecked() | Download() | Drag() | PressKey() | SwitchTab():
             return ""
-        case ReadText() | ReadTable() | ForEach() | CallFunction() | Let():
+        case ReadText() | ReadTable() | ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
             return ""
         case _:
             assert_never(kind)

@@ -10,9 +10,9 @@ from typing import TypeVar
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.result import Heal, Result
 from wellworn.core.workflow import template
-from wellworn.core.workflow.include import renamed
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.patch import with_heals
+from wellworn.core.workflow.renaming import renamed
 from wellworn.core.workflow.walk import templates
 from wellworn.library.runs.history import Run, Runs, days_ago, digest
 from wellworn.library.runs.pruning import prunable

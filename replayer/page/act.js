@@ -239,13 +239,7 @@ const calls = {
     trap = null;
     return held;
   },
-  rows({query, columns}) {
-    lookAfresh();
-    const rows = find(query).filter((row) => cellsOf(row).some((cell) => roleOf(cell) !== "columnheader"));
-    const isNote = (row) => cellsOf(row).length === 1 && cellsOf(row)[0].colSpan > 1;  // "Nothing found"
-    return rows.filter((row) => !isNote(row) && !row.closest("tfoot, thead"))
-      .map((row) => columns.map((header) => cellUnder(row, header)).map((cell) => cell ? textOf(cell) : null));
-  },
+  rows, holdsOtherRecords,
   urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
   answered: ({since, timing}) => until(() => answered.length > since ? {requests: answered.slice(since)} : {problem: "none"}, timing),
   idle: ({timing}) => until(() => ({problem: "idle"}), timing),

@@ -25,6 +25,8 @@ from wellworn.core.workflow.step_kinds import (
     Fill,
     ForEach,
     Hover,
+    IfPresent,
+    IfValue,
     Let,
     OpenPage,
     PressKey,
@@ -95,8 +97,8 @@ class Actions:
                 await self._fill(step, text)
             case Select(_, options):
                 await self._aim(step, "select", [template.squeeze(text) for text in _items(options, values)])
-            case SetChecked(_, state):
-                await self._set_checked(step, state)
+            case SetChecked():
+                await self._set_checked(step, kind.state_for(values))
             case PressKey(key, _):
                 await self._press(step, key)
             case Upload(_, files):
@@ -109,7 +111,7 @@ class Actions:
                 values[name] = (await self._aim(step, "read")).text(values)
             case ReadTable(_, name):
                 values[name] = await read_table(self.finder, kind, self.click)
-            case ForEach() | CallFunction() | Let():
+            case ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
                 raise RunStopped("changed", f"`{step}` is no action on a page, so it cannot be done here.")
             case _:
                 assert_never(kind)
@@ -202,7 +204,7 @@ class Actions:
         await (await chooser.value).set_files(files)
 
     async def _download(self, step: Step) -> None:
-        path = await download(self.finder, partial(self._click, step), self.download_folder)
+        path = await download(self.finder, partial(self._click, step), self.download_folder, step.file_type)
         if path is None:
             raise RunStopped("changed", f"{step.target} started no download.")
         self.downloads.append(path)

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from playwright.async_api import Download
 
 from wellworn.core.run_errors import RunStopped
+from wellworn.replayer.page.file_checks import fault_of
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.problems import status_stop
 from wellworn.replayer.page.tabs import FrameGone, call
@@ -18,7 +19,9 @@ LONGEST_WAIT_S = 60
 LOOK_EVERY_S = 0.3
 
 
-async def download(finder: Finder, click: Callable[[], Awaitable[None]], folder: Path) -> Path | None:
+async def download(
+    finder: Finder, click: Callable[[], Awaitable[None]], folder: Path, file_type: str | None
+) -> Path | None:
     """None where no download began."""
     tabs = finder.tabs
     tabs.started_downloads = asyncio.Queue()
@@ -31,6 +34,9 @@ async def download(finder: Finder, click: Callable[[], Awaitable[None]], folder:
         raise RunStopped("unreachable", f"The download broke off: {failure}.")
     path = _free_name(folder, started.suggested_filename)
     await started.save_as(path)
+    if fault := fault_of(path, started.suggested_filename, file_type):
+        path.unlink()  # or a script that looks in the folder would take it for the real one
+        raise RunStopped("unreachable", f"The download {path.name} {fault}, so it was not kept.")
     await finder.ask("stay")
     return path
 

@@ -15,8 +15,9 @@ from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
 from wellworn.core.workflow.coverage import names_the_record
-from wellworn.core.workflow.model import Check, Fingerprint, Step, Workflow
-from wellworn.core.workflow.request import absolute, url_matches
+from wellworn.core.workflow.left_out import due_check
+from wellworn.core.workflow.model import Check, Fingerprint, Login, Step, Workflow
+from wellworn.core.workflow.request import absolute, origin, url_matches
 from wellworn.core.workflow.target import Target, any_case, parse_target
 from wellworn.core.workflow.template import RunValues, Values
 from wellworn.replayer.page.problems import PROBLEMS, spelled, status_stop
@@ -27,6 +28,7 @@ LONG_POLL_S, SLOWEST_LIST_S = 5, 20
 LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
 MOST_INTERRUPTIONS, MOST_REQUESTS, MOST_HOVERS = 10, 300, 3
 HOVER_S = 0.4  # for what the mouse reveals to show
+_NOTHING_SHOWN = "[-–—]*"  # what a table puts in a cell that has no value
 
 Mode = Literal["look", "read", "point", "focus", "type", "select"]
 PageAnswer = dict[str, Any]
@@ -84,8 +86,20 @@ class Finder:
         aim = await self._look(target, "look", None, patience)
         return aim.answer.get("problem") in (None, "ambiguous")
 
+    @property
+    def login_here(self) -> Login | None:
+        """That of the site in use. A page that a site led to, such as a single sign-on, belongs to that site."""
+        workflow = self.workflow
+        if not (workflow.is_strict and self.tabs.asked_for):
+            return workflow.login
+        own = (workflow.site, workflow.steps[0].open or "/", (workflow.login and workflow.login.at) or "/")
+        logins = dict.fromkeys((origin(absolute(address, workflow.site)) for address in own), workflow.login)
+        logins |= {one.site: one for one in workflow.other_logins}
+        here = origin(self.tabs.page.url)
+        return logins.get(here if here in logins else origin(self.tabs.asked_for[-1]))
+
     async def is_signed_out(self) -> bool:
-        login = self.workflow.login
+        login = self.login_here
         return login is not None and not self.signing_in and await self.shows(parse_target(login.when))
 
     async def rest(self, *, thorough: bool = False) -> PageAnswer:
@@ -129,7 +143,7 @@ class Finder:
     async def verify(self, checks: list[Check], patience: float | None = None, *, at_rest: bool = False) -> None:
         patience = self.patience if patience is None else patience
         by_frame: dict[Target | None, list[_PageTest]] = {}
-        for check in checks:
+        for check in filter(None, (due_check(check, self.workflow, self.values) for check in checks)):
             for condition in conditions_of(check):
                 if isinstance(condition, AtAddress):
                     await self._verify_url(check, condition.address, patience)
@@ -303,6 +317,7 @@ class Finder:
 
     def patterns(self, templates: dict[str, str], *, in_any_case: bool = False) -> dict[str, str]:
         patterns = {key: template.pattern(text, self.values) for key, text in templates.items()}
+        patterns = {key: pattern or _NOTHING_SHOWN for key, pattern in patterns.items()}
         return {key: any_case(pattern) for key, pattern in patterns.items()} if in_any_case else patterns
 
     async def _verify_in(self, outer: Target | None, tests: list[_PageTest], patience: float, at_rest: bool) -> None:
@@ -360,7 +375,9 @@ class Finder:
         if problem == "loading":
             return RunStopped("unreachable", message)
         if problem != "absent":
-            return RunStopped("no_match" if asked_for else "changed", message)
+            stop = RunStopped("no_match" if asked_for else "changed", message)
+            stop.matches = None if not asked_for else "several" if problem == "ambiguous" else "none"
+            return stop
         if await self.is_signed_out():
             return SignedOut()
         page = Snapshot(await self.ask("snapshot") if aim.frame.is_detached() else await call(aim.frame, "snapshot"))
@@ -371,7 +388,9 @@ class Finder:
             return TargetAbsent("unreachable", f"{message} Some of the page's own requests failed.")
         if asked_for and state.get("refusals"):
             return TargetAbsent("refused", f"{message} The site answered one of the page's requests with 403.")
-        return TargetAbsent("no_match" if asked_for else "changed", message)
+        stop = TargetAbsent("no_match" if asked_for else "changed", message)
+        stop.matches = "none" if asked_for else None
+        return stop
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
         """Notes what the page calls the records and options that parameters name, for `${name|id}`."""

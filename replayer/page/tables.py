@@ -61,20 +61,33 @@ async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[d
         await finder.aim(table.rows.scope, "look")
     await _loaded(finder)
     total = await _total(finder, table.total) if table.total else None
+    fields, links = ([one.query(finder.values) for one in parts.values()] for parts in (table.fields, table.links))
+    read = partial(finder.ask_about, table.rows, "rows", columns=table.columns, fields=fields, links=links)
     rows: Rows = []
     async for _ in pages(finder, table.next_page, click):
-        shown = await finder.ask_about(table.rows, "rows", columns=table.columns)
+        shown = await read()
+        if not shown and total != 0 and await finder.ask_about(table.rows, "holdsOtherRecords", fields=fields):
+            raise RunStopped("changed", f"The page has a list, but no {table.rows}. It is not taken for an empty one.")
         has_grown = bool(rows) and len(shown) > len(rows) and shown[: len(rows)] == rows
         rows = _joined(rows, shown) if has_grown else rows + shown
     while not table.next_page and await finder.ask_about(table.rows, "scrollOn"):
         await _loaded(finder)
-        rows = _joined(rows, await finder.ask_about(table.rows, "rows", columns=table.columns))
-    for row in rows:
-        if None in row:
-            raise RunStopped("changed", f"The table has no column {table.columns[row.index(None)]!r}.")
+        rows = _joined(rows, await read())
+    _refuse_missing_parts(table, rows)
     if total is not None and total != len(rows):
         raise RunStopped("changed", f"The page counts {total} rows, but {len(rows)} were read.", retryable=True)
-    return [dict(zip(table.columns, map(str, row), strict=True)) for row in rows]
+    return [{name: text or "" for name, text in zip(table.names, row, strict=True)} for row in rows]
+
+
+def _refuse_missing_parts(table: ReadTable, rows: Rows) -> None:
+    """A card may lack a field, such as a label. One that every card lacks has been renamed."""
+    for at, name in enumerate(table.names):
+        missing = [row[at] is None for row in rows]
+        if name in table.columns and any(missing):
+            raise RunStopped("changed", f"The table has no column {name!r}.")
+        if missing and all(missing):
+            target = (table.fields | table.links)[name]
+            raise RunStopped("changed", f"No record of the list has {target}, which is read as {name}.")
 
 
 async def _loaded(finder: Finder) -> None:

@@ -35,6 +35,7 @@ class Tabs:
         self.opened = asyncio.Event()
         self.dialogs_due: list[Dialog] = []
         self.surprise: RunStopped | None = None
+        self.asked_for: list[str] = []  # the addresses that were opened
         self.missing: list[str] = []  # the addresses that the site does not have
         self.started_downloads: asyncio.Queue[Download] = asyncio.Queue()
         self._current = page
@@ -59,6 +60,7 @@ class Tabs:
     async def open(self, url: str) -> None:
         if not url.startswith(("http://", "https://")):
             raise RunStopped("changed", f"{url} is not a web address. Start it with / or https://.")
+        self.asked_for.append(url)
         try:
             if "#" in url and self.page.url.partition("#")[0] == url.partition("#")[0]:
                 await self.page.goto("about:blank")  # or only the fragment would change

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from wellworn.core.workflow.field_rules import WholeRequest, carries
+from wellworn.core.workflow.left_out import due_request, left_out
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
 from wellworn.core.workflow.request import SOCKET, Outgoing, is_heartbeat
 from wellworn.core.workflow.same_write import Likeness
@@ -24,16 +25,19 @@ class GuardPolicy:
     is_signing_in: bool = False
 
     def likeness(self, request: Outgoing, pattern: Sends) -> Likeness:
-        return Likeness(request, pattern, self.workflow.site, self.values)
+        return Likeness(request, self._as_due(pattern), self.workflow.site, self.values)
 
     def as_write(self, request: Outgoing, pattern: Sends) -> Likeness:
         """As strictly as the workflow's format compares a write."""
         whole = self.whole if self.workflow.is_strict else None
-        return Likeness(request, pattern, self.workflow.site, self.values, whole)
+        return Likeness(request, self._as_due(pattern), self.workflow.site, self.values, whole)
+
+    def _as_due(self, pattern: Sends) -> Sends:
+        return due_request(pattern, left_out(self.workflow, self.values))
 
     def carries_values(self, request: Outgoing) -> bool:
         """Whether it holds a value that the caller gave."""
-        given = [self.values.get(name, "") for name in self.workflow.parameters]
+        given = [self.values.get(name, "") for name, one in self.workflow.parameters.items() if one.type != "boolean"]
         texts = {str(item) for value in given for item in ([value] if isinstance(value, str) else value)}
         return carries(request.fields, texts)
 

@@ -26,11 +26,13 @@ class FakeWrites:
     answers: dict[str, list[PageReply]] = field(default_factory=dict)  # the site's real ones, kept for a later fake
     sent: list[Fields] = field(default_factory=list)  # the fields and path of each write request
     held_early: set[str] = field(default_factory=set)  # writes whose proof held before they were made
+    begun: set[str] = field(default_factory=set)  # the writes that the run came to
     _write: str | None = None
     _unused: list[PageReply] = field(default_factory=list)  # of the real answers to this write
 
     def begin(self, write: str) -> None:
         self._write = write
+        self.begun.add(write)
         self._unused = list(self.answers.get(write, []))
 
     @property

@@ -3,7 +3,9 @@
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Protocol
 
-from wellworn.core.result import Entry
+from wellworn.core.result import Entry, WriteState
+
+EarlierItems = dict[str, tuple[str, WriteState]]  # the run that wrote for an item, and that write's state
 
 
 class Ledger(Protocol):
@@ -15,6 +17,9 @@ class Ledger(Protocol):
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         """Held from baseline to proof, so that runs whose proofs overlap take turns."""
 
+    def earlier_items(self) -> EarlierItems:
+        """What runs of this workflow on this site did for the items of a loop. Raises OSError if it cannot tell."""
+
 
 class NoLedger:
     """For a session whose writes are faked, or entered elsewhere."""
@@ -24,3 +29,6 @@ class NoLedger:
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         return nullcontext()
+
+    def earlier_items(self) -> EarlierItems:
+        return {}

@@ -30,6 +30,7 @@ from wellworn.core.workflow.check_kinds import (
     count_of,
     place_of_check,
 )
+from wellworn.core.workflow.left_out import due_check
 from wellworn.core.workflow.model import Backend, Check
 from wellworn.core.workflow.request import url_matches
 from wellworn.replayer.page.actions import Actions, address_of
@@ -87,7 +88,10 @@ class ProofReader:
     async def baseline(self, checks: list[Check], page: str) -> list[int | None]:
         """How things stand before a write. Stops where the proof could not tell the write from its absence."""
         counts: list[int | None] = []
-        for check in checks:
+        for check in self._as_due(checks):
+            if check is None:
+                counts.append(None)
+                continue
             kind = count_of(check)
             count = (await self._read(check, page, None)).count if _needs_baseline(check) else None
             if kind == "none" and not count:
@@ -108,8 +112,8 @@ class ProofReader:
         `live` is false where the page that the write led to is not at hand, so that its checks cannot be made.
         """
         last: Check | None = None
-        for check, before in zip(checks, context.baseline or [None] * len(checks), strict=True):
-            if not (live or check.is_proof):
+        for check, before in zip(self._as_due(checks), context.baseline or [None] * len(checks), strict=True):
+            if check is None or not (live or check.is_proof):
                 continue
             created = context.created or await self._find_created(check, context.page, before, rivals)
             if check.created and not created:
@@ -136,10 +140,15 @@ class ProofReader:
 
     async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
         """Whether any count differs from its baseline, rightly or not."""
-        for check, before in zip(checks, context.baseline, strict=True):
-            if before is not None and (await self._read(check.listed or check, context.page, None)).count != before:
+        for check, before in zip(self._as_due(checks), context.baseline, strict=True):
+            if check is None or before is None:
+                continue
+            if (await self._read(check.listed or check, context.page, None)).count != before:
                 return True
         return False
+
+    def _as_due(self, checks: list[Check]) -> list[Check | None]:
+        return [due_check(check, self.main.workflow, self.main.values) for check in checks]
 
     async def poll(
         self, checks: list[Check], context: ProofContext, seconds: float, rivals: int = 0, *, live: bool = True

@@ -110,6 +110,7 @@ class WriteLog:
 
     ledger: Ledger
     entries: list[Entry] = field(default_factory=list)
+    loop_item: str | None = None  # that the next writes are made for
 
     @property
     def next_number(self) -> int:

@@ -122,6 +122,7 @@ class Writer:
             ids={name: ids for name, ids in values.ids.items() if name in needed},
             is_last_round=is_last_round,
             ends_task=ends_task,
+            loop_item=self.log.loop_item,
         )
 
     def _names_to_keep(self, checks: list[Check], ends_task: bool) -> set[str]:

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import AGENT_FLAGS, browser_flags
+from wellworn.cli.run_flags import AGENT_FLAGS, browser_flags, optional_flag
 from wellworn.cli.run_flags import flags as shared_flags
 
 
 @click.command("record")
-@click.argument("url")
+@click.argument("url", required=False)
 @click.option(
     "--out", type=click.Path(path_type=Path), help="The workflow (.yaml) or the trace.  [default: recording.yaml]"
 )
@@ -21,6 +21,9 @@ from wellworn.cli.run_flags import flags as shared_flags
 @click.option(
     "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
 )
+@optional_flag
+@click.option("--from", "start_from", metavar="FILE", help="Mend this workflow: replay it up to --step, then go on.")
+@click.option("--step", type=click.IntRange(1), metavar="N", help="The step to mend, as `wellworn show` counts them.")
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 @click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
 @click.option(
@@ -30,12 +33,15 @@ from wellworn.cli.run_flags import flags as shared_flags
 @shared_flags(*AGENT_FLAGS, "headed")
 @browser_flags
 def command(
-    url: str,
+    url: str | None,
     out: Path | None,
     task: str,
     flags: tuple[str, ...],
     params: str | None,
     secrets: tuple[str, ...],
+    optional: tuple[str, ...],
+    start_from: str | None,
+    step: int | None,
     bar: bool | None,
     rehearse: bool | None,
     by_agent: bool,
@@ -60,6 +66,14 @@ def command(
     from wellworn.recorder.browsers import recording_context
 
     given = params_from(params, flags) if params or flags else None
+    if start_from and step and not (url or task or secrets or by_agent or options["cdp"]):
+        from wellworn.cli.work.record_from import record_from
+
+        sys.exit(record_from(start_from, step, given or {}, out, optional, options))
+    if start_from or step:
+        raise click.UsageError("--from and --step go together, without URL, --task, --secret, --agent and --cdp.")
+    if url is None:
+        raise click.UsageError("Missing argument 'URL'.")
     header = header_for(url, task, given, secrets)
     hidden = read_secrets(secrets, origin(header.url))
     options = for_own_window(options, out)
@@ -87,6 +101,6 @@ def command(
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    file = compile_recording(path, out)
+    file = compile_recording(path, out, optional)
     if file and (options["cdp"] is None and not by_agent if rehearse is None else rehearse):
         tell_rehearsal(file, hidden, options["browser"])

@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, flags
+from wellworn.cli.run_flags import browser_flags, flags, notify_flag
 
 
 @click.command("run")
 @click.argument("workflow", metavar="FILE|NAME")
 @flags()
 @click.option("--cdp", metavar="ENDPOINT", help="Use a running browser and its login. It may send a write twice.")
+@click.option("--step", is_flag=True, help="Show the browser, and wait for Enter before each step.")
+@notify_flag
 @browser_flags
 def command(**options: Any) -> None:
     """Replay a workflow with these values.

@@ -22,16 +22,19 @@ from wellworn.batch.results import NOT_RUN, ResultsFile, check_results_path
 from wellworn.batch.rows import Params, RowChecker, read_table
 from wellworn.batch.schedule import Schedule
 from wellworn.batch.table import Table
+from wellworn.cli.notifying import notify, notifying_of_bad_input
 from wellworn.cli.run_output import err, out, say
 from wellworn.cli.settings import refuse_browser_flags, with_settings
 from wellworn.cli.shared import ledger_at, on_interrupt, params_from
 from wellworn.cli.work.run import is_proven, settings_from
 from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import Job, checked_secrets, on_site
 from wellworn.engine.learning import load_workflow
 from wellworn.engine.pool import Pool
+from wellworn.engine.relative_dates import offsets_in
 from wellworn.engine.settings_file import NETWORK_KEYS
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs, digest
@@ -44,6 +47,11 @@ Options = dict[str, Any]
 
 
 def run_batch(options: Options) -> int:
+    with notifying_of_bad_input(options["notify"]):
+        return _run_batch(options)
+
+
+def _run_batch(options: Options) -> int:
     if options["queue"]:
         refuse_browser_flags(options, "Give it to `wellworn worker`, which has the browser.", NETWORK_KEYS)
     options = with_settings(options, options["workflow"])
@@ -68,7 +76,10 @@ def run_batch(options: Options) -> int:
             say(out, "Nothing was sent.")
             return 1
         results.begin()
-        return _report(asyncio.run(_work_off(chosen, results, runs, options)), chosen, results)
+        schedule = asyncio.run(_work_off(chosen, results, runs, options))
+        if code := _report(schedule, chosen, results):
+            notify(options["notify"], _summary(schedule, chosen, results))
+        return code
 
 
 @contextmanager
@@ -96,6 +107,8 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
 
 def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Table, list[Item]]:
     workflow, path = model.workflow, options["rows"]
+    for name in offsets_in(workflow, constants):
+        raise BadInput(f"A batch may be resumed on another day. Give the date itself, as in --param {name}=2025-03-31.")
     checker = ValueChecker(workflow)
     job_with = partial(Job, **{one.name: getattr(model, one.name) for one in fields(Job)})  # `replace` is slower
 
@@ -204,6 +217,16 @@ def _progress(items: list[Item]) -> Iterator[Callable[[], None]]:
 def _tell_row(item: Item) -> None:
     if item.result and item.result.exit_code:
         say(err, f"{item.label}: ", (item.result.status, "yellow"), f": {item.result.reason}")
+
+
+def _summary(schedule: Schedule, items: list[Item], results: ResultsFile) -> Result:
+    """The result of the row that most needs a person, with a reason that speaks of the whole batch."""
+    bad = [item.result for item in items if item.result and item.result.exit_code]
+    gravest = min(bad, key=lambda result: ("uncertain", "partial", "failed").index(result.status), default=None)
+    worst = gravest or Result(status="failed", cause="interrupted", reason=schedule.why_stopped or "")
+    left = len(items) - sum(bool(item.result and not item.result.exit_code) for item in items)
+    reason = f"{left:,} of {len(items):,} rows did not succeed. The results are in {results.path}. {worst.reason}"
+    return worst.model_copy(update={"reason": reason.strip()})
 
 
 def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:

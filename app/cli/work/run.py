@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 import click
 
 from wellworn.cli.head_start import HeadStart
+from wellworn.cli.notifying import notify, notifying_of_bad_input
 from wellworn.cli.run_output import err, say, tell_result, tell_step
 from wellworn.cli.settings import refuse_browser_flags, with_settings
 from wellworn.cli.shared import ledger_at, on_interrupt, params_from
+from wellworn.cli.stepping import Stepper
 from wellworn.cli.work.record_agent import agent_from
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
@@ -33,16 +35,17 @@ _NETWORK_FLAGS = ("proxy", "proxy_bypass", "ca_cert", "client_cert", "client_key
 
 
 def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
-    with bad_input_as_json(options):
+    with bad_input_as_json(options), notifying_of_bad_input(options["notify"]):
         with telling_of_key(options["key"]):
             if options["cdp"]:
                 refuse_browser_flags(options, "The attached browser has a network of its own.", _NETWORK_FLAGS)
             options = with_settings(options, options["workflow"])
-            job = job_from(options)
-        result = with_engine(
-            lambda engine: engine.run(fitted(job, engine, options)), headed=options["headed"], started=started
-        )
-    return report(result, job.file, options)
+            job = replace(job_from(options), pause=Stepper().pause if options["step"] else None)
+        headed = options["headed"] or options["step"]
+        result = with_engine(lambda engine: engine.run(fitted(job, engine, options)), headed=headed, started=started)
+    if code := report(result, job.file, options):
+        notify(options["notify"], result)
+    return code
 
 
 def report(result: Result, file: WorkflowFile | None, options: dict[str, Any]) -> int:
@@ -105,7 +108,7 @@ def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
     job = replace(
         job, screenshots=options.get("screenshots", False), agent=agent_from(options) if "no_agent" in options else None
     )
-    if options["dry_run"] or is_proven(engine.library, engine.runs, job.file):
+    if options["dry_run"] or job.pause or is_proven(engine.library, engine.runs, job.file):
         return job
     return replace(job, may_write=asking(job.workflow.site, options))
 

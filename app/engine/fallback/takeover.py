@@ -67,6 +67,10 @@ def _obstacle(attempt: Attempt, position: int) -> str | None:
     workflow = attempt.job.workflow
     if any(not step.sends for step in workflow.writes):
         return "the guard cannot see one of this workflow's writes, so it could not stop a repeat."
+    if workflow.branches:
+        return "the workflow has an `if`, and only its own test may choose between the writes."
+    if workflow.other_logins:
+        return "the workflow signs in to several sites, and each one's secrets must stay there."
     if _has_written(attempt, workflow.steps[position:]):
         return "a loop has made some of its writes."
     return None
@@ -92,7 +96,7 @@ class _Fallback:
         self.steps = workflow.steps
         self.is_done = self._is_over = False
         self.last_words = ""
-        files = [str(params[name]) for name, one in workflow.parameters.items() if one.type == "file"]
+        files = [str(params[name]) for name, one in workflow.parameters.items() if one.type == "file" and params[name]]
         self.browser_tools = BrowserTools(
             executor,
             workflow.secrets,

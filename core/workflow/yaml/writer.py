@@ -10,11 +10,20 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from wellworn.core.workflow.shorthand import RECHECK
 
-_FLOW_KEYS = {"browser", "secrets", "outputs", "fields", "free", "has", "columns", RECHECK}
+_FLOW_KEYS = {"browser", "secrets", "outputs", "fields", "free", "has", "columns", "links", RECHECK}
 _ONE_LINE = 100  # characters of a check that still read well between braces
 _ONE_LINE_MAPPING = 110
-_FLOW_CHILDREN = {"parameters", "fingerprints"}
-_SECTIONS = {"login", "interruptions", "steps", "final", "reads", "background", "fingerprints"}  # after an empty line
+_FLOW_CHILDREN = {"parameters", "fingerprints", "examples"}
+_SECTIONS = {
+    "login",
+    "other_logins",
+    "interruptions",
+    "steps",
+    "final",
+    "reads",
+    "background",
+    "fingerprints",
+}  # after an empty line
 # What other YAML readers would take for something else than text.
 _RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*|[:?].*")
 

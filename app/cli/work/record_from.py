@@ -1,0 +1,80 @@
+"""The work behind `wellworn record --from`."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wellworn.cli.run_output import err, say, tell_compiled, tell_step
+from wellworn.cli.settings import with_settings
+from wellworn.cli.shared import on_interrupt
+from wellworn.cli.trace_output import trace_path
+from wellworn.core import shell
+from wellworn.core.files import write_text
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.patch import revised
+from wellworn.engine.compiling import make_optional
+from wellworn.engine.job import Job, prepare
+from wellworn.engine.learning import load_workflow
+from wellworn.engine.mending import Reached, check_step, mended, replay_until
+from wellworn.engine.recording import Recording, header_for
+from wellworn.library.home import open_home
+from wellworn.library.saved_logins import SavedLogin
+from wellworn.library.versions.lifecycle import open_library
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.session import Settings
+
+
+def record_from(
+    source: str, number: int, params: dict[str, Any], out: Path | None, optional: Sequence[str], options: dict[str, Any]
+) -> int:
+    file = load_workflow(open_library(), source)
+    check_step(file.workflow, number)
+    browser = with_settings(options, source)["browser"].after(file.workflow.browser)
+    examples = {name: one.example for name, one in file.workflow.parameters.items() if one.example is not None}
+    job = prepare(file, examples | params, settings=Settings(browser=browser))
+    out = out or Path(source).with_suffix(".mended.yaml")
+    trace = trace_path(out.with_suffix(".yaml"))
+    try:
+        reached, since = asyncio.run(_record(job, number, trace))
+    except RunStopped as stop:
+        say(err, f"error: {job.masker.text(stop.message)}")
+        return 1
+    say(err, f"Saved {trace}.")
+    text, warnings = mended(file, reached, trace, since)
+    new = workflow_file.loads(text, str(out))
+    if optional:
+        workflow = new.workflow.model_copy(deep=True)
+        make_optional(workflow, optional)
+        new = workflow_file.loads(revised(new, workflow), str(out))
+    write_text(out, new.text)
+    tell_compiled(new, warnings)
+    if out.resolve() != Path(source).resolve():
+        say(err, f"Compare: wellworn diff {shell.quote(source)} {shell.quote(str(out))}")
+    return 0
+
+
+async def _record(job: Job, number: int, trace: Path) -> tuple[Reached, float]:
+    workflow, settings, stopped = job.workflow, job.settings.browser, asyncio.Event()
+    header = header_for(workflow.site, "", {name: value for name, value in job.params.items() if value}, job.secrets)
+    async with GuardedBrowser.start(settings, headed=True) as browser:
+        browser.is_unguarded = True
+        state = SavedLogin(open_home(), job.login_key).state()
+        context = await browser.context(job.login_key, workflow.site, settings, state)
+        async with Recording(context, trace, header, job.secrets, with_bar=True, picks_a_target=True) as session:
+            await context.pages[0].close()
+            reached = await replay_until(browser, session.page, job, number, tell_step)
+            await session.recorder.catch_up()
+            journal = session.recorder.journal
+            journal.flush()
+            since = journal.latest_time
+            journal.steps.taken.clear()  # Undo must not reach the replayed steps
+            journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
+            if reached.why:
+                say(err, (f"The replay stopped at step {reached.at + 1}", "yellow"), f": {reached.why}")
+            todo = "press Target and click the right element for it, or do the rest of the task and press Finish"
+            say(err, ("Your turn", "bold red"), f" at step {reached.at + 1}: {todo}.")
+            on_interrupt(stopped.set)
+            await session.until_closed(stopped)
+    return reached, since

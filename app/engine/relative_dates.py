@@ -1,0 +1,39 @@
+"""Dates such as `today` or `-7d`. They count only for a parameter that is a date, so other texts stay as they are."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from wellworn.core.errors import BadInput
+from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.value_formats import reading_of
+
+_WORDS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+
+
+def offsets_in(workflow: Workflow, params: Mapping[str, object]) -> dict[str, int]:
+    """The days from today, for each parameter that is given so or has such a default."""
+    offsets = {}
+    for name, parameter in workflow.parameters.items():
+        given = params.get(name, parameter.default)
+        word = given.strip().lower() if isinstance(given, str) else ""
+        if (word in _WORDS or re.fullmatch(r"[+-][0-9]{1,5}d", word)) and reading_of(workflow, name)[0]:
+            offsets[name] = _WORDS[word] if word in _WORDS else int(word[:-1])
+    return offsets
+
+
+def dates_at(moment: datetime, offsets: Mapping[str, int], workflow: Workflow, zone: str | None) -> dict[str, str]:
+    """The day is that of the browser's time zone, which is the one that the site's pages show."""
+    zone = zone or (workflow.browser.timezone if workflow.browser else None)
+    today = moment.astimezone(ZoneInfo(zone) if zone else None).date()
+    dates = {}
+    for name, days in offsets.items():
+        spelled = {(today + timedelta(days)).strftime(spelling) for spelling in reading_of(workflow, name)[0]}
+        if len(spelled) > 1:
+            raise BadInput(
+                f"The example of {name} does not tell whether the day or the month comes first. "
+                "Give it an example with a day after the 12th, or give the date itself."
+            )
+        dates[name] = spelled.pop()
+    return dates

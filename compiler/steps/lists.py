@@ -1,0 +1,266 @@
+"""A marked card or line stands for all its like. Steps that use its texts are done for each of them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from wellworn.compiler.records import kind_of, name_by_markup, record_of, stable_classes, twins
+from wellworn.compiler.steps.reads import ANY_PAGER, next_page, table_of, table_step, total_of
+from wellworn.compiler.steps.targets import Namer
+from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import identifier
+from wellworn.core.errors import BadInput
+from wellworn.core.page.healing import is_stable
+from wellworn.core.page.snapshot import Node, Snapshot, lineage, own_pieces
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step, Workflow, most_writes
+from wellworn.core.workflow.renaming import renamed
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.walk import names_in
+
+ITEM, LINK = "item", "link"
+MOST_FIELDS = 12
+
+
+@dataclass(frozen=True)
+class _Field:
+    name: str
+    target: Target | None  # None for a column of a table
+
+    def text_in(self, page: Snapshot, record: Node) -> str:
+        if self.target is None:
+            return next((page.text(cell) for cell in record if cell.get("column") == self.name), "")
+        node = _first(page, record, self.target)
+        return "" if node is None else node.get("href", "") if self.name == LINK else page.text(node)
+
+
+def marks_a_list(move: RecordedAction) -> bool:
+    """The person said so, or pointed at a whole card."""
+    node = move.node
+    if move.verb != "mark" or node is None or move.action.values:
+        return False
+    return move.action.value == "list" or (table_of(node) is None and record_of(node) is node and len(node) > 1)
+
+
+def add_listed_values(line: Timeline, flow: Flow) -> None:
+    """The texts of the record that later steps work with become values. They have plain names until the end."""
+    for mark in line.moves:
+        if not (marks_a_list(mark) and mark.view and mark.node is not None):
+            continue
+        page, marked = mark.view.page, _record(mark.node)
+        later = [move for move in line.moves if move.order > mark.order]
+        fields, records = _fields(page, marked), [marked, *_others(marked)]
+        used = max((dict(_used(page, one, records, fields, later)) for one in records), key=len)
+        for name, text in used.items():
+            plain = flow.fresh_name(f"{ITEM}_{identifier(name)}")
+            flow.values[plain], flow.listed[plain] = text, (mark.reads_as, name)
+
+
+def _used(
+    page: Snapshot, record: Node, records: list[Node], fields: list[_Field], later: list[RecordedAction]
+) -> Iterator[tuple[str, str]]:
+    typed = [template.squeeze(text) for move in later for text in (*move.texts, *_answers(move))]
+    clicked = [move.label for move in later if move.verb in ("click", "check")]
+    for field in fields:
+        text = field.text_in(page, record)
+        is_own = sum(field.text_in(page, other) == text for other in records) == 1
+        is_typed = text and any(re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", one) for one in typed)
+        is_key = is_own and (text in clicked or (field is _key_of(page, records, fields) and _acts_in(record, later)))
+        if text and (is_key or (is_typed and (is_own or template.is_distinctive(text)))):
+            yield field.name, text
+
+
+def _answers(move: RecordedAction) -> list[str]:
+    return [dialog.answer for dialog in move.dialogs if dialog.answer]
+
+
+def _acts_in(record: Node, later: list[RecordedAction]) -> bool:
+    """On the marked page, or on a later view of its document."""
+    for move in later:
+        twin = move.view.twin(record) if move.view and move.document == later[0].document else None
+        if twin is not None and move.node is not None and twin.get("tag") == record.get("tag"):
+            return twin in lineage(move.node)
+    return False
+
+
+def _key_of(page: Snapshot, records: list[Node], fields: list[_Field]) -> _Field | None:
+    """The first text that tells all the records apart."""
+    return next((one for one in fields if one.name != LINK and _tells_apart(page, records, one)), None)
+
+
+def _tells_apart(page: Snapshot, records: list[Node], field: _Field) -> bool:
+    texts = [field.text_in(page, record) for record in records]
+    return all(texts) and len(set(texts)) == len(texts)
+
+
+def _record(node: Node) -> Node:
+    """A list of one has no like to go by, so there the nearest element with several texts is taken."""
+    outer = [one for one in lineage(node)[:6] if one.getparent() is not None]
+    candidates = [record_of(node), *(one for one in outer if twins(one)), *(one for one in outer if len(one) > 1)]
+    if (record := next((one for one in candidates if one is not None), None)) is None:
+        raise BadInput("What was marked as a list is no card, line or row. Record again, and mark one of those.")
+    return record
+
+
+def _others(record: Node) -> list[Node]:
+    """Cards differ in their parts, as where only some have a label."""
+    parent, kind = record.getparent(), (record.get("tag"), stable_classes(record)[:1])
+    siblings = [] if parent is None else [one for one in parent if one is not record]
+    if record.get("role") == "row":
+        return [
+            row for row in siblings if any(cell.get("column") and cell.get("role") != "columnheader" for cell in row)
+        ]
+    return [one for one in siblings if (one.get("tag"), stable_classes(one)[:1]) == kind]
+
+
+def _fields(page: Snapshot, record: Node) -> list[_Field]:
+    headers = [cell.get("column", "") for cell in record if re.fullmatch(r"[^|{}]+", cell.get("column", ""))]
+    if headers:
+        return [_Field(header, None) for header in dict.fromkeys(headers)]
+    fields: dict[str, Target] = {}
+    for node in _worded_parts(page, record):
+        if len(fields) < MOST_FIELDS and (target := _target_in(page, record, node)):
+            stem = identifier(_name_of(node, is_first=not fields))
+            names = (stem, *(f"{stem}_{number}" for number in range(2, MOST_FIELDS + 3)))
+            fields[next(name for name in names if name not in (*fields, LINK))] = target
+    link = next((node for node in record.iter() if node.get("role") == "link" and page.text(node)), None)
+    if link is not None and link.get("href") and (target := _target_in(page, record, link)):
+        fields[LINK] = target
+    return [_Field(name, target) for name, target in fields.items()]
+
+
+def _worded_parts(page: Snapshot, node: Node) -> Iterator[Node]:
+    """A sentence, a heading and a link are each one part. Buttons are commands, and no data."""
+    if node.get("role") == "button" or not page.text(node):
+        return
+    if own_pieces(node) or node.get("role") == "heading" or (node.get("role") == "link" and len(node) < 2):
+        yield node
+        if node.get("role") in ("heading", "link"):
+            return
+    for child in node:
+        if not own_pieces(node) or stable_classes(child) or child.get("role"):
+            yield from _worded_parts(page, child)
+
+
+def _name_of(node: Node, *, is_first: bool) -> str:
+    if node.get("role") == "heading" or (is_first and node.get("role") == "link"):
+        return "title"
+    return next(iter(stable_classes(node)), "") or name_by_markup(node)
+
+
+def _target_in(page: Snapshot, record: Node, node: Node) -> Target | None:
+    """By its own kind, or else by its way down from the record."""
+    options = [Target("css", f".{word}") for word in stable_classes(node)[:3]] + [kind_of(node)]
+    steps = [_selector(outer) for outer in reversed(lineage(node)[: lineage(node).index(record)])]
+    options += [Target("css", " > ".join(steps[-length:])) for length in range(2, len(steps) + 1)]
+    for target in options:
+        if _first(page, record, target) is node:
+            return target
+    kind = kind_of(node)
+    alike = _of_kind(page, record, kind)
+    return Target(kind.kind, kind.name, nth=(alike.index(node) + 1, len(alike))) if node in alike else None
+
+
+def _first(page: Snapshot, record: Node, target: Target) -> Node | None:
+    found = _of_kind(page, record, Target(target.kind, target.name))
+    if target.nth:
+        return found[target.nth[0] - 1] if len(found) == target.nth[1] else None
+    return next(iter(found), None)
+
+
+def _of_kind(page: Snapshot, record: Node, kind: Target) -> list[Node]:
+    on_page = _all_of_kind(page, kind)
+    return [node for node in record.iter() if node in on_page]
+
+
+@lru_cache(maxsize=256)
+def _all_of_kind(page: Snapshot, kind: Target) -> set[Node]:
+    return set(page.find(kind, {}))
+
+
+def _selector(node: Node) -> str:
+    if re.fullmatch(r"[A-Za-z][\w-]*", node.get("id", "")) and is_stable(node.get("id", "")):
+        return f"#{node.get('id')}"
+    return node.get("tag", "") + "".join(f".{word}" for word in stable_classes(node)[:1])
+
+
+def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
+    if (table := table_of(node)) is not None:
+        return table_step(namer, table, move.reads_as)
+    page, record = namer.page, _record(node)
+    records, holder = [record, *_others(record)], lineage(record)[1]
+    rows = next((one for one in _row_targets(namer, record, holder) if set(page.find(one, {})) == set(records)), None)
+    fields = {field.name: str(field.target) for field in _fields(page, record)}
+    links = {LINK: fields.pop(LINK)} if LINK in fields else {}
+    if rows is None or not fields:
+        raise BadInput("The marked list cannot be told from the rest of its page. Write its `read` step by hand.")
+    total = total_of(namer, holder, len(records))
+    if total is None:
+        namer.line.warn(
+            f"No count of the list shows, so a short read of {move.reads_as} may go unnoticed. Add `total:`."
+        )
+    pager = next_page(namer) or namer.framed(ANY_PAGER)
+    step = Step(
+        read="text",
+        as_=move.reads_as,
+        fields=fields,
+        links=links,
+        next=str(pager),
+    )
+    step.total = str(total) if total else None
+    return step.aimed_at(namer.framed(rows))
+
+
+def _row_targets(namer: Namer, record: Node, holder: Node) -> Iterator[Target]:
+    """Each has a scope: where that is missing, the list is not taken for an empty one."""
+    own = record.get("tag", "") + "".join(f".{word}" for word in stable_classes(record)[:1])
+    for depth, outer in enumerate(lineage(holder)[:4]):
+        named = [Target(outer.get("role", ""), namer.flow.literal(name))] if (name := outer.get("name")) else []
+        for scope in [*named, Target("css", _selector(outer))]:
+            if namer.page.find(scope, {}) == [outer]:
+                way = [*map(_selector, reversed(lineage(holder)[: depth + 1])), own]
+                yield kind_of(record).inside(scope)
+                yield Target("css", " > ".join(way), scope=scope)
+
+
+def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, addresses: Addresses) -> list[Step]:
+    """The steps after a list whose texts they use."""
+    used = [flow.listed[name][0] for name in flow.listed if name in names_in(steps)]
+    if len(set(used)) > 1:
+        raise BadInput("The steps use the texts of two lists. Record a task for each, and join them with `use`.")
+    for mark in (move for move in task if move.reads_as in used):
+        assert mark.view and mark.node is not None
+        at = next(at for at, step in enumerate(steps) if step is mark.step) + 1
+        body = steps[at:]
+        if any(step.tab or step.opens_tab for step in body):
+            raise BadInput("The steps for a list's item change the tab. Record them in one tab.")
+        if not body[0].open:  # each round begins where the recorded one did
+            body.insert(0, Step(open=addresses.to_open(mark.view.url)))
+        loop = Step(each=mark.reads_as, as_=_item_name(flow), steps=body)
+        if most_writes(body) == 1 and (key := _lasting_key(mark.view.page, _record(mark.node))):
+            loop.once_per = template.slot(f"{loop.as_}.{key}")
+            addresses.line.warn(
+                f"Later runs skip each item whose {key} has been done. To repeat it, remove `once_per`."
+            )
+        return [*steps[:at], loop]
+    return steps
+
+
+def _lasting_key(page: Snapshot, record: Node) -> str | None:
+    """An address outlives a change of the title."""
+    records, fields = [record, *_others(record)], _fields(page, record)
+    keys = [field.name for field in fields if _tells_apart(page, records, field)]
+    return LINK if LINK in keys else next(iter(keys), None)
+
+
+def _item_name(flow: Flow) -> str:
+    return flow.fresh_name(ITEM)
+
+
+def with_field_names(workflow: Workflow, flow: Flow) -> Workflow:
+    """`${item_title}` becomes `${item.title}`."""
+    names = {plain: f"{_item_name(flow)}.{field}" for plain, (_, field) in flow.listed.items()}
+    return renamed(workflow, names) if names else workflow

@@ -1,0 +1,91 @@
+"""Whether a record is in its list. "Absent" means that the list has loaded and lacks it: all else stops the run."""
+
+from wellworn.core.page.snapshot import Snapshot, column, lineage
+from wellworn.core.run_errors import RunStopped, SignedOut
+from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import Counted
+from wellworn.core.workflow.step_kinds import IfPresent
+from wellworn.core.workflow.target import Target
+from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
+from wellworn.replayer.page.problems import spelled, status_stop
+from wellworn.replayer.page.tables import ClickOn, count_records, pages
+
+_RECORD_ROLES = {"row", "listitem", "article", "link"}
+
+
+async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
+    """Where it is, the tab is left on the page of the list that shows it."""
+    start = await _loaded_whole(finder)
+    if test.target.scope:
+        await finder.aim(test.target.scope, "look")
+    await finder.shows(test.target, min(FIRST_LOOK_S, finder.patience))  # a list may be drawn by a timer
+    on_one_page, counts = Counted("one", test.target, {}, None), []
+    async for _ in pages(finder, test.next_page, click):
+        counts.append((await count_records(finder, on_one_page, click))[0])
+        if not counts[-1]:
+            await _refuse_if_listed_otherwise(finder, test.target)
+    if counts == [0]:
+        await _refuse_unknown_pager(finder)
+    if sum(counts) > 1:
+        stop = RunStopped("no_match", f"There are {sum(counts)} of {spelled(test.target, finder.values)}, not one.")
+        stop.matches = "several"
+        raise stop
+    if any(counts) and not counts[-1]:
+        await _turn_back(finder, test, start, click)
+    return any(counts)
+
+
+async def _loaded_whole(finder: Finder) -> str:
+    """Returns the page's address."""
+    state = await finder.rest(thorough=True)
+    if await finder.is_signed_out():
+        raise SignedOut
+    if state.get("problem") or state["failures"]:
+        raise RunStopped("unreachable", "The page did not load whole, so its list may be incomplete.")
+    if stop := status_stop(state["status"], state["url"]):
+        raise stop
+    if state["status"] >= 400:
+        raise RunStopped("changed", f"{state['url']} answered {state['status']}, so it is not the list.")
+    if state["refusals"]:
+        raise RunStopped("refused", "The site answered one of the page's requests with 403, so the list may be hidden.")
+    return str(state["url"])
+
+
+async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
+    """After a redesign the target finds nothing, though its record is there. A second one would then be made."""
+    if not target.holding or target.split_frame()[1]:
+        return
+    page = Snapshot(await finder.ask("snapshot"))
+    headers = {node.get("column", "").lower() for node in page.root.iter()}
+    key = next((text for text in target.holding if template.names(text)), target.holding[0])
+    place = target.place_of(key)
+    if len(target.holding) > 1 and page.find(
+        Target(target.kind, target.name, (key,), places=target.places), finder.values
+    ):
+        return  # another record, which shares one of several keys
+    has_its_column = place is not None and place.kind == "column" and place.text.lower() in headers
+    for node in page.find(Target("text", key), finder.values):
+        is_in_a_record = any(outer.get("role") in _RECORD_ROLES for outer in lineage(node))
+        is_in_own_scope = target.scope is None or any(
+            one in lineage(node) for one in page.find(target.scope, finder.values)
+        )
+        if is_in_a_record and is_in_own_scope and not (has_its_column and column(node)):
+            shown = template.render(key, finder.values)
+            raise RunStopped("changed", f"The page lists {shown!r}, but not as {spelled(target, finder.values)}.")
+
+
+async def _refuse_unknown_pager(finder: Finder) -> None:
+    """The list may have had one page when it was recorded."""
+    for link in Snapshot(await finder.ask("snapshot")).with_role("link"):
+        is_in_a_row = any(outer.get("role") in ("row", "article") for outer in lineage(link))
+        if "next" in link.get("rel", "").split() or (link.get("name") == "2" and not is_in_a_row):
+            raise RunStopped("changed", "The list has further pages, which this `if` does not turn. Give it `next`.")
+
+
+async def _turn_back(finder: Finder, test: IfPresent, start: str, click: ClickOn) -> None:
+    await finder.tabs.open(start)
+    await _loaded_whole(finder)
+    async for _ in pages(finder, test.next_page, click):
+        if await finder.shows(test.target):
+            return
+    raise RunStopped("changed", f"{spelled(test.target, finder.values)} was listed, and could not be found again.")

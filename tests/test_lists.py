@@ -1,0 +1,83 @@
+"""A marked card or line reads all its like, and later steps are done once for each."""
+
+import pytest
+from barview import pick
+from shopsite import outbox, send
+
+from wellworn.engine.compiling import compile_to_file
+
+MARKUPS = {
+    "cards": (
+        '<div class="board">{}</div>',
+        '<div class="card"><h3><a href="/t/{0}">{1}</a></h3><span class="owner">{2}</span>{3}</div>',
+    ),
+    "lines": ('<ul aria-label="Tickets">{}</ul>', '<li><a href="/t/{0}">{1}</a> <i class="owner">{2}</i>{3}</li>'),
+}
+OWNERS = ("Imke", "Bo")
+
+
+@pytest.fixture
+def tickets(pages):
+    class Tickets(list):
+        markup = MARKUPS["cards"]
+
+    def page(fields):
+        start, (holder, card) = int(fields.get("from", 0)), tickets.markup
+        label = '<b class="label">urgent</b>'
+        cards = [card.format(n, title, OWNERS[n % 2], label * (n == 0)) for n, title in enumerate(tickets)]
+        pager = f'<a rel="next" href="/tickets?from={start + 2}">More</a>' * (len(tickets) > start + 2)
+        menu = '<nav><ul><li><a href="/">Outbox</a><li><a href="/tickets">Tickets</a></ul></nav>'
+        return f"{menu}<h1>Open</h1>{holder.format(''.join(cards[start : start + 2]))}{pager}"
+
+    tickets = Tickets(["Door sticks", "Lamp flickers"])
+    pages["/tickets"] = page
+    return tickets
+
+
+@pytest.mark.parametrize("markup", MARKUPS)
+def test_all_its_like_are_read_through_the_pages(pages, tickets, with_bar, replay, markup):
+    tickets.markup = MARKUPS[markup]
+
+    async def perform(page, _):
+        await pick(page, "list", page.get_by_text("Door sticks"), "read all like")
+
+    file, _ = compile_to_file(with_bar(f"{pages.url}/tickets", perform))
+    print(file.text)
+    tickets += ["Tap drips"]
+    assert replay(file).outputs["items"] == [
+        {"title": title, "owner": OWNERS[n % 2], "label": "urgent" * (n == 0), "link": f"{pages.url}/t/{n}"}
+        for n, title in enumerate(tickets)
+    ]
+    holder = tickets.markup[0]
+    tickets.markup = holder, "<p class='entry'><b>{1}</b> {2}</p>"
+    assert replay(file).status == "failed"
+    tickets.clear()
+    assert replay(file).outputs == {"items": []}
+
+
+def test_a_mail_is_sent_once_for_each_item_also_over_several_runs(pages, tickets, with_bar, replay):
+    outbox(pages)
+
+    async def perform(page, _):
+        await pick(page, "list", page.get_by_text("Door sticks"), "read all like")
+        await page.get_by_role("link", name="Outbox").click()
+        await send(page, "Still open: Lamp flickers", "For Bo")
+
+    file, warnings = compile_to_file(with_bar(f"{pages.url}/tickets", perform))
+    print(file.text, *warnings)
+    assert file.workflow.parameters == {}
+    assert replay(file).status == "succeeded"
+    tickets += ["Tap drips"]
+    result = replay(file)
+    assert (result.status, result.items_done_before) == ("succeeded", 2)
+    assert "Nothing was sent" in replay(file).reason
+    assert pages.records[1:] == [
+        {"subject": f"Still open: {title}", "text": f"For {OWNERS[n % 2]}"} for n, title in enumerate(tickets)
+    ]
+
+    tickets += ["Fan rattles"]
+    pages.forgets = True
+    assert replay(file).status == "uncertain"
+    sent = len(pages.requests)
+    assert "wellworn settle" in replay(file).reason
+    assert all(method == "GET" for method, _, _ in pages.requests[sent:])
