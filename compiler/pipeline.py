@@ -97,7 +97,7 @@ def _compile_actions(
     if login := signed_in.moves:
         requests.label_calls(line, has_outputs=has_outputs)  # what follows a login is how the page loads
     returned = reads.add_outputs(line, flow, outputs or {})
-    lists.add_listed_values(line, flow)
+    lists.add_listed_values(line, flow, login)
     reads.add_carried_values(line, flow, login)
     cleanup.drop_detours(line)
     dead_ends.drop_wrong_turns(line)

@@ -55,6 +55,21 @@ def test_all_its_like_are_read_through_the_pages(pages, tickets, with_bar, repla
     assert replay(file).outputs == {"items": []}
 
 
+def test_a_text_of_the_list_flows_only_into_the_steps_for_an_item(pages, tickets, with_bar, replay):
+    pages["/Imke"] = pages.routes["/tickets"]
+    outbox(pages)
+
+    async def perform(page, _):
+        await pick(page, "list", page.get_by_text("Door sticks"), "read all like")
+        await page.get_by_role("link", name="Outbox").click()
+        await send(page, "Door sticks", "Imke")
+
+    file, _ = compile_to_file(with_bar(f"{pages.url}/Imke", perform))
+    assert file.workflow.steps[0].open == "/Imke"
+    assert replay(file).status == "succeeded", file.text
+    assert pages.records[-1] == {"subject": "Lamp flickers", "text": "Bo"}
+
+
 def test_a_mail_is_sent_once_for_each_item_also_over_several_runs(pages, tickets, with_bar, replay):
     outbox(pages)
 

@@ -9,11 +9,12 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from barview import bar_says, middle_of
-from conftest import FULL_BROWSER
+from barview import bar_says, middle_of, press
+from conftest import COMMAND, FULL_BROWSER
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from wellworn.core.workflow import workflow_file
+from wellworn.engine.compiling import compile_to_file
 
 HAS_FOCUS = "(field) => document.hasFocus() && document.activeElement === field && field.matches(':hover')"
 ORIGIN = (
@@ -151,3 +152,86 @@ def test_an_attached_recording_has_no_bar_and_ends_well_with_nothing_to_compile(
         wait_for(context.close())
     assert (process.returncode, (tmp_path / "empty.trace").exists()) == (0, True)
     assert "No workflow was written: The trace holds no action." in told
+
+
+NOTES = """<h1>Notes</h1><label>Title <input id="title"></label> <label>Place <input id="place"></label>
+<button onclick="store({title: $('#title').value, place: $('#place').value})">%s</button><ul id="stored"></ul>"""
+
+
+@pytest.fixture
+def notes(pages, record, tmp_path):
+    """A workflow with a comment of the user's own."""
+    pages["/"] = NOTES % "Save"
+
+    async def perform(page):
+        await page.get_by_label("Title").fill("Buy milk")
+        await page.get_by_role("button").click()
+        await page.get_by_role("listitem").wait_for()
+
+    file, _ = compile_to_file(record(pages.url, perform, {"title": "Buy milk"}), tmp_path / "note.yaml")
+    (tmp_path / "note.yaml").write_text(file.text.replace("  - fill:", "  # as Ann wants it\n  - fill:"))
+
+
+@pytest.fixture
+def mend(display, peephole, notes, pages, cli, wait_for, driver, monkeypatch, tmp_path):
+    def mend(perform, *flags):
+        with monkeypatch.context() as patch:
+            patch.setenv("WELLWORN_BROWSER", str(peephole[0]))
+            process = cli.start("record", "--from", "note.yaml", "--step", "3", *flags)
+        while not (line := process.stderr.readline()).startswith("Your turn"):
+            assert line
+            print(line)
+
+        async def take_over():
+            browser = await driver.chromium.connect_over_cdp(peephole[1])
+            [page] = [page for one in browser.contexts for page in one.pages if page.url.startswith(pages.url)]
+            await perform(page)
+
+        wait_for(take_over())
+        print(process.communicate(timeout=60)[1])
+        assert process.returncode == 0
+        file = workflow_file.load(tmp_path / "note.mended.yaml")
+        assert "# as Ann wants it" in file.text
+        return file
+
+    return mend
+
+
+def test_a_step_gets_another_target_and_nothing_is_written(mend, pages, replay):
+    pages["/"] = NOTES % "Keep"
+
+    async def perform(page):
+        await press(page, "target", "Click the element")
+        await page.get_by_role("button", name="Keep").click(no_wait_after=True)
+
+    file = mend(perform)
+    assert (str(file.workflow.steps[2]), len(pages.records)) == ('click button "Keep"', 1)
+    result = replay(file, {"title": "Pay rent"})
+    assert (result.status, result.healed, pages.records[-1]["title"]) == ("succeeded", [], "Pay rent")
+
+
+def test_a_person_goes_on_from_a_step(mend, pages, replay, cli):
+    async def perform(page):
+        await page.get_by_label("Place").fill("Kitchen")
+        await page.get_by_role("button", name="Save").click()
+        await page.get_by_role("listitem").filter(has_text="Kitchen").wait_for()
+        await page.mouse.click(*await middle_of(page, "finish"))
+
+    file = mend(perform, "--param", "title=Wipe table")
+    assert [step.action for step in file.workflow.steps] == ["open", "fill", "fill", "click"]
+    assert replay(file, {"title": "Pay rent"}).status == "succeeded"
+    assert pages.records[1:] == [{"title": title, "place": "Kitchen"} for title in ("Wipe table", "Pay rent")]
+    assert "Step 3 writes" in cli("record", "--from", "note.yaml", "--step", "4").stderr
+
+
+def test_run_waits_before_each_step(display, notes, pages, tmp_path, monkeypatch):
+    monkeypatch.setenv("WELLWORN_BROWSER", FULL_BROWSER or "")
+
+    def run(keys):
+        command = [COMMAND, "run", "note.yaml", "--param", "title=Pay rent", "--step"]
+        return subprocess.run(command, cwd=tmp_path, input=keys, capture_output=True, text=True, timeout=120)
+
+    stopped = run("\n\nq\n")
+    assert (stopped.returncode, len(pages.records)) == (1, 1)
+    assert 'Next: fill textbox "Title" with Pay rent' in stopped.stderr
+    assert (run("c\n").returncode, len(pages.records)) == (0, 2)

@@ -22,6 +22,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import TRUE
 from wellworn.core.workflow.coverage import NO_WRITE
 from wellworn.core.workflow.model import Check, Example, Parameter, Step, Workflow, walk
+from wellworn.core.workflow.shorthand import SIDES
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
@@ -198,13 +199,29 @@ def _parameters(workflow: Workflow, sides: list[_Side]) -> dict[str, Parameter]:
     return parameters
 
 
+def _entered(steps: list[Step]) -> set[str]:
+    return names_in([[step.with_, str(step.target)] for step in walk(steps)])
+
+
 def _warnings(workflow: Workflow, sides: list[_Side]) -> list[CompileWarning]:
     def still_holds(warning: CompileWarning) -> bool:
         if isinstance(warning, UnusedParameter):
             return bool(workflow.parameters[warning.name].enum)
         return warning.text != NO_WRITE or not workflow.writes
 
-    return [
+    one_sided = [
+        CompileWarning(
+            f"Where `{side}` is taken, {', '.join(ignored)} will not be entered. Only the other side does that."
+        )
+        for side in SIDES
+        if (block := workflow.steps[-1].blocks[side])
+        if (
+            ignored := sorted(
+                workflow.parameters.keys() & _entered(workflow.steps) - names_in([workflow.steps[:-1], block])
+            )
+        )
+    ]
+    return one_sided + [
         replace(warning, text=f"{side.label}: {warning.text}")
         for side in sides
         for warning in side.compiled.warnings

@@ -19,7 +19,7 @@ from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Dialog, Step
 from wellworn.core.workflow.target import KINDS
-from wellworn.core.workflow.template import ANY, is_distinctive, slot, squeeze
+from wellworn.core.workflow.template import ANY, Value, is_distinctive, slot, squeeze
 
 ICON_DEPTH = 4
 
@@ -138,8 +138,7 @@ def build_steps(line: Timeline, flow: Flow) -> None:
         if move.view and (node := move.node) is not None:
             namer = Namer(line, flow, move.view)
             move.step = _step_of(namer, move, node)
-            read = [name for name in unread if move.reads_as == flow.listed.get(name, (name,))[0]]
-            flow.values |= {name: unread[name] for name in read}
+            flow.values |= _read_by(move, flow, unread)
             move.target = move.step.target
         if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
             outcome = line.outcome(following)
@@ -155,11 +154,18 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             if dialog.type != "alert"
         ]
     addresses = Addresses(line, flow)
+    flow.values |= dict.fromkeys(unread, "")
     for move in line.moves:
+        flow.values |= _read_by(move, flow, unread)
         if move.verb == "open":
             move.step = Step(open=addresses.to_open(move.action.value))
             if addresses.is_of_one_record(move.action.value):
                 line.warn(f"The step `{move.step}` names the recorded record. Reach it by a search or a link instead.")
+
+
+def _read_by(move: RecordedAction, flow: Flow, unread: dict[str, Value]) -> dict[str, Value]:
+    """A text, or the fields of a list's item."""
+    return {name: value for name, value in unread.items() if move.reads_as == flow.listed.get(name, (name,))[0]}
 
 
 def _step_of(namer: Namer, move: RecordedAction, node: Node) -> Step:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from wellworn.compiler.records import kind_of, name_by_markup, record_of, stable_classes, twins
@@ -45,18 +45,22 @@ def marks_a_list(move: RecordedAction) -> bool:
     return move.action.value == "list" or (table_of(node) is None and record_of(node) is node and len(node) > 1)
 
 
-def add_listed_values(line: Timeline, flow: Flow) -> None:
+def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     """The texts of the record that later steps work with become values. They have plain names until the end."""
     for mark in line.moves:
         if not (marks_a_list(mark) and mark.view and mark.node is not None):
             continue
         page, marked = mark.view.page, _record(mark.node)
-        later = [move for move in line.moves if move.order > mark.order]
+        later = [move for move in line.moves if move.order > mark.order and move not in login]
         fields, records = _fields(page, marked), [marked, *_others(marked)]
         used = max((dict(_used(page, one, records, fields, later)) for one in records), key=len)
         for name, text in used.items():
             plain = flow.fresh_name(f"{ITEM}_{identifier(name)}")
             flow.values[plain], flow.listed[plain] = text, (mark.reads_as, name)
+            for move in login:
+                flow.barred[move].add(plain)
+            if len(records) > 1 and not any(one.name == name and _varies(page, records, one) for one in fields):
+                line.warn(f"{text!r} is taken from each item's {name}, though all items had it. Check that.")
 
 
 def _used(
@@ -64,12 +68,14 @@ def _used(
 ) -> Iterator[tuple[str, str]]:
     typed = [template.squeeze(text) for move in later for text in (*move.texts, *_answers(move))]
     clicked = [move.label for move in later if move.verb in ("click", "check")]
-    for field in fields:
+    for field in sorted(fields, key=lambda one: -len(one.text_in(page, record))):
         text = field.text_in(page, record)
         is_own = sum(field.text_in(page, other) == text for other in records) == 1
-        is_typed = text and any(re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", one) for one in typed)
+        rest = [re.sub(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", "\n", one) for one in typed] if text else typed
+        is_typed = rest != typed
         is_key = is_own and (text in clicked or (field is _key_of(page, records, fields) and _acts_in(record, later)))
         if text and (is_key or (is_typed and (is_own or template.is_distinctive(text)))):
+            typed = rest  # a name inside the item's address is no use of that name
             yield field.name, text
 
 
@@ -89,6 +95,10 @@ def _acts_in(record: Node, later: list[RecordedAction]) -> bool:
 def _key_of(page: Snapshot, records: list[Node], fields: list[_Field]) -> _Field | None:
     """The first text that tells all the records apart."""
     return next((one for one in fields if one.name != LINK and _tells_apart(page, records, one)), None)
+
+
+def _varies(page: Snapshot, records: list[Node], field: _Field) -> bool:
+    return len({field.text_in(page, record) for record in records}) > 1
 
 
 def _tells_apart(page: Snapshot, records: list[Node], field: _Field) -> bool:
@@ -148,7 +158,7 @@ def _worded_parts(page: Snapshot, node: Node) -> Iterator[Node]:
 def _name_of(node: Node, *, is_first: bool) -> str:
     if node.get("role") == "heading" or (is_first and node.get("role") == "link"):
         return "title"
-    return next(iter(stable_classes(node)), "") or name_by_markup(node)
+    return re.split(r"[-_]", next(iter(stable_classes(node)), ""))[-1] or name_by_markup(node)
 
 
 def _target_in(page: Snapshot, record: Node, node: Node) -> Target | None:
@@ -238,7 +248,8 @@ def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, ad
         if any(step.tab or step.opens_tab for step in body):
             raise BadInput("The steps for a list's item change the tab. Record them in one tab.")
         if not body[0].open:  # each round begins where the recorded one did
-            body.insert(0, Step(open=addresses.to_open(mark.view.url)))
+            unlisted = replace(flow, values={name: one for name, one in flow.values.items() if name not in flow.listed})
+            body.insert(0, Step(open=replace(addresses, flow=unlisted).to_open(mark.view.url)))
         loop = Step(each=mark.reads_as, as_=_item_name(flow), steps=body)
         if most_writes(body) == 1 and (key := _lasting_key(mark.view.page, _record(mark.node))):
             loop.once_per = template.slot(f"{loop.as_}.{key}")

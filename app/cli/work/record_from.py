@@ -65,6 +65,8 @@ async def _record(job: Job, number: int, trace: Path) -> tuple[Reached, float]:
         async with Recording(context, trace, header, job.secrets, with_bar=True, picks_a_target=True) as session:
             await context.pages[0].close()
             reached = await replay_until(browser, session.page, job, number, tell_step)
+            for page in [page for page in context.pages if page not in session.recorder.tabs]:  # a proof's side tab
+                await page.close()
             await session.recorder.catch_up()
             journal = session.recorder.journal
             journal.flush()
