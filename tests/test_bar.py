@@ -234,3 +234,32 @@ def test_a_parameter_is_renamed_the_steps_are_listed_and_the_bar_keeps_clear(pag
     }
     assert replay(file, {"my_note": "Feed the cat", "pinned": True}).status == "succeeded"
     assert [record["title"] for record in pages.records] == ["Buy milk", "Feed the cat"]
+
+
+def test_typos_idle_clicks_and_stray_keys_stay_out_and_a_bare_field_gets_a_name(pages, teach):
+    pages["/"] = LISTED.replace('Key <input id="key" oninput', '<input name="shelf" id="key" data-was')
+
+    async def perform(page):
+        title, key = page.get_by_label("Title"), page.locator("#key")
+        await page.get_by_role("heading").click()
+        await key.click()
+        await title.click()
+        await page.keyboard.type("Buy mlik")
+        for stray in ("Backspace", "Backspace", "Backspace", "Home", "End", "ArrowLeft", "End"):
+            await page.keyboard.press(stray)
+        await page.keyboard.type("ilk")
+        await page.keyboard.press("Tab")
+        await page.keyboard.type("Top")
+        await page.keyboard.press("Escape")
+        await title.click()
+        await page.keyboard.press("ArrowDown")
+        await key.fill("Top left")
+        await key.click()
+        await save(page, "Buy milk")
+
+    workflow = teach(pages.url, perform).workflow
+    assert [step.action for step in workflow.steps] == ["open", "fill", "fill", "click"]
+    assert {name: one.example for name, one in workflow.parameters.items()} == {
+        "title": "Buy milk",
+        "shelf": "Top left",
+    }

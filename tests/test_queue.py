@@ -7,6 +7,7 @@ from functools import partial
 
 import psycopg
 import pytest
+import test_examples
 import test_keys
 from postgres import Postgres, programs
 from test_keys import MAIL, in_doubt, mail, settle  # noqa: F401 - fixtures
@@ -33,6 +34,7 @@ for name in (
     "test_runs_that_share_an_engine_take_turns",
 ):
     globals()[name] = getattr(test_keys, name)
+test_a_loop_remembers_its_items = test_examples.test_mail_each_contact
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Records and compiles the example workflows afresh: .venv/bin/python workflows/regenerate.py"""
+"""Records and compiles the examples that have a demonstration afresh: .venv/bin/python workflows/regenerate.py"""
 
 import asyncio
 from pathlib import Path

@@ -67,6 +67,14 @@ def _has_effect(move: RecordedAction) -> bool:
 
 
 def drop_noise(line: Timeline) -> None:
+    """An idle move may have stood between a value and its correction."""
+    count = None
+    while count != len(line.moves):
+        count = len(line.moves)
+        _drop_noise_once(line)
+
+
+def _drop_noise_once(line: Timeline) -> None:
     kept: list[RecordedAction] = []
     for index, move in enumerate(line.moves):
         later = line.moves[index + 1 :]
@@ -93,7 +101,10 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
     if move.verb == "hover":
         return not later or later[0].verb not in ("click", "hover") or later[0].is_in_field
     if move.is_in_field and "readonly" not in node.attrib:
-        return any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
+        is_filled = any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
+        return is_filled or (node.get("role") == "textbox" and bool(later) and _changes_nothing(move, outcome))
+    if move.verb == "press" and move.action.value == "Escape" and node.get("role") == "textbox":
+        return _changes_nothing(move, outcome)
     if move.verb == "press" and "Tab" in move.action.value:
         # Tab matters where it took a suggestion, or had the form loaded again.
         if any(call.role == "read" for call in move.calls):
@@ -104,6 +115,15 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
     if (move.verb == "click" and is_plain and later) or (move.verb == "press" and move.action.value in _IDLE_KEYS):
         return outcome is None and not move.calls and move.view.event.frame == 0
     return False
+
+
+def _changes_nothing(move: RecordedAction, outcome: PageState | None) -> bool:
+    if move.calls or move.view is None or move.view.event.frame:
+        return False
+    if outcome is None:
+        return True
+    is_same_markup = outcome.document == move.document and outcome.page.nodes.keys() == move.view.page.nodes.keys()
+    return is_same_markup and _shown(outcome) == _shown(move.view)
 
 
 def drop_detours(line: Timeline) -> None:

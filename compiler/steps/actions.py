@@ -15,7 +15,7 @@ from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import identifier
 from wellworn.core.masking import MARK, mark
-from wellworn.core.page.snapshot import Node, lineage
+from wellworn.core.page.snapshot import Node, Snapshot, lineage
 from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Dialog, Step
 from wellworn.core.workflow.target import KINDS
@@ -32,13 +32,21 @@ def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) 
         offers = [(dialog.message, [dialog.answer]) for dialog in move.dialogs if dialog.answer]
         if move.verb in ("fill", "select", "upload") and move not in login and move.view and node is not None:
             label = node.get("name") if move.verb != "upload" else "file"
-            offers.append((label or move.view.page.captions[node] or name_by_markup(node), texts))
+            offers.append((label or _own_caption(move.view.page, node) or name_by_markup(node), texts))
         for label, texts in offers:
             if len(texts) == 1 and texts[0] and not MARK.search(texts[0]) and not _is_known(flow, texts[0]):
                 name = flow.fresh_name(identifier(label))
                 flow.values[name] = texts[0]
                 flow.parameters.append(name)
                 flow.files |= {name} if move.verb == "upload" else set()
+
+
+def _own_caption(page: Snapshot, node: Node) -> str:
+    """The last words before a field may be the label of the field before it."""
+    caption = page.captions[node]
+    return (
+        "" if any("value" in other.attrib and other.get("name") == caption for other in page.root.iter()) else caption
+    )
 
 
 def _is_known(flow: Flow, text: str) -> bool:

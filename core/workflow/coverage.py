@@ -27,6 +27,9 @@ def unbound_parameters(workflow: Workflow) -> list[str]:
     if not any(step.sends for step in workflow.writes):
         return []
     bound = with_their_lists(workflow, names_in([step.sends for step in workflow.writes]))
+    for at, step in enumerate(workflow.steps):
+        if step.reads_a_list and step.as_ in bound:  # the values that led to the list chose its items
+            bound |= names_in(workflow.steps[: at + 1])
     chosen_by = {name for branch in workflow.branches if is_a_value(branch.if_ or "") for name in names_in(branch.if_)}
     used = with_their_lists(workflow, names_in(workflow.steps)) - chosen_by
     return [name for name in workflow.parameters if name in used and name not in bound]
