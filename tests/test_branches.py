@@ -50,7 +50,7 @@ def taught(shop, record, tmp_path):
 
 def test_it_updates_what_is_there_creates_what_is_not_and_stops_where_it_cannot_tell(shop, taught, replay):
     file = taught((create, NEW), (update, OLD))
-    assert (file.workflow.name, taught.warnings) == ("price", [])
+    assert taught.warnings == []
     assert str(file.workflow.steps[-1]) == 'if row with "${name}" at "Name"'
 
     assert [one.took for one in replay(file, {"name": "Elm stool", "price": "39"}).branches] == ["then"]

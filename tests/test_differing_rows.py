@@ -25,6 +25,7 @@ def test_a_spreadsheet_ticks_clears_and_leaves_a_blank_column_alone(pages, recor
     shop = Shop(pages)
     done = cli("compile", record(pages.url, change, SHOWN), "--out", "change.yaml", "--optional", "note")
     assert (done.returncode, "unproved" in done.stderr, "warning" in done.stderr) == (0, False, False)
+    assert workflow_file.load(tmp_path / "change.yaml").workflow.name == "change"
     (tmp_path / "rows.csv").write_text("Name;Price;Note;Featured\nOak table;121;;WAHR\nElm stool;40;Wobbly;no\n")
     assert cli("batch", "change.yaml", "rows.csv").returncode == 0
     assert shop.named("Oak table") == [product("Oak table", "121", "Heavy", featured=True)]

@@ -60,7 +60,7 @@ def test_use_keeps_two_secrets_of_one_name_apart(pages, mail, record, replay, tm
     trace = record(pages.url, look_up, {"name": "Elm stool"}, secrets={"password": SHOP_WORD})
     compile_to_file(trace, tmp_path / "price.yaml", outputs={"price": "35"})
     trace = record(mail.url, tell, {"subject": "Hello there", "text": "Nice day"}, secrets={"password": MAIL_WORD})
-    compile_to_file(trace, tmp_path / "tell.yaml")
+    compile_to_file(trace, tmp_path / "tell.yaml", name="tell")
     (tmp_path / "both.yaml").write_text(
         f"wellworn: 2\nname: both\ntask: Tell the price of ${{name}}\nsite: {pages.url}\n"
         "parameters: {name: {type: string}}\n"

@@ -13,7 +13,7 @@ from wellworn.core import shell
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.compiling import compile_to_file, name_after
 from wellworn.engine.rehearsal import can_be_rehearsed, rehearse
 
 
@@ -32,7 +32,7 @@ def compile_recording(trace: Path, out: Path | None, optional: Sequence[str] = (
     say(err, f"Saved {trace}.")
     try:
         named = out if out and _is_workflow(out) else None
-        file, warnings = compile_to_file(trace, named, optional=optional, ask=ask_at_terminal)
+        file, warnings = compile_to_file(trace, named, name=name_after(named), optional=optional, ask=ask_at_terminal)
     except BadInput as error:
         say(err, ("No workflow was written", "yellow"), f": {error}")
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not pass for a lost recording

@@ -37,7 +37,7 @@ def compile_to_file(
     `more` are further recordings of the same task, and `failed` those in which it went wrong.
     """
     _check_names(name, outputs)
-    recorded, name = read_trace(trace), name or _name_of(out)
+    recorded = read_trace(trace)
     taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
     doubts = [doubt for path, session in taught.items() for doubt in _doubts(path, session, force)]
     if more or failed:
@@ -56,7 +56,7 @@ def compile_to_file(
     return file, [warning.text for warning in compiled.warnings] + doubts
 
 
-def _name_of(out: Path | None) -> str | None:
+def name_after(out: Path | None) -> str | None:
     """A file's name that says nothing would make different tasks one, for the library and for keys."""
     stem = out.stem if out else ""
     return stem if re.fullmatch(_WORKFLOW_NAME, stem) and stem.lower() not in _EMPTY_NAMES else None
@@ -94,5 +94,6 @@ def _is_unedited(path: Path, text: str, recorded: Trace) -> bool:
     """It is what would be written now, or what `record` left."""
     found = path.read_bytes().replace(b"\r\n", b"\n")
     with suppress(BadInput):
-        return found == text.encode() or found == workflow_file.dumps(compile_trace(recorded).workflow).encode()
+        recorded_as = (compile_trace(recorded, name=name).workflow for name in (None, name_after(path)))
+        return found == text.encode() or any(found == workflow_file.dumps(one).encode() for one in recorded_as)
     return False

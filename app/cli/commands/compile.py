@@ -42,13 +42,13 @@ def command(
     from wellworn.cli.run_output import tell_compiled
     from wellworn.cli.shared import pairs
     from wellworn.cli.trace_output import ask_at_terminal
-    from wellworn.engine.compiling import compile_to_file
+    from wellworn.engine.compiling import compile_to_file, name_after
 
     returned = dict(pairs("--output", outputs))
     file, warnings = compile_to_file(
         traces[0],
         out,
-        name=name,
+        name=name or name_after(out),
         outputs=returned,
         more=traces[1:],
         failed=failed,
