@@ -1,5 +1,6 @@
 """The browser's tools. Each checks its permissions before anything happens."""
 
+import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -11,8 +12,9 @@ from urllib.parse import urljoin
 
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.agent.executor import PAGE_CHARACTERS, SETTLE_S, SUGGEST_S, Executor, Perform
+from wellworn.agent.executor import SETTLE_S, SUGGEST_S, Executor, Perform
 from wellworn.agent.page_text import Element
+from wellworn.agent.page_view import PAGE_CHARACTERS
 from wellworn.agent.policy import Prompt
 from wellworn.agent.tools import Outcome, Refusal, Schema, Tool, arguments, text
 from wellworn.core.masking import MARK
@@ -52,6 +54,7 @@ class BrowserTools:
     keep: Callable[[NamedRead], Awaitable[None]] | None = None  # makes an output of what was read
     write: Perform | None = None  # makes the workflow's own write, where one is due
     aim: Callable[[Element], Target] = lambda element: element.target
+    objection: Callable[[Element, str], str | None] = lambda element, text: None  # to an edit of that field
     entered: list[str] = field(default_factory=list)  # all that was typed, chosen, opened or clicked
     supplied: list[str] = field(default_factory=list)  # of those, what was typed or opened: the model's own words
     _sign_in_fields: set[tuple[str, str]] = field(default_factory=set)  # that were given a secret
@@ -76,7 +79,14 @@ class BrowserTools:
         return await self._on(element, "click", {"how": how}, **options)
 
     async def fill(self, ref: str, text: str, **options: Any) -> Outcome:
-        element, written = await self.executor.element(ref), self._template(text)
+        return await self._type(await self.executor.element(ref), "", text, options)
+
+    async def append(self, ref: str, text: str, **options: Any) -> Outcome:
+        element = await self.executor.element(ref)
+        return await self._type(element, await self.executor.whole_text(element), text, options)
+
+    async def _type(self, element: Element, kept: str, text: str, options: dict[str, Any]) -> Outcome:
+        written = self._template(text)
         if element.node.get("tag") == "select" or element.node.get("value") in ("checked", "unchecked"):
             raise Refusal(f"{element.words} takes no text. Use select for a list, and click for a checkbox.")
         if "value" not in element.node.attrib and element.node.get("tag") not in ("input", "textarea"):
@@ -87,21 +97,27 @@ class BrowserTools:
         if element.node.get("type") == "password" and text and not slots:
             raise Refusal("A password is typed only as a secret's placeholder. The user gives one with --secret NAME.")
         typed = "" if slots else template.render(written, self.executor.session.values)
+        self._admit_edit(element, typed)
         self._supply(typed)
         if name := element.node.get("field"):
             self.executor.policy.note_typed(name, typed)
-        return await self._on(element, "fill", {"with": written}, f" with {_short(text)}", **options)
+        words = f" with {'its text and ' * bool(kept)}{_short(text)}"
+        return await self._on(element, "fill", {"with": template.escape(kept) + written}, words, **options)
 
     async def select(self, ref: str, options: list[str], **rest: Any) -> Outcome:
         element = await self.executor.element(ref)
         if element.node.get("tag") != "select":
             raise Refusal(f"{element.words} is no native list. Click it, and then click the option.")
+        self._admit_edit(element, ", ".join(options))
         self.entered += options
         chosen = {"with": [template.escape(option) for option in options]}
         return await self._on(element, "select", chosen, f" with {_short(', '.join(options))}", **rest)
 
     async def press(self, ref: str, key: str, **options: Any) -> Outcome:
-        return await self._on(await self.executor.element(ref), "press", {"press": key}, f" ({key})", **options)
+        element = await self.executor.element(ref)
+        if "value" in element.node.attrib and not re.search("Enter|Escape|Tab|Control", key):
+            self._admit_edit(element, "")
+        return await self._on(element, "press", {"press": key}, f" ({key})", **options)
 
     async def hover(self, ref: str) -> Outcome:
         return await self._on(await self.executor.element(ref), "hover", {})
@@ -117,6 +133,19 @@ class BrowserTools:
 
     async def tab(self, number: int) -> Outcome:
         return await self.executor.act(Step(tab=number), f"switch to tab {number}")
+
+    async def back(self) -> Outcome:
+        async def go_back(_: Step) -> None:
+            try:
+                await self.executor.session.finder.tabs.page.go_back(wait_until="domcontentloaded")
+            except PlaywrightError as error:
+                raise RunStopped("changed", f"The page before did not load: {first_line(error)}.") from None
+
+        self.executor.policy.note_action("loading")
+        return await self.executor.act(Step(open="/"), "go back", go_back)
+
+    async def wait(self, seconds: float = 2) -> Outcome:
+        return await self.executor.act(Step(open="/"), f"wait {seconds:g} s", lambda _: asyncio.sleep(seconds))
 
     async def scroll(self, direction: str = "down", ref: str | None = None) -> Outcome:
         element = await self.executor.element(ref) if ref else None
@@ -135,7 +164,7 @@ class BrowserTools:
 
     async def read(self, ref: str, name: str = "") -> Outcome:
         element = await self.executor.element(ref)
-        words = self.executor.policy.masker.text(element.page.value(element.node))[:PAGE_CHARACTERS]
+        words = self.executor.policy.masker.text(await self.executor.whole_text(element))[:PAGE_CHARACTERS]
         shown = json.dumps(words, ensure_ascii=False)
         if not (name and self.keep):
             return Outcome(shown)
@@ -180,6 +209,10 @@ class BrowserTools:
             return await self.executor.act(
                 step, f"{verb} {element.words}{words}", self.write if writes else None, settle
             )
+
+    def _admit_edit(self, element: Element, text: str) -> None:
+        if objection := self.objection(element, text):
+            raise Refusal(f"Nothing was done. {objection}")
 
     def _supply(self, text: str) -> None:
         if text.strip():
@@ -253,6 +286,10 @@ def browser_tools(
             "Replace a field's text. Type a secret as its placeholder, such as ${password}.",
             arguments(on | {"text": text("The whole text.")}, **due),
         ),
+        "append": (
+            "Add to the end of a field's text. Begin with a line break or a space if you need one.",
+            arguments(on | {"text": text("What to add.")}, **due),
+        ),
         "select": ("Choose from a list that shows its options.", arguments(on | {"options": options}, **due)),
         "press": (
             "Press a key in an element.",
@@ -268,6 +305,11 @@ def browser_tools(
             arguments(on | {"file": text("Its path or name.")}, **due),
         ),
         "tab": ("Switch to another open tab.", arguments({"number": {"type": "integer", "minimum": 1}})),
+        "back": ("Go back one page.", arguments()),
+        "wait": (
+            "Wait for a page that is still at work.",
+            arguments(seconds={"type": "number", "minimum": 0, "maximum": 10}),
+        ),
         "look": (
             "Show the page as it is now.",
             arguments(find=text("Only the lines that hold this."), start={"type": "integer", "minimum": 1}),

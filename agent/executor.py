@@ -9,16 +9,20 @@ from dataclasses import dataclass, field
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.agent.page_text import Element, Outline, Surveyor
-from wellworn.agent.policy import AgentPolicy
+from wellworn.agent.page_view import UNCHANGED, PageView
+from wellworn.agent.policy import AgentPolicy, told
 from wellworn.agent.tools import Outcome, Refusal
+from wellworn.agent.transcript import Transcript
+from wellworn.core.page.snapshot import classes
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Signal
 from wellworn.core.workflow.model import Step
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.session import Session
 
-PAGE_CHARACTERS = 12_000
-MOST_CHANGED_LINES = 30
+_LOOKS_OTHERWISE = (
+    "No text has changed, but the page looks different, as where an item is now ticked. Do not click again."
+)
 SETTLE_S = 0.15  # of idle time, for what a page does from a short timer
 SUGGEST_S = 0.5  # a search field waits for a pause in the typing before it asks
 
@@ -31,22 +35,24 @@ class Executor:
     policy: AgentPolicy
     catch_up: Callable[[], Awaitable[None]]  # has the recorder write down the pages as they stand
     outline: Outline = field(default_factory=Outline)
-    _shown: Outline | None = None
+    view: PageView = field(default_factory=PageView)
 
     def __post_init__(self) -> None:
+        self.talk = Transcript(is_needed=self.view.is_referred_to, on_pruned=self.view.forget_the_rest)
         self._surveyor = Surveyor(self.session.finder, self.policy.allows, self.policy.masker.text)
 
     async def element(self, ref: str) -> Element:
         await self._survey()
         if ref not in self.outline.elements:
-            raise Refusal(self._told([f"Nothing was done: {ref} is not on the page now."], self._page()))
+            page = self.view.page(self.outline, self._tabs())
+            raise Refusal(self._told([f"Nothing was done: {ref} is not on the page now."], page).text)
         return self.outline.elements[ref]
 
     async def act(self, step: Step, words: str, perform: Perform | None = None, settle: float = SETTLE_S) -> Outcome:
         """An action that fails, or whose write is blocked, is taken back in the trace."""
         tabs, guard = self.session.finder.tabs, self.session.guard
         page, writes, blocked_before, tab_count = self.outline.url, self._writes(), len(guard.blocked), len(tabs.all)
-        start = Signal(kind="turn")
+        start, markup = Signal(kind="turn"), _markup(self.outline)
         self.policy.note_page(page)
         self.policy.witness(start)
         failure = await self._failure(perform or self.session.perform, step)
@@ -59,12 +65,15 @@ class Executor:
             self.policy.witness(Signal(kind="undo", since=start.time + 0.001))
         known = [request for request in blocked if guard.policy.knows(request)]
         if known and not failure:
-            failure = f"{known[0]} was blocked: a write of the workflow leaves once, and only with writes=true."
+            failure = f"{told(known[0])} was blocked: a write of the workflow leaves once, and only with writes=true."
         head = f"Failed to {words}." if has_failed else f"Done: {words}."
         if failure:
             head += " " + _without_refs(failure)
         self._tell(words, has_worked=not has_failed)
-        return Outcome(self._told([head], self._changes()), is_error=has_failed)
+        changes = self.view.changes(self.outline, self._tabs())
+        if changes == [UNCHANGED] and step.click and _markup(self.outline) != markup:
+            changes = [_LOOKS_OTHERWISE]
+        return self._told([head], changes, is_error=has_failed)
 
     async def leave_field(self, clicked: Element) -> None:
         """What a field sends as it loses the focus, such as a draft, must not be taken for the click's request."""
@@ -75,7 +84,14 @@ class Executor:
 
     async def look(self, find: str = "", start: int = 1) -> Outcome:
         await self._settle()
-        return Outcome(self._told([], self._page(find, start)))
+        return self._told([], self.view.page(self.outline, self._tabs(), find, start))
+
+    async def whole_text(self, element: Element) -> str:
+        """With its line breaks."""
+        try:
+            return str(await self.session.finder.ask_about(element.target, "wholeText"))
+        except (RunStopped, PlaywrightError, FrameGone):
+            raise Refusal(f"{element.words} has left the page. Call look.") from None
 
     def _tell(self, words: str, *, has_worked: bool) -> None:
         self.policy.settings.on_call(self.policy.masker.text(words), has_worked)
@@ -109,37 +125,22 @@ class Executor:
         except (RunStopped, FrameGone, PlaywrightError):
             self.outline = Outline(self.outline.url, lines=["(the page does not answer, or its tab has closed)"])
 
-    def _told(self, head: list[str], page: list[str]) -> str:
-        news = self.policy.take_news()
-        return self.policy.masker.text("\n".join([*head, *news, *page])).encode(errors="replace").decode()
+    def _told(self, head: list[str], page: list[str], *, is_error: bool = False) -> Outcome:
+        lines = [*head, *self.policy.take_news()]
+        whole, gist = (self.policy.masker.text("\n".join(one)) for one in ([*lines, *page], [*lines, *page[:1]]))
+        return Outcome(whole.encode(errors="replace").decode(), is_error, gist=gist.encode(errors="replace").decode())
 
-    def _changes(self) -> list[str]:
-        """A small change is told by itself, which keeps a long form from being sent once for each field."""
-        old, new = self._shown, self.outline
-        if old is None or (old.document, old.url) != (new.document, new.url):
-            return self._page()
-        was, now = set(old.lines), set(new.lines)
-        changed = [f"- {line.strip()}" for line in old.lines if line not in now]
-        changed += [f"+ {line.strip()}" for line in new.lines if line not in was]
-        if len(changed) > MOST_CHANGED_LINES or len("".join(changed)) > PAGE_CHARACTERS:
-            return self._page()
-        self._shown = new
-        return ["The page changed in these lines:", *changed] if changed else ["The page is as it was."]
+    def _tabs(self) -> str:
+        tabs = self.session.finder.tabs
+        if len(open_tabs := [n for n, tab in enumerate(tabs.all, 1) if not tab.is_closed()]) < 2:
+            return ""
+        return f" (tab {tabs.all.index(tabs.page) + 1}; open tabs: {', '.join(map(str, open_tabs))})"
 
-    def _page(self, find: str = "", start: int = 1) -> list[str]:
-        self._shown, tabs = self.outline, self.session.finder.tabs
-        lines = [line for line in self.outline.lines if find.casefold() in line.casefold()]
-        shown, size = [], 0
-        for line in lines[start - 1 :]:
-            if (size := size + len(line) + 1) > PAGE_CHARACTERS:
-                break
-            shown.append(line)
-        head = f"Page {self.outline.url[:300]}"
-        if len(open_tabs := [n for n, tab in enumerate(tabs.all, 1) if not tab.is_closed()]) > 1:
-            head += f" (tab {tabs.all.index(tabs.page) + 1}; open tabs: {', '.join(map(str, open_tabs))})"
-        if (left := len(lines) - (start - 1) - len(shown)) > 0:
-            shown.append(f"({left} more lines. Call look with start={start + len(shown)}, or with find.)")
-        return [head, *(shown or ["(no line holds that)" if find else "(empty)"])]
+
+def _markup(outline: Outline) -> list[tuple[str, ...]]:
+    """Without the classes that only follow the mouse or the focus."""
+    nodes = (node for page in outline.pages for node in page.root.iter())
+    return [(node.get("n", ""), *(c for c in classes(node) if not re.search("(?i)hover|focus", c))) for node in nodes]
 
 
 def _without_refs(failure: str) -> str:

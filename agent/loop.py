@@ -1,21 +1,19 @@
 """The loop. The model proposes calls; the tools decide what happens; the limits decide when it ends."""
 
 import asyncio
-import base64
 import json
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from anthropic.types import ContentBlock, Message, ToolUseBlock
 
 from wellworn.agent.model import Model, ModelFailure
 from wellworn.agent.settings import Limits
 from wellworn.agent.tools import Outcome, Tool, call_tool
+from wellworn.agent.transcript import Block, Transcript, words
 
 MOST_REPEATS = 3  # of one call that fails, or that gives the same result in a row
-_CACHED = {"cache_control": {"type": "ephemeral"}}
 _LAST_WORDS = {
     "refusal": "The model declined the task.",
     "model_context_window_exceeded": "The session outgrew the model's context window.",
@@ -24,24 +22,19 @@ _BROKEN = ("max_tokens", "schema_enforcement_failed")  # the reply's calls may b
 _SAY_LESS = "Your reply was cut off or malformed, and none of it was carried out. Make one short tool call."
 _CALL_A_TOOL = "Words do nothing here. Call a tool: go on, finish, or give_up."
 
-Block = dict[str, Any]
 
-
-async def work(model: Model, system: str, brief: str, tools: Sequence[Tool], limits: Limits) -> str | None:
+async def work(
+    model: Model, system: str, brief: str, tools: Sequence[Tool], limits: Limits, talk: Transcript | None = None
+) -> str | None:
     """Returns None once a tool has ended the session, or else why the agent was stopped."""
     deadline, strikes = time.monotonic() + limits.seconds, _Strikes()
-    messages: list[Block] = [{"role": "user", "content": [_words(brief)]}]
-    fixed: Block = {
-        "system": [_words(system) | _CACHED],
-        "tools": [{"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in tools],
-    }
+    talk = talk or Transcript()
+    talk.begin(system, tools, brief)
     for _ in range(limits.steps):
         if model.spent.fresh_tokens >= limits.tokens:
             return f"The agent reached its limit of {limits.tokens:,} tokens."
         try:  # only the model is cut short: an action, which may be a write, always runs to its end
-            reply = await asyncio.wait_for(
-                model.reply(messages=_cached(messages), **fixed), deadline - time.monotonic()
-            )
+            reply = await asyncio.wait_for(model.reply(**talk.request()), deadline - time.monotonic())
         except TimeoutError:
             return f"The agent reached its limit of {limits.seconds:g} seconds."
         except ModelFailure as failure:
@@ -49,26 +42,27 @@ async def work(model: Model, system: str, brief: str, tools: Sequence[Tool], lim
         if reply.stop_reason in _LAST_WORDS:
             return _LAST_WORDS[reply.stop_reason]
         if content := _kept(reply):
-            messages.append({"role": "assistant", "content": content})
+            talk.add("assistant", [block.to_dict(mode="json", exclude_none=True) for block in content])
         calls = [block for block in content if isinstance(block, ToolUseBlock)]
         if reply.stop_reason == "pause_turn" and not calls:
             continue
         results: list[Block] = []
         for call in calls:
             if any(result["is_error"] for result in results):
-                results.append(_result(call, Outcome("Not done, since an earlier call failed.", is_error=True)))
+                results.append(talk.result(call.id, Outcome("Not done, since an earlier call failed.", is_error=True)))
                 continue
             outcome = await call_tool(tools, call.name, call.input)
+            results.append(talk.result(call.id, outcome))
             if outcome.ends:
+                talk.add("user", results)
                 return None
             if strikes.add(call, outcome) >= MOST_REPEATS:
                 return f"The agent kept repeating {call.name}: {outcome.text.splitlines()[0]}"
-            results.append(_result(call, outcome))
         strikes.idle = 0 if calls else strikes.idle + 1
         if strikes.idle >= MOST_REPEATS:
             return "The agent stopped calling tools, and did not finish."
         nudge = _SAY_LESS if reply.stop_reason in _BROKEN else _CALL_A_TOOL
-        messages.append({"role": "user", "content": results or [_words(nudge)]})
+        talk.add("user", results or [words(nudge)])
     return f"The agent reached its limit of {limits.steps} steps."
 
 
@@ -89,23 +83,3 @@ def _kept(reply: Message) -> list[ContentBlock]:
     """The API may send an empty text, and refuses to be sent one."""
     content = [] if reply.stop_reason in _BROKEN else reply.content
     return [block for block in content if block.type != "text" or block.text.strip()]
-
-
-def _words(text: str) -> Block:
-    return {"type": "text", "text": text}
-
-
-def _result(call: ToolUseBlock, outcome: Outcome) -> Block:
-    content = [_words(outcome.text)]
-    if outcome.image:
-        source = {"type": "base64", "media_type": "image/jpeg", "data": base64.b64encode(outcome.image).decode()}
-        content.append({"type": "image", "source": source})
-    return {"type": "tool_result", "tool_use_id": call.id, "content": content, "is_error": outcome.is_error}
-
-
-def _cached(messages: list[Block]) -> list[Block]:
-    """Nothing earlier is ever rewritten, so each call reads all but its last turn from the cache."""
-    *earlier, last = messages
-    if last["role"] != "user":
-        return messages
-    return [*earlier, last | {"content": [*last["content"][:-1], last["content"][-1] | _CACHED]}]

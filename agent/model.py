@@ -15,7 +15,7 @@ from wellworn.core.result import Spent
 RETRIES = 4  # the SDK waits as long as a rate limit asks, and backs off on overload
 FIRST_BACKOFF_S = 0.5
 _ADDRESS = re.compile(r"https?://([^/@\s]+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/\S*)?")
-_PASSING = ("overloaded_error", "rate_limit_error", "api_error")
+_PASSING = ("overloaded_error", "rate_limit_error", "api_error", "timeout_error")
 
 
 class ModelFailure(Exception):

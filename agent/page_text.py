@@ -1,6 +1,7 @@
 """The page as the model reads it: one line for each thing that a person sees, with a ref to act on."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -53,7 +54,10 @@ class Outline:
 
 @dataclass
 class Surveyor:
-    """A ref names one element of one document for good, so a stale one can never hit another."""
+    """A ref names one element of one document for good, so a stale one can never hit another.
+
+    Only a link keeps its ref on other pages, while its words and its address are the same.
+    """
 
     finder: Finder
     is_allowed: Callable[[str], bool]
@@ -74,8 +78,12 @@ class Surveyor:
             return ["(from another site, and not shown)"]
         outline.pages.append(page)
 
+        links = Counter(_link_key(node) for node in page.with_role("link"))
+
         def ref(node: Node) -> str:
-            name = self._refs.setdefault((survey["document"], node.get("n", "")), f"e{len(self._refs) + 1}")
+            is_lasting = scope is None and (link := _link_key(node)) is not None and links[link] == 1
+            key = link if is_lasting and link else (survey["document"], node.get("n", ""))
+            name = self._refs.setdefault(key, f"e{len(self._refs) + 1}")
             outline.elements[name] = Element(node, page, frame, scope)
             return name
 
@@ -130,14 +138,14 @@ class _LineWriter:
     def _head(self, node: Node) -> str:
         role, state = node.get("role", ""), self.states.get(node.get("n", ""), {})
         words = ["password" if node.get("type") == "password" else role if role.isalpha() else "group"]
-        if name := node.get("name") or (self.page.text(node) if role in _LEAVES - FIELDS else ""):
+        if name := node.get("name") or _own_words(self.page, node):
             words.append(self._quoted(name))
         elif role in _LEAVES:
             words.append(f"near {self._quoted(_hint(self.page, node))}")
         words.append(f"[{self.ref(node)}]")
-        if value := node.get("value"):
+        if value := str(state.get("lines") or node.get("value", "")):
             words.append(value if value in ("checked", "unchecked") else f"= {self._quoted(value)}")
-        if href := node.get("href"):
+        if (href := node.get("href")) and self._needs_address(node, href):
             words.append("to " + self._quoted(href.removeprefix(self.site) if origin(href) == self.site else href))
         words += [word for word, holds in state.items() if holds is True]
         if isinstance(options := state.get("options"), list):
@@ -145,17 +153,48 @@ class _LineWriter:
             words.append(f"options {', '.join(map(self._quoted, options[:25]))}{more}")
         return " ".join(words)
 
+    def _needs_address(self, link: Node, href: str) -> bool:
+        """Where its words do not say where it leads. In a row, the row does."""
+        name = link.get("name", "")
+        is_in_a_row = any(outer.get("role") == "row" for outer in link.iterancestors())
+        is_unclear = not any(map(str.isalpha, name)) or (len(self._addresses[name]) > 1 and not is_in_a_row)
+        return is_unclear or origin(href) != self.site
+
     def _quoted(self, text: str) -> str:
         text = self.mask(text)  # before it is cut, or half a secret would show
         return json.dumps(text[:LONGEST_TEXT] + "…" * (len(text) > LONGEST_TEXT), ensure_ascii=False)
 
     def __post_init__(self) -> None:
         self._names = {node.get("name") for node in self.page.root.iter() if "value" in node.attrib}
+        self._addresses: dict[str, set[str]] = defaultdict(set)
+        for link in self.page.with_role("link"):
+            self._addresses[link.get("name", "")].add(link.get("href", ""))
+
+
+def _link_key(node: Node) -> tuple[str, str] | None:
+    """None for a link that a script may give another meaning on each page."""
+    href = node.get("href", "")
+    is_plain = node.get("role") == "link" and href.startswith("http") and "#" not in href and node.get("name")
+    return (href, node.get("name", "")) if is_plain else None
+
+
+def _own_words(page: Snapshot, node: Node) -> str:
+    """A dropdown of the page's own making shows its title or its choice, with its closed list left out."""
+    role = node.get("role", "")
+    is_a_dropdown = role in ("combobox", "listbox") and "value" not in node.attrib
+    if is_a_dropdown and any(inner.get("role") in _LEAVES for inner in node.iterdescendants()):
+        return next((piece for inner in node.iter() for piece in own_pieces(inner)), "")
+    return page.text(node) if is_a_dropdown or role in _LEAVES - FIELDS else ""
 
 
 def _hint(page: Snapshot, node: Node) -> str:
     """For what has no name."""
-    return node.get("title") or node.get("field") or page.captions.get(node) or node.get("class", "")
+    own = node.get("title") or node.get("placeholder") or node.get("field")
+    caption = page.captions.get(node, "")
+    is_anothers = any(
+        other.get("role") in _LEAVES and page.label(other) == caption for other in page.by_text.get(caption, [])
+    )
+    return own or (caption if caption and not is_anothers else node.get("id") or node.get("class", ""))
 
 
 def _under(head: str, lines: list[str]) -> Iterator[str]:

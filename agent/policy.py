@@ -4,16 +4,18 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
+from urllib.parse import urlsplit
 
 from wellworn.agent.settings import AgentSettings
-from wellworn.core.masking import Masker
-from wellworn.core.trace import Dimension, Event, Finding
+from wellworn.core.masking import Masker, without_address_tokens
+from wellworn.core.trace import Dimension, Event, Finding, Signal
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, is_heartbeat, origin
 from wellworn.core.workflow.same_write import is_repeat, lasting_fields
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 
+LONGEST_ADDRESS = 200
 Prompt = Literal["loading", "searching", "typing", "acting"]
 
 
@@ -147,6 +149,10 @@ class AgentPolicy:
         news, self._news = self._news, []
         return news
 
+    def note_blocked(self, request: Outgoing) -> None:
+        """So that the compiler does not take it for a write."""
+        self.witness(Signal(kind="blocked", text=str(request)))
+
     async def deals_with(self, paused: Paused) -> bool:
         request = paused.request
         if paused.is_page and request.url.startswith("http") and not self.allows(request.url):
@@ -223,7 +229,7 @@ class AgentPolicy:
         return f"it has lost what was typed into {', '.join(lost)}. Fill that again" if lost else None
 
     async def _block(self, paused: Paused, why: str) -> None:
-        self.tell(f"{paused.request} was blocked: {why}.")
+        self.tell(f"{told(paused.request)} was blocked: {why}.")
         await self.guard.block(paused)
 
     async def _send(self, paused: Paused) -> None:
@@ -237,11 +243,17 @@ class AgentPolicy:
         sent.reply = await self.guard.sender.send(paused)
         self._note_load(paused)
         answer = f"the site answered {sent.reply.status}" if sent.reply.status else "no reply could be read"
-        return self.tell(f"The write {sent.request} was sent, and {answer}.")
+        return self.tell(f"The write {told(sent.request)} was sent, and {answer}.")
 
     def _holds_secret(self, paused: Paused) -> bool:
         texts = [paused.request.url, paused.body.decode(errors="replace")]
         return any(self.masker.text(text) != text for text in texts)
+
+
+def told(request: Outgoing) -> str:
+    """With its query, which on many sites is all that tells one request from another."""
+    query = urlsplit(request.url).query
+    return without_address_tokens(f"{request}?{query}")[:LONGEST_ADDRESS] if query else str(request)
 
 
 def _question_about(request: Outgoing) -> str:

@@ -69,6 +69,7 @@ class RecordedRequest:
     why: str = ""
     is_sure: bool = True
     is_guarded: bool = True  # of a write
+    was_blocked: bool = False  # by the guard of an agent's session
     is_settled: bool = False  # as a part of the login or of a banner
 
     @property
@@ -223,7 +224,8 @@ def build(recorded: trace.Trace) -> Timeline:
             case trace.Page():
                 if not event.frame:
                     urls[event.tab] = event.url
-                views[event.id] = PageState(event, order, urls.get(event.tab, event.url))
+                shown_at = move.order - 1 if order < end and _is_late(event, line.moves, views) else order
+                views[event.id] = PageState(event, shown_at, urls.get(event.tab, event.url))
             case trace.Controls():
                 controls[event.document] = event
             case trace.Action(verb="mark", value="harmless"):
@@ -253,9 +255,18 @@ def build(recorded: trace.Trace) -> Timeline:
     line.views = [view for view in line.views if view.order < end]
     _add_replies(calls, recorded.events)
     _add_causes(calls, recorded.events)
+    _add_blocks(calls, recorded.events)
     if recorded.cut_off:
         line.warn("The trace was cut off. The workflow goes as far as the cut: check its last steps.")
     return line
+
+
+def _is_late(page: trace.Page, moves: list[RecordedAction], views: dict[str, PageState]) -> bool:
+    """A page that was left by a typed address, and was written down only after that had been asked for."""
+    if len(moves) < 2 or moves[-1].verb != "open" or any(view.order >= moves[-1].order for view in views.values()):
+        return False
+    before, now = ({call.event.url for call in move.calls if call.is_page} for move in moves[-2:])
+    return page.url in before - now
 
 
 def _with_fragment(load: trace.Request, later: list[trace.Event]) -> str:
@@ -276,6 +287,17 @@ def _add_replies(calls: list[RecordedRequest], events: list[trace.Event]) -> Non
             for call in by_id[event.id]:
                 call.reply_size = max(call.reply_size, event.size)
                 call.hands_a_key |= event.hands_a_key
+
+
+def _add_blocks(calls: list[RecordedRequest], events: list[trace.Event]) -> None:
+    for event in events:
+        if isinstance(event, trace.Signal) and event.kind == "blocked":
+            alike = [
+                call for call in calls if str(call.request) == event.text and not (call.status or call.was_blocked)
+            ]
+            if alike:
+                nearest = min(alike, key=lambda call: abs(call.event.time - event.time))
+                nearest.was_blocked = abs(nearest.event.time - event.time) < SAME_MOMENT_S
 
 
 def _add_causes(calls: list[RecordedRequest], events: list[trace.Event]) -> None:

@@ -114,6 +114,7 @@ class Result(BaseModel):
     retryable: bool = False
     proof: ProofKind | None = None
     outputs: dict[str, Value] = {}
+    answer: str | None = None  # the model's own words on a task that only reads. No check stands behind them.
     writes: list[Write] = []
     unproved: list[str] = []  # the values that were sent, and that no proof looks at
     branches: list[Branch] = []

@@ -136,10 +136,13 @@ class Signal(_Event):
     """`leave`: the page itself started a navigation. `unsupported`: the user did what cannot be replayed.
 
     `undo` takes back all that happened from `since` on. `paused`: actions were left out here.
-    `turn`: an agent's action begins. `second_look`: the task is over, and this tab loads `text` afresh.
+    `blocked`: the request `text` never reached the site. `turn`: an agent's action begins.
+    `second_look`: the task is over, and this tab loads `text` afresh.
     """
 
-    kind: Literal["leave", "opened", "closed", "download", "unsupported", "undo", "paused", "turn", "second_look"]
+    kind: Literal[
+        "leave", "opened", "closed", "download", "unsupported", "undo", "paused", "turn", "second_look", "blocked"
+    ]
     text: str = ""
     since: float = 0
 

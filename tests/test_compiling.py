@@ -75,7 +75,7 @@ def test_parameters_are_proposed_and_a_cut_trace_compiles(site, stored_trace, re
     assert site.sent()[-1]["subject"] == "Hi"
     monkeypatch.setitem(os.environ, "PYTHONHASHSEED", "7")
     assert cli("compile", trace, "--out", "again.yaml").returncode == 0
-    assert (tmp_path / "again.yaml").read_text() == file.text
+    assert (tmp_path / "again.yaml").read_text() == file.text.replace(file.workflow.name, "again")
     trace.write_bytes(trace.read_bytes()[:-30])
     cut, warnings = compile_to_file(trace, tmp_path / "cut.yaml")
     assert "cut off" in warnings[0] and any(step.fill for step in cut.workflow.steps)

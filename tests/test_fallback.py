@@ -285,3 +285,49 @@ def test_the_demo_tells_the_whole_story_and_asks_no_model_but_its_own(cli, model
 def test_an_absent_record_never_goes_to_the_agent(run, example, site, model):
     result = run(example("delete-contact"), {"name": "Ann Le"})
     assert (result.cause, model.calls) == ("no_match", 0)
+
+
+CUSTOMER = """<label>%s <input id="name" %s value="Ada"></label> <label>Phone <input id="phone"></label>
+<button onclick="store({name: $('#name').value, phone: $('#phone').value})">%s</button>"""
+CHANGE = """\
+wellworn: 2
+name: change
+task: Give ${name} the number ${phone}
+site: %s
+parameters: {name: {type: string}, phone: {type: string}}
+steps:
+  - open: /?q=${name}
+  - {fill: textbox "Phone", with: '${phone}'}
+  - click: button "Save"
+    irreversible: save
+    %s
+    sends: {request: POST /records, fields: {name: '${name}', phone: '${phone}'}}
+final: [{load: /list, one_more: 'listitem with "${name} · ${phone}"'}]
+"""
+IDENTITY = """before: {value: textbox "Name", equals: '${name}'}"""
+
+
+@pytest.fixture
+def change(pages, run, tmp_path):
+    def change(page, check=IDENTITY):
+        pages["/"], pages["/list"] = page, '<ul id="stored"></ul>'
+        (tmp_path / "change.yaml").write_text(CHANGE % (pages.url, check))
+        return run(tmp_path / "change.yaml", {"name": "London", "phone": "555-0101"}, allow_writes=True)
+
+    return change
+
+
+@pytest.mark.parametrize("check", [IDENTITY, ""])
+def test_another_records_form_is_no_match_and_starts_no_agent(change, pages, model, check):
+    result = change(CUSTOMER % ("Name", "", "Save"), check)
+    assert (result.status, result.cause, model.calls, pages.records) == ("failed", "no_match", 0, [])
+
+
+@pytest.mark.parametrize(
+    ("label", "attribute", "text"), [("Name", "", "x"), ("Customer", 'name="name"', ""), ("Customer", "", "London")]
+)
+def test_an_agent_cannot_make_the_wrong_record_the_right_one(change, pages, model, label, attribute, text):
+    model.character = scripted(fill(f"textbox {label}", text), click("button Onward", writes=True))
+    result = change(CUSTOMER % (label, attribute, "Onward"))
+    assert (result.status, result.cause, pages.records) == ("failed", "no_match", [])
+    assert "says which record this is" in model.character.turns[0].result

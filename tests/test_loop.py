@@ -67,6 +67,7 @@ def test_the_calls_of_a_broken_reply_are_not_made(loop, reason):
         ([429] * 5, "over its rate limit for 5 tries"),
         ([529] * 5, "overloaded"),
         (["overloaded stream"] * 5, "overloaded"),
+        (["timed-out stream"] * 5, "overloaded or down for 5 tries"),
         (["short stream"] * 5, "broke off"),
         ([404], "Check --model"),
         ([400], "refused the request with 400: The stand-in was told to fail."),

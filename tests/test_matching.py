@@ -149,3 +149,55 @@ def test_a_hostile_sentence_is_answered_quickly(library):
 def test_what_cannot_be_a_task_is_bad_input(sentence):
     with pytest.raises(BadInput):
         tidy(sentence)
+
+
+MEMBER = "把${name}加入会员名单"
+
+
+@pytest.mark.parametrize(
+    ("task", "example", "sentence", "value"),
+    [
+        (MEMBER, "张三", "把李四加入会员名单", "李四"),
+        (MEMBER, "张三", "请把欧阳娜娜加入会员名单。", "欧阳娜娜"),
+        (MEMBER, "张三", "麻烦帮我把「如果 工作室」加入会员名单，谢谢！", "如果 工作室"),
+        (f"请{MEMBER}。", "张三", "把Ann Lee加入会员名单", "Ann Lee"),
+        (MEMBER, "张三", "不要把李四加入会员名单", None),
+        (MEMBER, "张三", "把李四不加入会员名单", None),
+        (MEMBER, "张三", "把李四如果他已付款加入会员名单", None),
+        (MEMBER, "张三", "把李四（付款的话）加入会员名单", None),
+        (MEMBER, "张三", "把李四和王五加入会员名单", None),
+        (MEMBER, "张三", "把李四加入会员名单吗", None),
+        ("删除联系人${name}", "张三", "删除联系人李四，除非他还有订单", None),
+        ("删除联系人${name}", "张三", "删除联系人李四。", "李四"),
+        ("关闭工单${name}", "T-1001", "关闭工单T-1002如果已解决", None),
+        ("请假${name}天", "3", "请假5天", "5"),
+        ("Lösche den Kontakt ${name}", "Ann Lee", "Lösche den Kontakt Jörg Meier.", "Jörg Meier"),
+        ("Lösche den Kontakt ${name}", "Ann Lee", "Lösche den Kontakt Jörg Meier nicht", None),
+        ("Lösche den Kontakt ${name}", "Ann Lee", "Lösche den Kontakt Jörg nicht", None),
+        ("Lösche den Kontakt ${name}", "Ann Lee", "Lösche den Kontakt „Jörg von Meier“", "Jörg von Meier"),
+        ("Удалить контакт ${name}", "Иван Петров", "Удалить контакт Анна Котова если ушла", None),
+        ("${name}を会員に追加", "山田", "佐々木を会員に追加", None),
+        ("${name}を会員に追加", "山田", "鈴木を会員に追加", "鈴木"),
+        ("${name}を会員に追加", "山田", "もし鈴木を会員に追加", None),
+    ],
+)
+def test_other_languages(task, example, sentence, value):
+    library = open_library()
+    publish(library, workflow("task", task, {"name": example}, keys=["name"]))
+    assert chosen(library, sentence) == (value and ["task", value])
+
+
+def test_a_models_pick_is_checked_in_chinese_and_refused_in_an_unknown_language():
+    library = open_library()
+    publish(library, workflow("join", MEMBER, {"name": "张三"}))
+    [version] = library.select("state = 'validated'")
+    assert checked_pick(version, {"name": "李四"}, "让李四成为会员", [version]).values == {"name": "李四"}
+    for sentence in ("别让李四成为会员", "如果可以就让李四成为会员", "李四を会員にしないで"):
+        assert isinstance(checked_pick(version, {"name": "李四"}, sentence, [version]), Miss)
+
+
+def test_the_nearest_wordings_are_suggested(library):
+    publish(library, workflow("join", MEMBER, {"name": "张三"}))
+    assert MEMBER in match(library, "将李四加入会员名单").reason
+    assert "“Delete the contact ${name}”" in match(library, "Get rid of the contact Ann Lee").reason
+    assert match(library, "Water my plants").reason == "No validated workflow does this task."

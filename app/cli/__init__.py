@@ -45,6 +45,7 @@ COMMANDS = {
         "runs",
         "stats",
         "notes",
+        "experience",
         "report",
         "settle",
     ],

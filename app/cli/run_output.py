@@ -59,6 +59,8 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
 
 
 def _tell_outputs(result: Result) -> None:
+    if result.answer:
+        say(out, ("The agent says", "magenta"), f": {result.answer}")
     for name, value in result.outputs.items():
         say(out, f"{name}: ", value if isinstance(value, str) else f"{len(value)} rows (see --json, or --csv FILE)")
     for path in result.downloads:

@@ -78,4 +78,4 @@ async def let_work(executor: Executor, system: str, task: str, tools: Sequence[T
 
     settings, told = executor.policy.settings, await opening_words(executor, task)
     async with Model(settings, spent) as model:
-        return await work(model, system, told, tools, settings.limits)
+        return await work(model, system, told, tools, settings.limits, executor.talk)

@@ -1,6 +1,5 @@
 """A task in a sentence becomes a run: of the validated workflow for it, or else of the agent."""
 
-import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -10,12 +9,11 @@ from wellworn.agent.settings import NO_KEY, AgentSettings
 from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
-from wellworn.core.result import EXPLORING, Result, Spent
-from wellworn.core.workflow import template, workflow_file
-from wellworn.core.workflow.model import VERSION, Parameter, Step, Workflow
+from wellworn.core.result import Result, Spent
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.texts import checked_site
 from wellworn.engine.engine import Engine
+from wellworn.engine.exploring.job import exploring_job
 from wellworn.engine.job import Job, checked_key, prepare
 from wellworn.engine.secrets import read_secrets
 from wellworn.library.matching.wording import tidy
@@ -135,20 +133,13 @@ class _Doing:
         return replace(job, account=known.account, agent=known.agent)
 
     def _exploring_job(self, url: str) -> Job:
-        """The history, the ledger and keys know a run by its workflow and values, so exploring has both."""
-        known, values = self.known, {"task": self.sentence}
-        if known.params:
-            values["values"] = json.dumps(dict(known.params), sort_keys=True, ensure_ascii=False, default=str)
-        workflow = Workflow(
-            wellworn=VERSION,
-            name=EXPLORING,
-            task="${task}",
-            site=origin(url),
-            parameters={name: Parameter(type="string") for name in values},
-            steps=[Step(open=template.escape(url))],
+        known = self.known
+        return replace(
+            exploring_job(url, self.sentence, known.params),
+            settings=known.settings,
+            key=self.key,
+            account=known.account,
         )
-        file = workflow_file.loads(workflow_file.dumps(workflow))
-        return Job(file, {**values}, {}, known.settings, self.key, known.account)
 
 
 def _why_not_explored(agent: AgentSettings, is_dry: bool) -> str:

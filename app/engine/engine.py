@@ -28,7 +28,7 @@ from wellworn.engine.learning import learn_from, note_site
 from wellworn.engine.outputs import offer_mended
 from wellworn.engine.settling import Settler
 from wellworn.library.home import open_home
-from wellworn.library.runs.history import Run, RunLedger, Runs, digest, new_run_id, now
+from wellworn.library.runs.history import Run, RunLedger, Runs
 from wellworn.library.versions.lifecycle import Library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger, result_of
@@ -124,20 +124,7 @@ class Engine:
     async def _run_anew(self, job: Job, key: str | None, spent: Spent, work: Work) -> Result:
         if job.obstacle:
             raise job.obstacle
-        workflow, started = job.workflow, time.monotonic()
-        params = job.masker.data(job.params)
-        run = Run(
-            new_run_id(),
-            key,
-            job.request,
-            workflow.name,
-            job.file.path,
-            digest(job.file.text),
-            workflow.site,
-            params,
-            now(),
-            None,
-        )
+        workflow, started, run = job.workflow, time.monotonic(), job.new_run(key)
         job = job.with_passwords()
         browser = await self.browser(job.settings.browser)
         async with self.runs.lock(f"run {run.id}"):
@@ -213,7 +200,9 @@ def _taken_key(run: Run, jobs: Sequence[Job]) -> str:
 
 def _masked(result: Result, masker: Masker) -> Result:
     """Only the parts that hold text from a site or a user, since a short secret may also appear in a status."""
-    texts = masker.data(result.model_dump(include={"reason", "outputs", "blocked", "healed", "handed_over", "page"}))
+    texts = masker.data(
+        result.model_dump(include={"reason", "answer", "outputs", "blocked", "healed", "handed_over", "page"})
+    )
     writes = [
         write.model_dump() | masker.data(write.model_dump(include={"what", "request"})) for write in result.writes
     ]

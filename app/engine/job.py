@@ -20,7 +20,7 @@ from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.relative_dates import dates_at, offsets_in
 from wellworn.engine.secrets import read_secrets, with_passwords
-from wellworn.library.runs.history import Run, digest
+from wellworn.library.runs.history import Run, digest, new_run_id, now
 from wellworn.library.saved_logins import account_key
 from wellworn.replayer.session import Settings
 from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
@@ -66,6 +66,21 @@ class Job:
         """Those of the proxy, the client's key and HTTP authentication. Raises BadInput where one is not set."""
         browser = with_passwords(self.settings.browser, self.workflow.site)
         return replace(self, settings=replace(self.settings, browser=browser))
+
+    def new_run(self, key: str | None) -> Run:
+        file, workflow, params = self.file, self.workflow, self.masker.data(self.params)
+        return Run(
+            new_run_id(),
+            key,
+            self.request,
+            workflow.name,
+            file.path,
+            digest(file.text),
+            workflow.site,
+            params,
+            now(),
+            None,
+        )
 
     def as_of(self, first: Run) -> "Job":
         """With `today` as the day of the key's first run, so that the key stands for one request on later days too."""

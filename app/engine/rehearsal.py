@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
+from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import prepare
@@ -21,10 +22,10 @@ def can_be_rehearsed(file: WorkflowFile) -> bool:
     return bool(file.workflow.writes and file.workflow.writes[0].sends)
 
 
-async def rehearse(
+async def rehearsal_of(
     file: WorkflowFile, secrets: Mapping[str, str], browser: BrowserSettings, running: GuardedBrowser | None = None
-) -> tuple[bool, str]:
-    """Whether it reached the write, and what to tell. It leaves no run and no session behind."""
+) -> Result:
+    """It leaves no run and no session behind."""
     examples = {name: one.example for name, one in file.workflow.parameters.items() if one.example is not None}
     needed = {name: text for name, text in secrets.items() if name in file.workflow.secrets}
     with TemporaryDirectory() as folder:
@@ -32,9 +33,18 @@ async def rehearse(
         try:
             async with Engine(home=folder, browser=running) as engine:
                 job = prepare(file, examples, secrets=needed, settings=settings)
-                result = await engine.run(replace(job, retries=0))
+                return await engine.run(replace(job, retries=0))
         except BadInput as error:
-            return False, f"It could not be rehearsed. {error}"
+            return Result(status="failed", cause="bad_input", reason=str(error))
+
+
+async def rehearse(
+    file: WorkflowFile, secrets: Mapping[str, str], browser: BrowserSettings, running: GuardedBrowser | None = None
+) -> tuple[bool, str]:
+    """Whether it reached the write, and what to tell."""
+    result = await rehearsal_of(file, secrets, browser, running)
+    if result.cause == "bad_input":
+        return False, f"It could not be rehearsed. {result.reason}"
     if result.status == "rehearsed":
         return True, "A replay reached the write, and the request was as recorded. It was not sent."
     if result.status == "succeeded":

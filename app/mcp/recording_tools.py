@@ -10,7 +10,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from wellworn.agent.browser_tools import browser_tools
-from wellworn.agent.prompts import PAGES, TEACHING, brief
+from wellworn.agent.policy import told
+from wellworn.agent.prompts import EXPLORING, PAGES, TEACHING, brief
 from wellworn.agent.settings import AgentSettings
 from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
 from wellworn.compiler.judge import judge
@@ -21,11 +22,13 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
 from wellworn.engine.agent_session import GIVE_UP, opening_words
 from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.engine import Engine
+from wellworn.engine.exploring.entered import entered
+from wellworn.engine.exploring.experience import keep_talk
 from wellworn.engine.exploring.lesson import PATIENCE_S, Lesson
 from wellworn.engine.exploring.teaching import FINISH, Teaching
 from wellworn.engine.recording import header_for
 from wellworn.library.runs.history import new_run_id
-from wellworn.library.versions.lifecycle import Library
 from wellworn.mcp.pending_calls import PendingCalls
 from wellworn.mcp.permissions import Permissions
 from wellworn.replayer.browser import GuardedBrowser
@@ -38,8 +41,8 @@ _RULINGS = {True: "holds", False: "fails", None: "unknown"}
 class RecordingTools:
     """Holds one recording at a time, in a browser that is open only for as long."""
 
-    def __init__(self, permissions: Permissions, home: Path, library: Library) -> None:
-        self._permissions, self._home, self._library = permissions, home, library
+    def __init__(self, permissions: Permissions, engine: Engine) -> None:
+        self._permissions, self._home, self._library, self._runs = permissions, engine.home, engine.library, engine.runs
         self._line, self._exits = PendingCalls(), AsyncExitStack()
         self._teaching: Teaching | None = None
         self._trace: Path | None = None  # of the last recording
@@ -75,7 +78,16 @@ class RecordingTools:
 
     async def _in_turn(self, tool: Tool, /, **given: Any) -> Outcome:
         async def call() -> Outcome:
-            return await tool.call(**given)
+            teaching = self._teaching
+            try:
+                outcome = await tool.call(**given)
+            except Refusal as refusal:
+                _note_turn(teaching, tool, given, Outcome(str(refusal), is_error=True))
+                raise
+            _note_turn(teaching, tool, given, outcome)
+            if teaching and not self._teaching:  # its conversation was kept before this last turn
+                keep_talk(teaching.lesson.trace, teaching.executor.talk, teaching.executor.policy.masker)
+            return outcome
 
         return await self._line.do(call)
 
@@ -103,6 +115,7 @@ class RecordingTools:
             async with AsyncExitStack() as exits:
                 starting = GuardedBrowser.start(permissions.settings.browser, headed=permissions.headed)
                 browser = await exits.enter_async_context(starting)
+                lesson = await exits.enter_async_context(entered(self._runs, lesson))
                 self._teaching = await exits.enter_async_context(Teaching.begin(browser, lesson))
                 self._exits, self._trace = exits.pop_all(), lesson.trace
         except RunStopped as stop:
@@ -114,6 +127,8 @@ class RecordingTools:
         if not permissions.secrets:
             lacking.append(NO_SECRETS)
         opening = await opening_words(self._teaching.executor, self._teaching.brief())
+        taught_with = [tool for tool in self.tools() if tool.name not in ("start_recording", "compile")]
+        self._teaching.executor.talk.begin(EXPLORING, taught_with, opening)
         return Outcome(brief("Recording.", PAGES, TEACHING, *lacking, opening))
 
     def _lesson(self, task: str, url: str) -> Lesson:
@@ -151,6 +166,8 @@ class RecordingTools:
         return Outcome(brief(ended.text, _writes_of(teaching)))
 
     async def _compile(self, name: str | None = None) -> Outcome:
+        if self._teaching and (claim := self._teaching.claim):  # the client lets the doubts stand
+            await self._finish(claim.summary, claim.params)
         if self._teaching or not self._trace:
             raise Refusal(f"There is no finished recording. Call {'finish' if self._teaching else 'start_recording'}.")
         with TemporaryDirectory() as folder:
@@ -174,7 +191,15 @@ class RecordingTools:
         await self._exits.aclose()
 
 
+def _note_turn(teaching: Teaching | None, tool: Tool, given: dict[str, Any], outcome: Outcome) -> None:
+    if teaching and tool.name not in ("start_recording", "compile"):
+        talk = teaching.executor.talk
+        call = f"call_{len(talk.messages)}"
+        talk.add("assistant", [{"type": "tool_use", "id": call, "name": tool.name, "input": given}])
+        talk.add("user", [talk.result(call, outcome)])
+
+
 def _writes_of(teaching: Teaching) -> tuple[str, list[str]]:
     policy = teaching.executor.policy
-    sent = [f"- {policy.masker.text(str(sent.request))}" for sent in policy.sent]
+    sent = [f"- {policy.masker.text(told(sent.request))}" for sent in policy.sent]
     return "These writes were sent, and a new recording would repeat them:", sent

@@ -33,7 +33,7 @@ async def serve(permissions: Permissions) -> None:
     """Until the client closes the connection."""
     async with Engine(headed=permissions.headed) as engine, AsyncExitStack() as exits:
         recording_tools, workflows = (
-            RecordingTools(permissions, engine.home, engine.library),
+            RecordingTools(permissions, engine),
             WorkflowTools(permissions, engine),
         )
         exits.push_async_callback(recording_tools.close)
@@ -87,7 +87,7 @@ def _described(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=tool.schema,
+        input_schema=tool.offered_schema,
         output_schema=tool.output_schema if isinstance(tool, WorkflowTool) else None,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.is_read_only,

@@ -31,6 +31,9 @@ def label_calls(line: Timeline, *, has_outputs: bool) -> None:
     if not has_outputs and not any(move.writes or move.downloads for move in line.moves):
         _take_last_for_the_write(line)
     _keep_apart_from_writes(line)
+    for call in line.calls:
+        if call.was_blocked and call.role == "write":
+            call.rule(Ruling("blocked", "it never reached the site"))
 
 
 def commits(move: RecordedAction) -> bool:

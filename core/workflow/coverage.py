@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from wellworn.core.workflow.left_out import due_check, left_out
+from wellworn.core.workflow.left_out import due_check, is_a_choice, left_out
 from wellworn.core.workflow.model import HERE, Check, Side, Step, Workflow, walk
 from wellworn.core.workflow.shorthand import SIDES
 from wellworn.core.workflow.template import Values
@@ -84,6 +84,27 @@ def names_the_record(workflow: Workflow, check: Check) -> bool:
     is_entered = any(str(step.target) == check.value for step in steps)
     keys = names_in([[step.open, str(step.target)] for step in steps])
     return not is_entered and bool(keys & names_in(check.equals))
+
+
+def record_keys(workflow: Workflow) -> set[str]:
+    """The parameters that choose a record, and that no step enters into a write's form."""
+    steps = list(walk(workflow.steps))
+    targets = {str(step.target) for step in steps if step.target}
+    rechecked = [check.equals for write in workflow.writes for check in write.before if check.value in targets]
+    choosing = names_in([[step.open, step.if_, str(step.target)] for step in steps])
+    return (choosing & workflow.parameters.keys()) - names_in(rechecked) - _entered_last(workflow)
+
+
+def _entered_last(workflow: Workflow) -> set[str]:
+    """Those whose last step before a write enters them, and does not look for a record by them."""
+    last: dict[str, Step] = {}
+    for step in walk(workflow.steps):
+        last |= dict.fromkeys(names_in([step.with_, step.open, str(step.target)]), step)
+    return {
+        name
+        for name, step in last.items()
+        if name in names_in(step.with_) or (step.target and is_a_choice(step.target))
+    }
 
 
 def unproved_sentence(names: list[str]) -> str:

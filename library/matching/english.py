@@ -16,6 +16,7 @@ CONDITIONS = _set(
     after before then also twice again every each tomorrow tonight later yesterday pretend simulate undo
     how why did should"""
 )
+_TELLING = _set("the with that and from into my their our this every each called named to for of")
 _GRAMMAR = _set(
     """a an the and to of in on at by for from with into as about than that which who whose where while because so
     all any some both other everyone everybody everything anyone someone it its him her his them their me my our
@@ -59,14 +60,21 @@ def words(text: str) -> list[str]:
     return re.findall(r"\w+(?:['-]\w+)*", text.casefold().replace("’", "'"))
 
 
+def is_english(text: str) -> bool:
+    """It begins with a verb that is known here, or has a word that hardly another language has."""
+    said = words(text)
+    return bool(said) and (said[0] in _FAMILY or not _TELLING.isdisjoint(said))
+
+
 def is_grammar(word: str) -> bool:
     word = word.casefold().replace("’", "'")
     return word in _GRAMMAR or word in NEGATIONS or word in CONDITIONS or bool(re.fullmatch(r"[a-z]{5,}ly", word))
 
 
 def content_words(text: str) -> set[str]:
-    """Verbs of one family count as one word."""
-    return {str(_FAMILY.get(word, word.removesuffix("s"))) for word in words(text) if not is_grammar(word)}
+    """Verbs of one family count as one word. So does each pair of letters in a script without spaces."""
+    pairs = set(re.findall("(?=([\u3040-\u30ff\u3400-\u9fff]{2}))", text))
+    return pairs | {str(_FAMILY.get(word, word.removesuffix("s"))) for word in words(text) if not is_grammar(word)}
 
 
 def rider(text: str, *, is_speech: bool) -> str | None:

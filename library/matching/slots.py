@@ -1,22 +1,25 @@
 """What may fill a blank in a task's sentence.
 
 A blank takes whatever stands in its place, so this is where "Delete Ann Lee if she has left" is kept from becoming
-the name "Ann Lee if she has left". The word lists are English. A value in quotes is always taken as it stands.
+the name "Ann Lee if she has left". The word lists are English and Chinese. In another language a value must
+be plainly like its example. A value in quotes is always taken as it stands.
 """
 
 import json
 import re
+import unicodedata
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Parameter, Workflow, walk
 from wellworn.core.workflow.template import Value
-from wellworn.library.matching import english
+from wellworn.library.matching import chinese, english, languages
 
 Shape = Literal["email", "digits", "word", "person", "label", "text", "speech"]
-QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "„": "“"}
+QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "„": "“", "「": "」", "『": "』", "《": "》"}
 
+ENDING = rf"(?i:,?\s+please|{chinese.POLITE_END})?[.!。！]?"
 _PATTERNS: dict[Shape, tuple[str, str]] = {
     "email": (r"[^\s@,;<>]+@[^\s@,;<>]*\w", "one mail address"),
     "digits": (r"[-+($€£]?\d(?:[\d ()./:+-]|,(?=\d))*(?<=[\d)])%?", "a number"),
@@ -30,6 +33,7 @@ class SentenceSlot:
     is_list: bool = False
     choices: tuple[str, ...] = ()
     example: str = ""
+    is_language_known: bool = True  # of the wording that it stands in
 
 
 class Unclear(Exception):
@@ -47,7 +51,11 @@ def blanks_of(workflow: Workflow) -> dict[str, SentenceSlot]:
 
 
 def dump_blanks(blanks: dict[str, SentenceSlot]) -> str:
-    return json.dumps({name: asdict(blank) for name, blank in blanks.items()})
+    return json.dumps({name: _stored(blank) for name, blank in blanks.items()})
+
+
+def _stored(blank: SentenceSlot) -> dict[str, object]:
+    return {key: value for key, value in asdict(blank).items() if key != "is_language_known"}
 
 
 def load_blanks(text: str) -> dict[str, SentenceSlot]:
@@ -57,6 +65,8 @@ def load_blanks(text: str) -> dict[str, SentenceSlot]:
 def _blank(name: str, parameter: Parameter, is_key: bool, task: str) -> SentenceSlot:
     given = parameter.example or parameter.default or ""
     example = given if isinstance(given, str) else given[0]
+    if parameter.type == "boolean":
+        return SentenceSlot("label", choices=("true", "false", "yes", "no", "是", "否"), example=example)
     before = english.words(task.partition("${" + name)[0])
     shape: Shape = "word" if parameter.type == "file" else _shape(name, example, is_key, before)
     return SentenceSlot(shape, parameter.type == "list", tuple(parameter.enum or ()), example[:100])
@@ -88,7 +98,7 @@ def read_value(blank: SentenceSlot, text: str, *, ends_sentence: bool = False) -
         text = _without_ending(blank, text)
     if not blank.is_list:
         return _item(blank, text)
-    items = re.findall(r'\s*("[^"]*"|“[^”]*”|.+?)(?:\s*,\s*and\s+|\s*,\s*|\s+and\s+|\s*$)', text, re.DOTALL)
+    items = re.findall(r'\s*("[^"]*"|“[^”]*”|.+?)(?:\s*,\s*and\s+|\s*[,、]\s*|\s+and\s+|\s*$)', text, re.DOTALL)
     return [_item(blank, item) for item in items]
 
 
@@ -101,12 +111,12 @@ def unquoted(text: str) -> str | None:
 
 
 def _without_ending(blank: SentenceSlot, text: str) -> str:
-    bare = re.sub(r"(?i)(,?\s+please)?[.!]?$", "", text)
+    bare = re.sub(f"{ENDING}$", "", text)
     if unquoted(bare) is not None:
         return bare
     if blank.shape == "speech" or text.endswith("..") or english.ends_in_abbreviation(text):
         return text
-    return text.removesuffix(".") if blank.shape == "text" else bare
+    return text.removesuffix(".").removesuffix("。") if blank.shape == "text" else bare
 
 
 def _item(blank: SentenceSlot, text: str) -> str:
@@ -128,12 +138,20 @@ def _item(blank: SentenceSlot, text: str) -> str:
 def _doubt(blank: SentenceSlot, text: str) -> str | None:
     if blank.shape in _PATTERNS:
         pattern, wanted = _PATTERNS[blank.shape]
+        has_other_script = not text.isascii() and blank.example.isascii() and blank.shape != "digits"
+        is_glued = has_other_script and any(unicodedata.east_asian_width(letter) == "W" for letter in text)
+        if is_glued and not languages.is_like(text, blank.example):  # no space would part it from further words
+            return f"is not {wanted} like “{blank.example}”"
         return None if re.fullmatch(pattern, text) else f"is not {wanted}"
-    if rider := english.rider(text, is_speech=blank.shape == "speech"):
+    if not blank.is_language_known and not languages.is_like(text, blank.example):
+        return f"is not plainly like “{blank.example}”, and wellworn does not know this language"
+    is_a_name = blank.shape not in ("text", "speech")
+    in_chinese = chinese.rider(text, blank.example, is_a_name=is_a_name)
+    if rider := english.rider(text, is_speech=blank.shape == "speech") or in_chinese:
         return f"may hold a further instruction, at “{rider}”"
     if blank.shape in ("text", "speech"):
         return None
-    if mark := re.search(r"[,;:?!(\n]|['’]s\s+[a-z]|\s[-–—]\s", text):
+    if mark := re.search(r"[,;:?!(\n，；：？！（。]|['’]s\s+[a-z]|\s[-–—]\s", text):
         return None if mark[0] in blank.example else f"may hold more than a name, at “{mark[0].strip()}”"
     stray = _grammar_word(text, blank.example)
     if not stray and blank.shape == "person":

@@ -3,18 +3,24 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import Slot, Value
-from wellworn.library.matching import english
-from wellworn.library.matching.slots import SentenceSlot, Unclear, read_value
+from wellworn.library.matching import chinese, english, languages
+from wellworn.library.matching.slots import ENDING, SentenceSlot, Unclear, read_value
 
 LONGEST_SENTENCE = 5_000
 MOST_CUTS = 200
-_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|“[^”]*”|'(?:[^']|'(?=\w))*'|‘(?:[^’]|’(?=\w))*’|«[^»]*»)(?!\w)""")
+_SPACED = r"[^\W\u3040-\u30ff\u3400-\u9fff]"  # a letter of a script that parts its words
+_QUOTED = re.compile(
+    rf"""(?<!{_SPACED})(?:"[^"]*"|“[^”]*”|'(?:[^']|'(?=\w))*'|‘(?:[^’]|’(?=\w))*’|«[^»]*»|„[^“]*“)(?!{_SPACED})"""
+    "|「[^」]*」|『[^』]*』|《[^》]*》"
+)
+_POLITE_START = rf"^(?:(?i:please),?\s+|{chinese.POLITE_START})"
 
 
 def tidy(sentence: str) -> str:
@@ -22,7 +28,7 @@ def tidy(sentence: str) -> str:
         raise BadInput(f"The task is over {LONGEST_SENTENCE:,} characters. Use `wellworn run NAME --params FILE`.")
     if re.search("[\0\ud800-\udfff]", sentence):
         raise BadInput("The task is not Unicode text. Check the terminal's encoding.")
-    if not (text := re.sub(r"(?i)^please,?\s+", "", unicodedata.normalize("NFC", sentence).strip())):
+    if not (text := re.sub(_POLITE_START, "", unicodedata.normalize("NFC", sentence).strip())):
         raise BadInput('The task is empty. Say it in a sentence, as in: wellworn do "Delete the contact Ann Lee"')
     return text
 
@@ -34,9 +40,9 @@ def folded(text: str) -> str:
 @lru_cache(maxsize=1024)
 def pieces(wording: str) -> tuple[str | Slot, ...]:
     """Its words and blanks, without a "please", a full stop, or quotes around a blank."""
-    text = re.sub(r"(?i)^please,?\s+|[.!]$", "", unicodedata.normalize("NFC", wording).strip())
+    text = re.sub(f"{_POLITE_START}|[.!。！]$", "", unicodedata.normalize("NFC", wording).strip())
     joined: list[str | Slot] = []
-    for part in template.parse(re.sub(r"""["“'‘](\$\{[^{}]*\})["”'’]""", r"\1", text)):
+    for part in template.parse(re.sub(r"""["“'‘「『《](\$\{[^{}]*\})["”'’」』》]""", r"\1", text)):
         if isinstance(part, str) and joined and isinstance(joined[-1], str):
             joined[-1] += part
         else:
@@ -61,6 +67,8 @@ def read(wording: str, blanks: dict[str, SentenceSlot], sentence: str) -> dict[s
     parts = pieces(wording)
     if any(isinstance(part, Slot) and part.name not in blanks for part in parts):
         return None
+    is_known = languages.is_known(fixed_words(wording))
+    blanks = {name: replace(blank, is_language_known=is_known) for name, blank in blanks.items()}
     cuts = list(islice(_cuts(parts, sentence), MOST_CUTS))
     readings = []
     doubts = []
@@ -96,7 +104,7 @@ def _cuts(parts: tuple[str | Slot, ...], sentence: str) -> Iterator[list[tuple[s
 
     def lay(index: int, at: int) -> Iterator[list[tuple[str, int, int]]]:
         if index == len(parts):
-            if re.fullmatch(r"(?i)(,?\s+please)?[.!]?", sentence[at:]):
+            if re.fullmatch(ENDING, sentence[at:]):
                 yield []
         elif isinstance(part := parts[index], str):
             if found := _literal(part).match(sentence, at):
@@ -162,5 +170,5 @@ def _whole_occurrences(text: str, sentence: str, values: Iterable[str]) -> list[
         return []
     longer = [value for value in values if value != text and text in value]
     covered = [match.span() for value in longer for match in re.finditer(re.escape(value), sentence)]
-    found = re.finditer(rf"(?<![\w@.+-]){re.escape(text)}(?![\w@+-]|[.,:/]\w)", sentence)
+    found = re.finditer(rf"(?<!{_SPACED}|[@.+-]){re.escape(text)}(?!{_SPACED}|[@+-]|[.,:/]\w)", sentence)
     return [one for one in found if not any(start <= one.start() < end for start, end in covered)]

@@ -13,7 +13,7 @@ from wellworn.core.workflow.model import Workflow, walk
 from wellworn.core.workflow.request import origin
 from wellworn.library.database import transaction
 from wellworn.library.matching import english
-from wellworn.library.notes.plain_words import plain_dismissal, plain_path, plain_target
+from wellworn.library.notes.plain_words import plain_path, plain_target
 from wellworn.library.runs.history import days_ago, digest, now
 
 MOST_NOTES = 5
@@ -84,7 +84,7 @@ def _sightings(seen: Seen) -> Iterator[tuple[str, str, str]]:
     yield from _pages_opened(seen.workflow)
     yield from _names_found(seen.workflow, seen.healed)
     for target in seen.dismissed:
-        yield "banner", digest(target.partition(" in ")[2]), plain_dismissal(target) or _UNSAYABLE
+        yield "banner", digest(target.partition(" in ")[2]), plain_target(target, "") or _UNSAYABLE
 
 
 def _pages_opened(workflow: Workflow) -> Iterator[tuple[str, str, str]]:

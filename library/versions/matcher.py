@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import Value
-from wellworn.library.matching import english
+from wellworn.library.matching import chinese, english, languages
 from wellworn.library.matching.slots import Unclear, load_blanks
 from wellworn.library.matching.wording import fixed_words, folded, read, sieve, wording_of
 from wellworn.library.versions.store import Version, Versions
 
 MOST_FITS = 200
 SHORTLIST = 20
+MOST_SUGGESTIONS, LONGEST_COMPARED = 3, 300
 _ON_SITE = "(:site IS NULL OR :site IN (site, proved_on))"
 
 
@@ -45,14 +47,32 @@ def match(versions: Versions, sentence: str, site: str | None = None) -> Match |
     wordings = {fit.wording for fit in fits}
     best = [fit for fit in fits if not any(_extends(other, fit.wording) for other in wordings)]
     ids = ",".join(str(fit.version_id) for fit in best)
-    return _decide(best, {version.id: version for version in versions.select(f"id IN ({ids})")})
+    found = _decide(best, {version.id: version for version in versions.select(f"id IN ({ids})")})
+    return found or Miss(f"No validated workflow does this task.{_nearest(versions, sentence, site)}")
+
+
+def _nearest(versions: Versions, sentence: str, site: str | None) -> str:
+    said = folded(sentence)[:LONGEST_COMPARED]
+    tasks = {version.task for version in shortlist(versions, sentence, site)}
+    likeness = {task: _share_found(folded(fixed_words(task))[:LONGEST_COMPARED], said) for task in sorted(tasks)}
+    near = [task for task in nlargest(MOST_SUGGESTIONS, likeness, key=likeness.__getitem__) if likeness[task] >= 0.5]
+    return f" The nearest wordings: {'; '.join(f'“{task}”' for task in near)}." if near else ""
+
+
+def _share_found(words: str, sentence: str) -> float:
+    """How much of a wording stands in the sentence. A single letter is there by chance."""
+    runs = SequenceMatcher(None, words, sentence, autojunk=False).get_matching_blocks()
+    found = (words[run.a : run.a + run.size] for run in runs)
+    return sum(len(text) for text in found if template.is_distinctive(text)) / max(len(words), 1)
 
 
 def _fits(versions: Versions, sentence: str, site: str | None) -> list[_Fit]:
+    # A sieve of the first release may begin with 请, and end with a Chinese full stop.
     rows = versions.db.execute(
         f"SELECT id, wording, slots, state FROM wordings JOIN versions ON id = version "
-        f"WHERE :sentence LIKE sieve AND {_ON_SITE} ORDER BY length(sieve) DESC, state != 'validated', id DESC",
-        {"sentence": folded(sentence), "site": site},
+        f"WHERE (:sentence LIKE sieve OR '请' || :sentence LIKE sieve) AND {_ON_SITE} "
+        "ORDER BY length(sieve) DESC, state != 'validated', id DESC",
+        {"sentence": f"{folded(sentence)}。", "site": site},
     )
 
     @cache
@@ -79,7 +99,7 @@ def _extends(longer: str, shorter: str) -> bool:
     return len(words) > len(own) and all(word in rest for word in own)
 
 
-def _decide(fits: list[_Fit], by_id: dict[int, Version]) -> Match | Miss:
+def _decide(fits: list[_Fit], by_id: dict[int, Version]) -> Match | Miss | None:
     clear = [Match(by_id[fit.version_id], fit.values, fit.wording) for fit in fits if isinstance(fit.values, dict)]
     if usable := [one for one in clear if one.version.state == "validated"]:
         return _unless_tied(usable)
@@ -90,7 +110,7 @@ def _decide(fits: list[_Fit], by_id: dict[int, Version]) -> Match | Miss:
         if version.state == "validated":
             reason = f"The task is like {version}, but {doubt}. If that is the value, put it in quotes."
             return Miss(reason, is_near=True)
-    return Miss("No validated workflow does this task.")
+    return None
 
 
 def _unless_tied(usable: list[Match]) -> Match | Miss:
@@ -137,7 +157,10 @@ def checked_pick(version: Version, spans: dict[str, str], sentence: str, offered
     wording = wording_of(sentence, spans)
     if wording is None or sieve(wording) is None:
         return Miss(f"{refused} its values do not each stand once in the sentence.")
-    if word := english.departure(fixed_words(wording), fixed_words(version.task)):
+    said, known = fixed_words(wording), fixed_words(version.task)
+    if not languages.is_known(said) and not (said.isascii() and english.is_english(known)):
+        return Miss(f"{refused} wellworn cannot check another wording in this language. Say: {version.task}")
+    if word := english.departure(said, known) or chinese.departure(said, known):
         return Miss(f"{refused} “{word}” asks for something else.")
     if stray := english.unused_value(fixed_words(wording), fixed_words(version.task)):
         return Miss(f"{refused} it has no place for “{stray}”.")

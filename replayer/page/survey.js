@@ -1,14 +1,29 @@
 // The page for an agent: its snapshot, and the states that matter only to someone who must choose.
 
+const MARKED_CLASS = /(^|[\s_-])(checked|selected|active)($|\s)/;
+const FEWEST_IN_A_PICKER = 5;
+
+// A closed menu or picker that the page has only moved away, or made clear or tiny. A person does not see it.
+function isPutAway(element) {
+  if (!element.firstElementChild || element.getElementsByTagName("*").length < FEWEST_IN_A_PICKER) return false;
+  const style = getComputedStyle(element), box = element.getBoundingClientRect();
+  const floats = ["absolute", "fixed"].includes(style.position);
+  const isOffThePage = box.width > 0 && box.right + scrollX <= 0 && getComputedStyle(document.documentElement).direction === "ltr";
+  const isClipped = style.overflow === "hidden" && style.display !== "contents" && (box.width <= 1 || box.height <= 1);
+  const holdsFloats = isClipped && !floats && [...element.children].some((child) => getComputedStyle(child).position === "fixed");
+  return floats && (isOffThePage || style.opacity === "0") || isClipped && !holdsFloats && element !== document.body;
+}
+
 function stateOf(element) {
-  const isList = element.localName === "select";
+  const isList = element.localName === "select", value = isPassword(element) ? null : fieldValue(element);
   return {
     disabled: element.matches(":disabled") || element.ariaDisabled === "true",
     required: element.required === true || element.ariaRequired === "true",
     expanded: element.ariaExpanded === "true",
-    selected: element.ariaSelected === "true",
+    selected: element.ariaSelected === "true" || value === null && MARKED_CLASS.test(element.getAttribute("class") ?? ""),
     filled: isPassword(element) && element.value !== "",
     options: isList && [...element.options].filter((option) => !option.disabled).map((option) => squeeze(option.label).toWellFormed()),
+    lines: value?.includes("\n") && value.toWellFormed(),  // a snapshot has spaces in place of line breaks
   };
 }
 
@@ -16,10 +31,18 @@ function survey() {
   lookAfresh();
   const states = {};
   const write = (element) => {
+    if (element !== document.documentElement && isShown(element) && isPutAway(element)) return "";
     const state = roleOf(element) ? Object.entries(stateOf(element)).filter(([, holds]) => holds) : [];
     if (state.length) states[numberOf(element)] = Object.fromEntries(state);
     return elementXml(element, null, write);
   };
   const xml = write(document.documentElement) || "<e/>";
   return {xml, states, url: location.href, origin: window.origin, document: String(performance.timeOrigin)};
+}
+
+function wholeText({query}) {
+  lookAfresh();
+  const [element] = find(query);
+  if (!element || isPassword(element)) return "";
+  return (fieldValue(element) ?? element.innerText ?? textOf(element)).toWellFormed();
 }

@@ -60,6 +60,9 @@ class Screen(Protocol):
     async def deals_with(self, paused: Paused) -> bool:
         """False leaves the request to the guard."""
 
+    def note_blocked(self, request: Outgoing) -> None:
+        """By itself, or by the guard."""
+
 
 class Guard:
     def __init__(self, client: Client, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
@@ -140,6 +143,8 @@ class Guard:
             self._bound_for[paused.frame] = paused.request.url
         if not (self._screen and await self._screen.deals_with(paused)):
             await self._carry_out(paused)
+        if self._screen and paused.was_blocked:
+            self._screen.note_blocked(paused.request)
         if paused.is_page and paused.was_blocked:
             await tell_of_block(self.context, self._bound_for.get(paused.frame, ""))
 

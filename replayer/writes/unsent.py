@@ -3,6 +3,7 @@
 from wellworn.core.masking import without_token
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow import template
+from wellworn.core.workflow.coverage import record_keys
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.template import Values
@@ -21,13 +22,22 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     if request := permit.held_back:
         wanted = {name: sends.texts(name) for sends in step.sends for name in sends.fields}
         faults = [_fault(request, name, wanted.get(name, []), finder.values) for name in permit.wrong[:MOST_TOLD]]
-        return RunStopped("changed", f"The guard blocked {request}: {'; '.join(faults)}.")
+        told = f"The guard blocked {request}: {'; '.join(faults)}."
+        keys = record_keys(finder.workflow)
+        if any(request.fields.get(name) and _is_the_key(wanted.get(name, []), keys) for name in permit.wrong):
+            return RunStopped("no_match", f"{told} This is not the record that was asked for.")
+        return RunStopped("changed", told)
     if blocked:
         return RunStopped("changed", f"The guard blocked {blocked[0]}: the workflow sends {step.sends[0].request}.")
     finder.tabs.raise_surprise()
     if complaint := await finder.ask("complaint"):
         return RunStopped("refused", f"The page did not take the values: {complaint}")
     return RunStopped("changed", f"The page did not send {step.sends[0].request}.")
+
+
+def _is_the_key(wanted: list[str], keys: set[str]) -> bool:
+    """A wrong id may only mean that the page no longer shows where it was learnt."""
+    return any(text == template.slot(name) for text in wanted for name in keys)
 
 
 def _fault(request: Outgoing, name: str, wanted: list[str], values: Values) -> str:

@@ -96,7 +96,7 @@ def command(
     try:
         if not by_agent:
             asyncio.run(record())
-        elif not record_agent(path, header, hidden, options):
+        elif not record_agent(path, header, hidden, options | {"rehearse": rehearse}):
             sys.exit(1)
     except RunStopped as stop:
         say(err, f"error: {stop.message}")

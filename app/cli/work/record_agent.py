@@ -57,6 +57,8 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     """True if the session passed its verdict. Raises where the site cannot be opened."""
     from wellworn.cli.shared import on_interrupt
     from wellworn.compiler.judge import judge
+    from wellworn.engine.engine import Engine
+    from wellworn.engine.exploring.entered import entered
     from wellworn.engine.exploring.lesson import NOT_ALLOWED, Lesson
     from wellworn.engine.exploring.teaching import Teaching
     from wellworn.replayer.browser import GuardedBrowser
@@ -67,12 +69,18 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     if settings is None or not settings.has_key:
         raise BadInput(f"{NO_KEY} Set it, or let your own agent teach the task through `wellworn mcp`.")
     lesson = Lesson(path, header.model_copy(update={"agent": settings.model}), secrets, settings)
-    lesson = replace(lesson, browsing=replace(lesson.browsing, browser=options["browser"]))
+    lesson = replace(
+        lesson,
+        rehearses=options["rehearse"] is not False,
+        browsing=replace(lesson.browsing, browser=options["browser"]),
+    )
 
     async def explore() -> None:
         async with (
             GuardedBrowser.start(options["browser"], headed=options["headed"]) as browser,
-            Teaching.begin(browser, lesson) as teaching,
+            Engine() as engine,
+            entered(engine.runs, lesson) as with_ledger,
+            Teaching.begin(browser, with_ledger) as teaching,
         ):
             working = asyncio.ensure_future(teaching.explore(spent))
             on_interrupt(working.cancel)

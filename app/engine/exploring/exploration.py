@@ -29,7 +29,7 @@ from wellworn.library.runs.history import Run, RunLedger
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
-from wellworn.replayer.writes.state import FindingsHeld, WriteLog, settle
+from wellworn.replayer.writes.state import WriteLog
 
 NO_SECRETS = "If the site asks for a password, --secret NAME lets the agent type it."
 
@@ -73,6 +73,8 @@ class Exploration:
         log.save(*entries)
         result = from_ledger(job.workflow, entries, stop)
         result.steps = self._steps
+        if self._teaching and self._teaching.claim and not entries:
+            result.answer = self._teaching.claim.summary
         if self._teaching and result.status == "succeeded":
             result.outputs = self._teaching.outputs
             result.downloads = list(map(str, self._teaching.executor.session.actions.downloads))
@@ -114,15 +116,7 @@ class Exploration:
             return stop or RunStopped("no_workflow", self._why_not(job, findings))
         with suppress(BadInput):  # the task must not fail for its candidate
             handover.candidate = self._keep(workflow, findings, run, handover.trace)
-        standing = [entry for entry in entries if entry.state != "refused"]
-        if standing:
-            standing[-1].ends_task = True
-        in_doubt = [entry for entry in standing if entry.state == "sent"]
-        if in_doubt and (doubts := [finding.evidence for finding in findings if not finding.holds]):
-            return RunStopped("unproved", f"The agent's write was sent, and is not proved. {' '.join(doubts)}")
-        for entry in in_doubt:
-            settle(entry, FindingsHeld(findings))
-        return None
+        return self._writes.settle_by(findings)
 
     def _why_not(self, job: Job, findings: list[Finding]) -> str:
         words = [finding.evidence for finding in findings if finding.holds is False]

@@ -22,5 +22,6 @@ class Lesson:
     settings: AgentSettings
     browsing: Settings = field(default_factory=lambda: Settings(patience=PATIENCE_S))
     files: Collection[str] = ()  # that may be uploaded, beside those among the header's values
+    rehearses: bool = True  # when the agent calls finish
     state: Any = None  # of a saved login
     writes: OwnWrites = field(default_factory=OwnWrites)

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 
 from wellworn.agent.policy import UnlistedWrite
 from wellworn.core.result import Entry, Result
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.trace import Finding
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.same_write import Likeness
 from wellworn.engine.job import Job
 from wellworn.replayer.writes.ledger import NoLedger
-from wellworn.replayer.writes.state import SiteRefused, WriteLog, settle
+from wellworn.replayer.writes.state import FindingsHeld, SiteRefused, WriteLog, settle
 
 
 @dataclass
@@ -35,6 +37,18 @@ class OwnWrites:
                 entry.response = sent.reply.status
                 if sent.was_refused:
                     settle(entry, SiteRefused([sent.reply]))
+
+    def settle_by(self, findings: list[Finding]) -> RunStopped | None:
+        """For a session that has not failed its verdict. Returns why its writes stay in doubt."""
+        standing = [entry for entry in self.log.entries if entry.state != "refused"]
+        if standing:
+            standing[-1].ends_task = True
+        in_doubt = [entry for entry in standing if entry.state == "sent"]
+        if in_doubt and (doubts := [finding.evidence for finding in findings if not finding.holds]):
+            return RunStopped("unproved", f"The agent's write was sent, and is not proved. {' '.join(doubts)}")
+        for entry in in_doubt:
+            settle(entry, FindingsHeld(findings))
+        return None
 
     def would_repeat(self, job: Job) -> bool:
         if any(job.request == earlier.request and result.status != "failed" for earlier, result in self.runs):

@@ -10,7 +10,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
-from wellworn.agent.executor import PAGE_CHARACTERS, Executor
+from wellworn.agent.executor import Executor
+from wellworn.agent.page_view import PAGE_CHARACTERS
 from wellworn.agent.tools import Outcome, Refusal, Tool
 from wellworn.core.result import Entry, Result
 from wellworn.core.trace import Used

@@ -1,7 +1,9 @@
 """A session in which an agent does a task for the first time. Ours and an MCP client both get these tools."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,29 +12,36 @@ from wellworn.agent.browser_tools import BrowserTools, NamedRead
 from wellworn.agent.executor import Executor
 from wellworn.agent.prompts import EXPLORING, brief
 from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
-from wellworn.compiler import compile_trace
+from wellworn.compiler import Compiled, compile_trace
+from wellworn.compiler.second_look import plan_second_look
+from wellworn.compiler.steps.uses import uses_of
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import mark
 from wellworn.core.result import Spent
-from wellworn.core.trace import Claim, Trace, read_trace
-from wellworn.core.workflow import template
+from wellworn.core.trace import Claim, Signal, Trace, read_trace
+from wellworn.core.workflow import template, workflow_file
 from wellworn.core.workflow.model import VERSION, Step, Workflow
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
-from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.agent_session import GIVE_UP, executor_for, let_work
 from wellworn.engine.engine import Engine
+from wellworn.engine.exploring.experience import keep_talk
 from wellworn.engine.exploring.lesson import Lesson
+from wellworn.engine.exploring.review import doubts_about, steps_of
 from wellworn.engine.exploring.skills import Skills
 from wellworn.engine.exploring.witness import findings_of
+from wellworn.engine.rehearsal import can_be_rehearsed, rehearsal_of
 from wellworn.engine.secrets import with_passwords
 from wellworn.recorder.browsers import profile_of
 from wellworn.recorder.recorder import Recorder
+from wellworn.recorder.second_look import look_again
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.page.tabs import held
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.ledger import NoLedger
 
+MOST_REVIEWS = 2
+_GO_ON = "Mend what you can, and do not write again. Then call finish again, also if a doubt has to stay."
 _VALUE = {"anyOf": [text("", minLength=1), {"type": "array", "items": text(""), "minItems": 1}]}
 FINISH = (
     "End the task, once a page that lists the stored result has been looked at. The harness checks the claim.",
@@ -50,11 +59,20 @@ FINISH = (
 )
 
 
+def _keep_talk(trace: Path, executor: Executor) -> None:
+    try:
+        keep_talk(trace, executor.talk, executor.policy.masker)
+    except BadInput as error:  # the task must not fail for this
+        logging.getLogger("wellworn").warning("The conversation was not kept: %s", error)
+
+
 class Teaching:
     def __init__(self, lesson: Lesson, executor: Executor, recorder: Recorder) -> None:
         self.lesson, self.executor, self._recorder = lesson, executor, recorder
         self.outputs: dict[str, Value] = {}
-        self._was_reminded = False
+        self.claim: Claim | None = None  # the latest, also if it was turned back
+        self._doubts_told: set[str] = set()
+        self._reviews = 0
         given = [value for value in (lesson.header.params or {}).values() if isinstance(value, str)]
         files = [*lesson.files, *(value for value in given if len(value) < 250 and Path(value).is_file())]
         in_task = [name for name in lesson.secrets if template.slot(name) in lesson.header.task]
@@ -85,6 +103,7 @@ class Teaching:
                 executor = executor_for(session, recorder, lesson.settings, [site], lesson.writes)
                 browser.guard = session.guard
                 await session.perform(opening)
+                exits.callback(_keep_talk, lesson.trace, executor)
                 yield cls(lesson, executor, recorder)
             finally:
                 await recorder.finish()
@@ -113,34 +132,58 @@ class Teaching:
         )
 
     async def finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
-        """The first try is turned back if the workflow would lack something that the agent can still supply."""
+        """A try is turned back with the workflow and its doubts, unless the agent has been told those already."""
         if taken := sorted(parameters.keys() & {*self.lesson.secrets, *self.outputs}):
             raise Refusal(f"{taken[0]} is a secret or an output, so it cannot be a parameter.")
-        claim = Claim(is_done=True, summary=summary, params=self.executor.policy.masker.data(parameters))
+        journal, masker = self._recorder.journal, self.executor.policy.masker
+        claim = self.claim = Claim(is_done=True, summary=masker.text(summary), params=masker.data(parameters))
         await self.executor.look()
-        recorded = self._recorded()
-        recorded.events.append(claim)
-        try:
-            workflow = compile_trace(recorded).workflow
-        except BadInput:
-            workflow = None
-        if not self._was_reminded and (lacking := _lacking(workflow)):
-            self._was_reminded = True
-            raise Refusal(f"Not finished yet. {lacking} Then call finish again.")
-        self._recorder.journal.add(claim)
-        if workflow:
-            for finding in await findings_of(self.executor, workflow, recorded):
-                self._recorder.journal.add(finding)
-        return Outcome("The recording has ended.", ends=True)
+        journal.add(start := Signal(kind="turn"))
+        await self._take_second_look(claim)
+        recorded, compiled = self._recorded(claim), None
+        with suppress(BadInput):
+            compiled = await asyncio.to_thread(compile_trace, recorded)
+        steps = ("The workflow's steps:", list(steps_of(compiled.workflow)) if compiled else [])
+        doubts = doubts_about(compiled, self.lesson.header.task) + await self._rehearsal_doubts(compiled, recorded)
+        if set(doubts) - self._doubts_told and self._reviews < MOST_REVIEWS:
+            self._doubts_told, self._reviews = self._doubts_told | set(doubts), self._reviews + 1
+            journal.add(Signal(kind="undo", since=start.time + 0.001))  # a second look ends a recording
+            listed = ("Doubts:", (f"- {doubt}" for doubt in doubts))
+            raise Refusal(masker.text(brief("Not finished yet.", steps, listed, _GO_ON)))
+        journal.add(claim)
+        for finding in await findings_of(self.executor, compiled.workflow, recorded) if compiled else ():
+            journal.add(finding)
+        return Outcome(masker.text(brief("The recording has ended.", steps)), ends=True)
+
+    async def _take_second_look(self, claim: Claim) -> None:
+        policy = self.executor.policy
+        if not policy.sent:
+            return
+        plan = await asyncio.to_thread(plan_second_look, self._recorded(claim))
+        policy.note_action("loading")
+        with policy.without_writes():
+            for url in filter(policy.allows, plan.urls):
+                await look_again(self.executor.session.finder.tabs.page.context, self._recorder, url, plan.may_write)
+        policy.take_news()
+
+    async def _rehearsal_doubts(self, compiled: Compiled | None, recorded: Trace) -> list[str]:
+        """A replay with the same values, in a browser of its own, up to the first write."""
+        if compiled is None or self._reviews or self.executor.policy.was_breached or uses_of(recorded):
+            return []
+        file = workflow_file.loads(workflow_file.dumps(compiled.workflow))
+        if not (self.lesson.rehearses and can_be_rehearsed(file)):
+            return []
+        result = await rehearsal_of(file, self.lesson.secrets, self.executor.session.settings.browser)
+        return [f"A replay stopped before the write: {result.reason}"] if result.cause == "changed" else []
 
     async def give_up(self, reason: str) -> Outcome:
         self._recorder.journal.add(Claim(is_done=False, summary=reason[:500]))
         return Outcome("The recording has ended.", ends=True)
 
-    def _recorded(self) -> Trace:
+    def _recorded(self, claim: Claim) -> Trace:
         self._recorder.journal.flush()
         recorded = read_trace(self.lesson.trace)
-        return Trace(recorded.header, recorded.events)
+        return Trace(recorded.header, [*recorded.events, claim])
 
     async def _keep(self, reading: NamedRead) -> None:
         element = reading.element
@@ -149,15 +192,3 @@ class Teaching:
         aim = await self.executor.session.finder.aim(element.target, "look")
         await self._recorder.mark_to_read(await held(aim.frame), reading.name)
         self.outputs[reading.name] = self.executor.policy.masker.text(element.page.value(element.node))
-
-
-def _lacking(workflow: Workflow | None) -> str | None:
-    if workflow is None or not (workflow.writes or workflow.outputs or any(s.download for s in workflow.steps)):
-        return "Nothing has been written, read with a name or downloaded. Do the task first."
-    if unproved := WritePlan(workflow).unproved():
-        return (
-            f"No page so far shows the stored result of `{unproved[0]}`. Open the list that has it, or search for it."
-        )
-    if unused := [name for name, parameter in workflow.parameters.items() if parameter.enum]:
-        return f"No step typed, chose or clicked the value of {unused[0]}. Give it as it was used, or leave it out."
-    return None

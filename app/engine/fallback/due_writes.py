@@ -9,7 +9,7 @@ from wellworn.core.page.snapshot import lineage
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
-from wellworn.core.workflow.field_rules import readings
+from wellworn.core.workflow.field_rules import holds, readings
 from wellworn.core.workflow.model import HERE, Check, Sends, Step, walk
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import Target
@@ -141,7 +141,14 @@ class DueWrites:
 
     def _is_rerouted(self, request: Outgoing) -> bool:
         due, step = self.attempt.session.guard.policy.due, self._making
-        return step is not None and len(due) == len(step.sends) == 1 and self._carries(request, step)
+        if step is None or not len(due) == len(step.sends) == 1:
+            return False
+        return self._carries(request, step) and self._keeps_constants(request, step.sends[0])
+
+    def _keeps_constants(self, request: Outgoing, sends: Sends) -> bool:
+        """A field that is still there must still have its fixed value, or the repair would check less than before."""
+        fixed = [(name, text) for name, text in sends.wanted() if name in request.fields and not template.names(text)]
+        return all(holds(request.fields[name], text, {}) for name, text in fixed)
 
     def _carries(self, request: Outgoing, write: Step) -> bool:
         policy = self.attempt.session.guard.policy

@@ -5,6 +5,7 @@ the workflow's own steps, to which it hands back.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import unquote_plus
 
 from wellworn.agent.browser_tools import BrowserTools
@@ -20,6 +21,7 @@ from wellworn.core.workflow.model import Step, walk
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.agent_session import GIVE_UP, let_work, on_live_page, task_of
 from wellworn.engine.attempt import Attempt
+from wellworn.engine.fallback.checked_fields import CheckedFields
 from wellworn.engine.fallback.due_writes import DueWrites
 from wellworn.engine.fallback.handover import Handover
 from wellworn.engine.fallback.repair import Repair
@@ -105,6 +107,7 @@ class _Fallback:
             None,
             self._write,
             writes.aim,
+            CheckedFields(workflow, attempt.session.values).objection,
             supplied=writes.supplied,
         )
         repair.begin_stretch(executor)
@@ -138,7 +141,7 @@ class _Fallback:
 
         async def call(**given: object) -> Outcome:
             outcome = await tool.call(**given)
-            return Outcome(outcome.text, outcome.is_error, self._is_over, outcome.image)
+            return replace(outcome, ends=self._is_over)
 
         return Tool(tool.name, tool.description, tool.schema, call)
 
@@ -152,7 +155,7 @@ class _Fallback:
         try:
             await self.writes.make(at, action)
         except RunStopped as stop:
-            if len(entries) > count or stop.cause in ("interrupted", "unproved"):
+            if len(entries) > count or stop.cause in ("interrupted", "unproved", "no_match"):
                 self.stop, self._is_over = stop, True
             raise
         await self.executor.catch_up()

@@ -1,0 +1,64 @@
+"""Tells the model a page, without what it has been told already."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from wellworn.agent.page_text import Outline
+
+PAGE_CHARACTERS = 12_000
+MOST_CHANGED_LINES = 30
+UNCHANGED = "The page is as it was."
+_LINK = re.compile(r'\s*link ".*" \[(e\d+)\]')
+
+
+@dataclass
+class PageView:
+    _shown: Outline | None = None
+    _known_links: set[str] = field(default_factory=set)  # their lines
+    _referred_to: set[str] = field(default_factory=set)  # those of them that a page has listed "as before"
+
+    def is_referred_to(self, line: str) -> bool:
+        return line in self._referred_to
+
+    def forget_the_rest(self) -> None:
+        """Of the earlier pages, the model has kept only the lines that were referred to."""
+        self._known_links &= self._referred_to
+
+    def changes(self, new: Outline, tabs: str) -> list[str]:
+        """A small change is told by itself, which keeps a long form from being sent once for each field."""
+        old = self._shown
+        if old is None or (old.document, old.url) != (new.document, new.url):
+            return self.page(new, tabs, is_brief=True)
+        was, now = set(old.lines), set(new.lines)
+        changed = [f"- {line.strip()}" for line in old.lines if line not in now]
+        changed += [f"+ {line.strip()}" for line in new.lines if line not in was]
+        if len(changed) > MOST_CHANGED_LINES or len("".join(changed)) > PAGE_CHARACTERS:
+            return self.page(new, tabs, is_brief=True)
+        self._shown = new
+        return ["The page changed in these lines:", *changed] if changed else [UNCHANGED]
+
+    def page(self, outline: Outline, tabs: str, find: str = "", start: int = 1, *, is_brief: bool = False) -> list[str]:
+        self._shown = outline
+        lines = [line for line in outline.lines if find.casefold() in line.casefold()]
+        shown, size = [], 0
+        for line in lines[start - 1 :]:
+            if (size := size + len(line) + 1) > PAGE_CHARACTERS:
+                break
+            shown.append(line)
+        told = self._without_known_links(shown) if is_brief else list(shown)
+        self._known_links.update(line.strip() for line in shown if _LINK.match(line))
+        if (left := len(lines) - (start - 1) - len(shown)) > 0:
+            told.append(f"({left} more lines. Call look with start={start + len(shown)}, or with find.)")
+        return [f"Page {outline.url[:300]}{tabs}", *(told or ["(no line holds that)" if find else "(empty)"])]
+
+    def _without_known_links(self, lines: list[str]) -> list[str]:
+        told = []
+        for is_known, group in groupby(lines, lambda line: line.strip() in self._known_links):
+            run = list(group)
+            refs = [found[1] for line in run if (found := _LINK.match(line))]
+            if is_known and len(run) > 1:
+                self._referred_to.update(line.strip() for line in run)
+                run = [f"(links as before: {' '.join(refs)})"]
+            told += run
+        return told

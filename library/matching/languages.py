@@ -1,0 +1,31 @@
+"""Whether matching knows a sentence's language, and what it takes for a value where it does not."""
+
+import re
+import unicodedata
+
+from wellworn.library.matching import chinese, english
+
+_MOST_FURTHER_LETTERS = 2  # in a script without spaces, than the example has
+
+
+def is_known(words: str) -> bool:
+    """`words` are those of a wording, without its values."""
+    return chinese.is_chinese(words) or english.is_english(words)
+
+
+def is_like(text: str, example: str) -> bool:
+    """As many words, of the same scripts and letter case, and no new sign. A further word may be "not"."""
+    if _signs(text) - _signs(example) - {"-", "'"} or _scripts(text) - _scripts(example):
+        return False
+    if [word[0].isupper() for word in text.split()] != [word[0].isupper() for word in example.split()]:
+        return False
+    is_unspaced = any(unicodedata.east_asian_width(letter) == "W" or "THAI" in _scripts(letter) for letter in text)
+    return not is_unspaced or len(text) <= len(example) + _MOST_FURTHER_LETTERS
+
+
+def _signs(text: str) -> set[str]:
+    return set(re.findall(r"[^\w\s]", text))
+
+
+def _scripts(text: str) -> set[str]:
+    return {unicodedata.name(letter, "").partition(" ")[0] for letter in text if letter.isalpha()}
