@@ -116,9 +116,11 @@ class _LineWriter:
             yield from _under(self._head(node), self.frames.get(node, []))
         elif role == "row" and not any(inner.get("role") == "row" for inner in node.iterdescendants()):
             yield f"row [{self.ref(node)}]: " + " | ".join(" ".join(self._inside(cell)) or "-" for cell in node)
+        elif role == "menuitem" and not (self.page.label(node) or len(node)):
+            return  # a gap in a toolbar
         elif role in _LEAVES and not any(inner.get("role") in _LEAVES for inner in node.iterdescendants()):
             yield self._head(node)
-        elif role in _UNSAID or "column" in node.attrib:
+        elif role in _UNSAID or "column" in node.attrib or _only_wraps(node):
             yield from self._inside(node)
         else:
             yield from _under(self._head(node), list(self._inside(node)))
@@ -138,7 +140,8 @@ class _LineWriter:
     def _head(self, node: Node) -> str:
         role, state = node.get("role", ""), self.states.get(node.get("n", ""), {})
         words = ["password" if node.get("type") == "password" else role if role.isalpha() else "group"]
-        if name := node.get("name") or _own_words(self.page, node):
+        own = _own_words(self.page, node)
+        if name := own if own and node.get("name") == node.get("title") else node.get("name") or own:
             words.append(self._quoted(name))
         elif role in _LEAVES:
             words.append(f"near {self._quoted(_hint(self.page, node))}")
@@ -176,6 +179,12 @@ def _link_key(node: Node) -> tuple[str, str] | None:
     href = node.get("href", "")
     is_plain = node.get("role") == "link" and href.startswith("http") and "#" not in href and node.get("name")
     return (href, node.get("name", "")) if is_plain else None
+
+
+def _only_wraps(node: Node) -> bool:
+    """A menu's item around one link or button of the same name."""
+    inner = [one for one in node.iterdescendants() if one.get("role") in _LEAVES]
+    return node.get("role") == "menuitem" and len(inner) == 1 and inner[0].get("name") == node.get("name")
 
 
 def _own_words(page: Snapshot, node: Node) -> str:

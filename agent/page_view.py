@@ -28,15 +28,18 @@ class PageView:
     def changes(self, new: Outline, tabs: str) -> list[str]:
         """A small change is told by itself, which keeps a long form from being sent once for each field."""
         old = self._shown
-        if old is None or (old.document, old.url) != (new.document, new.url):
+        if old is None or old.document != new.document:
             return self.page(new, tabs, is_brief=True)
         was, now = set(old.lines), set(new.lines)
-        changed = [f"- {line.strip()}" for line in old.lines if line not in now]
-        changed += [f"+ {line.strip()}" for line in new.lines if line not in was]
+        added = [line.strip() for line in new.lines if line not in was]
+        replaced = {_refs_in(line) for line in added}
+        changed = [f"- {line.strip()}" for line in old.lines if line not in now and _refs_in(line) not in replaced]
+        changed += [f"+ {line}" for line in added]
         if len(changed) > MOST_CHANGED_LINES or len("".join(changed)) > PAGE_CHARACTERS:
             return self.page(new, tabs, is_brief=True)
         self._shown = new
-        return ["The page changed in these lines:", *changed] if changed else [UNCHANGED]
+        moved = [f"The address is now {new.url[:300]}"] if new.url != old.url else []
+        return [*moved, "The page changed in these lines:", *changed] if changed else [*moved, UNCHANGED]
 
     def page(self, outline: Outline, tabs: str, find: str = "", start: int = 1, *, is_brief: bool = False) -> list[str]:
         self._shown = outline
@@ -62,3 +65,7 @@ class PageView:
                 run = [f"(links as before: {' '.join(refs)})"]
             told += run
         return told
+
+
+def _refs_in(line: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\[(e\d+)\]", line))

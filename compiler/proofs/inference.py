@@ -138,9 +138,15 @@ class ProofFinder:
             route = self.router.to(seen.view, seen.node)
             if route is None and self._is_lasting_landing(seen.view):
                 return [self._created(seen.view)]
-            if route and (check := self._in_record(seen, route) if seen.is_record else self._in_text(seen, route)):
+            check = route and (self._in_record(seen, route) if seen.is_record else self._in_text(seen, route))
+            if check and not self._needs_the_write_first(check):
                 return [self._beside_created(check, seen)]
         return []
+
+    def _needs_the_write_first(self, check: Check) -> bool:
+        """A count is also taken before the write, when a way through the new record does not exist yet."""
+        clicked = self._names(*(str(step.target) for step in check.steps if step.target))
+        return check.count in ("one_more", "more") and not clicked.isdisjoint(self.changes)
 
     def _beside_created(self, check: Check, seen: Sighting) -> Check:
         """The new record's own page shows more than a list does. The list then only leads there."""

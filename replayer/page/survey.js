@@ -1,6 +1,6 @@
 // The page for an agent: its snapshot, and the states that matter only to someone who must choose.
 
-const MARKED_CLASS = /(^|[\s_-])(checked|selected|active)($|\s)/;
+const MARKED_CLASS = /(^|[\s_-])(checked|selected)($|\s)/;
 const FEWEST_IN_A_PICKER = 5;
 
 // A closed menu or picker that the page has only moved away, or made clear or tiny. A person does not see it.

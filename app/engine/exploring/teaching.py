@@ -151,6 +151,9 @@ class Teaching:
             listed = ("Doubts:", (f"- {doubt}" for doubt in doubts))
             raise Refusal(masker.text(brief("Not finished yet.", steps, listed, _GO_ON)))
         journal.add(claim)
+        if compiled and compiled.analysis:  # the proof of an added text speaks of the old one
+            old_texts = compiled.analysis[1].held_before
+            self.executor.session.values.update({name: text.strip() for name, text in old_texts.items()})
         for finding in await findings_of(self.executor, compiled.workflow, recorded) if compiled else ():
             journal.add(finding)
         return Outcome(masker.text(brief("The recording has ended.", steps)), ends=True)
