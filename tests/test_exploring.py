@@ -245,7 +245,7 @@ def test_the_tools_keep_their_bounds(explore, model, pages, tmp_path):
     turns = model.character.turns
     print(*turns, sep="\n")
     assert [turn.has_failed for turn in turns] == [True, True, False, True, True, True, True, False, False]
-    assert "was not loaded" in turns[2].result and "/item/1499" in turns[7].result
+    assert "was not loaded" in turns[2].result and '"Item 1499"' in turns[7].result
     assert len(model.character.brief) < 13_000 and "more lines" in model.character.brief
     assert "s3cret" not in json.dumps(model.requests)
     assert "/out" not in str(pages.requests)

@@ -17,6 +17,7 @@ from mcp import Client, MCPError, StdioServerParameters, types
 from shelf import publish, workflow
 
 from wellworn.core.workflow.workflow_file import load, loads
+from wellworn.engine.exploring.experience import example_of
 from wellworn.engine.gate import validate
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.mcp.workflow_tools import tool_name
@@ -98,8 +99,13 @@ def test_a_client_teaches_a_task_and_gets_it_as_a_tool(site, connect, wait_for, 
             assert (await agent.does("screenshot")).content[1].mime_type == "image/jpeg"
             await agent.is_refused("Call finish", "compile")
             taught = {"recipient": "ana@example.com", "subject": "Lunch", "message": "See you at noon"}
-            await agent.does("finish", summary="Sent.", parameters=taught)
+            review = await agent.does("finish", summary="Sent.", parameters=taught)
+            assert "No proof looks at message" in review.content[0].text
+            [under_way] = engine.runs.latest(5)
+            assert [entry.state for entry in engine.runs.entries(under_way.id)] == ["sent"]
             await agent.does("compile", name="send-mail")
+            assert engine.runs.get(under_way.id).result.status == "succeeded"
+            assert [example_of(trace)["outcome"] for trace in (home / "traces").glob("*.trace")] == ["verified"]
             assert mails(site) == [tuple(taught.values())]
             assert "run_send-mail" not in await agent.tools()
             await agent.is_refused("There is no tool", "run_send-mail", **VALUES, key="k")

@@ -20,6 +20,7 @@ from wellworn.batch.results import TOLD
 from wellworn.cli import COMMANDS, main
 from wellworn.core import result
 from wellworn.core.workflow.schema import workflow_schema
+from wellworn.engine.engine import Engine
 from wellworn.library.notes.site_notes import Note
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.mcp.permissions import Permissions
@@ -100,7 +101,7 @@ def test_the_surface(home, cli):
         *variables(),
         *python_names(),
     ]
-    for tool in RecordingTools(Permissions(), home, library).tools():
+    for tool in RecordingTools(Permissions(), Engine(home=home)).tools():
         lines += [f"mcp {tool.name}", *(f"mcp {tool.name}({name})" for name in tool.schema.get("properties", {}))]
     library.db.close()
     assert_expected("surface", "".join(f"{line}\n" for line in sorted(set(lines))))

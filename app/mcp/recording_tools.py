@@ -26,6 +26,7 @@ from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.entered import entered
 from wellworn.engine.exploring.experience import keep_talk
 from wellworn.engine.exploring.lesson import PATIENCE_S, Lesson
+from wellworn.engine.exploring.review import TurnedBack
 from wellworn.engine.exploring.teaching import FINISH, Teaching
 from wellworn.engine.recording import header_for
 from wellworn.library.runs.history import new_run_id
@@ -108,6 +109,7 @@ class RecordingTools:
         return self._teaching
 
     async def _start(self, task: str, url: str = "") -> Outcome:
+        await self._let_doubts_stand()
         if self._teaching:
             raise Refusal("A recording is under way. Call look to go on with it, or give_up to end it.")
         lesson, permissions = self._lesson(task, url), self._permissions
@@ -151,13 +153,20 @@ class RecordingTools:
 
     async def _finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
         teaching = self._current()
-        ended = await teaching.finish(summary, parameters)
+        try:
+            ended = await teaching.finish(summary, parameters)
+        except TurnedBack as review:  # doubts are no error: a client may go straight on to compile
+            return Outcome(str(review), is_error=not review.is_workable)
         await self._end()
         findings = judge(read_trace(teaching.lesson.trace))
         lines = [f"- {found.dimension} {_RULINGS[found.holds]}: {found.evidence}" for found in findings]
         has_failed = any(found.holds is False for found in findings)
         advice = "It cannot be compiled. Tell the user." if has_failed else "Call compile."
         return Outcome(brief(ended.text, ("The verdict:", lines), _writes_of(teaching), advice), is_error=has_failed)
+
+    async def _let_doubts_stand(self) -> None:
+        if self._teaching and (claim := self._teaching.claim):
+            await self._finish(claim.summary, claim.params)
 
     async def _give_up(self, reason: str) -> Outcome:
         teaching = self._current()
@@ -166,8 +175,7 @@ class RecordingTools:
         return Outcome(brief(ended.text, _writes_of(teaching)))
 
     async def _compile(self, name: str | None = None) -> Outcome:
-        if self._teaching and (claim := self._teaching.claim):  # the client lets the doubts stand
-            await self._finish(claim.summary, claim.params)
+        await self._let_doubts_stand()
         if self._teaching or not self._trace:
             raise Refusal(f"There is no finished recording. Call {'finish' if self._teaching else 'start_recording'}.")
         with TemporaryDirectory() as folder:

@@ -73,7 +73,7 @@ class Exploration:
         log.save(*entries)
         result = from_ledger(job.workflow, entries, stop)
         result.steps = self._steps
-        if self._teaching and self._teaching.claim and not entries:
+        if self._teaching and self._teaching.claim and result.status == "succeeded" and not entries:
             result.answer = self._teaching.claim.summary
         if self._teaching and result.status == "succeeded":
             result.outputs = self._teaching.outputs

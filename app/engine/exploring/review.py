@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from wellworn.agent.tools import Refusal
 from wellworn.compiler import Compiled
 from wellworn.compiler.warning_kinds import UnusedParameter
 from wellworn.core.workflow import template
@@ -16,6 +17,19 @@ def steps_of(workflow: Workflow) -> Iterator[str]:
         yield f"{number}. {step}"
         for sentence in proof_sentences(workflow, step) if step.irreversible else ():
             yield f"   writes, with the proof: {sentence}"
+
+
+class TurnedBack(Refusal):
+    """`is_workable` says that the workflow would run as it is."""
+
+    def __init__(self, message: str, *, is_workable: bool) -> None:
+        super().__init__(message)
+        self.is_workable = is_workable
+
+
+def is_workable(workflow: Workflow) -> bool:
+    has_unused = any(parameter.enum for parameter in workflow.parameters.values())
+    return _has_a_result(workflow) and not WritePlan(workflow).unproved() and not has_unused
 
 
 def doubts_about(compiled: Compiled | None, task: str) -> list[str]:

@@ -27,7 +27,7 @@ from wellworn.engine.agent_session import GIVE_UP, executor_for, let_work
 from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.experience import keep_talk
 from wellworn.engine.exploring.lesson import Lesson
-from wellworn.engine.exploring.review import doubts_about, steps_of
+from wellworn.engine.exploring.review import TurnedBack, doubts_about, is_workable, steps_of
 from wellworn.engine.exploring.skills import Skills
 from wellworn.engine.exploring.witness import findings_of
 from wellworn.engine.rehearsal import can_be_rehearsed, rehearsal_of
@@ -149,7 +149,8 @@ class Teaching:
             self._doubts_told, self._reviews = self._doubts_told | set(doubts), self._reviews + 1
             journal.add(Signal(kind="undo", since=start.time + 0.001))  # a second look ends a recording
             listed = ("Doubts:", (f"- {doubt}" for doubt in doubts))
-            raise Refusal(masker.text(brief("Not finished yet.", steps, listed, _GO_ON)))
+            review = masker.text(brief("Not finished yet.", steps, listed, _GO_ON))
+            raise TurnedBack(review, is_workable=compiled is not None and is_workable(compiled.workflow))
         journal.add(claim)
         if compiled and compiled.analysis:  # the proof of an added text speaks of the old one
             old_texts = compiled.analysis[1].held_before
