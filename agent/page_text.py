@@ -183,8 +183,10 @@ def _link_key(node: Node) -> tuple[str, str] | None:
 
 def _only_wraps(node: Node) -> bool:
     """A menu's item around one link or button of the same name."""
+    if node.get("role") != "menuitem":
+        return False
     inner = [one for one in node.iterdescendants() if one.get("role") in _LEAVES]
-    return node.get("role") == "menuitem" and len(inner) == 1 and inner[0].get("name") == node.get("name")
+    return len(inner) == 1 and inner[0].get("name") == node.get("name")
 
 
 def _own_words(page: Snapshot, node: Node) -> str:

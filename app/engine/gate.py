@@ -69,8 +69,7 @@ def _values(workflow: Workflow, params: Mapping[str, object], live: bool) -> dic
     """A live run is a real request, so it never falls back on what was demonstrated."""
     if live and workflow.writes:
         return dict(params)
-    examples = {name: one.example for name, one in workflow.parameters.items() if one.example is not None}
-    return {**examples, **params}
+    return {**workflow.examples, **params}
 
 
 def _refuse_empty(job: Job) -> None:

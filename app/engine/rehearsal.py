@@ -26,13 +26,12 @@ async def rehearsal_of(
     file: WorkflowFile, secrets: Mapping[str, str], browser: BrowserSettings, running: GuardedBrowser | None = None
 ) -> Result:
     """It leaves no run and no session behind."""
-    examples = {name: one.example for name, one in file.workflow.parameters.items() if one.example is not None}
     needed = {name: text for name, text in secrets.items() if name in file.workflow.secrets}
     with TemporaryDirectory() as folder:
         settings = Settings("dry run", PATIENCE_S, Path(folder), browser=browser.model_copy(update={"cdp": None}))
         try:
             async with Engine(home=folder, browser=running) as engine:
-                job = prepare(file, examples, secrets=needed, settings=settings)
+                job = prepare(file, file.workflow.examples, secrets=needed, settings=settings)
                 return await engine.run(replace(job, retries=0))
         except BadInput as error:
             return Result(status="failed", cause="bad_input", reason=str(error))

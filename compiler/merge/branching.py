@@ -45,7 +45,7 @@ class _Side:
 
     @property
     def examples(self) -> Example:
-        return {name: one.example for name, one in self.workflow.parameters.items() if one.example is not None}
+        return self.workflow.examples
 
     @property
     def move(self) -> RecordedAction | None:

@@ -433,6 +433,11 @@ class Workflow(_Part):
         return self.wellworn >= 2
 
     @property
+    def examples(self) -> dict[str, str | list[str]]:
+        """The values that were demonstrated."""
+        return {name: one.example for name, one in self.parameters.items() if one.example is not None}
+
+    @property
     def writes(self) -> list[Step]:
         return [step for step in walk(self.steps) if step.irreversible]
 

@@ -92,9 +92,14 @@ def squeeze(text: str) -> str:
     return " ".join(_NOT_IN_XML.sub(" ", composed).split())
 
 
+def width(text: str) -> int:
+    """A Chinese character counts as two letters."""
+    return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
+
+
 def is_distinctive(text: str) -> bool:
-    """Whether a text is too long to appear inside another by chance. A Chinese character counts as two letters."""
-    return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text) >= _DISTINCTIVE_WIDTH
+    """Whether a text is too long to appear inside another by chance."""
+    return width(text) >= _DISTINCTIVE_WIDTH
 
 
 def slug(text: str) -> str:

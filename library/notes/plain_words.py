@@ -8,6 +8,7 @@ import unicodedata
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.template import width
 
 MOST_WORDS, MOST_NEW_WORDS = 3, 2
 WIDEST_WORD = 11  # a Chinese character counts as two letters, and five of them make a phrase
@@ -36,15 +37,11 @@ def plain_path(address: str, task: str) -> str | None:
 def _are_few(words: list[str], task: str) -> bool:
     own = set(re.findall(r"\w+", re.sub(r"\$\{.*?\}", " ", task).casefold()))
     new = [word for word in words if word.casefold() not in own]
-    most_new = 1 if any(_width(word) > len(word) for word in new) else MOST_NEW_WORDS
+    most_new = 1 if any(width(word) > len(word) for word in new) else MOST_NEW_WORDS
     return len(words) <= MOST_WORDS and len(new) <= most_new and all(map(_is_plain, new))
 
 
 def _is_plain(word: str) -> bool:
     """Letters of two alphabets make a word that reads as another."""
-    alphabets = {unicodedata.name(letter, "").partition(" ")[0] for letter in word if _width(letter) == 1}
-    return _width(word) <= WIDEST_WORD and len(alphabets) <= 1 and not _SUSPECT.search(word)
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
+    alphabets = {unicodedata.name(letter, "").partition(" ")[0] for letter in word if width(letter) == 1}
+    return width(word) <= WIDEST_WORD and len(alphabets) <= 1 and not _SUSPECT.search(word)

@@ -32,8 +32,7 @@ def record_from(
     file = load_workflow(open_library(), source)
     check_step(file.workflow, number)
     browser = with_settings(options, source)["browser"].after(file.workflow.browser)
-    examples = {name: one.example for name, one in file.workflow.parameters.items() if one.example is not None}
-    job = prepare(file, examples | params, settings=Settings(browser=browser))
+    job = prepare(file, file.workflow.examples | params, settings=Settings(browser=browser))
     out = out or Path(source).with_suffix(".mended.yaml")
     trace = trace_path(out.with_suffix(".yaml"))
     try:
