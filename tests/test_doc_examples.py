@@ -1,5 +1,6 @@
 """Runs the examples of the manual as they are written, on the demo site, and follows its links."""
 
+import importlib
 import os
 import re
 import subprocess
@@ -124,6 +125,14 @@ def test_the_tutorial(site, example, tmp_path):
     assert [mail["subject"] for mail in site.sent()] == ["Q3"]
     shell(validate + batch, tmp_path)
     assert [mail["subject"] for mail in site.sent()][-3:] == ["Keys", "Invoice 2041", "Workshop"]
+
+
+def test_the_recipes_use_real_commands_and_flags():
+    calls = re.findall(r"(?m)(?:^|&& )wellworn (\w+)(.*)", (DOCS / "recipes.md").read_text())
+    assert calls
+    for name, rest in calls:
+        command = importlib.import_module(f"wellworn.cli.commands.{name}").command
+        assert set(re.findall(r"--[\w-]+", rest)) <= {flag for option in command.params for flag in option.opts}, name
 
 
 @pytest.mark.parametrize("page", [*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")], ids=lambda page: page.name)
