@@ -1,9 +1,8 @@
-"""Batches on the demo site, with seeded kills, judged by the site's database. And their speed.
+"""Batches on the demo site, with seeded kills, judged by the site's database. And how long planning takes.
 
-python -m benchmarks.batches kills|queue|speed|planning [--rows N] [--seed N]
+python -m benchmarks.batches kills|queue|planning [--rows N] [--seed N]
 """
 
-import asyncio
 import csv
 import os
 import random
@@ -21,13 +20,9 @@ from tempfile import TemporaryDirectory
 
 import click
 import openpyxl
-from playwright.async_api import async_playwright
 
 from tests.postgres import Postgres
-from wellworn.core.launch import launch
 from wellworn.fixtures import DemoSite
-
-from .speed import scripts
 
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 WORKFLOW = Path(__file__).parent.parent / "workflows" / "send-mail.yaml"
@@ -138,32 +133,6 @@ def on_the_queue(trial: Trial, postgres: Postgres, url: str, workers: int = 3) -
     return counts, wrongs
 
 
-async def plain_loop(trial: Trial, check: bool) -> None:
-    async with async_playwright() as playwright:
-        page = await (await launch(playwright)).new_page()
-        await scripts.mail_login(page, trial.site.url, trial.site.password)
-        for _, subject, _ in trial.rows:
-            await page.goto(f"{trial.site.url}/compose")
-            await scripts.mail_task(page, subject, check)
-
-
-def rows_a_minute(rows: int) -> None:
-    contestants = {
-        "plain loop, unchecked": lambda trial: asyncio.run(plain_loop(trial, False)),
-        "plain loop that checks": lambda trial: asyncio.run(plain_loop(trial, True)),
-        "batch, 1 worker": lambda trial: trial.batch().wait(),
-        "batch, 2 workers": lambda trial: trial.batch("--workers", 2).wait(),
-    }
-    for name, run in contestants.items():
-        with new_trial(rows) as trial:
-            began = time.monotonic()
-            run(trial)
-            seconds = time.monotonic() - began
-            if len(trial.site.sent()) != rows:
-                raise SystemExit(f"{name} stored {len(trial.site.sent())} of {rows} rows.")
-        print(f"{name}: {rows / seconds * 60:.0f} rows a minute", flush=True)
-
-
 def planning(sizes: list[int]) -> None:
     """From the command's start until the first row is handed to a browser, which is when the results file appears."""
     for size in sizes:
@@ -200,15 +169,13 @@ def seconds_to_plan(trial: Trial, name: str) -> float:
 
 
 @click.command()
-@click.argument("what", type=click.Choice(["kills", "queue", "speed", "planning"]))
+@click.argument("what", type=click.Choice(["kills", "queue", "planning"]))
 @click.option(
     "--rows", type=click.IntRange(25), help="[default: 1,000 for kills, 10,000 and 100,000 for planning, else 200]"
 )
 @click.option("--seed", default=1, show_default=True)
 def main(what: str, rows: int | None, seed: int) -> None:
     """Exits 1 if a record is stored twice or wrongly, or a row's status disagrees with the site."""
-    if what == "speed":
-        return rows_a_minute(rows or 200)
     if what == "planning":
         return planning([rows] if rows else [10_000, 100_000])
     with new_trial(rows or (1000 if what == "kills" else 200), seed) as trial:

@@ -20,6 +20,7 @@ from typing import get_args
 
 import click
 
+from wellworn.core.result import Result
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import prepare
@@ -53,6 +54,7 @@ class Case:
     was_killed: bool = False
     statuses: list[str] = field(default_factory=list)
     wrongs: list[str] = field(default_factory=list)
+    ways: list[str] = field(default_factory=list)  # of the requests that told theirs
 
 
 def draw(seed: int, names: list[str]) -> Case:
@@ -95,10 +97,26 @@ def once_done(case: Case, before: list[Row]) -> list[Row]:
 class Bench:
     site: DemoSite
     engine: Engine
+    direct: bool
+
+    async def earn(self, case: Case) -> None:
+        """Does rows like the case's, with no fault, until one goes direct. Its own row then should too."""
+        site, others = (
+            self.site,
+            [one["name"] for one in self.site.contacts() if one["name"] != case.params.get("name")],
+        )
+        for number, name in enumerate(random.Random(case.seed).sample(others, 12)):
+            like = {key: f"{text[:-1]}{number % 10}" for key, text in case.params.items() if key != "recipient"}
+            params = case.params | like | ({"name": name} if "name" in case.params else {})
+            if (await self._run(case.task, params, None)).way == "direct":
+                return
+        raise SystemExit(f"{case.task} does not go direct on {site.url}.")
 
     async def play(self, case: Case) -> None:
         site, stages = self.site, []
-        site.reset()
+        site.reset(keep_sessions=self.direct)
+        if self.direct:
+            await self.earn(case)
         if case.has_old_record:
             site.add_sent(*case.params.values())
         before = holdings(site)
@@ -120,15 +138,22 @@ class Bench:
         case.wrongs += ["double write"] * (stages.count("stored") > 1 or stages.count("received") > may_arrive)
 
     async def _in_the_engine(self, case: Case) -> str:
-        file, settings = workflow_file.load(WORKFLOWS / f"{case.task}.yaml"), Settings(patience=TIMEOUT_S)
-        job = prepare(file, case.params, site=self.site.url, settings=settings, key=str(case.seed))
-        return (await self.engine.run(job)).status
+        result = await self._run(case.task, case.params, str(case.seed))
+        case.ways.append(result.way or "")
+        return result.status
+
+    async def _run(self, task: str, params: dict[str, str], key: str | None) -> Result:
+        file, settings = (
+            workflow_file.load(WORKFLOWS / f"{task}.yaml"),
+            Settings(patience=TIMEOUT_S, direct=self.direct),
+        )
+        return await self.engine.run(prepare(file, params, site=self.site.url, settings=settings, key=key))
 
     async def _in_a_process(self, case: Case) -> str:
         flags = {"site": self.site.url, "key": case.seed, "timeout": TIMEOUT_S}
         process = await asyncio.create_subprocess_exec(
             Path(sys.executable).with_name("wellworn"),
-            *("run", WORKFLOWS / f"{case.task}.yaml", "--json"),
+            *("run", WORKFLOWS / f"{case.task}.yaml", "--json", *["--direct"] * self.direct),
             *(f"--{name}={value}" for name, value in flags.items()),
             *(f"--param={name}={value}" for name, value in case.params.items()),
             stdin=asyncio.subprocess.DEVNULL,
@@ -163,7 +188,7 @@ class Bench:
         return json.loads(printed)["status"] if printed else "killed"
 
 
-async def play_all(seeds: list[int], seconds: float, log: Path) -> None:
+async def play_all(seeds: list[int], seconds: float, log: Path, direct: bool) -> None:
     deadline = time.monotonic() + seconds
     with DemoSite() as site, TemporaryDirectory() as home:
         os.environ.update(WELLWORN_HOME=home, WELLWORN_SECRET_PASSWORD=site.password)
@@ -173,7 +198,9 @@ async def play_all(seeds: list[int], seconds: float, log: Path) -> None:
                 if time.monotonic() > deadline:
                     return
                 case = draw(seed, names)
-                await Bench(site, engine).play(case)
+                if direct and case.kill_at not in ("received", "stored"):  # a direct run prints its steps at its end
+                    case.kill_at = "received"
+                await Bench(site, engine, direct).play(case)
                 print(seed, case.task, case.fault, case.kill, *case.statuses, *case.wrongs, file=sys.stderr)
                 with log.open("a") as lines:
                     print(json.dumps(asdict(case)), file=lines)
@@ -192,6 +219,7 @@ def report(cases: list[Case]) -> None:
         cells = [", ".join(f"{count} {status}" for status, count in tally.most_common()) for tally in (whole, killed)]
         print(f"| {fault or 'none'} | {len(own)} | {cells[0]} | {cells[1]} |")
     print(f"\n{len(cases)} runs, {sum(case.was_killed for case in cases)} of them killed")
+    print("first answers, by their way:", dict(Counter(case.ways[0] for case in cases if not case.kill)))
     for wrong in (
         "false success",
         "false failure",
@@ -209,12 +237,13 @@ def report(cases: list[Case]) -> None:
 @click.option("--runs", default=200, help="How many seeds.")
 @click.option("--seconds", default=float("inf"), help="Start no further run after this long.")
 @click.option("--log", type=click.Path(path_type=Path, dir_okay=False), help="Keeps each run as a line of JSON.")
-def main(first: int, runs: int, seconds: float, log: Path | None) -> None:
+@click.option("--direct", is_flag=True, help="Earn direct runs before each request, and make it with --direct.")
+def main(first: int, runs: int, seconds: float, log: Path | None, direct: bool) -> None:
     with TemporaryDirectory() as folder:
         log = log or Path(folder, "log")
         known = {case.seed for case in read(log)}
         if seeds := [seed for seed in range(first, first + runs) if seed not in known]:
-            asyncio.run(play_all(seeds, seconds, log))
+            asyncio.run(play_all(seeds, seconds, log, direct))
         cases = read(log)
     report(cases)
     sys.exit(any(case.wrongs for case in cases))

@@ -123,6 +123,8 @@ class Result(BaseModel):
     healed: list[Heal] = []
     blocked: list[Blocked] = []
     at_most_once: bool = True
+    way: Literal["browser", "direct"] | None = None  # None where no replay ran to a result, as after a crash
+    why_browser: str | None = None  # though it was asked to go direct
     fallback_required: bool = False
     handed_over: str | None = None  # why the replay stopped, where the agent then took over
     model_calls: int = 0

@@ -32,6 +32,13 @@ class Rehearsed(RunStopped):
         super().__init__("interrupted", message)
 
 
+class NeedsBrowser(RunStopped):
+    """A run that draws no page has met something that only a browser can do or judge."""
+
+    def __init__(self, message: str = "A step needs a drawn page.") -> None:
+        super().__init__("changed", message)
+
+
 def first_line(error: PlaywrightError) -> str:
     """Playwright's message without the name of the call and its log."""
     line = error.message.partition("\n")[0]

@@ -178,7 +178,7 @@ class Runner:
                 message = f"The page tried to send {request}, which the workflow does not know. It was blocked."
                 raise RunStopped("changed", message)
         stored = [check for check in workflow.final if check.is_proof]
-        here = ProofContext(session.finder.tabs.page.url)
+        here = ProofContext(session.finder.tabs.url)
         if stored and (doubt := await session.prover.poll(stored, here, session.settings.patience)):
             stop = RunStopped("changed", f"The final check does not hold: {doubt}.")
             stop.part = stored[0] if len(stored) == 1 else None

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
-from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
 
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
@@ -29,6 +30,7 @@ from wellworn.replayer.writes.fake_writes import FakeWrites
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.replayer.writes.proof import Functions, ProofReader, run_function
+from wellworn.replayer.writes.side_tab import SideTab, SideWindow
 from wellworn.replayer.writes.state import WriteLog
 from wellworn.replayer.writes.writer import Writer
 
@@ -42,6 +44,8 @@ class Settings:
     fake_writes: FakeWrites | None = None  # only at the gate
     remembers_items: bool = True  # not so on a site that is reset between runs
     browser: BrowserSettings = field(default_factory=BrowserSettings)
+    is_batch_row: bool = False  # it follows the last run at once, and nobody watches its page
+    direct: bool = False  # draws no page, once that is earned
 
     def __post_init__(self) -> None:
         # An attached browser sends a paused write itself if our process dies, and may be on another network.
@@ -49,16 +53,30 @@ class Settings:
             object.__setattr__(self, "policy", "send natively")
 
 
+class Pages(Protocol):
+    """Where a session gets its pages: from a browser, or in a direct run from the site's replies alone."""
+
+    def client(self, workflow: Workflow, settings: Settings) -> Client: ...
+
+    def tabs(self, guard: Guard, values: RunValues, settings: Settings) -> tuple[Actions, SideTab]:
+        """The tab in which the steps are made, and the one for proofs."""
+
+
+@dataclass(frozen=True)
+class BrowserPages:
+    page: Page
+
+    def client(self, workflow: Workflow, settings: Settings) -> Client:
+        context = self.page.context
+        return Client(context, workflow.site, settings.browser, settings.patience, context)
+
+    def tabs(self, guard: Guard, values: RunValues, settings: Settings) -> tuple[Actions, SideTab]:
+        finder = Finder(Tabs(self.page, values), guard.policy.workflow, values, settings.patience)
+        return Actions(finder, settings.downloads), SideWindow(self.page.context, finder)
+
+
 class Session:
-    def __init__(
-        self,
-        context: BrowserContext,
-        page: Page,
-        workflow: Workflow,
-        values: Values,
-        ledger: Ledger,
-        settings: Settings,
-    ) -> None:
+    def __init__(self, pages: Pages, workflow: Workflow, values: Values, ledger: Ledger, settings: Settings) -> None:
         self.workflow = workflow
         self.plan = WritePlan(workflow)
         self.values = RunValues(values)
@@ -67,12 +85,14 @@ class Session:
         self.done_already: list[Step] = []  # the writes that there was no need for
         self.sides: list[tuple[Step, Side]] = []  # each branch that was reached, and the side that it chose
         self.items_done_before = 0
-        client = Client(context, workflow.site, settings.browser, settings.patience)
+        client = pages.client(workflow, settings)
         self.guard = Guard(client, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
-        self.finder = Finder(Tabs(page, self.values), workflow, self.values, settings.patience)
-        self.actions = Actions(self.finder, settings.downloads)
-        self.prover = ProofReader(self.finder, self.guard, settings.functions)
-        self.writer = Writer(self.finder, self.guard, self.prover, self.log, Baselines(ledger), self._act)
+        self.actions, side = pages.tabs(self.guard, self.values, settings)
+        self.finder = self.actions.finder
+        self.prover = ProofReader(self.finder, self.guard, settings.functions, side)
+        self.writer = Writer(
+            self.finder, self.guard, self.prover, self.log, Baselines(ledger), self._act, settings.is_batch_row
+        )
 
     async def perform(self, step: Step, *, is_last_round: bool = True) -> bool:
         """Does one step with its checks, or raises RunStopped. False where it was skipped."""
@@ -100,7 +120,7 @@ class Session:
         """Lets go of the turn and the tabs. The browser decides whether they are used again."""
         await self.writer.baselines.drop()
         self.finder.tabs.let_go()
-        await self.prover.close()
+        await self.prover.side.close()
 
     def revise(self, workflow: Workflow) -> None:
         """Goes on with another version of the workflow, on the same pages and with the same ledger."""

@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     timeout: float
     retries: int
     dry_run: bool
+    direct: bool
     native_send: bool
     downloads: str | Path
     agent: bool
@@ -57,6 +58,7 @@ class Choices(BaseModel):
     timeout: Annotated[float, Field(ge=0.5, le=600)] = 10
     retries: Annotated[int, Field(ge=0, le=10)] = 2
     dry_run: bool = False
+    direct: bool = False
     native_send: bool = False
     downloads: Path = Path()
     agent: bool = True
@@ -100,7 +102,7 @@ class Choices(BaseModel):
         if self.dry_run:
             policy = "dry run"
         browser = browser_settings(dict(self)).model_copy(update={"passwords": self.secrets})
-        return Settings(policy, self.timeout, self.downloads, self.functions, browser=browser)
+        return Settings(policy, self.timeout, self.downloads, self.functions, browser=browser, direct=self.direct)
 
     @property
     def agent_settings(self) -> AgentSettings | None:

@@ -18,6 +18,7 @@ from wellworn.library.runs.history import Runs
 
 NOT_RUN = "not run"
 TOLD = ("status", "cause", "reason", "proof", "run")
+OF_THE_WAY = ("way", "why_browser")
 
 
 def check_results_path(path: Path, inputs: Iterable[Path]) -> None:
@@ -34,16 +35,21 @@ class ResultsFile:
     items: list[Item]  # one for each row of the table
     outputs: list[str]
     masker: Masker
+    tells_way: bool = False
 
     def __post_init__(self) -> None:
         self._rows = {id(item): row for item, row in zip(self.items, self.table.rows, strict=True)}
         self._is_json = self.path.suffix.lower() in (".jsonl", ".ndjson")
         self._delimiter = "\t" if self.path.suffix.lower() == ".tsv" else ";" if self.table.delimiter == ";" else ","
         self._header = list(self.table.header)
-        for name in ("row", *TOLD, *self.outputs):
+        for name in ("row", *TOLD, *self.outputs, *self._last_columns):
             while fold(name) in map(fold, self._header):
                 name = f"result_{name}"
             self._header.append(name)
+
+    @property
+    def _last_columns(self) -> tuple[str, ...]:
+        return OF_THE_WAY if self.tells_way else ()
 
     def refuse_another_ledgers(self, runs: Runs) -> None:
         """A scheduler's user has another home folder, and a queue has its own ledger: each would do the rows again."""
@@ -84,9 +90,10 @@ class ResultsFile:
     def _cells(self, item: Item) -> list[object]:
         row, width = self._rows[id(item)], len(self.table.header)
         given = [self.masker.text(cell.text) for cell in row.cells[:width]] + [""] * (width - len(row.cells))
-        told = item.result.model_dump(include={*TOLD}) if item.result else {"status": NOT_RUN}
+        told = item.result.model_dump(include={*TOLD, *OF_THE_WAY}) if item.result else {"status": NOT_RUN}
         read = [item.result.outputs.get(name, "") if item.result else "" for name in self.outputs]
-        return [*given, row.number, *(told.get(name) or "" for name in TOLD), *read]
+        way = [told.get(name) or "" for name in self._last_columns]
+        return [*given, row.number, *(told.get(name) or "" for name in TOLD), *read, *way]
 
     def _line(self, cells: list[object]) -> str:
         line = io.StringIO()

@@ -62,7 +62,8 @@ class Schedule:
                     self.stop(str(error))
 
     async def _do(self, item: Item) -> None:
-        if (result := await self.run(replace(item.job, key=item.key))) is None:
+        job = replace(item.job, key=item.key, settings=replace(item.job.settings, is_batch_row=True))
+        if (result := await self.run(job)) is None:
             return
         is_old_doubt = item.is_in_doubt and result.status == "uncertain"
         item.result, item.is_due = result, False

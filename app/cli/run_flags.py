@@ -97,6 +97,10 @@ queue_flag = click.option(
 )
 
 
+direct_flag = click.option(
+    "--direct", is_flag=True, help="Draw no page, once rows in the browser have earned that. No script of a page runs."
+)
+
 optional_flag = click.option(
     "--optional", multiple=True, metavar="NAME", help="A parameter that may be left out. Its steps are then skipped."
 )

@@ -46,6 +46,10 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
         _tell_place(result, file)
     elif result.proof and result.reason:
         say(out, result.reason)
+    if result.way == "direct":
+        say(out, ("It went direct, with no browser.", "dim"))
+    elif result.why_browser:
+        say(out, (f"It went through the browser. {result.why_browser}", "dim"))
     if result.items_done_before:
         say(out, f"Skipped {counted(result.items_done_before, 'item')} that earlier runs had done.")
     _tell_outputs(result)

@@ -1,7 +1,7 @@
 """One go at a job in a browser: its session, its saved login, and its end."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.login import Rejected
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.runner import Hooks, Runner
-from wellworn.replayer.session import Session
+from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.review.camera import Camera
 
@@ -35,6 +35,7 @@ class Attempt:
         self.camera = Camera(session, job.secrets, job.screenshots)
         self.stop: RunStopped | None = None
         self.was_cancelled = False
+        self.before_step: Callable[[Step], Awaitable[None]] | None = None
         self.is_reusable = True  # its context, by the next run
 
     @classmethod
@@ -46,7 +47,7 @@ class Attempt:
             state = None if job.signs_in_anew else SavedLogin(home, job.login_key).state()
             context = await browser.context(job.login_key, workflow.site, browsing, state)
             settings = replace(job.settings, browser=browsing)
-            session = Session(context, context.pages[0], workflow, values, ledger, settings)
+            session = Session(BrowserPages(context.pages[0]), workflow, values, ledger, settings)
             attempt = cls(job, home, context, session)
             browser.guard = session.guard
             try:
@@ -102,6 +103,8 @@ class Attempt:
     async def _ask(self, step: Step) -> None:
         if self.job.pause:
             await self.job.pause(self.job.masker.text(self.replay.spelled(step)))
+        if self.before_step:
+            await self.before_step(step)
         await self.camera.before(step, len(self.replay.records))
         if step.irreversible and not self.session.log.entries and not self.job.may_write(step):
             raise RunStopped("interrupted", "The write was not confirmed.")

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Playwright
@@ -33,9 +33,12 @@ from wellworn.library.versions.lifecycle import Library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger, result_of
 
+if TYPE_CHECKING:
+    from wellworn.engine.direct.row import DirectRow, DirectRows
+
 FIRST_BACKOFF_S, LONGEST_BACKOFF_S = 0.5, 8
 log = logging.getLogger("wellworn")
-Work = Callable[[GuardedBrowser, Job, Run, Handover], Awaitable[tuple[Result, bool]]]  # true if it was cancelled
+Work = Callable[[Job, Run, Handover], Awaitable[tuple[Result, bool]]]  # true if it was cancelled
 
 
 class Interrupted(asyncio.CancelledError):
@@ -67,11 +70,14 @@ class Engine:
         self._browser, self._driver = browser, driver
         self._exits = AsyncExitStack()
         self._starting = asyncio.Lock()
+        self._direct: DirectRows | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._direct:
+            await self._direct.close()
         await self._exits.aclose()
         self.runs.close()
 
@@ -87,7 +93,7 @@ class Engine:
 
     async def run(self, job: Job, *, spent: Spent | None = None, work: Work | None = None) -> Result:
         """`spent` is what choosing the job has cost. `work` takes the place of the replay."""
-        run_anew = partial(self._run_anew, spent=spent or Spent(), work=work or self._attempts)
+        run_anew = partial(self._run_anew, spent=spent or Spent(), work=work or self._replay)
         if (key := job.key) is None or job.settings.policy == "dry run":
             return await run_anew(job, None)
         async with self.runs.lock(f"key {key}"):
@@ -126,7 +132,8 @@ class Engine:
             raise job.obstacle
         workflow, started, run = job.workflow, time.monotonic(), job.new_run(key)
         job = job.with_passwords()
-        browser = await self.browser(job.settings.browser)
+        if not job.settings.direct:
+            await self.browser(job.settings.browser)  # without one, no run is begun
         async with self.runs.lock(f"run {run.id}"):
             try:
                 self.runs.begin(run, job.file.text)
@@ -134,7 +141,7 @@ class Engine:
                 raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
             handover = Handover(self.home / "traces" / f"{run.id}.trace", partial(self.runs.forerunners, run.id))
             handover.spent = spent
-            result, was_cancelled = await work(browser, job, run, handover)
+            result, was_cancelled = await work(job, run, handover)
             handover.add_to(result)
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)
@@ -148,9 +155,23 @@ class Engine:
             raise Interrupted(result)
         return result
 
-    async def _attempts(self, browser: GuardedBrowser, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
-        """Tries again only what is retryable, and only while no write has left."""
-        ledger = RunLedger(self.runs, run.id, job.masker)
+    async def _replay(self, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
+        ledger, row = RunLedger(self.runs, run.id, job.masker), None
+        if job.settings.direct:
+            from wellworn.engine.direct.row import DirectRows  # other runs need not wait for its imports
+
+            self._direct = self._direct or DirectRows(self.home, self.runs)
+            row = await self._direct.row(job, run)
+            if outcome := await row.go_direct(ledger):
+                return outcome
+        result, was_cancelled = await self._attempts(job, run, handover, ledger, row)
+        result.way, result.why_browser = "browser", row.why_browser if row else None
+        return result, was_cancelled
+
+    async def _attempts(
+        self, job: Job, run: Run, handover: Handover, ledger: RunLedger, row: "DirectRow | None"
+    ) -> tuple[Result, bool]:
+        """Tries again only what is retryable, and only while no write has been sent."""
 
         def ended(stop: RunStopped) -> Result:
             return from_ledger(job.workflow, ledger.entries, stop)
@@ -160,9 +181,15 @@ class Engine:
             try:
                 if number:
                     await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
-                    browser = await self.browser(job.settings.browser)
+                browser = await self.browser(job.settings.browser)
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
+                    if row:
+                        await row.watch(attempt)
                     await replay_or_hand_over(attempt, handover)
+                    if row:
+                        await row.look_back(attempt)
+                if row and not (handover.why or attempt.was_cancelled):
+                    await row.learn(attempt, result_of(attempt.replay, attempt.stop))
             except PlaywrightError as error:
                 result = ended(RunStopped("unreachable", f"The browser failed: {first_line(error)}."))
             except asyncio.CancelledError:
@@ -201,7 +228,9 @@ def _taken_key(run: Run, jobs: Sequence[Job]) -> str:
 def _masked(result: Result, masker: Masker) -> Result:
     """Only the parts that hold text from a site or a user, since a short secret may also appear in a status."""
     texts = masker.data(
-        result.model_dump(include={"reason", "answer", "outputs", "blocked", "healed", "handed_over", "page"})
+        result.model_dump(
+            include={"reason", "answer", "outputs", "blocked", "healed", "handed_over", "page", "why_browser"}
+        )
     )
     writes = [
         write.model_dump() | masker.data(write.model_dump(include={"what", "request"})) for write in result.writes

@@ -22,7 +22,7 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.job import Job
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.runner import Hooks, Runner
-from wellworn.replayer.session import Session
+from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import NoLedger
 
 
@@ -49,10 +49,10 @@ async def replay_until(
     browser: GuardedBrowser, page: Page, job: Job, number: int, on_step: Callable[[StepRecord], None]
 ) -> Reached:
     """Every write is blocked meanwhile. Step 1 is replayed too where it opens the first page."""
-    workflow, context = job.workflow, page.context
+    workflow = job.workflow
     at = max(number - 1, 1 if workflow.steps[0].open else 0)
     settings = replace(job.settings, policy="dry run")
-    session = Session(context, page, workflow, {**job.params, **job.secrets}, NoLedger(), settings)
+    session = Session(BrowserPages(page), workflow, {**job.params, **job.secrets}, NoLedger(), settings)
 
     async def before_step(step: Step) -> None:
         if at < len(workflow.steps) and any(step is inner for inner in walk(workflow.steps[at:])):

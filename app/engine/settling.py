@@ -23,7 +23,7 @@ from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.proof import ProofContext
 from wellworn.replayer.writes.state import PersonSaid, ProofHeld, settle, settle_by_proof
 
-_KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens")
+_KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens", "way")
 
 
 @dataclass

@@ -11,13 +11,15 @@ from wellworn.core.launch import launch
 from wellworn.engine.engine import Engine
 
 from . import exploring, pages, tasks
+from . import rows as batches
 from .bench import Bench, Row
 from .chart import chart
 
 COMPARISONS = [pages.slow_form, tasks.demo_site, tasks.django_admin, tasks.cold_start, pages.huge_page]
+BATCHES = [batches.light_batch, batches.admin_batch]
 ALL = {
     part.__name__: part
-    for part in (*COMPARISONS, pages.recording, pages.compiling, exploring.exploration, tasks.long_run)
+    for part in (*COMPARISONS, *BATCHES, pages.recording, pages.compiling, exploring.exploration, tasks.long_run)
 }
 UNCHARTED = ("--help", "alone", "5,000")
 

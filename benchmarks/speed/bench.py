@@ -28,16 +28,20 @@ class Row:
     theirs: list[float]  # empty where the limit is absolute
     limit: float | None
     unit: str = "ms"
+    is_more_better: bool = False
 
     @property
     def figure(self) -> float:
         return statistics.median(self.ours) / (statistics.median(self.theirs) if self.theirs else 1)
 
     def cells(self) -> list[str]:
-        verdict = "" if self.limit is None else "met" if self.figure <= self.limit else "missed"
+        verdict = "" if self.limit is None else "met" if self._meets(self.limit) else "missed"
         limit = "" if self.limit is None else f"{self.limit:g}" + ("" if self.theirs else f" {self.unit}")
         ratio = f"{self.figure:.2f}" if self.theirs else ""
         return [self.what, self._spread(self.ours), self._spread(self.theirs), ratio, limit, verdict]
+
+    def _meets(self, limit: float) -> bool:
+        return self.figure >= limit if self.is_more_better else self.figure <= limit
 
     def _spread(self, samples: list[float]) -> str:
         if not samples:

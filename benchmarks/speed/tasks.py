@@ -3,12 +3,11 @@
 import asyncio
 import compileall
 import os
-import socket
 import sqlite3
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from wellworn.fixtures import DemoSite
 
 from . import scripts
 from .bench import Bench, Contestant, Row
+from .row_sites import served
 
 HERE = Path(__file__).parent
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
@@ -80,25 +80,10 @@ async def demo_site(bench: Bench) -> list[Row]:
     return rows
 
 
-@asynccontextmanager
-async def _admin(database: Path, password: str) -> AsyncIterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    arguments = [sys.executable, str(HERE / "admin.py"), str(port), str(database), password]
-    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                await asyncio.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/admin/"
-        finally:
-            server.kill()
-
-
 async def django_admin(bench: Bench) -> list[Row]:
     password, database = "bench-pass-123", bench.folder / "admin.db"
-    async with _admin(database, password) as url:
+    async with served("admin.py", database, password) as origin:
+        url = f"{origin}/admin/"
 
         async def shown(page: Page) -> None:
             await scripts.admin_login(page, url, password)
@@ -155,7 +140,7 @@ async def cold_start(bench: Bench) -> list[Row]:
 
 async def long_run(bench: Bench) -> list[Row]:
     """Memory is that of this process and of the engine's browser and driver, with shared pages counted once."""
-    me, megabytes = psutil.Process(), {}
+    me, used = psutil.Process(), {}
     with DemoSite() as site:
         (bench.folder / "long").mkdir()
         file = await teach(site, "change-phone", bench.folder / "long")
@@ -166,11 +151,11 @@ async def long_run(bench: Bench) -> list[Row]:
                 await own.replay(file, {"name": "Ann Lee", "phone": f"555-{number:04}"}, site.password)
                 if number in (100, LONG_RUN):
                     started = _started_since(me, others)
-                    megabytes[number] = [sum(_megabytes(process) for process in (me, *started))]
+                    used[number] = [sum(megabytes(process) for process in (me, *started))]
         _, alive = psutil.wait_procs(started, timeout=5)
     left = sum(process.status() != psutil.STATUS_ZOMBIE for process in alive)
     return [
-        Row("Memory after 1,000 runs, against that after 100", megabytes[LONG_RUN], megabytes[100], 1.1, "MB"),
+        Row("Memory after 1,000 runs, against that after 100", used[LONG_RUN], used[100], 1.1, "MB"),
         Row("Processes left behind by them", [left], [], 0, ""),
     ]
 
@@ -180,7 +165,7 @@ def _started_since(me: psutil.Process, others: set[psutil.Process]) -> list[psut
     return [process for root in roots for process in (root, *root.children(recursive=True))]
 
 
-def _megabytes(process: psutil.Process) -> float:
+def megabytes(process: psutil.Process) -> float:
     with suppress(psutil.NoSuchProcess):
         memory = process.memory_full_info()
         return getattr(memory, "pss", memory.uss) / 1e6

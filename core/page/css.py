@@ -43,7 +43,7 @@ class CssMatcher:
         if selector.startswith("@"):  # an agent's step names an element by its number
             return {node for node in self._originals.values() if node.get("n") == selector[1:]}
         try:
-            found = cast(list[etree._Element], self._copy.xpath(_as_xpath(selector)))
+            found = cast(list[etree._Element], self._copy.xpath(as_xpath(selector)))
         except (SelectorError, etree.XPathError, ValueError, RecursionError):
             return set()
         return {self._originals[copy] for copy in found}
@@ -59,5 +59,5 @@ def _describe_as_in_page(copy: etree._Element, node: etree._Element) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _as_xpath(selector: str) -> str:
+def as_xpath(selector: str) -> str:
     return HTMLTranslator().css_to_xpath(selector)

@@ -1,6 +1,6 @@
 """A page as the in-page script wrote it down, and the Python twin of that script's matcher.
 
-Roles and names are computed only in the page.
+Roles and names come from the page. `replayer/direct/` works them out itself, for a page that is not drawn.
 """
 
 import re
@@ -28,8 +28,14 @@ class Snapshot:
             self.root = etree.fromstring(xml, etree.XMLParser(huge_tree=True, resolve_entities=False))
         except (etree.XMLSyntaxError, ValueError):
             raise BadInput("A page in the trace is damaged. Record the task again.") from None
-        self._texts: dict[Node, str] = {}
-        self._held: dict[str, set[Node]] = {}
+
+    @cached_property
+    def _texts(self) -> dict[Node, str]:
+        return {}
+
+    @cached_property
+    def _held(self) -> dict[str, set[Node]]:
+        return {}
 
     @cached_property
     def nodes(self) -> dict[int, Node]:
@@ -56,6 +62,12 @@ class Snapshot:
     def _css(self) -> CssMatcher:
         return CssMatcher(self.root)
 
+    def selected(self, selector: str) -> set[Node]:
+        return self._css.select(selector)
+
+    def name(self, node: Node) -> str:
+        return node.get("name", "")
+
     def text(self, node: Node) -> str:
         if node not in self._texts:
             self._texts[node] = squeeze(etree.tostring(node, method="text", encoding="unicode", with_tail=False))
@@ -66,10 +78,10 @@ class Snapshot:
 
     def label(self, node: Node) -> str:
         """What a person would call the element."""
-        return node.get("name") or self.text(node)
+        return self.name(node) or self.text(node)
 
     def find(self, target: Target, values: Values) -> list[Node]:
-        return self._find(target.query(values))
+        return self.matching(target.query(values))
 
     def fits(self, node: Node, target: Target, values: Values) -> bool:
         """Whether the element has the texts that the target asks for."""
@@ -83,18 +95,20 @@ class Snapshot:
         return found[0] if found and not self._is_ambiguous(target, values, found) else None
 
     def _is_ambiguous(self, target: Target, values: Values, found: list[Node] | None = None) -> bool:
-        """Links that all lead to one place count as one element. So does a named one that is wrapped in its like."""
         nodes = self.find(target, values) if found is None else found
+        return self.are_several(nodes, is_named=target.name is not None and target.kind != "css")
+
+    def are_several(self, nodes: list[Node], *, is_named: bool) -> bool:
+        """Links that all lead to one place count as one element. So does a named one that is wrapped in its like."""
         places = {node.get("href") for node in nodes}
         if len(nodes) <= 1 or (len(places) == 1 and None not in places):
             return False
-        is_named = target.name is not None and target.kind != "css"
         return not (is_named and all(nodes[0] in lineage(n) and self.text(n) == self.text(nodes[0]) for n in nodes))
 
-    def _find(self, query: dict[str, Any]) -> list[Node]:
+    def matching(self, query: dict[str, Any]) -> list[Node]:
         inside: Iterable[Node] = self.root.iter() if query["kind"] in ("text", "css") else self.with_role(query["kind"])
         if query["scope"]:
-            roots = [root for scope in self._find(query["scope"]) for root in with_branch(scope)]
+            roots = [root for scope in self.matching(query["scope"]) for root in with_branch(scope)]
             inside = dict.fromkeys(node for root in roots for node in root.iter())
         found = [node for node in self._of_kind(inside, query) if self._fits(node, query)]
         if query["kind"] == "text" or query["holding"]:
@@ -109,13 +123,13 @@ class Snapshot:
         if query["kind"] == "text":
             return nodes
         if query["kind"] == "css":
-            selected = self._css.select(query["css"])
+            selected = self.selected(query["css"])
             return (node for node in nodes if node in selected)
         return (node for node in nodes if node.get("role") == query["kind"])
 
     def _fits(self, node: Node, query: dict[str, Any]) -> bool:
         if query["name"] is not None:
-            if not re.fullmatch(query["name"], self.text(node) if query["kind"] == "text" else node.get("name", "")):
+            if not re.fullmatch(query["name"], self.text(node) if query["kind"] == "text" else self.name(node)):
                 return False
         elif query["kind"] == "text" and not own_pieces(node):
             return False
@@ -126,7 +140,7 @@ class Snapshot:
         )
 
     def _holds_at(self, node: Node, source: str, place: dict[str, str] | None) -> bool:
-        if node not in self._holders(source):
+        if node not in self.holders(source):
             return False
         if place is None:
             return True
@@ -140,7 +154,7 @@ class Snapshot:
                 if "column" in cell.attrib and cell.get("column", "").lower() == place["text"].lower()
             ]
             return bool(cells) and self.stands_in(cells[0], source)
-        selected = self._css.select(place["text"])
+        selected = self.selected(place["text"])
         return any(part in selected and self.stands_in(part, source) for part in node.iterdescendants())
 
     def stands_in(self, node: Node, source: str) -> bool:
@@ -153,7 +167,7 @@ class Snapshot:
     def _reads(self, node: Node, source: str) -> bool:
         return any(re.fullmatch(source, text) for text in (self.text(node), *own_pieces(node)))
 
-    def _holders(self, source: str) -> set[Node]:
+    def holders(self, source: str) -> set[Node]:
         """The elements that have the text in them. Found once for a page, which keeps a long list quick."""
         if source not in self._held:
             pattern = re.compile(source)

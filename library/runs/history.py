@@ -137,6 +137,15 @@ class Runs:
         entries = ((run, Entry.from_stored(text)) for run, text in self._read(query, ['%"loop_item":"%', run_id]))
         return {entry.loop_item: (run, entry.state) for run, entry in entries if entry.loop_item}
 
+    def has_claim(self, claim: str) -> bool:
+        return bool(self._read("SELECT 1 FROM writes WHERE claim = ? LIMIT 1", [claim]))
+
+    def count_after(self, run_id: str, workflow_digest: str) -> int:
+        """How many runs of this workflow's text have begun since that run. All of them, if it is unknown."""
+        place = "coalesce((SELECT rowid FROM runs WHERE id = ?), 0)"
+        query = f"SELECT count(*) FROM runs WHERE digest = ? AND rowid > {place}"
+        return int(self._read(query, [workflow_digest, run_id])[0][0])
+
     def rivals(self, run_id: str, entry: Entry) -> int:
         """How many later writes may have added a record that would pass for this one's."""
         return self._alike(run_id, entry, ">")
@@ -206,14 +215,18 @@ class RunLedger:
     def record(self, entry: Entry) -> None:
         shown = entry.model_dump(include={"what", "request", "values", "ids", "page", "created"})
         masked = entry.model_copy(update=self.masker.data(shown))
-        self.runs.record(self.run_id, masked)
-        self._entered[entry.number] = masked
+        if masked != self._entered.get(entry.number):
+            self.runs.record(self.run_id, masked)
+            self._entered[entry.number] = masked
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         return self.runs.lock(f"claim {claim}")
 
     def earlier_items(self) -> dict[str, tuple[str, WriteState]]:
         return self.runs.loop_items(self.run_id)
+
+    def has_claim(self, claim: str) -> bool:
+        return self.runs.has_claim(claim)
 
 
 def new_run_id() -> str:

@@ -218,7 +218,7 @@ function leaveField({query}) {
 const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message";
 
 const calls = {
-  aim, verify, state, stay, noteBlocked, survey, wholeText, leaveField, filledValue, paste, focusBox,
+  aim, verify, state, stay, noteBlocked, survey, wholeText, kindsOfElements, leaveField, filledValue, paste, focusBox,
   count, scrollOn, scrollToStart, growsByScrolling, holdTrigger, hasClosed, holdInTreeItem, treeItemOpens, calendar, holdInCalendar,
   snapshot: () => snapshot(),
   hasMissed() {

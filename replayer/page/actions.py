@@ -96,13 +96,13 @@ class Actions:
                     values.set(old_as, old.rstrip() if text.startswith(template.slot(old_as)) else old.lstrip())
                 await self._fill(step, text)
             case Select(_, options):
-                await self._aim(step, "select", [template.squeeze(text) for text in _items(options, values)])
+                await self._aim(step, "select", [template.squeeze(text) for text in items_in(options, values)])
             case SetChecked():
                 await self._set_checked(step, kind.state_for(values))
             case PressKey(key, _):
                 await self._press(step, key)
             case Upload(_, files):
-                await self._upload(step, [_payload(Path(text)) for text in _items(files, values)])
+                await self._upload(step, [_payload(Path(text)) for text in items_in(files, values)])
             case Download():
                 await self._download(step)
             case Drag(_, place):
@@ -249,7 +249,7 @@ async def _again_if_redrawn(action: Callable[[], Awaitable[None]]) -> None:
     return await action()
 
 
-def _items(given: Texts, values: Values) -> list[str]:
+def items_in(given: Texts, values: Values) -> list[str]:
     """What `with` gives. A lone list parameter gives all its items."""
     texts: list[str] = []
     for text in [given] if isinstance(given, str) else given:

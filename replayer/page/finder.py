@@ -11,7 +11,7 @@ from playwright.async_api import Frame
 
 from wellworn.core.page import healing
 from wellworn.core.page.snapshot import Snapshot
-from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
+from wellworn.core.run_errors import NeedsBrowser, RunStopped, SignedOut, TargetAbsent
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
 from wellworn.core.workflow.coverage import names_the_record
@@ -39,9 +39,15 @@ T = TypeVar("T")
 class Aim:
     """A target that is ready for its action."""
 
-    frame: Frame
+    drawn_in: Frame | None
     target: Target
     answer: PageAnswer
+
+    @property
+    def frame(self) -> Frame:
+        if self.drawn_in is None:
+            raise NeedsBrowser
+        return self.drawn_in
 
     def text(self, values: Values) -> str:
         """The target's value; of `text "Total: ${*}"`, just the part that the wildcard stands for."""
@@ -95,7 +101,7 @@ class Finder:
         own = (workflow.site, workflow.steps[0].open or "/", (workflow.login and workflow.login.at) or "/")
         logins = dict.fromkeys((origin(absolute(address, workflow.site)) for address in own), workflow.login)
         logins |= {one.site: one for one in workflow.other_logins}
-        here = origin(self.tabs.page.url)
+        here = origin(self.tabs.url)
         return logins.get(here if here in logins else origin(self.tabs.asked_for[-1]))
 
     async def is_signed_out(self) -> bool:
@@ -125,6 +131,9 @@ class Finder:
 
     async def ask(self, name: str, argument: Any = None) -> Any:
         return await _again_if_gone(lambda: call(self.tabs.page.main_frame, name, argument))
+
+    async def snapshot(self) -> Snapshot:
+        return Snapshot(await self.ask("snapshot"))
 
     async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
         """A call about a target, in the frame that holds it, once that has loaded."""
@@ -245,7 +254,7 @@ class Finder:
     def _fingerprint(self, target: Target) -> Fingerprint | None:
         for key, known in self.workflow.fingerprints.items():
             page = key.removeprefix(f"{target} at ")
-            if page != key and url_matches(page, self.workflow.site, self.values, self.tabs.page.url):
+            if page != key and url_matches(page, self.workflow.site, self.values, self.tabs.url):
                 return known
         return self.workflow.fingerprints.get(str(target))
 
@@ -321,11 +330,8 @@ class Finder:
         return {key: any_case(pattern) for key, pattern in patterns.items()} if in_any_case else patterns
 
     async def _verify_in(self, outer: Target | None, tests: list[_PageTest], patience: float, at_rest: bool) -> None:
-        frame = await self._frame(outer, patience)
-        if isinstance(frame, Aim):
-            raise await self._stop_at(frame)
         question = {"checks": [test.question for test in tests], "timing": self.timing(patience), "needsRest": at_rest}
-        answer = await call(frame, "verify", question)
+        frame, answer = await self._ask_to_verify(outer, question, patience)
         if answer.get("problem"):
             failed = tests[answer.get("index", 0)]
             check, target = failed.check, failed.target
@@ -336,9 +342,17 @@ class Finder:
             stop.part = check
             raise stop
 
+    async def _ask_to_verify(
+        self, outer: Target | None, question: PageAnswer, patience: float
+    ) -> tuple[Frame | None, PageAnswer]:
+        frame = await self._frame(outer, patience)
+        if isinstance(frame, Aim):
+            raise await self._stop_at(frame)
+        return frame, await call(frame, "verify", question)
+
     async def _verify_url(self, check: Check, address: str, patience: float) -> None:
         deadline = time.monotonic() + patience + LONGEST_SCROLL_S
-        url = self.tabs.page.url
+        url = self.tabs.url
         while not url_matches(address, self.workflow.site, self.values, url):
             question = {"url": url, "timing": self.timing(min(patience, FIRST_LOOK_S))}
             if (await self.ask("urlLeaves", question)).get("problem"):
@@ -380,7 +394,8 @@ class Finder:
             return stop
         if await self.is_signed_out():
             return SignedOut()
-        page = Snapshot(await self.ask("snapshot") if aim.frame.is_detached() else await call(aim.frame, "snapshot"))
+        frame = aim.drawn_in
+        page = Snapshot(await call(frame, "snapshot")) if frame and not frame.is_detached() else await self.snapshot()
         if near := healing.nearest(page, part, self.values):
             message += f" Nearest: {', '.join(near)}."
         state = await self.rest()

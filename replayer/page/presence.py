@@ -1,6 +1,6 @@
 """Whether a record is in its list. "Absent" means that the list has loaded and lacks it: all else stops the run."""
 
-from wellworn.core.page.snapshot import Snapshot, column, lineage
+from wellworn.core.page.snapshot import column, lineage
 from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
@@ -55,7 +55,7 @@ async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
     """After a redesign the target finds nothing, though its record is there. A second one would then be made."""
     if not target.holding or target.split_frame()[1]:
         return
-    page = Snapshot(await finder.ask("snapshot"))
+    page = await finder.snapshot()
     headers = {node.get("column", "").lower() for node in page.root.iter()}
     key = next((text for text in target.holding if template.names(text)), target.holding[0])
     place = target.place_of(key)
@@ -76,9 +76,10 @@ async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
 
 async def _refuse_unknown_pager(finder: Finder) -> None:
     """The list may have had one page when it was recorded."""
-    for link in Snapshot(await finder.ask("snapshot")).with_role("link"):
+    page = await finder.snapshot()
+    for link in page.with_role("link"):
         is_in_a_row = any(outer.get("role") in ("row", "article") for outer in lineage(link))
-        if "next" in link.get("rel", "").split() or (link.get("name") == "2" and not is_in_a_row):
+        if "next" in link.get("rel", "").split() or (page.name(link) == "2" and not is_in_a_row):
             raise RunStopped("changed", "The list has further pages, which this `if` does not turn. Give it `next`.")
 
 

@@ -46,3 +46,18 @@ function wholeText({query}) {
   if (!element || isPassword(element)) return "";
   return (fieldValue(element) ?? element.innerText ?? textOf(element)).toWellFormed();
 }
+
+// For a direct run, which has no styles: the kinds of element that this page hides, and those that it shows.
+function kindsOfElements() {
+  lookAfresh();
+  const hidden = new Set(), shown = new Set();
+  const visit = (element) => {
+    if (!isElement(element)) return;
+    const classes = element.getAttribute("class")?.trim(), id = element.getAttribute("id");
+    const kind = classes ? `${element.localName}.${classes}` : id && `${element.localName}#${id}`;
+    if (kind) (isShown(element) ? shown : hidden).add(kind.toWellFormed());
+    if (isShown(element)) eachChild(element, visit);
+  };
+  visit(document.documentElement);
+  return {hidden: [...hidden], shown: [...shown]};
+}

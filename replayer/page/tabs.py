@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from playwright.async_api import BrowserContext, Download, ElementHandle, Frame, Page
 from playwright.async_api import Dialog as NativeDialog
+from playwright.async_api import Download, ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.obstacles import not_opened, refuse_obstacle
-from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.run_errors import NeedsBrowser, RunStopped, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Dialog
 from wellworn.core.workflow.template import Values
@@ -29,7 +29,8 @@ class FrameGone(Exception):
 
 
 class Tabs:
-    def __init__(self, page: Page, values: Values) -> None:
+    def __init__(self, page: Page | None, values: Values) -> None:
+        """There is no `page` in a direct run."""
         self.values = values
         self.all: list[Page] = []
         self.opened = asyncio.Event()
@@ -39,11 +40,18 @@ class Tabs:
         self.missing: list[str] = []  # the addresses that the site does not have
         self.started_downloads: asyncio.Queue[Download] = asyncio.Queue()
         self._current = page
-        self._adopt(page)
+        if page:
+            self._adopt(page)
+
+    @property
+    def url(self) -> str:
+        return self.page.url
 
     @property
     def page(self) -> Page:
         """The tab in use. When it closes itself, the one before it takes over."""
+        if self._current is None:
+            raise NeedsBrowser
         if self._current.is_closed():
             if not (left := [page for page in self.all if not page.is_closed()]):
                 raise RunStopped("unreachable", "The browser or its last tab closed.")
@@ -61,6 +69,14 @@ class Tabs:
         if not url.startswith(("http://", "https://")):
             raise RunStopped("changed", f"{url} is not a web address. Start it with / or https://.")
         self.asked_for.append(url)
+        status = await self._load(url)
+        if status in (404, 410):
+            self.missing.append(url)
+        if status >= 500 or status == 429:
+            raise RunStopped("unreachable", f"{url} answered {status}.")
+
+    async def _load(self, url: str) -> int:
+        """Returns the page's status, or 0 where no request was needed."""
         try:
             if "#" in url and self.page.url.partition("#")[0] == url.partition("#")[0]:
                 await self.page.goto("about:blank")  # or only the fragment would change
@@ -68,10 +84,7 @@ class Tabs:
         except PlaywrightError as error:
             raise not_opened(url, error) from None
         await refuse_obstacle(url, response)
-        if response and response.status in (404, 410):
-            self.missing.append(url)
-        if response and (response.status >= 500 or response.status == 429):
-            raise RunStopped("unreachable", f"{url} answered {response.status}.")
+        return response.status if response else 0
 
     def raise_surprise(self) -> None:
         surprise, self.surprise = self.surprise, None
@@ -146,9 +159,9 @@ async def call(frame: Frame, name: str, argument: Any = None) -> Any:
     raise RunStopped("unreachable", f"The page did not answer in {LONGEST_CALL_S} s.")
 
 
-async def tell_of_block(context: BrowserContext, url: str) -> None:
+async def tell_of_block(pages: list[Page], url: str) -> None:
     """A page gets no event when its navigation is blocked, and would wait for it."""
-    asked = [frame.evaluate(source("call.js"), ["noteBlocked", url]) for page in context.pages for frame in page.frames]
+    asked = [frame.evaluate(source("call.js"), ["noteBlocked", url]) for page in pages for frame in page.frames]
     await asyncio.gather(*asked, return_exceptions=True)
 
 

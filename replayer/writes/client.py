@@ -1,10 +1,11 @@
 """Makes requests in a browser's place, with its headers, cookies and credentials: writes, and backend proofs."""
 
 import base64
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from importlib import import_module
 
-from playwright.async_api import BrowserContext
+from playwright.async_api import BrowserContext, Page
 
 from wellworn.core.browser_settings import HTTP_PASSWORD, BrowserSettings, bare_origin
 from wellworn.replayer.writes import cookies
@@ -21,15 +22,21 @@ def load_wire() -> None:
 class Client:
     """Each request raises NotSent or NoReply where it gets no reply."""
 
-    context: BrowserContext
+    jar: cookies.CookieJar
     site: str
     settings: BrowserSettings
     patience: float
-    _user_agent: str = field(default="", init=False)
+    context: BrowserContext | None = None  # a direct run has none
+    user_agent: str = ""
+    on_exchange: Callable[[WireRequest, WireReply], None] = lambda request, reply: None
+
+    @property
+    def pages(self) -> list[Page]:
+        return self.context.pages if self.context else []
 
     async def complete(self, request: WireRequest, source: Source) -> WireRequest:
         """Adds what a paused request still lacks."""
-        partitioned = await cookies.cookies_for(self.context, request.url, source.top, only_partitioned=True)
+        partitioned = await cookies.cookies_for(self.jar, request.url, source.top, only_partitioned=True)
         shown = (request.header("cookie") or "").split("; ")
         request = _with_cookies(request, [*(pair for pair in partitioned if pair not in shown), *shown])
         late = late_headers(request, source, has_cache=not self.settings.turns_cache_off)
@@ -38,6 +45,11 @@ class Client:
         return replace(request, headers=request.headers | late, priority=priority)
 
     async def send(self, request: WireRequest) -> WireReply:
+        reply = await self._send_with_password(request)
+        self.on_exchange(request, reply)
+        return reply
+
+    async def _send_with_password(self, request: WireRequest) -> WireReply:
         """Once, unless the site first asks for the password that it was not given."""
         if not (self.settings.http_user and self._is_for_site(request)) or request.header("authorization"):
             return await self._exchange(request)
@@ -52,9 +64,9 @@ class Client:
     async def redirected(self, request: WireRequest, reply: WireReply, url: str, top: str) -> WireRequest:
         """The same request for another address of its origin, with the cookies that the redirect has set."""
         lines = reply.all_of("set-cookie")
-        await cookies.store(self.context, lines, reply.url, top)
+        await cookies.store(self.jar, lines, reply.url, top)
         names = {*map(cookies.name_in, lines), *map(cookies.name_in, (request.header("cookie") or "").split("; "))}
-        pairs = [pair for pair in await cookies.cookies_for(self.context, url, top) if cookies.name_in(pair) in names]
+        pairs = [pair for pair in await cookies.cookies_for(self.jar, url, top) if cookies.name_in(pair) in names]
         return _with_cookies(replace(request, url=url), pairs)
 
     async def get(self, url: str, headers: dict[str, str]) -> WireReply:
@@ -62,12 +74,12 @@ class Client:
         request = WireRequest("GET", url, {"User-Agent": await self._browser_agent(), "Accept": "*/*"})
         if self.settings.locale:
             request = _with_header(request, "Accept-Language", self.settings.locale)
-        request = _with_cookies(request, await cookies.cookies_for(self.context, url, self.site))
+        request = _with_cookies(request, await cookies.cookies_for(self.jar, url, self.site))
         request = await self.complete(request, Source("empty", "cors", self.site, self.site))
         for name, value in headers.items():
             request = _with_header(request, name, value)
         reply = await self.send(request)
-        await cookies.store(self.context, reply.all_of("set-cookie"), url, self.site)
+        await cookies.store(self.jar, reply.all_of("set-cookie"), url, self.site)
         return reply
 
     async def _exchange(self, request: WireRequest) -> WireReply:
@@ -95,11 +107,11 @@ class Client:
         return self._basic() if "basic" in challenges else None
 
     async def _browser_agent(self) -> str:
-        if not self._user_agent and self.context.browser:
+        if not self.user_agent and self.context and self.context.browser:
             cdp = await self.context.browser.new_browser_cdp_session()
-            self._user_agent = (await cdp.send("Browser.getVersion"))["userAgent"]
+            self.user_agent = (await cdp.send("Browser.getVersion"))["userAgent"]
             await cdp.detach()
-        return self._user_agent
+        return self.user_agent
 
 
 def _with_header(request: WireRequest, name: str, value: str | None) -> WireRequest:

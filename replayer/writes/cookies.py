@@ -7,19 +7,27 @@ ordinary ones. So they are read and written here.
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext
+from playwright.async_api import Cookie
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.replayer.writes.browser_headers import relation, site_of
 
 
-async def cookies_for(context: BrowserContext, url: str, top: str, *, only_partitioned: bool = False) -> list[str]:
+class CookieJar(Protocol):
+    """A browser's context is one."""
+
+    async def cookies(self, urls: str, /) -> list[Cookie]: ...
+
+    async def add_cookies(self, cookies: list[Any], /) -> None: ...
+
+
+async def cookies_for(jar: CookieJar, url: str, top: str, *, only_partitioned: bool = False) -> list[str]:
     """Each as `name=value`. `top` is the address of the tab."""
     pairs = []
-    for cookie in sorted(await context.cookies(url), key=lambda cookie: -len(cookie["path"])):
+    for cookie in sorted(await jar.cookies(url), key=lambda cookie: -len(cookie["path"])):
         partition = cookie.get("partitionKey")
         if partition == site_of(top) if partition else not only_partitioned:
             pairs.append(f"{cookie['name']}={cookie['value']}".removeprefix("="))
@@ -34,12 +42,12 @@ def name_in(line: str) -> str:
     return line.partition("=")[0].strip()
 
 
-async def store(context: BrowserContext, lines: list[str], url: str, top: str) -> None:
+async def store(jar: CookieJar, lines: list[str], url: str, top: str) -> None:
     """Does what these Set-Cookie headers from `url` say."""
     for line in lines:
         if cookie := _parsed(line, url, top):
             with suppress(PlaywrightError):  # the browser would have refused it too
-                await context.add_cookies([cookie])
+                await jar.add_cookies([cookie])
 
 
 def _attributes(line: str) -> dict[str, str]:

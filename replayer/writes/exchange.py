@@ -28,6 +28,19 @@ class WireReply:
     def all_of(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
 
+    @property
+    def content_type(self) -> str:
+        return "".join(self.all_of("content-type")[-1:]).lower()
+
+    @property
+    def is_html(self) -> bool:
+        return self.content_type.startswith("text/html")
+
+    @property
+    def location(self) -> str:
+        """Where it redirects to, as it wrote that. Empty where it is no redirect."""
+        return "".join(self.all_of("location")[:1]) if self.status in (301, 302, 303, 307, 308) else ""
+
 
 class NotSent(Exception):
     """No byte of the request reached the site. The message is a sentence or two of advice."""

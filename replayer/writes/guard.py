@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol, assert_never
 
 from wellworn.core.workflow.field_rules import WholeRequest
@@ -22,6 +23,7 @@ from wellworn.replayer.writes.decision import (
     decide_batch,
 )
 from wellworn.replayer.writes.fake_writes import FakeWrites
+from wellworn.replayer.writes.held_reply import HeldReply
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.sender import Sender
@@ -64,13 +66,23 @@ class Screen(Protocol):
         """By itself, or by the guard."""
 
 
+class Witness(Protocol):
+    """Keeps what a run in the browser asked for, and the pages that it got."""
+
+    def note(self, paused: Paused, policy: GuardPolicy) -> None:
+        """Of a request that is let through."""
+
+    async def keep_page(self, paused: Paused, reply: HeldReply) -> None: ...
+
+
 class Guard:
     def __init__(self, client: Client, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
-        self.context = client.context
         self.sender = Sender(client, policy.mode == "send natively", fake_writes)
         self.blocked: list[Outgoing] = []
         self.carrier: Outgoing | None = None  # the first that passed as harmless, though it held the run's values
         self.charset = "utf-8"  # of the form that is about to be sent
+        self.not_worth_drawing: str | None = None  # an address that the task's last write may redirect to
+        self.witness: Witness | None = None
         self._policy = policy
         self._permit: Permit | None = None
         self._screen: Screen | None = None
@@ -146,7 +158,7 @@ class Guard:
         if self._screen and paused.was_blocked:
             self._screen.note_blocked(paused.request)
         if paused.is_page and paused.was_blocked:
-            await tell_of_block(self.context, self._bound_for.get(paused.frame, ""))
+            await tell_of_block(self.sender.client.pages, self._bound_for.get(paused.frame, ""))
 
     async def block(self, paused: Paused) -> None:
         """Blocks it, and lists it in the result."""
@@ -158,12 +170,9 @@ class Guard:
         policy = self.policy
         calls = paused.calls if policy.workflow.is_strict else [paused.request]
         match decision := decide_batch(calls, policy):
-            case LetThrough() if self._is_saving and paused.is_page and not self._must_be_fresh(paused):
-                self._note_carrier(paused.request, policy)
-                await paused.proceed_and_save()
             case LetThrough():
                 self._note_carrier(paused.request, policy)
-                await paused.proceed({"Cache-Control": "no-cache"} if self._must_be_fresh(paused) else None)
+                await self._let_through(paused, policy)
             case SendWrite(patterns):
                 await self._send(paused, patterns)
             case HoldWrite():
@@ -179,6 +188,21 @@ class Guard:
                 await self.block(paused)
             case _:
                 assert_never(decision)
+
+    async def _let_through(self, paused: Paused, policy: GuardPolicy) -> None:
+        headers = {"Cache-Control": "no-cache"} if self._must_be_fresh(paused) else None
+        if self.witness:
+            self.witness.note(paused, policy)
+        if not paused.is_page:
+            await paused.proceed(headers)
+        elif self._is_saving and not headers:
+            await paused.proceed_and_hold(HeldReply.hand_over_to_save)
+        elif self.witness:
+            await paused.proceed_and_hold(partial(self.witness.keep_page, paused), headers)
+        elif paused.is_redirect and not headers and paused.request.url == self.not_worth_drawing:
+            await paused.proceed_and_hold(HeldReply.hand_over_blank)
+        else:
+            await paused.proceed(headers)
 
     def _note_carrier(self, request: Outgoing, policy: GuardPolicy) -> None:
         """A file may be wrong about what only reads."""

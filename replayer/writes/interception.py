@@ -11,9 +11,11 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.workflow.bodies import calls_in, message_body, read_fields
 from wellworn.core.workflow.request import SOCKET, Outgoing, socket_address
+from wellworn.replayer.writes.held_reply import HeldReply
 
 WATCHED_TYPES = ("Document", "XHR", "Fetch", "Ping", "Other")  # the rest can only be GETs, and keep their cache
 Judge = Callable[["Paused"], Awaitable[None]]
+ReplyHandler = Callable[[HeldReply], Awaitable[None]]
 
 
 class Paused(ABC):
@@ -49,9 +51,9 @@ class Paused(ABC):
     async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
         """Answers in the site's place."""
 
-    async def proceed_and_save(self) -> None:
-        """A PDF that comes back is downloaded, where the browser would only show it."""
-        await self.proceed()
+    async def proceed_and_hold(self, deal_with: ReplyHandler, headers: dict[str, str] | None = None) -> None:
+        """The page gets the reply only when `deal_with` hands it over."""
+        await self.proceed(headers)
 
     async def fail(self) -> None:
         """Tells the page that its connection broke."""
@@ -63,13 +65,14 @@ class Paused(ABC):
 
 
 class PausedRequest(Paused):
-    def __init__(self, cdp: CDPSession, event: dict[str, Any]) -> None:
+    def __init__(self, cdp: CDPSession, event: dict[str, Any], handlers: dict[str, ReplyHandler]) -> None:
         request = event["request"]
         entries = request.get("postDataEntries", [])
         body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in entries)
         super().__init__(request["method"], request["url"], request["headers"], body)
         self._cdp = cdp
         self._id = event["requestId"]
+        self._handlers = handlers
         self.frame = event.get("frameId", "")
         self.is_redirect = "redirectedRequestId" in event
         self.is_page = event["resourceType"] == "Document"
@@ -77,13 +80,18 @@ class PausedRequest(Paused):
         self.is_whole = all("bytes" in entry for entry in entries) and bool(entries or not request.get("hasPostData"))
 
     async def proceed(self, headers: dict[str, str] | None = None) -> None:
+        await self._answer("continueRequest", self._with(headers))
+
+    async def proceed_and_hold(self, deal_with: ReplyHandler, headers: dict[str, str] | None = None) -> None:
+        self._handlers[self._id] = deal_with
+        await self._answer("continueRequest", {"interceptResponse": True, **self._with(headers)})
+
+    def _with(self, headers: dict[str, str] | None) -> dict[str, Any]:
         if not headers:
-            await self._answer("continueRequest", {})
-            return
+            return {}
         # The paused request lacks its partitioned cookies. Without the header, Chromium adds them all.
         kept = {name: value for name, value in self.headers.items() if name.lower() != "cookie"}
-        entries = [{"name": name, "value": value} for name, value in (kept | headers).items()]
-        await self._answer("continueRequest", {"headers": entries})
+        return {"headers": [{"name": name, "value": value} for name, value in (kept | headers).items()]}
 
     async def block(self) -> None:
         self.was_blocked = True
@@ -93,9 +101,6 @@ class PausedRequest(Paused):
         content = base64.b64encode(body).decode()
         reply = {"responseCode": status, "responsePhrase": "-", "responseHeaders": headers, "body": content}
         await self._answer("fulfillRequest", reply)
-
-    async def proceed_and_save(self) -> None:
-        await self._answer("continueRequest", {"interceptResponse": True})
 
     async def fail(self) -> None:
         await self._answer("failRequest", {"errorReason": "ConnectionClosed"})
@@ -131,29 +136,16 @@ class PausedMessage(Paused):
 
 async def watch(cdp: CDPSession, judge: Judge) -> None:
     """On the browser's own session this sees every tab, worker and cross-site frame, and leaves the cache on."""
+    handlers: dict[str, ReplyHandler] = {}  # by request
 
     async def on_pause(event: dict[str, Any]) -> None:
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            await _hand_over(cdp, event)
+            await handlers.pop(event["requestId"], HeldReply.hand_over)(HeldReply(cdp, event))
         else:
-            await judge(PausedRequest(cdp, event))
+            await judge(PausedRequest(cdp, event, handlers))
 
     cdp.on("Fetch.requestPaused", on_pause)
     await cdp.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in WATCHED_TYPES]})
-
-
-async def _hand_over(cdp: CDPSession, event: dict[str, Any]) -> None:
-    """Lets through a reply that `proceed_and_save` has paused."""
-    headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", [])}
-    changes: dict[str, Any] = {}
-    if headers.get("content-type", "").startswith("application/pdf"):
-        name = headers.get("content-disposition", "").partition(";")[2]
-        kept = [header for header in event["responseHeaders"] if header["name"].lower() != "content-disposition"]
-        saving = {"name": "Content-Disposition", "value": f"attachment;{name}"}
-        changes = {"responseCode": event["responseStatusCode"], "responseHeaders": [*kept, saving]}
-    with suppress(PlaywrightError):  # the page has left
-        verb = "continueResponse" if changes else "continueRequest"
-        await cdp.send(f"Fetch.{verb}", {"requestId": event["requestId"], **changes})
 
 
 async def watch_sockets(context: BrowserContext, judge: Judge) -> None:

@@ -20,6 +20,9 @@ class Ledger(Protocol):
     def earlier_items(self) -> EarlierItems:
         """What runs of this workflow on this site did for the items of a loop. Raises OSError if it cannot tell."""
 
+    def has_claim(self, claim: str) -> bool:
+        """Whether any run has entered a write with this claim."""
+
 
 class NoLedger:
     """For a session whose writes are faked, or entered elsewhere."""
@@ -32,3 +35,6 @@ class NoLedger:
 
     def earlier_items(self) -> EarlierItems:
         return {}
+
+    def has_claim(self, claim: str) -> bool:
+        return False

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, assert_never
 from urllib.parse import urljoin, urlsplit
 
@@ -33,14 +32,14 @@ from wellworn.core.workflow.check_kinds import (
 from wellworn.core.workflow.left_out import due_check
 from wellworn.core.workflow.model import Backend, Check
 from wellworn.core.workflow.request import url_matches
+from wellworn.core.workflow.target import Target
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
-from wellworn.replayer.page.scripts import source
-from wellworn.replayer.page.tables import count_records
-from wellworn.replayer.page.tabs import Tabs, window_beside
+from wellworn.replayer.page.tables import ClickOn, count_records
 from wellworn.replayer.writes.exchange import NoReply, NotSent
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.reply import Reply
+from wellworn.replayer.writes.side_tab import SideTab
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
 Functions = Mapping[str, Callable[..., Any]]
@@ -71,29 +70,21 @@ class ProofReader:
     main: Finder
     guard: Guard
     functions: Functions
+    side: SideTab
     was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
-    _side: Actions | None = field(default=None, init=False)
-    _is_seeded: bool = field(default=False, init=False)
 
-    def __post_init__(self) -> None:
-        self._left_open = [page for page in self.guard.context.pages if page not in self.main.tabs.all]
+    async def baseline(self, checks: list[Check], page: str, *, may_reuse: bool = False) -> list[int | None]:
+        """How things stand before a write. Stops where the proof could not tell the write from its absence.
 
-    async def close(self) -> None:
-        if self._side:
-            self._side.finder.tabs.let_go()
-            if self._is_seeded:  # its copy of sessionStorage would be out of date in the next run
-                with suppress(PlaywrightError):
-                    await self._side.finder.tabs.all[0].close()
-
-    async def baseline(self, checks: list[Check], page: str) -> list[int | None]:
-        """How things stand before a write. Stops where the proof could not tell the write from its absence."""
+        With `may_reuse`, a page that was loaded a moment ago for the last proof is not loaded again.
+        """
         counts: list[int | None] = []
         for check in self._as_due(checks):
             if check is None:
                 counts.append(None)
                 continue
             kind = count_of(check)
-            count = (await self._read(check, page, None)).count if _needs_baseline(check) else None
+            count = (await self._read(check, page, None, may_reuse)).count if _needs_baseline(check) else None
             if kind == "none" and not count:
                 raise RunStopped(
                     "no_match", f"{self._subject(check)} is not listed, so its removal could not be proved."
@@ -118,8 +109,8 @@ class ProofReader:
             created = context.created or await self._find_created(check, context.page, before, rivals)
             if check.created and not created:
                 return f"the reply names no new record at {check.created}"
-            if last and self._side and check.value and not check.count and _is_on_same_page(check, last):
-                reading = await _held(self._side.finder, check)
+            if last and check.value and not check.count and _is_on_same_page(check, last):
+                reading = await _held((await self.side.actions()).finder, check)
             else:
                 reading = await self._read(check, context.page, created)
             last = check
@@ -186,7 +177,7 @@ class ProofReader:
             (url for url in urls if url and url_matches(form, self.main.workflow.site, self.main.values, url)), None
         )
 
-    async def _read(self, check: Check, page: str, created: str | None) -> ProofReading:
+    async def _read(self, check: Check, page: str, created: str | None, may_reuse: bool = False) -> ProofReading:
         match place := place_of_check(check):
             case BackendRequest(backend):
                 return await self._ask_backend(backend)
@@ -203,22 +194,28 @@ class ProofReader:
             case _:
                 assert_never(place)
         with self.guard.reading_fresh():
-            return await self._read_page(await self._side_tab(), check, url)
+            return await self._read_page(check, url, may_reuse)
 
-    async def _side_tab(self) -> Actions:
-        if self._side is None:
-            spare = [page for page in self._left_open if not page.is_closed()]
-            page = spare[0] if spare else await window_beside(self.main.tabs.page)
-            storage = await self.main.ask("storage")
-            if storage["items"]:
-                self._is_seeded = True
-                await page.add_init_script(f"(\n{source('restore_storage.js')})({json.dumps(storage)})")
-            values = self.main.values
-            self._side = Actions(Finder(Tabs(page, values), self.main.workflow, values, self.main.patience), Path())
-        return self._side
+    async def _read_page(self, check: Check, url: str, may_reuse: bool) -> ProofReading:
+        actions, last = await self.side.actions(), self.side.last_load
+        is_at_hand = may_reuse and not check.steps and last.is_recent(url)
+        began, is_untouched = last.began if is_at_hand else time.monotonic(), not check.steps
+        last.forget()
 
-    async def _read_page(self, actions: Actions, check: Check, url: str) -> ProofReading:
-        state = await _load(actions, check, url)
+        async def turn_page(target: Target) -> None:
+            nonlocal is_untouched
+            is_untouched = False
+            await actions.click(target)
+
+        if not is_at_hand:
+            await actions.finder.tabs.open(url)
+        reading = await self._read_opened(actions, check, url, turn_page)
+        if is_untouched:
+            last.url, last.began = url, began
+        return reading
+
+    async def _read_opened(self, actions: Actions, check: Check, url: str, turn_page: ClickOn) -> ProofReading:
+        state = await _bring_up(actions, check, url)
         if state["status"] == 404 and check.count in ("one_more", "more") and template.names(check.load or ""):
             return ProofReading(0)  # the page of a record that is yet to be made
         has_moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
@@ -228,7 +225,7 @@ class ProofReader:
         counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
         if counted is None:
             return ProofReading(failure=failure)
-        found, having, links = await count_records(actions.finder, counted, actions.click)
+        found, having, links = await count_records(actions.finder, counted, turn_page)
         if counted.count != "one":
             return ProofReading(having, failure, links)
         if found == 1 and not having:
@@ -279,10 +276,9 @@ async def run_function(functions: Functions, name: str, values: template.Values)
         raise RunStopped("interrupted", f"The function {name} raised {type(error).__name__}: {error}") from None
 
 
-async def _load(actions: Actions, check: Check, url: str) -> PageAnswer:
-    """Brings up the page that a check speaks of, whole. Returns how it stands."""
+async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
+    """Goes on from the opened page until all that the check speaks of is there. Returns how the page stands."""
     finder = actions.finder
-    await finder.tabs.open(url)
     for step in check.steps:
         await actions.act(step)
     state = await finder.rest(thorough=True)

@@ -54,7 +54,7 @@ class Sender:
             source = await self._source_of(paused, request)
             reply = await self._follow(await self.client.complete(request, source), source)
             lines = reply.all_of("set-cookie")
-            await cookies.store(self.client.context, list(filter(cookies.is_partitioned, lines)), reply.url, source.top)
+            await cookies.store(self.client.jar, list(filter(cookies.is_partitioned, lines)), reply.url, source.top)
         except NotSent as error:
             await paused.fail()
             return Reply(is_page=paused.is_page, connected=False, was_lost=True, text=str(error))
@@ -73,7 +73,7 @@ class Sender:
 
     async def _source_of(self, paused: Paused, request: WireRequest) -> Source:
         tab = await paused.tab_address()
-        pages = self.client.context.pages
+        pages = self.client.pages
         top = tab or (pages[0].url if pages else self.client.site)
         # A page may hide both headers by its referrer policy.
         named = [address for address in (request.header("origin"), request.header("referer")) if address != "null"]

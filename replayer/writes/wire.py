@@ -1,11 +1,11 @@
-"""One HTTP exchange, on a connection of its own, by the browser's proxy and certificates. Nothing is ever retried."""
+"""HTTP exchanges, by the browser's proxy and certificates. A write has its own connection, and is never retried."""
 
 import asyncio
 import os
 import ssl
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 from typing import Any
 from urllib.request import getproxies, proxy_bypass, proxy_bypass_environment  # type: ignore[attr-defined]
@@ -27,13 +27,46 @@ _BEFORE_SENDING = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError
 
 async def exchange(request: WireRequest, settings: BrowserSettings, patience: float) -> WireReply:
     """Raises NotSent or NoReply. A stream of events is taken to be over after `patience` seconds of silence."""
+    with _before_sending():
+        transport = await _transport(httpx2.URL(request.url), settings)
+    async with transport:
+        return await _exchange_over(transport, request, patience)
+
+
+class KeptConnections:
+    """For the reads of one site, with one set of settings."""
+
+    def __init__(self) -> None:
+        self._transport: httpx2.AsyncHTTPTransport | None = None
+
+    async def read(self, request: WireRequest, settings: BrowserSettings, patience: float) -> WireReply:
+        if self._transport is None:
+            with _before_sending():
+                transport = await _transport(httpx2.URL(request.url), settings)
+            self._transport = self._transport or transport
+        try:
+            return await _exchange_over(self._transport, request, patience)
+        except NoReply:  # the site may have closed the connection at that very moment
+            return await exchange(request, settings, patience)
+
+    async def close(self) -> None:
+        if self._transport:
+            await self._transport.aclose()
+
+
+@contextmanager
+def _before_sending() -> Iterator[None]:
     try:
-        message = _message(request)
-        transport = await _transport(message.url, settings)
+        yield
     except (httpx2.InvalidURL, ValueError, OSError) as error:
         raise NotSent(f"{error}.") from None
+
+
+async def _exchange_over(transport: httpx2.AsyncHTTPTransport, request: WireRequest, patience: float) -> WireReply:
+    with _before_sending():
+        message = _message(request)
     deadline = asyncio.get_running_loop().time() + LONGEST_REPLY_S
-    async with transport, _reply_to(message, transport, deadline) as response:
+    async with _reply_to(message, transport, deadline) as response:
         is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
         headers = [(name.decode("latin-1"), _decoded(value)) for name, value in response.headers.raw]
         body, is_cut = await _body(response, deadline, patience if is_stream else None)

@@ -15,10 +15,12 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import Controls, WholeRequest
 from wellworn.core.workflow.model import HERE, Check, Step
 from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
+from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.page.finder import Finder
-from wellworn.replayer.writes.baseline import Baselines
+from wellworn.replayer.writes.baseline import Baselines, Counts
 from wellworn.replayer.writes.fake_writes import FAKED_PROOF_S
 from wellworn.replayer.writes.guard import Guard, Permit
 from wellworn.replayer.writes.judgement import InDoubt, Pending, Proved, Refused
@@ -40,13 +42,20 @@ class Writer:
     log: WriteLog
     baselines: Baselines
     act: Callable[[Step], Awaitable[None]]
+    is_batch_row: bool = False
     recovery: Recovery | None = None  # set while the tab shows the wreck of a write that was proved all the same
 
     def look_ahead(self, checks: list[Check]) -> None:
         """Starts on the baseline of a coming write, if nothing in its proof is yet to be learnt."""
         is_known = slot_names(checks) <= self.finder.values.keys()
         if checks and is_known and all((check.listed or check).load not in (None, HERE) for check in checks):
-            self.baselines.begin(self._claim(checks, ""), lambda: self.prover.baseline(checks, ""))
+            claim = self._claim(checks, "")
+            self.baselines.begin(claim, lambda: self._baseline(checks, "", claim))
+
+    async def _baseline(self, checks: list[Check], page: str, claim: str) -> Counts:
+        """The last row's proof was read before this row's turn began. A write just like this one may have followed."""
+        may_reuse = self.is_batch_row and not (self.guard.witness or self.log.ledger.has_claim(claim))
+        return await self.prover.baseline(checks, page, may_reuse=may_reuse)
 
     async def write(
         self, step: Step, plan: WritePlan, check_before: Callable[[], Awaitable[None]], *, is_last_round: bool
@@ -56,8 +65,12 @@ class Writer:
         checks = planned.proof_in(is_last_round=is_last_round)
         page = (await self.finder.rest()).get("url", "")
         entry = self._entry_for(planned, checks, page, is_last_round)
-        async with self.baselines.taken(entry.claim, lambda: self.prover.baseline(checks, page)) as entry.baseline:
+        async with self.baselines.taken(
+            entry.claim, lambda: self._baseline(checks, page, entry.claim)
+        ) as entry.baseline:
             await self._begin_faking(planned, checks, entry)
+            self.prover.side.last_load.forget()
+            self.guard.not_worth_drawing = self._page_of_the_proof_alone(checks, entry)
             await check_before()
             seconds = FAKED_PROOF_S if self._is_faking else self.finder.patience
             complaint = await self.finder.ask("complaint")
@@ -74,6 +87,19 @@ class Writer:
         # What the site stores outranks what its page says.
         if not (self.recovery or (entry.ends_task and entry.state == "proved")):
             await self.finder.verify(step.after)
+
+    def _page_of_the_proof_alone(self, checks: list[Check], entry: Entry) -> str | None:
+        """A table that the proof will load anyway, where nothing looks at the page that the write leads to.
+
+        A page that is not drawn may leave its notice for the next one to show. No notice passes for a table's row.
+        """
+        if not (self.is_batch_row and entry.ends_task and len(checks) == 1):
+            return None
+        [check] = checks
+        if check.load in (None, HERE) or not all(one.is_proof for one in self.finder.workflow.final):
+            return None
+        counts_rows = check.count is not None and parse_target(getattr(check, check.count)).kind == "row"
+        return address_of(check.load or "", self.finder) if counts_rows else None
 
     async def _conclude(self, observer: Observer, replies: list[Reply], plan: WritePlan) -> None:
         entry = observer.entry

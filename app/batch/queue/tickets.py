@@ -38,6 +38,7 @@ class Ticket(BaseModel):
     timeout: float
     defaulted: frozenset[str] = frozenset()
     browser: Profile | None = None  # what the batch was told in place of the recorded
+    direct: bool = False
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -51,6 +52,7 @@ class Ticket(BaseModel):
             policy=job.settings.policy,
             timeout=job.settings.patience,
             defaulted=job.defaulted,
+            direct=job.settings.direct,
             browser=Profile.model_validate(job.settings.browser.model_dump(include={*Profile.model_fields})),
         )
 
@@ -59,6 +61,7 @@ class Ticket(BaseModel):
         file = _loaded(self.workflow, self.site, home)
         asked = self.browser.model_dump(exclude_none=True) if self.browser else {}
         settings = Settings(self.policy, self.timeout, downloads, browser=browser.model_copy(update=asked))
+        settings = replace(settings, direct=self.direct, is_batch_row=True)
         job = prepare(file, self.params, settings=settings, key=self.key)
         return replace(job, account=self.account, retries=self.retries, defaulted=self.defaulted)
 

@@ -28,14 +28,21 @@ log = logging.getLogger("wellworn")
 
 
 async def serve(
-    url: str, sites: list[str], must_stop: asyncio.Event, *, headed: bool, downloads: Path, browser: BrowserSettings
+    url: str,
+    sites: list[str],
+    must_stop: asyncio.Event,
+    *,
+    headed: bool,
+    downloads: Path,
+    browser: BrowserSettings,
+    direct: bool = False,
 ) -> None:
     """Until `must_stop` is set and the job under way has ended."""
     runs = SharedRuns(url, open_home())
     async with Engine(headed=headed, open_runs=lambda home: runs) as engine:
         await engine.browser(browser)  # a machine without one must not take jobs
         log.info("Waiting for rows.")
-        await _Worker(engine, runs, sites, downloads, browser, must_stop).serve()
+        await _Worker(engine, runs, sites, downloads, browser, must_stop, direct).serve()
 
 
 class _Jobs(JobManager):
@@ -64,6 +71,7 @@ class _Worker:
     downloads: Path
     browser: BrowserSettings
     must_stop: asyncio.Event
+    direct: bool  # for all rows, and not only those of a batch that asks for it
 
     async def serve(self) -> None:
         pool: dict[str, Any] = {"min_size": 1, "max_size": 3, "configure": set_up_session_async}
@@ -115,8 +123,9 @@ class _Worker:
 
     async def _answer(self, ticket: str) -> TicketAnswer:
         try:
-            job = Ticket.model_validate_json(ticket).job(self.engine.home, self.downloads, self.browser)
-            result = await self.engine.run(job)
+            row = Ticket.model_validate_json(ticket)
+            row.direct |= self.direct
+            result = await self.engine.run(row.job(self.engine.home, self.downloads, self.browser))
         except BadInput as error:
             problem = str(error)
         except ValidationError:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, flags, notify_flag, queue_flag
+from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_flag, queue_flag
 
 
 @click.command("batch")
@@ -25,6 +25,7 @@ from wellworn.cli.run_flags import browser_flags, flags, notify_flag, queue_flag
 @click.option("--sheet", help="Which sheet of a workbook holds the rows.")
 @click.option("--date-format", metavar="FORMAT", help="How the rows spell a date, such as %d/%m/%Y.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in the rows.")
+@direct_flag
 @queue_flag
 @notify_flag
 @flags("flags", "site", "dry_run", "yes", "headed", "account", "timeout", "retries", "native_send", "downloads")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, flags, notify_flag
+from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_flag
 
 
 @click.command("run")
@@ -13,6 +13,7 @@ from wellworn.cli.run_flags import browser_flags, flags, notify_flag
 @flags()
 @click.option("--cdp", metavar="ENDPOINT", help="Use a running browser and its login. It may send a write twice.")
 @click.option("--step", is_flag=True, help="Show the browser, and wait for Enter before each step.")
+@direct_flag
 @notify_flag
 @browser_flags
 def command(**options: Any) -> None:

@@ -9,9 +9,12 @@ def command(workflow: str) -> None:
     """Tell a workflow in plain sentences."""
     from wellworn.cli.review_input import workflow_named
     from wellworn.cli.run_output import out, say, worded
+    from wellworn.engine.direct.describing import describe_way
+    from wellworn.library.home import home_path
     from wellworn.review.describing import describe
 
-    for index, line in enumerate(describe(workflow_named(workflow).workflow)):
+    file = workflow_named(workflow)
+    for index, line in enumerate([*describe(file.workflow), *describe_way(file, home_path())]):
         if line.kind == "heading" and index > 0:
             say(out)
         say(out, worded(line))

@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, flags, queue_flag
+from wellworn.cli.run_flags import browser_flags, direct_flag, flags, queue_flag
 
 
 @click.command("worker")
 @queue_flag
 @click.option("--site", "sites", multiple=True, metavar="URL", help="Take only rows for this site. Repeat it for more.")
 @flags("headed", "downloads")
+@direct_flag
 @browser_flags
 def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
     """Do the rows that `batch --queue` hands out.
@@ -36,7 +37,7 @@ def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
     options = with_settings(options)
     if not sites and "site" in options:  # an environment's rows are those of its site
         sites = (options["site"],)
-    working = {name: options[name] for name in ("headed", "downloads", "browser")}
+    working = {name: options[name] for name in ("headed", "downloads", "browser", "direct")}
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("wellworn").setLevel(logging.INFO)
     for chatty in ("procrastinate", "psycopg"):  # they print a traceback, or a job's values, for what is handled here

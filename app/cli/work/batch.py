@@ -67,7 +67,7 @@ def _run_batch(options: Options) -> int:
             table, items = _checked_rows(model, constants, options)
             _tell_reading(table, items)
             plan(items, name, runs, is_named_by_user=options["key"] is not None, constants=constants)
-            results = ResultsFile(path, table, items, file.workflow.outputs, model.masker)
+            results = ResultsFile(path, table, items, file.workflow.outputs, model.masker, options["direct"])
             if file.workflow.writes:
                 results.refuse_another_ledgers(runs)
         chosen = items[: options["limit"]]
@@ -229,6 +229,14 @@ def _summary(schedule: Schedule, items: list[Item], results: ResultsFile) -> Res
     return worst.model_copy(update={"reason": reason.strip()})
 
 
+def _tell_ways(items: list[Item]) -> None:
+    results = [item.result for item in items if item.result and item.result.way]
+    direct = sum(result.way == "direct" for result in results)
+    say(out, f"Rows that went direct: {direct:,}. Rows that went through the browser: {len(results) - direct:,}.")
+    if not direct and results and results[-1].why_browser:
+        say(out, results[-1].why_browser)
+
+
 def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
     counts = Counter(item.result.status if item.result else NOT_RUN for item in items)
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.most_common()) or "The file has no rows"
@@ -239,6 +247,8 @@ def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
         say(out, (tally, "bold"), f". The results are in {results.path}.")
     except BadInput as error:  # the exit code still tells what happened on the site
         say(out, (tally, "bold"), f".\nerror: {error}")
+    if results.tells_way:
+        _tell_ways(items)
     if schedule.why_stopped:
         say(out, ("Stopped", "bold red"), f": {schedule.why_stopped}\nThe same command goes on with what is left.")
     if counts["uncertain"]:

@@ -97,7 +97,8 @@ def settings_from(options: dict[str, Any]) -> Settings:
     policy: SendMode = "send natively" if options["native_send"] else "send"
     if options.get("dry_run"):
         policy = "dry run"
-    return Settings(policy, options["timeout"], options["downloads"], browser=options["browser"])
+    direct = options.get("direct", False)
+    return Settings(policy, options["timeout"], options["downloads"], browser=options["browser"], direct=direct)
 
 
 def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:

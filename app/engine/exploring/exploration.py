@@ -27,7 +27,6 @@ from wellworn.engine.job import Job
 from wellworn.library.matching.wording import sieve
 from wellworn.library.runs.history import Run, RunLedger
 from wellworn.library.saved_logins import SavedLogin
-from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.state import WriteLog
 
@@ -45,8 +44,9 @@ class Exploration:
     _started: float = field(default_factory=time.monotonic)
     _teaching: Teaching | None = None
 
-    async def __call__(self, browser: GuardedBrowser, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
+    async def __call__(self, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
         """The result, and whether the run was cancelled."""
+        browser = await self.engine.browser(job.settings.browser)
         log = WriteLog(RunLedger(self.engine.runs, run.id, job.masker))
         self._writes = OwnWrites(log, at_most_once=job.settings.policy != "send natively")
         stop, was_cancelled = None, False

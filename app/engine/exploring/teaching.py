@@ -37,7 +37,7 @@ from wellworn.recorder.recorder import Recorder
 from wellworn.recorder.second_look import look_again
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.page.tabs import held
-from wellworn.replayer.session import Session
+from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import NoLedger
 
 MOST_REVIEWS = 2
@@ -99,7 +99,7 @@ class Teaching:
                 await recorder.attach(context)
                 recorder.follow(page)
                 values: dict[str, Value] = {**(header.params or {}), **lesson.secrets}
-                session = Session(context, page, workflow, values, NoLedger(), browsing)
+                session = Session(BrowserPages(page), workflow, values, NoLedger(), browsing)
                 executor = executor_for(session, recorder, lesson.settings, [site], lesson.writes)
                 browser.guard = session.guard
                 await session.perform(opening)

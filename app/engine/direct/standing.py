@@ -1,0 +1,100 @@
+"""How far one workflow has earned direct runs, on one site and account. Losing the file only costs a few slow rows."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from wellworn.core.errors import BadInput
+from wellworn.core.files import write_text
+from wellworn.library.runs.history import digest
+from wellworn.replayer.direct.traits import ROWS_TO_EARN, Familiar
+
+FIRST_CHECK_AFTER, LATEST_CHECK_AFTER = 50, 500  # rows
+TRUSTED_FOR_S = 7 * 24 * 3600
+MOST_SETBACKS = 3
+KEPT_ROWS = 20
+
+
+class Standing(BaseModel):
+    wellworn_direct: Literal[1] = 1
+    site: str = ""
+    headers: dict[str, str] = {}
+    hidden_kinds: set[str] = set()
+    familiar: Familiar = Familiar()
+    rows: list[str] = []  # digests of the latest rows that matched
+    proving_rows: int = 0  # the different ones among them whose proof could have failed
+    checked_run: str = ""  # the latest that matched
+    checked_at: float = 0
+    check_after: int = FIRST_CHECK_AFTER
+    is_check_due: bool = False
+    setbacks: int = 0  # direct writes that did not succeed, since the last that did
+    barred: str = ""  # why it stays in the browser
+
+    @property
+    def is_old(self) -> bool:
+        return not 0 <= time.time() - self.checked_at < TRUSTED_FOR_S
+
+    @property
+    def is_barred(self) -> bool:
+        return bool(self.barred) and not self.is_old
+
+    def why_not_earned(self) -> str | None:
+        if self.is_barred:
+            return self.barred
+        if self.proving_rows < ROWS_TO_EARN:
+            return f"It is not earned yet: {self.proving_rows} of {ROWS_TO_EARN} different rows have matched."
+        return None
+
+    def bar(self, why: str) -> None:
+        """All that was earned is lost."""
+        vars(self).update(vars(Standing(site=self.site, barred=why, checked_at=time.time())))
+
+    def note_match(self, row: str, run: str, *, is_proving: bool, was_check: bool) -> None:
+        if row not in self.rows:
+            self.rows = [*self.rows, row][-KEPT_ROWS:]
+            self.proving_rows += is_proving
+        if was_check:
+            self.check_after = min(2 * self.check_after, LATEST_CHECK_AFTER)
+        self.checked_run, self.checked_at, self.is_check_due, self.barred = run, time.time(), False, ""
+
+    def note_setback(self) -> None:
+        self.setbacks += 1
+        self.is_check_due, self.check_after = True, FIRST_CHECK_AFTER
+        if self.setbacks >= MOST_SETBACKS:
+            self.bar(f"The last {MOST_SETBACKS} direct writes did not succeed, though those of the browser did.")
+
+
+class StandingFile:
+    def __init__(self, home: Path, workflow_text: str, setting: str) -> None:
+        """`setting` is all else that a page may depend on."""
+        self._path = home / "direct" / f"{digest(workflow_text)}-{digest(setting)}.json"
+
+    def read(self) -> Standing:
+        return _read(self._path)
+
+    @contextmanager
+    def changing(self) -> Iterator[Standing]:
+        """The block must not await, since workers share the file."""
+        standing = self.read()
+        yield standing
+        try:
+            write_text(self._path, standing.model_dump_json(), private=True)
+        except BadInput as error:  # the row is done, and must not fail for this
+            logging.getLogger("wellworn").warning("%s", error)
+
+
+def standings_of(home: Path, workflow_text: str) -> list[Standing]:
+    found = map(_read, sorted((home / "direct").glob(f"{digest(workflow_text)}-*.json")))
+    return [standing for standing in found if standing.site]
+
+
+def _read(path: Path) -> Standing:
+    try:
+        return Standing.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return Standing()

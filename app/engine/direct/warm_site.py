@@ -1,0 +1,64 @@
+"""What direct rows keep between them in place of a browser: cookies, connections, scripts and the last list."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import BrowserContext
+
+from wellworn.core.browser_settings import BrowserSettings
+from wellworn.core.errors import BadInput
+from wellworn.library.saved_logins import SavedLogin
+from wellworn.replayer.direct.jar import MemoryJar, without_dates
+from wellworn.replayer.direct.live_client import LiveClient
+from wellworn.replayer.direct.pages import LeftOpen
+from wellworn.replayer.direct.scripts import Scripts
+from wellworn.replayer.writes.wire import KeptConnections
+
+
+class WarmSite:
+    def __init__(self, home: Path, site: str, account: str, browsing: BrowserSettings) -> None:
+        self.identity = account, browsing
+        self.scripts, self.left_open = Scripts(), LeftOpen()
+        self._site, self._browsing, self._saved = site, browsing, SavedLogin(home, account)
+        self._connections = KeptConnections()
+        self._jar: MemoryJar | None = None
+        self._as_saved: set[tuple[object, ...]] = set()
+        self._is_ahead = False  # of the browser's cookies
+
+    def client(self, patience: float, headers: dict[str, str]) -> LiveClient:
+        if self._jar is None:
+            self._fill((self._saved.state() or {}).get("cookies", []))
+        assert self._jar
+        agent = next((text for name, text in headers.items() if name.lower() == "user-agent"), "")
+        return LiveClient(
+            self._jar, self._site, self._browsing, patience, user_agent=agent, connections=self._connections
+        )
+
+    def save_cookies(self) -> None:
+        """Sites renew their cookies, and the next process must find the latest."""
+        cookies = self._jar.all if self._jar else []
+        if (now := without_dates(cookies)) != self._as_saved:
+            self._as_saved, self._is_ahead = now, True
+            with suppress(BadInput):  # the row is done, and must not fail for this
+                if state := self._saved.state():
+                    self._saved.save(state | {"cookies": cookies})
+
+    def drop_cookies(self) -> None:
+        self._jar, self._is_ahead = None, False
+
+    async def hand_to(self, context: BrowserContext) -> None:
+        if self._jar and self._is_ahead:
+            await context.clear_cookies()
+            await context.add_cookies(self._jar.all)
+        self.drop_cookies()
+        self.left_open = LeftOpen()
+
+    async def take_from(self, context: BrowserContext) -> None:
+        self._fill(await context.cookies())
+
+    async def close(self) -> None:
+        await self._connections.close()
+
+    def _fill(self, cookies: list[Any]) -> None:
+        self._jar, self._as_saved = MemoryJar(cookies), without_dates(cookies)

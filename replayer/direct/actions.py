@@ -1,0 +1,125 @@
+"""The actions of a direct run. Each does what the page's HTML says, and nothing that its scripts would."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from wellworn.core.page.snapshot import Node, lineage
+from wellworn.core.run_errors import NeedsBrowser
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.step_kinds import Fill, OpenPage, ReadText, Select, SetChecked, kind_of_step
+from wellworn.replayer.direct.constraints import OddValue
+from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
+from wellworn.replayer.direct.document import Document, Navigation
+from wellworn.replayer.direct.finder import DirectFinder
+from wellworn.replayer.direct.forms import Form
+from wellworn.replayer.direct.roles import CONTROLS, type_of
+from wellworn.replayer.direct.traits import Traits
+from wellworn.replayer.page.actions import Actions, items_in
+from wellworn.replayer.page.finder import Aim
+
+
+@dataclass
+class DirectActions(Actions):
+    finder: DirectFinder
+    traits: Traits = field(kw_only=True)
+    before_write: Callable[[], Awaitable[None]] = field(kw_only=True)  # the last moment to leave the row to a browser
+
+    @property
+    def _document(self) -> Document:
+        return self.finder.tabs.document
+
+    async def _carry_out(self, step: Step) -> None:
+        if isinstance(kind_of_step(step), OpenPage | Fill | SetChecked | ReadText) and not step.irreversible:
+            await super()._carry_out(step)
+        elif isinstance(kind := kind_of_step(step), Select) and not step.irreversible:
+            await self._select(step, list(map(template.squeeze, items_in(kind.options, self.finder.values))))
+        elif step.click and not step.how:
+            await self._click(step)
+        elif step.press == "Enter" and step.target:
+            await self._press_enter(step)
+        else:
+            raise NeedsBrowser(f"`{step}` needs a drawn page.")
+
+    async def _click(self, step: Step, aim: Aim | None = None) -> None:
+        aim = aim or await self._aim(step, "look")
+        element = await self._element(step, aim)
+        taker = next((one for one in lineage(element) if one.tag in ("a", "label", *CONTROLS)), element)
+        if taker.tag == "label" and (control := self._document.page.control_of(taker)) is not None:
+            taker = control
+        href = taker.get("href", "#").strip() if taker.tag == "a" else "#"
+        if not href.startswith(("#", "javascript:")) and not step.irreversible:
+            await self._go(Navigation(self._document.address(href)))
+        elif type_of(taker) == "submit" and (form := Form.around(taker, self._document)):
+            await self._submit(step, form, taker)
+        elif type_of(taker) in BOXES and not step.irreversible:
+            self._tick(taker)
+            self.finder.learn_ids(step, aim)
+        elif taker.tag not in CONTROLS or type_of(taker) in BUTTONS or step.irreversible:  # a field only gets the focus
+            raise _scripted(step)
+
+    async def _press_enter(self, step: Step) -> None:
+        element = await self._element(step)
+        if element.tag == "a" or type_of(element) == "submit":
+            await self._click(step)
+        elif (
+            element.tag == "input"
+            and type_of(element) not in BUTTONS
+            and (form := Form.around(element, self._document))
+        ):
+            await self._submit(step, form, form.default_button)
+        else:
+            raise _scripted(step)
+
+    async def _fill(self, step: Step, written: str) -> None:
+        element, text = await self._element(step), template.render(written, self.finder.values)
+        if element.tag not in ("input", "textarea") or type_of(element) in (*BUTTONS, *BOXES, "file") or step.how:
+            raise _scripted(step)
+        if "readonly" in element.attrib:
+            raise NeedsBrowser(f"{step.target} takes no typing.")
+        self._document.page.controls.texts[element] = text
+        self.traits.add_entered(element, text)
+
+    async def _select(self, step: Step, labels: list[str]) -> None:
+        aim = await self._aim(step, "look")
+        select = await self._element(step, aim)
+        if select.tag != "select":
+            raise _scripted(step)
+        offered = [option for option in select.iter("option") if label_of(option) in labels and not is_disabled(option)]
+        if sorted(map(label_of, offered)) != sorted(labels) or (len(labels) != 1 and "multiple" not in select.attrib):
+            raise OddValue(select, "is not exactly one of its options")
+        self._document.page.controls.choices[select] = offered
+        for option in offered:
+            self.traits.add_choice(select, value_of(option))
+        self.finder.learn_ids(step, aim)
+
+    def _tick(self, box: Node) -> None:
+        controls = self._document.page.controls
+        if type_of(box) == "radio" and (form := Form.around(box, self._document)):
+            controls.ticks |= dict.fromkeys(form.group_of(box), False)
+        controls.ticks[box] = not controls.is_ticked(box)
+
+    async def _submit(self, step: Step, form: Form, button: Node | None) -> None:
+        if button is not None and (is_disabled(button) or type_of(button) != "submit"):
+            raise _scripted(step)
+        submission = form.submission(button)
+        self.traits.add_form(form)
+        if step.irreversible:
+            await self.before_write()
+        await self._go(submission)
+
+    async def _go(self, navigation: Navigation) -> None:
+        await self.finder.tabs.go(navigation, sender=self.finder.tabs.url)
+
+    async def _element(self, step: Step, aim: Aim | None = None) -> Node:
+        aim = aim or await self._aim(step, "look")
+        element = self._document.page.element(aim.answer["node"])
+        if is_disabled(element) or any(
+            one.get("aria-disabled") == "true" or "inert" in one.attrib for one in lineage(element)
+        ):
+            raise NeedsBrowser(f"{step.target} is disabled until a script changes that.")
+        return element
+
+
+def _scripted(step: Step) -> NeedsBrowser:
+    return NeedsBrowser(f"Only the page's script knows what `{step}` does.")

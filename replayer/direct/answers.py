@@ -1,0 +1,152 @@
+"""Answers the finder's questions about a page that is not drawn. In a browser, act.js and match.js answer them."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
+from wellworn.replayer.direct.document import Document
+from wellworn.replayer.direct.forms import Form
+from wellworn.replayer.direct.roles import type_of
+from wellworn.replayer.direct.undrawn_page import UndrawnPage
+from wellworn.replayer.page.finder import PageAnswer
+
+Query = dict[str, Any]
+_COMPLAINT_CLASSES = {"error", "errors", "errorlist", "errornote", "is-invalid", "has-error", "error-message"}
+_RECORDS = ("row", "listitem", "article", "option")
+_FIELDS = ("input", "select", "textarea")
+
+
+def locate(page: UndrawnPage, query: Query) -> PageAnswer:
+    """The one node that is meant, or the problem and how many scopes out it lies."""
+    chain = [query]
+    while chain[-1]["scope"]:
+        chain.append(chain[-1]["scope"])
+    for depth, part in reversed(list(enumerate(chain))):
+        found = page.matching(part)
+        if not found:
+            return {"problem": "absent", "depth": depth}
+        if (depth == 0 or part["holding"]) and page.are_several(found, is_named=part["name"] is not None):
+            return {"problem": "ambiguous", "depth": depth, "count": len(found)}
+    return {"node": found[0]}
+
+
+def aim(page: UndrawnPage, query: Query) -> PageAnswer:
+    place = locate(page, query)
+    if "problem" in place:
+        return place
+    node = place["node"]
+    exact = page.controls.shown_value(page.element(node)) or ""
+    return place | {"value": page.value(node), "exactValue": exact, "pieces": own_pieces(node)}
+
+
+def failure_of(page: UndrawnPage, check: PageAnswer) -> PageAnswer | None:
+    if check["test"] == "value":
+        place = locate(page, check["query"])
+        if "problem" in place:
+            return place
+        value = page.value(place["node"])
+        return None if re.fullmatch(check["equals"], value) else {"problem": "differs", "found": value}
+    found = page.matching(check["query"])
+    if check["test"] == "none":
+        return {"problem": "present"} if found else None
+    if not found:
+        return locate(page, check["query"])
+    if check["test"] == "shows":
+        return None
+    if len(found) > 1:
+        return {"problem": "ambiguous", "depth": 0, "count": len(found)}
+    return None if _has(page, found[0], check["has"]) else {"problem": "differs", "found": page.text(found[0])}
+
+
+def count(document: Document, query: Query, has: dict[str, str]) -> PageAnswer:
+    found = document.page.matching(query)
+    right = [row for row in found if _has(document.page, row, has)]
+    written = [node.get("href") for row in right[:1] for node in row.iter()]
+    return {"all": len(found), "having": len(right), "links": [document.address(href) for href in written if href]}
+
+
+def is_usable(page: UndrawnPage, query: Query) -> bool:
+    place = locate(page, query)
+    if "problem" in place:
+        return False
+    line = lineage(page.element(place["node"]))
+    is_marked = any(one.get("aria-disabled") == "true" or "disabled" in one.get("class", "").split() for one in line)
+    return not (is_marked or is_disabled(line[0]))
+
+
+def complaint(page: UndrawnPage) -> str | None:
+    nodes = [page.node(element) for element in page.marked if _is_a_complaint(element)]
+    if not nodes:
+        return None
+    said = dict.fromkeys(page.text(node) for node in nodes if node is not None)
+    return " ".join(filter(None, said))[:300] or "a field is invalid"
+
+
+def marks_a_field(page: UndrawnPage) -> bool:
+    return any(
+        field.get("aria-invalid") == "true" or "is-invalid" in field.get("class", "").split()
+        for field in page.html.iter(*_FIELDS)
+    )
+
+
+def controls(document: Document, query: Query | None) -> PageAnswer:
+    """The names that the page's fields are sent under, and the charset that the target's form sends them in."""
+    page, names = document.page, dict[str, list[str]](shown=[], hidden=[])
+    for field in page.html.iter(*_FIELDS):
+        kind, name = type_of(field), field.get("name")
+        if name and kind not in BUTTONS and (kind not in BOXES or page.controls.is_ticked(field)):
+            names["hidden" if kind == "hidden" else "shown"].append(name)
+    node = locate(page, query).get("node") if query else None
+    form = None if node is None else Form.around(page.element(node), document)
+    return {**names, "charset": form.charset if form else document.charset}
+
+
+def ids_of(page: UndrawnPage, node: Node) -> list[str]:
+    """Ids are how a site names a record in its requests. These are the ones that the page ties to an element."""
+    line = lineage(node)[:8]
+    record = next((place for place, one in enumerate(line) if one.get("role") in _RECORDS), None)
+    near = [page.element(one) for one in line[: 3 if record is None else record + 1]]
+    near += islice(page.element(line[record or 0]).iterdescendants(), 60)
+    ids: list[str] = []
+    for name, value in ((str(name), str(value)) for element in near for name, value in element.items()):
+        if not re.fullmatch("id|href|value|action|data-.*", name) or len(value) > 300:
+            continue
+        if name in ("value", "data-value", "data-id"):
+            ids.append(value)
+        for part in re.split("[/?&=#]", value):
+            if re.fullmatch(r"[\w-]*\d[\w-]*", part, re.ASCII):
+                ids += [part, re.split("[-_]", part)[-1]]
+    return list(filter(None, dict.fromkeys(ids)))[:100]
+
+
+def chosen(page: UndrawnPage) -> dict[str, list[str]]:
+    """What each chosen option or ticked box is sent as, by its label."""
+    sent: dict[str, list[str]] = {}
+    for field in page.html.iter("select", "input"):
+        if field.tag == "select":
+            for option in page.controls.chosen(field):
+                sent.setdefault(label_of(option), []).append(value_of(option))
+        elif type_of(field) in BOXES and page.controls.is_ticked(field) and (node := page.node(field)) is not None:
+            sent.setdefault(page.name(node), []).append(value_of(field))
+    sent.pop("", None)
+    return sent
+
+
+def _has(page: UndrawnPage, row: Node, has: dict[str, str]) -> bool:
+    for header, source in has.items():
+        cell = next(
+            (one for one in row if "column" in one.attrib and one.get("column", "").lower() == header.lower()), None
+        )
+        if cell is None:
+            return False
+        # Any cell may have an empty part, so a pattern that fits no text at all must fit the whole.
+        texts = [page.text(cell)] if re.fullmatch(source, "") else page.texts_in(cell)
+        if not any(re.fullmatch(source, text) for text in texts):
+            return False
+    return True
+
+
+def _is_a_complaint(element: Node) -> bool:
+    return element.get("aria-invalid") == "true" or not _COMPLAINT_CLASSES.isdisjoint(element.get("class", "").split())

@@ -1,0 +1,67 @@
+"""What a page's fields hold: as its HTML says, or as the steps have set them."""
+
+import re
+
+from wellworn.core.page.snapshot import Node
+from wellworn.core.workflow.template import squeeze
+from wellworn.replayer.direct.roles import is_a_list_box, type_of
+
+BOXES = ("checkbox", "radio")
+BUTTONS = ("submit", "button", "reset", "image")
+
+
+class Controls:
+    def __init__(self) -> None:
+        self.texts: dict[Node, str] = {}
+        self.ticks: dict[Node, bool] = {}
+        self.choices: dict[Node, list[Node]] = {}
+
+    def text(self, field: Node) -> str:
+        if field in self.texts:
+            return self.texts[field]
+        if field.tag == "textarea":
+            return re.sub("\r\n?", "\n", field.text or "").removeprefix("\n")
+        text = field.get("value", "")
+        return text if type_of(field) == "hidden" else re.sub("[\r\n]", "", text)
+
+    def is_ticked(self, box: Node) -> bool:
+        return self.ticks.get(box, "checked" in box.attrib)
+
+    def chosen(self, select: Node) -> list[Node]:
+        if select in self.choices:
+            return self.choices[select]
+        marked = select.findall(".//option[@selected]")
+        if "multiple" in select.attrib:
+            return marked
+        if marked or is_a_list_box(select):
+            return marked[-1:]
+        return next(([option] for option in select.iter("option") if not is_disabled(option)), [])
+
+    def shown_value(self, element: Node) -> str | None:
+        """As a person would say it. None for anything that is no field."""
+        if element.tag == "select":
+            return ", ".join(sorted(map(label_of, self.chosen(element))))
+        if element.tag == "input" and type_of(element) in BOXES:
+            return "checked" if self.is_ticked(element) else "unchecked"
+        if state := element.get("aria-checked") or element.get("aria-pressed"):
+            return "checked" if state == "true" else "unchecked"
+        if element.tag in ("input", "textarea") and type_of(element) not in BUTTONS:
+            return self.text(element)
+        return None
+
+
+def label_of(option: Node) -> str:
+    return squeeze(option.get("label") or _text_of(option))
+
+
+def value_of(choice: Node) -> str:
+    """What an option or a ticked box is sent as."""
+    return choice.get("value", _text_of(choice) if choice.tag == "option" else "on")
+
+
+def is_disabled(control: Node) -> bool:
+    return any("disabled" in one.attrib for one in (control, *control.iterancestors("fieldset", "optgroup")))
+
+
+def _text_of(option: Node) -> str:
+    return re.sub("[ \t\n\r\f]+", " ", "".join(map(str, option.itertext()))).strip(" ")

@@ -1,0 +1,73 @@
+"""A page as the site sent it, and a request for one."""
+
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import quote, urljoin
+
+from lxml import etree
+
+from wellworn.core.page.snapshot import Node
+from wellworn.core.run_errors import NeedsBrowser
+from wellworn.replayer.direct.undrawn_page import UndrawnPage
+from wellworn.replayer.writes.exchange import WireReply
+
+_LEFT_IN_ADDRESSES = "%/:=&?~+!$,;'@()*[]|"
+
+
+@dataclass(frozen=True)
+class Navigation:
+    url: str
+    body: bytes | None = None  # of a POST
+    content_type: str = ""
+
+    @property
+    def method(self) -> str:
+        return "GET" if self.body is None else "POST"
+
+
+@dataclass(eq=False)
+class Document:
+    """It is parsed only when something asks about it. Most pages that a write leads to never are."""
+
+    reply: WireReply
+    hidden_kinds: Set[str]
+
+    @cached_property
+    def html(self) -> Node:
+        reply = self.reply
+        if not reply.is_html:
+            raise NeedsBrowser(f"{reply.url} is not HTML.")
+        stated = re.search(r"charset=\"?([\w-]+)", reply.content_type)
+        try:
+            parser = etree.HTMLParser(encoding=stated and stated[1], remove_comments=True, remove_pis=True)
+            html: Node | None = etree.fromstring(reply.body, parser)
+        except (LookupError, etree.XMLSyntaxError) as error:
+            raise NeedsBrowser(f"{reply.url} cannot be read without a browser: {error}.") from None
+        if html is None or any(error.level_name == "FATAL" for error in parser.error_log):
+            raise NeedsBrowser(f"{reply.url} cannot be read whole without a browser.")
+        return html
+
+    @cached_property
+    def page(self) -> UndrawnPage:
+        try:
+            return UndrawnPage(self.html, self.hidden_kinds)
+        except RecursionError:
+            raise NeedsBrowser(f"{self.reply.url} is nested too deeply.") from None
+
+    @property
+    def charset(self) -> str:
+        return str(self.html.getroottree().docinfo.encoding or "utf-8")
+
+    def address(self, written: str) -> str:
+        """Where a link, a form or a script of this page leads."""
+        base = self.html.find("head/base[@href]") if written.strip() else None
+        return joined(self.reply.url if base is None else joined(self.reply.url, base.get("href", "")), written)
+
+
+def joined(base: str, written: str) -> str:
+    try:
+        return quote(urljoin(base, written.strip()).partition("#")[0], safe=_LEFT_IN_ADDRESSES)
+    except ValueError:
+        raise NeedsBrowser(f"{written[:100]!r} is not an address.") from None

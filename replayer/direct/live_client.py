@@ -1,0 +1,35 @@
+"""The client of a direct run: the usual one, with connections that are kept for reads, and at the site's pace."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from wellworn.replayer.direct.pace import pace_of
+from wellworn.replayer.writes.client import Client
+from wellworn.replayer.writes.exchange import WireReply, WireRequest
+
+if TYPE_CHECKING:
+    from wellworn.replayer.writes.wire import KeptConnections
+
+MOST_TRIES = 6  # of a read that is answered with 429
+
+
+@dataclass
+class LiveClient(Client):
+    connections: "KeptConnections" = field(kw_only=True)
+
+    async def send(self, request: WireRequest) -> WireReply:
+        """A write never waits here: it is in the ledger already."""
+        pace, is_read = pace_of(self.site), request.method == "GET"
+        for _ in range(MOST_TRIES if is_read else 1):
+            if is_read:
+                await pace.wait()
+            reply = await super().send(request)
+            pace.note(reply.status, "".join(reply.all_of("retry-after")[:1]))
+            if reply.status != 429:
+                break
+        return reply
+
+    async def _exchange(self, request: WireRequest) -> WireReply:
+        if request.method == "GET" and self._is_for_site(request):
+            return await self.connections.read(request, self.settings, self.patience)
+        return await super()._exchange(request)

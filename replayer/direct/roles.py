@@ -1,0 +1,112 @@
+"""What HTML alone says of an element: whether it shows, and its role. `core/page/dom.js` asks the browser instead."""
+
+import re
+
+from wellworn.core.page.snapshot import Node
+
+_LEAVES = frozenset({"select", "textarea", "iframe", "frame", "svg", "canvas", "video", "audio", "object"})
+CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
+CONTROLS = ("input", "select", "textarea", "button")
+_NEVER_SHOWN = {"head", "script", "style", "template", "noscript", "datalist", "link", "meta", "title"}
+_BREAKING = """address article aside blockquote body br button caption center dd details dialog div dl dt fieldset
+figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr input legend li main menu meter nav ol p pre progress
+search section select summary table tbody td textarea tfoot th thead tr ul"""
+_BREAKING_TAGS = frozenset(_BREAKING.split())
+_TAG_ROLES = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
+    **dict.fromkeys(("ul", "ol", "menu"), "list"),
+    **dict.fromkeys(("iframe", "frame"), "frame"),
+    **{tag: tag for tag in ("button", "table", "main", "form", "dialog", "article", "img", "search", "figure")},
+    "summary": "button",
+    "textarea": "textbox",
+    "tr": "row",
+    "td": "cell",
+    "li": "listitem",
+    "nav": "navigation",
+    "aside": "complementary",
+    "p": "paragraph",
+    "fieldset": "group",
+    "dt": "term",
+    "dd": "definition",
+    "output": "status",
+    "progress": "progressbar",
+}
+_INPUT_ROLES = {
+    **dict.fromkeys(("button", "submit", "reset", "image"), "button"),
+    **{kind: kind for kind in ("checkbox", "radio", "file")},
+    "number": "spinbutton",
+    "range": "slider",
+    "search": "searchbox",
+}
+_HIDING_STYLE = re.compile(r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse))")
+_DISPLAY = re.compile(r"(?i)(?:^|[;\s])display\s*:\s*([\w-]+)")
+_HIGHLIGHT_CLASS = re.compile(r"(?i)highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])")
+
+
+def type_of(control: Node) -> str:
+    usual = {"input": "text", "button": "submit"}.get(control.tag)
+    return (control.get("type") or usual).lower() if usual else control.tag
+
+
+def kind_of(tag: str, attributes: dict[str, str]) -> str:
+    """As `kindsOfElements` in survey.js writes it."""
+    if classes := attributes.get("class", "").strip():
+        return f"{tag}.{classes}"
+    return f"{tag}#{attributes['id']}" if attributes.get("id") else ""
+
+
+def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
+    if tag in _NEVER_SHOWN or "hidden" in attributes or (tag == "dialog" and "open" not in attributes):
+        return True
+    if tag == "input" and attributes.get("type", "").lower() == "hidden":
+        return True
+    return "style" in attributes and _HIDING_STYLE.search(attributes["style"]) is not None
+
+
+def is_leaf(element: Node) -> bool:
+    """What a field holds is no text of the page."""
+    return element.tag in _LEAVES or element.get("contenteditable", "false") != "false"
+
+
+def breaks_text(element: Node) -> bool:
+    style = element.get("style")
+    if style and (stated := _DISPLAY.search(style)):
+        return stated[1].lower() not in ("inline", "contents")
+    return element.tag in _BREAKING_TAGS
+
+
+def is_highlight(element: Node, attributes: dict[str, str]) -> bool:
+    """A search marks the letters that it found. They are a part of the text around them."""
+    is_marked = element.tag == "mark" or ("class" in attributes and _HIGHLIGHT_CLASS.search(attributes["class"]))
+    return bool(is_marked) and not len(element) and not breaks_text(element)
+
+
+def role_of(element: Node, attributes: dict[str, str]) -> str:
+    tag, stated = element.tag, attributes.get("role", "").split()
+    if tag in ("iframe", "frame"):
+        return "frame"
+    if attributes.get("contenteditable", "false") != "false":
+        return "textbox"
+    if stated:
+        return "" if stated[0] in ("none", "presentation", "generic") else stated[0]
+    if tag == "a":
+        return "link" if "href" in attributes else ""
+    if tag == "input":
+        return _INPUT_ROLES.get(type_of(element), "textbox")
+    if tag == "select":
+        return "" if attributes.get("aria-hidden") == "true" else "listbox" if is_a_list_box(element) else "combobox"
+    if tag == "th":
+        return "rowheader" if attributes.get("scope") == "row" or _is_beside_cells(element) else "columnheader"
+    if tag == "section":
+        return "region" if attributes.get("aria-label") or "aria-labelledby" in attributes else ""
+    return _TAG_ROLES.get(tag, "")
+
+
+def is_a_list_box(select: Node) -> bool:
+    size = select.get("size", "")
+    return "multiple" in select.attrib or (size.isdecimal() and int(size) > 1)
+
+
+def _is_beside_cells(header: Node) -> bool:
+    row = header.getparent()
+    return next(header.iterancestors("thead"), None) is None and row is not None and row.find("td") is not None

@@ -1,0 +1,133 @@
+"""A tab with no browser. Each of its requests meets the guard, as a browser's would."""
+
+from collections.abc import Awaitable, Callable, Set
+from dataclasses import dataclass
+
+from wellworn.core.run_errors import NeedsBrowser, RunStopped
+from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.template import Values
+from wellworn.replayer.direct.document import Document, Navigation, joined
+from wellworn.replayer.page.tabs import Tabs
+from wellworn.replayer.writes import cookies
+from wellworn.replayer.writes.browser_headers import Source
+from wellworn.replayer.writes.client import Client
+from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireRequest
+from wellworn.replayer.writes.guard import Guard
+from wellworn.replayer.writes.interception import Paused
+
+MOST_REDIRECTS = 10
+Read = Callable[[WireRequest], Awaitable[WireReply]]
+
+
+@dataclass(frozen=True)
+class Manners:
+    """What the browser has shown of how it treats this site."""
+
+    headers: dict[str, str]  # that it asks for a page with
+    hidden_kinds: Set[str]  # of element, which the site's styles or scripts hide
+
+
+class DirectTab(Tabs):
+    def __init__(
+        self, values: Values, guard: Guard, read: Read, manners: Manners, on_page: Callable[[Document], None]
+    ) -> None:
+        super().__init__(None, values)
+        self.shown: Document | None = None  # None before the first page, and after one that did not come
+        self._guard, self._read, self._manners, self._on_page = guard, read, manners, on_page
+
+    @property
+    def url(self) -> str:
+        return self.shown.reply.url if self.shown else ""
+
+    @property
+    def document(self) -> Document:
+        if self.shown is None:
+            raise RunStopped("unreachable", "The page did not load.")
+        return self.shown
+
+    async def _load(self, url: str) -> int:
+        await self.go(Navigation(joined(url, "")), sender=None)
+        return self.document.reply.status
+
+    async def go(self, navigation: Navigation, sender: str | None) -> None:
+        """`sender` is the address of the page whose link or form it is."""
+        self.shown, client = None, self._guard.sender.client
+        for hop in range(MOST_REDIRECTS):
+            if origin(navigation.url) != origin(client.site):
+                raise NeedsBrowser(f"The task leads to another site, {origin(navigation.url)}.")
+            headers = await self._headers_for(navigation, sender, client)
+            request = _PageRequest(navigation, headers, sender, client, self._read, is_redirect=hop > 0)
+            await self._guard.judge(request)
+            reply = request.outcome()
+            await cookies.store(client.jar, reply.all_of("set-cookie"), reply.url, reply.url)
+            if not reply.location:
+                self.shown = Document(reply, self._manners.hidden_kinds)
+                return self._on_page(self.shown)
+            if reply.status in (307, 308) and navigation.method != "GET":
+                raise NeedsBrowser(f"{navigation.url} asks for the form to be sent again.")
+            navigation = Navigation(joined(reply.url, reply.location))
+        raise RunStopped("unreachable", f"{navigation.url} redirects again and again.")
+
+    async def _headers_for(self, navigation: Navigation, sender: str | None, client: Client) -> dict[str, str]:
+        headers = dict(self._manners.headers)
+        if sender:
+            headers["Referer"] = sender
+        if navigation.body is not None:
+            headers |= {"Content-Type": navigation.content_type, "Origin": origin(navigation.url)}
+        if pairs := await cookies.cookies_for(client.jar, navigation.url, navigation.url):
+            headers["Cookie"] = "; ".join(pairs)
+        return headers
+
+
+class _PageRequest(Paused):
+    is_page = True
+
+    def __init__(
+        self,
+        navigation: Navigation,
+        headers: dict[str, str],
+        sender: str | None,
+        client: Client,
+        read: Read,
+        *,
+        is_redirect: bool,
+    ) -> None:
+        super().__init__(navigation.method, navigation.url, headers, navigation.body or b"")
+        self.is_redirect = is_redirect
+        self._sender, self._client, self._read = sender, client, read
+        self._outcome: WireReply | RunStopped = RunStopped("unreachable", f"{navigation.url} gave no reply.")
+
+    def outcome(self) -> WireReply:
+        if isinstance(self._outcome, RunStopped):
+            raise self._outcome
+        return self._outcome
+
+    async def proceed(self, headers: dict[str, str] | None = None) -> None:
+        url = self.request.url
+        if self.request.method != "GET":  # a browser that takes the row over would send it again
+            self._outcome = NeedsBrowser(f"The task sends {self.request} besides its write.")
+            return
+        request = WireRequest("GET", url, self.headers | (headers or {}))
+        try:
+            reply = await self._read(
+                await self._client.complete(request, Source("document", "navigate", self._sender, url))
+            )
+        except (NotSent, NoReply) as error:
+            self._outcome = RunStopped("unreachable", f"{url} did not load: {str(error).rstrip('.')}.")
+        except NeedsBrowser as stop:
+            self._outcome = stop
+        else:
+            self._outcome = RunStopped("unreachable", f"{url} did not load whole.") if reply.is_cut else reply
+
+    async def block(self) -> None:
+        self.was_blocked = True
+        self._outcome = NeedsBrowser(f"The guard blocked {self.request}.")
+
+    async def fail(self) -> None:
+        pass
+
+    async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
+        self._outcome = WireReply(self.request.url, status, [(one["name"], one["value"]) for one in headers], body)
+
+    async def tab_address(self) -> str | None:
+        return self._sender or self.request.url

@@ -1,0 +1,69 @@
+"""What a row in the browser asked for and got. The same row is then run direct against it, with no network."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import unquote_plus
+
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.request import Outgoing
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.writes.decision import GuardPolicy
+from wellworn.replayer.writes.exchange import WireReply, WireRequest
+from wellworn.replayer.writes.held_reply import HeldReply
+from wellworn.replayer.writes.interception import Paused
+
+_OF_ONE_REQUEST = ("cookie", "referer", "origin", "authorization", "cache-control", "pragma", "content-type")
+
+
+@dataclass(frozen=True)
+class Asked:
+    url: str  # unquoted, since a browser and Python quote different characters
+    in_main_tab: bool
+    after_write: bool
+
+
+@dataclass
+class Tape:
+    """The guard's witness. Of several replies to one request it keeps the last, as after a login."""
+
+    replies: dict[Asked, WireReply] = field(default_factory=dict)
+    writes: list[tuple[WireRequest, WireReply]] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict)  # that the browser asks for a page with
+    carrier: Outgoing | None = None  # a request by which a script told the site of the row's values, before the write
+    hidden_kinds: set[str] = field(default_factory=set)
+    shown_kinds: set[str] = field(default_factory=set)
+    has_gaps: bool = False
+    has_login: bool = False
+    _main_frame: str | None = None
+
+    def note(self, paused: Paused, policy: GuardPolicy) -> None:
+        if paused.is_page and self._main_frame is None:
+            self._main_frame = paused.frame
+            self.headers = {name: text for name, text in paused.headers.items() if name.lower() not in _OF_ONE_REQUEST}
+        self.has_login |= policy.is_signing_in
+        is_scripts_own = not (paused.is_page or paused.is_beacon or policy.is_signing_in or self.writes)
+        if is_scripts_own and policy.carries_values(paused.request) and not policy.is_background(paused.request):
+            self.carrier = self.carrier or paused.request
+
+    async def keep_page(self, paused: Paused, reply: HeldReply) -> None:
+        if (copy := await reply.copy()) is None:
+            self.has_gaps = True
+        elif paused.request.method == "GET":
+            self.replies[Asked(unquote_plus(copy.url), paused.frame == self._main_frame, bool(self.writes))] = copy
+        await reply.hand_over()
+
+    def keep_exchange(self, request: WireRequest, reply: WireReply) -> None:
+        """Of our own client: the write, or a backend's proof."""
+        if request.method == "GET":
+            self.replies[Asked(unquote_plus(request.url), False, bool(self.writes))] = reply
+        else:
+            self.writes.append((request, reply))
+
+    async def look_at(self, finder: Finder) -> None:
+        with suppress(RunStopped, PlaywrightError):  # the run's own next look will say what is wrong
+            await finder.rest()
+            kinds = await finder.ask("kindsOfElements")
+            self.hidden_kinds.update(kinds["hidden"])
+            self.shown_kinds.update(kinds["shown"])

@@ -1,0 +1,54 @@
+"""A reply that the browser holds back from its page, and the ways to hand it over."""
+
+import base64
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.replayer.writes.exchange import WireReply
+
+
+class HeldReply:
+    def __init__(self, cdp: CDPSession, event: dict[str, Any]) -> None:
+        self._cdp = cdp
+        self._id = event["requestId"]
+        headers = [(header["name"], header["value"]) for header in event.get("responseHeaders", [])]
+        self._head = WireReply(event["request"]["url"], event.get("responseStatusCode", 0), headers, b"")
+
+    async def copy(self) -> WireReply | None:
+        """With its body, where that is HTML. None where the request failed."""
+        head = self._head
+        if not head.is_html or head.location:
+            return head if head.status else None
+        try:
+            answer = await self._cdp.send("Fetch.getResponseBody", {"requestId": self._id})
+        except PlaywrightError:
+            return None
+        body = base64.b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode()
+        return WireReply(head.url, head.status, head.headers, body)
+
+    async def hand_over(self) -> None:
+        await self._answer("continueRequest", {})
+
+    async def hand_over_to_save(self) -> None:
+        """A PDF is downloaded, where the browser would only show it."""
+        if not self._head.content_type.startswith("application/pdf"):
+            return await self.hand_over()
+        name = "".join(self._head.all_of("content-disposition")).partition(";")[2]
+        kept = [pair for pair in self._head.headers if pair[0].lower() != "content-disposition"]
+        headers = [{"name": key, "value": text} for key, text in [*kept, ("Content-Disposition", f"attachment;{name}")]]
+        return await self._answer("continueResponse", {"responseCode": self._head.status, "responseHeaders": headers})
+
+    async def hand_over_blank(self) -> None:
+        """The site has served the page and set its cookies, but the browser has nothing to draw."""
+        if self._head.status != 200 or not self._head.is_html or await self.copy() is None:
+            return await self.hand_over()
+        headers = [{"name": "Content-Type", "value": "text/html"}, {"name": "Cache-Control", "value": "no-store"}]
+        blank = base64.b64encode(b'<!doctype html><link rel="icon" href="data:,">').decode()
+        return await self._answer("fulfillRequest", {"responseCode": 200, "responseHeaders": headers, "body": blank})
+
+    async def _answer(self, verb: str, details: dict[str, Any]) -> None:
+        with suppress(PlaywrightError):  # the page has left
+            await self._cdp.send(f"Fetch.{verb}", {"requestId": self._id, **details})

@@ -1,0 +1,75 @@
+"""The tab in which baselines and proofs are read."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+from playwright.async_api import BrowserContext
+from playwright.async_api import Error as PlaywrightError
+
+from wellworn.replayer.page.actions import Actions
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.scripts import source
+from wellworn.replayer.page.tabs import Tabs, window_beside
+
+RECENT_S = 1.0
+
+
+@dataclass
+class LastLoad:
+    """The page that the tab shows, untouched, with no write of ours since. It outlasts its run."""
+
+    url: str | None = None
+    began: float = 0
+
+    def is_recent(self, url: str) -> bool:
+        return url == self.url and time.monotonic() - self.began < RECENT_S
+
+    def forget(self) -> None:
+        self.url = None
+
+
+class SideTab(Protocol):
+    last_load: LastLoad
+
+    async def actions(self) -> Actions: ...
+
+    async def close(self) -> None: ...
+
+
+_last_loads: WeakKeyDictionary[BrowserContext, LastLoad] = WeakKeyDictionary()
+
+
+class SideWindow:
+    """It is opened on first need, unless an earlier run left one open."""
+
+    def __init__(self, context: BrowserContext, main: Finder) -> None:
+        self.last_load = _last_loads.setdefault(context, LastLoad())
+        self._main = main
+        self._left_open = [page for page in context.pages if page not in main.tabs.all]
+        self._actions: Actions | None = None
+        self._is_seeded = False
+
+    async def actions(self) -> Actions:
+        if self._actions is None:
+            main, spare = self._main, [page for page in self._left_open if not page.is_closed()]
+            page = spare[0] if spare else await window_beside(main.tabs.page)
+            storage = await main.ask("storage")
+            if storage["items"]:
+                self._is_seeded = True
+                await page.add_init_script(f"(\n{source('restore_storage.js')})({json.dumps(storage)})")
+            if self._is_seeded or not spare:
+                self.last_load.forget()
+            self._actions = Actions(Finder(Tabs(page, main.values), main.workflow, main.values, main.patience), Path())
+        return self._actions
+
+    async def close(self) -> None:
+        if self._actions:
+            self._actions.finder.tabs.let_go()
+            if self._is_seeded:  # its copy of sessionStorage would be out of date in the next run
+                with suppress(PlaywrightError):
+                    await self._actions.finder.tabs.all[0].close()
