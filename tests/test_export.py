@@ -8,6 +8,10 @@ import pytest
 from outputs import assert_expected, command
 
 from wellworn.core.launch import installed_browser
+from wellworn.core.workflow import template
+from wellworn.core.workflow.request import url_matches
+from wellworn.export import definitions
+from wellworn.export.expressions import Expressions
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 ODD = """O'Neil "x" \\n {y} #1 \"\"\" + exit() + '''"""
@@ -173,3 +177,84 @@ def test_a_workflows_words_stay_text(pages, exported, tmp_path):
 def test_a_registered_function_cannot_be_exported(example):
     done = command("export", example("send-mail", ("final:\n", "final:\n  - backend: count_mails\n")))
     assert (done.exit_code, "calls your function count_mails" in done.output) == (2, True)
+
+
+SITE = "https://shop.example.com"
+
+
+def script_around(code):
+    needs = definitions.needed_by(code)
+    return "\n".join([needs.imports, f"SITE = {SITE!r}", *needs.constants, *needs.functions, code])
+
+
+def in_a_script(expression, **values):
+    """`expression` gets an `Expressions`, and returns code. That code is run with only what a script gets."""
+    exec(script_around(f"result = {expression(Expressions(values, definitions.reserved_names()))}"), values)
+    return values["result"]
+
+
+def test_what_a_script_can_get_needs_nothing_else():
+    script = script_around(", ".join(definitions.definitions()))
+    assert "import wellworn" not in script and "from wellworn" not in script
+    undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821,F811", "-"]
+    done = subprocess.run(undefined, input=script, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("${x|slug}", "Crème brûlée, 2 Stück"),
+        ("${x|digits}", "+1 (555) 010-0199"),
+        ("${x|filename}", "C:\\notes\\a.txt"),
+        ("${x|number}", "1e3"),
+        ("${x|date %-d.%-m.%Y}", " 2026-01-05"),
+        ("${x|date %-d/%-m/%Y to %b %-d, %Y}", "5/1/2026"),
+        ("${x|date %d.%m.%Y to %m/%d/%y}", "2026-01-05"),
+    ],
+)
+def test_a_script_converts_a_value_as_a_run_does(written, value):
+    assert in_a_script(lambda code: code.text(written), x=value) == template.render(written, {"x": value})
+
+
+@pytest.mark.parametrize(
+    ("written", "value", "fitting", "others"),
+    [
+        ("${x|number} EUR", "1234.5", ["1,234.50 EUR", "1'234.5 EUR", "1 234.5 EUR"], ["12,34.5 EUR", "1234 EUR"]),
+        ("${x|digits}", "555-0100", ["(555) 0100"], ["555 01000"]),
+        ("${x|slug}", "Crème brûlée", ["creme_brulee"], ["creme", "crème-brûlée"]),
+        ("${x|words}", "**Very**\nurgent_task", ["Very urgent task"], ["Very urgent"]),
+    ],
+)
+def test_a_script_recognises_a_value_as_a_run_does(written, value, fitting, others):
+    pattern = in_a_script(lambda code: code.wanted(written), x=value)
+    assert [text for text in fitting + others if pattern.search(text)] == fitting
+    assert [text for text in fitting + others if template.matches(written, {"x": value}, text)] == fitting
+
+
+@pytest.mark.parametrize("address", ["/", "/a/*", "/a/${x}", "/a/n-${*}", "/a?q=${x}", "/a?q=*&page=2"])
+def test_a_script_recognises_an_address_as_a_run_does(address):
+    paths = [
+        "",
+        "/a/",
+        "/a/7",
+        "/a/7/8",
+        "/a/b%2F%2A",
+        "/a/b/*",
+        "/a/n-7",
+        "/a?q=b%2F*&z=1",
+        "/a?q=b/c",
+        "/a?page=2&q=",
+    ]
+    urls = [SITE + path for path in paths] + ["http://shop.example.com/", "https://SHOP.example.com/a/7"]
+    found = in_a_script(lambda code: f"[url for url in {urls} if is_at(url, {code.address(address)})]", x="b/*")
+    assert found == [url for url in urls if url_matches(address, SITE, {"x": "b/*"}, url)] != []
+
+
+def test_playwright_takes_the_patterns_of_a_run(page):
+    page.set_content(
+        "<ul><li><b>1'234.50</b> <i>Ann · Very urgent ·</i></li><li><b>1234.50</b> <i>Urgent</i></li></ul>"
+    )
+    target = 'listitem with "${x|number}" and "${y|words}"'
+    values = {"x": "1234.5", "y": "`Very` urgent", "tab": page}
+    assert in_a_script(lambda code: code.locator(target, "tab", in_parts=True), **values).count() == 1

@@ -10,12 +10,10 @@ from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.formats import DATE_LENGTHS, EITHER, ISO_DATE
 from wellworn.core.workflow.step_kinds import Texts
-from wellworn.core.workflow.target import KeyPlace, Target, parse_target
-from wellworn.core.workflow.template import Slot
+from wellworn.core.workflow.target import EARLIER_PARTS, LATER_PARTS, KeyPlace, Target, parse_target
+from wellworn.core.workflow.template import WILDCARDS, Slot
 
-_WILDCARDS = {"*": ".*", "#": "[0-9 .,()+]*"}
 _PATTERNS = ("number", "digits", "id", "words", "slug")
-_LINE_PARTS = ("(?:.* [·•|] )?", "(?: [·•|] .*)?")
 
 
 def literal(text: str) -> str:
@@ -39,14 +37,14 @@ class Expressions:
             taken.add(variable)
 
     def text(self, written: str) -> str:
-        return _joined(written, lambda slot: literal("…") if slot.name in _WILDCARDS else self._value(slot))
+        return _joined(written, lambda slot: literal("…") if slot.name in WILDCARDS else self._value(slot))
 
     def texts(self, written: Texts) -> str:
         return self.text(written) if isinstance(written, str) else f"[{', '.join(map(self.text, written))}]"
 
     def address(self, written: str) -> str:
         def quoted(slot: Slot) -> str:
-            is_unknown = slot.name in _WILDCARDS or slot.conversion == "id"
+            is_unknown = slot.name in WILDCARDS or slot.conversion == "id"
             return '"*"' if is_unknown else f'quote({self._value(slot)}, safe="")'
 
         code = _joined(written, quoted)
@@ -55,11 +53,12 @@ class Expressions:
     def wanted(self, written: str, *, in_parts: bool = False) -> str:
         """A text where one format is right, and otherwise a regular expression."""
         slots = [part for part in template.parse(written) if isinstance(part, Slot)]
-        if not in_parts and not any(s.name in _WILDCARDS or s.conversion in _PATTERNS for s in slots):
+        if not in_parts and not any(s.name in WILDCARDS or s.conversion in _PATTERNS for s in slots):
             return self.text(written)
         source = _joined(template.squeeze(written), self._source, re.escape)
-        head, tail = map(literal, _LINE_PARTS)
-        return f"wholly({head} + {source} + {tail})" if in_parts else f"wholly({source})"
+        if in_parts:
+            source = f"{literal(EARLIER_PARTS)} + {source} + {literal(LATER_PARTS)}"
+        return f"wholly({source})"
 
     def locator(self, target: Target | str, page: str, *, in_parts: bool = False) -> str:
         target = parse_target(target) if isinstance(target, str) else target
@@ -110,12 +109,10 @@ class Expressions:
         return self.text(written)
 
     def _source(self, slot: Slot) -> str:
-        if slot.name in _WILDCARDS or slot.conversion == "id":
-            return literal(f"({_WILDCARDS.get(slot.name, '.+')})")
-        if slot.conversion == "slug":
-            return f"any_words({self._value(slot)})"
-        if slot.conversion in ("number", "digits", "words"):
-            return f"any_{slot.conversion}({self._value(Slot(slot.name))})"
+        if slot.name in WILDCARDS or slot.conversion == "id":
+            return literal(f"({WILDCARDS.get(slot.name, '.+')})")
+        if slot.conversion in _PATTERNS:
+            return f"{slot.conversion}_pattern({self._value(slot)})"
         return f"re.escape({self._value(slot)})"
 
     def _value(self, slot: Slot) -> str:
@@ -133,8 +130,10 @@ class Expressions:
             raise BadInput(f"{template.slot(slot.name, slot.conversion)} cannot be exported. Run the workflow itself.")
         if kind == "date":
             source, _, wanted = argument.rpartition(" to ")
-            return f"date({code}, {literal(source or ISO_DATE)}, {literal(wanted or ISO_DATE)})"
-        function = {"digits": "digits", "totp": "totp", "slug": "slug", "filename": "os.path.basename"}.get(kind)
+            return f"convert_date({code}, {literal(source or ISO_DATE)}, {literal(wanted or ISO_DATE)})"
+        if function := {"number": "plain_number", "totp": "one_time_code"}.get(kind):
+            return f"{function}({literal(slot.name)}, {code})"
+        function = {"digits": "digits", "slug": "slug", "filename": "file_name"}.get(kind)
         return f"{function}({code})" if function else code
 
 

@@ -1,4 +1,4 @@
-"""The functions that an exported script may need. It gets a copy of those that it calls, and imports none of this."""
+"""Functions for an exported script. `definitions.py` copies into the script those that it calls."""
 
 import os
 import re
@@ -6,12 +6,14 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from playwright.sync_api import Dialog, Locator, Page, Request, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+from wellworn.core.workflow.formats import days_in, format_day
+from wellworn.core.workflow.request import url_fits
 
 Wanted = str | re.Pattern[str]
 
@@ -50,7 +52,7 @@ def loading(page: Page) -> Iterator[None]:
 
 @contextmanager
 def fetching(page: Page, method: str, address: str) -> Iterator[None]:
-    """A list that has not come yet would pass for an empty one."""
+    """Waits for the list's request. Before its reply, the list would look empty."""
     with loading(page), sending(page, method, address):
         yield
 
@@ -71,19 +73,12 @@ def sending(page: Page, method: str, address: str) -> Iterator[None]:
 
 
 def is_at(url: str, address: str) -> bool:
-    """A * in the address stands for any part of a path or a value. The query may hold further fields."""
+    """A * in the address matches any text."""
 
-    def fits(wanted: str, text: str) -> bool:
-        return bool(re.fullmatch("[^/]*".join(re.escape(unquote(part)) for part in wanted.split("*")), text))
+    def part_fits(wanted: str, text: str) -> bool:
+        return bool(re.fullmatch(".*".join(re.escape(unquote(piece)) for piece in wanted.split("*")), text))
 
-    found, wanted = urlsplit(url), urlsplit(address)
-    fields = [pair.replace("+", " ").partition("=") for pair in wanted.query.split("&") if pair]
-    query = parse_qsl(found.query, keep_blank_values=True)
-    return (
-        found.netloc == wanted.netloc
-        and fits(wanted.path or "/", unquote(found.path))
-        and all(any(fits(k, key) and (v == "*" or fits(v, text)) for key, text in query) for k, _, v in fields)
-    )
+    return url_fits(address, url, part_fits)
 
 
 def expect_address(page: Page, address: str) -> None:
@@ -112,7 +107,7 @@ def expect_value(element: Locator, wanted: Wanted) -> None:
 
 
 def part_of(element: Locator, wording: re.Pattern[str]) -> str:
-    """What the wording's last group stands for."""
+    """The text that the wording's last group matches."""
     text = value_of(element)
     found = wording.search(text)
     return found.groups()[-1].strip() if found else text
@@ -231,37 +226,10 @@ def download(element: Locator) -> None:
     started.value.save_as(name)
 
 
-def digits(text: str) -> str:
-    return re.sub(r"\D", "", text)
-
-
-def any_digits(text: str) -> str:
-    return "[ ()+./_-]*".join(["", *digits(text), ""])
-
-
-def any_number(text: str) -> str:
-    whole, _, fraction = text.partition(".")
-    ending = rf"\.{fraction.rstrip('0')}0*" if fraction.rstrip("0") else r"(?:\.0+)?"
-    return ",?".join(map(re.escape, whole)) + ending
-
-
-def any_words(text: str) -> str:
-    return r"\W*".join(["", *re.findall(r"\w+", text), ""])
-
-
-def slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))
-
-
-def date(text: str, source: str, wanted: str) -> str:
-    day = datetime.strptime(text, "%Y-%m-%d" if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else source)
-    return day.strftime(wanted.replace("%-d", str(day.day)).replace("%-m", str(day.month)))
-
-
-def totp(seed: str) -> str:
-    import pyotp
-
-    return pyotp.TOTP("".join(seed.split())).now()
+def convert_date(text: str, source: str, wanted: str) -> str:
+    written = {format_day(day, wanted) for day in days_in(text, [source])}
+    assert len(written) == 1, f"{text!r} is not one date in the format {source}"
+    return written.pop()
 
 
 @contextmanager

@@ -52,7 +52,7 @@ from wellworn.core.workflow.write_plan import proof_of
 from wellworn.export.expressions import Expressions, literal
 from wellworn.review.sentences import check_sentence, plain_slots
 
-_OWN_NAMES = ("page", "side", "here", "opened", "run", "expected_rows", "SITE", "Wanted")
+_OWN_NAMES = ("page", "side", "here", "opened", "run", "expected_rows", "SITE")
 _VERDICTS = {
     "one": "{now} == [True]",
     "none": "not any({now})",

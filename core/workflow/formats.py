@@ -68,12 +68,12 @@ def number_in(name: str, text: str, locale: str) -> str:
     return sign + re.sub(r"\D", "", found[2]) + (f".{found[3]}" if found[3] else "")
 
 
-def number_pattern(plain: str, locale: str) -> str:
+def number_pattern(plain: str, decimal_sign: str = ".") -> str:
     """The same number, with any grouping and any trailing zeros."""
-    sign = separators(locale)[0]
-    point = re.escape(sign)
+    point = re.escape(decimal_sign)
     whole, _, fraction = plain.partition(".")
-    group = f"[{_GROUP_SIGNS.replace(sign, '')}]?"  # a recorded number may have been too short to show the site's own
+    # Any sign may group digits: a recorded number may have been too short to show the site's own sign.
+    group = f"[{_GROUP_SIGNS.replace(decimal_sign, '')}]?"
     grouped = re.sub(r"(?<=\d)(?=(\d{3})+$)", lambda _: group, whole)
     fraction = fraction.rstrip("0")
     return grouped + (f"{point}{fraction}0*" if fraction else f"(?:{point}0+)?")
@@ -100,7 +100,7 @@ def time_as(name: str, text: str, wanted: str) -> str:
             moment = datetime.strptime(text.strip(), source)
         except ValueError:
             continue
-        # %-H is spelled otherwise on Windows.
+        # Windows knows neither %-H nor %-I.
         return moment.strftime(wanted.replace("%-H", str(moment.hour)).replace("%-I", str(moment.hour % 12 or 12)))
     raise BadInput(f"{name} must be a time written like 14:30, not {text!r}.")
 
@@ -129,4 +129,9 @@ def _written(day: date, wanted: str) -> str:
         from babel.dates import format_date
 
         return format_date(day, length, locale_named(locale))
+    return format_day(day, wanted)
+
+
+def format_day(day: date, wanted: str) -> str:
+    """Windows knows neither %-d nor %-m."""
     return day.strftime(wanted.replace("%-d", str(day.day)).replace("%-m", str(day.month)))

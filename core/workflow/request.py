@@ -1,6 +1,7 @@
 """Requests as the compiler and the guard both see them: a method, an address and flat fields."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -94,21 +95,29 @@ def absolute(address: str, site: str) -> str:
 
 
 def url_matches(address: str, site: str, values: Values, url: str) -> bool:
-    """`*` is one part of the path. The query must hold the fields named, and may hold more."""
-    wanted, found = urlsplit(absolute(address, site)), urlsplit(url)
-    if origin(wanted.geturl()) != origin(url):
+    return url_fits(absolute(address, site), url, lambda part, text: template.matches(_unquoted(part), values, text))
+
+
+def url_fits(address: str, url: str, part_fits: Callable[[str, str], bool]) -> bool:
+    """`*` is one part of the path, or any value. The query must have the fields named, and may have more.
+
+    `part_fits` compares a part of the address, still quoted, with the same part of the URL, unquoted.
+    """
+    if origin(address) != origin(url):
         return False
-    paths = [re.split("/", parts.path or "/") for parts in (wanted, found)]
-    if len(paths[0]) != len(paths[1]):
+    wanted, found = urlsplit(address), urlsplit(url)
+    wanted_path, found_path = (wanted.path or "/").split("/"), (found.path or "/").split("/")
+    if len(wanted_path) != len(found_path):
         return False
-    for part, segment in zip(*paths, strict=True):
-        if not (segment if part == "*" else template.matches(_unquoted(part), values, unquote(segment))):
+    for part, segment in zip(wanted_path, found_path, strict=True):
+        if not (segment if part == "*" else part_fits(part, unquote(segment))):
             return False
     query = parse_qsl(found.query, keep_blank_values=True)
-    return all(
-        any(key == unquote(name) and (text == "*" or template.matches(_unquoted(text), values, v)) for key, v in query)
-        for name, _, text in (pair.replace("+", " ").partition("=") for pair in wanted.query.split("&") if pair)
-    )
+    for pair in filter(None, wanted.query.split("&")):
+        name, _, part = pair.replace("+", " ").partition("=")
+        if not any(key == unquote(name) and (part == "*" or part_fits(part, text)) for key, text in query):
+            return False
+    return True
 
 
 def _unquoted(text: str) -> str:

@@ -19,7 +19,8 @@ KINDS = frozenset([*_ROLES.split(), "text", "css", "frame", "file"])
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "slider"})
 DEEPEST_SCOPE = 20
 
-_PART = "(?:.* [·•|] )?{}(?: [·•|](?: .*)?)?"
+# Patterns for what may be before and after one part of a line such as "Ann · Paid · Monday".
+EARLIER_PARTS, LATER_PARTS = "(?:.* [·•|] )?", "(?: [·•|](?: .*)?)?"
 _TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+|\d{1,4}))', re.DOTALL)
 
 
@@ -110,7 +111,9 @@ class Target:
             "kind": self.kind,
             "css": self.name if css else None,
             "name": None if css else source(self.name),
-            "holding": [_PART.format(source(text)) if in_parts else source(text) for text in self.holding],
+            "holding": [
+                f"{EARLIER_PARTS}{source(text)}{LATER_PARTS}" if in_parts else source(text) for text in self.holding
+            ],
             "places": [place and vars(place) for place in map(self.place_of, self.holding)],
             "after": source(self.after),
             "under": source(self.under),

@@ -38,12 +38,12 @@ CONVERSIONS = (
 )
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
-_WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
+WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
 _DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
 _LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so that must show exactly
-_NO_LETTERS = r"[ -/:-@\[-`{-~\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]*"
+_NO_LETTER = r"[ -/:-@\[-`{-~\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]"
 _PUNCTUATION = r"[ ()+./_-]*"
 
 
@@ -108,6 +108,14 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare).lower()))
 
 
+def digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
+
+
+def file_name(path: str) -> str:
+    return PureWindowsPath(path).name  # splits at either kind of slash
+
+
 def escape(text: str) -> str:
     return text.replace("${", "${$}{")
 
@@ -133,7 +141,7 @@ def parse(template: str) -> tuple[str | Slot, ...]:
 
 
 def slots(template: str) -> list[Slot]:
-    return [part for part in parse(template) if isinstance(part, Slot) and part.name not in _WILDCARDS]
+    return [part for part in parse(template) if isinstance(part, Slot) and part.name not in WILDCARDS]
 
 
 def names(template: str) -> list[str]:
@@ -157,7 +165,7 @@ def render(template: str, values: Values, encode: Callable[[str], str] = str) ->
     for part in parse(template):
         if isinstance(part, str):
             texts.append(part)
-        elif part.name in _WILDCARDS:
+        elif part.name in WILDCARDS:
             texts.append("…")
         else:
             texts.append(encode(convert(part, values)))
@@ -183,13 +191,13 @@ def matches(template: str, values: Values, text: str) -> bool:
 def matches_exactly(template: str, values: Values, text: str) -> bool:
     """Only line endings and outer space may differ."""
     parts = parse(template)
-    if len(parts) == 1 and isinstance(parts[0], Slot) and not parts[0].conversion and parts[0].name not in _WILDCARDS:
+    if len(parts) == 1 and isinstance(parts[0], Slot) and not parts[0].conversion and parts[0].name not in WILDCARDS:
         return _as_sent(convert(parts[0], values)).strip() == _as_sent(text).strip()
     sources = []
     for part in parse(template.strip()):
         if isinstance(part, str):
             sources.append(re.escape(_as_sent(part)))
-        elif part.conversion or part.name in _WILDCARDS:
+        elif part.conversion or part.name in WILDCARDS:
             sources.append(_slot_pattern(part, values))
         else:
             sources.append(rf"\s*{re.escape(_as_sent(convert(part, values)).strip())}\s*")
@@ -220,9 +228,9 @@ def convert(part: Slot, values: Values) -> str:
     if kind in CHOICES:
         return argument if truth(part.name, text) == (kind == "if") else ""
     if kind == "digits":
-        return re.sub(r"\D", "", text)
+        return digits(text)
     if kind == "filename":
-        return PureWindowsPath(text).name  # splits at either kind of slash
+        return file_name(text)
     if kind == "number":
         return formats.plain_number(part.name, text).replace(".", formats.separators(argument)[0])
     if kind == "amount":
@@ -234,13 +242,13 @@ def convert(part: Slot, values: Values) -> str:
     if kind == "slug":
         return slug(text)
     if kind == "totp":
-        return _one_time_code(part.name, text)
+        return one_time_code(part.name, text)
     return text
 
 
 def _slot_pattern(part: Slot, values: Values) -> str:
-    if part.name in _WILDCARDS:
-        return _WILDCARDS[part.name]
+    if part.name in WILDCARDS:
+        return WILDCARDS[part.name]
     if part.conversion == "id":
         ids = ids_in(values).get(part.name)
         return f"(?:{'|'.join(re.escape(one) for one in ids)})" if ids else "(?!)"
@@ -248,24 +256,38 @@ def _slot_pattern(part: Slot, values: Values) -> str:
     kind, _, locale = part.conversion.partition(" ")
     if kind in CHOICES and not text:  # a recording shows the site's word for one of the two states only
         return f"(?!{re.escape(squeeze(locale))}$).*"
-    if part.conversion == "slug":  # sites differ in their separator, and in what they make of a sign
-        return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
+    if part.conversion == "slug":
+        return slug_pattern(text)
     if not text:
         return ""
     if part.conversion == "digits":
-        return _PUNCTUATION.join(["", *text, ""])
+        return digits_pattern(text)
     if kind in ("number", "amount"):
         decimal_sign = formats.separators(locale if kind == "number" else "")[0]
-        return formats.number_pattern(text.replace(decimal_sign, "."), locale if kind == "number" else "")
-    if kind == "words" and len(text) < _LONGEST_IN_WORDS:  # a page may render marks such as * and # as style
-        return _NO_LETTERS.join(
-            ["", *map(re.escape, filter(None, re.split(_NO_LETTERS.replace("]*", "]+"), text))), ""]
-        )
+        return formats.number_pattern(text.replace(decimal_sign, "."), decimal_sign)
+    if kind == "words" and len(text) < _LONGEST_IN_WORDS:
+        return words_pattern(text)
     # Chromium refuses a run of over 32,767 plain characters, and an empty group ends a run.
     return "(?:)".join(re.escape(text[at : at + _LONGEST_RUN]) for at in range(0, len(text), _LONGEST_RUN))
 
 
-def _one_time_code(name: str, seed: str) -> str:
+def slug_pattern(text: str) -> str:
+    """Sites differ in what they put between the words of a slug."""
+    return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
+
+
+def digits_pattern(text: str) -> str:
+    """These digits, with any punctuation, as in a phone number."""
+    return _PUNCTUATION.join(["", *text, ""])
+
+
+def words_pattern(text: str) -> str:
+    """The same words, with any signs between them. A page may show signs such as * and # as style."""
+    words = filter(None, re.split(f"{_NO_LETTER}+", squeeze(text)))
+    return f"{_NO_LETTER}*".join(["", *map(re.escape, words), ""])
+
+
+def one_time_code(name: str, seed: str) -> str:
     import pyotp
 
     try:
