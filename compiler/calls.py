@@ -26,14 +26,9 @@ def is_word(text: str) -> bool:
     return bool(_WORD.fullmatch(text)) and not is_token and text != "null"
 
 
-def words_of(request: Outgoing, entered: Iterable[str] = ()) -> dict[str, str]:
+def words_of(request: Outgoing) -> dict[str, str]:
     """The fields that could say what a request is for."""
-    entered = list(entered)
-    return {
-        name: texts[0]
-        for name, texts in request.fields.items()
-        if len(set(texts)) == 1 and is_word(texts[0]) and not carries({name: texts}, entered)
-    }
+    return {name: texts[0] for name, texts in request.fields.items() if len(set(texts)) == 1 and is_word(texts[0])}
 
 
 def is_same_call(one: Outgoing, other: Outgoing, entered: Iterable[str] = ()) -> bool:

@@ -80,8 +80,7 @@ class _Session:
         if not claims[-1].is_done:
             return False, f"The agent gave up: {claims[-1].summary}"
         workflow = self.workflow
-        steps = list(walk(workflow.steps)) if workflow else []
-        if not workflow or not (workflow.writes or workflow.outputs or any(step.download for step in steps)):
+        if not workflow or not workflow.has_result:
             return False, "The agent claims success, but nothing was written, read or downloaded."
         if not workflow.writes and words_in(self.trace.header.task.partition(" ")[0]) & _CHANGING:
             return False, "The agent claims success, but the task asks for a change and nothing was written."

@@ -13,7 +13,8 @@ from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.classify import banners, requests
 from wellworn.compiler.classify.login import find_logins
 from wellworn.compiler.clean import cleanup, dead_ends, gestures, marks, shortcuts
-from wellworn.compiler.proofs.inference import ProofFinder
+from wellworn.compiler.proofs.evidence import Evidence
+from wellworn.compiler.proofs.inference import infer_proof
 from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
@@ -179,8 +180,8 @@ def _add_checks(
             move.step.before.remove(unfinished)
     for move in writes:
         with _or_warned(line, f"No proof could be made of `{move.step}`"):
-            prover = ProofFinder(line, flow, addresses, move)
-            move.step.proof = marks.with_marked(prover.infer(), marked, prover) or None
+            evidence = Evidence(line, flow, addresses, move)
+            move.step.proof = marks.with_marked(infer_proof(evidence), marked, evidence) or None
     if len(writes) == 1 and not any(move.sets_a_value and move.document == writes[0].document for move in task):
         _add_opposite(line, flow, writes[0])
     for move in writes:

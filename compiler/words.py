@@ -36,6 +36,6 @@ def looks_like_id(text: str) -> bool:
     return any(letter.isdigit() for letter in text) and not re.fullmatch(r"v\d", text)
 
 
-def identifier(label: str, fallback: str = "text") -> str:
+def identifier(label: str) -> str:
     name = "_".join(re.findall(r"[^\W_]+", label.lower())[:4]).lstrip("0123456789_")
-    return name or fallback
+    return name or "text"

@@ -56,7 +56,7 @@ class _Judge:
         self.unprompted = [call for call in self.line.second_look_calls if _is_sent(call)]
         for call in self.unprompted:
             call.rule(_at_load(self.line, call))
-        self.loading = {call for move in self.line.moves for call in _sent_by_loading(self.line, move)}
+        self.loading = {call for move in self.line.moves for call in _sent_by_loading(move)}
         self.unprompted += sorted(self.loading, key=lambda call: call.order)
         self.reading_addresses = {address_of(call.request) for call in self.unprompted}
         self.data_origins = {origin(call.event.url) for call in self.line.calls if _fetches_data(call)}
@@ -253,7 +253,7 @@ def _last_part(call: RecordedRequest) -> str:
     return unquote(urlsplit(call.event.url).path.rstrip("/").rpartition("/")[2])
 
 
-def _sent_by_loading(line: Timeline, move: RecordedAction) -> list[RecordedRequest]:
+def _sent_by_loading(move: RecordedAction) -> list[RecordedRequest]:
     """What a page sent as it loaded, or once it was signed in."""
     found: list[RecordedRequest] = []
     has_arrived = move.verb in ("open", "mark")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.proofs.inference import ProofFinder
+from wellworn.compiler.proofs.evidence import Evidence
+from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.proofs.sightings import Sighting
 from wellworn.compiler.records import is_notice, record_of
 from wellworn.compiler.steps.checks import showing
@@ -64,15 +65,15 @@ def split_proofs(line: Timeline, recorded: trace.Trace) -> list[RecordedAction]:
     return [mark for mark in marks if mark.node is not None]
 
 
-def with_marked(inferred: list[Check], marks: list[RecordedAction], prover: ProofFinder) -> list[Check]:
+def with_marked(inferred: list[Check], marks: list[RecordedAction], evidence: Evidence) -> list[Check]:
     """A mark adds to a write's proof and never replaces it, so pointing at too little cannot weaken it."""
     checks = list(inferred)
-    for mark in (mark for mark in marks if prover.write.order < mark.order < prover.end):
-        found = _Marked(prover, mark).infer()
+    for mark in (mark for mark in marks if evidence.write.order < mark.order < evidence.end):
+        found = _proof_at(_MarkedEvidence(evidence, mark))
         known = [(_subject(check), check.has) for check in checks]
         checks += [check for check in found if (_subject(check), check.has) not in known]
         if not found:
-            prover.line.warn(
+            evidence.line.warn(
                 f"The text marked as proof, {mark.label[:60]!r}, was not used: it is a passing message, or shows "
                 "without the write too. Mark the stored record, on a page that can be loaded again."
             )
@@ -85,42 +86,46 @@ def shown_at_the_end(line: Timeline, flow: Flow, marks: list[RecordedAction]) ->
         Check(shows=[str(Namer(line, flow, mark.view).framed(target))])
         for mark in marks
         if mark.view and mark.node is not None and mark.order > line.moves[-1].order
-        if (target := _wording(flow, mark.view, mark.node))
+        if (target := _wording(flow, mark.node))
     ]
 
 
-class _Marked(ProofFinder):
-    """A prover that looks only where the person pointed."""
+class _MarkedEvidence(Evidence):
+    """Only what the person pointed at."""
 
-    def __init__(self, prover: ProofFinder, mark: RecordedAction) -> None:
-        super().__init__(prover.line, prover.flow, prover.addresses, prover.write)
+    def __init__(self, whole: Evidence, mark: RecordedAction) -> None:
+        super().__init__(whole.line, whole.flow, whole.addresses, whole.write)
         assert mark.view and mark.node is not None
         self.view, self.node = mark.view, mark.node
         self.after = [mark.view]
 
-    def infer(self) -> list[Check]:
-        return [] if is_notice(self.node) else self._listed() or self._words()
-
-    def _sightings(self, after_last: list[PageState] | None = None) -> Iterator[Sighting]:
-        for seen in super()._sightings(after_last):
+    def sightings(self, after_last: list[PageState] | None = None) -> Iterator[Sighting]:
+        for seen in super().sightings(after_last):
             if seen.node in lineage(self.node) or self.node in lineage(seen.node):
                 yield seen
 
-    def _words(self) -> list[Check]:
-        """Steady words prove a write only by being there more often than before it."""
-        target = _wording(self.flow, self.view, self.node)
-        route = self.router.to(self.view, self.node)
-        if target is None or route is None:
-            return []
-        if (record := record_of(self.node)) is not None and (keys := self.sights.pieces(record)):
-            target = target.inside(self.record_target(self.view, record, keys))
-        earlier = [self._count(view, target) for view in self.before if view.url == self.view.url]
-        if self._count(self.view, target) <= max(earlier, default=0):
-            return []
-        return [Check(**vars(route), more=str(Namer(self.line, self.flow, self.view).framed(target)))]
+
+def _proof_at(marked: _MarkedEvidence) -> list[Check]:
+    if is_notice(marked.node):
+        return []
+    return values_shown(marked) or _words_shown(marked)
 
 
-def _wording(flow: Flow, view: PageState, node: Node) -> Target | None:
+def _words_shown(marked: _MarkedEvidence) -> list[Check]:
+    """Fixed words prove a write only if the page has them more often than before the write."""
+    target = _wording(marked.flow, marked.node)
+    route = marked.router.to(marked.view, marked.node)
+    if target is None or route is None:
+        return []
+    if (record := record_of(marked.node)) is not None and (keys := marked.sights.pieces(record)):
+        target = target.inside(marked.record_target(marked.view, record, keys))
+    earlier = [marked.count(view, target) for view in marked.before if view.url == marked.view.url]
+    if marked.count(marked.view, target) <= max(earlier, default=0):
+        return []
+    return [Check(**vars(route), more=str(Namer(marked.line, marked.flow, marked.view).framed(target)))]
+
+
+def _wording(flow: Flow, node: Node) -> Target | None:
     """The element's first words, with a slot for each value and a wildcard for each other number."""
     for inner in node.iter():
         for piece in own_pieces(inner):
@@ -130,7 +135,7 @@ def _wording(flow: Flow, view: PageState, node: Node) -> Target | None:
                 else template.slot(part.name, part.conversion)
                 for part in template.parse(flow.within(piece))
             )
-            return showing(view.page, inner, written)
+            return showing(inner, written)
     return None
 
 

@@ -120,7 +120,7 @@ class CheckFinder:
         if not places:
             return self._new_heading(None, view, names)
         node, written = min(places, key=lambda place: place[0].get("role") != "heading")
-        return Check(shows=[str(namer.framed(showing(page, node, written)))])
+        return Check(shows=[str(namer.framed(showing(node, written)))])
 
     def _new_heading(self, before: PageState | None, view: PageState, names: list[str] | None = None) -> Check | None:
         for node in view.page.root.iter():
@@ -145,34 +145,31 @@ def is_quoted(node: Node) -> bool:
     return is_styled and parent is not None and any(c.isalpha() for piece in own_pieces(parent) for c in piece)
 
 
-def showing(page: Snapshot, node: Node, written: str) -> Target:
+def showing(node: Node, written: str) -> Target:
     """Finds this piece of an element's text."""
     if len(node) == 0 and node.get("role") != "heading":
         return Target("text", written)
     return replace(kind_of(node), holding=(written,))
 
 
-def new_text(
-    namer: Namer, before: Snapshot, *, outside_records: bool = False, within: Node | None = None
-) -> Target | None:
+def new_text(namer: Namer, before: Snapshot, *, outside_records: bool = False) -> Target | None:
     """Steady words that were not on the page before: a button's first, then the shortest."""
     page = namer.page
     old = {piece for _, piece in before.pieces} | {node.get("name") for node in before.root.iter()}
-    inside = None if within is None else set(within.iter())
     found = [(node, node.get("name", "")) for node in page.root.iter() if node.get("role") in ("button", "heading")]
     found = [
         (node, text)
         for node, text in [*found, *page.pieces]
         if text not in old and 1 < len(text) < 40 and not any(letter.isdigit() for letter in text)
-        if not is_notice(node) and (inside is None or node in inside)
+        if not is_notice(node)
         if not (outside_records and record_of(node) is not None)
     ]
     if not found:
         return None
     node, text = min(found, key=lambda pair: (pair[1] != pair[0].get("name"), len(pair[1])))
     role, written = node.get("role", ""), namer.flow.within(text)
-    target = Target(role, written) if role in KINDS and text == node.get("name") else showing(page, node, written)
-    return target if within is not None else namer.framed(target)
+    target = Target(role, written) if role in KINDS and text == node.get("name") else showing(node, written)
+    return namer.framed(target)
 
 
 def is_chooser(move: RecordedAction) -> bool:

@@ -1,12 +1,13 @@
 """A marked card or line stands for all its like. Steps that use its texts are done for each of them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from wellworn.compiler.records import kind_of, name_by_markup, record_of, stable_classes, twins
-from wellworn.compiler.steps.reads import ANY_PAGER, next_page, table_of, table_step, total_of
+from wellworn.compiler.steps.reads import ANY_PAGER, marks_a_list, next_page, table_of, table_step, total_of
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -37,14 +38,6 @@ class _Field:
         return "" if node is None else node.get("href", "") if self.name == LINK else page.text(node)
 
 
-def marks_a_list(move: RecordedAction) -> bool:
-    """The person said so, or pointed at a whole card."""
-    node = move.node
-    if move.verb != "mark" or node is None or move.action.values:
-        return False
-    return move.action.value == "list" or (table_of(node) is None and record_of(node) is node and len(node) > 1)
-
-
 def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     """The texts of the record that later steps work with become values. They have plain names until the end."""
     for mark in line.moves:
@@ -53,7 +46,7 @@ def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -
         page, marked = mark.view.page, _record(mark.node)
         later = [move for move in line.moves if move.order > mark.order and move not in login]
         fields, records = _fields(page, marked), [marked, *_others(marked)]
-        used = max((dict(_used(page, one, records, fields, later)) for one in records), key=len)
+        used = max(_used_of_each(page, records, fields, later), key=len)
         for name, text in used.items():
             plain = flow.fresh_name(f"{ITEM}_{identifier(name)}")
             flow.values[plain], flow.listed[plain] = text, (mark.reads_as, name)
@@ -63,20 +56,32 @@ def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -
                 line.warn(f"{text!r} is taken from each item's {name}, though all items had it. Check that.")
 
 
-def _used(
-    page: Snapshot, record: Node, records: list[Node], fields: list[_Field], later: list[RecordedAction]
-) -> Iterator[tuple[str, str]]:
-    typed = [template.squeeze(text) for move in later for text in (*move.texts, *_answers(move))]
-    clicked = [move.label for move in later if move.verb in ("click", "check")]
-    for field in sorted(fields, key=lambda one: -len(one.text_in(page, record))):
-        text = field.text_in(page, record)
-        is_own = sum(field.text_in(page, other) == text for other in records) == 1
-        rest = [re.sub(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", "\n", one) for one in typed] if text else typed
-        is_typed = rest != typed
-        is_key = is_own and (text in clicked or (field is _key_of(page, records, fields) and _acts_in(record, later)))
-        if text and (is_key or (is_typed and (is_own or template.is_distinctive(text)))):
-            typed = rest  # a name inside the item's address is no use of that name
-            yield field.name, text
+def _used_of_each(
+    page: Snapshot, records: list[Node], fields: list[_Field], later: list[RecordedAction]
+) -> Iterator[dict[str, str]]:
+    """For each record, those of its texts that the later moves type or click, by the name of their field."""
+    all_typed = [template.squeeze(text) for move in later for text in (*move.texts, *_answers(move))]
+    clicked = {move.label for move in later if move.verb in ("click", "check")}
+    counts = {field: Counter(field.text_in(page, record) for record in records) for field in fields}
+    key = _key_of(page, records, fields)
+    for record in records:
+        typed, used = all_typed, {}
+        texts = {field: text for field in fields if (text := field.text_in(page, record))}
+        for field, text in sorted(texts.items(), key=lambda pair: -len(pair[1])):
+            is_unique = counts[field][text] == 1
+            rest = [_without_words(one, text) for one in typed]
+            is_typed = rest != typed
+            is_key = is_unique and (text in clicked or (field is key and _acts_in(record, later)))
+            if is_key or (is_typed and (is_unique or template.is_distinctive(text))):
+                typed = rest  # a name inside the item's address is no use of that name
+                used[field.name] = text
+        yield used
+
+
+def _without_words(typed: str, words: str) -> str:
+    if words not in typed:  # saves compiling a pattern for each text of a long list
+        return typed
+    return re.sub(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", "\n", typed)
 
 
 def _answers(move: RecordedAction) -> list[str]:

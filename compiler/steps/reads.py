@@ -21,6 +21,14 @@ from wellworn.core.workflow.walk import names_in
 ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow one
 
 
+def marks_a_list(move: RecordedAction) -> bool:
+    """The person said so, or pointed at a whole card."""
+    node = move.node
+    if move.verb != "mark" or node is None or move.action.values:
+        return False
+    return move.action.value == "list" or (table_of(node) is None and record_of(node) is node and len(node) > 1)
+
+
 def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str]:
     names = []
     for move in line.moves:
@@ -33,7 +41,7 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
             table = table_of(node)
             caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
             title = (caption or name_by_markup(node)) if table is None else table.get("name", "rows")
-            if table is None and (move.action.value == "list" or (record_of(node) is node and len(node) > 1)):
+            if table is None and marks_a_list(move):
                 title = "items"
             move.reads_as = flow.fresh_name(move.action.name or identifier(title))
             flow.values[move.reads_as] = ""

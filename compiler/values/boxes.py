@@ -17,14 +17,12 @@ _BOX_ROLES = ("checkbox", "switch", "menuitemcheckbox")
 def find_booleans(line: Timeline, flow: Flow) -> None:
     """Before any other pass, so that none takes a page's word "true" or "yes" for the parameter."""
     entered = {entered_text(move) for move in line.moves}
-    boxes = [node for move in line.moves if move.view for node in move.view.page.root.iter() if _is_a_box(node)]
     for name in flow.parameters:
         given = flow.values[name]
         if not isinstance(given, str) or given in entered or (is_true := _truth(given)) is None:
             continue
         is_only_a_letter = len(given) == 1  # 1 may well be the number of a record
-        has_a_box = not is_only_a_letter and any(is_named_like(name, _caption(node)) for node in boxes)
-        if given.lower() in (TRUE, FALSE) or has_a_box:
+        if given.lower() in (TRUE, FALSE) or (not is_only_a_letter and _has_a_box(line, name)):
             flow.booleans[name], flow.values[name] = given, as_text(is_true)
 
 
@@ -60,6 +58,13 @@ def _truth(text: str) -> bool | None:
         return truth("", text)
     except BadInput:
         return None
+
+
+def _has_a_box(line: Timeline, name: str) -> bool:
+    views = dict.fromkeys(move.view for move in line.moves if move.view)
+    return any(
+        _is_a_box(node) and is_named_like(name, _caption(node)) for view in views for node in view.page.root.iter()
+    )
 
 
 def _is_a_box(node: Node) -> bool:

@@ -54,7 +54,7 @@ class Spelling:
         ]
         if not fitting:
             return None
-        return self._one_date(fitting, value) if fitting[0].startswith("date") else fitting[0]
+        return self._one_date(fitting) if fitting[0].startswith("date") else fitting[0]
 
     def inside(self, value: str, text: str) -> tuple[str, str] | None:
         """The part of the text that is the value in another format, and the conversion."""
@@ -90,7 +90,7 @@ class Spelling:
         if re.fullmatch(r"[\d ()+./-]{6,}", value) and not re.fullmatch(r"\d+\.\d+", value):
             yield "digits"
 
-    def _one_date(self, fitting: list[str], value: str) -> str:
+    def _one_date(self, fitting: list[str]) -> str:
         """04/04/2027 fits two orders. The pages' other dates may tell which; otherwise both stand."""
         source = fitting[0].removeprefix("date ").rpartition(" to ")[0]
         prefix = f"date {source} to " if source else "date "

@@ -442,6 +442,11 @@ class Workflow(_Part):
         return [step for step in walk(self.steps) if step.irreversible]
 
     @property
+    def has_result(self) -> bool:
+        """Whether it writes, returns or downloads anything."""
+        return bool(self.writes or self.outputs or any(step.download for step in walk(self.steps)))
+
+    @property
     def branches(self) -> list[Step]:
         return [step for step in walk(self.steps) if step.if_]
 

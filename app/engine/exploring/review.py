@@ -29,12 +29,13 @@ class TurnedBack(Refusal):
 
 def is_workable(workflow: Workflow) -> bool:
     has_unused = any(parameter.enum for parameter in workflow.parameters.values())
-    return _has_a_result(workflow) and not WritePlan(workflow).unproved() and not has_unused
+    return workflow.has_result and not WritePlan(workflow).unproved() and not has_unused
 
 
 def doubts_about(compiled: Compiled | None, task: str) -> list[str]:
-    if compiled is None or not _has_a_result(workflow := compiled.workflow):
+    if compiled is None or not compiled.workflow.has_result:
         return ["Nothing has been written, read with a name or downloaded. Do the task first."]
+    workflow = compiled.workflow
     if unproved := WritePlan(workflow).unproved():
         return [
             f"No page so far shows the stored result of `{unproved[0]}`. Open the list that has it, or search for it."
@@ -52,10 +53,6 @@ def doubts_about(compiled: Compiled | None, task: str) -> list[str]:
     if unseen := unproved_values(workflow):
         doubts.append(f"No proof looks at {', '.join(unseen)}. If a page shows that as stored, open it.")
     return doubts + [warning.text for warning in compiled.warnings if not isinstance(warning, UnusedParameter)]
-
-
-def _has_a_result(workflow: Workflow) -> bool:
-    return bool(workflow.writes or workflow.outputs or any(step.download for step in walk(workflow.steps)))
 
 
 def _constants(workflow: Workflow) -> list[str]:

@@ -1,0 +1,143 @@
+"""What a recording shows of one write: its values, and the pages before and after it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wellworn.compiler.classify.effects import is_same_place
+from wellworn.compiler.proofs.routes import Route, Router
+from wellworn.compiler.proofs.sightings import Pieces, Sighting, Sights
+from wellworn.compiler.steps.checks import CheckFinder
+from wellworn.compiler.steps.keys import record_target
+from wellworn.compiler.steps.reads import ANY_PAGER, next_page
+from wellworn.compiler.steps.targets import Namer
+from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import words_in
+from wellworn.core.page.healing import is_stable
+from wellworn.core.page.snapshot import Node
+from wellworn.core.workflow import template
+from wellworn.core.workflow.booleans import TRUE
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.walk import names_in
+
+
+class Evidence:
+    """`own` are the moves since the write before this one. `names` are the values that they enter, choose or send.
+
+    Of those values, `keys` pick the record, and `changes` are the rest.
+    """
+
+    def __init__(self, line: Timeline, flow: Flow, addresses: Addresses, write: RecordedAction) -> None:
+        self.line, self.flow, self.addresses, self.write = line, flow, addresses, write
+        self.router = Router(line, addresses, write)
+        others = [move.order for move in line.moves if move.writes]
+        self.start = max((order for order in others if order < write.order), default=-1)
+        self.end = min((order for order in others if order > write.order), default=float("inf"))
+        self.before = line.views_between(self.start, write.order) or ([write.view] if write.view else [])
+        self.after = line.views_between(write.writes[0].order, self.end)
+        self.after += line.second_look if self.end == float("inf") else []
+        self.own = [move for move in line.moves if self.start < move.order <= write.order]
+        edits = [move for move in self.own if move.verb in ("fill", "select") or move in flow.boxes]
+        self.edits = [move for move in edits if move.document == write.document]
+        entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_))]
+        sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
+        chosen = [name for move in self.own if move.target for name in move.target.names()]
+        self.keys = CheckFinder(line, flow, addresses).keys_until(write)
+        self.old_texts = {move.step.as_ for move in self.edits if move.step.as_}
+        names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
+        self.names = [
+            name for name in dict.fromkeys(names) if name not in {*flow.secrets, *flow.booleans, *self.old_texts}
+        ]
+        self.changes = [name for name in self.names if name not in self.keys]
+        self.constants = [m.action.value for m in self.own if m.verb == "fill" and not names_in(m.step.with_)]
+        self.sights = Sights(flow, write, self.names, self.constants)
+        self._seen: dict[PageState, list[Sighting]] = {}
+
+    def sightings(self, after_last: list[PageState] | None = None) -> Iterator[Sighting]:
+        """With `after_last`, only from the last of those pages on."""
+        for view in self.after:
+            if view not in self._seen:
+                self._seen[view] = list(self.sights.on(view))
+            if not after_last or view.order >= after_last[-1].order:
+                yield from self._seen[view]
+
+    def later_at(self, view: PageState) -> list[PageState]:
+        return [
+            one for one in self.after if is_same_place(one, view) and bool(one.event.frame) == bool(view.event.frame)
+        ]
+
+    def value_names(self, *written: str) -> set[str]:
+        return {self.flow.name_of(template.slot(name)) for text in written for name in template.names(text)}
+
+    def shows_change(self, seen: Sighting) -> bool:
+        return not self.changes or bool(self.value_names(*seen.pieces).intersection(self.changes))
+
+    def form_kept_the_values(self) -> bool:
+        """Whether the recording came back to the form, and found in it what had been typed."""
+        typed = {move.action.value for move in self.edits if move.verb == "fill" and move.action.value}
+        return bool(typed) and any(
+            view.document != self.write.document and typed <= {node.get("value") for node in view.page.root.iter()}
+            for view in (self.later_at(self.write.view) if self.write.view else [])
+        )
+
+    def record_target(self, view: PageState, record: Node, held: Pieces) -> Target:
+        holder, scope = record.getparent(), None
+        if record.get("tag") != "tr" and holder is not None and is_stable(holder.get("id", "")):
+            scope = Target("css", f"#{holder.get('id')}")
+        if holder is not None and holder.get("role") == "list" and holder.get("name"):
+            scope = Target("list", self.flow.literal(holder.get("name", "")))
+        target = record_target(view.page, record, held, self._values(view.page.text(record)))
+        items = set(self.flow.items.values())  # another list has its items in other positions
+        places = [(text, at) for text, at in target.places if at.kind != "position" or not items & names_in(text)]
+        return replace(target, scope=scope, places=tuple(places))
+
+    def with_columns(
+        self, view: PageState, record: Node, pieces: Pieces, keys: Pieces
+    ) -> tuple[Target, dict[str, str]]:
+        """The record by its key or its first value, and the rest by column, where it has columns."""
+        pieces = _without_repeats(pieces, keys)
+        target, plainest = self.record_target(view, record, pieces), next(iter(pieces), "")
+        first = [one for one in pieces if names_in(one) and names_in(one) <= names_in(list(keys))] or [plainest]
+        has: dict[str, str] = {}
+        for written, place in target.places:
+            if place.kind == "column" and written not in first:
+                has.setdefault(place.text, written)
+        return replace(
+            target, holding=tuple(one for one in pieces if one not in has.values())
+        ), has | self._box_columns(view, record)
+
+    def _box_columns(self, view: PageState, record: Node) -> dict[str, str]:
+        has = {}
+        for move in (move for move in self.own if move in self.flow.boxes):
+            name = self.flow.boxes[move]
+            labels = (words_in(name), words_in(move.label))
+            for cell in record:
+                header, text = cell.get("column", ""), view.page.text(cell)
+                is_its_own = header and (header == move.label or (words_in(header) and words_in(header) in labels))
+                if is_its_own and re.fullmatch(r"[^\d{}$]{1,20}", text):
+                    has[header] = template.slot(name, f"{'if' if self.flow.values[name] == TRUE else 'unless'} {text}")
+        return has
+
+    def count(self, view: PageState, target: Target) -> int:
+        return len(view.page.find(target, self._values()))
+
+    def _values(self, *texts: str) -> template.Values:
+        return self.flow.at(str(self.write.writes[0].event.fields), *texts)
+
+
+def pager_for(namer: Namer, route: Route) -> str | None:
+    if route.is_searched:
+        return None
+    return str(next_page(namer) or namer.framed(ANY_PAGER))
+
+
+def _without_repeats(pieces: Pieces, keys: Pieces) -> Pieces:
+    """A value that is a whole text somewhere in the record is not looked for among other words too."""
+    alone = names_in([written for written in pieces if len(template.parse(written)) == 1])
+
+    def repeats(written: str) -> bool:
+        return len(template.parse(written)) > 1 and bool(names_in(written)) and names_in(written) <= alone
+
+    return {written: node for written, node in pieces.items() if written in keys or not repeats(written)}

@@ -1,0 +1,190 @@
+"""The usual proof: a fresh page shows the write's values, in a list's record, in its text or as a new page."""
+
+from wellworn.compiler.classify.effects import is_same_place
+from wellworn.compiler.proofs.evidence import Evidence, pager_for
+from wellworn.compiler.proofs.routes import Route
+from wellworn.compiler.proofs.sightings import Pieces, Sighting, words_beside
+from wellworn.compiler.steps.checks import new_text, showing
+from wellworn.compiler.steps.targets import Namer
+from wellworn.compiler.timeline import PageState
+from wellworn.compiler.words import words_in
+from wellworn.core.page.snapshot import Node
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Check
+from wellworn.core.workflow.walk import names_in
+
+_STATE_HEADERS = {"status", "state", "result", "outcome"}
+
+
+def values_shown(evidence: Evidence) -> list[Check]:
+    """A check of the best place that shows the values, and that a run can load again."""
+    for seen in sorted(evidence.sightings(), key=lambda one: _strength(evidence, one), reverse=True):
+        if not evidence.shows_change(seen) and evidence.form_kept_the_values():
+            break
+        route = evidence.router.to(seen.view, seen.node)
+        if route is None and _is_lasting_landing(evidence, seen.view):
+            return [_created(evidence, seen.view)]
+        check = route and (_in_record(evidence, seen, route) if seen.is_record else _in_text(evidence, seen, route))
+        if check and not _needs_the_write_first(evidence, check):
+            return [_beside_created(evidence, check, seen)]
+    return []
+
+
+def _strength(evidence: Evidence, seen: Sighting) -> tuple[bool, bool, bool, bool, int, bool, int]:
+    """Ranks the places that show the values. An earlier item of the tuple counts for more."""
+    route = evidence.router.to(seen.view, seen.node)
+    is_searched = route is not None and route.is_searched
+    # The route may need a value that only a later write has.
+    needed = evidence.value_names(route.load, *map(str, route.steps)) if route else set()
+    is_own_way = needed <= {*evidence.names, *evidence.keys}
+    is_fresh = seen.view.document != evidence.write.document
+    is_listed = seen.is_record and route is not None
+    return (
+        evidence.shows_change(seen),
+        is_listed,
+        is_own_way,
+        is_searched,
+        len(evidence.value_names(*seen.pieces)),
+        is_fresh,
+        -seen.view.order,
+    )
+
+
+def _needs_the_write_first(evidence: Evidence, check: Check) -> bool:
+    """A count is also taken before the write. The steps to its page therefore cannot click on the new record."""
+    clicked = evidence.value_names(*(str(step.target) for step in check.steps if step.target))
+    return check.count in ("one_more", "more") and not clicked.isdisjoint(evidence.changes)
+
+
+def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
+    view, record, namer = seen.view, seen.node, Namer(evidence.line, evidence.flow, seen.view)
+    earlier = [one for one in evidence.before if is_same_place(one, view)]
+    keys = namer.keys_in(record, evidence.keys)
+    by_key = evidence.record_target(view, record, keys)
+    was_there = (
+        bool(keys) and evidence.count(view, by_key) == 1 and any(evidence.count(one, by_key) == 1 for one in earlier)
+    )
+    if was_there and evidence.changes and evidence.shows_change(seen):
+        target, has = evidence.with_columns(view, record, seen.pieces, keys)
+        return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pager_for(namer, route))
+    whole = evidence.record_target(view, record, seen.pieces)
+    counts = [evidence.count(one, whole) for one in earlier if one.url == view.url]
+    now = evidence.count(view, whole)
+    # An edited record is listed under its key before and after, except for a moment while the list loads.
+    if now <= (min if evidence.changes and evidence.shows_change(seen) else max)(counts, default=0):
+        return None
+    target, has = evidence.with_columns(view, record, evidence.sights.pieces(record, _states(evidence, seen)), {})
+    count = "one_more" if now - 1 in (0, *counts[-1:]) else "more"
+    pager = None if _is_on_top(record) else pager_for(namer, route)
+    return Check.model_validate({**vars(route), count: str(namer.framed(target)), "has": has, "next": pager})
+
+
+def _in_text(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
+    """Counts a text that is in no record. The write's other values on that page must show too."""
+    namer = Namer(evidence.line, evidence.flow, seen.view)
+    target = showing(seen.node, next(iter(seen.pieces)))
+    counts = [
+        evidence.count(one, target)
+        for one in evidence.before
+        if one.url in (seen.view.url, seen.view.url.partition("#")[0]) and is_same_place(one, seen.view)
+    ]
+    is_edited = evidence.changes and evidence.shows_change(seen)
+    if evidence.count(seen.view, target) <= (min if is_edited else max)(counts, default=0):
+        return None
+    others = {
+        w: n
+        for w, n in _texts_on(evidence, seen.view).items()
+        if evidence.value_names(w) - evidence.value_names(str(target)) & {*evidence.changes}
+    }
+    shows = [str(namer.framed(showing(node, written))) for written, node in others.items()]
+    return Check(**vars(route), shows=shows, more=str(namer.framed(target)))
+
+
+def _states(evidence: Evidence, seen: Sighting) -> frozenset[str]:
+    """What a new record says beside its values. Text that the site looked up for those values may differ."""
+    record = seen.node
+    if any(
+        evidence.value_names(str(move.target)) or (move.verb != "fill" and names_in(move.step.with_))
+        for move in evidence.own
+    ):
+        cells = [cell for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS]
+        return frozenset(word for cell in cells for word in words_beside(cell))
+    is_plain = all(len(part) == 0 or "column" in part.attrib for part in record)
+    others = [*record.itersiblings(preceding=True), *record.itersiblings()][:50]
+    usual = {word for other in others for word in words_beside(other)}
+    stated = {
+        word for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS for word in words_beside(cell)
+    }
+    words = words_beside(record) if is_plain else set()
+    return frozenset(
+        word for word in words if (word in usual | stated or not others) and not evidence.flow.may_derive(word)
+    )
+
+
+def _is_on_top(record: Node) -> bool:
+    """A list that puts the new record before older ones need not be read to its end."""
+    before, after = record.itersiblings(preceding=True), record.itersiblings()
+    is_first = not any(other.get("tag") == record.get("tag") and _has_data(other) for other in before)
+    return is_first and any(other.get("tag") == record.get("tag") for other in after)
+
+
+def _texts_on(evidence: Evidence, view: PageState) -> Pieces:
+    """One place for each value: if possible, one where the value is the whole text."""
+    pieces = {w: n for seen in evidence.sightings() if seen.view is view for w, n in reversed(seen.pieces.items())}
+    kept: Pieces = {}
+    for written in sorted(pieces, key=lambda written: len(template.parse(written))):
+        is_telling = len(template.parse(written)) == 1 or not kept or _has_own_format(written)
+        if is_telling and (evidence.value_names(written) - evidence.value_names(*kept) or not evidence.names):
+            kept[written] = pieces[written]
+    return kept
+
+
+def _has_own_format(written: str) -> bool:
+    return template.ANY not in written or any(slot.conversion for slot in template.slots(written))
+
+
+def _created(evidence: Evidence, view: PageState) -> Check:
+    """The new record's page shows its values, and has what the task's later writes take away."""
+    view = _as_loaded(evidence, view)
+    namer = Namer(evidence.line, evidence.flow, view)
+    shows = [namer.framed(showing(node, written)) for written, node in _texts_on(evidence, view).items()]
+    last = [other for other in evidence.line.views if other.url == view.url and is_same_place(other, view)][-1]
+    if last.order > evidence.end and (unspent := new_text(namer, last.page)):
+        shows.append(unspent)
+    return Check(created=evidence.addresses.to_recognise(view.url), shows=list(map(str, shows)))
+
+
+def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
+    """The new record's own page shows more than a list does. The list then only leads there."""
+    if seen.view not in evidence.line.second_look or not check.one_more:
+        return check
+    views = (one.view for one in evidence.sightings() if evidence.shows_change(one))
+    landing = next(
+        (one for one in views if not evidence.router.to(one, None) and _is_lasting_landing(evidence, one)), None
+    )
+    if landing is None:
+        return check
+    created = _created(evidence, landing)
+    links = {node.get("href", "") for node in seen.node.iter()}
+    if landing.url.partition("#")[0] in links:
+        created.listed = check
+    return created
+
+
+def _as_loaded(evidence: Evidence, view: PageState) -> PageState:
+    """After a script has only changed the address, a page may show more than a fresh load of that address does."""
+    same = [other for other in evidence.after if other.url == view.url and other.event.frame == view.event.frame]
+    fresh = [other for other in same if other.document != evidence.write.document]
+    if view.document == evidence.write.document and fresh:
+        return fresh[-1]
+    return [other for other in same if other.document == view.document][-1]
+
+
+def _is_lasting_landing(evidence: Evidence, view: PageState) -> bool:
+    following = evidence.line.following(evidence.write)
+    is_landing = view not in evidence.line.second_look and (following is None or view.order < following.order)
+    return is_landing and bool(_texts_on(evidence, _as_loaded(evidence, view)))
+
+
+def _has_data(row: Node) -> bool:
+    return not any(cell.get("role") == "columnheader" for cell in row)
