@@ -141,7 +141,7 @@ class BrowserTools:
             except PlaywrightError as error:
                 raise RunStopped("changed", f"The page before did not load: {first_line(error)}.") from None
 
-        self.executor.policy.note_action("loading")
+        self.executor.policy.note_action("acting")  # the page that is left may send a write, as after a click
         return await self.executor.act(Step(open="/"), "go back", go_back)
 
     async def wait(self, seconds: float = 2) -> Outcome:

@@ -93,3 +93,21 @@ def test_a_parameter_in_any_script_is_offered_under_a_plain_name(given):
     assert list(protocol.faults(request)) == []
     assert "Property keys" in next(protocol.faults(request | {"tools": [{"name": "use", "input_schema": tool.schema}]}))
     assert asyncio.run(call_tool([tool], "use", given)).text == '{"名称": "甲", "überschrift": "B"}'
+
+
+def test_going_back_lets_no_write_through(explore, model, pages):
+    pages["/"] = """<button onclick="history.pushState(null, '', '/editor')">Edit</button>
+    <script>onpopstate = () => store({state: "discarded"})</script>"""
+    model.character = scripted(click("button Edit"), ("back", {}))
+    explore(pages)
+    assert pages.records == []
+    assert "POST /records was blocked" in told(model)[-1]
+
+
+def test_a_page_that_is_gone_back_to_may_load_its_data(explore, model, pages):
+    pages["/data"], pages["/next"] = (200, {}, "Three orders"), "<h1>Next</h1>"
+    pages["/"] = """<a href="/next">Next</a><p id="shown"></p><script>onunload = () => {};
+    fetch("/data", {method: "POST"}).then((reply) => reply.text()).then((text) => shown.innerText = text)</script>"""
+    model.character = scripted(click("link Next"), ("back", {}))
+    explore(pages)
+    assert "Three orders" in told(model)[-1]

@@ -122,3 +122,11 @@ def test_a_relative_date_needs_a_known_order():
     file = workflow_file.loads((DATED % "https://shop.example.com").replace("31.03.2025", "04/05/2025"))
     with pytest.raises(BadInput, match="whether the day or the month comes first"):
         prepare(file, {"day": "-20000d" if (datetime.now(UTC) - timedelta(20000)).day > 12 else "-20013d"})
+
+
+@pytest.mark.parametrize(("default", "flags"), [("", ["--param", "day=today"]), (", default: today", [])])
+def test_a_batch_refuses_a_relative_date(default, flags, cli, tmp_path):
+    (tmp_path / "log.yaml").write_text((DATED % "http://127.0.0.1:1").replace("31.03.2025", f"31.03.2025{default}"))
+    (tmp_path / "rows.csv").write_text("word\nfirst\n")
+    done = cli("batch", "log.yaml", "rows.csv", *flags)
+    assert (done.returncode, "Give the date itself" in done.stderr) == (2, True)

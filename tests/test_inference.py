@@ -150,3 +150,24 @@ def test_a_page_that_is_missing_until_the_write_proves_it(pages, compile_stored,
     assert replay(file, {"name": "beta", "text": "Mow"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"name": "gamma", "text": "Rake"}, patience=1).status == "uncertain"
+
+
+def test_a_count_is_not_taken_behind_a_click_on_the_new_record(pages, compile_stored, replay):
+    pages["/"] = """<label>Title <input id="t"></label><label>Note <input id="n"></label>
+    <button onclick="store({title: t.value, note: n.value}).then(draw)">Save</button><ul id="all"></ul><div id="one"></div>
+    <script>const show = (title, note) => one.innerHTML = `<ul><li><b>${title}</b> <i>${note}</i></li></ul>`;
+    const draw = async () => all.innerHTML = (await (await fetch("/records")).json())
+      .map((r) => `<li><button onclick="show('${r.title}', '${r.note}')">${r.title}</button></li>`).join(""); draw()</script>"""
+    pages.store({"title": "Earlier one", "note": "Old note"})
+
+    async def perform(page):
+        await type_into(page.get_by_label("Title"), "First")
+        await type_into(page.get_by_label("Note"), "Some words")
+        await page.get_by_role("button", name="Save").click()
+        await page.get_by_role("button", name="First").click()
+        await page.get_by_text("Some words").wait_for()
+
+    file = compile_stored(pages.url, perform, {"title": "First", "note": "Some words"})
+    [proof] = file.workflow.final
+    assert (bool(proof.one_more), proof.steps) == (True, [])
+    assert replay(file, {"title": "Second", "note": "Other words"}).status == "succeeded"

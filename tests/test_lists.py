@@ -4,7 +4,10 @@ import pytest
 from barview import pick
 from shopsite import outbox, send
 
+from wellworn.core.result import Result, Write
+from wellworn.core.workflow.workflow_file import loads
 from wellworn.engine.compiling import compile_to_file
+from wellworn.review.sentences import next_move
 
 MARKUPS = {
     "cards": (
@@ -96,3 +99,34 @@ def test_a_mail_is_sent_once_for_each_item_also_over_several_runs(pages, tickets
     sent = len(pages.requests)
     assert "wellworn settle" in replay(file).reason
     assert all(method == "GET" for method, _, _ in pages.requests[sent:])
+
+
+LOOP = """\
+wellworn: 2
+name: remind
+task: Remind
+site: https://shop.example.com
+parameters: {names: {type: list}}
+steps:
+  - open: /
+  - each: names
+    as: name
+    once_per: ${name}
+    steps: [{click: 'button "${name}"', irreversible: reminds, sends: POST /remind, proof: response}]
+"""
+FURTHER_WRITE = """  - {click: button "Log", irreversible: logs, sends: POST /log, proof: response}\n"""
+
+
+@pytest.mark.parametrize(
+    ("text", "handed_over", "advice"),
+    [
+        (LOOP, None, "A new run skips the items that are done"),
+        (LOOP, "Found no button.", "finish it by hand"),
+        (LOOP + FURTHER_WRITE, None, "finish it by hand"),
+        (LOOP.replace("    once_per: ${name}\n", ""), None, "finish it by hand"),
+    ],
+    ids=["once_per", "the agent took over", "a write outside the loop", "a plain loop"],
+)
+def test_a_partial_run_may_be_repeated_only_if_done_writes_are_skipped(text, handed_over, advice):
+    result = Result(status="partial", writes=[Write(number=1, what="reminds", state="proved")], handed_over=handed_over)
+    assert advice in next_move(result, loads(text).workflow)

@@ -17,7 +17,7 @@ from mcp import Client, MCPError, StdioServerParameters, types
 from shelf import publish, workflow
 
 from wellworn.core.workflow.workflow_file import load, loads
-from wellworn.engine.exploring.experience import example_of
+from wellworn.engine.exploring.experience import example_of, talk_path
 from wellworn.engine.gate import validate
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.mcp.workflow_tools import tool_name
@@ -237,3 +237,20 @@ def test_a_secret_needs_its_site(cli):
 def test_every_workflow_gets_a_name_of_its_own_that_models_accept():
     names = [tool_name(name) for name in ("a.b", "a_b", "größe", "grüße", "x" * 100, "x" * 99)]
     assert len(set(names)) == 6 and all(re.fullmatch(r"[A-Za-z0-9_-]{1,44}", name) for name in names)
+
+
+@pytest.mark.browser
+def test_a_conversation_that_cannot_be_kept_does_not_fail_the_call(pages, connect, wait_for, home, tmp_path):
+    pages["/"] = "<h1>Orders</h1>"
+
+    async def session():
+        async with connect("--url", pages.url) as agent:
+            await agent.does("start_recording", task="Read the title")
+            [trace] = (home / "traces").glob("*.trace")
+            talk_path(trace).mkdir()
+            await agent.call("give_up", reason="It is not there.")
+            assert "Cannot write" not in agent.heard
+            assert "The conversation was not kept" in (tmp_path / "errors").read_text()
+            (tmp_path / "errors").write_text("")  # `connect` allows no output there
+
+    wait_for(session())

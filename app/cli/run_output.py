@@ -56,7 +56,7 @@ def tell_result(result: Result, file: WorkflowFile | None = None) -> None:
     _tell_repairs(result)
     if result.status == "rehearsed":
         _tell_held_fields(result)
-    if advice := next_move(result):
+    if advice := next_move(result, file.workflow if file else None):
         say(out, advice)
     if result.exit_code and result.page:
         say(out, (f"`wellworn report {result.run}` shows the page and each step.", "dim"))

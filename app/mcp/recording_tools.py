@@ -24,7 +24,6 @@ from wellworn.engine.agent_session import GIVE_UP, opening_words
 from wellworn.engine.compiling import compile_to_file
 from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.entered import entered
-from wellworn.engine.exploring.experience import keep_talk
 from wellworn.engine.exploring.lesson import PATIENCE_S, Lesson
 from wellworn.engine.exploring.review import TurnedBack
 from wellworn.engine.exploring.teaching import FINISH, Teaching
@@ -87,7 +86,7 @@ class RecordingTools:
                 raise
             _note_turn(teaching, tool, given, outcome)
             if teaching and not self._teaching:  # its conversation was kept before this last turn
-                keep_talk(teaching.lesson.trace, teaching.executor.talk, teaching.executor.policy.masker)
+                teaching.keep_talk()
             return outcome
 
         return await self._line.do(call)
@@ -109,7 +108,7 @@ class RecordingTools:
         return self._teaching
 
     async def _start(self, task: str, url: str = "") -> Outcome:
-        await self._let_doubts_stand()
+        await self._finish_despite_doubts()
         if self._teaching:
             raise Refusal("A recording is under way. Call look to go on with it, or give_up to end it.")
         lesson, permissions = self._lesson(task, url), self._permissions
@@ -164,7 +163,7 @@ class RecordingTools:
         advice = "It cannot be compiled. Tell the user." if has_failed else "Call compile."
         return Outcome(brief(ended.text, ("The verdict:", lines), _writes_of(teaching), advice), is_error=has_failed)
 
-    async def _let_doubts_stand(self) -> None:
+    async def _finish_despite_doubts(self) -> None:
         if self._teaching and (claim := self._teaching.claim):
             await self._finish(claim.summary, claim.params)
 
@@ -175,7 +174,7 @@ class RecordingTools:
         return Outcome(brief(ended.text, _writes_of(teaching)))
 
     async def _compile(self, name: str | None = None) -> Outcome:
-        await self._let_doubts_stand()
+        await self._finish_despite_doubts()
         if self._teaching or not self._trace:
             raise Refusal(f"There is no finished recording. Call {'finish' if self._teaching else 'start_recording'}.")
         with TemporaryDirectory() as folder:

@@ -120,7 +120,7 @@ class WorkflowTools:
             settle = f"may have written (the user can settle it with `wellworn settle {doubtful.id}`)"
             self._refuse_other_key(job, doubtful.key or "", settle)
         result = await self._engine.run(job)
-        advice = _advice(result)
+        advice = _advice(result, job.workflow)
         if earlier and earlier[0].id == result.run:
             advice = f"This key was used at {earlier[0].started}. That is its result: nothing was sent now. {advice}"
         data = result.model_dump(mode="json", include={*_TOLD}) | {"advice": advice.strip()}
@@ -168,7 +168,7 @@ def _output_schema(workflow: Workflow) -> Schema:
     return {"type": "object", "properties": parts, "required": [*parts], "$defs": {"Write": whole["$defs"]["Write"]}}
 
 
-def _advice(result: Result) -> str:
+def _advice(result: Result, workflow: Workflow) -> str:
     if result.status == "uncertain":
         return (
             "The write may have been made. Never repeat it under a new key. The same key checks again, and the user "
@@ -176,4 +176,4 @@ def _advice(result: Result) -> str:
         )
     if result.status == "failed" and result.cause == "changed":
         return "Nothing was stored. The site has changed: the task can be taught anew, with start_recording."
-    return next_move(result)
+    return next_move(result, workflow)

@@ -67,7 +67,7 @@ def report_page(runs: Runs, run: Run) -> str:
         run=run,
         result=result,
         task=teller.spelled(file.workflow.task),
-        advice=next_move(result),
+        advice=next_move(result, file.workflow),
         excerpt=file.point_at_line(result.line, result.column) if result.line and result.exit_code else "",
         rows=[teller.row(record, shots.get(index)) for index, record in enumerate(result.steps)],
         unreached=teller.unreached(),

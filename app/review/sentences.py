@@ -21,7 +21,7 @@ from wellworn.core.workflow.check_kinds import (
     conditions_of,
     place_of_check,
 )
-from wellworn.core.workflow.model import Check, Dialog, Sends, Step, Workflow
+from wellworn.core.workflow.model import Check, Dialog, Sends, Step, Workflow, walk
 from wellworn.core.workflow.step_kinds import (
     CallFunction,
     Click,
@@ -220,7 +220,7 @@ def proof_sentences(workflow: Workflow, write: Step) -> list[str]:
     return ["only the site's reply" if write.proof else "none, so every run ends uncertain"]
 
 
-def next_move(result: Result) -> str:
+def next_move(result: Result, workflow: Workflow | None = None) -> str:
     """Whether anything was sent, and what to do now."""
     sent = ", ".join(write.request or write.what for write in result.writes)
     if result.status == "uncertain" and result.workflow == EXPLORING:
@@ -233,10 +233,21 @@ def next_move(result: Result) -> str:
         )
     if result.status == "partial":
         done = ", ".join(write.what for write in result.writes if write.state == "proved")
+        if workflow and _skips_done_writes(workflow) and not result.handed_over:
+            return (
+                f"Done and proved: {done}. The rest was not done. Fix the cause and run it again, with a new key if "
+                "you gave one. A new run skips the items that are done."
+            )
         return f"Done and proved: {done}. The rest was not done: finish it by hand, since a new run would repeat these."
     if result.status == "failed":
         return _after_failure(result, sent)
     return ""
+
+
+def _skips_done_writes(workflow: Workflow) -> bool:
+    """Whether each write is in a loop with `once_per`."""
+    in_loops = {id(step) for loop in walk(workflow.steps) if loop.once_per for step in walk(loop.steps)}
+    return bool(in_loops) and all(id(write) in in_loops for write in workflow.writes)
 
 
 def _after_failure(result: Result, sent: str) -> str:

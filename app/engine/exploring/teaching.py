@@ -59,13 +59,6 @@ FINISH = (
 )
 
 
-def _keep_talk(trace: Path, executor: Executor) -> None:
-    try:
-        keep_talk(trace, executor.talk, executor.policy.masker)
-    except BadInput as error:  # the task must not fail for this
-        logging.getLogger("wellworn").warning("The conversation was not kept: %s", error)
-
-
 class Teaching:
     def __init__(self, lesson: Lesson, executor: Executor, recorder: Recorder) -> None:
         self.lesson, self.executor, self._recorder = lesson, executor, recorder
@@ -103,10 +96,17 @@ class Teaching:
                 executor = executor_for(session, recorder, lesson.settings, [site], lesson.writes)
                 browser.guard = session.guard
                 await session.perform(opening)
-                exits.callback(_keep_talk, lesson.trace, executor)
-                yield cls(lesson, executor, recorder)
+                teaching = cls(lesson, executor, recorder)
+                exits.callback(teaching.keep_talk)
+                yield teaching
             finally:
                 await recorder.finish()
+
+    def keep_talk(self) -> None:
+        try:
+            keep_talk(self.lesson.trace, self.executor.talk, self.executor.policy.masker)
+        except BadInput as error:  # the task must not fail for this
+            logging.getLogger("wellworn").warning("The conversation was not kept: %s", error)
 
     async def explore(self, spent: Spent) -> str | None:
         """Has our own agent do the task. Returns why it was stopped, if it was."""
