@@ -220,7 +220,7 @@ class BrowserTools:
             self.supplied.append(text)
 
     def _template(self, text: str) -> str:
-        """Only a placeholder that has a value is one. All else is typed as it stands."""
+        """A placeholder counts only if it has a value. All other text is typed as it is."""
         values, done, written = self.executor.session.values, 0, ""
         text = MARK.sub(lambda found: template.slot(found[1]) if found[1] in self.secrets else found[0], text)
         for found in _PLACEHOLDER.finditer(text):

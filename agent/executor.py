@@ -33,7 +33,7 @@ Perform = Callable[[Step], Awaitable[object]]
 class Executor:
     session: Session
     policy: AgentPolicy
-    catch_up: Callable[[], Awaitable[None]]  # has the recorder write down the pages as they stand
+    catch_up: Callable[[], Awaitable[None]]  # has the recorder write down the pages as they are now
     outline: Outline = field(default_factory=Outline)
     view: PageView = field(default_factory=PageView)
 
@@ -65,7 +65,7 @@ class Executor:
             self.policy.witness(Signal(kind="undo", since=start.time + 0.001))
         known = [request for request in blocked if guard.policy.knows(request)]
         if known and not failure:
-            failure = f"{told(known[0])} was blocked: a write of the workflow leaves once, and only with writes=true."
+            failure = f"{told(known[0])} was blocked: a write of the workflow is sent once, and only with writes=true."
         head = f"Failed to {words}." if has_failed else f"Done: {words}."
         if failure:
             head += " " + _without_refs(failure)
@@ -87,7 +87,7 @@ class Executor:
         return self._told([], self.view.page(self.outline, self._tabs(), find, start))
 
     async def whole_text(self, element: Element) -> str:
-        """With its line breaks."""
+        """The element's text, with its line breaks."""
         try:
             return str(await self.session.finder.ask_about(element.target, "wholeText"))
         except (RunStopped, PlaywrightError, FrameGone):
@@ -144,6 +144,6 @@ def _markup(outline: Outline) -> list[tuple[str, ...]]:
 
 
 def _without_refs(failure: str) -> str:
-    """The selector that a ref stands for means nothing to the model."""
+    """Replaces the selector behind a ref, which means nothing to the model."""
     failure = re.sub(r'css "@\d+"( in .*?(?= is | does |\.$))?', "the element", failure)
     return re.sub(r"^the element", "The element", failure)

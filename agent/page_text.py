@@ -101,7 +101,7 @@ class Surveyor:
 
 @dataclass
 class _LineWriter:
-    """A page's words stand only inside JSON quotes, so they cannot pass for a line of the harness."""
+    """A page's words appear only inside JSON quotes, so they cannot look like a line of the harness."""
 
     page: Snapshot
     states: dict[str, dict[str, object]]
@@ -175,7 +175,7 @@ class _LineWriter:
 
 
 def _link_key(node: Node) -> tuple[str, str] | None:
-    """None for a link that a script may give another meaning on each page."""
+    """Identifies a link across pages. None if a script may give the link another meaning on each page."""
     href = node.get("href", "")
     is_plain = node.get("role") == "link" and href.startswith("http") and "#" not in href and node.get("name")
     return (href, node.get("name", "")) if is_plain else None
@@ -199,7 +199,7 @@ def _own_words(page: Snapshot, node: Node) -> str:
 
 
 def _hint(page: Snapshot, node: Node) -> str:
-    """For what has no name."""
+    """Words that describe an element with no name."""
     own = node.get("title") or node.get("placeholder") or node.get("field")
     caption = page.captions.get(node, "")
     is_anothers = any(

@@ -1,4 +1,4 @@
-"""The rules on what leaves the browser while an agent drives it. No prompt can change them."""
+"""The rules on which requests are sent while an agent drives the browser. No prompt can change them."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -72,7 +72,7 @@ class AgentPolicy:
     sent: list[UnlistedWrite] = field(default_factory=list, init=False)
     permissions_lacked: int = field(default=0, init=False)  # writes that were blocked since nobody allowed them
     was_breached: bool = field(default=False, init=False)
-    _page: str = ""  # where the agent stands
+    _page: str = ""  # the address of the agent's page
     _new_frames: set[str] = field(default_factory=set)  # that have loaded since the last action
     _is_open: bool = True
     _is_signing_in: bool = False
@@ -150,7 +150,7 @@ class AgentPolicy:
         return news
 
     def note_blocked(self, request: Outgoing) -> None:
-        """So that the compiler does not take it for a write."""
+        """Notes the block in the trace, so that the compiler does not take the request for a write."""
         self.witness(Signal(kind="blocked", text=str(request)))
 
     async def deals_with(self, paused: Paused) -> bool:
@@ -180,7 +180,7 @@ class AgentPolicy:
         if is_harmless and self.allows(request.url):
             await paused.proceed()
         elif purpose != "write" or not self.allows(request.url):
-            await paused.block()  # a draft or a beacon, which no task stands or falls with
+            await paused.block()  # a draft or a beacon, which no task depends on
         elif objection := self._objection(request):
             await self._block(paused, objection)
         elif not self.permits(_question_about(request)):
@@ -192,7 +192,7 @@ class AgentPolicy:
         return True
 
     def _purpose(self, paused: Paused) -> str:
-        """Of a batch, that of its gravest call."""
+        """A request that batches several calls has the purpose of its most dangerous call."""
         is_loading = paused.frame in self._new_frames
         purposes = {self.judge.purpose(call, is_page=paused.is_page, is_loading=is_loading) for call in paused.calls}
         return next(purpose for purpose in ("write", "background", "read") if purpose in purposes)
@@ -251,7 +251,7 @@ class AgentPolicy:
 
 
 def told(request: Outgoing) -> str:
-    """With its query, which on many sites is all that tells one request from another."""
+    """The request in words. It includes the query, since on many sites only the query tells requests apart."""
     query = urlsplit(request.url).query
     return without_address_tokens(f"{request}?{query}")[:LONGEST_ADDRESS] if query else str(request)
 

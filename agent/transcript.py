@@ -52,7 +52,7 @@ class Transcript:
         return {"system": [words(self.system) | _CACHED], "tools": self.tools, "messages": [*earlier, last]}
 
     def _drop_old_pages(self) -> None:
-        """Those before the latest whole page. Nothing else is ever rewritten."""
+        """Drops the pages before the latest whole page. No other part of the conversation is ever rewritten."""
         results = [block for message in self.messages for block in message["content"] if block["type"] == "tool_result"]
         wholes = [at for at, block in enumerate(results) if _is_a_whole_page(self._gists.get(block["tool_use_id"], ""))]
         old = [

@@ -32,7 +32,7 @@ def words_of(request: Outgoing) -> dict[str, str]:
 
 
 def is_same_call(one: Outgoing, other: Outgoing, entered: Iterable[str] = ()) -> bool:
-    """They differ at most in numbers, in tokens, and in what the person entered."""
+    """Whether two requests differ at most in numbers, in tokens, and in what the person entered."""
     if address_of(one) != address_of(other) or one.fields.keys() != other.fields.keys():
         return False
     entered = list(entered)

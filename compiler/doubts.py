@@ -1,4 +1,4 @@
-"""Warns of what the finished workflow leaves open."""
+"""Warns of what is still in doubt in the finished workflow."""
 
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.workflow.coverage import (

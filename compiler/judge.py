@@ -89,7 +89,7 @@ class _Session:
     def _values(self, workflow: Workflow) -> Ruling:
         header, entered = self.trace.header, []
         if lost := self._lost_value(workflow):
-            return False, f"{lost} was typed, but the write left with that field empty."
+            return False, f"{lost} was typed, but the write was sent with that field empty."
         for name, parameter in workflow.parameters.items():
             if parameter.enum:
                 return False, f"{name} is claimed to be {parameter.example!r}, but no step used that."

@@ -47,7 +47,10 @@ def plan_second_look(trace: Trace) -> Plan:
 
 
 def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> list[str]:
-    """All where nothing proves a write. A proof by the new record's address needs a list too, for a lost reply."""
+    """The earlier pages to load again: all of them if a write has no proof.
+
+    A proof by the new record's address needs a list too, in case the reply is lost.
+    """
     with suppress(BadInput):
         plan = WritePlan(compile_trace(trace).workflow)
         if plan.unproved():
@@ -80,7 +83,7 @@ def _safe_addresses(line: Timeline) -> set[str]:
 
 
 def _submits_values(line: Timeline, move: RecordedAction) -> bool:
-    """It sends a form with what was entered, and with no secret, so it is no login."""
+    """Whether the move sends a form with entered values. A form with a secret is a login, and does not count."""
     entered = [text for earlier in line.moves if earlier.order <= move.order for text in earlier.texts]
     forms = [call.event.fields for call in move.calls if call.event.method not in SAFE_METHODS and call.is_page]
     return any(carries(form, entered) and not MARK.search(str(form).replace(TOKEN, "")) for form in forms)

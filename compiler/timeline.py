@@ -36,7 +36,7 @@ class PageState:
 
     @cached_property
     def words(self) -> set[str]:
-        """Of its text and its attributes: a quick way to rule a page out."""
+        """The words of the page's text and attributes: a quick way to rule a page out."""
         return set(re.findall(r"\w+", self.event.xml))
 
     @property
@@ -96,7 +96,7 @@ class RecordedAction:
     view: PageState | None = None
     calls: list[RecordedRequest] = field(default_factory=list)
     dialogs: list[trace.NativeDialog] = field(default_factory=list)
-    controls: trace.Controls | None = None  # as they stood before it
+    controls: trace.Controls | None = None  # as they were before the action
     is_choice: bool = False  # it picks a suggestion for a field
     changes_nothing: bool = False  # the person said so
     opens_tab: bool = False
@@ -175,7 +175,7 @@ class Timeline:
 
     @cached_property
     def origins(self) -> set[str]:
-        """Of the pages that the person acted on."""
+        """The origins of the pages that the person acted on."""
         return {origin(move.view.event.url) for move in self.moves if move.view}
 
     def views_between(self, start: float, end: float = float("inf")) -> list[PageState]:
@@ -189,7 +189,7 @@ class Timeline:
         return next(iter(self.moves_after(move.order, 1)), None)
 
     def outcome(self, move: RecordedAction) -> PageState | None:
-        """How the move left the page, if it changed it."""
+        """The page after the move, if the move changed the page."""
         following = self.following(move)
         views = self.views_between(move.order, following.order if following else float("inf"))
         if following and following.view in views:
@@ -262,7 +262,10 @@ def build(recorded: trace.Trace) -> Timeline:
 
 
 def _is_late(page: trace.Page, moves: list[RecordedAction], views: dict[str, PageState]) -> bool:
-    """A page that was left by a typed address, and was written down only after that had been asked for."""
+    """Whether this snapshot belongs before the last move, an address that the person typed.
+
+    The recorder may write down a page only after the next page was asked for.
+    """
     if len(moves) < 2 or moves[-1].verb != "open" or any(view.order >= moves[-1].order for view in views.values()):
         return False
     before, now = ({call.event.url for call in move.calls if call.is_page} for move in moves[-2:])
@@ -301,7 +304,7 @@ def _add_blocks(calls: list[RecordedRequest], events: list[trace.Event]) -> None
 
 
 def _add_causes(calls: list[RecordedRequest], events: list[trace.Event]) -> None:
-    """The page and the browser each tell of a request, in the same order."""
+    """Pairs the page's report of each request with the browser's. Both come in the same order."""
     told: dict[tuple[int, str, str], deque[trace.Sending]] = defaultdict(deque)
     for event in events:
         if isinstance(event, trace.Sending):
@@ -343,7 +346,10 @@ def _typed_addresses(events: list[trace.Event]) -> set[int]:
 
 
 def _split_at_page(events: list[trace.Event], places: list[int], page: trace.Page) -> tuple[list[int], list[int]]:
-    """Those that led to this page, and the rest: a page may be written down after the next one was asked for."""
+    """Splits `places` into the events that led to this page, and the later ones.
+
+    There are later ones if the snapshot came late: see `_is_late`.
+    """
     urls = [getattr(events[at], "url", "") for at in places]
     last = max((index for index, url in enumerate(urls) if url == page.url.partition("#")[0]), default=len(urls))
     has_later_load = any(getattr(events[at], "type", "") == "document" for at in places[last + 1 :])

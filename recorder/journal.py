@@ -1,4 +1,4 @@
-"""Stands between the browser and the trace: merges keystrokes, and lets no secret through."""
+"""Sits between the browser and the trace: merges keystrokes, and lets no secret through."""
 
 import re
 import time
@@ -81,7 +81,10 @@ class Journal:
             self._write(event)
 
     def keep_place(self) -> None:
-        """For a key that may turn out to be a command. It must then stand before the requests that it caused."""
+        """Keeps a place in the trace for a key that may turn out to be a command.
+
+        A command must come before the requests that it caused.
+        """
         self._kept_place = len(self._waiting)
 
     def add_at_kept_place(self, press: Action) -> None:
@@ -121,7 +124,10 @@ class Journal:
         self._held = []
 
     def resume(self, tab: int, url: str, expected: str | None = None) -> None:
-        """Of a pause, only how it left the pages is written down. If the tab has moved, a step goes there."""
+        """Ends a pause.
+
+        Only the pages at its end are written down. If the tab is at another address, a step opens that address.
+        """
         held, self._held = self._held or [], None
         while self._held_fills:  # a password that was typed during the pause may turn up after it
             self._learn_secret(*self._held_fills.popitem()[1])
@@ -226,7 +232,7 @@ class Journal:
 
 
 def _without_half_typed(events: list[Event], fills: list[Action]) -> list[Event]:
-    """A fill bears the time of its last key, and stands before what the page showed and sent while it was typed."""
+    """A fill bears the time of its last key, and comes before what the page showed and sent while it was typed."""
     needed = {event.page for event in events if isinstance(event, Action | Frame)}
     kept, typed_until = [], 0.0
     for event in events:

@@ -78,7 +78,7 @@ class Recorder:
         )
 
     async def catch_up(self, pages: Iterable[Page] | None = None) -> None:
-        """Writes down how the pages stand."""
+        """Writes down the pages as they are now."""
         for page in pages or self.tabs:
             for frame in page.frames:
                 self._background.start(frame.evaluate(_script("finish.js")))

@@ -52,7 +52,7 @@ def _records(data: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
 
 
 def _pairs(record: dict[str, Any], depth: int = 0) -> Iterator[Pair]:
-    """With those of the objects that are parts of it, but not of the lists of objects in it."""
+    """The record's keys and values, with those of the objects inside it. Lists of objects are skipped."""
     for key, value in record.items():
         if isinstance(value, dict):
             if depth < DEEPEST_JSON:

@@ -28,7 +28,7 @@ _NUMBERS = {
 
 @dataclass(frozen=True)
 class Locale:
-    """What is known of how the file spells things."""
+    """What is known of the file's formats."""
 
     folder: Path
     date_format: str | None = None
@@ -104,13 +104,13 @@ class Column:
         spelled = {day.strftime(spelling or "") for spelling in spellings}
         if len(spelled) > 1 and text not in spelled:
             raise BadInput(
-                f"The workflow's example {self.parameter.example} does not tell how the site spells a date. "
+                f"The workflow's example {self.parameter.example} does not show the site's date format. "
                 f"Add --date-format {' or '.join(self.date_spellings)}, as the site has it."
             )
         return spelled.pop() if len(spelled) == 1 else text
 
     def _number(self, cell: Cell) -> str:
-        """With a point, and without groups."""
+        """The number with a decimal point, and with no signs that group its digits."""
         text = unicodedata.normalize("NFKC", cell.number or cell.text).replace("−", "-")
         if _PLAIN.fullmatch(text) and self.locale.decimal != ",":
             return text

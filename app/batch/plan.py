@@ -87,7 +87,7 @@ def _has_failed(run: Run) -> bool:
 
 
 def _take_up_earlier(places: list[_Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
-    """Returns the runs that may have written, and that no row is known to stand for."""
+    """Gives the rows their earlier runs. Returns the runs that may have written, and that match no row."""
     left = _match(places, [run for run in earlier if not _has_failed(run)], lambda job: job.request)
     if not (left and workflow.writes):
         return []

@@ -41,7 +41,7 @@ def skip_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
 
 
 def refuse_alike(items: list[Item], gone: list[Run], edition: Edition, constants: Collection[str]) -> None:
-    """Only a value that neither an edit nor --param can have changed tells a row from a run."""
+    """Refuses rows that may repeat an earlier run. A value that an edit or --param can have changed is not compared."""
     names = {old: new for old, new in edition.names.items() if new not in constants and _reads_alike(edition, old, new)}
     is_edited = edition.old != edition.new
 
@@ -118,6 +118,6 @@ def _without_zeros(value: Value) -> str:
 
 def _choice(name: str) -> str:
     return (
-        f"To go on with that batch and leave those rows be, add --key {shell.quote(name)}\n"
+        f"To go on with that batch and skip those rows, add --key {shell.quote(name)}\n"
         "To do them again, add --key with a new name."
     )

@@ -59,7 +59,10 @@ def _is_amount(columns: Mapping[int, Column], at: int) -> bool:
 
 
 def _ends_in_an_amount(row: Row, columns: Mapping[int, Column], at: int) -> bool:
-    """One with thousands and cents. No other row can show that its writer meant two values."""
+    """Whether the last two cells read as one amount with thousands and cents.
+
+    No other row can show that they are two values.
+    """
     if not _is_amount(columns, at) or len(row.cells) != at + 2:
         return False
     found = _THOUSANDS.fullmatch(_joined(row.cells, at))

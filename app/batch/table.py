@@ -111,6 +111,6 @@ def _refuse_rows_above(header: HeaderRow) -> None:
     for row in header.above[-1:]:
         if row.number == header.row.number - 1 and sum(bool(cell.text) for cell in row.cells) >= max(width, 2):
             raise BadInput(
-                f"Row {row.number} looks like data, but stands above the header in row {header.row.number}. "
+                f"Row {row.number} looks like data, but is above the header in row {header.row.number}. "
                 "Move the header to the top, or leave an empty row under a title."
             )

@@ -1,4 +1,4 @@
-"""Finds the table in a workbook: its sheet, its header, and what its merged cells stand for."""
+"""Finds the table in a workbook: its sheet, its header, and the values of its merged cells."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection

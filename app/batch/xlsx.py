@@ -74,7 +74,7 @@ class Workbook:
         ]
 
     def rows(self, sheet: Sheet) -> Iterator[Row]:
-        """Those that hold something."""
+        """The rows that are not empty."""
         number = 0
         for element in self._elements(sheet.path, _ROW, _MERGE):
             if element.tag == _MERGE:

@@ -35,7 +35,7 @@ def compile_recording(trace: Path, out: Path | None, optional: Sequence[str] = (
         file, warnings = compile_to_file(trace, named, name=name_after(named), optional=optional, ask=ask_at_terminal)
     except BadInput as error:
         say(err, ("No workflow was written", "yellow"), f": {error}")
-    except Exception as error:  # noqa: BLE001 - a fault in the compiler must not pass for a lost recording
+    except Exception as error:  # noqa: BLE001 - a fault in the compiler must not look like a lost recording
         say(err, ("No workflow was written", "yellow"), f": the compiler failed with {type(error).__name__}.")
         say(err, f"Keep the trace. `wellworn compile {shell.quote(str(trace))}` shows the fault.")
     else:

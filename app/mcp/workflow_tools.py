@@ -54,7 +54,10 @@ class WorkflowTools:
         return [self._tool(version) for version in self.in_use()]
 
     def named(self, name: str) -> Tool | None:
-        """Also one that is out of use: the call that took it out may be tried again, and is owed its result."""
+        """Also finds a workflow that is out of use.
+
+        The call that put it out of use may be repeated, and must get its result.
+        """
         library = self._engine.library
         names = {version.name for version in library.select("proved_on IS NOT NULL")}
         version = next((library.trusted(known) for known in names if tool_name(known) == name), None)

@@ -67,7 +67,7 @@ def _in_context(changes: list[DiffLine]) -> list[DiffLine]:
 
 
 def _unworded(old: Workflow, new: Workflow) -> Iterator[tuple[Literal["+", "-"], str]]:
-    """Whatever the sentences skip is a difference all the same."""
+    """The differences between two workflows key by key, for changes that no sentence describes."""
     before, after = (
         {
             f"{'.'.join(map(str, place))}: {part!r}": None
@@ -129,7 +129,7 @@ def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
         yield from (Line("check", f"First check that {check_sentence(check)}.", depth + 1) for check in step.before)
         if step.irreversible:
             sent = "; ".join(map(sends_sentence, step.sends))
-            guard = f"Only {sent} may leave, and only once." if sent else "No request is named, so it is not guarded."
+            guard = f"Only {sent} may be sent, and only once." if sent else "No request is named, so it is not guarded."
             if free := [name for sends in step.sends for name in sends.free]:
                 guard += f" The site supplies {', '.join(free)}."
             yield Line("write", f"WRITES ({step.irreversible}). {guard}", depth + 1)

@@ -137,7 +137,7 @@ def _unseen_writes(workflow: Workflow) -> Iterator[LintWarning]:
 
 
 def _sounds_like_a_write(sends: Sends) -> bool:
-    """It is aimed at one record, holds a value, or has a word that changes things."""
+    """Whether it is aimed at one record, holds a value, or has a word for a change."""
     said = words_in(" ".join([sends.request, *(text for _, text in sends.wanted())]).removeprefix("POST"))
     return sends.method != "POST" or "*" in sends.request or bool(names_in(sends) or said & (COMMITTING | DESTROYING))
 

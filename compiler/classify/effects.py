@@ -29,7 +29,7 @@ class Effects:
 
     @property
     def leads_on(self) -> bool:
-        """It brought up the element that the person used next."""
+        """Whether the move brought up the element that the person used next."""
         following, view = self.next_step, self.move.view
         if following is None or following.node is None or view is None or self.changes_its_record:
             return False
@@ -50,7 +50,7 @@ class Effects:
         return has_changed(view, record, outcome)
 
     def shows(self, texts: list[str]) -> bool:
-        """It brought up a record with one of these texts."""
+        """Whether the move brought up a record with one of these texts."""
         view, outcome = self.move.view, self.line.outcome(self.move)
         if view is None or outcome is None:
             return False

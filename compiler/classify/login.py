@@ -108,7 +108,7 @@ def _still_shows(typed: RecordedAction, following: list[RecordedAction]) -> bool
 
 
 def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
-    """Not so a form that makes an account, or that asks for a password among other things."""
+    """False for a form that makes an account, or that asks for a password among other things."""
     submit = moves[-1]
     password = next(move for move in moves if MARK.fullmatch(move.action.value))
     nodes = list(password.view.page.root.iter()) if password.view else []

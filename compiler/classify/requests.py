@@ -23,7 +23,7 @@ _MILD = {"apply", "cancel", "close", "submit", "add", "create", "order"}  # also
 
 
 def label_calls(line: Timeline, *, has_outputs: bool) -> None:
-    """It may be called again, once the login is known. A call that is `settled` keeps its label."""
+    """May be called again once the login is known. A request that is settled keeps its label."""
     judge = _Judge(line, has_outputs)
     for move in line.moves:
         judge.label(move)
@@ -190,7 +190,7 @@ class _Judge:
         return None if is_used_up else Ruling("write", "it followed an action, and carried what was entered")
 
     def _has_searched(self, call: RecordedRequest) -> bool:
-        """What it carries was typed for a search that is over."""
+        """Whether all that the request carries was typed for an earlier search."""
         for move in self.fresh:
             if carries(call.event.fields, move.texts):
                 later = (one for one in self.line.moves if move.order <= one.order < self.move.order)
@@ -296,7 +296,7 @@ def _says_it_writes(move: RecordedAction) -> bool:
 
 
 def _overrule(move: RecordedAction, why: str, *, at_any_cost: bool = False) -> bool:
-    """Makes a write of what only weak evidence spoke for: of the likeliest, where there are several."""
+    """Turns requests into writes where the evidence for a read was weak. Of several, it takes the likeliest."""
     doubtful = [call for call in move.calls if not call.is_sure]
     prompted = [call for call in doubtful if call.role == "read"] or (doubtful if at_any_cost else [])
     named = [call for call in prompted if said_by(call.request) & (COMMITTING | DESTROYING)]

@@ -38,7 +38,7 @@ def label_gets(line: Timeline, *, has_outputs: bool) -> None:
 
 
 def _as_background(line: Timeline, calls: list[RecordedRequest]) -> Ruling | None:
-    """Of the GETs to one address."""
+    """A ruling for all the GETs to one address, if no step should wait for them."""
     is_incidental = not any(call in move.calls[:1] for move in line.moves[1:] for call in calls)
     if is_incidental and all(_is_failure(call) for call in calls):
         return Ruling("background", "it failed in the recording too")

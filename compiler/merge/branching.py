@@ -55,7 +55,7 @@ class _Side:
 
     @property
     def namer(self) -> Namer | None:
-        """Of the page that it saw there."""
+        """For the page that this recording saw where the two recordings begin to differ."""
         assert self.compiled.analysis
         line, flow = self.compiled.analysis
         moves = self.compiled.moves
@@ -67,7 +67,7 @@ class _Side:
 def with_branch(
     labels: list[str], traces: list[Trace], name: str | None, outputs: dict[str, str] | None
 ) -> Compiled | None:
-    """None where the recordings show no cause for parting."""
+    """One workflow with an `if`, from two recordings. None if they do not show why their steps differ."""
     both = [compile_trace(one, name=name, outputs=outputs, direct=False, may_only_look=True) for one in traces]
     first, second = (one.workflow for one in both)
     at = _shared_length(first.steps, second.steps)
@@ -153,7 +153,7 @@ def _signs(then: _Side, otherwise: _Side, found: Namer, lacked: Namer) -> list[C
     if not checks:
         raise BadInput(
             f"{then.label} found its record and {otherwise.label} did not, but the two pages share no heading or "
-            "button. An error page could then pass for an empty list. Write this `if` by hand."
+            "button. An error page could then look like an empty list. Write this `if` by hand."
         )
     return checks
 

@@ -81,7 +81,7 @@ def _repeats(first: list[_Act], other: list[_Act]) -> bool:
 
 
 def _as_one(rounds: list[list[_Act]]) -> list[_Act] | None:
-    """None unless one value tells the rounds apart, since `each` goes through one list."""
+    """Merges the rounds into one. None unless a single value tells them apart, since `each` goes through one list."""
     lists = {
         (at, place): [str(one[at].texts.get(place, "")) for one in rounds]
         for at, act in enumerate(rounds[0])
@@ -141,7 +141,7 @@ def _name(params: list[Params], label: str | None, texts: dict[int, Given]) -> b
 
 
 def _follows_from_known(params: list[Params], values: dict[int, Given]) -> bool:
-    """As "Dear Ann" and "Dear Bo" do from Ann and Bo."""
+    """Whether the values are made from known parameters, as "Dear Ann" and "Dear Bo" are from Ann and Bo."""
     patterns = set()
     for number, value in values.items():
         text = value if isinstance(value, str) else value[0]

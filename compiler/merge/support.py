@@ -28,7 +28,7 @@ class Done:
 
     @property
     def values(self) -> dict[str, Value]:
-        """As in its first round."""
+        """The recording's values. The item of a loop is that of the first round."""
         values: dict[str, Value] = {name: one.example or "" for name, one in self.workflow.parameters.items()}
         values |= {loop.as_: str(values[loop.each][0]) for loop in walk(self.workflow.steps) if loop.each and loop.as_}
         return values
@@ -53,7 +53,7 @@ class Done:
         return is_known and all(holds(sent[at].get(name, []), text, values) for text in texts)
 
     def value_of(self, step: Step) -> str | None:
-        """None only where the page is known not to have had the step's target."""
+        """The value of the step's target. None only if the page is known not to have had that target."""
         if not (self.move and self.move.view and step.target):
             return "unknown"
         return next((self.move.view.page.value(node) for node in self.finds(step)), None)

@@ -52,7 +52,7 @@ def _pattern(texts: list[str]) -> str:
     words = [text.split(" ") for text in texts]
     head = _beginning(words)
     tail = _beginning([own[len(head) :][::-1] for own in words])[::-1]
-    # A value keeps the space at its edge, or "Ann" would pass for "Anna".
+    # A value keeps the space at its edge, or "Ann" would match "Anna".
     return re.sub(r"(?<=[\w}])$", " ", " ".join(head)) + ANY + re.sub(r"^(?=[\w$])", " ", " ".join(tail))
 
 

@@ -74,7 +74,7 @@ def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Targe
 
 
 def _titles(evidence: Evidence, view: PageState, later: list[PageState]) -> list[str]:
-    """Headings, which show that a page with an empty list is the right page. The list's own title comes before the site's."""
+    """Headings that show an empty list to be on the right page. The list's own title comes before the site's."""
     headings = [node.get("name", "") for node in view.page.with_role("heading") if record_of(node) is None]
     steady = [
         one for one in headings if one and not names_in(evidence.flow.within(one)) and not any(map(str.isdigit, one))

@@ -31,7 +31,10 @@ class Router:
     write: RecordedAction
 
     def to(self, view: PageState, node: Node | None, *, searches: bool = False) -> Route | None:
-        """None where the address is that of one record, and a run with other values could not know it."""
+        """The route to this page.
+
+        None if its address belongs to one record, so that a run with other values could not know it.
+        """
         is_particular = self.addresses.is_of_one_record(view.url)
         if is_particular and not self._is_page_of_write(view):
             return None
@@ -98,7 +101,7 @@ class Router:
         return None
 
     def to_form(self, view: PageState, first_edit: RecordedAction) -> Route | None:
-        """With the clicks that opened the form, where it has no address of its own."""
+        """The route to a form. If the form has no address of its own, the route has the clicks that opened it."""
         route, field = self.to(view, None), first_edit.node
         closed = [m for m in self.line.moves if m.order < first_edit.order and m.view and m.document == view.document]
         closed = [
@@ -125,7 +128,7 @@ class Router:
         return is_tab or (outcome is not None and outcome.twin(holder) is not None and not _opens_a_form(move, outcome))
 
     def _is_for_a_later_write(self, move: RecordedAction) -> bool:
-        """It enters a value that this write does not know of, and a later one sends."""
+        """Whether the move enters a value that this write does not use, and that a later write sends."""
         if move.order < self.write.order or not move.sets_a_value:
             return False
         entered = names_in(move.step.with_) - names_in([m.step for m in self.line.moves if m.order <= self.write.order])

@@ -71,7 +71,10 @@ class Sights:
         return written
 
     def _own_place(self, written: str, nodes: list[Node], record: Node) -> Node:
-        """A value such as 1 may stand in two columns. Where neither is named like it, its place is left open."""
+        """A value such as 1 may appear in two columns.
+
+        If neither column is named like the value, the place is the whole record.
+        """
         names = template.names(written)
         if len(nodes) == 1 or not names or template.is_distinctive(str(self.flow.values[names[0]])):
             return nodes[0]
@@ -102,7 +105,7 @@ def words_beside(record: Node) -> set[str]:
 
 
 def _is_control(node: Node, record: Node) -> bool:
-    """Or a time, which a page may tell in words."""
+    """Whether the node is in a link or a button. A time counts too, since a page may give it in words."""
     line = lineage(node)
     inner = line[: line.index(record) + 1]
     return any(one.get("role") in ("link", "button") or "time" in one.get("tag", "") for one in inner)

@@ -223,7 +223,10 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
 
 
 def _file_type(namer: Namer, move: RecordedAction) -> str | None:
-    """None for a file that the page lists by its name: another record may have one of another type."""
+    """The ending of a download's name.
+
+    None if the page lists the file by name: another record may have another type of file.
+    """
     ending = re.search(r"\.([A-Za-z][A-Za-z0-9]{0,4})\Z", move.file_name)
     is_listed = move.file_name in namer.page.text(namer.page.root)
     return ending[1].lower() if ending and not is_listed else None
@@ -269,7 +272,7 @@ def _if_edited_in_place(namer: Namer, move: RecordedAction, step: Step) -> list[
 
 
 def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
-    """A fill checks that its text stands. A field that reshapes the text gets a check for that shape."""
+    """A fill checks that the field keeps the text. A field that reshapes the text gets a check for that shape."""
     value, flow = move.action.value, namer.flow
     if _is_a_code(move) or template.matches(str(step.with_), flow.at(value), value):
         return []

@@ -36,7 +36,7 @@ class CheckFinder:
             move.step.after.append(Check(url=address))
 
     def add_before(self, move: RecordedAction) -> None:
-        """Every value typed or chosen still stands, and the page is on the record that was asked for."""
+        """Every value typed or chosen is still in its field, and the page is on the record that was asked for."""
         if move.view is None:
             return
         earlier: list[RecordedAction] = []
@@ -139,7 +139,7 @@ class CheckFinder:
 
 
 def is_quoted(node: Node) -> bool:
-    """It stands in a sentence, as in "Results for <em>dan</em>", which says nothing of a record."""
+    """Whether the value is part of a sentence, as in "Results for <em>dan</em>". Such a sentence shows no record."""
     parent = node.getparent()
     is_styled = node.get("tag") in ("em", "b", "strong", "i", "q")
     return is_styled and parent is not None and any(c.isalpha() for piece in own_pieces(parent) for c in piece)

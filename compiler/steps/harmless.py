@@ -1,4 +1,4 @@
-"""Lists the requests that may pass the guard, narrowly enough that no write passes for one."""
+"""Lists the requests that may pass the guard, so narrowly that no write can match one of them."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class HarmlessCalls:
         return [peer for peer in self._peers[address_of(call.request)] if peer.role == "write" and peer.is_guarded]
 
     def _fields(self, call: RecordedRequest) -> dict[str, str] | None:
-        """None where nothing tells it from a write, so that the guard must block it."""
+        """The fields that tell the request from a write. None if there are none, so that the guard must block it."""
         writes = self._writes_beside(call)
         fields = self._operation(call, is_shared=bool(writes))
         for write in writes:

@@ -1,4 +1,4 @@
-"""A marked card or line stands for all its like. Steps that use its texts are done for each of them."""
+"""A mark on one card or line reads the whole list. Steps that use the card's texts are done for each item."""
 
 import re
 from collections import Counter
@@ -112,7 +112,7 @@ def _tells_apart(page: Snapshot, records: list[Node], field: _Field) -> bool:
 
 
 def _record(node: Node) -> Node:
-    """A list of one has no like to go by, so there the nearest element with several texts is taken."""
+    """The item that the node belongs to. In a list of one item, that is the nearest element with several texts."""
     outer = [one for one in lineage(node)[:6] if one.getparent() is not None]
     candidates = [record_of(node), *(one for one in outer if twins(one)), *(one for one in outer if len(one) > 1)]
     if (record := next((one for one in candidates if one is not None), None)) is None:
@@ -121,7 +121,7 @@ def _record(node: Node) -> Node:
 
 
 def _others(record: Node) -> list[Node]:
-    """Cards differ in their parts, as where only some have a label."""
+    """The other items of the record's list. Their parts may differ, as where only some cards have a label."""
     parent, kind = record.getparent(), (record.get("tag"), stable_classes(record)[:1])
     siblings = [] if parent is None else [one for one in parent if one is not record]
     if record.get("role") == "row":
@@ -167,7 +167,7 @@ def _name_of(node: Node, *, is_first: bool) -> str:
 
 
 def _target_in(page: Snapshot, record: Node, node: Node) -> Target | None:
-    """By its own kind, or else by its way down from the record."""
+    """A target for a part of a record: by the part's own kind, or else by the path down from the record."""
     options = [Target("css", f".{word}") for word in stable_classes(node)[:3]] + [kind_of(node)]
     steps = [_selector(outer) for outer in reversed(lineage(node)[: lineage(node).index(record)])]
     options += [Target("css", " > ".join(steps[-length:])) for length in range(2, len(steps) + 1)]
@@ -230,7 +230,7 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
 
 
 def _row_targets(namer: Namer, record: Node, holder: Node) -> Iterator[Target]:
-    """Each has a scope: where that is missing, the list is not taken for an empty one."""
+    """Targets for the list's items. Each has a scope, so that a missing list is not taken for an empty one."""
     own = record.get("tag", "") + "".join(f".{word}" for word in stable_classes(record)[:1])
     for depth, outer in enumerate(lineage(holder)[:4]):
         named = [Target(outer.get("role", ""), namer.flow.literal(name))] if (name := outer.get("name")) else []
@@ -266,7 +266,7 @@ def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, ad
 
 
 def _lasting_key(page: Snapshot, record: Node) -> str | None:
-    """An address outlives a change of the title."""
+    """The field that identifies an item in later runs. The link is best, since a title may change."""
     records, fields = [record, *_others(record)], _fields(page, record)
     keys = [field.name for field in fields if _tells_apart(page, records, field)]
     return LINK if LINK in keys else next(iter(keys), None)

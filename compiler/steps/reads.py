@@ -22,7 +22,7 @@ ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow
 
 
 def marks_a_list(move: RecordedAction) -> bool:
-    """The person said so, or pointed at a whole card."""
+    """Whether the person marked a list as such, or pointed at a whole card."""
     node = move.node
     if move.verb != "mark" or node is None or move.action.values:
         return False
@@ -53,13 +53,13 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
         if (place := next(places, None)) is None:
             raise BadInput(f"No recorded page shows {value!r}. Give --output {name}= the text exactly as it is shown.")
         _insert_read(line, *place, name, value)
-        flow.values[name] = ""  # an output flows nowhere: where its text stands again, that is chance
+        flow.values[name] = ""  # an output flows nowhere: if its text appears again, that is chance
         names.append(name)
     return names
 
 
 def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
-    """Typed text that no parameter gives, and that stood under a caption on an earlier page, is read afresh."""
+    """Adds a read for typed text that no parameter gives, and that an earlier page showed under a caption."""
     typed: set[str] = set()
     for move in [move for move in line.moves if move.verb == "fill" and move not in login]:
         if (text := squeeze(move.action.value)) in typed:
@@ -87,7 +87,7 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) 
 
 
 def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) -> Iterator[tuple[PageState, Node]]:
-    """Where the text stood, the latest page first; on a page, a parameter's own record first."""
+    """Where the text appeared, the latest page first. On a page, a parameter's own record comes first."""
     words = re.findall(r"\w+", text)
     outer_words = {*words[:1], *words[-1:]}
     views = [view for view in reversed(line.views_between(-1, before)) if text and outer_words <= view.words]
@@ -105,7 +105,7 @@ def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) 
 
 
 def _amounts(line: Timeline, flow: Flow, text: str, before: float) -> Iterator[tuple[PageState, Node, str]]:
-    """Where a typed number stood with a currency or with its digits grouped."""
+    """Where a typed number appeared with a currency or with its digits grouped."""
     if not re.fullmatch(r"-?\d+([.,]\d+)?", text):
         return
     for view in reversed(line.views_between(-1, before)):

@@ -277,7 +277,7 @@ class _Binder:
         return likeliest if len({one for one, _ in likeliest}) == 1 else {}
 
     def _by_slug(self, name: str) -> dict[Place, str]:
-        """A record's name as a program spells it, as in list.weekly_shop."""
+        """A record's name as a program writes it, as in list.weekly_shop."""
         if not any(move.target and name in move.target.names() for move in self.choosers):
             return {}
         found = {place: self.flow.slugged(place[1], name) for place in self.places if place not in self.bound}

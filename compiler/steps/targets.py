@@ -51,7 +51,7 @@ class Namer:
     def to_act_on(self, node: Node) -> Target:
         own = self._by_content(node)
         if any(option.names() for option in own):
-            # Bare text could stand anywhere on the next run's page, so it is held to the place where it stood.
+            # Bare text could appear anywhere on the next run's page, so the target names the place where it was.
             branch = self._branch_of(node, own[0].names())
             return self._first_unique(node, own, branch, must_scope=own[0].kind == "text" and branch is None)
         record = self._record_scope(node)
@@ -62,7 +62,7 @@ class Namer:
         return self._first_unique(node, [*by_place, *own] if varies else [*own, *by_place], record)
 
     def to_read(self, node: Node) -> Target:
-        """By where it stands, never by what it says."""
+        """Finds the element by its place and never by its text, which differs from run to run."""
         named = self._by_content(node) if node.get("role") in FIELDS else []
         return self._first_unique(node, [*named, *self._by_place(node, is_read=True)], self._record_scope(node))
 
@@ -71,7 +71,7 @@ class Namer:
             return target
         node = self.view.holder[0].page.nodes.get(self.view.holder[1]) if self.view.holder else None
         if self.view.holder is None or node is None:
-            raise BadInput("The trace does not say where one of its frames stood. Record the task again.")
+            raise BadInput("The trace does not say where one of its frames was. Record the task again.")
         outer = replace(self, view=self.view.holder[0])
         options = [*outer._by_content(node), Target("frame"), Target("frame", after=outer._caption(node))]
         return target.inside(outer._first_unique(node, options, None))
@@ -176,7 +176,10 @@ class Namer:
             yield from (Target("css", f"{node.get('tag')}.{word}") for word in stable_classes(node)[:1])
 
     def _holds_a_value(self, key: str, text: str) -> bool:
-        """As in title="Edit Ann". A selector takes no values, so it would find the recorded record again."""
+        """Whether an attribute has a value in it, as title="Edit Ann" does.
+
+        A selector takes no values, so it would find the recorded record again.
+        """
         untyped = [
             name for name in self.flow.parameters if name not in self.flow.typed or key in ("title", "aria-label")
         ]
@@ -200,7 +203,10 @@ class Namer:
         return line_pattern(written, template.names(written)) if template.names(written) else written
 
     def _stands_by_caption(self, node: Node) -> bool:
-        """Not so in a popup at the page's end, where the words before it are any words."""
+        """Whether the caption belongs to the element.
+
+        It does not in a popup at the page's end, which may follow any words.
+        """
         caption = self.page.captions[node]
         return any(caption in self.page.text(outer) for outer in lineage(node)[1:-2]) or len(lineage(node)) <= 3
 
@@ -238,7 +244,7 @@ class Namer:
 
     @cached_property
     def _keys(self) -> dict[Node, list["_Key"]]:
-        """By each element that holds them."""
+        """The texts that can identify a record, by each element that holds them."""
         keys: dict[Node, list[_Key]] = defaultdict(list)
         names = {
             name for name, text, _ in self.flow.spellings() if is_distinctive(text) or not self.flow.entry_of(name)
@@ -295,7 +301,7 @@ class Namer:
         )
 
     def _may_flow(self, node: Node, label: str) -> list[str]:
-        """A typed value stands in a target by chance, unless that is a record or a choice, or came with the typing."""
+        """A typed value is in a target by chance, unless the target is a record or a choice, or came with typing."""
         is_data = node.get("role") in CHOICE_ROLES or any(is_record(outer) for outer in lineage(node))
 
         def follows(name: str) -> bool:

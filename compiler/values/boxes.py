@@ -15,7 +15,7 @@ _BOX_ROLES = ("checkbox", "switch", "menuitemcheckbox")
 
 
 def find_booleans(line: Timeline, flow: Flow) -> None:
-    """Before any other pass, so that none takes a page's word "true" or "yes" for the parameter."""
+    """Runs before the other passes, so that none of them takes a page's word "true" or "yes" for the parameter."""
     entered = {entered_text(move) for move in line.moves}
     for name in flow.parameters:
         given = flow.values[name]
@@ -27,7 +27,10 @@ def find_booleans(line: Timeline, flow: Flow) -> None:
 
 
 def assign_boxes(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
-    """By its name; or the only box that was set so, for the only boolean that is left."""
+    """Gives each boolean the box that is named like it.
+
+    If one boolean and one box are left, and they agree, they are paired.
+    """
     moves = [move for move in line.moves if move not in login and _state_after(move)]
     for name in flow.booleans:
         fitting = [move for move in moves if _state_after(move) == _wanted(flow, name) and move not in flow.boxes]
@@ -89,7 +92,7 @@ def _state_after(move: RecordedAction) -> str | None:
 
 
 def _best(name: str, moves: list[RecordedAction]) -> RecordedAction | None:
-    """Of is_staff and is_active, each shares a word with the other's box too."""
+    """The box that fits all the words of the name best. One word is too little: is_staff and is_active share one."""
     scores = {move: sum(is_named_like(word, caption_of(move)) for word in name.split("_")) for move in moves}
     best = [move for move in moves if scores[move] == max(scores.values())]
     is_whole = len(best) == 1 and all(is_named_like(w, caption_of(best[0])) for w in name.split("_") if len(w) > 3)
@@ -97,7 +100,7 @@ def _best(name: str, moves: list[RecordedAction]) -> RecordedAction | None:
 
 
 def _left_alone(line: Timeline, flow: Flow, name: str) -> RecordedAction | None:
-    """A box of the write's form that was as wanted, so that nobody touched it. It gets a move of its own."""
+    """Adds a move for a box in the write's form that nobody touched, since it was set as wanted already."""
     for at, write in enumerate(line.moves):
         if not (write.writes and write.view):
             continue

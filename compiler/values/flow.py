@@ -109,7 +109,7 @@ class Flow:
         return index.converted[text, dates]
 
     def within(self, text: str, names: Collection[str] | None = None, *, short_too: bool = False) -> str:
-        """The text as a template, with a slot for each value that stands in it as whole words."""
+        """The text as a template, with a slot for each value that appears in it as whole words."""
         finder, known = self._finder(names, short_too)
         parts = finder.split(text) if known else [text]
         return "".join(known[part] if index % 2 else self.literal(part) for index, part in enumerate(parts))
@@ -164,7 +164,7 @@ class Flow:
         return [text for text in texts if text and not (text.isdigit() and not is_distinctive(text))]
 
     def slugged(self, text: str, name: str) -> str | None:
-        """The text as a template, where it ends with the value as an address or a program would spell it."""
+        """The text as a template, where it ends with the value as an address or a program would write it."""
         value = self.values[name]
         if not isinstance(value, str) or not is_distinctive(_letters(value)) or " " in text:
             return None
@@ -177,7 +177,7 @@ class Flow:
         return next((whole for whole, item in self.items.items() if item == name), name)
 
     def at(self, *texts: str) -> dict[str, Value]:
-        """The values, with each list's item set to the one that stands in the first of these texts to hold one."""
+        """The values, with each list's item set to the one that appears in the first of these texts to hold one."""
         values = self.values | self.held_before
         for name, item in self.items.items():
             items = sorted(map(str, self.values[name]), key=len, reverse=True)

@@ -91,7 +91,7 @@ class Spelling:
             yield "digits"
 
     def _one_date(self, fitting: list[str]) -> str:
-        """04/04/2027 fits two orders. The pages' other dates may tell which; otherwise both stand."""
+        """04/04/2027 fits two orders. The pages' other dates may tell which; otherwise both are kept."""
         source = fitting[0].removeprefix("date ").rpartition(" to ")[0]
         prefix = f"date {source} to " if source else "date "
         wanted = [

@@ -205,7 +205,7 @@ def _backend_implies(new: Backend, old: Backend) -> bool:
 
 
 def _within(narrow: Target, wide: Target) -> bool:
-    """Whatever `narrow` matches, `wide` matches too."""
+    """Whether `wide` matches all that `narrow` matches."""
     return (
         narrow.kind == wide.kind
         and all(getattr(wide, key) in (None, getattr(narrow, key)) for key in ("name", "after", "under", "nth"))

@@ -23,7 +23,7 @@ def has_values_but_no_write(workflow: Workflow) -> bool:
 
 
 def unbound_parameters(workflow: Workflow) -> list[str]:
-    """Those that no write's request is held to."""
+    """The parameters that the guard compares with no write's request."""
     if not any(step.sends for step in workflow.writes):
         return []
     bound = with_their_lists(workflow, names_in([step.sends for step in workflow.writes]))
@@ -96,7 +96,7 @@ def record_keys(workflow: Workflow) -> set[str]:
 
 
 def _entered_last(workflow: Workflow) -> set[str]:
-    """Those whose last step before a write enters them, and does not look for a record by them."""
+    """The values that are typed or chosen by the last step that uses them, and not used there to find a record."""
     last: dict[str, Step] = {}
     for step in walk(workflow.steps):
         last |= dict.fromkeys(names_in([step.with_, step.open, str(step.target)]), step)

@@ -250,7 +250,7 @@ def _check_constant(name: str, used: Workflow, value: Texts) -> None:
 def _narrow(source: Parameter | None, wanted: Parameter, name: str, passed: str | None) -> None:
     """Lets the parameter that a value comes from take only what the used workflow takes."""
     if source is None or (wanted.pattern and source.pattern not in (None, wanted.pattern)):
-        raise BadInput(f"{name} takes only certain values. Give it a fixed text, or a parameter as it stands.")
+        raise BadInput(f"{name} takes only certain values. Give it a fixed text, or one parameter with nothing added.")
     source.pattern = source.pattern or wanted.pattern
     if wanted.enum:
         allowed = [one for one in source.enum or wanted.enum if one in wanted.enum]

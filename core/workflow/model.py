@@ -150,7 +150,7 @@ class Check(_Part):
     def _can_fail(self) -> Self:
         said = self._given(("url", "shows", "value", *COUNTS))
         if self.backend and (said or self.load or self.created):
-            raise BadInput("backend stands alone. Put the other keys in a check of their own.")
+            raise BadInput("backend takes no other keys beside it. Put the other keys in a check of their own.")
         if not (said or self.backend):
             raise BadInput("This check checks nothing. Add shows, value, url, one, none, one_more or backend.")
         if (self.value is None) != (self.equals is None):
@@ -195,7 +195,7 @@ class Step(_Part):
     open: Template | None = _key("Go to this address.")
     click: TargetText | None = _key("Click the target.")
     hover: TargetText | None = _key("Rest the mouse on the target.")
-    fill: TargetText | None = _key("Replace the field's text, and check that it stands.")
+    fill: TargetText | None = _key("Replace the field's text, and check that the field keeps it.")
     select: TargetText | None = _key("Choose options of a native list by their labels.")
     check: TargetText | None = _key(
         "Tick a checkbox or radio button. With `with`, tick it if that is true, or clear it."
@@ -466,7 +466,7 @@ def walk(steps: list[Step]) -> Iterator[Step]:
 
 
 def most_writes(steps: list[Step]) -> float:
-    """That one pass through these steps can make."""
+    """The most writes that one pass through these steps can make."""
     count = 0.0
     for step in steps:
         if step.each and most_writes(step.steps):

@@ -41,7 +41,10 @@ def with_names_of(new: Workflow, old: Workflow) -> Workflow:
 
 
 def paired_names(old: Mapping[str, Parameter], new: Mapping[str, Parameter]) -> dict[str, str]:
-    """By name, or else by an example that no other parameter has."""
+    """The new name of each old parameter.
+
+    They are paired by name, or else by an example that no other parameter has.
+    """
     names = {name: name for name in old if name in new}
     dropped = {name: one.example for name, one in old.items() if name not in names}
     added = {name: one.example for name, one in new.items() if name not in names}

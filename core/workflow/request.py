@@ -81,7 +81,7 @@ def is_heartbeat(message: Outgoing) -> bool:
 
 
 def socket_address(url: str) -> str:
-    """As an address of its site. The query names the connection, and says nothing of a message."""
+    """A WebSocket's address as an http one. The query is dropped, since it only names the connection."""
     return re.sub(r"^ws", "http", url.partition("?")[0])
 
 

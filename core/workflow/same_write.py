@@ -54,12 +54,12 @@ class Likeness:
 
     @property
     def is_but_for_values(self) -> bool:
-        """It may be that write: early, repeated, or with wrong values."""
+        """Whether the request is that write if values are ignored. It may be early, repeated, or have wrong values."""
         return self.goes_there and all(self._has_field(name, text) for name, text in self.pattern.wanted())
 
     @property
     def is_but_for_address(self) -> bool:
-        """It carries every value that the pattern names, in any field or part of its path."""
+        """Whether the request carries every value that the pattern names, in any field or part of its path."""
         wanted = [text for _, text in self.pattern.wanted() if template.names(text)]
         wanted += [template.slot(slot.name, slot.conversion) for slot in template.slots(self.pattern.request)]
         path = [[unquote(part)] for part in urlsplit(self.request.url).path.split("/")]
@@ -107,7 +107,7 @@ def lasting_fields(request: Outgoing) -> Fields:
 
 
 def is_same_step(old: Step, new: Step) -> bool:
-    """Of two versions of a workflow."""
+    """Whether two versions of a workflow make the same write in these steps."""
     if not (old.sends and new.sends):
         return str(old) == str(new) or old.irreversible == new.irreversible
     return any(is_same_route(was, now) for was in old.sends for now in new.sends)

@@ -26,7 +26,7 @@ _TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Z
 
 @dataclass(frozen=True)
 class KeyPlace:
-    """Where in a record a text must stand: under a header, in its nth part, or in the part that a selector finds."""
+    """Where in a record a text must appear: under a header, in its nth part, or in the part that a selector finds."""
 
     kind: Literal["column", "position", "css"]
     text: str

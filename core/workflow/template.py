@@ -21,7 +21,7 @@ Values = Mapping[str, Value]
 
 NAME = r"[^\W\d]\w*"
 ANY, NUMBER = "${*}", "${#}"
-CHOICES = ("if", "unless")  # a text that stands where a boolean is true, or false
+CHOICES = ("if", "unless")  # a text that is used only if a boolean is true, or false
 CONVERSIONS = (
     "amount",
     "date",
@@ -69,7 +69,7 @@ class RunValues(dict[str, Value]):
         self.ids.pop(name, None)
 
     def set_item(self, name: str, item: str | dict[str, str]) -> None:
-        """For a round of `each`. The last round's columns and ids must not pass for this one's."""
+        """Sets the item for a round of `each`, and forgets the columns and ids of the round before."""
         for column in [known for known in self if known.startswith(f"{name}.")]:
             del self[column]
             self.ids.pop(column, None)
@@ -209,7 +209,7 @@ def _as_sent(text: str) -> str:
 
 
 def extract(template: str, values: Values, text: str) -> str | None:
-    """What the template's last `${#}` stands for in this text, or its last `${*}` unless it begins with that."""
+    """The part of this text that the template's last `${#}` matches, or its last `${*}` unless it begins with that."""
     head, wildcard, tail = squeeze(template).rpartition(NUMBER)
     if not wildcard or template.rfind(ANY) > 0:
         head, wildcard, tail = squeeze(template).rpartition(ANY)

@@ -1,4 +1,4 @@
-"""Whether a parameter is a date or a number, and how the workflow wants a date spelled."""
+"""Whether a parameter is a date or a number, and in which format the workflow wants a date."""
 
 import re
 from contextlib import suppress
@@ -43,5 +43,5 @@ def date_readings(text: str, spellings: tuple[str, ...] | None = None) -> dict[s
 
 @lru_cache(maxsize=1024)
 def _spellings_like(shape: str) -> tuple[str, ...]:
-    """Those that fit a date whose digits are all ones. strptime keeps only five formats compiled."""
+    """The formats that fit a date whose digits are all ones. Cached, as strptime keeps only five formats compiled."""
     return tuple(date_readings(shape, tuple(_DAYS)))

@@ -25,7 +25,7 @@ DEEPEST_USE = 5
 
 @dataclass(frozen=True)
 class WorkflowFile:
-    """A workflow, with the text it came from and where each part stands in it."""
+    """A workflow, with the text it came from and where each part is in that text."""
 
     workflow: Workflow
     path: str

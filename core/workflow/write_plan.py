@@ -16,7 +16,7 @@ class PlannedWrite:
     proof: list[Check]  # must hold before the workflow goes on
     proof_of_earlier_rounds: list[Check]  # inside `each`, for all rounds but the last
     proves_final: bool  # its proof includes the `final` checks
-    waits_for_final: bool  # it stands or falls with those
+    waits_for_final: bool  # only the `final` checks can prove it
     is_last_step: bool
 
     def proof_in(self, *, is_last_round: bool) -> list[Check]:
@@ -77,7 +77,7 @@ def _planned(workflow: Workflow) -> Iterator[PlannedWrite]:
 
 
 def _last_writes(steps: list[Step]) -> list[Step]:
-    """Those after which no run makes another. Each side of a branch may have one."""
+    """The writes after which no run makes another. Each side of a branch may have one."""
     for step in reversed(steps):
         if step.irreversible:
             return [step]

@@ -61,7 +61,7 @@ def words(text: str) -> list[str]:
 
 
 def is_english(text: str) -> bool:
-    """It begins with a verb that is known here, or has a word that hardly another language has."""
+    """Whether the text begins with a verb that is known here, or has a word that few other languages have."""
     said = words(text)
     return bool(said) and (said[0] in _FAMILY or not _TELLING.isdisjoint(said))
 

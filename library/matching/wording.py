@@ -147,7 +147,7 @@ def _literal(text: str) -> re.Pattern[str]:
 
 
 def wording_of(sentence: str, spans: dict[str, str]) -> str | None:
-    """The sentence with blanks where these values stand. None unless each stands there once, whole and by itself."""
+    """The sentence with blanks for these values. None unless each value appears there once, whole and by itself."""
     places = []
     for name, text in spans.items():
         found = _whole_occurrences(text, sentence, spans.values())
@@ -165,7 +165,7 @@ def wording_of(sentence: str, spans: dict[str, str]) -> str | None:
 
 
 def _whole_occurrences(text: str, sentence: str, values: Iterable[str]) -> list[re.Match[str]]:
-    """Those that are no part of a longer word, or of another value."""
+    """The occurrences that are not part of a longer word, or of another value."""
     if not text:
         return []
     longer = [value for value in values if value != text and text in value]

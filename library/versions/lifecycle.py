@@ -134,7 +134,7 @@ class Library(Versions):
             return [self.move(version, "retired", "person", "retired") for version in self.named(name)]
 
     def current(self, name: str) -> Version:
-        """The version that stands for the name: the one last in use, or else the latest candidate."""
+        """The version that a bare name means: the one last in use, or else the latest candidate."""
         versions = self.named(name)
         living = [version for version in versions if version.state != "retired"]
         trusted = self.trusted(versions[0].name)

@@ -60,7 +60,7 @@ def _nearest(versions: Versions, sentence: str, site: str | None) -> str:
 
 
 def _share_found(words: str, sentence: str) -> float:
-    """How much of a wording stands in the sentence. A single letter is there by chance."""
+    """How much of a wording appears in the sentence. A single letter is there by chance."""
     runs = SequenceMatcher(None, words, sentence, autojunk=False).get_matching_blocks()
     found = (words[run.a : run.a + run.size] for run in runs)
     return sum(len(text) for text in found if template.is_distinctive(text)) / max(len(words), 1)
@@ -146,7 +146,7 @@ def shortlist(versions: Versions, sentence: str, site: str | None = None) -> lis
 
 
 def checked_pick(version: Version, spans: dict[str, str], sentence: str, offered: list[Version]) -> Match | Miss:
-    """A model's choice is only a proposal. It stands if its wording reads the sentence by the usual rules."""
+    """A model's choice is only a proposal. It is accepted if its wording reads the sentence by the usual rules."""
     blanks = load_blanks(version.slots)
     refused = f"The model chose {version}, which was not accepted:"
     if any(other.id != version.id and sieve(other.task) == sieve(version.task) for other in offered):
@@ -156,7 +156,7 @@ def checked_pick(version: Version, spans: dict[str, str], sentence: str, offered
         return Miss(f"{refused} it did not give the values that the task takes.")
     wording = wording_of(sentence, spans)
     if wording is None or sieve(wording) is None:
-        return Miss(f"{refused} its values do not each stand once in the sentence.")
+        return Miss(f"{refused} its values do not each appear once in the sentence.")
     said, known = fixed_words(wording), fixed_words(version.task)
     if not languages.is_known(said) and not (said.isascii() and english.is_english(known)):
         return Miss(f"{refused} wellworn cannot check another wording in this language. Say: {version.task}")

@@ -36,7 +36,7 @@ from wellworn.core.workflow.write_plan import WritePlan, proof_of
 
 
 def flaws(workflow: Workflow) -> Iterator[str]:
-    """Whatever would make its run pass for nothing."""
+    """The reasons why a successful run of this workflow would prove too little."""
     yield from _unproved_writes(workflow)
     yield from _unused_parameters(workflow)
     for name, parameter in workflow.parameters.items():

@@ -82,7 +82,7 @@ class Planner:
         yield Proposal("heal", name, summary, keys, runs_for, runs_against, _diff(old, new), version, text=new)
 
     def _runs_to_learn_from(self, name: str, version: Version | None) -> list[Run]:
-        """Of the version in use, or of a file that was never validated, as it last ran."""
+        """The runs of the version in use. For a file that was never validated, the runs of the text that ran last."""
         last = self.runs.of_workflow(name, 1)
         if not last or (version and version.state != "validated"):
             return []

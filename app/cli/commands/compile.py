@@ -14,7 +14,11 @@ from wellworn.cli.run_flags import optional_flag
 )
 @click.option("--name", help="The workflow's name.  [default: from --out, or the task]")
 @click.option(
-    "--output", "outputs", multiple=True, metavar="NAME=VALUE", help="Return what stands where this text stood."
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Return the text that a run finds in this text's place.",
 )
 @click.option(
     "--failed",

@@ -22,8 +22,8 @@ from wellworn.cli.run_flags import flags as shared_flags
     "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
 )
 @optional_flag
-@click.option("--from", "start_from", metavar="FILE", help="Mend this workflow: replay it up to --step, then go on.")
-@click.option("--step", type=click.IntRange(1), metavar="N", help="The step to mend, as `wellworn show` counts them.")
+@click.option("--from", "start_from", metavar="FILE", help="Fix this workflow: replay it up to --step, then go on.")
+@click.option("--step", type=click.IntRange(1), metavar="N", help="The step to fix, as `wellworn show` counts them.")
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 @click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
 @click.option(

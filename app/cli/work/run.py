@@ -75,7 +75,7 @@ def bad_input_as_json(options: dict[str, Any]) -> Iterator[None]:
 
 @contextmanager
 def telling_of_key(key: str | None) -> Iterator[None]:
-    """Bad input must not pass for the news that the key's request was never made."""
+    """Bad input must not be taken for the news that the key's request was never made."""
     try:
         yield
     except BadInput as error:

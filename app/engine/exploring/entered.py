@@ -1,4 +1,4 @@
-"""Enters a recording by an agent in the history, so that each of its writes is in the ledger before it leaves."""
+"""Enters a recording by an agent in the history, so that each of its writes is in the ledger before it is sent."""
 
 import logging
 from collections.abc import AsyncIterator

@@ -51,7 +51,7 @@ def example_of(trace: Path) -> dict[str, Any]:
     """A request to the Messages API, with what the harness itself saw beside it."""
     path = talk_path(trace)
     if not path.is_file():
-        raise BadInput(f"{trace} has no conversation beside it ({path.name}). Only an agent that teaches leaves one.")
+        raise BadInput(f"{trace} has no conversation beside it ({path.name}). Only an agent's recording has one.")
     try:
         talk = json.loads(read_bytes(path, "conversation", LARGEST_TALK))
         version, request = talk["wellworn_talk"], {key: talk[key] for key in ("system", "tools", "messages")}

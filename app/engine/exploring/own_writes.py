@@ -26,7 +26,10 @@ class OwnWrites:
         self._sent.append((sent, entry))
 
     def enter_use(self, job: Job) -> Entry:
-        """So that the task is not taken for undone after a kill. Raises OSError if the ledger fails."""
+        """Enters the use of a workflow in the ledger, so that the task does not look undone after a kill.
+
+        Raises OSError if the ledger fails.
+        """
         entry = Entry(number=self.log.next_number, what=f"the workflow {job.workflow.name}")
         self.log.enter(entry, None, at_most_once=self.at_most_once)
         return entry
@@ -39,7 +42,7 @@ class OwnWrites:
                     settle(entry, SiteRefused([sent.reply]))
 
     def settle_by(self, findings: list[Finding]) -> RunStopped | None:
-        """For a session that has not failed its verdict. Returns why its writes stay in doubt."""
+        """Settles the writes of a session that has not failed its verdict. If they stay in doubt, returns why."""
         standing = [entry for entry in self.log.entries if entry.state != "refused"]
         if standing:
             standing[-1].ends_task = True

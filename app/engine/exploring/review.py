@@ -46,7 +46,7 @@ def doubts_about(compiled: Compiled | None, task: str) -> list[str]:
         if parameter.enum and not parameter.doubt
     ]
     doubts += [
-        f"{text!r} stands in the task, and would be the same in every run. If it may differ, name it as a parameter."
+        f"{text!r} appears in the task, and would be the same in every run. If it may differ, name it as a parameter."
         for text in _constants(workflow)
         if template.is_distinctive(text) and text in task
     ]

@@ -56,7 +56,7 @@ class Witness:
         if sent and sent[-1].reply and sent[-1].reply.is_refusal:
             return False, f"The site refused {sent[-1].request} with {sent[-1].reply.status}."
         if sent and not writes:
-            return None, f"{sent[-1].request} was sent, and no step of the workflow stands for it."
+            return None, f"{sent[-1].request} was sent, and no step of the workflow sends it."
         if not writes or WritePlan(self.workflow).unproved():
             return None
         self.executor.session.revise(self.workflow)
@@ -68,7 +68,7 @@ class Witness:
             return None, f"The proof could not be read: {str(error).splitlines()[0]}"
 
     async def _doubt_about(self, earlier: list[Step]) -> tuple[None, str] | None:
-        """Never a finding against them, since a later write may have changed their records."""
+        """An earlier write whose proof fails is only in doubt, since a later write may have changed its record."""
         policy = self.executor.policy
         requests = reversed(policy.sent[:-1])
         for write in reversed(earlier):
@@ -101,7 +101,7 @@ class Witness:
         return (True, f"A fresh load of {here if place == HERE else place} shows the result.") if checks else None
 
     def _pages(self, sent: UnlistedWrite | None) -> tuple[list[Page], list[Page]]:
-        """Those before the write, and those after it."""
+        """The recorded pages before the write, and the pages after it."""
         events, policy, at = self.trace.events, self.executor.policy, 0
         if sent:
             asked = sent.request.method, policy.masker.text(sent.request.url)

@@ -82,7 +82,7 @@ class DueWrites:
         return element.target
 
     def credit_extras(self) -> None:
-        """A write on the way stands once a later write of the workflow is proved, as far as its reply says."""
+        """An extra write by the agent is judged by its reply, once a later write of the workflow is proved."""
         log = self.attempt.session.log
         for sent, entry in self._extras:
             entry.response = sent.reply.status if sent.reply else None

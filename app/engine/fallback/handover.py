@@ -10,7 +10,7 @@ from wellworn.core.result import Entry, Result, Spent
 @dataclass
 class Handover:
     trace: Path  # where the agent's session is recorded
-    earlier: Callable[[Entry], int]  # counts the writes of earlier runs whose records would pass for this one's
+    earlier: Callable[[Entry], int]  # counts the writes of earlier runs whose records look like this write's
     why: str | None = None  # the replay stopped; None while the agent has not been called
     spent: Spent = field(default_factory=Spent)
     candidate: str | None = None

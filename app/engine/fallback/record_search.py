@@ -102,7 +102,7 @@ class _Search:
         return Outcome("Found.", ends=True)
 
     def _may_be_an_echo(self, wanted: tuple[str, ...]) -> bool:
-        """As in "No results for …", or a list of recent searches."""
+        """Whether the page may only repeat what the agent typed, as in "No results for …" or recent searches."""
         given = [text.removeprefix(self.executor.session.workflow.site) for text in self.supplied]
         given.append(urlsplit(self.executor.outline.url).query)
         told = template.squeeze(" ".join(f"{text} {unquote_plus(text)}" for text in given)).casefold()

@@ -200,7 +200,7 @@ class _Fallback:
         for name in sorted(names_in(skipped) & workflow.parameters.keys() - names_in(self.steps[start:])):
             value = self.attempt.job.params[name]
             if not all(template.squeeze(str(one)) in entered for one in ([value] if isinstance(value, str) else value)):
-                raise Refusal(f"Not finished: the steps that you pass over use {name}, and you have not used it.")
+                raise Refusal(f"Not finished: the steps that you skip use {name}, and you have not used it.")
 
     async def give_up(self, reason: str) -> Outcome:
         self.last_words = f"It gave up: {reason[:300]}"

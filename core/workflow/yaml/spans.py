@@ -1,4 +1,4 @@
-"""Where a part stands in a file, and the excerpt that points at it."""
+"""Where a part is in a file, and the excerpt that points at it."""
 
 from dataclasses import dataclass
 
