@@ -167,12 +167,29 @@ def test_a_script_that_asks_the_site_about_a_value_keeps_it_in_the_browser(order
     assert "sends the row's values in GET /taken" in orders.order().why_browser
 
 
-def test_a_write_that_a_script_sends_stays_in_the_browser(orders, pages):
-    sending = "event.preventDefault(); fetch('/save', {method: 'POST', body: new URLSearchParams(new FormData(f.count.form))})"
-    orders.script = ON_SUBMIT % sending
-    result = orders.order()
-    assert result.status == "succeeded"
-    assert "A script of the page sends the write" in result.why_browser
+SENDING = "event.preventDefault(); fetch('/save', {method: 'POST', redirect: 'manual', headers: %s, body: %s})"
+AS_JSON = "JSON.stringify({token: f.token.value, item: $('[name=item]').value, count: Number(f.count.value), size: f.size.value%s})"
+JSON_HEADERS = "{'Content-Type': 'application/json', 'X-Token': f.token.value}"
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [("{}", "new URLSearchParams(new FormData(f.count.form))"), (JSON_HEADERS, AS_JSON % "")],
+    ids=["form", "JSON"],
+)
+def test_a_write_that_a_script_sends_is_made_from_its_sources(orders, pages, headers, body):
+    orders.script = ON_SUBMIT % (SENDING % (headers, body))
+    ways = [orders.order(f'Bölt "{count}', count).way for count in "45675"]
+    assert ways == ["browser"] * 3 + ["direct"] * 2
+    assert pages.records[-1] == pages.records[1]
+    assert (pages.records[3]["item"], str(pages.records[3]["count"])) == ('Bölt "7', "7")
+
+
+@pytest.mark.parametrize("computed", ["f.count.value * 3", "new Date().getFullYear()"])
+def test_a_script_that_computes_a_part_of_its_write_keeps_it_in_the_browser(orders, computed):
+    orders.path.write_text(orders.path.read_text().replace("[token]", "[token, more]"))
+    orders.script = ON_SUBMIT % (SENDING % (JSON_HEADERS, AS_JSON % f", more: {computed}"))
+    assert "computes the field more" in orders.order().why_browser
 
 
 def test_a_row_now_and_then_checks_the_direct_ones(orders, pages, home):
@@ -361,7 +378,7 @@ def test_a_batch_tells_each_rows_way_and_a_later_run_needs_no_browser(site, exam
     ("old", "new", "why"),
     [
         ('fill: textbox "Item"', 'upload: file "Item"', "needs a drawn page"),
-        ("POST /save", "PUT /save", "not as a plain form does"),
+        ("POST /save", "WS /save", "which is no form"),
         ("    one_more", "    fetches: GET /api\n    one_more", "drawn by a script"),
         ('fill: textbox "Item"', 'fill: textbox "Item" in frame "Form"', "is in a frame"),
         ("- open: /new", '- open: /new\n    after: {none: text "Closed"}', 'there is no text "Closed"'),

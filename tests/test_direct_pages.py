@@ -7,12 +7,14 @@ import pytest
 from generated_pages import PageMaker
 from test_conformance import shown, tab  # noqa: F401
 
-from wellworn.replayer.direct.constraints import OddValue
+from wellworn.core.workflow.model import Sends
+from wellworn.replayer.direct.constraints import OddValue, UnfamiliarRow
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.forms import Form
 from wellworn.replayer.direct.jar import MemoryJar
+from wellworn.replayer.direct.recipe import Makings, Recipe
 from wellworn.replayer.writes import cookies
-from wellworn.replayer.writes.exchange import WireReply
+from wellworn.replayer.writes.exchange import WireReply, WireRequest
 
 URL = "http://shop.test/a/new?x=1"
 PAGE = """<h1>Cafe\u0301 &nbsp; list</h1><p hidden>Ann</p><nav><a href="/x">Issues <b>3</b></a></nav>
@@ -133,6 +135,20 @@ def test_no_value_passes_that_the_browser_would_refuse_or_change(tab):  # noqa: 
             assert is_taken, (rule, text)
             passed += 1
     assert passed > 80
+
+
+def test_where_two_sources_fit_a_row_on_which_they_differ_is_left_to_the_browser():
+    def makings(net, gross):
+        return Makings(Sends(request="POST /a"), {"field net": net, "field gross": gross}, {}, "boundary")
+
+    def recipe(net, gross):
+        return Recipe.of(WireRequest("POST", "http://shop.test/a", {}, b'{"sum":%d}' % int(gross)), makings(net, gross))
+
+    known = recipe("5", "5")
+    assert known.request(makings("7.50", "7.5")).body == b'{"sum":7.5}'
+    with pytest.raises(UnfamiliarRow):
+        known.request(makings("7", "8"))
+    assert recipe("7", "8").narrowed(known).request(makings("9", "100")).body == b'{"sum":100}'
 
 
 def test_cookies_go_only_where_and_while_they_belong(wait_for):

@@ -15,3 +15,8 @@ class Item:
     result: Result | None = None
     is_due: bool = True
     is_in_doubt: bool = False  # an earlier run may have written
+
+    def let_go_of_details(self) -> None:
+        """Of a row that went well. The ledger has them, and a long batch would pile them up."""
+        if self.result and not self.result.exit_code:
+            self.result.steps, self.result.writes, self.result.blocked = [], [], []

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from weakref import WeakValueDictionary
 
 from wellworn.batch.item import Item
 from wellworn.core.errors import BadInput
@@ -31,7 +31,7 @@ class Schedule:
     error: BadInput | None = field(default=None, init=False)
     _streak: int = field(default=0, init=False)
     _next_start: float = field(default=0, init=False)
-    _records: defaultdict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock), init=False)
+    _records: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary, init=False)
 
     def stop(self, why: str) -> None:
         """Rows under way run to their end, so that none is left in doubt."""
@@ -51,7 +51,7 @@ class Schedule:
 
     async def _work(self, items: Iterator[Item], names: list[str]) -> None:
         for item in items:
-            async with self._records[repr([item.job.params[name] for name in names])]:
+            async with self._records.setdefault(repr([item.job.params[name] for name in names]), asyncio.Lock()):
                 await self._keep_rate()
                 if self.has_stopped.is_set():
                     return

@@ -201,8 +201,8 @@ class _Gate:
             except BadInput as error:
                 if not self.approve:
                     self.needs_approval = [f"It cannot take a stored case: {error}"]
-                    raise _Refused(f"A stored case of {old} no longer fits. --approve passes over it.") from None
-                self.evidence.append(f"approved by a person: a stored case was passed over. {error}")
+                    raise _Refused(f"A stored case of {old} no longer fits. --approve skips it.") from None
+                self.evidence.append(f"approved by a person: a stored case was skipped. {error}")
                 continue
             if given not in [job.params for job in jobs]:
                 jobs.append(replace(self.job, params=given))

@@ -12,8 +12,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import StepRecord
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step, Workflow
-from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.model import Step, Workflow, walk
+from wellworn.core.workflow.request import absolute, origin
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.texts import checked_site
 from wellworn.core.workflow.walk import slot_names, templates
@@ -142,10 +142,17 @@ def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
     if not site:
         return file
     refuse_credentials_in(checked_site(site))
-    if file.workflow.other_logins and origin(site) != origin(file.workflow.site):
-        others = " and ".join(login.site for login in file.workflow.other_logins)
+    if (others := " and ".join(_other_sites(file.workflow))) and origin(site) != origin(file.workflow.site):
         raise BadInput(f"--site moves one site, and this workflow would still work on {others}. Edit a copy of it.")
     return replace(file, workflow=file.workflow.model_copy(update={"site": origin(site)}))
+
+
+def _other_sites(workflow: Workflow) -> list[str]:
+    """Those that it signs in to, and in format 2 those that it opens and writes to."""
+    opened = {origin(absolute(step.open, workflow.site)) for step in walk(workflow.steps) if step.open}
+    addresses = (sends.request.partition(" ")[2] for step in workflow.writes for sends in step.sends)
+    written = {origin(absolute(address, workflow.site)) for address in addresses} if workflow.is_strict else set()
+    return sorted({login.site for login in workflow.other_logins} | (opened & written) - {origin(workflow.site)})
 
 
 def prepare_to_settle(

@@ -120,5 +120,5 @@ def _with_new_end(old: Workflow, reached: Reached, trace: Trace, since: float) -
     workflow.parameters |= added
     warnings = [warning.text for warning in compiled.warnings if not isinstance(warning, UnusedParameter)]
     for name in workflow.parameters.keys() - used:
-        raise BadInput(f"No step uses {name} any more, so runs would ignore it. Mend it again, and enter {name}.")
+        raise BadInput(f"No step uses {name} any more, so runs would ignore it. Fix it again, and enter {name}.")
     return workflow_file.loads(workflow_file.dumps(workflow)).workflow, warnings

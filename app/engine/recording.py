@@ -47,7 +47,7 @@ def header_for(url: str, task: str, params: dict[str, Any] | None, secrets: Iter
 
 
 def doubt_about(trace: Path) -> str:
-    """What a person should mend while the window is still open, if anything."""
+    """What a person should fix while the window is still open, if anything."""
     try:
         workflow = compile_trace(read_trace(trace)).workflow
     except BadInput as error:

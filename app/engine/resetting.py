@@ -38,4 +38,4 @@ async def _run_command(command: str) -> None:
         if code:
             output.seek(max(0, output.seek(0, 2) - 500))
             said = output.read().decode(errors="replace").strip()
-            raise BadInput(f"The reset exited with {code}, so nothing was published. Mend the command.\n{said}".strip())
+            raise BadInput(f"The reset exited with {code}, so nothing was published. Fix the command.\n{said}".strip())

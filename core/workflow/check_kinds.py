@@ -107,3 +107,8 @@ def count_of(check: Check) -> Count | None:
     if check.backend:
         return "one_more"
     return check.count
+
+
+def counts_rows(check: Check) -> bool:
+    """Of a table. No notice such as "Ann was added" can pass for one of those."""
+    return check.count is not None and parse_target(getattr(check, check.count)).kind == "row"

@@ -12,7 +12,9 @@ from wellworn.replayer.direct.constraints import OddValue
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
 from wellworn.replayer.direct.document import Document, Navigation
 from wellworn.replayer.direct.finder import DirectFinder
-from wellworn.replayer.direct.forms import Form
+from wellworn.replayer.direct.forms import Form, new_boundary
+from wellworn.replayer.direct.offers import offers_of
+from wellworn.replayer.direct.recipe import Makings, Recipes
 from wellworn.replayer.direct.roles import CONTROLS, type_of
 from wellworn.replayer.direct.traits import Traits
 from wellworn.replayer.page.actions import Actions, items_in
@@ -24,6 +26,8 @@ class DirectActions(Actions):
     finder: DirectFinder
     traits: Traits = field(kw_only=True)
     before_write: Callable[[], Awaitable[None]] = field(kw_only=True)  # the last moment to leave the row to a browser
+
+    recipes: Recipes = field(kw_only=True)
 
     @property
     def _document(self) -> Document:
@@ -48,6 +52,8 @@ class DirectActions(Actions):
         if taker.tag == "label" and (control := self._document.page.control_of(taker)) is not None:
             taker = control
         href = taker.get("href", "#").strip() if taker.tag == "a" else "#"
+        if step.irreversible and await self._send_as_script(step, taker):
+            return
         if not href.startswith(("#", "javascript:")) and not step.irreversible:
             await self._go(Navigation(self._document.address(href)))
         elif type_of(taker) == "submit" and (form := Form.around(taker, self._document)):
@@ -62,6 +68,8 @@ class DirectActions(Actions):
         element = await self._element(step)
         if element.tag == "a" or type_of(element) == "submit":
             await self._click(step)
+        elif step.irreversible and await self._send_as_script(step, element):
+            return
         elif (
             element.tag == "input"
             and type_of(element) not in BUTTONS
@@ -107,6 +115,22 @@ class DirectActions(Actions):
         if step.irreversible:
             await self.before_write()
         await self._go(submission)
+
+    async def _send_as_script(self, step: Step, button: Node) -> bool:
+        """False where no script is known to send this write."""
+        if not self.recipes.is_scripted(step):
+            return False
+        form, tab = Form.around(button, self._document) or Form.of_the_rest(self._document), self.finder.tabs
+        form.check(button)
+        boundary = new_boundary()
+        offers = offers_of(form, button, await tab.cookies())
+        makings = Makings(step.sends[0], offers, form.bodies_for_a_script(button, boundary), boundary)
+        write = self.recipes.recipe_for(step, makings).request(makings)
+        self.traits.add_form(form)
+        self.traits.add(("sent by a script", str(step)), "A script has begun to send the write.")
+        await self.before_write()
+        await tab.send_as_script(write)
+        return True
 
     async def _go(self, navigation: Navigation) -> None:
         await self.finder.tabs.go(navigation, sender=self.finder.tabs.url)

@@ -32,9 +32,11 @@ _ORDERED: dict[str, Callable[[str], Decimal | date | time | str]] = {
 }
 
 
-class OddValue(NeedsBrowser):
+class UnfamiliarRow(NeedsBrowser):
     """It says nothing against other rows."""
 
+
+class OddValue(UnfamiliarRow):
     def __init__(self, field: Node, fault: str) -> None:
         super().__init__(f"The value of the field {field.get('name') or field.get('id') or field.tag} {fault}.")
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import quote_plus
 
 from wellworn.core.page.snapshot import Node
@@ -26,9 +27,15 @@ class Form:
         element = _owner(control, document)
         return None if element is None else cls(document, element)
 
-    @property
+    @classmethod
+    def of_the_rest(cls, document: Document) -> "Form":
+        """The fields that are in no form. Only a script can send them."""
+        return cls(document, document.html)
+
+    @cached_property
     def controls(self) -> list[Node]:
-        return [one for one in self.document.html.iter(*CONTROLS) if _owner(one, self.document) is self.element]
+        owner = None if self.element is self.document.html else self.element
+        return [one for one in self.document.html.iter(*CONTROLS) if _owner(one, self.document) is owner]
 
     @property
     def default_button(self) -> Node | None:
@@ -37,22 +44,39 @@ class Form:
 
     def submission(self, button: Node | None) -> Navigation:
         """Raises OddValue where a browser might not send the values as they are."""
-
-        def setting(name: str) -> str | None:
-            own = None if button is None else button.get(f"form{name}")
-            return self.element.get(name) if own is None else own
-
-        controls = [one for one in self.controls if not is_disabled(one)]
-        for control in controls:
-            self._check(control, is_validated=setting("novalidate") is None)
-        fields = [(control, text) for control in controls for text in self._sent_by(control, button)]
-        url = self.document.address(setting("action") or "")
-        if (setting("method") or "").lower() != "post":
-            return Navigation(f"{url.partition('?')[0]}?{self._urlencoded(fields)}")
-        if (setting("enctype") or "").lower() == _MULTIPART:
-            boundary = f"----WebKitFormBoundary{os.urandom(8).hex()}"
+        self.check(button)
+        fields, url = self._fields(button), self.document.address(self._setting("action", button) or "")
+        if (self._setting("method", button) or "").lower() != "post":
+            return Navigation(f"{url.partition('?')[0]}?{self._urlencoded(fields).decode()}")
+        if (self._setting("enctype", button) or "").lower() == _MULTIPART:
+            boundary = new_boundary()
             return Navigation(url, self._multipart(fields, boundary), f"{_MULTIPART}; boundary={boundary}")
-        return Navigation(url, self._urlencoded(fields).encode(), _URLENCODED)
+        return Navigation(url, self._urlencoded(fields), _URLENCODED)
+
+    def bodies_for_a_script(self, button: Node, boundary: str) -> dict[str, bytes]:
+        """Each way in which scripts commonly send a whole form, by a name."""
+        bodies = {"nothing": b""}
+        with_button, without = self._fields(button), self._fields(None)
+        button_last = [*without, *(field for field in with_button if field[0] is button)]
+        for name, fields in {"no button": without, "button": with_button, "button last": button_last}.items():
+            urlencoded = self._urlencoded(fields)
+            bodies[f"multipart, {name}"] = self._multipart(fields, boundary)
+            for breaks, text in {"CRLF": urlencoded, "LF": urlencoded.replace(b"%0D%0A", b"%0A")}.items():
+                bodies[f"urlencoded, {name}, {breaks}"] = text
+                bodies[f"as components, {name}, {breaks}"] = _as_components(text)
+        return bodies
+
+    def check(self, button: Node | None) -> None:
+        for control in self.controls:
+            if not is_disabled(control):
+                self._check(control, is_validated=self._setting("novalidate", button) is None)
+
+    def _setting(self, name: str, button: Node | None) -> str | None:
+        own = None if button is None else button.get(f"form{name}")
+        return self.element.get(name) if own is None else own
+
+    def _fields(self, button: Node | None) -> list[tuple[Node, str]]:
+        return [(one, text) for one in self.controls if not is_disabled(one) for text in self._sent_by(one, button)]
 
     def _check(self, control: Node, *, is_validated: bool) -> None:
         held, kind = self.document.page.controls, type_of(control)
@@ -89,11 +113,11 @@ class Form:
         else:
             yield "" if kind == "file" else held.text(control)
 
-    def _urlencoded(self, fields: list[tuple[Node, str]]) -> str:
+    def _urlencoded(self, fields: list[tuple[Node, str]]) -> bytes:
         def quoted(control: Node, text: str) -> str:
             return quote_plus(self._encoded(control, text), safe="*").replace("~", "%7E")
 
-        return "&".join(f"{quoted(one, one.get('name', ''))}={quoted(one, text)}" for one, text in fields)
+        return "&".join(f"{quoted(one, one.get('name', ''))}={quoted(one, text)}" for one, text in fields).encode()
 
     def _multipart(self, fields: list[tuple[Node, str]], boundary: str) -> bytes:
         parts = []
@@ -116,6 +140,17 @@ class Form:
     @property
     def charset(self) -> str:
         return re.split("[ ,]", self.element.get("accept-charset") or self.document.charset)[0]
+
+
+def new_boundary() -> str:
+    return f"----WebKitFormBoundary{os.urandom(8).hex()}"
+
+
+def _as_components(urlencoded: bytes) -> bytes:
+    """As JavaScript's encodeURIComponent quotes, which jQuery and htmx use."""
+    for quoted, plain in {b"+": b"%20", b"%21": b"!", b"%27": b"'", b"%28": b"(", b"%29": b")", b"%7E": b"~"}.items():
+        urlencoded = urlencoded.replace(quoted, plain)
+    return urlencoded
 
 
 def _owner(control: Node, document: Document) -> Node | None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from wellworn.core.workflow.model import Check, Step, Workflow, most_writes
+from wellworn.core.workflow.model import SAFE_METHODS, Check, Step, Workflow, most_writes
+from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.walk import names_in, parts
 from wellworn.core.workflow.write_plan import WritePlan
 
@@ -56,8 +57,12 @@ def _of_a_write(step: Step) -> str | None:
         return None
     if not step.sends:
         return "makes a write that the guard cannot see"
-    if len(step.sends) > 1 or step.sends[0].method != "POST" or not (step.click or step.press):
-        return f"sends {' and '.join(sends.request for sends in step.sends)}, and not as a plain form does"
+    if len(step.sends) > 1:
+        return "sends several requests"
+    if step.sends[0].method in (*SAFE_METHODS, SOCKET):
+        return f"writes by {step.sends[0].request}, which is no form"
+    if not (step.click or step.press):
+        return "is saved by a script as soon as it is made"
     return None
 
 

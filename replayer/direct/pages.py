@@ -9,6 +9,7 @@ from wellworn.core.workflow.template import RunValues
 from wellworn.replayer.direct.actions import DirectActions
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.finder import DirectFinder
+from wellworn.replayer.direct.recipe import Recipes
 from wellworn.replayer.direct.tab import DirectTab, Manners, Read
 from wellworn.replayer.direct.traits import Traits
 from wellworn.replayer.page.actions import Actions
@@ -36,6 +37,7 @@ class DirectPages:
     read_main: Read
     read_side: Read
     manners: Manners
+    recipes: Recipes
     left_open: LeftOpen = field(default_factory=LeftOpen)
     traits: Traits = field(default_factory=Traits)
     before_write: Callable[[], Awaitable[None]] = _go_ahead
@@ -55,7 +57,9 @@ class DirectPages:
         def actions(read: Read, traits: Traits) -> DirectActions:
             tab = DirectTab(values, guard, read, self.manners, self._loaded.append)
             finder = DirectFinder(tab, guard.policy.workflow, values, settings.patience)
-            return DirectActions(finder, Path(), traits=traits, before_write=lambda: self.before_write())
+            return DirectActions(
+                finder, Path(), traits=traits, recipes=self.recipes, before_write=lambda: self.before_write()
+            )
 
         side = actions(self.read_side, Traits())
         self._side = side.finder.tabs

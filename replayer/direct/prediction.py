@@ -8,11 +8,13 @@ from urllib.parse import unquote_plus, urlsplit
 
 from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow.bodies import read_fields
+from wellworn.core.workflow.check_kinds import counts_rows
 from wellworn.core.workflow.template import Values
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.replayer.direct.constraints import OddValue
+from wellworn.replayer.direct.constraints import UnfamiliarRow
 from wellworn.replayer.direct.jar import MemoryJar
 from wellworn.replayer.direct.pages import DirectPages
+from wellworn.replayer.direct.recipe import Recipe, Recipes, is_navigation
 from wellworn.replayer.direct.replay import DirectReplay
 from wellworn.replayer.direct.tab import Manners
 from wellworn.replayer.direct.tape import Asked, Tape
@@ -58,12 +60,15 @@ class Prediction:
     browser: Session
     tape: Tape
     manners: Manners
+    recipes: dict[str, Recipe]  # which each replay narrows down
 
     async def replay(self, *, loses_write: bool = False) -> tuple[DirectReplay, list[WireRequest]]:
         """With the writes that it would have sent."""
         settings, site = replace(self.browser.settings, patience=0), self.file.workflow.site
-        client = _TapedClient(MemoryJar([]), site, settings.browser, 0, tape=self.tape, loses_write=loses_write)
-        pages = DirectPages(client, partial(client.read, in_main_tab=True), client.send, self.manners)
+        real = next((request for request, _ in self.tape.writes), None)
+        client = _TapedClient(_cookies_of(real), site, settings.browser, 0, tape=self.tape, loses_write=loses_write)
+        recipes = Recipes(self.recipes, real)
+        pages = DirectPages(client, partial(client.read, in_main_tab=True), client.send, self.manners, recipes)
         replay = DirectReplay(self.file, self.values, pages, NoLedger(), settings)
         with suppress(RunStopped):
             await replay.run()
@@ -74,8 +79,8 @@ class Prediction:
         return bool(self.tape.writes) and (await self.replay(loses_write=True))[0].stop is not None
 
     def difference(self, direct: DirectReplay, sent: list[WireRequest]) -> str | None:
-        """From a row that succeeded in the browser. Raises OddValue where the row says nothing of the others."""
-        if isinstance(direct.stop, OddValue):
+        """From a row that succeeded in the browser. Raises UnfamiliarRow where the row says nothing of the others."""
+        if isinstance(direct.stop, UnfamiliarRow):
             raise direct.stop
         for predicted, (real, _) in zip(sent, self.tape.writes, strict=False):
             if difference := _difference_of_requests(predicted, real):
@@ -84,8 +89,28 @@ class Prediction:
             return f"Without the page's scripts and styles, the row stops: {direct.stop.message}"
         if self.tape.carrier:
             return f"A script of the page sends the row's values in {self.tape.carrier}, and may act on the answer."
+        if self._may_leave_a_notice(direct):
+            return "A script leads on to another page after the write, whose notice could otherwise pass for the proof."
         ours, theirs = _findings(direct.session), _findings(self.browser)
         return next((f"Without a drawn page, {what}." for what in ours if ours[what] != theirs[what]), None)
+
+    def _may_leave_a_notice(self, direct: DirectReplay) -> bool:
+        """After a write that a script sends, a direct run loads no page that would take its one-time notice."""
+        if not self.tape.writes or is_navigation(self.tape.writes[0][0]):
+            return False
+        has_led_on = any(asked.in_main_tab and asked.after_write for asked in self.tape.replies)
+        checks = [check for write in direct.session.plan for check in write.proof]
+        is_safe = all(check.backend or check.created or counts_rows(check) for check in checks)
+        return (has_led_on or bool(self.tape.writes[-1][1].location)) and not is_safe
+
+
+def _cookies_of(request: WireRequest | None) -> MemoryJar:
+    """A script may copy a cookie into a header."""
+    if request is None:
+        return MemoryJar([])
+    pairs = (pair.partition("=") for pair in (request.header("cookie") or "").split("; ") if pair)
+    host = urlsplit(request.url).hostname
+    return MemoryJar([{"name": name, "value": value, "domain": host, "path": "/"} for name, _, value in pairs])
 
 
 def _findings(session: Session) -> dict[str, object]:
@@ -101,8 +126,6 @@ def _findings(session: Session) -> dict[str, object]:
 
 def _difference_of_requests(predicted: WireRequest, real: WireRequest) -> str | None:
     """It names fields, and never their values, which may be tokens."""
-    if real.header("sec-fetch-mode") not in (None, "navigate") or "text/html" not in (real.header("accept") or ""):
-        return "A script of the page sends the write, and not the form itself."
     ours, theirs = (read_fields(one.url, one.headers, one.body) for one in (predicted, real))
     if fields := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
         return f"The page computes the field {', '.join(fields[:5])}: it is not sent as the form's HTML says."

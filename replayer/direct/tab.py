@@ -1,7 +1,7 @@
 """A tab with no browser. Each of its requests meets the guard, as a browser's would."""
 
 from collections.abc import Awaitable, Callable, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow.request import origin
@@ -56,7 +56,9 @@ class DirectTab(Tabs):
             if origin(navigation.url) != origin(client.site):
                 raise NeedsBrowser(f"The task leads to another site, {origin(navigation.url)}.")
             headers = await self._headers_for(navigation, sender, client)
-            request = _PageRequest(navigation, headers, sender, client, self._read, is_redirect=hop > 0)
+            asked = WireRequest(navigation.method, navigation.url, headers, navigation.body or b"")
+            request = _HeldRequest(asked, sender, client, self._read)
+            request.is_page, request.is_redirect = True, hop > 0
             await self._guard.judge(request)
             reply = request.outcome()
             await cookies.store(client.jar, reply.all_of("set-cookie"), reply.url, reply.url)
@@ -67,6 +69,20 @@ class DirectTab(Tabs):
                 raise NeedsBrowser(f"{navigation.url} asks for the form to be sent again.")
             navigation = Navigation(joined(reply.url, reply.location))
         raise RunStopped("unreachable", f"{navigation.url} redirects again and again.")
+
+    async def cookies(self) -> list[str]:
+        return await cookies.cookies_for(self._guard.sender.client.jar, self.url, self.url)
+
+    async def send_as_script(self, write: WireRequest) -> None:
+        """The page stays as it is."""
+        client = self._guard.sender.client
+        if origin(write.url) != origin(client.site):
+            raise NeedsBrowser(f"The write goes to another site, {origin(write.url)}.")
+        pairs = await cookies.cookies_for(client.jar, write.url, self.url)
+        headers = write.headers | ({"Cookie": "; ".join(pairs)} if pairs else {})
+        request = _HeldRequest(replace(write, headers=headers), self.url, client, self._read)
+        await self._guard.judge(request)
+        await cookies.store(client.jar, request.outcome().all_of("set-cookie"), write.url, self.url)
 
     async def _headers_for(self, navigation: Navigation, sender: str | None, client: Client) -> dict[str, str]:
         headers = dict(self._manners.headers)
@@ -79,23 +95,11 @@ class DirectTab(Tabs):
         return headers
 
 
-class _PageRequest(Paused):
-    is_page = True
-
-    def __init__(
-        self,
-        navigation: Navigation,
-        headers: dict[str, str],
-        sender: str | None,
-        client: Client,
-        read: Read,
-        *,
-        is_redirect: bool,
-    ) -> None:
-        super().__init__(navigation.method, navigation.url, headers, navigation.body or b"")
-        self.is_redirect = is_redirect
+class _HeldRequest(Paused):
+    def __init__(self, asked: WireRequest, sender: str | None, client: Client, read: Read) -> None:
+        super().__init__(asked.method, asked.url, asked.headers, asked.body)
         self._sender, self._client, self._read = sender, client, read
-        self._outcome: WireReply | RunStopped = RunStopped("unreachable", f"{navigation.url} gave no reply.")
+        self._outcome: WireReply | RunStopped = RunStopped("unreachable", f"{asked.url} gave no reply.")
 
     def outcome(self) -> WireReply:
         if isinstance(self._outcome, RunStopped):

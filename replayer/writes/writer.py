@@ -12,10 +12,10 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import counts_rows
 from wellworn.core.workflow.field_rules import Controls, WholeRequest
 from wellworn.core.workflow.model import HERE, Check, Step
 from wellworn.core.workflow.request import Outgoing
-from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.replayer.page.actions import address_of
@@ -91,15 +91,14 @@ class Writer:
     def _page_of_the_proof_alone(self, checks: list[Check], entry: Entry) -> str | None:
         """A table that the proof will load anyway, where nothing looks at the page that the write leads to.
 
-        A page that is not drawn may leave its notice for the next one to show. No notice passes for a table's row.
+        A page that is not drawn may leave its notice for the next one to show.
         """
         if not (self.is_batch_row and entry.ends_task and len(checks) == 1):
             return None
         [check] = checks
         if check.load in (None, HERE) or not all(one.is_proof for one in self.finder.workflow.final):
             return None
-        counts_rows = check.count is not None and parse_target(getattr(check, check.count)).kind == "row"
-        return address_of(check.load or "", self.finder) if counts_rows else None
+        return address_of(check.load or "", self.finder) if counts_rows(check) else None
 
     async def _conclude(self, observer: Observer, replies: list[Reply], plan: WritePlan) -> None:
         entry = observer.entry

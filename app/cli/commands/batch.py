@@ -23,7 +23,7 @@ from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_fla
 @click.option("--rate", type=click.FloatRange(0.01), metavar="N", help="Start at most N rows a minute.")
 @click.option("--encoding", help="Of a file that is not Unicode, such as cp1252, cp1251, cp932 or gbk.")
 @click.option("--sheet", help="Which sheet of a workbook holds the rows.")
-@click.option("--date-format", metavar="FORMAT", help="How the rows spell a date, such as %d/%m/%Y.")
+@click.option("--date-format", metavar="FORMAT", help="The format of the dates in the rows, such as %d/%m/%Y.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in the rows.")
 @direct_flag
 @queue_flag

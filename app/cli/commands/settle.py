@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, queue_flag
+from wellworn.cli.run_flags import browser_flags, flags, queue_flag
 
 
 @click.command("settle")
@@ -13,6 +13,7 @@ from wellworn.cli.run_flags import browser_flags, queue_flag
 @click.option("--done/--not-done", "is_done", default=None, help="You looked, and the write was (not) made.")
 @click.option("--account", default="", help="Use the session that `wellworn login --account` saved.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@flags("timeout")
 @queue_flag
 @browser_flags
 def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None, **options: Any) -> None:
@@ -34,7 +35,7 @@ def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None,
         if run.result and run.result.status != "uncertain":
             return run.result
         chosen = with_settings(options, run.path)
-        settings = Settings(patience=chosen.get("timeout", Settings.patience), browser=chosen["browser"])
+        settings = Settings(patience=chosen["timeout"], browser=chosen["browser"])
         job = prepare_to_settle(engine.settler.file_of(run), run.params, settings=settings)
         return await engine.settler.by_proof(run, replace(job, account=chosen["account"]))
 

@@ -107,12 +107,17 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
 
 def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Table, list[Item]]:
     workflow, path = model.workflow, options["rows"]
-    for name in offsets_in(workflow, constants):
+    relative = offsets_in(workflow, constants)
+    for name in relative.keys() & constants.keys():
         raise BadInput(f"A batch may be resumed on another day. Give the date itself, as in --param {name}=2025-03-31.")
     checker = ValueChecker(workflow)
     job_with = partial(Job, **{one.name: getattr(model, one.name) for one in fields(Job)})  # `replace` is slower
 
     def job_for(params: Params) -> Job:
+        for name in relative.keys() - params.keys():
+            raise BadInput(
+                f"The default of {name} depends on the day, and a batch may be resumed on another. Give a date."
+            )
         values = checker.checked(params)
         check_files(workflow, values)
         if options["queue"] and model.masker.data(values) != values:
@@ -176,6 +181,7 @@ async def _work_off(items: list[Item], results: ResultsFile, runs: Runs, options
             advance()
             try:
                 results.add(item)
+                item.let_go_of_details()
             except OSError as error:
                 schedule.stop(f"Cannot write {results.path}: {error.strerror}.")
 
@@ -252,7 +258,7 @@ def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
     if schedule.why_stopped:
         say(out, ("Stopped", "bold red"), f": {schedule.why_stopped}\nThe same command goes on with what is left.")
     if counts["uncertain"]:
-        say(out, "An uncertain row is never sent again. Look on the site, then: wellworn settle RUN --done|--not-done")
+        say(out, "An uncertain row is not sent again. Look at the site, then: wellworn settle RUN --done|--not-done")
     if counts["partial"]:
         say(out, "A partial row is not run again. Finish it by hand.")
     for candidate in {item.result.candidate for item in items if item.result and item.result.candidate}:

@@ -15,11 +15,12 @@ from wellworn.engine.direct.standing import StandingFile
 from wellworn.engine.direct.warm_site import WarmSite
 from wellworn.engine.job import Job
 from wellworn.library.runs.history import Run, RunLedger, Runs
-from wellworn.replayer.direct.constraints import OddValue
+from wellworn.replayer.direct.constraints import UnfamiliarRow
 from wellworn.replayer.direct.obstacles import obstacles
 from wellworn.replayer.direct.pace import pace_of
 from wellworn.replayer.direct.pages import DirectPages
 from wellworn.replayer.direct.prediction import Prediction
+from wellworn.replayer.direct.recipe import Recipes
 from wellworn.replayer.direct.replay import DirectReplay
 from wellworn.replayer.direct.tab import Manners
 from wellworn.replayer.direct.tape import Tape
@@ -102,7 +103,7 @@ class DirectRow:
         job, standing = self._job, self._standing
         client = self._warm.client(job.settings.patience, standing.headers)
         manners = Manners(standing.headers, standing.hidden_kinds)
-        pages = DirectPages(client, client.send, client.send, manners, self._warm.left_open)
+        pages = DirectPages(client, client.send, client.send, manners, Recipes(standing.recipes), self._warm.left_open)
         replay = DirectReplay(job.file, {**job.params, **job.secrets}, pages, ledger, job.settings)
         pages.before_write = lambda: self._refuse_if_unfamiliar(replay)
         return replay
@@ -163,8 +164,8 @@ class DirectRow:
 
     async def _compare(self, tape: Tape, attempt: Attempt, result: Result) -> None:
         job, hidden = self._job, (self._standing.hidden_kinds | tape.hidden_kinds) - tape.shown_kinds
-        values = {**job.params, **job.secrets}
-        prediction = Prediction(job.file, values, attempt.session, tape, Manners(tape.headers, hidden))
+        values, recipes = {**job.params, **job.secrets}, self._file.read().recipes
+        prediction = Prediction(job.file, values, attempt.session, tape, Manners(tape.headers, hidden), recipes)
         direct, sent = await prediction.replay()
         if result.status != "succeeded":
             if sent and not (result.writes or tape.has_login) and result.cause in ("changed", "refused", "no_match"):
@@ -172,7 +173,7 @@ class DirectRow:
             return
         try:
             difference = prediction.difference(direct, sent)
-        except OddValue:
+        except UnfamiliarRow:
             return
         if difference:
             if not tape.has_login:  # a login may come back to the page by another address
@@ -185,6 +186,7 @@ class DirectRow:
             if standing.is_barred:  # by another worker, meanwhile
                 return
             standing.site, standing.headers, standing.hidden_kinds = job.workflow.site, tape.headers, hidden
+            standing.recipes = recipes
             standing.familiar.learn(traits, is_new_row=job.request not in standing.rows)
             was_check = self.why_browser == ROUTINE_CHECK
             standing.note_match(job.request, self._run.id, is_proving=is_proving, was_check=was_check)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.library.runs.history import digest
+from wellworn.replayer.direct.recipe import Recipe
 from wellworn.replayer.direct.traits import ROWS_TO_EARN, Familiar
 
 FIRST_CHECK_AFTER, LATEST_CHECK_AFTER = 50, 500  # rows
@@ -25,6 +26,7 @@ class Standing(BaseModel):
     site: str = ""
     headers: dict[str, str] = {}
     hidden_kinds: set[str] = set()
+    recipes: dict[str, Recipe] = {}  # of the writes that a script sends
     familiar: Familiar = Familiar()
     rows: list[str] = []  # digests of the latest rows that matched
     proving_rows: int = 0  # the different ones among them whose proof could have failed

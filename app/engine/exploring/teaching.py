@@ -41,7 +41,7 @@ from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import NoLedger
 
 MOST_REVIEWS = 2
-_GO_ON = "Mend what you can, and do not write again. Then call finish again, also if a doubt has to stay."
+_GO_ON = "Fix what you can, and do not write again. Then call finish again, also if a doubt has to stay."
 _VALUE = {"anyOf": [text("", minLength=1), {"type": "array", "items": text(""), "minItems": 1}]}
 FINISH = (
     "End the task, once a page that lists the stored result has been looked at. The harness checks the claim.",
