@@ -17,7 +17,7 @@ from wellworn.replayer.writes import cookies
 from wellworn.replayer.writes.exchange import WireReply, WireRequest
 
 URL = "http://shop.test/a/new?x=1"
-PAGE = """<h1>Cafe\u0301 &nbsp; list</h1><p hidden>Ann</p><nav><a href="/x">Issues <b>3</b></a></nav>
+PAGE = """<title>A page with no body tag</title><main>Hello</main><h1>Cafe\u0301 &nbsp; list</h1><p hidden>Ann</p><nav><a href="/x">Issues <b>3</b></a></nav>
 <table aria-label="People"><thead><tr><th colspan="2"><div>Name</div><th>Town</thead><tbody>
 <tr><td>1<th><a href="/1">A<mark>nn</mark></a><td>York <button>Edit</button>
 <tr><td>2<td><a href="/2"><img alt="Anna"></a><td>Ann<span style="display: none">x</span> Arbor<input type="submit"></table>

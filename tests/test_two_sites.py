@@ -85,6 +85,8 @@ def test_a_site_that_had_no_login_is_never_given_the_other_ones_password(pages, 
     with PageSite() as mail:
         outbox(mail)
         file = teach(pages.url, perform, {"subject": "Hello there"}, secrets={"shop": SHOP_WORD})
+        with pytest.raises(BadInput, match="--site moves one site"):
+            prepare(file, {"subject": "Again"}, site="https://test.example.com", secrets={"shop": SHOP_WORD})
         with_login(mail, MAIL_WORD)
         assert replay(file, {"subject": "Again"}, secrets={"shop": SHOP_WORD}).status == "failed"
         assert passwords_sent_to(mail) == set()

@@ -57,7 +57,7 @@ class Job:
     def masker(self) -> Masker:
         return Masker(self.secrets)
 
-    @property
+    @cached_property
     def request(self) -> str:
         """What a key stands for. A fixed workflow is still the same request; `Edition` follows its parameters."""
         return request_of(self.workflow, self.account, self.params)
@@ -93,7 +93,7 @@ class Job:
         has_failed = run.result is not None and run.result.status == "failed"
         return has_failed and (run.request == self.request or run.digest != digest(self.file.text))
 
-    @property
+    @cached_property
     def login_key(self) -> str:
         values = {**self.params, **self.secrets}
         typed = [text.replace("|totp", "") for place, text in templates(self.workflow.login_steps) if "with" in place]

@@ -140,10 +140,8 @@ class Snapshot:
         )
 
     def _holds_at(self, node: Node, source: str, place: dict[str, str] | None) -> bool:
-        if node not in self.holders(source):
-            return False
         if place is None:
-            return True
+            return node in self._holders(source)
         if place["kind"] == "position":
             at = int(place["text"]) - 1
             return at < len(node) and self._reads(node[at], source)
@@ -167,7 +165,7 @@ class Snapshot:
     def _reads(self, node: Node, source: str) -> bool:
         return any(re.fullmatch(source, text) for text in (self.text(node), *own_pieces(node)))
 
-    def holders(self, source: str) -> set[Node]:
+    def _holders(self, source: str) -> set[Node]:
         """The elements that have the text in them. Found once for a page, which keeps a long list quick."""
         if source not in self._held:
             pattern = re.compile(source)

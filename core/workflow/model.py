@@ -171,7 +171,7 @@ class Check(_Part):
 
     @property
     def count(self) -> Count | None:
-        return next(iter(self._given(COUNTS)), None)
+        return next((count for count in COUNTS if getattr(self, count) is not None), None)
 
     @property
     def is_proof(self) -> bool:
@@ -314,13 +314,16 @@ class Step(_Part):
 
     @property
     def action(self) -> str:
-        return self._given(ACTIONS)[0]
+        for action in ACTIONS:  # `_given` says the same, but a replay asks this very often
+            if getattr(self, "if_" if action == "if" else action) is not None:
+                return action
+        raise ValueError("The step has no action.")
 
     @property
     def target(self) -> Target | None:
         scope = parse_target(self.in_) if self.in_ else None
-        if self.action in TARGET_ACTIONS:
-            return parse_target(getattr(self, self.action)).inside(scope)
+        if (action := self.action) in TARGET_ACTIONS:
+            return parse_target(getattr(self, action)).inside(scope)
         return scope
 
     def aimed_at(self, target: Target) -> "Step":

@@ -75,10 +75,12 @@ class Target:
             yield from self.scope.chain()
 
     def inside(self, scope: "Target | None") -> "Target":
+        if scope is None:
+            return self
         return replace(self, scope=self.scope.inside(scope) if self.scope else scope)
 
     def alone(self) -> "Target":
-        return replace(self, scope=None)
+        return replace(self, scope=None) if self.scope else self
 
     def templates(self) -> list[str]:
         """The texts of this target, without those of its scopes."""

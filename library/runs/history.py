@@ -6,8 +6,8 @@ import json
 import os
 import sqlite3
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -59,8 +59,9 @@ class Runs:
 
     def begin(self, run: Run, workflow_text: str) -> None:
         row = {**vars(run), "params": json.dumps(run.params)}
-        self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
-        self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
+        with self._synced_later():
+            self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
+            self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
 
     def finish(self, run_id: str, result: Result) -> None:
         self._write(
@@ -69,11 +70,21 @@ class Runs:
 
     def record(self, run_id: str, entry: Entry) -> None:
         """An entry keeps its place in the order of writes when its state changes."""
-        self._write(
-            "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (run, number) DO UPDATE SET state = excluded.state, entry = excluded.entry",
-            [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
-        )
+        with nullcontext() if entry.state == "sent" else self._synced_later():
+            self._write(
+                "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT (run, number) DO UPDATE SET state = excluded.state, entry = excluded.entry",
+                [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
+            )
+
+    @contextmanager
+    def _synced_later(self) -> Iterator[None]:
+        """With the next change, which at the latest is a write that is about to be sent, or the run's result."""
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            self.db.execute("PRAGMA synchronous = FULL")
 
     def get(self, run_id: str) -> Run:
         """By its id, or by a beginning that no other id has."""

@@ -20,7 +20,7 @@ class Controls:
         if field in self.texts:
             return self.texts[field]
         if field.tag == "textarea":
-            return re.sub("\r\n?", "\n", field.text or "").removeprefix("\n")
+            return re.sub("\r\n?", "\n", field.text or "")
         text = field.get("value", "")
         return text if type_of(field) == "hidden" else re.sub("[\r\n]", "", text)
 

@@ -1,12 +1,13 @@
 """A page as the site sent it, and a request for one."""
 
-import re
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote, urljoin
 
 from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from wellworn.core.page.snapshot import Node
 from wellworn.core.run_errors import NeedsBrowser
@@ -35,18 +36,20 @@ class Document:
     hidden_kinds: Set[str]
 
     @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        """The charset, and the text."""
+        if not self.reply.is_html:
+            raise NeedsBrowser(f"{self.reply.url} is not HTML.")
+        return html_to_unicode(self.reply.content_type, self.reply.body)
+
+    @cached_property
     def html(self) -> Node:
-        reply = self.reply
-        if not reply.is_html:
-            raise NeedsBrowser(f"{reply.url} is not HTML.")
-        stated = re.search(r"charset=\"?([\w-]+)", reply.content_type)
-        try:
-            parser = etree.HTMLParser(encoding=stated and stated[1], remove_comments=True, remove_pis=True)
-            html: Node | None = etree.fromstring(reply.body, parser)
-        except (LookupError, etree.XMLSyntaxError) as error:
-            raise NeedsBrowser(f"{reply.url} cannot be read without a browser: {error}.") from None
+        """lxml alone would not add or close tags as a browser does, so Lexbor writes them all out first."""
+        whole = (LexborHTMLParser(self._decoded[1]).html or "").encode()
+        parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+        html: Node | None = etree.fromstring(whole, parser)
         if html is None or any(error.level_name == "FATAL" for error in parser.error_log):
-            raise NeedsBrowser(f"{reply.url} cannot be read whole without a browser.")
+            raise NeedsBrowser(f"{self.reply.url} cannot be read whole without a browser.")
         return html
 
     @cached_property
@@ -58,7 +61,7 @@ class Document:
 
     @property
     def charset(self) -> str:
-        return str(self.html.getroottree().docinfo.encoding or "utf-8")
+        return self._decoded[0]
 
     def address(self, written: str) -> str:
         """Where a link, a form or a script of this page leads."""

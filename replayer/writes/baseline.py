@@ -34,10 +34,13 @@ class Baselines:
     ledger: Ledger
     _early: _Early | None = None
 
+    @property
+    def has_begun(self) -> bool:
+        return self._early is not None
+
     def begin(self, claim: str, read: Read) -> None:
-        if self._early is None:
-            early = self._early = _Early(claim)
-            early.task = asyncio.create_task(self._read_early(early, read))
+        early = self._early = _Early(claim)
+        early.task = asyncio.create_task(self._read_early(early, read))
 
     @asynccontextmanager
     async def taken(self, claim: str, read: Read) -> AsyncIterator[Counts]:

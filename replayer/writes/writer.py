@@ -47,6 +47,8 @@ class Writer:
 
     def look_ahead(self, checks: list[Check]) -> None:
         """Starts on the baseline of a coming write, if nothing in its proof is yet to be learnt."""
+        if self.baselines.has_begun:
+            return
         is_known = slot_names(checks) <= self.finder.values.keys()
         if checks and is_known and all((check.listed or check).load not in (None, HERE) for check in checks):
             claim = self._claim(checks, "")
