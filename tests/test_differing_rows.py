@@ -130,3 +130,12 @@ def test_a_batch_refuses_a_relative_date(default, flags, cli, tmp_path):
     (tmp_path / "rows.csv").write_text("word\nfirst\n")
     done = cli("batch", "log.yaml", "rows.csv", *flags)
     assert (done.returncode, "Give the date itself" in done.stderr) == (2, True)
+
+
+def test_a_relative_default_is_no_obstacle_where_each_row_has_its_date(cli, tmp_path):
+    (tmp_path / "log.yaml").write_text(
+        (DATED % "http://127.0.0.1:1").replace("31.03.2025", "31.03.2025, default: today")
+    )
+    (tmp_path / "rows.csv").write_text("word,day\nfirst,30.03.2025\nsecond,\n")
+    done = cli("batch", "log.yaml", "rows.csv")
+    assert (done.returncode, "row 3" in done.stderr.lower(), "row 2" in done.stderr.lower()) == (2, True, False)

@@ -17,9 +17,9 @@ SOURCE_FOLDERS = ("agent", "app", "compiler", "core", "library", "recorder", "re
 PAGES = sorted([*ROOT.glob("README*.md"), ROOT / "CONTRIBUTING.md", *DOCS.glob("*.md")])
 
 
-def prose(page: Path) -> str:
+def prose(document: Path) -> str:
     """The page without its code blocks."""
-    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text(encoding="utf-8"))
+    return re.sub(r"(?ms)^ *```.*?^ *```", "", document.read_text(encoding="utf-8"))
 
 
 def first_cells(text: str) -> list[str]:
@@ -38,22 +38,22 @@ def texts_in_source() -> list[str]:
     return [text for text in texts if isinstance(text, str)]
 
 
-def anchors(page: Path) -> set[str]:
+def anchors(document: Path) -> set[str]:
     """As GitHub makes them: a repeated heading gets a number."""
-    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    headings = re.findall(r"(?m)^#+ (.*)", prose(document))
     counts = Counter(re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-") for heading in headings)
     return {f"{anchor}-{number}" if number else anchor for anchor, count in counts.items() for number in range(count)}
 
 
-def relative_links(page: Path) -> list[str]:
-    without_code = re.sub(r"`[^`\n]*`", "", prose(page))
+def relative_links(document: Path) -> list[str]:
+    without_code = re.sub(r"`[^`\n]*`", "", prose(document))
     addresses = re.findall(r'(?:\]\(|src="|href=")([^)"\s]+)', without_code)
     return [address for address in addresses if not re.match(r"[a-z]+:", address)]
 
 
-def resolves(page: Path, address: str) -> bool:
+def resolves(document: Path, address: str) -> bool:
     name, _, anchor = unquote(address).partition("#")
-    target = page.parent / name if name else page
+    target = document.parent / name if name else page
     return target.exists() and (not anchor or target.suffix != ".md" or anchor in anchors(target))
 
 
@@ -64,9 +64,9 @@ def test_troubleshooting_quotes_real_messages():
     assert [cell for cell in cells if not any(cell.strip("`") in text for text in texts_in_source())] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_relative_link_resolves(page):
-    assert [address for address in relative_links(page) if not resolves(page, address)] == []
+@pytest.mark.parametrize("document", PAGES, ids=lambda document: document.name)
+def test_every_relative_link_resolves(document):
+    assert [address for address in relative_links(document) if not resolves(document, address)] == []
 
 
 def test_the_python_page_lists_exactly_the_options():

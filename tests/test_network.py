@@ -74,6 +74,19 @@ def test_the_demo_through_a_proxy_and_a_private_authority(site, teach_with, cli,
 
 
 @pytest.mark.browser
+def test_direct_rows_take_the_browsers_path_and_send_its_headers(site, example, cli, tmp_path):
+    (tmp_path / "rows.csv").write_text(
+        "recipient,subject,message\n" + "".join(f"bo@example.com,No {n},Hi\n" for n in range(5))
+    )
+    with Company(site.url, tmp_path, http2=True, asks_for_certificate=True) as company:
+        network = ["--proxy", company.proxy, "--ca-cert", company.ca_cert, "--client-cert", company.client_cert]
+        done = cli("batch", example("send-mail"), "rows.csv", "--site", company.url, "--direct", *network)
+        sent = [request["headers"] for request in company.requests("POST", "/compose")]
+    assert (done.returncode, "Rows that went direct: 2." in done.stdout, len(site.sent())) == (0, True, 5)
+    assert sent[-1] == sent[2]
+
+
+@pytest.mark.browser
 def test_a_script_writes_over_http2_with_a_certificate_a_password_and_a_partitioned_cookie(
     pages, teach_with, cli, tmp_path
 ):

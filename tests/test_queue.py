@@ -122,6 +122,14 @@ def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, ur
 
 
 @pytest.mark.browser
+def test_a_worker_goes_direct_for_a_batch_that_asks_for_it(url):
+    with batches.new_trial(6) as trial:
+        trial.start("worker", "--queue", url)
+        assert trial.verdict(trial.batch("--queue", url, "--direct").wait(200), 0)[1] == []
+        assert "Rows that went direct: 3." in trial.log()
+
+
+@pytest.mark.browser
 def test_a_job_whose_end_the_server_missed_does_not_stay_with_its_worker(url, home):
     SharedRuns(url, open_home()).close()  # which makes the tables
     with psycopg.connect(url, autocommit=True) as server, batches.new_trial(1) as trial:

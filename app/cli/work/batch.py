@@ -115,9 +115,7 @@ def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Tabl
 
     def job_for(params: Params) -> Job:
         for name in relative.keys() - params.keys():
-            raise BadInput(
-                f"The default of {name} depends on the day, and a batch may be resumed on another. Give a date."
-            )
+            raise BadInput(f"The default of {name} changes from day to day. Give the date itself in this row.")
         values = checker.checked(params)
         check_files(workflow, values)
         if options["queue"] and model.masker.data(values) != values:
