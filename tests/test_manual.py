@@ -53,7 +53,7 @@ def relative_links(document: Path) -> list[str]:
 
 def resolves(document: Path, address: str) -> bool:
     name, _, anchor = unquote(address).partition("#")
-    target = document.parent / name if name else page
+    target = document.parent / name if name else document
     return target.exists() and (not anchor or target.suffix != ".md" or anchor in anchors(target))
 
 
