@@ -34,10 +34,11 @@ def plan(
     if not items:
         return
     workflow = items[0].job.workflow
+    queued = runs.queued_keys()  # asked first: a key leaves the queue only once the ledger has it
     earlier = {key: run for key, run in runs.by_key(f"{name}#").items() if _batch_of(key) == name}
     places = _numbered(items)
     gone = _take_up_earlier(places, list(earlier.values()), runs, workflow)
-    _give_keys([place for place in places if place.item.result is None], name, earlier)
+    _give_keys([place for place in places if place.item.result is None], name, earlier, queued)
     if not workflow.writes:
         return
     gone = skip_respelled(items, gone)
@@ -128,10 +129,14 @@ def _take_up(item: Item, run: Run | None) -> None:
     item.is_due = item.is_in_doubt and item.job.settings.policy != "dry run"
 
 
-def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run]) -> None:
+def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run], queued: set[str]) -> None:
     """The lowest free number, so that every process gives a row the same one."""
     last: Counter[str] = Counter()
-    for item, values, _ in places:
+    for item, values, number in places:
+        # The first release made keys of the request. A job that it left in the queue will still run under such a key.
+        if queued and (key := f"{name}#{item.job.request}-{number}") in queued:
+            item.key = key
+            continue
         while True:
             last[values] += 1
             key = f"{name}#{values}-{last[values]}"

@@ -117,6 +117,10 @@ class Runs:
         found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize)
         return {run.key: run for run in reversed(found) if run.key}
 
+    def queued_keys(self) -> set[str]:
+        """Of the jobs that wait for a worker, or are with one. Only a shared ledger has a queue."""
+        return set()
+
     def with_writes(self) -> set[str]:
         """The ids of the runs that wrote, or may have."""
         return {run for (run,) in self._read(_WITH_WRITES, [])}

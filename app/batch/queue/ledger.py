@@ -4,6 +4,7 @@ A file lock ends with its process. An advisory lock ends with its connection, wh
 worker may take over its key. So a run or a write is entered only over the very connection that took the locks.
 """
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from wellworn.batch.queue.postgres import Postgres
+from wellworn.batch.queue.tickets import TASK
 from wellworn.core.result import Entry
 from wellworn.library.runs.history import Run, Runs, digest
 
@@ -38,6 +40,11 @@ class SharedRuns(Runs):
             return super().record(run_id, entry)
         with self._fenced():
             return super().record(run_id, entry)
+
+    def queued_keys(self) -> set[str]:
+        query = "SELECT args ->> 'ticket' FROM procrastinate_jobs WHERE task_name = ? AND status IN ('todo', 'doing')"
+        # Not read by PostgreSQL, which refuses JSON that holds a NUL.
+        return {key for (ticket,) in self._read(query, [TASK]) if (key := json.loads(ticket).get("key"))}
 
     @contextmanager
     def _fenced(self) -> Iterator[None]:
