@@ -3,6 +3,9 @@ PYTHON ?= python3
 # `make lint SETUP=` and `make test SETUP=` use .venv as it stands.
 SETUP ?= .venv/.installed
 
+# Tests also wait on pages and timeouts, so two workers leave two cores idle for part of the time.
+WORKERS ?= 4
+
 # The tests start the command many times, and it should not compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -18,7 +21,7 @@ quick: $(SETUP)
 
 test: browser
 	@.ci/get-test-programs
-	.venv/bin/python -m pytest -n 2
+	.venv/bin/python -m pytest -n $(WORKERS) --dist worksteal
 
 lowest:
 	PYTHON=$(PYTHON) .ci/lowest
