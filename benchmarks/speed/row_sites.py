@@ -74,9 +74,7 @@ class LightForm:
 
     def send_bare(self, names: list[str]) -> None:
         """For each row: the form, a baseline, the write and a proof. The list is only searched for the row's text."""
-        # Django's server would make a connection that is kept wait 40 ms for each page.
-        limits = httpx2.Limits(max_keepalive_connections=0 if isinstance(self, DjangoAdmin) else 1)
-        with httpx2.Client(base_url=self.origin, trust_env=False, limits=limits) as client:
+        with httpx2.Client(base_url=self.origin, trust_env=False) as client:
             self.log_in_bare(client)
             for name in names:
                 fields = self.fields(name, client.get(self.form).text)

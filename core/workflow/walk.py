@@ -1,6 +1,7 @@
 """Walks a workflow: its parts, its templates, and the names that they use."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -19,20 +20,28 @@ def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
     """Every model, list, mapping and text of a workflow, with its place, in the order of the fields."""
     yield place, value
     if isinstance(value, BaseModel):
-        for name, info in type(value).model_fields.items():
+        for name, written in _keys_of(type(value)):
             if (child := getattr(value, name)) is not None:
-                yield from parts(child, (*place, info.alias or name))
+                yield from parts(child, (*place, written))
     elif isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from parts(child, (*place, key))
 
 
+@cache
+def _keys_of(model: type[BaseModel]) -> list[tuple[str, str]]:
+    """Each field's name in Python, and in the file."""
+    return [(name, info.alias or name) for name, info in model.model_fields.items()]
+
+
 def templates(value: Any) -> Iterator[tuple[Place, str]]:
     """The texts that may hold slots."""
     for place, part in parts(value):
+        if not isinstance(part, str):
+            continue
         # A site names its own fields.
         keys = [key for before, key in pairwise(("", *place)) if before not in ("fields", "has", "links")]
-        if isinstance(part, str) and not _UNTEMPLATED.intersection(keys):
+        if not _UNTEMPLATED.intersection(keys):
             yield place, part
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,14 @@ class WorkflowFile:
     keys: dict[Place, Span] = field(default_factory=dict)
 
     def place_of(self, part: BaseModel) -> Place | None:
-        return next((place for place, found in parts(self.workflow) if found is part), None)
+        place, found = self._places.get(id(part), (None, None))
+        return place if found is part else None
+
+    @cached_property
+    def _places(self) -> dict[int, tuple[Place, BaseModel]]:
+        """By `id`. It holds each part, so that no other can get the same."""
+        models = [(place, part) for place, part in parts(self.workflow) if isinstance(part, BaseModel)]
+        return {id(part): (place, part) for place, part in reversed(models)}
 
     def line_of(self, part: BaseModel) -> int | None:
         place = self.place_of(part)

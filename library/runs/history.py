@@ -64,13 +64,15 @@ class Runs:
             self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
 
     def finish(self, run_id: str, result: Result) -> None:
-        self._write(
-            "UPDATE runs SET status = ?, result = ? WHERE id = ?", [result.status, result.model_dump_json(), run_id]
-        )
+        with self._synced_later():
+            query = "UPDATE runs SET status = ?, result = ? WHERE id = ?"
+            self._write(query, [result.status, result.model_dump_json(), run_id])
 
     def record(self, run_id: str, entry: Entry) -> None:
         """An entry keeps its place in the order of writes when its state changes."""
-        with nullcontext() if entry.state == "sent" else self._synced_later():
+        # If a power cut loses what became of a write, it is in doubt again, which is safe. A caveat must not be lost.
+        is_urgent = entry.state == "sent" and (entry.response is None or bool(entry.caveat))
+        with nullcontext() if is_urgent else self._synced_later():
             self._write(
                 "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT (run, number) DO UPDATE SET state = excluded.state, entry = excluded.entry",
@@ -79,7 +81,7 @@ class Runs:
 
     @contextmanager
     def _synced_later(self) -> Iterator[None]:
-        """With the next change, which at the latest is a write that is about to be sent, or the run's result."""
+        """The change outlives a crash at once, and a power cut by the time that the next write is sent."""
         self.db.execute("PRAGMA synchronous = NORMAL")
         try:
             yield

@@ -98,7 +98,7 @@ async def _transport(url: httpx2.URL, settings: BrowserSettings) -> httpx2.Async
     proxy = _proxy_for(url, settings)
     if proxy and proxy.url.scheme == "https":
         proxy.ssl_context = await _tls(settings.model_copy(update={"client_cert": None}), for_proxy=True)
-    tls = await _tls(settings) if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls = await _tls(settings) if url.scheme == "https" else _unused_tls()
     kind = _ToLocalhost if url.host.endswith(".localhost") and not proxy else httpx2.AsyncHTTPTransport
     return kind(verify=tls, proxy=proxy, http2=True)
 
@@ -132,6 +132,12 @@ async def _tls(settings: BrowserSettings, *, for_proxy: bool = False) -> ssl.SSL
     changed_at = tuple(path.stat().st_mtime_ns for path in needed.values() if path)  # a certificate gets renewed
     password = settings.passwords.get(KEY_PASSWORD, "")
     return await asyncio.to_thread(_loaded_tls, tuple(needed.items()), password, changed_at, for_proxy)
+
+
+@cache
+def _unused_tls() -> ssl.SSLContext:
+    """For plain HTTP, where httpx2 would otherwise load the authorities."""
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 @cache
