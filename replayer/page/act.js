@@ -256,4 +256,11 @@ const calls = {
 watchActivity();
 guardSockets();
 watchClicks();
-Object.defineProperty(window, "__wellworn", {value: calls});
+// A call comes as one JSON text, which Playwright passes on far more quickly than an object.
+const parseJson = JSON.parse;
+function call(text) {
+  const [name, argument] = parseJson(text);
+  return calls[name](argument);
+}
+
+Object.defineProperty(window, "__wellworn", {value: {call}});

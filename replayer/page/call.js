@@ -1,1 +1,1 @@
-([name, argument]) => window.__wellworn ? window.__wellworn[name](argument) : {unscripted: true}
+(text) => window.__wellworn ? window.__wellworn.call(text) : {unscripted: true}

@@ -1,6 +1,7 @@
 """The tabs of a run, their dialogs, and calls to the script in their pages."""
 
 import asyncio
+import json
 import re
 import time
 from collections.abc import Iterator
@@ -143,7 +144,7 @@ async def call(frame: Frame, name: str, argument: Any = None) -> Any:
     deadline = time.monotonic() + LONGEST_CALL_S
     while (left := deadline - time.monotonic()) > 0:
         try:
-            answer = await asyncio.wait_for(frame.evaluate(source("call.js"), [name, argument]), left)
+            answer = await asyncio.wait_for(frame.evaluate(source("call.js"), json.dumps([name, argument])), left)
             if answer != {"unscripted": True}:
                 return answer
             await frame.evaluate(replay_script())  # the browser's own error pages run no init script
@@ -161,7 +162,9 @@ async def call(frame: Frame, name: str, argument: Any = None) -> Any:
 
 async def tell_of_block(pages: list[Page], url: str) -> None:
     """A page gets no event when its navigation is blocked, and would wait for it."""
-    asked = [frame.evaluate(source("call.js"), ["noteBlocked", url]) for page in pages for frame in page.frames]
+    asked = [
+        frame.evaluate(source("call.js"), json.dumps(["noteBlocked", url])) for page in pages for frame in page.frames
+    ]
     await asyncio.gather(*asked, return_exceptions=True)
 
 
@@ -179,7 +182,7 @@ def may_close_its_tab() -> Iterator[None]:
 async def held(frame: Frame) -> ElementHandle:
     """The element that the last `aim` in this frame found."""
     try:
-        element = (await frame.evaluate_handle(source("call.js"), ["held", None])).as_element()
+        element = (await frame.evaluate_handle(source("call.js"), json.dumps(["held", None]))).as_element()
     except PlaywrightError:
         raise FrameGone from None
     if element is None:

@@ -158,7 +158,7 @@ class Guard:
         if self._screen and paused.was_blocked:
             self._screen.note_blocked(paused.request)
         if paused.is_page and paused.was_blocked:
-            await tell_of_block(self.sender.client.pages, self._bound_for.get(paused.frame, ""))
+            await self._tell_it_stays(paused)
 
     async def block(self, paused: Paused) -> None:
         """Blocks it, and lists it in the result."""
@@ -200,9 +200,16 @@ class Guard:
         elif self.witness:
             await paused.proceed_and_hold(partial(self.witness.keep_page, paused), headers)
         elif paused.is_redirect and not headers and paused.request.url == self.not_worth_drawing:
-            await paused.proceed_and_hold(HeldReply.hand_over_blank)
+            await paused.proceed_and_hold(partial(self._withhold, paused))
         else:
             await paused.proceed(headers)
+
+    async def _withhold(self, paused: Paused, reply: HeldReply) -> None:
+        if await reply.withhold():
+            await self._tell_it_stays(paused)
+
+    async def _tell_it_stays(self, paused: Paused) -> None:
+        await tell_of_block(self.sender.client.pages, self._bound_for.get(paused.frame, ""))
 
     def _note_carrier(self, request: Outgoing, policy: GuardPolicy) -> None:
         """A file may be wrong about what only reads."""

@@ -41,13 +41,13 @@ class HeldReply:
         headers = [{"name": key, "value": text} for key, text in [*kept, ("Content-Disposition", f"attachment;{name}")]]
         return await self._answer("continueResponse", {"responseCode": self._head.status, "responseHeaders": headers})
 
-    async def hand_over_blank(self) -> None:
-        """The site has served the page and set its cookies, but the browser has nothing to draw."""
+    async def withhold(self) -> bool:
+        """The site has served the page and set its cookies, but the tab stays where it is. False for an error."""
         if self._head.status != 200 or not self._head.is_html or await self.copy() is None:
-            return await self.hand_over()
-        headers = [{"name": "Content-Type", "value": "text/html"}, {"name": "Cache-Control", "value": "no-store"}]
-        blank = base64.b64encode(b'<!doctype html><link rel="icon" href="data:,">').decode()
-        return await self._answer("fulfillRequest", {"responseCode": 200, "responseHeaders": headers, "body": blank})
+            await self.hand_over()
+            return False
+        await self._answer("fulfillRequest", {"responseCode": 204})
+        return True
 
     async def _answer(self, verb: str, details: dict[str, Any]) -> None:
         with suppress(PlaywrightError):  # the page has left
