@@ -16,8 +16,8 @@ from .bench import Bench, Row
 from .row_sites import PASSWORD, DjangoAdmin, LightForm, served
 from .tasks import COMMAND
 
-BROWSER_ROWS = 100
-DIRECT_ROWS = {LightForm: 2000, DjangoAdmin: 1000}
+BROWSER_ROWS = 150
+DIRECT_ROWS = {LightForm: 5000, DjangoAdmin: 1000}
 
 
 @asynccontextmanager
