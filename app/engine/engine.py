@@ -182,14 +182,16 @@ class Engine:
                 if number:
                     await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
                 browser = await self.browser(job.settings.browser)
+                if row:
+                    await row.prepare(browser)
                 async with Attempt.begin(browser, job, self.home, ledger) as attempt:
                     if row:
                         await row.watch(attempt)
                     await replay_or_hand_over(attempt, handover)
                     if row:
-                        await row.look_back(attempt)
+                        await row.look_back()
                 if row and not (handover.why or attempt.was_cancelled):
-                    await row.learn(attempt, result_of(attempt.replay, attempt.stop))
+                    await row.learn(result_of(attempt.replay, attempt.stop))
             except PlaywrightError as error:
                 result = ended(RunStopped("unreachable", f"The browser failed: {first_line(error)}."))
             except asyncio.CancelledError:

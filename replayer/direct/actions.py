@@ -18,14 +18,16 @@ from wellworn.replayer.direct.recipe import Makings, Recipes
 from wellworn.replayer.direct.roles import CONTROLS, type_of
 from wellworn.replayer.direct.traits import Traits
 from wellworn.replayer.page.actions import Actions, items_in
-from wellworn.replayer.page.finder import Aim
+from wellworn.replayer.page.finder import Aim, Mode
 
 
 @dataclass
 class DirectActions(Actions):
     finder: DirectFinder
     traits: Traits = field(kw_only=True)
-    before_write: Callable[[], Awaitable[None]] = field(kw_only=True)  # the last moment to leave the row to a browser
+    before_write: Callable[[Step], Awaitable[None]] = field(
+        kw_only=True
+    )  # the last moment to leave the row to a browser
 
     recipes: Recipes = field(kw_only=True)
 
@@ -44,6 +46,11 @@ class DirectActions(Actions):
             await self._press_enter(step)
         else:
             raise NeedsBrowser(f"`{step}` needs a drawn page.")
+
+    async def _aim(self, step: Step, mode: Mode, options: list[str] | None = None) -> Aim:
+        aim = await super()._aim(step, mode, options)
+        self.traits.add_surroundings(self._document.page.element(aim.answer["node"]), step)
+        return aim
 
     async def _click(self, step: Step, aim: Aim | None = None) -> None:
         aim = aim or await self._aim(step, "look")
@@ -113,7 +120,7 @@ class DirectActions(Actions):
         submission = form.submission(button)
         self.traits.add_form(form)
         if step.irreversible:
-            await self.before_write()
+            await self.before_write(step)
         await self._go(submission)
 
     async def _send_as_script(self, step: Step, button: Node) -> bool:
@@ -128,12 +135,12 @@ class DirectActions(Actions):
         write = self.recipes.recipe_for(step, makings).request(makings)
         self.traits.add_form(form)
         self.traits.add(("sent by a script", str(step)), "A script has begun to send the write.")
-        await self.before_write()
+        await self.before_write(step)
         await tab.send_as_script(write)
         return True
 
     async def _go(self, navigation: Navigation) -> None:
-        await self.finder.tabs.go(navigation, sender=self.finder.tabs.url)
+        await self.finder.tabs.go(navigation, sender=self._document)
 
     async def _element(self, step: Step, aim: Aim | None = None) -> Node:
         aim = aim or await self._aim(step, "look")

@@ -25,7 +25,13 @@ class Controls:
         return text if type_of(field) == "hidden" else re.sub("[\r\n]", "", text)
 
     def is_ticked(self, box: Node) -> bool:
-        return self.ticks.get(box, "checked" in box.attrib)
+        if box in self.ticks or "checked" not in box.attrib:
+            return self.ticks.get(box, False)
+        if type_of(box) != "radio" or not box.get("name"):
+            return True
+        around = next(box.iterancestors("form"), box.getroottree().getroot())
+        marked = [one for one in around.iterfind(".//input[@checked]") if one.get("name") == box.get("name")]
+        return box is marked[-1]  # of a group, only one can be ticked
 
     def chosen(self, select: Node) -> list[Node]:
         if select in self.choices:

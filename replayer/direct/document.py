@@ -11,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from wellworn.core.page.snapshot import Node
 from wellworn.core.run_errors import NeedsBrowser
+from wellworn.core.workflow.request import origin
 from wellworn.replayer.direct.undrawn_page import UndrawnPage
 from wellworn.replayer.writes.exchange import WireReply
 
@@ -62,6 +63,15 @@ class Document:
     @property
     def charset(self) -> str:
         return self._decoded[0]
+
+    @property
+    def referrer(self) -> str | None:
+        """What the page's policy lets a request to its own site say of it."""
+        stated = [meta.get("content", "") for meta in self.html.iterfind(".//meta[@name='referrer']")]
+        policy = ",".join([*self.reply.all_of("referrer-policy"), *stated]).rpartition(",")[2].strip().lower()
+        if policy in ("origin", "strict-origin"):
+            return f"{origin(self.reply.url)}/"
+        return None if policy == "no-referrer" else self.reply.url
 
     def address(self, written: str) -> str:
         """Where a link, a form or a script of this page leads."""

@@ -13,7 +13,11 @@ Offers = dict[str, str]
 
 def offers_of(form: Form, button: Node, cookies: list[str]) -> Offers:
     document = form.document
-    offers = {"page": document.reply.url, "action": document.address(form.element.get("action", ""))}
+    offers = {
+        "page": document.reply.url,
+        "referrer": document.referrer or "",
+        "action": document.address(form.element.get("action", "")),
+    }
     for element in reversed(lineage(button)):  # the innermost counts
         for key, text in element.items():
             if "-" in str(key) or key in ("value", "href", "formaction"):

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.template import RunValues
 from wellworn.replayer.direct.actions import DirectActions
 from wellworn.replayer.direct.document import Document
@@ -19,10 +19,6 @@ from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.side_tab import LastLoad, SideTab
 
 
-async def _go_ahead() -> None:
-    pass
-
-
 @dataclass
 class LeftOpen:
     """What the side tab showed at the end of the last run."""
@@ -33,39 +29,49 @@ class LeftOpen:
 
 @dataclass
 class DirectPages:
+    """Its two checks raise RunStopped. A row that is only predicted has neither."""
+
     own_client: Client
     read_main: Read
     read_side: Read
     manners: Manners
     recipes: Recipes
     left_open: LeftOpen = field(default_factory=LeftOpen)
-    traits: Traits = field(default_factory=Traits)
-    before_write: Callable[[], Awaitable[None]] = _go_ahead
+    check_before_write: Callable[[Step], Awaitable[None]] | None = None
+    check_page_of_proof: Callable[[Document], None] | None = None
+    traits: Traits = field(default_factory=Traits, init=False)
     _loaded: list[Document] = field(default_factory=list, init=False)
-    _side: DirectTab | None = field(default=None, init=False)
+    _has_written: bool = field(default=False, init=False)
+    _side: DirectTab = field(init=False)
 
     @property
     def documents(self) -> list[Document]:
         """That this run has loaded, and the one that it took over from the last run for its baseline."""
-        inherited = self._side.shown if self._side else None
-        return list(dict.fromkeys([*self._loaded, *filter(None, [inherited])]))
+        return list(dict.fromkeys([*self._loaded, *filter(None, [self._side.shown])]))
 
     def client(self, workflow: Workflow, settings: Settings) -> Client:
         return self.own_client
 
     def tabs(self, guard: Guard, values: RunValues, settings: Settings) -> tuple[Actions, SideTab]:
-        def actions(read: Read, traits: Traits) -> DirectActions:
-            tab = DirectTab(values, guard, read, self.manners, self._loaded.append)
+        def actions_in(tab: DirectTab, traits: Traits) -> DirectActions:
             finder = DirectFinder(tab, guard.policy.workflow, values, settings.patience)
-            return DirectActions(
-                finder, Path(), traits=traits, recipes=self.recipes, before_write=lambda: self.before_write()
-            )
+            return DirectActions(finder, Path(), traits=traits, recipes=self.recipes, before_write=self._before_write)
 
-        side = actions(self.read_side, Traits())
-        self._side = side.finder.tabs
+        main = DirectTab(values, guard, self.read_main, self.manners, self._loaded.append)
+        self._side = DirectTab(values, guard, self.read_side, self.manners, self._on_side_page)
         if self.left_open.last_load.url:
             self._side.shown = self.left_open.document
-        return actions(self.read_main, self.traits), _SideTab(side, self.left_open)
+        return actions_in(main, self.traits), _SideTab(actions_in(self._side, Traits()), self.left_open)
+
+    async def _before_write(self, write: Step) -> None:
+        if self.check_before_write:
+            await self.check_before_write(write)
+        self._has_written, self._side.may_hold_a_notice = True, self.manners.leads_on
+
+    def _on_side_page(self, document: Document) -> None:
+        self._loaded.append(document)
+        if self._has_written and self.check_page_of_proof:
+            self.check_page_of_proof(document)
 
 
 class _SideTab:

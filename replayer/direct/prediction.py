@@ -8,8 +8,7 @@ from urllib.parse import unquote_plus, urlsplit
 
 from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow.bodies import read_fields
-from wellworn.core.workflow.check_kinds import counts_rows
-from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.template import Values, is_distinctive
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.replayer.direct.constraints import UnfamiliarRow
 from wellworn.replayer.direct.jar import MemoryJar
@@ -31,6 +30,7 @@ class _TapedClient(Client):
     tape: Tape = field(kw_only=True)
     loses_write: bool = field(kw_only=True)  # the site stays as it was before the write
     sent: list[WireRequest] = field(default_factory=list, kw_only=True)
+    asked: set[Asked] = field(default_factory=set, kw_only=True)
 
     async def send(self, request: WireRequest) -> WireReply:
         if request.method == "GET":
@@ -42,13 +42,23 @@ class _TapedClient(Client):
 
     async def read(self, request: WireRequest, *, in_main_tab: bool) -> WireReply:
         asked = Asked(unquote_plus(request.url), in_main_tab, bool(self.sent))
+        self.asked.add(asked)
         choices = [asked]
         if self.loses_write and asked.after_write and not in_main_tab:
             choices = [Asked(asked.url, is_main, after_write=False) for is_main in (False, True)]
         for choice in choices:
             if reply := self.tape.replies.get(choice):
                 return replace(reply, url=request.url)
-        raise NeedsBrowser(f"The browser did not ask for {urlsplit(request.url).path} as its HTML says.")
+        raise NeedsBrowser(
+            f"The browser does not load {urlsplit(request.url).path} as a page. If a script fetches it, use `open`."
+        )
+
+
+@dataclass(frozen=True)
+class Predicted:
+    replay: DirectReplay
+    sent: list[WireRequest]  # the writes that it would have sent
+    leads_on: bool  # after the write, the browser has loaded a page that it did not
 
 
 @dataclass
@@ -62,8 +72,7 @@ class Prediction:
     manners: Manners
     recipes: dict[str, Recipe]  # which each replay narrows down
 
-    async def replay(self, *, loses_write: bool = False) -> tuple[DirectReplay, list[WireRequest]]:
-        """With the writes that it would have sent."""
+    async def replay(self, *, loses_write: bool = False) -> Predicted:
         settings, site = replace(self.browser.settings, patience=0), self.file.workflow.site
         real = next((request for request, _ in self.tape.writes), None)
         client = _TapedClient(_cookies_of(real), site, settings.browser, 0, tape=self.tape, loses_write=loses_write)
@@ -72,36 +81,50 @@ class Prediction:
         replay = DirectReplay(self.file, self.values, pages, NoLedger(), settings)
         with suppress(RunStopped):
             await replay.run()
-        return replay, client.sent
+        skipped = [
+            asked for asked in self.tape.replies.keys() - client.asked if asked.in_main_tab and asked.after_write
+        ]
+        is_fetch_led_on = real is not None and not is_navigation(real) and bool(self.tape.writes[-1][1].location)
+        return Predicted(replay, client.sent, leads_on=bool(skipped) or is_fetch_led_on)
 
-    async def proof_can_fail(self) -> bool:
-        """Without its styles, a page may hold the words for both states of a record."""
-        return bool(self.tape.writes) and (await self.replay(loses_write=True))[0].stop is not None
+    async def proof_held_before(self) -> bool:
+        """Without its styles, a page may hold the words for both states of a record.
 
-    def difference(self, direct: DirectReplay, sent: list[WireRequest]) -> str | None:
+        It can be told only where the browser has loaded the proof's page before the write.
+        """
+        return (await self.replay(loses_write=True)).replay.stop is None
+
+    def difference_of_writes(self, predicted: Predicted) -> str | None:
+        pairs = zip(predicted.sent, self.tape.writes, strict=False)
+        return next(filter(None, (_difference_of_requests(ours, real) for ours, (real, _) in pairs)), None)
+
+    def difference(self, predicted: Predicted) -> str | None:
         """From a row that succeeded in the browser. Raises UnfamiliarRow where the row says nothing of the others."""
+        direct = predicted.replay
         if isinstance(direct.stop, UnfamiliarRow):
             raise direct.stop
-        for predicted, (real, _) in zip(sent, self.tape.writes, strict=False):
-            if difference := _difference_of_requests(predicted, real):
-                return difference
+        if difference := self.difference_of_writes(predicted):
+            return difference
+        if isinstance(direct.stop, NeedsBrowser):
+            return direct.stop.message
         if direct.stop:
             return f"Without the page's scripts and styles, the row stops: {direct.stop.message}"
-        if self.tape.carrier:
-            return f"A script of the page sends the row's values in {self.tape.carrier}, and may act on the answer."
-        if self._may_leave_a_notice(direct):
-            return "A script leads on to another page after the write, whose notice could otherwise pass for the proof."
         ours, theirs = _findings(direct.session), _findings(self.browser)
-        return next((f"Without a drawn page, {what}." for what in ours if ours[what] != theirs[what]), None)
+        for what in ours:
+            if ours[what] != theirs[what]:
+                return f"Without a drawn page, {what}."
+        return self._question_of_a_script()
 
-    def _may_leave_a_notice(self, direct: DirectReplay) -> bool:
-        """After a write that a script sends, a direct run loads no page that would take its one-time notice."""
-        if not self.tape.writes or is_navigation(self.tape.writes[0][0]):
-            return False
-        has_led_on = any(asked.in_main_tab and asked.after_write for asked in self.tape.replies)
-        checks = [check for write in direct.session.plan for check in write.proof]
-        is_safe = all(check.backend or check.created or counts_rows(check) for check in checks)
-        return (has_led_on or bool(self.tape.writes[-1][1].location)) and not is_safe
+    def _question_of_a_script(self) -> str | None:
+        parameters, values = self.file.workflow.parameters, self.browser.values
+        given = [values[name] for name, parameter in parameters.items() if parameter.type != "boolean"]
+        texts = [str(item) for value in given for item in ([value] if isinstance(value, str) else value)]
+        if request := self.tape.carrier_of(list(filter(is_distinctive, texts))):
+            return f"A script of the page sends the row's values in {request}, and may act on the answer."
+        if request := self.tape.carrier_of([*texts, *(one for ids in values.ids.values() for one in ids)]):
+            # A short text, such as 2, may be there by chance.
+            raise UnfamiliarRow(f"A script of the page may send one of the row's values in {request}.")
+        return None
 
 
 def _cookies_of(request: WireRequest | None) -> MemoryJar:

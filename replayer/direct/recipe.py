@@ -48,8 +48,8 @@ class Recipe(BaseModel):
         is_fixed_address = not re.search(r"[*]|\$\{", makings.sends.request) and "?" not in real.url
         sources = {_ADDRESS: _fitting(real.url, makings.offers, may_be_constant=is_fixed_address)}
         for name, text in real.headers.items():
-            # A text with digits may be a token, which the page has from somewhere that a direct run cannot see.
-            is_plain = bool(_BROWSERS_OWN.fullmatch(name.lower())) or not re.search(r"\d|^(Bearer|Basic) ", text)
+            # All but a short word may be a token, which the page has from somewhere that a direct run cannot see.
+            is_plain = bool(_BROWSERS_OWN.fullmatch(name.lower()) or re.fullmatch("[A-Za-z-]{0,15}", text))
             fitting = _fitting(text.replace(boundary, _ANY_BOUNDARY), makings.offers, may_be_constant=is_plain)
             if name.lower() != "cookie":
                 sources[_HEADER + name.lower()] = fitting

@@ -14,7 +14,7 @@ from lxml import etree
 from wellworn.core.run_errors import NeedsBrowser
 from wellworn.core.workflow.request import origin
 from wellworn.replayer.direct.document import Document
-from wellworn.replayer.direct.traits import Traits, digest_of
+from wellworn.replayer.direct.traits import Familiar, Traits, digest_of
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply
 
@@ -37,6 +37,7 @@ class Scripts:
     """It asks for a script as often as a browser's cache would, and at least once a minute."""
 
     def __init__(self) -> None:
+        self.may_be_newer = True  # than those in the browser's cache
         self._known: dict[str, _Script] = {}
 
     async def add_traits(self, documents: list[Document], traits: Traits, client: Client) -> None:
@@ -61,10 +62,18 @@ class Scripts:
         if known and (reply.status == 304 or (reply.status, reply.body) == (known.reply.status, known.reply.body)):
             self._known[url] = _Script(known.reply, known.traits, time.monotonic() + _freshness(known.reply))
             return None
+        self.may_be_newer |= known is not None
         traits, path = Traits(), urlsplit(url).path
         _add_code(traits, path, reply.body.decode(errors="replace") if reply.status == 200 else reply.location)
         self._known[url] = _Script(reply, traits, time.monotonic() + _freshness(reply))
         return None
+
+
+def has_familiar_scripts(document: Document, familiar: Familiar) -> bool:
+    """By its HTML alone, and by one row."""
+    traits = Traits()
+    _add_traits_in_html(document, traits)
+    return traits.fixed.keys() <= familiar.rows.keys()
 
 
 def _add_traits_in_html(document: Document, traits: Traits) -> list[str]:
@@ -84,6 +93,8 @@ def _add_traits_in_html(document: Document, traits: Traits) -> list[str]:
             traits.add_varying(("data", script.get("type"), script.get("id")), script.text, _CHANGED)
     for handler in cast(list[Any], _HANDLERS(document.html)):
         outline.add(_add_code(traits, handler.attrname, str(handler)))
+    if any(meta.get("http-equiv", "").lower() == "refresh" for meta in document.html.iter("meta")):
+        outline.add("refresh")
     traits.add(("scripts", sorted(outline)), _CHANGED)
     return own
 

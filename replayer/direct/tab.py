@@ -25,6 +25,7 @@ class Manners:
 
     headers: dict[str, str]  # that it asks for a page with
     hidden_kinds: Set[str]  # of element, which the site's styles or scripts hide
+    leads_on: bool  # after a write, a script takes the tab to a page that a direct run does not load
 
 
 class DirectTab(Tabs):
@@ -33,6 +34,7 @@ class DirectTab(Tabs):
     ) -> None:
         super().__init__(None, values)
         self.shown: Document | None = None  # None before the first page, and after one that did not come
+        self.may_hold_a_notice = False  # the next page, since no other has taken a write's one-time notice
         self._guard, self._read, self._manners, self._on_page = guard, read, manners, on_page
 
     @property
@@ -46,18 +48,21 @@ class DirectTab(Tabs):
         return self.shown
 
     async def _load(self, url: str) -> int:
+        if self.may_hold_a_notice:
+            self.may_hold_a_notice = False
+            await self.go(Navigation(joined(url, "")), sender=None)
         await self.go(Navigation(joined(url, "")), sender=None)
         return self.document.reply.status
 
-    async def go(self, navigation: Navigation, sender: str | None) -> None:
-        """`sender` is the address of the page whose link or form it is."""
+    async def go(self, navigation: Navigation, sender: Document | None) -> None:
+        """`sender` is the page whose link or form it is."""
         self.shown, client = None, self._guard.sender.client
         for hop in range(MOST_REDIRECTS):
             if origin(navigation.url) != origin(client.site):
                 raise NeedsBrowser(f"The task leads to another site, {origin(navigation.url)}.")
             headers = await self._headers_for(navigation, sender, client)
             asked = WireRequest(navigation.method, navigation.url, headers, navigation.body or b"")
-            request = _HeldRequest(asked, sender, client, self._read)
+            request = _HeldRequest(asked, sender.reply.url if sender else None, client, self._read)
             request.is_page, request.is_redirect = True, hop > 0
             await self._guard.judge(request)
             reply = request.outcome()
@@ -84,12 +89,15 @@ class DirectTab(Tabs):
         await self._guard.judge(request)
         await cookies.store(client.jar, request.outcome().all_of("set-cookie"), write.url, self.url)
 
-    async def _headers_for(self, navigation: Navigation, sender: str | None, client: Client) -> dict[str, str]:
+    async def _headers_for(self, navigation: Navigation, sender: Document | None, client: Client) -> dict[str, str]:
         headers = dict(self._manners.headers)
-        if sender:
-            headers["Referer"] = sender
+        if referrer := sender and sender.referrer:
+            headers["Referer"] = referrer
         if navigation.body is not None:
-            headers |= {"Content-Type": navigation.content_type, "Origin": origin(navigation.url)}
+            headers |= {
+                "Content-Type": navigation.content_type,
+                "Origin": origin(navigation.url) if referrer else "null",
+            }
         if pairs := await cookies.cookies_for(client.jar, navigation.url, navigation.url):
             headers["Cookie"] = "; ".join(pairs)
         return headers

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import unquote_plus
+from urllib.parse import unquote_plus, urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import Outgoing
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.decision import GuardPolicy
@@ -31,7 +32,7 @@ class Tape:
     replies: dict[Asked, WireReply] = field(default_factory=dict)
     writes: list[tuple[WireRequest, WireReply]] = field(default_factory=list)
     headers: dict[str, str] = field(default_factory=dict)  # that the browser asks for a page with
-    carrier: Outgoing | None = None  # a request by which a script told the site of the row's values, before the write
+    script_requests: list[Outgoing] = field(default_factory=list)  # before the write, and not under `background`
     hidden_kinds: set[str] = field(default_factory=set)
     shown_kinds: set[str] = field(default_factory=set)
     has_gaps: bool = False
@@ -44,8 +45,16 @@ class Tape:
             self.headers = {name: text for name, text in paused.headers.items() if name.lower() not in _OF_ONE_REQUEST}
         self.has_login |= policy.is_signing_in
         is_scripts_own = not (paused.is_page or paused.is_beacon or policy.is_signing_in or self.writes)
-        if is_scripts_own and policy.carries_values(paused.request) and not policy.is_background(paused.request):
-            self.carrier = self.carrier or paused.request
+        if is_scripts_own and not policy.is_background(paused.request):
+            self.script_requests.append(paused.request)
+
+    def carrier_of(self, texts: list[str]) -> Outgoing | None:
+        """A request by which a script has told the site one of these texts."""
+        for request in self.script_requests:
+            path = [unquote_plus(part) for part in urlsplit(request.url).path.split("/")]
+            if carries({**request.fields, "/": path}, texts):
+                return request
+        return None
 
     async def keep_page(self, paused: Paused, reply: HeldReply) -> None:
         if (copy := await reply.copy()) is None:

@@ -8,7 +8,8 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from wellworn.core.page.snapshot import Node
+from wellworn.core.page.snapshot import Node, lineage
+from wellworn.core.workflow.model import Step
 from wellworn.replayer.direct.controls import BOXES, BUTTONS
 from wellworn.replayer.direct.forms import Form
 from wellworn.replayer.direct.roles import type_of
@@ -49,6 +50,15 @@ class Traits:
 
     def add_choice(self, control: Node, value: str) -> None:
         self.add(("choice", _name_of(control), value), _unlike(control), rows=1)
+
+    def add_surroundings(self, element: Node, step: Step) -> None:
+        """A style may hide or disable an element for some records, by a class or an attribute around it."""
+        line = [
+            (one.tag, sorted({*map(str, one.keys())} - _OF_THE_RECORD), one.get("class", ""))
+            for one in lineage(element)
+        ]
+        why = f"The page around the target of `{step}` is unlike those that the browser has shown."
+        self.add(("around", str(step), re.sub(r"\d+", "#", repr(line))), why, rows=1)
 
     def add_form(self, form: Form) -> None:
         held, controls, why = form.document.page.controls, form.controls, "The form is new, or has changed."
@@ -116,7 +126,7 @@ def digest_of(thing: object) -> str:
 
 def _name_of(control: Node) -> str:
     """The fields of a repeated line, such as items-0-price and items-1-price, count as one."""
-    return re.sub(r"\d+", "#", control.get("name") or control.get("id") or control.tag)
+    return re.sub(r"(?<![a-zA-Z\d])\d+", "#", control.get("name") or control.get("id") or control.tag)
 
 
 def _unlike(control: Node) -> str:

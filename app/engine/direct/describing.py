@@ -17,4 +17,6 @@ def describe_way(file: WorkflowFile, home: Path) -> list[Line]:
         why = standing.why_not_earned()
         lines.append(Line("plain", f"On {standing.site} it {'stays in the browser' if why else 'goes direct'}.", 1))
         lines += [Line("check", why, 2)] if why else []
+        if standing.last_surprise:
+            lines.append(Line("check", f"Of the last row in the browser: {standing.last_surprise}", 2))
     return [heading, *(lines or [Line("plain", "It may go direct. Its first rows in the browser will show that.", 1)])]

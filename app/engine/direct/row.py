@@ -2,32 +2,32 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from pathlib import Path
-
-from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.result import Result
 from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow.model import Step
 from wellworn.engine.attempt import Attempt
+from wellworn.engine.direct.lesson import Lesson
 from wellworn.engine.direct.standing import StandingFile
 from wellworn.engine.direct.warm_site import WarmSite
 from wellworn.engine.job import Job
 from wellworn.library.runs.history import Run, RunLedger, Runs
-from wellworn.replayer.direct.constraints import UnfamiliarRow
+from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.obstacles import obstacles
 from wellworn.replayer.direct.pace import pace_of
 from wellworn.replayer.direct.pages import DirectPages
-from wellworn.replayer.direct.prediction import Prediction
 from wellworn.replayer.direct.recipe import Recipes
 from wellworn.replayer.direct.replay import DirectReplay
-from wellworn.replayer.direct.tab import Manners
-from wellworn.replayer.direct.tape import Tape
+from wellworn.replayer.direct.scripts import has_familiar_scripts
 from wellworn.replayer.verdict import result_of
 
-ROUTINE_CHECK = "A row now and then goes through the browser, to check the direct ones."
 log = logging.getLogger("wellworn")
+
+
+class _NotConfirmed(RunStopped):
+    """The browser would only ask again."""
 
 
 class DirectRows:
@@ -62,7 +62,9 @@ class DirectRow:
         self._job, self._run, self._warm, self._file = job, run, warm, file
         self._standing = file.read()
         self._can_learn = not (obstacle or self._standing.is_barred)
-        self._tape: Tape | None = None
+        self._lesson: Lesson | None = None
+        self._surprise = ""
+        self._is_routine_check = False
         self.why_browser = obstacle or self._standing.why_not_earned() or self._why_checked(runs)
 
     def _why_checked(self, runs: Runs) -> str | None:
@@ -70,7 +72,8 @@ class DirectRow:
         if standing.is_check_due:
             return "The last direct write did not succeed."
         if standing.is_old or runs.count_after(standing.checked_run, self._run.digest) > standing.check_after:
-            return ROUTINE_CHECK
+            self._is_routine_check = True
+            return "A row now and then goes through the browser, to check the direct ones."
         return None
 
     async def go_direct(self, ledger: RunLedger) -> tuple[Result, bool] | None:
@@ -93,20 +96,34 @@ class DirectRow:
         if stop and stop.cause == "login":
             self._warm.drop_cookies()
         else:
-            self._warm.save_cookies()
-        if stop and not (ledger.entries or was_cancelled):
-            self.why_browser = stop.message
+            self._warm.keep_cookies()
+        if stop and not (ledger.entries or was_cancelled or isinstance(stop, _NotConfirmed)):
+            self.why_browser = self._surprise = stop.message
             return None
         return self._result_of(replay, stop), was_cancelled
 
     def _direct_replay(self, ledger: RunLedger) -> DirectReplay:
         job, standing = self._job, self._standing
         client = self._warm.client(job.settings.patience, standing.headers)
-        manners = Manners(standing.headers, standing.hidden_kinds)
-        pages = DirectPages(client, client.send, client.send, manners, Recipes(standing.recipes), self._warm.left_open)
+        pages = DirectPages(
+            client, client.send, client.send, standing.manners, Recipes(standing.recipes), self._warm.left_open
+        )
         replay = DirectReplay(job.file, {**job.params, **job.secrets}, pages, ledger, job.settings)
-        pages.before_write = lambda: self._refuse_if_unfamiliar(replay)
+
+        async def check_before_write(write: Step) -> None:
+            await self._refuse_if_unfamiliar(replay)
+            if not job.may_write(write):
+                raise _NotConfirmed("interrupted", "The write was not confirmed.")
+
+        pages.check_before_write = check_before_write
+        if any(check.none for write in replay.session.plan for check in write.proof):
+            pages.check_page_of_proof = self._refuse_if_another_page
         return replay
+
+    def _refuse_if_another_page(self, document: Document) -> None:
+        """A page that only says "One moment" and then loads the list also lacks the record."""
+        if not has_familiar_scripts(document, self._standing.familiar):
+            raise RunStopped("unreachable", f"{document.reply.url} has other scripts than the list has had.")
 
     async def _refuse_if_unfamiliar(self, replay: DirectReplay) -> None:
         traits = await replay.traits(self._warm.scripts, replay.pages.own_client)
@@ -128,81 +145,40 @@ class DirectRow:
                 standing.note_setback()
         return result
 
+    async def prepare(self, browser: GuardedBrowser) -> None:
+        """A lesson must run the scripts that it is taken to speak of."""
+        if self._can_learn and self._warm.scripts.may_be_newer:
+            self._warm.scripts.may_be_newer = False
+            async with browser.turn:
+                await browser.cool()
+
     async def watch(self, attempt: Attempt) -> None:
         """Before the browser's first step."""
         await self._warm.hand_to(attempt.context)
-        if not self._can_learn:
-            return
-        tape, session = Tape(), attempt.session
-        self._tape = session.guard.witness = tape
-        session.guard.sender.client.on_exchange = tape.keep_exchange
+        self._lesson = Lesson(attempt, self._run.id, self._warm, self._file) if self._can_learn else None
 
-        async def look(step: Step) -> None:
-            if not step.open:
-                await tape.look_at(session.finder)
-
-        attempt.before_step = look
-
-    async def look_back(self, attempt: Attempt) -> None:
+    async def look_back(self) -> None:
         """After the browser's last step, while its pages are open."""
-        if self._tape:
-            await self._tape.look_at(attempt.session.finder)
-            if self._tape.writes:
-                await self._tape.look_at((await attempt.session.prover.side.actions()).finder)
-            with suppress(PlaywrightError):  # the task is done, and must not fail for this
-                await self._warm.take_from(attempt.context)
+        if self._lesson:
+            await self._lesson.look_back()
 
-    async def learn(self, attempt: Attempt, result: Result) -> None:
+    async def learn(self, result: Result) -> None:
         if _was_too_fast(result):
             pace_of(self._job.workflow.site).note(429)
-        if self._tape is None or self._tape.has_gaps or result.healed:
+        if self._lesson is None:
             return
         try:
-            await self._compare(self._tape, attempt, result)
+            found = await self._lesson.learn(result, surprise=self._surprise, is_routine_check=self._is_routine_check)
+            self.why_browser = found or self.why_browser
         except Exception:  # the row has its result, whatever became of the lesson
             log.debug("Run %s was no lesson for direct runs.", self._run.id, exc_info=True)
-
-    async def _compare(self, tape: Tape, attempt: Attempt, result: Result) -> None:
-        job, hidden = self._job, (self._standing.hidden_kinds | tape.hidden_kinds) - tape.shown_kinds
-        values, recipes = {**job.params, **job.secrets}, self._file.read().recipes
-        prediction = Prediction(job.file, values, attempt.session, tape, Manners(tape.headers, hidden), recipes)
-        direct, sent = await prediction.replay()
-        if result.status != "succeeded":
-            if sent and not (result.writes or tape.has_login) and result.cause in ("changed", "refused", "no_match"):
-                self._bar(f"The page held back a row that its HTML allows: {result.reason}")
-            return
-        try:
-            difference = prediction.difference(direct, sent)
-        except UnfamiliarRow:
-            return
-        if difference:
-            if not tape.has_login:  # a login may come back to the page by another address
-                self._bar(difference)
-            return
-        is_proving = not job.workflow.writes or await prediction.proof_can_fail()
-        client = self._warm.client(job.settings.patience, tape.headers)
-        traits = await direct.traits(self._warm.scripts, client, is_lesson=True)
-        with self._file.changing() as standing:
-            if standing.is_barred:  # by another worker, meanwhile
-                return
-            standing.site, standing.headers, standing.hidden_kinds = job.workflow.site, tape.headers, hidden
-            standing.recipes = recipes
-            standing.familiar.learn(traits, is_new_row=job.request not in standing.rows)
-            was_check = self.why_browser == ROUTINE_CHECK
-            standing.note_match(job.request, self._run.id, is_proving=is_proving, was_check=was_check)
-
-    def _bar(self, why: str) -> None:
-        self.why_browser = self._job.masker.text(why)
-        with self._file.changing() as standing:
-            standing.site = self._job.workflow.site
-            standing.bar(self.why_browser)
 
 
 def _obstacle_in_options(job: Job) -> str | None:
     if job.settings.policy == "dry run":
         return "A dry run shows what the page itself would send."
     if job.settings.policy == "send natively":
-        return "The browser was asked to send the write itself."
+        return "With --native-send or --cdp, the browser sends the write."
     if job.screenshots or job.pause or job.is_gate:
         return "The run was asked to show its pages."
     return None

@@ -13,19 +13,24 @@ from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.library.runs.history import digest
 from wellworn.replayer.direct.recipe import Recipe
+from wellworn.replayer.direct.tab import Manners
+from wellworn.replayer.direct.tape import Tape
 from wellworn.replayer.direct.traits import ROWS_TO_EARN, Familiar
 
 FIRST_CHECK_AFTER, LATEST_CHECK_AFTER = 50, 500  # rows
 TRUSTED_FOR_S = 7 * 24 * 3600
 MOST_SETBACKS = 3
 KEPT_ROWS = 20
+MOST_KINDS = 5000
 
 
 class Standing(BaseModel):
     wellworn_direct: Literal[1] = 1
     site: str = ""
     headers: dict[str, str] = {}
-    hidden_kinds: set[str] = set()
+    hidden_kinds: set[str] = set()  # of element: those that the browser has hidden, and never shown
+    shown_kinds: set[str] = set()
+    leads_on: bool = False
     recipes: dict[str, Recipe] = {}  # of the writes that a script sends
     familiar: Familiar = Familiar()
     rows: list[str] = []  # digests of the latest rows that matched
@@ -36,6 +41,19 @@ class Standing(BaseModel):
     is_check_due: bool = False
     setbacks: int = 0  # direct writes that did not succeed, since the last that did
     barred: str = ""  # why it stays in the browser
+    last_surprise: str = ""  # why the latest row in the browser was no lesson, or did not go direct
+
+    @property
+    def manners(self) -> Manners:
+        return Manners(self.headers, self.hidden_kinds, self.leads_on)
+
+    def note_pages(self, tape: Tape) -> None:
+        self.headers = tape.headers
+        if len(self.shown_kinds) < MOST_KINDS:
+            self.shown_kinds |= tape.shown_kinds
+            self.hidden_kinds = (self.hidden_kinds | tape.hidden_kinds) - self.shown_kinds
+        else:
+            self.hidden_kinds -= tape.shown_kinds
 
     @property
     def is_old(self) -> bool:
@@ -54,7 +72,8 @@ class Standing(BaseModel):
 
     def bar(self, why: str) -> None:
         """All that was earned is lost."""
-        vars(self).update(vars(Standing(site=self.site, barred=why, checked_at=time.time())))
+        for name, value in Standing(site=self.site, barred=why, checked_at=time.time()):
+            setattr(self, name, value)
 
     def note_match(self, row: str, run: str, *, is_proving: bool, was_check: bool) -> None:
         if row not in self.rows:

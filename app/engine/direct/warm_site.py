@@ -35,14 +35,17 @@ class WarmSite:
             self._jar, self._site, self._browsing, patience, user_agent=agent, connections=self._connections
         )
 
-    def save_cookies(self) -> None:
-        """Sites renew their cookies, and the next process must find the latest."""
-        cookies = self._jar.all if self._jar else []
-        if (now := without_dates(cookies)) != self._as_saved:
-            self._as_saved, self._is_ahead = now, True
-            with suppress(BadInput):  # the row is done, and must not fail for this
-                if state := self._saved.state():
-                    self._saved.save(state | {"cookies": cookies})
+    def keep_cookies(self) -> None:
+        """Sites renew their cookies, and the next process must find the latest. Later dates alone can wait."""
+        self._is_ahead = True
+        if self._jar and without_dates(self._jar.all) != self._as_saved:
+            self._save(self._jar.all)
+
+    def _save(self, cookies: list[Any]) -> None:
+        self._as_saved = without_dates(cookies)
+        with suppress(BadInput):  # the row is done, and must not fail for this
+            if state := self._saved.state():
+                self._saved.save(state | {"cookies": cookies})
 
     def drop_cookies(self) -> None:
         self._jar, self._is_ahead = None, False
@@ -58,6 +61,9 @@ class WarmSite:
         self._fill(await context.cookies())
 
     async def close(self) -> None:
+        saved = (self._saved.state() or {}).get("cookies", [])
+        if self._jar and self._is_ahead and without_dates(saved) == self._as_saved:  # or another has signed in since
+            self._save(self._jar.all)
         await self._connections.close()
 
     def _fill(self, cookies: list[Any]) -> None:
