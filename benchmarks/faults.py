@@ -8,6 +8,7 @@ import asyncio
 import json
 import os
 import random
+import shutil
 import signal
 import sys
 import time
@@ -134,6 +135,8 @@ class Bench:
             is_due = now == done or (case.fault in (None, "clear") and not case.was_killed)
             case.wrongs += ["missed success"] * (is_due and not was_cut_short and status != "succeeded")
             site.switch(fault=None)
+        if case.fault in ONLY_FOR_MAIL:  # a page that empties a field may rightly lose all that it had earned
+            shutil.rmtree(self.engine.home / "direct", ignore_errors=True)
         may_arrive = 2 if case.fault == "refuse" else 1
         case.wrongs += ["double write"] * (stages.count("stored") > 1 or stages.count("received") > may_arrive)
 

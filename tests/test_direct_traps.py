@@ -224,3 +224,9 @@ def test_a_short_value_that_is_in_a_scripts_request_by_chance_bars_nothing(order
     orders.form = "<script>fetch('/news?page=2')</script>" + FORM
     assert "may send one of the row's values" in orders.order(count="2").why_browser
     orders.earn()
+
+
+def test_a_form_that_the_browser_takes_from_its_cache_is_predicted_too(orders, pages):
+    orders.tokens = type("Lasting", (set,), {"remove": lambda self, token: None})({"t"})
+    pages["/new"] = 200, {"Cache-Control": "max-age=600"}, FORM.replace("TOKEN", "t")
+    orders.earn()

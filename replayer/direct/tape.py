@@ -35,7 +35,7 @@ class Tape:
     script_requests: list[Outgoing] = field(default_factory=list)  # before the write, and not under `background`
     hidden_kinds: set[str] = field(default_factory=set)
     shown_kinds: set[str] = field(default_factory=set)
-    has_gaps: bool = False
+    gap: str = ""  # the path of a page that did not come whole
     has_login: bool = False
     _main_frame: str | None = None
 
@@ -58,7 +58,7 @@ class Tape:
 
     async def keep_page(self, paused: Paused, reply: HeldReply) -> None:
         if (copy := await reply.copy()) is None:
-            self.has_gaps = True
+            self.gap = urlsplit(paused.request.url).path
         elif paused.request.method == "GET":
             self.replies[Asked(unquote_plus(copy.url), paused.frame == self._main_frame, bool(self.writes))] = copy
         await reply.hand_over()

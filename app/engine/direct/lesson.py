@@ -39,8 +39,10 @@ class Lesson:
 
     async def learn(self, result: Result, *, surprise: str, is_routine_check: bool) -> str | None:
         """Returns why the row did not match, if it did not. `surprise` is what sent it to the browser."""
-        if self._tape.has_gaps or result.healed:
-            return None
+        if result.healed:
+            return self._note_mismatch("A target was healed. Use the repaired workflow.", bars=False)
+        if self._tape.gap:
+            return self._note_mismatch(f"The browser's page {self._tape.gap} could not be kept.", bars=False)
         prediction = self._prediction()
         predicted = await prediction.replay()
         try:

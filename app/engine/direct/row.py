@@ -170,7 +170,8 @@ class DirectRow:
         try:
             found = await self._lesson.learn(result, surprise=self._surprise, is_routine_check=self._is_routine_check)
             self.why_browser = found or self.why_browser
-        except Exception:  # the row has its result, whatever became of the lesson
+        except Exception as error:  # the row has its result, whatever became of the lesson
+            self.why_browser = f"The row could not be predicted: {type(error).__name__}: {error}"
             log.debug("Run %s was no lesson for direct runs.", self._run.id, exc_info=True)
 
 
