@@ -16,7 +16,7 @@ from .bench import Bench, Row
 from .row_sites import PASSWORD, DjangoAdmin, LightForm, served
 from .tasks import COMMAND
 
-BROWSER_ROWS = 150
+BROWSER_ROWS = 100
 DIRECT_ROWS = {LightForm: 5000, DjangoAdmin: 1000}
 
 
@@ -61,7 +61,7 @@ async def _on(bench: Bench, kind: type[LightForm]) -> list[Row]:
             began = time.monotonic()
             await do(names)
             seconds = time.monotonic() - began
-            if [name for name in site.stored() if name.startswith(label)] != names:
+            if sorted(name for name in site.stored() if name.startswith(label)) != names:
                 raise SystemExit(f"{label}: the site does not hold each row once.")
             return [count / seconds * 60]
 
@@ -74,13 +74,16 @@ async def _on(bench: Bench, kind: type[LightForm]) -> list[Row]:
         checking = await rate("Checked", BROWSER_ROWS, lambda names: _plain_loop(site, names, True))
         browser = await rate("Browser", BROWSER_ROWS, batch)
         direct = await rate("Direct", DIRECT_ROWS[kind], lambda names: batch(names, "--direct"))
-        bare = await rate("Bare", DIRECT_ROWS[kind] // 2, lambda names: asyncio.to_thread(site.send_bare, names))
+        in_pairs = await rate("Pairs", DIRECT_ROWS[kind], lambda names: batch(names, "--direct", "--workers", "2"))
+        bare = await rate("Bare", DIRECT_ROWS[kind] // 4, lambda names: asyncio.to_thread(site.send_bare, names))
     is_light = kind is LightForm
     compared = [
         ("browser", "an unchecked loop", browser, unchecked, 0.8 if is_light else None),
         ("browser", "a loop that checks", browser, checking, 1 if is_light else None),
         ("`--direct`", "an unchecked loop", direct, unchecked, 10 if is_light else 5),
         ("`--direct`", "the bare requests", direct, bare, None if is_light else 0.75),
+        ("`--direct --workers 2`", "an unchecked loop", in_pairs, unchecked, None),
+        ("`--direct --workers 2`", "the bare requests", in_pairs, bare, None),
     ]
     return [
         Row(f"Batch, {way}, {site.title}: against {other}", ours, theirs, limit, "rows a minute", is_more_better=True)

@@ -62,6 +62,8 @@ class DirectFinder(Finder):
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
         page = self.tabs.document.page
+        if step.fill and not aim.target.names():  # typing chooses nothing, and a later step looks at the options anyway
+            return
         ids = answers.ids_of(page, aim.answer["node"]) if aim.target.names() else []
         super().learn_ids(step, Aim(None, aim.target, {"ids": ids, "chosen": answers.chosen(page)}))
 

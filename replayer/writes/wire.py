@@ -90,7 +90,9 @@ def _message(request: WireRequest) -> httpx2.Request:
             details["request"].headers.append((b"priority", request.priority.encode()))
 
     headers = [(name.encode(), value.encode(errors="replace")) for name, value in request.headers.items()]
-    extensions = {"timeout": {"connect": CONNECT_S}, "trace": add_priority}
+    extensions: dict[str, Any] = {"timeout": {"connect": CONNECT_S}}
+    if request.url.startswith("https"):  # there is no HTTP/2 without it
+        extensions["trace"] = add_priority
     return httpx2.Request(request.method, request.url, headers=headers, content=request.body, extensions=extensions)
 
 
@@ -177,11 +179,13 @@ async def _reply_to(
 
 async def _body(response: httpx2.Response, deadline: float, longest_silence: float | None) -> tuple[bytes, bool]:
     """As much as came, and whether that was less than all."""
-    parts, chunks = [], response.aiter_bytes()
+    parts = []
     try:
-        async with asyncio.timeout_at(deadline):
-            while (part := await asyncio.wait_for(anext(chunks, None), longest_silence)) is not None:
+        async with asyncio.timeout_at(deadline), asyncio.timeout(longest_silence) as silence:
+            async for part in response.aiter_bytes():
                 parts.append(part)
+                if longest_silence is not None:
+                    silence.reschedule(asyncio.get_running_loop().time() + longest_silence)
     except Exception:  # noqa: BLE001 - as above; the status has come, and must not be lost
         return b"".join(parts), True
     return b"".join(parts), False
