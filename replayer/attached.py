@@ -7,6 +7,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser_settings import bare_origin
+from wellworn.replayer.page.tabs import context_id
 
 
 class Attachment:
@@ -30,10 +31,7 @@ class Attachment:
 
     async def adopt(self, page: Page) -> None:
         """From now on, the requests of this page's context are the run's."""
-        cdp = await page.context.new_cdp_session(page)
-        self._our_id = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
-        self._ours = page.context
-        await cdp.detach()
+        self._our_id, self._ours = await context_id(page), page.context
 
     async def is_ours(self, frame: str, headers: dict[str, str]) -> bool:
         """Where it cannot be told, the request is taken for the run's, and meets the guard."""

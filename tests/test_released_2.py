@@ -18,6 +18,7 @@ from wellworn.core.result import Entry
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Workflow
+from wellworn.engine.direct.standing import Standing
 from wellworn.engine.settings_file import BROWSER_KEYS, _RunKeys, read_settings
 from wellworn.review.camera import album_of
 
@@ -124,3 +125,11 @@ def test_its_screenshots_lose_no_field(home):
     (home / "screenshots" / "run.json").write_text(text := (RELEASE / "screenshots.json").read_text())
     album = album_of(home, "run")
     assert album.shots and is_within(json.loads(text), album.model_dump(mode="json"))
+
+
+def test_what_a_workflow_had_earned_for_direct_rows_still_counts():
+    stored = json.loads(text := (RELEASE / "direct.json").read_text())
+    standing = Standing.model_validate_json(text)
+    assert standing.why_not_earned() is None
+    assert stored.keys() <= Standing.model_fields.keys()
+    assert stored["familiar"].keys() <= standing.familiar.model_fields_set

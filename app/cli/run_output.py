@@ -11,9 +11,10 @@ from wellworn.core.result import Result, StepRecord
 from wellworn.core.workflow import template
 from wellworn.core.workflow.coverage import unproved_values
 from wellworn.core.workflow.model import Step, Workflow, walk
+from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.review.describing import Line
-from wellworn.review.sentences import next_move, proof_sentences, why_a_write
+from wellworn.review.sentences import next_move, proof_sentences
 
 _STYLES = {"succeeded": "green", "rehearsed": "green", "failed": "red", "uncertain": "yellow", "partial": "yellow"}
 _LINE_STYLES = {"heading": "bold", "plain": "", "check": "dim", "write": "bold yellow", "proof": "bold green"}
@@ -130,7 +131,8 @@ def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
         yield "write", "none"
     for step in workflow.writes:
         yield "write", f"{step}, which sends {step.sends[0].request}" if step.sends else str(step)
-        yield from (("since", why_a_write(sends)) for sends in step.sends[:1])
+        if carried := sorted({name for sends in step.sends for name in names_in(sends)}):
+            yield "carries", ", ".join(carried)
         for sentence in proof_sentences(workflow, step):
             yield "proof", sentence
     if unproved := unproved_values(workflow):

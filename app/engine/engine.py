@@ -208,9 +208,12 @@ class Engine:
                 note_site(self.library, attempt.session, run.id, result, by_agent=bool(handover.why))
                 if attempt.was_cancelled:
                     return result, True
-            if result.retryable and attempt and (carrier := attempt.session.guard.carrier):
+            if result.status == "failed" and attempt and (carrier := attempt.session.guard.carrier):
                 result.retryable = False
-                result.reason += f" It was not tried again, since {carrier} had carried its values to the site."
+                result.reason += (
+                    f" Before that, {carrier} sent values of this run to the site. The workflow says that this request"
+                    " changes nothing. If you are not sure of that, look at the site before you run again."
+                )
             if not result.retryable or result.writes or handover.why:
                 break
             log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))

@@ -178,5 +178,5 @@ def _advice(result: Result, workflow: Workflow) -> str:
             f"can settle it with `wellworn settle {result.run}`."
         )
     if result.status == "failed" and result.cause == "changed":
-        return "Nothing was stored. The site has changed: the task can be taught anew, with start_recording."
+        return "No write was made. The site has changed: the task can be taught anew, with start_recording."
     return next_move(result, workflow)

@@ -46,7 +46,6 @@ from wellworn.core.workflow.step_kinds import (
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import proof_of
 
 _NOUNS = {
@@ -205,11 +204,6 @@ def sends_sentence(sends: Sends, joint: str = " and ") -> str:
 
 def harmless_sentence(sends: Sends) -> str:
     return sends_sentence(sends, " or ") + (f", since {sends.why}" if sends.why else "")
-
-
-def why_a_write(sends: Sends) -> str:
-    carried = ", ".join(sorted(names_in(sends)))
-    return f"it followed the action, and carried {carried}" if carried else "it followed the action"
 
 
 def proof_sentences(workflow: Workflow, write: Step) -> list[str]:

@@ -84,7 +84,7 @@ class Expansion:
         return result
 
     def _take_in(self, use: Use, used: Workflow, place: Place) -> list[Step]:
-        for obstacle in self._obstacles(used, is_in_loop=len(place) > 2):
+        for obstacle in self._obstacles(used, is_in_a_block=len(place) > 2):
             raise BadInput(f"{used.name} cannot be used here: {obstacle}")
         is_elsewhere = origin(used.site) != origin(self.workflow.site)
         used = self._from_another_site(used) if is_elsewhere else used
@@ -125,11 +125,11 @@ class Expansion:
         site = origin(self.workflow.site)
         return {name for _, one in self.uses.values() if origin(one.site) == site for name in one.secrets}
 
-    def _obstacles(self, used: Workflow, is_in_loop: bool) -> Iterator[str]:
+    def _obstacles(self, used: Workflow, is_in_a_block: bool) -> Iterator[str]:
         steps = list(walk(used.steps))
         if any(login.site == origin(self.workflow.site) for login in used.other_logins):
             yield f"it signs in to {self.workflow.site} as a further site. Use its parts one by one."
-        if any(step.tab for step in steps) and (is_in_loop or any(step.opens_tab for step in self._steps)):
+        if any(step.tab for step in steps) and (is_in_a_block or any(step.opens_tab for step in self._steps)):
             yield "it counts tabs from the first, and others may be open by now."
         if len(self._steps) + len(steps) > MOST_STEPS:
             yield f"that would make over {MOST_STEPS:,} steps."

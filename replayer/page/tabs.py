@@ -130,13 +130,21 @@ class Tabs:
 
 async def window_beside(page: Page) -> Page:
     """A new page in the same context. As a tab it would cover this one, which then gets about one frame a second."""
-    cdp = await page.context.new_cdp_session(page)
-    context = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
-    window = {"url": _NEW_WINDOW, "browserContextId": context, "newWindow": True, "background": True}
+    browser = page.context.browser
+    assert browser is not None
+    window = {"url": _NEW_WINDOW, "browserContextId": await context_id(page), "newWindow": True, "background": True}
+    cdp = await browser.new_browser_cdp_session()  # Chromium 161 lets no page's session name a context
     async with page.context.expect_page(lambda new: new.url == _NEW_WINDOW) as opened:
         await cdp.send("Target.createTarget", window)
     await cdp.detach()
     return await opened.value
+
+
+async def context_id(page: Page) -> str:
+    cdp = await page.context.new_cdp_session(page)
+    target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
+    await cdp.detach()
+    return str(target["browserContextId"])
 
 
 async def call(frame: Frame, name: str, argument: Any = None) -> Any:

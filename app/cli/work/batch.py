@@ -258,7 +258,7 @@ def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
     if counts["uncertain"]:
         say(out, "An uncertain row is not sent again. Look at the site, then: wellworn settle RUN --done|--not-done")
     if counts["partial"]:
-        say(out, "A partial row is not run again. Finish it by hand.")
+        say(out, "A partial row is not run again. `wellworn report RUN` says what was done, and how to finish it.")
     for candidate in {item.result.candidate for item in items if item.result and item.result.candidate}:
         say(out, f"Targets were healed. The repaired workflow is {candidate}. Review it before you use it.")
     if all(item.result and not item.result.exit_code for item in items):

@@ -60,6 +60,12 @@ with TemporaryDirectory() as folder, DemoSite(8025) as site, StandIn() as model:
     keep("ticket.json", Ticket.of(job).model_dump_json())
 
     site.reset()
+    rows = [f"bo@example.com,Q{number},Hello" for number in range(1, 6)]
+    Path("rows.csv").write_text("\n".join(["recipient,subject,message", *rows]))
+    wellworn("batch", "send-mail.yaml", "rows.csv", "--direct", "--yes")
+    keep("direct.json", next(Path("home/direct").glob("*.json")).read_text())
+
+    site.reset()
     os.environ |= model.environment
     wellworn(
         "record",
