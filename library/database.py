@@ -88,6 +88,7 @@ class _Connection(sqlite3.Connection):
             yield
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                self.rollback()  # a savepoint cannot be released now, and would keep later changes from being stored
                 raise Unusable(self.path, error) from None
             raise
 

@@ -265,7 +265,7 @@ def test_a_run_never_retries_once_its_values_went_out_as_a_read(pages, replay):
     reads: POST /mailing-list, steps: [{{open: /}}, {{fill: textbox, with: '${{mail}}'}}, {{click: button, after: {{shows: list}}}}]}}"""
     result = replay(loads(text), {"mail": "bo@example.com"}, retries=2)
     assert (result.retryable, len(pages.records)) == (False, 1)
-    assert "sent values of this run to the site" in result.reason
+    assert "got this run's values in POST /mailing-list" in result.reason
 
 
 def test_a_form_that_is_sent_into_a_new_tab_is_a_write(pages, compile_stored, replay):

@@ -211,6 +211,6 @@ def test_the_page_that_a_write_returns_loads_its_scripts_on_a_private_address(tm
         pytest.skip("cannot make a network namespace")
     text = saving("SITE", '{load: /list, one_more: listitem with "Bo"}', "POST /save")
     command = ["unshare", "--net", sys.executable, "-c", IN_A_NETWORK_OF_ITS_OWN, text]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "WELLWORN_BROWSER": FULL_BROWSER}
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "WELLWORN_BROWSER": FULL_BROWSER or ""}
     told = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True, timeout=300)
     assert told == "succeeded 1 True\n"

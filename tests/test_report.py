@@ -65,7 +65,7 @@ def test_a_failure_shows_the_check_that_failed_and_what_was_not_reached(site, ex
     assert replay(example("list-contacts")).status == "succeeded"
     assert report().locator("img").count() == 0
     page = report(result.run)
-    expect(page.locator("#reason")).to_contain_text("Nothing was sent.")
+    expect(page.locator("#reason")).to_contain_text("No write was sent.")
     expect(page.locator("#reason pre")).to_contain_text("recheck:")
     expect(page.locator(".checks .failed")).to_contain_text('the field "Subject" holds Hi')
     expect(page.locator(".unreached")).to_contain_text('click the link "Inbox"')

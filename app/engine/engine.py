@@ -210,10 +210,7 @@ class Engine:
                     return result, True
             if result.status == "failed" and attempt and (carrier := attempt.session.guard.carrier):
                 result.retryable = False
-                result.reason += (
-                    f" Before that, {carrier} sent values of this run to the site. The workflow says that this request"
-                    " changes nothing. If you are not sure of that, look at the site before you run again."
-                )
+                result.reason += f" (The site got this run's values in {carrier}, which is not listed as a write.)"
             if not result.retryable or result.writes or handover.why:
                 break
             log.info("Attempt %d of run %s failed: %s", number + 1, run.id, job.masker.text(result.reason))

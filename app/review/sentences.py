@@ -245,7 +245,7 @@ def _skips_done_writes(workflow: Workflow) -> bool:
 
 
 def _after_failure(result: Result, sent: str) -> str:
-    fact = f"Sent: {sent}. Nothing was stored." if result.writes else "Nothing was sent."
+    fact = f"Sent: {sent}. No write was stored." if result.writes else "No write was sent."
     if result.fallback_required and not result.handed_over and "agent was not called" not in result.reason:
         fact += " With ANTHROPIC_API_KEY set and without --no-agent, the agent takes over here."
     return f"{fact} {_NEXT_MOVES.get(result.cause or '', '')}".strip()
