@@ -1,5 +1,6 @@
 """What the compiler must not mistake: a preview for the write, a record's name for a command, a read for the end."""
 
+import pytest
 from test_widgets import SAVE, save
 
 from wellworn.fixtures.demonstrations import type_into
@@ -171,3 +172,33 @@ def test_a_count_is_not_taken_behind_a_click_on_the_new_record(pages, compile_st
     [proof] = file.workflow.final
     assert (bool(proof.one_more), proof.steps) == (True, [])
     assert replay(file, {"title": "Second", "note": "Other words"}).status == "succeeded"
+
+
+@pytest.mark.parametrize("is_save_shown_at_once", [False, True])
+def test_a_preview_button_is_not_proved_by_its_own_reply(is_save_shown_at_once, pages, teach, replay):
+    def form(fields):
+        if fields.get("tun") == "sichern":
+            pages.store({"text": fields["text"], "state": fields["state"]})
+            return 303, {"Location": "/list"}, ""
+        options = "".join(f"<option {'selected' * (one == fields.get('state'))}>{one}" for one in ("Neu", "Alt", "Weg"))
+        save = '<button name="tun" value="sichern">Sichern</button>' * (is_save_shown_at_once or bool(fields))
+        return f"""<ul><li>{fields.get("text", "")}</li></ul><form method="post">
+        <label>Text <input name="text" value="{fields.get("text", "")}"></label>
+        <label>Lage <select name="state">{options}</select></label>
+        <button name="tun" value="zeigen">Vorschau</button>{save}</form>"""
+
+    pages["/"], pages["/list"] = form, LIST
+
+    async def perform(page):
+        await type_into(page.get_by_label("Text"), "Erster Eintrag")
+        await page.get_by_label("Lage").select_option("Alt")
+        await page.get_by_text("Vorschau").click()
+        await page.locator("li", has_text="Erster").wait_for()
+        await page.get_by_text("Sichern").click()
+        await page.locator("#stored li").wait_for()
+
+    file = teach(pages.url, perform, {"text": "Erster Eintrag", "state": "Alt"})
+    assert replay(file, {"text": "Zweiter", "state": "Weg"}).status == "succeeded"
+    assert pages.records[1:] == [{"text": "Zweiter", "state": "Weg"}]
+    pages.forgets = True
+    assert replay(file, {"text": "Dritter", "state": "Neu"}).status == "uncertain"

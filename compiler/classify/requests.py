@@ -172,14 +172,14 @@ class _Judge:
         following = self.effects.next_step
         if not (call.is_page and call.status == 200 and following and self.effects.leads_on):
             return None
-        own = [text for text in (*self.entered, *self._ids()) if carries(call.event.fields, [text])]
+        chosen = [*self.entered, *(one for move in self.fresh for one in move.action.ids)]
+        own = [text for text in chosen if carries(call.event.fields, [text])]
+        # A button's own value names the record only where nothing else does. Otherwise it names the button.
+        own = own or [text for text in self.move.action.ids if carries(call.event.fields, [text])]
         for again in following.calls:
             if own and _is_sent(again) and all(carries(again.event.fields, [text]) for text in own):
                 return Ruling("read", "it asks for a confirmation, which sends the same again", is_sure=False)
         return None
-
-    def _ids(self) -> list[str]:
-        return [one for move in (*self.fresh, self.move) for one in move.action.ids]
 
     def _carries_values(self, call: RecordedRequest) -> Ruling | None:
         if call not in self.carriers:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wellworn.compiler.calls import address_of
 from wellworn.compiler.classify.effects import is_same_place
 from wellworn.compiler.proofs.routes import Route, Router
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, Sights
@@ -19,6 +20,7 @@ from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import TRUE
+from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
@@ -81,6 +83,21 @@ class Evidence:
             view.document != self.write.document and typed <= {node.get("value") for node in view.page.root.iter()}
             for view in (self.later_at(self.write.view) if self.write.view else [])
         )
+
+    def is_sent_again(self) -> bool:
+        """Whether the reply was the form again, as after a preview, and the next write sent the same values from it.
+
+        The reply then shows the values whether or not they were stored.
+        """
+        first = self.write.writes[-1]
+        following = [move for move in self.line.moves if self.write.order < move.order <= self.end]
+        if not (first.is_page and first.status == 200 and following and following[-1].writes):
+            return False
+        again = following[-1].writes[0]
+        has_left = any(call.is_page for move in following[:-1] for call in move.calls)
+        typed = [text for move in self.own for text in move.texts if carries(first.event.fields, [text])]
+        is_same = bool(typed) and all(carries(again.event.fields, [text]) for text in typed)
+        return is_same and not has_left and address_of(again.request) == address_of(first.request)
 
     def record_target(self, view: PageState, record: Node, held: Pieces) -> Target:
         holder, scope = record.getparent(), None

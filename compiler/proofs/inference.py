@@ -22,6 +22,8 @@ from wellworn.core.workflow.walk import names_in
 
 def infer_proof(evidence: Evidence) -> list[Check]:
     """The first kind of proof that fits the recording, or no check at all."""
+    if evidence.is_sent_again():
+        return []
     # Only the form shows that the old text was kept.
     first = [_kept_in_form] if evidence.old_texts else []
     for attempt in (*first, _switched, _removed, values_shown, _kept_in_form, _state_changed):

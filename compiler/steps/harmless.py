@@ -9,7 +9,7 @@ from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import states_intent
 from wellworn.core.workflow import template
-from wellworn.core.workflow.field_rules import is_among
+from wellworn.core.workflow.field_rules import carries, is_among
 from wellworn.core.workflow.model import Sends
 from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.template import ANY
@@ -43,8 +43,19 @@ class HarmlessCalls:
 
     def _own_words(self, call: RecordedRequest) -> dict[str, str]:
         """Without those that another run would send otherwise."""
-        words = words_of(call.request)
-        return {name: word for name, word in words.items() if not self.flow.may_derive(word) or states_intent(name)}
+        data = self._fields_of_filled_form(call)
+        return {
+            name: word
+            for name, word in words_of(call.request).items()
+            if not self.flow.may_derive(word) or (states_intent(name) and name not in data)
+        }
+
+    def _fields_of_filled_form(self, call: RecordedRequest) -> set[str]:
+        """The controls that the person set, in a form with typed text. Without such text, a choice may be a command."""
+        edits = [m for m in self.line.moves if m.order < call.order and carries(call.event.fields, m.texts)]
+        if not call.is_page or not any(edit.verb == "fill" for edit in edits):
+            return set()
+        return {edit.node.get("field", "") for edit in edits if edit.node is not None}
 
     def _writes_beside(self, call: RecordedRequest) -> list[RecordedRequest]:
         return [peer for peer in self._peers[address_of(call.request)] if peer.role == "write" and peer.is_guarded]
