@@ -23,6 +23,7 @@ from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.presence import is_present
 from wellworn.replayer.page.tabs import FrameGone, Tabs
+from wellworn.replayer.paged_records import PagedRecords
 from wellworn.replayer.writes.baseline import Baselines
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.decision import GuardPolicy, SendMode
@@ -93,12 +94,15 @@ class Session:
         self.writer = Writer(
             self.finder, self.guard, self.prover, self.log, Baselines(ledger), self._act, settings.is_batch_row
         )
+        self._records = PagedRecords(self.actions, side, self.writer.baselines)
 
     async def perform(self, step: Step, *, is_last_round: bool = True) -> bool:
         """Does one step with its checks, or raises RunStopped. False where it was skipped."""
         if is_skipped(step, left_out(self.workflow, self.values)):
             return False
         try:
+            if not (self.writer.recovery or self.finder.signing_in):
+                await self._records.turn_to(step)
             if step.irreversible and await self._is_so_already(step):
                 self.done_already.append(step)
                 return False

@@ -79,7 +79,7 @@ class AsyncClient:
             raise schedule.error
         reason = f"It was not run, since the batch stopped. {schedule.why_stopped}"
         left = Result(status="failed", cause="interrupted", reason=reason, workflow=file.workflow.name)
-        return [item.result or left.model_copy() for item in items]
+        return [item.result if isinstance(item.result, Result) else left.model_copy() for item in items]
 
     async def do(
         self,

@@ -1,9 +1,31 @@
 """One row of a batch: its job, and what became of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 from wellworn.core.result import Result
+from wellworn.core.workflow.template import Value
 from wellworn.engine.job import Job
+
+
+@dataclass(frozen=True, slots=True)
+class Success:
+    """What a batch still needs of a row that went well. The ledger has the rest, which a long batch would pile up."""
+
+    status: str
+    reason: str
+    proof: str | None
+    run: str
+    way: str | None
+    why_browser: str | None
+    candidate: str | None
+    outputs: dict[str, Value]
+    cause: None
+    exit_code: int
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        return cls(*(getattr(result, field.name) for field in fields(cls)))
 
 
 @dataclass
@@ -12,11 +34,10 @@ class Item:
     job: Job
     rank: tuple[str, ...] = ()  # orders identical rows the same way, however they are sorted
     key: str | None = None  # for its job, when that is run
-    result: Result | None = None
+    result: Result | Success | None = None
     is_due: bool = True
     is_in_doubt: bool = False  # an earlier run may have written
 
     def let_go_of_details(self) -> None:
-        """Of a row that went well. The ledger has them, and a long batch would pile them up."""
-        if self.result and not self.result.exit_code:
-            self.result.steps, self.result.writes, self.result.blocked = [], [], []
+        if isinstance(self.result, Result) and not self.result.exit_code:
+            self.result = Success.of(self.result)

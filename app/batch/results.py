@@ -90,7 +90,9 @@ class ResultsFile:
     def _cells(self, item: Item) -> list[object]:
         row, width = self._rows[id(item)], len(self.table.header)
         given = [self.masker.text(cell.text) for cell in row.cells[:width]] + [""] * (width - len(row.cells))
-        told = item.result.model_dump(include={*TOLD, *OF_THE_WAY}) if item.result else {"status": NOT_RUN}
+        told = (
+            {name: getattr(item.result, name) for name in (*TOLD, *OF_THE_WAY)} if item.result else {"status": NOT_RUN}
+        )
         read = [item.result.outputs.get(name, "") if item.result else "" for name in self.outputs]
         way = [told.get(name) or "" for name in self._last_columns]
         return [*given, row.number, *(told.get(name) or "" for name in TOLD), *read, *way]

@@ -64,7 +64,7 @@ class Actions:
         tabs = self.finder.tabs
         tabs.dialogs_due = list(step.dialogs)
         tabs.opened.clear()
-        await self._let_typing_settle(step)
+        await self.let_typing_settle(step)
         with suppress(FrameGone):  # the action closed its own frame or tab; the checks that follow decide
             await _again_if_redrawn(lambda: self._carry_out(step))
         self.acted = step
@@ -170,7 +170,7 @@ class Actions:
         filling = Filling(self.finder, step, written, partial(self._aim, step), partial(self._click, step))
         self._typed_in = (await filling.fill()).frame
 
-    async def _let_typing_settle(self, step: Step) -> None:
+    async def let_typing_settle(self, step: Step) -> None:
         """A search that waits for a pause in the typing would redraw its list after the next click."""
         frame, self._typed_in = self._typed_in, None
         names_a_record = step.target is not None and bool(step.target.names())

@@ -28,7 +28,7 @@ async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncI
         turned = await finder.ask_about(target, "digestLeaves", digest=before, timing=finder.timing(finder.patience))
         if turned.get("problem"):
             raise RunStopped("changed", f"{target} leads to no further page, so the list may be incomplete.")
-        await _loaded(finder)
+        await loaded_whole(finder)
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
 
 
@@ -46,7 +46,7 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
         if may_be_further and await finder.ask_about(counted.target, "growsByScrolling", timing=finder.timing(0)):
             await finder.ask_about(counted.target, "scrollToStart")
             for _ in range(MOST_SCREENS):  # the same number for the baseline and the proof
-                await _loaded(finder)
+                await loaded_whole(finder)
                 answer = await count(goesOn=True)
                 if not await finder.ask_about(counted.target, "scrollOn"):
                     break
@@ -59,7 +59,7 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
 async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[dict[str, str]]:
     if table.rows.scope:
         await finder.aim(table.rows.scope, "look")
-    await _loaded(finder)
+    await loaded_whole(finder)
     total = await _total(finder, table.total) if table.total else None
     fields, links = ([one.query(finder.values) for one in parts.values()] for parts in (table.fields, table.links))
     read = partial(finder.ask_about, table.rows, "rows", columns=table.columns, fields=fields, links=links)
@@ -71,7 +71,7 @@ async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[d
         has_grown = bool(rows) and len(shown) > len(rows) and shown[: len(rows)] == rows
         rows = _joined(rows, shown) if has_grown else rows + shown
     while not table.next_page and await finder.ask_about(table.rows, "scrollOn"):
-        await _loaded(finder)
+        await loaded_whole(finder)
         rows = _joined(rows, await read())
     _refuse_missing_parts(table, rows)
     if total is not None and total != len(rows):
@@ -90,7 +90,7 @@ def _refuse_missing_parts(table: ReadTable, rows: Rows) -> None:
             raise RunStopped("changed", f"No record of the list has {target}, which is read as {name}.")
 
 
-async def _loaded(finder: Finder) -> None:
+async def loaded_whole(finder: Finder) -> None:
     state = await finder.rest(thorough=True)
     if state.get("problem") or state["status"] >= 400 or state["failures"] or not state["url"].startswith("http"):
         raise RunStopped("unreachable", "A page of the list did not load, so the list is incomplete.")

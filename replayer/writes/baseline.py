@@ -58,6 +58,11 @@ class Baselines:
         finally:
             await self.drop()
 
+    async def wait_for_reading(self) -> None:
+        """After this, the side tab is free."""
+        if self._early and self._early.task:
+            await self._early.task
+
     async def drop(self) -> None:
         early, self._early = self._early, None
         if early and early.task:

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 from urllib.parse import urljoin, urlsplit
 
@@ -35,6 +35,7 @@ from wellworn.core.workflow.request import url_matches
 from wellworn.core.workflow.target import Target
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
+from wellworn.replayer.page.further_pages import further_pages, second_page
 from wellworn.replayer.page.tables import ClickOn, count_records
 from wellworn.replayer.writes.exchange import NoReply, NotSent
 from wellworn.replayer.writes.guard import Guard
@@ -210,7 +211,7 @@ class ProofReader:
         if not is_at_hand:
             await actions.finder.tabs.open(url)
         reading = await self._read_opened(actions, check, url, turn_page)
-        if is_untouched:
+        if is_untouched and actions.finder.tabs.asked_for[-1:] in ([], [url]):
             last.url, last.began = url, began
         return reading
 
@@ -226,6 +227,8 @@ class ProofReader:
         if counted is None:
             return ProofReading(failure=failure)
         found, having, links = await count_records(actions.finder, counted, turn_page)
+        if not found and counted.count in ("one", "none"):
+            found, having = await _count_further(actions.finder, counted, turn_page)
         if counted.count != "one":
             return ProofReading(having, failure, links)
         if found == 1 and not having:
@@ -289,6 +292,17 @@ async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
     if state.get("problem") or state["failures"] or state["status"] >= 500:
         raise RunStopped("unreachable", f"{url} did not load whole.")
     return state
+
+
+async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
+    """On the first page that has the record, where the list has a pager that the check does not know."""
+    first = finder.tabs.url
+    if not counted.target.split_frame()[1] and (second := await second_page(finder)):
+        async for _ in further_pages(finder, first, second):
+            found, having, _links = await count_records(finder, replace(counted, next_page=None), click)
+            if found:
+                return found, having
+    return 0, 0
 
 
 async def _held(finder: Finder, check: Check) -> ProofReading:

@@ -225,7 +225,7 @@ def _tell_row(item: Item) -> None:
 
 def _summary(schedule: Schedule, items: list[Item], results: ResultsFile) -> Result:
     """The result of the row that most needs a person, with a reason that speaks of the whole batch."""
-    bad = [item.result for item in items if item.result and item.result.exit_code]
+    bad = [item.result for item in items if isinstance(item.result, Result) and item.result.exit_code]
     gravest = min(bad, key=lambda result: ("uncertain", "partial", "failed").index(result.status), default=None)
     worst = gravest or Result(status="failed", cause="interrupted", reason=schedule.why_stopped or "")
     left = len(items) - sum(bool(item.result and not item.result.exit_code) for item in items)
