@@ -57,7 +57,8 @@ def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> list[str]
             return earlier
         if any(check.created for write in plan for check in write.proof):
             forms = {move.document for move in line.moves if move.sets_a_value}  # opening one may start a draft
-            return [url for url in earlier if url not in {view.url for view in line.views if view.document in forms}]
+            of_forms = {view.url for view in line.views if view.document in forms} - {line.header.url}
+            return [url for url in earlier if url not in of_forms]
     return []
 
 

@@ -175,7 +175,7 @@ def test_a_count_is_not_taken_behind_a_click_on_the_new_record(pages, compile_st
 
 
 @pytest.mark.parametrize("is_save_shown_at_once", [False, True])
-def test_a_preview_button_is_not_proved_by_its_own_reply(is_save_shown_at_once, pages, teach, replay):
+def test_a_preview_button_is_not_proved_by_its_own_reply(is_save_shown_at_once, pages, compile_stored, replay):
     def form(fields):
         if fields.get("tun") == "sichern":
             pages.store({"text": fields["text"], "state": fields["state"]})
@@ -197,8 +197,76 @@ def test_a_preview_button_is_not_proved_by_its_own_reply(is_save_shown_at_once, 
         await page.get_by_text("Sichern").click()
         await page.locator("#stored li").wait_for()
 
-    file = teach(pages.url, perform, {"text": "Erster Eintrag", "state": "Alt"})
+    file = compile_stored(pages.url, perform, {"text": "Erster Eintrag", "state": "Alt"})
     assert replay(file, {"text": "Zweiter", "state": "Weg"}).status == "succeeded"
     assert pages.records[1:] == [{"text": "Zweiter", "state": "Weg"}]
     pages.forgets = True
     assert replay(file, {"text": "Dritter", "state": "Neu"}).status == "uncertain"
+
+
+def test_the_one_card_that_a_search_leaves_is_still_a_record(pages, compile_stored, replay):
+    def listing(fields):
+        gone = {record["ref"] for record in pages.records}
+        card = """<div class="fiche"><div class="tete"><b>{1}</b></div><div class="pied"><span><i>1</i></span>
+        <span><form method="post" action="/retirer"><button name="ref" value="{0}">Retirer</button></form></span></div></div>"""
+        named = enumerate(["Pain noir", "Pain noir bio", "Tarte fine", "Soupe froide"], 71)
+        cards = [card.format(ref, name) for ref, name in named if fields.get("q", "") in name and str(ref) not in gone]
+        return f"""<h1>Recettes</h1><form><label>Mot <input name="q"></label></form>
+        <div><div><p>Filtre: <em>{fields.get("q", "")}</em></p></div><div>{"".join(cards)}</div></div>"""
+
+    pages["/"] = listing
+    pages["/retirer"] = lambda fields: pages.store(fields) or (303, {"Location": "/"}, "")
+
+    async def perform(page):
+        await type_into(page.get_by_label("Mot"), "Tarte fine")
+        await page.keyboard.press("Enter")
+        await page.wait_for_url("**?q=*")
+        await page.get_by_role("button").click()
+        await page.get_by_text("Soupe").wait_for()
+
+    file = compile_stored(pages.url, perform, {"nom": "Tarte fine"})
+    assert [replay(file, {"nom": name}).status for name in ("Soupe", "Pain noir")] == ["failed", "succeeded"]
+    assert pages.records == [{"ref": "73"}, {"ref": "71"}]
+
+
+def test_a_page_that_is_built_like_its_sidebar_is_no_record(pages, compile_stored, replay):
+    pages["/"] = '<a href="/tier?art=Luchs">Luchs</a> <a href="/tier?art=Dachs">Dachs</a>'
+    pages["/tier"] = lambda fields: (
+        f"""<div><div><div><button>Menü</button></div></div>
+    <div><div><div><h2>{fields["art"]}</h2></div><div><label>Notiz <input></label>
+    <button onclick="store({{art: '{fields["art"]}', notiz: $('input').value}})">Merken</button>{LIST}</div></div></div></div>"""
+    )
+
+    async def perform(page):
+        await page.get_by_text("Luchs").click()
+        await type_into(page.get_by_label("Notiz"), "Sehr scheu")
+        await page.get_by_text("Merken").click()
+        await page.locator("#stored li").wait_for()
+
+    file = compile_stored(pages.url, perform, {"art": "Luchs", "notiz": "Sehr scheu"})
+    assert replay(file, {"art": "Dachs", "notiz": "Gräbt viel"}).status == "succeeded"
+    assert pages.records[1:] == [{"art": "Dachs", "notiz": "Gräbt viel"}]
+
+
+def test_an_anchor_in_a_list_is_not_the_new_records_own_page(pages, compile_stored, replay):
+    def save(fields):
+        pages.store({"titel": fields["titel"], "soort": fields["soort"].lstrip("-")})
+        return 303, {"Location": f"/#n{len(pages.records)}x"}, ""
+
+    card = "<article><h2>{titel}</h2><p>{soort}</p></article>"
+    pages.store({"titel": "Oud bericht", "soort": "-concept"})
+    pages["/"] = lambda _: '<a href="/nieuw">Nieuw</a>' + "".join(card.format(**one) for one in pages.records)
+    pages["/nieuw"] = """<form method="post" action="/bewaar"><label>Titel <input name="titel"></label>
+    <label>Soort <input name="soort"></label><button>Bewaar</button></form>"""
+    pages["/bewaar"] = save
+
+    async def perform(page):
+        await page.get_by_text("Nieuw").click()
+        await type_into(page.get_by_label("Titel"), "Eerste bericht")
+        await type_into(page.get_by_label("Soort"), "verslag")
+        await page.get_by_text("Bewaar").click()
+        await page.get_by_text("Eerste bericht").wait_for()
+
+    file = compile_stored(pages.url, perform, {"titel": "Eerste bericht", "soort": "verslag"})
+    assert replay(file, {"titel": "Tweede", "soort": "notitie"}).status == "succeeded"
+    assert replay(file, {"titel": "Derde", "soort": "-concept"}).status == "uncertain"

@@ -69,10 +69,11 @@ def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Targe
     for move in reversed(evidence.own):
         if move.view is None or move.node is None or move.target is None or not move.target.names():
             continue
-        record = record_of(move.node)
-        keys = {} if record is None else Namer(evidence.line, evidence.flow, move.view).keys_in(record, evidence.keys)
-        if record is not None and keys:
-            yield move.view, record, evidence.record_target(move.view, record, keys)
+        namer = Namer(evidence.line, evidence.flow, move.view)
+        for record in (record_of(move.node), namer.named_record(move.node)):
+            if record is not None and (keys := namer.keys_in(record, evidence.keys)):
+                yield move.view, record, evidence.record_target(move.view, record, keys)
+                break
 
 
 def _titles(evidence: Evidence, view: PageState, later: list[PageState]) -> list[str]:

@@ -1,5 +1,7 @@
 """The usual proof: a fresh page shows the write's values, in a list's record, in its text or as a new page."""
 
+from urllib.parse import urldefrag
+
 from wellworn.compiler.classify.effects import is_same_place
 from wellworn.compiler.proofs.evidence import Evidence, pager_for
 from wellworn.compiler.proofs.routes import Route
@@ -13,6 +15,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.walk import names_in
 
+BARELY_DRAWN = 10  # a page with a tenth of its texts
 _STATE_HEADERS = {"status", "state", "result", "outcome"}
 
 
@@ -174,7 +177,9 @@ def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
 def _as_loaded(evidence: Evidence, view: PageState) -> PageState:
     """After a script has only changed the address, a page may show more than a fresh load of that address does."""
     same = [other for other in evidence.after if other.url == view.url and other.event.frame == view.event.frame]
-    fresh = [other for other in same if other.document != evidence.write.document]
+    # An application that was still starting when the recording ended says nothing either way.
+    drawn = [other for other in same if len(other.page.pieces) * BARELY_DRAWN >= len(view.page.pieces)]
+    fresh = [other for other in drawn if other.document != evidence.write.document]
     if view.document == evidence.write.document and fresh:
         return fresh[-1]
     return [other for other in same if other.document == view.document][-1]
@@ -183,7 +188,14 @@ def _as_loaded(evidence: Evidence, view: PageState) -> PageState:
 def _is_lasting_landing(evidence: Evidence, view: PageState) -> bool:
     following = evidence.line.following(evidence.write)
     is_landing = view not in evidence.line.second_look and (following is None or view.order < following.order)
-    return is_landing and bool(_texts_on(evidence, _as_loaded(evidence, view)))
+    return is_landing and not _is_an_anchor(evidence, view) and bool(_texts_on(evidence, _as_loaded(evidence, view)))
+
+
+def _is_an_anchor(evidence: Evidence, view: PageState) -> bool:
+    """In a list, whose other records could show the values too. The list has the new record without the anchor."""
+    address, anchor = urldefrag(view.url)
+    listed = (seen.view for seen in evidence.sightings() if seen.is_record and seen.view.url == address)
+    return bool(anchor) and any(evidence.router.to(one, None) for one in listed)
 
 
 def _has_data(row: Node) -> bool:

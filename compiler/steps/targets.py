@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
-from wellworn.compiler.records import CHOICE_ROLES, is_record, kind_of, record_of, stable_classes, twins
+from wellworn.compiler.records import CHOICE_ROLES, is_record, kind_of, record_of, records_in, stable_classes, twins
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -211,12 +211,17 @@ class Namer:
         return any(caption in self.page.text(outer) for outer in lineage(node)[1:-2]) or len(lineage(node)) <= 3
 
     def _record_scope(self, node: Node) -> Target | None:
+        record = self.named_record(node)
+        return None if record is None else record_target(self.page, record, self.keys_in(record), self._values_at(node))
+
+    def named_record(self, node: Node) -> Node | None:
         """The record that a parameter names, if the element is in one, even where no other record shows."""
         for outer in lineage(node)[:-2]:
             if not (held := self.keys_in(outer)):
                 continue
-            if is_record(outer) or _has_like(outer, node) or (outer is not node and self._is_a_result(outer, held)):
-                return record_target(self.page, outer, held, self._values_at(node))
+            is_left_by_a_search = outer is not node and (self._is_a_result(outer, held) or self._had_like(outer, node))
+            if is_record(outer) or is_left_by_a_search or (_has_like(outer, node) and not _is_layout(outer, held)):
+                return outer
             if len(self.page.text(outer)) > LONGEST_RECORD:
                 break
         return None
@@ -282,6 +287,12 @@ class Namer:
             if fields and is_new and not any(outer in lineage(field) for field in fields):
                 return len(self.page.text(outer)) <= LONGEST_RECORD
         return False
+
+    def _had_like(self, outer: Node, node: Node) -> bool:
+        """Whether the list had several cards of this kind, before a search left only this one."""
+        typed = [move.view for move in self.flow.typed.values() if move.view and move.order < self.view.order]
+        cards = (card for view in typed if stable_classes(outer) for card in records_in(view.page))
+        return any(kind_of(card) == kind_of(outer) and _has_like(card, node) for card in cards)
 
     def _varies_by_record(self, node: Node) -> bool:
         record, label = record_of(node), self.page.label(node)
@@ -354,6 +365,15 @@ def _has_like(record: Node, node: Node) -> bool:
     """Whether the record's siblings hold an element of the same kind."""
     kind = kind_of(node)
     return any(kind_of(inner) == kind for twin in twins(record)[:50] for inner in twin.iter())
+
+
+def _is_layout(outer: Node, held: dict[str, Node]) -> bool:
+    """A page's content and its sidebar may be built alike. The key is then the page's title, which no twin has."""
+    if any(inner.get("role") == "main" for inner in outer.iter()):
+        return True
+    is_title = all(any(one.get("role") == "heading" for one in lineage(key)) for key in held.values())
+    twin_has_one = any(inner.get("role") == "heading" for twin in twins(outer)[:50] for inner in twin.iter())
+    return is_title and not twin_has_one
 
 
 def _may_stand_in(value: str, label: str) -> bool:

@@ -44,7 +44,8 @@ def _fault(request: Outgoing, name: str, wanted: list[str], values: Values) -> s
     given = [without_token(name, text) for text in request.fields.get(name, [])]
     sent = " and ".join(repr(text[:200]) for text in given[:MOST_TOLD]) or "missing"
     if not wanted:
-        return f"it had {name} = {sent}, which the recording did not. If that is harmless, list {name} under `free`"
+        advice = f"If that is harmless, and is not the id of an existing record, list {name} under `free`"
+        return f"it had {name} = {sent}, which the recording did not. {advice}"
     shown = " and ".join(repr(template.render(text, values)) for text in wanted)
     if any(map(template.needs_an_id, wanted)):
         return f"{name} was {sent}, not the id of {shown}"
