@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
+from playwright.async_api import Error as PlaywrightError
+
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.model import Login, Step
 from wellworn.core.workflow.request import url_matches
 from wellworn.core.workflow.target import parse_target
 from wellworn.replayer.page.finder import FIRST_LOOK_S
+from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.session import Session
 
 MOST_LOGINS = 2  # one at the start, and one if the session runs out on the way
@@ -26,6 +29,7 @@ class SignIn:
     do_step: Callable[[Step], Awaitable[bool]]  # false where the step was skipped
     before_login: Callable[[], Awaitable[None]]
     after_login: Callable[[], Awaitable[None]]
+    has_session: Callable[[], bool]
     _counts: Counter[int] = field(default_factory=Counter)  # by the `id` of the login
 
     @property
@@ -45,11 +49,27 @@ class SignIn:
         if login is None:
             return
         has_signed_in = await self.if_asked()
-        if login.at and not has_signed_in and not await self._is_at(opening):  # sent away, perhaps for want of a login
+        # A site may show its pages to a guest too. Or it sent the tab away, perhaps for want of a login.
+        if login.at and not has_signed_in and not (self.has_session() and await self._is_at(opening)):
             await self.session.perform(Step(open=login.at))
             await self.if_asked()
         if login.at and not await self._is_at(opening):
             await self.session.perform(opening)
+
+    async def open_if_only_a_guest(self) -> bool:
+        """After a session has ended, a page may only lack its buttons. Opens the login page, if that asks again."""
+        session, login = self.session, self.session.workflow.login
+        if login is None or not login.at or self.most:
+            return False
+        await session.writer.baselines.drop()
+        session.prover.side.last_load.forget()
+        try:
+            beside = await session.prover.side.actions()  # so that the tab stays where the run stopped
+            await beside.act(Step(open=login.at))
+            is_asked = await beside.finder.is_signed_out()
+        except (RunStopped, PlaywrightError, FrameGone):
+            return False
+        return is_asked and await session.perform(Step(open=login.at))
 
     async def if_asked(self) -> bool:
         """Signs in if the page shows that nobody is. Returns whether it did."""

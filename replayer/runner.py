@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from wellworn.core.result import StepRecord
-from wellworn.core.run_errors import RunStopped, SignedOut
+from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
 from wellworn.core.workflow import template
 from wellworn.core.workflow.left_out import left_out
 from wellworn.core.workflow.model import Step
@@ -26,6 +26,7 @@ class Hooks:
     after_login: Callable[[], Awaitable[None]]
     before_step: Callable[[Step], Awaitable[None]]
     after_step: Callable[[StepRecord], Awaitable[None]]
+    has_session: Callable[[], bool] = lambda: True
 
 
 class Runner:
@@ -36,7 +37,7 @@ class Runner:
         self.at = 0  # the place among the workflow's own steps of the one under way; past the last for `final`
         self._hooks = hooks
         self._started = time.monotonic()
-        self._sign_in = SignIn(session, self._do, hooks.before_login, hooks.after_login)
+        self._sign_in = SignIn(session, self._do, hooks.before_login, hooks.after_login, hooks.has_session)
 
     async def run(self) -> None:
         """Returns if every step and check held, and raises RunStopped otherwise."""
@@ -46,9 +47,11 @@ class Runner:
         while True:
             try:
                 return await self.go_on(after_opening)
-            except SignedOut:
+            except (SignedOut, TargetAbsent) as stop:
                 may_have_written = self.session.log.entries or self.session.guard.carrier
                 if may_have_written or max(self._sign_in.most, restarts) >= MOST_LOGINS:
+                    raise
+                if isinstance(stop, TargetAbsent) and not await self._sign_in.open_if_only_a_guest():
                     raise
                 restarts += 1
                 await self._start_again()

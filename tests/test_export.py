@@ -224,6 +224,8 @@ def test_a_script_converts_a_value_as_a_run_does(written, value):
         ("${x|digits}", "555-0100", ["(555) 0100"], ["555 01000"]),
         ("${x|slug}", "Crème brûlée", ["creme_brulee"], ["creme", "crème-brûlée"]),
         ("${x|words}", "**Very**\nurgent_task", ["Very urgent task"], ["Very urgent"]),
+        ("${x|words}", "a.lee@x.org's -- 1,50", ["a.lee@x.org’s – 1,50"], ["a_lee@x.org's 1,50", "a.lee@x.org's 150"]),
+        ("${x|words}", "a_lee + [b]", ["alee + b", "“a_lee + [b]”"], ["a.lee + b", "a_lee - b"]),
     ],
 )
 def test_a_script_recognises_a_value_as_a_run_does(written, value, fitting, others):

@@ -31,10 +31,11 @@ class Attempt:
     def __init__(self, job: Job, home: Path, context: BrowserContext, session: Session) -> None:
         self.job, self.home, self.context, self.session = job, home, context, session
         self.saved = SavedLogin(home, job.login_key)
-        self.replay = Runner(session, job.file, Hooks(self._may_log_in, self._save_login, self._ask, self._tell))
+        hooks = Hooks(self._may_log_in, self._save_login, self._ask, self._tell, self._has_session)
+        self.replay = Runner(session, job.file, hooks)
         self.camera = Camera(session, job.secrets, job.screenshots)
         self.stop: RunStopped | None = None
-        self.was_cancelled = False
+        self.was_cancelled = self._has_signed_in = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
         self.is_reusable = True  # its context, by the next run
 
@@ -80,6 +81,11 @@ class Attempt:
         except (OSError, BadInput) as error:
             self.stop = RunStopped("interrupted", str(error))
 
+    def _has_session(self) -> bool:
+        if self.job.settings.browser.cdp or self._has_signed_in:
+            return True
+        return not self.job.signs_in_anew and self.saved.state() is not None
+
     async def _may_log_in(self) -> None:
         if self.saved.was_rejected():
             raise RunStopped(
@@ -89,6 +95,7 @@ class Attempt:
             )
 
     async def _save_login(self) -> None:
+        self._has_signed_in = True
         if not self.job.settings.browser.cdp:  # it would hold the person's cookies of every site
             self.saved.save(await self.context.storage_state())
 

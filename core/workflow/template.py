@@ -43,7 +43,8 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a
 _DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
 _LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so that must show exactly
-_NO_LETTER = r"[ -/:-@\[-`{-~\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]"
+_TYPESET_SIGNS = r"\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20"
+_NO_LETTER = rf"[ -/:-@\[-`{{-~{_TYPESET_SIGNS}]"
 _PUNCTUATION = r"[ ()+./_-]*"
 
 
@@ -282,9 +283,15 @@ def digits_pattern(text: str) -> str:
 
 
 def words_pattern(text: str) -> str:
-    """The same words, with any signs between them. A page may show signs such as * and # as style."""
-    words = filter(None, re.split(f"{_NO_LETTER}+", squeeze(text)))
-    return f"{_NO_LETTER}*".join(["", *map(re.escape, words), ""])
+    """The same words. A page may show signs such as * and # as style, but it does not make one sign into another."""
+    inner = re.sub(f"^{_NO_LETTER}+|{_NO_LETTER}+$", "", squeeze(text))
+    sources = []
+    for at, part in enumerate(re.split(f"({_NO_LETTER}+)", inner)):
+        if at % 2 == 0 or part in (".", ",", "@", ":", "/"):  # as in an address or an amount
+            sources.append(re.escape(part))
+        else:
+            sources.append(f"{_NO_LETTER}*" if part == " " else f"[ {re.escape(part)}{_TYPESET_SIGNS}]*")
+    return f"{_NO_LETTER}*{''.join(sources)}{_NO_LETTER}*" if inner else f"{_NO_LETTER}*"
 
 
 def one_time_code(name: str, seed: str) -> str:
