@@ -57,3 +57,14 @@ def test_a_link_to_the_next_record_is_no_pager(pages, replay):
     )
     file = loads(WORKFLOW.replace("SITE", pages.url).replace("START", "'/team?id=1'"))
     assert (replay(file, {"name": "Bo"}, patience=0.3).matches, pages.records) == ("none", [])
+
+
+def test_a_removal_stops_if_its_baseline_finds_a_namesake_behind_a_button(pages, replay):
+    file = serve(
+        pages,
+        ["Ada", "Bo", "Ada"],
+        lambda at, last: """<button onclick="location = '/?seite=2'">Mehr</button>""" * (at < last),
+    )
+    proof = """one: 'row with "${name}" at "Name"', has: {Lage: gesperrt}"""
+    removal = file.text.replace(proof, """none: 'row with "${name}" at "Name"', next: 'button "Mehr"'""" + " ")
+    assert (replay(loads(removal), {"name": "Ada"}).matches, pages.records) == ("several", [])

@@ -270,3 +270,25 @@ def test_an_anchor_in_a_list_is_not_the_new_records_own_page(pages, compile_stor
     file = compile_stored(pages.url, perform, {"titel": "Eerste bericht", "soort": "verslag"})
     assert replay(file, {"titel": "Tweede", "soort": "notitie"}).status == "succeeded"
     assert replay(file, {"titel": "Derde", "soort": "-concept"}).status == "uncertain"
+
+
+def test_a_pager_is_found_without_the_record_that_was_removed(pages, compile_stored, replay):
+    def listing(fields):
+        gone = [record["boat"] for record in pages.records]
+        boats = [name for name in ("Otter", "Heron", "Pike", "Tern", "Wren") if name not in gone]
+        at = int(fields.get("from", 0))
+        row = '<tr><td>{0}<td><form method="post" action="/records"><button name="boat" value="{0}">Delete</button></form>'
+        rows = "".join(map(row.format, boats[at : at + 2]))
+        onward = f"""<button onclick="location = '/?from={at + 2}'">Next</button>""" * (at + 2 < len(boats))
+        return f"""<div class="panel"><div><table><tr><th>Boat<th>{rows}</table></div><div>{onward}</div></div>
+        <div class="panel"><div>Help</div><div><button>Ask</button></div></div>"""
+
+    pages["/"] = listing
+
+    async def perform(page):
+        await page.get_by_role("row", name="Heron").get_by_role("button").click()
+        await page.get_by_text("Pike").wait_for()
+
+    file = compile_stored(pages.url, perform, {"boat": "Heron"})
+    assert [check.next for check in file.workflow.final] == ['button "Next"']
+    assert (replay(file, {"boat": "Pike"}).status, pages.records[1:]) == ("succeeded", [{"boat": "Pike"}])

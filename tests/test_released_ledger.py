@@ -70,7 +70,7 @@ def send_mail(released_home, example, replay):
 def test_a_write_in_doubt_is_proved_once_the_site_lists_one_more(settle_released, send_mail, site, home):
     send_mail()
     early = settle_released()
-    assert early.status == "uncertain" and "there are 1 of row" in early.reason and "1 before" in early.reason
+    assert early.status == "uncertain" and "there is 1 of row" in early.reason and "1 before" in early.reason
     send_mail()
     late = settle_released()
     assert (late.status, late.proof, len(site.sent())) == ("succeeded", "fresh page", 2)

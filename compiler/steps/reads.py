@@ -177,11 +177,11 @@ def next_page(namer: Namer) -> Target | None:
     controls = [*page.with_role("link"), *page.with_role("button")]
     for node in controls:
         if NEXT_PAGE.fullmatch(node.get("name", "")):
-            return namer.to_act_on(node)
+            return namer.to_turn_pages(node)
     if any("next" in node.get("rel", "").split() for node in controls):
         return namer.framed(ANY_PAGER)
     if (onward := _to_second_page(page.with_role("link"))) is not None:
-        return namer.to_act_on(onward)
+        return namer.to_turn_pages(onward)
     for node in page.root.iter():  # numbered pages: the link after the current number
         following = node.getnext()
         if node.get("current") and node.get("tag") == "a" and following is not None and following.get("name") == "2":

@@ -61,6 +61,11 @@ class Namer:
         varies = record is not None and self._varies_by_record(node)
         return self._first_unique(node, [*by_place, *own] if varies else [*own, *by_place], record)
 
+    def to_turn_pages(self, node: Node) -> Target:
+        """Never by a record beside it: the pager must also be found on a page that lacks that record."""
+        own = [option for option in self._by_content(node) if not option.names()]
+        return self._first_unique(node, [*own, *(one for one in self._by_place(node) if not one.names())], None)
+
     def to_read(self, node: Node) -> Target:
         """Finds the element by its place and never by its text, which differs from run to run."""
         named = self._by_content(node) if node.get("role") in FIELDS else []

@@ -30,9 +30,9 @@ from wellworn.core.workflow.check_kinds import (
     place_of_check,
 )
 from wellworn.core.workflow.left_out import due_check
-from wellworn.core.workflow.model import Backend, Check
+from wellworn.core.workflow.model import Backend, Check, walk
 from wellworn.core.workflow.request import url_matches
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import Target, parse_target
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
 from wellworn.replayer.page.further_pages import further_pages, second_page
@@ -90,11 +90,22 @@ class ProofReader:
                 raise RunStopped(
                     "no_match", f"{self._subject(check)} is not listed, so its removal could not be proved."
                 )
+            if kind == "none" and count != 1 and self._is_picked_by_a_step(check):
+                stop = RunStopped("no_match", f"The list has {self._subject(check)} {count} times, not once.")
+                stop.matches = "several"
+                raise stop
             if check.listed:
                 with suppress(RunStopped):  # it is needed only if the reply is lost
                     count = (await self._read(check.listed, page, None)).count
             counts.append(count)
         return counts
+
+    def _is_picked_by_a_step(self, check: Check) -> bool:
+        """A step sees only one page of the list. The baseline has counted them all."""
+        record = parse_target(check.none).alone() if check.none else None
+        targets = (step.target for step in walk(self.main.workflow.steps) if step.target)
+        parts = [part.alone() for target in targets for part in target.chain()]
+        return record is not None and bool(record.holding and record.names()) and record in parts
 
     async def doubt(
         self, checks: list[Check], context: ProofContext, rivals: int = 0, *, live: bool = True
@@ -120,7 +131,8 @@ class ProofReader:
             if reading.count is not None and not _counts_right(count_of(check), before, reading.count, rivals):
                 was = "" if before is None else f", and {before} before"
                 having = f" with {self._columns(check)}" if check.has and check.count != "one" else ""
-                return f"there are {reading.count} of {self._subject(check)}{having}{was}"
+                verb = "is" if reading.count == 1 else "are"
+                return f"there {verb} {reading.count} of {self._subject(check)}{having}{was}"
         return None
 
     async def _find_created(self, check: Check, page: str, before: int | None, rivals: int) -> str | None:
