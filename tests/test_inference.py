@@ -292,3 +292,34 @@ def test_a_pager_is_found_without_the_record_that_was_removed(pages, compile_sto
     file = compile_stored(pages.url, perform, {"boat": "Heron"})
     assert [check.next for check in file.workflow.final] == ['button "Next"']
     assert (replay(file, {"boat": "Pike"}).status, pages.records[1:]) == ("succeeded", [{"boat": "Pike"}])
+
+
+def test_a_route_after_the_hash_waits_for_its_own_data_behind_a_fading_banner(pages, compile_stored, replay):
+    pages["/names"] = lambda _: (200, {}, "Linden,Alder")
+    pages[
+        "/"
+    ] = """<main></main><div role="dialog" aria-label="News" style="position: fixed; inset: 0; background: white">
+    <button onclick="setTimeout(() => parentNode.hidden = true, 300); parentNode.animate({opacity: [1, 0]}, 300)">Later</button></div>
+    <script>async function draw() {
+      const name = location.hash.split("/")[2];
+      $("main").replaceChildren();
+      if (!name) {
+        const names = (await (await fetch("/names")).text()).split(",");
+        return $("main").innerHTML = names.map((one) => `<p><a href="#/tree/${one}">${one}</a>`).join("");
+      }
+      const notes = (await (await fetch("/records")).json()).filter((one) => one.tree === name);
+      $("main").innerHTML = `<h1>${name}</h1><label>Note <input></label><button>Keep</button><p>${notes.at(-1)?.note ?? ""}`;
+      $("main button").onclick = () => store({tree: name, note: $("input").value}).then(draw);
+    }
+    onhashchange = draw; draw()</script>"""
+
+    async def perform(page):
+        await page.get_by_text("Later").click()
+        await page.get_by_text("Linden").click()
+        await type_into(page.get_by_label("Note"), "Needs water")
+        await page.get_by_text("Keep").click()
+        await page.locator("p", has_text="Needs water").wait_for()
+
+    file = compile_stored(pages.url + "/#/tree", perform, {"tree": "Linden", "note": "Needs water"})
+    assert replay(file, {"tree": "Alder", "note": "Lost a branch"}).status == "succeeded"
+    assert pages.records[1:] == [{"tree": "Alder", "note": "Lost a branch"}]

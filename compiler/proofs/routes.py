@@ -162,12 +162,17 @@ class Router:
         """The views of the document since it last came to this page."""
         stay = [view]
         for other in reversed([v for v in self.line.views if v.document == view.document and v.order < view.order]):
-            if self.addresses.to_recognise(other.url) != self.addresses.to_recognise(view.url):
+            if self._page_at(other.url) != self._page_at(view.url):
                 break
             if any(m.order > self.write.order and other.order < m.order < view.order for m in self.line.moves):
                 break
             stay.insert(0, other)
         return stay
+
+    def _page_at(self, url: str) -> tuple[str, str]:
+        """An application may keep its own address after the #."""
+        route = urlsplit(url).fragment.partition("?")[0]
+        return self.addresses.to_recognise(url), route if "/" in route else ""
 
 
 def signature(call: RecordedRequest) -> tuple[str, ...]:

@@ -3,11 +3,13 @@
 import re
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar, assert_never
 
 from playwright.async_api import Frame
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from wellworn.core.page import healing
 from wellworn.core.page.snapshot import Snapshot
@@ -28,6 +30,7 @@ LONG_POLL_S, SLOWEST_LIST_S = 5, 20
 LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
 MOST_INTERRUPTIONS, MOST_REQUESTS, MOST_HOVERS = 10, 300, 3
 HOVER_S = 0.4  # for what the mouse reveals to show
+DISMISS_MS = 2000
 _NOTHING_SHOWN = "[-–—]*"  # what a table puts in a cell that has no value
 
 Mode = Literal["look", "read", "point", "focus", "type", "select"]
@@ -283,8 +286,9 @@ class Finder:
     async def _dismiss(self, interruption: Target) -> None:
         aim = await self._look(interruption, "point", None, 0)
         if not aim.answer.get("problem"):
-            await (await held(aim.frame)).click()
-            self.dismissed.append(interruption)
+            with suppress(PlaywrightTimeout):  # it was fading away after the last click
+                await (await held(aim.frame)).click(timeout=DISMISS_MS)
+                self.dismissed.append(interruption)
 
     async def _clear_framed_interruptions(self) -> None:
         for step in self.workflow.interruptions:
