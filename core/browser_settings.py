@@ -1,4 +1,4 @@
-"""How a browser reaches a site: its proxy, its certificates and its credentials. Writes are sent by the same."""
+"""How a browser reaches a site: its proxy, certificates and credentials. Writes use the same settings."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def _checked_proxy(text: str) -> str:
     except ValueError:
         is_proxy = False
     if not is_proxy or parts.path.strip("/") or re.search(r"\s", address):
-        raise BadInput("The proxy is no http, https or socks5 address. Write one like http://proxy.example.com:3128.")
+        raise BadInput("The proxy is not an http, https or socks5 address. Example: http://proxy.example.com:3128.")
     if parts.scheme == "socks5" and parts.username:
         raise BadInput("Chromium cannot sign in to a SOCKS proxy. Use an http proxy, or leave the user out.")
     return address
@@ -64,7 +64,7 @@ def _checked_authority(path: Path) -> Path:
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
     except ssl.SSLError:
-        raise BadInput(f"{path} holds no certificate that can be read. Give the authority's own, as PEM.") from None
+        raise BadInput(f"{path} holds no certificate that can be read. Give the CA's certificate, as PEM.") from None
     return path
 
 
@@ -78,8 +78,8 @@ class BrowserSettings(Profile):
     client_cert: PemFile | None = None
     client_key: PemFile | None = None  # unless it is in the certificate's file
     http_user: str | None = None
-    cdp: str | None = Field(default=None, repr=False)  # of a browser that is already running
-    passwords: dict[str, str] = Field(default={}, repr=False)  # by their names as secrets
+    cdp: str | None = Field(default=None, repr=False)  # the address of a browser that is already running
+    passwords: dict[str, str] = Field(default={}, repr=False)  # keyed by the secret's name
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -101,7 +101,7 @@ class BrowserSettings(Profile):
 
     @property
     def turns_cache_off(self) -> bool:
-        """Playwright does that wherever it may have to give a password."""
+        """Playwright turns the cache off whenever it may have to send a password."""
         return bool(self.http_user or (self.proxy_user and not self.cdp))
 
     def has_encrypted_key(self) -> bool:
@@ -111,7 +111,7 @@ class BrowserSettings(Profile):
             raise BadInput(f"Cannot read {self.key_file}: {error.strerror}. Check the path.") from None
 
     def after(self, recorded: Profile | None) -> Self:
-        """What was not set is as in the recording."""
+        """A copy in which each setting that was not given comes from the recording."""
         kept = {name: value for name, value in recorded or () if getattr(self, name) is None}
         return self.model_copy(update=kept)
 
@@ -123,11 +123,11 @@ class BrowserSettings(Profile):
         except OSError:
             raise BadInput(
                 f"The client certificate {self.client_cert} cannot be used. Check that {self.key_file} holds its key "
-                f"(--client-key), and the secret {KEY_PASSWORD} if that is encrypted."
+                f"(--client-key), and the secret {KEY_PASSWORD} if the key is encrypted."
             ) from None
 
     def context_options(self, site: str) -> dict[str, Any]:
-        """For Playwright's `new_context`. Only `site` is shown the credentials and the client's certificate."""
+        """Options for Playwright's `new_context`. Only `site` gets the credentials and the client certificate."""
         options = self.playwright_options()
         if self.http_user:
             password = self.passwords[HTTP_PASSWORD]
@@ -144,7 +144,7 @@ class BrowserSettings(Profile):
     def _certificates(self, site: str) -> list[dict[str, Any]] | None:
         """With any entry here, Playwright's driver makes the browser's TLS connections, and checks them itself.
 
-        That is also the way to trust an authority, since Chromium has no switch for one. `start_driver` names it.
+        This is also how a CA is trusted, since Chromium has no option for that. `start_driver` names the CA.
         """
         if self.client_cert:
             files = {"certPath": self.client_cert, "keyPath": self.key_file}
@@ -155,17 +155,17 @@ class BrowserSettings(Profile):
         if self.proxy is None:
             return None
         proxy = {"server": origin(self.proxy)}
-        if self.proxy_bypass:  # each host with those under it
+        if self.proxy_bypass:  # each host and its subdomains
             proxy["bypass"] = ",".join(f"{host},.{host}" for host in self.proxy_bypass.split(","))
         if self.proxy_user:
             credentials = {"username": self.proxy_user, "password": self.passwords[PROXY_PASSWORD]}
-            for name, text in credentials.items():  # the driver puts them in a URL as they are, and decodes that
+            for name, text in credentials.items():  # the driver puts them in a URL unescaped, then decodes the URL
                 proxy[name] = text.replace("%", "%25") if is_for_driver else text
         return proxy
 
 
 def bare_origin(url: str) -> str:
-    """As a browser writes it, without the usual port."""
+    """The origin as a browser writes it, without the default port."""
     return origin(url).removesuffix(":443" if url.lower().startswith("https:") else ":80")
 
 

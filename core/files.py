@@ -24,7 +24,7 @@ def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
 
 
 def write_text(path: str | Path, text: str, *, private: bool = False) -> None:
-    """Replaces the file whole or not at all."""
+    """Replaces the file atomically: completely or not at all."""
     path = Path(path)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
@@ -39,7 +39,7 @@ def write_text(path: str | Path, text: str, *, private: bool = False) -> None:
 
 
 def read_params(path: str | Path) -> dict[str, Any]:
-    """A JSON object. Numbers keep the spelling they were given: 19.50 stays 19.50, but 1e-05 is written out."""
+    """Reads a JSON object. Numbers keep their format: 19.50 stays 19.50, but 1e-05 becomes 0.00001."""
     content = read_bytes(path, "parameter file", LARGEST_PARAMS_FILE)
     if not content.strip():
         raise BadInput(f'{path} is empty. It should look like {{"name": "Ann"}}.')
@@ -57,7 +57,7 @@ def read_params(path: str | Path) -> dict[str, Any]:
 
 
 def written_out(number: str) -> str:
-    """Programs put an exponent on small and large numbers, which a site may read as far as the e."""
+    """The number without an exponent. A site might stop reading 1e-05 at the e."""
     exponent = number.lower().partition("e")[2]
     if exponent and abs(int(exponent)) > LARGEST_EXPONENT:
         raise BadInput(f"The number {number[:40]} is too long to write out. Give it as a text, in quotes.")
@@ -74,5 +74,5 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _no_value(word: str) -> None:
-    """Python's own JSON writes NaN for a cell that was empty."""
+    """Refuses NaN and Infinity. Python's JSON writes NaN for an empty cell."""
     raise ValueError(f"{word} is not a value")

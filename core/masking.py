@@ -1,4 +1,4 @@
-"""Keeps secrets out of what is written down."""
+"""Keeps secrets out of everything that is saved or printed."""
 
 import base64
 import hashlib
@@ -10,10 +10,10 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 MARK = re.compile(r"⟦(\w+)⟧")
-SHORTEST_ENCODED = 6  # the encodings and beginnings of shorter secrets turn up by chance
+SHORTEST_ENCODED = 6  # the encodings and prefixes of shorter secrets appear by chance
 TOKEN = "⟦token⟧"
 
-# A token is known by its name and its shape. The shape alone also fits ids, which a workflow needs.
+# A token is recognised by its name and its shape. The shape alone also fits ids, which a workflow needs.
 _SURE_NAME = re.compile(r"(?i)token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret")
 _LIKELY_NAME = re.compile(r"(?i)sess|signature|ticket|^(sid|sig|auth|code|key)$")
 _SHORTEST_TOKEN, _SHORTEST_LIKELY_TOKEN = 8, 24
@@ -50,7 +50,7 @@ def mark(name: str) -> str:
 
 
 class Masker:
-    """Replaces each secret, in any spelling, with a mark that names it."""
+    """Replaces each secret, in any encoding, with a mark that names it."""
 
     def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
         self._secrets: dict[str, str] = {}
@@ -79,7 +79,7 @@ class Masker:
         return self._pattern.sub(lambda found: mark(names[found.lastindex - 1]) if found.lastindex else found[0], text)
 
     def restored(self, data: Any) -> Any:
-        """Undoes `data`, for a value that happened to hold a secret as it is typed."""
+        """Undoes `data`: replaces each mark with its secret. For a value that contains a secret by chance."""
         if isinstance(data, dict):
             return {key: self.restored(child) for key, child in data.items()}
         if isinstance(data, list):
@@ -88,7 +88,7 @@ class Masker:
         return MARK.sub(lambda found: by_name.get(found[1], found[0]), data) if isinstance(data, str) else data
 
     def data(self, data: Any) -> Any:
-        """Masks every text in lists and mappings, and leaves the keys."""
+        """Masks every text in lists and mappings. Keys are not masked."""
         if isinstance(data, dict):
             return {key: self.data(child) for key, child in data.items()}
         if isinstance(data, list):
@@ -104,11 +104,11 @@ def _spellings(secret: str) -> Iterator[str]:
     raw = secret.encode(errors="replace")
     yield from (hashlib.new(kind, raw).hexdigest() for kind in ("md5", "sha1", "sha256", "sha512"))
     yield raw.hex()
-    for shift in range(3):  # in base64 the spelling depends on what stands before, as in `user:password`
+    for shift in range(3):  # base64 output depends on the bytes before the secret, as in `user:password`
         whole = base64.b64encode(b"\0" * shift + raw).decode()
         core = whole[(0, 2, 3)[shift] : (len(raw) + shift) * 4 // 3]
         yield "".join({"+": "(?:[+-]|%2[Bb])", "/": "(?:[/_]|%2[Ff])"}.get(letter, letter) for letter in core)
-    # What was seen of it while it was being typed into an ordinary field.
+    # A prefix of the secret, as recorded while it was being typed into an ordinary field.
     if (start := max(8, len(secret) * 2 // 3)) < len(secret):
         yield "".join(letters[:start]) + "".join(f"{letter}?" for letter in letters[start:])
 

@@ -1,4 +1,4 @@
-"""What to say when the network, a proxy or a certificate keeps a page from opening."""
+"""The messages for a page that does not open because of the network, a proxy or a certificate."""
 
 import html
 import re
@@ -9,12 +9,12 @@ from playwright.async_api import Response
 
 from wellworn.core.run_errors import RunStopped, first_line
 
-TRUST_IT = "If the site's certificate is from a private authority, give that authority's as --ca-cert."
+TRUST_IT = "If the site's certificate is from a private authority, give the authority's certificate as --ca-cert."
 CHECK_PROXY = "Check --proxy, its user, and the secret proxy_password."
 _SHOW_CERTIFICATE = "The site may ask for a client certificate. Check --client-cert."
 _SIGN_IN = "The site or a proxy asks for a password. Check --http-user or --proxy, and its secret."
 _CHECK_ROUTE = "Check the address. If you need a proxy, check --proxy and the secret proxy_password."
-# By a part of the error that Chromium or Playwright's driver gives. The first that fits is told.
+# Keyed by a part of the error from Chromium or Playwright's driver. The first match is used.
 _ADVICE = {
     "CLIENT_AUTH": _SHOW_CERTIFICATE,
     "alert": _SHOW_CERTIFICATE,
@@ -35,7 +35,7 @@ def not_opened(url: str, error: PlaywrightError, otherwise: str = "") -> RunStop
 
 
 async def refuse_obstacle(url: str, response: Response | None) -> None:
-    """Raises where the page is not the site's own, but a demand for a password or the report of a TLS error."""
+    """Raises if the response is a request for a password or a report of a TLS error, and not the site's page."""
     if response is None:
         return
     if response.status == 407:
@@ -50,7 +50,7 @@ async def refuse_obstacle(url: str, response: Response | None) -> None:
 
 
 def _gist(tls_error: str) -> str:
-    """OpenSSL wraps its reason in codes and the names of its source files."""
+    """The reason in an OpenSSL error, without the codes and source file names around it."""
     reason = re.search(r"SSL routines:[^:]*:([^:]+)", tls_error)
     return reason[1] if reason else html.unescape(tls_error).partition(";")[0]
 

@@ -1,4 +1,4 @@
-"""The locale, time zone and window size of a browser. A site draws other words, dates and menus for each."""
+"""The locale, time zone and window size of a browser. A site's words, dates and menus depend on them."""
 
 import re
 from typing import Annotated, Any
@@ -47,7 +47,7 @@ class Profile(BaseModel):
     )
 
     def playwright_options(self) -> dict[str, Any]:
-        """Those that are set, for `new_context`."""
+        """The settings that are set, as options for `new_context`."""
         options: dict[str, Any] = {"locale": self.locale, "timezone_id": self.timezone}
         if self.viewport:
             width, height = map(int, self.viewport.split("x"))

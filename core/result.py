@@ -18,12 +18,12 @@ Matches = Literal["none", "several"]
 WriteState = Literal["sent", "proved", "refused"]
 
 ENTRY_VERSION = 2
-EXPLORING = "exploring"  # in place of a workflow's name, for a task that the agent did from the start
+EXPLORING = "exploring"  # used as the workflow's name for a task that the agent did from the start
 _EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
 
 
 class Write(BaseModel):
-    """A write that left, or may have."""
+    """A write that was sent, or may have been sent."""
 
     number: int
     what: str
@@ -31,7 +31,7 @@ class Write(BaseModel):
     state: WriteState = "sent"
     response: int | None = None
     proof: ProofKind | None = None
-    proof_failed: bool = False  # the site took the write and could be read, yet did not show it
+    proof_failed: bool = False  # the site accepted the write and could be read, but did not show the write
 
 
 class Entry(Write):
@@ -41,17 +41,17 @@ class Entry(Write):
     state: WriteState = Field(default="sent", frozen=True)  # replayer/writes/state.py changes these two
     proof: ProofKind | None = Field(default=None, frozen=True)
     write: str | int | None = None  # its name in the workflow's WritePlan; None where no workflow recorded it
-    claim: str = ""  # equal for writes that could pass for each other's proof
+    claim: str = ""  # equal for writes whose proofs could be confused
     baseline: list[int | None] = []  # for each check of the proof
     page: str = ""
     created: str | None = None
     values: dict[str, Value] = {}  # those that the proof and the outputs need, without secrets
-    ids: dict[str, list[str]] = {}  # what the site calls them
+    ids: dict[str, list[str]] = {}  # the site's ids for those values
     is_last_round: bool = True  # of the `each` steps around it
     ends_task: bool = False  # no step follows it
     at_most_once: bool = True
-    loop_item: str | None = None  # a digest of what `once_per` calls the item that it was made for
-    caveat: str = ""  # why a proof that holds would not be enough
+    loop_item: str | None = None  # a digest of the `once_per` name of the item that the write is for
+    caveat: str = ""  # why a passing proof would not be enough
 
     @classmethod
     def from_stored(cls, text: str) -> Self:
@@ -60,7 +60,7 @@ class Entry(Write):
 
 
 def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
-    """It had the write's place in `step`, with -1 for an agent's own, and ids among the values as `name|id`."""
+    """Version 1 had the write's position in `step` (-1 for an agent's write), and ids in `values` as `name|id`."""
     stored = data["values"]
     return data | {
         "write": data["step"] if data["step"] >= 0 else None,
@@ -110,26 +110,26 @@ class Result(BaseModel):
     status: Status
     reason: str = ""
     cause: Cause | None = None
-    matches: Matches | None = None  # with the cause no_match: how many records fitted, where that stopped the run
+    matches: Matches | None = None  # with the cause no_match: how many records matched, if that stopped the run
     retryable: bool = False
     proof: ProofKind | None = None
     outputs: dict[str, Value] = {}
-    answer: str | None = None  # the model's own words on a task that only reads. No check stands behind them.
+    answer: str | None = None  # the model's answer to a task that only reads. It is not checked.
     writes: list[Write] = []
-    unproved: list[str] = []  # the values that were sent, and that no proof looks at
+    unproved: list[str] = []  # the values that were sent, but that no proof checks
     branches: list[Branch] = []
-    items_done_before: int = 0  # of a loop with `once_per`, which this run skipped
+    items_done_before: int = 0  # items of a `once_per` loop that this run skipped
     downloads: list[str] = []
     healed: list[Heal] = []
     blocked: list[Blocked] = []
     at_most_once: bool = True
     way: Literal["browser", "direct"] | None = None  # None where no replay ran to a result, as after a crash
-    why_browser: str | None = None  # though it was asked to go direct
+    why_browser: str | None = None  # why the browser was used in a run that was asked to be direct
     fallback_required: bool = False
     handed_over: str | None = None  # why the replay stopped, where the agent then took over
     model_calls: int = 0
     model_tokens: int = 0
-    candidate: str | None = None  # the path of a repaired workflow that this run left beside the original
+    candidate: str | None = None  # the path of a repaired workflow that this run saved beside the original
     workflow: str = ""
     run: str = ""
     line: int | None = None  # of the step that stopped

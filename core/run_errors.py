@@ -33,7 +33,7 @@ class Rehearsed(RunStopped):
 
 
 class NeedsBrowser(RunStopped):
-    """A run that draws no page has met something that only a browser can do or judge."""
+    """A direct run has reached something that only a browser can do or check."""
 
     def __init__(self, message: str = "A step needs a drawn page.") -> None:
         super().__init__("changed", message)

@@ -8,7 +8,7 @@ import sys
 def quote(text: str) -> str:
     if sys.platform != "win32":
         return shlex.quote(text)
-    # PowerShell would read 007 or 1kb as a number, and takes typographic quotes for plain ones.
+    # PowerShell would read 007 or 1kb as a number, and treats typographic quotes as plain quotes.
     if re.fullmatch(r"[A-Za-z][\w.:/\\=-]*", text, re.ASCII):
         return text
     return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
@@ -19,5 +19,5 @@ def flag_pair(name: str, value: str) -> str:
 
 
 def with_variable(name: str) -> str:
-    """What goes before a command to set a variable, whose value the person fills in."""
+    """The prefix of a command that sets a variable. The user fills in the value."""
     return f"$env:{name}='…';" if sys.platform == "win32" else f"{name}=…"

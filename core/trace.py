@@ -47,7 +47,7 @@ class Page(_Event):
 
 
 class Frame(_Event):
-    """Where a frame stands in its parent."""
+    """The position of a frame in its parent page."""
 
     kind: Literal["frame"] = "frame"
     frame: int
@@ -65,13 +65,13 @@ class Action(_Event):
     node: int = 0
     label: str = ""  # the target in a few words, for progress lines
     value: str = ""  # the field's text, the key, the address, the kind of click or mark
-    typed: str = ""  # the keys, where the field made something else of them
+    typed: str = ""  # the keys that were typed, if the field changed them
     values: list[str] = []  # options or file names
     name: str = ""  # of the output that a mark reads, or of the way in which a field was filled
-    repeats: bool = False  # the last press was on a target of this label, and no click reached that one
+    repeats: bool = False  # the last press was on a target with this label, and that target got no click
     to: int = 0  # the node that a drag ended on
     ids: list[str] = []  # what the page calls the target, in links and attributes
-    chosen: dict[str, list[str]] = {}  # the page's chosen options: what each label is sent as
+    chosen: dict[str, list[str]] = {}  # the page's selected options: the values sent for each label
 
 
 class Request(_Event):
@@ -82,21 +82,21 @@ class Request(_Event):
     type: str
     fields: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     is_json: bool = False
-    echoed: list[str] = []  # the fields that hand back what one object of an earlier reply held
+    echoed: list[str] = []  # the fields that send back what one object of an earlier reply held
 
 
 Cause = Literal["", "press", "edit", "timer", "nobody"]  # nobody: the document had not been touched yet
 
 
 class Sending(_Event):
-    """What the page itself knows of a request other than GET. It may stand before that request, or after it."""
+    """What the page knows about a request other than GET. In the trace it may come before or after the request."""
 
     kind: Literal["sending"] = "sending"
     method: str
     url: str
     cause: Cause = ""  # passed on through timers
     after_navigation: bool = False  # the address had changed since the last press
-    fields: dict[str, list[str]] = {}  # of a body with a file, which the browser does not tell
+    fields: dict[str, list[str]] = {}  # of a body with a file, which the browser does not report
 
 
 class Controls(_Event):
@@ -116,7 +116,7 @@ class Response(_Event):
 
 
 class Reply(_Event):
-    """Of a request other than GET. One reply may be told in two events."""
+    """The reply to a request other than GET. One reply may be split over two events."""
 
     kind: Literal["reply"] = "reply"
     id: int
@@ -148,7 +148,7 @@ class Signal(_Event):
 
 
 class Claim(_Event):
-    """An agent's last word."""
+    """What an agent says at the end: whether the task is done, and a summary."""
 
     kind: Literal["claim"] = "claim"
     is_done: bool
@@ -171,7 +171,7 @@ Dimension = Literal["stored", "rules", "secrets", "claim"]
 
 
 class Finding(_Event):
-    """What the harness saw for itself. `holds` is None where the evidence is missing."""
+    """A fact that the harness checked itself. `holds` is None if there is no evidence."""
 
     kind: Literal["finding"] = "finding"
     dimension: Dimension
@@ -260,7 +260,7 @@ def read_trace(path: str | Path) -> Trace:
 
 
 def _lines(path: str | Path) -> tuple[list[bytes], bool]:
-    unpacker = zlib.decompressobj(wbits=31)  # unlike gzip.open, it gives all that stands before a cut
+    unpacker = zlib.decompressobj(wbits=31)  # unlike gzip.open, it returns all the data before a truncation
     try:
         content = unpacker.decompress(Path(path).read_bytes(), LARGEST_TRACE)
     except OSError as error:

@@ -6,6 +6,6 @@ _SHARED = [Path(__file__).with_name(name) for name in ("dom.js", "fields.js", "m
 
 
 def bundle(flag: str, own: list[Path]) -> str:
-    """The shared files and these in one scope, run once in a document: `own` defines `window[flag]`."""
+    """One script of the shared files and `own`. It runs once per document: `own` must define `window[flag]`."""
     body = "\n".join(file.read_text(encoding="utf-8") for file in [*_SHARED, *own])
     return f'(() => {{\n"use strict";\nif (window.{flag}) return;\n{body}\n}})()'

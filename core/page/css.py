@@ -11,7 +11,7 @@ from typing import cast
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
-# What the page calls each attribute that a snapshot keeps. COPIED in snapshot.js is the other direction.
+# The page's name for each attribute that a snapshot keeps. COPIED in snapshot.js maps the other way.
 _RENAMED = {"field": "name", "live": "aria-live", "current": "aria-current"}
 _COPIED = ("id", "class", "title", "placeholder", "data-testid", "aria-label", "readonly", "draggable", "rel", "lang")
 _MARKS = ("data-test", "data-cy", "data-icon")
@@ -34,7 +34,7 @@ class CssMatcher:
         self._originals = {copy: node for node, copy in copies.items()}
 
     def select(self, selector: str) -> set[etree._Element]:
-        """A selector that cannot be read finds nothing."""
+        """The matching elements. An invalid selector matches nothing."""
         if selector not in self._selected:
             self._selected[selector] = self._select(selector)
         return self._selected[selector]

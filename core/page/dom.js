@@ -1,4 +1,4 @@
-// What a person sees of the DOM: visibility, text, roles and names. Nothing else computes these.
+// What a person sees of the DOM: visibility, text, roles and names. No other script computes these.
 
 const words = (text) => new Set(text.split(" "));
 const LEAVES = words("select textarea iframe frame svg canvas video audio object");
@@ -31,7 +31,7 @@ new MutationObserver(() => listening.forEach((given) => window.addEventListener(
 const SPACES = /[\s\x00-\x1f\x85\ufffe\uffff]+/g;
 const squeeze = (text) => text.normalize("NFC").replace(/[\u200b\ufeff]/g, "").replace(SPACES, " ").trim();
 
-// Answers are remembered for one look at the page, which keeps a look linear in the page's size.
+// Results are cached for one look at the page, which keeps a look linear in the page's size.
 let memory = new Map();
 const lookAfresh = () => { memory = new Map(); };
 function remembered(compute) {
@@ -53,7 +53,7 @@ function lineage(element) {
 const isInside = (element, container) => lineage(element).includes(container);
 const isEditor = (element) => element.hasAttribute("contenteditable") && element.isContentEditable;
 
-// Text in a field is a value, not a part of the page: a draft must never pass for a stored record.
+// Text in a field is a value, not a part of the page: a draft must never be mistaken for a stored record.
 function eachChild(element, visit) {
   if (LEAVES.has(element.localName) || isEditor(element) || isCodeEditor(element)) return;
   const assigned = element.localName === "slot" ? element.assignedNodes() : null;
@@ -83,7 +83,7 @@ const rawText = remembered((element) => {
 });
 const textOf = remembered((element) => squeeze(rawText(element)));
 
-// A search marks the letters that it found. They are a part of the text around them, and no text of their own.
+// A search highlights the letters that it found. They count as a part of the text around them.
 const isHighlight = remembered((element) =>
   !element.firstElementChild && (element.localName === "mark" || /highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])/i.test(element.getAttribute("class") ?? ""))
   && displayOf(element) === "inline" && !roleOf(element));
@@ -113,7 +113,7 @@ function roleOf(element) {
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   if (tag === "input") return INPUT_ROLES[element.type] ?? "textbox";
   if (tag === "select") {
-    if (element.ariaHidden === "true") return "";  // a widget stands in for it
+    if (element.ariaHidden === "true") return "";  // a widget replaces it
     return element.multiple || element.size > 1 ? "listbox" : "combobox";
   }
   if (tag === "th") return element.scope === "row" || isBesideCells(element) ? "rowheader" : "columnheader";
@@ -128,7 +128,7 @@ function spokenText(element, except) {
     if (isText(child)) text += child.data;
     if (!isElement(child) || child === except || child.ariaHidden === "true") return;
     if (!isShown(child) && isShown(element)) return;
-    if (except && /^list(box)?$/.test(roleOf(child))) return;  // a field's suggestions may stand in its label
+    if (except && /^list(box)?$/.test(roleOf(child))) return;  // a field's suggestions may be inside its label
     const title = child.localName === "svg" ? child.querySelector("title")?.textContent : child.getAttribute("alt");
     const inner = child.ariaLabel || title || spokenText(child, except);
     text += breaksText(child) ? ` ${inner} ` : inner;
@@ -140,7 +140,7 @@ function spokenText(element, except) {
 const labelsIn = remembered((root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
 const labelsOf = (element) => "labels" in element ? labelsIn(element.getRootNode()).get(element) ?? [] : [];
 
-// Its name in the markup, or else its address. One with a digit is likely to be another in the next run.
+// A frame's name in the markup, or else its address. One with a digit is likely to differ in the next run.
 const frameName = (frame) =>
   [frame.getAttribute("name"), frame.getAttribute("src")?.split(/[?#]/)[0]].find((name) => name && !/\d|^\w+:(?!\/\/)/.test(name));
 
@@ -166,7 +166,7 @@ const nameOf = remembered((element) => {
   return "";
 });
 
-// For each element, the last words that stand before it.
+// For each element, the last words that come before it.
 const captionsIn = remembered((root) => {
   const captions = new Map();
   let last = "", run = "";
@@ -207,7 +207,7 @@ function columnOf(element) {
   return cell ? headerOf(cell) : "";
 }
 
-// How deep a tree's item stands: as it says, or else by how far its text is indented.
+// The depth of a tree item: its aria-level, or else how far its text is indented.
 function levelOf(item) {
   let part = item;
   while (part && !piecesOf(part).length) part = partsOf(part).find(textOf);

@@ -13,7 +13,7 @@ function codeIn(editor) {
   return lines.map((line) => line.textContent.replaceAll("\u00a0", " ")).join("\n");
 }
 
-// One box for each letter of a code. The first box stands for them all.
+// One box for each letter of a code. The first box represents them all.
 const FEWEST_BOXES = 4;
 const isBox = (element) => element.localName === "input" && (element.maxLength === 1 || element.getAttribute("size") === "1");
 

@@ -61,7 +61,7 @@ def take(page: Snapshot, node: Node) -> Fingerprint:
 
 
 def heal(page: Snapshot, target: Target, known: Fingerprint, values: Values) -> Target | None:
-    """A target for the one element that clearly is the lost one. What comes from a parameter must still match."""
+    """A target for the one element that is clearly the lost one. Texts from parameters must still match."""
     for scope in dict.fromkeys(_scope_left(page, target, values, keeps_markup) for keeps_markup in (True, False)):
         if mended := _heal_in(page, target, scope, known, values):
             return mended
@@ -69,7 +69,7 @@ def heal(page: Snapshot, target: Target, known: Fingerprint, values: Values) -> 
 
 
 def _scope_left(page: Snapshot, target: Target, values: Values, keeps_markup: bool) -> Target | None:
-    """A scope that says which record, dialog or named part is meant always stays. Bare markup may have changed."""
+    """The scopes to keep. One that names a record, dialog or part always stays. Plain markup may have changed."""
     scope = None
     for part in reversed(list(target.chain())[1:]):
         narrowed, says_which = replace(part, scope=scope), part.holding or part.kind in ("dialog", "alertdialog")
@@ -83,7 +83,7 @@ def _heal_in(page: Snapshot, target: Target, scope: Target | None, known: Finger
     if target.alone().names():
         renamed = [replace(target, kind=kind, scope=scope) for kind in kinds if target.kind != "css"]
         fitting = [one for one in renamed if page.find(one, values)]
-        unscoped = target.kind == "text" and scope != target.scope  # bare text could stand anywhere
+        unscoped = target.kind == "text" and scope != target.scope  # plain text could appear anywhere
         return fitting[0] if len(fitting) == 1 and not unscoped else None
     if target.kind in ("text", "css"):
         kinds = sorted({*FAMILIES[0], *FIELDS, "text"})
@@ -112,7 +112,7 @@ def nearest(page: Snapshot, target: Target, values: Values, count: int = 3) -> l
 def _score(page: Snapshot, node: Node, wanted: str, known: Fingerprint) -> float:
     label = _label(page, node)
     if label in known.near:
-        return 0  # it was there all along, as something else
+        return 0  # it was a neighbour in the recording, so it is a different element
     found = {"id": node.get("id"), "name": node.get("field"), "href": _path(node), "title": _title(node)}
     score = sum(weight for key, weight in SAME.items() if found[key] and found[key] == getattr(known, key))
     if wanted and _words(label) == _words(wanted):

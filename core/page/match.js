@@ -1,4 +1,4 @@
-// Finds the elements that a target names. snapshot.py is its twin, and conformance tests hold them together.
+// Finds the elements that a target names. snapshot.py does the same, and conformance tests keep the two equal.
 
 const wholly = remembered((source) => new RegExp(`^(?:${source})$`, "s"));
 const reads = (source, text) => wholly(source).test(text);
@@ -11,7 +11,7 @@ const holderOf = remembered((source) => {
   return holds;
 });
 
-// The text is the element's own, or that of a part of it. A part that stands in a sentence is only quoted there.
+// Whether the text is that of the element or of a part of it. A part inside a sentence does not count.
 const standsIn = (element, source) =>
   reads(source, textOf(element)) || piecesOf(element).some((piece) => reads(source, piece))
   || !piecesOf(element).some((piece) => /\p{L}/u.test(piece)) && partsOf(element).some((part) => standsIn(part, source));
@@ -22,7 +22,7 @@ function holdsAt(element, source, place) {
   if (!holderOf(source)(element)) return false;
   if (!place) return true;
   if (place.kind === "position") {
-    // Nor may a list pass for its first record: the part must not be made of several texts.
+    // The part must be one text, so that a list is not mistaken for its first record.
     const part = partsOf(element)[Number(place.text) - 1];
     return Boolean(part) && (reads(source, textOf(part)) || piecesOf(part).some((piece) => reads(source, piece)));
   }
@@ -62,7 +62,7 @@ const find = remembered((query) => {
   return found;
 });
 
-// The one element meant, or the problem and how many scopes out it lies.
+// The one matching element, or else the problem and the depth of the scope that has it.
 function locate(query) {
   const chain = [];
   for (let part = query; part; part = part.scope) chain.push(part);
@@ -83,7 +83,7 @@ function cellUnder(row, header) {
 
 const rowHas = (row, has) => Object.entries(has).every(([header, source]) => {
   const cell = cellUnder(row, header);
-  // Any cell may have an empty part, so a pattern that fits no text at all must fit the whole.
+  // Any cell may have an empty part, so a pattern that matches the empty text must match the whole cell.
   return cell && (reads(source, "") ? reads(source, textOf(cell)) : holderOf(source)(cell));
 });
 

@@ -1,4 +1,4 @@
-// Writes the visible page down as XML, for the compiler and for healing.
+// Saves the visible page as XML, for the compiler and for healing.
 
 const numbers = new WeakMap();
 let lastNumber = 0;
@@ -12,9 +12,9 @@ const xmlSafe = (text) =>
   text.toWellFormed().replace(XML_UNSAFE, (letter) => '&<>"'.includes(letter) ? `&#${letter.charCodeAt(0)};` : " ");
 // A selector tells a line break in an attribute from a space.
 const exactXml = (text) => text.replace(/[\t\n\r]|[^\t\n\r]+/g, (run) => /[\t\n\r]/.test(run) ? `&#${run.charCodeAt(0)};` : xmlSafe(run));
-const ONLY_SPACE = /^[^\S\ufeff]+$/;  // an empty text and a byte order mark do not part the words around them
+const ONLY_SPACE = /^[^\S\ufeff]+$/;  // an empty text and a byte order mark do not separate words
 
-// A field that ever was a password field still holds a secret once the page reveals it.
+// A field that was once a password field still holds a secret after the page reveals it.
 const passwords = new WeakSet();
 function isPassword(element) {
   if (element.localName !== "input") return false;
@@ -52,7 +52,7 @@ function attributesOf(element, withheld) {
   return written;
 }
 
-// `withheld` is a field in mid-typing: half a secret could not be recognised and masked.
+// `withheld` is a field that is being typed into: half a secret could not be recognised and masked.
 function elementXml(element, withheld, childXml) {
   if (!isShown(element)) return "";
   const gap = element !== document.documentElement && breaksText(element) ? " " : "";

@@ -1,4 +1,4 @@
-"""A page as the in-page script wrote it down, and the Python twin of that script's matcher.
+"""A page as the in-page script saved it, and a Python version of that script's matcher.
 
 Roles and names come from the page. `replayer/direct/` works them out itself, for a page that is not drawn.
 """
@@ -43,7 +43,7 @@ class Snapshot:
 
     @cached_property
     def captions(self) -> dict[Node, str]:
-        """For each element, the last words that stand before it."""
+        """For each element, the last words that come before it."""
         captions, last = {}, ""
         for event, node in etree.iterwalk(self.root, events=("start", "end")):
             if event == "start":
@@ -88,7 +88,7 @@ class Snapshot:
         return self._fits(node, target.alone().query(values))
 
     def find_one(self, target: Target, values: Values) -> Node | None:
-        """The element that a step would act on, where there is no doubt."""
+        """The element that a step would act on. None if it is missing or ambiguous."""
         if any(scope.holding and self._is_ambiguous(scope, values) for scope in list(target.chain())[1:]):
             return None
         found = self.find(target, values)
@@ -99,7 +99,10 @@ class Snapshot:
         return self.are_several(nodes, is_named=target.name is not None and target.kind != "css")
 
     def are_several(self, nodes: list[Node], *, is_named: bool) -> bool:
-        """Links that all lead to one place count as one element. So does a named one that is wrapped in its like."""
+        """Whether these are different elements.
+
+        Links to the same address count as one. So do nested elements with the same name and text.
+        """
         places = {node.get("href") for node in nodes}
         if len(nodes) <= 1 or (len(places) == 1 and None not in places):
             return False
@@ -156,7 +159,7 @@ class Snapshot:
         return any(part in selected and self.stands_in(part, source) for part in node.iterdescendants())
 
     def stands_in(self, node: Node, source: str) -> bool:
-        """The text is the element's own, or that of a part of it. A part that stands in a sentence is only quoted."""
+        """Whether the text is that of the element or of a part of it. A part inside a sentence does not count."""
         if self._reads(node, source):
             return True
         is_sentence = any(letter.isalpha() for piece in own_pieces(node) for letter in piece)
@@ -166,7 +169,7 @@ class Snapshot:
         return any(re.fullmatch(source, text) for text in (self.text(node), *own_pieces(node)))
 
     def _holders(self, source: str) -> set[Node]:
-        """The elements that have the text in them. Found once for a page, which keeps a long list quick."""
+        """The elements that contain the text. Cached per page, to keep long lists fast."""
         if source not in self._held:
             pattern = re.compile(source)
             readers = [node for text, nodes in self.by_text.items() if pattern.fullmatch(text) for node in nodes]
@@ -212,7 +215,7 @@ def lineage(node: Node) -> list[Node]:
 
 
 def with_branch(node: Node) -> list[Node]:
-    """A flat tree lists an item's branch after the item, and not inside it."""
+    """A tree item and its descendants. A flat tree lists those after the item, not inside it."""
     if "level" not in node.attrib:
         return [node]
     items = (item for item in node.itersiblings() if "level" in item.attrib)

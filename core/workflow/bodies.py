@@ -12,16 +12,16 @@ from urllib.parse import parse_qsl, urlsplit
 Fields = dict[str, list[str]]
 DEEPEST_JSON = 30
 
-# JSON-RPC, GraphQL and their kin put several calls in one array. Each call has one of these keys.
+# JSON-RPC, GraphQL and similar protocols put several calls in one array. Each call has one of these keys.
 _CALL_KEYS = {"jsonrpc", "method", "methodname", "query"}
-# What browsers mean by these labels is wider than Python's codec of the same name.
+# Browsers use a wider character set for these labels than Python's codec of the same name.
 _BROWSER_CODECS = {"shift_jis": "cp932", "gbk": "gb18030", "euc_kr": "cp949", "big5": "big5hkscs"}
 
 
 def read_fields(url: str, headers: Mapping[str, str], body: bytes | None, charset: str = "utf-8") -> Fields:
-    """The query's fields and the body's. JSON is flattened to dotted names; a file stands as its name.
+    """The fields of the query and the body. JSON is flattened to dotted names. A file is given as its name.
 
-    `charset` is that of the form, where a form sent the request. A charset in the headers outranks it.
+    `charset` is the form's, if a form sent the request. A charset in the headers overrides it.
     """
     codec = _codec(charset)
     query = parse_qsl(urlsplit(url).query, keep_blank_values=True, encoding=codec)
@@ -37,7 +37,7 @@ def as_fields(pairs: list[tuple[str, str]]) -> Fields:
 
 
 def calls_in(body: bytes | None) -> list[bytes]:
-    """The calls of a batch, each as a body of its own. Empty where the body is no batch."""
+    """The calls of a batch, each as its own body. Empty if the body is not a batch."""
     data = parsed(body.decode(errors="replace")) if body and body.lstrip().startswith(b"[") else None
     if isinstance(data, list) and all(isinstance(call, dict) and _CALL_KEYS & call.keys() for call in data):
         return [json.dumps(call).encode() for call in data]
@@ -45,13 +45,13 @@ def calls_in(body: bytes | None) -> list[bytes]:
 
 
 def message_body(message: str | bytes) -> bytes:
-    """Without the packet type that Socket.IO puts before its JSON."""
+    """The message without the packet type that Socket.IO puts before its JSON."""
     body = message.encode(errors="replace") if isinstance(message, str) else message
     return re.sub(rb"^\d+(?:/[\w/-]*,\d*)?(?=[\[{])", b"", body)
 
 
 def parsed(text: str) -> Any:
-    """The object or array that the text is, or None."""
+    """The text parsed as a JSON object or array, or None."""
     if text.lstrip()[:1] not in ("{", "["):
         return None
     try:
@@ -95,7 +95,7 @@ def _parts(kind: str, body: bytes, codec: str) -> Iterator[tuple[str, str]]:
 
 
 def _disposition(part: email.message.Message, key: str, codec: str) -> str | None:
-    """From the raw header, since browsers write it in the form's charset and not as mail does."""
+    """A parameter of the raw Content-Disposition header. Browsers write it in the form's charset, unlike mail."""
     raw = next((text for name, text in part.raw_items() if name.lower() == "content-disposition"), "")
     header = raw.encode("ascii", errors="surrogateescape").decode(codec, errors="replace")
     found = re.search(rf'\b{key}="([^"]*)"', header)

@@ -13,7 +13,7 @@ _WORDS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 def truth(name: str, given: object) -> bool:
     word = unicodedata.normalize("NFKC", str(given)).strip().casefold()
     if word not in _WORDS:
-        raise BadInput(f"{name} must be true or false, not {str(given)[:100]!r}. Yes and no, or 1 and 0, do as well.")
+        raise BadInput(f"{name} must be true or false, not {str(given)[:100]!r}. Yes and no, or 1 and 0, also work.")
     return _WORDS[word]
 
 

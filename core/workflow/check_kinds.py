@@ -87,7 +87,7 @@ def place_of_check(check: Check) -> CheckPlace:
 
 
 def conditions_of(check: Check) -> list[Condition]:
-    """What must hold on a page. A backend check has none."""
+    """The conditions that must be true on a page. A backend check has none."""
     conditions: list[Condition] = []
     if check.url:
         conditions.append(AtAddress(check.url))
@@ -110,5 +110,5 @@ def count_of(check: Check) -> Count | None:
 
 
 def counts_rows(check: Check) -> bool:
-    """Of a table. No notice such as "Ann was added" can pass for one of those."""
+    """Whether the check counts table rows. A notice such as "Ann was added" cannot be mistaken for a row."""
     return check.count is not None and parse_target(getattr(check, check.count)).kind == "row"

@@ -1,7 +1,7 @@
-"""What a workflow has given up since an earlier version of it.
+"""Finds how a workflow is weaker than an earlier version of it.
 
-The comparison is by meaning: renamed targets and added steps or checks weaken nothing. It errs on the safe side, so
-a proof or a write that cannot be shown to be as strict as before is reported, though it may be as good.
+The comparison is by meaning: renamed targets and added steps or checks weaken nothing. It is cautious: a proof or
+a write is reported unless it is clearly as strict as before, even though it may be as good.
 """
 
 from collections.abc import Iterator
@@ -36,13 +36,13 @@ Blocks = list[tuple[Step, str]]  # the loops and branches around a step, each wi
 
 
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
-    """One sentence for each thing that got weaker, the gravest first."""
+    """One sentence for each thing that got weaker, the most serious first."""
     old = with_names_of(new, old)
     return list(dict.fromkeys([*breaches(old, new), *_page_checks(old, new), *_optional_steps(old, new)]))
 
 
 def breaches(old: Workflow, new: Workflow) -> list[str]:
-    """The weakenings that could let a wrong write or a false success through. Any redesign moves the other checks."""
+    """The weakenings that could allow a wrong write or a false success. Other checks change in any redesign."""
     old = with_names_of(new, old)
     found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _constants, _outputs, _downloads)
     return list(dict.fromkeys(sentence for find in found for sentence in find(old, new)))
@@ -78,7 +78,7 @@ def _around(steps: list[Step], write: Step) -> Blocks:
 
 
 def _occasions(was: Blocks, now: Blocks, label: str) -> Iterator[str]:
-    """When, and how often, the write is made."""
+    """The changes in when, and how often, the write is made."""
     if any(step.each for step, _ in now) and not any(step.each for step, _ in was):
         yield f"{label} is now repeated."
     if not {step.once_per for step, _ in was if step.once_per} <= {step.once_per for step, _ in now}:
@@ -153,7 +153,7 @@ def spelled(check: Check) -> str:
 
 
 def implies(new: Check, old: Check) -> bool:
-    """Wherever `new` holds, `old` does."""
+    """Whether `old` is true whenever `new` is."""
     new_place = place_of_check(new)
     match old_place := place_of_check(old):
         case LivePage() | FreshPage() | PageOfWrite() | CreatedPage():
@@ -192,7 +192,7 @@ def _count_implies(new: Counted, old: Counted) -> bool:
         return False
     if new.count != old.count and (old.count, new.count) != ("more", "one_more"):
         return False
-    if old.count == "none":  # the more that it would match, the more its absence says
+    if old.count == "none":  # for `none`, a wider target is the stricter check
         return _within(old.target, new.target) and new.has.items() <= old.has.items()
     return _within(new.target, old.target) and old.has.items() <= new.has.items()
 
@@ -236,7 +236,7 @@ def _origins(old: Workflow, new: Workflow) -> Iterator[str]:
 
 
 def _let_through(old: Workflow, new: Workflow) -> Iterator[str]:
-    # A dry run lets reads out and keeps the background in, so a read may become background but not the reverse.
+    # A dry run sends reads and blocks background requests, so a read may become background but not the reverse.
     added = [now for now in new.reads if not _is_among(now, old.reads)]
     added += [now for now in new.background if not _is_among(now, [*old.reads, *old.background])]
     for now in added:
@@ -290,7 +290,7 @@ def _parameters(old: Workflow, new: Workflow) -> Iterator[str]:
 
 
 def _constants(old: Workflow, new: Workflow) -> Iterator[str]:
-    """The guard and the proof compare with these, so another text is another write."""
+    """Changed constants. The guard and the proof compare with these, so a different text is a different write."""
     for name in sorted({step.as_ or "" for step in _steps(old) + _steps(new) if step.let is not None}):
         was = _sources(old, name)
         if was != _sources(new, name) and name in names_in([old.writes, old.final]):
@@ -324,7 +324,7 @@ def _may_stop_short(was: Step, now: Step) -> bool:
 
 
 def _page_checks(old: Workflow, new: Workflow) -> Iterator[str]:
-    """A check that is gone, unless one that says the same of a renamed target has come."""
+    """The checks that were dropped. One that was replaced by the same check of a renamed target does not count."""
     before = _live_checks(old)
     left = _live_checks(new)
     added = [check for check in left if check not in before]
@@ -358,7 +358,7 @@ def _live_checks(workflow: Workflow) -> list[Check]:
 
 
 def _gist(check: Check) -> object:
-    """What a check says, whatever its targets and its address are called."""
+    """The meaning of a check, without its targets and its address."""
     return [_gist_of(condition) for condition in conditions_of(check)], names_in(check)
 
 

@@ -1,4 +1,4 @@
-"""Which of a workflow's values its writes account for."""
+"""Which of a workflow's values the guard and the proofs check."""
 
 from collections.abc import Mapping
 
@@ -23,7 +23,7 @@ def has_values_but_no_write(workflow: Workflow) -> bool:
 
 
 def unbound_parameters(workflow: Workflow) -> list[str]:
-    """The parameters that the guard compares with no write's request."""
+    """The parameters that the guard does not compare with any write's request."""
     if not any(step.sends for step in workflow.writes):
         return []
     bound = with_their_lists(workflow, names_in([step.sends for step in workflow.writes]))
@@ -36,14 +36,14 @@ def unbound_parameters(workflow: Workflow) -> list[str]:
 
 
 def unproved_values(workflow: Workflow, values: Values | None = None) -> list[str]:
-    """The parameters and values read that a write is given, and that no proof looks at. `values` are one run's."""
+    """The parameters and read values that a write gets but no proof checks. `values` are those of one run."""
     found = {name for path in paths(workflow) for name in _unproved_on(path, values or {})}
     known = [*workflow.parameters, *(step.as_ for step in walk(workflow.steps) if step.read and step.as_)]
     return [name for name in dict.fromkeys(known) if name in found - left_out(workflow, values or {})]
 
 
 def paths(workflow: Workflow, sides: Mapping[int, Side] | None = None) -> list[Workflow]:
-    """The workflow without branches: once for each side of each. `sides` fixes those taken, by the step's `id`."""
+    """Copies of the workflow without branches, one for each side of each. `sides` sets the sides, by step `id`."""
     if not workflow.branches:
         return [workflow]
     choices = [sides] if sides is not None else [{id(one): side} for one in workflow.branches for side in SIDES]
@@ -77,7 +77,7 @@ def _unproved_on(workflow: Workflow, values: Values) -> set[str]:
 
 
 def names_the_record(workflow: Workflow, check: Check) -> bool:
-    """Whether the check holds a field to a parameter that no step puts there."""
+    """Whether the check compares a field with a parameter that chooses the record and is not entered there."""
     if not (check.value and names_in(check.equals) & workflow.parameters.keys()):
         return False
     steps = list(walk(workflow.steps))
@@ -96,7 +96,7 @@ def record_keys(workflow: Workflow) -> set[str]:
 
 
 def _entered_last(workflow: Workflow) -> set[str]:
-    """The values that are typed or chosen by the last step that uses them, and not used there to find a record."""
+    """The values whose last use is to type or choose them, and not to find a record."""
     last: dict[str, Step] = {}
     for step in walk(workflow.steps):
         last |= dict.fromkeys(names_in([step.with_, step.open, str(step.target)]), step)
@@ -116,7 +116,7 @@ def unbound_sentence(names: list[str]) -> str:
 
 
 def with_their_lists(workflow: Workflow, names: set[str]) -> set[str]:
-    """An item stands for its list, and a `let` for what it is made of."""
+    """The names, plus the list of each item and the names that each `let` is made of."""
     names = set(names)
     for step in reversed(list(walk(workflow.steps))):
         if step.as_ in names:

@@ -16,7 +16,7 @@ ALL_OTHERS = "*"  # under `free`
 
 @dataclass(frozen=True)
 class Controls:
-    """The names that the page's fields are sent under, as they stood before an action."""
+    """The names that the page's fields are sent under, as they were before an action."""
 
     shown: frozenset[str] = frozenset()
     hidden: frozenset[str] = frozenset()
@@ -24,7 +24,7 @@ class Controls:
 
 @dataclass(frozen=True)
 class WholeRequest:
-    """Format 2 compares the whole of a write. Format 1 leaves free all that it does not name."""
+    """Format 2 compares all fields of a write. Format 1 allows any field that the workflow does not name."""
 
     controls: Controls = Controls()
     has_changed: bool = False  # a target was healed, or an agent chose it
@@ -37,7 +37,7 @@ class WholeRequest:
 
 
 def wrong_fields(fields: Fields, sends: Sends, values: Values, whole: WholeRequest | None = None) -> list[str]:
-    """The fields that keep a request from being this write."""
+    """The fields in which a request differs from this write."""
     if whole is None:
         return [name for name, wanted in sends.wanted() if not holds(fields.get(name, []), wanted, values)]
     wrong = [name for name in sends.fields if not _holds_exactly(fields.get(name, []), sends, name, values)]
@@ -45,7 +45,7 @@ def wrong_fields(fields: Fields, sends: Sends, values: Values, whole: WholeReque
 
 
 def is_among(fields: Fields, harmless: Sends, values: Values) -> bool:
-    """Under `reads` and `background`, a list gives the values that a field may have."""
+    """Whether the fields match an entry of `reads` or `background`. There, a list gives the allowed values."""
     for name in harmless.fields:
         sent, wanted = fields.get(name, []), harmless.texts(name)
         if not any(holds(sent, text, values) for text in wanted):
@@ -54,7 +54,7 @@ def is_among(fields: Fields, harmless: Sends, values: Values) -> bool:
 
 
 def holds(sent: list[str], wanted: str, values: Values) -> bool:
-    """Whether a field carries what the template asks for. A list must be carried whole, and no more."""
+    """Whether a field matches the template. For a list, it must have all the items and no others."""
     if _is_switched_off(wanted, values):
         return all(template.matches(wanted, values, text) for text in sent)
     if (rounds := _rounds(wanted, values)) is None:
@@ -74,7 +74,7 @@ def carries(fields: Fields, texts: Iterable[str]) -> bool:
 
 
 def readings(text: str) -> list[str]:
-    """A field's text as sent, and as it reads without an editor's markup or a list's last separator."""
+    """A field's text as sent, without a list's last separator, and without an editor's markup."""
     plain = re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(br|/p|/div|/li)\b[^<>]*>", " ", text))
     return list(dict.fromkeys([text, text.rstrip(",; "), html.unescape(plain)]))
 
@@ -84,7 +84,7 @@ def is_free(name: str, free: list[str]) -> bool:
 
 
 def with_others_free(write: Step) -> Step:
-    """A write of format 1, as format 2 says it."""
+    """A write of format 1, converted to format 2."""
     return write.model_copy(update={"sends": [one.model_copy(update={"free": [ALL_OTHERS]}) for one in write.sends]})
 
 
@@ -93,12 +93,12 @@ def is_empty(text: str) -> bool:
 
 
 def own_values(sent: list[str]) -> list[str]:
-    """Without the JSON texts, whose parts are fields of their own."""
+    """The values without JSON texts, whose parts are separate fields."""
     return [text for text in sent if parsed(text) is None]
 
 
 def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> bool:
-    """Each template is met, and the field has no other value, unless it is also listed as free."""
+    """Whether each template matches and the field has no other value. A field listed as free may have others."""
     if choices := [text for text in sends.texts(name) if _is_switched_off(text, values)]:
         return all(template.matches(choice, values, text) for choice in choices for text in sent)
     slots = [(text, one) for text in sends.texts(name) for one in _rounds(text, values) or [values]]
@@ -115,7 +115,7 @@ def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> 
 
 
 def _is_switched_off(wanted: str, values: Values) -> bool:
-    """A box that is cleared is sent with another value, or not at all."""
+    """Whether the template is for a cleared checkbox, which is sent with another value or not at all."""
     return template.choice_in(wanted) is not None and not template.render(wanted, values)
 
 
@@ -133,7 +133,7 @@ def _further_fields(fields: Fields, sends: Sends) -> Iterator[str]:
 
 
 def _rounds(wanted: str, values: Values) -> list[Values] | None:
-    """Where the template is one list, the values once for each of its items."""
+    """If the template is one list, a copy of the values for each item. Otherwise None."""
     name = next(iter(template.names(wanted)), "")
     items = values.get(name)
     if not isinstance(items, list) or len(template.parse(wanted)) != 1:
@@ -142,7 +142,7 @@ def _rounds(wanted: str, values: Values) -> list[Values] | None:
 
 
 def _is_joined(sent: list[str], wanted: str, values: Values) -> bool:
-    """A list may be sent as one text, with commas."""
+    """Whether a list was sent as one text, with commas."""
     if len(sent) != 1 or "|" in wanted or _rounds(wanted, values) is None:
         return False
     return sorted(re.split(r"\s*,\s*", sent[0])) == sorted(map(str, values[template.names(wanted)[0]]))

@@ -1,4 +1,4 @@
-"""Dates, times of day and numbers, in the formats that sites use. Babel knows each locale's."""
+"""Dates, times of day and numbers, in the formats that sites use. Babel supplies each locale's formats."""
 
 import re
 from collections.abc import Iterable
@@ -133,5 +133,5 @@ def _written(day: date, wanted: str) -> str:
 
 
 def format_day(day: date, wanted: str) -> str:
-    """Windows knows neither %-d nor %-m."""
+    """Like `strftime`, but %-d and %-m also work on Windows."""
     return day.strftime(wanted.replace("%-d", str(day.day)).replace("%-m", str(day.month)))

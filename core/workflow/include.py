@@ -1,6 +1,6 @@
-"""`use`: a step that stands for the steps of another workflow.
+"""`use`: a step that includes the steps of another workflow.
 
-It exists only in the file. Reading puts those steps in its place, with their names changed and their `final` checks as
+It exists only in the file. Loading replaces it with those steps, renames their values, and makes their `final` checks
 the proof of their last write. So the guard, the ledger, the gate and settling see one ordinary workflow.
 """
 
@@ -42,7 +42,7 @@ class Use(BaseModel):
 
 
 def uses_in(steps: Any, place: Place = ("steps",)) -> Iterator[tuple[Place, dict[str, Any]]]:
-    """The data may be malformed."""
+    """Each `use` step, with its place. The data may be malformed."""
     if not isinstance(steps, list):
         return
     for index, step in enumerate(steps):
@@ -55,12 +55,12 @@ def uses_in(steps: Any, place: Place = ("steps",)) -> Iterator[tuple[Place, dict
 
 @dataclass
 class Expansion:
-    """`workflow` has a stand-in step at each place of `uses`, and takes in what the used workflows bring."""
+    """Expands each `use`. `workflow` has a placeholder step at each place in `uses`, and is changed in place."""
 
     workflow: Workflow
     uses: dict[Place, tuple[Use, Workflow]]
     refuse: Callable[[str, Place], BadInput]
-    origins: dict[Place, Place] = field(default_factory=dict)  # where each step of the result stands in the file
+    origins: dict[Place, Place] = field(default_factory=dict)  # where each step of the result is in the file
     _steps: list[Step] = field(default_factory=list)  # all so far, at any depth
     _given: set[str] = field(default_factory=set)  # the names that the user's own steps know
 
@@ -90,7 +90,7 @@ class Expansion:
         used = self._from_another_site(used) if is_elsewhere else used
         names, lets = self._bound(use, used)
         if _has_functions(used) and any(old != new for old, new in names.items()):
-            raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Use those.")
+            raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Keep the names.")
         used = renamed(used, names)
         for let in lets:
             if let.as_ in slot_names([used.logins, used.interruptions]):
@@ -110,7 +110,7 @@ class Expansion:
         return {name: value for name, value in values.items() if name in self.workflow.parameters}
 
     def _from_another_site(self, used: Workflow) -> Workflow:
-        """Its secrets keep apart from those of the same name here, or one site would be sent the other's."""
+        """Renames its secrets that have the same name as one here. Otherwise one site would get the other's secret."""
         site, prefix = origin(used.site), re.sub(r"^(?=\d)|\W", "_", used.name)
         known = slot_names([login for login in self.workflow.other_logins if login.site == site])
         taken = {*self.workflow.secrets, *self.workflow.parameters} - known
@@ -135,7 +135,7 @@ class Expansion:
             yield f"that would make over {MOST_STEPS:,} steps."
 
     def _bound(self, use: Use, used: Workflow) -> tuple[dict[str, str], list[Step]]:
-        """What each of its names is called here, and the steps that give it the values which have no name yet."""
+        """The new name of each of the used workflow's values, and `let` steps for the values that have no name yet."""
         for name in use.with_.keys() - used.parameters.keys():
             raise BadInput(f"{used.name} has no parameter {name}.{suggestion(name, used.parameters)}")
         if use.as_ and len(used.outputs) != 1:
@@ -174,14 +174,14 @@ class Expansion:
         return value
 
     def _outputs(self, use: Use, used: Workflow, names: dict[str, str]) -> dict[str, str]:
-        """What each of its outputs is called here."""
+        """The new name of each of the used workflow's outputs."""
         outputs = {name: use.as_ or name for name in used.outputs}
         for name in set(outputs.values()) & {*names.values(), *self.workflow.parameters, *self.workflow.secrets}:
             raise BadInput(f"{used.name} returns {name}, which is a value here already. Rename it with `as`.")
         return outputs
 
     def _hold_to(self, name: str, used: Workflow, value: Texts) -> None:
-        """What the used workflow would refuse before its start is refused before this one's."""
+        """Applies the used workflow's rules for a parameter here, so that a bad value is refused before any step."""
         wanted = used.parameters[name]
         passed = _passed_on(value)
         own = self.workflow.parameters.get(passed or "")
@@ -248,7 +248,7 @@ def _check_constant(name: str, used: Workflow, value: Texts) -> None:
 
 
 def _narrow(source: Parameter | None, wanted: Parameter, name: str, passed: str | None) -> None:
-    """Lets the parameter that a value comes from take only what the used workflow takes."""
+    """Restricts the source parameter to the values that the used workflow accepts."""
     if source is None or (wanted.pattern and source.pattern not in (None, wanted.pattern)):
         raise BadInput(f"{name} takes only certain values. Give it a fixed text, or one parameter with nothing added.")
     source.pattern = source.pattern or wanted.pattern
@@ -264,7 +264,7 @@ def _account(login: Login) -> list[Texts | None]:
 
 
 def fold_final(used: Workflow, is_last: bool, others_wait: bool) -> list[Check]:
-    """Hangs the final checks on its own steps. Returns those that can only be made at the end of the run."""
+    """Moves the final checks onto the used workflow's steps. Returns those that must wait for the end of the run."""
     if not used.writes and any(check.is_proof for check in used.final):
         raise BadInput(f"{used.name} loads a page under `final` and has no write. Make that a step with `after`.")
     if _needs_the_end(used):

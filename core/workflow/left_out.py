@@ -27,7 +27,7 @@ def _blank(workflow: Workflow, values: Values) -> set[str]:
 
 
 def is_skipped(step: Step, names: Set[str]) -> bool:
-    """Whether the step only enters or chooses values that are left out. One that finds a record never is skipped."""
+    """Whether the step only enters or chooses values that are left out. One that finds a record is never skipped."""
     if not names:
         return False
     entered = names_in(step.with_) - {step.as_}
@@ -41,7 +41,7 @@ def is_a_choice(target: Target) -> bool:
 
 
 def due_request(sends: Sends, names: Set[str]) -> Sends:
-    """A field whose value is left out is sent as the page has it."""
+    """The request with each field freed whose value is left out. The page decides what such a field holds."""
     freed = [field for field, text in sends.wanted() if names and names_in(text) and names_in(text) <= names]
     if not freed:
         return sends
@@ -54,7 +54,7 @@ def due_check(check: Check, workflow: Workflow, values: Values) -> Check | None:
     blank = _blank(workflow, values)
     if not blank or not blank & names_in(check):
         return check
-    # A new record shows nothing where it was given nothing, or the site's own word for that.
+    # For an empty value, a new record shows nothing, or the site's own word for "none".
     is_of_a_new_record = check.created or count_of(check) in ("one_more", "more")
     if is_of_a_new_record and (rest := _without(check, blank)):
         return rest
@@ -84,7 +84,7 @@ def _without(check: Check, names: Set[str]) -> Check | None:
 
 
 def _parts_of(line: str, names: Set[str]) -> list[str]:
-    """A line such as "Fern · Tuesday" still shows its other values."""
+    """The parts of a line such as "Fern · Tuesday" that hold values, if one of the line's values is left out."""
     return [part for part in re.split(" [·•|] ", line) if names_in(part)] if names_in(line) & names else [line]
 
 

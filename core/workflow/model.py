@@ -255,9 +255,9 @@ class Step(_Part):
         if self.how == "calendar" and not self.fill:
             raise BadInput("how: calendar goes with fill.")
         if self.how == "expand" and (not self.click or self.irreversible):
-            raise BadInput("how: expand goes with a click that is no write.")
+            raise BadInput("how: expand goes with a click that is not a write.")
         if self.let is not None and self.irreversible:
-            raise BadInput("let only names a text, so it is no write.")
+            raise BadInput("let only names a text, so it cannot be a write.")
         if self.steps and not self.each:
             raise BadInput("steps goes with each.")
         if (self.sends or self.proof) and not self.irreversible:
@@ -295,7 +295,7 @@ class Step(_Part):
         if self.if_ and not (self.then or self.else_):
             raise BadInput("if needs then or else.")
         if self.if_ and self.irreversible:
-            raise BadInput("if only chooses, so it is no write. Mark the step that writes.")
+            raise BadInput("if only chooses, so it cannot be a write. Mark the step that writes.")
         if self.if_ and not is_a_value(self.if_) and not any(check.shows or check.value for check in self.before):
             raise BadInput(
                 "A target is also absent from an error page. Add what shows that the right page has loaded, "
@@ -401,7 +401,7 @@ class Workflow(_Part):
             raise BadInput(f"{both[0]} is both a parameter and a secret. Keep one.")
         for name, parameter in self.parameters.items():
             if parameter.same_as and parameter.same_as not in self.parameters:
-                raise BadInput(f"{name} is the same as {parameter.same_as}, which is no parameter. Remove same_as.")
+                raise BadInput(f"{name} is the same as {parameter.same_as}, which is not a parameter. Remove same_as.")
         proofs = [check for check in self.final if check.is_proof]
         if not self.writes and any(check.created or check.count in ("one_more", "more") for check in proofs):
             raise BadInput("final proves a write, but no step is irreversible. Mark the step that writes.")

@@ -7,7 +7,7 @@ from wellworn.core.workflow.walk import parts
 
 
 def as_other_site(workflow: Workflow) -> Workflow:
-    """A copy whose addresses are whole, and whose login is one of `other_logins`."""
+    """A copy with absolute addresses, whose login is moved to `other_logins`."""
     copy, site = workflow.model_copy(deep=True), origin(workflow.site)
     if not copy.steps[0].open:
         copy.steps.insert(0, Step(open="/"))

@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 
 
 class HealedTarget(Protocol):
-    """A target as the file has it, and as it was found. A result's heals are such."""
+    """A target as the file has it, and as it was found. A result's `Heal` fits this protocol."""
 
     was: str
     now: str
@@ -37,15 +37,15 @@ def with_heals(text: str, heals: Iterable[HealedTarget]) -> str:
     """Replaces only the healed targets themselves."""
     file = loads(text)
     healed = {heal.was: heal.now for heal in heals}
-    if pinning.split(file.text)[1]:  # its targets are no longer spelled as in the workflows that it uses
+    if pinning.split(file.text)[1]:  # its targets are no longer written as in the workflows that it uses
         file = loads(_written_out(file, file.workflow))
     return _edited(file.text, set(_heal_edits(file, healed)))  # an alias leads to one place twice
 
 
 def revised(file: WorkflowFile, workflow: Workflow) -> str:
-    """The text of `workflow`, in which each step and section that `file` has too stands as it was written there.
+    """The text of `workflow`. Each step and section that is unchanged from `file` keeps its text.
 
-    A step or section that changed is written anew under the comments that it had. One that is gone leaves them.
+    A changed step or section is rewritten under its old comments. The comments of a removed one are kept too.
     """
     text = dumps(workflow)
     fresh = loads(text)
@@ -55,7 +55,7 @@ def revised(file: WorkflowFile, workflow: Workflow) -> str:
             return merged
     except BadInput:
         pass
-    # The file leans on anchors, or has several steps on a line. Its comments are still worth keeping.
+    # The file uses anchors, or has several steps on a line. Its comments are still worth keeping.
     return _written_out(file, workflow)
 
 
@@ -122,7 +122,7 @@ def _is_followed(file: WorkflowFile, place: Place, offset: int) -> bool:
 
 
 def _replace(file: WorkflowFile, place: Place, text: str) -> Iterator[_Edit]:
-    """A check that stands alone, and not in a list, has no number in the file."""
+    """The edit that replaces a value. A single check that is not in a list has no index in the file."""
     alone = place[:-2] + place[-1:] if place[-2:-1] == (0,) else place
     if span := file.spans.get(place) or file.spans.get(alone):
         old = file.text[span.start : span.end]
@@ -139,7 +139,7 @@ def _escaped(letter: str) -> str:
 
 
 def _spelled(text: str, like: str = "") -> str:
-    """Plain where that is safe in any place, or where the text before it was plain with the same signs."""
+    """The text as a YAML scalar. It has no quotes if that is always safe, or if `like` had the same signs unquoted."""
     plain, single, double = _spellings(text)
     if not text.isprintable():
         # YAML would read the two halves that JSON makes of an emoji as two letters.
@@ -166,14 +166,14 @@ class _Block:
 
 
 def _blocks(file: WorkflowFile, offsets: list[int], end: int) -> list[_Block]:
-    """`offsets` lie in the first lines of blocks that follow each other."""
+    """The blocks, given an offset in the first line of each. They follow each other."""
     bodies = [_line_start(file.text, offset) for offset in offsets]
     starts = [_above(file, body) for body in bodies]
     return [_Block(*bounds) for bounds in zip(starts, bodies, [*starts[1:], end], strict=True)]
 
 
 def _above(file: WorkflowFile, offset: int) -> int:
-    """Where the comments and blank lines begin that are right above the line at this offset."""
+    """The start of the comments and blank lines directly above the line at this offset."""
     while offset:
         start = _line_start(file.text, offset - 1)
         if not re.fullmatch(r"\s*(#.*)?\n", file.text[start:offset]):
@@ -232,7 +232,7 @@ def _notes(file: WorkflowFile, block: _Block, margin: str) -> str:
 
 
 def _comments(file: WorkflowFile, start: int, end: int) -> list[str]:
-    """A # inside a value is no comment."""
+    """The comments between two offsets. A # inside a value is not a comment."""
     parents = {place[:-1] for place in file.spans if place}
     texts = [*file.keys.values(), *(span for place, span in file.spans.items() if place not in parents)]
     blanked = {_Edit(span.start, span.end, "x" * (span.end - span.start)) for span in texts}

@@ -1,4 +1,4 @@
-"""A workflow's text carries the texts of those that it uses, each as a YAML document after its own.
+"""Pinning: a workflow's text includes the text of each workflow that it uses, as a further YAML document.
 
 So one digest covers all that runs, and neither a validated version nor a run that is settled later depends on a file.
 """
@@ -16,6 +16,6 @@ def split(text: str) -> tuple[str, dict[str, str]]:
 
 
 def pin(text: str, name: str, used: str) -> str:
-    """What the used workflow has pinned itself is marked one level deeper."""
+    """Appends a used workflow's text. The texts that it has pinned itself are marked one level deeper."""
     deeper = re.sub(r"(?m)^--- # (?=(> )*used: )", "--- # > ", used)
     return text.removesuffix("\n") + f"\n--- # used: {name}\n{deeper}"

@@ -1,4 +1,4 @@
-"""Gives a workflow's values other names, and tells which parameter of an edited workflow was renamed."""
+"""Renames a workflow's values, and finds which parameters of an edited workflow were renamed."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from wellworn.core.workflow.model import Parameter, Workflow, walk
 
 
 def renamed(workflow: Workflow, names: dict[str, str]) -> Workflow:
-    """A copy in which these values go by other names. Its `parameters` are left as they are."""
+    """A copy in which these values are renamed. Its `parameters` are not changed."""
 
     def rename(part: Any) -> Any:
         if isinstance(part, str):

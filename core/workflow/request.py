@@ -18,7 +18,7 @@ _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
 
 @dataclass(frozen=True)
 class Operation:
-    """Of a GraphQL document."""
+    """One operation of a GraphQL document."""
 
     kind: str
     first_field: str
@@ -40,7 +40,7 @@ class Outgoing:
 
     @property
     def operations(self) -> tuple[Operation, ...]:
-        """Empty unless the request is GraphQL and nothing else."""
+        """The GraphQL operations. Empty unless the request is only GraphQL."""
         keys = {name.partition(".")[0] for name in self.body_fields}
         documents = self.fields.get("query", [])
         if not keys <= _GRAPHQL_KEYS or not all(map(_operations, documents)):
@@ -75,7 +75,7 @@ def _operations(document: str) -> tuple[Operation, ...]:
 
 
 def is_heartbeat(message: Outgoing) -> bool:
-    """A WebSocket message of a character or two, which is too short to say what to change."""
+    """Whether it is a WebSocket message of at most two characters, which is too short to be a write."""
     said = message.fields
     return message.method == SOCKET and said.keys() <= {"body"} and len("".join(said.get("body", []))) <= 2
 

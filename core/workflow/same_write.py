@@ -18,7 +18,7 @@ _ONE_TIME_FIELD = re.compile(r"(?i)csrf|xsrf|token|nonce|timestamp|unlock|^_$")
 
 @dataclass(frozen=True)
 class Likeness:
-    """How far a request is the one that a pattern describes. No request has a value that is yet to be read."""
+    """How closely a request matches a pattern. A value that has not been read yet matches nothing."""
 
     request: Outgoing
     pattern: Sends
@@ -46,7 +46,7 @@ class Likeness:
 
     @property
     def is_harmless_kind(self) -> bool:
-        """Where the pattern is one of `reads` or `background`."""
+        """Whether the request matches a pattern from `reads` or `background`."""
         try:
             return self.goes_there and is_among(self.request.fields, self.pattern, self.values)
         except BadInput:
@@ -71,7 +71,7 @@ class Likeness:
 
     @property
     def is_as_far_as_known(self) -> bool:
-        """For another run's write. What only that run could learn, such as a record's id, matches anything."""
+        """Whether it matches another run's write. Values that only that run knew, such as ids, match anything."""
         loose = Sends(request=self._loose(self.pattern.request))
         for name in self.pattern.fields.keys() & self.request.fields.keys():
             loose.fields[name] = list(map(self._loose, self.pattern.texts(name)))
@@ -102,7 +102,7 @@ def is_repeat(one: Outgoing, other: Outgoing) -> bool:
 
 
 def lasting_fields(request: Outgoing) -> Fields:
-    """Without those that differ each time that the same thing is sent."""
+    """The fields, without those that change on every request, such as tokens."""
     return {name: texts for name, texts in request.fields.items() if not _ONE_TIME_FIELD.search(name)}
 
 

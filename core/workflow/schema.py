@@ -20,7 +20,7 @@ def workflow_schema() -> dict[str, Any]:
 
 
 def _for_editors(part: Any) -> Any:
-    """wellworn reads every scalar as text, while an editor takes `with: 12` for a number. Nothing is ever null."""
+    """Adapts the schema for editors: they read `with: 12` as a number, while wellworn reads text. Nothing is null."""
     if isinstance(part, list):
         return [_for_editors(child) for child in part if child != {"type": "null"}]
     if not isinstance(part, dict):

@@ -1,6 +1,6 @@
 """`recheck`: one line for the checks that fields still hold what earlier steps put in them.
 
-It exists only in the file. Reading spells it out as `before` checks, and writing folds those up again.
+It exists only in the file. Loading expands it into `before` checks, and saving turns those back into `recheck`.
 """
 
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def with_entries(steps: Any, place: Place, entered: Data | None = None) -> Itera
 
 
 def fold(steps: list[Data]) -> None:
-    """Only the checks at the end of a list are folded, so that their order survives."""
+    """Turns `before` checks into `recheck`. Only those at the end of a list, so that their order is kept."""
     for _, step, entered in with_entries(steps, ()):
         kept, fields = list(step.get("before", [])), list[str]()
         while kept and kept[-1] == {"value": (field := kept[-1].get("value")), "equals": entered.get(field)}:

@@ -1,4 +1,4 @@
-"""Which keys have an effect beside which action. Any other is an error, since it would be ignored in silence."""
+"""Which keys have an effect with which action. Any other key is an error, since it would be silently ignored."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ _ACTIONS_OF = {
 
 
 def idle_keys(workflow: Workflow) -> Iterator[tuple[Place, str]]:
-    """The place of each key that does nothing, and what to say of it."""
+    """The place of each key that has no effect, and the error message for it."""
     for place, step in parts(workflow):
         if isinstance(step, Step):
             for key in step.model_dump(exclude_defaults=True):
@@ -40,7 +40,7 @@ def _why_idle(step: Step, key: str) -> str | None:
     if key in ("next", "total") and step.read and not step.reads_a_list:
         return "it goes with a read that has columns or fields"
     if key == "how" and step.fill and step.how != "calendar":
-        return "a fill knows only how: calendar"
+        return "fill takes only how: calendar"
     if key == "optional" and step.target is None:
         return "the step has no target that could be absent"
     return None

@@ -158,7 +158,7 @@ StepKind = PageAction | ForEach | IfPresent | IfValue | CallFunction | Let
 
 
 def kind_of_step(step: Step) -> StepKind:
-    """The model has checked that each action comes with the keys that it needs."""
+    """The step as its own class. The model has already checked that each action has the keys that it needs."""
     name = step.as_ or ""
     match step.action:
         case "open":

@@ -98,7 +98,7 @@ class Target:
         return replace(self, scope=inner), frame
 
     def query(self, values: Values, *, in_parts: bool = False) -> dict[str, Any]:
-        """What the matchers take. Values become patterns here, after parsing, so they stay text.
+        """The input for the matchers. Values are put in here, after parsing, so they cannot act as syntax.
 
         With `in_parts`, `with` also matches a part of a line such as "Fern · Tuesday", and in any letter case.
         """

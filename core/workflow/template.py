@@ -42,7 +42,7 @@ WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
 _DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
-_LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so that must show exactly
+_LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so such a text must match exactly
 _TYPESET_SIGNS = r"\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20"
 _NO_LETTER = rf"[ -/:-@\[-`{{-~{_TYPESET_SIGNS}]"
 _PUNCTUATION = r"[ ()+./_-]*"
@@ -55,7 +55,7 @@ class Slot:
 
 
 class RunValues(dict[str, Value]):
-    """The values of a run, and what the site calls the records and options that they name, for `${name|id}`."""
+    """The values of a run, and the site's ids for the records and options that they name, for `${name|id}`."""
 
     def __init__(self, values: Values, ids: Mapping[str, list[str]] | None = None) -> None:
         super().__init__(values)
@@ -94,7 +94,7 @@ def squeeze(text: str) -> str:
 
 
 def width(text: str) -> int:
-    """A Chinese character counts as two letters."""
+    """The width of a text. A Chinese character counts as two letters."""
     return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
 
 
@@ -104,7 +104,7 @@ def is_distinctive(text: str) -> bool:
 
 
 def slug(text: str) -> str:
-    """As in an address: lower case, no accents, and dashes between the words."""
+    """The text as in an address: lower case, no accents, and dashes between the words."""
     bare = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare).lower()))
 
@@ -190,7 +190,7 @@ def matches(template: str, values: Values, text: str) -> bool:
 
 
 def matches_exactly(template: str, values: Values, text: str) -> bool:
-    """Only line endings and outer space may differ."""
+    """Whether the text matches. Only line endings and leading or trailing space may differ."""
     parts = parse(template)
     if len(parts) == 1 and isinstance(parts[0], Slot) and not parts[0].conversion and parts[0].name not in WILDCARDS:
         return _as_sent(convert(parts[0], values)).strip() == _as_sent(text).strip()
@@ -273,17 +273,17 @@ def _slot_pattern(part: Slot, values: Values) -> str:
 
 
 def slug_pattern(text: str) -> str:
-    """Sites differ in what they put between the words of a slug."""
+    """A pattern for a slug, with any separator between its words. Sites use different ones."""
     return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
 
 
 def digits_pattern(text: str) -> str:
-    """These digits, with any punctuation, as in a phone number."""
+    """A pattern for these digits, with any punctuation, as in a phone number."""
     return _PUNCTUATION.join(["", *text, ""])
 
 
 def words_pattern(text: str) -> str:
-    """The same words. A page may show signs such as * and # as style, but it does not make one sign into another."""
+    """A pattern for the same words. A page may turn signs such as * and # into formatting, but not into other signs."""
     inner = re.sub(f"^{_NO_LETTER}+|{_NO_LETTER}+$", "", squeeze(text))
     sources = []
     for at, part in enumerate(re.split(f"({_NO_LETTER}+)", inner)):

@@ -50,7 +50,7 @@ def checked_pattern(text: str) -> str:
     try:
         re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
-        raise BadInput(f"This is not a regular expression: {error}. A sign that is text needs a \\.") from None
+        raise BadInput(f"This is not a regular expression: {error}. Escape a literal sign with \\.") from None
     return text
 
 

@@ -40,7 +40,7 @@ class WorkflowFile:
 
     @cached_property
     def _places(self) -> dict[int, tuple[Place, BaseModel]]:
-        """By `id`. It holds each part, so that no other can get the same."""
+        """Each part's place, by `id`. The part is stored too, so that its `id` cannot be reused."""
         models = [(place, part) for place, part in parts(self.workflow) if isinstance(part, BaseModel)]
         return {id(part): (place, part) for place, part in reversed(models)}
 
@@ -57,19 +57,19 @@ class WorkflowFile:
         return excerpt(self.path, self.text, nearest(self.spans | self.keys if key else self.spans, place))
 
     def point_at_line(self, line: int, column: int | None = None) -> str:
-        """The first value that begins there, or later on the line: for a step, its target."""
+        """An excerpt of the first value at that position or later on the line. For a step, that is its target."""
         spans = [s for place, s in self.spans.items() if place and s.line + 1 == line and s.column + 1 >= (column or 1)]
         whole = [span for span in spans if span.length < MANY_LINES] or spans or [self.spans[()]]
         return excerpt(self.path, self.text, whole[0])
 
 
 def load(path: str | Path, named: Callable[[str], str] | None = None) -> WorkflowFile:
-    """`named` gives the text of a library's workflow, for a `use` that names no file."""
+    """Loads a workflow file. `named` returns the text of a library workflow, for a `use` that names no file."""
     return _loaded(_read(path), str(path), _Sources(Path(path).parent, named))
 
 
 def loads(text: str, path: str = "workflow") -> WorkflowFile:
-    """Reads no file, so the text must carry all that it uses, as that of a loaded file does."""
+    """Loads a text, and reads no file. So all that it uses must be pinned in it, as in the text of a loaded file."""
     return _loaded(text, path, _Sources(None))
 
 
@@ -120,11 +120,11 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
         raise BadInput(f"{path} is not a workflow: it has no line `wellworn: {VERSION}`. `wellworn compile` makes one.")
     if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
-    strays = list(reader.spell_out_rechecks(data))  # told last: a fault in the step that fills explains them
+    strays = list(reader.spell_out_rechecks(data))  # reported last: an error in the fill step explains them
     is_strict = str(data["wellworn"]) != "1"
     text = _expand_uses(reader, data, text, sources)
     workflow = reader.validated(data)
-    for place, message in idle_keys(workflow) if is_strict else ():  # format 1 must still open; `lint` tells
+    for place, message in idle_keys(workflow) if is_strict else ():  # format 1 must still load; `lint` warns
         if place in reader.keys:  # and not in a workflow that it uses
             raise reader.error(message, place, key=True)
     for place, message in [*strays, *unknown_names(workflow)]:
@@ -152,7 +152,7 @@ def _expand_uses(reader: Reader, data: dict[str, Any], text: str, sources: _Sour
         step.clear()
         step["open"] = "/"
     if uses:
-        # `final` may prove a write that is yet to be taken in.
+        # `final` may prove a write that has not been included yet.
         workflow = reader.validated(data | {"final": []})
         expansion = include.Expansion(workflow, uses, lambda why, place: reader.error(why, (*place, include.USE)))
         expansion.expand()

@@ -1,4 +1,4 @@
-"""A workflow's writes, each with an id and its own proof. Nothing else works those out from a write's position."""
+"""A workflow's writes, each with an id and its own proof. No other code derives these from a write's position."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ class WritePlan:
         return next(write for write in self._writes if write.step is step)
 
     def named(self, name: str | int | None) -> PlannedWrite | None:
-        """By its id. A ledger entry of format 1 names a write by its place among the writes instead."""
+        """The write with this id. A ledger entry of format 1 gives the write's position instead."""
         for place, write in enumerate(self._writes):
             if name in (write.id, place):
                 return write
@@ -57,7 +57,7 @@ def _planned(workflow: Workflow) -> Iterator[PlannedWrite]:
     final = [check for check in workflow.final if check.is_proof]
     learnt_in_loops = {step.as_ for loop in steps if loop.each for step in walk([loop]) if step.as_}
     last_writes, last_steps = _last_writes(workflow.steps), _last_steps(workflow.steps)
-    can_wait = bool(final or workflow.branches)  # in a branch, the last write's own proof stands for `final`
+    can_wait = bool(final or workflow.branches)  # in a branch, the last write's own proof replaces `final`
     seen: Counter[str] = Counter()
     for step in writes:
         name = " and ".join(sends.request for sends in step.sends) or step.irreversible or ""
@@ -93,7 +93,7 @@ def _last_steps(steps: list[Step]) -> list[Step]:
 
 
 def _is_for_every_round(check: Check, learnt_in_loops: set[str]) -> bool:
-    """A final check that speaks neither of the item nor of a difference waits for the last round."""
+    """Whether a final check runs in every round: it names the item or counts a change. Others wait for the last."""
     if check.created or count_of(check) in ("one_more", "more"):
         return True
     return any(name.partition(".")[0] in learnt_in_loops for name in slot_names(check))

@@ -1,4 +1,4 @@
-"""Words what pydantic finds wrong with a workflow for the person who typed it."""
+"""Turns pydantic's errors about a workflow into messages for its author."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,10 @@ def complaint(error: ValidationError) -> YamlProblem:
 
 
 def _telling(error: ErrorDetails) -> tuple[bool, int, bool, int]:
-    """A misspelt key also causes a missing one, and a faulty step a faulty recheck. Of the rest, the deepest."""
+    """Ranks errors by how well they explain the problem.
+
+    A misspelt key also causes a missing key, and a faulty step causes a faulty recheck. Otherwise the deepest wins.
+    """
     place = error["loc"]
     step = place[1] if place[:1] == ("steps",) and place[1:] else 0
     is_word = error["type"] == "literal_error" and isinstance(error["input"], str)
@@ -56,7 +59,7 @@ def _telling(error: ErrorDetails) -> tuple[bool, int, bool, int]:
 
 
 def _keys_at(place: Place) -> list[str]:
-    """The keys of the model that stands at a place."""
+    """The keys of the model at a place."""
     model: type[BaseModel] = Workflow
     for key in place:
         fields = {info.alias or name: info for name, info in model.model_fields.items()}

@@ -1,4 +1,4 @@
-"""Reads YAML, and where each part stands. Every scalar is the text that was typed, `no` and `0123` too."""
+"""Reads YAML, with the position of each part. Every scalar is read as text, even `no` and `0123`."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from wellworn.core.workflow.yaml.spans import MANY_LINES, Span, excerpt, nearest
 MOST_NODES = 50_000  # with aliases expanded
 DEEPEST = 40
 
-# What YAML's complaint usually comes from, told by the text. The first that fits the line, or the one above, is given.
+# Hints for the usual causes of a YAML error. The first pattern that matches the line, or the line above, is used.
 _SLIPS = {
     r"^(<{7}|={7}|>{7})": "Resolve the merge conflict.",
     r"(^ *|:)[^\S \n]": "Use plain spaces, not tabs or no-break spaces.",
@@ -85,7 +85,7 @@ class Reader:
         return BadInput(f"{self.path} nests deeper than {DEEPEST} or has over {MOST_NODES:,} values. Split it up.")
 
     def _refuse_lost_text(self, node: Node, place: Place) -> None:
-        """YAML drops a part of `Order #3`, `!urgent now` and `&co Ltd` without a word."""
+        """Refuses values such as `Order #3`, `!urgent now` and `&co Ltd`, of which YAML silently drops a part."""
         start, end = node.start_mark.index, node.end_mark.index
         if self.text.startswith("!", start):
             raise self.error("YAML takes a leading ! for a tag, and drops it. Put the value in quotes.", place)
@@ -106,7 +106,7 @@ class Reader:
             raise self.error(*complaint(error)) from None
 
     def move_steps(self, origins: dict[Place, Place]) -> None:
-        """Keeps the positions right once steps have been taken in. Those point at their `use`."""
+        """Updates the positions after `use` steps were expanded. An included step points at its `use`."""
         moved = {was: now for now, was in origins.items()}
         used = {now: span for now, was in origins.items() if (span := self.spans.get((*was, include.USE)))}
         for spans in (self.spans, self.keys):
@@ -119,7 +119,7 @@ class Reader:
         self.spans |= used
 
     def spell_out_rechecks(self, data: dict[str, Any]) -> Iterator[tuple[Place, str]]:
-        """Yields those that name no field."""
+        """Expands each `recheck` into `before` checks. Yields an error for each entry that names no field."""
         for place, step, entered in shorthand.with_entries(data.get("steps"), ("steps",)):
             if RECHECK not in step:
                 continue

@@ -26,7 +26,7 @@ def nearest(spans: dict[Place, Span], place: Place) -> Span:
 
 
 def excerpt(path: str, text: str, span: Span) -> str:
-    from rich.cells import cell_len  # a run that holds never comes here
+    from rich.cells import cell_len  # a successful run never needs it
 
     line = [*text.split("\n"), ""][span.line].replace("\t", " ")
     cut = span.column - _LONGEST_EXCERPT // 2 if span.column > _LONGEST_EXCERPT - 20 else 0

@@ -1,4 +1,4 @@
-"""Lays a workflow's data out as YAML that reads well, and that every YAML reader takes alike."""
+"""Writes a workflow's data as YAML that is easy to read, and that all YAML readers read in the same way."""
 
 import io
 import re
@@ -24,7 +24,7 @@ _SECTIONS = {
     "background",
     "fingerprints",
 }  # after an empty line
-# What other YAML readers would take for something else than text.
+# Texts that other YAML readers would read as another type.
 _RETYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.\d][\w.:+-]*|[:?].*")
 
 
