@@ -1,8 +1,8 @@
-"""Where two readings fit a recording, the person who made it may know which is meant."""
+"""Asks the person who made a recording what they meant, when it has two possible meanings."""
 
 from collections.abc import Callable
 
-Ask = Callable[[str, list[str]], int | None]  # a question and its answers; gives the place of one, or None
+Ask = Callable[[str, list[str]], int | None]  # takes a question and answers; returns an index or None
 
 
 def nobody(question: str, answers: list[str]) -> None:

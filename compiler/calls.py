@@ -20,7 +20,7 @@ def address_of(request: Outgoing) -> Address:
 
 
 def is_word(text: str) -> bool:
-    """A name in a program, as opposed to a number, a token or prose. Such names have few digits."""
+    """Whether the text looks like a name in a program, and not a number, a token or prose. Names have few digits."""
     digits = len(re.findall(r"\d+", text))
     is_token = digits > 2 or re.search(r"\d{3}", text) or re.fullmatch(r"[A-Za-z0-9]{32,}", text)
     return bool(_WORD.fullmatch(text)) and not is_token and text != "null"
@@ -54,7 +54,7 @@ def family_of(word: str) -> tuple[str, str] | None:
 
 
 def is_kin(one: Outgoing, other: Outgoing) -> bool:
-    """The same operation on another kind of record."""
+    """Whether two requests are the same operation, perhaps on different kinds of record."""
     if address_of(one) != address_of(other):
         return False
     mine, theirs = outermost(words_of(one)), outermost(words_of(other))
@@ -74,7 +74,7 @@ def outermost(words: dict[str, str]) -> dict[str, str]:
 
 
 def telling_fields(harmless: Outgoing, write: Outgoing) -> list[str]:
-    """The fields by which the guard can know a harmless request from a write to the same address."""
+    """The fields that let the guard tell a harmless request from a write to the same address."""
     telling = []
     for name, texts in harmless.fields.items():
         theirs = write.fields.get(name, [])
@@ -86,7 +86,7 @@ def telling_fields(harmless: Outgoing, write: Outgoing) -> list[str]:
 
 
 def said_by(request: Outgoing) -> set[str]:
-    """The words in which a request says what it is for. They may raise suspicion, and never lower it."""
+    """The words that say what a request is for. They may make it look more like a write, never less."""
     last = urlsplit(request.url).path.rstrip("/").rpartition("/")[2]
     return words_in(" ".join([last, *intents_of(request)]))
 

@@ -1,4 +1,4 @@
-"""Warns of what is still in doubt in the finished workflow."""
+"""Warns about what is still uncertain in the finished workflow."""
 
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.workflow.coverage import (
@@ -31,7 +31,7 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
 
 
 def _warn_of_equal_values(workflow: Workflow, line: Timeline) -> None:
-    """Each has its own field, but a page that lists them does not say which is which."""
+    """Warns of two parameters with the same value. A page that lists them does not show which is which."""
     unproved = unproved_values(workflow)
     proved = {str(one.example): name for name, one in workflow.parameters.items() if name not in unproved}
     for name in unproved:

@@ -1,4 +1,4 @@
-"""Judges a session by its trace alone. What an agent says of itself is a claim to check, and never evidence."""
+"""Judges a session by its trace alone. What an agent reports is a claim to check, never evidence."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ Ruling = tuple[bool | None, str]
 
 
 def judge(trace: Trace) -> list[Finding]:
-    """One finding for each dimension. What the harness saw during the session outranks what the pages suggest."""
+    """One finding for each dimension. What the harness saw in the session overrides what the pages suggest."""
     workflow = None
     with suppress(BadInput):
         workflow = compile_trace(trace).workflow
@@ -103,7 +103,7 @@ class _Session:
         return True, f"Its steps use the task's values, and {'write' if workflow.writes else 'read'} as claimed."
 
     def _lost_value(self, workflow: Workflow) -> str | None:
-        """A page may empty a field after it was filled, and the compiler then takes it for no part of the write."""
+        """A typed value that was sent empty. The page cleared the field, so the compiler left it out of the write."""
         bound = names_in([step.sends for step in workflow.writes])
         bound |= {name for step in walk(workflow.steps) if step.target for name in step.target.names()}
         sent = [event for event in self.trace.events if isinstance(event, Request) and event.method not in SAFE_METHODS]

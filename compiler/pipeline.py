@@ -53,7 +53,7 @@ def compile_trace(
     ask: Ask = nobody,
     may_only_look: bool = False,
 ) -> Compiled:
-    """Without `direct`, the opening links and searches are kept as they were recorded."""
+    """Compiles one recording. Without `direct`, the links and searches at the start are kept as recorded."""
     try:
         trace = marks.as_meant(trace)
         if uses.uses_of(trace):
@@ -120,7 +120,7 @@ def _compile_actions(
     task = _task_moves(line, login)
     final = _add_checks(line, flow, addresses, task, marked)
     other_logins = [logins.other_login(line, addresses, site, moves) for site, moves in signed_in.others.items()]
-    # Where each item has its own write, the opening may be a part of the first round.
+    # If each item has its own write, the first steps may be part of the first round.
     has_rounds = bool(flow.items) and sum(bool(move.writes) for move in task) > 1
     start, moves = task[0].step.open, task
     task = shortcuts.shorten(task, addresses) if direct and not has_rounds else task
@@ -153,13 +153,13 @@ def _compile_actions(
 
 
 def _task_moves(line: Timeline, login: list[RecordedAction]) -> list[RecordedAction]:
-    """Without the login, and without the steps at the end that only look at the result."""
+    """The task's moves, without the login, and without the last steps that only look at the result."""
     moves = [move for move in line.moves if move not in login and (move.verb != "mark" or move.reads_as)]
     end = max(
         (at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads), default=len(moves)
     )
     if not any(move.writes for move in moves) and any(m.sets_a_value or requests.commits(m) for m in moves[end + 1 :]):
-        return moves  # no write says where the task ends, and it went on after its last read
+        return moves  # no write marks the end of the task, and it continued after its last read
     for move in moves[end + 1 :]:
         if move.verb == "click" and words_in(move.label) & (COMMITTING - {"close", "cancel", "apply", "submit"}):
             line.warn(f"`{move.step}` came after the last write and sent nothing, so it was left out.")
@@ -197,7 +197,7 @@ def _add_checks(
 
 @contextmanager
 def _or_warned(line: Timeline, what: str) -> Iterator[None]:
-    """One odd element must not cost the whole recording."""
+    """Turns an error into a warning, so that one unusual element does not lose the whole recording."""
     try:
         yield
     except ValueError as error:
@@ -209,7 +209,7 @@ def _cause_of(error: ValueError) -> str:
 
 
 def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) -> bool:
-    """The last proof shows a value that only this write can have put there. A key that both share is not enough."""
+    """Whether the last proof shows a value that only this write can have stored. A shared key is not enough."""
     later = [move for move in task if move.order > write.order]
     if not (last := next((move for move in reversed(later) if move.writes), None)):
         return False
@@ -220,7 +220,7 @@ def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) ->
 
 
 def _add_opposite(line: Timeline, flow: Flow, move: RecordedAction) -> None:
-    """A button that the write turns into its opposite, such as Enable into Disable, shows that the write is made."""
+    """Sets `unless` if the write turns its button into the opposite, such as Enable into Disable."""
     target, node, outcome = move.target, move.node, line.outcome(move)
     if move.step.action != "click" or target is None or node is None or outcome is None or target.name is None:
         return
@@ -250,7 +250,7 @@ def _fingerprints(addresses: Addresses, moves: list[RecordedAction]) -> dict[str
         taken = Fingerprint() if move.target.alone().names() else healing.take(move.view.page, move.node)
         if move.target.kind == "css" and not move.target.holding:
             taken.label = move.label or None
-        if move.step.unless:  # it is never to be healed into its opposite
+        if move.step.unless:  # it must never be healed into its opposite
             taken.near.append(template.render(parse_target(move.step.unless).name or "", {}))
         is_data = [label for label in taken.near if template.names(addresses.flow.within(label))]
         taken.near = [label for label in taken.near if label not in is_data]
@@ -283,7 +283,7 @@ def _declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
 
 
 def _sentence(task: str, flow: Flow) -> str:
-    for name in flow.files:  # its folder says nothing of the task
+    for name in flow.files:  # a file's folder says nothing about the task
         task = task.replace(str(flow.values[name]), PureWindowsPath(str(flow.values[name])).name)
     sentence = flow.within(task, flow.values.keys() - flow.listed.keys(), short_too=True)
     for whole, item in flow.items.items():

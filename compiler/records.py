@@ -27,14 +27,14 @@ def name_by_markup(node: Node) -> str:
 
 
 def kind_of(node: Node) -> Target:
-    """The element's kind, without anything that tells it from its like."""
+    """The element's kind, without anything that distinguishes it from similar elements."""
     if node.get("role") in KINDS:
         return Target(node.get("role", ""))
     return Target("css", next((f".{word}" for word in stable_classes(node)), node.get("tag", "")))
 
 
 def twins(node: Node) -> list[Node]:
-    """Siblings built the same way. The one under the mouse may have gained a part."""
+    """The siblings with the same structure. The one under the mouse may have an extra part."""
     parent = node.getparent()
     if parent is None or not (len(node) > 0 or stable_classes(node)) or is_stable(node.get("id", "")):
         return []
@@ -59,7 +59,7 @@ def record_of(node: Node) -> Node | None:
 
 
 def _has_parts(node: Node) -> bool:
-    """Several elements, or a line of text with a control at its end. Not so a button with an icon and a word."""
+    """Whether it has several children, or text and then a control. A button with an icon and a word does not."""
     if node.get("role") == "button" and sum(bool(text.strip()) for text in node.itertext()) <= 1:
         return False
     return len(node) > 1 or (len(node) == 1 and bool(own_pieces(node)) and bool(node[0].get("role")))
@@ -86,7 +86,7 @@ def _build(node: Node, parts: list[Node]) -> tuple[object, ...]:
 
 
 def is_notice(node: Node) -> bool:
-    """A message about what just happened, which says nothing of what is stored."""
+    """Whether the element is a message about what just happened. That does not show what is stored."""
     for depth, outer in enumerate(lineage(node)):
         if outer.get("tag") == "tr":
             return False

@@ -17,7 +17,7 @@ from wellworn.core.workflow.request import SAFE_METHODS, Outgoing
 from wellworn.core.workflow.write_plan import WritePlan
 
 MOST_PAGES = 3
-LARGEST_PAGE = 2_000_000  # of its snapshot. A larger one would not load in the time that a look has.
+LARGEST_PAGE = 2_000_000  # of its snapshot. A larger page would not load in the time allowed.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Plan:
 
 
 def plan_second_look(trace: Trace) -> Plan:
-    """The last page, and earlier ones too where nothing shows the result yet."""
+    """The pages to load again: the last one, and earlier ones too if nothing shows the result yet."""
     line = timeline.build(marks.as_meant(trace))
     entered = [text for move in line.moves for text in move.texts]
     carriers = [call for call in line.calls if carries(call.event.fields, entered) and call.event.type != "document"]
@@ -63,7 +63,7 @@ def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> list[str]
 
 
 def _safe_addresses(line: Timeline) -> set[str]:
-    """All that were shown, but for the GETs that a click asked for and that could have been the task's write."""
+    """All the addresses that were shown, except those that a click loaded by a GET that could be the write."""
     shown = {view.url for view in line.views}
     unsafe: set[str] = set()
     for index, move in enumerate(line.moves[1:], 1):

@@ -52,7 +52,7 @@ class PageState:
 class Ruling:
     role: Role
     why: str
-    is_sure: bool = True  # otherwise a sign of a write overrules it
+    is_sure: bool = True  # if False, a sign of a write overrides it
 
 
 @dataclass(eq=False)
@@ -139,7 +139,7 @@ class RecordedAction:
 
     @property
     def texts(self) -> list[str]:
-        """What it entered, as a request may carry that."""
+        """The texts that the move entered, in the forms that a request may carry."""
         if self.verb == "fill":
             return [self.action.value] if self.action.value.strip() else []
         if self.verb in ("select", "upload"):
@@ -151,7 +151,7 @@ class RecordedAction:
         return (self.document, self.action.node) == (other.document, other.action.node)
 
     def absorb(self, other: "RecordedAction") -> None:
-        """Takes over what followed a move that is dropped."""
+        """Takes over the requests and other effects of a move that is dropped."""
         self.calls = sorted([*self.calls, *other.calls], key=lambda call: call.order)
         self.dialogs += other.dialogs
         self.opens_tab |= other.opens_tab
@@ -166,7 +166,7 @@ class Timeline:
     moves: list[RecordedAction]  # both in order
     views: list[PageState]
     warnings: list[CompileWarning]
-    second_look: list[PageState] = field(default_factory=list)  # each page that was loaded afresh, as it came to rest
+    second_look: list[PageState] = field(default_factory=list)  # the final state of each page that was loaded again
     second_look_calls: list[RecordedRequest] = field(default_factory=list)
 
     @property
@@ -244,7 +244,7 @@ def build(recorded: trace.Trace) -> Timeline:
                 move.downloads, move.opens_tab = True, False  # a tab that only showed the file
                 move.file_name = event.text
             case trace.Signal(kind="unsupported"):
-                line.warn(f"The recording has {event.text}. That is not supported, and may not replay.")
+                line.warn(f"The recording has {event.text}. That is not supported, so the replay may fail.")
     holders = {
         e.frame: (views[e.page], e.node) for e in recorded.events if isinstance(e, trace.Frame) and e.page in views
     }
@@ -257,14 +257,14 @@ def build(recorded: trace.Trace) -> Timeline:
     _add_causes(calls, recorded.events)
     _add_blocks(calls, recorded.events)
     if recorded.cut_off:
-        line.warn("The trace was cut off. The workflow goes as far as the cut: check its last steps.")
+        line.warn("The trace was cut off. The workflow ends where the trace ends: check its last steps.")
     return line
 
 
 def _is_late(page: trace.Page, moves: list[RecordedAction], views: dict[str, PageState]) -> bool:
     """Whether this snapshot belongs before the last move, an address that the person typed.
 
-    The recorder may write down a page only after the next page was asked for.
+    The recorder may save a page only after the next page was requested.
     """
     if len(moves) < 2 or moves[-1].verb != "open" or any(view.order >= moves[-1].order for view in views.values()):
         return False
@@ -273,7 +273,7 @@ def _is_late(page: trace.Page, moves: list[RecordedAction], views: dict[str, Pag
 
 
 def _with_fragment(load: trace.Request, later: list[trace.Event]) -> str:
-    """A request lacks the part of its address after the #."""
+    """The address of a page load, with the part after the #, which a request does not have."""
     page = next((e for e in later if isinstance(e, trace.Page) and e.tab == load.tab and not e.frame), None)
     return page.url if page and page.url.partition("#")[0] == load.url else load.url
 

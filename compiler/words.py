@@ -1,4 +1,4 @@
-"""The English words that the passes know. A word may raise suspicion, and never lowers it."""
+"""The English words that the passes know. A word may make something look more like a write, never less."""
 
 import re
 

@@ -6,7 +6,7 @@ function reportAutofill(hit) {
   const fields = [...form.querySelectorAll("input")].filter(isTextField);
   const password = fields.findIndex((field) => isPassword(field) && field.value);
   if (password < 0) return;
-  // The account's name stands just before its password.
+  // The account's name is just before its password.
   for (const field of fields.slice(0, password + 1).filter((one) => page.seen.has(one)).slice(-2).filter(isUntold)) {
     typedInto.add(field);
     act("fill", placeOf(field), {value: field.value, secret: isPassword(field) ? field.autocomplete || "password" : ""});

@@ -1,4 +1,4 @@
-"""Calls into frames that nobody awaits, since an event handler began them."""
+"""Calls into frames that were started by an event handler, so that nothing awaits them."""
 
 import asyncio
 from collections.abc import Coroutine

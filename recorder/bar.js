@@ -1,4 +1,4 @@
-// Draws the bar, and turns the next click into a pick when asked to. The page hears neither.
+// Draws the bar, and turns the next click into a pick when asked to. The page does not get these clicks.
 // It uses no markup, no <style> and no style attribute, so a content security policy has nothing to refuse.
 
 const BUTTONS = {
@@ -64,7 +64,7 @@ function mount() {
   if (!host.matches(":popover-open")) host.showPopover();
 }
 
-// Until the person has chosen an edge, the bar leaves one where it would cover a control of the page.
+// Until the person chooses an edge, the bar moves to the other edge if it covers a control of the page.
 function keepClear() {
   if (state.isGone || state.wasMoved || !host.isConnected || parts.bar.matches(":hover")) return;
   const {left, right, top, bottom} = parts.bar.getBoundingClientRect();
@@ -139,7 +139,7 @@ function endNaming() {
   show(state);
 }
 
-// The focus stays in the page, so the keys are taken before the page hears them.
+// The focus stays in the page, so the keys are caught before the page gets them.
 function onNamingKey(event) {
   if (newName === null || !event.isTrusted) return;
   event.preventDefault();

@@ -1,4 +1,4 @@
-"""The bar that a person steers a recording with. Its state lives here, so that it outlives every page."""
+"""The bar with which a person controls a recording. Its state is kept here, so that it survives page loads."""
 
 import asyncio
 import json
@@ -19,8 +19,8 @@ from wellworn.recorder.background_calls import BackgroundCalls
 from wellworn.recorder.journal import Journal
 from wellworn.recorder.recorder import Recorder
 
-SHORTEST_SECRET = 4  # masking a shorter text would blot out parts of every page
-REVIEW_AFTER_S = 1.5  # of calm
+SHORTEST_SECRET = 4  # masking a shorter text would hide parts of every page
+REVIEW_AFTER_S = 1.5  # without activity
 BACK_TIMEOUT_MS = 10_000
 MOST_STEPS_SHOWN = 20
 _HERE = Path(__file__).parent
@@ -28,7 +28,7 @@ _PROMPTS = {
     "parameter": "Click the field or text whose value changes from run to run.",
     "secret": "Click the field whose value must stay out of the recording.",
     "read": "Click the text to read, or any cell of a table.",
-    "list": "Click one card, line or row. All its like are read, and the next steps are done for each if they use it.",
+    "list": "Click one card, line or row. The whole list is read. Later steps that use the item run for each item.",
     "target": "Click the element that this step should act on. The page will not get the click.",
     "proof": "Click what shows that the site has stored the result.",
 }
@@ -43,7 +43,7 @@ class Picked(BaseModel):
 
 
 class Bar:
-    """`doubt` says why the trace, as it stands, would not make a workflow that can succeed. It runs in a thread."""
+    """`doubt` returns why the trace so far would not make a workflow that can succeed. It runs in a thread."""
 
     def __init__(self, recorder: Recorder, doubt: Callable[[], str], *, picks_a_target: bool = False) -> None:
         self._picks_a_target = picks_a_target
@@ -59,7 +59,7 @@ class Bar:
         self._journal.steps.listeners.append(self._on_step)
 
     async def attach(self, context: BrowserContext) -> None:
-        """Call it before the recorder's: a click that picks must be stopped before the recorder hears it."""
+        """Call this before the recorder's `attach`, so that the recorder does not see a click that picks."""
         await context.expose_binding("__wellwornPress", lambda source, *given: self._on_press(source["page"], *given))
         await context.add_init_script(self._source)
 
@@ -69,7 +69,7 @@ class Bar:
         self._background.start(self._show_in(page.main_frame))
 
     async def remove(self) -> None:
-        """An attached browser lives on after the recording."""
+        """Removes the bar, since an attached browser stays open after the recording."""
         self._is_gone = True
         self._show()
         await self._background.wait(1)
@@ -116,7 +116,7 @@ class Bar:
             return "That is a secret already."
         if kind == "secret":
             if 0 < len(picked.text) < SHORTEST_SECRET:
-                return f"A secret needs {SHORTEST_SECRET} characters or more, to be told from other text."
+                return f"A secret needs {SHORTEST_SECRET} characters or more. A shorter one would match other text."
             name = journal.conceal(action, stem or "secret", picked.text)
             journal.steps.tell(f"secret {name}")
             return f"Kept out of the recording. Runs read it from WELLWORN_SECRET_{name.upper()}."
@@ -163,7 +163,7 @@ class Bar:
         journal.add(Signal(kind="undo", since=step.since))
         if step.last.tab == tab and step.url and page.url != step.url:
             journal.pause()
-            with suppress(PlaywrightError):  # wherever the tab ends up, resuming writes that down
+            with suppress(PlaywrightError):  # resuming records the tab's address, whatever it is
                 await page.go_back(wait_until="domcontentloaded", timeout=BACK_TIMEOUT_MS)
             journal.resume(tab, page.url, expected=step.url)
         journal.steps.tell(f"(undid {step.words})")
@@ -182,7 +182,7 @@ class Bar:
             self._recorder.closed.set()
 
     def _review_soon(self) -> None:
-        """The window may be closed at any time, so a missing proof is pointed out as soon as it is missing."""
+        """Checks the trace soon. The window may close at any time, so a missing proof is reported early."""
         if self._review:
             self._review.cancel()
         self._review = asyncio.get_running_loop().call_later(
@@ -213,7 +213,7 @@ class Bar:
             "picking": self._picking,
             "count": len(taken),
         }
-        if frame.parent_frame is None:  # a frame may be another site's, and needs no words
+        if frame.parent_frame is None:  # a frame may belong to another site, and needs no texts
             state["last"] = self._journal.masker.text(taken[-1].words) if taken else ""
             listed = [f"{number}. {step.words}" for number, step in enumerate(taken, 1)][-MOST_STEPS_SHOWN:]
             state["steps"] = self._journal.masker.text("\n".join(listed))

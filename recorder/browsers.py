@@ -31,7 +31,7 @@ async def recording_context(
 
 
 async def profile_of(page: Page) -> Profile:
-    """Without what a replay could not ask for, such as the time zone Etc/Unknown."""
+    """The browser's profile, without values that a replay could not set, such as the time zone Etc/Unknown."""
     usable = {}
     for name, value in (await page.evaluate(Path(__file__).with_name("profile.js").read_text("utf-8"))).items():
         with suppress(ValidationError):

@@ -34,7 +34,7 @@ function intercept(owner, name, before) {
   owner[name] = new Proxy(owner[name], {apply: (original, self, given) => original.apply(self, before(given, self) ?? given)});
 }
 
-// A timer passes on the cause of the task that set it. An interval runs whatever anybody does.
+// A timer inherits the cause of the task that set it. An interval runs regardless of what the user does.
 for (const [name, causeFor] of [["setTimeout", causeNow], ["setInterval", () => "timer"]]) {
   intercept(window, name, ([handler, ...rest]) => {
     const kind = causeFor().replace("nobody", "timer");
@@ -43,7 +43,7 @@ for (const [name, causeFor] of [["setTimeout", causeNow], ["setInterval", () => 
   });
 }
 
-// The browser does not tell the fields of a body that holds a file.
+// The browser does not report the fields of a body that holds a file.
 function pairsOf(body) {
   const pairs = body instanceof FormData ? [...body] : [];
   if (!pairs.some(([, value]) => value instanceof Blob)) return [];

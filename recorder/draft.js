@@ -1,9 +1,9 @@
-// Keeps each element's part of the snapshot, so that a large page is written down without holding up the user's input.
+// Caches each element's part of the snapshot, so that saving a large page does not delay the user's input.
 
 const SLICE_MS = 5;
 const parts = new WeakMap();  // element -> {xml, at}, where `at` is the age of the oldest thing in it
 const changedAt = new WeakMap();  // element -> when something changed that may show anywhere inside it
-const fieldStates = new Map();  // no mutation tells of a field's value
+const fieldStates = new Map();  // a change of a field's value causes no mutation
 let clock = 0;
 
 function forget(node, isDeep) {
@@ -29,8 +29,8 @@ function forgetEdited(withheld) {
   }
 }
 
-// Writes afresh all that is older than `since`, for as long as `milliseconds` allows. After that it takes the parts
-// that no mutation has touched, though a style may have: or without `mustFinish` it answers null, to go on later.
+// Rebuilds the parts older than `since`, for up to `milliseconds`. After that it reuses the parts that no mutation has
+// touched, though a style may have changed them. Without `mustFinish` it returns null instead, to continue later.
 function draft({withheld, since = ++clock, milliseconds = Infinity, mustFinish = true}) {
   const deadline = performance.now() + milliseconds;
   lookAfresh();

@@ -1,7 +1,7 @@
 // Tells whether a clicked element was only there because the mouse rested on another.
 
 const REVEAL_MS = 400;  // a change this soon after the mouse arrived was caused by it
-const CALM_MS = 700;  // unless an action may still be at work
+const CALM_MS = 700;  // unless an action may still be changing the page
 
 const revealedBy = new WeakMap();
 let entered = null, mouse = {}, hoverRules = {sheets: -1, selectors: []};

@@ -1,4 +1,4 @@
-"""Sits between the browser and the trace: merges keystrokes, and lets no secret through."""
+"""Sits between the browser and the trace: merges keystrokes, and masks every secret."""
 
 import re
 import time
@@ -30,7 +30,7 @@ _STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "cause
 
 
 class Journal:
-    """While a field is typed into, events wait here: only its last text can be told to be a secret."""
+    """Holds events back while a field is typed into, since only the final text can be recognised as a secret."""
 
     def __init__(
         self, path: Path, header: Header, secrets: dict[str, str], on_action: Callable[[Action], None]
@@ -51,7 +51,7 @@ class Journal:
         self._fill: Action | None = None
         self._secret_kind = ""
         self._waiting: list[Event] = []
-        self._kept_place = 0  # among those
+        self._kept_place = 0  # an index into `_waiting`
 
     def add(self, event: Event, secret_kind: str = "") -> None:
         """`secret_kind` is the autocomplete hint of a password field."""
@@ -112,7 +112,7 @@ class Journal:
 
     @property
     def failure(self) -> BadInput | None:
-        """Why the trace could not be written on."""
+        """Why writing the trace failed, if it did."""
         return self._writer.failure
 
     @property
@@ -126,10 +126,10 @@ class Journal:
     def resume(self, tab: int, url: str, expected: str | None = None) -> None:
         """Ends a pause.
 
-        Only the pages at its end are written down. If the tab is at another address, a step opens that address.
+        Only the pages at its end are recorded. If the tab is at another address, a step opens that address.
         """
         held, self._held = self._held or [], None
-        while self._held_fills:  # a password that was typed during the pause may turn up after it
+        while self._held_fills:  # a password that was typed during the pause may appear after it
             self._learn_secret(*self._held_fills.popitem()[1])
         if any(isinstance(event, Action) for event in held):
             self.add(Signal(kind="paused", tab=tab))
@@ -146,7 +146,7 @@ class Journal:
     def conceal(self, field: Action, stem: str, text: str) -> str:
         """Makes a secret of a text, and of whatever was or will be typed into its field. Returns its name.
 
-        This is the one thing that is not appended: the trace is written anew, since the text is in it.
+        This is the only time that the trace is rewritten, since the text is already in it.
         """
         self.flush()
         name = self._secret_fields[element_of(field)] = self.new_name(stem)
@@ -156,7 +156,7 @@ class Journal:
         fills = [fill for fill in fills if element_of(fill) == element_of(field) or fill.value == text]
         self.masker.add(name, text)
         for fill in fills:
-            if len(fill.value) >= len(text) / 2:  # an earlier try gives most of it away
+            if len(fill.value) >= len(text) / 2:  # an earlier attempt reveals most of the secret
                 self.masker.add(name, fill.value)
             fill.value, fill.typed = fill.value and mark(name), ""
         if params := written.header.params:
@@ -180,7 +180,7 @@ class Journal:
 
     @property
     def latest_time(self) -> float:
-        """Every action from now on has a later one."""
+        """The time of the latest event. Every later action gets a later time."""
         return self._latest
 
     def new_name(self, stem: str) -> str:
@@ -232,7 +232,7 @@ class Journal:
 
 
 def _without_half_typed(events: list[Event], fills: list[Action]) -> list[Event]:
-    """A fill bears the time of its last key, and comes before what the page showed and sent while it was typed."""
+    """Drops what the page showed and sent while these fills were typed. A fill has the time of its last key."""
     needed = {event.page for event in events if isinstance(event, Action | Frame)}
     kept, typed_until = [], 0.0
     for event in events:

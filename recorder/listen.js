@@ -1,7 +1,7 @@
 // Reports what the user does, with the page as it was just before. It changes nothing.
 
 const SETTLE_MS = 100, TYPING_PAUSE_MS = 700, LONGEST_DELAY_MS = 500;
-const WATCH_MS = 20000, IDLE_GAP_MS = 1500;  // how long after an action, and how often, a restless page is written down
+const WATCH_MS = 20000, IDLE_GAP_MS = 1500;  // how long after an action, and how often, a changing page is saved
 const DRAG_PX = 15;
 const INTERACTIVE = words("button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem combobox slider");
 const NOT_TEXT = words("checkbox radio button submit reset image file");
@@ -17,7 +17,7 @@ let isStale = true, timer = null, staleSince = 0, actedAt = 0;
 const typedInto = new WeakSet();
 let typing = null, pressed = null, isUsersTask = false, lastChange = null;
 
-// False where `pace` let it stop before the page's end.
+// Saves the page. Returns false if `pace` made it stop before the page's end.
 function capture(pace = {}) {
   clearTimeout(timer);
   timer = null;
@@ -37,7 +37,7 @@ function capture(pace = {}) {
 const captureInHaste = () => capture({milliseconds: SLICE_MS});
 
 function captureInSlices(since = ++clock, began = performance.now()) {
-  const mustFinish = performance.now() - began > LONGEST_DELAY_MS;  // a restless page may undo each slice
+  const mustFinish = performance.now() - began > LONGEST_DELAY_MS;  // a page that keeps changing may undo each slice
   if (!capture({since, mustFinish, milliseconds: mustFinish ? Infinity : SLICE_MS})) timer = later(() => captureInSlices(since, began));
 }
 
@@ -53,7 +53,7 @@ function captureSoon() {
   timer = later(captureInSlices, isTyping ? TYPING_PAUSE_MS : Math.max(SETTLE_MS, gap));
 }
 
-// Where an element stands, in a page that is up to date.
+// The place of an element, in an up-to-date snapshot.
 function placeOf(element) {
   if (typing && typing.element !== element) typing.isOver = true;
   if (isStale || page.url !== location.href) captureInHaste();
@@ -216,7 +216,7 @@ for (const type of ["beforeinput", "paste", "cut"]) {
 
 listen("input", (event, hit) => {
   watchChanges(hit.getRootNode());
-  // Automation sets lists and pickers with events of its own making; a page's script does so inside a user's event.
+  // Automation sets lists and pickers with synthetic events. A page's script does so only inside a user's event.
   const isAutomated = !event.isTrusted && !isUsersTask && !lastChange?.eventPhase && isShown(hit);
   if (hit.localName === "select" && (event.isTrusted || isAutomated && hit.ariaHidden !== "true")) {
     endTyping();
@@ -247,7 +247,7 @@ const observer = new MutationObserver((mutations) => {
   noteMutations(mutations);
   captureSoon();
 });
-// What a style sheet or an animation shows comes with no mutation.
+// A style sheet or an animation can change the page without a mutation.
 document.addEventListener("load", ({target}) => target.localName === "link" && forget(document.documentElement, true), true);
 for (const type of ["transitionend", "animationend"]) addEventListener(type, (event) => forget(event.composedPath()[0], true), true);
 // Neither mutations nor change events leave a shadow root.

@@ -1,4 +1,4 @@
-"""Listens to a browser context, whoever drives it."""
+"""Records a browser context, whether a person or a program controls it."""
 
 import asyncio
 import json
@@ -18,7 +18,7 @@ from wellworn.recorder.traffic import Traffic
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("draft.js", "hover.js", "listen.js", "causes.js", "autofill.js")
-_OPENS_WITHIN_S = 3.0  # a tab that opens later is none of ours
+_OPENS_WITHIN_S = 3.0  # a tab that opens later was not opened by the action
 _FINISH_S = 3  # a page that shows a dialog answers nothing
 
 
@@ -27,7 +27,7 @@ def _script(name: str) -> str:
 
 
 class Recorder:
-    """Records one tab and the tabs that it opens. The browser's other tabs are none of its business."""
+    """Records one tab and the tabs that it opens. The browser's other tabs are ignored."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Recorder:
         )
 
     async def catch_up(self, pages: Iterable[Page] | None = None) -> None:
-        """Writes down the pages as they are now."""
+        """Records the pages as they are now."""
         for page in pages or self.tabs:
             for frame in page.frames:
                 self._background.start(frame.evaluate(_script("finish.js")))
@@ -102,7 +102,7 @@ class Recorder:
             self.closed.set()
 
     def _on_report(self, frame: Frame, text: str) -> None:
-        if frame.page not in self.tabs:  # a popup may speak before it is announced
+        if frame.page not in self.tabs:  # a popup may report before Playwright announces it
             self._early[frame.page] = [*self._early.get(frame.page, [])[-5:], (frame, text)]
             return
         with suppress(ValueError, TypeError):  # a page can call the binding too

@@ -1,4 +1,4 @@
-"""Remembers what the site has sent, to tell which fields of a request only hand that back. Nothing of it is stored."""
+"""Remembers the site's replies, to find which fields of a request only repeat them. No reply is saved to disk."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ class Replies:
             self._unread.append(text)
 
     def echoed(self, fields: Fields) -> list[str]:
-        """The fields that repeat one object of a reply. Two must agree with it, and one of them with no other."""
+        """The fields that repeat one object of a reply. Two must match that object, and one must match no other."""
         while self._unread:
             self._holders.append(_holders(parsed(self._unread.popleft())))
         pairs = {name: {(name.rpartition(".")[2], text) for text in texts} for name, texts in fields.items()}

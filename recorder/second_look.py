@@ -1,4 +1,4 @@
-"""Loads pages afresh at the end of a recording. What they then show is stored, and what they send is no write."""
+"""Reloads pages at the end of a recording. They then show only stored data, and their requests are not writes."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ BUSY_PAGE = 8  # requests. A page that makes more is an application, which pause
 async def look_again(
     context: BrowserContext, recorder: Recorder, url: str, may_write: Callable[[Outgoing], bool]
 ) -> None:
-    """A page that cannot be loaded only leaves the compiler with less evidence."""
+    """Loads a page again in a new tab. If that fails, the compiler just has less evidence."""
     requests = 0
 
     async def guard(route: Route) -> None:

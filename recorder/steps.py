@@ -23,7 +23,7 @@ class Taken:
     since: float
     last: Action
     url: str  # of its tab, before the step
-    sent: str = ""  # its first request that may have changed something
+    sent: str = ""  # the method of its first request that may have changed something
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Writes down a tab's requests and WebSocket messages, and what their replies say of them."""
+"""Records a tab's requests and WebSocket messages, and facts about their replies."""
 
 import time
 from collections.abc import Callable

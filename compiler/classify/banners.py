@@ -1,4 +1,4 @@
-"""Finds the banners and pop-ups that come and go, and are no part of the task."""
+"""Finds the banners and pop-ups that are not part of the task."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ _SUSPECT = COMMITTING - {"close", "cancel", "reject", "confirm", "save"}
 
 
 def split_interruptions(line: Timeline, flow: Flow) -> list[RecordedAction]:
-    """Takes out the clicks that sent away an overlay which the task did not call up."""
+    """Removes and returns the clicks that closed an overlay which the task did not open."""
     found = []
     for index, move in enumerate(line.moves[:-1]):
         node = move.node
@@ -38,7 +38,7 @@ def split_interruptions(line: Timeline, flow: Flow) -> list[RecordedAction]:
 
 
 def _only_clears_the_way(line: Timeline, index: int, overlay: Node) -> bool:
-    """The overlay is gone afterwards, and the person goes on with something that lay beneath it."""
+    """Whether the overlay is gone after the click, and the person continues with something that was under it."""
     previous, move, following = line.moves[index - 1 : index + 2]
     view, outcome = move.view, line.outcome(move)
     if view is None or outcome is None or outcome.url != view.url or _was_called_up(previous, move, overlay):
@@ -63,12 +63,12 @@ def _was_called_up(previous: RecordedAction, move: RecordedAction, overlay: Node
         return bool(previous.writes)
     earlier = previous.view.twin(overlay)
     if earlier is not None:
-        return earlier in previous.node.iterancestors()  # the task was at work in it
+        return earlier in previous.node.iterancestors()  # the task was using the overlay
     return previous.node.get("role") not in FIELDS or previous.verb == "press"
 
 
 def _overlay_target(move: RecordedAction, overlay: Node, flow: Flow) -> Target:
-    """Narrow enough that it never matches a dialog of the task's own."""
+    """A target for the overlay, narrow enough that it never matches one of the task's own dialogs."""
     if overlay.get("role") and overlay.get("name"):
         return replace(kind_of(overlay), name=flow.literal(overlay.get("name", "")))
     if is_stable(overlay.get("id", "")):

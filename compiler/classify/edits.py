@@ -1,6 +1,6 @@
 """What a form sends by itself while it is filled in: suggestions, previews, postbacks and drafts.
 
-They carry the entered values, as a write does. What tells them apart is that a later submit sends those values again.
+Like a write, they carry the entered values. The difference is that a later submit sends those values again.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, 
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS
 
-AT_ONCE_S = 0.3  # where the page does not tell: a click's own request is sent sooner, and a later one by a timer
+AT_ONCE_S = 0.3  # if the page gives no cause: a request within this time is the click's, a later one a timer's
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Edits:
     def ruling(
         self, move: RecordedAction, call: RecordedRequest, fresh: list[RecordedAction], is_where_it_reads: bool
     ) -> Ruling | None:
-        """`fresh` are the moves that have entered a value since the last write."""
+        """Rules on a request that follows an edit. `fresh` are the moves that set a value since the last write."""
         if not fresh or not _may_follow_an_edit(move, call):
             return None
         carried = [edit for edit in fresh if carries(call.event.fields, edit.texts)]
@@ -40,8 +40,8 @@ class Edits:
         if again.event.method in SAFE_METHODS:
             return Ruling("read", why)
         if _posts_to_itself(move, call) and _posts_to_itself(submit, again) and call.event.url != again.event.url:
-            # The autosave made the record, and moved the form to its address. Whether a replay waits long enough for
-            # that is chance, so the guard is left to block it, and the form then stays where it was.
+            # The autosave created the record, and changed the form's address. A replay may or may not wait long
+            # enough for that. So the guard blocks the autosave, and the form keeps its address.
             again.event = again.event.model_copy(update={"url": call.event.url})
             return Ruling("blocked", why)
         return Ruling("background", why)

@@ -29,7 +29,7 @@ class Effects:
 
     @property
     def leads_on(self) -> bool:
-        """Whether the move brought up the element that the person used next."""
+        """Whether the move made the element appear that the person used next."""
         following, view = self.next_step, self.move.view
         if following is None or following.node is None or view is None or self.changes_its_record:
             return False
@@ -42,7 +42,7 @@ class Effects:
 
     @property
     def changes_its_record(self) -> bool:
-        """The list is still there, and the record that was clicked in is gone or has lost some of its words."""
+        """Whether the list is still there, and the clicked record is gone or has lost some of its words."""
         node, view, outcome = self.move.node, self.move.view, self.line.outcome(self.move)
         record = None if node is None else record_of(node)
         if record is None or view is None or outcome is None or outcome.url != view.url:
@@ -50,14 +50,14 @@ class Effects:
         return has_changed(view, record, outcome)
 
     def shows(self, texts: list[str]) -> bool:
-        """Whether the move brought up a record with one of these texts."""
+        """Whether the move made a record with one of these texts appear."""
         view, outcome = self.move.view, self.line.outcome(self.move)
         if view is None or outcome is None:
             return False
         return any(count_showing(outcome, text) > count_showing(view, text) for text in texts)
 
     def picks_a_suggestion(self, text: str) -> bool:
-        """The next click is on something that came with the typing, and that shows what was typed."""
+        """Whether the next action picks a suggestion that appeared during the typing."""
         following, view = self.next_step, self.move.view
         if following is None or view is None or following.document != view.document:
             return False
@@ -69,7 +69,7 @@ class Effects:
         return node.get("role") in CHOICE_ROLES or squeeze(text).casefold() in following.label.casefold()
 
     def finds(self, typing: RecordedAction, *, was_stored: bool, is_read: bool) -> bool:
-        """A search keeps its text in the field, and shows fewer records, or the first ones."""
+        """Whether the typing was a search: the field keeps its text, and the page shows fewer records or the first."""
         view, outcome, text = typing.view, self.line.outcome(self.move), squeeze(typing.action.value)
         if view is None or typing.node is None:
             return False
@@ -86,7 +86,7 @@ class Effects:
         if others and len(others - after) > len(others) / 2:
             return True
         found = [node for node in records_in(outcome.page) if text.casefold() in outcome.page.text(node).casefold()]
-        # An added record stands beside the old ones.
+        # An added record appears beside the old ones.
         beside = {outcome.page.text(one) for node in found[:3] for one in node.itersiblings(preceding=True)}
         beside |= {outcome.page.text(one) for node in found[:3] for one in node.itersiblings()}
         return is_used and not beside & others and (bool(found) or is_read)
@@ -130,7 +130,7 @@ def _record_texts(view: PageState) -> set[str]:
 
 
 def _steady(text: str) -> str:
-    """Without what a clock changes."""
+    """The text with each number set to 0, since times change."""
     return re.sub(r"\d+", "0", text)
 
 

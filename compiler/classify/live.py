@@ -1,4 +1,4 @@
-"""The same rule for a request that is yet to be sent, where nothing is known of what will follow it."""
+"""Classifies a request before it is sent, when nothing is known about what follows it."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,7 +19,7 @@ class LiveJudge:
     _unprompted: list[Outgoing] = field(default_factory=list)
 
     def note(self, prompt: Prompt, text: str = "") -> None:
-        """What the requests from now on follow."""
+        """Notes what is happening now, which is the cause of the next requests."""
         self._prompt = prompt
         if text:
             self._entered.append(text)

@@ -1,4 +1,4 @@
-"""Finds the login: a secret that is sent, after which its form is gone and the task goes on."""
+"""Finds the login: a secret is sent, its form disappears, and the task continues."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,13 +11,13 @@ from wellworn.core.masking import MARK, mark
 from wellworn.core.workflow.request import SAFE_METHODS, origin
 
 TOTP = "totp"
-MOST_FIELDS = 4  # an account, a password, and perhaps a company or a picture's letters
+MOST_FIELDS = 4  # an account, a password, and perhaps a company or a captcha
 _SUSPECT = COMMITTING - {"submit", "confirm", "send"}
 
 
 @dataclass
 class Logins:
-    """Each is the moves from reaching the form to sending its last page. Their requests are labelled login."""
+    """The logins found. Each is the moves from opening the form to its last submit. Their requests are labelled."""
 
     own: list[RecordedAction] = field(default_factory=list)
     others: dict[str, list[RecordedAction]] = field(default_factory=dict)  # by the further site that each is for
@@ -49,7 +49,7 @@ def _site_after(line: Timeline, submit: RecordedAction) -> str:
 
 
 def _is_work_before_leaving(move: RecordedAction, home: str) -> bool:
-    """A first page may also just send its visitors on, to sign in at the site where the whole task is done."""
+    """Whether the task began before it left the first site. A first page may only redirect to the real site."""
     is_typed_elsewhere = move.verb == "open" and origin(move.action.value) != home
     return is_typed_elsewhere or move.verb == "mark" or bool(move.writes and _is_on(move, home))
 
@@ -78,7 +78,7 @@ def _login_around(line: Timeline, flow: Flow, secret: int, end: int, other_site:
 
 
 def _label(login: list[RecordedAction]) -> None:
-    """What the page sends after the last secret is how it loads, with a saved session too."""
+    """Labels the login's requests. Those after the last secret just load the page, as with a saved session."""
     sent = [call for move in login for call in move.calls if call.event.method not in SAFE_METHODS]
     last = [call for call in login[-1].calls if call in sent]
     with_secret = [call for call in last if set(MARK.findall(str(call.event.fields))) - {"token"}]
@@ -90,7 +90,7 @@ def _label(login: list[RecordedAction]) -> None:
 
 
 def _submit_after(moves: list[RecordedAction], at: int) -> int | None:
-    """A button that only reveals the password, or opens a list, is not yet the submit."""
+    """The index of the submit. A button that only reveals the password, or opens a list, is not the submit."""
     first = None
     for index in range(at + 1, len(moves)):
         move = moves[index]
@@ -108,7 +108,7 @@ def _still_shows(typed: RecordedAction, following: list[RecordedAction]) -> bool
 
 
 def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
-    """False for a form that makes an account, or that asks for a password among other things."""
+    """Whether the moves sign in. False for a form that creates an account, or has a password among other data."""
     submit = moves[-1]
     password = next(move for move in moves if MARK.fullmatch(move.action.value))
     nodes = list(password.view.page.root.iter()) if password.view else []
@@ -135,12 +135,12 @@ def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
 
 
 def _hands_a_key(submit: RecordedAction) -> bool:
-    """A trace of format 1 does not tell."""
+    """Whether the reply gave a cookie or a token. Assumed for a trace of format 1, which does not record that."""
     return any(call.hands_a_key for call in submit.calls) or submit.controls is None
 
 
 def _leads_to(line: Timeline, move: RecordedAction, following: RecordedAction, submit: RecordedAction) -> bool:
-    """A field of the same form, or what brought the form up and is gone once somebody is signed in."""
+    """Whether the move is part of the login: it fills the form, or opens it by a control that is gone afterwards."""
     if move.verb not in ("click", "press"):
         return move.sets_a_value and move.document == following.document
     if move.view is None or move.node is None:
@@ -154,7 +154,7 @@ def _leads_to(line: Timeline, move: RecordedAction, following: RecordedAction, s
 
 
 def _is_one_time_code(move: RecordedAction, flow: Flow) -> bool:
-    """A few digits that nobody named, in the only field of the page that follows the password."""
+    """Whether the move types a few digits that are not a parameter, in the only field after the password page."""
     if move.verb != "fill" or move.view is None or flow.whole(move.action.value):
         return False
     fields = [node for node in move.view.page.root.iter() if node.get("role") in ("textbox", "spinbutton")]

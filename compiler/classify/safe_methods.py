@@ -80,7 +80,7 @@ def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, 
 
 
 def _loaded_again(line: Timeline, move: RecordedAction) -> PageState | None:
-    """The page that the move was made on, as it next stood when loaded anew, with no other write in between."""
+    """The next fresh load of the page that the move was made on, with no other write in between."""
     view = move.view
     end = min((other.order for other in line.moves if other.writes and other.order > move.order), default=float("inf"))
     later = [*line.views_between(move.order, end), *(line.second_look if end == float("inf") else [])]

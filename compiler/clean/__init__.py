@@ -1,1 +1,1 @@
-"""Drops what is no part of the task."""
+"""Drops what is not part of the task."""

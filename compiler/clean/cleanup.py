@@ -1,4 +1,4 @@
-"""Drops what a person does on the way: clicks that miss or only focus, corrected values, detours."""
+"""Drops a person's extra actions: clicks that miss or only focus, corrected values, and detours."""
 
 from collections import Counter
 
@@ -9,7 +9,7 @@ _IDLE_KEYS = {"Tab", "Shift+Tab", "ArrowUp", "ArrowDown", "Home", "End", "Space"
 
 
 def merge_gestures(line: Timeline) -> None:
-    """A tick, a drag, an upload and a double click each begin as a click."""
+    """Merges a tick, a drag, an upload or a double click with the click that began it."""
     kept: list[RecordedAction] = []
     for move in line.moves:
         while kept and kept[-1].verb == "click" and _completes(move, kept[-1]):
@@ -35,7 +35,7 @@ def _completes(move: RecordedAction, click: RecordedAction) -> bool:
 
 
 def drop_missed_clicks(line: Timeline) -> None:
-    """A click that never reached its element, and was made again."""
+    """Drops each click that never reached its element, and was repeated."""
     kept: list[RecordedAction] = []
     for move in line.moves:
         if len(kept) > 1 and move.action.repeats and _did_nothing(kept[-1], move):
@@ -46,7 +46,7 @@ def drop_missed_clicks(line: Timeline) -> None:
 
 
 def _did_nothing(click: RecordedAction, again: RecordedAction) -> bool:
-    """A page may act on the press alone, so it must read as it did. Only a list of options may have narrowed."""
+    """Whether the page is unchanged, except for fewer options. This is checked as a page may act on mouse down."""
     is_alike = len({(move.verb, move.action.value, move.label, move.document) for move in (click, again)}) == 1
     if not is_alike or _has_effect(click) or click.view is None or again.view is None:
         return False
@@ -67,7 +67,7 @@ def _has_effect(move: RecordedAction) -> bool:
 
 
 def drop_noise(line: Timeline) -> None:
-    """An idle move may have stood between a value and its correction."""
+    """Repeats until nothing changes, since an idle move may have been between a value and its correction."""
     count = None
     while count != len(line.moves):
         count = len(line.moves)
@@ -106,7 +106,7 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
     if move.verb == "press" and move.action.value == "Escape" and node.get("role") == "textbox":
         return _changes_nothing(move, outcome)
     if move.verb == "press" and "Tab" in move.action.value:
-        # Tab matters where it took a suggestion, or had the form loaded again.
+        # Tab matters if it accepted a suggestion, or reloaded the form.
         if any(call.role == "read" for call in move.calls):
             return False
         field = outcome.twin(node) if outcome and outcome.document == move.document else None
@@ -127,7 +127,7 @@ def _changes_nothing(move: RecordedAction, outcome: PageState | None) -> bool:
 
 
 def drop_detours(line: Timeline) -> None:
-    """Moves that leave a page, change nothing, and come back to it as it was."""
+    """Drops the moves that leave a page, change nothing, and come back to the unchanged page."""
     start = 1
     while start < len(line.moves):
         end = _end_of_detour(line.moves, start)

@@ -1,4 +1,4 @@
-"""Drops what led nowhere: a form that was turned down and sent again, and an agent's wrong turns."""
+"""Drops failed attempts: a form that was rejected and sent again, and an agent's wrong turns."""
 
 import re
 
@@ -10,7 +10,7 @@ _COMPLAINT = re.compile(r"error|invalid")
 
 
 def drop_failed_tries(line: Timeline) -> None:
-    """Of a form that was submitted twice, keeps the submit that went through and the values that it sent."""
+    """For a form that was submitted twice, keeps the successful submit and the values that it sent."""
     for move in [move for move in line.moves if move.verb in ("click", "press")]:
         later = line.moves[line.moves.index(move) + 1 :]
         again = next((other for other in later if other.writes), None)
@@ -19,13 +19,13 @@ def drop_failed_tries(line: Timeline) -> None:
         mended = {_field(other) for other in later[: later.index(again)] if other.sets_a_value}
         stale = [m for m in line.moves if m.sets_a_value and m.document == move.document and m.order < move.order]
         line.moves = [m for m in line.moves if m is not move and not (m in stale and _field(m) in mended)]
-        if again.view and again.document != move.document:  # the form came back as a new page: take it for the old
+        if again.view and again.document != move.document:  # the form came back as a new page: treat both as one
             for kept in stale:
                 _move_to(kept, again, _field(kept))
 
 
 def _is_retried(move: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> bool:
-    if not move.writes:  # the page's own validation held it back
+    if not move.writes:  # the page's own validation stopped it
         return move.is_on_same_element(again) and all(m.sets_a_value for m in between) and bool(between)
     if _addresses(move) != _addresses(again) or again.view is None:
         return False
@@ -51,7 +51,7 @@ def _identity(node: Node) -> tuple[str | None, ...]:
 
 
 def _move_to(move: RecordedAction, other: RecordedAction, identity: tuple[str | None, ...]) -> bool:
-    """Makes it a move on the other's page, if that has such an element."""
+    """Moves the action to the page of `other`. False unless that page has exactly one such element."""
     twins = [node for node in other.view.page.root.iter() if _identity(node) == identity] if other.view else []
     if len(twins) == 1:
         move.view, move.action = other.view, move.action.model_copy(update={"node": int(twins[0].get("n", 0))})
@@ -59,9 +59,9 @@ def _move_to(move: RecordedAction, other: RecordedAction, identity: tuple[str | 
 
 
 def drop_wrong_turns(line: Timeline) -> None:
-    """Whatever only looked around, before an address was opened or a link was taken that was there all along.
+    """Drops an agent's moves that only looked around before it opened an address, or a link that was there before.
 
-    A person's recording is left as it is: they know what their site remembers between pages.
+    A person's recording is not changed: they know what their site remembers between pages.
     """
     last = max((at for at, move in enumerate(line.moves) if _has_effect(move)), default=0)
     end = last - 1 if line.header.agent else 0
@@ -93,7 +93,7 @@ def _has_effect(move: RecordedAction) -> bool:
 
 
 def _only_looks(move: RecordedAction) -> bool:
-    """A link that redirects may have done something on the way, such as filling a basket."""
+    """Whether the move only looks. A link that redirects may have done something, such as filling a basket."""
     loads = [call for call in move.calls if call.event.type == "document"]
     has_loaded = bool(loads) and not any(300 <= (call.status or 0) < 400 for call in loads)
     return not _has_effect(move) and (move.sets_a_value or has_loaded)

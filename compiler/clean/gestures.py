@@ -1,4 +1,4 @@
-"""Several gestures that give one field one value become one step, which a replay may do in another way."""
+"""Turns several gestures that set one field into one step. A replay may set the field in another way."""
 
 import re
 
@@ -58,7 +58,7 @@ def _day_of(move: RecordedAction) -> int | None:
 
 
 def _calendar_of(move: RecordedAction, field: Node, value: str) -> Node | None:
-    """The widest part around the day that leaves the field out, if the field now shows a date with that day."""
+    """The calendar, if the field now shows the clicked day: the largest part around that day without the field."""
     numbers = [int(number) for number in re.findall(r"\d+", value)]
     if move.view is None or move.node is None or len(numbers) < 2 or _day_of(move) not in numbers:
         return None

@@ -22,7 +22,7 @@ from wellworn.core.workflow.target import Target
 
 
 def as_meant(recorded: trace.Trace) -> trace.Trace:
-    """Without what was undone, and with the marked parameters in the header."""
+    """The trace without the undone events, and with the marked parameters in its header."""
     events = _without_undone(recorded.events)
     marks = [e for e in events if isinstance(e, trace.Action) and (e.verb, e.value) == ("mark", "parameter")]
     params = dict(recorded.header.params or {})
@@ -55,7 +55,7 @@ def _without_undone(events: list[trace.Event]) -> list[trace.Event]:
 
 
 def split_proofs(line: Timeline, recorded: trace.Trace) -> list[RecordedAction]:
-    """Takes the marks of proof out of the moves, and warns of what a pause left out."""
+    """Removes the proof marks from the moves and returns them. Warns if a pause left out steps."""
     if any(isinstance(event, trace.Signal) and event.kind == "paused" for event in recorded.events):
         line.warn("Steps were taken while the recording was paused. Check that the task does not need them.")
     marks = [move for move in line.moves if (move.verb, move.action.value) == ("mark", "proof")]
@@ -66,7 +66,7 @@ def split_proofs(line: Timeline, recorded: trace.Trace) -> list[RecordedAction]:
 
 
 def with_marked(inferred: list[Check], marks: list[RecordedAction], evidence: Evidence) -> list[Check]:
-    """A mark adds to a write's proof and never replaces it, so pointing at too little cannot weaken it."""
+    """Adds the marked proofs to the inferred ones. A mark never replaces a proof, so it cannot weaken one."""
     checks = list(inferred)
     for mark in (mark for mark in marks if evidence.write.order < mark.order < evidence.end):
         found = _proof_at(_MarkedEvidence(evidence, mark))
@@ -74,7 +74,7 @@ def with_marked(inferred: list[Check], marks: list[RecordedAction], evidence: Ev
         checks += [check for check in found if (_subject(check), check.has) not in known]
         if not found:
             evidence.line.warn(
-                f"The text marked as proof, {mark.label[:60]!r}, was not used: it is a passing message, or shows "
+                f"The text marked as proof, {mark.label[:60]!r}, was not used: it is a temporary notice, or shows "
                 "without the write too. Mark the stored record, on a page that can be loaded again."
             )
     return checks

@@ -1,4 +1,4 @@
-"""Goes straight to a page where the recording shows its address to follow from the parameters alone."""
+"""Opens a page directly if the recording shows that its address depends only on the parameters."""
 
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.values.addresses import Addresses
@@ -10,7 +10,7 @@ from wellworn.core.workflow.request import origin
 
 
 def shorten(task: list[RecordedAction], addresses: Addresses) -> list[RecordedAction]:
-    """Replaces the opening run of links and searches by the last page that they loaded."""
+    """Replaces the links and searches at the start with the last page that they loaded."""
     shortened, used = task, set(template.names(task[0].step.open or ""))
     for index, move in enumerate(task[1:-1], 1):
         if not _only_navigates(move, task[index + 1]):
@@ -31,9 +31,9 @@ def shorten(task: list[RecordedAction], addresses: Addresses) -> list[RecordedAc
 
 
 def _only_navigates(move: RecordedAction, following: RecordedAction) -> bool:
-    """A link, a typed address, or a search form whose fields all end up in the address."""
+    """Whether the move is a link, a typed address, or a search whose fields all appear in the address."""
     has_effect = move.writes or move.reads_as or move.dialogs or move.opens_tab or move.downloads
-    # A page chosen by a parameter's link must be found to exist, and to be the only one of that name.
+    # A link that a parameter chooses must be clicked, to check that exactly one has that name.
     if has_effect or (move.target and move.target.names()) or (move.view and move.view.event.frame):
         return False
     if move.verb == "fill":

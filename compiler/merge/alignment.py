@@ -1,4 +1,4 @@
-"""Lays the steps of several recordings side by side."""
+"""Aligns the steps of several recordings."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ _COMMANDS = COMMANDS | {"search", "find", "filter", "list", "preview", "refresh"
 
 
 def rows_of(sequences: Sequence[Sequence[T]], likeness: Callable[[T, T], int]) -> list[dict[int, T]]:
-    """Each row holds items that are alike, by the number of their sequence. Every sequence keeps its order."""
+    """Rows of similar items, each keyed by the number of its sequence. Every sequence keeps its order."""
     rows: list[dict[int, T]] = []
     for number, items in enumerate(sequences):
         scores = [[max(likeness(known, item) for known in row.values()) for item in items] for row in rows]
@@ -26,7 +26,7 @@ def rows_of(sequences: Sequence[Sequence[T]], likeness: Callable[[T, T], int]) -
 
 
 def _best_pairs(scores: list[list[int]], length: int) -> list[tuple[int | None, int | None]]:
-    """The heaviest common subsequence, with None opposite what has no partner. A score of 0 never pairs."""
+    """The common subsequence with the highest score. An unpaired item gets None. A score of 0 never pairs."""
     best = [[0] * (length + 1) for _ in range(len(scores) + 1)]
     for a in reversed(range(len(scores))):
         for b in reversed(range(length)):
@@ -43,7 +43,7 @@ def _best_pairs(scores: list[list[int]], length: int) -> list[tuple[int | None, 
 
 
 def shape_of(step: Step, move: RecordedAction | None) -> str:
-    """What is left of a step without the values that it enters and the records that it picks."""
+    """The step as text, without the values that it enters and the records that it picks."""
     if step.open or step.target is None:
         return str(step).partition("?")[0]
     own = replace(step.target.alone(), holding=(), nth=None)
@@ -53,7 +53,7 @@ def shape_of(step: Step, move: RecordedAction | None) -> str:
 
 
 def picks_by_name(move: RecordedAction) -> bool:
-    """Whether the target's name is the site's data, as an option's or a product's is, and not a command."""
+    """Whether the target's name is the site's data, such as an option or a product, and not a command."""
     node = move.node
     if node is None or move.target is None or move.target.kind == "css" or move.verb not in ("click", "check"):
         return False

@@ -1,6 +1,6 @@
-"""Two recordings that begin alike and then part become one workflow with an `if`.
+"""Two recordings that begin alike and then differ become one workflow with an `if`.
 
-It needs a cause that both recordings show: a record that one found in its list and the other did not, or a boolean.
+The recordings must show why they differ: a boolean, or a record that only one of them found in its list.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from wellworn.core.workflow.walk import names_in
 
 @dataclass(frozen=True)
 class _Side:
-    """One recording, from the step at which the two part."""
+    """One recording, from the step at which the two begin to differ."""
 
     label: str
     compiled: Compiled
@@ -49,7 +49,7 @@ class _Side:
 
     @property
     def move(self) -> RecordedAction | None:
-        """Its first own one."""
+        """The first move that the other recording does not share."""
         moves = self.compiled.moves
         return moves[self.at] if self.at < len(moves) and self.steps else None
 
@@ -94,7 +94,7 @@ def _follows_its_moves(compiled: Compiled, length: int) -> bool:
 
 
 def _test_of_boolean(then: _Side, otherwise: _Side) -> dict[str, object] | None:
-    """A boolean that differs, and that neither recording's later steps have a box for."""
+    """A test of the one boolean that differs between the recordings, and that no later step uses."""
     used = names_in([then.steps, otherwise.steps])
     names = [
         name
@@ -117,7 +117,7 @@ def _test_of_record(then: _Side, otherwise: _Side) -> dict[str, object] | None:
 
 
 def _records(side: _Side, namer: Namer, known: set[str]) -> Iterator[Target]:
-    """The record that the side goes on with; or, where it has no more to do, one that its values name."""
+    """Targets for the record that this side uses next. If it has no more steps, for one that its values name."""
     move, page = side.move, namer.page
     if move and (move.node is None or move.target is None or not move.target.names()):
         return
@@ -135,7 +135,7 @@ def _records(side: _Side, namer: Namer, known: set[str]) -> Iterator[Target]:
 
 
 def _signs(then: _Side, otherwise: _Side, found: Namer, lacked: Namer) -> list[Check]:
-    """What both pages show, so that a page without it is not taken for an empty list."""
+    """Checks for what both pages show, so that an error page is not mistaken for an empty list."""
 
     def is_on_both(target: Target) -> bool:
         return all(namer.page.find(target.split_frame()[0], namer.flow.values) for namer in (found, lacked))
@@ -180,7 +180,7 @@ def _joined(test: dict[str, object], then: _Side, otherwise: _Side, sides: list[
 
 
 def _keep_final_checks(side: _Side) -> None:
-    """Each side proves its own last write."""
+    """Moves the `final` checks into the side, so that each side proves its own last write."""
     workflow = side.workflow
     if workflow.writes and (proofs := [check for check in workflow.final if check.is_proof]):
         workflow.writes[-1].proof = proofs
@@ -211,7 +211,7 @@ def _warnings(workflow: Workflow, sides: list[_Side]) -> list[CompileWarning]:
 
     one_sided = [
         CompileWarning(
-            f"Where `{side}` is taken, {', '.join(ignored)} will not be entered. Only the other side does that."
+            f"Where `{side}` is taken, {', '.join(ignored)} will not be entered. Only the other side enters that."
         )
         for side in SIDES
         if (block := workflow.steps[-1].blocks[side])

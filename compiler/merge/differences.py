@@ -25,11 +25,11 @@ class _Act:
     shape: str
     label: str
     page: str
-    texts: dict[str, Given]  # templates, by where they stand; a list where the act was repeated
+    texts: dict[str, Given]  # templates, by their place; a list if the act was repeated
 
 
 def with_parameters(traces: list[Trace], *, only_named: bool = False) -> list[Trace]:
-    """The traces, as if each had been recorded with all the parameters. `only_named` invents none."""
+    """The traces, as if each was recorded with all the parameters. With `only_named`, no new names are made."""
     params = [dict(trace.header.params or {}) for trace in traces]
     for _ in range(MOST_PASSES):
         traces = [_given(trace, own) for trace, own in zip(traces, params, strict=True)]
@@ -64,7 +64,7 @@ def _act(move: RecordedAction) -> _Act:
 
 
 def _folded(acts: list[_Act]) -> list[_Act]:
-    """Rounds of like acts become one round, with a list where their texts differ."""
+    """Folds repeated rounds of similar acts into one round, with a list where their texts differ."""
     for start in range(len(acts)):
         for length in range(1, min(LONGEST_ROUND, (len(acts) - start) // 2) + 1):
             rounds = [acts[start : start + length]]
@@ -76,7 +76,7 @@ def _folded(acts: list[_Act]) -> list[_Act]:
 
 
 def _repeats(first: list[_Act], other: list[_Act]) -> bool:
-    """A category's link and then a product's are no repetition, though they look alike."""
+    """Whether a round repeats the first. A category's link and then a product's look alike, but are not a repeat."""
     return [act.shape for act in first] == [act.shape for act in other] and first[-1].page == other[-1].page
 
 
@@ -112,7 +112,7 @@ def _columns(acts: list[list[_Act]]) -> Iterator[tuple[str, str, dict[int, Given
 
 
 def _name(params: list[Params], label: str | None, texts: dict[int, Given]) -> bool:
-    """Gives the column's texts one name in every recording, unless known values explain them. True if that is news."""
+    """Gives the column's texts one name in every recording, unless known values explain them. True on a change."""
     values: dict[int, Given] = {}
     names = []
     for number, text in texts.items():

@@ -32,9 +32,9 @@ def compile_traces(
     name: str | None = None,
     outputs: dict[str, str] | None = None,
 ) -> Compiled:
-    """The keys are what messages call the recordings. One whose write the site turned down counts as `failed`."""
+    """Compiles several recordings, keyed by their names in messages. One whose write was refused counts as failed."""
     if len(traces) + len(failed or {}) > MOST_RECORDINGS:
-        raise BadInput(f"That is over {MOST_RECORDINGS} recordings. A few that differ teach as much.")
+        raise BadInput(f"That is over {MOST_RECORDINGS} recordings. A few different ones are enough.")
     for label in (label for label, trace in traces.items() if uses_of(trace)):
         raise BadInput(f"In {label} the agent used other workflows, whose steps were not recorded. Compile it alone.")
     failed = {**{label: trace for label, trace in traces.items() if _was_refused(label, trace)}, **(failed or {})}
@@ -46,7 +46,7 @@ def compile_traces(
     taught = with_parameters(taught) if len(taught) > 1 else taught
     try:
         merged = _Merger(labels, [compile_trace(trace, name=name, outputs=outputs) for trace in taught]).merged()
-    except BadInput:  # shortcuts may hide what the recordings share, and the very step at which they part
+    except BadInput:  # shortcuts may hide the shared steps, and the step at which the recordings differ
         plain = [compile_trace(trace, name=name, outputs=outputs, direct=False) for trace in taught]
         merged = _Merger(labels, plain).merged()
     for label, trace in failed.items():
@@ -87,7 +87,7 @@ class _Merger:
         for label, other in zip(self.labels, workflows, strict=True):
             if other.site != workflows[0].site:
                 raise BadInput(
-                    f"{self.labels[0]} is of {workflows[0].site}, and {label} of {other.site}. Use one site."
+                    f"{self.labels[0]} is from {workflows[0].site}, and {label} from {other.site}. Use one site."
                 )
         rows = rows_of([list(_flattened(one, one.workflow.steps)) for one in self.compiled], _likeness)
         workflow = workflows[0].model_copy(update={"steps": _nested(list(self._kept(rows)))})
@@ -122,7 +122,10 @@ class _Merger:
             raise self._parting(rows, len(rows) - len(gap))
 
     def _occasional(self, gap: list[Row], rows: list[Row], end: int) -> Iterator[tuple[Row, Step]]:
-        """A step that only some took is optional if the others lacked its target. If they had it, it was a choice."""
+        """Handles steps that only some recordings took.
+
+        Such a step is optional if the others lacked its target. If they had the target, the step was a choice.
+        """
         is_needless = any(all(number not in row for row in gap) for number in range(len(self.compiled)))
         is_detour = False
         for at, row in enumerate(gap, end - len(gap)):
@@ -155,10 +158,10 @@ class _Merger:
             sends = f", which sends {following.sends[0].request}" if following and following.sends else ""
             lines.append(f"  {label}: {following or 'ends'}{sends}")
         step = 1 + sum(0 in row for row in rows[:at])
-        heading = f"These are not recordings of one task. They part at step {step}:"
+        heading = f"These are not recordings of one task. They differ at step {step}:"
         return BadInput(
             "\n".join(
-                [heading, *lines, "Compile them apart, or name a session that went wrong with --failed.", _BRANCH]
+                [heading, *lines, "Compile them separately, or name a session that went wrong with --failed.", _BRANCH]
             )
         )
 
@@ -181,7 +184,7 @@ def _flattened(compiled: Compiled, steps: list[Step], loops: support.Loops = ())
     moves = {id(move.step): move for move in compiled.moves}
     for step in steps:
         if step.once_per:
-            raise BadInput("A recording that goes through a list is compiled alone.")
+            raise BadInput("A recording that goes through a list cannot be merged. Compile it alone.")
         if step.each and step.as_:
             yield from _flattened(compiled, step.steps, (*loops, (step.each, step.as_)))
         else:
@@ -195,7 +198,7 @@ def _likeness(one: Done, other: Done) -> int:
 
 
 def _nested(kept: list[tuple[Row, Step]]) -> list[Step]:
-    """A recording with one item cannot tell where its round ends, so a step is in a loop if any has it there."""
+    """Rebuilds the loops. A step is in a loop if any recording has it there: one item shows no end of a round."""
     loops = [max((done.loops for done in row.values()), key=len) for row, _ in kept]
     for at in range(1, len(loops) - 1):
         loops[at] = loops[at] or next((later for later in loops[at:] if later and later == loops[at - 1]), ())

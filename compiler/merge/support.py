@@ -1,4 +1,4 @@
-"""What several recordings of one step agree on, and what a failed session says against it."""
+"""What several recordings of one step agree on, and which proofs a failed session rules out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Done:
             return []
 
     def bears_out(self, at: int, name: str, wanted: str | list[str], defaults: dict[str, str]) -> bool:
-        """Whether its write carried in this field what the template asks for."""
+        """Whether this recording's write sent a value in this field that matches the template."""
         if self.step.sends[at].fields.get(name) == wanted:
             return True
         sent = [call.request.fields for call in self.move.writes] if self.move else []
@@ -67,7 +67,7 @@ Row = dict[int, Done]
 
 
 def joined(row: Row, defaults: dict[str, str]) -> Step | None:
-    """The step that does for all of these, or None if they are not the same step.
+    """One step that works for all these recordings, or None if they are not the same step.
 
     A field that the others left at its default is still checked before the write.
     """
@@ -109,7 +109,7 @@ def _common_sends(dones: list[Done], defaults: dict[str, str]) -> list[Sends] | 
         return None
     common = []
     for at, same in enumerate(zip(*(done.step.sends for done in dones), strict=True)):
-        # The recording that could not tell what a part of the path stands for has a * there.
+        # A recording that could not explain a part of the path has a * there.
         request = max((sends.request for sends in same), key=lambda text: text.count("*"))
         if not all(_covers(request, sends.request) for sends in same):
             return None
@@ -128,7 +128,7 @@ def _covers(wide: str, narrow: str) -> bool:
 
 
 def losses(row: Row, step: Step) -> list[str]:
-    """What one recording would have guarded or proved of a write, and the others do not bear out."""
+    """Warnings for each guard or proof of a write that one recording has, and the others do not confirm."""
     proof = step.proof if isinstance(step.proof, list) else []
     lost = [
         f"The proof {spelled(check)} was {'widened' if proof else 'dropped'}, since not every recording shows it."
@@ -147,8 +147,8 @@ def losses(row: Row, step: Step) -> list[str]:
 
 
 def hold_against(workflow: Workflow, label: str, failed: Workflow | None) -> Iterator[str]:
-    """Drops each proof that held in a failed session too, since it does not tell success from failure."""
-    yield f"{label} failed, so none of its steps were taken over."
+    """Drops each proof that also passed in a failed session, since it cannot tell success from failure."""
+    yield f"{label} failed, so none of its steps were used."
     if failed is None or not workflow.writes:
         return
     last, held = workflow.writes[-1], proof_of(failed, failed.writes[-1]) if failed.writes else []

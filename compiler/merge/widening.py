@@ -11,7 +11,7 @@ from wellworn.core.workflow.walk import names_in
 
 
 def widened(proofs: list[list[Check]]) -> list[Check]:
-    """Empty unless it still names every value that all of them name, and could still fail."""
+    """One proof for all. Empty unless it still names every value that they all name, and can still fail."""
     if len({len(checks) for checks in proofs}) > 1:
         return []
     found = [_widened(list(same)) for same in zip(*proofs, strict=True)]
@@ -46,7 +46,7 @@ def _common(targets: list[Target]) -> tuple[str, ...]:
 
 
 def _pattern(texts: list[str]) -> str:
-    """The words that they begin and end with, and a wildcard between."""
+    """A pattern of the words that all the texts begin and end with, and a wildcard between."""
     if len(set(texts)) == 1:
         return texts[0]
     words = [text.split(" ") for text in texts]

@@ -33,7 +33,7 @@ def infer_proof(evidence: Evidence) -> list[Check]:
 
 
 def _switched(evidence: Evidence) -> list[Check]:
-    """A box that saves itself must still be set so on a fresh page."""
+    """Proves a checkbox that saves itself: a fresh page must show the same state."""
     write, target = evidence.write, evidence.write.target
     if write.step.action not in ("check", "uncheck") or write.view is None or target is None or evidence.changes:
         return []
@@ -48,7 +48,7 @@ def _switched(evidence: Evidence) -> list[Check]:
 
 
 def _removed(evidence: Evidence) -> list[Check]:
-    """The record that was chosen must be gone from its list."""
+    """Proves a removal: the chosen record must be gone from its list."""
     said = words_in(" ".join(move.label for move in evidence.own[-2:]))
     said = said.union(*(said_by(call.request) for call in evidence.write.writes))
     is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in evidence.write.writes)
@@ -77,7 +77,7 @@ def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Targe
 
 
 def _titles(evidence: Evidence, view: PageState, later: list[PageState]) -> list[str]:
-    """Headings that show an empty list to be on the right page. The list's own title comes before the site's."""
+    """Headings that show that an empty list is on the right page. The list's own title comes before the site's."""
     headings = [node.get("name", "") for node in view.page.with_role("heading") if record_of(node) is None]
     steady = [
         one for one in headings if one and not names_in(evidence.flow.within(one)) and not any(map(str.isdigit, one))
@@ -88,7 +88,7 @@ def _titles(evidence: Evidence, view: PageState, later: list[PageState]) -> list
 
 
 def _kept_in_form(evidence: Evidence) -> list[Check]:
-    """A form that came filled in shows what is stored, so a fresh one must show the new values."""
+    """Proves an edit by its form. A prefilled form shows what is stored, so a fresh one must show the new values."""
     edits, view = evidence.edits, evidence.write.view
     came_filled = any(
         move.node is not None and move.node.get("value") and (move.verb == "fill" or evidence.keys) for move in edits
@@ -108,13 +108,13 @@ def _kept_in_form(evidence: Evidence) -> list[Check]:
 
 
 def _boxes_in_form(evidence: Evidence, checks: list[Check]) -> list[Check]:
-    """A list often shows a boolean as a picture, or not at all. The record's form has its box."""
+    """Proves booleans by the checkboxes in the record's form. A list often shows them as icons, or not at all."""
     unproved = evidence.flow.booleans.keys() - names_in(checks)
     return [check for check in _kept_in_form(evidence) if names_in(check.equals) & unproved] if unproved else []
 
 
 def _state_changed(evidence: Evidence) -> list[Check]:
-    """A write with no values of its own, such as closing or archiving, shows in words that were not there."""
+    """Proves a write that has no values, such as closing or archiving, by words that are new on the page."""
     view = evidence.write.view
     if (
         evidence.changes

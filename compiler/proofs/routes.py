@@ -1,4 +1,4 @@
-"""How a proof comes to a recorded page afresh, and how it knows that the page's list has loaded."""
+"""How a proof loads a recorded page again, and how it knows that the page's list has loaded."""
 
 from dataclasses import dataclass
 from urllib.parse import unquote_plus, urldefrag, urlsplit
@@ -43,7 +43,7 @@ class Router:
         moves = [m for m in on_page if m.view and m.view.url == view.url and self._leads_to(m, holder, searches)]
         following = self.line.following(moves[-1]) if moves and moves[-1].verb == "fill" else None
         if following and following.verb == "press" and not following.writes and following.is_on_same_element(moves[-1]):
-            moves.append(following)  # the record showed before the search was sent, which may not be so next time
+            moves.append(following)  # the record appeared before the search was sent; it may not next time
         moves = sorted({*self._loads_of_frame(view), *moves}, key=lambda move: move.order)
         steps = [
             m.step.model_copy(update={"before": [], "after": m.step.after if m.verb == "fill" else []}) for m in moves
@@ -56,7 +56,7 @@ class Router:
         return Route(load, steps, None if node is None else self._fetches(view, node))
 
     def _is_page_of_write(self, view: PageState) -> bool:
-        """A site may send the browser back to it with an anchor, such as #comment-3."""
+        """Whether the write was made on this page. The site may have added an anchor, such as #comment-3."""
         before = self.write.view
         if before is None:
             return False
@@ -65,7 +65,7 @@ class Router:
         return urldefrag(before.url).url == urldefrag(view.url).url
 
     def _loads_of_frame(self, view: PageState) -> list[RecordedAction]:
-        """The clicks that brought the page into its frame, which leave the tab's address as it is."""
+        """The clicks that loaded the page into its frame. They do not change the tab's address."""
         found: list[RecordedAction] = []
         for move in self.line.moves if view.event.frame else []:
             loads = [call for call in move.calls if call.is_page and call.order < view.order]
@@ -77,7 +77,7 @@ class Router:
         return found
 
     def _keeps_a_value(self, address: str) -> bool:
-        """A search may leave the recorded value in the address in pieces, which no slot gives."""
+        """Whether the address has words of a recorded value. A search may split a value, and no slot does that."""
         fixed = unquote_plus("".join(part for part in template.parse(address) if isinstance(part, str)))
         typed = [move for move in self.addresses.flow.typed.values() if move.view]
         return any(
@@ -90,7 +90,7 @@ class Router:
     def _fetched_afresh(self, view: PageState) -> str | None:
         """The only request for data that the page made, or the one that the write made again."""
         in_tab = [call for call in self.line.second_look_calls if call.event.tab == view.event.tab]
-        # What came before a frame's own page was asked for by the pages around it.
+        # Requests before a frame's own page belong to the pages around it.
         start = max((call.order for call in in_tab if call.is_page and call.event.url == view.event.url), default=0)
         calls = [call for call in in_tab if call.order > start and _brings_data(call)]
         again = {signature(call) for call in self.write.calls if _brings_data(call)}
@@ -122,7 +122,7 @@ class Router:
             return True
         if holder is None or move.view is None or move.view.twin(holder) is not None or move.sets_a_value:
             return False
-        # The list was not there yet. Either this move showed it, or it only came with the write.
+        # The list was not there yet. Either this move showed it, or it appeared only with the write.
         outcome = self.line.outcome(move)
         is_tab = move.node is not None and move.node.get("role") == "tab"
         return is_tab or (outcome is not None and outcome.twin(holder) is not None and not _opens_a_form(move, outcome))
@@ -135,7 +135,7 @@ class Router:
         return bool(entered & names_in([m.step.sends for m in self.line.moves if m.order > move.order]))
 
     def _fetches(self, view: PageState, node: Node) -> str | None:
-        """The request that brings the list, where the page was seen without its records before that was answered."""
+        """The request that loads the list, if the page was seen without its records before the reply came."""
         stay = self._stay(view)
         arrival = max((move for move in self.line.moves if move.order < stay[0].order), key=lambda move: move.order)
         loading = [call for call in arrival.calls if _brings_data(call)]
@@ -170,7 +170,7 @@ class Router:
         return stay
 
     def _page_at(self, url: str) -> tuple[str, str]:
-        """An application may keep its own address after the #."""
+        """What identifies a page. An application may keep its own route after the #."""
         route = urlsplit(url).fragment.partition("?")[0]
         return self.addresses.to_recognise(url), route if "/" in route else ""
 

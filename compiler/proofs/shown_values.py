@@ -15,7 +15,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.walk import names_in
 
-BARELY_DRAWN = 10  # a page with a tenth of its texts
+BARELY_DRAWN = 10  # a page with under a tenth of its texts is still loading
 _STATE_HEADERS = {"status", "state", "result", "outcome"}
 
 
@@ -54,7 +54,7 @@ def _strength(evidence: Evidence, seen: Sighting) -> tuple[bool, bool, bool, boo
 
 
 def _needs_the_write_first(evidence: Evidence, check: Check) -> bool:
-    """A count is also taken before the write. The steps to its page therefore cannot click on the new record."""
+    """Whether the steps click on the new record. They must not, since the count is also taken before the write."""
     clicked = evidence.value_names(*(str(step.target) for step in check.steps if step.target))
     return check.count in ("one_more", "more") and not clicked.isdisjoint(evidence.changes)
 
@@ -104,7 +104,7 @@ def _in_text(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
 
 
 def _states(evidence: Evidence, seen: Sighting) -> frozenset[str]:
-    """What a new record says beside its values. Text that the site looked up for those values may differ."""
+    """The words of a new record that give its state. Text that the site derived from the values may differ."""
     record = seen.node
     if any(
         evidence.value_names(str(move.target)) or (move.verb != "fill" and names_in(move.step.with_))
@@ -125,7 +125,7 @@ def _states(evidence: Evidence, seen: Sighting) -> frozenset[str]:
 
 
 def _is_on_top(record: Node) -> bool:
-    """A list that puts the new record before older ones need not be read to its end."""
+    """Whether the new record comes before the older ones. Such a list need not be read to its end."""
     before, after = record.itersiblings(preceding=True), record.itersiblings()
     is_first = not any(other.get("tag") == record.get("tag") and _has_data(other) for other in before)
     return is_first and any(other.get("tag") == record.get("tag") for other in after)
@@ -147,7 +147,7 @@ def _has_own_format(written: str) -> bool:
 
 
 def _created(evidence: Evidence, view: PageState) -> Check:
-    """The new record's page shows its values, and has what the task's later writes take away."""
+    """A check that the new record's page shows its values, and the text that the task's later writes remove."""
     view = _as_loaded(evidence, view)
     namer = Namer(evidence.line, evidence.flow, view)
     shows = [namer.framed(showing(node, written)) for written, node in _texts_on(evidence, view).items()]
@@ -158,7 +158,7 @@ def _created(evidence: Evidence, view: PageState) -> Check:
 
 
 def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
-    """The new record's own page shows more than a list does. The list then only leads there."""
+    """Prefers the new record's own page, which shows more than a list. The list is then only used to find it."""
     if seen.view not in evidence.line.second_look or not check.one_more:
         return check
     views = (one.view for one in evidence.sightings() if evidence.shows_change(one))
@@ -175,9 +175,9 @@ def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
 
 
 def _as_loaded(evidence: Evidence, view: PageState) -> PageState:
-    """After a script has only changed the address, a page may show more than a fresh load of that address does."""
+    """The view closest to a fresh load. A page whose address was only changed by a script may show more."""
     same = [other for other in evidence.after if other.url == view.url and other.event.frame == view.event.frame]
-    # An application that was still starting when the recording ended says nothing either way.
+    # An application that was still starting when the recording ended is no evidence.
     drawn = [other for other in same if len(other.page.pieces) * BARELY_DRAWN >= len(view.page.pieces)]
     fresh = [other for other in drawn if other.document != evidence.write.document]
     if view.document == evidence.write.document and fresh:
@@ -192,7 +192,10 @@ def _is_lasting_landing(evidence: Evidence, view: PageState) -> bool:
 
 
 def _is_an_anchor(evidence: Evidence, view: PageState) -> bool:
-    """In a list, whose other records could show the values too. The list has the new record without the anchor."""
+    """Whether the address is only an anchor in a list, where other records could show the values too.
+
+    The list shows the new record without the anchor as well.
+    """
     address, anchor = urldefrag(view.url)
     listed = (seen.view for seen in evidence.sightings() if seen.is_record and seen.view.url == address)
     return bool(anchor) and any(evidence.router.to(one, None) for one in listed)

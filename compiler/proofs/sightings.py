@@ -48,7 +48,7 @@ class Sights:
                 yield Sighting(view, node, self.pieces(node), is_record)
 
     def pieces(self, record: Node, states: frozenset[str] = frozenset()) -> Pieces:
-        """Each value in the one place that is its own, and each of the `states`."""
+        """The element that shows each value, and each of the `states`."""
         places: dict[str, list[Node]] = defaultdict(list)
         for node in record.iter():
             for piece in own_pieces(node):
@@ -85,7 +85,7 @@ class Sights:
         return record
 
     def _is_chance(self, written: str) -> bool:
-        """A short value among other words."""
+        """Whether the match may be by chance: a short value among other words."""
         names = template.names(written)
         has_words = re.search(r"[^\W\d_]|\$\{[*#]", re.sub(r"\$\{\w[^}]*\}", "", written))
         is_short = not any(template.is_distinctive(str(self.flow.values[name])) for name in names)

@@ -42,7 +42,7 @@ def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) 
 
 
 def _own_caption(page: Snapshot, node: Node) -> str:
-    """The last words before a field may be the label of the field before it."""
+    """The words before a field, unless they are the label of another field."""
     caption = page.captions[node]
     return (
         "" if any("value" in other.attrib and other.get("name") == caption for other in page.root.iter()) else caption
@@ -103,7 +103,7 @@ def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
         return by_keys
     if by_value:
         return by_value.replace("|number}", "}")
-    if picked := _suggestion_taken(line, move):  # the first letters of a value, to be offered it
+    if picked := _suggestion_taken(line, move):  # only a part of the value was typed, to get the suggestion
         begun = [
             written for _, text, written in flow.spellings(names) if text in picked and value.lower() in text.lower()
         ]
@@ -117,7 +117,7 @@ def _is_a_code(move: RecordedAction) -> bool:
 
 
 def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
-    """Text that was added to what the field held. The next record has its own old text."""
+    """A template for text that was added to the field's old text. Each record has its own old text."""
     old, new = (move.node.get("value", "") if move.node is not None else "").strip(), move.action.value
     if not old or squeeze(old) == squeeze(new):
         return None
@@ -132,7 +132,7 @@ def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
         return None
     if move not in flow.old_texts:
         flow.old_texts[move] = flow.fresh_name(f"old_{identifier(move.label)}")
-        flow.values[flow.old_texts[move]] = ""  # it flows nowhere else
+        flow.values[flow.old_texts[move]] = ""  # it is used nowhere else
     name = flow.old_texts[move]
     flow.held_before[name] = found[0]
     return added + slot(name) if head else slot(name) + added
@@ -172,7 +172,7 @@ def build_steps(line: Timeline, flow: Flow) -> None:
 
 
 def _read_by(move: RecordedAction, flow: Flow, unread: dict[str, Value]) -> dict[str, Value]:
-    """A text, or the fields of a list's item."""
+    """The values that the move reads: a text, or the fields of a list's item."""
     return {name: value for name, value in unread.items() if move.reads_as == flow.listed.get(name, (name,))[0]}
 
 
@@ -183,7 +183,7 @@ def _step_of(namer: Namer, move: RecordedAction, node: Node) -> Step:
 
 
 def _not_by_chance(flow: Flow) -> list[str]:
-    """A small number in a sentence may count anything."""
+    """The values that are safe to match in a sentence. A small number there may count anything."""
     return [name for name, text, _ in flow.spellings() if is_distinctive(text) or not text.isdigit()]
 
 
@@ -256,13 +256,13 @@ def _choices(flow: Flow, move: RecordedAction) -> str | list[str]:
 
 
 def _is_a_switch(node: Node) -> bool:
-    """A box that a click turns on or off, whose state no change event told."""
+    """Whether it is a custom switch: a click toggles it, but no change event reports its state."""
     roles = ("switch", "checkbox", "menuitemcheckbox", "button")
     return node.get("tag") != "input" and node.get("role") in roles and node.get("value") in ("checked", "unchecked")
 
 
 def _if_edited_in_place(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
-    """A text that keeps much of the old one would overwrite another record's text with this record's."""
+    """A check of the old text, if the new one keeps much of it. Otherwise a run could overwrite another text."""
     old = squeeze(move.node.get("value", "")) if move.node is not None else ""
     kept = set(old.split()) & set(re.sub(r"\$\{[^}]*\}", " ", str(step.with_)).split())
     if step.as_ or old == squeeze(move.action.value) or len(kept) < max(3, len(set(old.split())) / 2):
@@ -272,7 +272,7 @@ def _if_edited_in_place(namer: Namer, move: RecordedAction, step: Step) -> list[
 
 
 def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
-    """A fill checks that the field keeps the text. A field that reshapes the text gets a check for that shape."""
+    """A check for a field that reformats its text. Without one, a fill checks that the text is unchanged."""
     value, flow = move.action.value, namer.flow
     if _is_a_code(move) or template.matches(str(step.with_), flow.at(value), value):
         return []
@@ -282,7 +282,7 @@ def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Che
 
 
 def _nameable(namer: Namer, node: Node) -> Node:
-    """An icon is clicked for the labelled thing that it is a part of."""
+    """The element to name for a click. For an icon, that is the labelled element around it."""
     if node.get("role") in KINDS - {"img"} or namer.page.text(node) or node.get("name") or node.get("title"):
         return node
     for outer in lineage(node)[1:ICON_DEPTH]:
@@ -298,7 +298,7 @@ def _nameable(namer: Namer, node: Node) -> Node:
 
 
 def _drop_zone(namer: Namer, node: Node) -> Node:
-    """The column or list that a parameter names, rather than the card that happened to lie under the mouse."""
+    """The column or list that a parameter names, and not the card that happened to be under the mouse."""
     view: PageState = namer.view
     for outer in lineage(node)[:-2]:
         titles = [outer.get("name", ""), *(view.page.text(child) for child in outer if child.get("role") == "heading")]

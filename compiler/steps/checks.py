@@ -1,4 +1,4 @@
-"""Checks on the live page. A check earns its place by holding in the recording where it is put."""
+"""Finds checks for the live page. A check is added only where it is true in the recording."""
 
 from dataclasses import dataclass, replace
 
@@ -36,7 +36,7 @@ class CheckFinder:
             move.step.after.append(Check(url=address))
 
     def add_before(self, move: RecordedAction) -> None:
-        """Every value typed or chosen is still in its field, and the page is on the record that was asked for."""
+        """Checks that each typed or chosen value is still in its field, and that the page shows the right record."""
         if move.view is None:
             return
         earlier: list[RecordedAction] = []
@@ -47,7 +47,7 @@ class CheckFinder:
         checks = [check for other in earlier if (check := self._still_stands(other, move.view))]
         choosers = [other for other in self.line.moves if other.order < move.order and is_chooser(other)]
         identity = self._identity(move.view, self.keys_until(move), move) if choosers else None
-        # On the list's own page the record's name shows anyway; only a form that holds it says something.
+        # The list's page shows the record's name anyway. There, only a form that holds the name is evidence.
         has_moved = any(other.view is None or other.view.url != move.view.url for other in choosers)
         if identity and (identity.value or has_moved):
             checks.insert(0, identity)
@@ -55,7 +55,7 @@ class CheckFinder:
         move.step.before += [check for check in latest.values() if not self._speaks_of_item(check)]
 
     def final(self) -> list[Check]:
-        """For a task that writes nothing: what its last action brought onto the page."""
+        """For a task that writes nothing: a check of what its last action added to the page."""
         last = next((move for move in reversed(self.line.moves) if move.verb != "mark"), None)
         outcome = self.line.outcome(last) if last else None
         if last is None or last.view is None or outcome is None or last.step.after or last.downloads:
@@ -146,14 +146,14 @@ def is_quoted(node: Node) -> bool:
 
 
 def showing(node: Node, written: str) -> Target:
-    """Finds this piece of an element's text."""
+    """A target for this piece of an element's text."""
     if len(node) == 0 and node.get("role") != "heading":
         return Target("text", written)
     return replace(kind_of(node), holding=(written,))
 
 
 def new_text(namer: Namer, before: Snapshot, *, outside_records: bool = False) -> Target | None:
-    """Steady words that were not on the page before: a button's first, then the shortest."""
+    """A target for stable words that are new on the page. A button's words are preferred, then the shortest."""
     page = namer.page
     old = {piece for _, piece in before.pieces} | {node.get("name") for node in before.root.iter()}
     found = [(node, node.get("name", "")) for node in page.root.iter() if node.get("role") in ("button", "heading")]

@@ -42,7 +42,7 @@ class HarmlessCalls:
         return [one for one in found if not one.fields or not any(_covers(other, one) for other in found)]
 
     def _own_words(self, call: RecordedRequest) -> dict[str, str]:
-        """Without those that another run would send otherwise."""
+        """The request's words, without those that would differ in another run."""
         data = self._fields_of_filled_form(call)
         return {
             name: word
@@ -61,7 +61,7 @@ class HarmlessCalls:
         return [peer for peer in self._peers[address_of(call.request)] if peer.role == "write" and peer.is_guarded]
 
     def _fields(self, call: RecordedRequest) -> dict[str, str] | None:
-        """The fields that tell the request from a write. None if there are none, so that the guard must block it."""
+        """The fields that tell the request from a write. None if there are none: the guard must then block it."""
         writes = self._writes_beside(call)
         fields = self._operation(call, is_shared=bool(writes))
         for write in writes:
@@ -79,7 +79,7 @@ class HarmlessCalls:
         return {name: word if word == ANY else template.escape(word) for name, word in fields.items()}
 
     def _operation(self, call: RecordedRequest, *, is_shared: bool) -> dict[str, str]:
-        """The fields that say which call it is, where one address takes several."""
+        """The fields that name the operation, if one address serves several."""
         peers = [words for peer in self._peers[address_of(call.request)] if (words := self._words[peer])]
         if call.event.method == "GET":
             return {}
@@ -102,7 +102,7 @@ class HarmlessCalls:
         words = pattern.texts(name)
         writes = [c for c in self._calls if c.role == "write" and self.addresses.of_request(c) == pattern.request]
         written = [word for call in writes for word in call.event.fields.get(name, []) if is_word(word)]
-        # The same subject is read too, so it is the ending that makes the write one.
+        # The same subject is also read, so it is the ending that marks a write.
         ends_in_verb = bool(written) and all(_subject(word) in map(_subject, words) for word in written)
         families = [family_of(word) for word in words]
         shortened = []
@@ -123,7 +123,7 @@ def _subject(word: str) -> str:
 
 
 def _add(found: list[Sends], new: Sends) -> None:
-    """Calls that differ in one field share a line."""
+    """Adds a pattern. Calls that differ only in one field share a line."""
     for known in found:
         if (known.request, known.fields.keys()) != (new.request, new.fields.keys()):
             continue

@@ -1,4 +1,4 @@
-"""Names a record by its key, in the key's own place."""
+"""Names a record by its key, and by the place of that key in the record."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ _TELLING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "th"}
 
 
 def record_target(page: Snapshot, record: Node, held: dict[str, Node], values: Values) -> Target:
-    """`held` has the element of each pattern. A place is left out only where it does not find the record."""
+    """A record's target. `held` has each pattern's element. A place is left out only if it misses the record."""
     kind = Target("css", "tr") if record.get("tag") == "tr" and record.get("role") != "row" else kind_of(record)
     places = []
     for written, node in held.items():

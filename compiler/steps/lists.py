@@ -39,7 +39,7 @@ class _Field:
 
 
 def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
-    """The texts of the record that later steps work with become values. They have plain names until the end."""
+    """Makes values of the record's texts that later steps use. `with_field_names` renames them at the end."""
     for mark in line.moves:
         if not (marks_a_list(mark) and mark.view and mark.node is not None):
             continue
@@ -73,7 +73,7 @@ def _used_of_each(
             is_typed = rest != typed
             is_key = is_unique and (text in clicked or (field is key and _acts_in(record, later)))
             if is_key or (is_typed and (is_unique or template.is_distinctive(text))):
-                typed = rest  # a name inside the item's address is no use of that name
+                typed = rest  # a name inside the item's address does not count as used
                 used[field.name] = text
         yield used
 
@@ -89,7 +89,7 @@ def _answers(move: RecordedAction) -> list[str]:
 
 
 def _acts_in(record: Node, later: list[RecordedAction]) -> bool:
-    """On the marked page, or on a later view of its document."""
+    """Whether a later move acts in the record, on the marked page or on a later view of its document."""
     for move in later:
         twin = move.view.twin(record) if move.view and move.document == later[0].document else None
         if twin is not None and move.node is not None and twin.get("tag") == record.get("tag"):
@@ -116,7 +116,7 @@ def _record(node: Node) -> Node:
     outer = [one for one in lineage(node)[:6] if one.getparent() is not None]
     candidates = [record_of(node), *(one for one in outer if twins(one)), *(one for one in outer if len(one) > 1)]
     if (record := next((one for one in candidates if one is not None), None)) is None:
-        raise BadInput("What was marked as a list is no card, line or row. Record again, and mark one of those.")
+        raise BadInput("What was marked as a list is not a card, line or row. Record again, and mark one of those.")
     return record
 
 
@@ -148,7 +148,7 @@ def _fields(page: Snapshot, record: Node) -> list[_Field]:
 
 
 def _worded_parts(page: Snapshot, node: Node) -> Iterator[Node]:
-    """A sentence, a heading and a link are each one part. Buttons are commands, and no data."""
+    """The parts that have text. A sentence, a heading and a link are each one part. Buttons are not data."""
     if node.get("role") == "button" or not page.text(node):
         return
     if own_pieces(node) or node.get("role") == "heading" or (node.get("role") == "link" and len(node) < 2):
@@ -211,7 +211,7 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     fields = {field.name: str(field.target) for field in _fields(page, record)}
     links = {LINK: fields.pop(LINK)} if LINK in fields else {}
     if rows is None or not fields:
-        raise BadInput("The marked list cannot be told from the rest of its page. Write its `read` step by hand.")
+        raise BadInput("The marked list cannot be separated from the rest of its page. Write its `read` step by hand.")
     total = total_of(namer, holder, len(records))
     if total is None:
         namer.line.warn(
@@ -230,7 +230,7 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
 
 
 def _row_targets(namer: Namer, record: Node, holder: Node) -> Iterator[Target]:
-    """Targets for the list's items. Each has a scope, so that a missing list is not taken for an empty one."""
+    """Targets for the list's items. Each has a scope, so that a missing list is not mistaken for an empty one."""
     own = record.get("tag", "") + "".join(f".{word}" for word in stable_classes(record)[:1])
     for depth, outer in enumerate(lineage(holder)[:4]):
         named = [Target(outer.get("role", ""), namer.flow.literal(name))] if (name := outer.get("name")) else []
@@ -242,7 +242,7 @@ def _row_targets(namer: Namer, record: Node, holder: Node) -> Iterator[Target]:
 
 
 def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, addresses: Addresses) -> list[Step]:
-    """The steps after a list whose texts they use."""
+    """Puts the steps after a list's read into an `each`, if they use the list's texts."""
     used = [flow.listed[name][0] for name in flow.listed if name in names_in(steps)]
     if len(set(used)) > 1:
         raise BadInput("The steps use the texts of two lists. Record a task for each, and join them with `use`.")
@@ -251,7 +251,7 @@ def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, ad
         at = next(at for at, step in enumerate(steps) if step is mark.step) + 1
         body = steps[at:]
         if any(step.tab or step.opens_tab for step in body):
-            raise BadInput("The steps for a list's item change the tab. Record them in one tab.")
+            raise BadInput("The steps for a list's item switch to another tab. Record them in one tab.")
         if not body[0].open:  # each round begins where the recorded one did
             unlisted = replace(flow, values={name: one for name, one in flow.values.items() if name not in flow.listed})
             body.insert(0, Step(open=replace(addresses, flow=unlisted).to_open(mark.view.url)))

@@ -14,7 +14,7 @@ def own_login(moves: list[RecordedAction], start: str | None) -> Login | None:
 
 def other_login(line: Timeline, addresses: Addresses, site: str, moves: list[RecordedAction]) -> OtherLogin:
     leading = line.moves[line.moves.index(moves[0]) - 1]
-    leading.step.after.clear()  # they speak of the login page, which a run that is signed in does not see
+    leading.step.after.clear()  # they describe the login page, which a signed-in run does not see
     asked = [call.event.url for call in leading.calls if call.event.type == "document"]
     start = addresses.to_open(asked[0]) if asked and origin(asked[0]) == site else site
     is_general = not template.names(start) and not (asked and addresses.is_of_one_record(asked[0]))

@@ -1,4 +1,4 @@
-"""Says what each write sends: the whole request, with each field bound, fixed, or left to the site."""
+"""Works out the request that each write sends. Each field is bound to a value, fixed, or left to the site."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.template import ANY, slot, squeeze
 from wellworn.core.workflow.walk import names_in
 
-MOST_FIXED_VALUES = 8  # of one field. More are a list of the site's own.
+MOST_FIXED_VALUES = 8  # of one field. More than this are a list that the site supplies.
 _ID_WORDS = {"id", "ids", "pk", "pks", "uid", "uuid", "key"}
 Place = tuple[str, str]  # a field, and one of its values
 
@@ -37,15 +37,15 @@ def mark_writes(line: Timeline, flow: Flow, addresses: Addresses) -> None:
             line.warn(f"The site answered `{move.step}` with {status} in this recording. Check that it worked.")
         if not guarded:
             line.warn(
-                f"`{move.step}` writes by {move.writes[0].request}, which looks like the page's other requests. "
-                "The guard can neither check it nor keep it to once."
+                f"`{move.step}` writes with {move.writes[0].request}, which looks like the page's other requests. "
+                "The guard cannot check it, or stop it from being sent twice."
             )
             if move.writes[0].event.method == SOCKET:
                 line.second_look_calls.append(_whole_socket(move.writes[0]))
 
 
 def _can_be_guarded(line: Timeline, write: RecordedRequest) -> bool:
-    """A GET or a message that cannot be told from the page's others must pass with them."""
+    """False for a GET or a message that looks like the page's other requests. The guard must allow it too."""
     if write.event.method not in ("GET", SOCKET):
         return True
     if any("\ufffd" in text or "\0" in text for text in write.event.fields.get("body", [])):
@@ -139,7 +139,7 @@ class _Binder:
         return sends
 
     def _may_be_filled(self, name: str) -> bool:
-        """Empty in this record, and no field of the page explains it in the next."""
+        """Whether a field that is empty here may have a value in another record, with no page field to explain it."""
         controls = self.move.controls
         return self.call.event.is_json and not (controls and name in controls.shown)
 
@@ -147,7 +147,7 @@ class _Binder:
         return any(number in move.action.ids for move in self.choosers for number in re.findall(r"\d+", name))
 
     def _request(self) -> tuple[str, set[str]]:
-        """A record's id in the path is bound to the parameter that chose the record."""
+        """The request line, with a record's id bound to the parameter that chose the record, and the bound names."""
         method, address = self.addresses.of_request(self.call).split(" ", 1)
         segments, bound = address.split("/"), set()
         for back, sent in enumerate(reversed(urlsplit(self.call.event.url).path.split("/")), 1):
@@ -158,7 +158,7 @@ class _Binder:
         return f"{method} {'/'.join(segments)}", bound
 
     def _bind_button(self) -> None:
-        """Which of a form's buttons sent it. One that sends a number or a token may name its record."""
+        """Binds the field that says which button sent the form. A number or a token there may name a record."""
         node = self.move.node
         name = node.get("field", "") if node is not None and node.get("role") == "button" else ""
         for text in self.fields.get(name, []):
@@ -166,7 +166,7 @@ class _Binder:
                 self.bound[name, text] = self.flow.literal(text)
 
     def _bind_constants(self) -> None:
-        """What the person typed or ticked, and that is the same in each run."""
+        """Binds what the person typed or ticked, where that is the same in every run."""
         for move in self.earlier:
             if not move.sets_a_value or move.target is None or move.target.names() or names_in(move.step.with_):
                 continue
@@ -187,7 +187,7 @@ class _Binder:
                 self.bound |= self._box_fields(name, control, f"{caption_of(move)} {name}")
 
     def _box_fields(self, name: str, control: str, caption: str) -> dict[Place, str]:
-        """A form sends a ticked box's value last, and nothing or a stand-in for a cleared one."""
+        """The field of a checkbox. A form sends a ticked box's value last, and nothing or a default for a clear one."""
         state = str(self.flow.values[name])
         words = {"true": ("true", "1", "on", "yes"), "false": ("false", "0", "off", "no")}[state]
         places = [(control, self.fields[control][-1])] if control in self.fields else []
@@ -205,7 +205,7 @@ class _Binder:
         return {}
 
     def _bind_graphql(self) -> None:
-        """The document names the fields to return too, which an upgrade changes."""
+        """Binds only the operation and its first field. The fields to return may change in an upgrade."""
         for operation in self.call.request.operations[:1]:
             for text in self.fields["query"]:
                 self.bound.setdefault(("query", text), f"{ANY}{operation.kind}{ANY}{operation.first_field}{ANY}")
@@ -235,7 +235,7 @@ class _Binder:
         return {place: written for place, written in found.items() if place not in self.bound}
 
     def _holding(self, name: str) -> dict[Place, str]:
-        """The fields that hold the value among other text. An address holds it in an encoding of its own."""
+        """The fields that hold the value among other text. Addresses are skipped, as they encode it differently."""
         flow = self.flow
         found: dict[Place, str] = {}
         texts = [text for _, text, _ in flow.spellings([name]) if template.is_distinctive(text)]
@@ -253,7 +253,7 @@ class _Binder:
         return next((str(move.step.with_) for move in fills if squeeze(move.action.value) == squeeze(place[1])), None)
 
     def _as_sent(self, written: str, sent: str) -> str:
-        """An editor sends the text in markup of its own."""
+        """The template, with `|text` added if an editor sent the text in its own markup."""
         if template.matches_exactly(written, self.flow.at(sent), sent):
             return written
         return re.sub(rf"\$\{{({template.NAME})\}}", r"${\1|text}", written)
@@ -277,7 +277,7 @@ class _Binder:
         return likeliest if len({one for one, _ in likeliest}) == 1 else {}
 
     def _by_slug(self, name: str) -> dict[Place, str]:
-        """A record's name as a program writes it, as in list.weekly_shop."""
+        """The fields that hold a record's name as a slug, as in list.weekly_shop."""
         if not any(move.target and name in move.target.names() for move in self.choosers):
             return {}
         found = {place: self.flow.slugged(place[1], name) for place in self.places if place not in self.bound}
@@ -287,7 +287,7 @@ class _Binder:
         return {move.node.get("field", "") for move in self.takers[name] if move.node is not None} - {""}
 
     def _likeliest(self, name: str, found: dict[Place, str], *, by_chance: bool = False) -> dict[Place, str]:
-        """A value goes where the control that took it is sent. One such as 1 is in other fields by chance."""
+        """Prefers the field of the control that took the value. A value such as 1 is in other fields by chance."""
         controls = self._controls_of(name)
         value = self.flow.values[name]
         rivals = [other for other in self.flow.parameters if other != name and self.flow.values[other] == value]

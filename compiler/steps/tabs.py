@@ -1,4 +1,4 @@
-"""Puts in the steps that change the tab."""
+"""Adds the steps that switch tabs."""
 
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.workflow.model import Step

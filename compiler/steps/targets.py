@@ -1,4 +1,4 @@
-"""Names an element as a person would, so that the name also finds its like in a run with other values."""
+"""Names an element as a person would, so that the name also works in a run with other values."""
 
 import re
 from collections import defaultdict
@@ -62,7 +62,7 @@ class Namer:
         return self._first_unique(node, [*by_place, *own] if varies else [*own, *by_place], record)
 
     def to_turn_pages(self, node: Node) -> Target:
-        """Never by a record beside it: the pager must also be found on a page that lacks that record."""
+        """A target for a pager. It names no record, since it must also be found on pages without that record."""
         own = [option for option in self._by_content(node) if not option.names()]
         return self._first_unique(node, [*own, *(one for one in self._by_place(node) if not one.names())], None)
 
@@ -118,9 +118,9 @@ class Namer:
         for option in [*options, kind_of(node)]:
             found = self.page.find(option.inside(record), self._values_at(node))
             if node in found:
-                self.line.warn(f"{option} is told from its like only by its position. Check that step.")
+                self.line.warn(f"{option} differs from similar elements only by its position. Check that step.")
                 return self.framed(replace(option, nth=(found.index(node) + 1, len(found))).inside(record))
-        self.line.warn(f"No name finds the element {self.page.label(node)[:40]!r}. Fix the step marked {UNFINISHED}.")
+        self.line.warn(f"No target finds the element {self.page.label(node)[:40]!r}. Fix the step marked {UNFINISHED}.")
         return Target("text", f"{UNFINISHED} {self.flow.literal(self.page.label(node)[:40])}".strip())
 
     def _by_content(self, node: Node) -> list[Target]:
@@ -147,7 +147,7 @@ class Namer:
         return [replace(kind, name=spelling) for spelling in dict.fromkeys(spellings)]
 
     def _without_counts(self, node: Node, name: str) -> str:
-        """A number that the task does not mention is the page's own, unless it tells one record from the next."""
+        """The name with wildcards for counts. A number is kept if the task mentions it or it identifies a record."""
         task = self.line.header.task
         is_incidental = task and not any(map(is_record, lineage(node))) and re.search(r"[^\W\d]{3}", name)
         if is_incidental and not set(re.findall(r"\d+", name)) & set(re.findall(r"\d+", task)):
@@ -193,7 +193,7 @@ class Namer:
     def _caption(self, node: Node) -> str | None:
         caption, record = self.page.captions[node], record_of(node)
         if any(outer.get("role") == "combobox" for outer in node.iterancestors()):
-            return None  # what stands before it is what has been chosen so far
+            return None  # the text before it is what has been chosen so far
         if record is not None and caption not in self.page.text(record):
             before = record.getprevious()
             is_of_twin = before is not None and before in twins(record) and caption in self.page.text(before)
@@ -242,7 +242,7 @@ class Namer:
         return None
 
     def keys_in(self, record: Node, names: list[str] | None = None) -> dict[str, Node]:
-        """The clearest text in the record for each value. One that is yet to be entered is no key beside another."""
+        """The clearest text in the record for each value. A value that is entered later is used only if no other is."""
         found = sorted(self._keys.get(record, []), key=lambda key: key.rank)
         found = [key for key in found if names is None or key.name in names]
         found = [key for key in found if not self._is_entered_later(key.name)] or [k for k in found if not k.rank]
@@ -274,7 +274,7 @@ class Namer:
                     for outer in lineage(node):
                         keys[outer].append(key)
                         if _is_list_of_choices(outer):
-                            break  # what a field offers says nothing of the record that the field is in
+                            break  # a field's options say nothing about the record that the field is in
         return keys
 
     def _is_entered_later(self, name: str) -> bool:
@@ -282,7 +282,7 @@ class Namer:
         return entry is not None and entry.order > self.view.order
 
     def _is_a_result(self, outer: Node, held: dict[str, Node]) -> bool:
-        """The one record that a search found. The search field still holds the key, and lies outside it."""
+        """Whether it is the one record that a search found. The search field is outside it, and still has the key."""
         for name in map(self.flow.name_of, held):
             typed = self.flow.typed.get(name)
             if typed is None or typed.view is None or typed.order > self.view.order:
@@ -304,7 +304,7 @@ class Namer:
         if node.get("role") == "button" and _is_steady(label) and not self._repeats_its_record(node, label):
             return False  # the next record's button may have the same markup, and do the opposite
         if record is None or not (others := twins(record)):
-            # A search often leaves one record. A link in it that commands nothing is taken for its name.
+            # A search often leaves one record. A link in it that is not a command is assumed to be its name.
             is_a_name = node.get("role") == "link" and bool(column(node)) and not words_in(label) & COMMANDS
             return not _is_steady(label) or node.get("role") in _CELLS or is_a_name
         return not any(self.page.label(inner) == label for other in others for inner in other.iter())
@@ -317,7 +317,7 @@ class Namer:
         )
 
     def _may_flow(self, node: Node, label: str) -> list[str]:
-        """A typed value is in a target by chance, unless the target is a record or a choice, or came with typing."""
+        """The values that may be in this target. A typed value counts only in a record, a choice or a new element."""
         is_data = node.get("role") in CHOICE_ROLES or any(is_record(outer) for outer in lineage(node))
 
         def follows(name: str) -> bool:
@@ -336,7 +336,7 @@ class Namer:
         return [name for name, value, _ in self.flow.spellings() if _may_stand_in(value, label) and follows(name)]
 
     def _may_be_part(self, names: list[str]) -> list[str]:
-        """A value is looked for inside a longer name if it is too long for chance, or has no other use."""
+        """The values to look for inside a longer name: those too long to match by chance, or with no other use."""
         return [
             name
             for name, value, _ in self.flow.spellings(names)
@@ -348,7 +348,7 @@ class Namer:
         ]
 
     def _shows_a_choice(self, node: Node, label: str) -> bool:
-        """A dropdown that is called by whatever is chosen in it."""
+        """Whether it is a dropdown whose label is its current choice."""
         if node.get("role") not in (None, "combobox", "button"):
             return False
         later = [move for move in self.line.moves_after(self.view.order, 5) if move.document == self.view.document]
@@ -373,7 +373,7 @@ def _has_like(record: Node, node: Node) -> bool:
 
 
 def _is_layout(outer: Node, held: dict[str, Node]) -> bool:
-    """A page's content and its sidebar may be built alike. The key is then the page's title, which no twin has."""
+    """Whether it is page layout, not a record. Content may be built like a sidebar, but only it has the title."""
     if any(inner.get("role") == "main" for inner in outer.iter()):
         return True
     is_title = all(any(one.get("role") == "heading" for one in lineage(key)) for key in held.values())

@@ -29,7 +29,7 @@ def without_uses(trace: Trace) -> Trace:
 
 
 def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> tuple[Workflow, list[CompileWarning]]:
-    """What a used workflow returned is followed like a parameter, so that a later step reads it afresh."""
+    """Compiles a trace with used workflows. Their outputs are followed like parameters, so each run reads them."""
     uses, params = uses_of(trace), trace.header.params or {}
     returned = {name: value for use in uses for name, value in use.outputs.items() if isinstance(value, str)}
     returned = {name: value for name, value in returned.items() if name not in params}
@@ -54,7 +54,7 @@ def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> 
 
 
 def _own_part(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> OwnPart:
-    """Steps that only looked around are left out."""
+    """Compiles the agent's own steps. They are left out if they only looked around."""
     try:
         own = compile_own(trace)
         if any(map(_has_effect, own[2])):
@@ -90,7 +90,7 @@ def _insert(workflow: Workflow, uses: list[Used], moves: list[RecordedAction], f
 
 
 def _place_of(use: Used, steps: list[Step], moves: list[RecordedAction]) -> int:
-    """After the agent's last step before it that had an effect. What it typed meanwhile stays with its write."""
+    """The index of a use: after the last earlier step with an effect. What was typed since stays with its write."""
     effects = [move for move in moves if _has_effect(move)]
     earlier = [move.step for move in effects if move.action.time < use.time]
     if len(earlier) in (0, len(effects)):

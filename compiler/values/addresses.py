@@ -1,4 +1,4 @@
-"""Addresses as templates: to open with other values, or to recognise whatever record they are of."""
+"""Addresses as templates: to open them with other values, or to recognise them for any record."""
 
 import re
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class Addresses:
         return f"{call.event.method} {self.to_recognise(call.request.url, with_query=False)}"
 
     def is_of_one_record(self, url: str) -> bool:
-        """Whether the address would be another with other values, in a way that no template gives."""
+        """Whether the address would differ with other values, in a way that no template can express."""
         return any(self._is_particular(*pair) and not self.flow.whole(pair[1]) for pair in _parts(url))
 
     def _is_particular(self, before: str, part: str) -> bool:
@@ -60,7 +60,7 @@ class Addresses:
 
     @cached_property
     def _particular(self) -> dict[str, set[Part]]:
-        """The parts of addresses that came up through a parameter's record or a write, and where each stood before.
+        """The address parts that came from a parameter's record or a write, and where each was seen before.
 
         The 1 of /ticket/1 may be such a part, though /report/1 was seen earlier.
         """
@@ -96,7 +96,7 @@ class Addresses:
         )
 
     def _is_route(self, segment: str) -> bool:
-        """A word that was in the address before the same word was entered."""
+        """Whether the segment was in the address before the same word was entered."""
         entries = (self.flow.entry_of(name) for name, text, _ in self.flow.spellings() if text == segment)
         return any(segment == part for move in entries if move and move.view for _, part in _parts(move.view.url))
 
@@ -110,7 +110,7 @@ class Addresses:
 
 
 def _without_tokens(url: str) -> str:
-    """A token was the recording's own, and the trace does not hold it."""
+    """The address without tokens. They were valid only in the recording, and the trace does not hold them."""
     return re.sub(rf"(?<=[?&])[^&=#]*={TOKEN}&?", "", url).rstrip("?&") if TOKEN in url else url
 
 

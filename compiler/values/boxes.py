@@ -15,7 +15,7 @@ _BOX_ROLES = ("checkbox", "switch", "menuitemcheckbox")
 
 
 def find_booleans(line: Timeline, flow: Flow) -> None:
-    """Runs before the other passes, so that none of them takes a page's word "true" or "yes" for the parameter."""
+    """Finds the boolean parameters. It runs first, so that no pass mistakes a page's "true" or "yes" for one."""
     entered = {entered_text(move) for move in line.moves}
     for name in flow.parameters:
         given = flow.values[name]
@@ -41,11 +41,11 @@ def assign_boxes(line: Timeline, flow: Flow, login: list[RecordedAction]) -> Non
     unnamed = [move for move in moves if move not in flow.boxes and not flow.whole(move.label)]
     if len(left) == len(unnamed) == 1 and _state_after(unnamed[0]) == _wanted(flow, left[0]):
         flow.boxes[unnamed[0]] = left[0]
-        line.warn(f"{left[0]} is taken to set {unnamed[0].action.label}, the only box that was set. Check that.")
+        line.warn(f"{left[0]} is assumed to set {unnamed[0].action.label}, the only box that was set. Check that.")
 
 
 def in_sentence(task: str, flow: Flow) -> str:
-    """`task` is a template. Each boolean takes the first of its words that is left."""
+    """Puts each boolean's slot into the template `task`, in place of the first word that gave its value."""
     for name, given in flow.booleans.items():
         task = re.sub(rf"(?i)(?<![\w{{]){re.escape(given)}(?![\w}}])", slot(name), task, count=1)
     return task
@@ -100,7 +100,7 @@ def _best(name: str, moves: list[RecordedAction]) -> RecordedAction | None:
 
 
 def _left_alone(line: Timeline, flow: Flow, name: str) -> RecordedAction | None:
-    """Adds a move for a box in the write's form that nobody touched, since it was set as wanted already."""
+    """Adds a move for an untouched box in the write's form, if it already had the wanted state."""
     for at, write in enumerate(line.moves):
         if not (write.writes and write.view):
             continue

@@ -1,4 +1,4 @@
-"""Follows each value by the control that it was entered in, where equal texts would mix values up."""
+"""Follows each value by the control that it was entered in, so that equal texts are not mixed up."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from wellworn.core.workflow.template import is_distinctive, squeeze
 
 
 def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask: Ask) -> None:
-    """Notes in the flow which parameters a control did not take, though its text equals them."""
+    """Notes in the flow which parameters a control did not get, even though its text equals them."""
     parameters: dict[str, list[str]] = defaultdict(list)
     for name in flow.parameters:
         if isinstance(value := flow.values[name], str) and squeeze(value) and name not in flow.booleans:
@@ -56,7 +56,7 @@ def entered_text(move: RecordedAction) -> str:
 def _without_account(
     line: Timeline, flow: Flow, moves: list[RecordedAction], names: list[str], login: list[RecordedAction]
 ) -> list[RecordedAction]:
-    """The login's name equals a parameter by chance, if the task has another use for that."""
+    """The moves without the login's account name, which equals a parameter by chance if the task also uses it."""
     value = squeeze(str(flow.values[names[0]]))
     has_another_use = any(move not in login and (move in moves or move.label == value) for move in line.moves)
     barred = [move for move in moves if move in login and has_another_use and len(names) == 1]
@@ -67,7 +67,7 @@ def _without_account(
 
 
 def _share_out(flow: Flow, moves: list[RecordedAction], names: list[str], ask: Ask) -> None:
-    """Each field takes the parameter that is named like it, and the others go by their order."""
+    """Gives each field the parameter that is named like it. The others are paired in order."""
     owners: dict[RecordedAction, str] = {}
     for name in names:
         alike = [move for move in moves if move not in owners and is_named_like(name, caption_of(move))]
@@ -93,7 +93,7 @@ def _share_out(flow: Flow, moves: list[RecordedAction], names: list[str], ask: A
 
 
 def _keep_to_one_field(flow: Flow, moves: list[RecordedAction], name: str, ask: Ask) -> None:
-    """Two fields of one form hold the same short text, and the parameter may be meant for one only."""
+    """Chooses a field for the parameter, where two fields of one form hold the same short text."""
     forms: dict[str, list[RecordedAction]] = defaultdict(list)
     for move in moves:
         forms[move.document].append(move)

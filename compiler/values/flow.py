@@ -24,7 +24,7 @@ Spelled = tuple[str, str, str]  # a value's name, its text on a page, and the sl
 
 @dataclass
 class _Index:
-    """What is worked out from the values, for as long as they stay the same."""
+    """Data derived from the values. It is cached until they change."""
 
     values: list[Value]
     spellings: list[Spelled]
@@ -131,7 +131,7 @@ class Flow:
         return MARK.sub(lambda found: slot(found[1]) if found[1] in self.secrets else ANY, template.escape(text))
 
     def shown(self, piece: str, names: Collection[str], *, hint: str = "", states: Collection[str] = ()) -> str | None:
-        """A pattern for a record's text that shows one of these values, and holds for the next record too."""
+        """A pattern for a record's text that shows one of these values, and that also fits other records."""
         written = self.whole(piece, hint, names, dates=True) or self._in_any_format(piece, names)
         if "${" not in written:
             return None
@@ -164,7 +164,7 @@ class Flow:
         return [text for text in texts if text and not (text.isdigit() and not is_distinctive(text))]
 
     def slugged(self, text: str, name: str) -> str | None:
-        """The text as a template, where it ends with the value as an address or a program would write it."""
+        """The text as a template, if it ends with the value as a slug."""
         value = self.values[name]
         if not isinstance(value, str) or not is_distinctive(_letters(value)) or " " in text:
             return None
@@ -177,7 +177,7 @@ class Flow:
         return next((whole for whole, item in self.items.items() if item == name), name)
 
     def at(self, *texts: str) -> dict[str, Value]:
-        """The values, with each list's item set to the one that appears in the first of these texts to hold one."""
+        """The values, with each list's item set to the first one that is found in these texts."""
         values = self.values | self.held_before
         for name, item in self.items.items():
             items = sorted(map(str, self.values[name]), key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""A line of text as a pattern: the values in their places, and a wildcard for what the next record says otherwise."""
+"""A line of text as a pattern: slots for the values, and wildcards for what differs between records."""
 
 import re
 from collections.abc import Collection
@@ -6,8 +6,8 @@ from collections.abc import Collection
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import ANY, NUMBER, Slot, slot
 
-MOST_WORDS = 5  # around a value. More are a sentence of the record's own.
-# Any punctuation that parts two things, and is not inside a number or an address.
+MOST_WORDS = 5  # around a value. More words are a sentence that belongs to this record.
+# Any punctuation that separates two things, and is not inside a number or an address.
 _SEPARATOR = re.compile(
     r"(\s*(?:[;|·•–—(){}\[\]<>，、；：（）→\t]|[,:](?!\S)|(?<!\S)[/-](?!\S)|(?<!\S)/$)+\s*|(?<=\D)[,/](?=\D)|^[,/:]|[,/:]$)"
 )
@@ -19,7 +19,7 @@ def segments_of(text: str) -> list[str]:
 
 
 def line_pattern(written: str, wanted: Collection[str], states: Collection[str] = ()) -> str:
-    """`written` has a slot for each value. Those that are `wanted` stay, and so do the `states`."""
+    """The pattern of a line. `written` has a slot for each value. The `wanted` slots and the `states` are kept."""
     segments, separators = _split(template.parse(written))
     patterns = [
         _pattern(segment, wanted, states, is_label=after.strip() in (":", "："))
@@ -41,7 +41,7 @@ def is_set_apart(written: str, name: str) -> bool:
 
 
 def _ends_in_sign(separators: list[str]) -> bool:
-    """The last part may be empty, and the space before it is then gone."""
+    """Whether the last separator is a sign. The part after it may be empty, and then has no space before it."""
     return bool(separators) and bool(separators[-1].strip())
 
 
@@ -76,7 +76,7 @@ def _pattern(segment: list[Part], wanted: Collection[str], states: Collection[st
 
 
 def _around(text: str, *, is_first: bool, is_last: bool) -> str:
-    """Of many words around a value, only those that border on it can be trusted to stay."""
+    """The pattern for the words around a value. Of many words, only those next to the value are kept."""
     words = text.split(" ")
     if len(text.split()) > MOST_WORDS:
         head = "" if is_first else " ".join(words[:2]) + " "

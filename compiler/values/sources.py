@@ -44,17 +44,17 @@ class FieldSources:
 
     @property
     def sends_a_document_back(self) -> bool:
-        """It changes one part of something large that the site handed over, such as all its settings."""
+        """Whether the write sends back something large from the site with one part changed, such as all settings."""
         return len(self.call.event.echoed) >= SMALLEST_DOCUMENT
 
     def _is_control(self, name: str, text: str) -> bool:
-        """In JSON, a key may have the name of a field that has nothing to do with it."""
+        """Whether a field of the page supplies it. A JSON key may have the same name as an unrelated field."""
         controls = self.move.controls
         names = controls.shown if controls else self._named_fields
         return name in names and (not self.call.event.is_json or squeeze(text) in self._field_values)
 
     def _varies_by_shape(self, name: str, text: str) -> bool:
-        """A token, a clock, a counter, an address or an id."""
+        """Whether it looks like a token, a time, a counter, an address or an id."""
         if MARK.search(text) or len(text) > LONGEST_CONSTANT or re.match(r"https?:|/.*[?\d]", text):
             return True
         if text in _SWITCHES or re.fullmatch(r"\d\d?", text):
@@ -62,7 +62,7 @@ class FieldSources:
         return not is_word(text) and bool(re.search(r"\d|^[A-Za-z]{32,}$", text))
 
     def _is_counted(self, name: str, text: str) -> bool:
-        """A small number may be the very decision that a button stands for."""
+        """Whether a small number varies between runs. It may instead be the fixed choice that a button sends."""
         is_hidden = self.move.controls is None or name in self.move.controls.hidden
         if name in self.call.event.echoed or name in self._counters or text in self._ids:
             return True
@@ -72,7 +72,7 @@ class FieldSources:
 
     def _is_old_value(self, name: str, text: str) -> bool:
         if text not in _SWITCHES and squeeze(text) in self._field_values:
-            return True  # a field that was left as it came
+            return True  # a field that was not changed
         if self.sends_a_document_back and (name in self.call.event.echoed or len(self.call.event.fields[name]) > 1):
             return True
         if not self.is_of_a_record:
@@ -114,7 +114,7 @@ class FieldSources:
 
     @cached_property
     def _record_texts(self) -> set[str]:
-        """What the chosen record showed before the write, but for its buttons."""
+        """The texts that the chosen record showed before the write, except for its buttons and links."""
         texts: set[str] = set()
         for move in self.choosers:
             record = None if move.node is None else record_of(move.node)

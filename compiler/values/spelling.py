@@ -44,7 +44,7 @@ class Spelling:
         return bool(self._conversions(value))
 
     def conversion(self, value: str, text: str, *, dates: bool) -> str | None:
-        """How the value becomes the whole text."""
+        """The conversion that turns the value into the whole text."""
         if not _shares_digits(value, text):
             return None
         fitting = [
@@ -107,7 +107,7 @@ class Spelling:
 
 
 def _shares_digits(value: str, text: str) -> bool:
-    """A quick way to rule a number out. Dates and times lose digits to names."""
+    """A quick test that rules out most numbers. Dates and times always pass, as names may replace their digits."""
     return bool(re.search(r"\d[/:-]\d|\d\.\d+\.", value)) or re.sub(r"\D", "", value).strip("0") in re.sub(
         r"\D", "", text
     )

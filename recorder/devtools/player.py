@@ -1,4 +1,4 @@
-"""Performs a DevTools recording with the mouse and keyboard, so that the recorder hears it as it would a person."""
+"""Plays a DevTools recording with the mouse and keyboard, so that the recorder sees it as a person's input."""
 
 import asyncio
 import json
@@ -60,7 +60,7 @@ class Player:
         if step.type == "close":
             await self._close(step)
             return
-        if step.type == "keyUp" and self._target_of(step) is None:  # the key has closed its tab, or led on
+        if step.type == "keyUp" and self._target_of(step) is None:  # the key closed its tab, or left the page
             await _move_key(self._page, step.key or "", is_down=False)
             return
         page = (await self._wait_for_target(step)).page
@@ -88,7 +88,7 @@ class Player:
             await target.page.close()
 
     def _target_of(self, step: DevtoolsStep) -> Frame | None:
-        """The file names another tab, or a frame from another site, by its address. An id in that may differ today."""
+        """The step's tab or frame. The file names it by its address, in which an id may have changed since."""
         if step.target == "main":
             return self._page.main_frame
         frames = [frame for page in self._page.context.pages for frame in page.frames]
@@ -108,7 +108,7 @@ class Player:
         return target
 
     async def _find(self, step: DevtoolsStep, *, must_be_one: bool = True) -> Locator:
-        """By the first selector that fits one element. DevTools would take the first of several."""
+        """Finds the element by the first selector that matches only one. DevTools would take the first of several."""
         chains = [[chain] if isinstance(chain, str) else chain for chain in step.selectors or []]
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline and not self._stopped.is_set():
@@ -161,7 +161,7 @@ def _without_query(url: str) -> str:
 
 
 async def _move_key(page: Page, key: str, *, is_down: bool) -> None:
-    """Playwright's keyboard is an American one. It can only type another letter whole."""
+    """Presses or releases a key. Playwright has a US keyboard, so any other letter is typed in one step."""
     if key in _COMPOSING_KEYS:
         return
     if key.isascii():
@@ -177,7 +177,7 @@ async def _change(field: Locator, value: str) -> None:
     if await is_one_of("select").count():
         await field.select_option(value)
     elif await is_one_of("[type=file]").count():
-        raise RunStopped("changed", "the file names an upload, but does not hold it. Use `wellworn record`")
+        raise RunStopped("changed", "the recording has an upload, but not the file to upload. Use `wellworn record`")
     elif await is_one_of(_TYPED).count() and value.isprintable() and value:
         await field.select_text()
         await field.press_sequentially(value)

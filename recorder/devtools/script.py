@@ -59,7 +59,7 @@ class DevtoolsScript:
 
 
 def read_devtools(path: Path) -> DevtoolsScript:
-    """Refuses now whatever could not be played, so that no task is left half done for it."""
+    """Reads the file. A step that cannot be played is refused now, so that no task is left half done."""
     file = _parsed(path)
     for number, step in enumerate(file.steps, 1):
         step.number = number
@@ -80,7 +80,7 @@ def read_devtools(path: Path) -> DevtoolsScript:
 
 
 def _without_browser_pages(steps: list[DevtoolsStep]) -> list[DevtoolsStep]:
-    """What was done on a page of Chrome's own, such as a new tab, becomes a visit to where it led."""
+    """Replaces the steps on one of Chrome's own pages, such as a new tab, with a visit to where they led."""
     kept, is_on_browser_page = [], False
     for step in steps:
         if step.type == "navigate":
