@@ -16,7 +16,7 @@ from wellworn.agent.transcript import Block, Transcript, words
 MOST_REPEATS = 3  # of one call that fails, or that gives the same result in a row
 _LAST_WORDS = {
     "refusal": "The model declined the task.",
-    "model_context_window_exceeded": "The session outgrew the model's context window.",
+    "model_context_window_exceeded": "The session became too long for the model's context window.",
 }
 _BROKEN = ("max_tokens", "schema_enforcement_failed")  # the reply's calls may be incomplete, and are never run
 _SAY_LESS = "Your reply was cut off or malformed, and none of it was carried out. Make one short tool call."

@@ -32,9 +32,9 @@ class Model:
     def _client(self) -> anthropic.AsyncAnthropic:
         """Made at the first call, so that a bad setting is told as every other failure is."""
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelFailure("ANTHROPIC_API_KEY holds a character that no key has. Copy it again.")
+            raise ModelFailure("ANTHROPIC_API_KEY holds a character that is not valid in a key. Copy it again.")
         if self._address and not _ADDRESS.fullmatch(self._address):
-            raise ModelFailure("ANTHROPIC_BASE_URL is no web address. Give it as https://host or http://host:port.")
+            raise ModelFailure("ANTHROPIC_BASE_URL is not a web address. Give it as https://host or http://host:port.")
         return anthropic.AsyncAnthropic(api_key=self._key or None, base_url=self._address or None, max_retries=RETRIES)
 
     async def __aenter__(self) -> Self:

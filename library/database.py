@@ -71,7 +71,7 @@ class Unusable(BadInput, OSError):
     """The database is damaged, or its disk is. Whoever has made a write must catch this, and still give a verdict."""
 
     def __init__(self, path: object, error: Exception) -> None:
-        hint = "It is the record of past writes: free some space or restore it, or move it away to start afresh."
+        hint = "It is the record of past writes: free some disk space, restore it, or move it away to start again."
         super().__init__(f"Cannot use {path}: {error}. {hint}")
 
 

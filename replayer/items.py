@@ -28,7 +28,7 @@ def rounds_due(loop: ForEach, items: Sequence[Item], values: RunValues, earlier:
         names.append(template.squeeze(template.render(loop.once_per or "", values)))
     for name, count in Counter(names).items():
         if count > 1:
-            stop = RunStopped("no_match", f"{count} items are called {name!r}. Give once_per what tells them apart.")
+            stop = RunStopped("no_match", f"{count} items are called {name!r}. Add a field that differs to once_per.")
             stop.matches = "several"
             raise stop
     due = []
@@ -36,7 +36,7 @@ def rounds_due(loop: ForEach, items: Sequence[Item], values: RunValues, earlier:
         key = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
         run, state = earlier.get(key, ("", None))
         if state == "sent":
-            raise RunStopped("unproved", f"Run {run} may have done {name!r}. `wellworn settle {run}` comes first.")
+            raise RunStopped("unproved", f"Run {run} may have done {name!r}. Run `wellworn settle {run}` first.")
         if state is None:
             due.append(Round(item, key))
     return due

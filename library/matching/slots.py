@@ -129,7 +129,7 @@ def _item(blank: SentenceSlot, text: str) -> str:
     if quoted is not None:
         return quoted
     if text[:1] in QUOTES or text.count('"') % 2:
-        raise Unclear("goes on after its quotes")
+        raise Unclear("has text after its closing quote, or an unclosed quote")
     if doubt := _doubt(blank, text):
         raise Unclear(doubt)
     return text
@@ -144,7 +144,7 @@ def _doubt(blank: SentenceSlot, text: str) -> str | None:
             return f"is not {wanted} like “{blank.example}”"
         return None if re.fullmatch(pattern, text) else f"is not {wanted}"
     if not blank.is_language_known and not languages.is_like(text, blank.example):
-        return f"is not plainly like “{blank.example}”, and wellworn does not know this language"
+        return f"is not clearly like “{blank.example}”, and wellworn does not know this language"
     is_a_name = blank.shape not in ("text", "speech")
     in_chinese = chinese.rider(text, blank.example, is_a_name=is_a_name)
     if rider := english.rider(text, is_speech=blank.shape == "speech") or in_chinese:

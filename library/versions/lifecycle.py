@@ -49,7 +49,7 @@ class Library(Versions):
         with transaction(self.db):
             old = self.trusted(version.name)
             if old and old.id not in (version.id, passed.held_to and passed.held_to.id):
-                raise Superseded(f"{old} was put in use meanwhile. Validate again, to be compared with it.")
+                raise Superseded(f"{old} was put in use meanwhile. Validate again, to compare with that version.")
             if old and old.id != version.id:
                 self._succeed(old, version)
             for case in passed.cases:

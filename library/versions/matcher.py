@@ -163,7 +163,7 @@ def checked_pick(version: Version, spans: dict[str, str], sentence: str, offered
     if word := english.departure(said, known) or chinese.departure(said, known):
         return Miss(f"{refused} “{word}” asks for something else.")
     if stray := english.unused_value(fixed_words(wording), fixed_words(version.task)):
-        return Miss(f"{refused} it has no place for “{stray}”.")
+        return Miss(f"{refused} it has no parameter for “{stray}”.")
     try:
         values = read(wording, blanks, sentence)
     except Unclear as doubt:

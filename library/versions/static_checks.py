@@ -41,14 +41,14 @@ def flaws(workflow: Workflow) -> Iterator[str]:
     yield from _unused_parameters(workflow)
     for name, parameter in workflow.parameters.items():
         if parameter.doubt:
-            yield f"The doubt about {name} is open: {parameter.doubt} Then remove `doubt`."
+            yield f"The doubt about {name} is not resolved: {parameter.doubt} Then remove `doubt`."
 
 
 def _unproved_writes(workflow: Workflow) -> Iterator[str]:
     for write in WritePlan(workflow):
         step = write.step
         if not write.waits_for_final and not any(check.is_proof for check in write.proof):
-            has = "only the site's reply for a proof, which a faked write gets too" if step.proof else "no proof"
+            has = "only the site's reply as its proof, and a faked write gets a reply too" if step.proof else "no proof"
             yield f"`{step}` has {has}. Add a check of a fresh page or a backend."
 
 

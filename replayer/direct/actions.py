@@ -91,7 +91,7 @@ class DirectActions(Actions):
         if element.tag not in ("input", "textarea") or type_of(element) in (*BUTTONS, *BOXES, "file") or step.how:
             raise _scripted(step)
         if "readonly" in element.attrib:
-            raise NeedsBrowser(f"{step.target} takes no typing.")
+            raise NeedsBrowser(f"{step.target} is read-only.")
         self._document.page.controls.texts[element] = text
         self.traits.add_entered(element, text)
 

@@ -52,7 +52,7 @@ def check_format(field: Node, text: str) -> None:
         except ValueError:
             is_right = False
         if not is_right:
-            raise OddValue(field, f"is no plain {type_of(field)}")
+            raise OddValue(field, f"is not a plain {type_of(field)}")
 
 
 def check_rules(field: Node, text: str) -> None:
@@ -67,9 +67,9 @@ def check_rules(field: Node, text: str) -> None:
         except (ValueError, ArithmeticError, TypeError, re.error):  # a rule that only a browser can read
             is_kept = False
         if not is_kept:
-            raise OddValue(field, f"is outside the form's rule `{rule}`")
+            raise OddValue(field, f"may break the form's rule `{rule}`")
     if text and type_of(field) == "number" and "step" not in field.attrib and not _is_on_step(field, text, "1"):
-        raise OddValue(field, "is no whole number")
+        raise OddValue(field, "is not a whole number")
 
 
 def _length(text: str) -> int:

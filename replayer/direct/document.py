@@ -50,7 +50,7 @@ class Document:
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
         html: Node | None = etree.fromstring(whole, parser)
         if html is None or any(error.level_name == "FATAL" for error in parser.error_log):
-            raise NeedsBrowser(f"{self.reply.url} cannot be read whole without a browser.")
+            raise NeedsBrowser(f"{self.reply.url} cannot be read completely without a browser.")
         return html
 
     @cached_property

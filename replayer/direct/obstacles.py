@@ -30,7 +30,7 @@ def _of_the_whole(workflow: Workflow) -> Iterator[str]:
     if most_writes(workflow.steps) > 1:
         yield "It makes several writes, and after the first a row could not go back to the browser."
     if any(not write.proof for write in WritePlan(workflow)):
-        yield "Its write has no proof in what the site stores."
+        yield "Its write has no proof on a fresh page or from a backend."
     if names_in([workflow.steps, [check for check in workflow.final if not check.backend]]) & {*workflow.secrets}:
         yield "It uses a secret outside its login."
 
@@ -44,11 +44,11 @@ def _of_a_step(step: Step) -> str | None:
     if "frame" in kinds:
         return "is in a frame"
     if step.dialogs:
-        return "raises a dialog, which a script makes"
+        return "opens a dialog, which needs a script"
     if step.optional:
         return "depends on whether a script shows its target"
     if step.click and kinds[0] in _WIDGET_PARTS:
-        return "works a widget, which a script makes"
+        return "uses a widget, which needs a script"
     return None
 
 
@@ -60,9 +60,9 @@ def _of_a_write(step: Step) -> str | None:
     if len(step.sends) > 1:
         return "sends several requests"
     if step.sends[0].method in (*SAFE_METHODS, SOCKET):
-        return f"writes by {step.sends[0].request}, which is no form"
+        return f"writes by {step.sends[0].request}, which is not a form"
     if not (step.click or step.press):
-        return "is saved by a script as soon as it is made"
+        return "is saved by a script as soon as the field changes"
     return None
 
 
@@ -72,5 +72,5 @@ def _of_a_check(check: Check, workflow: Workflow) -> str | None:
     if isinstance(check.backend, str):
         return f"Its proof is the function {check.backend}."
     if check.none and not (check.is_proof and workflow.writes):
-        return f"It checks that there is no {check.none}, which would hold wherever a script draws that."
+        return f"It checks that there is no {check.none}, which would always pass if a script draws that element."
     return None

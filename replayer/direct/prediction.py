@@ -140,10 +140,10 @@ def _findings(session: Session) -> dict[str, object]:
     entries = session.log.entries
     return {
         "an `if` takes its other side": [side for _, side in session.sides],
-        "the number of writes is another": len(entries),
-        "the baseline is another": [entry.baseline for entry in entries],
+        "the number of writes is different": len(entries),
+        "the baseline is different": [entry.baseline for entry in entries],
         "the new record is at another address": [entry.created for entry in entries],
-        "another text is read": dict(session.values),
+        "a different text is read": dict(session.values),
     }
 
 
@@ -153,10 +153,10 @@ def _difference_of_requests(predicted: WireRequest, real: WireRequest) -> str | 
     if fields := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
         return f"The page computes the field {', '.join(fields[:5])}: it is not sent as the form's HTML says."
     if unquote_plus(predicted.url) != unquote_plus(real.url) or _body_of(predicted) != _body_of(real):
-        return "The browser sends the form in another way than its HTML says."
+        return "The browser does not send the form as its HTML says."
     own, browsers = _headers_of(predicted), _headers_of(real)
     if headers := [name for name in own | browsers if own.get(name) != browsers.get(name)]:
-        return f"The browser sends the form with another header {', '.join(headers)}."
+        return f"The browser sends the form with a different header {', '.join(headers)}."
     return None
 
 

@@ -75,7 +75,7 @@ class Recipe(BaseModel):
         """To the sources that fit both. Raises NeedsBrowser where a part is left with none."""
         other = other or self
         if (self.method, self.outline, self.sources.keys()) != (other.method, other.outline, other.sources.keys()):
-            raise NeedsBrowser("The script that sends the write gives it other parts from row to row.")
+            raise NeedsBrowser("The script that sends the write builds the request differently from row to row.")
         sources = {part: [one for one in own if one in other.sources[part]] for part, own in self.sources.items()}
         if unexplained := [part for part, fitting in sources.items() if not fitting]:
             raise NeedsBrowser(f"A script sends the write, and computes {', '.join(unexplained[:5])}.")

@@ -129,7 +129,7 @@ class _HeldRequest(Paused):
         except NeedsBrowser as stop:
             self._outcome = stop
         else:
-            self._outcome = RunStopped("unreachable", f"{url} did not load whole.") if reply.is_cut else reply
+            self._outcome = RunStopped("unreachable", f"{url} did not load completely.") if reply.is_cut else reply
 
     async def block(self) -> None:
         self.was_blocked = True

@@ -112,7 +112,7 @@ class Actions:
             case ReadTable(_, name):
                 values[name] = await read_table(self.finder, kind, self.click)
             case ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
-                raise RunStopped("changed", f"`{step}` is no action on a page, so it cannot be done here.")
+                raise RunStopped("changed", f"`{step}` is not an action on a page, so it cannot be done here.")
             case _:
                 assert_never(kind)
 

@@ -31,7 +31,7 @@ async def download(
     if started is None:
         return None
     if failure := await started.failure():
-        raise RunStopped("unreachable", f"The download broke off: {failure}.")
+        raise RunStopped("unreachable", f"The download was cut off: {failure}.")
     path = _free_name(folder, started.suggested_filename)
     await started.save_as(path)
     if fault := fault_of(path, started.suggested_filename, file_type):

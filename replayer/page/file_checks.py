@@ -31,5 +31,5 @@ def fault_of(path: Path, name: str, file_type: str | None) -> str | None:
     if wanted in _SIGNATURES and _SIGNATURES[wanted] not in head:
         return f"does not hold a .{wanted} file"
     if wanted in ("csv", "tsv") and _JSON_OBJECT.match(head):
-        return "holds JSON, and no table"
+        return "holds JSON, not a table"
     return None

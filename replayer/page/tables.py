@@ -67,7 +67,7 @@ async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[d
     async for _ in pages(finder, table.next_page, click):
         shown = await read()
         if not shown and total != 0 and await finder.ask_about(table.rows, "holdsOtherRecords", fields=fields):
-            raise RunStopped("changed", f"The page has a list, but no {table.rows}. It is not taken for an empty one.")
+            raise RunStopped("changed", f"The page has a list, but no {table.rows}. So the list is not read as empty.")
         has_grown = bool(rows) and len(shown) > len(rows) and shown[: len(rows)] == rows
         rows = _joined(rows, shown) if has_grown else rows + shown
     while not table.next_page and await finder.ask_about(table.rows, "scrollOn"):

@@ -83,7 +83,7 @@ def judge_write(seen: Observed) -> Judgement:
 def caveat_of(seen: Observed) -> str:
     """Why a proof that holds would not be enough, now or when the run is settled later."""
     if _refusal_in(seen) and not (seen.names_new_record or seen.has_baseline):
-        return "it was refused, and its proof may have held before"
+        return "it was refused, and its proof may have been true before the write"
     refused = [reply for reply in seen.replies if reply.is_refusal]
     if refused and len(refused) < len(seen.replies):
         return "a part of it was refused"

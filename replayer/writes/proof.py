@@ -253,7 +253,7 @@ class ProofReader:
         try:
             response = await self.guard.sender.client.get(url, headers)
             if response.is_cut:
-                raise NoReply("its reply broke off")
+                raise NoReply("its reply was cut off")
             if not 200 <= response.status < 300:
                 raise RunStopped("unreachable", f"The backend at {url} answered {response.status}.")
             data = json.loads(response.body, parse_float=str)
@@ -302,7 +302,7 @@ async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
     if await finder.is_signed_out():
         raise SignedOut
     if state.get("problem") or state["failures"] or state["status"] >= 500:
-        raise RunStopped("unreachable", f"{url} did not load whole.")
+        raise RunStopped("unreachable", f"{url} did not load completely.")
     return state
 
 

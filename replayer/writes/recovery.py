@@ -28,7 +28,7 @@ class Recovery:
     async def lead_to(self, step: Step, finder: Finder) -> None:
         """Opens the first page on which the step can be made."""
         if self.is_guess and step.read:  # on another page, the same target may show another value
-            raise RunStopped("unreachable", "The write was proved, but the page that it leads to never came.")
+            raise RunStopped("unreachable", "The write was proved, but the page after it did not load.")
         for address in self.addresses:
             await finder.tabs.open(address)
             if step.target is None or await finder.shows(step.target, FIRST_LOOK_S):

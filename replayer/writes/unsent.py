@@ -16,7 +16,7 @@ MOST_TOLD = 8  # of a request's wrong fields
 async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder: Finder) -> RunStopped:
     """`blocked` is what the guard blocked during the step."""
     if permit.error:
-        return RunStopped("interrupted", f"The write was held back, since the ledger failed: {permit.error}")
+        return RunStopped("interrupted", f"The write was not sent, since the ledger failed: {permit.error}")
     if permit.held_back and not permit.wrong:
         return Rehearsed(f"Stopped before the write. It would have sent {permit.held_back}.")
     if request := permit.held_back:
@@ -31,7 +31,7 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
         return RunStopped("changed", f"The guard blocked {blocked[0]}: the workflow sends {step.sends[0].request}.")
     finder.tabs.raise_surprise()
     if complaint := await finder.ask("complaint"):
-        return RunStopped("refused", f"The page did not take the values: {complaint}")
+        return RunStopped("refused", f"The page did not accept the values: {complaint}")
     return RunStopped("changed", f"The page did not send {step.sends[0].request}.")
 
 

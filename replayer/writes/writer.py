@@ -217,7 +217,7 @@ class Writer:
             entry.caveat = "the guard saw no write, though the site's records changed"
             self.log.enter(entry, None, at_most_once=False)
         if entry.caveat:
-            raise RunStopped("unproved", f"The step was made, and {entry.caveat}.")
+            raise RunStopped("unproved", f"The step was done, and {entry.caveat}.")
 
     async def _act_until_spent(self, step: Step, permit: Permit) -> None:
         try:
@@ -240,7 +240,7 @@ class Writer:
     async def _send_unguarded(self, step: Step, entry: Entry) -> list[Reply]:
         """A write that the guard cannot see is entered before the action, which is all that can be done."""
         if self.guard.policy.mode == "dry run":
-            raise Rehearsed("Stopped before a write that the guard cannot hold.")
+            raise Rehearsed("Stopped before a write that the guard cannot block.")
         if step.target:
             await self.finder.aim(step.target, "look")
         self.log.enter(entry, None, at_most_once=False)
