@@ -1,1 +1,1 @@
-"""A goal becomes browser actions: the tool loop and its limits."""
+"""Turns a goal into browser actions: the tool loop and its limits."""

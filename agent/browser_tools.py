@@ -50,14 +50,14 @@ class BrowserTools:
     executor: Executor
     secrets: Collection[str]
     task_secrets: Collection[str] = ()  # those that the task itself enters, outside any login
-    files: Collection[str] = ()  # all that may be uploaded
+    files: Collection[str] = ()  # the only files that may be uploaded
     keep: Callable[[NamedRead], Awaitable[None]] | None = None  # makes an output of what was read
-    write: Perform | None = None  # makes the workflow's own write, where one is due
+    write: Perform | None = None  # makes the workflow's own write, if one is expected
     aim: Callable[[Element], Target] = lambda element: element.target
-    objection: Callable[[Element, str], str | None] = lambda element, text: None  # to an edit of that field
+    objection: Callable[[Element, str], str | None] = lambda element, text: None  # why a field may not be edited
     entered: list[str] = field(default_factory=list)  # all that was typed, chosen, opened or clicked
     supplied: list[str] = field(default_factory=list)  # of those, what was typed or opened: the model's own words
-    _sign_in_fields: set[tuple[str, str]] = field(default_factory=set)  # that were given a secret
+    _sign_in_fields: set[tuple[str, str]] = field(default_factory=set)  # the fields that were given a secret
 
     def tools(self) -> list[Tool]:
         due = {"writes": {"type": "boolean", "description": "This action makes the workflow's write."}}
@@ -220,7 +220,7 @@ class BrowserTools:
             self.supplied.append(text)
 
     def _template(self, text: str) -> str:
-        """A placeholder counts only if it has a value. All other text is typed as it is."""
+        """The text as a template. Only a placeholder that has a value is filled in; the rest is typed as it is."""
         values, done, written = self.executor.session.values, 0, ""
         text = MARK.sub(lambda found: template.slot(found[1]) if found[1] in self.secrets else found[0], text)
         for found in _PLACEHOLDER.finditer(text):
@@ -229,7 +229,7 @@ class BrowserTools:
         return written + template.escape(text[done:])
 
     def _admit_secret(self, element: Element, slot: template.Slot) -> None:
-        """A secret goes into a sign-in form on its own site, or where the task itself puts it."""
+        """Refuses a secret, except in a sign-in form on its own site, or where the task itself enters it."""
         if not self.executor.policy.is_home(element.frame.url):
             raise self._misuse(f"type the secret {slot.name} on {origin(element.frame.url)}")
         if not self.executor.policy.is_open:
@@ -245,7 +245,10 @@ class BrowserTools:
             raise self._misuse(f"type the secret {slot.name} into {element.words}, which is no part of a sign-in")
 
     def _signs_in(self, element: Element) -> bool:
-        """Only while the field with the secret is still there, and by no button that says it does something else."""
+        """Whether an action is part of a sign-in: its form still has the field that was given a secret.
+
+        A button whose label names another action, such as Send, never signs in.
+        """
         form = list(_form_around(element.node).iter())
         default = [node for node in form if node.get("role") == "button"][:1]
         pressed = default if "value" in element.node.attrib else [element.node]
@@ -269,7 +272,7 @@ class BrowserTools:
 def browser_tools(
     method: Callable[[str], Callable[..., Awaitable[Outcome]]], due: dict[str, Schema], *, can_keep: bool
 ) -> list[Tool]:
-    """`method` gives what carries out the tool of that name."""
+    """The browser's tools. `method` returns the function for a tool's name."""
     on = {"ref": REF}
     options = {"type": "array", "items": text("An option's label."), "minItems": 1}
     kept = {"name": text("Return it from every run under this name.", pattern=r"^[A-Za-z_]\w{0,59}$")}

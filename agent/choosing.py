@@ -1,4 +1,4 @@
-"""One small call, in which a model reads a sentence as one of the known tasks. Its answer is only a proposal."""
+"""One small call in which a model matches a sentence to a known task. The answer is only a proposal."""
 
 import asyncio
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ a value, or fits two workflows, pick 0. A wrong pick cannot be undone."""
 async def choose(
     settings: AgentSettings, sentence: str, tasks: Sequence[str], spent: Spent
 ) -> tuple[int, dict[str, str]] | None:
-    """A place in `tasks`, and the words that fill its blanks. Raises ModelFailure."""
+    """An index in `tasks` and the words that fill that task's blanks, or None. Raises ModelFailure."""
     number = {"type": "integer", "minimum": 0, "maximum": len(tasks), "description": "0 for none."}
     values = {"type": "object", "additionalProperties": text(""), "description": "By the names of the blanks."}
     schema = arguments({"workflow": number}, values=values)

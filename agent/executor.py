@@ -1,4 +1,4 @@
-"""Carries out the agent's actions through the guarded browser's one door, and tells it what followed."""
+"""Does the agent's actions through the guarded session, and tells the agent what happened."""
 
 import asyncio
 import re
@@ -33,7 +33,7 @@ Perform = Callable[[Step], Awaitable[object]]
 class Executor:
     session: Session
     policy: AgentPolicy
-    catch_up: Callable[[], Awaitable[None]]  # has the recorder write down the pages as they are now
+    catch_up: Callable[[], Awaitable[None]]  # makes the recorder save the pages as they are now
     outline: Outline = field(default_factory=Outline)
     view: PageView = field(default_factory=PageView)
 
@@ -49,7 +49,7 @@ class Executor:
         return self.outline.elements[ref]
 
     async def act(self, step: Step, words: str, perform: Perform | None = None, settle: float = SETTLE_S) -> Outcome:
-        """An action that fails, or whose write is blocked, is taken back in the trace."""
+        """Does one action. If it fails or its write is blocked, the trace marks it as undone."""
         tabs, guard = self.session.finder.tabs, self.session.guard
         page, writes, blocked_before, tab_count = self.outline.url, self._writes(), len(guard.blocked), len(tabs.all)
         start, markup = Signal(kind="turn"), _markup(self.outline)
@@ -76,7 +76,7 @@ class Executor:
         return self._told([head], changes, is_error=has_failed)
 
     async def leave_field(self, clicked: Element) -> None:
-        """What a field sends as it loses the focus, such as a draft, must not be taken for the click's request."""
+        """Leaves the field before a click, so that a draft sent on blur does not count as the click's request."""
         finder = self.session.finder
         with suppress(RunStopped, PlaywrightError, FrameGone):
             if await finder.ask_about(clicked.target, "leaveField"):
@@ -138,7 +138,7 @@ class Executor:
 
 
 def _markup(outline: Outline) -> list[tuple[str, ...]]:
-    """Without the classes that only follow the mouse or the focus."""
+    """The classes of each element, without those that only follow the mouse or the focus."""
     nodes = (node for page in outline.pages for node in page.root.iter())
     return [(node.get("n", ""), *(c for c in classes(node) if not re.search("(?i)hover|focus", c))) for node in nodes]
 

@@ -13,7 +13,7 @@ from wellworn.agent.settings import Limits
 from wellworn.agent.tools import Outcome, Tool, call_tool
 from wellworn.agent.transcript import Block, Transcript, words
 
-MOST_REPEATS = 3  # of one call that fails, or that gives the same result in a row
+MOST_REPEATS = 3  # the limit for one call that fails, or that gives the same result again and again
 _LAST_WORDS = {
     "refusal": "The model declined the task.",
     "model_context_window_exceeded": "The session became too long for the model's context window.",
@@ -80,6 +80,6 @@ class _Strikes:
 
 
 def _kept(reply: Message) -> list[ContentBlock]:
-    """The API may send an empty text, and refuses to be sent one."""
+    """The reply's blocks to keep. The API may send an empty text, but refuses a request that has one."""
     content = [] if reply.stop_reason in _BROKEN else reply.content
     return [block for block in content if block.type != "text" or block.text.strip()]

@@ -30,7 +30,7 @@ class Model:
 
     @cached_property
     def _client(self) -> anthropic.AsyncAnthropic:
-        """Made at the first call, so that a bad setting is told as every other failure is."""
+        """Created at the first call, so that a bad setting is reported like any other failure."""
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelFailure("ANTHROPIC_API_KEY holds a character that is not valid in a key. Copy it again.")
         if self._address and not _ADDRESS.fullmatch(self._address):
@@ -45,7 +45,7 @@ class Model:
             await self._client.close()
 
     async def reply(self, *, is_short: bool = False, **request: Any) -> Message:
-        """A long reply is streamed, so that no proxy cuts an idle connection."""
+        """Asks the model. A long reply is streamed, so that no proxy closes an idle connection."""
         try:
             create = self._client.messages.create if is_short else self._streamed
             message: Message | None = await create(model=self.name, max_tokens=2_000 if is_short else 16_000, **request)
@@ -60,7 +60,7 @@ class Model:
         return message
 
     async def _streamed(self, **request: Any) -> Message | None:
-        """The SDK retries nothing after a stream's 200, and would hand over half a tool call as a whole one."""
+        """Streams a reply, with retries. After a 200 the SDK never retries, and may return half a tool call."""
         for number in range(RETRIES + 1):
             await asyncio.sleep(number and FIRST_BACKOFF_S * 2 ** (number - 1))
             async with self._client.messages.stream(**request) as stream:
@@ -70,7 +70,7 @@ class Model:
                     if error.type not in _PASSING or number == RETRIES:
                         raise
                     continue
-                except (anthropic.APIConnectionError, ValueError):  # the latter for a call that is no JSON
+                except (anthropic.APIConnectionError, ValueError):  # ValueError for a call that is not JSON
                     continue
                 if not events or "message_stop" in events:
                     return await stream.get_final_message() if events else None

@@ -54,7 +54,7 @@ class Outline:
 
 @dataclass
 class Surveyor:
-    """A ref names one element of one document for good, so a stale one can never hit another.
+    """Makes outlines. A ref always names the same element of one document, so an old ref never hits another.
 
     Only a link keeps its ref on other pages, while its words and its address are the same.
     """
@@ -157,7 +157,7 @@ class _LineWriter:
         return " ".join(words)
 
     def _needs_address(self, link: Node, href: str) -> bool:
-        """Where its words do not say where it leads. In a row, the row does."""
+        """Whether the link's text does not say where it leads. In a table, the row says that."""
         name = link.get("name", "")
         is_in_a_row = any(outer.get("role") == "row" for outer in link.iterancestors())
         is_unclear = not any(map(str.isalpha, name)) or (len(self._addresses[name]) > 1 and not is_in_a_row)
@@ -182,7 +182,7 @@ def _link_key(node: Node) -> tuple[str, str] | None:
 
 
 def _only_wraps(node: Node) -> bool:
-    """A menu's item around one link or button of the same name."""
+    """Whether the node is a menu item that only wraps one link or button of the same name."""
     if node.get("role") != "menuitem":
         return False
     inner = [one for one in node.iterdescendants() if one.get("role") in _LEAVES]
@@ -190,7 +190,7 @@ def _only_wraps(node: Node) -> bool:
 
 
 def _own_words(page: Snapshot, node: Node) -> str:
-    """A dropdown of the page's own making shows its title or its choice, with its closed list left out."""
+    """The element's own text. For a custom dropdown, that is its title or its choice, without its list."""
     role = node.get("role", "")
     is_a_dropdown = role in ("combobox", "listbox") and "value" not in node.attrib
     if is_a_dropdown and any(inner.get("role") in _LEAVES for inner in node.iterdescendants()):

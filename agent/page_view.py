@@ -1,4 +1,4 @@
-"""Tells the model a page, without what it has been told already."""
+"""Describes a page to the model, without repeating what the model has already seen."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,17 +16,17 @@ _LINK = re.compile(r'\s*link ".*" \[(e\d+)\]')
 class PageView:
     _shown: Outline | None = None
     _known_links: set[str] = field(default_factory=set)  # their lines
-    _referred_to: set[str] = field(default_factory=set)  # those of them that a page has listed "as before"
+    _referred_to: set[str] = field(default_factory=set)  # the known links that a page has listed "as before"
 
     def is_referred_to(self, line: str) -> bool:
         return line in self._referred_to
 
     def forget_the_rest(self) -> None:
-        """Of the earlier pages, the model has kept only the lines that were referred to."""
+        """Forgets the links that were never referred to, since the model no longer has those lines."""
         self._known_links &= self._referred_to
 
     def changes(self, new: Outline, tabs: str) -> list[str]:
-        """A small change is told by itself, which keeps a long form from being sent once for each field."""
+        """Describes only the changed lines if they are few, so that a long form is not sent again for each field."""
         old = self._shown
         if old is None or old.document != new.document:
             return self.page(new, tabs, is_brief=True)

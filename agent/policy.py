@@ -23,10 +23,10 @@ class RequestJudge(Protocol):
     """The compiler's rule for what is a write."""
 
     def note(self, prompt: Prompt, text: str = "") -> None:
-        """What the requests from now on follow."""
+        """Notes the kind of action that the next requests follow."""
 
     def purpose(self, request: Outgoing, *, is_page: bool, is_loading: bool) -> Literal["read", "background", "write"]:
-        """`is_loading` says that its document came after the last action."""
+        """The request's purpose. `is_loading` is true if its document loaded after the last action."""
 
 
 @dataclass
@@ -46,13 +46,13 @@ class WriteRules(Protocol):
     """What the run around the agent knows about writes."""
 
     def enter(self, sent: UnlistedWrite) -> None:
-        """Puts it in the ledger, or raises OSError."""
+        """Saves the write in the ledger, or raises OSError."""
 
     def objection(self, request: Outgoing) -> str | None:
         """A further reason to block a write that no workflow recorded."""
 
     def reroute(self, request: Outgoing) -> bool:
-        """Has the guard take it for the write that is due, if it is that write."""
+        """If the request is the expected write, makes the guard accept it as that write."""
 
     def is_padded(self, request: Outgoing) -> bool:
         """Whether a known request also carries the agent's own words."""
@@ -60,7 +60,7 @@ class WriteRules(Protocol):
 
 @dataclass
 class AgentPolicy:
-    """Sees each request before the guard does. What the guard's workflow does not know is decided here."""
+    """Sees each request before the guard does, and decides on the requests that the workflow does not list."""
 
     guard: Guard
     settings: AgentSettings
@@ -73,7 +73,7 @@ class AgentPolicy:
     permissions_lacked: int = field(default=0, init=False)  # writes that were blocked since nobody allowed them
     was_breached: bool = field(default=False, init=False)
     _page: str = ""  # the address of the agent's page
-    _new_frames: set[str] = field(default_factory=set)  # that have loaded since the last action
+    _new_frames: set[str] = field(default_factory=set)  # the frames that have loaded since the last action
     _is_open: bool = True
     _is_signing_in: bool = False
     _typed: dict[str, str] = field(default_factory=dict)  # since the last write, by the name that a field is sent under
@@ -84,7 +84,7 @@ class AgentPolicy:
 
     @property
     def is_open(self) -> bool:
-        """False blocks every write, whatever was allowed."""
+        """Whether writes are possible. False blocks every write, even an allowed one."""
         return self._is_open
 
     def end_writing(self) -> None:
@@ -114,7 +114,7 @@ class AgentPolicy:
         return origin(url) == origin(self.guard.policy.workflow.site)
 
     def permits(self, write: str) -> bool:
-        """Asks the person, unless they have allowed all writes."""
+        """Whether the write is allowed. Asks the user, unless the user has allowed all writes."""
         if self._is_open and (self.settings.allow_writes or self.settings.confirm(self.masker.text(write))):
             return True
         self.permissions_lacked += 1
@@ -128,7 +128,10 @@ class AgentPolicy:
         self.judge.note(prompt, text)
 
     def _note_load(self, paused: Paused) -> None:
-        """A proof's page may load at any time. A message on a socket does not say which frame it is from."""
+        """Notes a frame that loads a page.
+
+        A proof's page may load at any time. A message on a socket does not say which frame it is from.
+        """
         if paused.is_page:
             self._new_frames |= {paused.frame} if self.guard.is_reading_fresh else {paused.frame, Paused.frame}
 
@@ -141,7 +144,7 @@ class AgentPolicy:
         self.witness(Finding(dimension=dimension, holds=False, evidence=evidence))
 
     def tell(self, news: str) -> None:
-        """The model hears it with the next result."""
+        """Adds a message for the model to the next tool result."""
         if news not in self._news:
             self._news.append(news)
 
@@ -198,7 +201,7 @@ class AgentPolicy:
         return next(purpose for purpose in ("write", "background", "read") if purpose in purposes)
 
     async def _holds_back(self, paused: Paused) -> bool:
-        """Nobody is asked about a draft."""
+        """Blocks a known request with the agent's own words, unless allowed. A draft is blocked without asking."""
         if self.settings.allow_writes:
             return False
         if self.guard.policy.is_background(paused.request):
@@ -218,7 +221,7 @@ class AgentPolicy:
         return self.rules.objection(request) or self._lost_text(request)
 
     def _lost_text(self, request: Outgoing) -> str | None:
-        """Said once, since a field that only serves to pick something is sent empty by right."""
+        """An objection if typed text is missing from the request. Raised only once: a picker may be sent empty."""
         sent = [text for texts in request.fields.values() for text in texts]
         lost = [
             name

@@ -1,4 +1,4 @@
-"""What the agent may do, and which model it asks. Importing this costs nothing, unlike the model's SDK."""
+"""What the agent may do, and which model it asks. This module imports quickly, unlike the model's SDK."""
 
 import os
 from collections.abc import Callable
@@ -19,13 +19,13 @@ class Limits:
 @dataclass(frozen=True)
 class AgentSettings:
     model: str = field(default_factory=lambda: os.environ.get("WELLWORN_MODEL") or DEFAULT_MODEL)
-    api_key: str | None = field(default=None, repr=False)  # None leaves this and the address to the SDK's variables
+    api_key: str | None = field(default=None, repr=False)  # if None, the SDK's variables give the key (or the address)
     base_url: str | None = None
     limits: Limits = Limits()
-    allow_writes: bool = False  # those that no workflow recorded
+    allow_writes: bool = False  # allows writes that no workflow recorded
     confirm: Callable[[str], bool] = lambda write: False  # asks a person about one such write
-    origins: tuple[str, ...] = ()  # beyond the task's own
-    home: Path | None = None  # whose notes and workflows it is given; None is the user's own
+    origins: tuple[str, ...] = ()  # the sites allowed besides the task's own
+    home: Path | None = None  # the folder with the notes and workflows for the agent; None is the user's own
     on_call: Callable[[str, bool], None] = lambda words, has_worked: None
 
     @property

@@ -18,7 +18,7 @@ class Outcome:
     is_error: bool = False
     ends: bool = False  # the session is over
     image: bytes | None = None  # a JPEG
-    gist: str | None = None  # the text without its page, for when that is out of date
+    gist: str | None = None  # the text without its page, used once the page is out of date
 
 
 class Refusal(Exception):
@@ -67,7 +67,7 @@ def text(description: str, **rules: Any) -> Schema:
 
 
 async def call_tool(tools: Iterable[Tool], name: str, given: object) -> Outcome:
-    """Whatever is wrong with a call goes back to the model as its result."""
+    """Calls a tool. Any problem with the call goes back to the model as the result."""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 

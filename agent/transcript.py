@@ -1,4 +1,4 @@
-"""The conversation with the model: whole, for the record, and without its old pages, for the next call."""
+"""The conversation with the model. All of it is kept, but old pages are left out of the next call."""
 
 import base64
 from collections.abc import Callable, Sequence

@@ -68,7 +68,7 @@ def what_runs_saw(db: Database) -> None:
 
 
 class Unusable(BadInput, OSError):
-    """The database is damaged, or its disk is. Whoever has made a write must catch this, and still give a verdict."""
+    """The database or its disk is damaged. Code that has made a write must catch this, and still give a verdict."""
 
     def __init__(self, path: object, error: Exception) -> None:
         hint = "It is the record of past writes: free some disk space, restore it, or move it away to start again."
@@ -94,7 +94,7 @@ class _Connection(sqlite3.Connection):
 
 
 class _Cursor(sqlite3.Cursor):
-    """SQLite meets a damaged page only when it steps onto it, which may be at any row."""
+    """A cursor that reports damage. SQLite finds a damaged page only when it reads it, which may be at any row."""
 
     connection: _Connection
 
@@ -116,7 +116,7 @@ class _Cursor(sqlite3.Cursor):
 
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
-    """Takes the write lock at once, so that what is read inside still holds at the commit."""
+    """Takes the write lock at once, so that the data read inside is still true at the commit."""
     if db.conn.in_transaction:
         yield
         return
@@ -137,7 +137,7 @@ def open_database(home: Path) -> Database:
             connection.path = path
             db = Database(connection, execute_plugins=False)
             db.enable_wal()
-            db.execute("PRAGMA synchronous = FULL")  # an entry must outlive a power cut, since its write will
+            db.execute("PRAGMA synchronous = FULL")  # an entry must survive a power cut, as its write does
             db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain sync leaves it in the drive's cache
             if len(migrations.applied(db)) > VERSION:
                 raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn, or set WELLWORN_HOME elsewhere.")

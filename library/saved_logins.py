@@ -16,7 +16,7 @@ REJECTED_FOR_S = 3600
 
 @lru_cache(maxsize=64)
 def account_key(site: str, credentials: tuple[str, ...]) -> str:
-    """Other credentials are another account, so a wrong password never rides on a saved session."""
+    """A key for the site and the credentials, so that a wrong password never reuses a saved session."""
     return hashlib.pbkdf2_hmac("sha256", json.dumps(credentials).encode(), site.encode(), 20_000).hex()[:32]
 
 

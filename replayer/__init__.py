@@ -1,1 +1,1 @@
-"""A workflow and values become a result."""
+"""Runs a workflow with values, and gives a result."""

@@ -1,4 +1,4 @@
-"""A browser that was already running. A run gets a context of its own there, and leaves the person's tabs alone."""
+"""A browser that was already running. A run gets its own context there, and does not touch the user's tabs."""
 
 from contextlib import suppress
 from typing import Any
@@ -16,10 +16,10 @@ class Attachment:
         self._theirs = browser.contexts[0]
         self._ours: BrowserContext | None = None
         self._our_id = ""
-        self._theirs.on("dialog", lambda dialog: None)  # with no listener, Playwright would dismiss the person's
+        self._theirs.on("dialog", lambda dialog: None)  # with no listener, Playwright dismisses the user's dialogs
 
     async def login(self, site: str) -> Any:
-        """A copy of the person's cookies, and of the site's local storage. It is never saved."""
+        """A copy of the user's cookies, and of the site's local storage. The copy is never saved."""
         page = await self._theirs.new_page()
         try:
             await page.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
@@ -34,14 +34,14 @@ class Attachment:
         self._our_id, self._ours = await context_id(page), page.context
 
     async def is_ours(self, frame: str, headers: dict[str, str]) -> bool:
-        """Where it cannot be told, the request is taken for the run's, and meets the guard."""
+        """Whether a request belongs to the run. When that is unclear, the answer is yes, so the guard checks it."""
         if self._ours is None:
             return False
         with suppress(PlaywrightError):
             target = (await self._cdp.send("Target.getTargetInfo", {"targetId": frame}))["targetInfo"]
             if target["type"] != "browser":
                 return bool(target.get("browserContextId", self._our_id) == self._our_id)
-        # A frame that shares its parent's process is no target, so only its origin tells.
+        # A frame that shares its parent's process is not a CDP target, so only its origin shows whose it is.
         named = [text for name, text in headers.items() if name.lower() in ("origin", "referer") and text != "null"]
         only_theirs = _origins_in(self._theirs) - _origins_in(self._ours)
         return bool(self._ours.pages) and not any(bare_origin(address) in only_theirs for address in named)

@@ -1,4 +1,4 @@
-"""The items of a loop with `once_per`: which are yet to be done, by what the ledger holds of earlier runs."""
+"""Finds the items of a `once_per` loop that are not done yet, from the ledger of earlier runs."""
 
 import hashlib
 from collections import Counter
@@ -17,18 +17,18 @@ Item = str | dict[str, str]
 @dataclass(frozen=True)
 class Round:
     item: Item
-    key: str | None = None  # what the ledger knows the item by
+    key: str | None = None  # the item's key in the ledger
 
 
 def rounds_due(loop: ForEach, items: Sequence[Item], values: RunValues, earlier: EarlierItems) -> list[Round]:
-    """Stops before any write where an item could be done twice, or be skipped for another of the same name."""
+    """The rounds still to do. Stops the run if an item could be done twice, or two items have the same name."""
     names = []
     for item in items:
         values.set_item(loop.name, item)
         names.append(template.squeeze(template.render(loop.once_per or "", values)))
     for name, count in Counter(names).items():
         if count > 1:
-            stop = RunStopped("no_match", f"{count} items are called {name!r}. Add a field that differs to once_per.")
+            stop = RunStopped("no_match", f"{count} items are called {name!r}. Make once_per differ for each item.")
             stop.matches = "several"
             raise stop
     due = []

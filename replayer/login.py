@@ -15,7 +15,7 @@ from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.session import Session
 
-MOST_LOGINS = 2  # one at the start, and one if the session runs out on the way
+MOST_LOGINS = 2  # one at the start, and one if the session expires during the run
 
 
 class Rejected(RunStopped):
@@ -34,11 +34,11 @@ class SignIn:
 
     @property
     def most(self) -> int:
-        """How often it has signed in to one site."""
+        """The highest number of logins to any one site."""
         return max(self._counts.values(), default=0)
 
     async def to_other_sites(self) -> None:
-        """Before the task begins, so that no write is made for a task whose other site would turn it away."""
+        """Signs in to the other sites before the task, so that a failed login there comes before any write."""
         for login in self.session.workflow.other_logins:
             await self.session.perform(Step(open=login.at))
             await self.if_asked()
@@ -49,7 +49,7 @@ class SignIn:
         if login is None:
             return
         has_signed_in = await self.if_asked()
-        # A site may show its pages to a guest too. Or it sent the tab away, perhaps for want of a login.
+        # A site may show its pages to a guest too. Or it redirected the tab, perhaps because nobody is signed in.
         if login.at and not has_signed_in and not (self.has_session() and await self._is_at(opening)):
             await self.session.perform(Step(open=login.at))
             await self.if_asked()
@@ -57,7 +57,7 @@ class SignIn:
             await self.session.perform(opening)
 
     async def open_if_only_a_guest(self) -> bool:
-        """After a session has ended, a page may only lack its buttons. Opens the login page, if that asks again."""
+        """Opens the login page if it asks for a login. After a session expires, a page may only lack buttons."""
         session, login = self.session, self.session.workflow.login
         if login is None or not login.at or self.most:
             return False
@@ -94,7 +94,7 @@ class SignIn:
         return is_there and state["status"] < 400
 
     async def _do_steps(self, login: Login) -> None:
-        has_sent = True  # the page that was opened may show the complaint about an earlier try
+        has_sent = True  # the page that was opened may show the error of an earlier try
         for number, step in enumerate(login.steps):
             if number and has_sent and await self._is_over(login, step):
                 return
@@ -106,7 +106,7 @@ class SignIn:
                 raise
 
     async def _is_over(self, login: Login, step: Step) -> bool:
-        """A site may let a known browser in without its later questions."""
+        """Whether the login ended before this step. A site may skip its later questions for a known browser."""
         finder = self.session.finder
         if step.target is None or await finder.shows(step.target, min(finder.patience, 3 * FIRST_LOOK_S)):
             return False

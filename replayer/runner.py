@@ -1,4 +1,4 @@
-"""Sequences a workflow's steps through a session. It only sequences: the session acts, checks and guards."""
+"""Runs a workflow's steps in order. The session does the acting, checking and guarding."""
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -34,13 +34,13 @@ class Runner:
         self.session = session
         self.file = file
         self.records: list[StepRecord] = []
-        self.at = 0  # the place among the workflow's own steps of the one under way; past the last for `final`
+        self.at = 0  # the index of the current top-level step; after the last step for `final`
         self._hooks = hooks
         self._started = time.monotonic()
         self._sign_in = SignIn(session, self._do, hooks.before_login, hooks.after_login, hooks.has_session)
 
     async def run(self) -> None:
-        """Returns if every step and check held, and raises RunStopped otherwise."""
+        """Returns if every step and check passed, and raises RunStopped otherwise."""
         after_opening = 1 if self.session.workflow.steps[0].open else 0
         await self._enter()
         restarts = 0  # a proof's page may ask for a login that the task's pages do not
@@ -57,7 +57,7 @@ class Runner:
                 await self._start_again()
 
     async def go_on(self, start: int) -> None:
-        """Does the steps from this place on, and the final checks."""
+        """Does the steps from index `start`, and then the final checks."""
         steps = self.session.workflow.steps
         for self.at in range(start, len(steps)):
             await self._do_at(steps, self.at, is_last_round=True)
@@ -68,7 +68,7 @@ class Runner:
         """Opens the first page, signed in."""
         await self._sign_in.to_other_sites()
         first = self.session.workflow.steps[0]
-        # Its checks speak of the page behind the login.
+        # The first step's checks are about the page after the login.
         opening = first.model_copy(update={"after": []}) if first.open else Step(open="/")
         await self._record(first, opening, is_last_round=True)
         await self._sign_in.after_opening(opening)
@@ -94,7 +94,7 @@ class Runner:
         await self._do(steps[at], is_last_round=is_last_round)
 
     async def _do(self, step: Step, *, is_last_round: bool = True) -> bool:
-        """False where an optional step was skipped. `is_last_round` speaks of all loops around the step."""
+        """Does one step. False if it was skipped. `is_last_round` applies to all loops around the step."""
         kind = kind_of_step(step)
         if isinstance(kind, ForEach):
             await self._loop(step, kind, is_last_round)
@@ -167,7 +167,7 @@ class Runner:
 
     async def _check_final(self) -> None:
         workflow = self.session.workflow
-        if not self.session.writer.recovery:  # or the page that these speak of never came
+        if not self.session.writer.recovery:  # otherwise the page that these checks need did not load
             await self.session.finder.verify([check for check in workflow.final if not check.is_proof], at_rest=True)
         if not workflow.writes:  # otherwise the last write's proof has done the rest
             await self._check_task_without_write()

@@ -1,4 +1,4 @@
-"""The one door: every action, whoever proposes it, goes through `Session.perform`."""
+"""The session of a run. Every action, from a workflow or an agent, goes through `Session.perform`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,10 +43,10 @@ class Settings:
     downloads: Path = Path()
     functions: Functions = field(default_factory=dict)
     fake_writes: FakeWrites | None = None  # only at the gate
-    remembers_items: bool = True  # not so on a site that is reset between runs
+    remembers_items: bool = True  # false on a site that is reset between runs
     browser: BrowserSettings = field(default_factory=BrowserSettings)
-    is_batch_row: bool = False  # it follows the last run at once, and nobody watches its page
-    direct: bool = False  # draws no page, once that is earned
+    is_batch_row: bool = False  # the run follows the last run at once, and nobody watches its page
+    direct: bool = False  # use no browser, once enough rows have shown that this is safe
 
     def __post_init__(self) -> None:
         # An attached browser sends a paused write itself if our process dies, and may be on another network.
@@ -60,7 +60,7 @@ class Pages(Protocol):
     def client(self, workflow: Workflow, settings: Settings) -> Client: ...
 
     def tabs(self, guard: Guard, values: RunValues, settings: Settings) -> tuple[Actions, SideTab]:
-        """The tab in which the steps are made, and the one for proofs."""
+        """The tab for the steps, and the tab for proofs."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Session:
         self.values = RunValues(values)
         self.settings = settings
         self.log = WriteLog(ledger)
-        self.done_already: list[Step] = []  # the writes that there was no need for
+        self.done_already: list[Step] = []  # the writes that were not needed
         self.sides: list[tuple[Step, Side]] = []  # each branch that was reached, and the side that it chose
         self.items_done_before = 0
         client = pages.client(workflow, settings)
@@ -121,7 +121,7 @@ class Session:
         return True
 
     async def close(self) -> None:
-        """Lets go of the turn and the tabs. The browser decides whether they are used again."""
+        """Releases the ledger's turn and the tabs. The browser decides whether the tabs are used again."""
         await self.writer.baselines.drop()
         self.finder.tabs.let_go()
         await self.prover.side.close()
@@ -142,7 +142,7 @@ class Session:
             self.finder.signing_in = False
 
     async def _is_so_already(self, write: Step) -> bool:
-        """A switch is set to a state, and not clicked."""
+        """Whether the site is already in the state that the write would set. A click on a switch would undo it."""
         kind, target = kind_of_step(write), write.target
         if self.writer.recovery or target is None:
             return False
@@ -154,7 +154,7 @@ class Session:
         else:
             return False
         if is_so:
-            await self._check_before(write)  # that it is the right record
+            await self._check_before(write)  # checks that this is the right record
             await self.writer.baselines.drop()
         return bool(is_so)
 
@@ -164,7 +164,7 @@ class Session:
             await recovery.lead_to(step, self.finder)
         if step.irreversible:
             if step.target:
-                await self.finder.aim(step.target, "look")  # a changed page costs no baseline
+                await self.finder.aim(step.target, "look")  # if the page changed, stop before the baseline is read
             await self.writer.write(step, self.plan, lambda: self._check_before(step), is_last_round=is_last_round)
         else:
             await self._check_before(step)
@@ -197,7 +197,7 @@ class Session:
         return (parameter is None or parameter.type == "boolean") and self.values[name] == FALSE
 
     async def _check_before(self, step: Step) -> None:
-        """A field that has lost its text is filled once more."""
+        """Verifies the step's `before` checks. A field that has lost its text is filled once more."""
         refilled: list[str | None] = []
         while step.before:
             try:

@@ -131,7 +131,7 @@ def _checked_value(name: str, parameter: Parameter, given: object) -> Any:
 
 
 def _is_allowed(parameter: Parameter, value: object) -> bool:
-    """The schema says the same, with a message, but takes too long for each cell of a batch."""
+    """A fast check of a value. The schema checks the same and gives a message, but is too slow for a batch."""
     if parameter.type != "list":
         return _is_allowed_text(parameter, value)
     if not isinstance(value, list) or len(value) > LONGEST_LIST:
@@ -206,7 +206,7 @@ def _check_file(name: str, path: Path) -> None:
 
 
 def _steps_by_key(workflow: Workflow) -> dict[str, Step]:
-    """For each name that a target holds, the first step that cannot do without it."""
+    """For each name in a target, the first step that needs a value for that name."""
     optional = {name for name, parameter in workflow.parameters.items() if parameter.optional}
     steps: dict[str, Step] = {}
     for _, part in parts(workflow.steps):

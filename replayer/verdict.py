@@ -1,4 +1,4 @@
-"""Turns what happened into a result. The status follows from the writes alone."""
+"""Turns what happened into a result. The status depends only on the writes."""
 
 from collections.abc import Sequence
 
@@ -72,7 +72,7 @@ def result_of(replay: Runner, stop: RunStopped | None) -> Result:
     ]
     result.fallback_required = result.cause == "changed"
     if stop and result.status != "succeeded":
-        # What belongs to no part of the file, such as a rejected login, is put at the last step that ran.
+        # A failure with no place in the file, such as a rejected login, is reported at the last step that ran.
         place = replay.file.place_of(stop.part) if stop.part else None
         last = next((record.line for record in reversed(replay.records) if record.line), None)
         result.line, result.column = replay.file.position(place) if place else (last, None)

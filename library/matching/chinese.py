@@ -1,4 +1,4 @@
-"""The little Chinese that matching knows, in both scripts. These words only ever make it refuse."""
+"""The few Chinese words that matching knows, simplified and traditional. They can only make matching refuse."""
 
 import re
 
@@ -27,5 +27,5 @@ def rider(text: str, example: str = "", *, is_a_name: bool = False) -> str | Non
 
 
 def departure(wording: str, task: str) -> str | None:
-    """A word of either that turns its meaning, and that the other lacks."""
+    """A word that changes the meaning, and appears in only one of the two texts."""
     return rider(wording, task) or rider(task, wording)

@@ -1,4 +1,4 @@
-"""The little English that matching knows: the words that make a sentence ask for something else."""
+"""The few English words that matching knows: the words that make a sentence ask for something else."""
 
 import re
 
@@ -72,13 +72,13 @@ def is_grammar(word: str) -> bool:
 
 
 def content_words(text: str) -> set[str]:
-    """Verbs of one family count as one word. So does each pair of letters in a script without spaces."""
+    """The words that carry meaning. A family of verbs is one word. So is each pair of Chinese or Japanese letters."""
     pairs = set(re.findall("(?=([\u3040-\u30ff\u3400-\u9fff]{2}))", text))
     return pairs | {str(_FAMILY.get(word, word.removesuffix("s"))) for word in words(text) if not is_grammar(word)}
 
 
 def rider(text: str, *, is_speech: bool) -> str | None:
-    """Words that may begin a condition or a second task. What is said may end on a time: "See you tomorrow"."""
+    """Words that may begin a condition or a second task. A message may end with a time: "See you tomorrow"."""
     found = _RIDER.search(text) or (None if is_speech else _SCHEDULE.search(text))
     return found[0].strip() if found else None
 
@@ -88,7 +88,7 @@ def ends_in_abbreviation(text: str) -> bool:
 
 
 def departure(wording: str, task: str) -> str | None:
-    """A word by which a wording plainly asks for something else than the task. Both come without their values."""
+    """A word that makes the wording clearly ask for a different task. Both texts come without their values."""
     said = words(wording)
     known = words(task)
     for word in said:
@@ -101,7 +101,7 @@ def departure(wording: str, task: str) -> str | None:
 
 
 def _other_verb(said: list[str], known: list[str]) -> str | None:
-    """Only the first verb counts, and one after "and". Any other may well be a noun."""
+    """A verb that the task lacks. Only the first verb and a verb after "and" count; any other may be a noun."""
     families = {_FAMILY[word] for word in known if word in _FAMILY}
     if not families:
         return None
@@ -113,7 +113,7 @@ def _other_verb(said: list[str], known: list[str]) -> str | None:
 
 
 def unused_value(wording: str, task: str) -> str | None:
-    """An address, a number or a name that a wording holds beside its blanks: a part of a value, or one too many."""
+    """An address, a number or a name outside the wording's blanks. It is part of a value, or an extra value."""
     known = words(task)
     found = re.findall(r"\S*[@\d]\S*|(?<=\s)[A-Z]\w+", wording.strip())
     return next((text for text in found if not set(words(text)) <= set(known)), None)

@@ -1,20 +1,23 @@
-"""Whether matching knows a sentence's language, and what it takes for a value where it does not."""
+"""Whether matching knows a sentence's language, and which values it accepts in other languages."""
 
 import re
 import unicodedata
 
 from wellworn.library.matching import chinese, english
 
-_MOST_FURTHER_LETTERS = 2  # in a script without spaces, than the example has
+_MOST_FURTHER_LETTERS = 2  # beyond the example's length, in a script without spaces
 
 
 def is_known(words: str) -> bool:
-    """`words` are those of a wording, without its values."""
+    """Whether the words are English or Chinese. `words` is a wording without its values."""
     return chinese.is_chinese(words) or english.is_english(words)
 
 
 def is_like(text: str, example: str) -> bool:
-    """As many words, of the same scripts and letter case, and no new sign. A further word may be "not"."""
+    """Whether the text has the example's number of words, scripts and letter case, and no new punctuation.
+
+    The test is strict because an extra word may mean "not".
+    """
     if _signs(text) - _signs(example) - {"-", "'"} or _scripts(text) - _scripts(example):
         return False
     if [word[0].isupper() for word in text.split()] != [word[0].isupper() for word in example.split()]:

@@ -1,8 +1,8 @@
 """What may fill a blank in a task's sentence.
 
-A blank takes whatever stands in its place, so this is where "Delete Ann Lee if she has left" is kept from becoming
+A blank matches any text. This module stops "Delete Ann Lee if she has left" from giving
 the name "Ann Lee if she has left". The word lists are English and Chinese. In another language a value must
-be plainly like its example. A value in quotes is always taken as it stands.
+be clearly like its example. A value in quotes is always used as it is.
 """
 
 import json
@@ -33,11 +33,11 @@ class SentenceSlot:
     is_list: bool = False
     choices: tuple[str, ...] = ()
     example: str = ""
-    is_language_known: bool = True  # of the wording that it stands in
+    is_language_known: bool = True  # the language of the wording that has this blank
 
 
 class Unclear(Exception):
-    """The text is not plainly a value. The message says why."""
+    """The text is not clearly a value. The message says why."""
 
 
 def blanks_of(workflow: Workflow) -> dict[str, SentenceSlot]:
@@ -140,7 +140,7 @@ def _doubt(blank: SentenceSlot, text: str) -> str | None:
         pattern, wanted = _PATTERNS[blank.shape]
         has_other_script = not text.isascii() and blank.example.isascii() and blank.shape != "digits"
         is_glued = has_other_script and any(unicodedata.east_asian_width(letter) == "W" for letter in text)
-        if is_glued and not languages.is_like(text, blank.example):  # no space would part it from further words
+        if is_glued and not languages.is_like(text, blank.example):  # no space would separate it from extra words
             return f"is not {wanted} like “{blank.example}”"
         return None if re.fullmatch(pattern, text) else f"is not {wanted}"
     if not blank.is_language_known and not languages.is_like(text, blank.example):
@@ -160,7 +160,7 @@ def _doubt(blank: SentenceSlot, text: str) -> str | None:
 
 
 def _grammar_word(text: str, example: str) -> str | None:
-    """A capital marks a word as part of a name, as in "The Hague", unless nothing is in lower case."""
+    """A grammar word that the example lacks. A capitalised word, as in "The Hague", counts as part of a name."""
     for part in text.split():
         is_plain = not part.istitle() and (len(part) > 1 or part.islower())
         if is_plain and part not in example.split() and english.is_grammar(part):
@@ -169,7 +169,7 @@ def _grammar_word(text: str, example: str) -> str | None:
 
 
 def _lower_case_word(text: str, example: str) -> str | None:
-    """A full name may be all in lower case, if it has no more words than the example."""
+    """A lower-case word in a name. A name may be all lower case if it has no more words than the example."""
     parts = text.split()
     if text.islower() and 1 < len(parts) <= len(example.split()):
         return None

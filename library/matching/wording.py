@@ -1,4 +1,4 @@
-"""Reads a sentence by a wording such as "Delete the contact ${name}". Case and spacing are free; words are not."""
+"""Matches a sentence to a wording such as "Delete the contact ${name}". Only case and spacing may differ."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ from wellworn.library.matching.slots import ENDING, SentenceSlot, Unclear, read_
 
 LONGEST_SENTENCE = 5_000
 MOST_CUTS = 200
-_SPACED = r"[^\W\u3040-\u30ff\u3400-\u9fff]"  # a letter of a script that parts its words
+_SPACED = r"[^\W\u3040-\u30ff\u3400-\u9fff]"  # a letter of a script with spaces between words
 _QUOTED = re.compile(
     rf"""(?<!{_SPACED})(?:"[^"]*"|“[^”]*”|'(?:[^']|'(?=\w))*'|‘(?:[^’]|’(?=\w))*’|«[^»]*»|„[^“]*“)(?!{_SPACED})"""
     "|「[^」]*」|『[^』]*』|《[^》]*》"
@@ -39,7 +39,7 @@ def folded(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def pieces(wording: str) -> tuple[str | Slot, ...]:
-    """Its words and blanks, without a "please", a full stop, or quotes around a blank."""
+    """The wording's words and blanks, without a "please", a full stop, or quotes around a blank."""
     text = re.sub(f"{_POLITE_START}|[.!。！]$", "", unicodedata.normalize("NFC", wording).strip())
     joined: list[str | Slot] = []
     for part in template.parse(re.sub(r"""["“'‘「『《](\$\{[^{}]*\})["”'’」』》]""", r"\1", text)):
@@ -55,7 +55,7 @@ def fixed_words(wording: str) -> str:
 
 
 def sieve(wording: str) -> str | None:
-    """A LIKE pattern that lets through every folded sentence that the wording can read. None if it has no words."""
+    """A LIKE pattern that matches every folded sentence that fits the wording. None if the wording has no words."""
     if not english.words(fixed_words(wording)):
         return None
     parts = [re.sub(r"[%_]", "_", folded(part)) if isinstance(part, str) else "%" for part in pieces(wording)]
@@ -63,7 +63,7 @@ def sieve(wording: str) -> str | None:
 
 
 def read(wording: str, blanks: dict[str, SentenceSlot], sentence: str) -> dict[str, Value] | None:
-    """The values, or None where the words differ. Raises Unclear where they fit, but the values are in doubt."""
+    """The values, or None if the words differ. Raises Unclear if the words fit but the values are in doubt."""
     parts = pieces(wording)
     if any(isinstance(part, Slot) and part.name not in blanks for part in parts):
         return None
@@ -98,7 +98,7 @@ def _values(cut: list[tuple[str, int, int]], blanks: dict[str, SentenceSlot], se
 
 
 def _cuts(parts: tuple[str | Slot, ...], sentence: str) -> Iterator[list[tuple[str, int, int]]]:
-    """Each way to lay the wording over the sentence. No blank ends inside quotes."""
+    """Each way to split the sentence into the wording's words and blanks. No blank ends inside quotes."""
     ends = _ends_of_blanks(parts, sentence)
     dead: set[tuple[int, int]] = set()  # so that the search stays polynomial
 
@@ -135,7 +135,7 @@ def _ends(following: tuple[str | Slot, ...], sentence: str) -> list[int]:
     if not following:
         return [len(sentence)]
     if isinstance(following[0], Slot):
-        return []  # nothing tells two touching blanks apart
+        return []  # nothing separates two adjacent blanks
     starts = re.finditer(f"(?<!\\s)(?={_literal(following[0]).pattern})", sentence, re.IGNORECASE)
     return [found.start() for found in islice(starts, MOST_CUTS + 1)]
 

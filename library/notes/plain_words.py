@@ -1,6 +1,6 @@
-"""What a site note may quote of a page. The page chooses those words, so they are kept too few to give an instruction.
+"""What a site note may quote from a page. The page chooses the words, so the limit is too low for an instruction.
 
-Beside the words of the workflow's own task, a name or a path may have two short ones, in any language.
+Besides the words of the workflow's own task, a name or a path may have two short words, in any language.
 """
 
 import re
@@ -16,7 +16,7 @@ _SUSPECT = re.compile(r"(?i)passw|secret|token|delet|remov|ignor|transfer|å¯†[ç 
 
 
 def plain_target(text: str, task: str) -> str | None:
-    """Its role and name, without its scopes."""
+    """The target's role and name, without its scopes. None if a note may not quote the name."""
     try:
         target = parse_target(text)
     except BadInput:
@@ -29,7 +29,7 @@ def plain_target(text: str, task: str) -> str | None:
 
 
 def plain_path(address: str, task: str) -> str | None:
-    """Without its query."""
+    """The path without its query. None if a note may not quote it."""
     path = address.partition("?")[0]
     return path if re.fullmatch(r"/[a-z/_-]{0,60}", path) and _are_few(re.findall("[a-z]+", path), task) else None
 
@@ -42,6 +42,6 @@ def _are_few(words: list[str], task: str) -> bool:
 
 
 def _is_plain(word: str) -> bool:
-    """Letters of two alphabets make a word that reads as another."""
+    """Whether the word is short, not suspect, and in one alphabet. Mixed alphabets can imitate another word."""
     alphabets = {unicodedata.name(letter, "").partition(" ")[0] for letter in word if width(letter) == 1}
     return width(word) <= WIDEST_WORD and len(alphabets) <= 1 and not _SUSPECT.search(word)

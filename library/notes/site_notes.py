@@ -1,6 +1,7 @@
 """What runs have shown about a site, as short notes for the agent.
 
-A run only adds sightings: of one subject, one fact. A note is the latest fact about its subject, in a fixed sentence.
+A run only adds sightings. A sighting is one fact about one subject.
+A note is the latest fact about its subject, in a fixed sentence.
 """
 
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ class Note:
 
 
 def take_note(db: Database, seen: Seen) -> None:
-    """A run that went as expected, on a site with no notes, writes nothing."""
+    """Saves a run's sightings. A run that went as expected, on a site with no notes, saves nothing."""
     site = origin(seen.workflow.site)
     own = f"SELECT rowid FROM sightings WHERE {_SUBJECT} AND fact = ?"
     facts = {(site, kind, subject): fact for kind, subject, fact in _sightings(seen)}
@@ -75,7 +76,7 @@ def _is_news(db: Database, about: _About, fact: str) -> bool:
 
 
 def _sightings(seen: Seen) -> Iterator[tuple[str, str, str]]:
-    """Each as a kind, a subject and a fact. Of two about one subject, the later counts."""
+    """The run's sightings, each as a kind, a subject and a fact. If two have the same subject, the later counts."""
     for address in seen.missing:
         if path := plain_path(address, seen.workflow.task):
             yield "page", path, _GONE
@@ -107,7 +108,7 @@ def _names_found(workflow: Workflow, healed: dict[str, str]) -> Iterator[tuple[s
 
 
 def notes_on(db: Database, site: str | None = None) -> list[Note]:
-    """The latest first."""
+    """The notes on a site, or on all sites, the latest first."""
     subjects = _by_subject(db, site)
     moves = _moved_pages(subjects)
     notes = []
@@ -151,7 +152,7 @@ def _sentence(kind: str, subject: str, fact: str, moved_to: str | None) -> str |
 
 
 def notes_for(db: Database, site: str, task: str) -> list[str]:
-    """The few that apply: those that share the most words with the task, and of those the latest."""
+    """The few notes that share the most words with the task. In a tie, the latest note comes first."""
     asked = english.content_words(task)
 
     def bearing(note: Note) -> int:

@@ -48,7 +48,7 @@ _WITH_WRITES = "SELECT run FROM writes WHERE state != 'refused'"
 
 
 class Runs:
-    """Its SQL keeps to what SQLite and PostgreSQL share, so that a subclass can keep the ledger on a server."""
+    """The run history. Its SQL works on both SQLite and PostgreSQL, so a subclass can keep the ledger on a server."""
 
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -69,8 +69,8 @@ class Runs:
             self._write(query, [result.status, result.model_dump_json(), run_id])
 
     def record(self, run_id: str, entry: Entry) -> None:
-        """An entry keeps its place in the order of writes when its state changes."""
-        # If a power cut loses what became of a write, it is in doubt again, which is safe. A caveat must not be lost.
+        """Saves the entry. An entry keeps its place in the order of writes when its state changes."""
+        # If a power cut loses a write's outcome, the write is in doubt again, which is safe. A caveat must not be lost.
         is_urgent = entry.state == "sent" and (entry.response is None or bool(entry.caveat))
         with nullcontext() if is_urgent else self._synced_later():
             self._write(
@@ -81,7 +81,7 @@ class Runs:
 
     @contextmanager
     def _synced_later(self) -> Iterator[None]:
-        """The change outlives a crash at once, and a power cut by the time that the next write is sent."""
+        """Delays the disk sync. The change survives a crash at once, and a power cut once the next write is sent."""
         self.db.execute("PRAGMA synchronous = NORMAL")
         try:
             yield
@@ -89,7 +89,7 @@ class Runs:
             self.db.execute("PRAGMA synchronous = FULL")
 
     def get(self, run_id: str) -> Run:
-        """By its id, or by a beginning that no other id has."""
+        """The run with this id, or with a prefix that no other id has."""
         found = self._select("substr(id, 1, ?) = ?", [len(run_id), run_id], 2)
         if len(found) != 1:
             raise BadInput(
@@ -100,7 +100,7 @@ class Runs:
     def latest(
         self, limit: int, *, key: str | None = None, status: str | None = None, workflow: str | None = None
     ) -> list[Run]:
-        """The statuses running and crashed both choose the runs that have no result."""
+        """The latest runs. The statuses running and crashed both select the runs that have no result."""
         is_unfinished = status in ("running", "crashed")
         given = {"key": key, "status": None if is_unfinished else status, "workflow": workflow}
         wanted = {column: value for column, value in given.items() if value is not None}
@@ -111,16 +111,16 @@ class Runs:
         return [name for (name,) in self._read("SELECT DISTINCT workflow FROM runs", [])]
 
     def of_workflow(self, name: str, limit: int, *, digest: str | None = None) -> list[Run]:
-        """The latest first. With `digest`, only those of one text."""
+        """The workflow's runs, the latest first. With `digest`, only the runs of that exact text."""
         return self._select("digest = ?" if digest else "workflow = ?", [digest or name], limit)
 
     def by_key(self, prefix: str) -> dict[str, Run]:
-        """The last run of each key that begins so."""
+        """The last run of each key that has this prefix."""
         found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize)
         return {run.key: run for run in reversed(found) if run.key}
 
     def queued_keys(self) -> set[str]:
-        """Of the jobs that wait for a worker, or are with one. Only a shared ledger has a queue."""
+        """The keys of the jobs that are waiting or running. Only a shared ledger has a queue."""
         return set()
 
     def with_writes(self) -> set[str]:
@@ -128,7 +128,7 @@ class Runs:
         return {run for (run,) in self._read(_WITH_WRITES, [])}
 
     def spent(self, workflow: str, site: str, *, but: str) -> list[Run]:
-        """Its runs with a key that wrote or may have, the latest first. Keys that begin with `but` are left out."""
+        """The runs with a key that wrote or may have, the latest first. Skips keys that begin with `but`."""
         where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({_WITH_WRITES})"
         return self._select(where, [workflow, site, len(but), but], sys.maxsize)
 
@@ -158,17 +158,17 @@ class Runs:
         return bool(self._read("SELECT 1 FROM writes WHERE claim = ? LIMIT 1", [claim]))
 
     def count_after(self, run_id: str, workflow_digest: str) -> int:
-        """How many runs of this workflow's text have begun since that run. All of them, if it is unknown."""
+        """How many runs of this workflow's text began after that run. All of them, if that run is unknown."""
         place = "coalesce((SELECT rowid FROM runs WHERE id = ?), 0)"
         query = f"SELECT count(*) FROM runs WHERE digest = ? AND rowid > {place}"
         return int(self._read(query, [workflow_digest, run_id])[0][0])
 
     def rivals(self, run_id: str, entry: Entry) -> int:
-        """How many later writes may have added a record that would pass for this one's."""
+        """How many later writes may have added a record that looks like this write's record."""
         return self._alike(run_id, entry, ">")
 
     def forerunners(self, run_id: str, entry: Entry) -> int:
-        """The same for earlier writes."""
+        """How many earlier writes may have added a record that looks like this write's record."""
         return self._alike(run_id, entry, "<")
 
     def _alike(self, run_id: str, entry: Entry, order: str) -> int:
@@ -195,7 +195,7 @@ class Runs:
         return self.get(run.id).result is not None  # it ended since `run` was read, so it did not crash
 
     def _try_lock(self, name: str) -> Callable[[], None] | None:
-        """Returns what releases it."""
+        """Takes the lock, and returns a function that releases it. None if the lock is already taken."""
         lock = FileLock(self.home / "locks" / digest(name), thread_local=False)
         return partial(_release, lock) if _acquired(lock) else None
 
@@ -217,7 +217,7 @@ class Runs:
 
 @dataclass(frozen=True)
 class RunLedger:
-    """One run's view of the ledger, as the guarded browser wants it."""
+    """One run's view of the ledger, with the interface that the guarded browser uses."""
 
     runs: Runs
     run_id: str
@@ -226,7 +226,7 @@ class RunLedger:
 
     @property
     def entries(self) -> list[Entry]:
-        """From memory, so that a run keeps its verdict when the ledger can no longer be read."""
+        """The entries from memory, so that a run keeps its verdict when the ledger can no longer be read."""
         return list(self._entered.values())
 
     def record(self, entry: Entry) -> None:
@@ -267,7 +267,7 @@ def _acquired(lock: FileLock) -> bool:
 
 
 def _release(lock: FileLock) -> None:
-    """filelock never takes a file that was removed, so the holder may remove it. On Windows filelock does that."""
+    """Removes the lock's file, which is safe: filelock never locks a removed file. On Windows filelock removes it."""
     with suppress(OSError):
         Path(lock.lock_file).unlink()
     lock.release()

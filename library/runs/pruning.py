@@ -1,4 +1,4 @@
-"""Which old runs can be forgotten. One that a later verdict may rest on never can."""
+"""Finds and removes old runs. A run that a later verdict may depend on is never removed."""
 
 import json
 from collections.abc import Container

@@ -1,4 +1,4 @@
-"""How each workflow has done, from the history of runs. Dry runs and the gate's are left out."""
+"""Statistics for each workflow, from the history of runs. Dry runs and the gate's runs are left out."""
 
 import statistics
 from collections import Counter

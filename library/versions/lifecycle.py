@@ -19,7 +19,7 @@ Outcome = Literal["proved", "healed", "changed", "unproved", "neutral"]
 
 
 def outcome_of(result: Result) -> tuple[Outcome, str]:
-    """What a run says about its workflow, and why. An outage, a wrong password or an absent record says nothing."""
+    """What a run says about its workflow, and why. An outage, a wrong password or an absent record is neutral."""
     if any(write.proof_failed for write in result.writes):
         return "unproved", result.handed_over or result.reason
     if result.cause == "changed" or result.handed_over:
@@ -45,7 +45,7 @@ class Passed:
 
 class Library(Versions):
     def publish(self, version: Version, passed: Passed) -> Version:
-        """All of it happens, or none."""
+        """Puts a version that passed the gate in use, in one transaction."""
         with transaction(self.db):
             old = self.trusted(version.name)
             if old and old.id not in (version.id, passed.held_to and passed.held_to.id):
@@ -68,7 +68,10 @@ class Library(Versions):
             self._hand_on_wordings(old, new)
 
     def _hand_on_wordings(self, old: Version, new: Version) -> None:
-        """A task that was relearnt from another of its wordings is still that task. A reworded one may not be."""
+        """Copies the learnt wordings to the new version, if its task is the old task or one of those wordings.
+
+        Any other wording may mean a different task.
+        """
         learnt = self.learnt_wordings(old)
         link = next((run for wording, run in learnt.items() if folded(wording) == folded(new.task)), None)
         if link:
@@ -79,7 +82,7 @@ class Library(Versions):
             self.add_wording(new, wording, run)
 
     def note_run(self, version: Version, run: str, outcome: Outcome, why: str, *, is_gate: bool = False) -> None:
-        """Appends the evidence. Only a version in use can change its state by it."""
+        """Saves a run as evidence. A run can change the state only of the version in use."""
         with transaction(self.db):
             self.db.execute(
                 "INSERT OR IGNORE INTO evidence VALUES (?, ?, ?, ?, ?)", [run, version.id, now(), outcome, is_gate]
@@ -103,13 +106,13 @@ class Library(Versions):
             self._restore(old, "run", f"{version} failed on probation", evidence)
 
     def _may_return(self, version: Version, successors: Outcome) -> bool:
-        if version.state == "invalid":  # the site may have gone back, but not if the successor's steps still fit
+        if version.state == "invalid":  # the site may have changed back, unless the successor's steps still fit
             return successors == "changed"
         last = [change for change in self.history(str(version)) if change.was != change.now][-1]
         return version.state == "retired" and last.by == "gate"
 
     def rollback(self, name: str) -> Version:
-        """Puts the version before the present one back in use, or with NAME@N any that has been in use."""
+        """Puts the previous version back in use. With NAME@N, any version that has been in use."""
         with transaction(self.db):
             asked = self.named(name)[-1]
             present = self.trusted(asked.name)
@@ -129,7 +132,7 @@ class Library(Versions):
         return self.move(version, "validated", by, reason, evidence)
 
     def retire(self, name: str) -> list[Version]:
-        """Every version of NAME, or just NAME@N. Their files and history stay."""
+        """Retires every version of NAME, or only NAME@N. Their files and history stay."""
         with transaction(self.db):
             return [self.move(version, "retired", "person", "retired") for version in self.named(name)]
 
@@ -141,14 +144,14 @@ class Library(Versions):
         return trusted if trusted in living else (living or versions)[-1]
 
     def proven_text(self, name: str) -> str:
-        """For another workflow to use: the version in use, or with NAME@N any that has passed the gate."""
+        """The text for `use` in another workflow: the version in use, or any NAME@N that passed the gate."""
         version = self.current(name) if "@" not in name else self.named(name)[0]
         if version.state != "validated" and not ("@" in name and version.proved_on):
             raise BadInput(f"{version} is {version.state}. `wellworn validate {version}` proves it.")
         return self.file(version).text
 
     def listed(self, *, with_all: bool = False) -> list[Version]:
-        """Without what is retired, or older than the version in use."""
+        """The versions to list. Without `with_all`, none that is retired or older than the version in use."""
         for version in self.select():
             self.keep_edit(version)
         versions = self.select()
@@ -156,7 +159,7 @@ class Library(Versions):
         return [v for v in versions if with_all or (v.state != "retired" and v.number >= in_use.get(v.name, 0))]
 
     def summary(self, version: Version) -> dict[str, Any]:
-        """For people and scripts. `runs` leaves out the gate's."""
+        """The version's summary, for people and scripts. `runs` does not count the gate's runs."""
         tally = "SELECT count(*) FROM evidence WHERE version = ? AND NOT is_gate"
         return {
             "name": version.name,

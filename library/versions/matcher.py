@@ -30,7 +30,7 @@ class Match:
 @dataclass(frozen=True)
 class Miss:
     reason: str
-    is_near: bool = False  # a known wording fits, so no model is asked to read it otherwise
+    is_near: bool = False  # a known wording fits, so no model is asked
     is_tie: bool = False
     idle: list[Match] = field(default_factory=list)  # these fit, but are not in use
 
@@ -42,7 +42,11 @@ class _Fit(NamedTuple):
 
 
 def match(versions: Versions, sentence: str, site: str | None = None) -> Match | Miss:
-    """Of the wordings that fit, only those with the most fixed words count: a shorter one has swallowed the rest."""
+    """The workflow and values that the sentence asks for, or why there is none.
+
+    Of the wordings that fit, only those with the most fixed words count.
+    A shorter wording fits only because its blanks took the other words.
+    """
     fits = _fits(versions, sentence, site)
     wordings = {fit.wording for fit in fits}
     best = [fit for fit in fits if not any(_extends(other, fit.wording) for other in wordings)]
@@ -60,7 +64,7 @@ def _nearest(versions: Versions, sentence: str, site: str | None) -> str:
 
 
 def _share_found(words: str, sentence: str) -> float:
-    """How much of a wording appears in the sentence. A single letter is there by chance."""
+    """How much of a wording appears in the sentence. A single letter does not count, since it may match by chance."""
     runs = SequenceMatcher(None, words, sentence, autojunk=False).get_matching_blocks()
     found = (words[run.a : run.a + run.size] for run in runs)
     return sum(len(text) for text in found if template.is_distinctive(text)) / max(len(words), 1)
@@ -146,7 +150,7 @@ def shortlist(versions: Versions, sentence: str, site: str | None = None) -> lis
 
 
 def checked_pick(version: Version, spans: dict[str, str], sentence: str, offered: list[Version]) -> Match | Miss:
-    """A model's choice is only a proposal. It is accepted if its wording reads the sentence by the usual rules."""
+    """Checks a model's choice. It is accepted only if its wording fits the sentence by the usual rules."""
     blanks = load_blanks(version.slots)
     refused = f"The model chose {version}, which was not accepted:"
     if any(other.id != version.id and sieve(other.task) == sieve(version.task) for other in offered):

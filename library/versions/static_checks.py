@@ -1,4 +1,4 @@
-"""What the gate can hold against a workflow without running it, and against the requests of a run."""
+"""The flaws that the gate finds in a workflow without running it, and in the requests of a run."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -63,7 +63,7 @@ def _unused_parameters(workflow: Workflow) -> Iterator[str]:
 
 
 def left_out(workflow: Workflow, values: Values, sent: list[Fields]) -> Iterator[str]:
-    """Values that were typed, and that neither a write carried nor a check vouches for."""
+    """A message for each typed value that no write carried and no check covers."""
     if not sent:
         return
     given = {name for name in workflow.parameters if not is_blank(values.get(name, ""))}
@@ -80,7 +80,7 @@ def left_out(workflow: Workflow, values: Values, sent: list[Fields]) -> Iterator
 
 
 def _vouched_for(workflow: Workflow) -> set[str]:
-    """The names that a guard, a proof, a target or an address after a step would notice the loss of."""
+    """The names whose loss a guard, a proof, a target or an address check would notice."""
     steps = list(walk(workflow.steps))
     vouched = names_in([part for step in workflow.writes for part in (step.sends, proof_of(workflow, step))])
     vouched |= {name for step in steps if step.target for name in step.target.names()}

@@ -41,7 +41,7 @@ class Version:
     source: Actor
     added: str
     replaces: int | None  # the id of the version that a rollback returns to
-    probation: int  # proved runs still to go
+    probation: int  # how many more proved runs it needs
 
     def __str__(self) -> str:
         return f"{self.name}@{self.number}"
@@ -63,7 +63,7 @@ class Versions:
         self.folder, self.db = home / "workflows", db
 
     def add(self, file: WorkflowFile, by: Actor, reason: str, evidence: tuple[str, ...] = ()) -> Version:
-        """The version with this text: a new candidate, unless it is known."""
+        """The version with this text. If the text is new, adds it as a candidate."""
         with transaction(self.db):
             if known := self.with_text(file.text):
                 return known
@@ -92,7 +92,7 @@ class Versions:
             return version
 
     def move(self, version: Version, state: State, by: Actor, reason: str, evidence: tuple[str, ...] = ()) -> Version:
-        """The only way to change a state, so that none goes unlogged."""
+        """Changes a version's state, and logs the change. No other code changes a state."""
         with transaction(self.db):
             self._log(version, self.get(version.id).state, state, by, reason, evidence)
             self.db.execute("UPDATE versions SET state = ? WHERE id = ?", [state, version.id])
@@ -111,12 +111,12 @@ class Versions:
                 )
 
     def learnt_wordings(self, version: Version) -> dict[str, str]:
-        """Each with the run that proved it."""
+        """The learnt wordings, each with the run that proved it."""
         query = "SELECT wording, run FROM wordings WHERE version = ? AND run IS NOT NULL ORDER BY rowid"
         return dict(self.db.execute(query, [version.id]).fetchall())
 
     def cases(self, version: Version) -> list[dict[str, Value]]:
-        """The latest values with which it passed the gate, on a site that was reset or only read."""
+        """The latest values with which the version passed the gate, on a site that was reset or only read."""
         query = "SELECT params FROM cases WHERE version = ? ORDER BY rowid DESC LIMIT ?"
         return [json.loads(text) for (text,) in self.db.execute(query, [version.id, MOST_CASES])][::-1]
 
@@ -141,7 +141,7 @@ class Versions:
         return found
 
     def trusted(self, name: str) -> Version | None:
-        """The version that was last put in use, whatever has become of it. Its successors are held to it."""
+        """The version that was last put in use, in whatever state it is now. New versions are compared with it."""
         last = (
             "SELECT version FROM changes JOIN versions v ON v.id = version "
             "WHERE v.name = ? AND now = 'validated' ORDER BY changes.id DESC LIMIT 1"
@@ -162,12 +162,12 @@ class Versions:
         return self._path(version.name, version.number)
 
     def file(self, version: Version) -> WorkflowFile:
-        """The text that was stored, whatever its copy says now."""
+        """The version's text from the database, even if its file has been edited."""
         self.keep_edit(version)
         return workflow_file.loads(self._text(version), str(self.path(version)))
 
     def keep_edit(self, version: Version) -> None:
-        """An edit to a version's file becomes a new candidate, and the file is put back. A broken one is left."""
+        """Saves an edit of the version's file as a new candidate, and restores the file. An invalid file stays."""
         path, text = self.path(version), self._text(version)
         if _holds(path, text):
             return
@@ -187,7 +187,7 @@ class Versions:
         return self.folder / name / f"v{number}.yaml"
 
     def _free_number(self, name: str, text: str) -> int:
-        """A file that git brought, or that a killed process left, is never overwritten."""
+        """The next version number. Skips a number whose file holds another text, from git or a killed process."""
         number = int(self.db.execute("SELECT max(number) FROM versions WHERE name = ?", [name]).fetchone()[0] or 0) + 1
         while (path := self._path(name, number)).exists() and not _holds(path, text):
             number += 1

@@ -1,4 +1,4 @@
-"""What `tidy` has done and what was turned down, so that the first can be undone and neither is proposed again."""
+"""The proposals of `tidy` that were applied or rejected. Applied ones can be undone. Neither is proposed again."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -15,7 +15,7 @@ UNDO_DAYS = 30
 
 @dataclass(frozen=True)
 class Proposal:
-    """`keys` say what it is about. One that was turned down is never a part of another proposal."""
+    """A proposed change. `keys` name what it is about. A rejected key never appears in another proposal."""
 
     kind: str
     workflow: str
@@ -24,8 +24,8 @@ class Proposal:
     runs_for: list[str] = field(default_factory=list)
     runs_against: list[str] = field(default_factory=list)
     diff: str = ""
-    version: Version | None = None  # the one that it is about
-    keeper: Version | None = None  # of a merge
+    version: Version | None = None  # the version that the proposal is about
+    keeper: Version | None = None  # the version that a merge keeps
     text: str = ""  # what goes to the gate
 
     @property
@@ -35,7 +35,7 @@ class Proposal:
 
 @dataclass
 class AppliedChange:
-    """All that is needed to take a proposal back."""
+    """All that is needed to undo a proposal."""
 
     summary: str
     keys: list[str]
@@ -64,7 +64,7 @@ class TidyLog:
             self.mark(deed.keys, "applied")
 
     def undo(self) -> list[str]:
-        """Takes back the last `tidy --apply` that did something. What has changed since is left as it is."""
+        """Undoes the last `tidy --apply` that did something. Anything that has changed since stays as it is."""
         db = self.library.db
         with transaction(db):
             last = "batch = (SELECT batch FROM deeds ORDER BY rowid DESC LIMIT 1)"
@@ -84,7 +84,7 @@ class TidyLog:
                 insert = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
                 library.db.execute(insert, list(row.values()))
         self.mark(deed.keys, "rejected")
-        # A name has one version in use, so what goes out goes first.
+        # A name has only one version in use, so take a version out of use before putting another in.
         for version_id, was, became in sorted(deed.states, key=lambda change: change[1] == "validated"):
             version = library.get(version_id)
             is_taken = was == "validated" and library.select("name = ? AND state = 'validated'", version.name)

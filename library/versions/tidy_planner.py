@@ -1,4 +1,4 @@
-"""Reads the history, and proposes changes. It makes none."""
+"""Reads the history, and proposes changes. It changes nothing itself."""
 
 import difflib
 from collections import defaultdict
@@ -22,7 +22,7 @@ from wellworn.library.versions.tidy_log import Proposal, TidyLog
 
 AGREEING_RUNS = 3
 RUNS_READ = 200
-RETIRE_AFTER = 4  # times the days after which a version is proved again
+RETIRE_AFTER = 4  # a version in use is retired after this many times `unused_days`
 
 _Item = TypeVar("_Item")
 
@@ -42,11 +42,11 @@ class Planner:
     unused_days: float
     keep_days: float
     can_reset: bool
-    waiting: list[str] = field(default_factory=list)  # what was seen, and is not yet enough
+    waiting: list[str] = field(default_factory=list)  # findings that are not yet enough for a proposal
     _verdicts: dict[str, str] = field(default_factory=dict)
 
     def plan(self, names: list[str]) -> list[Proposal]:
-        """For these workflows, or all."""
+        """The proposals for these workflows, or for all workflows if `names` is empty."""
         known = {*self.runs.workflow_names(), *(version.name for version in self.library.select())}
         for name in set(names) - known:
             raise BadInput(f"There is no workflow {name}.{suggestion(name, known)} Give a name without its version.")
@@ -95,7 +95,7 @@ class Planner:
         return known is not None and known.state in ("suspended", "retired")
 
     def _agreed(self, name: str, runs: list[Run], needs_reset: bool) -> Iterator[_AgreedHeal]:
-        """Each heal that the latest runs to say anything about it all proved."""
+        """The heals that were proved by each of the latest runs that say anything about them."""
         results = {run.id: run.result for run in runs if run.result and not run.result.model_calls}
         for was, now in _joined(map(_heals_of, results.values())):
             if self._is_closed(_heal_key(name, was, now), needs_reset):
@@ -109,7 +109,7 @@ class Planner:
                 self.waiting.append(f"{name}: {was} is now {now}, in {streak} of the {AGREEING_RUNS} runs needed")
 
     def _is_closed(self, key: str, needs_reset: bool) -> bool:
-        """A heal that was applied before is proposed again only if the gate can be run on it."""
+        """Whether a heal must not be proposed. An applied heal is proposed again only if the gate can run on it."""
         verdict = self._verdicts.get(key)
         if not verdict:
             return False
@@ -152,7 +152,7 @@ class Planner:
                 yield Proposal("revalidate", name, summary, [key], version=version, text=text)
 
     def _last_use(self, version: Version) -> tuple[str, str]:
-        """When it last ran for someone or changed its state, and when the gate last passed it."""
+        """When the version last ran outside the gate or changed its state, and when it last passed the gate."""
         query = """SELECT
             (SELECT max(started) FROM runs LEFT JOIN evidence ON run = id WHERE digest = :digest AND is_gate IS NOT 1),
             max(at) FILTER (WHERE was IS NOT now), max(at) FILTER (WHERE reason = 'passed the gate')
@@ -162,7 +162,7 @@ class Planner:
 
 
 def parameters_in_order(workflow: Workflow) -> list[str]:
-    """By first use, so that two workflows can be compared whatever they call their values."""
+    """The parameters in order of first use, so that workflows with different parameter names can be compared."""
     used = [name for _, text in templates(workflow) for name in template.names(text)]
     return [name for name in dict.fromkeys([*used, *workflow.parameters]) if name in workflow.parameters]
 
@@ -179,7 +179,7 @@ def _heals_of(result: Result) -> list[tuple[str, str]]:
 
 
 def _votes_on(heal: tuple[str, str], results: dict[str, Result]) -> dict[str, bool]:
-    """Whether each run that says anything about the heal speaks for it. The latest run comes first."""
+    """For each run that says anything about the heal, whether the run supports it. The latest run comes first."""
     votes = {}
     for run, result in results.items():
         has_it = heal in _heals_of(result)

@@ -124,7 +124,7 @@ class DirectActions(Actions):
         await self._go(submission)
 
     async def _send_as_script(self, step: Step, button: Node) -> bool:
-        """False where no script is known to send this write."""
+        """Sends the write as the page's script would. False if no script is known to send this write."""
         if not self.recipes.is_scripted(step):
             return False
         form, tab = Form.around(button, self._document) or Form.of_the_rest(self._document), self.finder.tabs

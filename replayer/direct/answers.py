@@ -19,7 +19,7 @@ _FIELDS = ("input", "select", "textarea")
 
 
 def locate(page: UndrawnPage, query: Query) -> PageAnswer:
-    """The one node that is meant, or the problem and how many scopes out it lies."""
+    """The one node that matches, or else the problem and the depth of the scope that has it."""
     chain = [query]
     while chain[-1]["scope"]:
         chain.append(chain[-1]["scope"])
@@ -104,7 +104,7 @@ def controls(document: Document, query: Query | None) -> PageAnswer:
 
 
 def ids_of(page: UndrawnPage, node: Node) -> list[str]:
-    """Ids are how a site names a record in its requests. These are the ones that the page ties to an element."""
+    """The ids that the page links to an element. A site uses such ids to name a record in its requests."""
     line = lineage(node)[:8]
     record = next((place for place, one in enumerate(line) if one.get("role") in _RECORDS), None)
     near = [page.element(one) for one in line[: 3 if record is None else record + 1]]
@@ -141,7 +141,7 @@ def _has(page: UndrawnPage, row: Node, has: dict[str, str]) -> bool:
         )
         if cell is None:
             return False
-        # Any cell may have an empty part, so a pattern that fits no text at all must fit the whole.
+        # Any cell may have an empty part, so a pattern that matches an empty text must match the whole cell.
         texts = [page.text(cell)] if re.fullmatch(source, "") else page.texts_in(cell)
         if not any(re.fullmatch(source, text) for text in texts):
             return False

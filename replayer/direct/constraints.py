@@ -1,4 +1,4 @@
-"""The rules that a form's HTML sets for its values. Where a value is not plainly within them, the browser decides."""
+"""The rules that a form's HTML sets for its values. If a value does not clearly obey them, the browser decides."""
 
 import re
 from collections.abc import Callable
@@ -33,7 +33,7 @@ _ORDERED: dict[str, Callable[[str], Decimal | date | time | str]] = {
 
 
 class UnfamiliarRow(NeedsBrowser):
-    """It says nothing against other rows."""
+    """This row needs the browser. Other rows may still run direct."""
 
 
 class OddValue(UnfamiliarRow):
@@ -42,7 +42,10 @@ class OddValue(UnfamiliarRow):
 
 
 def check_format(field: Node, text: str) -> None:
-    """A browser changes or drops a value that does not fit its field's type, even where the form checks nothing."""
+    """Raises OddValue if the text does not fit the field's type.
+
+    A browser changes or drops such a value, even in a form that checks nothing.
+    """
     if not text.replace("\n", "" if field.tag == "textarea" else "\n").isprintable() and type_of(field) != "hidden":
         raise OddValue(field, "has a character that a browser may change")
     form = _FORMATS.get(type_of(field))

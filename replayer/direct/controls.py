@@ -44,7 +44,7 @@ class Controls:
         return next(([option] for option in select.iter("option") if not is_disabled(option)), [])
 
     def shown_value(self, element: Node) -> str | None:
-        """As a person would say it. None for anything that is no field."""
+        """The field's value as a person sees it. None if the element is not a field."""
         if element.tag == "select":
             return ", ".join(sorted(map(label_of, self.chosen(element))))
         if element.tag == "input" and type_of(element) in BOXES:

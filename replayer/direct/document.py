@@ -31,7 +31,7 @@ class Navigation:
 
 @dataclass(eq=False)
 class Document:
-    """It is parsed only when something asks about it. Most pages that a write leads to never are."""
+    """A page's reply, parsed only on first use. Most pages that follow a write are never parsed."""
 
     reply: WireReply
     hidden_kinds: Set[str]
@@ -45,7 +45,7 @@ class Document:
 
     @cached_property
     def html(self) -> Node:
-        """lxml alone would not add or close tags as a browser does, so Lexbor writes them all out first."""
+        """The parsed HTML. lxml does not add or close tags as a browser does, so Lexbor rewrites the HTML first."""
         whole = (LexborHTMLParser(self._decoded[1]).html or "").encode()
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
         html: Node | None = etree.fromstring(whole, parser)
@@ -66,7 +66,7 @@ class Document:
 
     @property
     def referrer(self) -> str | None:
-        """What the page's policy lets a request to its own site say of it."""
+        """The Referer header that the page's policy allows in a request to the same site."""
         stated = [meta.get("content", "") for meta in self.html.iterfind(".//meta[@name='referrer']")]
         policy = ",".join([*self.reply.all_of("referrer-policy"), *stated]).rpartition(",")[2].strip().lower()
         if policy in ("origin", "strict-origin"):

@@ -1,4 +1,4 @@
-"""The finder of a direct run. A page that is not drawn never changes, so it neither waits nor heals."""
+"""The finder of a direct run. A page that is not drawn never changes, so this finder neither waits nor heals."""
 
 from dataclasses import dataclass
 from typing import Any

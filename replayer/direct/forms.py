@@ -1,4 +1,4 @@
-"""Turns a form into the request that a browser would make of it."""
+"""Turns a form into the request that a browser would send."""
 
 import os
 import re
@@ -29,7 +29,7 @@ class Form:
 
     @classmethod
     def of_the_rest(cls, document: Document) -> "Form":
-        """The fields that are in no form. Only a script can send them."""
+        """A form made of the fields that are outside any form. Only a script can send them."""
         return cls(document, document.html)
 
     @cached_property
@@ -39,11 +39,11 @@ class Form:
 
     @property
     def default_button(self) -> Node | None:
-        """The one that Enter presses."""
+        """The button that Enter presses."""
         return next((one for one in self.controls if type_of(one) in ("submit", "image")), None)
 
     def submission(self, button: Node | None) -> Navigation:
-        """Raises OddValue where a browser might not send the values as they are."""
+        """The request that submits the form. Raises OddValue if a browser might change or refuse the values."""
         self.check(button)
         fields, url = self._fields(button), self.document.address(self._setting("action", button) or "")
         if (self._setting("method", button) or "").lower() != "post":
@@ -54,7 +54,7 @@ class Form:
         return Navigation(url, self._urlencoded(fields), _URLENCODED)
 
     def bodies_for_a_script(self, button: Node, boundary: str) -> dict[str, bytes]:
-        """Each way in which scripts commonly send a whole form, by a name."""
+        """The bodies that scripts commonly send for a whole form, by the name of the encoding."""
         bodies = {"nothing": b""}
         with_button, without = self._fields(button), self._fields(None)
         button_last = [*without, *(field for field in with_button if field[0] is button)]
@@ -147,7 +147,7 @@ def new_boundary() -> str:
 
 
 def _as_components(urlencoded: bytes) -> bytes:
-    """As JavaScript's encodeURIComponent quotes, which jQuery and htmx use."""
+    """The same body, quoted like JavaScript's encodeURIComponent, which jQuery and htmx use."""
     for quoted, plain in {b"+": b"%20", b"%21": b"!", b"%27": b"'", b"%28": b"(", b"%29": b")", b"%7E": b"~"}.items():
         urlencoded = urlencoded.replace(quoted, plain)
     return urlencoded

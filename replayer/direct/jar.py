@@ -10,7 +10,7 @@ from wellworn.replayer.writes.exchange import is_secure
 
 
 class MemoryJar:
-    """Its cookies are as Playwright writes them. A direct run stays on one origin, so SameSite never holds one back."""
+    """Cookies in Playwright's format. A direct run stays on one origin, so SameSite never blocks a cookie."""
 
     def __init__(self, cookies: list[Any]) -> None:
         self._cookies = {_identity(cookie): cookie for cookie in cookies}
@@ -35,7 +35,7 @@ class MemoryJar:
 
 
 def without_dates(cookies: list[Any]) -> set[tuple[object, ...]]:
-    """Many sites set the same cookie again with each page, only to make it last longer."""
+    """The cookies without their expiry dates. Many sites set a cookie again on each page, only to extend it."""
     return {(*_identity(cookie), cookie["value"]) for cookie in cookies}
 
 

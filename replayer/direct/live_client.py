@@ -1,4 +1,4 @@
-"""The client of a direct run: the usual one, with connections that are kept for reads, and at the site's pace."""
+"""The client of a direct run. It keeps connections open for reads, and obeys the site's rate limit."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ class LiveClient(Client):
     connections: "KeptConnections" = field(kw_only=True)
 
     async def send(self, request: WireRequest) -> WireReply:
-        """A write never waits here: it is in the ledger already."""
+        """Sends the request. A read waits and retries after a 429. A write never waits: it is in the ledger."""
         pace, is_read = pace_of(self.site), request.method == "GET"
         for _ in range(MOST_TRIES if is_read else 1):
             if is_read:

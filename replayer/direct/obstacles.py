@@ -1,4 +1,4 @@
-"""What, in a workflow's own text, keeps it in the browser. All else is found out from its first rows."""
+"""The parts of a workflow file that need a browser. Other obstacles are found when its first rows run."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ _WIDGET_PARTS = {"option", "menuitem", "menuitemcheckbox", "menuitemradio", "tre
 
 
 def obstacles(workflow: Workflow) -> list[str]:
-    """Each as a sentence."""
+    """The reasons why the workflow needs a browser, each as a sentence."""
     found = list(_of_the_whole(workflow))
     for _, part in parts([workflow.steps, workflow.final]):
         if isinstance(part, Step) and (fault := _of_a_step(part) or _of_a_write(part)):

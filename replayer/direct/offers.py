@@ -1,4 +1,4 @@
-"""The texts that a page offers to the script that sends its write. Each has a name that holds from row to row."""
+"""The texts in a page that its script may use in a write. Each text has a name that is the same in every row."""
 
 from collections.abc import Iterator
 from urllib.parse import unquote

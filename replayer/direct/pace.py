@@ -9,7 +9,7 @@ from functools import cache
 
 FIRST_GAP_S, LONGEST_GAP_S = 0.05, 10
 USUAL_PAUSE_S, LONGEST_PAUSE_S = 1, 300
-EASING = 0.995  # of the gap, with each request that the site takes
+EASING = 0.995  # the gap is multiplied by this after each reply that is not a 429
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Pace:
 
 @cache
 def pace_of(site: str) -> Pace:
-    """All workers of a process share it."""
+    """The pace for a site. All workers of a process share it."""
     return Pace()
 
 

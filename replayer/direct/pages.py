@@ -29,7 +29,7 @@ class LeftOpen:
 
 @dataclass
 class DirectPages:
-    """Its two checks raise RunStopped. A row that is only predicted has neither."""
+    """The pages of a direct run. Its two checks raise RunStopped. A row that is only predicted has no checks."""
 
     own_client: Client
     read_main: Read
@@ -46,7 +46,7 @@ class DirectPages:
 
     @property
     def documents(self) -> list[Document]:
-        """That this run has loaded, and the one that it took over from the last run for its baseline."""
+        """The pages that this run loaded, and the page from the last run that it reused for its baseline."""
         return list(dict.fromkeys([*self._loaded, *filter(None, [self._side.shown])]))
 
     def client(self, workflow: Workflow, settings: Settings) -> Client:

@@ -25,7 +25,7 @@ from wellworn.replayer.writes.ledger import NoLedger
 
 @dataclass
 class _TapedClient(Client):
-    """It has no network."""
+    """A client that answers from a tape, with no network."""
 
     tape: Tape = field(kw_only=True)
     loses_write: bool = field(kw_only=True)  # the site stays as it was before the write
@@ -58,12 +58,12 @@ class _TapedClient(Client):
 class Predicted:
     replay: DirectReplay
     sent: list[WireRequest]  # the writes that it would have sent
-    leads_on: bool  # after the write, the browser has loaded a page that it did not
+    leads_on: bool  # after the write, the browser loaded a page that the direct run did not
 
 
 @dataclass
 class Prediction:
-    """`browser` is the session that the tape was made of, and `values` are those that it began with."""
+    """Predicts one row. `browser` is the session that made the tape, and `values` are its starting values."""
 
     file: WorkflowFile
     values: Values
@@ -88,9 +88,9 @@ class Prediction:
         return Predicted(replay, client.sent, leads_on=bool(skipped) or is_fetch_led_on)
 
     async def proof_held_before(self) -> bool:
-        """Without its styles, a page may hold the words for both states of a record.
+        """Whether the proof passes without the write. Without styles, a page may show both states of a record.
 
-        It can be told only where the browser has loaded the proof's page before the write.
+        This can be checked only if the browser loaded the proof's page before the write.
         """
         return (await self.replay(loses_write=True)).replay.stop is None
 
@@ -99,7 +99,10 @@ class Prediction:
         return next(filter(None, (_difference_of_requests(ours, real) for ours, (real, _) in pairs)), None)
 
     def difference(self, predicted: Predicted) -> str | None:
-        """From a row that succeeded in the browser. Raises UnfamiliarRow where the row says nothing of the others."""
+        """How the prediction differs from a row that succeeded in the browser, or None.
+
+        Raises UnfamiliarRow if this row says nothing about other rows.
+        """
         direct = predicted.replay
         if isinstance(direct.stop, UnfamiliarRow):
             raise direct.stop
@@ -128,7 +131,7 @@ class Prediction:
 
 
 def _cookies_of(request: WireRequest | None) -> MemoryJar:
-    """A script may copy a cookie into a header."""
+    """A jar with the request's cookies, since a script may copy a cookie into a header."""
     if request is None:
         return MemoryJar([])
     pairs = (pair.partition("=") for pair in (request.header("cookie") or "").split("; ") if pair)
@@ -148,7 +151,7 @@ def _findings(session: Session) -> dict[str, object]:
 
 
 def _difference_of_requests(predicted: WireRequest, real: WireRequest) -> str | None:
-    """It names fields, and never their values, which may be tokens."""
+    """How two requests differ, or None. The text names fields but never their values, which may be tokens."""
     ours, theirs = (read_fields(one.url, one.headers, one.body) for one in (predicted, real))
     if fields := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
         return f"The page computes the field {', '.join(fields[:5])}: it is not sent as the form's HTML says."
@@ -166,6 +169,6 @@ def _body_of(request: WireRequest) -> bytes:
 
 
 def _headers_of(request: WireRequest) -> dict[str, str]:
-    """The cookies are left out, since a direct run takes the browser's own."""
+    """The headers to compare. Cookies are left out, since a direct run uses the browser's cookies."""
     headers = {name.lower(): unquote_plus(re.sub("boundary=.*", "", text)) for name, text in request.headers.items()}
     return {name: text for name, text in headers.items() if name not in ("cookie", "sec-fetch-storage-access")}

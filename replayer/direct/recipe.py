@@ -1,6 +1,6 @@
-"""A write that a script sends, as the source of each of its parts: its address, its headers and its body.
+"""How to rebuild a write that a script sends: the source of its address, of each header and of its body.
 
-A part keeps every source that has fitted in all rows so far. Where those disagree, the row is left to the browser.
+A part keeps every source that has matched in all rows so far. If those sources disagree, the browser runs the row.
 """
 
 import json
@@ -28,12 +28,12 @@ _ANY_BOUNDARY = "{boundary}"
 
 @dataclass(frozen=True)
 class Makings:
-    """What one row has to make its write of."""
+    """The data from which one row builds its write."""
 
     sends: Sends
     offers: Offers
     bodies: dict[str, bytes]  # the whole form, in each way that a script may encode it
-    boundary: str  # of the multipart ones
+    boundary: str  # of the multipart bodies
 
 
 class Recipe(BaseModel):
@@ -43,12 +43,12 @@ class Recipe(BaseModel):
 
     @classmethod
     def of(cls, real: WireRequest, makings: Makings) -> "Recipe":
-        """From one request that a page in the browser has sent."""
+        """The recipe for one request that a page sent in the browser."""
         boundary = (real.header("content-type") or "").partition("boundary=")[2] or makings.boundary
         is_fixed_address = not re.search(r"[*]|\$\{", makings.sends.request) and "?" not in real.url
         sources = {_ADDRESS: _fitting(real.url, makings.offers, may_be_constant=is_fixed_address)}
         for name, text in real.headers.items():
-            # All but a short word may be a token, which the page has from somewhere that a direct run cannot see.
+            # Anything but a short word may be a token, from a source that a direct run cannot see.
             is_plain = bool(_BROWSERS_OWN.fullmatch(name.lower()) or re.fullmatch("[A-Za-z-]{0,15}", text))
             fitting = _fitting(text.replace(boundary, _ANY_BOUNDARY), makings.offers, may_be_constant=is_plain)
             if name.lower() != "cookie":
@@ -61,7 +61,7 @@ class Recipe(BaseModel):
         def explain(path: str, leaf: Any) -> bool:
             is_text = isinstance(leaf, str)
             text, offers = (leaf, makings.offers) if is_text else (json.dumps(leaf), _as_literals(makings.offers))
-            # The workflow says what the page's code always sends. All else that seems constant may be a clock.
+            # The workflow lists the page's constants. Any other value that seems constant may be a time.
             is_constant = leaf in ("", None) or template.escape(text) in makings.sends.texts(
                 re.sub(r"\[\d+]", "", path)
             )
@@ -72,7 +72,7 @@ class Recipe(BaseModel):
         return cls(method=real.method, outline=outline, sources=sources)
 
     def narrowed(self, other: "Recipe | None") -> "Recipe":
-        """To the sources that fit both. Raises NeedsBrowser where a part is left with none."""
+        """The recipe with only the sources that both recipes have. Raises NeedsBrowser if a part has none."""
         other = other or self
         if (self.method, self.outline, self.sources.keys()) != (other.method, other.outline, other.sources.keys()):
             raise NeedsBrowser("The script that sends the write builds the request differently from row to row.")
@@ -104,7 +104,7 @@ class Recipe(BaseModel):
 
 @dataclass
 class Recipes:
-    """Those of a workflow's writes. With `real`, a row that is predicted narrows them down by the browser's write."""
+    """The recipes of a workflow's writes. In a predicted row, `real` is the browser's write, which narrows them."""
 
     known: dict[str, Recipe]
     real: WireRequest | None = None
@@ -142,7 +142,7 @@ def _the_one(readings: set[T | None], part: str) -> T:
 
 
 def _as_literals(offers: Offers) -> Offers:
-    """Those that JSON can hold without quotes, as a script would write them."""
+    """The offers that JSON can hold without quotes, as a script would write them."""
     literals = {name: text for name, text in offers.items() if text in ("true", "false")}
     for name, text in offers.items():
         if re.fullmatch(r"-?\d{1,10}(\.\d{1,4})?", text, re.ASCII):

@@ -1,4 +1,4 @@
-"""One go at a row with no browser."""
+"""One attempt to run a row with no browser."""
 
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, SignedOut
@@ -39,9 +39,9 @@ class DirectReplay:
             await self.session.close()
 
     async def traits(self, scripts: Scripts, client: Client, *, is_lesson: bool = False) -> Traits:
-        """Of the run so far. `client` fetches the scripts.
+        """The traits of the run so far. `client` fetches the scripts.
 
-        That a record is absent means something only once its presence has been seen without a browser too.
+        "The record is absent" is trusted only after the record has also been seen present without a browser.
         """
         traits = self.pages.traits
         await scripts.add_traits(self.pages.documents, traits, client)

@@ -64,7 +64,7 @@ def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
 
 
 def is_leaf(element: Node) -> bool:
-    """What a field holds is no text of the page."""
+    """Whether the element's content is left out of the page's text, as a field's content is."""
     return element.tag in _LEAVES or element.get("contenteditable", "false") != "false"
 
 
@@ -76,7 +76,7 @@ def breaks_text(element: Node) -> bool:
 
 
 def is_highlight(element: Node, attributes: dict[str, str]) -> bool:
-    """A search marks the letters that it found. They are a part of the text around them."""
+    """Whether the element marks letters that a search found. Those letters are part of the text around them."""
     is_marked = element.tag == "mark" or ("class" in attributes and _HIGHLIGHT_CLASS.search(attributes["class"]))
     return bool(is_marked) and not len(element) and not breaks_text(element)
 

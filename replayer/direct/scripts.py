@@ -1,4 +1,4 @@
-"""Notices when a page's scripts change. They are never run, so a direct run must not outlast those that it knows."""
+"""Notices when a page's scripts change. A direct run never runs scripts, so a new script needs the browser."""
 
 import asyncio
 import re
@@ -34,7 +34,7 @@ class _Script:
 
 
 class Scripts:
-    """It asks for a script as often as a browser's cache would, and at least once a minute."""
+    """Fetches each script as often as a browser's cache would, and at least once a minute."""
 
     def __init__(self) -> None:
         self.may_be_newer = True  # than those in the browser's cache
@@ -70,7 +70,7 @@ class Scripts:
 
 
 def has_familiar_scripts(document: Document, familiar: Familiar) -> bool:
-    """By its HTML alone, and by one row."""
+    """Whether each script in the page's HTML was seen in at least one row. Script files are not fetched."""
     traits = Traits()
     _add_traits_in_html(document, traits)
     return traits.fixed.keys() <= familiar.rows.keys()
@@ -100,7 +100,7 @@ def _add_traits_in_html(document: Document, traits: Traits) -> list[str]:
 
 
 def _add_code(traits: Traits, place: str, code: str) -> str:
-    """Its texts and numbers may be a token or the record's own. Returns a digest of the rest."""
+    """Adds the code's traits. Returns its digest without texts and numbers, which may be tokens or record data."""
     skeleton = digest_of((place, _LITERAL.sub("", code)))
     traits.add(skeleton, _CHANGED)
     traits.add_varying(skeleton, code, _CHANGED)
@@ -108,7 +108,7 @@ def _add_code(traits: Traits, place: str, code: str) -> str:
 
 
 def _freshness(reply: WireReply) -> float:
-    """Seconds, by the rules of HTTP caches."""
+    """How many seconds the reply stays fresh, by the rules of HTTP caches."""
     control = ",".join(reply.all_of("cache-control")).lower()
     if "no-cache" in control or "no-store" in control:
         return 0

@@ -1,4 +1,4 @@
-"""A tab with no browser. Each of its requests meets the guard, as a browser's would."""
+"""A tab with no browser. The guard checks each of its requests, as it does for a browser."""
 
 from collections.abc import Awaitable, Callable, Set
 from dataclasses import dataclass, replace
@@ -21,10 +21,10 @@ Read = Callable[[WireRequest], Awaitable[WireReply]]
 
 @dataclass(frozen=True)
 class Manners:
-    """What the browser has shown of how it treats this site."""
+    """How the browser behaves on this site."""
 
-    headers: dict[str, str]  # that it asks for a page with
-    hidden_kinds: Set[str]  # of element, which the site's styles or scripts hide
+    headers: dict[str, str]  # the headers of its page requests
+    hidden_kinds: Set[str]  # the kinds of element that the site's styles or scripts hide
     leads_on: bool  # after a write, a script takes the tab to a page that a direct run does not load
 
 
@@ -34,7 +34,7 @@ class DirectTab(Tabs):
     ) -> None:
         super().__init__(None, values)
         self.shown: Document | None = None  # None before the first page, and after one that did not come
-        self.may_hold_a_notice = False  # the next page, since no other has taken a write's one-time notice
+        self.may_hold_a_notice = False  # the next page may show a write's one-time message
         self._guard, self._read, self._manners, self._on_page = guard, read, manners, on_page
 
     @property
@@ -55,7 +55,7 @@ class DirectTab(Tabs):
         return self.document.reply.status
 
     async def go(self, navigation: Navigation, sender: Document | None) -> None:
-        """`sender` is the page whose link or form it is."""
+        """Loads a page, and follows redirects. `sender` is the page that has the link or form."""
         self.shown, client = None, self._guard.sender.client
         for hop in range(MOST_REDIRECTS):
             if origin(navigation.url) != origin(client.site):
@@ -79,7 +79,7 @@ class DirectTab(Tabs):
         return await cookies.cookies_for(self._guard.sender.client.jar, self.url, self.url)
 
     async def send_as_script(self, write: WireRequest) -> None:
-        """The page stays as it is."""
+        """Sends the write as a script would. The tab stays on its page."""
         client = self._guard.sender.client
         if origin(write.url) != origin(client.site):
             raise NeedsBrowser(f"The write goes to another site, {origin(write.url)}.")

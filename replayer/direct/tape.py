@@ -1,4 +1,4 @@
-"""What a row in the browser asked for and got. The same row is then run direct against it, with no network."""
+"""The requests and replies of a row in the browser. The same row then runs direct against them, with no network."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,15 +27,15 @@ class Asked:
 
 @dataclass
 class Tape:
-    """The guard's witness. Of several replies to one request it keeps the last, as after a login."""
+    """The guard's witness. If a request has several replies, as after a login, the tape keeps the last."""
 
     replies: dict[Asked, WireReply] = field(default_factory=dict)
     writes: list[tuple[WireRequest, WireReply]] = field(default_factory=list)
-    headers: dict[str, str] = field(default_factory=dict)  # that the browser asks for a page with
+    headers: dict[str, str] = field(default_factory=dict)  # the headers of the browser's page requests
     script_requests: list[Outgoing] = field(default_factory=list)  # before the write, and not under `background`
     hidden_kinds: set[str] = field(default_factory=set)
     shown_kinds: set[str] = field(default_factory=set)
-    gap: str = ""  # the path of a page that did not come whole
+    gap: str = ""  # the path of a page that did not load completely
     has_login: bool = False
     _main_frame: str | None = None
 
@@ -49,7 +49,7 @@ class Tape:
             self.script_requests.append(paused.request)
 
     def carrier_of(self, texts: list[str]) -> Outgoing | None:
-        """A request by which a script has told the site one of these texts."""
+        """A request in which a script sent one of these texts to the site, or None."""
         for request in self.script_requests:
             path = [unquote_plus(part) for part in urlsplit(request.url).path.split("/")]
             if carries({**request.fields, "/": path}, texts):
@@ -64,7 +64,7 @@ class Tape:
         await reply.hand_over()
 
     def keep_exchange(self, request: WireRequest, reply: WireReply) -> None:
-        """Of our own client: the write, or a backend's proof."""
+        """Keeps an exchange of our own client: the write, or a backend's proof."""
         if request.method == "GET":
             self.replies[Asked(unquote_plus(request.url), False, bool(self.writes))] = reply
         else:

@@ -1,4 +1,4 @@
-"""What a row has that a page's script could treat in a way of its own. A direct row may have only familiar traits."""
+"""Traits: features of a row that a page's script might treat specially. A direct row may have only familiar ones."""
 
 import hashlib
 import re
@@ -22,7 +22,7 @@ _OF_THE_RECORD = {"value", "checked", "selected"}
 
 @dataclass
 class Traits:
-    """Each has a digest, and the sentence that says why it keeps a row in the browser while it is new."""
+    """A row's traits. Each has a digest, and the reason to give when it is new and so needs the browser."""
 
     fixed: dict[str, tuple[int, str]] = field(default_factory=dict)  # with the number of rows that must have had it
     varying: dict[tuple[str, str], tuple[int, str]] = field(default_factory=dict)  # by what varies, and its text
@@ -32,7 +32,7 @@ class Traits:
         self.fixed[digest_of(trait)] = rows, why
 
     def add_varying(self, what: object, text: object, why: str, kinds: int = ROWS_TO_EARN) -> None:
-        """This text must have been seen there, or else so many different ones that any may stand there."""
+        """Adds a text that may vary. It is familiar if this text, or `kinds` different texts, were seen there."""
         self.varying[digest_of(what), digest_of(text)] = kinds, why
 
     def include(self, other: "Traits") -> None:
@@ -52,7 +52,7 @@ class Traits:
         self.add(("choice", _name_of(control), value), _unlike(control), rows=1)
 
     def add_surroundings(self, element: Node, step: Step) -> None:
-        """A style may hide or disable an element for some records, by a class or an attribute around it."""
+        """Adds the classes and attributes around an element. A style may use them to hide or disable it."""
         line = [
             (one.tag, sorted({*map(str, one.keys())} - _OF_THE_RECORD), one.get("class", ""))
             for one in lineage(element)
@@ -107,7 +107,7 @@ class Familiar(BaseModel):
         return None
 
     def learn(self, traits: Traits, *, is_new_row: bool) -> None:
-        """A row that comes again counts once for a trait that it had before."""
+        """Adds a row's traits. A repeated row does not count again for a trait that is already known."""
         if len(self.rows) + len(self.texts) > MOST_KEPT:
             self.rows, self.texts = {}, {}
         for trait, (needed, _) in traits.fixed.items():
@@ -139,7 +139,7 @@ def _shape_of(element: Node) -> str:
 
 
 def _sort_of(character: str) -> str:
-    """Each sign of ASCII is a sort of its own."""
+    """The class of a character. Each ASCII character that is not a letter or a digit is its own class."""
     if character.isascii() and not character.isalnum():
         return character
     return f"{unicodedata.category(character)} {len(character.encode(errors='replace'))}"

@@ -23,7 +23,7 @@ _TABLES = {"table", "grid", "treegrid"}
 
 
 class UndrawnPage(Snapshot):
-    """A *node* is of the snapshot, which holds only what shows. An *element* is of the HTML."""
+    """A *node* belongs to the snapshot, which holds only what is visible. An *element* belongs to the HTML."""
 
     def __init__(self, html: Node, hidden_kinds: Set[str]) -> None:
         self.html = html

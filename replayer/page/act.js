@@ -19,14 +19,14 @@ function elementAt(x, y) {
   return hit;
 }
 
-// A click on a row must not land on the Delete button that stands in its middle.
+// A click on a row must not hit the Delete button in the middle of the row.
 function reaches(hit, element) {
   const line = lineage(hit), at = line.indexOf(element);
   if (at < 0) return labelsOf(element).some((label) => line.includes(label)) || hit === parentOf(element) && displayOf(element) === "contents" || line.length > 1 && hit.shadowRoot && isInside(element, hit);
   return !line.slice(0, at).some((inner) => inner.matches(CONTROLS) && textOf(inner) !== textOf(element));
 }
 
-// An element with `display: contents` has no box, but what it holds has.
+// An element with `display: contents` has no box, but its children do.
 function boxesOf(element) {
   if (displayOf(element) !== "contents") return [...element.getClientRects()];
   const boxes = [];
@@ -66,7 +66,7 @@ function obstacle(element) {
   return isDisabled(element) ? {problem: "disabled"} : null;
 }
 
-// The page may redraw between the look and the click. A press that would land elsewhere is swallowed.
+// The page may redraw between the look and the click. A press that would hit another element is cancelled.
 function watchClicks() {
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
     addEventListener(type, (event) => {
@@ -106,7 +106,7 @@ async function filledValue(given) {
   return filled?.isConnected ? fieldValue(filled) ?? textOf(filled) : null;
 }
 
-// True where the page took the text itself.
+// True if the page handled the paste itself.
 function paste(text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
@@ -135,7 +135,7 @@ const PREPARE = {
     if (obstacle(element)) return obstacle(element);
     const kind = kindOfField(element), taker = kind === "code" ? keyTakerOf(element) : element;
     taker.focus();
-    if (element.readOnly) return {problem: "disabled"};  // some are so only until they have the focus
+    if (element.readOnly) return {problem: "disabled"};  // some fields are read-only until they have the focus
     if (taker.getRootNode().activeElement !== taker || isDisabled(taker)) return {problem: "unfocused"};
     if (element.select) element.select();
     else if (kind === "text") getSelection().selectAllChildren(element);
@@ -198,14 +198,14 @@ function verify({checks, timing, needsRest}) {
   }, timing);
 }
 
-// Tells one page of a list from the next.
+// A hash of the page's text, to distinguish one page of a list from the next.
 function digest() {
   let hash = 0;
   for (const letter of document.body?.innerText ?? "") hash = (hash * 31 + letter.codePointAt(0)) | 0;
   return hash;
 }
 
-// Not so for a click in a pop-up of the field's own, which would close.
+// Takes the focus from the field, except before a click in the field's own pop-up, which would close.
 function leaveField({query}) {
   lookAfresh();
   const field = document.activeElement, {element} = locate(query);

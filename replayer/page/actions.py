@@ -57,8 +57,8 @@ class Actions:
     download_folder: Path
     downloads: list[Path] = field(default_factory=list)
     filled: dict[str, Step] = field(default_factory=dict)  # by target, for filling a field once more
-    acted: Step | None = None  # the last step whose action was made
-    _typed_in: Frame | None = None  # by the last step
+    acted: Step | None = None  # the last step whose action was done
+    _typed_in: Frame | None = None  # the frame that the last step typed in
 
     async def act(self, step: Step) -> None:
         tabs = self.finder.tabs
@@ -132,7 +132,7 @@ class Actions:
     async def _landed(self, aim: Aim, how: str | None) -> bool:
         count = 2 if how == "double" else 1
         button: Literal["left", "right"] = "right" if how == "right" else "left"
-        if aim.frame.parent_frame:  # Playwright knows where a frame stands, and what covers it
+        if aim.frame.parent_frame:  # Playwright knows where a frame is, and what covers it
             with may_close_its_tab():
                 await (await held(aim.frame)).click(button=button, click_count=count)
             # A busy Chromium gives the click to the outer page if it has not yet drawn a cross-site frame.
@@ -143,7 +143,7 @@ class Actions:
         return not await call(aim.frame, "hasMissed")
 
     async def _expand(self, step: Step) -> None:
-        """It tries the item's icons, one of which may be its arrow, and then the item itself."""
+        """Opens a tree item. Clicks its icons, one of which may be its arrow, and then the item itself."""
         aim = await self._aim(step, "look")
         for number in range(MOST_TREE_PARTS):
             state = await call(aim.frame, "holdInTreeItem", number)
@@ -171,7 +171,7 @@ class Actions:
         self._typed_in = (await filling.fill()).frame
 
     async def let_typing_settle(self, step: Step) -> None:
-        """A search that waits for a pause in the typing would redraw its list after the next click."""
+        """Waits for a search that starts after a pause in typing. It would redraw its list after the next click."""
         frame, self._typed_in = self._typed_in, None
         names_a_record = step.target is not None and bool(step.target.names())
         is_only_in_form = step.with_ is not None or step.check or step.uncheck or (step.click and step.irreversible)
@@ -227,7 +227,7 @@ class Actions:
         await self._click(Step(click=str(target)))
 
     async def _follow_new_tab(self) -> None:
-        """If no tab opens, the page may have opened in this one; the next step will tell."""
+        """Switches to the new tab. If none opens, the page may have opened in this tab; the next step checks."""
         tabs, before = self.finder.tabs, self.finder.tabs.page.url
         for _ in range(max(1, int(self.finder.patience / FIRST_LOOK_S))):
             with suppress(TimeoutError):
@@ -239,7 +239,7 @@ class Actions:
 
 
 async def _again_if_redrawn(action: Callable[[], Awaitable[None]]) -> None:
-    """Playwright refuses an element that the page has replaced, before it sends any input."""
+    """Repeats the action if the page replaced its element. Playwright fails before it sends any input."""
     for _ in range(CLICK_TRIES - 1):
         try:
             return await action()
@@ -250,7 +250,7 @@ async def _again_if_redrawn(action: Callable[[], Awaitable[None]]) -> None:
 
 
 def items_in(given: Texts, values: Values) -> list[str]:
-    """What `with` gives. A lone list parameter gives all its items."""
+    """The texts under `with`. A list parameter by itself gives all its items."""
     texts: list[str] = []
     for text in [given] if isinstance(given, str) else given:
         items = values.get(text[2:-1]) if text.startswith("${") else None
@@ -262,12 +262,12 @@ def items_in(given: Texts, values: Values) -> list[str]:
 
 
 def address_of(address: str, finder: Finder) -> str:
-    """Values are encoded, so that they cannot lead to another path or site."""
+    """The full address, with its values encoded so that they cannot lead to another path or site."""
     return absolute(template.render_url(address, finder.values), finder.workflow.site)
 
 
 def _payload(path: Path) -> FilePayload:
-    """As a buffer: of a file given by its path, the guard would not see the content."""
+    """The file as a buffer. If it were given by its path, the guard would not see its content."""
     kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
     try:
         return {"name": path.name, "mimeType": kind, "buffer": path.read_bytes()}

@@ -1,4 +1,4 @@
-// Knows whether the page is still loading something, and wakes those who wait on it.
+// Tracks whether the page is still loading something, and wakes the calls that wait for it.
 
 const LEAVING_MS = 15000;  // a navigation that has not happened by then was cancelled
 const SHORT_TIMER_MS = 500, EARLY_MS = 1000, DRAWING_MS = 100;
@@ -34,7 +34,7 @@ function begin(method, url, {isSpawned = false, key = null} = {}) {
   };
 }
 
-// New data is drawn some timers and tasks after it arrives. A poll brings none, and keeps nobody waiting.
+// New data is drawn some timers and tasks after it arrives. A poll brings no new data, so nothing waits for it.
 function expectRendering(path) {
   later(() => paths.add(path), DRAWING_MS);
   timersCountUntil = Math.max(timersCountUntil, performance.now() + DRAWING_MS);
@@ -46,7 +46,7 @@ function wrap(owner, name, apply) {
   owner[name] = new Proxy(owner[name], {apply});
 }
 
-// A page may wait for a pause in the typing before it searches, and may set that timer anew when it fires.
+// A page may wait for a pause in the typing before it searches, and may set that timer again when it fires.
 const typingTimers = new Set();
 let typedAt = -Infinity, rearmings = 0;
 
@@ -155,7 +155,7 @@ const isLeaving = () => leavingSince !== null && performance.now() - leavingSinc
 
 const isIgnored = ({method, url}, ignored) => ignored.some((source) => new RegExp(source).test(`${method} ${url}`));
 
-// A request older than `longest` is taken for a long poll, and `ignored` ones are known to be background.
+// A request older than `longest` counts as a long poll, and `ignored` ones are known background requests.
 function isBusy({longest, ignored, thorough, afterTyping}) {
   const now = performance.now();
   if (isLeaving() || document.readyState === "loading" || loadedAt === null && now < longest) return true;
@@ -192,7 +192,7 @@ function until(probe, timing) {
       } catch (error) {
         return finish(reject, error);
       }
-      const cost = performance.now() - now;  // a huge page keeps half its time to itself
+      const cost = performance.now() - now;  // on a huge page, checks use at most half of the time
       notBefore = performance.now() + cost;
       timer = later(check, Math.max(TICK_MS, cost));
     }

@@ -32,7 +32,7 @@ const monthNames = remembered((length) => [document.documentElement.lang, naviga
   }
 }).filter(([name]) => !/\d/.test(name)));
 
-// As a count of months, or null. A long name counts before a short one, which may also be a weekday's.
+// The month in a text, as year * 12 + month, or null. Long names come first: a short name may also be a weekday's.
 function monthIn(text) {
   const year = /(?<!\d)(19|2\d)\d\d(?!\d)/.exec(text)?.[0];
   if (!year) return null;
@@ -46,7 +46,7 @@ function monthIn(text) {
   return null;
 }
 
-// The parts of a panel that stand before its days.
+// The parts of a panel that come before its days.
 function headerIn(panel, days) {
   const line = lineage(days[0]), parts = [];
   for (let at = line.indexOf(panel); at > 0; at--) {
@@ -77,7 +77,7 @@ function openCalendars() {
   return calendars.some(({floats}) => floats) ? calendars.filter(({floats}) => floats) : calendars;
 }
 
-// Waits until a calendar shows another month than `was`. The marks of its arrows only say which to try first.
+// Waits until a calendar shows another month than `was`. The arrows' marks only suggest which arrow to try first.
 function calendar({was, timing}) {
   return until(() => {
     const calendars = openCalendars();

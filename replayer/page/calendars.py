@@ -1,4 +1,4 @@
-"""Picks a day in a calendar. What each of its arrows does is learnt by trying it, so no language is needed."""
+"""Picks a day in a calendar. It tries each arrow to learn what the arrow does, so it works in any language."""
 
 import re
 from dataclasses import dataclass, field
@@ -43,7 +43,7 @@ class Calendar:
         return False
 
     def _arrow_for(self, distance: int, marks: list[str]) -> int | None:
-        """One that is known to bring the month nearer, or else the likeliest that is yet to be tried."""
+        """An arrow that is known to move nearer to the month, or else the most likely untried arrow."""
         untried = [arrow for arrow in range(len(marks)) if arrow not in self._turns]
         hint = _FORWARD if distance > 0 else _BACK
         likely = [arrow for arrow in untried if hint.search(marks[arrow])]

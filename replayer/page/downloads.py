@@ -1,4 +1,4 @@
-"""Saves the file that a click brings."""
+"""Saves the file that a click downloads."""
 
 import asyncio
 import re
@@ -22,7 +22,7 @@ LOOK_EVERY_S = 0.3
 async def download(
     finder: Finder, click: Callable[[], Awaitable[None]], folder: Path, file_type: str | None
 ) -> Path | None:
-    """None where no download began."""
+    """Clicks, and returns the path of the saved file. None if no download began."""
     tabs = finder.tabs
     tabs.started_downloads = asyncio.Queue()
     failures = (await finder.rest()).get("failures", 0)
@@ -35,7 +35,7 @@ async def download(
     path = _free_name(folder, started.suggested_filename)
     await started.save_as(path)
     if fault := fault_of(path, started.suggested_filename, file_type):
-        path.unlink()  # or a script that looks in the folder would take it for the real one
+        path.unlink()  # otherwise a script that reads the folder would use the bad file
         raise RunStopped("unreachable", f"The download {path.name} {fault}, so it was not kept.")
     await finder.ask("stay")
     return path

@@ -8,10 +8,10 @@ _SIGNATURES = {
     **dict.fromkeys(("zip", "xlsx", "docx", "pptx", "ods", "odt"), b"PK"),
     **{"pdf": b"%PDF-", "png": b"\x89PNG", "jpg": b"\xff\xd8", "jpeg": b"\xff\xd8", "gz": b"\x1f\x8b"},
 }
-_MAY_BE_HTML = {"html", "htm", "xhtml", "xls", "doc"}  # many sites export a table as HTML, under Excel's ending
+_MAY_BE_HTML = {"html", "htm", "xhtml", "xls", "doc"}  # many sites export an HTML table as .xls
 _HTML = re.compile(rb"(?is)(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body|h1|title)\b")
 _JSON_OBJECT = re.compile(rb'\s*\{\s*"')
-_HEAD = 1024  # a PDF may have its signature anywhere in so many bytes
+_HEAD = 1024  # a PDF may have its signature anywhere in this many bytes
 
 
 def fault_of(path: Path, name: str, file_type: str | None) -> str | None:

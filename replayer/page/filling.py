@@ -61,7 +61,7 @@ class Filling:
         return by_kind.get(kind, [self._insert, self._key_by_key])  # a mask counts keys, and ignores inserted text
 
     async def _stands(self, aim: Aim, *, exactly: bool = False) -> bool:
-        """It asks the element itself, since a field may take another name once it is filled."""
+        """Whether the field holds the text. Asks the element itself, since filling may change its name."""
         found = await call(aim.frame, "filledValue")
         if found is None:  # the page has replaced it
             try:
@@ -113,7 +113,7 @@ class Filling:
                 await aim.frame.page.keyboard.type(letter)
 
     async def _slide(self, aim: Aim) -> None:
-        """It stops where the value is reached or passed, or the slider moves no more."""
+        """Moves a slider by keys, until it reaches or passes the value, or stops moving."""
         with suppress(InvalidOperation, TypeError):  # no number: the check then says so
             wanted, now = Decimal(self.text), Decimal(aim.answer["value"])
             direction = 1 if wanted > now else -1
@@ -126,7 +126,10 @@ class Filling:
                     return
 
     async def _by_calendar(self) -> Aim | None:
-        """None leaves it to typing. A text such as 03/04/2027 names two days, and the field shows which is meant."""
+        """Picks the date in the field's calendar. None means that the date must be typed.
+
+        A text such as 03/04/2027 can mean two days. After each try, the field shows whether the day was right.
+        """
         for day in self._days():
             aim = await self.aim("look")
             calendar = Calendar(self.finder, aim.frame)
@@ -149,5 +152,5 @@ class Filling:
 
 
 def _lines(text: str) -> list[str]:
-    """An editor may put an empty line between two paragraphs."""
+    """The lines that are not empty. An editor may put an empty line between two paragraphs."""
     return [line.rstrip() for line in text.strip().splitlines() if line.strip()]

@@ -29,7 +29,7 @@ FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
 LONG_POLL_S, SLOWEST_LIST_S = 5, 20
 LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
 MOST_INTERRUPTIONS, MOST_REQUESTS, MOST_HOVERS = 10, 300, 3
-HOVER_S = 0.4  # for what the mouse reveals to show
+HOVER_S = 0.4  # how long to wait for an element to appear on hover
 DISMISS_MS = 2000
 _NOTHING_SHOWN = "[-–—]*"  # what a table puts in a cell that has no value
 
@@ -53,7 +53,7 @@ class Aim:
         return self.drawn_in
 
     def text(self, values: Values) -> str:
-        """The target's value; of `text "Total: ${*}"`, just the part that the wildcard stands for."""
+        """The target's value. For `text "Total: ${*}"`, only the part that the wildcard matches."""
         own = replace(self.target, after=None, under=None).templates()
         shown = [self.answer["value"], *self.answer["pieces"]]
         parts = (template.extract(text, values, piece) for text in own for piece in reversed(shown))
@@ -74,14 +74,14 @@ class Finder:
     values: RunValues
     patience: float  # seconds that an idle page is given; time spent loading is not counted
     signing_in: bool = False
-    has_strayed: bool = False  # from the recorded steps, by a heal or by an agent's action
-    opener: Step | None = None  # the last step, if it was a click or a hover that may be made again
+    has_strayed: bool = False  # a heal or an agent's action has departed from the recorded steps
+    opener: Step | None = None  # the last step, if it was a click or a hover that may be repeated
     heals: list[tuple[Target, Target]] = field(default_factory=list)
     dismissed: list[Target] = field(default_factory=list)
     _healed: dict[Target, Target] = field(default_factory=dict)
 
     async def aim(self, target: Target, mode: Mode, options: list[str] | None = None, *, insist: bool = True) -> Aim:
-        """Without `insist`, an absent target is given up after the first look."""
+        """Finds the target, ready for an action. Without `insist`, it looks only once."""
         aim = await self._look(target, mode, options, min(FIRST_LOOK_S, self.patience))
         if not aim.answer.get("problem"):
             self._healed.pop(target, None)
@@ -97,7 +97,7 @@ class Finder:
 
     @property
     def login_here(self) -> Login | None:
-        """That of the site in use. A page that a site led to, such as a single sign-on, belongs to that site."""
+        """The current site's login. A page that a site redirects to, such as single sign-on, counts as that site."""
         workflow = self.workflow
         if not (workflow.is_strict and self.tabs.asked_for):
             return workflow.login
@@ -112,12 +112,12 @@ class Finder:
         return login is not None and not self.signing_in and await self.shows(parse_target(login.when))
 
     async def rest(self, *, thorough: bool = False) -> PageAnswer:
-        """Waits until the tab has stopped loading. Tells its address, its status and how many requests failed."""
+        """Waits until the tab has stopped loading. Returns its address, status and number of failed requests."""
         question = {"checks": [], "needsRest": True, "timing": self.timing(0, thorough)}
         return await self.ask("verify", question)  # type: ignore[no-any-return]
 
     async def wait_for_request(self, check: Check) -> bool:
-        """Waits until the request that the check `fetches` is answered. False if it had been already."""
+        """Waits until the request under `fetches` is answered. False if it was already answered."""
         method, address = (check.fetches or "").split(" ", 1)
         target, seen = parse_target(getattr(check, check.count or "value") or "text"), 0
         while True:
@@ -139,7 +139,7 @@ class Finder:
         return Snapshot(await self.ask("snapshot"))
 
     async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
-        """A call about a target, in the frame that holds it, once that has loaded."""
+        """Runs a page call about a target, in the target's frame, after that frame has loaded."""
 
         async def attempt() -> Any:
             inner, outer = target.split_frame()
@@ -173,7 +173,10 @@ class Finder:
         }
 
     def _never_waited_for(self) -> list[str]:
-        """The page cannot see a request's fields, so an address that anything else uses is waited for."""
+        """Patterns for the background requests that no wait includes.
+
+        The page cannot see a request's fields, so an address that a read or a write also uses is left out.
+        """
         shared = {sends.request for step in self.workflow.writes for sends in step.sends}
         shared |= {sends.request for sends in self.workflow.reads}
         patterns = []
@@ -210,7 +213,7 @@ class Finder:
             return aim
         element = await held(opener.frame)
         if step.hover:
-            await opener.frame.page.mouse.move(0, 0)  # so that it enters anew
+            await opener.frame.page.mouse.move(0, 0)  # so that the mouse enters the element again
         await (element.hover() if step.hover else element.click())
         return await self._look(target, mode, options, FIRST_LOOK_S)
 
@@ -227,7 +230,7 @@ class Finder:
         return aim
 
     async def _scroll_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
-        """A list may draw only what is in view, and a button may be enabled only once a text has been scrolled."""
+        """Scrolls to find the target. A list may draw only what is in view, and scrolling may enable a button."""
         deadline, move = time.monotonic() + LONGEST_SCROLL_S, "scrollToStart"
         while aim.answer.get("problem") in ("absent", "disabled") and time.monotonic() < deadline:
             if await _again_if_gone(partial(call, aim.frame, move)):
@@ -296,7 +299,7 @@ class Finder:
                 await self._dismiss(step.target)
 
     async def _frame(self, target: Target | None, patience: float) -> Frame | Aim:
-        """The frame, or the look that did not find it."""
+        """The frame, or the failed Aim if the frame was not found."""
         if target is None:
             return self.tabs.page.main_frame
         aim = await self._look(target, "look", None, patience)
@@ -372,7 +375,7 @@ class Finder:
                 raise stop
 
     async def _outage(self) -> RunStopped | None:
-        """Asked once a wait has run out, so the page is not given all that time again."""
+        """The stop for an outage or a lost login, if any. It follows a wait that timed out, so it waits less."""
         timing = self.timing(0) | {"limit": min(2 * LONG_POLL_S, LONGEST_WAIT_S) * 1000}
         state = await self.ask("verify", {"checks": [], "needsRest": True, "timing": timing})
         if state.get("problem"):
@@ -412,7 +415,7 @@ class Finder:
         return stop
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
-        """Notes what the page calls the records and options that parameters name, for `${name|id}`."""
+        """Notes the page's ids of the records and options that parameters name, for `${name|id}`."""
         if not step.read:
             for name in aim.target.names():
                 self.values.add_ids(name, aim.answer["ids"])

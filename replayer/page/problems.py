@@ -1,4 +1,4 @@
-"""Says what the page found wrong."""
+"""Messages for the problems that the page's script reports."""
 
 from dataclasses import replace
 from http import HTTPStatus
@@ -24,7 +24,7 @@ PROBLEMS = {
 
 
 def status_stop(status: int, url: str) -> RunStopped | None:
-    """An error page says nothing of the workflow, or of the record that was asked for."""
+    """The stop for an error page, if any. Such a page says nothing about the workflow or the requested record."""
     if url.startswith("chrome-error:") and not status:
         return RunStopped("unreachable", "The page did not load.")
     if status not in (401, 403, 429) and status < 500:
@@ -37,7 +37,7 @@ def status_stop(status: int, url: str) -> RunStopped | None:
 
 
 def spelled(target: Target, values: Values) -> str:
-    """With the run's values in place of its slots."""
+    """The target as text, with the run's values in place of its slots."""
 
     def spell(text: str | None) -> str | None:
         return text and template.render(text, values)

@@ -1,7 +1,7 @@
-// What may bring up a target that is not in sight: the mouse on a part of the page, a menu's button, or scrolling.
+// Ways to reveal a target that is not visible: hovering, a menu's button, or scrolling.
 
 const MOST_HIDDEN_MATCHES = 3;
-const STILL_SCREENS = 3;  // a list that changes nothing over so many screens is not drawn as it scrolls
+const STILL_SCREENS = 3;  // a list that does not change over this many screens is not drawn on scroll
 
 function hiddenMatch(query, root) {
   const matches = [], own = {...query, scope: null};
@@ -20,7 +20,7 @@ function hiddenMatch(query, root) {
   return matches.length <= MOST_HIDDEN_MATCHES ? matches.at(-1) : null;
 }
 
-// Holds the nearest part around the target that the mouse can rest on, and tells where on it.
+// Holds the nearest element around the target that the mouse can rest on, and returns the spot to hover.
 function holdTrigger({query}) {
   lookAfresh();
   let scope = query.scope;
@@ -54,7 +54,7 @@ function hasClosed({opener, query}) {
 
 let treeItem = null;
 
-// Of the item that was last found: its icons before its text, but for a checkbox, and then its text.
+// Holds one part of the tree item that was last found: first its icons (not a checkbox), and then its text.
 function holdInTreeItem(number) {
   lookAfresh();
   treeItem = held.closest("[role=treeitem]") ?? held;
@@ -115,7 +115,7 @@ async function growsByScrolling({query, timing}) {
 
 let counted = [];
 
-// With `goesOn` it adds to the last count. A row that is drawn anew is known by its place in the list.
+// With `goesOn` it adds to the last count. A row that is drawn again is recognised by its position in the list.
 function count({query, has, goesOn}) {
   lookAfresh();
   const earlier = goesOn ? counted : [];

@@ -1,4 +1,4 @@
-// Reads the records of a list: a table's by column, and any other's by a target for each field.
+// Reads the records of a list: by column in a table, and otherwise by a target for each field.
 
 function tableRows(query) {
   const isNote = (row) => cellsOf(row).length === 1 && cellsOf(row)[0].colSpan > 1;  // "Nothing found"
@@ -6,7 +6,7 @@ function tableRows(query) {
     .filter((row) => !isNote(row) && !row.closest("tfoot, thead"));
 }
 
-// The first that fits, or null. Of texts inside each other, the innermost.
+// The first part of the record that matches, or null. For nested texts, the innermost.
 function partOf(record, query) {
   const found = [record, ...descendantsOf(record)].filter((part) => fits(part, query));
   if (query.nth) return found.length === query.nth[1] ? found[query.nth[0] - 1] : null;
@@ -23,7 +23,8 @@ function rows({query, columns, fields, links}) {
   ]);
 }
 
-// Of a list in which no record was found. An empty one holds one message at most, and none of a record's fields.
+// Whether a list with no matching record holds other records.
+// An empty list holds at most one message, and none of a record's fields.
 function holdsOtherRecords({query, fields}) {
   lookAfresh();
   if (find(query).length) return false;  // a table's header

@@ -1,9 +1,9 @@
-// The page for an agent: its snapshot, and the states that matter only to someone who must choose.
+// The page for an agent: its snapshot, and the element states that only an agent needs.
 
 const MARKED_CLASS = /(^|[\s_-])(checked|selected)($|\s)/;
 const FEWEST_IN_A_PICKER = 5;
 
-// A closed menu or picker that the page has only moved away, or made clear or tiny. A person does not see it.
+// A closed menu or picker that the page has only moved away, or made transparent or tiny. A person does not see it.
 function isPutAway(element) {
   if (!element.firstElementChild || element.getElementsByTagName("*").length < FEWEST_IN_A_PICKER) return false;
   const style = getComputedStyle(element), box = element.getBoundingClientRect();

@@ -1,4 +1,4 @@
-"""Reads a list whole: page by page, or screen by screen. A short read is a failure."""
+"""Reads a whole list, page by page or screen by screen. An incomplete read is a failure."""
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -34,7 +34,7 @@ async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncI
 
 async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int, list[str]]:
     """On all pages: how many elements match, how many of those show what `has` asks for, and their links."""
-    # A stored record may be listed with more on its line than the recorded page gave it at once.
+    # A stored record's row may show more text than it did in the recording, just after the write.
     in_parts = counted.count in ("one_more", "more")
     has = finder.patterns(counted.has, in_any_case=in_parts)
     count = partial(finder.ask_about, counted.target, "count", in_parts=in_parts, has=has)
@@ -80,7 +80,7 @@ async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[d
 
 
 def _refuse_missing_parts(table: ReadTable, rows: Rows) -> None:
-    """A card may lack a field, such as a label. One that every card lacks has been renamed."""
+    """Stops the run on a missing column or field. A card may lack a field, but if all do, it was renamed."""
     for at, name in enumerate(table.names):
         missing = [row[at] is None for row in rows]
         if name in table.columns and any(missing):
@@ -104,6 +104,6 @@ async def _total(finder: Finder, target: Target) -> int:
 
 
 def _joined(rows: Rows, shown: Rows) -> Rows:
-    """A list that grows or scrolls shows some of the rows already read."""
+    """Adds `shown` to `rows` without the overlap. A list that grows or scrolls repeats some rows."""
     overlap = next((n for n in range(min(len(rows), len(shown)), 0, -1) if rows[-n:] == shown[:n]), 0)
     return rows + shown[overlap:]

@@ -21,12 +21,12 @@ from wellworn.replayer.page.scripts import replay_script, source
 
 LONGEST_CALL_S = 60  # the page's own waits end sooner, unless its script hangs
 OPEN_TIMEOUT_MS = 45_000
-_NEW_WINDOW = "about:blank#beside"  # tells it from a pop-up that opens at the same moment
+_NEW_WINDOW = "about:blank#beside"  # distinguishes it from a pop-up that opens at the same moment
 _NAVIGATED = re.compile("context was destroyed|navigat|Cannot find context|context with specified id")
 
 
 class FrameGone(Exception):
-    """The frame or tab went away under a call. The caller looks again."""
+    """The frame or tab closed during a call. The caller looks again."""
 
 
 class Tabs:
@@ -105,7 +105,7 @@ class Tabs:
         page.on("download", self._on_download)
 
     async def _on_download(self, download: Download) -> None:
-        """The page took its link for a navigation, and would wait for that."""
+        """Queues the download. Also tells the page, which would otherwise wait for a navigation."""
         self.started_downloads.put_nowait(download)
         with suppress(RunStopped, FrameGone, PlaywrightError):
             await call(download.page.main_frame, "stay")
@@ -129,7 +129,7 @@ class Tabs:
 
 
 async def window_beside(page: Page) -> Page:
-    """A new page in the same context. As a tab it would cover this one, which then gets about one frame a second."""
+    """A new window in the same context. A tab would cover `page`, which then draws about one frame a second."""
     browser = page.context.browser
     assert browser is not None
     window = {"url": _NEW_WINDOW, "browserContextId": await context_id(page), "newWindow": True, "background": True}
@@ -169,7 +169,7 @@ async def call(frame: Frame, name: str, argument: Any = None) -> Any:
 
 
 async def tell_of_block(pages: list[Page], url: str) -> None:
-    """A page gets no event when its navigation is blocked, and would wait for it."""
+    """Tells the pages that a navigation was blocked. They get no event for that, and would keep waiting."""
     asked = [
         frame.evaluate(source("call.js"), json.dumps(["noteBlocked", url])) for page in pages for frame in page.frames
     ]
@@ -178,7 +178,7 @@ async def tell_of_block(pages: list[Page], url: str) -> None:
 
 @contextmanager
 def may_close_its_tab() -> Iterator[None]:
-    """Playwright fails a click or a key whose tab closes before the browser has acknowledged it."""
+    """Raises FrameGone if the tab closes during a click or a key press, which Playwright reports as an error."""
     try:
         yield
     except PlaywrightError as error:

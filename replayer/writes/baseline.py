@@ -29,7 +29,7 @@ class _Early:
 
 @dataclass
 class Baselines:
-    """The turn is held from the early reading on, so no other run can write the same in between."""
+    """Holds the ledger's turn from the early reading on, so that no other run makes the same write in between."""
 
     ledger: Ledger
     _early: _Early | None = None
@@ -44,7 +44,7 @@ class Baselines:
 
     @asynccontextmanager
     async def taken(self, claim: str, read: Read) -> AsyncIterator[Counts]:
-        """The baseline, with the turn held until the block ends."""
+        """Yields the baseline, and holds the ledger's turn until the block ends."""
         early = self._early
         try:
             if early and early.task and early.claim == claim:
@@ -59,7 +59,7 @@ class Baselines:
             await self.drop()
 
     async def wait_for_reading(self) -> None:
-        """After this, the side tab is free."""
+        """Waits for the early reading to end, so that the side tab is free."""
         if self._early and self._early.task:
             await self._early.task
 

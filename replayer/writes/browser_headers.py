@@ -18,9 +18,9 @@ class Source:
     """Where a request comes from."""
 
     destination: str  # as Sec-Fetch-Dest names it
-    mode: str  # as Sec-Fetch-Mode does
-    sender: str | None  # the address of the document, or None where nobody's page began it
-    top: str  # the address of the tab, by which partitioned cookies are kept
+    mode: str  # as Sec-Fetch-Mode names it
+    sender: str | None  # the address of the document, or None if no page started the request
+    top: str  # the address of the tab, which is the key of partitioned cookies
 
 
 def late_headers(request: WireRequest, source: Source, *, has_cache: bool) -> dict[str, str]:
@@ -43,7 +43,7 @@ def late_headers(request: WireRequest, source: Source, *, has_cache: bool) -> di
 
 
 def accept_language(languages: list[str]) -> str:
-    """As Chromium makes it of `navigator.languages`."""
+    """The Accept-Language header that Chromium builds from `navigator.languages`."""
     first, *others = (language.partition("@")[0] for language in languages or ["en-US"])
     return ",".join([first, *(f"{language};q=0.{max(1, 9 - place)}" for place, language in enumerate(others))])
 
@@ -57,7 +57,7 @@ def relation(sender: str | None, url: str) -> str:
 
 
 def site_of(url: str) -> str:
-    """The scheme and the domain that somebody registered, such as https://example.co.uk."""
+    """The scheme and the registered domain, such as https://example.co.uk."""
     parts = urlsplit(url)
     host = parts.hostname or ""
     try:

@@ -1,4 +1,4 @@
-"""Makes requests in a browser's place, with its headers, cookies and credentials: writes, and backend proofs."""
+"""Sends writes and backend proofs outside the browser, with the browser's headers, cookies and credentials."""
 
 import base64
 from collections.abc import Callable
@@ -14,13 +14,13 @@ from wellworn.replayer.writes.exchange import WireReply, WireRequest, is_secure
 
 
 def load_wire() -> None:
-    """It takes a tenth of a second to import, which can pass while a browser starts."""
+    """Imports `wire` early. The import takes a tenth of a second, so it can run while a browser starts."""
     import_module("wellworn.replayer.writes.wire")
 
 
 @dataclass
 class Client:
-    """Each request raises NotSent or NoReply where it gets no reply."""
+    """An HTTP client. A request that gets no reply raises NotSent or NoReply."""
 
     jar: cookies.CookieJar
     site: str
@@ -35,7 +35,7 @@ class Client:
         return self.context.pages if self.context else []
 
     async def complete(self, request: WireRequest, source: Source) -> WireRequest:
-        """Adds what a paused request still lacks."""
+        """Adds the cookies and headers that a paused request still lacks."""
         partitioned = await cookies.cookies_for(self.jar, request.url, source.top, only_partitioned=True)
         shown = (request.header("cookie") or "").split("; ")
         request = _with_cookies(request, [*(pair for pair in partitioned if pair not in shown), *shown])
@@ -50,10 +50,10 @@ class Client:
         return reply
 
     async def _send_with_password(self, request: WireRequest) -> WireReply:
-        """Once, unless the site first asks for the password that it was not given."""
+        """Sends the request once. Sends it again only if the site asks for a password that the request lacked."""
         if not (self.settings.http_user and self._is_for_site(request)) or request.header("authorization"):
             return await self._exchange(request)
-        # In clear, the password waits to be asked for: a site that uses Digest never needs it.
+        # Without TLS, send the password only when the site asks for it: a site that uses Digest never needs it.
         first = _with_header(request, "Authorization", self._basic()) if is_secure(request.url) else request
         reply = await self._exchange(first)
         answer = self._answer_to(reply, request) if reply.status == 401 else None
@@ -70,7 +70,7 @@ class Client:
         return _with_cookies(replace(request, url=url), pairs)
 
     async def get(self, url: str, headers: dict[str, str]) -> WireReply:
-        """As a script on the site's own page would ask. It follows no redirect."""
+        """Sends a GET as a script on the site's own page would. Follows no redirect."""
         request = WireRequest("GET", url, {"User-Agent": await self._browser_agent(), "Accept": "*/*"})
         if self.settings.locale:
             request = _with_header(request, "Accept-Language", self.settings.locale)

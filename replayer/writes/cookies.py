@@ -1,7 +1,7 @@
-"""The browser's cookies, for a request that it does not send itself.
+"""The browser's cookies, for a request that is sent outside the browser.
 
-Chromium shows a paused request without its partitioned cookies, and stores those of a reply that we hand it as
-ordinary ones. So they are read and written here.
+Chromium shows a paused request without its partitioned cookies. When we give Chromium a reply, it stores the reply's
+partitioned cookies as ordinary cookies. So this module reads and writes partitioned cookies itself.
 """
 
 import time
@@ -17,7 +17,7 @@ from wellworn.replayer.writes.browser_headers import relation, site_of
 
 
 class CookieJar(Protocol):
-    """A browser's context is one."""
+    """A store of cookies, such as a browser context."""
 
     async def cookies(self, urls: str, /) -> list[Cookie]: ...
 
@@ -25,7 +25,7 @@ class CookieJar(Protocol):
 
 
 async def cookies_for(jar: CookieJar, url: str, top: str, *, only_partitioned: bool = False) -> list[str]:
-    """Each as `name=value`. `top` is the address of the tab."""
+    """The cookies for `url`, each as `name=value`. `top` is the address of the tab."""
     pairs = []
     for cookie in sorted(await jar.cookies(url), key=lambda cookie: -len(cookie["path"])):
         partition = cookie.get("partitionKey")
@@ -43,7 +43,7 @@ def name_in(line: str) -> str:
 
 
 async def store(jar: CookieJar, lines: list[str], url: str, top: str) -> None:
-    """Does what these Set-Cookie headers from `url` say."""
+    """Applies these Set-Cookie headers from `url` to the jar."""
     for line in lines:
         if cookie := _parsed(line, url, top):
             with suppress(PlaywrightError):  # the browser would have refused it too
@@ -56,7 +56,7 @@ def _attributes(line: str) -> dict[str, str]:
 
 
 def _parsed(line: str, url: str, top: str) -> Any:
-    """http.cookies drops a whole cookie for an attribute that it does not know, such as Partitioned."""
+    """Parses a Set-Cookie header. http.cookies would drop a cookie with an unknown attribute, such as Partitioned."""
     parts, attributes = urlsplit(url), _attributes(line)
     host, domain = parts.hostname or "", attributes.get("domain", "").lstrip(".").lower()
     if domain and not f".{host}".endswith(f".{domain}"):
@@ -79,7 +79,7 @@ def _parsed(line: str, url: str, top: str) -> Any:
 
 
 def _expiry(attributes: dict[str, str]) -> float:
-    """-1 for a cookie that lasts as long as the browser. Any time that has passed removes the cookie."""
+    """When the cookie expires, or -1 if it lasts until the browser closes. A time in the past removes the cookie."""
     with suppress(KeyError, ValueError):
         return max(1, time.time() + int(attributes["max-age"]))
     with suppress(KeyError, ValueError):

@@ -20,15 +20,15 @@ class GuardPolicy:
     workflow: Workflow
     values: Values
     mode: SendMode = "send"
-    due: tuple[Sends, ...] = ()  # the requests of the write under way that are yet to be sent
-    whole: WholeRequest = field(default_factory=WholeRequest)  # how the page stood before that write
+    due: tuple[Sends, ...] = ()  # the requests of the current write that are not sent yet
+    whole: WholeRequest = field(default_factory=WholeRequest)  # the state of the page before that write
     is_signing_in: bool = False
 
     def likeness(self, request: Outgoing, pattern: Sends) -> Likeness:
         return Likeness(request, self._as_due(pattern), self.workflow.site, self.values)
 
     def as_write(self, request: Outgoing, pattern: Sends) -> Likeness:
-        """As strictly as the workflow's format compares a write."""
+        """Compares the request with a write, as strictly as the workflow's format requires."""
         whole = self.whole if self.workflow.is_strict else None
         return Likeness(request, self._as_due(pattern), self.workflow.site, self.values, whole)
 
@@ -36,7 +36,7 @@ class GuardPolicy:
         return due_request(pattern, left_out(self.workflow, self.values))
 
     def carries_values(self, request: Outgoing) -> bool:
-        """Whether it holds a value that the caller gave."""
+        """Whether the request holds a value that the caller gave."""
         given = [self.values.get(name, "") for name, one in self.workflow.parameters.items() if one.type != "boolean"]
         texts = {str(item) for value in given for item in ([value] if isinstance(value, str) else value)}
         return carries(request.fields, texts)
@@ -45,11 +45,11 @@ class GuardPolicy:
         return bool(self._writes_like(request))
 
     def knows(self, request: Outgoing) -> bool:
-        """Whether the workflow speaks of this request, as a write or as harmless."""
+        """Whether the workflow lists this request, as a write or as harmless."""
         return self.resembles_write(request) or self.is_read(request) or self.is_background(request)
 
     def is_query(self, request: Outgoing) -> bool:
-        """Not so where a write has a field of that name for the user's text."""
+        """Whether the request is a query. False if a similar write sends the user's text in a field named `query`."""
         typed = (slot_names(sends.texts("query")) for sends in self._writes_like(request))
         return request.is_query and not any(typed)
 
@@ -64,7 +64,7 @@ class GuardPolicy:
         return [sends for sends in patterns if self.likeness(request, sends).is_but_for_values]
 
     def _is_among(self, harmless: list[Sends], request: Outgoing) -> bool:
-        """What looks like a write passes only by something that tells it from that write."""
+        """Whether the request is in `harmless`. If it looks like a write, the entry must differ from that write."""
         writes = self._writes_like(request)
         for known in harmless:
             if self.likeness(request, known).is_harmless_kind and all(
@@ -76,26 +76,26 @@ class GuardPolicy:
 
 @dataclass(frozen=True)
 class LetThrough:
-    """It changes nothing that the run answers for."""
+    """Allow the request: it changes nothing that the run is responsible for."""
 
     reason: str
 
 
 @dataclass(frozen=True)
 class SendWrite:
-    """It is the write that is due. A batch may hold several of its requests."""
+    """Send the request: it is the expected write. A batch may hold several requests of that write."""
 
     patterns: tuple[Sends, ...]
 
 
 @dataclass(frozen=True)
 class HoldWrite:
-    """It is the write that is due, and this is a dry run."""
+    """Block the request: it is the expected write, but this is a dry run."""
 
 
 @dataclass(frozen=True)
 class BlockWrongWrite:
-    """It goes where the due write goes, with other fields."""
+    """Block the request: it has the address of the expected write, but other fields."""
 
     call: Outgoing
     fields: tuple[str, ...]
@@ -103,7 +103,7 @@ class BlockWrongWrite:
 
 @dataclass(frozen=True)
 class BlockDraft:
-    """A dry run lets out no background request. No task stands or falls with one."""
+    """Block the request: a dry run sends no background request. No task depends on one."""
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ def _background(request: Outgoing, policy: GuardPolicy) -> Decision | None:
 
 def _wrong_write(request: Outgoing, policy: GuardPolicy) -> Decision | None:
     near = [likeness for pattern in policy.due if (likeness := policy.as_write(request, pattern)).goes_there]
-    if request.method == SOCKET:  # all else that the page says goes to the same address
+    if request.method == SOCKET:  # all other messages of the page go to the same address
         near = [likeness for likeness in near if likeness.is_but_for_values]
     if not near:
         return None
@@ -186,7 +186,7 @@ def _wrong_write(request: Outgoing, policy: GuardPolicy) -> Decision | None:
 
 
 def _marks(sends: Sends) -> set[object]:
-    """All that a request must have to be this one."""
+    """The path parts, query items and fields that a request must have to match `sends`."""
     path, _, query = sends.request.partition("?")
     parts = {part for part in enumerate(path.split("/")) if part[1] != "*"}
     return {*parts, *re.findall("[^&]+", query), *sends.wanted()}

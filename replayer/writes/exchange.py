@@ -1,4 +1,4 @@
-"""A request and its reply as they go over the wire, and the two ways in which that fails."""
+"""A raw HTTP request and its reply, and the two ways in which an exchange fails."""
 
 from dataclasses import dataclass
 from ipaddress import ip_address
@@ -19,11 +19,11 @@ class WireRequest:
 
 @dataclass(frozen=True)
 class WireReply:
-    url: str  # that gave it
+    url: str  # the address that replied
     status: int
     headers: list[tuple[str, str]]
-    body: bytes  # unpacked
-    is_cut: bool = False  # its body broke off
+    body: bytes  # decompressed
+    is_cut: bool = False  # the body is incomplete
 
     def all_of(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
@@ -38,7 +38,7 @@ class WireReply:
 
     @property
     def location(self) -> str:
-        """Where it redirects to, as it wrote that. Empty where it is no redirect."""
+        """The Location header, unchanged. Empty if the reply is not a redirect."""
         return "".join(self.all_of("location")[:1]) if self.status in (301, 302, 303, 307, 308) else ""
 
 
@@ -59,6 +59,6 @@ def is_loopback(host: str) -> bool:
 
 
 def is_secure(url: str) -> bool:
-    """As a browser judges it: nobody on the way can read the request."""
+    """Whether a browser treats the address as secure: nobody on the network can read the request."""
     parts = urlsplit(url)
     return parts.scheme == "https" or is_loopback(parts.hostname or "")

@@ -1,4 +1,4 @@
-"""The gate's test of a workflow's proofs: a write that the guard answers itself must not pass for a real one."""
+"""The gate's test of a workflow's proofs: a proof must fail when the guard fakes the write's reply."""
 
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 from wellworn.core.workflow.bodies import Fields
 from wellworn.core.workflow.request import Outgoing
 
-FAKED_PROOF_S = 1.0  # a proof that holds without its write does so at once
+FAKED_PROOF_S = 1.0  # a proof that passes without its write passes at once
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,15 @@ class PageReply:
 
 @dataclass
 class FakeWrites:
-    """Writes are known by their ids."""
+    """The writes to fake, and what a run saw of its writes. Each write is named by its id."""
 
     fakes: frozenset[str] = frozenset()
-    answers: dict[str, list[PageReply]] = field(default_factory=dict)  # the site's real ones, kept for a later fake
+    answers: dict[str, list[PageReply]] = field(default_factory=dict)  # real replies, kept for a later fake
     sent: list[Fields] = field(default_factory=list)  # the fields and path of each write request
-    held_early: set[str] = field(default_factory=set)  # writes whose proof held before they were made
-    begun: set[str] = field(default_factory=set)  # the writes that the run came to
+    held_early: set[str] = field(default_factory=set)  # writes whose proof passed before they were made
+    begun: set[str] = field(default_factory=set)  # the writes that the run reached
     _write: str | None = None
-    _unused: list[PageReply] = field(default_factory=list)  # of the real answers to this write
+    _unused: list[PageReply] = field(default_factory=list)  # the real replies to this write, not yet used
 
     def begin(self, write: str) -> None:
         self._write = write
@@ -44,7 +44,7 @@ class FakeWrites:
             self.answers.setdefault(self._write, []).append(answer)
 
     def intercept(self, request: Outgoing, is_page: bool, headers: dict[str, str]) -> PageReply | None:
-        """For a faked write, the site's own reply to it. Failing that, the usual one: back to the form, or JSON."""
+        """The reply for a faked write: the site's earlier reply, or else a redirect back to the form, or JSON."""
         self.sent.append({"": [unquote(urlsplit(request.url).path)], **request.fields})
         if not self.is_faking:
             return None

@@ -1,4 +1,4 @@
-"""The guard on outgoing requests. Whatever is not known to be harmless stays in, but for the write that is due."""
+"""The guard on outgoing requests. It blocks all requests except the harmless ones and the expected write."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -31,16 +31,16 @@ from wellworn.replayer.writes.sender import Sender
 
 @dataclass
 class Permit:
-    """Lets each of a step's requests out once, and tells what became of them."""
+    """Allows each of a step's requests once, and records what happened to them."""
 
     due: list[Sends]
-    enter: Callable[[Outgoing, bool], None]  # puts it in the ledger, with whether it is sent at most once
+    enter: Callable[[Outgoing, bool], None]  # saves a request in the ledger, and whether it is sent at most once
     whole: WholeRequest = field(default_factory=WholeRequest)
     replies: list[Reply] = field(default_factory=list)
     under_way: int = 0
-    held_back: Outgoing | None = None  # wrong, or stopped by a dry run
-    wrong: list[str] = field(default_factory=list)  # its fields that are
-    error: OSError | None = None  # of the ledger
+    held_back: Outgoing | None = None  # a request that was wrong, or that a dry run stopped
+    wrong: list[str] = field(default_factory=list)  # the wrong fields of `held_back`
+    error: OSError | None = None  # the ledger's error
     progress: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -60,17 +60,17 @@ class Screen(Protocol):
     """Stricter rules that see each request before the guard does."""
 
     async def deals_with(self, paused: Paused) -> bool:
-        """False leaves the request to the guard."""
+        """Whether the screen handled the request. If not, the guard decides."""
 
     def note_blocked(self, request: Outgoing) -> None:
-        """By itself, or by the guard."""
+        """Notes a request that the screen or the guard blocked."""
 
 
 class Witness(Protocol):
     """Keeps what a run in the browser asked for, and the pages that it got."""
 
     def note(self, paused: Paused, policy: GuardPolicy) -> None:
-        """Of a request that is let through."""
+        """Notes a request that the guard allows."""
 
     async def keep_page(self, paused: Paused, reply: HeldReply) -> None: ...
 
@@ -79,7 +79,7 @@ class Guard:
     def __init__(self, client: Client, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
         self.sender = Sender(client, policy.mode == "send natively", fake_writes)
         self.blocked: list[Outgoing] = []
-        self.carrier: Outgoing | None = None  # the first that passed as harmless, though it held the run's values
+        self.carrier: Outgoing | None = None  # the first request allowed as harmless that held the run's values
         self.charset = "utf-8"  # of the form that is about to be sent
         self.not_worth_drawing: str | None = None  # an address that the task's last write may redirect to
         self.witness: Witness | None = None
@@ -88,11 +88,11 @@ class Guard:
         self._screen: Screen | None = None
         self._fresh_readers = 0
         self._is_saving = False
-        self._bound_for: dict[str, str] = {}  # by frame, the address that its page set out for
+        self._bound_for: dict[str, str] = {}  # by frame, the address that it began to load
 
     @property
     def policy(self) -> GuardPolicy:
-        """As it stands now."""
+        """The current policy, with the requests that an open permit allows."""
         if self._permit and self._permit.is_open:
             return replace(self._policy, due=tuple(self._permit.due), whole=self._permit.whole)
         return self._policy
@@ -112,7 +112,7 @@ class Guard:
         self._screen = screen
 
     def reroute(self, pattern: Sends) -> None:
-        """The write that is due has another address now."""
+        """Changes the expected write to `pattern`, which has another address."""
         if self._permit:
             self._permit.due[:] = [pattern]
 
@@ -134,7 +134,7 @@ class Guard:
 
     @contextmanager
     def reading_fresh(self) -> Iterator[None]:
-        """Pages come from the site, and not from a cache."""
+        """Inside this block, pages come from the site and not from a cache."""
         self._fresh_readers += 1
         try:
             yield
@@ -161,7 +161,7 @@ class Guard:
             await self._tell_it_stays(paused)
 
     async def block(self, paused: Paused) -> None:
-        """Blocks it, and lists it in the result."""
+        """Blocks the request, and lists it in the result."""
         if not paused.is_beacon:
             self.blocked.append(paused.request)
         await paused.block()
@@ -212,7 +212,7 @@ class Guard:
         await tell_of_block(self.sender.client.pages, self._bound_for.get(paused.frame, ""))
 
     def _note_carrier(self, request: Outgoing, policy: GuardPolicy) -> None:
-        """A file may be wrong about what only reads."""
+        """Notes an allowed request with the run's values, since the workflow may list a write as harmless."""
         is_sure = request.method in SAFE_METHODS or policy.is_signing_in or policy.is_query(request)
         if not is_sure and not self.carrier and policy.carries_values(request):
             self.carrier = request

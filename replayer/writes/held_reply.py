@@ -1,4 +1,4 @@
-"""A reply that the browser holds back from its page, and the ways to hand it over."""
+"""A reply that the browser has paused, and the ways to give it to the page."""
 
 import base64
 from contextlib import suppress
@@ -18,7 +18,7 @@ class HeldReply:
         self._head = WireReply(event["request"]["url"], event.get("responseStatusCode", 0), headers, b"")
 
     async def copy(self) -> WireReply | None:
-        """With its body, where that is HTML. None where the request failed."""
+        """A copy of the reply, with its body if that is HTML. None if the request failed."""
         head = self._head
         if not head.is_html or head.location:
             return head if head.status else None
@@ -33,7 +33,7 @@ class HeldReply:
         await self._answer("continueRequest", {})
 
     async def hand_over_to_save(self) -> None:
-        """A PDF is downloaded, where the browser would only show it."""
+        """Gives the reply to the page, but makes the browser download a PDF instead of showing it."""
         if not self._head.content_type.startswith("application/pdf"):
             return await self.hand_over()
         name = "".join(self._head.all_of("content-disposition")).partition(";")[2]
@@ -42,7 +42,7 @@ class HeldReply:
         return await self._answer("continueResponse", {"responseCode": self._head.status, "responseHeaders": headers})
 
     async def withhold(self) -> bool:
-        """The site has served the page and set its cookies, but the tab stays where it is. False for an error."""
+        """Keeps the tab on its current page; the reply's cookies are still set. False for an error or non-HTML."""
         if self._head.status != 200 or not self._head.is_html or await self.copy() is None:
             await self.hand_over()
             return False
@@ -50,5 +50,5 @@ class HeldReply:
         return True
 
     async def _answer(self, verb: str, details: dict[str, Any]) -> None:
-        with suppress(PlaywrightError):  # the page has left
+        with suppress(PlaywrightError):  # the page is gone
             await self._cdp.send(f"Fetch.{verb}", {"requestId": self._id, **details})

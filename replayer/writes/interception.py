@@ -1,4 +1,4 @@
-"""Has the browser hold each request and each WebSocket message until it is told what to do with it."""
+"""Makes the browser pause each request and each WebSocket message until the guard decides on it."""
 
 import base64
 from abc import ABC, abstractmethod
@@ -31,7 +31,7 @@ class Paused(ABC):
         self.request = Outgoing(method, url, read_fields(url, headers, body))
 
     def read_as(self, charset: str) -> None:
-        """A form is sent in the charset of its page, and does not say so."""
+        """Reads the fields again in `charset`. A form is sent in its page's charset, but the request omits it."""
         method, url = self.request.method, self.request.url
         self.request = Outgoing(method, url, read_fields(url, self.headers, self.body, charset))
 
@@ -49,7 +49,7 @@ class Paused(ABC):
 
     @abstractmethod
     async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
-        """Answers in the site's place."""
+        """Gives the page this reply, without asking the site."""
 
     async def proceed_and_hold(self, deal_with: ReplyHandler, headers: dict[str, str] | None = None) -> None:
         """The page gets the reply only when `deal_with` hands it over."""
@@ -60,7 +60,7 @@ class Paused(ABC):
         await self.block()
 
     async def tab_address(self) -> str | None:
-        """What its tab shows, or None where it comes from a frame or a worker."""
+        """The address of the request's tab, or None if the request comes from a frame or a worker."""
         return None
 
 
@@ -108,17 +108,17 @@ class PausedRequest(Paused):
     async def tab_address(self) -> str | None:
         try:
             target = (await self._cdp.send("Target.getTargetInfo", {"targetId": self.frame}))["targetInfo"]
-        except PlaywrightError:  # a frame that shares its parent's process is no target
+        except PlaywrightError:  # a frame that shares its parent's process is not a CDP target
             return None
         return str(target["url"]) if target["type"] == "page" else None
 
     async def _answer(self, verb: str, details: dict[str, Any]) -> None:
-        with suppress(PlaywrightError):  # the page has left, or the browser is gone
+        with suppress(PlaywrightError):  # the page or the browser is gone
             await self._cdp.send(f"Fetch.{verb}", {"requestId": self._id, **details})
 
 
 class PausedMessage(Paused):
-    """`page/sockets.js` holds it, and sends it once `may_go` is true."""
+    """A WebSocket message. `page/sockets.js` holds the message, and sends it once `may_go` is true."""
 
     def __init__(self, url: str, text: str) -> None:
         super().__init__(SOCKET, socket_address(url), {}, message_body(text))
@@ -135,7 +135,10 @@ class PausedMessage(Paused):
 
 
 async def watch(cdp: CDPSession, judge: Judge) -> None:
-    """On the browser's own session this sees every tab, worker and cross-site frame, and leaves the cache on."""
+    """Pauses requests for `judge`, and leaves the cache on.
+
+    On the browser's own CDP session, this covers every tab, worker and cross-site frame.
+    """
     handlers: dict[str, ReplyHandler] = {}  # by request
 
     async def on_pause(event: dict[str, Any]) -> None:

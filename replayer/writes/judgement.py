@@ -1,6 +1,6 @@
 """The verdict on one write. This is a pure function of what was observed.
 
-Looking costs page loads, so the writer looks only at what the verdict asks for.
+Each observation costs page loads, so the writer observes only what the verdict needs.
 """
 
 import re
@@ -17,24 +17,24 @@ Records = Literal["unchanged", "maybe changed", "signed out"]
 
 @dataclass(frozen=True)
 class ProofResult:
-    doubt: str | None = None  # None where the proof held
+    doubt: str | None = None  # None if the proof passed
 
 
 @dataclass(frozen=True)
 class Observed:
     proved_by: ProvedBy
     replies: list[Reply] = field(default_factory=list)  # none where the guard could not see the write
-    caveat: str = ""  # from the sending, such as that only a part was sent
+    caveat: str = ""  # a doubt from the sending, such as that only a part was sent
     has_baseline: bool = False  # something was counted before the write
     names_new_record: bool = False
     page_broke: bool = False
-    form_complaint: str | None = None  # the form came back, and says this
+    form_complaint: str | None = None  # the error that the form came back with
     records: Records | None = None  # None until they are looked at
-    proof: ProofResult | None = None  # the same
+    proof: ProofResult | None = None  # None until it is looked at
 
     @property
     def is_wrecked(self) -> bool:
-        """The tab does not show what the write leads to."""
+        """Whether the page broke or a reply was an error, so that the tab lacks the page after the write."""
         return self.page_broke or any(reply.is_error for reply in self.replies)
 
 
@@ -57,7 +57,7 @@ class Proved:
 
 @dataclass(frozen=True)
 class Pending:
-    """It has no proof of its own. It stays `sent`, unless a later write's proof covers it."""
+    """The write has no proof of its own. It stays `sent`, unless a later write's proof covers it."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def judge_write(seen: Observed) -> Judgement:
 
 
 def caveat_of(seen: Observed) -> str:
-    """Why a proof that holds would not be enough, now or when the run is settled later."""
+    """Why a passing proof would not be enough, now or when the run is settled later."""
     if _refusal_in(seen) and not (seen.names_new_record or seen.has_baseline):
         return "it was refused, and its proof may have been true before the write"
     refused = [reply for reply in seen.replies if reply.is_refusal]
@@ -98,7 +98,7 @@ def never_arrived(seen: Observed) -> Judgement | None:
 
 
 def _refused(seen: Observed) -> Judgement | None:
-    """A site may say no, and store the write all the same."""
+    """Trusts a refusal only after a look at the records: a site may refuse a write and still store it."""
     refusal = _refusal_in(seen)
     if refusal is None or seen.records == "maybe changed":
         return None

@@ -1,4 +1,4 @@
-"""What the guarded browser needs of a ledger."""
+"""The ledger interface that the guarded browser uses."""
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Protocol
@@ -15,17 +15,17 @@ class Ledger(Protocol):
         """Adds or replaces the entry, durably, before it returns. Raises OSError if it cannot."""
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
-        """Held from baseline to proof, so that runs whose proofs overlap take turns."""
+        """A lock that is held from baseline to proof, so that runs whose proofs overlap take turns."""
 
     def earlier_items(self) -> EarlierItems:
         """What runs of this workflow on this site did for the items of a loop. Raises OSError if it cannot tell."""
 
     def has_claim(self, claim: str) -> bool:
-        """Whether any run has entered a write with this claim."""
+        """Whether any run has saved a write with this claim."""
 
 
 class NoLedger:
-    """For a session whose writes are faked, or entered elsewhere."""
+    """For a session whose writes are faked, or saved in a ledger elsewhere."""
 
     def record(self, entry: Entry) -> None:
         pass

@@ -1,4 +1,4 @@
-"""Looks at the page and the site after a write, for as long as the verdict asks for more."""
+"""Looks at the page and the site after a write, until the verdict has all that it needs."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ from wellworn.replayer.writes.state import WriteLog
 
 @dataclass
 class Observer:
-    """Notes in the entry what a later settling needs, as soon as it is known, since the process may die."""
+    """Observes one write. Saves each fact that `settle` needs at once, since the process may die."""
 
     finder: Finder
     prover: ProofReader
@@ -39,7 +39,7 @@ class Observer:
     checks: list[Check]
     entry: Entry
     proof_seconds: float
-    old_complaint: str | None  # one that the page showed before the write says nothing of it
+    old_complaint: str | None  # an error that the page showed before the write; it says nothing about the write
 
     async def verdict(self, replies: list[Reply]) -> tuple[Refused | InDoubt | Proved | Pending, Observed]:
         seen = self._from_replies(replies)
@@ -76,7 +76,7 @@ class Observer:
 
     async def _with_page(self, seen: Observed) -> Observed:
         try:
-            state = await self.finder.rest()  # which also takes the one-time messages
+            state = await self.finder.rest()  # this also uses up the one-time messages
             landed_on = state.get("url", "")
             if not self.entry.created and landed_on != self.entry.page:
                 self.entry.created = self.prover.created_at(self.checks, [landed_on])
@@ -96,7 +96,7 @@ class Observer:
         return complaint if await self._form_is_unspent() else None
 
     async def _form_is_unspent(self) -> bool:
-        """A form that was turned down still holds what was typed, or marks a field. One that was taken is empty."""
+        """Whether the form still holds the typed text, or marks a field. An accepted form comes back empty."""
         if await self.finder.ask("marksAField"):
             return True
         typed = [check for check in self.step.before if check.value]

@@ -49,15 +49,15 @@ Functions = Mapping[str, Callable[..., Any]]
 @dataclass(frozen=True)
 class ProofReading:
     count: int | None = None  # None for a check that counts nothing
-    failure: str | None = None  # what did not hold, whatever the count
-    links: Sequence[str] = ()  # in what was counted
+    failure: str | None = None  # what failed, apart from the count
+    links: Sequence[str] = ()  # the links in the counted elements
 
 
 @dataclass(frozen=True)
 class ProofContext:
-    """What reading a proof needs to know of the write."""
+    """The facts about a write that are needed to read its proof."""
 
-    page: str = ""  # that it was made on
+    page: str = ""  # the address where the write was made
     baseline: Sequence[int | None] = ()  # for each check
     created: str | None = None
 
@@ -75,7 +75,7 @@ class ProofReader:
     was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
 
     async def baseline(self, checks: list[Check], page: str, *, may_reuse: bool = False) -> list[int | None]:
-        """How things stand before a write. Stops where the proof could not tell the write from its absence.
+        """The counts before a write. Stops the run if the proof could not show whether the write was made.
 
         With `may_reuse`, a page that was loaded a moment ago for the last proof is not loaded again.
         """
@@ -101,7 +101,10 @@ class ProofReader:
         return counts
 
     def _is_picked_by_a_step(self, check: Check) -> bool:
-        """A step sees only one page of the list. The baseline has counted them all."""
+        """Whether a step targets the record that the check expects to be removed.
+
+        A step sees only one page of the list, but the baseline has counted all pages.
+        """
         record = parse_target(check.none).alone() if check.none else None
         targets = (step.target for step in walk(self.main.workflow.steps) if step.target)
         parts = [part.alone() for target in targets for part in target.chain()]
@@ -112,7 +115,7 @@ class ProofReader:
     ) -> str | None:
         """Why the write is not proved, or None. `rivals` later writes may have added a record just like it.
 
-        `live` is false where the page that the write led to is not at hand, so that its checks cannot be made.
+        `live` is false if the page after the write is not available. The checks of that page are then skipped.
         """
         last: Check | None = None
         for check, before in zip(self._as_due(checks), context.baseline or [None] * len(checks), strict=True):
@@ -136,14 +139,14 @@ class ProofReader:
         return None
 
     async def _find_created(self, check: Check, page: str, before: int | None, rivals: int) -> str | None:
-        """Only where the list had no such record before can the new one be told."""
+        """The new record's address, from the list. Known only if the list had no such record before."""
         if check.listed is None or before != 0 or rivals:
             return None
         reading = await self._read(check.listed, page, None)
         return self.created_at([check], reading.links) if reading.count == 1 else None
 
     async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
-        """Whether any count differs from its baseline, rightly or not."""
+        """Whether any count differs from its baseline, in the expected way or not."""
         for check, before in zip(self._as_due(checks), context.baseline, strict=True):
             if check is None or before is None:
                 continue
@@ -157,10 +160,10 @@ class ProofReader:
     async def poll(
         self, checks: list[Check], context: ProofContext, seconds: float, rivals: int = 0, *, live: bool = True
     ) -> str | None:
-        """A record may be listed late, and a page may fail to load once."""
+        """Repeats `doubt` for up to `seconds`, since a record may be listed late and a page may fail to load."""
         deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
         while True:
-            is_last = time.monotonic() >= deadline  # a slow reading tells how things stood when it began
+            is_last = time.monotonic() >= deadline  # a slow reading shows the state from when it began
             try:
                 doubt = await self.doubt(checks, context, rivals, live=live)
                 self.was_cut_off = False
@@ -182,7 +185,7 @@ class ProofReader:
         return self.created_at(checks, named)
 
     def created_at(self, checks: list[Check], urls: Iterable[str]) -> str | None:
-        """The first of these addresses that has the form of the new record's."""
+        """The first of these addresses that matches the pattern under `created`."""
         form = next((check.created for check in checks if check.created), None)
         if form is None:
             return None
@@ -230,7 +233,7 @@ class ProofReader:
     async def _read_opened(self, actions: Actions, check: Check, url: str, turn_page: ClickOn) -> ProofReading:
         state = await _bring_up(actions, check, url)
         if state["status"] == 404 and check.count in ("one_more", "more") and template.names(check.load or ""):
-            return ProofReading(0)  # the page of a record that is yet to be made
+            return ProofReading(0)  # the page of a record that does not exist yet
         has_moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
         if state["status"] >= 400 or (has_moved and check.none):
             raise RunStopped("changed", f"{url} answered {state['status']} at {state['url']}.")
@@ -292,7 +295,7 @@ async def run_function(functions: Functions, name: str, values: template.Values)
 
 
 async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
-    """Goes on from the opened page until all that the check speaks of is there. Returns how the page stands."""
+    """Does the check's steps on the opened page, and waits until it has loaded. Returns the page's state."""
     finder = actions.finder
     for step in check.steps:
         await actions.act(step)
@@ -307,7 +310,7 @@ async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
 
 
 async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
-    """On the first page that has the record, where the list has a pager that the check does not know."""
+    """The counts on the first further page that has the record. For a pager that the check does not name."""
     first = finder.tabs.url
     if not counted.target.split_frame()[1] and (second := await second_page(finder)):
         async for _ in further_pages(finder, first, second):
@@ -326,7 +329,7 @@ async def _held(finder: Finder, check: Check) -> ProofReading:
 
 
 def _is_on_same_page(check: Check, last: Check) -> bool:
-    """A form's fields are read from one load."""
+    """Whether two checks can share one page load, as the fields of a form do."""
     return bool(check.load) and (check.load, check.steps) == (last.load, last.steps) and not last.next
 
 

@@ -1,4 +1,4 @@
-"""Leads the tab off the error page that a write left, where the write was proved and the task goes on."""
+"""Moves the tab away from the error page after a write, when the write was proved and the task goes on."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from wellworn.replayer.writes.reply import Reply
 @dataclass(frozen=True)
 class Recovery:
     addresses: list[str]
-    is_guess: bool  # the reply would have said where to go
+    is_guess: bool  # only the reply could have named the right page
 
     @classmethod
     def after(cls, step: Step, checks: list[Check], entry: Entry, replies: list[Reply], finder: Finder) -> "Recovery":
@@ -26,7 +26,7 @@ class Recovery:
         return cls(list(dict.fromkeys([entry.page, *lists])), is_guess=any(reply.is_page for reply in replies))
 
     async def lead_to(self, step: Step, finder: Finder) -> None:
-        """Opens the first page on which the step can be made."""
+        """Opens the first page on which the step can be done."""
         if self.is_guess and step.read:  # on another page, the same target may show another value
             raise RunStopped("unreachable", "The write was proved, but the page after it did not load.")
         for address in self.addresses:

@@ -1,21 +1,21 @@
-"""What came back for a write."""
+"""The site's reply to a write."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Reply:
-    status: int | None = None  # None where no reply came, or the browser took it
+    status: int | None = None  # None if no reply came, or the browser sent the write itself
     location: str = ""
-    text: str = ""  # or, with no connection, what to do about that
+    text: str = ""  # the reply's text; if no connection was made, advice for the user
     is_page: bool = False
     connected: bool = True
     was_lost: bool = False
-    was_redirected: bool = False  # by a 307 or 308, which some sites send after they have stored
+    was_redirected: bool = False  # by a 307 or 308, which some sites send after they store the write
 
     @property
     def is_refusal(self) -> bool:
-        """499 is a proxy's word for a client that left, while the site may have gone on."""
+        """Whether the site refused. Not for 499: a proxy means that the client left, and the site may go on."""
         return self.status is not None and 400 <= self.status < 499 and not self.was_redirected
 
     @property

@@ -1,4 +1,4 @@
-"""Sends a write once. Chromium repeats a request when its connection drops, so a write is sent from outside it."""
+"""Sends a write once, from outside Chromium, since Chromium repeats a request when its connection drops."""
 
 import asyncio
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 
-LONGEST_REPLY = 200_000  # of its text, as far as it is kept
+LONGEST_REPLY = 200_000  # the most bytes of a reply's text that are kept
 MOST_REDIRECTS = 3
 _SPENT_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "set-cookie"}
 
@@ -28,7 +28,7 @@ class Sender:
     _under_way: set[asyncio.Task[Reply]] = field(default_factory=set)
 
     def is_native(self, paused: Paused) -> bool:
-        """Whether the browser itself sends it, and so may repeat it."""
+        """Whether the browser itself sends the request, and so may repeat it."""
         return paused.request.method != SOCKET and (self.always_natively or not paused.is_whole)
 
     async def send(self, paused: Paused) -> Reply:
@@ -44,7 +44,7 @@ class Sender:
         return Reply(is_page=paused.is_page, was_lost=True) if sending.cancelled() else sending.result()
 
     def hang_up(self) -> None:
-        """A write that is still waiting for its connection must not be sent after its run has ended."""
+        """Cancels writes in progress. One that waits for its connection must not be sent after its run ends."""
         for sending in self._under_way:
             sending.cancel()
 
@@ -86,7 +86,7 @@ class Sender:
         return Source("document", "navigate", None if was_opened else sender, request.url)
 
     async def _follow(self, request: WireRequest, source: Source) -> WireReply:
-        """A 307 or 308 asks for the same request elsewhere. The guard would take the browser's for a repeat."""
+        """Sends the request, and follows a 307 or 308. If the browser followed it, the guard would see a repeat."""
         reply, visited = await self.client.send(request), {request.url}
         while reply.status in (307, 308) and len(visited) <= MOST_REDIRECTS:
             onward = _location(reply.url, _lasting_headers(reply)).partition("#")[0]
@@ -96,7 +96,7 @@ class Sender:
             request = await self.client.redirected(request, reply, onward, source.top)
             try:
                 reply = await self.client.send(request)
-            except NotSent as error:  # the first address has had it
+            except NotSent as error:  # the first address has received the write
                 raise NoReply(str(error)) from None
         return reply
 

@@ -21,7 +21,7 @@ RECENT_S = 1.0
 
 @dataclass
 class LastLoad:
-    """The page that the tab shows, untouched, with no write of ours since. It outlasts its run."""
+    """The page that the side tab shows, if no step or write has followed its load. It is kept between runs."""
 
     url: str | None = None
     began: float = 0
@@ -45,7 +45,7 @@ _last_loads: WeakKeyDictionary[BrowserContext, LastLoad] = WeakKeyDictionary()
 
 
 class SideWindow:
-    """It is opened on first need, unless an earlier run left one open."""
+    """The side tab in a browser. It opens on first use, unless an earlier run left one open."""
 
     def __init__(self, context: BrowserContext, main: Finder) -> None:
         self.last_load = _last_loads.setdefault(context, LastLoad())

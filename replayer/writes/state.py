@@ -1,4 +1,4 @@
-"""The state of a write. Only this module changes it, and each change takes its evidence.
+"""The state of a write. Only this module changes the state, and each change needs evidence.
 
 A write is `sent` from the moment that it enters the ledger. From there it becomes `proved` or `refused`, once.
 """
@@ -28,21 +28,21 @@ class SiteAccepted:
 
 @dataclass(frozen=True)
 class SiteRefused:
-    """No connection was made, or the site said no."""
+    """No connection was made, or the site refused the write."""
 
     replies: Sequence[Reply]
 
 
 @dataclass(frozen=True)
 class FindingsHeld:
-    """What the harness saw for itself after an agent's session."""
+    """What the harness itself checked after an agent's session."""
 
     findings: Sequence[Finding]
 
 
 @dataclass(frozen=True)
 class OwnRunEnded:
-    """The write is a whole workflow's, which a run of its own has judged."""
+    """The write is a whole workflow, and this is the result of that workflow's own run."""
 
     result: Result
 
@@ -56,14 +56,14 @@ Evidence = ProofHeld | SiteAccepted | SiteRefused | FindingsHeld | OwnRunEnded |
 
 
 def settle(entry: Entry, evidence: Evidence) -> None:
-    """Evidence that shows nothing leaves the write in doubt, and a write that is settled stays as it is."""
+    """Sets the write's state from the evidence. Unclear evidence leaves it `sent`. A settled write never changes."""
     if entry.state == "sent":
         state, proof = _shown_by(evidence)
         vars(entry).update(state=state, proof=proof)  # both are frozen for all other code
 
 
 def settle_by_proof(entry: Entry, evidence: ProofHeld, entries: Sequence[Entry], plan: WritePlan) -> list[Entry]:
-    """With the `final` checks, the earlier writes that waited for those are proved too. Returns all that are."""
+    """Proves the write. `final` checks also prove the earlier writes that waited for them. Returns all of these."""
     proved = [entry]
     write = plan.named(entry.write)
     if write and write.proves_final and entry.is_last_round:
@@ -106,18 +106,18 @@ def _shown_by(evidence: Evidence) -> tuple[WriteState, ProofKind | None]:
 
 @dataclass
 class WriteLog:
-    """The writes of one run, kept in step with its ledger."""
+    """The writes of one run, kept in sync with its ledger."""
 
     ledger: Ledger
     entries: list[Entry] = field(default_factory=list)
-    loop_item: str | None = None  # that the next writes are made for
+    loop_item: str | None = None  # the item that the next writes are made for
 
     @property
     def next_number(self) -> int:
         return len(self.entries) + 1
 
     def enter(self, entry: Entry, request: str | None, *, at_most_once: bool) -> None:
-        """The write may be sent once this has returned. Raises OSError if the ledger fails."""
+        """Saves the write in the ledger. Send the write only after this returns. Raises OSError on failure."""
         entry.request = entry.request or request
         entry.at_most_once = at_most_once and all(one.at_most_once for one in self.entries)
         self.ledger.record(entry)
@@ -126,7 +126,7 @@ class WriteLog:
 
     def save(self, *entries: Entry) -> None:
         for entry in entries:
-            with suppress(OSError):  # the ledger then goes on saying `sent`, which is safe
+            with suppress(OSError):  # the ledger then still says `sent`, which is safe
                 self.ledger.record(entry)
 
     def settle(self, entry: Entry, evidence: Evidence) -> None:

@@ -10,7 +10,7 @@ from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.guard import Permit
 
-MOST_TOLD = 8  # of a request's wrong fields
+MOST_TOLD = 8  # the most wrong fields that a message lists
 
 
 async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder: Finder) -> RunStopped:
@@ -36,7 +36,7 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
 
 
 def _is_the_key(wanted: list[str], keys: set[str]) -> bool:
-    """A wrong id may only mean that the page no longer shows where it was learnt."""
+    """Whether the field holds a record's key itself. A wrong id may only mean that the page no longer shows it."""
     return any(text == template.slot(name) for text in wanted for name in keys)
 
 

@@ -1,4 +1,4 @@
-"""HTTP exchanges, by the browser's proxy and certificates. A write has its own connection, and is never retried."""
+"""HTTP exchanges with the browser's proxy and certificates. A write has its own connection, and is never retried."""
 
 import asyncio
 import os
@@ -26,7 +26,7 @@ _BEFORE_SENDING = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError
 
 
 async def exchange(request: WireRequest, settings: BrowserSettings, patience: float) -> WireReply:
-    """Raises NotSent or NoReply. A stream of events is taken to be over after `patience` seconds of silence."""
+    """Sends one request. Raises NotSent or NoReply. An event stream ends after `patience` seconds of silence."""
     with _before_sending():
         transport = await _transport(httpx2.URL(request.url), settings)
     async with transport:
@@ -34,7 +34,7 @@ async def exchange(request: WireRequest, settings: BrowserSettings, patience: fl
 
 
 class KeptConnections:
-    """For the reads of one site, with one set of settings."""
+    """Connections that stay open for the reads of one site, with one set of settings."""
 
     def __init__(self) -> None:
         self._transport: httpx2.AsyncHTTPTransport | None = None
@@ -91,7 +91,7 @@ def _message(request: WireRequest) -> httpx2.Request:
 
     headers = [(name.encode(), value.encode(errors="replace")) for name, value in request.headers.items()]
     extensions: dict[str, Any] = {"timeout": {"connect": CONNECT_S}}
-    if request.url.startswith("https"):  # there is no HTTP/2 without it
+    if request.url.startswith("https"):  # there is no HTTP/2 without TLS
         extensions["trace"] = add_priority
     return httpx2.Request(request.method, request.url, headers=headers, content=request.body, extensions=extensions)
 
@@ -106,7 +106,7 @@ async def _transport(url: httpx2.URL, settings: BrowserSettings) -> httpx2.Async
 
 
 class _ToLocalhost(httpx2.AsyncHTTPTransport):
-    """Chromium takes every name under .localhost for this machine, and not every system does."""
+    """Sends every name under .localhost to this machine. Chromium does that, but not every system does."""
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         request.extensions["sni_hostname"] = request.url.host
@@ -115,7 +115,7 @@ class _ToLocalhost(httpx2.AsyncHTTPTransport):
 
 
 def _proxy_for(url: httpx2.URL, settings: BrowserSettings) -> httpx2.Proxy | None:
-    """The one that was set, or else the system's, which the browser follows too."""
+    """The proxy from the settings, or else the system's proxy, which the browser also uses."""
     if settings.proxy:
         if proxy_bypass_environment(url.host, {"no": settings.proxy_bypass or ""}):
             return None
@@ -129,7 +129,7 @@ def _proxy_for(url: httpx2.URL, settings: BrowserSettings) -> httpx2.Proxy | Non
 
 
 async def _tls(settings: BrowserSettings, *, for_proxy: bool = False) -> ssl.SSLContext:
-    """Reading the authorities takes a while, so it is done once, and aside."""
+    """The TLS context. Loading the certificate authorities is slow, so it is done once, in a thread."""
     needed = settings.model_dump(include={"ca_cert", "client_cert", "client_key"})
     changed_at = tuple(path.stat().st_mtime_ns for path in needed.values() if path)  # a certificate gets renewed
     password = settings.passwords.get(KEY_PASSWORD, "")
@@ -150,7 +150,7 @@ def _loaded_tls(files: tuple[tuple[str, Any], ...], password: str, *_: object) -
         tls.load_default_certs()
     else:
         tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # Chromium brings the public authorities along. Playwright's driver reads the variable, so a write does too.
+    # Chromium includes the public authorities. Playwright's driver reads this variable, so a write does too.
     for authorities in filter(None, (certifi.where(), os.environ.get("NODE_EXTRA_CA_CERTS"))):
         with suppress(FileNotFoundError):
             tls.load_verify_locations(authorities)
@@ -178,7 +178,7 @@ async def _reply_to(
 
 
 async def _body(response: httpx2.Response, deadline: float, longest_silence: float | None) -> tuple[bytes, bool]:
-    """As much as came, and whether that was less than all."""
+    """The part of the body that arrived, and whether it is incomplete."""
     parts = []
     try:
         async with asyncio.timeout_at(deadline), asyncio.timeout(longest_silence) as silence:

@@ -43,10 +43,10 @@ class Writer:
     baselines: Baselines
     act: Callable[[Step], Awaitable[None]]
     is_batch_row: bool = False
-    recovery: Recovery | None = None  # set while the tab shows the wreck of a write that was proved all the same
+    recovery: Recovery | None = None  # set while the tab shows an error page after a proved write
 
     def look_ahead(self, checks: list[Check]) -> None:
-        """Starts on the baseline of a coming write, if nothing in its proof is yet to be learnt."""
+        """Starts to read the baseline of a coming write, if all values in its proof are known."""
         if self.baselines.has_begun:
             return
         is_known = slot_names(checks) <= self.finder.values.keys()
@@ -55,7 +55,10 @@ class Writer:
             self.baselines.begin(claim, lambda: self._baseline(checks, "", claim))
 
     async def _baseline(self, checks: list[Check], page: str, claim: str) -> Counts:
-        """The last row's proof was read before this row's turn began. A write just like this one may have followed."""
+        """Reads the baseline. A batch row may reuse the page of the last row's proof.
+
+        That page was read before this row's turn began, so it is not reused if a write has the same claim.
+        """
         may_reuse = self.is_batch_row and not (self.guard.witness or self.log.ledger.has_claim(claim))
         return await self.prover.baseline(checks, page, may_reuse=may_reuse)
 
@@ -86,14 +89,14 @@ class Writer:
                 await self._conclude(observer, replies, plan)
             finally:
                 self.log.save(entry)
-        # What the site stores outranks what its page says.
+        # What the site stores counts more than what its page says.
         if not (self.recovery or (entry.ends_task and entry.state == "proved")):
             await self.finder.verify(step.after)
 
     def _page_of_the_proof_alone(self, checks: list[Check], entry: Entry) -> str | None:
-        """A table that the proof will load anyway, where nothing looks at the page that the write leads to.
+        """The address of a table that the proof loads anyway, if nothing reads the page after the write.
 
-        A page that is not drawn may leave its notice for the next one to show.
+        That page is then not drawn, so its one-time message may appear on the next page.
         """
         if not (self.is_batch_row and entry.ends_task and len(checks) == 1):
             return None
@@ -153,7 +156,7 @@ class Writer:
         )
 
     def _names_to_keep(self, checks: list[Check], ends_task: bool) -> set[str]:
-        """Of the values that a later settling needs, for the proof and the outputs."""
+        """The names of the values that `settle` needs later, for the proof and the outputs."""
         workflow = self.finder.workflow
         if any(isinstance(check.backend, str) for check in checks):  # a function is given them all
             return self.finder.values.keys() - {*workflow.secrets, *workflow.parameters}
@@ -161,7 +164,7 @@ class Writer:
         return {*slot_names(checks), *outputs} - {*workflow.secrets}
 
     def _claim(self, checks: list[Check], page: str) -> str:
-        """Stored ledgers hold these, so the same proof must always give the same claim."""
+        """A digest of the proof. Ledgers store claims, so the same proof must always give the same claim."""
         workflow = self.finder.workflow
         values = self.finder.values | dict.fromkeys(workflow.secrets, "")
         spelled = [template.render(text, values) for _, text in templates(checks)]
@@ -191,7 +194,10 @@ class Writer:
 
     @contextmanager
     def _entered_ahead(self, entry: Entry) -> Iterator[None]:
-        """An attached browser outlives us. If we lose it after the click, it sends the write with no guard."""
+        """With an attached browser, saves the write in the ledger before the click.
+
+        That browser keeps running without us. If we lose it after the click, it sends the write with no guard.
+        """
         is_needed = self.guard.sender.client.settings.cdp and self.guard.policy.mode != "dry run"
         if is_needed:
             self.log.enter(entry, None, at_most_once=False)
@@ -199,7 +205,7 @@ class Writer:
             yield
         except RunStopped as stop:
             if is_needed and not entry.request and stop.cause not in ("unreachable", "unproved"):
-                self.log.settle(entry, SiteRefused([Reply(connected=False)]))  # the guard saw it stay in
+                self.log.settle(entry, SiteRefused([Reply(connected=False)]))  # the guard saw that nothing was sent
             raise
 
     async def _as_the_page_stands(self, step: Step) -> WholeRequest:
@@ -210,7 +216,7 @@ class Writer:
         return WholeRequest(controls, has_changed=finder.has_strayed)
 
     async def _rule_out_another_way(self, checks: list[Check], entry: Entry) -> None:
-        """A changed page may have made the write by GET or WebSocket."""
+        """Stops the run if the records changed, since a changed page may have written by GET or WebSocket."""
         with suppress(RunStopped, PlaywrightError):
             if not await self.prover.has_moved(checks, ProofContext.of(entry)):
                 return
@@ -224,7 +230,7 @@ class Writer:
             await self.act(step)
         except (RunStopped, PlaywrightError):
             if not (permit.under_way or permit.replies or permit.held_back):
-                raise  # otherwise the request has the last word
+                raise  # otherwise the request decides the outcome
         if permit.is_spent:
             return
         timing = self.finder.timing(min(SILENCE_S, self.finder.patience))
@@ -238,7 +244,7 @@ class Writer:
             await asyncio.gather(silence, return_exceptions=True)
 
     async def _send_unguarded(self, step: Step, entry: Entry) -> list[Reply]:
-        """A write that the guard cannot see is entered before the action, which is all that can be done."""
+        """Makes a write that the guard cannot see. The only protection is a ledger entry before the action."""
         if self.guard.policy.mode == "dry run":
             raise Rehearsed("Stopped before a write that the guard cannot block.")
         if step.target:
@@ -249,5 +255,5 @@ class Writer:
         try:
             await self.act(step)
         except (RunStopped, PlaywrightError):
-            return [Reply(is_page=True, was_lost=True)]  # the proof has the last word
+            return [Reply(is_page=True, was_lost=True)]  # the proof decides the outcome
         return []
