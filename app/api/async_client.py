@@ -124,7 +124,7 @@ class AsyncClient:
 
         choices, file = self._chosen(options, workflow), self._load(workflow, to_validate=True)
         if choices.dry_run:
-            raise BadInput("A dry run proves nothing, so it cannot validate. Pass dry_run=False.")
+            raise BadInput("A dry run proves nothing, so it cannot validate a workflow. Pass dry_run=False.")
         return await self._pool.use(
             lambda engine: validate(
                 engine,

@@ -53,7 +53,7 @@ def number_cell(value: float, code: str, epoch: datetime) -> Cell:
         try:
             return date_cell(from_excel(value, epoch, timedelta=is_timedelta_format(code)))
         except (OverflowError, ValueError):
-            return Cell(str(value), fault="Its format is a date's, but its number is no date. Change its format.")
+            return Cell(str(value), fault="It has a date format, but its number is not a date. Change its format.")
     number = Decimal(f"{value:.{EXACT_DIGITS}g}")
     if not number.is_finite() or number.adjusted() >= EXACT_DIGITS:
         return Cell(str(number), fault="A spreadsheet keeps only 15 digits of a number. Store it as text.")

@@ -71,8 +71,8 @@ def refuse_another_list(items: list[Item], name: str, gone: list[Run]) -> None:
     gone = _of_this_workflow(items, gone)
     if gone and (kept := [item for item in items if item.result]):
         raise BadInput(
-            f"This may be another list than the one that these results are for. Rows done earlier that are gone from "
-            f"it: {len(gone)}. Rows done earlier that it holds: {len(kept)}, such as {kept[0].label}. "
+            f"This may be another list than the one in the results file. Rows done earlier that are missing from this "
+            f"list: {len(gone)}. Rows done earlier that it holds: {len(kept)}, such as {kept[0].label}. "
             f"Nothing was sent.\n{_choice(name)}"
         )
 
@@ -101,10 +101,10 @@ def _reads_alike(edition: Edition, old_name: str, new_name: str) -> bool:
 def _difference(edition: Edition) -> str:
     old, new = edition.old, edition.new
     if old.site != new.site:
-        return f"but to {old.site}.\nTo go on there, add --site {old.site}"
+        return f"but to {old.site}.\nTo continue on that site, add --site {old.site}"
     if not edition.is_same_task:
         return f"but with the workflow {old.name}.\nIf this is the same task, write `name: {old.name}` in the workflow."
-    return "which differs in a parameter or in the account.\nTo go on, give the sent rows the values that they had."
+    return "which differs in a parameter or in the account.\nTo continue, restore the old values of the sent rows."
 
 
 def _by_name(params: Mapping[str, Value]) -> str:
@@ -118,6 +118,6 @@ def _without_zeros(value: Value) -> str:
 
 def _choice(name: str) -> str:
     return (
-        f"To go on with that batch and skip those rows, add --key {shell.quote(name)}\n"
+        f"To continue that batch and skip those rows, add --key {shell.quote(name)}\n"
         "To do them again, add --key with a new name."
     )

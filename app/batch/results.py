@@ -58,7 +58,7 @@ class ResultsFile:
                 runs.get(run)
             except BadInput:
                 raise BadInput(
-                    f"{self.path} tells of run {run}, which this ledger does not know, so its rows would be sent "
+                    f"{self.path} lists run {run}, which this ledger does not know, so its rows would be sent "
                     "again. Use the same WELLWORN_HOME and --queue as before. To send them, remove the file."
                 ) from None
 

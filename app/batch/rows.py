@@ -38,7 +38,7 @@ def read_table(
 
             table = read_workbook(content, names, required, sheet)
         elif content.startswith(b"\xd0\xcf\x11\xe0"):
-            raise BadInput("It is an old .xls workbook, or has a password. Save it as .xlsx or .csv, without one.")
+            raise BadInput("It is an old .xls workbook, or has a password. Save it as .xlsx or .csv, with no password.")
         else:
             table = _read_text(content, path.suffix.lower(), names, encoding)
     except BadInput as error:

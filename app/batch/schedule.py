@@ -72,7 +72,7 @@ class Schedule:
         if result.cause in STOPS_AT_ONCE:
             self.stop(f"{item.label}: {result.reason}")
         elif self._streak >= LONGEST_STREAK:
-            self.stop(f"{self._streak} rows in a row did not get through. The last was {item.label}: {result.reason}")
+            self.stop(f"{self._streak} rows in a row did not succeed. The last was {item.label}: {result.reason}")
         self.on_result(item)
 
     async def _keep_rate(self) -> None:

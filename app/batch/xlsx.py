@@ -44,7 +44,7 @@ _BUILT_IN = {
 }
 _HAS_CONTENT = etree.XPath("boolean(*/*)", regexp=False)
 _HIDDEN = "It is hidden, perhaps by a filter. Show it, or delete it."
-_NO_RESULT = "Its formula was never worked out. Open the file in a spreadsheet, and save it."
+_NO_RESULT = "Its formula was never calculated. Open the file in a spreadsheet, and save it."
 
 
 @dataclass

@@ -16,7 +16,7 @@ def _limit(flag: str, default: int, unit: str) -> Callable[[Any], Any]:
         type=click.IntRange(1),
         default=default,
         metavar="N",
-        help=f"The agent's most {unit}.  [default: {default}]",
+        help=f"The agent's limit in {unit}.  [default: {default}]",
     )
 
 
@@ -26,20 +26,24 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     ),
     "params": click.option("--params", metavar="FILE", help="The values, as a JSON object."),
     "site": click.option("--site", metavar="URL", help="Run against this site instead of the recorded one."),
-    "key": click.option("--key", help="Names this request: with the same key it is never done twice."),
+    "key": click.option("--key", help="A name for this request. With the same key, it is never done twice."),
     "dry_run": click.option(
         "--dry-run", is_flag=True, help="Stop at the first write, and show what it would have sent."
     ),
     "yes": click.option("--yes", is_flag=True, help="Do not ask before the first write of an unproven workflow."),
-    "no_agent": click.option("--no-agent", is_flag=True, help="Stop where the page no longer fits the workflow."),
+    "no_agent": click.option(
+        "--no-agent", is_flag=True, help="Stop instead of calling the agent when the page has changed."
+    ),
     "allow_writes": click.option(
         "--allow-writes", is_flag=True, help="Let the agent send writes that no workflow recorded, without asking."
     ),
     "model": click.option("--model", help="The agent's model.  [default: WELLWORN_MODEL, or claude-sonnet-5-6]"),
-    "origins": click.option("--origin", "origins", multiple=True, metavar="URL", help="A further site for the agent."),
+    "origins": click.option(
+        "--origin", "origins", multiple=True, metavar="URL", help="Another site that the agent may visit."
+    ),
     "agent_steps": _limit("--agent-steps", 40, "model calls"),
     "agent_seconds": _limit("--agent-seconds", 600, "seconds"),
-    "agent_tokens": _limit("--agent-tokens", 400_000, "tokens, without those read from the cache"),
+    "agent_tokens": _limit("--agent-tokens", 400_000, "tokens, not counting those read from the cache"),
     "headed": click.option("--headed", is_flag=True, help="Show the browser."),
     "account": click.option("--account", default="", help="Use the session that `wellworn login --account` saved."),
     "timeout": click.option(
@@ -48,10 +52,14 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         default=10,
         show_default=True,
         metavar="SECONDS",
-        help="How long an idle page gets to show a target, and the site to show a write.",
+        help="How long to wait for a target on an idle page, and for the site to show a write.",
     ),
     "retries": click.option(
-        "--retries", type=click.IntRange(0, 10), default=2, show_default=True, help="Further tries, before any write."
+        "--retries",
+        type=click.IntRange(0, 10),
+        default=2,
+        show_default=True,
+        help="How many times to try again, if no write was sent.",
     ),
     "native_send": click.option(
         "--native-send", is_flag=True, help="Let the browser send writes itself. It may then send one twice."
@@ -69,12 +77,12 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
 
 _BROWSER_FLAGS = (
     ("--env", "NAME", "An environment of wellworn.toml.  [default: WELLWORN_ENV]"),
-    ("--proxy", "URL", "Such as http://ann@proxy:3128. Its password is the secret proxy_password."),
+    ("--proxy", "URL", "A proxy, such as http://ann@proxy:3128. Its password is the secret proxy_password."),
     ("--proxy-bypass", "HOSTS", "Hosts that skip the proxy, with commas between them."),
     ("--ca-cert", "FILE", "Also trust this certificate authority (PEM)."),
-    ("--client-cert", "FILE", "Show the site this certificate (PEM)."),
-    ("--client-key", "FILE", "Its key, if that is in another file."),
-    ("--http-user", "NAME", "For HTTP authentication. Its password is the secret http_password."),
+    ("--client-cert", "FILE", "Send this client certificate (PEM) to the site."),
+    ("--client-key", "FILE", "The client certificate's key, if it is in another file."),
+    ("--http-user", "NAME", "The user for HTTP authentication. The password is the secret http_password."),
     ("--locale", "TAG", "Such as de-DE.  [default: as recorded]"),
     ("--timezone", "ZONE", "Such as Europe/Berlin.  [default: as recorded]"),
     ("--viewport", "WxH", "The page's size, such as 1280x720.  [default: as recorded]"),
@@ -93,12 +101,14 @@ queue_flag = click.option(
     metavar="URL",
     envvar="WELLWORN_QUEUE",
     show_envvar=True,
-    help="The PostgreSQL database that workers share, with its ledger.",
+    help="The PostgreSQL database that holds the workers' queue and their ledger.",
 )
 
 
 direct_flag = click.option(
-    "--direct", is_flag=True, help="Draw no page, once rows in the browser have earned that. No script of a page runs."
+    "--direct",
+    is_flag=True,
+    help="Skip the browser, once the first rows have shown that this gives the same requests. Page scripts do not run.",
 )
 
 optional_flag = click.option(
@@ -110,7 +120,7 @@ notify_flag = click.option(
     metavar="COMMAND",
     envvar="WELLWORN_NOTIFY",
     show_envvar=True,
-    help="A shell command to run unless all went well. It gets the result as JSON on its input.",
+    help="A shell command to run if anything did not succeed. It gets the result as JSON on stdin.",
 )
 
 

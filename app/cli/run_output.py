@@ -80,9 +80,12 @@ def _tell_repairs(result: Result) -> None:
     if not result.candidate:
         return
     if result.healed or result.handed_over:
-        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it in place of the old.")
+        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it instead of the old one.")
     else:
-        say(out, f"Its session is now a candidate. Review it, then: wellworn validate {shell.quote(result.candidate)}")
+        say(
+            out,
+            f"The session is now a candidate. Review it, then: wellworn validate {shell.quote(result.candidate)}",
+        )
 
 
 def _tell_held_fields(result: Result) -> None:

@@ -37,7 +37,7 @@ def compile_recording(trace: Path, out: Path | None, optional: Sequence[str] = (
         say(err, ("No workflow was written", "yellow"), f": {error}")
     except Exception as error:  # noqa: BLE001 - a fault in the compiler must not look like a lost recording
         say(err, ("No workflow was written", "yellow"), f": the compiler failed with {type(error).__name__}.")
-        say(err, f"Keep the trace. `wellworn compile {shell.quote(str(trace))}` shows the fault.")
+        say(err, f"Keep the trace. `wellworn compile {shell.quote(str(trace))}` shows the error.")
     else:
         tell_compiled(file, warnings)
         return file

@@ -68,7 +68,7 @@ class _Doing:
             try:
                 self.engine.library.add_wording(found.version, found.wording, result.run)
             except BadInput as error:  # the task is done, and must not fail for this
-                logging.getLogger("wellworn").warning("The library could not keep the wording: %s", error)
+                logging.getLogger("wellworn").warning("The library could not save the wording: %s", error)
         return result
 
     async def _ask_model(self, agent: AgentSettings) -> Match | Miss | None:

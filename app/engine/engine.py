@@ -138,7 +138,7 @@ class Engine:
             try:
                 self.runs.begin(run, job.file.text)
             except OSError as error:
-                raise BadInput(f"Cannot keep a record of the run, so it was not started: {error}") from None
+                raise BadInput(f"Cannot save the run in the ledger, so it was not started: {error}") from None
             handover = Handover(self.home / "traces" / f"{run.id}.trace", partial(self.runs.forerunners, run.id))
             handover.spent = spent
             result, was_cancelled = await work(job, run, handover)
@@ -220,7 +220,7 @@ class Engine:
 def _taken_key(run: Run, jobs: Sequence[Job]) -> str:
     status = run.result.status if run.result else "unfinished"
     taken = f"The key {run.key} belongs to run {run.id} ({status})"
-    advice = "Use a new key only for a new request, since that is sent whatever this run did."
+    advice = "Use a new key only for a new request, since a new key sends the write whatever this run did."
     if any(job.workflow.name == run.workflow for job in jobs) or run.workflow == EXPLORING:
         return f"{taken}, which had another site, account or values. {advice}"
     same_task = f"If this is the same task, write `name: {run.workflow}` in the workflow."

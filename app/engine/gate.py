@@ -52,7 +52,7 @@ async def validate(
     Only bad input raises, a failing reset included. A cancelled run raises `Interrupted`, as in `Engine.run`.
     """
     if live and reset is not None:
-        raise BadInput("--reset and --live exclude each other. Use --live only where the site cannot be reset.")
+        raise BadInput("--reset and --live cannot be used together. Use --live only where the site cannot be reset.")
     if isinstance(reset, str) and not reset.strip():
         raise BadInput("--reset is empty. Give the command that puts the site back to its known state.")
     values = _values(file.workflow, params or {}, live)
@@ -179,12 +179,14 @@ class _Gate:
 
     def _refuse_unless_taken(self, branch: Step, side: Side) -> None:
         if not self._was_taken(branch, side):
-            raise _Refused(f"The example for `{side}` of `{branch}` took the other side. Check what the reset leaves.")
+            raise _Refused(
+                f"The example for `{side}` of `{branch}` took the other side. Check the site's data after the reset."
+            )
 
     async def _try_live(self) -> list[Job]:
         """The fake comes first: once the request is done, its record would pass for the faked one's."""
         if run := self.engine.runs.unsettled(self.job.request):
-            raise _Refused(f"Run {run.id} may have done this request already. `wellworn settle {run.id}` comes first.")
+            raise _Refused(f"Run {run.id} may have done this request already. First run `wellworn settle {run.id}`.")
         first, *later = WritePlan(self.job.workflow)
         await self._fake(self.job, first, frozenset(write.id for write in (first, *later)), {})
         await self._prove(self.job, "the live request")

@@ -143,7 +143,7 @@ def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
         return file
     refuse_credentials_in(checked_site(site))
     if (others := " and ".join(_other_sites(file.workflow))) and origin(site) != origin(file.workflow.site):
-        raise BadInput(f"--site moves one site, and this workflow would still work on {others}. Edit a copy of it.")
+        raise BadInput(f"--site moves one site only, and this workflow would still use {others}. Edit a copy of it.")
     return replace(file, workflow=file.workflow.model_copy(update={"site": origin(site)}))
 
 

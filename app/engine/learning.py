@@ -32,7 +32,7 @@ def learn_from(library: Library, job: Job, result: Result) -> None:
         if result.candidate:
             result.candidate = _adopt(library, version, Path(result.candidate), result)
     except BadInput as error:
-        logging.getLogger("wellworn").warning("The library could not take note of run %s: %s", result.run, error)
+        logging.getLogger("wellworn").warning("The library could not record run %s: %s", result.run, error)
 
 
 def note_site(library: Library, session: "Session", run: str, result: Result, *, by_agent: bool) -> None:
@@ -51,7 +51,7 @@ def note_site(library: Library, session: "Session", run: str, result: Result, *,
     try:
         take_note(library.db, seen)
     except (BadInput, sqlite3.Error) as error:
-        logging.getLogger("wellworn").warning("The library could not take note of run %s: %s", run, error)
+        logging.getLogger("wellworn").warning("The library could not record run %s: %s", run, error)
 
 
 def _adopt(library: Library, parent: Version, path: Path, result: Result) -> str:

@@ -105,7 +105,7 @@ def _with_new_end(old: Workflow, reached: Reached, trace: Trace, since: float) -
     new = compiled.workflow
     replayed = sum(move.action.time <= since for move in compiled.moves)
     if replayed == len(compiled.moves):
-        raise BadInput("You did no step, so the workflow is as it was.")
+        raise BadInput("You did no step, so the workflow was not changed.")
     workflow = old.model_copy(deep=True)
     workflow.wellworn, workflow.final = new.wellworn, new.final
     workflow.steps = [*workflow.steps[: reached.at], *new.steps[replayed:]]

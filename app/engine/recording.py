@@ -111,7 +111,7 @@ class Recording:
             await self._take_second_look()
         await self.recorder.finish()
         if failure := self.recorder.journal.failure:
-            raise RunStopped("interrupted", f"{failure} What was done on the site until then stands.")
+            raise RunStopped("interrupted", f"{failure} What was done on the site until then is not undone.")
 
     async def _take_second_look(self) -> None:
         await self.recorder.catch_up()

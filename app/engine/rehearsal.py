@@ -50,5 +50,5 @@ async def rehearse(
         return True, "A replay found the site in the recorded state, and had nothing to send."
     told = f"A replay stopped at line {result.line}: {result.reason}"
     if result.cause == "no_match":
-        told += " That is to be expected if the task removed or renamed its record."
+        told += " That is normal if the task removed or renamed its record."
     return False, told

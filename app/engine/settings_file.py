@@ -80,7 +80,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     if not isinstance(environments, dict) or not all(isinstance(one, dict) for one in environments.values()):
         raise BadInput(f"In {path}, each environment is a section, such as [env.test]. Choose one with --env.")
     if "site" in top:
-        raise BadInput(f"In {path}, `site` would send every workflow there. Move it to a section such as [env.test].")
+        raise BadInput(f"In {path}, `site` would apply to every workflow. Move it to a section such as [env.test].")
     for section in (top, *environments.values()):
         _refuse_unknown_keys(section, path)
     return top, environments

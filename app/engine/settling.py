@@ -79,7 +79,7 @@ class Settler:
             if job.obstacle:
                 raise job.obstacle
             if job.request != run.request:  # another account's list would prove any removal
-                raise BadInput("The run was made with another --account or other secrets. Give the same.")
+                raise BadInput("The run was made with another --account or other secrets. Use the same ones.")
             return await self._look(run, job, checks, Entry.model_validate(job.masker.restored(entry.model_dump())))
         except (BadInput, RunStopped) as error:
             return f"its proof could not be read: {str(error).rstrip('.')}"

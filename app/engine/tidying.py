@@ -33,7 +33,9 @@ def site_of_reset(library: Library, names: list[str], given: str | None) -> str 
     ran = library.db.execute("SELECT DISTINCT workflow, site FROM runs")
     sites |= {site.rstrip("/") for name, site in ran if name in (names or [name])}
     if len(sites) > 1:
-        raise BadInput(f"The library knows {' and '.join(sorted(sites)[:5])}. Name the one to reset with --site.")
+        raise BadInput(
+            f"The library knows the sites {' and '.join(sorted(sites)[:5])}. Name the one to reset with --site."
+        )
     return next(iter(sites), None)
 
 
@@ -96,7 +98,7 @@ class Tidier:
                 return False, f"The gate refused {version}. {verdict.reason}"
             told = f"{version} passed the gate, and is in use"
         elif proposal.kind == "revalidate":
-            return False, f"{version} writes to {version.site}, which --reset is not for."
+            return False, f"{version} writes to {version.site}, and --reset is not for that site."
         after = self._states(proposal.workflow)
         states = [(one, before.get(one, "retired"), state) for one, state in after.items() if before.get(one) != state]
         journal.enter(self.batch, AppliedChange(proposal.summary, proposal.keys, states))

@@ -41,12 +41,14 @@ def export(workflow: Workflow, *, as_test: bool = False) -> str:
 def _refuse_functions(workflow: Workflow) -> None:
     for _, part in parts(workflow):
         if name := _function_of(part):
-            raise BadInput(f"{workflow.name} calls your function {name}, which a script cannot. Take it out first.")
+            raise BadInput(
+                f"{workflow.name} calls your function {name}, which a script cannot do. Remove the call first."
+            )
 
 
 def _beyond_a_script(workflow: Workflow) -> Iterator[str]:
     if workflow.other_logins:
-        yield "a login for a further site"
+        yield "a login for another site"
     for name, parameter in workflow.parameters.items():
         if parameter.optional or parameter.type == "boolean":
             yield f"the {'optional' if parameter.optional else 'boolean'} parameter {name}"

@@ -94,7 +94,7 @@ def _lines(workflow: Workflow) -> Iterator[Line]:
         yield Line("heading", "At the end:")
         yield from (Line("check", f"Check that {check_sentence(check)}.", 1) for check in checks)
     if harmless := [*workflow.reads, *workflow.background]:
-        yield Line("heading", "Also let through, as changing nothing that matters:")
+        yield Line("heading", "Also allowed, since they change nothing that matters:")
         yield from (Line("plain", harmless_sentence(sends), 1) for sends in harmless)
 
 

@@ -110,7 +110,7 @@ def _unproved_writes(workflow: Workflow) -> Iterator[LintWarning]:
             cure = "Add a check with `load` or `backend` under `proof`, or record again and look at the result."
             yield LintWarning("no-proof", f"Nothing proves this write, so every run ends uncertain. {cure}", at)
         elif step.proof == "response" and not proof_of(workflow, step):
-            message = "Only the site's reply proves this write. A site may say yes and store nothing."
+            message = "Only the site's reply proves this write. A site may report success and store nothing."
             yield LintWarning("weak-proof", message, (*place, "proof"))
         if not step.sends:
             yield LintWarning(
@@ -130,7 +130,7 @@ def _unseen_writes(workflow: Workflow) -> Iterator[LintWarning]:
         suspects = workflow.reads
     for sends in suspects:
         message = (
-            f"{sends.request} may be a write: format 1 took requests for reads by their names. "
+            f"{sends.request} may be a write: format 1 decided from a request's name that it only reads. "
             "Compile the trace again, or move it to the `sends` of its step."
         )
         yield LintWarning("likely-write", message, ("reads", workflow.reads.index(sends)))
@@ -236,7 +236,7 @@ def _targets_of_check(check: Check) -> Iterator[tuple[str, Target]]:
 
 def _flaw(target: Target) -> str | None:
     if target.nth:
-        return "This target is told by its position, which changes when another like it comes or goes."
+        return "This target is found by its position, which changes when a similar element is added or removed."
     if target.kind != "css" or target.name is None:
         return None
     if re.search(r":(nth|first|last)-", target.name) or len(re.findall(r"[\w\]]\s*[ >+~]\s*[\w.#\[]", target.name)) > 2:

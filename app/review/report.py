@@ -82,7 +82,7 @@ def report_page(runs: Runs, run: Run) -> str:
 
 def _unfinished(runs: Runs, run: Run, entries: list[Entry]) -> Result:
     if runs.is_running(run):
-        raise BadInput(f"Run {run.id} is still going. Ask again when it has ended.")
+        raise BadInput(f"Run {run.id} is still running. Try again when it has ended.")
     status: Literal["uncertain", "failed"] = "uncertain" if entries else "failed"
     reason = "The process ended before it gave a result."
     return Result(status=status, cause="interrupted", reason=reason, run=run.id, writes=list(entries))

@@ -223,7 +223,7 @@ def next_move(result: Result, workflow: Workflow | None = None) -> str:
     if result.status == "uncertain":
         return (
             f"Sent: {sent}. Do not run it again yet. `wellworn settle {shell.quote(result.run)}` repeats the proof; "
-            "--done or --not-done gives your word."
+            "or check the site yourself, and add --done or --not-done."
         )
     if result.status == "partial":
         done = ", ".join(write.what for write in result.writes if write.state == "proved")

@@ -118,7 +118,9 @@ class _Worker:
                 return
             losses, answer = server.losses, await self._answer(ticket)
             if server.losses != losses and (answer.result is None or answer.result.status == "failed"):
-                raise OSError("The run lost its ledger before it wrote, and goes back into the queue.")
+                raise OSError(
+                    "The run lost its connection to the ledger before it wrote, and goes back into the queue."
+                )
             server.query("INSERT INTO answers VALUES (?, ?) ON CONFLICT DO NOTHING", [name, answer.model_dump_json()])
 
     async def _answer(self, ticket: str) -> TicketAnswer:
@@ -131,8 +133,8 @@ class _Worker:
         except ValidationError:
             problem = "The job is from another version of wellworn. Use the same one on all machines."
         except Exception as error:  # the batch would wait for ever
-            log.debug("A job broke off.", exc_info=True)
-            problem = f"The job broke off with {type(error).__name__}."  # its text may hold a secret
+            log.debug("A job stopped with an error.", exc_info=True)
+            problem = f"The job stopped with {type(error).__name__}."  # its text may hold a secret
         else:
             log.info("Run %s of %s ended %s. %s", result.run, result.workflow, result.status, result.reason)
             return TicketAnswer(result=result)

@@ -18,17 +18,17 @@ from wellworn.cli.run_flags import optional_flag
     "outputs",
     multiple=True,
     metavar="NAME=VALUE",
-    help="Return the text that a run finds in this text's place.",
+    help="Make the recorded text VALUE an output. Each run returns the text that it finds in that place.",
 )
 @click.option(
     "--failed",
     multiple=True,
     type=click.Path(path_type=Path),
     metavar="TRACE",
-    help="A session that went wrong, as evidence against.",
+    help="A recording in which the task went wrong, as a counterexample.",
 )
 @optional_flag
-@click.option("--force", is_flag=True, help="Compile an agent's session though it fails its verdict.")
+@click.option("--force", is_flag=True, help="Compile an agent's session even if it fails its verdict.")
 def command(
     traces: tuple[Path, ...],
     failed: tuple[Path, ...],
@@ -40,8 +40,9 @@ def command(
 ) -> None:
     """Turn a trace, or several of one task, into a workflow.
 
-    Among several, what differs becomes a parameter, what only some have becomes optional, and what repeats a loop.
-    Where one of two found its record in a list and the other did not, they become the sides of an `if`.
+    With several traces, a value that differs becomes a parameter, a step that only some traces have becomes
+    optional, and repeated steps become a loop. If one of two traces found its record in a list and the other did
+    not, the two become the sides of an `if`.
     """
     from wellworn.cli.run_output import tell_compiled
     from wellworn.cli.shared import pairs

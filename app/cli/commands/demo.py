@@ -8,7 +8,7 @@ import click
 @click.command("demo")
 @click.option("--headed", is_flag=True, help="Show the browser.")
 def command(headed: bool) -> None:
-    """Watch it all on a bundled mail site. Needs no key and no network."""
+    """Run a demo on a bundled mail site. Needs no API key and no network."""
     import asyncio
 
     from wellworn.cli.work.demo import show

@@ -11,7 +11,7 @@ import click
 def command(old_path: str, new_path: str) -> None:
     """Compare two workflows by what they do.
 
-    Each is a file, or a version in the library such as send-mail@2.
+    OLD and NEW are files, or versions in the library such as send-mail@2.
 
     Exits 0 if they mean the same, 1 if they differ, and 3 if the new one checks less.
     """

@@ -10,7 +10,7 @@ from wellworn.cli.run_flags import browser_flags, flags
 
 @click.command("do")
 @click.argument("task")
-@click.option("--url", help="The site. Only its workflows are chosen, and with no match the agent starts here.")
+@click.option("--url", help="Use only this site's workflows. If none matches, the agent starts at this URL.")
 @click.option(
     "--secret",
     "secrets",
@@ -21,10 +21,11 @@ from wellworn.cli.run_flags import browser_flags, flags
 @flags()
 @browser_flags
 def command(**options: Any) -> None:
-    """Do a task, said in a sentence, with the validated workflow for it.
+    """Describe a task in a sentence, and run its validated workflow.
 
-    A value in quotes is taken as it stands. Where no workflow fits, the agent explores --url, and its session becomes
-    a candidate. Exits as `run` does, and with 1 where neither can do the task.
+    A value in quotes is used exactly as written. If no workflow matches, the agent explores --url, and its session
+    becomes a candidate workflow. The exit codes are those of `run`, and 1 if neither a workflow nor the agent can
+    do the task.
     """
     from wellworn.cli.work.do import do_task
 

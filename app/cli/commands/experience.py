@@ -8,7 +8,7 @@ import click
 
 @click.command("experience")
 @click.argument("traces", metavar="[TRACE]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--verified", is_flag=True, help="Only the sessions whose whole verdict holds.")
+@click.option("--verified", is_flag=True, help="Only the sessions that passed every check of their verdict.")
 def command(traces: tuple[Path, ...], verified: bool) -> None:
     """Print agents' sessions as JSON Lines, to train a model.
 

@@ -9,7 +9,7 @@ import click
 @click.argument("name")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(name: str, as_json: bool) -> None:
-    """Tell every change of a workflow's state, with its evidence."""
+    """List every change of a workflow's state, with its evidence."""
     from dataclasses import asdict
 
     from wellworn.cli.run_output import out, say

@@ -11,7 +11,9 @@ from wellworn.cli.run_flags import browser_flags
 
 @click.command("import")
 @click.argument("recording", metavar="FILE", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), help="The workflow (.yaml) or the trace.  [default: as FILE]")
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="The workflow (.yaml) or the trace.  [default: named after FILE]"
+)
 @click.option("--task", help="The task in one sentence, with its values.  [default: the recording's title]")
 @click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that the recording uses.")
 @click.option(
@@ -22,9 +24,10 @@ from wellworn.cli.run_flags import browser_flags
 @click.option("--headed", is_flag=True, help="Show the browser.")
 @browser_flags
 def command(recording: Path, out: Path | None, **options: Any) -> None:
-    """Make a workflow of a Chrome DevTools Recorder file.
+    """Turn a Chrome DevTools Recorder file into a workflow.
 
-    That file holds clicks, but no pages and no requests, so it is played once on the real site, and recorded.
+    Such a file holds clicks, but no pages and no requests. So wellworn performs the task once on the real site, and
+    records that.
     """
     import asyncio
 
@@ -77,5 +80,9 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
         sys.exit(1)
     file = compile_recording(path, out)
     if file and file.workflow.secrets:
-        say(err, ("warning", "yellow"), f": DevTools keeps passwords in clear. Delete {recording}, or keep it private.")
+        say(
+            err,
+            ("warning", "yellow"),
+            f": DevTools keeps passwords as plain text. Delete {recording}, or keep it private.",
+        )
     sys.exit(0 if file else 1)

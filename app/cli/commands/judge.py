@@ -11,9 +11,10 @@ import click
 @click.argument("trace", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def command(trace: Path, as_json: bool) -> None:
-    """Give a session's verdict, with the evidence.
+    """Show the verdict on a recorded session, with the evidence.
 
-    Was the result stored, were the rules kept, did a secret leak, does the claim match? Exits 1 if one fails.
+    It checks that the result was stored, that the rules were obeyed, that no secret leaked, and that the agent's
+    claim is true. Exits 1 if a check fails.
     """
     from wellworn.cli.run_output import out
     from wellworn.cli.work.record_agent import tell_verdict

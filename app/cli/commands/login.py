@@ -16,7 +16,7 @@ from wellworn.cli.run_flags import browser_flags
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
 @browser_flags
 def command(workflow: str, flags: tuple[str, ...], **options: Any) -> None:
-    """Save a session by hand, for single sign-on or a CAPTCHA."""
+    """Sign in by hand and save the session, for single sign-on or a CAPTCHA."""
     import asyncio
     from dataclasses import replace
 

@@ -9,7 +9,7 @@ from wellworn.cli.run_flags import browser_flags, flags
 
 
 @click.command("mcp")
-@click.option("--url", help="Keep to this site, and begin recordings here.")
+@click.option("--url", help="Allow only this site, and start recordings at this URL.")
 @click.option(
     "--secret", "secrets", multiple=True, metavar="NAME", help="Let recordings sign in with WELLWORN_SECRET_<NAME>."
 )

@@ -9,7 +9,7 @@ import click
 @click.argument("site", metavar="[URL]", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(site: str | None, as_json: bool) -> None:
-    """Show what runs have taught the agent about a site."""
+    """Show the notes on a site that runs have collected for the agent."""
     from dataclasses import asdict
 
     from wellworn.cli.run_output import counted, out, say

@@ -17,17 +17,19 @@ from wellworn.cli.run_flags import flags as shared_flags
 )
 @click.option("--task", default="", help="The task in one sentence, with the values that you will use.")
 @click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that you will use.")
-@click.option("--params", metavar="FILE", help="The same, as a JSON object.")
+@click.option("--params", metavar="FILE", help="The values that you will use, as a JSON object.")
 @click.option(
     "--secret", "secrets", multiple=True, metavar="NAME", help="Keep WELLWORN_SECRET_<NAME> out of the trace."
 )
 @optional_flag
-@click.option("--from", "start_from", metavar="FILE", help="Fix this workflow: replay it up to --step, then go on.")
+@click.option("--from", "start_from", metavar="FILE", help="Fix this workflow: replay up to --step, then record.")
 @click.option("--step", type=click.IntRange(1), metavar="N", help="The step to fix, as `wellworn show` counts them.")
 @click.option("--cdp", metavar="ENDPOINT", help="Attach to a running browser instead of opening one.")
-@click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: unless --cdp]")
+@click.option("--bar/--no-bar", default=None, help="Show the bar in the page.  [default: on, unless --cdp]")
 @click.option(
-    "--rehearse/--no-rehearse", default=None, help="Replay up to the first write afterwards.  [default: unless --cdp]"
+    "--rehearse/--no-rehearse",
+    default=None,
+    help="After recording, replay up to the first write.  [default: on, unless --cdp]",
 )
 @click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
 @shared_flags(*AGENT_FLAGS, "headed")
@@ -49,8 +51,8 @@ def command(
 ) -> None:
     """Record a task in a browser, and write its workflow.
 
-    Look at the stored result before you finish: that page becomes the proof. Finish on the bar, by closing the
-    window, or with Ctrl-C. The trace is kept beside the workflow.
+    Look at the stored result before you finish: that page becomes the proof. To finish, press Finish on the bar,
+    close the window, or press Ctrl-C. The trace is saved next to the workflow.
     """
     import asyncio
 
@@ -71,7 +73,7 @@ def command(
 
         sys.exit(record_from(start_from, step, given or {}, out, optional, options))
     if start_from or step:
-        raise click.UsageError("--from and --step go together, without URL, --task, --secret, --agent and --cdp.")
+        raise click.UsageError("Use --from and --step together, without URL, --task, --secret, --agent and --cdp.")
     if url is None:
         raise click.UsageError("Missing argument 'URL'.")
     header = header_for(url, task, given, secrets)

@@ -9,7 +9,7 @@ import click
 @click.argument("run_id", metavar="[RUN]", required=False)
 @click.option("--out", type=click.Path(path_type=Path), help="Where the page goes.  [default: report-RUN.html]")
 def command(run_id: str | None, out: Path | None) -> None:
-    """Write a run, by default the latest, as one HTML page."""
+    """Write an HTML report of a run, by default the latest."""
     from wellworn.core.errors import BadInput
     from wellworn.core.files import write_text
     from wellworn.library.home import open_home

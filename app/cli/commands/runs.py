@@ -17,7 +17,7 @@ STATUSES = ("succeeded", "failed", "uncertain", "partial", "rehearsed", "running
 @click.command("runs")
 @click.option("--limit", type=click.IntRange(1, 1_000_000), default=20, show_default=True)
 @click.option("--key", help="Only the runs with this key.")
-@click.option("--status", type=click.Choice(STATUSES), help="Only the runs that ended so.")
+@click.option("--status", type=click.Choice(STATUSES), help="Only the runs with this status.")
 @click.option("--workflow", metavar="NAME", help="Only the runs of this workflow.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 @queue_flag

@@ -6,7 +6,7 @@ import click
 @click.command("show")
 @click.argument("workflow", metavar="FILE|NAME")
 def command(workflow: str) -> None:
-    """Tell a workflow in plain sentences."""
+    """Describe a workflow in plain sentences."""
     from wellworn.cli.review_input import workflow_named
     from wellworn.cli.run_output import out, say, worded
     from wellworn.engine.direct.describing import describe_way

@@ -9,9 +9,10 @@ import click
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(names: tuple[str, ...], as_json: bool) -> None:
-    """Show how each workflow has done.
+    """Show statistics of each workflow's runs.
 
-    Time is the median of the runs that succeeded. Calls saved is an estimate: one for each step that was replayed.
+    "time" is the median of the runs that succeeded. "calls saved" is an estimate: one model call for each step that
+    was replayed.
     """
     from dataclasses import asdict
 

@@ -12,20 +12,23 @@ _DAYS: dict[str, Any] = {"type": click.FloatRange(0, 36_500), "show_default": Tr
 
 @click.command("tidy")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
-@click.option("--apply", is_flag=True, help="Carry out the plan.")
-@click.option("--undo", is_flag=True, help="Take back the last --apply. What it did is not proposed again.")
-@click.option("--reject", multiple=True, metavar="ID", help="Turn a proposal down for good.")
-@click.option("--reset", metavar="COMMAND", help="Lets the gate try workflows that write, as in `validate`.")
-@click.option("--site", metavar="URL", help="The site that --reset is for, where the library knows several.")
+@click.option("--apply", is_flag=True, help="Make the proposed changes.")
+@click.option("--undo", is_flag=True, help="Undo the last --apply. Its changes are not proposed again.")
+@click.option("--reject", multiple=True, metavar="ID", help="Reject a proposal permanently.")
+@click.option(
+    "--reset", metavar="COMMAND", help="Resets the site, as in `validate`, so that workflows that write can be tested."
+)
+@click.option("--site", metavar="URL", help="The site that --reset is for, if the library has several sites.")
 @click.option("--unused-days", default=90, help="Prove a workflow again after this long without a run.", **_DAYS)
-@click.option("--keep-days", default=180, help="Prune runs that are older.", **_DAYS)
+@click.option("--keep-days", default=180, help="Prune runs that are older than this.", **_DAYS)
 @flags("timeout", "as_json")
 @browser_flags
 def command(**options: Any) -> None:
     """Read the history, and propose changes to the library.
 
-    It folds in heals that three runs agree on, merges duplicates, revalidates or retires what is unused, and prunes
-    old runs. It never asks a question. Exits 1 if a part of the plan could not be carried out.
+    The proposals are to add a heal to its workflow once three runs agree on it, to merge duplicates, to revalidate
+    or retire unused workflows, and to prune old runs. The command never asks a question. Exits 1 if a proposal
+    could not be applied.
     """
     from wellworn.cli.work.tidy import tidy
 

@@ -15,10 +15,10 @@ from wellworn.cli.run_flags import browser_flags, direct_flag, flags, queue_flag
 @direct_flag
 @browser_flags
 def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
-    """Do the rows that `batch --queue` hands out.
+    """Run the rows that `batch --queue` puts in the queue.
 
-    It uses this machine's secrets, and has one browser: start more workers for more. Ctrl-C or SIGTERM ends it
-    after the row under way.
+    A worker uses this machine's secrets, and has one browser. For more browsers, start more workers. Ctrl-C or
+    SIGTERM stops the worker after its current row.
     """
     import asyncio
     import logging

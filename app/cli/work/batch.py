@@ -53,7 +53,7 @@ def run_batch(options: Options) -> int:
 
 def _run_batch(options: Options) -> int:
     if options["queue"]:
-        refuse_browser_flags(options, "Give it to `wellworn worker`, which has the browser.", NETWORK_KEYS)
+        refuse_browser_flags(options, "Give it to `wellworn worker`, which runs the browser.", NETWORK_KEYS)
     options = with_settings(options, options["workflow"])
     with closing(ledger_at(options["queue"])(open_home())) as runs:
         library = Library(runs.home, runs.db)
@@ -96,7 +96,9 @@ def _without_collecting_garbage() -> Iterator[None]:
 def _model_job(file: WorkflowFile, options: Options) -> Job:
     """What all rows share."""
     if not file.workflow.parameters:
-        raise BadInput(f"{file.workflow.name} has no parameters, so rows would tell it nothing. Use `wellworn run`.")
+        raise BadInput(
+            f"{file.workflow.name} has no parameters, so it cannot use the values in rows. Use `wellworn run`."
+        )
     check_functions(file.workflow, ())
     secrets = {}
     with suppress(*[BadInput] if options["queue"] else []):  # there they only serve to keep them out of the rows
@@ -171,7 +173,7 @@ async def _work_off(items: list[Item], results: ResultsFile, runs: Runs, options
     async with _on_the_queue(runs, options) if options["queue"] else _on_this_machine(options) as schedule:
 
         def interrupt() -> None:
-            say(err, "Finishing the rows under way. Ctrl-C again ends at once.")
+            say(err, "Finishing the rows that are running. Press Ctrl-C again to stop at once.")
             schedule.stop("It was interrupted.")
 
         def on_result(item: Item) -> None:
@@ -254,7 +256,7 @@ def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
     if results.tells_way:
         _tell_ways(items)
     if schedule.why_stopped:
-        say(out, ("Stopped", "bold red"), f": {schedule.why_stopped}\nThe same command goes on with what is left.")
+        say(out, ("Stopped", "bold red"), f": {schedule.why_stopped}\nRun the same command to do the other rows.")
     if counts["uncertain"]:
         say(out, "An uncertain row is not sent again. Look at the site, then: wellworn settle RUN --done|--not-done")
     if counts["partial"]:

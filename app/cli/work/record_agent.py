@@ -96,5 +96,5 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     say(err, f"{counted(spent.calls, 'call')} to {settings.model}, {spent.tokens:,} tokens. The verdict:")
     tell_verdict(findings := judge(read_trace(path)))
     if has_failed := any(finding.holds is False for finding in findings):
-        say(err, f"Saved {path}. No workflow was written; `wellworn compile --force` writes one all the same.")
+        say(err, f"Saved {path}. No workflow was written; `wellworn compile --force` writes one anyway.")
     return not has_failed

@@ -38,7 +38,7 @@ def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
     with bad_input_as_json(options), notifying_of_bad_input(options["notify"]):
         with telling_of_key(options["key"]):
             if options["cdp"]:
-                refuse_browser_flags(options, "The attached browser has a network of its own.", _NETWORK_FLAGS)
+                refuse_browser_flags(options, "The attached browser uses its own network settings.", _NETWORK_FLAGS)
             options = with_settings(options, options["workflow"])
             job = replace(job_from(options), pause=Stepper().pause if options["step"] else None)
         headed = options["headed"] or options["step"]

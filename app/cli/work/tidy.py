@@ -22,7 +22,7 @@ SHOWN_RUNS = 5
 def tidy(options: dict[str, Any]) -> int:
     options = with_settings(options)
     if options["undo"] and (options["apply"] or options["reject"] or options["names"]):
-        raise BadInput("--undo takes back the whole of the last --apply, so it goes with nothing else.")
+        raise BadInput("--undo undoes all of the last --apply. Use it without NAME, --apply and --reject.")
 
     async def work(engine: Engine) -> dict[str, Any]:
         async with engine.runs.lock("tidy"):
@@ -95,6 +95,6 @@ def _tell_next_move(rows: list[dict[str, Any]], was_applied: bool) -> None:
     if not rows:
         say(out, "Nothing to tidy.")
     elif any(row["applied"] for row in rows):
-        say(out, "`wellworn tidy --undo` takes this back.")
+        say(out, "`wellworn tidy --undo` undoes these changes.")
     elif not was_applied:
-        say(out, "Nothing was changed. --apply carries this out, and --reject ID turns a proposal down.")
+        say(out, "Nothing was changed. --apply makes these changes, and --reject ID rejects a proposal.")

@@ -18,5 +18,5 @@ def describe_way(file: WorkflowFile, home: Path) -> list[Line]:
         lines.append(Line("plain", f"On {standing.site} it {'stays in the browser' if why else 'goes direct'}.", 1))
         lines += [Line("check", why, 2)] if why else []
         if standing.last_surprise:
-            lines.append(Line("check", f"Of the last row in the browser: {standing.last_surprise}", 2))
+            lines.append(Line("check", f"The last row in the browser: {standing.last_surprise}", 2))
     return [heading, *(lines or [Line("plain", "It may go direct. Its first rows in the browser will show that.", 1)])]

@@ -42,7 +42,7 @@ class Lesson:
         if result.healed:
             return self._note_mismatch("A target was healed. Use the repaired workflow.", bars=False)
         if self._tape.gap:
-            return self._note_mismatch(f"The browser's page {self._tape.gap} could not be kept.", bars=False)
+            return self._note_mismatch(f"The browser's page {self._tape.gap} could not be saved.", bars=False)
         prediction = self._prediction()
         predicted = await prediction.replay()
         try:
@@ -89,5 +89,5 @@ def _difference(prediction: Prediction, predicted: Predicted, result: Result) ->
     if result.status == "succeeded":
         return prediction.difference(predicted)
     if predicted.sent and not result.writes and result.cause in ("changed", "refused", "no_match"):
-        return f"The page held back a row that its HTML allows: {result.reason}"
+        return f"The page did not send a row, although its HTML allows the values: {result.reason}"
     return prediction.difference_of_writes(predicted)

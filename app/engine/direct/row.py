@@ -73,7 +73,7 @@ class DirectRow:
             return "The last direct write did not succeed."
         if standing.is_old or runs.count_after(standing.checked_run, self._run.digest) > standing.check_after:
             self._is_routine_check = True
-            return "A row now and then goes through the browser, to check the direct ones."
+            return "Some rows go through the browser now and then, to check the direct rows."
         return None
 
     async def go_direct(self, ledger: RunLedger) -> tuple[Result, bool] | None:
@@ -123,7 +123,7 @@ class DirectRow:
     def _refuse_if_another_page(self, document: Document) -> None:
         """A page that only says "One moment" and then loads the list also lacks the record."""
         if not has_familiar_scripts(document, self._standing.familiar):
-            raise RunStopped("unreachable", f"{document.reply.url} has other scripts than the list has had.")
+            raise RunStopped("unreachable", f"{document.reply.url} has different scripts than the list had before.")
 
     async def _refuse_if_unfamiliar(self, replay: DirectReplay) -> None:
         traits = await replay.traits(self._warm.scripts, replay.pages.own_client)

@@ -87,7 +87,7 @@ class Standing(BaseModel):
         self.setbacks += 1
         self.is_check_due, self.check_after = True, FIRST_CHECK_AFTER
         if self.setbacks >= MOST_SETBACKS:
-            self.bar(f"The last {MOST_SETBACKS} direct writes did not succeed, though those of the browser did.")
+            self.bar(f"The last {MOST_SETBACKS} direct writes did not succeed, though writes in the browser did.")
 
 
 class StandingFile:

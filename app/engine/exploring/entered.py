@@ -28,7 +28,7 @@ async def entered(runs: Runs, lesson: Lesson) -> AsyncIterator[Lesson]:
         try:
             runs.begin(run, job.file.text)
         except OSError as error:
-            raise BadInput(f"Cannot keep a record of the session, so it was not started: {error}") from None
+            raise BadInput(f"Cannot save the session in the ledger, so it was not started: {error}") from None
         try:
             yield replace(lesson, writes=writes)
         finally:

@@ -58,7 +58,7 @@ async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped,
         if words := stopped or fallback.last_words:
             stop.message += f" The agent could not finish. {words}"
         if executor.policy.permissions_lacked:
-            stop.message += " A write that the workflow does not know was blocked; --allow-writes lets it out."
+            stop.message += " A write that the workflow does not know was blocked; --allow-writes allows it."
         raise stop
     if not executor.policy.was_breached:  # a session that fails its verdict teaches nothing
         with suppress(BadInput):  # the task is done, and must not fail for its repair
