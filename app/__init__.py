@@ -23,7 +23,7 @@ _MODULES = {
     "run": ".api.client",
 }
 
-if not TYPE_CHECKING:  # or a type checker would accept any name
+if not TYPE_CHECKING:  # otherwise a type checker would accept any name
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:

@@ -1,4 +1,4 @@
-"""The pytest plugin. pytest loads it wherever wellworn is installed, so it imports the rest only in a fixture."""
+"""The pytest plugin. pytest loads it wherever wellworn is installed, so only its fixtures import the rest."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @pytest.fixture
 def wellworn_options() -> dict[str, Any]:
-    """Override it to give `run_workflow` defaults, such as `secrets`, `functions` or `timeout`."""
+    """Override this fixture to give `run_workflow` defaults, such as `secrets`, `functions` or `timeout`."""
     return {}
 
 
@@ -22,7 +22,10 @@ def wellworn_options() -> dict[str, Any]:
 def run_workflow(
     request: pytest.FixtureRequest, _wellworn_browser: "SessionBrowser", wellworn_options: dict[str, Any]
 ) -> Iterator[Callable[..., "Result"]]:
-    """Runs a wellworn workflow and returns its result. The test fails, at the workflow's step, unless it succeeded."""
+    """Runs a wellworn workflow and returns its result.
+
+    If the run does not succeed, the test fails and names the step.
+    """
     from wellworn.pytest_plugin.runner import WorkflowFixture
 
     yield WorkflowFixture(request, _wellworn_browser, {"site": _optional(request, "base_url"), **wellworn_options})
@@ -41,7 +44,7 @@ def _wellworn_browser(
 
 
 def _optional(request: pytest.FixtureRequest, name: str) -> Any:
-    """A fixture of pytest-playwright, which may not be installed."""
+    """Returns a fixture of pytest-playwright, or None if that plugin is not installed."""
     try:
         with warnings.catch_warnings():
             # pytest-playwright 0.10 defines `base_url` in a way that pytest 9.2 warns of. No user can fix that.

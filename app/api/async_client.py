@@ -26,9 +26,9 @@ log = logging.getLogger("wellworn")
 
 
 class AsyncClient:
-    """Keeps up to `workers` browsers and their logins warm. Further calls wait for their turn.
+    """Runs workflows, and keeps up to `workers` browsers open and signed in. Extra calls wait for a free browser.
 
-    Only bad input raises. A call that is cancelled after a write has left records its run as `uncertain`.
+    Only bad input raises. If a call is cancelled after a write was sent, its run is recorded as `uncertain`.
     """
 
     def __init__(
@@ -45,13 +45,13 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
-        """Cancels the runs under way, and closes the browsers."""
+        """Cancels the runs in progress, and closes the browsers."""
         await self._pool.close()
 
     async def run(
         self, workflow: str | Path, params: Params | None = None, *, key: str | None = None, **options: Unpack[Options]
     ) -> Result:
-        """Replays a file, or a workflow of the library. Calls with the same `key` are one request, done once."""
+        """Replays a workflow file or a library workflow. Calls with the same `key` are one request, done once."""
         return await self._run(self._chosen(options, workflow).job(self._load(workflow), params, key))
 
     async def run_many(
@@ -63,9 +63,10 @@ class AsyncClient:
         rate: float | None = None,
         **options: Unpack[Options],
     ) -> list[Result]:
-        """A result for each row, in their order. All are checked first, and a changed site or failed login stops it.
+        """Runs the workflow for each row, and returns the results in the order of the rows.
 
-        Called again with the same `key`, it does only the rows that are left. `rate` is the most rows a minute.
+        All rows are checked first. A changed site or a failed login stops the batch. A second call with the same `key`
+        does only the rows that are left. `rate` is the maximum number of rows a minute.
         """
         if rate is not None and not rate > 0:
             raise BadInput(f"The rate is a number of rows a minute above 0, not {rate!r}.")
@@ -90,7 +91,7 @@ class AsyncClient:
         key: str | None = None,
         **options: Unpack[Options],
     ) -> Result:
-        """Does a task, said in a sentence, with the validated workflow for it, or else by the agent at `url`."""
+        """Does the task that a sentence describes: with its validated workflow, or else with the agent at `url`."""
         from wellworn.engine.doing import TaskRequest, do
 
         choices = self._chosen(options)
@@ -119,7 +120,10 @@ class AsyncClient:
         approve: bool = False,
         **options: Unpack[Options],
     ) -> Validation:
-        """Proves a workflow, and puts it in use. One that writes needs `reset`, a command or function, or `live`."""
+        """Proves a workflow, and puts it in use.
+
+        A workflow that writes needs either `reset` (a shell command or a function) or `live`.
+        """
         from wellworn.engine.gate import validate
 
         choices, file = self._chosen(options, workflow), self._load(workflow, to_validate=True)
@@ -143,7 +147,10 @@ class AsyncClient:
         )
 
     async def settle(self, run: str | Result, *, done: bool | None = None, **options: Unpack[Options]) -> Result:
-        """Repeats the proof of an uncertain run, and writes nothing. `done` is a person's word instead."""
+        """Repeats the proof of an uncertain run, and writes nothing.
+
+        Pass `done` to skip the proof and state yourself whether the write was stored.
+        """
 
         async def settle(engine: Engine) -> Result:
             found = engine.runs.get(run.run if isinstance(run, Result) else run)

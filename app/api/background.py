@@ -1,4 +1,4 @@
-"""An event loop on a thread of its own, so that blocking calls also work where a loop is running already."""
+"""An event loop in its own thread, so that blocking calls also work where a loop is already running."""
 
 import asyncio
 import threading
@@ -23,7 +23,10 @@ class Background:
         return self._loop.is_closed()
 
     def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
-        """Ctrl-C cancels the work, and is passed on once the work has recorded how it ended."""
+        """Returns the work's result.
+
+        Ctrl-C cancels the work, and is raised after the work has recorded how it ended.
+        """
         if self.is_closed:
             work.close()
             raise BadInput("The client is closed. Make a new one.")

@@ -1,4 +1,4 @@
-"""The blocking API: the async client, on a thread of its own."""
+"""The blocking API. It runs the async client in a background thread."""
 
 from collections.abc import Callable, Coroutine
 from functools import wraps
@@ -25,9 +25,10 @@ def _blocking(
 
 
 class Client:
-    """Keeps up to `workers` browsers and their logins warm. Any thread may call it, also inside an event loop.
+    """Runs workflows, and keeps up to `workers` browsers open and signed in.
 
-    Only bad input raises. Ctrl-C after a write has left records the run as `uncertain`.
+    Any thread may call the client, even inside an event loop. Only bad input raises. Ctrl-C after a write was sent
+    records the run as `uncertain`.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        """Cancels the runs under way, and closes the browsers."""
+        """Cancels the runs in progress, and closes the browsers."""
         if not self._background.is_closed:
             self._background.wait_for(self._client.close())
             self._background.close()
@@ -64,6 +65,6 @@ def run(
     headed: bool = False,
     **options: Unpack[Options],
 ) -> Result:
-    """Replays one workflow in a browser of its own. For more than one run, a `Client` is faster."""
+    """Replays one workflow in a new browser. For more than one run, a `Client` is faster."""
     with Client(home=home, headed=headed, **options) as client:
         return client.run(workflow, params, key=key)

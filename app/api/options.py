@@ -65,7 +65,7 @@ class Choices(BaseModel):
     model: str | None = None
     allow_writes: bool = False
     env: str | None = None
-    proxy: str | None = Field(default=None, repr=False)  # it is yet to be checked for a password
+    proxy: str | None = Field(default=None, repr=False)  # may hold a password, since it is not checked yet
     proxy_bypass: str | None = None
     ca_cert: str | Path | None = None
     client_cert: str | Path | None = None
@@ -80,14 +80,14 @@ class Choices(BaseModel):
         try:
             return Choices.model_validate({**self._given, **options})
         except ValidationError as error:
-            fault = error.errors()[0]  # whose input may be a secret
+            fault = error.errors()[0]  # its input may be a secret, so it is not shown
             name = cast(str, fault["loc"][0])
             if fault["type"] == "extra_forbidden":
                 raise BadInput(f"There is no option {name}.{suggestion(name, Choices.model_fields)}") from None
             raise BadInput(f"The option {name} cannot be used. {fault['msg']}.") from None
 
     def with_file(self, beside: str | Path | None, home: str | Path | None) -> "Choices":
-        """With the settings file's values for the options that were not given. It is in the folder of `beside`."""
+        """Fills the options that were not given from the settings file in the folder of `beside`."""
         from_file = read_settings(Path(beside or "").parent, self.env, home)
         given = {name: value for name, value in self._given.items() if value is not None}
         return Choices().but(cast(Options, from_file | given))

@@ -1,1 +1,1 @@
-"""Many rows through one workflow: reading them, keying them, running them, and writing their results."""
+"""Runs one workflow for many rows: reads the rows, gives them keys, runs them, and writes their results."""

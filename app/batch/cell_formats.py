@@ -1,4 +1,4 @@
-"""Turns a cell into the value that its parameter takes. What can be read two ways is refused, never guessed."""
+"""Turns a cell into the value that its parameter takes. An ambiguous cell is refused, never guessed."""
 
 import json
 import re
@@ -39,7 +39,7 @@ class Locale:
 class Column:
     parameter: Parameter
     locale: Locale
-    date_spellings: list[str]  # how the workflow may want a date; none if it wants no date
+    date_spellings: list[str]  # the date formats that the workflow may need; empty if it needs no date
     is_number: bool
     _dates: dict[str, str] = field(default_factory=dict, compare=False)  # strptime is slow, and dates repeat
 
@@ -69,7 +69,10 @@ class Column:
         return self._digits(cell, example) if isinstance(example, str) and example.isdecimal() else text
 
     def _digits(self, cell: Cell, example: str) -> str:
-        """An example of bare digits may be a count or a code. So only groups go, and a format's unit, as in `12 kg`."""
+        """Returns the value for a parameter whose example is only digits, and so may be a count or a code.
+
+        Only thousands separators are removed, and a unit that the cell's format adds, as in `12 kg`.
+        """
         if not cell.number and _GROUPED.fullmatch(cell.text):
             return self._number(cell)
         if not (cell.number and any(map(str.isalpha, cell.text))):
@@ -110,7 +113,7 @@ class Column:
         return spelled.pop() if len(spelled) == 1 else text
 
     def _number(self, cell: Cell) -> str:
-        """The number with a decimal point, and with no signs that group its digits."""
+        """Returns the number with a decimal point, and without thousands separators."""
         text = unicodedata.normalize("NFKC", cell.number or cell.text).replace("−", "-")
         if _PLAIN.fullmatch(text) and self.locale.decimal != ",":
             return text

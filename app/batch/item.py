@@ -1,4 +1,4 @@
-"""One row of a batch: its job, and what became of it."""
+"""One row of a batch: its job and its result."""
 
 from dataclasses import dataclass, fields
 from typing import Self
@@ -10,7 +10,10 @@ from wellworn.engine.job import Job
 
 @dataclass(frozen=True, slots=True)
 class Success:
-    """What a batch still needs of a row that went well. The ledger has the rest, which a long batch would pile up."""
+    """The part of a successful row's result that a batch still needs.
+
+    The rest is only in the ledger, to save memory.
+    """
 
     status: str
     reason: str
@@ -30,10 +33,10 @@ class Success:
 
 @dataclass
 class Item:
-    label: str  # how a message names it
+    label: str  # the row's name in messages
     job: Job
-    rank: tuple[str, ...] = ()  # orders identical rows the same way, however they are sorted
-    key: str | None = None  # for its job, when that is run
+    rank: tuple[str, ...] = ()  # orders identical rows the same way, however the file is sorted
+    key: str | None = None  # the key that its job runs with
     result: Result | Success | None = None
     is_due: bool = True
     is_in_doubt: bool = False  # an earlier run may have written

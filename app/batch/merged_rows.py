@@ -1,4 +1,4 @@
-"""Tells a record that is merged over several lines from several records that share a merged cell."""
+"""Decides whether lines that share a merged cell are one record or several."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,14 +8,17 @@ from wellworn.batch.table import EMPTY, Row, Table
 
 
 def with_merged_rows_joined(table: Table, columns: Mapping[int, Column]) -> Table:
-    """A line that adds no value to the line above is part of its record. `columns` hold the parameters."""
+    """Drops each merged line that adds no value, since it is part of the record above.
+
+    `columns` are the columns that hold a parameter.
+    """
     rows: list[Row] = []
     for row in table.rows:
         own = {at: column for at, column in columns.items() if at not in row.merged} if row.merged else {}
         if not (rows and row.merged and len(own) < len(columns)):
             rows.append(row)
         elif filled := _filled(row, own):
-            # A list may go on in the next line, and so may a record whose first line has gaps.
+            # A list may continue in the next line. So may a record whose first line has empty cells.
             is_record = filled == _filled(rows[-1], own) and all(own[at].parameter.type != "list" for at in filled)
             rows.append(row if is_record else row._replace(fault=_doubt(rows[-1])))
     return replace(table, rows=rows)

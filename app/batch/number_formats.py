@@ -28,7 +28,7 @@ _COMPARISONS = {
     "<>": operator.ne,
 }
 _DIGITS = ("0", "#", "?", "general", "@")
-_ERA_YEARS = ("e", "g", "b")  # which openpyxl does not take for dates
+_ERA_YEARS = ("e", "g", "b")  # openpyxl does not recognise these as dates
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _Section:
 
 
 def text_cell(text: str, code: str) -> str:
-    """The last section may put words around a text."""
+    """Returns the text with any words that the format's last section puts around it."""
     section = _sections(code)[-1]
     return f"{section.prefix}{text}{section.suffix}" if text and section.digits == ("@",) else text
 
@@ -65,7 +65,7 @@ def number_cell(value: float, code: str, epoch: datetime) -> Cell:
     if section.is_percent:
         number = (number * 100).normalize()
     sign, plain = "-" if number < 0 else "", _with_places(abs(number), section.digits)
-    if section.digits[-1] == ",":  # it shows thousands or millions, and its words say so
+    if section.digits[-1] == ",":  # the format shows thousands or millions, so its words do not fit the full number
         shown = plain
     elif "," in section.digits:
         shown = f"{section.prefix}{plain}{section.suffix}".strip()
@@ -100,7 +100,8 @@ def _section_for(number: Decimal, sections: tuple[_Section, ...]) -> _Section:
         for section in sections:
             if section.condition is None or _COMPARISONS[section.condition[0]](number, section.condition[1]):
                 return section
-    # The sections for a negative number and for zero count only as a word, such as "No". A minus stays a minus.
+    # The sections for a negative number and for zero are used only if they show a word, such as "No". So a minus sign
+    # is kept.
     at = 1 if number < 0 else 2 if number == 0 else 0
     if at < len(sections) and not sections[at].digits and any(map(str.isalpha, sections[at].prefix)):
         return sections[at]
@@ -108,7 +109,7 @@ def _section_for(number: Decimal, sections: tuple[_Section, ...]) -> _Section:
 
 
 def _with_places(number: Decimal, digits: tuple[str, ...]) -> str:
-    """With the zeros that the format shows after the point."""
+    """Returns the number with the zeros that the format shows after the point."""
     pattern = "".join(token for token in digits if len(token) == 1)
     zeros = re.search(r"\.(0+)", pattern) if not {"e+", "e-"} & {*digits} else None
     whole, _, fraction = f"{number:f}".partition(".")
@@ -157,7 +158,7 @@ def _section(tokens: list[str]) -> _Section:
 
 
 def _literal(token: str) -> str:
-    """What a token shows. Colours, locales, padding and currencies are left out."""
+    """Returns the text that a token shows. Colours, locales, padding and currencies are left out."""
     if token[0] in "[_*" or any(unicodedata.category(letter) == "Sc" for letter in token):
         return ""
     return token[1:] if token[0] == "\\" else token.strip('"')

@@ -1,8 +1,9 @@
-"""Gives each row a key, and looks up what earlier runs of the batch did with it.
+"""Gives each row a key, and looks up what earlier runs of the batch did with the row.
 
-A new key is the batch's name, the values that the row gives, and its number among such rows. It does not depend on
-where the row stands, and outlasts most edits of the workflow, so two overlapping runs of a batch take turns.
-An earlier run is found by its request and not by its key, and the row then takes that run's key.
+A new key is made of the batch's name, the row's values, and the row's number among the rows with those values. The key
+does not depend on the row's position, and survives most edits of the workflow. So two overlapping runs of a batch get
+the same keys, and take turns. An earlier run is found by its request, not by its key. The row then takes that run's
+key.
 """
 
 import re
@@ -27,14 +28,17 @@ _KEY = re.compile(r"(?s)(?P<batch>.*)#[0-9a-f]{32}-\d+")
 def plan(
     items: list[Item], name: str, runs: Runs, *, is_named_by_user: bool = True, constants: Collection[str] = ()
 ) -> None:
-    """Raises BadInput where it cannot tell whether a row was sent. `constants` are the parameters that no row gives."""
+    """Gives the items their keys and earlier results. Raises BadInput if it is unclear whether a row was sent.
+
+    `constants` are the parameters that no row gives.
+    """
     if not name.strip() or len(name) > LONGEST_NAME:
         raise BadInput(f"The key is empty or over {LONGEST_NAME} characters. Give each batch a key of its own.")
     check_unicode("The key", name)
     if not items:
         return
     workflow = items[0].job.workflow
-    queued = runs.queued_keys()  # asked first: a key leaves the queue only once the ledger has it
+    queued = runs.queued_keys()  # read first: a key leaves the queue only after it is in the ledger
     earlier = {key: run for key, run in runs.by_key(f"{name}#").items() if _batch_of(key) == name}
     places = _numbered(items)
     gone = _take_up_earlier(places, list(earlier.values()), runs, workflow)
@@ -51,12 +55,12 @@ def plan(
 
 class _Place(NamedTuple):
     item: Item
-    values: str  # a digest of those that the row gives
-    number: int  # among the rows that give them
+    values: str  # a digest of the row's values
+    number: int  # among the rows with the same values
 
 
 def _numbered(items: list[Item]) -> list[_Place]:
-    """In an order that does not depend on how the file is sorted."""
+    """Numbers the rows that have the same values, in an order that does not depend on how the file is sorted."""
     alike = defaultdict(list)
     for item in items:
         alike[_own_values(item.job)].append(item)
@@ -68,7 +72,10 @@ def _numbered(items: list[Item]) -> list[_Place]:
 
 
 def _own_values(job: Job) -> str:
-    """Required values go by their order and defaults are left out, so a new name or a new default changes nothing."""
+    """Returns a digest of the row's values, which a renamed parameter or a new default does not change.
+
+    Required values count by their order, and defaults are left out.
+    """
     values: list[object] = []
     for name, parameter in job.workflow.parameters.items():
         if parameter.default is None:
@@ -92,7 +99,7 @@ def _take_up_earlier(places: list[_Place], earlier: list[Run], runs: Runs, workf
     left = _match(places, [run for run in earlier if not _has_failed(run)], lambda job: job.request)
     if not (left and workflow.writes):
         return []
-    running = {run.id for run in left if runs.is_running(run)}  # asked first: it may write and crash at any time
+    running = {run.id for run in left if runs.is_running(run)}  # read first: such a run may write and crash at any time
     spent = running | runs.with_writes()
     left = [run for run in left if run.id in spent]
     gone = []
@@ -130,10 +137,10 @@ def _take_up(item: Item, run: Run | None) -> None:
 
 
 def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run], queued: set[str]) -> None:
-    """The lowest free number, so that every process gives a row the same one."""
+    """Gives each row a key with the lowest free number, so that every process gives a row the same key."""
     last: Counter[str] = Counter()
     for item, values, number in places:
-        # The first release made keys of the request. A job that it left in the queue will still run under such a key.
+        # The first release built keys from the request. A job that it left in the queue still runs under such a key.
         if queued and (key := f"{name}#{item.job.request}-{number}") in queued:
             item.key = key
             continue

@@ -1,6 +1,6 @@
-"""Holds back rows that may have been sent, though no run of the batch is known to be theirs.
+"""Stops rows that may have been sent already, although no run of the batch exactly matches them.
 
-`gone` are the batch's runs that may have written, and that no row is known to stand for.
+`gone` are the batch's runs that may have written, and that match no row.
 """
 
 import json
@@ -23,7 +23,10 @@ _NUMBER = re.compile(r"\+?(-?)([0-9]+)(?:[.,]([0-9]+))?")
 
 
 def skip_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
-    """A spreadsheet that saves a sorted list drops zeros. Returns the runs whose rows really are gone."""
+    """Skips sent rows whose numbers only changed format. Returns the runs whose rows are really gone.
+
+    A spreadsheet drops zeros when it saves a list, for example after sorting.
+    """
     own = _of_this_workflow(items, gone)
     by_values = defaultdict(list)
     for run in own:
@@ -91,7 +94,7 @@ def _of_this_workflow(items: list[Item], runs: list[Run]) -> list[Run]:
 
 
 def _reads_alike(edition: Edition, old_name: str, new_name: str) -> bool:
-    """The same cell gives the same value."""
+    """Whether the same cell gives the same value in both editions."""
     old, new = edition.old.parameters[old_name], edition.new.parameters[new_name]
     if (old.type, old.default) != (new.type, new.default):
         return False

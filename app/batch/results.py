@@ -1,4 +1,4 @@
-"""The file of results. The ledger is the record, so the file can always be written again."""
+"""The results file. The ledger holds every result, so the file can always be written again."""
 
 import csv
 import io
@@ -52,7 +52,10 @@ class ResultsFile:
         return OF_THE_WAY if self.tells_way else ()
 
     def refuse_another_ledgers(self, runs: Runs) -> None:
-        """A scheduler's user has another home folder, and a queue has its own ledger: each would do the rows again."""
+        """Raises BadInput if the file lists a run that this ledger lacks, since the rows would be sent again.
+
+        That happens when a scheduler's user has another home folder, or when a queue has its own ledger.
+        """
         for run in self._earlier_runs()[:1]:
             try:
                 runs.get(run)
@@ -66,13 +69,13 @@ class ResultsFile:
         status, *_, run = self._header[len(self.table.header) + 1 :][: len(TOLD)]
         try:
             earlier = read_table(self.path, [status, run])
-        except BadInput:  # there is none, or it holds something else
+        except BadInput:  # the file is missing, or holds something else
             return []
         rows = (dict(zip(earlier.header, (cell.text for cell in row.cells), strict=False)) for row in earlier.rows)
         return [row[run] for row in rows if row.get(status) in ("succeeded", "uncertain", "partial") and row.get(run)]
 
     def begin(self) -> None:
-        """With the rows that earlier runs have finished."""
+        """Writes the header and the rows that earlier runs have finished."""
         self._write(item for item in self.items if item.result and not item.is_due)
 
     def add(self, item: Item) -> None:
@@ -80,11 +83,11 @@ class ResultsFile:
             file.write(self._line(self._cells(item)))
 
     def finish(self) -> None:
-        """Every row, in the order of the input."""
+        """Writes every row, in the order of the input."""
         self._write(self.items)
 
     def _write(self, items: Iterable[Item]) -> None:
-        head = "" if self._is_json else "\ufeff" + self._line([*self._header])  # by the mark, Excel knows UTF-8
+        head = "" if self._is_json else "\ufeff" + self._line([*self._header])  # the BOM tells Excel that it is UTF-8
         write_text(self.path, head + "".join(self._line(self._cells(item)) for item in items))
 
     def _cells(self, item: Item) -> list[object]:

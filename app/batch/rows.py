@@ -1,4 +1,4 @@
-"""From a file of rows to checked jobs. Every row is checked before any is run."""
+"""Turns a file of rows into checked jobs. Every row is checked before any row is run."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """`names` are the parameters, by which the header is found. Those that are `required` tell which sheets fit."""
+    """Reads a file of rows. The parameters in `names` identify the header, and the `required` ones the sheet."""
     content = read_bytes(path, "file of rows", LARGEST_FILE)
     try:
         if content.startswith(b"PK\x03\x04"):
@@ -61,7 +61,7 @@ def _read_text(content: bytes, suffix: str, names: Collection[str], encoding: st
 @dataclass
 class RowChecker:
     workflow: Workflow
-    table: Table  # is left with one row for each record
+    table: Table  # replaced by a table with one row for each record
     locale: Locale
     job_for: Callable[[Params], Job]
     constants: Params = field(default_factory=dict)  # values for every row
@@ -74,7 +74,7 @@ class RowChecker:
         self.table = with_split_numbers_refused(self.table, self._columns)
 
     def items(self) -> list[Item]:
-        """One for each row. Raises BadInput that names the bad ones by row and column."""
+        """Returns an item for each row. Raises BadInput that names the bad cells by row and column."""
         for name, value in self.constants.items():
             if fault := self._fault_of(name, value):
                 raise BadInput(fault)
@@ -110,7 +110,7 @@ class RowChecker:
         others = {fold(title): title for at, title in enumerate(header) if at not in places.values()}
         for name in parameters.keys() - places.keys() - self.constants.keys() if self.table.rows else ():
             near = get_close_matches(fold(name), others, n=1, cutoff=0.8)
-            if near or parameters[name].default is None:  # a default must not stand in for a mistyped column
+            if near or parameters[name].default is None:  # a default must not hide a mistyped column
                 move = f"Rename the column {others[near[0]]!r} if it is that one" if near else "Add one"
                 raise BadInput(
                     f"No column is named {name}. {move}, or give all rows one value with --param {name}=…\n"

@@ -1,4 +1,4 @@
-"""Runs the rows that are due, several at a time, and stops where going on would fail the same way."""
+"""Runs the rows that are due, several at a time. Stops if the next rows would fail in the same way."""
 
 import asyncio
 import time
@@ -34,17 +34,17 @@ class Schedule:
     _records: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary, init=False)
 
     def stop(self, why: str) -> None:
-        """Rows under way run to their end, so that none is left in doubt."""
+        """Starts no more rows. Running rows finish, so that no row is left uncertain."""
         self.why_stopped = self.why_stopped or why
         self.has_stopped.set()
 
     async def work_off(self, items: list[Item]) -> None:
-        """Rows in doubt are settled before any new write can blur their proofs."""
+        """Runs the rows that are due. Uncertain rows come first, so that no new write can disturb their proofs."""
         due = sorted((item for item in items if item.is_due), key=lambda item: not item.is_in_doubt)
         if not due:
             return
         names, rest = _record_names(due[0].job.workflow), iter(due[1:])
-        await self._work(iter(due[:1]), names)  # alone, so that the others find its login saved
+        await self._work(iter(due[:1]), names)  # the first row runs alone, so that the others reuse its login
         async with asyncio.TaskGroup() as group:
             for _ in range(self.workers):
                 group.create_task(self._work(rest, names))
@@ -57,7 +57,7 @@ class Schedule:
                     return
                 try:
                     await self._do(item)
-                except BadInput as error:  # no browser, no disk space: the next row would fare no better
+                except BadInput as error:  # no browser, no disk space: the next row would fail too
                     self.error = self.error or error
                     self.stop(str(error))
 
@@ -84,9 +84,9 @@ class Schedule:
 
 
 def _record_names(workflow: Workflow) -> list[str]:
-    """The parameters that say which record a row is about. Rows that agree in them run one after the other.
+    """Returns the parameters that identify a row's record. Rows with the same values in them run one after the other.
 
-    A row that adds a record, or only reads, waits for none but an identical one.
+    A row that adds a record, or only reads, waits only for an identical row.
     """
     proofs = [check for step in workflow.writes for check in proof_of(workflow, step) if check.is_proof]
     if not workflow.writes or any(map(_adds_a_record, proofs)):

@@ -1,6 +1,6 @@
-"""Finds a number that its own comma has cut in two cells, such as 1,234.50 without quotes.
+"""Finds a number that was split into two cells at its own comma, such as 1,234.50 without quotes.
 
-That usually leaves a row too long. Where the last column may be left out, it only shifts the values.
+Such a row usually has too many cells. But if the last column may be left out, the values are only shifted.
 """
 
 import re
@@ -17,7 +17,10 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def commas_in_numbers(cells: list[Cell], written: str) -> tuple[int, ...]:
-    """The places of the cells that make one number with the next. Quotes or a space in `written` set them apart."""
+    """Returns the indexes of the cells that may form one number with the next cell.
+
+    Two cells that quotes or a space separate in `written` do not count.
+    """
     if not _ANY.search(written):
         return ()
     places = []
@@ -30,11 +33,11 @@ def commas_in_numbers(cells: list[Cell], written: str) -> tuple[int, ...]:
 
 
 def with_split_numbers_refused(table: Table, columns: Mapping[int, Column]) -> Table:
-    """`columns` are those that hold a parameter, by their place."""
+    """Marks each row that may hold a split number as faulty. `columns` are the parameters' columns, by index."""
     places = {at for row in table.rows for at in row.commas if at <= max(columns, default=-1)}
     doubtful = {at for at in places if not _are_two_columns(table, columns, at)}
     with_cents = {at for at in doubtful if _may_have_decimal_commas(table, columns, at)}
-    # With one cell less, a shorter row would lack a value that it needs.
+    # If joining two cells would leave a row without a required value, they are two cells.
     needed = max((at + 1 for at, column in columns.items() if column.parameter.default is None), default=0)
 
     def checked(row: Row) -> Row:
@@ -70,7 +73,7 @@ def _ends_in_an_amount(row: Row, columns: Mapping[int, Column], at: int) -> bool
 
 
 def _are_two_columns(table: Table, columns: Mapping[int, Column], at: int) -> bool:
-    """Every row is as long as the header, and the next column is known to hold numbers of its own."""
+    """Whether every row is as long as the header, and the next column is known to hold its own numbers."""
     if any(row.width != table.width for row in table.rows):
         return False
     if _is_amount(columns, at + 1) and not _is_amount(columns, at):  # such as a count and a price
@@ -79,7 +82,7 @@ def _are_two_columns(table: Table, columns: Mapping[int, Column], at: int) -> bo
 
 
 def _may_have_decimal_commas(table: Table, columns: Mapping[int, Column], at: int) -> bool:
-    """Two small numbers side by side are common, so this takes a column of amounts in which none has its point."""
+    """Whether the column holds amounts, none with a decimal point. Two small numbers side by side are common."""
     if not _is_amount(columns, at):
         return False
     return not any(re.search(r"\.\d\d?$", row.cell(at).text) for row in table.rows)

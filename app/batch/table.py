@@ -16,7 +16,7 @@ HEADER_WITHIN = 1000  # rows from the top
 class Cell(NamedTuple):
     text: str = ""
     is_exact: bool = False  # the file stores its type, so no locale has formatted it
-    fault: str = ""  # why the text is not what its author sees
+    fault: str = ""  # why the text differs from what the file's author sees
     number: str = ""  # a workbook's number, without the words that its format adds
 
 
@@ -24,7 +24,7 @@ EMPTY = Cell()
 
 
 class Row(NamedTuple):
-    number: int  # as a spreadsheet counts
+    number: int  # as a spreadsheet numbers its rows
     cells: list[Cell]  # up to the last one that holds something
     fault: str = ""
     width: int = 0  # in a CSV file, the cells that were written, empty ones too
@@ -58,7 +58,7 @@ def fold(name: str) -> str:
 
 
 def typed_in(text: str) -> Cell:
-    """Without what nobody sees at its ends."""
+    """Returns a cell with this text, without the invisible characters at its ends."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return Cell(text.strip().strip("\ufeff\u200b"))
@@ -71,7 +71,7 @@ def trimmed(cells: list[Cell]) -> list[Cell]:
 
 
 def find_header(rows: Iterable[Row], names: Collection[str]) -> HeaderRow | None:
-    """The first of the rows that name the most parameters."""
+    """Returns the row that names the most parameters. The first such row wins a tie."""
     best, top = None, list[Row]()
     for row in takewhile(lambda row: row.number <= HEADER_WITHIN, rows):
         titles = {fold(cell.text) for cell in row.cells[: MOST_COLUMNS + 1] if cell.text}
@@ -101,12 +101,12 @@ def within_limit(rows: Iterable[Row]) -> list[Row]:
 
 
 def _repeats(row: Row, header: list[str]) -> bool:
-    """Files that were joined repeat their header."""
+    """Whether the row repeats the header, as happens in files that were joined."""
     return row.cells[-1].text == header[-1] and [cell.text for cell in row.cells] == header
 
 
 def _refuse_rows_above(header: HeaderRow) -> None:
-    """Sorting a file whole moves its header down among the rows."""
+    """Raises BadInput if there is data above the header. Sorting a whole file moves its header down among the rows."""
     width = sum(bool(cell.text) for cell in header.row.cells)
     for row in header.above[-1:]:
         if row.number == header.row.number - 1 and sum(bool(cell.text) for cell in row.cells) >= max(width, 2):

@@ -49,7 +49,7 @@ def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def read_delimited(text: str, names: Collection[str], delimiters: str = DELIMITERS) -> Table | None:
-    """The delimiter is the one by which a row names the most parameters."""
+    """Reads the table, with the delimiter that gives a header with the most parameters."""
     lines = _lines(text)
     headers = {delimiter: find_header(_top_rows(lines, delimiter), names) for delimiter in delimiters}
     if not (found := [(delimiter, header) for delimiter, header in headers.items() if header]):
@@ -78,7 +78,7 @@ def _top_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
 
 
 def _rows(lines: list[str], delimiter: str, after: int) -> Iterator[Row]:
-    """Strictly, since a quote that is left open would swallow the rows after it."""
+    """Yields the rows. Parsing is strict, since a quote that is left open would swallow the rows after it."""
     titles = _reader(lines, delimiter, strict=False)
     for _ in range(after):
         next(titles)
@@ -101,7 +101,7 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
 
 
 def _cells(texts: list[str]) -> list[Cell]:
-    """A file may hold millions of empty cells, so none is made after a row's last text."""
+    """Returns a row's cells up to its last text, since a file may hold millions of empty cells."""
     if not any(texts):
         return []
     length = len(texts) if texts[-1] else max(compress(count(1), texts))

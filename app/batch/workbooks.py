@@ -48,7 +48,11 @@ def _named(book: Workbook, title: str) -> Sheet:
 
 
 def _only_fitting(book: Workbook, names: Collection[str], required: Collection[str]) -> Sheet | None:
-    """One fits if it has the required columns. The first and the active one are likely meant even with one mistyped."""
+    """Returns the only sheet that may hold the rows. Raises BadInput if there are several.
+
+    A sheet counts if it has the required columns. The first sheet and the active sheet count even with a mistyped
+    column, since the user probably means them.
+    """
     visible = [sheet for sheet in book.sheets if sheet.is_visible]
     if len(visible) == 1:
         return visible[0]
@@ -65,7 +69,7 @@ def _titles(sheets: list[Sheet]) -> str:
 
 
 def _with_merges(rows: list[Row], merges: list[CellRange]) -> list[Row]:
-    """A merged cell shows its first value beside each of its rows, and hides any other."""
+    """Gives a merged cell's first value to each of its rows, and drops its other values, as a spreadsheet shows it."""
     numbers = [row.number for row in rows]
     for merge in merges:
         first, last = bisect_left(numbers, merge.min_row), bisect_right(numbers, merge.max_row)

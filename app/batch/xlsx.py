@@ -61,7 +61,7 @@ class Workbook:
         if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > LARGEST_UNPACKED:
             raise BadInput(f"Unpacked, it is over {LARGEST_UNPACKED // 1_000_000} MB. Save the sheet as CSV.")
         self._reader: Any = ExcelReader(io.BytesIO(content), keep_links=False)
-        with warnings.catch_warnings(action="ignore"):  # of extensions that it skips
+        with warnings.catch_warnings(action="ignore"):  # it warns about extensions that it skips
             self._reader.read_manifest()
             self._reader.read_workbook()
             self._formats = self._read_formats()
@@ -129,7 +129,7 @@ class Workbook:
         return [_text_of(element) for element in self._elements(path, _STRING)]
 
     def _read_formats(self) -> dict[str, str]:
-        """By the number of a cell's style."""
+        """Returns the number formats, by the index of a cell's style."""
         if ARC_STYLE not in self._reader.valid_files:
             return {}
         styles: Any = Stylesheet.from_tree(fromstring(self._reader.archive.read(ARC_STYLE)))
@@ -144,7 +144,7 @@ class Workbook:
 
 
 def _text_of(string: Any) -> str:
-    """Its runs, without the phonetic readings that Japanese text carries."""
+    """Returns the string's text runs joined, without the phonetic readings that Japanese text carries."""
     text = ""
     for child in string:
         if (tag := child.tag) == _TEXT:

@@ -1,4 +1,4 @@
-"""The wellworn command. Each command lives in a module of its own, and imports the engine only when it runs."""
+"""The wellworn command. Each subcommand has its own module, and imports the engine only when it runs."""
 
 import io
 import os
@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-# By job, as --help lists them.
+# Grouped by purpose, as --help lists them.
 COMMANDS = {
     "Teach a task": [
         "record",
@@ -88,7 +88,7 @@ class _Commands(click.Group):
         except BadInput as error:
             click.echo(f"error: {error}", err=True)
             sys.exit(2)
-        except KeyboardInterrupt:  # click would exit 1, which is a verdict on the request
+        except KeyboardInterrupt:  # click would exit 1, which means that the run failed
             click.echo("Interrupted.", err=True)
             sys.exit(130)
 
@@ -97,6 +97,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="wellworn")
 def main() -> None:
     """Record a browser task once; replay it with checks and no model."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not cost a run its verdict
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a character that the locale lacks must not hide the run's result
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("NODE_NO_WARNINGS", "1")  # Playwright's driver shares our stderr

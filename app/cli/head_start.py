@@ -12,13 +12,13 @@ from playwright.async_api import Playwright, async_playwright
 
 @dataclass(frozen=True)
 class HeadStart:
-    runner: asyncio.Runner  # the driver belongs to its loop
+    runner: asyncio.Runner  # the driver works only in this runner's loop
     driver: Playwright
 
 
 @contextmanager
 def head_start(module: str) -> Iterator[HeadStart]:
-    """Imports the module. No browser is started, since the input is yet to be checked."""
+    """Imports the module while the driver starts. No browser is started, since the input is not checked yet."""
 
     async def start() -> Playwright:
         driver, _ = await asyncio.gather(async_playwright().start(), asyncio.to_thread(_import_for_good, module))
@@ -33,7 +33,7 @@ def head_start(module: str) -> Iterator[HeadStart]:
 
 
 def _import_for_good(module: str) -> None:
-    """What an import makes lives until the exit, so the collector need not walk it, now or then."""
+    """Imports the module, and hides its objects from the garbage collector. They live until the exit anyway."""
     gc.disable()
     import_module(module)
     gc.freeze()

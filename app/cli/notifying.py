@@ -1,4 +1,4 @@
-"""`--notify`: the user's own command, which is told when a run needs a person."""
+"""`--notify`: runs the user's command when a run needs a person's attention."""
 
 import subprocess
 import sys
@@ -13,12 +13,15 @@ LONGEST_COMMAND_S = 60
 
 
 def notify(command: str | None, result: Result) -> None:
-    """The result goes to the command's input, so no text of a site reaches a shell. The exit code stays the run's."""
+    """Runs the command with the result on its stdin, so that no text from a site reaches a shell.
+
+    A failure of the command does not change the run's exit code.
+    """
     if not command:
         return
     message = result.model_dump_json().encode() + b"\n"
     try:
-        # Its output must not mix with the JSON on ours.
+        # The command's output must not mix with the JSON on our stdout.
         done = subprocess.run(command, shell=True, input=message, stdout=sys.stderr, timeout=LONGEST_COMMAND_S)
     except subprocess.TimeoutExpired:
         say(err, ("warning", "yellow"), f": the --notify command did not end in {LONGEST_COMMAND_S} s.")

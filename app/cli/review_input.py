@@ -1,4 +1,4 @@
-"""What the commands that review a workflow share."""
+"""Loads the workflow for the review commands."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from wellworn.engine.loading import load_file
 
 
 def workflow_named(given: str) -> WorkflowFile:
-    """A file, or NAME or NAME@N in the library. A file is read without opening the home folder."""
+    """Loads a file, or NAME or NAME@N from the library. A file is read without opening the home folder."""
     if Path(given).is_file():
         return load_file(given)
     from wellworn.engine.learning import load_workflow

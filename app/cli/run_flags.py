@@ -1,4 +1,4 @@
-"""The flags of `run`, which `do` and `validate` share."""
+"""The flags that `run` and other commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -90,7 +90,7 @@ _BROWSER_FLAGS = (
 
 
 def browser_flags(command: F) -> F:
-    """For each command that opens a site. `with_settings` reads them."""
+    """Adds the flags that every command which opens a site has. `with_settings` reads them."""
     for flag, metavar, text in reversed(_BROWSER_FLAGS):
         command = click.option(flag, metavar=metavar, help=text)(command)
     return command

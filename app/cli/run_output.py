@@ -1,4 +1,4 @@
-"""Tells a person how a run went. Text from sites is printed as text, never as markup."""
+"""Prints the result of a run for a person. Text from sites is printed as text, never as markup."""
 
 import re
 from collections.abc import Iterator
@@ -103,7 +103,7 @@ def _tell_place(result: Result, file: WorkflowFile | None) -> None:
 
 
 def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
-    """What a person must know before the first run, and how to start it."""
+    """Prints what a person must know before the first run, and the command that starts the run."""
     steps = list(walk(file.workflow.steps))
     logins = len(file.workflow.logins)
     login = f" and {logins} logins" if logins > 1 else " and a login" * logins

@@ -1,4 +1,4 @@
-"""Joins a command's flags with the settings file."""
+"""Merges a command's flags with the settings file."""
 
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ from wellworn.engine.settings_file import BROWSER_KEYS, browser_settings, read_s
 
 
 def with_settings(options: dict[str, Any], beside: str | Path | None = None) -> dict[str, Any]:
-    """The options, with the file's values for the flags that were not given, and the browser's under `browser`.
+    """Returns the options, with the settings file's values for the flags that were not given.
 
-    The file is looked for in the folder of `beside`, which for a workflow of the library is the current one.
+    The browser's settings are added under `browser`. The file is looked for in the folder of `beside`. For a workflow
+    of the library, that is the current folder.
     """
     context = click.get_current_context()
     from_file = read_settings(Path(beside or "").parent, options["env"])
@@ -23,7 +24,7 @@ def with_settings(options: dict[str, Any], beside: str | Path | None = None) -> 
 
 
 def for_own_window(options: dict[str, Any], beside: str | Path | None) -> dict[str, Any]:
-    """As `with_settings`, where a person works in the browser. With --cdp, that one stays as they have set it up."""
+    """Like `with_settings`, for a browser that a person works in. With --cdp, that browser keeps its own settings."""
     if not options["cdp"]:
         return with_settings(options, beside)
     refuse_browser_flags(options, "Set it in the browser that --cdp names.")
@@ -31,11 +32,11 @@ def for_own_window(options: dict[str, Any], beside: str | Path | None) -> dict[s
 
 
 def refuse_browser_flags(options: dict[str, Any], why: str, keys: tuple[str, ...] = BROWSER_KEYS) -> None:
-    """A flag that can have no effect is not dropped in silence."""
+    """Raises BadInput if one of these flags was given, so that a flag with no effect is not silently ignored."""
     for key in keys:
         if not _is_unset(click.get_current_context(), key) and options[key]:
             raise BadInput(f"--{key.replace('_', '-')} has no effect here. {why}")
 
 
 def _is_unset(context: click.Context, key: str) -> bool:
-    return context.get_parameter_source(key) in (ParameterSource.DEFAULT, None)  # or the command has no such flag
+    return context.get_parameter_source(key) in (ParameterSource.DEFAULT, None)  # None: the command has no such flag

@@ -1,4 +1,4 @@
-"""What several commands share: values from flags, and ending on a signal."""
+"""Helpers for several commands: reading values from flags, and stopping on a signal."""
 
 import signal
 from collections.abc import Callable, Iterable
@@ -22,7 +22,7 @@ def pairs(flag: str, given: Iterable[str]) -> list[tuple[str, str]]:
 
 
 def params_from(file: str | None, flags: Iterable[str]) -> dict[str, Any]:
-    """Flags win over the file. A name given twice makes a list."""
+    """Returns the values from the file and the flags. Flags override the file. A name given twice makes a list."""
     repeated: dict[str, list[str]] = {}
     for name, value in pairs("--param", flags):
         repeated.setdefault(name, []).append(value)
@@ -31,7 +31,7 @@ def params_from(file: str | None, flags: Iterable[str]) -> dict[str, Any]:
 
 
 def ledger_at(queue: str | None) -> "Callable[[Path], Runs]":
-    """What opens the queue's ledger, or else the one in the home folder."""
+    """Returns a function that opens the queue's ledger, or without a queue the ledger in the home folder."""
     if not queue:
         from wellworn.library.runs.history import Runs
 

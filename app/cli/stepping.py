@@ -1,4 +1,4 @@
-"""`run --step`: a person at the terminal lets each step go."""
+"""`run --step`: a person at the terminal confirms each step."""
 
 import asyncio
 import sys
@@ -23,7 +23,10 @@ class Stepper:
 
 
 async def _next_line() -> str:
-    """The guard must answer the page meanwhile. A daemon thread lets Ctrl-C end the program without a line."""
+    """Reads a line of stdin without blocking, since the guard must keep answering the page.
+
+    The thread is a daemon, so that Ctrl-C can end the program before a line is entered.
+    """
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[str]()
 
     def read() -> None:

@@ -1,4 +1,4 @@
-"""What `record` and `import` share: where the trace goes, and turning it into a workflow at the end."""
+"""Shared by `record` and `import`: chooses the trace's path, and compiles the trace at the end."""
 
 import asyncio
 import itertools
@@ -18,7 +18,7 @@ from wellworn.engine.rehearsal import can_be_rehearsed, rehearse
 
 
 def trace_path(out: Path | None, stem: str = "recording") -> Path:
-    """Only the file that `out` names is ever overwritten."""
+    """Returns the path for the trace. Only the file that `out` names is ever overwritten."""
     if out and not _is_workflow(out):
         return out
     folder, stem = (out.parent, out.stem) if out else (Path(), stem)
@@ -28,7 +28,7 @@ def trace_path(out: Path | None, stem: str = "recording") -> Path:
 
 
 def compile_recording(trace: Path, out: Path | None, optional: Sequence[str] = ()) -> WorkflowFile | None:
-    """The demonstration is saved by now, so a trace that does not compile is told of, and is no error."""
+    """Compiles the trace. The recording is already saved, so a failure is only printed, and None is returned."""
     say(err, f"Saved {trace}.")
     try:
         named = out if out and _is_workflow(out) else None
@@ -45,7 +45,7 @@ def compile_recording(trace: Path, out: Path | None, optional: Sequence[str] = (
 
 
 def ask_at_terminal(question: str, answers: list[str]) -> int | None:
-    """The place of the chosen answer, or None where nobody is there or the person does not know."""
+    """Returns the index of the chosen answer, or None if there is no terminal or the person does not know."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return None
     say(err, (question, "bold"))

@@ -1,4 +1,4 @@
-"""What exploring and taking over share: a guarded session that an agent drives and the recorder hears."""
+"""Shared by exploring and taking over: a guarded session that an agent drives and the recorder records."""
 
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, closing
@@ -47,7 +47,7 @@ def task_of(attempt: Attempt) -> str:
 async def on_live_page(
     attempt: Attempt, settings: AgentSettings, trace: Path, rules: WriteRules
 ) -> AsyncIterator[Executor]:
-    """Puts the recorder and the policy on a replay's session."""
+    """Attaches the recorder and the agent's policy to a replay's session."""
     session, job = attempt.session, attempt.job
     known = {name: value for name, value in session.values.items() if isinstance(value, str)}
     params = {name: value for name, value in (known | job.params).items() if name not in job.secrets}
@@ -64,7 +64,7 @@ async def on_live_page(
 
 
 async def opening_words(executor: Executor, task: str) -> str:
-    """The task, the notes on its site, and the page."""
+    """Returns the agent's first message: the task, the notes on its site, and the page."""
     with closing(open_database(open_home(executor.policy.settings.home))) as db:
         known = notes_for(db, executor.session.workflow.site, task.partition("\n")[0])
     notes = ("What earlier runs have shown about this site:", (f"- {line}" for line in known))
@@ -72,7 +72,7 @@ async def opening_words(executor: Executor, task: str) -> str:
 
 
 async def let_work(executor: Executor, system: str, task: str, tools: Sequence[Tool], spent: Spent) -> str | None:
-    """Runs the loop, and adds what it cost to `spent`. Returns why it was stopped, unless a tool ended it."""
+    """Runs the agent's loop, and adds the cost to `spent`. Returns why the loop stopped, or None if a tool ended it."""
     from wellworn.agent.loop import work
     from wellworn.agent.model import Model
 

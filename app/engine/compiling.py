@@ -32,9 +32,9 @@ def compile_to_file(
     force: bool = False,
     ask: Ask = nobody,
 ) -> tuple[WorkflowFile, list[str]]:
-    """The workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
+    """Returns the workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
 
-    `more` are further recordings of the same task, and `failed` those in which it went wrong.
+    `more` are other recordings of the same task. `failed` are recordings in which the task went wrong.
     """
     _check_names(name, outputs)
     recorded = read_trace(trace)
@@ -57,7 +57,10 @@ def compile_to_file(
 
 
 def name_after(out: Path | None) -> str | None:
-    """A file's name that says nothing would make different tasks one, for the library and for keys."""
+    """Returns the workflow name that the file's name gives, if any.
+
+    A generic name such as `recording` is not used: the library and keys would treat different tasks as one.
+    """
     stem = out.stem if out else ""
     return stem if re.fullmatch(_WORKFLOW_NAME, stem) and stem.lower() not in _EMPTY_NAMES else None
 
@@ -80,7 +83,10 @@ def _check_names(name: str | None, outputs: dict[str, str] | None) -> None:
 
 
 def _doubts(path: str, recorded: Trace, force: bool) -> list[str]:
-    """A demonstration always compiles. An agent's session must pass its verdict."""
+    """Returns the verdict's warnings about an agent's session. Raises BadInput if the session fails, unless `force`.
+
+    A person's recording needs no verdict.
+    """
     if not recorded.header.agent:
         return []
     findings = [finding for finding in judge(recorded) if not finding.holds]
@@ -91,7 +97,7 @@ def _doubts(path: str, recorded: Trace, force: bool) -> list[str]:
 
 
 def _is_unedited(path: Path, text: str, recorded: Trace) -> bool:
-    """It is what would be written now, or what `record` left."""
+    """Whether the file holds what would be written now, or what `record` wrote."""
     found = path.read_bytes().replace(b"\r\n", b"\n")
     with suppress(BadInput):
         recorded_as = (compile_trace(recorded, name=name).workflow for name in (None, name_after(path)))

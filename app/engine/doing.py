@@ -1,4 +1,4 @@
-"""A task in a sentence becomes a run: of the validated workflow for it, or else of the agent."""
+"""Runs a task that is given as a sentence: with its validated workflow, or else with the agent."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -23,24 +23,24 @@ from wellworn.replayer.session import Settings
 
 @dataclass(frozen=True)
 class TaskRequest:
-    """What `do` is asked."""
+    """The input of `do`."""
 
     task: str
     params: Mapping[str, object] = field(default_factory=dict)  # values that the sentence does not give
     url: str | None = None  # only this site's workflows are chosen, and the agent starts here
     site: str | None = None  # run against this site instead of the recorded one
     secrets: Mapping[str, str] | None = field(default=None, repr=False)
-    agent_secrets: Sequence[str] = ()  # the names of those that an agent may type while it explores
+    agent_secrets: Sequence[str] = ()  # the names of the secrets that an agent may type while it explores
     settings: Settings = field(default_factory=Settings)
     key: str | None = None
     account: str = ""
-    agent: AgentSettings | None = None  # without one, no model is called at all
-    fit: Callable[[Job], Job] = lambda job: job  # sees the chosen job before it runs, and may set the rest of it
+    agent: AgentSettings | None = None  # None means that no model is called
+    fit: Callable[[Job], Job] = lambda job: job  # gets the chosen job before it runs, and may change it
     on_exploring: Callable[[str], None] = lambda why: None
 
 
 async def do(engine: Engine, known: TaskRequest) -> Result:
-    """With no match and no agent the result is `failed`, with the cause `no_workflow`."""
+    """Does the task. With no matching workflow and no agent, the result is `failed` with the cause `no_workflow`."""
     return await _Doing(engine, known).result()
 
 
@@ -90,7 +90,7 @@ class _Doing:
 
     async def _without_workflow(self, miss: Miss) -> Result:
         agent, is_dry, twins = self.known.agent, self.known.settings.policy == "dry run", self._twins(miss.idle)
-        # `failed` would say that the key's request is yet to be made.
+        # Look for the key's result first: `failed` would wrongly say that its request was never made.
         if self.key and not is_dry and (known := await self.engine.recall(self.key, twins)):
             return known
         if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
@@ -113,7 +113,7 @@ class _Doing:
         return await self.engine.run(job, spent=self.spent, work=Exploration(self.engine, header, agent, name))
 
     def _twins(self, idle: list[Match]) -> tuple[Job, ...]:
-        """The other ways in which an earlier `do` with this key may have gone."""
+        """Returns the other jobs that an earlier `do` with this key may have run."""
         if self.key is None:
             return ()
         jobs = [self._exploring_job(self.url)] if self.url else []

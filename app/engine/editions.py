@@ -13,12 +13,12 @@ from wellworn.library.runs.history import Run, Runs
 
 @dataclass(frozen=True)
 class Edition:
-    """A workflow as it was in an earlier run, beside what it is now."""
+    """A workflow as it was in an earlier run, and as it is now."""
 
     old: Workflow
     new: Workflow
     names: dict[str, str]  # the new name of each old parameter that certainly is still there
-    likely_names: dict[str, str]  # with those that may have been renamed
+    likely_names: dict[str, str]  # `names`, plus the parameters that may have been renamed
     is_same_task: bool
 
     @classmethod
@@ -34,7 +34,7 @@ class Edition:
         return cls(old, new, names, names | likely, is_same_task)
 
     def values(self, job: Job) -> dict[str, Value] | None:
-        """The values that this call would have had then. None if it could not have been made."""
+        """Returns the job's values as the old workflow takes them, or None if the old one cannot make this request."""
         if not self.is_same_task:
             return None
         for name, parameter in self.new.parameters.items():

@@ -1,4 +1,4 @@
-"""Runs jobs: keys, retries and history around a replay, in a browser that stays warm."""
+"""Runs jobs. It adds keys, retries and history to a replay, and keeps the browser open between jobs."""
 
 import asyncio
 import logging
@@ -50,7 +50,7 @@ class Interrupted(asyncio.CancelledError):
 
 
 class Engine:
-    """Does one job at a time. For more at once, use more engines: they may share a home."""
+    """Runs one job at a time. For parallel jobs, use several engines. They may share a home folder."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Engine:
         driver: Playwright | None = None,
         open_runs: Callable[[Path], Runs] = Runs,
     ) -> None:
-        """A `browser` or `driver` that is handed in stays the caller's to close."""
+        """If the caller passes a `browser` or a `driver`, the caller must close it."""
         self.home = open_home(home)
         self.runs = open_runs(self.home)
         self.library = Library(self.home, self.runs.db)
@@ -86,13 +86,13 @@ class Engine:
         async with self._starting:
             if self._browser is None or not self._browser.serves(settings):
                 await self._exits.aclose()
-                driver, self._driver = self._driver, None  # it may be what took the last browser down
+                driver, self._driver = self._driver, None  # used once: it may have crashed the last browser
                 starting = GuardedBrowser.start(settings, headed=self._headed, driver=driver)
                 self._browser = await self._exits.enter_async_context(starting)
             return self._browser
 
     async def run(self, job: Job, *, spent: Spent | None = None, work: Work | None = None) -> Result:
-        """`spent` is what choosing the job has cost. `work` takes the place of the replay."""
+        """Runs the job. `spent` is the model cost of choosing the job. `work` runs instead of the replay."""
         run_anew = partial(self._run_anew, spent=spent or Spent(), work=work or self._replay)
         if (key := job.key) is None or job.settings.policy == "dry run":
             return await run_anew(job, None)
@@ -102,7 +102,10 @@ class Engine:
             return await self._known_result(key, [job, *job.twins]) or await run_anew(job, key)
 
     async def recall(self, key: str, jobs: Sequence[Job]) -> Result | None:
-        """What the key's request came to, unless that is yet to be made. It must be one of these jobs."""
+        """Returns the result of the key's request, or None if the request is still to be made.
+
+        The key must belong to one of these jobs.
+        """
         async with self.runs.lock(f"key {key}"):
             return await self._known_result(key, jobs)
 
@@ -117,7 +120,7 @@ class Engine:
         return None
 
     def _as_it_ran(self, run: Run, jobs: Sequence[Job]) -> Job | None:
-        """The job that makes the run's request, with the values by the names that they had then."""
+        """Returns the job that makes the run's request, with its values under the names that they had in that run."""
         for job in jobs:
             if job.request == run.request:
                 return job
@@ -133,7 +136,7 @@ class Engine:
         workflow, started, run = job.workflow, time.monotonic(), job.new_run(key)
         job = job.with_passwords()
         if not job.settings.direct:
-            await self.browser(job.settings.browser)  # without one, no run is begun
+            await self.browser(job.settings.browser)  # if no browser starts, no run is recorded
         async with self.runs.lock(f"run {run.id}"):
             try:
                 self.runs.begin(run, job.file.text)
@@ -171,7 +174,7 @@ class Engine:
     async def _attempts(
         self, job: Job, run: Run, handover: Handover, ledger: RunLedger, row: "DirectRow | None"
     ) -> tuple[Result, bool]:
-        """Tries again only what is retryable, and only while no write has been sent."""
+        """Runs the attempts. Only a retryable failure is tried again, and only if no write has been sent."""
 
         def ended(stop: RunStopped) -> Result:
             return from_ledger(job.workflow, ledger.entries, stop)
@@ -199,7 +202,7 @@ class Engine:
             except Exception as error:  # Playwright raises a bare Exception when its driver dies
                 if not ledger.entries:
                     raise
-                log.debug("Run %s broke off after a write.", run.id, exc_info=True)  # which must have its verdict
+                log.debug("Run %s broke off after a write.", run.id, exc_info=True)  # the write needs a verdict
                 return ended(RunStopped("interrupted", f"The run broke off: {type(error).__name__}: {error}")), False
             else:
                 result = result_of(attempt.replay, attempt.stop)
@@ -228,7 +231,7 @@ def _taken_key(run: Run, jobs: Sequence[Job]) -> str:
 
 
 def _masked(result: Result, masker: Masker) -> Result:
-    """Only the parts that hold text from a site or a user, since a short secret may also appear in a status."""
+    """Masks secrets, but only in text from a site or a user. A short secret may also appear in a word like a status."""
     texts = masker.data(
         result.model_dump(
             include={"reason", "answer", "outputs", "blocked", "healed", "handed_over", "page", "why_browser"}

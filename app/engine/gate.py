@@ -1,4 +1,4 @@
-"""The gate: a version is put in use only after a run has proved it, and a faked write has failed its proof."""
+"""The gate. A version is put in use only if a run proves it, and its proof fails when the write is faked."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -47,9 +47,12 @@ async def validate(
     on_step: Callable[[StepRecord], None] = lambda record: None,
     may_write: Callable[[Step], bool] = lambda step: True,
 ) -> Validation:
-    """`approve` is a person's word that the version may give up what `needs_approval` lists. Never offer it to a model.
+    """Runs the gate's tests, and puts the workflow in use if it passes.
 
-    Only bad input raises, a failing reset included. A cancelled run raises `Interrupted`, as in `Engine.run`.
+    `approve` means that a person accepts the weaker checks that `needs_approval` lists. Never offer it to a model.
+
+    Only bad input raises, and a failing reset counts as bad input. A cancelled run raises `Interrupted`, as in
+    `Engine.run`.
     """
     if live and reset is not None:
         raise BadInput("--reset and --live cannot be used together. Use --live only where the site cannot be reset.")
@@ -61,12 +64,12 @@ async def validate(
     job = replace(job, settings=replace(job.settings, remembers_items=live))
     _refuse_empty(job)
     version = engine.library.add(file, "person", "given to the gate", (file.path,))
-    async with engine.runs.lock(f"gate {job.workflow.site}"):  # one's reset would spoil the other's run
+    async with engine.runs.lock(f"gate {job.workflow.site}"):  # one gate's reset would spoil another gate's run
         return await _Gate(engine, job, version, reset, live, approve, on_stage).verdict()
 
 
 def _values(workflow: Workflow, params: Mapping[str, object], live: bool) -> dict[str, object]:
-    """A live run is a real request, so it never falls back on what was demonstrated."""
+    """Returns the values to test with. A live write is a real request, so it never uses the recorded examples."""
     if live and workflow.writes:
         return dict(params)
     return {**workflow.examples, **params}
@@ -121,7 +124,7 @@ class _Gate:
         )
 
     def _examine(self, old: Version | None) -> None:
-        """All that can refuse it before the site is touched."""
+        """Makes all the checks that can refuse the version before the site is touched."""
         library = self.engine.library
         written = library.file(self.version).workflow
         if found := list(flaws(written)):
@@ -158,12 +161,12 @@ class _Gate:
         return [*(job for job, _ in proved), *stored]
 
     def _sides(self) -> list[tuple[Step, Side]]:
-        """Those that have steps."""
+        """Returns the sides of each `if` that have steps."""
         sides = ((branch, side) for branch in self.job.workflow.branches for side in get_args(Side))
         return [(branch, side) for branch, side in sides if branch.blocks[side]]
 
     def _job_for(self, branch: Step, side: Side) -> Job | None:
-        """None where a run has taken that side already."""
+        """Returns a job that takes this side of the branch, or None if a run has already taken it."""
         if self._was_taken(branch, side):
             return None
         if side not in branch.examples:
@@ -184,7 +187,10 @@ class _Gate:
             )
 
     async def _try_live(self) -> list[Job]:
-        """The fake comes first: once the request is done, its record would pass for the faked one's."""
+        """Fakes the write, then makes the real one.
+
+        In the other order, the real record would satisfy the fake's proof.
+        """
         if run := self.engine.runs.unsettled(self.job.request):
             raise _Refused(f"Run {run.id} may have done this request already. First run `wellworn settle {run.id}`.")
         first, *later = WritePlan(self.job.workflow)

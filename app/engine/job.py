@@ -35,17 +35,17 @@ class Job:
     secrets: dict[str, str] = field(repr=False)
     settings: Settings = field(default_factory=Settings)
     key: str | None = None
-    account: str = ""  # tells apart sessions that `wellworn login` saved
+    account: str = ""  # chooses among the sessions that `wellworn login` saved
     retries: int = 2
     screenshots: bool = False  # of every step; a failure always gets one
     on_step: Callable[[StepRecord], None] = lambda record: None
     may_write: Callable[[Step], bool] = lambda step: True  # asked before the first write
     pause: Callable[[str], Awaitable[None]] | None = None  # awaited before each step, with the step's words
-    agent: AgentSettings | None = None  # takes over where the page has changed, if it has a key
-    is_gate: bool = False  # the gate's runs get no agent, and serve no probation
+    agent: AgentSettings | None = None  # takes over if the page has changed, and there is an API key
+    is_gate: bool = False  # the gate's runs get no agent, and do not count for probation
     signs_in_anew: bool = False
-    obstacle: BadInput | None = None  # what keeps it from starting a browser
-    twins: tuple["Job", ...] = ()  # the same request made in other ways, which its key may stand for too
+    obstacle: BadInput | None = None  # the error that prevents a new run
+    twins: tuple["Job", ...] = ()  # other jobs for the same request, which may have used its key
     defaulted: frozenset[str] = frozenset()  # the parameters that the caller left out
     day_offsets: Mapping[str, int] = field(default_factory=dict)  # of the dates that were given as `today` or `-7d`
 
@@ -59,11 +59,17 @@ class Job:
 
     @cached_property
     def request(self) -> str:
-        """What a key stands for. A fixed workflow is still the same request; `Edition` follows its parameters."""
+        """The digest of what a key identifies.
+
+        Editing a workflow keeps the request; `Edition` tracks its parameters.
+        """
         return request_of(self.workflow, self.account, self.params)
 
     def with_passwords(self) -> "Job":
-        """Those of the proxy, the client's key and HTTP authentication. Raises BadInput where one is not set."""
+        """Adds the passwords of the proxy, the client key and HTTP authentication.
+
+        Raises BadInput if one is not set.
+        """
         browser = with_passwords(self.settings.browser, self.workflow.site)
         return replace(self, settings=replace(self.settings, browser=browser))
 
@@ -83,13 +89,13 @@ class Job:
         )
 
     def as_of(self, first: Run) -> "Job":
-        """With `today` as the day of the key's first run, so that the key stands for one request on later days too."""
+        """Returns the job with `today` as the day of the key's first run, so that the request is the same later."""
         began = datetime.fromisoformat(first.started)
         dates = dates_at(began, self.day_offsets, self.workflow, self.settings.browser.timezone)
         return replace(self, params=self.params | dates)
 
     def may_take_key_of(self, run: Run) -> bool:
-        """A run that failed has written nothing, and the edit that fixes it may change any value."""
+        """Whether this job may reuse the run's key. A failed run wrote nothing, and its fix may change any value."""
         has_failed = run.result is not None and run.result.status == "failed"
         return has_failed and (run.request == self.request or run.digest != digest(self.file.text))
 
@@ -116,9 +122,10 @@ def prepare(
     only_login: bool = False,
     key: str | None = None,
 ) -> Job:
-    """Raises BadInput for whatever would stop the run before its first step.
+    """Returns a checked job. Raises BadInput for anything that would stop the run before its first step.
 
-    A key may have its result already, which needs no secret, file or function: those are then left as `obstacle`.
+    A key may already have a result, which needs no secret, file or function. So with a key, an error about those is
+    saved as `obstacle` instead of being raised.
     """
     file = on_site(file, site)
     workflow, settings = file.workflow, settings or Settings()
@@ -148,7 +155,7 @@ def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
 
 
 def _other_sites(workflow: Workflow) -> list[str]:
-    """Those that it signs in to, and in format 2 those that it opens and writes to."""
+    """Returns the other sites that the workflow signs in to, and in format 2 those that it opens and writes to."""
     opened = {origin(absolute(step.open, workflow.site)) for step in walk(workflow.steps) if step.open}
     addresses = (sends.request.partition(" ")[2] for step in workflow.writes for sends in step.sends)
     written = {origin(absolute(address, workflow.site)) for address in addresses} if workflow.is_strict else set()
@@ -162,7 +169,7 @@ def prepare_to_settle(
     secrets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
 ) -> Job:
-    """The values were checked when the run began, and a file that it uploaded may be gone by now."""
+    """Returns a job for settling. Its values are not checked again, since an uploaded file may be gone by now."""
     job = Job(file, params, dict(secrets or {}), settings or Settings())
     try:
         check_functions(file.workflow, job.settings.functions, proofs_only=True)

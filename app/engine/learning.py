@@ -1,4 +1,4 @@
-"""What the library takes from a run: its evidence, and any repair as a new candidate."""
+"""Updates the library after a run: adds the run's evidence, and any repair as a new candidate."""
 
 import logging
 import sqlite3
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def learn_from(library: Library, job: Job, result: Result) -> None:
-    """A run on another site, or a dry one, says nothing of the version. The task must not fail for any of this."""
+    """Records the run for its version. A dry run, or a run on another site, does not count. Errors are only logged."""
     try:
         version = library.with_text(job.file.text)
         if not version or job.settings.policy == "dry run":
@@ -36,7 +36,10 @@ def learn_from(library: Library, job: Job, result: Result) -> None:
 
 
 def note_site(library: Library, session: "Session", run: str, result: Result, *, by_agent: bool) -> None:
-    """A site may hide its pages from one who is signed out, and an absent record is no dead end."""
+    """Adds to the site notes what a run saw, if it succeeded or found the page changed.
+
+    Other failures would mislead: a site may hide pages from a signed-out user, and a missing record is not a dead end.
+    """
     finder, site = session.finder, origin(session.workflow.site)
     if result.status != "succeeded" and result.cause != "changed":
         return
@@ -64,12 +67,12 @@ def _adopt(library: Library, parent: Version, path: Path, result: Result) -> str
     )
     if path.parent != library.path(parent).parent:
         return str(path)
-    path.unlink(missing_ok=True)  # in the library it goes by its number
+    path.unlink(missing_ok=True)  # the library has its own copy, named by number
     return str(library.path(repair))
 
 
 def load_workflow(library: Library, given: str, *, to_validate: bool = False) -> WorkflowFile:
-    """A file's path, a library name, or NAME@N. A name means the version in use, or for the gate a newer candidate."""
+    """Loads a path, a library name, or NAME@N. A name means the version in use, or for the gate a newer candidate."""
     if not is_name(given) or Path(given).is_file():
         return workflow_file.load(given, library.proven_text)
     try:

@@ -12,7 +12,7 @@ def load_file(path: str | Path) -> WorkflowFile:
 
 def _from_library(name: str) -> str:
     from wellworn.library.versions.lifecycle import (
-        open_library,  # most files use none, and should not pay for the database
+        open_library,  # most files use no library workflow, and need not load the database
     )
 
     return open_library().proven_text(name)

@@ -1,4 +1,4 @@
-"""Replays a workflow up to a step while it is recorded, and joins what a person does from there to the steps before."""
+"""`record --from`: replays a workflow up to a step while recording, then adds what a person does from there."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ from wellworn.replayer.writes.ledger import NoLedger
 class Reached:
     at: int  # how many steps were replayed
     read: dict[str, Value]  # the texts that they read
-    why: str = ""  # if that is fewer than were asked for
+    why: str = ""  # why fewer steps were replayed than requested
 
 
 class _Arrived(Exception):
@@ -48,7 +48,7 @@ def check_step(workflow: Workflow, number: int) -> None:
 async def replay_until(
     browser: GuardedBrowser, page: Page, job: Job, number: int, on_step: Callable[[StepRecord], None]
 ) -> Reached:
-    """Every write is blocked meanwhile. Step 1 is replayed too where it opens the first page."""
+    """Replays the steps before step `number`, with all writes blocked. Step 1 is always replayed if it opens a page."""
     workflow = job.workflow
     at = max(number - 1, 1 if workflow.steps[0].open else 0)
     settings = replace(job.settings, policy="dry run")
@@ -83,7 +83,10 @@ async def _nothing() -> None:
 
 
 def mended(file: WorkflowFile, reached: Reached, trace_path: Path, since: float) -> tuple[str, list[str]]:
-    """The new text and the compiler's warnings. The person began after the time `since` of the trace."""
+    """Returns the fixed workflow's text and the compiler's warnings.
+
+    The person's actions start at trace time `since`.
+    """
     trace = _with_values(read_trace(trace_path), reached.read)
     steps = file.workflow.steps
     if (target := picked_target(trace)) is None:
@@ -95,7 +98,7 @@ def mended(file: WorkflowFile, reached: Reached, trace_path: Path, since: float)
 
 
 def _with_values(trace: Trace, read: dict[str, Value]) -> Trace:
-    """The compiler follows a text that the replay read as it follows a parameter."""
+    """Adds the texts that the replay read to the trace's parameters, so that the compiler tracks them too."""
     texts = {name: value for name, value in read.items() if isinstance(value, str) and value and "." not in name}
     return replace(trace, header=trace.header.model_copy(update={"params": (trace.header.params or {}) | texts}))
 

@@ -35,7 +35,7 @@ def write_table(path: Path, workflow: Workflow, result: Result) -> None:
     csv.writer(text, lineterminator="\n").writerows(
         [map(as_cell, row) for row in [[*step.columns, *step.fields, *step.links], *rows]]
     )
-    write_text(path, "\ufeff" + text.getvalue())  # by the mark, Excel knows UTF-8
+    write_text(path, "\ufeff" + text.getvalue())  # the BOM tells Excel that it is UTF-8
 
 
 def offer_mended(file: WorkflowFile, result: Result) -> str | None:

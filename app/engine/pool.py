@@ -1,4 +1,4 @@
-"""Engines for callers that come at once: each has a browser of its own, started on first need."""
+"""A pool of engines for concurrent callers. Each engine has its own browser, started when first needed."""
 
 import asyncio
 import logging
@@ -27,14 +27,17 @@ class Pool:
 
     @property
     def first(self) -> Engine:
-        """For its ledger and its library, which all share."""
+        """The first engine. Use it for the ledger and the library, which all engines share."""
         self._refuse_if_closed()
         if not self._engines:
             self._idle.append(self._add())
         return self._engines[0]
 
     async def use(self, work: Callable[[Engine], Awaitable[T]]) -> T:
-        """A cancellation reaches the work once, so that it can record its verdict. anyio would repeat it."""
+        """Runs the work on a free engine.
+
+        The work is cancelled only once, so that it can record its verdict. anyio would cancel it repeatedly.
+        """
         self._refuse_if_closed()
         task = asyncio.create_task(self._use(work))
         self._tasks.add(task)

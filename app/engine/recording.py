@@ -84,7 +84,7 @@ class Recording:
         is_own = not self._context.pages
         self.page = await self._context.new_page()
         profile = await profile_of(self.page)
-        if is_own and profile.locale:  # as a replay will ask, so that the site answers both in one language
+        if is_own and profile.locale:  # a replay sends this header too, so both get the same language
             await self._context.set_extra_http_headers({"Accept-Language": profile.locale})
         header = self._header.model_copy(update={"browser": profile})
         self.recorder = Recorder(self._path, header, self._secrets, self._on_action)

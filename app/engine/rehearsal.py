@@ -18,14 +18,14 @@ PATIENCE_S = 5
 
 
 def can_be_rehearsed(file: WorkflowFile) -> bool:
-    """Without a write that the guard can hold, a replay would do the task again."""
+    """Whether the guard can block the first write. If it cannot, a replay would do the task again."""
     return bool(file.workflow.writes and file.workflow.writes[0].sends)
 
 
 async def rehearsal_of(
     file: WorkflowFile, secrets: Mapping[str, str], browser: BrowserSettings, running: GuardedBrowser | None = None
 ) -> Result:
-    """It leaves no run and no session behind."""
+    """Returns the result of a dry run with the recorded values. It saves no run and no session."""
     needed = {name: text for name, text in secrets.items() if name in file.workflow.secrets}
     with TemporaryDirectory() as folder:
         settings = Settings("dry run", PATIENCE_S, Path(folder), browser=browser.model_copy(update={"cdp": None}))
@@ -40,7 +40,7 @@ async def rehearsal_of(
 async def rehearse(
     file: WorkflowFile, secrets: Mapping[str, str], browser: BrowserSettings, running: GuardedBrowser | None = None
 ) -> tuple[bool, str]:
-    """Whether it reached the write, and what to tell."""
+    """Returns whether the replay reached the write, and a message for the user."""
     result = await rehearsal_of(file, secrets, browser, running)
     if result.cause == "bad_input":
         return False, f"It could not be rehearsed. {result.reason}"

@@ -1,4 +1,4 @@
-"""Dates such as `today` or `-7d`. They count only for a parameter that is a date, so other texts stay as they are."""
+"""Relative dates such as `today` or `-7d`. They apply only to date parameters, so other texts stay as they are."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _WORDS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 def offsets_in(workflow: Workflow, params: Mapping[str, object]) -> dict[str, int]:
-    """The days from today, for each parameter that is given so or has such a default."""
+    """Returns the days from today, for each parameter whose value or default is a relative date."""
     offsets = {}
     for name, parameter in workflow.parameters.items():
         given = params.get(name, parameter.default)
@@ -24,7 +24,7 @@ def offsets_in(workflow: Workflow, params: Mapping[str, object]) -> dict[str, in
 
 
 def dates_at(moment: datetime, offsets: Mapping[str, int], workflow: Workflow, zone: str | None) -> dict[str, str]:
-    """The day is that of the browser's time zone, which is the one that the site's pages show."""
+    """Returns the dates for these offsets. It uses the browser's time zone, as the site's pages do."""
     zone = zone or (workflow.browser.timezone if workflow.browser else None)
     today = moment.astimezone(ZoneInfo(zone) if zone else None).date()
     dates = {}

@@ -16,7 +16,7 @@ def read_secrets(names: Iterable[str], site: str, given: Mapping[str, str] | Non
 
 
 def with_passwords(settings: BrowserSettings, site: str) -> BrowserSettings:
-    """Adds those that the settings need for this site, and do not have yet."""
+    """Adds the passwords that the settings need for this site, and do not have yet."""
     owners = {}
     if settings.proxy and settings.proxy_user:
         owners[PROXY_PASSWORD] = origin(settings.proxy)
@@ -26,13 +26,13 @@ def with_passwords(settings: BrowserSettings, site: str) -> BrowserSettings:
         owners[KEY_PASSWORD] = origin(site)
     passwords = {name: settings.passwords.get(name) or _read(name, owner) for name, owner in owners.items()}
     settings = settings.model_copy(update={"passwords": passwords})
-    if settings.client_cert:  # so that a wrong key is told before the browser starts
+    if settings.client_cert:  # so that a wrong key is reported before the browser starts
         settings.show_certificate_in(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
     return settings
 
 
 def _read(name: str, site: str) -> str:
-    """The variable that names the site comes first, so that two sites can each have a `password`."""
+    """Reads a secret. The site's own variable comes first, so that two sites can each have a `password`."""
     host = re.sub("[^A-Z0-9]", "_", urlsplit(origin(site)).netloc.upper())
     variable, for_site = f"WELLWORN_SECRET_{name.upper()}", f"WELLWORN_SECRET_{host}__{name.upper()}"
     if value := os.environ.get(for_site) or os.environ.get(variable) or _from_keyring(f"wellworn:{site}", name):

@@ -17,7 +17,7 @@ from wellworn.library.home import home_path
 
 NAME = "wellworn.toml"
 LARGEST_FILE = 1_000_000
-# `cdp` is left to the command line, since it gives up at-most-once.
+# `cdp` is allowed only on the command line, since it loses the at-most-once guarantee.
 NETWORK_KEYS = ("proxy", "proxy_bypass", "ca_cert", "client_cert", "client_key", "http_user")
 BROWSER_KEYS = (*NETWORK_KEYS, "locale", "timezone", "viewport")
 _PATHS = ("ca_cert", "client_cert", "client_key", "downloads")
@@ -39,7 +39,7 @@ class _RunKeys(BaseModel):
 
 
 def read_settings(folder: Path, env: str | None, home: str | Path | None = None) -> dict[str, Any]:
-    """From the home folder's file, then the one in `folder`, then the environment's section in each. The last wins."""
+    """Merges the home folder's file, the file in `folder`, then the environment's section in each. The last wins."""
     env = env or os.environ.get("WELLWORN_ENV")
     paths = list(dict.fromkeys([home_path(home) / NAME, folder.absolute() / NAME]))
     common: dict[str, Any] = {}
@@ -58,7 +58,7 @@ def read_settings(folder: Path, env: str | None, home: str | Path | None = None)
 
 
 def browser_settings(given: Mapping[str, Any]) -> BrowserSettings:
-    """Of these flags or options, which may hold others too. An empty one turns the file's off."""
+    """Picks the browser's settings out of flags or options. An empty value turns off the settings file's value."""
     try:
         return BrowserSettings.model_validate({key: given.get(key) or None for key in (*BROWSER_KEYS, "cdp")})
     except ValidationError as error:
@@ -68,7 +68,7 @@ def browser_settings(given: Mapping[str, Any]) -> BrowserSettings:
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     content = read_bytes(path, "settings file", LARGEST_FILE)
     try:
-        # Windows' editors and shells put a mark in front.
+        # Editors and shells on Windows start a file with a byte order mark.
         text = content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
         top = tomllib.loads(text)
     except UnicodeDecodeError:
@@ -115,7 +115,7 @@ def _checked(section: dict[str, Any], path: Path, place: str) -> dict[str, Any]:
 
 
 def _told(error: ValidationError) -> str:
-    """Never with the input, which may hold a password."""
+    """Returns the error's message without the input, which may hold a password."""
     fault = error.errors()[0]
     if isinstance(cause := fault.get("ctx", {}).get("error"), BadInput):
         return str(cause)

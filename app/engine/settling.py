@@ -1,4 +1,4 @@
-"""Settles a run that ended uncertain, or never ended: by its proof, or by a person's word."""
+"""Settles a run that ended uncertain, or never ended: by its proof, or by a person's answer."""
 
 import asyncio
 import logging
@@ -37,7 +37,10 @@ class Settler:
         return replace(file, workflow=file.workflow.model_copy(update={"site": run.site}))
 
     async def by_proof(self, run: Run, job: Job) -> Result:
-        """Repeats only the proof. A record that still does not show stays uncertain: it may yet be on its way."""
+        """Repeats only the proof.
+
+        If the record is still missing, the run stays uncertain: the record may come later.
+        """
         async with self.runs.lock(f"run {run.id}"):
             run = self.runs.get(run.id)
             if run.result and run.result.status != "uncertain":
@@ -49,7 +52,7 @@ class Settler:
             return self._conclude(run, job.workflow, entries, doubt and job.masker.text(doubt))
 
     async def by_word(self, run: Run, *, is_done: bool) -> Result:
-        """The word counts for every write of the run that is in doubt."""
+        """Settles by a person's answer, which applies to every write of the run that is in doubt."""
         async with self.runs.lock(f"run {run.id}"):
             run, entries = self.runs.get(run.id), self.runs.entries(run.id)
             if run.result and run.result.status != "uncertain":
@@ -61,7 +64,7 @@ class Settler:
             return self._conclude(run, self.file_of(run).workflow, entries, None)
 
     async def _prove(self, run: Run, job: Job, entries: list[Entry]) -> str | None:
-        """Marks the entries that the proof shows. Returns why it does not."""
+        """Marks the entries that the proof confirms. Returns why the proof failed, or None."""
         plan, entry = WritePlan(job.workflow), entries[-1]
         write = plan.named(entry.write)
         if write is None:

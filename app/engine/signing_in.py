@@ -37,7 +37,7 @@ async def sign_in_by_hand(job: Job) -> None:
             state = await context.storage_state()
         except (RunStopped, PlaywrightError):
             raise RunStopped("login", "The window closed before the site had let you in. Nothing was saved.") from None
-    if settings.cdp:  # that browser's other sites are none of our business
+    if settings.cdp:  # do not save that browser's sessions on other sites
         host = f".{urlsplit(workflow.site).hostname}"
         state["cookies"] = [cookie for cookie in state["cookies"] if host.endswith("." + cookie["domain"].lstrip("."))]
         state["origins"] = [entry for entry in state["origins"] if entry["origin"] == origin(workflow.site)]
@@ -45,7 +45,7 @@ async def sign_in_by_hand(job: Job) -> None:
 
 
 async def _is_in(finder: Finder) -> bool:
-    """Signed in is: back on the site, no sign of the login, and the task's first target in sight."""
+    """Whether the user is signed in: the page is on the site, shows no login, and shows the task's first target."""
     workflow = finder.workflow
     if origin(finder.tabs.page.url) != origin(workflow.site) or await finder.is_signed_out():
         return False

@@ -1,4 +1,4 @@
-"""Carries out what `tidy` proposes. A changed workflow is only ever put in use by the gate."""
+"""Applies what `tidy` proposes. Only the gate ever puts a changed workflow in use."""
 
 from dataclasses import dataclass, field
 
@@ -22,7 +22,7 @@ from wellworn.replayer.session import Settings
 
 
 def site_of_reset(library: Library, names: list[str], given: str | None) -> str | None:
-    """The gate writes its examples to the site, so it must be the one that the reset cleans."""
+    """Returns the site that --reset cleans. The gate writes its examples there, so it must be the right site."""
     if given:
         refuse_credentials_in(checked_site(given))
         return origin(given)
@@ -43,12 +43,12 @@ def site_of_reset(library: Library, names: list[str], given: str | None) -> str 
 class Tidier:
     engine: Engine
     reset: Reset | None = None
-    site: str | None = None  # that `reset` belongs to
+    site: str | None = None  # the site that `reset` cleans
     settings: Settings = field(default_factory=Settings)
     batch: str = field(default_factory=new_run_id)
 
     async def apply(self, proposal: Proposal) -> tuple[bool, str]:
-        """Whether it was carried out, and how."""
+        """Returns whether the proposal was applied, and a message about the outcome."""
         library = self.engine.library
         if proposal.version and library.get(proposal.version.id).state != proposal.version.state:
             return False, f"{proposal.version} has changed since the plan was made."
@@ -69,7 +69,7 @@ class Tidier:
         return True, "done"
 
     def _hand_over(self, version: Version, keeper: Version) -> list[tuple[int, str]]:
-        """Its sentences go on working."""
+        """Copies the version's wordings to the keeper, so that `do` still understands them."""
         library = self.engine.library
         own, kept = (parameters_in_order(library.file(one).workflow) for one in (version, keeper))
         names, known = dict(zip(own, kept, strict=True)), {keeper.task, *library.learnt_wordings(keeper)}

@@ -75,7 +75,7 @@ def needed_by(code: str) -> Needs:
 
 @cache
 def definitions() -> dict[str, Definition]:
-    """All that a script can get a copy of, by name."""
+    """Returns everything that can be copied into a script, by name."""
     found = dict(_defined_in(helpers))
     for module, names in _FROM_CORE.items():
         in_module = dict(_defined_in(module))

@@ -51,7 +51,7 @@ class Expressions:
         return f"SITE + {code}" if written.startswith("/") else code
 
     def wanted(self, written: str, *, in_parts: bool = False) -> str:
-        """A text where one format is right, and otherwise a regular expression."""
+        """Returns code for a plain text if only one format is right, and otherwise for a regular expression."""
         slots = [part for part in template.parse(written) if isinstance(part, Slot)]
         if not in_parts and not any(s.name in WILDCARDS or s.conversion in _PATTERNS for s in slots):
             return self.text(written)

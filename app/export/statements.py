@@ -302,7 +302,7 @@ class ScriptWriter:
         yield f"return records(page, {expressions.address(backend.get)}, {{{headers}}}, {fields})"
 
     def _page_reading(self, check: Check, url: str) -> Iterator[str]:
-        """Tests every condition but the count, which it returns."""
+        """Yields code that tests every condition except the count, and then returns the matches to count."""
         lines = [f"load(side, {url})", *self._steps(check.steps, "side")]
         if check.fetches:
             lines = [f"with fetching(side, {self._request(check.fetches)}):", *_indented(lines)]

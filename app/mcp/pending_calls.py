@@ -1,4 +1,4 @@
-"""Calls under way. A client that stops waiting must not cut one short between a write and its proof."""
+"""Calls in progress. A client that stops waiting must not interrupt a call between a write and its proof."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -8,7 +8,7 @@ from wellworn.agent.tools import Outcome
 
 
 class PendingCalls:
-    """Does one call at a time. One that is cancelled while it waits is dropped; one that has begun runs to its end."""
+    """Runs one call at a time. A cancelled call is dropped if it is still waiting, and finishes if it has begun."""
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()

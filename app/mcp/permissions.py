@@ -8,13 +8,13 @@ from wellworn.agent.tools import Refusal
 from wellworn.core.workflow.request import origin
 from wellworn.replayer.session import Settings
 
-MOST_UPLOADS = 200  # that a recording is told of
+MOST_UPLOADS = 200  # files that are listed for a recording
 
 
 @dataclass(frozen=True)
 class Permissions:
-    url: str | None = None  # its site is the only one
-    origins: tuple[str, ...] = ()  # that a recording may visit too
+    url: str | None = None  # only this URL's site is allowed
+    origins: tuple[str, ...] = ()  # other sites that a recording may visit
     secrets: dict[str, str] = field(default_factory=dict, repr=False)  # of that site, for recordings
     allowed: tuple[str, ...] = ()  # patterns of the workflows that may write
     allow_writes: bool = False  # any write, recorded by a workflow or not

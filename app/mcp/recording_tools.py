@@ -1,4 +1,4 @@
-"""The tools with which a client teaches a task: our own agent's, between start_recording and compile."""
+"""The tools with which a client teaches a task: start_recording, the built-in agent's tools, and compile."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -39,7 +39,7 @@ _RULINGS = {True: "holds", False: "fails", None: "unknown"}
 
 
 class RecordingTools:
-    """Holds one recording at a time, in a browser that is open only for as long."""
+    """Holds one recording at a time. The browser is open only during a recording."""
 
     def __init__(self, permissions: Permissions, engine: Engine) -> None:
         self._permissions, self._home, self._library, self._runs = permissions, engine.home, engine.library, engine.runs
@@ -85,7 +85,7 @@ class RecordingTools:
                 _note_turn(teaching, tool, given, Outcome(str(refusal), is_error=True))
                 raise
             _note_turn(teaching, tool, given, outcome)
-            if teaching and not self._teaching:  # its conversation was kept before this last turn
+            if teaching and not self._teaching:  # the conversation was saved before this last turn
                 teaching.keep_talk()
             return outcome
 

@@ -30,7 +30,7 @@ Context = ServerRequestContext[Any]
 
 
 async def serve(permissions: Permissions) -> None:
-    """Until the client closes the connection."""
+    """Serves until the client closes the connection."""
     async with Engine(headed=permissions.headed) as engine, AsyncExitStack() as exits:
         recording_tools, workflows = (
             RecordingTools(permissions, engine),
@@ -57,7 +57,7 @@ class _Handlers:
     def __init__(self, teaching: list[Tool], workflows: WorkflowTools) -> None:
         self.bus = InMemorySubscriptionBus()
         self._teaching, self._workflows = teaching, workflows
-        self._older_client: ServerSession | None = None  # which is notified without having subscribed
+        self._older_client: ServerSession | None = None  # an older client is notified without subscribing
 
     async def list_tools(self, context: Context, _: object) -> types.ListToolsResult:
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
@@ -92,7 +92,7 @@ def _described(tool: Tool) -> types.Tool:
         annotations=types.ToolAnnotations(
             read_only_hint=tool.is_read_only,
             destructive_hint=not tool.is_read_only,
-            idempotent_hint=tool.is_read_only or is_workflow,  # by its key
+            idempotent_hint=tool.is_read_only or is_workflow,  # a workflow's key makes it idempotent
         ),
     )
 

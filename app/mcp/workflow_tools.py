@@ -54,9 +54,9 @@ class WorkflowTools:
         return [self._tool(version) for version in self.in_use()]
 
     def named(self, name: str) -> Tool | None:
-        """Also finds a workflow that is out of use.
+        """Returns the tool with this name, even if its workflow is out of use.
 
-        The call that put it out of use may be repeated, and must get its result.
+        The call that put the workflow out of use may be repeated, and must then get its result.
         """
         library = self._engine.library
         names = {version.name for version in library.select("proved_on IS NOT NULL")}
@@ -130,7 +130,7 @@ class WorkflowTools:
         return RunOutcome(json.dumps(data, ensure_ascii=False), is_error=result.exit_code != 0, data=data)
 
     def _refuse_other_key(self, job: Job, key: str | None, what: str) -> None:
-        """A model that retries may well make up a new key."""
+        """Refuses a new key for a request that is still open. A model that retries may invent a new key."""
         if key is not None and key != job.key:
             again = f" Call again with its key, {json.dumps(key, ensure_ascii=False)}." if key else ""
             raise Refusal(f"Nothing was done. An earlier call with the same values {what}.{again}")

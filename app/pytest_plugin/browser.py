@@ -1,4 +1,4 @@
-"""The browser of a test session. It has a thread of its own, since pytest-playwright's holds the main one's loop."""
+"""The browser of a test session. It has its own thread, since pytest-playwright uses the main thread's loop."""
 
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
@@ -24,7 +24,7 @@ class SessionBrowser:
         return self._background.wait_for(self._run(job))
 
     def clear(self) -> None:
-        """The next test starts on fresh pages, with only the saved login."""
+        """Resets the browser, so that the next test starts on fresh pages with only the saved login."""
         forget_rejections(self.home)
         if self._browser and self._browser.browser.is_connected():
             self._background.wait_for(self._browser.cool())

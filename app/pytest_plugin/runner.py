@@ -28,7 +28,10 @@ class WorkflowFixture:
     def __call__(
         self, workflow: str | Path, params: Params | None = None, *, check: bool = True, **options: Unpack[Options]
     ) -> Result:
-        """`workflow` is a path from the test's folder, or the current one. `check=False` returns any result."""
+        """Runs a workflow, and fails the test if the run does not succeed. `check=False` returns any result instead.
+
+        `workflow` is a path relative to the test's folder, or else to the current folder.
+        """
         __tracebackhide__ = True
         beside, screenshots = self.request.path.parent / workflow, self.request.config.getoption("--screenshot", "off")
         try:

@@ -1,1 +1,1 @@
-"""A workflow or a run, told to a person: show, diff, lint and the report."""
+"""Describes a workflow or a run to a person: show, diff, lint and the report."""

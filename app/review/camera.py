@@ -23,9 +23,9 @@ from wellworn.replayer.session import Session
 from wellworn.review.page_log import PageLog, log_of
 
 LONGEST_LOOK_S, LONGEST_SHOT_S = 4, 6
-PATIENCE_S = 1  # for a target that is yet to show
+PATIENCE_S = 1  # for a target that has not appeared yet
 KEPT_RUNS = 200
-# A picture is never worth a run: whatever goes wrong with one, the run goes on without it.
+# If a picture fails for any reason, the run continues without the picture.
 _MISHAPS = (PlaywrightError, FrameGone, RunStopped, BadInput, TimeoutError)
 
 
@@ -54,7 +54,7 @@ class Camera:
             await self._shoot(index, step.target)
 
     async def after(self, record: StepRecord, index: int) -> None:
-        """A step with no target is shown by what it led to."""
+        """Takes a picture after a step that has none yet, such as a step with no target."""
         if self.shoots_every_step and record.outcome == "done" and all(shot.step != index for shot in self.album.shots):
             with suppress(*_MISHAPS):
                 await self.session.finder.rest()
@@ -100,7 +100,7 @@ class Camera:
                 self.album.shots.append(Shot(step=index, jpeg=base64.b64encode(jpeg).decode(), box=box))
 
     async def _box_of(self, target: Target, patience: float) -> tuple[float, float, float, float] | None:
-        """Asks the page directly: the finder would heal, and click interruptions away."""
+        """Returns the target's box. Asks the page directly, since the finder would heal, and dismiss interruptions."""
         finder, (inner, outer) = self.session.finder, target.split_frame()
         page = finder.tabs.page
         question = {"query": inner.query(finder.values), "mode": "look", "interruptions": []}
@@ -116,7 +116,7 @@ class Camera:
         return None
 
     async def _secret_places(self, page: Page) -> list[Locator]:
-        """Values are brought here to be compared, so that no page's script is handed a secret."""
+        """Returns the elements that show a secret. Fields are compared here, so that no page script gets a secret."""
         if not self.secrets:
             return []
         masker = Masker(self.secrets)

@@ -1,4 +1,4 @@
-"""A workflow told line by line, and two workflows compared by those lines."""
+"""Describes a workflow line by line, and compares two workflows by those lines."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -58,7 +58,7 @@ def _plain(line: Line) -> Line:
 
 def _in_context(changes: list[DiffLine]) -> list[DiffLine]:
     kept: list[DiffLine] = []
-    depth = 0  # the lines above this depth are still owed to a change below
+    depth = 0  # lines with a smaller depth are kept as context for the change below
     for change in reversed(changes):
         if change.sign != " " or change.line.depth < depth:
             kept.append(change)

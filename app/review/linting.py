@@ -41,7 +41,7 @@ from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import proof_of
 
-SHORTEST_EXAMPLE = 3  # shorter values turn up by chance
+SHORTEST_EXAMPLE = 3  # shorter values appear by chance
 _SECRET_NAME = re.compile(
     r"(?i)passw|passphrase|passcode|secret|(?<![a-z])(token|pin|cvv|cvc|pwd|api[ _-]?key|authorization)(?![a-z])"
 )
@@ -67,7 +67,7 @@ class LintWarning:
 
 
 def lint(file: WorkflowFile) -> list[LintWarning]:
-    """In the order of the file. `# lint: allow RULE` on a line silences that rule there."""
+    """Returns the warnings in the order of the file. `# lint: allow RULE` on a line silences that rule there."""
     rules = (
         _secrets,
         _unproved_writes,
@@ -88,7 +88,7 @@ def lint(file: WorkflowFile) -> list[LintWarning]:
 
 
 def told(file: WorkflowFile, finding: LintWarning, findings: list[LintWarning]) -> str:
-    """The message and its line, without what any finding takes for a secret: this ends up in build logs."""
+    """Returns the message and its line. Suspected secrets are hidden, since this output ends up in build logs."""
     message = finding.message
     text = file.text
     for secret in (piece for other in findings for piece in other.hidden.split() if len(piece) >= SHORTEST_EXAMPLE):
@@ -202,7 +202,7 @@ def _targets(workflow: Workflow) -> Iterator[tuple[Place, Target]]:
 
 
 def _targets_of_step(step: Step) -> Iterator[tuple[str, Target]]:
-    """Each with its key in the file."""
+    """Yields each of the step's targets, with its key in the file."""
     if step.in_:
         yield "in", parse_target(step.in_)
     match kind := kind_of_step(step):
@@ -247,7 +247,7 @@ def _flaw(target: Target) -> str | None:
 
 
 def _misspelt_keys(workflow: Workflow) -> Iterator[LintWarning]:
-    """There are rarer keys than these, so only a near miss is told."""
+    """Warns only about a name that is close to a known key, since the list lacks rare keys."""
     for place, step in _steps(workflow):
         for key in (step.press or "").split("+"):
             if not re.fullmatch(f".|({_KEYS})(Left|Right)?", key) and (hint := suggestion(key, _KEYS.split("|"))):
@@ -255,7 +255,7 @@ def _misspelt_keys(workflow: Workflow) -> Iterator[LintWarning]:
 
 
 def _keys_without_effect(workflow: Workflow) -> Iterator[LintWarning]:
-    """In format 2 they are errors."""
+    """Warns about keys that have no effect. In format 2 they are errors."""
     for place, message in idle_keys(workflow):
         yield LintWarning("no-effect", message, place)
 

@@ -1,4 +1,4 @@
-"""What the browser knows of the page that a run stopped at. It is asked only then, so a good run pays nothing."""
+"""The browser's log of the page that a run stopped at. It is read only then, so successful runs are not slowed."""
 
 from playwright.async_api import Page, Request
 from pydantic import BaseModel

@@ -54,7 +54,7 @@ class WriteRow:
 
 
 def report_page(runs: Runs, run: Run) -> str:
-    """All that it shows comes from the history, where secrets are masked already."""
+    """Returns the report's HTML. Everything in it comes from the history, where secrets are already masked."""
     file = workflow_file.loads(runs.workflow_text(run), run.path)
     entries = runs.entries(run.id)
     result = run.result or _unfinished(runs, run, entries)
@@ -93,17 +93,17 @@ class _Teller:
         self.file, self.result, self.values = file, result, values
         placed = [(file.position(at), part) for at, part in parts(file.workflow) if isinstance(part, Step | Check)]
         self.steps = [(line, part) for (line, _), part in placed if isinstance(part, Step)]
-        # All that a `use` brings in stands at one place, and then no check is called the failed one.
+        # All parts that a `use` includes share one position. In that case, no check is marked as the failed one.
         suspects = [part for position, part in placed if position == (result.line, result.column)]
         self.failed = suspects[0] if len(suspects) == 1 else None
 
     def _step_of(self, record: StepRecord) -> Step | None:
-        """Steps that share a line are told apart by their words."""
+        """Returns the record's step. Steps that share a line are distinguished by their text."""
         on_line = [step for line, step in self.steps if line == record.line]
         return next((step for step in on_line if len(on_line) == 1 or _could_read(step, record.step)), None)
 
     def spelled(self, text: str) -> str:
-        """With this run's values. They are put in last, so that a value is never taken for a slot."""
+        """Returns the text with this run's values. They are inserted last, so that a value is never read as a slot."""
         try:
             return "".join(part if isinstance(part, str) else self._slot(part) for part in template.parse(text))
         except BadInput:  # a sentence may quote a ${ that was never a slot
@@ -121,7 +121,7 @@ class _Teller:
         if step is None or record.outcome == "skipped":
             return StepRow(record, False, [], shot)
         is_last = record is self.result.steps[-1]
-        # A write that left, or a failed `after`, shows that all of `before` held.
+        # If the write was sent, or an `after` check failed, then all `before` checks held.
         has_acted = record.outcome == "done" or any(check is self.failed for check in step.after)
         has_acted |= bool(step.irreversible) and self.result.cause in ("unproved", "refused") and is_last
         checks = [self._told("before", check, has_acted) for check in step.before]

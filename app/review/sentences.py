@@ -252,7 +252,7 @@ def _after_failure(result: Result, sent: str) -> str:
 
 
 def plain_slots(text: str) -> str:
-    """`${name|digits}` reads <name, digits>, and a wildcard as dots."""
+    """Makes slots readable: `${name|digits}` becomes <name as digits>, and a wildcard becomes dots."""
     return re.sub(r"\$\{([^{}]+)\}", lambda found: _slot(*found[1].partition("|")[::2]), text)
 
 

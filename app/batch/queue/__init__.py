@@ -1,4 +1,4 @@
-"""Rows on many machines: Procrastinate carries the jobs, and the ledger lives in the same PostgreSQL."""
+"""Runs rows on many machines. Procrastinate delivers the jobs, and the ledger is in the same PostgreSQL database."""
 
 from importlib.util import find_spec
 

@@ -1,7 +1,8 @@
-"""The ledger in PostgreSQL, with advisory locks in place of file locks.
+"""The ledger in PostgreSQL, with advisory locks instead of file locks.
 
-A file lock ends with its process. An advisory lock ends with its connection, while the process may go on, and another
-worker may take over its key. So a run or a write is entered only over the very connection that took the locks.
+A file lock ends with its process. An advisory lock ends with its connection, so the process may still be running when
+another worker takes over its key. Therefore a new run or write is saved only through the connection that took the
+locks.
 """
 
 import json
@@ -18,12 +19,12 @@ from wellworn.library.runs.history import Run, Runs, digest
 
 
 class SharedRuns(Runs):
-    """The library and the saved logins stay in the home folder."""
+    """The ledger that workers share. The library and the saved logins stay in the home folder."""
 
     def __init__(self, url: str, home: Path) -> None:
         self.server = Postgres(url)
         super().__init__(home)
-        self._held: dict[int, int] = {}  # by lock, the losses before it was taken
+        self._held: dict[int, int] = {}  # for each lock, `server.losses` when it was taken
         self._is_fenced = False
 
     def close(self) -> None:
@@ -35,7 +36,7 @@ class SharedRuns(Runs):
             super().begin(run, workflow_text)
 
     def record(self, run_id: str, entry: Entry) -> None:
-        """What became of a write that has left is recorded with or without the locks. A retry is a new write."""
+        """Saves a write. A new write or a retry needs the locks. The outcome of a write that was sent does not."""
         if self._read("SELECT FROM writes WHERE run = ? AND number = ? AND state != 'refused'", [run_id, entry.number]):
             return super().record(run_id, entry)
         with self._fenced():
@@ -43,7 +44,7 @@ class SharedRuns(Runs):
 
     def queued_keys(self) -> set[str]:
         query = "SELECT args ->> 'ticket' FROM procrastinate_jobs WHERE task_name = ? AND status IN ('todo', 'doing')"
-        # Not read by PostgreSQL, which refuses JSON that holds a NUL.
+        # Parsed here, since PostgreSQL refuses JSON that holds a NUL.
         return {key for (ticket,) in self._read(query, [TASK]) if (key := json.loads(ticket).get("key"))}
 
     @contextmanager

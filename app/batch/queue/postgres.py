@@ -1,4 +1,4 @@
-"""One connection to PostgreSQL, which is made again when it is lost, and counts its losses."""
+"""One connection to PostgreSQL. It reconnects when it is lost, and counts how often that happened."""
 
 import logging
 import time
@@ -30,7 +30,7 @@ _SET_UP_SESSION = "; ".join(f"SET {name} = {value}" for name, value in _SESSION.
 class Postgres:
     def __init__(self, url: str) -> None:
         self.conninfo = _conninfo(url)
-        self.losses = 0  # each one took the session's locks with it
+        self.losses = 0  # lost connections; each loss released the session's locks
         try:
             self._connection: Connection | None = _connect(self.conninfo)
             _set_up(self._connection)
@@ -42,7 +42,7 @@ class Postgres:
             self._connection.close()
 
     def query(self, query: str, arguments: list[Any], *, is_patient: bool = True) -> list[Any]:
-        """With `?` for each argument."""
+        """Runs a query that has a `?` for each argument, and returns its rows."""
 
         def ask(connection: Connection) -> list[Any]:
             cursor = connection.execute(query.replace("?", "%s"), arguments)
@@ -51,7 +51,7 @@ class Postgres:
         return self.use(ask, is_patient=is_patient)
 
     def use(self, work: Callable[[Connection], T], *, is_patient: bool = True) -> T:
-        """Waits out an outage and repeats the work, if `is_patient`. Raises OSError."""
+        """Runs the work. If `is_patient`, it waits until an outage is over and repeats the work. Raises OSError."""
         deadline = time.monotonic() + LONGEST_OUTAGE_S * is_patient
         while True:
             try:
@@ -69,7 +69,7 @@ class Postgres:
 def _conninfo(url: str) -> str:
     try:
         given = conninfo_to_dict(url)
-    except psycopg.Error:  # whose message may repeat the password
+    except psycopg.Error:  # its message may contain the password
         raise BadInput("--queue is not a PostgreSQL address. Write it like postgresql://user@host/database.") from None
     return make_conninfo("", **{**_CLIENT, **given})
 
@@ -90,7 +90,7 @@ async def set_up_session_async(connection: psycopg.AsyncConnection[Any]) -> None
 
 
 def _set_up(connection: Connection) -> None:
-    """All tables are in a schema of their own, so the database may serve other things too."""
+    """Creates the tables if needed. They have their own schema, so the database can be used for other things too."""
     with connection.transaction():
         connection.execute("SELECT pg_advisory_xact_lock(hashtext('wellworn schema'))")
         if not connection.execute("SELECT FROM pg_tables WHERE schemaname = 'wellworn'").fetchall():

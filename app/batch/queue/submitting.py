@@ -22,13 +22,13 @@ KEPT_DAYS = 7
 class Submitter:
     def __init__(self, server: Postgres, has_stopped: asyncio.Event, on_silence: Callable[[], None]) -> None:
         self._server, self._has_stopped, self._on_silence = server, has_stopped, on_silence
-        self._app = App(connector=SyncPsycopgConnector())  # which is handed the server's connection
+        self._app = App(connector=SyncPsycopgConnector())  # each call passes the server's connection
         self._answers: dict[str, str | None] = {}
         self._looked_at, self._heard_at = 0.0, time.monotonic()
         server.query("DELETE FROM answers WHERE given < now() - ? * interval '1 day'", [KEPT_DAYS])
 
     async def run(self, job: Job) -> Result | None:
-        """None where the batch stopped before a worker took the job."""
+        """Returns the job's result, or None if the batch stopped before a worker took the job."""
         name = uuid4().hex
         self._answers[name] = None
         try:
@@ -53,7 +53,7 @@ class Submitter:
         return self._app.job_manager.cancel_job_by_id(number, delete_job=True, connection=connection)
 
     def _answer_to(self, name: str) -> str | None:
-        """One query serves all that wait."""
+        """Returns the ticket's answer, if it has arrived. One query fetches the answers for all waiting tickets."""
         if (now := time.monotonic()) - self._looked_at >= POLL_S:
             found = self._server.query("SELECT ticket, answer FROM answers WHERE ticket = ANY(?)", [[*self._answers]])
             self._answers.update(found)

@@ -1,4 +1,4 @@
-"""What travels through the queue. It has no field for a secret."""
+"""The messages that go through the queue. They have no field for a secret."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -22,7 +22,7 @@ TASK = "wellworn.run"
 
 
 def queue_of(site: str) -> str:
-    """Each site has a queue of its own, so that a worker can keep to the sites whose secrets it has."""
+    """Returns the name of the site's own queue, so that a worker can take only the sites whose secrets it has."""
     return digest(origin(site))
 
 
@@ -37,7 +37,7 @@ class Ticket(BaseModel):
     policy: SendMode
     timeout: float
     defaulted: frozenset[str] = frozenset()
-    browser: Profile | None = None  # what the batch was told in place of the recorded
+    browser: Profile | None = None  # the batch's settings, which override the recorded ones
     direct: bool = False
 
     @classmethod
@@ -57,7 +57,7 @@ class Ticket(BaseModel):
         )
 
     def job(self, home: Path, downloads: Path, browser: BrowserSettings) -> Job:
-        """With this machine's secrets and network."""
+        """Returns the job, with this machine's secrets and network settings."""
         file = _loaded(self.workflow, self.site, home)
         asked = self.browser.model_dump(exclude_none=True) if self.browser else {}
         settings = Settings(self.policy, self.timeout, downloads, browser=browser.model_copy(update=asked))

@@ -1,4 +1,4 @@
-"""A worker: takes jobs from the queue, one at a time, and outlives a restart of PostgreSQL."""
+"""A worker. It takes jobs from the queue, one at a time, and survives a restart of PostgreSQL."""
 
 import asyncio
 import logging
@@ -37,16 +37,19 @@ async def serve(
     browser: BrowserSettings,
     direct: bool = False,
 ) -> None:
-    """Until `must_stop` is set and the job under way has ended."""
+    """Runs jobs until `must_stop` is set and the current job has ended."""
     runs = SharedRuns(url, open_home())
     async with Engine(headed=headed, open_runs=lambda home: runs) as engine:
-        await engine.browser(browser)  # a machine without one must not take jobs
+        await engine.browser(browser)  # a machine without a browser must not take jobs
         log.info("Waiting for rows.")
         await _Worker(engine, runs, sites, downloads, browser, must_stop, direct).serve()
 
 
 class _Jobs(JobManager):
-    """Procrastinate does not try again to store how a job ended, and the job would stay with its worker for ever."""
+    """Notices when a job's outcome could not be stored.
+
+    Procrastinate does not try again, so the job would stay with its worker for ever.
+    """
 
     has_lost_one = False
 
@@ -59,7 +62,7 @@ class _Jobs(JobManager):
     async def _stored(self, storing: Awaitable[None]) -> None:
         try:
             await storing
-        except ConnectorException:  # the server is away, or another worker was quicker
+        except ConnectorException:  # the server is down, or another worker was quicker
             self.has_lost_one = True
 
 
@@ -67,7 +70,7 @@ class _Jobs(JobManager):
 class _Worker:
     engine: Engine
     runs: SharedRuns
-    sites: list[str]  # or all
+    sites: list[str]  # empty means all sites
     downloads: Path
     browser: BrowserSettings
     must_stop: asyncio.Event
@@ -86,7 +89,10 @@ class _Worker:
             await self._pause(PAUSE_S)
 
     async def _until_stopped(self, app: App) -> None:
-        """Procrastinate's worker also ends when it loses its connection. One that has ended gives up its jobs."""
+        """Runs Procrastinate's worker until it must stop or loses its connection.
+
+        A stopped worker releases its jobs.
+        """
         app.job_manager = jobs = _Jobs(app.connector)
         working = asyncio.create_task(
             app.run_worker_async(
@@ -102,7 +108,7 @@ class _Worker:
                 for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_AFTER_S):
                     await jobs.retry_job(job)
             await self._pause(PAUSE_S)
-        working.cancel()  # on which it waits for its job
+        working.cancel()  # when cancelled, it still waits for its current job
         with suppress(asyncio.CancelledError):
             await working
 
@@ -111,7 +117,10 @@ class _Worker:
             await asyncio.wait_for(self.must_stop.wait(), seconds)
 
     async def _take(self, name: str, ticket: str) -> None:
-        """A job may be handed out more than once. The first answer stands, and its key keeps it from writing twice."""
+        """Runs a job and stores its answer.
+
+        A job may be delivered more than once. The first answer is kept, and the job's key prevents a second write.
+        """
         server = self.runs.server
         async with self.runs.lock(f"ticket {name}"):
             if server.query("SELECT FROM answers WHERE ticket = ?", [name]):
@@ -132,7 +141,7 @@ class _Worker:
             problem = str(error)
         except ValidationError:
             problem = "The job is from another version of wellworn. Use the same one on all machines."
-        except Exception as error:  # the batch would wait for ever
+        except Exception as error:  # without an answer, the batch would wait for ever
             log.debug("A job stopped with an error.", exc_info=True)
             problem = f"The job stopped with {type(error).__name__}."  # its text may hold a secret
         else:

@@ -6,7 +6,7 @@ import click
 
 
 @click.command("list")
-@click.option("--all", "with_all", is_flag=True, help="Also the retired versions, and those that were replaced.")
+@click.option("--all", "with_all", is_flag=True, help="Also list retired and replaced versions.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(with_all: bool, as_json: bool) -> None:
     """List the library's workflows and their states."""

@@ -41,7 +41,7 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
     from wellworn.replayer.session import Settings
 
     options = with_settings(options)
-    url = url or options.get("site")  # an environment's workflows are those of its site
+    url = url or options.get("site")  # an environment allows only the workflows of its site
     if secrets and not url:
         raise BadInput("--secret needs --url, which names the only site that the secret may be typed on.")
     hidden = read_secrets(secrets, origin(header_for(url, "", None, secrets).url)) if url else {}
@@ -52,6 +52,7 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
         click.echo("Waiting for an MCP client on stdin. Put this command in your agent's settings.", err=True)
     from wellworn.mcp.server import serve
 
-    # The SDK's read of stdin cannot be interrupted. To die is safe: the ledger and the trace are written ahead.
+    # The SDK's read of stdin cannot be interrupted, so Ctrl-C kills the process. That is safe: the ledger and the trace
+    # are written ahead.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     asyncio.run(serve(permissions))

@@ -42,7 +42,7 @@ def command(
         }
         for run in runs.latest(limit, key=key, status=status, workflow=workflow)
     ]
-    rows = [row for row in rows if status in (None, row["status"])]  # running and crashed are stored alike
+    rows = [row for row in rows if status in (None, row["status"])]  # the ledger stores running and crashed alike
     if as_json:
         click.echo(json.dumps(rows, ensure_ascii=False))
     elif not rows:

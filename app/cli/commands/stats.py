@@ -40,7 +40,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         column.justify = "right"
     for row in rows:
         time = "" if row.median_seconds is None else f"{row.median_seconds:.1f} s"
-        rate = f"{100 * row.statuses.get('succeeded', 0) // row.runs}%"  # never 100% with a failure among them
+        rate = f"{100 * row.statuses.get('succeeded', 0) // row.runs}%"  # rounds down, so 100% means no failure
         cells = row.workflow, row.runs, rate, row.heals, row.fallbacks, time, row.model_calls, row.model_calls_saved
         table.add_row(*map(str, cells))
     out.print(table, width=None if out.is_terminal else 1000)

@@ -26,7 +26,7 @@ def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
     from wellworn.core.errors import BadInput
     from wellworn.core.workflow.texts import checked_site
 
-    if sys.platform == "win32":  # psycopg refuses the one event loop that can start a browser there
+    if sys.platform == "win32":  # there, psycopg refuses the only event loop that can start a browser
         raise BadInput("A worker cannot run on Windows. Start it in WSL or on Linux; `batch --queue` works from here.")
     if not queue:
         raise BadInput("A worker needs a queue. Add --queue postgresql://user@host/database.")
@@ -35,12 +35,12 @@ def command(queue: str | None, sites: tuple[str, ...], **options: Any) -> None:
     from wellworn.cli.shared import on_interrupt
 
     options = with_settings(options)
-    if not sites and "site" in options:  # an environment's rows are those of its site
+    if not sites and "site" in options:  # an environment takes only the rows for its site
         sites = (options["site"],)
     working = {name: options[name] for name in ("headed", "downloads", "browser", "direct")}
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("wellworn").setLevel(logging.INFO)
-    for chatty in ("procrastinate", "psycopg"):  # they print a traceback, or a job's values, for what is handled here
+    for chatty in ("procrastinate", "psycopg"):  # they log tracebacks and job values for errors that we handle
         logging.getLogger(chatty).setLevel(logging.CRITICAL)
 
     async def main() -> None:

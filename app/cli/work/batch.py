@@ -84,7 +84,7 @@ def _run_batch(options: Options) -> int:
 
 @contextmanager
 def _without_collecting_garbage() -> Iterator[None]:
-    """Rows last until the end, and Python would look through all of them again and again as they pile up."""
+    """Pauses the garbage collector. Rows live until the end, and it would scan them again and again as they pile up."""
     gc.disable()
     try:
         yield
@@ -94,14 +94,14 @@ def _without_collecting_garbage() -> Iterator[None]:
 
 
 def _model_job(file: WorkflowFile, options: Options) -> Job:
-    """What all rows share."""
+    """Returns a job with everything that all rows share."""
     if not file.workflow.parameters:
         raise BadInput(
             f"{file.workflow.name} has no parameters, so it cannot use the values in rows. Use `wellworn run`."
         )
     check_functions(file.workflow, ())
     secrets = {}
-    with suppress(*[BadInput] if options["queue"] else []):  # there they only serve to keep them out of the rows
+    with suppress(*[BadInput] if options["queue"] else []):  # a queue needs secrets only to refuse rows that hold one
         secrets = checked_secrets(file.workflow, None)
     job = Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
     return job if options["queue"] else job.with_passwords()
@@ -226,7 +226,7 @@ def _tell_row(item: Item) -> None:
 
 
 def _summary(schedule: Schedule, items: list[Item], results: ResultsFile) -> Result:
-    """The result of the row that most needs a person, with a reason that speaks of the whole batch."""
+    """Returns the result of the worst row, with a reason that describes the whole batch."""
     bad = [item.result for item in items if isinstance(item.result, Result) and item.result.exit_code]
     gravest = min(bad, key=lambda result: ("uncertain", "partial", "failed").index(result.status), default=None)
     worst = gravest or Result(status="failed", cause="interrupted", reason=schedule.why_stopped or "")

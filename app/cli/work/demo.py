@@ -1,4 +1,4 @@
-"""Tells the demo's story, and checks each scene against the site's database."""
+"""Plays the demo's scenes, and checks each scene against the site's database."""
 
 import difflib
 from dataclasses import dataclass, replace
@@ -79,7 +79,7 @@ class _Story:
 
     async def _run(self, file: WorkflowFile, *mail: str) -> Result:
         result = await self.engine.run(replace(mail_job(self.site, file, *mail), on_step=tell_step, agent=self.agent))
-        tell_result(result.model_copy(update={"candidate": None}))  # whose folder is gone when the demo ends
+        tell_result(result.model_copy(update={"candidate": None}))  # its folder is deleted when the demo ends
         if not result.model_calls:
             say(out, "0 model calls")
         self._tell_stored()

@@ -18,7 +18,7 @@ from wellworn.fixtures.stand_in import StandIn
 from wellworn.recorder.browsers import recording_context
 from wellworn.replayer.session import Settings
 
-PATIENCE_S = 2  # two scenes wait it out
+PATIENCE_S = 2  # short, since two scenes wait for all of it
 
 
 async def teach(site: DemoSite, name: str, folder: Path, *, headed: bool = False) -> WorkflowFile:
@@ -39,7 +39,7 @@ def mail_job(site: DemoSite, file: WorkflowFile, recipient: str, subject: str, m
 
 
 async def explore(engine: Engine, site: DemoSite, task: str, trace: Path, settings: AgentSettings) -> Spent:
-    """Has the agent teach the task, with its writes allowed."""
+    """Lets the agent teach the task, with writes allowed."""
     secrets, spent = {"password": site.password}, Spent()
     header = header_for(f"{site.url}/", task, None, secrets).model_copy(update={"agent": settings.model})
     lesson = Lesson(trace, header, secrets, replace(settings, allow_writes=True))
@@ -49,7 +49,7 @@ async def explore(engine: Engine, site: DemoSite, task: str, trace: Path, settin
 
 
 def agent_on(stand_in: StandIn) -> AgentSettings:
-    """Whatever the environment says, no real model is asked."""
+    """Returns settings that use the stand-in. No real model is called, whatever the environment says."""
     return AgentSettings(model=stand_in.model, api_key=stand_in.key, base_url=stand_in.url)
 
 

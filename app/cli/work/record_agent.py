@@ -33,7 +33,10 @@ def agent_from(options: dict[str, Any]) -> AgentSettings | None:
 
 
 def _confirm(write: str) -> bool:
-    """`--yes` is no answer to this: it speaks of a workflow that a person could read beforehand."""
+    """Asks whether to send the agent's write.
+
+    `--yes` does not apply: it covers only workflows, which can be reviewed.
+    """
     if not sys.stdin.isatty():
         return False
     say(err, ("The agent is about to send a write that no workflow recorded:", "bold yellow"), f"\n{write}")

@@ -75,7 +75,7 @@ def bad_input_as_json(options: dict[str, Any]) -> Iterator[None]:
 
 @contextmanager
 def telling_of_key(key: str | None) -> Iterator[None]:
-    """Bad input must not be taken for the news that the key's request was never made."""
+    """Adds the key's earlier run to a BadInput, so that nobody concludes that the key's request was never made."""
     try:
         yield
     except BadInput as error:
@@ -102,7 +102,7 @@ def settings_from(options: dict[str, Any]) -> Settings:
 
 
 def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
-    """The job with the rest of the flags, and a voice."""
+    """Returns the job with the remaining flags applied. The job prints its steps."""
     if options["csv_path"]:
         check_table_output(job.workflow)
     job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
@@ -126,7 +126,7 @@ def with_engine(
     queue: str | None = None,
     started: HeadStart | None = None,
 ) -> T | Result:
-    """Ctrl-C ends the work with an honest result."""
+    """Runs the work with a new engine. After Ctrl-C, it returns the interrupted run's true result."""
 
     async def main() -> T | Result:
         async with Engine(

@@ -18,7 +18,7 @@ from wellworn.engine.learning import load_workflow
 def validate_workflow(options: dict[str, Any]) -> int:
     async def work(engine: Engine) -> Validation:
         file = load_workflow(engine.library, options["workflow"], to_validate=True)
-        # A reset says that the site is there to be tried on.
+        # With --reset the site is a test site, so only --live asks before a write.
         may_write = asking(options["site"] or file.workflow.site, {"yes": options["yes"] or not options["live"]})
         return await validate(
             engine,

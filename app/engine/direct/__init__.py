@@ -1,1 +1,1 @@
-"""Decides which way each row goes under `--direct`, and keeps what the browser's rows have shown."""
+"""Decides whether each `--direct` row goes direct or through the browser, and saves what browser rows show."""

@@ -1,4 +1,4 @@
-"""A row in the browser, and what it shows of whether rows like it may go direct."""
+"""Watches a row in the browser, to learn whether similar rows may go direct."""
 
 from contextlib import suppress
 
@@ -16,7 +16,7 @@ from wellworn.replayer.direct.tape import Tape
 
 
 class Lesson:
-    """It tapes the attempt from the moment that it is made."""
+    """Records the attempt on a tape. Recording starts when the lesson is created."""
 
     def __init__(self, attempt: Attempt, run: str, warm: WarmSite, file: StandingFile) -> None:
         self._attempt, self._job, self._run, self._warm, self._file = attempt, attempt.job, run, warm, file
@@ -38,7 +38,7 @@ class Lesson:
             await self._warm.take_from(self._attempt.context)
 
     async def learn(self, result: Result, *, surprise: str, is_routine_check: bool) -> str | None:
-        """Returns why the row did not match, if it did not. `surprise` is what sent it to the browser."""
+        """Returns why the row did not match, or None. `surprise` is why the row went to the browser."""
         if result.healed:
             return self._note_mismatch("A target was healed. Use the repaired workflow.", bars=False)
         if self._tape.gap:
@@ -67,7 +67,7 @@ class Lesson:
         client = self._warm.client(job.settings.patience, self._tape.headers)
         traits = await predicted.replay.traits(scripts, client, is_lesson=True)
         with self._file.changing() as standing:
-            if standing.is_barred or scripts.may_be_newer:  # by another worker, or than those that this row ran
+            if standing.is_barred or scripts.may_be_newer:  # another worker barred it, or the scripts changed
                 return
             standing.site, standing.recipes = job.workflow.site, prediction.recipes
             standing.last_surprise = job.masker.text(surprise)

@@ -1,4 +1,4 @@
-"""One row under `--direct`. It goes direct where that is earned, and otherwise the browser's run of it is a lesson."""
+"""One row under `--direct`. It goes direct if that is earned. Otherwise it runs in the browser, as a lesson."""
 
 import asyncio
 import logging
@@ -27,11 +27,11 @@ log = logging.getLogger("wellworn")
 
 
 class _NotConfirmed(RunStopped):
-    """The browser would only ask again."""
+    """The write was declined. The row does not go to the browser, which would only ask again."""
 
 
 class DirectRows:
-    """An engine's. It stays warm for one site and account at a time."""
+    """Makes one engine's direct rows. It keeps cookies and connections for one site and account at a time."""
 
     def __init__(self, home: Path, runs: Runs) -> None:
         self._home, self._runs = home, runs
@@ -77,7 +77,7 @@ class DirectRow:
         return None
 
     async def go_direct(self, ledger: RunLedger) -> tuple[Result, bool] | None:
-        """The result, and whether the run was cancelled. None leaves the row to the browser: nothing was sent."""
+        """Returns the result, and whether the run was cancelled. None means that nothing was sent: use the browser."""
         if self.why_browser:
             await pace_of(self._job.workflow.site).wait()
             return None
@@ -90,7 +90,7 @@ class DirectRow:
             stop = stopped
         except asyncio.CancelledError:
             stop, was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
-        except Exception as error:  # a write must have its verdict, and any other row its chance in the browser
+        except Exception as error:  # a write needs a verdict, and any other row is tried in the browser
             log.debug("Run %s broke off.", self._run.id, exc_info=True)
             stop = RunStopped("interrupted", f"The direct run broke off: {type(error).__name__}: {error}")
         if stop and stop.cause == "login":
@@ -121,7 +121,10 @@ class DirectRow:
         return replay
 
     def _refuse_if_another_page(self, document: Document) -> None:
-        """A page that only says "One moment" and then loads the list also lacks the record."""
+        """Stops if the proof's page has unknown scripts.
+
+        A "One moment" page that loads the list lacks the record too.
+        """
         if not has_familiar_scripts(document, self._standing.familiar):
             raise RunStopped("unreachable", f"{document.reply.url} has different scripts than the list had before.")
 
@@ -146,19 +149,19 @@ class DirectRow:
         return result
 
     async def prepare(self, browser: GuardedBrowser) -> None:
-        """A lesson must run the scripts that it is taken to speak of."""
+        """Drops the browser's context if the site's scripts may have changed, so that a lesson runs current scripts."""
         if self._can_learn and self._warm.scripts.may_be_newer:
             self._warm.scripts.may_be_newer = False
             async with browser.turn:
                 await browser.cool()
 
     async def watch(self, attempt: Attempt) -> None:
-        """Before the browser's first step."""
+        """Starts the lesson. Call it before the browser's first step."""
         await self._warm.hand_to(attempt.context)
         self._lesson = Lesson(attempt, self._run.id, self._warm, self._file) if self._can_learn else None
 
     async def look_back(self) -> None:
-        """After the browser's last step, while its pages are open."""
+        """Call it after the browser's last step, while the pages are still open."""
         if self._lesson:
             await self._lesson.look_back()
 
@@ -170,7 +173,7 @@ class DirectRow:
         try:
             found = await self._lesson.learn(result, surprise=self._surprise, is_routine_check=self._is_routine_check)
             self.why_browser = found or self.why_browser
-        except Exception as error:  # the row has its result, whatever became of the lesson
+        except Exception as error:  # the row keeps its result, even if the lesson fails
             self.why_browser = f"The row could not be predicted: {type(error).__name__}: {error}"
             log.debug("Run %s was no lesson for direct runs.", self._run.id, exc_info=True)
 

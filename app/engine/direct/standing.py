@@ -1,4 +1,4 @@
-"""How far one workflow has earned direct runs, on one site and account. Losing the file only costs a few slow rows."""
+"""A workflow's progress towards direct runs, on one site and account. Losing the file costs only a few slow rows."""
 
 import logging
 import time
@@ -28,19 +28,19 @@ class Standing(BaseModel):
     wellworn_direct: Literal[1] = 1
     site: str = ""
     headers: dict[str, str] = {}
-    hidden_kinds: set[str] = set()  # of element: those that the browser has hidden, and never shown
+    hidden_kinds: set[str] = set()  # kinds of element that the browser has hidden, and never shown
     shown_kinds: set[str] = set()
     leads_on: bool = False
     recipes: dict[str, Recipe] = {}  # of the writes that a script sends
     familiar: Familiar = Familiar()
     rows: list[str] = []  # digests of the latest rows that matched
-    proving_rows: int = 0  # the different ones among them whose proof could have failed
-    checked_run: str = ""  # the latest that matched
+    proving_rows: int = 0  # how many different matched rows had a proof that could have failed
+    checked_run: str = ""  # the latest run that matched
     checked_at: float = 0
     check_after: int = FIRST_CHECK_AFTER
     is_check_due: bool = False
-    setbacks: int = 0  # direct writes that did not succeed, since the last that did
-    barred: str = ""  # why it stays in the browser
+    setbacks: int = 0  # direct writes that did not succeed, since the last success
+    barred: str = ""  # why the workflow stays in the browser
     last_surprise: str = ""  # why the latest row in the browser was no lesson, or did not go direct
 
     @property
@@ -71,7 +71,7 @@ class Standing(BaseModel):
         return None
 
     def bar(self, why: str) -> None:
-        """All that was earned is lost."""
+        """Keeps the workflow in the browser, and resets all progress."""
         for name, value in Standing(site=self.site, barred=why, checked_at=time.time()):
             setattr(self, name, value)
 
@@ -92,7 +92,7 @@ class Standing(BaseModel):
 
 class StandingFile:
     def __init__(self, home: Path, workflow_text: str, setting: str) -> None:
-        """`setting` is all else that a page may depend on."""
+        """`setting` holds everything besides the workflow that a page may depend on."""
         self._path = home / "direct" / f"{digest(workflow_text)}-{digest(setting)}.json"
 
     def read(self) -> Standing:

@@ -1,4 +1,4 @@
-"""What direct rows keep between them in place of a browser: cookies, connections, scripts and the last list."""
+"""The state that direct rows share instead of a browser: cookies, connections, scripts and the last list."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +24,7 @@ class WarmSite:
         self._connections = KeptConnections()
         self._jar: MemoryJar | None = None
         self._as_saved: set[tuple[object, ...]] = set()
-        self._is_ahead = False  # of the browser's cookies
+        self._is_ahead = False  # the jar is newer than the browser's cookies
 
     def client(self, patience: float, headers: dict[str, str]) -> LiveClient:
         if self._jar is None:
@@ -36,7 +36,10 @@ class WarmSite:
         )
 
     def keep_cookies(self) -> None:
-        """Sites renew their cookies, and the next process must find the latest. Later dates alone can wait."""
+        """Saves renewed cookies for the next process.
+
+        If only their expiry dates changed, saving waits until `close`.
+        """
         self._is_ahead = True
         if self._jar and without_dates(self._jar.all) != self._as_saved:
             self._save(self._jar.all)
@@ -62,7 +65,7 @@ class WarmSite:
 
     async def close(self) -> None:
         saved = (self._saved.state() or {}).get("cookies", [])
-        if self._jar and self._is_ahead and without_dates(saved) == self._as_saved:  # or another has signed in since
+        if self._jar and self._is_ahead and without_dates(saved) == self._as_saved:  # else there is a newer login
             self._save(self._jar.all)
         await self._connections.close()
 

@@ -1,4 +1,4 @@
-"""Enters a recording by an agent in the history, so that each of its writes is in the ledger before it is sent."""
+"""Adds an agent's recording to the history as a run, so that each write is in the ledger before it is sent."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -19,7 +19,7 @@ from wellworn.replayer.writes.state import WriteLog
 
 @asynccontextmanager
 async def entered(runs: Runs, lesson: Lesson) -> AsyncIterator[Lesson]:
-    """The trace must be finished before this ends, since its verdict settles the writes."""
+    """Yields the lesson with a ledger. Finish the trace inside the block: the trace's verdict settles the writes."""
     header = lesson.header
     job = replace(exploring_job(header.url, header.task, header.params or {}), secrets=dict(lesson.secrets))
     run = job.new_run(None)

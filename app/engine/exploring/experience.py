@@ -1,4 +1,4 @@
-"""An agent's conversation is kept beside its trace, and exported with the trace's verdict as data for training."""
+"""Saves an agent's conversation next to its trace, and exports it with the trace's verdict as training data."""
 
 import json
 from pathlib import Path
@@ -21,7 +21,7 @@ def talk_path(trace: Path) -> Path:
 
 
 def keep_talk(trace: Path, talk: Transcript, masker: Masker) -> None:
-    """A picture cannot be masked, so none is kept."""
+    """Saves the conversation. Pictures are left out, since they cannot be masked."""
     if talk.messages:
         messages = [
             message | {"content": list(map(_without_pictures, message["content"]))} for message in talk.messages
@@ -38,7 +38,7 @@ def _without_pictures(block: Block) -> Block:
 
 
 def _whole_turns(messages: list[Block]) -> list[Block]:
-    """A call that was never answered, since the session ended first, would make the conversation malformed."""
+    """Drops tool calls that got no answer before the session ended. They would make the conversation malformed."""
     answered = {block.get("tool_use_id") for message in messages for block in message["content"]}
     kept = [
         message | {"content": [one for one in message["content"] if one["type"] != "tool_use" or one["id"] in answered]}
@@ -48,7 +48,7 @@ def _whole_turns(messages: list[Block]) -> list[Block]:
 
 
 def example_of(trace: Path) -> dict[str, Any]:
-    """A request to the Messages API, with what the harness itself saw beside it."""
+    """Returns the conversation as a Messages API request, with the verdict on what wellworn itself saw."""
     path = talk_path(trace)
     if not path.is_file():
         raise BadInput(f"{trace} has no conversation beside it ({path.name}). Only an agent's recording has one.")

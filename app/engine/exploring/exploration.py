@@ -1,4 +1,4 @@
-"""The agent does a task that no workflow does. It is a run like any other, and its session becomes a candidate."""
+"""The agent does a task that has no workflow. This is a normal run, and its session becomes a candidate."""
 
 import asyncio
 import itertools
@@ -38,7 +38,7 @@ class Exploration:
     engine: Engine
     header: Header
     settings: AgentSettings
-    name: str | None  # of a workflow that does this task and is out of use: the candidate is its next version
+    name: str | None  # of an out-of-use workflow for this task; the candidate becomes its next version
     _writes: OwnWrites = field(default_factory=OwnWrites)
     _steps: list[StepRecord] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
@@ -92,7 +92,7 @@ class Exploration:
         )
 
     def _note_call(self, words: str, has_worked: bool) -> None:
-        """A step's time includes the model's."""
+        """Records a tool call as a step. The step's time includes the model's time."""
         started = sum(step.seconds for step in self._steps)
         seconds = round(time.monotonic() - self._started - started, 3)
         self._steps.append(
@@ -103,7 +103,10 @@ class Exploration:
     def _judge(
         self, job: Job, entries: list[Entry], stop: RunStopped | None, run: Run, handover: Handover
     ) -> RunStopped | None:
-        """Marks the entries that the verdict proves, and keeps the candidate. Returns why the task is not done."""
+        """Marks the entries that the verdict proves, and saves the candidate.
+
+        Returns why the task is not done, if so.
+        """
         if self._teaching is None:
             return stop
         recorded, workflow = read_trace(handover.trace), None
@@ -114,7 +117,7 @@ class Exploration:
         findings = judge(recorded)
         if stop or workflow is None or any(finding.holds is False for finding in findings):
             return stop or RunStopped("no_workflow", self._why_not(job, findings))
-        with suppress(BadInput):  # the task must not fail for its candidate
+        with suppress(BadInput):  # the task must not fail because the candidate cannot be saved
             handover.candidate = self._keep(workflow, findings, run, handover.trace)
         return self._writes.settle_by(findings)
 
@@ -134,7 +137,11 @@ class Exploration:
         return str(library.path(version))
 
     def _free_name(self, workflow: Workflow) -> str:
-        """A name is made of a task's first words, and another task's would make this its successor."""
+        """Returns a name that no other task uses.
+
+        Names come from a task's first words. With another task's name, this workflow would become that task's next
+        version.
+        """
         own = workflow.site.rstrip("/"), sieve(workflow.task)
         names = itertools.chain([workflow.name], (f"{workflow.name}-{number}" for number in itertools.count(2)))
         select = self.engine.library.select

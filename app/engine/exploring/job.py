@@ -1,4 +1,4 @@
-"""The history, the ledger and keys know a run by its workflow and values, so an agent's session has both."""
+"""Makes a placeholder job for an agent's session. The history, the ledger and keys need a workflow and values."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What an agent is to teach, and with what."""
+"""The task that an agent is to teach, and the settings for its session."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from wellworn.core.trace import Header
 from wellworn.engine.exploring.own_writes import OwnWrites
 from wellworn.replayer.session import Settings
 
-PATIENCE_S = 3  # a ref was on the page a moment ago, so it is not waited for long
+PATIENCE_S = 3  # short, since a ref's element was on the page a moment ago
 NOT_ALLOWED = "A write was blocked, since nobody had allowed it. Confirm it at a terminal, or pass --allow-writes."
 
 
@@ -21,7 +21,7 @@ class Lesson:
     secrets: Mapping[str, str] = field(repr=False)
     settings: AgentSettings
     browsing: Settings = field(default_factory=lambda: Settings(patience=PATIENCE_S))
-    files: Collection[str] = ()  # that may be uploaded, beside those among the header's values
+    files: Collection[str] = ()  # files that may be uploaded, besides those in the header's values
     rehearses: bool = True  # when the agent calls finish
     state: Any = None  # of a saved login
     writes: OwnWrites = field(default_factory=OwnWrites)

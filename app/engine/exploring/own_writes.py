@@ -26,7 +26,7 @@ class OwnWrites:
         self._sent.append((sent, entry))
 
     def enter_use(self, job: Job) -> Entry:
-        """Enters the use of a workflow in the ledger, so that the task does not look undone after a kill.
+        """Adds the use of a workflow to the ledger, so that the task does not look unstarted if the process is killed.
 
         Raises OSError if the ledger fails.
         """
@@ -68,7 +68,7 @@ class OwnWrites:
         return False  # no workflow's write is due
 
     def is_padded(self, request: Outgoing) -> bool:
-        return False  # every word is the agent's own
+        return False  # the agent supplies all of the text anyway
 
 
 def _is_write_of(job: Job, request: Outgoing) -> bool:

@@ -1,4 +1,4 @@
-"""What an agent is told of its workflow when it calls finish, while it can still look again or name a parameter."""
+"""The review that an agent gets when it calls finish, while it can still look again or name a parameter."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def steps_of(workflow: Workflow) -> Iterator[str]:
 
 
 class TurnedBack(Refusal):
-    """`is_workable` says that the workflow would run as it is."""
+    """Refuses a call of finish, with the review. `is_workable` says that the workflow would run as it is."""
 
     def __init__(self, message: str, *, is_workable: bool) -> None:
         super().__init__(message)

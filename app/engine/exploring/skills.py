@@ -1,6 +1,6 @@
 """The site's validated workflows, as tools for an agent that explores.
 
-Each call is a run of its own, in a browser of its own: the agent gives the values, and has no hand in the steps, the
+Each call is a separate run, in a separate browser. The agent gives the values. It cannot influence the steps, the
 guard, the ledger or the proof.
 """
 
@@ -34,8 +34,8 @@ class Skills:
     lesson: Lesson
     executor: Executor
     engine: Engine
-    files: Collection[str]  # all that may be uploaded
-    outputs: dict[str, Value]  # the session's, which grow with each use
+    files: Collection[str]  # the files that may be uploaded
+    outputs: dict[str, Value]  # the session's outputs; each use adds to them
 
     def tools(self) -> list[Tool]:
         site, library = self.executor.session.workflow.site, self.engine.library
@@ -63,7 +63,7 @@ class Skills:
         return await self._outcome(version, job, result)
 
     async def _run(self, job: Job) -> Result:
-        """The session's own ledger hears of the write too."""
+        """Runs the job, and records its write in the session's ledger too."""
         writes = self.lesson.writes
         entered: list[Entry] = []
 
@@ -79,7 +79,7 @@ class Skills:
         return result
 
     def _admit(self, job: Job) -> None:
-        """The workflow is proved, but the values and the wish to run it are a model's."""
+        """Refuses a repeated or unpermitted write. The workflow is proved, but a model chose it and its values."""
         policy, name = self.executor.policy, job.workflow.name
         if self.lesson.writes.would_repeat(job):
             policy.note_breach("rules", f"The agent tried to repeat a write, through {name}. That was refused.")

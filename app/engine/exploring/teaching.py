@@ -1,4 +1,4 @@
-"""A session in which an agent does a task for the first time. Ours and an MCP client both get these tools."""
+"""A session in which an agent does a task for the first time. Our agent and an MCP client get the same tools."""
 
 import asyncio
 import logging
@@ -63,7 +63,7 @@ class Teaching:
     def __init__(self, lesson: Lesson, executor: Executor, recorder: Recorder) -> None:
         self.lesson, self.executor, self._recorder = lesson, executor, recorder
         self.outputs: dict[str, Value] = {}
-        self.claim: Claim | None = None  # the latest, also if it was turned back
+        self.claim: Claim | None = None  # the latest claim, even if finish was refused
         self._doubts_told: set[str] = set()
         self._reviews = 0
         given = [value for value in (lesson.header.params or {}).values() if isinstance(value, str)]
@@ -109,7 +109,7 @@ class Teaching:
             logging.getLogger("wellworn").warning("The conversation was not kept: %s", error)
 
     async def explore(self, spent: Spent) -> str | None:
-        """Has our own agent do the task. Returns why it was stopped, if it was."""
+        """Lets the built-in agent do the task. Returns why the agent was stopped, or None."""
         tools = [
             *self.browser_tools.tools(),
             Tool("finish", *FINISH, self.finish),
@@ -132,7 +132,7 @@ class Teaching:
         )
 
     async def finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
-        """A try is turned back with the workflow and its doubts, unless the agent has been told those already."""
+        """Ends the recording. If there are doubts that the agent has not seen, it may refuse and list them instead."""
         if taken := sorted(parameters.keys() & {*self.lesson.secrets, *self.outputs}):
             raise Refusal(f"{taken[0]} is a secret or an output, so it cannot be a parameter.")
         journal, masker = self._recorder.journal, self.executor.policy.masker
@@ -152,7 +152,7 @@ class Teaching:
             review = masker.text(brief("Not finished yet.", steps, listed, _GO_ON))
             raise TurnedBack(review, is_workable=compiled is not None and is_workable(compiled.workflow))
         journal.add(claim)
-        if compiled and compiled.analysis:  # the proof of an added text speaks of the old one
+        if compiled and compiled.analysis:  # the proof of an appended text refers to the old text
             old_texts = compiled.analysis[1].held_before
             self.executor.session.values.update({name: text.strip() for name, text in old_texts.items()})
         for finding in await findings_of(self.executor, compiled.workflow, recorded) if compiled else ():
@@ -171,7 +171,7 @@ class Teaching:
         policy.take_news()
 
     async def _rehearsal_doubts(self, compiled: Compiled | None, recorded: Trace) -> list[str]:
-        """A replay with the same values, in a browser of its own, up to the first write."""
+        """Returns the doubts from a replay with the same values, in a separate browser, up to the first write."""
         if compiled is None or self._reviews or self.executor.policy.was_breached or uses_of(recorded):
             return []
         file = workflow_file.loads(workflow_file.dumps(compiled.workflow))

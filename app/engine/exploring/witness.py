@@ -1,4 +1,4 @@
-"""When an agent says that it has finished, the harness reads the compiled workflow's proof for itself."""
+"""When an agent says that it has finished, wellworn checks the compiled workflow's proof itself."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ from wellworn.replayer.writes.proof import ProofContext
 
 
 async def findings_of(executor: Executor, workflow: Workflow, recorded: Trace) -> list[Finding]:
-    """A workflow that was used has proved itself. Only the agent's own writes are left to be witnessed."""
+    """Checks the agent's own writes. A workflow that the agent used has already proved its writes."""
     own = without_uses(recorded)
     if not (uses := uses_of(recorded)):
         return await Witness(executor, workflow, own).findings()
     executor.policy.end_writing()
-    with suppress(BadInput):  # it took no step of its own
+    with suppress(BadInput):  # the agent took no step of its own
         if (own_part := compile_trace(own).workflow).writes or executor.policy.sent:
             return await Witness(executor, own_part, own).findings()
     evidence = " ".join(f"{use.workflow} succeeded, in run {use.run}." for use in uses)
@@ -68,7 +68,10 @@ class Witness:
             return None, f"The proof could not be read: {str(error).splitlines()[0]}"
 
     async def _doubt_about(self, earlier: list[Step]) -> tuple[None, str] | None:
-        """An earlier write whose proof fails is only in doubt, since a later write may have changed its record."""
+        """Checks the earlier writes.
+
+        A failed proof is only a doubt, since a later write may have changed the record.
+        """
         policy = self.executor.policy
         requests = reversed(policy.sent[:-1])
         for write in reversed(earlier):
@@ -85,7 +88,7 @@ class Witness:
         before, after = self._pages(sent)
         created = session.prover.created_at(checks, [page.url for page in after])
         counts = [self._count(check, before, here) if check.count in ("one_more", "more") else 0 for check in checks]
-        # With no count from before the write, all that can be asked is whether such a record is there.
+        # Without a count from before the write, we can only check that such a record exists.
         asked = [
             check.model_copy(update={"one_more": None, "more": check.one_more or check.more})
             if count is None

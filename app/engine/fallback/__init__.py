@@ -1,1 +1,1 @@
-"""The agent goes on where a replay stopped."""
+"""The agent continues where a replay stopped."""

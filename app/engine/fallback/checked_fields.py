@@ -1,4 +1,4 @@
-"""The fields that a workflow only checks. They say which record it is on, so an agent may not edit them."""
+"""The fields that a workflow only checks. They identify the record, so an agent may not edit them."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,10 @@ class CheckedFields:
     _own: set[tuple[str, str]] = field(default_factory=set)  # fields that were empty until the agent typed
 
     def objection(self, element: Element, text: str) -> str | None:
-        """`text` is what the agent is about to enter. A redesign may rename the field, so there are three signs."""
+        """Returns why the agent may not enter `text` here, or None.
+
+        A redesign may rename the field, so there are three ways to recognise it.
+        """
         node, place = element.node, (element.frame.url, element.node.get("n", ""))
         if any(outer.get("role") in ("searchbox", "search") for outer in lineage(node)):
             return None

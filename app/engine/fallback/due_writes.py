@@ -1,4 +1,4 @@
-"""The writes of a run that the agent has taken over: the workflow's own, and those that a person allows besides."""
+"""The writes of a run that the agent has taken over: the workflow's writes, and extra ones that a person allows."""
 
 import re
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ _RECORDS = ("row", "listitem", "article", "link", "option")
 
 
 def unbound_checks(write: Step) -> list[Check]:
-    """The checks before a write that vouch for a value which its request does not show."""
+    """Returns the checks before a write that cover a value which the write's request does not show."""
     return [check for check in write.before if names_in(check) - names_in(write.sends)]
 
 
@@ -36,7 +36,7 @@ class DueWrites:
     _extras: list[tuple[UnlistedWrite, Entry]] = field(default_factory=list)
 
     async def read_baseline(self, position: int) -> str | None:
-        """Returns why no write could be proved, if that can be told already."""
+        """Reads the next write's baseline. Returns why no write could be proved, if that is already known."""
         session = self.attempt.session
         due = next((step for step in session.workflow.steps[position:] if step.irreversible), None)
         checks = session.plan.of_step(due).proof if due else []
@@ -50,7 +50,7 @@ class DueWrites:
         return None
 
     async def make(self, at: int, action: Step) -> None:
-        """The agent's action becomes the step, and the step keeps its request and its proof."""
+        """Performs the agent's action as the write step at `at`. The step keeps its request and its proof."""
         session, workflow = self.attempt.session, self.attempt.job.workflow
         write = workflow.steps[at]
         kept = {"irreversible": write.irreversible, "sends": write.sends, "proof": write.proof}
@@ -71,7 +71,10 @@ class DueWrites:
         self.credit_extras()
 
     def aim(self, element: Element) -> Target:
-        """Within a record that a value names, and that no other shares, the page's id for it is learnt."""
+        """Returns the element's target, scoped to its record if a value names exactly that record.
+
+        The replay then learns the page's id for the record.
+        """
         session = self.attempt.session
         slots = [slot for _, text in templates(session.workflow.writes) for slot in template.slots(text)]
         for name in sorted({slot.name for slot in slots if slot.conversion == "id"} & session.values.keys()):
@@ -101,7 +104,7 @@ class DueWrites:
         self._extras.append((sent, entry))
 
     def objection(self, request: Outgoing) -> str | None:
-        """To a write that the workflow does not know, and that would go out beside its own."""
+        """Returns why an unknown write must not be sent in addition to the workflow's own write, or None."""
         session = self.attempt.session
         if self._making:
             return None if self._is_rerouted(request) else "it does not carry the values of the workflow's write"
@@ -115,7 +118,10 @@ class DueWrites:
         return None
 
     def is_padded(self, request: Outgoing) -> bool:
-        """The guard checks only the fields that the workflow names. A Bcc that the agent filled is not among them."""
+        """Whether the agent added its own text to a field that the guard does not check, such as a Bcc.
+
+        The guard checks only the fields that the workflow names.
+        """
         policy, workflow = self.attempt.session.guard.policy, self.attempt.job.workflow
         values = self.attempt.session.values
         named = [sends.fields for sends in policy.due if policy.as_write(request, sends).is_exact]
@@ -131,7 +137,7 @@ class DueWrites:
         return any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent) for text in own)
 
     def reroute(self, request: Outgoing) -> bool:
-        """The due write has another address or other fields now, and a person has allowed it."""
+        """Accepts the request as the due write, with a new address or new fields. A person has allowed this."""
         if not (self._making and self._is_rerouted(request)):
             return False
         self.rerouted.append(self._making)
@@ -146,7 +152,10 @@ class DueWrites:
         return self._carries(request, step) and self._keeps_constants(request, step.sends[0])
 
     def _keeps_constants(self, request: Outgoing, sends: Sends) -> bool:
-        """A field that is still there must still have its fixed value, or the repair would check less than before."""
+        """Whether each field that still exists has its fixed value.
+
+        Otherwise the repair would check less than before.
+        """
         fixed = [(name, text) for name, text in sends.wanted() if name in request.fields and not template.names(text)]
         return all(holds(request.fields[name], text, {}) for name, text in fixed)
 

@@ -1,4 +1,4 @@
-"""What a run keeps about its agent: why it was called, what it cost, and what it left."""
+"""What a run records about its agent: why it was called, what it cost, and the candidate that it made."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from wellworn.core.result import Entry, Result, Spent
 class Handover:
     trace: Path  # where the agent's session is recorded
     earlier: Callable[[Entry], int]  # counts the writes of earlier runs whose records look like this write's
-    why: str | None = None  # the replay stopped; None while the agent has not been called
+    why: str | None = None  # why the replay stopped; None until the agent is called
     spent: Spent = field(default_factory=Spent)
     candidate: str | None = None
 

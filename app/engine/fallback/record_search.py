@@ -1,4 +1,4 @@
-"""A write left and its proof failed. The agent may look for the record, with writes blocked; the harness checks it."""
+"""After a write's proof has failed, the agent looks for the record with writes blocked. wellworn checks the find."""
 
 import re
 from contextlib import suppress
@@ -35,7 +35,7 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: RunSt
     session, entry = attempt.session, attempt.session.log.entries[-1]
     write = session.plan.named(entry.write)
     checks = write.proof_in(is_last_round=entry.is_last_round) if write else []
-    # Only a count can be carried to another page, and only if no earlier run has left a record like this one.
+    # Only a count can be checked on another page, and only if no earlier run has left a similar record.
     listed = [check for check in checks if check.one_more or check.one]
     if entry.caveat or len(checks) != 1 or not listed or handover.earlier(entry) > (entry.baseline[0] or 0):
         raise stop
@@ -81,7 +81,7 @@ class _Search:
     found: Check | None = None
 
     async def point(self) -> Outcome:
-        """The same values must stand in one record, and in as many records as the workflow's own proof expected."""
+        """Accepts the page if one record shows all the values, and the count is what the workflow's proof expected."""
         await self.executor.look()
         session, outline = self.executor.session, self.executor.outline
         page = outline.pages[0] if outline.pages else None

@@ -1,4 +1,4 @@
-"""Splices the repaired workflow together: the steps that still held, and the agent's stretches, compiled."""
+"""Builds the repaired workflow from the steps that still worked and the agent's compiled actions."""
 
 import itertools
 from contextlib import suppress
@@ -25,12 +25,12 @@ from wellworn.engine.fallback.due_writes import DueWrites, unbound_checks
 
 @dataclass
 class _Stretch:
-    """A time in which the agent acted."""
+    """A period in which the agent acted."""
 
     url: str
     start: float
     end: float = 0
-    write: Step | None = None  # the workflow's own, which its last action made
+    write: Step | None = None  # the workflow's write, if the period's last action made it
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Repair:
     _blocked: int = 0
 
     def note_stop(self, stop: RunStopped) -> None:
-        """A step whose action was made stays, without what turned out to be wrong about it."""
+        """Notes where the replay stopped. A step whose action was performed is kept, without the parts that failed."""
         session, steps, at = self.attempt.session, self.attempt.job.workflow.steps, self.attempt.replay.at
         self.is_in_login = stop.part is not None and (self.attempt.job.file.place_of(stop.part) or [""])[0] == "login"
         if self.is_in_login:
@@ -62,7 +62,7 @@ class Repair:
             self.position = at + 1
         elif session.actions.acted is steps[at] and len(session.guard.blocked) == self._blocked:
             no_write: dict[str, object] = {"irreversible": None, "sends": [], "proof": None, "after": []}
-            self._parts.append(steps[at].model_copy(update=no_write))  # it led on, and the write is still due
+            self._parts.append(steps[at].model_copy(update=no_write))  # it led to another page; the write is still due
 
     def note_end(self) -> None:
         self._parts += self.attempt.job.workflow.steps[self.position :]
@@ -101,15 +101,15 @@ class Repair:
             or (isinstance(event, Page | Frame) and event.time <= stretch.end)
             if not isinstance(event, Claim) and not self._is_known_draft(event)
         ]
-        with suppress(BadInput):  # the agent did nothing in it
+        with suppress(BadInput):  # the agent did nothing in this stretch
             header = recorded.header.model_copy(update={"url": stretch.url})
-            return compile_trace(Trace(header, events), direct=False).workflow  # it goes on from a filled page
+            return compile_trace(Trace(header, events), direct=False).workflow  # it starts on a filled page
         if stretch.write:
             raise BadInput("The agent's write could not be compiled.")
         return None
 
     def _is_known_draft(self, event: Event) -> bool:
-        """The stretch may lack the typing that would show it to be one."""
+        """Whether the event is a known background request. The stretch may lack the typing that shows it is a draft."""
         if not isinstance(event, Request):
             return False
         return self.attempt.session.guard.policy.is_background(Outgoing(event.method, event.url, event.fields))
@@ -135,7 +135,7 @@ class Repair:
         new.fingerprints = new.fingerprints | compiled.fingerprints
 
     def _restore(self, compiled: Workflow, old: Step, page: Snapshot | None) -> None:
-        """The write keeps its proof, the checks that still held, and its request unless the site has changed that."""
+        """Gives the write its old proof, the checks that still held, and its old request unless the site changed it."""
         made = compiled.steps[-1]
         made.irreversible, made.proof = old.irreversible, old.proof
         kept = [check for check in old.before if check in unbound_checks(old) or self._held(check, page)]
@@ -172,9 +172,12 @@ def _login(old: Login | None, compiled: Workflow, steps: list[Step]) -> Login:
 
 
 def write_candidate(attempt: Attempt, workflow: Workflow) -> str:
-    """Neither the original nor an earlier repair, which may have been edited, is overwritten."""
+    """Saves the repair and returns its path.
+
+    It never overwrites the original, or an earlier and maybe edited repair.
+    """
     file = attempt.job.file
-    workflow.site = workflow_file.loads(file.text).workflow.site  # as written, whatever the run overrode
+    workflow.site = workflow_file.loads(file.text).workflow.site  # as in the file, even if the run used another site
     heals = [Heal(was=str(was), now=str(now)) for was, now in attempt.session.finder.heals]
     text = with_heals(revised(file, workflow), heals)
     workflow_file.loads(text)

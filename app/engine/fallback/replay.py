@@ -1,4 +1,4 @@
-"""Decides whether a stopped replay goes to the agent. Until then, nothing of the agent is imported."""
+"""Decides whether a stopped replay goes to the agent. The agent's code is imported only then."""
 
 from wellworn.core.run_errors import RunStopped
 from wellworn.engine.attempt import Attempt

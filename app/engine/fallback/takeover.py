@@ -1,7 +1,7 @@
-"""The agent goes on where a replay stopped. The workflow's guard, ledger and proofs stay in force.
+"""The agent continues where a replay stopped. The workflow's guard, ledger and proofs still apply.
 
-The agent may move about and make a write. It never supplies a value: reads, downloads, loops and functions are left to
-the workflow's own steps, to which it hands back.
+The agent may navigate and make a write. It never supplies a value: for reads, downloads, loops and functions, it hands
+control back to the workflow's own steps.
 """
 
 from contextlib import suppress
@@ -60,7 +60,7 @@ async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped,
         if executor.policy.permissions_lacked:
             stop.message += " A write that the workflow does not know was blocked; --allow-writes allows it."
         raise stop
-    if not executor.policy.was_breached:  # a session that fails its verdict teaches nothing
+    if not executor.policy.was_breached:  # no repair is made from a session that broke a rule
         with suppress(BadInput):  # the task is done, and must not fail for its repair
             handover.candidate = repair.write(handover.trace)
 
