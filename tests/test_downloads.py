@@ -37,7 +37,7 @@ def test_an_error_in_place_of_the_recorded_file_is_no_success(pages, teach, repl
         ("a.pdf", b"Session expired", "pdf", "does not hold a .pdf file"),
         ("a.pdf", b"\xef\xbb\xbf\n<html>", None, "is a web page"),
         ("a.xls", b"<html><table>", "xls", None),
-        ("a.csv", b'{"error": 1}', "csv", "holds JSON, and no table"),
+        ("a.csv", b'{"error": 1}', "csv", "holds JSON, not a table"),
         ("a.log", b"", "any", None),
     ],
 )

@@ -25,7 +25,7 @@ PART_SENT = "only a part of it was sent"
 
 NOT_LISTED = InDoubt("it is not listed")
 NO_OTHER_PROOF = InDoubt("the workflow has no other proof of it")
-HELD_BEFORE = InDoubt("it was refused, and its proof may have held before")
+HELD_BEFORE = InDoubt("it was refused, and its proof may have been true before the write")
 PART_REFUSED = InDoubt("a part of it was refused")
 NEVER_ARRIVED = Refused("unreachable", "The site took no connection, so the write did not arrive.", retryable=True)
 SAID_NO = Refused("refused", "The site refused the write with 422.")

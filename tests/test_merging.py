@@ -93,7 +93,7 @@ def test_the_record_is_a_parameter_and_another_task_is_refused_where_it_parts(si
     name, phone = file.workflow.parameters
     assert replay(file, {name: "Anna Lee", phone: "555-0001"}).status == "succeeded"
     assert [contact["name"] for contact in site.contacts() if contact["phone"] == "555-0001"] == ["Anna Lee"]
-    with pytest.raises(BadInput, match=r'part at step 5:\n.*link "Edit".*\n.*link "Delete"'):
+    with pytest.raises(BadInput, match=r'differ at step 5:\n.*link "Edit".*\n.*link "Delete"'):
         merged(first, shown("delete-contact", name="Dev Lee"))
 
 
