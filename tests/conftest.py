@@ -30,7 +30,7 @@ from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
-pytest_plugins = ["browser_marker", "stored_traces"]
+pytest_plugins = ["browser_marker", "quick_starts", "stored_traces"]
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 # What the example send-mail looks for on /sent.
@@ -62,12 +62,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, _quick_starts):
     return {**browser_type_launch_args, "executable_path": installed_browser()}
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _quick_starts(tmp_path_factory):
-    """Playwright's driver would compile itself each time."""
-    os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("node"))
 
 
 @pytest.fixture(autouse=True)

@@ -5,17 +5,19 @@ import os
 import subprocess
 import sys
 import tempfile
+from multiprocessing import forkserver
 from pathlib import Path
+from unittest import mock
 
 from wellworn.cli import main
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    ["wellworn.engine.engine", "wellworn.engine.gate", "wellworn.engine.recording", "anthropic"]
-)
+_FORKS.set_forkserver_preload(["preloaded"])
 
 
 def run(arguments, cwd, timeout):
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):  # or the server finds no `preloaded`
+        forkserver.ensure_running()
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]
         process = _FORKS.Process(target=_command, args=(arguments, cwd, dict(os.environ), outputs))

@@ -1,0 +1,21 @@
+"""The tests start hundreds of drivers and browsers. These settings make each start cheaper, and change no behaviour."""
+
+import gc
+import os
+
+import pytest
+
+
+def pytest_configure():
+    gc.set_threshold(50_000, 20, 20)
+    os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # fewer page faults, which are slow in a VM
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_starts(tmp_path_factory):
+    os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("node"))  # or the driver compiles itself each time
+    os.environ.pop("NODE_EXTRA_CA_CERTS", None)  # the driver would parse them at each start; the tests bring their own
