@@ -34,8 +34,3 @@ def is_plain_word(text: str) -> bool:
 
 def looks_like_id(text: str) -> bool:
     return any(letter.isdigit() for letter in text) and not re.fullmatch(r"v\d", text)
-
-
-def identifier(label: str) -> str:
-    name = "_".join(re.findall(r"[^\W_]+", label.lower())[:4]).lstrip("0123456789_")
-    return name or "text"

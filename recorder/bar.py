@@ -11,6 +11,7 @@ from playwright.async_api import BrowserContext, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 from pydantic import BaseModel, ValidationError
 
+from wellworn.core.names import identifier
 from wellworn.core.page.bundle import bundle
 from wellworn.core.trace import Action, Signal
 from wellworn.core.workflow.booleans import as_text
@@ -111,20 +112,19 @@ class Bar:
         """Returns what to tell the person."""
         journal, action = self._journal, picked.place.model_copy(update={"verb": "mark", "value": kind, "tab": tab})
         journal.flush()
-        stem = "_".join(re.findall(r"[^\W_]+", picked.title.lower())[:4]).lstrip("0123456789_")
         if kind in ("secret", "parameter") and (picked.is_password or journal.masker.finds(picked.text)):
             return "That is a secret already."
         if kind == "secret":
             if 0 < len(picked.text) < SHORTEST_SECRET:
                 return f"A secret needs {SHORTEST_SECRET} characters or more. A shorter one would match other text."
-            name = journal.conceal(action, stem or "secret", picked.text)
+            name = journal.conceal(action, identifier(picked.title, "secret"), picked.text)
             journal.steps.tell(f"secret {name}")
             return f"Kept out of the recording. Runs read it from WELLWORN_SECRET_{name.upper()}."
         if kind == "parameter":
             if not picked.text.strip():
                 return "That is empty. Type the value first."
             text = as_text(picked.text == "checked") if picked.is_box else picked.text
-            action.values = [journal.new_name(stem or "text"), text]
+            action.values = [journal.new_name(identifier(picked.title)), text]
         journal.add(action)
         self._named = action if kind == "parameter" else None
         if kind == "target":

@@ -2,13 +2,13 @@
 
 import re
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from lxml import etree
 
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker, mark, tokens_in_address, without_address_tokens, without_token
+from wellworn.core.names import free_name
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.trace import (
     Action,
@@ -32,15 +32,13 @@ _STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "cause
 class Journal:
     """Holds events back while a field is typed into, since only the final text can be recognised as a secret."""
 
-    def __init__(
-        self, path: Path, header: Header, secrets: dict[str, str], on_action: Callable[[Action], None]
-    ) -> None:
+    def __init__(self, path: Path, header: Header, secrets: dict[str, str]) -> None:
         self.masker, self.steps = Masker(secrets), Steps()
         for number, token in enumerate(tokens_in_address(header.url), 1):  # a run needs them to open its first page
             self.masker.add(f"address_token_{number}", token)
         self._entered = {value for value in (header.params or {}).values() if isinstance(value, str)}
         self._tokens: set[str] = set()  # in the pages' links
-        self._path, self._on_action = path, on_action
+        self._path = path
         self._writer = TraceWriter(path, self._masked_header(header))
         self._taken = {*secrets, *(header.params or {})}
         self._started, self._latest = time.monotonic(), 0.0
@@ -184,15 +182,12 @@ class Journal:
         return self._latest
 
     def new_name(self, stem: str) -> str:
-        name = next(n for n in (stem, *(f"{stem}_{i}" for i in range(2, len(self._taken) + 3))) if n not in self._taken)
+        name = free_name(stem, self._taken)
         self._taken.add(name)
         return name
 
     def _write(self, event: Event) -> None:
-        event = self._masked(event)
-        self._writer.append(event)
-        if isinstance(event, Action):
-            self._on_action(event)
+        self._writer.append(self._masked(event))
 
     def _masked(self, event: Event) -> Event:
         masked = {key: self.masker.data(value) for key, value in event if key not in (*_STRUCTURE, "xml", "fields")}

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,10 +34,9 @@ class Recorder:
         path: Path,
         header: trace.Header,
         secrets: dict[str, str],
-        on_action: Callable[[trace.Action], None] = lambda action: None,
     ) -> None:
         self.closed = asyncio.Event()  # set when the last recorded tab closes, the bar finishes, or the disk is full
-        self.journal = Journal(path, header, secrets, on_action)
+        self.journal = Journal(path, header, secrets)
         self._source = bundle("__wellwornRecorder", [_HERE / name for name in _SCRIPTS])
         self.tabs: dict[Page, int] = {}
         self._early: dict[Page, list[tuple[Frame, str]]] = {}

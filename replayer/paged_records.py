@@ -44,12 +44,13 @@ class PagedRecords:
         self._looked_for.add((pages[0] if pages else first, name))
 
     async def _pages_with(self, record: Target, first: str, second: str) -> list[str]:
-        found = dict.fromkeys(await _marks_of(record, self.main.finder), first)
+        finder = self.main.finder
+        found = dict.fromkeys(_marks_of(record, await finder.snapshot(), finder), first)
         await self.baselines.wait_for_reading()
         reader = (await self.side.actions()).finder
         self.side.last_load.forget()
-        async for url in further_pages(reader, first, second):
-            for mark in await _marks_of(record, reader):
+        async for url, page in further_pages(reader, first, second):
+            for mark in _marks_of(record, page, reader):
                 found.setdefault(mark, url)
         return list(dict.fromkeys(found.values()))
 
@@ -63,13 +64,12 @@ def _record_of(step: Step) -> Target | None:
     return picked[-1] if picked and picked[-1].kind in _RECORD_KINDS else None
 
 
-async def _marks_of(record: Target, finder: Finder) -> list[tuple[str, ...]]:
-    page = await finder.snapshot()
+def _marks_of(record: Target, page: Snapshot, finder: Finder) -> list[tuple[str, ...]]:
     return [_mark(page, node, finder.tabs.url) for node in page.find(record, finder.values)]
 
 
 def _mark(page: Snapshot, node: Node, url: str) -> tuple[str, ...]:
-    """Is the same for a record that every page shows, such as a pinned one: its links, or else its list's text."""
+    """The record's links, or else its list's text. A pinned record has the same mark on every page."""
     links = sorted({urljoin(url, part.get("href")) for part in node.iter() if part.get("href")})
     holder = node.getparent()
     return tuple(links) or (page.text(node if holder is None else holder),)

@@ -323,3 +323,26 @@ def test_a_route_after_the_hash_waits_for_its_own_data_behind_a_fading_banner(pa
     file = compile_stored(pages.url + "/#/tree", perform, {"tree": "Linden", "note": "Needs water"})
     assert replay(file, {"tree": "Alder", "note": "Lost a branch"}).status == "succeeded"
     assert pages.records[1:] == [{"tree": "Alder", "note": "Lost a branch"}]
+
+
+def test_a_page_that_was_still_starting_when_the_recording_ended_takes_no_proof_away(pages, compile_stored, replay):
+    menu = "".join(f"<a href='/?part={number}'>Part {number}</a> " for number in range(30))
+    pages["/"] = f"""<main>Starting</main><script>async function draw() {{
+      const last = (await (await fetch("/records")).json()).at(-1);
+      $("main").innerHTML = `<nav>{menu}</nav><label>Motto <input></label><button>Keep</button><p id="motto">${{last?.motto ?? ""}}`;
+      $("main button").onclick = () => store({{motto: $("input").value}}).then(draw);
+    }}
+    if (!sessionStorage.isSlow) draw()</script>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Motto"), "Slow and steady")
+        await page.get_by_text("Keep").click()
+        await page.locator("p", has_text="Slow and steady").wait_for()
+        await page.wait_for_timeout(600)
+        await page.evaluate("sessionStorage.isSlow = 1")
+        await page.reload()
+
+    file = compile_stored(pages.url, perform, {"motto": "Slow and steady"})
+    assert (replay(file, {"motto": "Onward"}).proof, pages.records[1:]) == ("fresh page", [{"motto": "Onward"}])
+    pages.forgets = True
+    assert replay(file, {"motto": "Upward"}).status == "uncertain"

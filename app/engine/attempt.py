@@ -1,10 +1,11 @@
-"""One go at a job in a browser: its session, its saved login, and its end."""
+"""One attempt at a job in a browser: its session, its saved login, and its end."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
@@ -45,7 +46,7 @@ class Attempt:
         workflow, values = job.workflow, {**job.params, **job.secrets}
         browsing = with_passwords(job.settings.browser, workflow.site).after(workflow.browser)
         async with browser.turn:
-            state = None if job.signs_in_anew else SavedLogin(home, job.login_key).state()
+            state = _saved_state(job, SavedLogin(home, job.login_key))
             context = await browser.context(job.login_key, workflow.site, browsing, state)
             settings = replace(job.settings, browser=browsing)
             session = Session(BrowserPages(context.pages[0]), workflow, values, ledger, settings)
@@ -82,9 +83,9 @@ class Attempt:
             self.stop = RunStopped("interrupted", str(error))
 
     def _has_session(self) -> bool:
-        if self.job.settings.browser.cdp or self._has_signed_in:
-            return True
-        return not self.job.signs_in_anew and self.saved.state() is not None
+        return (
+            bool(self.job.settings.browser.cdp) or self._has_signed_in or _saved_state(self.job, self.saved) is not None
+        )
 
     async def _may_log_in(self) -> None:
         if self.saved.was_rejected():
@@ -120,3 +121,7 @@ class Attempt:
         record.step = self.job.masker.text(record.step)
         self.job.on_step(record)
         await self.camera.after(record, len(self.replay.records) - 1)
+
+
+def _saved_state(job: Job, saved: SavedLogin) -> dict[str, Any] | None:
+    return None if job.signs_in_anew else saved.state()

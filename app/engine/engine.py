@@ -28,7 +28,7 @@ from wellworn.engine.learning import learn_from, note_site
 from wellworn.engine.outputs import offer_mended
 from wellworn.engine.settling import Settler
 from wellworn.library.home import open_home
-from wellworn.library.runs.history import Run, RunLedger, Runs
+from wellworn.library.runs.history import Run, RunLedger, Runs, warning_if_not_stored
 from wellworn.library.versions.lifecycle import Library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger, result_of
@@ -150,10 +150,8 @@ class Engine:
             result.candidate = result.candidate or offer_mended(job.file, result)
             result = _masked(result, job.masker)
             learn_from(self.library, job, result)
-            try:
+            with warning_if_not_stored(run.id):
                 self.runs.finish(run.id, result)
-            except OSError as error:
-                log.warning("The result of run %s could not be stored: %s", run.id, error)
         if was_cancelled:
             raise Interrupted(result)
         return result

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.obstacles import not_opened, refuse_obstacle
 from wellworn.core.run_errors import RunStopped
-from wellworn.core.trace import VERSION, Action, Header, read_trace
+from wellworn.core.trace import VERSION, Header, read_trace
 from wellworn.core.workflow.booleans import as_text
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.texts import checked_site
@@ -71,14 +71,13 @@ class Recording:
         path: Path,
         header: Header,
         secrets: dict[str, str],
-        on_action: Callable[[Action], None] = lambda action: None,
         *,
         with_bar: bool = False,
         picks_a_target: bool = False,
     ) -> None:
         self._picks_a_target = picks_a_target
         self._context, self._url, self._path = context, header.url, path
-        self._header, self._secrets, self._on_action, self._with_bar = header, secrets, on_action, with_bar
+        self._header, self._secrets, self._with_bar = header, secrets, with_bar
 
     async def __aenter__(self) -> "Recording":
         is_own = not self._context.pages
@@ -87,7 +86,7 @@ class Recording:
         if is_own and profile.locale:  # a replay sends this header too, so both get the same language
             await self._context.set_extra_http_headers({"Accept-Language": profile.locale})
         header = self._header.model_copy(update={"browser": profile})
-        self.recorder = Recorder(self._path, header, self._secrets, self._on_action)
+        self.recorder = Recorder(self._path, header, self._secrets)
         doubt = partial(doubt_about, self._path)
         self._bar = Bar(self.recorder, doubt, picks_a_target=self._picks_a_target) if self._with_bar else None
         if self._bar:

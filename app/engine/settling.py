@@ -1,7 +1,6 @@
 """Settles a run that ended uncertain, or never ended: by its proof, or by a person's answer."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
@@ -17,7 +16,7 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.attempt import Attempt
 from wellworn.engine.job import Job, prepare_to_settle
-from wellworn.library.runs.history import Run, RunLedger, Runs
+from wellworn.library.runs.history import Run, RunLedger, Runs, warning_if_not_stored
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.proof import ProofContext
@@ -117,10 +116,8 @@ class Settler:
         kept = {name: getattr(run.result, name) for name in _KEPT if run.result}
         result = from_ledger(workflow, entries, stop)
         result = result.model_copy(update={"workflow": run.workflow, "run": run.id, **kept})
-        try:
+        with warning_if_not_stored(run.id):
             for entry in entries:
                 self.runs.record(run.id, entry)
             self.runs.finish(run.id, result)
-        except OSError as error:
-            logging.getLogger("wellworn").warning("The result of run %s could not be stored: %s", run.id, error)
         return result

@@ -32,7 +32,7 @@ def _is_retried(move: RecordedAction, again: RecordedAction, between: list[Recor
     if any(other.document != again.document for other in between):
         return False
     complains = any(_COMPLAINT.search(node.get("class", "")) for node in again.view.page.root.iter())
-    return all(
+    return all(  # a 499 is no refusal: the site may have stored the write first
         400 <= (call.status or 0) < 499 or (call.status == 200 and call.event.type == "document" and complains)
         for call in move.writes
     )

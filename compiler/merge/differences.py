@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 from wellworn.compiler.merge.alignment import picks_by_name, rows_of, shape_of
 from wellworn.compiler.pipeline import compile_trace
 from wellworn.compiler.timeline import RecordedAction
-from wellworn.compiler.words import identifier, words_in
+from wellworn.compiler.words import words_in
+from wellworn.core.names import free_name, identifier
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
 
@@ -130,8 +131,7 @@ def _name(params: list[Params], label: str | None, texts: dict[int, Given]) -> b
         values = {number: value if isinstance(value, list) else [value] for number, value in values.items()}
         label = f"{label}_list" if str(label).endswith(("s", "to")) else f"{label}s"
     taken = {name for own in params for name in own}
-    fresh = (name for name in (str(label), *(f"{label}_{n}" for n in range(2, len(taken) + 3))) if name not in taken)
-    name = names[0] if names else next(fresh)
+    name = names[0] if names else free_name(str(label), taken)
     lacking = [number for number in values if name not in params[number]]
     for number in lacking:
         for other in set(names) & params[number].keys():

@@ -13,8 +13,8 @@ from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import CALENDAR, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import identifier
 from wellworn.core.masking import MARK, mark
+from wellworn.core.names import identifier
 from wellworn.core.page.snapshot import Node, Snapshot, lineage
 from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Dialog, Step

@@ -52,8 +52,10 @@ class HarmlessCalls:
 
     def _fields_of_filled_form(self, call: RecordedRequest) -> set[str]:
         """The controls that the person set, in a form with typed text. Without such text, a choice may be a command."""
+        if not call.is_page:
+            return set()
         edits = [m for m in self.line.moves if m.order < call.order and carries(call.event.fields, m.texts)]
-        if not call.is_page or not any(edit.verb == "fill" for edit in edits):
+        if not any(edit.verb == "fill" for edit in edits):
             return set()
         return {edit.node.get("field", "") for edit in edits if edit.node is not None}
 

@@ -12,8 +12,8 @@ from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import identifier
 from wellworn.core.errors import BadInput
+from wellworn.core.names import free_name, identifier
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, lineage, own_pieces
 from wellworn.core.workflow import template
@@ -139,8 +139,7 @@ def _fields(page: Snapshot, record: Node) -> list[_Field]:
     for node in _worded_parts(page, record):
         if len(fields) < MOST_FIELDS and (target := _target_in(page, record, node)):
             stem = identifier(_name_of(node, is_first=not fields))
-            names = (stem, *(f"{stem}_{number}" for number in range(2, MOST_FIELDS + 3)))
-            fields[next(name for name in names if name not in (*fields, LINK))] = target
+            fields[free_name(stem, {*fields, LINK})] = target
     link = next((node for node in record.iter() if node.get("role") == "link" and page.text(node)), None)
     if link is not None and link.get("href") and (target := _target_in(page, record, link)):
         fields[LINK] = target

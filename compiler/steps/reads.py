@@ -8,10 +8,11 @@ from wellworn.compiler.records import is_notice, kind_of, name_by_markup, record
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import NEXT_PAGE, identifier
+from wellworn.compiler.words import NEXT_PAGE
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK
+from wellworn.core.names import identifier
 from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target

@@ -12,6 +12,7 @@ from wellworn.compiler.values.lines import line_pattern
 from wellworn.compiler.values.spelling import Spelling
 from wellworn.compiler.words import words_in
 from wellworn.core.masking import MARK, TOKEN, mark
+from wellworn.core.names import free_name
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import ANY, Value, is_distinctive, slot, squeeze
 
@@ -185,8 +186,7 @@ class Flow:
         return values
 
     def fresh_name(self, wanted: str) -> str:
-        numbered = (f"{wanted}_{number}" for number in range(2, len(self.values) + 3))
-        return next(name for name in (wanted, *numbered) if name not in self.values)
+        return free_name(wanted, self.values)
 
 
 def start_flow(line: Timeline) -> Flow:

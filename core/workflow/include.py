@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from wellworn.core.errors import BadInput, suggestion
+from wellworn.core.names import free_name
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import FALSE, TRUE
 from wellworn.core.workflow.field_rules import with_others_free
@@ -315,7 +316,7 @@ def _has_functions(workflow: Workflow) -> bool:
 
 
 def _fresh(name: str, taken: set[str]) -> str:
-    fresh = next(one for one in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if one not in taken)
+    fresh = free_name(name, taken)
     taken.add(fresh)
     return fresh
 

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import logging
 import os
 import sqlite3
 import sys
@@ -280,3 +281,12 @@ def _run_from(values: tuple[Any, ...]) -> Run:
         row["result"] and Result.model_validate_json(row["result"]),
     )
     return Run(**row)
+
+
+@contextmanager
+def warning_if_not_stored(run_id: str) -> Iterator[None]:
+    """A result must reach its caller, also if the disk is full."""
+    try:
+        yield
+    except OSError as error:
+        logging.getLogger("wellworn").warning("The result of run %s could not be stored: %s", run_id, error)

@@ -13,6 +13,12 @@ MOST_FURTHER_PAGES = 10
 _SIGNS = (Target("css", "a[rel~=next]"), Target("link", "2"))
 
 
+def may_have_further_pages(page: Snapshot) -> bool:
+    """Whether any link looks like a pager's. It asks for less than `second_page`, which must know where to go."""
+    links = page.with_role("link")
+    return any(_is_marked_next(link) or (page.name(link) == "2" and not _is_in_a_record(link)) for link in links)
+
+
 async def second_page(finder: Finder) -> str | None:
     """The address of the list's second page, if the tab shows its first."""
     for sign in _SIGNS:  # they cost less than a snapshot
@@ -21,32 +27,40 @@ async def second_page(finder: Finder) -> str | None:
     return None
 
 
-async def further_pages(finder: Finder, first: str, second: str) -> AsyncIterator[str]:
-    """Opens each page after the first, and yields its address."""
+async def further_pages(finder: Finder, first: str, second: str) -> AsyncIterator[tuple[str, Snapshot]]:
+    """Opens each page after the first, and yields its address and its content."""
     url: str | None = second
     for number in range(2, MOST_FURTHER_PAGES + 2):
         if url is None:
             return
         await finder.tabs.open(url)
         await loaded_whole(finder)
-        yield url
-        url = _page_after(await finder.snapshot(), number, url, first)
+        page = await finder.snapshot()
+        yield url, page
+        url = _page_after(page, number, url, first)
 
 
 def _page_after(page: Snapshot, number: int, url: str, first: str) -> str | None:
     links = [link for link in page.with_role("link") if link.get("href")]
-    marked = [link for link in links if "next" in link.get("rel", "").split()]
+    marked = [link for link in links if _is_marked_next(link)]
     numbered = [link for link in links if page.name(link) == str(number + 1) and _follows(page, link, number)]
     addresses = (urljoin(url, link.get("href")) for link in (*marked, *numbered))
     return next((address for address in addresses if address != url and _only_adds_to(first, address)), None)
 
 
+def _is_marked_next(link: Node) -> bool:
+    return "next" in link.get("rel", "").split()
+
+
+def _is_in_a_record(link: Node) -> bool:
+    return any(outer.get("role") in ("row", "article") for outer in lineage(link))
+
+
 def _follows(page: Snapshot, link: Node, number: int) -> bool:
-    """Whether the link stands beside the number of this page. In a row, a number is the record's own."""
-    around = lineage(link)
-    if any(outer.get("role") in ("row", "article") for outer in around):
+    """Whether the link comes right after the number of this page. In a row, a number is the record's own."""
+    if _is_in_a_record(link):
         return False
-    return any(str(number) in re.findall(r"\d+", _text_before(page, node))[-1:] for node in around[:3])
+    return any(str(number) in re.findall(r"\d+", _text_before(page, node))[-1:] for node in lineage(link)[:3])
 
 
 def _text_before(page: Snapshot, node: Node) -> str:

@@ -1,4 +1,4 @@
-"""Whether a record is in its list. "Absent" means that the list has loaded and lacks it: all else stops the run."""
+"""Whether a record is in its list. "Absent" means that the list loaded without it. Any doubt stops the run."""
 
 from wellworn.core.page.snapshot import column, lineage
 from wellworn.core.run_errors import RunStopped, SignedOut
@@ -7,6 +7,7 @@ from wellworn.core.workflow.check_kinds import Counted
 from wellworn.core.workflow.step_kinds import IfPresent
 from wellworn.core.workflow.target import Target
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
+from wellworn.replayer.page.further_pages import may_have_further_pages
 from wellworn.replayer.page.problems import spelled, status_stop
 from wellworn.replayer.page.tables import ClickOn, count_records, pages
 
@@ -14,7 +15,7 @@ _RECORD_ROLES = {"row", "listitem", "article", "link"}
 
 
 async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
-    """Where it is, the tab is left on the page of the list that shows it."""
+    """If the record is present, the tab is left on the page of the list that shows it."""
     start = await _loaded_whole(finder)
     if test.target.scope:
         await finder.aim(test.target.scope, "look")
@@ -24,8 +25,8 @@ async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
         counts.append((await count_records(finder, on_one_page, click))[0])
         if not counts[-1]:
             await _refuse_if_listed_otherwise(finder, test.target)
-    if counts == [0]:
-        await _refuse_unknown_pager(finder)
+    if counts == [0] and may_have_further_pages(await finder.snapshot()):
+        raise RunStopped("changed", "The list has further pages, which this `if` does not turn. Give it `next`.")
     if sum(counts) > 1:
         stop = RunStopped("no_match", f"There are {sum(counts)} of {spelled(test.target, finder.values)}, not one.")
         stop.matches = "several"
@@ -41,7 +42,7 @@ async def _loaded_whole(finder: Finder) -> str:
     if await finder.is_signed_out():
         raise SignedOut
     if state.get("problem") or state["failures"]:
-        raise RunStopped("unreachable", "The page did not load whole, so its list may be incomplete.")
+        raise RunStopped("unreachable", "The page did not load completely, so its list may be incomplete.")
     if stop := status_stop(state["status"], state["url"]):
         raise stop
     if state["status"] >= 400:
@@ -72,15 +73,6 @@ async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
         if is_in_a_record and is_in_own_scope and not (has_its_column and column(node)):
             shown = template.render(key, finder.values)
             raise RunStopped("changed", f"The page lists {shown!r}, but not as {spelled(target, finder.values)}.")
-
-
-async def _refuse_unknown_pager(finder: Finder) -> None:
-    """The list may have had one page when it was recorded."""
-    page = await finder.snapshot()
-    for link in page.with_role("link"):
-        is_in_a_row = any(outer.get("role") in ("row", "article") for outer in lineage(link))
-        if "next" in link.get("rel", "").split() or (page.name(link) == "2" and not is_in_a_row):
-            raise RunStopped("changed", "The list has further pages, which this `if` does not turn. Give it `next`.")
 
 
 async def _turn_back(finder: Finder, test: IfPresent, start: str, click: ClickOn) -> None:

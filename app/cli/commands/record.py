@@ -71,6 +71,8 @@ def command(
     if start_from and step and not (url or task or secrets or by_agent or options["cdp"]):
         from wellworn.cli.work.record_from import record_from
 
+        if bar is False or rehearse:
+            say(err, ("warning", "yellow"), ": --no-bar and --rehearse have no effect with --from.")
         sys.exit(record_from(start_from, step, given or {}, out, optional, options))
     if start_from or step:
         raise click.UsageError("Use --from and --step together, without URL, --task, --secret, --agent and --cdp.")

@@ -18,18 +18,26 @@ from wellworn.cli.run_flags import browser_flags, flags, queue_flag
 @browser_flags
 def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None, **options: Any) -> None:
     """Repeat the proof of an uncertain or crashed run. Nothing is written."""
+    from contextlib import suppress
     from dataclasses import replace
 
     from wellworn.cli.run_output import tell_result
     from wellworn.cli.settings import with_settings
     from wellworn.cli.work.run import with_engine
+    from wellworn.core.errors import BadInput
     from wellworn.core.result import Result
+    from wellworn.core.workflow.workflow_file import WorkflowFile
     from wellworn.engine.engine import Engine
     from wellworn.engine.job import prepare_to_settle
     from wellworn.replayer.session import Settings
 
+    file: WorkflowFile | None = None
+
     async def settle(engine: Engine) -> Result:
+        nonlocal file
         run = engine.runs.get(run_id)
+        with suppress(BadInput):  # it only improves the advice
+            file = engine.settler.file_of(run)
         if is_done is not None:
             return await engine.settler.by_word(run, is_done=is_done)
         if run.result and run.result.status != "uncertain":
@@ -43,5 +51,5 @@ def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None,
     if as_json:
         click.echo(result.model_dump_json())
     else:
-        tell_result(result)
+        tell_result(result, file)
     sys.exit(result.exit_code)

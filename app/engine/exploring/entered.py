@@ -1,6 +1,5 @@
 """Adds an agent's recording to the history as a run, so that each write is in the ledger before it is sent."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -12,7 +11,7 @@ from wellworn.core.trace import read_trace
 from wellworn.engine.exploring.job import exploring_job
 from wellworn.engine.exploring.lesson import Lesson
 from wellworn.engine.exploring.own_writes import OwnWrites
-from wellworn.library.runs.history import RunLedger, Runs
+from wellworn.library.runs.history import RunLedger, Runs, warning_if_not_stored
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.state import WriteLog
 
@@ -34,10 +33,8 @@ async def entered(runs: Runs, lesson: Lesson) -> AsyncIterator[Lesson]:
         finally:
             result = from_ledger(job.workflow, writes.log.entries, _settled(writes, lesson))
             result.workflow, result.run, result.reason = job.workflow.name, run.id, job.masker.text(result.reason)
-            try:
+            with warning_if_not_stored(run.id):
                 runs.finish(run.id, result)
-            except OSError as error:
-                logging.getLogger("wellworn").warning("The result of run %s could not be stored: %s", run.id, error)
 
 
 def _settled(writes: OwnWrites, lesson: Lesson) -> RunStopped | None:

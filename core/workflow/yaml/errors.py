@@ -18,8 +18,12 @@ _EXPECTED = {
     "string_type": "Expected text here. A value that begins with [ or { needs quotes.",
     "bool_parsing": "Expected true or false.",
     "int_parsing": "Expected a whole number.",
-    "string_pattern_mismatch": "A name is one word of letters, digits, dots and dashes, as in send-mail.",
     "too_short": "This list is empty. Add an item.",
+}
+_FORMAT_OF_KEY = {
+    "name": "A name is one word of letters, digits, dots and dashes, as in send-mail.",
+    "file_type": "A file type is the end of a file's name, without the dot, as in csv.",
+    "use": "Give a path or a library name, with no space at its start or end.",
 }
 
 
@@ -42,6 +46,8 @@ def complaint(error: ValidationError) -> YamlProblem:
         return YamlProblem(f"Expected {', '.join(words[:-1])} or {words[-1]}.{hint}", place)
     if kind == "missing":
         return YamlProblem(f"{last} is missing. Add it.", place)
+    if kind == "string_pattern_mismatch" and last in _FORMAT_OF_KEY:
+        return YamlProblem(_FORMAT_OF_KEY[last], place)
     if kind == "value_error":
         return YamlProblem(first["msg"].removeprefix("Value error, "), place)
     return YamlProblem(_EXPECTED.get(kind, first["msg"].rstrip(".?") + "."), place)
