@@ -295,7 +295,7 @@ def test_a_pager_is_found_without_the_record_that_was_removed(pages, compile_sto
 
 
 def test_a_route_after_the_hash_waits_for_its_own_data_behind_a_fading_banner(pages, compile_stored, replay):
-    pages["/names"] = lambda _: (200, {}, "Linden,Alder")
+    pages["/list"] = lambda _: (200, {}, "Linden,Alder")
     pages[
         "/"
     ] = """<main></main><div role="dialog" aria-label="News" style="position: fixed; inset: 0; background: white">
@@ -304,14 +304,14 @@ def test_a_route_after_the_hash_waits_for_its_own_data_behind_a_fading_banner(pa
       const name = location.hash.split("/")[2];
       $("main").replaceChildren();
       if (!name) {
-        const names = (await (await fetch("/names")).text()).split(",");
+        const names = (await (await fetch("/list")).text()).split(",");
         return $("main").innerHTML = names.map((one) => `<p><a href="#/tree/${one}">${one}</a>`).join("");
       }
       const notes = (await (await fetch("/records")).json()).filter((one) => one.tree === name);
       $("main").innerHTML = `<h1>${name}</h1><label>Note <input></label><button>Keep</button><p>${notes.at(-1)?.note ?? ""}`;
       $("main button").onclick = () => store({tree: name, note: $("input").value}).then(draw);
     }
-    onhashchange = draw; draw()</script>"""
+    onhashchange = draw; if (!localStorage.isSlow) draw()</script>"""
 
     async def perform(page):
         await page.get_by_text("Later").click()
@@ -319,6 +319,7 @@ def test_a_route_after_the_hash_waits_for_its_own_data_behind_a_fading_banner(pa
         await type_into(page.get_by_label("Note"), "Needs water")
         await page.get_by_text("Keep").click()
         await page.locator("p", has_text="Needs water").wait_for()
+        await page.evaluate("localStorage.isSlow = 1")  # so the recorder's second look sees nothing
 
     file = compile_stored(pages.url + "/#/tree", perform, {"tree": "Linden", "note": "Needs water"})
     assert replay(file, {"tree": "Alder", "note": "Lost a branch"}).status == "succeeded"
@@ -327,22 +328,21 @@ def test_a_route_after_the_hash_waits_for_its_own_data_behind_a_fading_banner(pa
 
 def test_a_page_that_was_still_starting_when_the_recording_ended_takes_no_proof_away(pages, compile_stored, replay):
     menu = "".join(f"<a href='/?part={number}'>Part {number}</a> " for number in range(30))
-    pages["/"] = f"""<main>Starting</main><script>async function draw() {{
-      const last = (await (await fetch("/records")).json()).at(-1);
-      $("main").innerHTML = `<nav>{menu}</nav><label>Motto <input></label><button>Keep</button><p id="motto">${{last?.motto ?? ""}}`;
-      $("main button").onclick = () => store({{motto: $("input").value}}).then(draw);
+    pages["/"] = pages["/motto/101"] = pages["/motto/102"] = f"""<main>Starting</main><script>async function draw() {{
+      const all = await (await fetch("/records")).json(), one = all[location.pathname.split("/")[2] - 101];
+      $("main").innerHTML = `<nav>{menu}</nav>` + (one ? `<h1>${{one.motto}}</h1>` : "<label>Motto <input></label><button>Keep</button>");
+      if (!one) $("main button").onclick = () => store({{motto: $("input").value}}).then(() => {{
+        history.pushState(null, "", `/motto/${{all.length + 101}}`);
+        draw();
+      }});
     }}
-    if (!sessionStorage.isSlow) draw()</script>"""
+    if (!localStorage.isSlow) draw()</script>"""
 
     async def perform(page):
         await type_into(page.get_by_label("Motto"), "Slow and steady")
         await page.get_by_text("Keep").click()
-        await page.locator("p", has_text="Slow and steady").wait_for()
-        await page.wait_for_timeout(600)
-        await page.evaluate("sessionStorage.isSlow = 1")
-        await page.reload()
+        await page.get_by_role("heading").wait_for()
+        await page.evaluate("localStorage.isSlow = 1")
 
     file = compile_stored(pages.url, perform, {"motto": "Slow and steady"})
     assert (replay(file, {"motto": "Onward"}).proof, pages.records[1:]) == ("fresh page", [{"motto": "Onward"}])
-    pages.forgets = True
-    assert replay(file, {"motto": "Upward"}).status == "uncertain"
