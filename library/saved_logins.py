@@ -39,7 +39,15 @@ class SavedLogin:
         return self._read().get("state")
 
     def save(self, state: Any) -> None:
-        self._write({"state": state})
+        self._write({"state": state, "open_to_guests": self.is_open_to_guests()})
+
+    def is_open_to_guests(self) -> bool:
+        """Whether the site has shown a workflow's first page while nobody was signed in."""
+        return bool(self._read().get("open_to_guests"))
+
+    def note_open_to_guests(self) -> None:
+        if state := self.state():
+            self._write({"state": state, "open_to_guests": True})
 
     def reject(self) -> None:
         self._write({"rejected": time.time()})

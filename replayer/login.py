@@ -29,7 +29,8 @@ class SignIn:
     do_step: Callable[[Step], Awaitable[bool]]  # false where the step was skipped
     before_login: Callable[[], Awaitable[None]]
     after_login: Callable[[], Awaitable[None]]
-    has_session: Callable[[], bool]
+    trusts_session: Callable[[], bool]
+    on_guest_page: Callable[[], None]  # the site showed the first page though nobody was signed in
     _counts: Counter[int] = field(default_factory=Counter)  # by the `id` of the login
 
     @property
@@ -50,9 +51,12 @@ class SignIn:
             return
         has_signed_in = await self.if_asked()
         # A site may show its pages to a guest too. Or it redirected the tab, perhaps because nobody is signed in.
-        if login.at and not has_signed_in and not (self.has_session() and await self._is_at(opening)):
-            await self.session.perform(Step(open=login.at))
-            await self.if_asked()
+        if login.at and not has_signed_in:
+            is_at_opening = await self._is_at(opening)
+            if not (is_at_opening and self.trusts_session()):
+                await self.session.perform(Step(open=login.at))
+                if await self.if_asked() and is_at_opening:
+                    self.on_guest_page()
         if login.at and not await self._is_at(opening):
             await self.session.perform(opening)
 

@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
-from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.page.snapshot import Node
 from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.actions import Actions
-from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
-from wellworn.replayer.page.further_pages import further_pages, second_page
+from wellworn.replayer.page.finder import FIRST_LOOK_S
+from wellworn.replayer.page.further_pages import ListPage, first_of_several, further_pages
 from wellworn.replayer.page.problems import spelled
+from wellworn.replayer.page.tables import loaded_whole
 from wellworn.replayer.writes.baseline import Baselines
 from wellworn.replayer.writes.side_tab import SideTab
 
@@ -23,6 +26,7 @@ class PagedRecords:
     side: SideTab
     baselines: Baselines
     _looked_for: set[tuple[str, str]] = field(default_factory=set)  # the list's address, and the record
+    _first_pages: dict[str, str] = field(default_factory=dict)  # by the address of a later page that the run went to
 
     async def turn_to(self, step: Step) -> None:
         """Leaves the tab on the page that has the step's record. Stops if several pages have one."""
@@ -31,28 +35,42 @@ class PagedRecords:
             return
         await self.main.let_typing_settle(step)
         await finder.shows(record, min(FIRST_LOOK_S, finder.patience))
-        first, name = finder.tabs.url, spelled(record, finder.values)
-        if (first, name) in self._looked_for or not (second := await second_page(finder)):
+        url, name = finder.tabs.url, spelled(record, finder.values)
+        if (url, name) in self._looked_for:
             return
-        pages = await self._pages_with(record, first, second)
+        pages = self._pages_with(record, await self._pages_of_list())
         if len(pages) > 1:
             stop = RunStopped("no_match", f"Several pages of the list have a {name}, and wellworn will not guess.")
             stop.matches = "several"
             raise stop
-        if pages and pages != [first]:
-            await finder.tabs.open(pages[0])
-        self._looked_for.add((pages[0] if pages else first, name))
+        if pages and pages[0].is_sure and pages[0].url != url:
+            await finder.tabs.open(pages[0].url)
+            self._first_pages[pages[0].url] = self._first_pages.get(url, url)
+        if pages:
+            self._looked_for.add((finder.tabs.url, name))
 
-    async def _pages_with(self, record: Target, first: str, second: str) -> list[str]:
-        finder = self.main.finder
-        found = dict.fromkeys(_marks_of(record, await finder.snapshot(), finder), first)
+    async def _pages_of_list(self) -> list[ListPage]:
+        """Empty if the list has one page. The side tab reads the pages that the main tab does not show."""
+        first_url = self._first_pages.get(self.main.finder.tabs.url)
+        first = None if first_url else await first_of_several(self.main.finder)
+        if first is None and first_url is None:
+            return []
         await self.baselines.wait_for_reading()
         reader = (await self.side.actions()).finder
         self.side.last_load.forget()
-        async for url, page in further_pages(reader, first, second):
-            for mark in _marks_of(record, page, reader):
-                found.setdefault(mark, url)
-        return list(dict.fromkeys(found.values()))
+        if first is None:  # the site came back to a later page after a write
+            await reader.tabs.open(str(first_url))
+            await loaded_whole(reader)
+            first = ListPage(str(first_url), await reader.snapshot())
+        return [first, *[page async for page in further_pages(reader, first)]]
+
+    def _pages_with(self, record: Target, pages: list[ListPage]) -> list[ListPage]:
+        """The pages that have the record. A record that several pages show counts for the tab's page, or the first."""
+        finder, found = self.main.finder, dict[tuple[str, ...], ListPage]()
+        for page in sorted(pages, key=lambda page: page.url != finder.tabs.url):
+            for node in page.content.find(record, finder.values):
+                found.setdefault(_mark(page, node, record, finder.values), page)
+        return list({page.url: page for page in found.values()}.values())
 
 
 def _record_of(step: Step) -> Target | None:
@@ -64,12 +82,15 @@ def _record_of(step: Step) -> Target | None:
     return picked[-1] if picked and picked[-1].kind in _RECORD_KINDS else None
 
 
-def _marks_of(record: Target, page: Snapshot, finder: Finder) -> list[tuple[str, ...]]:
-    return [_mark(page, node, finder.tabs.url) for node in page.find(record, finder.values)]
+def _mark(page: ListPage, node: Node, record: Target, values: Values) -> tuple[str, ...]:
+    """What a pinned record has on every page: a link on its name, or else the same list around it.
 
-
-def _mark(page: Snapshot, node: Node, url: str) -> tuple[str, ...]:
-    """The record's links, or else its list's text. A pinned record has the same mark on every page."""
-    links = sorted({urljoin(url, part.get("href")) for part in node.iter() if part.get("href")})
-    holder = node.getparent()
-    return tuple(links) or (page.text(node if holder is None else holder),)
+    Other links say nothing. Two namesakes may both link to their team.
+    """
+    content, holder = page.content, node.getparent()
+    names = [template.squeeze(str(values.get(name, ""))).casefold() for name in record.alone().names()]
+    links = [part for part in node.iter() if part.get("href")]
+    if any(name in content.name(link).casefold() for link in links for name in names):
+        text = "" if node in links else content.text(node)
+        return text, *sorted({urljoin(page.url, link.get("href")) for link in links})
+    return (content.text(node if holder is None else holder),)

@@ -26,7 +26,8 @@ class Hooks:
     after_login: Callable[[], Awaitable[None]]
     before_step: Callable[[Step], Awaitable[None]]
     after_step: Callable[[StepRecord], Awaitable[None]]
-    has_session: Callable[[], bool] = lambda: True
+    trusts_session: Callable[[], bool] = lambda: True
+    on_guest_page: Callable[[], None] = lambda: None
 
 
 class Runner:
@@ -37,7 +38,9 @@ class Runner:
         self.at = 0  # the index of the current top-level step; after the last step for `final`
         self._hooks = hooks
         self._started = time.monotonic()
-        self._sign_in = SignIn(session, self._do, hooks.before_login, hooks.after_login, hooks.has_session)
+        self._sign_in = SignIn(
+            session, self._do, hooks.before_login, hooks.after_login, hooks.trusts_session, hooks.on_guest_page
+        )
 
     async def run(self) -> None:
         """Returns if every step and check passed, and raises RunStopped otherwise."""

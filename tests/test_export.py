@@ -226,6 +226,10 @@ def test_a_script_converts_a_value_as_a_run_does(written, value):
         ("${x|words}", "**Very**\nurgent_task", ["Very urgent task"], ["Very urgent"]),
         ("${x|words}", "a.lee@x.org's -- 1,50", ["a.lee@x.org’s – 1,50"], ["a_lee@x.org's 1,50", "a.lee@x.org's 150"]),
         ("${x|words}", "a_lee + [b]", ["alee + b", "“a_lee + [b]”"], ["a.lee + b", "a_lee - b"]),
+        ("${x|words}", "Group A-", ["Group A-", "Group A−"], ["Group A+", "Group A", "Group-A-"]),
+        ("${x|words}", "Group A", ["“Group A”"], ["Group A+", "-Group A"]),
+        ("${x|words}", "# C++ at -50%.", ["C++ at -50%."], ["C# at -50%.", "C++ at 50%.", "C++ at -50$."]),
+        ("${x|words}", "- one\n- two", ["one two"], ["one+two"]),
     ],
 )
 def test_a_script_recognises_a_value_as_a_run_does(written, value, fitting, others):

@@ -1,5 +1,7 @@
 """A list that had one page in the recording has several now."""
 
+import re
+
 import pytest
 
 from wellworn.core.workflow.workflow_file import loads
@@ -68,3 +70,101 @@ def test_a_removal_stops_if_its_baseline_finds_a_namesake_behind_a_button(pages,
     proof = """one: 'row with "${name}" at "Name"', has: {Lage: gesperrt}"""
     removal = file.text.replace(proof, """none: 'row with "${name}" at "Name"', next: 'button "Mehr"'""" + " ")
     assert (replay(loads(removal), {"name": "Ada"}).matches, pages.records) == ("several", [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "link"),
+    [
+        ("Termine am {day}.", '<a rel="next" href="?day=31">Morgen</a>'),
+        ("Termine", '<a rel="next" href="?day=31">Morgen</a>'),
+        ("Termine", '<a rel="next" href="?day=2027-02-01">Morgen</a>'),
+        ("Termine am {day}.", '<p>1 <a href="?day=2">2</a></p>'),
+    ],
+    ids=["other heading", "same heading", "a date", "a calendar"],
+)
+def test_the_next_day_is_no_further_page(heading, link, pages, replay):
+    def appointments(fields):
+        people = [(12, "Bo")] if fields else [(11, "Ada")]
+        return f"<h1>Praxis</h1><h2>{heading.format(day=fields.get('day', 1))}</h2>{rows_of(pages, people)}{link}"
+
+    file = serve(pages, [], PAGERS["rel"])
+    pages["/"] = appointments
+    assert (replay(file, {"name": "Bo"}, patience=0.3).matches, pages.records) == ("none", [])
+
+
+def test_an_offset_counts_pages(pages, replay):
+    people = list(enumerate(["Ada", "Bo", "Cy", "Di"], 11))
+    file = serve(pages, [], PAGERS["rel"])
+    pages["/"] = lambda fields: (
+        rows_of(pages, people[3:]) if fields else rows_of(pages, people[:3]) + '<a rel="next" href="?from=3">→</a>'
+    )
+    assert (replay(file, {"name": "Di"}).status, pages.records) == ("succeeded", [{"nr": "14"}])
+
+
+@pytest.mark.parametrize("pager", ["rel", "numbers in a line"])
+def test_a_namesake_is_noticed_where_the_first_page_has_a_number_too(pager, pages, replay):
+    serve(pages, ["Ada", "Bo", "Cy", "Ada"], PAGERS[pager])
+    file = loads(WORKFLOW.replace("SITE", pages.url).replace("START", "'/?seite=1'"))
+    assert (replay(file, {"name": "Ada"}).matches, pages.records) == ("several", [])
+
+
+def test_namesakes_that_link_to_the_same_team_are_two_records(pages, replay):
+    file = serve(pages, ["Ada", "Bo", "Ada"], PAGERS["rel"])
+    listing = pages.routes["/"]
+    pages["/"] = lambda fields: re.sub(
+        r'<a href="/kunde/\d+">(\w+)</a><td>', r'\1<td><a href="/team">Team</a> ', listing(fields)
+    )
+    assert (replay(file, {"name": "Ada"}).matches, pages.records) == ("several", [])
+
+
+LOCK = """{click: button "Sperren", in: 'row with "${name}" at "Name"', irreversible: sperren,
+ sends: {request: POST /sperren, fields: {nr: '${name|id}'}}, proof: [{load: /, one: 'row with "${name}" at "Name"'}]}"""
+LOCK_IF_LISTED = f"""{{if: 'row with "${{name}}" at "Name"', before: {{shows: 'text "Lage"'}}, then: [{LOCK}]}}"""
+
+
+def workflow_of(pages, step, parameter="name: {type: string}", login=""):
+    head = f"wellworn: 2, name: sperren, task: Sperren, site: '{pages.url}', parameters: {{{parameter}}}"
+    return loads(f"{{{head}, {login} steps: [{{open: /}}, {step}]}}")
+
+
+def test_a_loop_that_the_site_leaves_on_page_two_still_sees_page_one(pages, replay):
+    serve(pages, ["Ada", "Bo", "Cy", "Ada"], PAGERS["numbers in a line"])
+    pages["/sperren"] = lambda fields: pages.store(fields) or (303, {"Location": "/?seite=2"}, "")
+    file = workflow_of(pages, f"{{each: names, as: name, steps: [{LOCK}]}}", "names: {type: list}")
+    result = replay(file, {"names": ["Cy", "Ada"]})
+    assert (result.status, pages.records) == ("partial", [{"nr": "13"}])
+
+
+def test_an_if_notices_a_pager_in_the_foot_of_the_table(pages, replay):
+    serve(pages, ["Ada", "Bo", "Cy"], PAGERS["numbers in a line"])
+    listing = pages.routes["/"]
+    pages["/"] = lambda fields: listing(fields).replace("</table>", "<tfoot><tr><td colspan=3>") + "</table>"
+    assert replay(workflow_of(pages, LOCK_IF_LISTED), {"name": "Cy"}, patience=0.3).cause == "changed"
+
+
+def test_an_if_does_not_believe_the_shorter_list_of_a_guest(pages, replay):
+    serve(pages, [], PAGERS["rel"])
+    tickets = []
+
+    def is_in():
+        return bool(tickets) and f"t={tickets[-1]}" in pages.cookies
+
+    def log_in(fields):
+        if not fields:
+            return (
+                "Hallo" if is_in() else '<form method="post"><input name="p" type="password"><button>In</button></form>'
+            )
+        tickets.append(f"ticket{len(tickets)}")
+        return 303, {"Location": "/", "Set-Cookie": f"t={tickets[-1]}"}, ""
+
+    pages["/in"] = log_in
+    pages["/"] = lambda _: rows_of(pages, [(11, "Pia")] + [(12, "Ada"), (13, "Bo"), (14, "Cy")] * is_in())
+    login = """secrets: [password],
+     login: {at: /in, when: button "In", steps: [{fill: css "input", with: '${password}'}, {click: button "In"}]},"""
+    file = workflow_of(pages, LOCK_IF_LISTED, login=login)
+    for name in ("Ada", "Bo"):
+        replay(file, {"name": name}, secrets={"password": "open-sesame"})
+    assert len(tickets) == 1
+    tickets.append("of another browser")
+    replay(file, {"name": "Cy"}, secrets={"password": "open-sesame"})
+    assert pages.records == [{"nr": "12"}, {"nr": "13"}, {"nr": "14"}]

@@ -13,7 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.errors import BadInput
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, first_line
-from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.job import Job
 from wellworn.engine.secrets import with_passwords
 from wellworn.library.saved_logins import SavedLogin
@@ -32,7 +32,14 @@ class Attempt:
     def __init__(self, job: Job, home: Path, context: BrowserContext, session: Session) -> None:
         self.job, self.home, self.context, self.session = job, home, context, session
         self.saved = SavedLogin(home, job.login_key)
-        hooks = Hooks(self._may_log_in, self._save_login, self._ask, self._tell, self._has_session)
+        hooks = Hooks(
+            self._may_log_in,
+            self._save_login,
+            self._ask,
+            self._tell,
+            self._trusts_session,
+            self.saved.note_open_to_guests,
+        )
         self.replay = Runner(session, job.file, hooks)
         self.camera = Camera(session, job.secrets, job.screenshots)
         self.stop: RunStopped | None = None
@@ -82,10 +89,13 @@ class Attempt:
         except (OSError, BadInput) as error:
             self.stop = RunStopped("interrupted", str(error))
 
-    def _has_session(self) -> bool:
-        return (
-            bool(self.job.settings.browser.cdp) or self._has_signed_in or _saved_state(self.job, self.saved) is not None
-        )
+    def _trusts_session(self) -> bool:
+        """Whether a first page that asks for no login shows that somebody is signed in."""
+        if self.job.settings.browser.cdp or self._has_signed_in:
+            return True
+        if _saved_state(self.job, self.saved) is None:
+            return False
+        return not (_believes_the_page(self.job.workflow) and self.saved.is_open_to_guests())
 
     async def _may_log_in(self) -> None:
         if self.saved.was_rejected():
@@ -125,3 +135,8 @@ class Attempt:
 
 def _saved_state(job: Job, saved: SavedLogin) -> dict[str, Any] | None:
     return None if job.signs_in_anew else saved.state()
+
+
+def _believes_the_page(workflow: Workflow) -> bool:
+    """Whether a page that shows a guest less could give a wrong answer. Other workflows stop at a missing target."""
+    return any(step.if_ or step.read or step.download or step.optional for step in walk(workflow.steps))

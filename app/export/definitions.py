@@ -23,9 +23,9 @@ _FROM_CORE = {
     formats: ["ISO_DATE", "_SPACES", "_GROUP_SIGNS", "plain_number", "number_pattern", "days_in", "format_day"],
     request: ["origin", "url_fits"],
     template: [
-        *("_NOT_IN_XML", "_TYPESET_SIGNS", "_NO_LETTER", "_PUNCTUATION"),
+        *("_NOT_IN_XML", "_TYPESET_SIGNS", "_NO_LETTER", "_SIGN_WITH_MEANING", "_PUNCTUATION"),
         *("squeeze", "slug", "digits", "file_name", "one_time_code"),
-        *("slug_pattern", "digits_pattern", "words_pattern"),
+        *("slug_pattern", "digits_pattern", "words_pattern", "_letter_or_signs"),
     ],
 }
 _WHOLE_MODULES = ("argparse", "json", "os", "pytest", "re", "shutil", "time", "unicodedata")

@@ -45,6 +45,7 @@ _LONGEST_RUN = 10_000
 _LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so such a text must match exactly
 _TYPESET_SIGNS = r"\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20"
 _NO_LETTER = rf"[ -/:-@\[-`{{-~{_TYPESET_SIGNS}]"
+_SIGN_WITH_MEANING = r"(?<=\w)(?:[+%$#]+(?!\w)|-(?![\w-]))|(?<![^ (])[-+$]+(?=\d)"  # as in A+, 5% and -50
 _PUNCTUATION = r"[ ()+./_-]*"
 
 
@@ -284,14 +285,22 @@ def digits_pattern(text: str) -> str:
 
 def words_pattern(text: str) -> str:
     """A pattern for the same words. A page may turn signs such as * and # into formatting, but not into other signs."""
-    inner = re.sub(f"^{_NO_LETTER}+|{_NO_LETTER}+$", "", squeeze(text))
+    optional = f"[ {_TYPESET_SIGNS}]*"
+    # Words are at the even places. Each odd place is a sign that must stay.
+    parts = re.split(f"({_SIGN_WITH_MEANING}|(?<=[^\\W_])[.,@:/](?=[^\\W_]))", squeeze(text))
     sources = []
-    for at, part in enumerate(re.split(f"({_NO_LETTER}+)", inner)):
-        if at % 2 == 0 or part in (".", ",", "@", ":", "/"):  # as in an address or an amount
-            sources.append(re.escape(part))
+    for at, part in enumerate(parts):
+        if at % 2:
+            sources.append(re.escape(part).replace("\\-", "[-–−]"))
         else:
-            sources.append(f"{_NO_LETTER}*" if part == " " else f"[ {re.escape(part)}{_TYPESET_SIGNS}]*")
-    return f"{_NO_LETTER}*{''.join(sources)}{_NO_LETTER}*" if inner else f"{_NO_LETTER}*"
+            sources.append(re.sub(f"({_NO_LETTER}+)|.", _letter_or_signs, part))
+    return f"{optional}{''.join(sources)}{optional}"
+
+
+def _letter_or_signs(found: re.Match[str]) -> str:
+    if signs := found[1]:
+        return f"[ {re.escape(signs.replace(' ', ''))}{_TYPESET_SIGNS}]*"
+    return re.escape(found[0])
 
 
 def one_time_code(name: str, seed: str) -> str:

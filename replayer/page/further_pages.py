@@ -1,7 +1,13 @@
-"""Turns the pages of a list whose workflow names no pager, since the list had one page when it was recorded."""
+"""Turns the pages of a list whose workflow names no pager, since the list had one page when it was recorded.
+
+A link may also lead to the next record or the next day. So a page surely continues the list only if its link counts
+pages, and it has the first page's headings. With one of these two signs it is doubtful, and with none it is ignored.
+"""
 
 import re
+from collections import Counter
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from wellworn.core.page.snapshot import Node, Snapshot, lineage
@@ -11,56 +17,80 @@ from wellworn.replayer.page.tables import loaded_whole
 
 MOST_FURTHER_PAGES = 10
 _SIGNS = (Target("css", "a[rel~=next]"), Target("link", "2"))
+_RECORD_ROLES = ("row", "listitem", "article")
+_OWNERS_OF_TEXT = ("cell", "gridcell", "row", "article")
+
+
+@dataclass(frozen=True)
+class ListPage:
+    url: str
+    content: Snapshot
+    number: int = 1
+    is_sure: bool = True  # a record on a doubtful page may stop a run, but is never used and proves nothing
 
 
 def may_have_further_pages(page: Snapshot) -> bool:
-    """Whether any link looks like a pager's. It asks for less than `second_page`, which must know where to go."""
-    links = page.with_role("link")
-    return any(_is_marked_next(link) or (page.name(link) == "2" and not _is_in_a_record(link)) for link in links)
+    """Whether any link looks like a pager's. It asks for less than `further_pages`, which must know where to go."""
+    for link in page.with_role("link"):
+        is_in_a_record = any(outer.get("role") in ("row", "article") for outer in lineage(link))
+        if _is_marked_next(link) or (page.name(link) == "2" and (not is_in_a_record or _follows(page, link, 1))):
+            return True
+    return False
 
 
-async def second_page(finder: Finder) -> str | None:
-    """The address of the list's second page, if the tab shows its first."""
+async def first_of_several(finder: Finder) -> ListPage | None:
+    """The tab's page, if it is the first page of a list that has a second."""
     for sign in _SIGNS:  # they cost less than a snapshot
         if await finder.shows(sign):
-            return _page_after(await finder.snapshot(), 1, finder.tabs.url, finder.tabs.url)
+            first = ListPage(finder.tabs.url, await finder.snapshot())
+            return first if _link_after(first, first) else None
     return None
 
 
-async def further_pages(finder: Finder, first: str, second: str) -> AsyncIterator[tuple[str, Snapshot]]:
-    """Opens each page after the first, and yields its address and its content."""
-    url: str | None = second
-    for number in range(2, MOST_FURTHER_PAGES + 2):
-        if url is None:
-            return
+async def further_pages(finder: Finder, first: ListPage) -> AsyncIterator[ListPage]:
+    """Opens each page after the first."""
+    page = first
+    while page.number <= MOST_FURTHER_PAGES and (link := _link_after(page, first)):
+        url, counts_pages = link
         await finder.tabs.open(url)
         await loaded_whole(finder)
-        page = await finder.snapshot()
-        yield url, page
-        url = _page_after(page, number, url, first)
+        content = await finder.snapshot()
+        has_same_headings = _own_headings(first.content) <= set(map(content.text, content.with_role("heading")))
+        if not (counts_pages or has_same_headings):
+            return
+        page = ListPage(url, content, page.number + 1, page.is_sure and counts_pages and has_same_headings)
+        yield page
 
 
-def _page_after(page: Snapshot, number: int, url: str, first: str) -> str | None:
-    links = [link for link in page.with_role("link") if link.get("href")]
-    marked = [link for link in links if _is_marked_next(link)]
-    numbered = [link for link in links if page.name(link) == str(number + 1) and _follows(page, link, number)]
-    addresses = (urljoin(url, link.get("href")) for link in (*marked, *numbered))
-    return next((address for address in addresses if address != url and _only_adds_to(first, address)), None)
+def _link_after(page: ListPage, first: ListPage) -> tuple[str, bool] | None:
+    """The next page's address, and whether its link counts pages."""
+    content = page.content
+    links = {link: urljoin(page.url, link.get("href")) for link in content.with_role("link") if link.get("href")}
+    links = {link: url for link, url in links.items() if url != page.url}
+    for link, url in links.items():
+        is_next_number = content.name(link) == str(page.number + 1) and _follows(content, link, page.number)
+        if is_next_number and _only_adds_to(_without_page_one(first.url, url), url):
+            return url, True
+    for link, url in links.items():
+        if _is_marked_next(link) and _only_adds_to(first.url, url):
+            return url, _counts_pages(url, first, page.number)
+        if _is_marked_next(link) and _only_adds_to(_without_page_one(first.url, url), url):
+            return url, False  # ?id=1 may be a record
+    return None
 
 
 def _is_marked_next(link: Node) -> bool:
     return "next" in link.get("rel", "").split()
 
 
-def _is_in_a_record(link: Node) -> bool:
-    return any(outer.get("role") in ("row", "article") for outer in lineage(link))
-
-
 def _follows(page: Snapshot, link: Node, number: int) -> bool:
-    """Whether the link comes right after the number of this page. In a row, a number is the record's own."""
-    if _is_in_a_record(link):
-        return False
-    return any(str(number) in re.findall(r"\d+", _text_before(page, node))[-1:] for node in lineage(link)[:3])
+    """Whether the link comes right after the number of this page. The cell before it holds a record's own number."""
+    for node in lineage(link)[:3]:
+        if node.get("role") in _OWNERS_OF_TEXT:
+            return False
+        if str(number) in re.findall(r"\d+", _text_before(page, node))[-1:]:
+            return True
+    return False
 
 
 def _text_before(page: Snapshot, node: Node) -> str:
@@ -68,6 +98,39 @@ def _text_before(page: Snapshot, node: Node) -> str:
     if before is not None:
         return f"{page.text(before)} {before.tail or ''}"
     return "" if parent is None else parent.text or ""
+
+
+def _own_headings(page: Snapshot) -> set[str]:
+    """The page's headings without those of its records, which repeat or are inside a record."""
+    headings = page.with_role("heading")
+    kinds = Counter((heading.get("tag"), heading.get("class")) for heading in headings)
+    single = [heading for heading in headings if kinds[heading.get("tag"), heading.get("class")] == 1]
+    return {page.text(one) for one in single if not any(outer.get("role") in _RECORD_ROLES for outer in lineage(one))}
+
+
+def _counts_pages(url: str, first: ListPage, pages_before: int) -> bool:
+    """Whether the address adds a page number, or the number of records that came before."""
+    groups = Counter(node.getparent() for role in _RECORD_ROLES for node in first.content.with_role(role))
+    sizes = {1, *groups.values(), *(size - 1 for size in groups.values() if size > 1)}  # one row may be the header
+    expected = {str(size * pages_before + start) for size in sizes for start in (0, 1)}
+    added = Counter(_parts(url)) - Counter(_parts(first.url))
+    return not expected.isdisjoint(added)
+
+
+def _parts(url: str) -> list[str]:
+    """The words and numbers after the host. A date stays whole."""
+    return re.split(r"[/?&=#]", url.partition(urlsplit(url).netloc)[2])
+
+
+def _without_page_one(first: str, address: str) -> str:
+    """The first page's address without its page number, such as ?page=1, where `address` has another number."""
+    old, new = urlsplit(first), dict(parse_qsl(urlsplit(address).query))
+    kept = []
+    for pair in old.query.split("&"):
+        name, _, value = pair.partition("=")
+        if not (value in ("0", "1") and new.get(name, "").isdigit()):
+            kept.append(pair)
+    return old._replace(path=re.sub(r"/1/?$", "", old.path), query="&".join(kept)).geturl()
 
 
 def _only_adds_to(first: str, address: str) -> bool:

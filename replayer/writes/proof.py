@@ -35,7 +35,7 @@ from wellworn.core.workflow.request import url_matches
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
-from wellworn.replayer.page.further_pages import further_pages, second_page
+from wellworn.replayer.page.further_pages import first_of_several, further_pages
 from wellworn.replayer.page.tables import ClickOn, count_records
 from wellworn.replayer.writes.exchange import NoReply, NotSent
 from wellworn.replayer.writes.guard import Guard
@@ -311,9 +311,10 @@ async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
 
 async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
     """The counts on the first further page that has the record. For a pager that the check does not name."""
-    first = finder.tabs.url
-    if not counted.target.split_frame()[1] and (second := await second_page(finder)):
-        async for _ in further_pages(finder, first, second):
+    if not counted.target.split_frame()[1] and (first := await first_of_several(finder)):
+        async for page in further_pages(finder, first):
+            if counted.count == "one" and not page.is_sure:
+                break
             found, having, _links = await count_records(finder, replace(counted, next_page=None), click)
             if found:
                 return found, having

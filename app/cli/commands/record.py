@@ -106,5 +106,6 @@ def command(
         say(err, f"error: {stop.message}")
         sys.exit(1)
     file = compile_recording(path, out, optional)
-    if file and (options["cdp"] is None and not by_agent if rehearse is None else rehearse):
+    wants_rehearsal = options["cdp"] is None if rehearse is None else rehearse
+    if file and wants_rehearsal and not by_agent:  # an agent's session has rehearsed already
         tell_rehearsal(file, hidden, options["browser"])
