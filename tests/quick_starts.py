@@ -8,7 +8,6 @@ import pytest
 
 def pytest_configure():
     gc.set_threshold(50_000, 20, 20)
-    os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # fewer page faults, which are slow in a VM
 
 
 def pytest_collection_finish():
