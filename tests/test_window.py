@@ -58,11 +58,14 @@ class Person:
         left, top = await self.page.evaluate(ORIGIN)
         subprocess.run(["xdotool", "mousemove", str(int(left + x)), str(int(top + y)), "click", "1"], check=True)
 
+    async def wait_until_drawn(self):
+        """Chromium drops input, or aims it at the last frame, until a new page has been drawn."""
+        await self.page.wait_for_load_state()
+        await self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
     async def click(self, element):
         await element.wait_for()
-        await self.page.wait_for_load_state()
-        # Chromium drops input until a new page has been drawn.
-        await self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        await self.wait_until_drawn()
         box = await element.bounding_box()
         await self.click_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
@@ -79,6 +82,8 @@ class Person:
         )
 
     async def press(self, button, then=""):
+        await bar_says(self.page, "Finish")
+        await self.wait_until_drawn()
         await self.click_at(*await middle_of(self.page, button))
         if then:
             await bar_says(self.page, then)
@@ -101,6 +106,7 @@ def test_record_in_a_window_with_the_bar_and_replay(
         subprocess.run(["xdotool", "key", "Return"], check=True)
         await person.click(page.get_by_role("link", name="Contacts"))
         await page.wait_for_url("**/contacts")
+        await bar_says(page, 'click link "Contacts"')  # this text moves the buttons
         await person.press("undo", 'Left out: click link "Contacts"')
         await person.click(page.get_by_role("link", name="Compose"))
         for label, text in (("To", "ana@example.com"), ("Subject", "Lunch")):
