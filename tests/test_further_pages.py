@@ -168,3 +168,18 @@ def test_an_if_does_not_believe_the_shorter_list_of_a_guest(pages, replay):
     tickets.append("of another browser")
     replay(file, {"name": "Cy"}, secrets={"password": "open-sesame"})
     assert pages.records == [{"nr": "12"}, {"nr": "13"}, {"nr": "14"}]
+
+
+def test_an_if_scrolls_a_grid_whose_header_stays_in_place(pages, replay):
+    pages[
+        "/"
+    ] = """<div role="grid"><div role="row"><b role="columnheader">Name</b> <b role="columnheader">Lage</b></div>
+    <div id="box" style="height: 100px; overflow: auto" onscroll="draw()"><div id="rows" style="position: relative; height: 600px"></div></div></div>
+    <script>function draw() {
+      const first = Math.floor(box.scrollTop / 30);
+      rows.innerHTML = [0, 1, 2, 3].map((at) => first + at).filter((nr) => nr < 20).map((nr) => `<div role="row" style="position: absolute; top: ${nr * 30}px">
+        <span role="gridcell">Kunde ${nr}</span> <span role="gridcell"><button onclick="store({nr: ${nr}})">Sperren</button></span></div>`).join("");
+    } draw()</script>"""
+    step = LOCK_IF_LISTED.replace("POST /sperren, fields: {nr: '${name|id}'}", "POST /records, free: [nr]")
+    result = replay(workflow_of(pages, step), {"name": "Kunde 11"})
+    assert (result.status, pages.records) == ("succeeded", [{"nr": 11}])

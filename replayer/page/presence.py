@@ -33,6 +33,8 @@ async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
         raise stop
     if any(counts) and not counts[-1]:
         await _turn_back(finder, test, start, click)
+    elif any(counts) and not await finder.shows(test.target):  # counting has scrolled past it
+        await finder.ask_about(test.target, "scrollToStart")
     return any(counts)
 
 

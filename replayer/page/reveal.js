@@ -105,10 +105,12 @@ function scrollToStart() {
 // Whether the list shows other records once it is scrolled to its end.
 async function growsByScrolling({query, timing}) {
   const records = () => { lookAfresh(); return find({...query, name: null, holding: [], nth: null}); };
-  const [first] = records(), textsOf = (elements) => elements.map((element) => element.textContent).join("\n");
-  if (!first || !scrollingBoxes().some((box) => isInside(first, box))) return false;
-  const before = textsOf(records());
-  await scrollAll((box) => isInside(first, box) ? box.scrollHeight : box.scrollTop);
+  const textsOf = (elements) => elements.map((element) => element.textContent).join("\n");
+  const shown = records(), before = textsOf(shown);
+  // The first row may be a header that stays outside the box.
+  const boxes = scrollingBoxes().filter((box) => shown.some((record) => isInside(record, box)));
+  if (!boxes.length) return false;
+  await scrollAll((box) => boxes.includes(box) ? box.scrollHeight : box.scrollTop);
   await until((busy) => busy ? {problem: "loading"} : {}, timing);
   return before !== textsOf(records());
 }
