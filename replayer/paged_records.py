@@ -1,7 +1,6 @@
 """A step picks its record from one page of a list. The record may be on a later page, and so may its namesake."""
 
 from dataclasses import dataclass, field
-from urllib.parse import urljoin
 
 from wellworn.core.page.snapshot import Node
 from wellworn.core.run_errors import RunStopped
@@ -85,12 +84,12 @@ def _record_of(step: Step) -> Target | None:
 def _mark(page: ListPage, node: Node, record: Target, values: Values) -> tuple[str, ...]:
     """What a pinned record has on every page: a link on its name, or else the same list around it.
 
-    Other links say nothing. Two namesakes may both link to their team.
+    Other links are not enough. Two namesakes may both link to their team.
     """
     content, holder = page.content, node.getparent()
     names = [template.squeeze(str(values.get(name, ""))).casefold() for name in record.alone().names()]
     links = [part for part in node.iter() if part.get("href")]
+    addresses = sorted({link.get("href", "") for link in links})
     if any(name in content.name(link).casefold() for link in links for name in names):
-        text = "" if node in links else content.text(node)
-        return text, *sorted({urljoin(page.url, link.get("href")) for link in links})
-    return (content.text(node if holder is None else holder),)
+        return "" if node in links else content.text(node), *addresses
+    return content.text(node if holder is None else holder), *addresses

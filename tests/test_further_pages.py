@@ -92,6 +92,23 @@ def test_the_next_day_is_no_further_page(heading, link, pages, replay):
     assert (replay(file, {"name": "Bo"}, patience=0.3).matches, pages.records) == ("none", [])
 
 
+def test_a_calendar_that_opens_on_the_first_is_no_pager_and_a_broken_link_no_obstacle(pages, replay):
+    serve(pages, [], PAGERS["rel"])
+    days = '<p>1 <a href="?day=2">2</a></p><a href="https://[your-domain]/">Help</a>'
+    pages["/"] = lambda fields: rows_of(pages, [(11, "Ada")] if fields["day"] == "1" else [(12, "Bo")]) + days
+    file = loads(WORKFLOW.replace("SITE", pages.url).replace("START", "'/?day=1'"))
+    assert (replay(file, {"name": "Bo"}, patience=0.3).matches, pages.records) == ("none", [])
+
+
+def test_namesakes_that_differ_only_in_where_their_links_lead_are_two_records(pages, replay):
+    file = serve(pages, ["Ada", "Bo", "Ada"], PAGERS["rel"])
+    listing = pages.routes["/"]
+    pages["/"] = lambda fields: re.sub(
+        r"<tr><td>(<a [^>]*>)(\w+)</a><td>", r"<tbody><tr><td>\2<td>\1Akte</a> ", listing(fields)
+    )
+    assert (replay(file, {"name": "Ada"}).matches, pages.records) == ("several", [])
+
+
 def test_an_offset_counts_pages(pages, replay):
     people = list(enumerate(["Ada", "Bo", "Cy", "Di"], 11))
     file = serve(pages, [], PAGERS["rel"])

@@ -65,17 +65,18 @@ async def further_pages(finder: Finder, first: ListPage) -> AsyncIterator[ListPa
 def _link_after(page: ListPage, first: ListPage) -> tuple[str, bool] | None:
     """The next page's address, and whether its link counts pages."""
     content = page.content
-    links = {link: urljoin(page.url, link.get("href")) for link in content.with_role("link") if link.get("href")}
-    links = {link: url for link, url in links.items() if url != page.url}
-    for link, url in links.items():
-        is_next_number = content.name(link) == str(page.number + 1) and _follows(content, link, page.number)
-        if is_next_number and _only_adds_to(_without_page_one(first.url, url), url):
-            return url, True
-    for link, url in links.items():
-        if _is_marked_next(link) and _only_adds_to(first.url, url):
-            return url, _counts_pages(url, first, page.number)
-        if _is_marked_next(link) and _only_adds_to(_without_page_one(first.url, url), url):
-            return url, False  # ?id=1 may be a record
+    links = [link for link in content.with_role("link") if link.get("href")]
+    numbered = [
+        link for link in links if content.name(link) == str(page.number + 1) and _follows(content, link, page.number)
+    ]
+    for link in (*numbered, *filter(_is_marked_next, links)):
+        url = urljoin(page.url, link.get("href"))
+        if url == page.url:
+            continue
+        if _only_adds_to(first.url, url):
+            return url, link in numbered or _counts_pages(url, first, page.number)
+        if _only_adds_to(_without_page_one(first.url, url), url):
+            return url, False  # the 1 in the first address may also be a day or a record
     return None
 
 
