@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from ticket_login import LOGIN, TicketLogin
 
 from wellworn.core.workflow.workflow_file import loads
 
@@ -161,28 +162,13 @@ def test_an_if_notices_a_pager_in_the_foot_of_the_table(pages, replay):
 
 def test_an_if_does_not_believe_the_shorter_list_of_a_guest(pages, replay):
     serve(pages, [], PAGERS["rel"])
-    tickets = []
-
-    def is_in():
-        return bool(tickets) and f"t={tickets[-1]}" in pages.cookies
-
-    def log_in(fields):
-        if not fields:
-            return (
-                "Hallo" if is_in() else '<form method="post"><input name="p" type="password"><button>In</button></form>'
-            )
-        tickets.append(f"ticket{len(tickets)}")
-        return 303, {"Location": "/", "Set-Cookie": f"t={tickets[-1]}"}, ""
-
-    pages["/in"] = log_in
-    pages["/"] = lambda _: rows_of(pages, [(11, "Pia")] + [(12, "Ada"), (13, "Bo"), (14, "Cy")] * is_in())
-    login = """secrets: [password],
-     login: {at: /in, when: button "In", steps: [{fill: css "input", with: '${password}'}, {click: button "In"}]},"""
-    file = workflow_of(pages, LOCK_IF_LISTED, login=login)
+    login = TicketLogin(pages)
+    pages["/"] = lambda _: rows_of(pages, [(11, "Pia")] + [(12, "Ada"), (13, "Bo"), (14, "Cy")] * login.is_in())
+    file = workflow_of(pages, LOCK_IF_LISTED, login=LOGIN)
     for name in ("Ada", "Bo"):
         replay(file, {"name": name}, secrets={"password": "open-sesame"})
-    assert len(tickets) == 1
-    tickets.append("of another browser")
+    assert len(login.tickets) == 1
+    login.tickets.append("of another browser")
     replay(file, {"name": "Cy"}, secrets={"password": "open-sesame"})
     assert pages.records == [{"nr": "12"}, {"nr": "13"}, {"nr": "14"}]
 

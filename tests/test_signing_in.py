@@ -8,6 +8,7 @@ import keyring
 import pyotp
 import pytest
 from keyring.backend import KeyringBackend
+from ticket_login import LOGIN, TicketLogin
 
 from wellworn.core.errors import BadInput
 from wellworn.core.launch import installed_browser
@@ -120,25 +121,10 @@ def test_a_secret_comes_from_the_environment_or_else_the_keyring(monkeypatch):
 
 
 def test_a_site_that_shows_its_pages_to_guests_is_signed_in_to(pages, replay):
-    tickets = []
-
-    def is_in():
-        return bool(tickets) and f"t={tickets[-1]}" in pages.cookies
-
-    def log_in(fields):
-        if not fields:
-            return (
-                "Welcome"
-                if is_in()
-                else '<form method="post"><input name="p" type="password"><button>In</button></form>'
-            )
-        tickets.append(f"ticket{len(tickets)}")
-        return 303, {"Location": "/", "Set-Cookie": f"t={tickets[-1]}"}, ""
-
+    login = TicketLogin(pages)
     form = '<form method="post" action="/records"><button name="by" value="ann">Sign</button></form>'
-    pages["/"], pages["/in"] = lambda _: form * is_in() + '<ul id="stored"></ul>', log_in
-    text = f"""{{wellworn: 2, name: sign, task: Sign, site: '{pages.url}', secrets: [password],
-    login: {{at: /in, when: button "In", steps: [{{fill: css "input", with: '${{password}}'}}, {{click: button "In"}}]}},
+    pages["/"] = lambda _: form * login.is_in() + '<ul id="stored"></ul>'
+    text = f"""{{wellworn: 2, name: sign, task: Sign, site: '{pages.url}', {LOGIN}
     steps: [{{open: /}}, {{click: button "Sign", irreversible: sign, sends: {{request: POST /records, fields: {{by: ann}}}}}}],
     final: [{{load: /, one_more: listitem}}]}}"""
 
@@ -146,6 +132,6 @@ def test_a_site_that_shows_its_pages_to_guests_is_signed_in_to(pages, replay):
         result = replay(loads(text), secrets={"password": "open-sesame"})
         return result.status, [step.step for step in result.steps if step.outcome == "stopped"]
 
-    assert (run(), run(), len(tickets)) == (("succeeded", []), ("succeeded", []), 1)
-    tickets.append("of another browser")
+    assert (run(), run(), len(login.tickets)) == (("succeeded", []), ("succeeded", []), 1)
+    login.tickets.append("of another browser")
     assert (run(), len(pages.records)) == (("succeeded", ['click button "Sign"']), 3)
