@@ -1,5 +1,6 @@
 """Warns about what is still uncertain in the finished workflow."""
 
+from wellworn.compiler.steps.targets import UNFINISHED
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.workflow.coverage import (
     NO_WRITE,
@@ -8,7 +9,7 @@ from wellworn.core.workflow.coverage import (
     unbound_sentence,
     unproved_values,
 )
-from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.model import Workflow, walk
 
 
 def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> None:
@@ -16,12 +17,17 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
         line.warn(NO_WRITE)
     if unbound := unbound_parameters(workflow):
         line.warn(unbound_sentence(unbound))
+    for step in walk([*workflow.login_steps, *workflow.steps]):
+        if UNFINISHED in str(step.target):
+            line.warn(f"No target finds the element of `{step}`. Fix the step marked {UNFINISHED}.")
+        elif step.target and step.target.nth:
+            line.warn(f"{step.target.alone()} differs from similar elements only by its position. Check that step.")
     for name, parameter in workflow.parameters.items():
         if parameter.doubt:
             line.warn(f"{name}: {parameter.doubt}")
     _warn_of_equal_values(workflow, line)
     for move in line.moves:
-        on_button = move.verb == "click" and move.node is not None and move.node.get("role") == "button"
+        on_button = move.verb == "click" and move.role == "button"
         doubtful = [call for call in move.calls if call.role == "read" and not call.is_sure]
         if on_button and doubtful and not move.writes and move not in login:
             line.warn(

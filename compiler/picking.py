@@ -11,6 +11,6 @@ from wellworn.core.workflow.target import Target
 def picked_target(trace: Trace) -> Target | None:
     line = timeline.build(as_meant(trace))
     for move in reversed(line.moves):
-        if (move.verb, move.action.value) == ("mark", "target") and move.view and move.node is not None:
+        if (move.verb, move.action.value) == ("mark", "target") and move.node is not None:
             return Namer(line, start_flow(line), move.view).to_act_on(move.node)
     return None

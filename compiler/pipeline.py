@@ -15,6 +15,7 @@ from wellworn.compiler.classify.login import find_logins
 from wellworn.compiler.clean import cleanup, dead_ends, gestures, marks, shortcuts
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.proofs.inference import infer_proof
+from wellworn.compiler.proofs.list_request import with_list_request
 from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
@@ -42,6 +43,7 @@ class Compiled:
     warnings: list[CompileWarning]
     moves: list[RecordedAction] = field(default_factory=list)  # of the task, with every round and before any shortcut
     analysis: tuple[Timeline, Flow] | None = None
+    task: list[RecordedAction] = field(default_factory=list)  # the moves that became steps
 
 
 def compile_trace(
@@ -90,18 +92,22 @@ def _compile_actions(
     gestures.fold_into_values(line)
     has_outputs = bool(outputs) or any(move.verb == "mark" for move in line.moves)
     requests.label_calls(line, has_outputs=has_outputs)
-    cleanup.drop_missed_clicks(line)
-    dead_ends.drop_failed_tries(line)
+    with line.leaving_out("it missed, and was repeated"):
+        cleanup.drop_missed_clicks(line)
+    with line.leaving_out("the form was refused, and sent again"):
+        dead_ends.drop_failed_tries(line)
     interruptions = banners.split_interruptions(line, flow)
-    cleanup.drop_noise(line)
+    with line.leaving_out("it changed nothing, or was corrected"):
+        cleanup.drop_noise(line)
     signed_in = find_logins(line, flow)
     if login := signed_in.moves:
         requests.label_calls(line, has_outputs=has_outputs)  # what follows a login is how the page loads
     returned = reads.add_outputs(line, flow, outputs or {})
     lists.add_listed_values(line, flow, login)
     reads.add_carried_values(line, flow, login)
-    cleanup.drop_detours(line)
-    dead_ends.drop_wrong_turns(line)
+    with line.leaving_out("it was a detour"):
+        cleanup.drop_detours(line)
+        dead_ends.drop_wrong_turns(line)
     if len(line.moves) < 2 and not may_only_look:
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
     if trace.header.params is None:
@@ -149,7 +155,7 @@ def _compile_actions(
     _declare_values(workflow, line, flow)
     workflow = lists.with_field_names(workflow, flow)
     doubts.warn_of(workflow, line, login)
-    return Compiled(workflow, line.warnings, moves, (line, flow))
+    return Compiled(workflow, line.warnings, moves, (line, flow), task)
 
 
 def _task_moves(line: Timeline, login: list[RecordedAction]) -> list[RecordedAction]:
@@ -181,7 +187,8 @@ def _add_checks(
     for move in writes:
         with _or_warned(line, f"No proof could be made of `{move.step}`"):
             evidence = Evidence(line, flow, addresses, move)
-            move.step.proof = marks.with_marked(infer_proof(evidence), marked, evidence) or None
+            proof = marks.with_marked(infer_proof(evidence), marked, evidence)
+            move.step.proof = [with_list_request(check, evidence) for check in proof] or None
     if len(writes) == 1 and not any(move.sets_a_value and move.document == writes[0].document for move in task):
         _add_opposite(line, flow, writes[0])
     for move in writes:
@@ -226,7 +233,7 @@ def _add_opposite(line: Timeline, flow: Flow, move: RecordedAction) -> None:
         return
     scope = target.split_frame()[0].scope
     record = outcome.page.find_one(scope, flow.values) if scope and scope.names() else None
-    before = move.view.page.find_one(scope, flow.values) if scope and move.view else None
+    before = move.view.page.find_one(scope, flow.values) if scope else None
     if record is None or before is None or target.alone().names():
         return
     was, now = (
@@ -238,14 +245,14 @@ def _add_opposite(line: Timeline, flow: Flow, move: RecordedAction) -> None:
 
 
 def _interruptions(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> list[Step]:
-    targets = [Namer(line, flow, move.view).framed(move.target) for move in moves if move.view and move.target]
+    targets = [Namer(line, flow, move.view).framed(move.target) for move in moves if move.target]
     return [Step(click="text").aimed_at(target) for target in dict.fromkeys(targets)]
 
 
 def _fingerprints(addresses: Addresses, moves: list[RecordedAction]) -> dict[str, Fingerprint]:
     prints: dict[str, Fingerprint] = {}
     for move in moves:
-        if move.view is None or move.node is None or move.target is None or move.reads_as:
+        if move.node is None or move.target is None or move.reads_as:
             continue
         taken = Fingerprint() if move.target.alone().names() else healing.take(move.view.page, move.node)
         if move.target.kind == "css" and not move.target.holding:

@@ -1,6 +1,8 @@
 """What a page's parts are: records in a list, notices, overlays."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 from wellworn.compiler.words import NOTICE, words_in
@@ -35,14 +37,18 @@ def kind_of(node: Node) -> Target:
 
 def twins(node: Node) -> list[Node]:
     """The siblings with the same structure. The one under the mouse may have an extra part."""
+    return list(_twins(node))
+
+
+def _twins(node: Node) -> Iterator[Node]:
     parent = node.getparent()
     if parent is None or not (len(node) > 0 or stable_classes(node)) or is_stable(node.get("id", "")):
-        return []
+        return
     parts = _parts(node)
     builds = {_build(node, parts)}
     if stable_classes(node) and len(parts) > 1:
         builds.add(_build(node, parts[:-1]))
-    return [other for other in parent if other is not node and _build(other, _parts(other)) in builds]
+    yield from (other for other in parent if other is not node and _build(other, _parts(other)) in builds)
 
 
 def is_record(node: Node) -> bool:
@@ -54,8 +60,8 @@ def is_record(node: Node) -> bool:
 def record_of(node: Node) -> Node | None:
     """The row, item or repeated card that an element belongs to."""
     line = lineage(node)
-    cards = (outer for outer in line[:6] if _has_parts(outer) and twins(outer))
-    return next((outer for outer in line if is_record(outer)), next(cards, None))
+    cards = (outer for outer in line[:6] if _has_parts(outer) and next(_twins(outer), None) is not None)
+    return next(chain(filter(is_record, line), cards), None)
 
 
 def _has_parts(node: Node) -> bool:

@@ -1,7 +1,6 @@
 """Chooses the pages that may be loaded again when a recording ends. None of them may be a write by GET."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from wellworn.compiler import timeline
@@ -43,23 +42,29 @@ def plan_second_look(trace: Trace) -> Plan:
     safe = _safe_addresses(line)
     visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]
     last, *earlier = list(dict.fromkeys(visited)) or [""]
-    return Plan([url for url in (last, *_worth_a_look(trace, line, earlier)) if url][:MOST_PAGES], may_write)
+    landings, worthwhile = _worth_a_look(trace, line, earlier)
+    urls = dict.fromkeys(url for url in (last, *landings, *worthwhile) if url in visited)
+    return Plan(list(urls)[:MOST_PAGES], may_write)
 
 
-def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> list[str]:
-    """The earlier pages to load again: all of them if a write has no proof.
+def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> tuple[list[str], list[str]]:
+    """The pages that writes of several requests led to, and the earlier pages to load again.
 
-    A proof by the new record's address needs a list too, in case the reply is lost.
+    A fresh load shows which of those requests the page sends by itself. If a write has no proof, any earlier page may
+    give one. A proof by the new record's address needs a list too, in case the reply is lost.
     """
-    with suppress(BadInput):
-        plan = WritePlan(compile_trace(trace).workflow)
-        if plan.unproved():
-            return earlier
-        if any(check.created for write in plan for check in write.proof):
-            forms = {move.document for move in line.moves if move.sets_a_value}  # opening one may start a draft
-            of_forms = {view.url for view in line.views if view.document in forms} - {line.header.url}
-            return [url for url in earlier if url not in of_forms]
-    return []
+    try:
+        compiled = compile_trace(trace)
+    except BadInput:
+        return [], []
+    outcomes = (line.outcome(move) for move in compiled.moves if len(move.writes) > 1)
+    landings, plan = [view.url for view in outcomes if view], WritePlan(compiled.workflow)
+    if plan.unproved():
+        return landings, earlier
+    forms = {move.document for move in line.moves if move.sets_a_value}  # opening one may start a draft
+    of_forms = {view.url for view in line.views if view.document in forms} - {line.header.url}
+    needs_a_list = any(check.created for write in plan for check in write.proof)
+    return landings, [url for url in earlier if needs_a_list and url not in of_forms]
 
 
 def _safe_addresses(line: Timeline) -> set[str]:
@@ -67,13 +72,11 @@ def _safe_addresses(line: Timeline) -> set[str]:
     shown = {view.url for view in line.views}
     unsafe: set[str] = set()
     for index, move in enumerate(line.moves[1:], 1):
-        first = next((call for call in move.calls if call.event.type == "document"), None)
+        first = next(iter(move.loads), None)
         if first is None:
             continue
         is_sent_from = any(
-            later.view
-            and later.view.url == first.event.url
-            and any(c.event.method not in SAFE_METHODS for c in later.calls)
+            later.url == first.event.url and any(c.event.method not in SAFE_METHODS for c in later.calls)
             for later in line.moves[index + 1 :]
         )
         later_moves = line.moves[index + 1 :]

@@ -3,17 +3,24 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
+from wellworn.compiler.decisions import Decisions
+from wellworn.compiler.records import record_of
 from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core import trace
 from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.tried import SecondPage, SecondValues
+from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.request import SOCKET, Outgoing, origin, socket_address
 from wellworn.core.workflow.target import FIELDS, Target
+from wellworn.core.workflow.template import Values
 
 Role = Literal["write", "login", "read", "background", "blocked", "navigation"]
 SAME_MOMENT_S = 2.0
@@ -46,6 +53,10 @@ class PageState:
     def twin(self, node: Node) -> Node | None:
         """The same element, as this view of its document shows it."""
         return self.page.nodes.get(int(node.get("n", 0)))
+
+
+# What an `open` is made on: it needs nothing of the page before it.
+BLANK = PageState(trace.Page(id="", document="", url="", xml='<n n="-1"/>'), -1, "")
 
 
 @dataclass(frozen=True)
@@ -81,6 +92,17 @@ class RecordedRequest:
     def is_page(self) -> bool:
         return self.event.type in ("document", "frame", "redirect")
 
+    @property
+    def is_redirected(self) -> bool:
+        return self.status in range(300, 400)
+
+    def carried(self, texts: Iterable[str]) -> list[str]:
+        """Those of the texts that the request holds."""
+        return [text for text in texts if carries(self.event.fields, [text])]
+
+    def carries_all(self, texts: list[str]) -> bool:
+        return self.carried(texts) == texts
+
     def rule(self, ruling: Ruling) -> None:
         self.role, self.why, self.is_sure = ruling.role, ruling.why, ruling.is_sure
 
@@ -93,7 +115,7 @@ class RecordedRequest:
 class RecordedAction:
     action: trace.Action
     order: int
-    view: PageState | None = None
+    view: PageState = BLANK
     calls: list[RecordedRequest] = field(default_factory=list)
     dialogs: list[trace.NativeDialog] = field(default_factory=list)
     controls: trace.Controls | None = None  # as they were before the action
@@ -112,16 +134,46 @@ class RecordedAction:
 
     @property
     def node(self) -> Node | None:
-        return self.view.page.nodes.get(self.action.node) if self.view else None
+        return self.view.page.nodes.get(self.action.node)
+
+    def attribute(self, name: str) -> str:
+        """Of the move's element. Empty if it has no such attribute, or the move has no element."""
+        return "" if (node := self.node) is None else node.get(name, "")
+
+    @property
+    def role(self) -> str:
+        return self.attribute("role")
+
+    @property
+    def record(self) -> Node | None:
+        return None if (node := self.node) is None else record_of(node)
+
+    @property
+    def picked_by(self) -> list[str]:
+        """The values in the move's target."""
+        return self.target.names() if self.target else []
+
+    @property
+    def url(self) -> str:
+        return self.view.url
+
+    @property
+    def signs_in(self) -> bool:
+        return any(call.role == "login" for call in self.calls)
+
+    @property
+    def loads(self) -> list[RecordedRequest]:
+        """The requests for the tab's next page."""
+        return [call for call in self.calls if call.event.type == "document"]
 
     @property
     def label(self) -> str:
         node = self.node
-        return self.view.page.label(node) if self.view and node is not None else ""
+        return self.view.page.label(node) if node is not None else ""
 
     @property
     def document(self) -> str:
-        return self.view.document if self.view else ""
+        return self.view.document
 
     @property
     def writes(self) -> list[RecordedRequest]:
@@ -135,7 +187,7 @@ class RecordedAction:
     def is_in_field(self) -> bool:
         """A click that only gives a field the focus."""
         node = self.node
-        return self.verb == "click" and node is not None and node.get("role") in FIELDS and "value" in node.attrib
+        return self.verb == "click" and node is not None and self.role in FIELDS and "value" in node.attrib
 
     @property
     def texts(self) -> list[str]:
@@ -146,6 +198,10 @@ class RecordedAction:
             sent_as = [one for label in self.action.values for one in self.action.chosen.get(label, [])]
             return [*self.action.values, *sent_as]
         return []
+
+    def twin_in(self, view: PageState) -> Node | None:
+        """The move's element, as another view of its document shows it."""
+        return view.page.nodes.get(self.action.node) if view.document == self.document else None
 
     def is_on_same_element(self, other: "RecordedAction") -> bool:
         return (self.document, self.action.node) == (other.document, other.action.node)
@@ -168,6 +224,8 @@ class Timeline:
     warnings: list[CompileWarning]
     second_look: list[PageState] = field(default_factory=list)  # the final state of each page that was loaded again
     second_look_calls: list[RecordedRequest] = field(default_factory=list)
+    decisions: Decisions = field(default_factory=Decisions)
+    left_out: list[tuple[RecordedAction, str]] = field(default_factory=list)  # each with the reason
 
     @property
     def calls(self) -> list[RecordedRequest]:
@@ -176,7 +234,7 @@ class Timeline:
     @cached_property
     def origins(self) -> set[str]:
         """The origins of the pages that the person acted on."""
-        return {origin(move.view.event.url) for move in self.moves if move.view}
+        return {origin(move.view.event.url) for move in self.moves if move.view is not BLANK}
 
     def views_between(self, start: float, end: float = float("inf")) -> list[PageState]:
         return self.views[bisect_right(self.views, start, key=_ORDER) : bisect_left(self.views, end, key=_ORDER)]
@@ -188,14 +246,49 @@ class Timeline:
     def following(self, move: RecordedAction) -> RecordedAction | None:
         return next(iter(self.moves_after(move.order, 1)), None)
 
+    def views_of(self, move: RecordedAction) -> list[PageState]:
+        """What showed after the move, until the next."""
+        following = self.following(move)
+        return self.views_between(move.order, following.order if following else float("inf"))
+
+    def next_write(self, order: int) -> float:
+        return min((move.order for move in self.moves if move.writes and move.order > order), default=float("inf"))
+
+    def views_until_next_write(self, order: int) -> list[PageState]:
+        """After the last write, these include the second look."""
+        end = self.next_write(order)
+        return [view for view in (*self.views, *self.second_look) if order < view.order < end]
+
     def outcome(self, move: RecordedAction) -> PageState | None:
         """The page after the move, if the move changed the page."""
-        following = self.following(move)
-        views = self.views_between(move.order, following.order if following else float("inf"))
+        following, views = self.following(move), self.views_of(move)
         if following and following.view in views:
             return following.view
-        frames = (0, move.view.event.frame if move.view else 0)
+        frames = (0, move.view.event.frame)
         return next((view for view in reversed(views) if view.event.frame in frames), None)
+
+    def button_of(self, call: RecordedRequest) -> set[str]:
+        """The field in which the request names the button that sent it, if it does."""
+        clicks = [move for move in self.moves if call in move.calls and move.verb == "click"]
+        return {click.attribute("field") for click in clicks} - {""} & call.event.fields.keys()
+
+    @contextmanager
+    def leaving_out(self, reason: str) -> Iterator[None]:
+        """Notes the moves that a pass drops, so that the person can be told."""
+        before = list(self.moves)
+        yield
+        kept = set(self.moves)
+        self.left_out += [(move, reason) for move in before if move not in kept]
+
+    def second_page(self, view: PageState) -> Snapshot | None:
+        """What the try-out's tab showed at the same point of the task, with other values."""
+        earlier = [move.order for move in self.moves if move.order < view.order and move.verb != "mark"]
+        pages = {one.move: one for one in self.decisions.tried if isinstance(one, SecondPage)}
+        return Snapshot(pages[earlier[-1]].xml) if earlier[-1] in pages and not view.event.frame else None
+
+    @property
+    def second_values(self) -> Values:
+        return next((one.values for one in self.decisions.tried if isinstance(one, SecondValues)), {})
 
     def warn(self, message: str | CompileWarning) -> None:
         warning = CompileWarning(message) if isinstance(message, str) else message
@@ -205,6 +298,7 @@ class Timeline:
 
 def build(recorded: trace.Trace) -> Timeline:
     line = Timeline(recorded.header, [RecordedAction(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
+    line.decisions.tried = recorded.tried
     views: dict[str, PageState] = {}
     calls: list[RecordedRequest] = []
     controls: dict[str, trace.Controls] = {}
@@ -231,7 +325,7 @@ def build(recorded: trace.Trace) -> Timeline:
             case trace.Action(verb="mark", value="harmless"):
                 move.changes_nothing = True
             case trace.Action() if order < end and (event.verb == "open" or event.page in views):
-                line.moves.append(RecordedAction(event, order, views.get(event.page)))
+                line.moves.append(RecordedAction(event, order, views.get(event.page, BLANK)))
                 line.moves[-1].controls = controls.get(line.moves[-1].document)
             case trace.Request():
                 calls.append(RecordedRequest(event, order))

@@ -17,6 +17,7 @@ NOTICE = _any_of("toast alert flash snackbar notice notification growl success e
 # The fields in which a site says what a request is for.
 INTENT = _any_of("action op operation operationname method call cmd command intent task do status state draft mode")
 
+SHORTEST_RANDOM_ID = 12
 NEXT_PAGE = re.compile(r"(?i)(go to )?(next( page)?|older|(load|show) more)\W*|[›»→>]")
 
 
@@ -32,5 +33,14 @@ def is_plain_word(text: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z_.:-]{0,40}", text))
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def are_both_ids(one: str, other: str) -> bool:
+    """A long random id may happen to have no digit."""
+    return all(map(has_digit, (one, other))) or len(one) == len(other) >= SHORTEST_RANDOM_ID
+
+
 def looks_like_id(text: str) -> bool:
-    return any(letter.isdigit() for letter in text) and not re.fullmatch(r"v\d", text)
+    return has_digit(text) and not re.fullmatch(r"v\d", text)

@@ -24,13 +24,17 @@ def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
 
 
 def write_text(path: str | Path, text: str, *, private: bool = False) -> None:
+    write_bytes(path, text.replace("\n", os.linesep).encode(), private=private)
+
+
+def write_bytes(path: str | Path, content: bytes, *, private: bool = False) -> None:
     """Replaces the file atomically: completely or not at all."""
     path = Path(path)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(0o600 if private else 0o666)
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:
         if draft.exists():

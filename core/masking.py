@@ -16,6 +16,8 @@ TOKEN = "⟦token⟧"
 # A token is recognised by its name and its shape. The shape alone also fits ids, which a workflow needs.
 _SURE_NAME = re.compile(r"(?i)token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret")
 _LIKELY_NAME = re.compile(r"(?i)sess|signature|ticket|^(sid|sig|auth|code|key)$")
+# In a storage item's name or value. Python and JavaScript read it alike, when told to ignore case.
+CREDENTIAL = r"token|auth|jwt|sess|credential|password|secret|csrf|eyJ[\w-]{8,}\."
 _SHORTEST_TOKEN, _SHORTEST_LIKELY_TOKEN = 8, 24
 _QUERY_FIELD = re.compile(r"([?&;#]([\w.\[\]-]{1,60})=)([\w.~%+/=:-]{8,})", re.ASCII)
 

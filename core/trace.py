@@ -5,7 +5,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -13,10 +13,12 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, TypeAdapter
 
 from wellworn.core.errors import BadInput
+from wellworn.core.files import write_bytes
 from wellworn.core.profile import Profile
+from wellworn.core.tried import Sighting
 from wellworn.core.workflow.template import Value
 
-VERSION = 2
+VERSION = 3
 LARGEST_TRACE = 1_000_000_000  # unpacked
 
 
@@ -195,6 +197,7 @@ Event = (
     | Finding
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+_LINE: TypeAdapter[Event | Sighting] = TypeAdapter(Annotated[Event | Sighting, Field(discriminator="kind")])
 
 
 @dataclass(frozen=True)
@@ -202,6 +205,7 @@ class Trace:
     header: Header
     events: list[Event]
     cut_off: bool = False
+    tried: list[Sighting] = field(default_factory=list)
 
 
 class TraceWriter:
@@ -219,7 +223,7 @@ class TraceWriter:
             raise self.failure
 
     def append(self, event: Event) -> None:
-        self._write({"kind": event.kind} | event.model_dump(exclude_defaults=True))
+        self._write(_as_data(event))
 
     def close(self) -> None:
         with self._noting_failure():
@@ -228,7 +232,7 @@ class TraceWriter:
     def _write(self, data: dict[str, object]) -> None:
         if not self.failure:
             with self._noting_failure():
-                self._file.write(json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n")
+                self._file.write(_as_line(data))
                 self._file.flush()
 
     @contextmanager
@@ -240,6 +244,21 @@ class TraceWriter:
             self.failure = self.failure or BadInput(f"Cannot write the trace {self._path}: {error.strerror}. {hint}")
 
 
+def _as_data(event: Event | Sighting) -> dict[str, object]:
+    return {"kind": event.kind} | event.model_dump(exclude_defaults=True)
+
+
+def _as_line(data: dict[str, object]) -> bytes:
+    return json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def replace_trace(path: Path, trace: Trace) -> None:
+    """Writes a whole trace in place of the file's. A crash leaves the old one."""
+    header = trace.header.model_copy(update={"wellworn_trace": VERSION}).model_dump()
+    lines = map(_as_line, [header, *map(_as_data, [*trace.events, *trace.tried])])
+    write_bytes(path, gzip.compress(b"".join(lines), compresslevel=6), private=True)
+
+
 def read_trace(path: str | Path) -> Trace:
     lines, cut_off = _lines(path)
     try:
@@ -249,14 +268,18 @@ def read_trace(path: str | Path) -> Trace:
         raise BadInput(f"{path} is not a trace. `wellworn record URL` makes one.") from None
     if header.wellworn_trace > VERSION:
         raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn to compile it.")
-    events = []
+    trace = Trace(header, [], cut_off)
     for number, line in enumerate(lines[1:], 2):
         try:
-            events.append(EVENT.validate_json(line))
-            urlsplit(getattr(events[-1], "url", ""))
+            event = _LINE.validate_json(line)
+            urlsplit(getattr(event, "url", ""))
         except ValueError:
             raise BadInput(f"{path} is damaged at event {number}. Record the task again.") from None
-    return Trace(header, events, cut_off)
+        if isinstance(event, _Event):
+            trace.events.append(event)
+        else:
+            trace.tried.append(event)
+    return trace
 
 
 def _lines(path: str | Path) -> tuple[list[bytes], bool]:

@@ -51,13 +51,18 @@ class Runner:
             try:
                 return await self.go_on(after_opening)
             except (SignedOut, TargetAbsent) as stop:
-                may_have_written = self.session.log.entries or self.session.guard.carrier
-                if may_have_written or max(self._sign_in.most, restarts) >= MOST_LOGINS:
+                if self._may_have_written() or max(self._sign_in.most, restarts) >= MOST_LOGINS:
                     raise
                 if isinstance(stop, TargetAbsent) and not await self._sign_in.open_if_only_a_guest():
                     raise
                 restarts += 1
                 await self._start_again()
+
+    def _may_have_written(self) -> bool:
+        """What a page sends while it is only opened, it sends again after any login."""
+        session, acted = self.session, self.session.actions.acted
+        has_only_opened = self.at <= 1 and (acted is None or acted.open is not None)
+        return bool(session.log.entries or (session.guard.carrier and not has_only_opened))
 
     async def go_on(self, start: int) -> None:
         """Does the steps from index `start`, and then the final checks."""

@@ -20,11 +20,15 @@ from pagesite import PageSite
 from playwright.async_api import async_playwright
 
 from wellworn.core.launch import installed_browser, launch
+from wellworn.core.trace import read_trace, replace_trace
 from wellworn.core.workflow import workflow_file
-from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.compiling import compile_to_file, write_workflow
 from wellworn.engine.engine import Engine
 from wellworn.engine.job import prepare
 from wellworn.engine.recording import Recording, header_for
+from wellworn.engine.tryout import starting
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.starting import Means
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser
@@ -196,6 +200,20 @@ def with_bar(wait_for, plain_browser, tmp_path):
 def teach(record):
     """Records and compiles. Returns the workflow's file; the compiler's warnings are left in `teach.warnings`."""
     return _compiling(record)
+
+
+@pytest.fixture
+def try_out(wait_for, guarded_browser):
+    """Tries a trace out, and compiles it with what the try-out saw."""
+
+    def try_out(trace, secrets=None, outputs=None):
+        recorded, means = read_trace(trace), Means(secrets or {}, tell=print, browser=guarded_browser)
+        replace_trace(trace, replace(recorded, tried=wait_for(starting.try_out(Drafter(recorded), means))))
+        written = write_workflow(trace, trace.with_suffix(".yaml"), outputs=outputs)
+        print(written.file.text, written.readiness, sep="\n")
+        return written
+
+    return try_out
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ from wellworn.core import trace
 FOLDER = Path(__file__).with_name("traces")
 STORED_PORT = 8025  # stands for the port of whichever server the test had
 LOCAL_PORT = re.compile(r"(127\.0\.0\.1|localhost)(:|%3A)(\d+)")
+EVENTS_VERSION = 2  # of the format in which a recording's own events last changed. No stored trace has a try-out.
 SITE_EFFECTS = "site_effects"  # a key of our own in the header, which read_trace ignores
 OF_THE_MACHINE = "browser"  # the header's locale and time zone, which a stored trace does not keep
 
@@ -93,7 +94,7 @@ def _site_at(url, request):
 
 def _trace_format():
     models = (trace.Header, *get_args(trace.Event))
-    return trace.VERSION, [sorted(model.model_fields.keys() - {OF_THE_MACHINE}) for model in models]
+    return EVENTS_VERSION, [sorted(model.model_fields.keys() - {OF_THE_MACHINE}) for model in models]
 
 
 def _content_of(site):

@@ -24,7 +24,7 @@ from wellworn.review.camera import album_of
 
 RELEASE = Path(__file__).parent / "released" / "2"
 # Keys that came after this release. The folder of the release that brings one has a file that uses it.
-LATER_KEYS: set[tuple[str, str]] = set()
+LATER_KEYS = {("Step", "within")}
 
 
 def is_within(stored, opened):

@@ -51,7 +51,7 @@ ERRORS = {
     "a name with a space": ("name: order", "name: my order"),
     "a file type with a dot": ("  - open: /", '  - {download: link "Bill", file_type: .pdf}\n  - open: /'),
     "a broken pattern": (r"'^\d{4}'", "'(a'"),
-    "a newer format": ("wellworn: 1", "wellworn: 3"),
+    "a newer format": ("wellworn: 1", "wellworn: 4"),
     "a merge conflict": ("  - tab: 1", "<<<<<<< HEAD\n  - tab: 1"),
     "a second document": ("reads:", "---\nreads:"),
 }

@@ -3,11 +3,9 @@
 import pytest
 
 from wellworn.compiler import compile_trace
-from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow.workflow_file import loads
-from wellworn.engine.rehearsal import rehearse
 from wellworn.fixtures.demonstrations import type_into
 
 LIST = '<ul id="stored"></ul>'
@@ -194,16 +192,6 @@ def test_an_answer_settles_a_doubt(pages, stored_trace, typed, params, answer, s
     workflow = compile_trace(recorded, ask=lambda question, answers: answers.index(answer)).workflow
     assert not any(parameter.doubt for parameter in workflow.parameters.values())
     assert workflow.writes[0].sends[0].fields == sent
-
-
-def test_a_rehearsal_sends_nothing_and_tells_where_a_replay_stops(pages, compile_stored, wait_for, guarded_browser):
-    pages["/"] = form("Item") + LIST
-    file = compile_stored(pages.url, filling(Item="First"), {"item": "First"})
-    assert wait_for(rehearse(file, {}, BrowserSettings(), guarded_browser))[0]
-    pages["/"] = form("Item").replace("/records", "/other") + LIST
-    has_reached_it, words = wait_for(rehearse(file, {}, BrowserSettings(), guarded_browser))
-    assert (has_reached_it, "The guard blocked POST /other" in words, len(pages.records)) == (False, True, 1)
-    wait_for(guarded_browser.cool())
 
 
 def test_a_new_record_whose_reply_is_lost_is_found_through_its_list(pages, compile_stored, replay):

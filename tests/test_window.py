@@ -129,7 +129,7 @@ def test_record_in_a_window_with_the_bar_and_replay(
     assert '  fill textbox "Subject"\n' in told
     assert "constant  'See you at noon' in textbox \"Message\"" in told
     assert "wellworn run mail.yaml --param to=ana@example.com --param subject=Lunch\n" in told
-    assert "A replay reached the write" in told
+    assert told.splitlines()[-1].startswith("Ready.")
     assert site.password not in told
     file = workflow_file.load(tmp_path / "mail.yaml")
     assert "Contacts" not in file.text.partition("fingerprints:")[0]
@@ -157,7 +157,7 @@ def test_an_attached_recording_has_no_bar_and_ends_well_with_nothing_to_compile(
     finally:
         wait_for(context.close())
     assert (process.returncode, (tmp_path / "empty.trace").exists()) == (0, True)
-    assert "No workflow was written: The trace holds no action." in told
+    assert "Not ready: no workflow was written. The trace holds no action." in told
 
 
 NOTES = """<h1>Notes</h1><label>Title <input id="title"></label> <label>Place <input id="place"></label>

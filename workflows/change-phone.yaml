@@ -1,4 +1,4 @@
-wellworn: 2
+wellworn: 3
 name: change-phone
 task: Change the phone number of ${name} to ${phone}
 site: http://127.0.0.1:8025

@@ -1,4 +1,4 @@
-wellworn: 2
+wellworn: 3
 name: delete-contact
 task: Delete the contact ${name}
 site: http://127.0.0.1:8025

@@ -1,5 +1,5 @@
 # A checked download: an empty file or an error page is no success.
-wellworn: 2
+wellworn: 3
 name: export-contacts
 task: Download all contacts
 site: http://127.0.0.1:8025

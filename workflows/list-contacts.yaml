@@ -1,4 +1,4 @@
-wellworn: 2
+wellworn: 3
 name: list-contacts
 task: List all contacts
 site: http://127.0.0.1:8025

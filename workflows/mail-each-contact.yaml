@@ -1,5 +1,5 @@
 # Two sites and a list: the contacts of one site each get a mail from another. A later run skips those that have one.
-wellworn: 2
+wellworn: 3
 name: mail-each-contact
 task: Send ${subject} to each contact that is found by ${sought}
 site: http://127.0.0.1:8025

@@ -1,5 +1,5 @@
 # Create or update, with an optional value and a boolean.
-wellworn: 2
+wellworn: 3
 name: put-contact
 task: Keep ${name} in the address book with ${email} and ${phone}, and greet a new one if ${greet}
 site: http://127.0.0.1:8025

@@ -1,4 +1,4 @@
-wellworn: 2
+wellworn: 3
 name: send-mail
 task: Send ${recipient} a mail with the subject ${subject} that says ${message}
 site: http://127.0.0.1:8025

@@ -14,6 +14,7 @@ COMMANDS = {
     "Teach a task": [
         "record",
         "compile",
+        "try",
         "judge",
         "import",
         "demo",

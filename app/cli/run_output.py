@@ -1,7 +1,7 @@
 """Prints the result of a run for a person. Text from sites is printed as text, never as markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 from rich.text import Text
@@ -102,17 +102,16 @@ def _tell_place(result: Result, file: WorkflowFile | None) -> None:
         say(out, f"The page was {result.page}")
 
 
-def tell_compiled(file: WorkflowFile, warnings: list[str]) -> None:
-    """Prints what a person must know before the first run, and the command that starts the run."""
+def tell_compiled(file: WorkflowFile, warnings: list[str], more_rows: Iterable[tuple[str, str]] = ()) -> None:
+    """Prints what a person must know before the first run."""
     steps = list(walk(file.workflow.steps))
     logins = len(file.workflow.logins)
     login = f" and {logins} logins" if logins > 1 else " and a login" * logins
     say(err, f"Wrote {file.path}: {counted(len(steps), 'step')}{login}.")
-    for title, text in (*_value_rows(file.workflow), *_write_rows(file.workflow)):
+    for title, text in (*_value_rows(file.workflow), *_write_rows(file.workflow), *more_rows):
         say(err, (f"  {title:<10}", "bold"), text)
     for warning in warnings:
         say(err, ("warning", "yellow"), f": {warning}")
-    say(err, "Run it: ", run_command(file))
 
 
 def _value_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:

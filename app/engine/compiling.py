@@ -3,24 +3,46 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from wellworn.compiler import compile_trace, compile_traces
+from wellworn.compiler import Compiled, compile_trace, compile_traces
 from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.judge import judge
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.core.trace import Trace, read_trace
+from wellworn.core.tried import Ending
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Parameter, Workflow
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.engine.tryout.readiness import Readiness, readiness
 
 _WORKFLOW_NAME = r"\w[\w.-]{0,99}"
 _EMPTY_NAMES = {"workflow", "recording", "task", "out"}
 
 
-def compile_to_file(
+@dataclass(frozen=True)
+class Written:
+    file: WorkflowFile
+    warnings: list[str]
+    compiled: Compiled
+    endings: list[Ending]  # of the traces' try-outs
+
+    @property
+    def readiness(self) -> Readiness:
+        return readiness(self.file, self.endings, self.compiled)
+
+
+def compile_to_file(trace: Path, out: Path | None = None, **options: Any) -> tuple[WorkflowFile, list[str]]:
+    """As `write_workflow`, for a caller that needs only the workflow and the compiler's warnings."""
+    written = write_workflow(trace, out, **options)
+    return written.file, written.warnings
+
+
+def write_workflow(
     trace: Path,
     out: Path | None = None,
     *,
@@ -31,8 +53,8 @@ def compile_to_file(
     optional: Sequence[str] = (),
     force: bool = False,
     ask: Ask = nobody,
-) -> tuple[WorkflowFile, list[str]]:
-    """Returns the workflow and the compiler's warnings. Only a file that `out` names is ever overwritten.
+) -> Written:
+    """Compiles the trace, and writes the workflow. Only a file that `out` names is ever overwritten.
 
     `more` are other recordings of the same task. `failed` are recordings in which the task went wrong.
     """
@@ -53,7 +75,8 @@ def compile_to_file(
         raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
     file = workflow_file.loads(text, str(path))
     write_text(path, text)
-    return file, [warning.text for warning in compiled.warnings] + doubts
+    endings = [one for session in taught.values() for one in session.tried if isinstance(one, Ending)]
+    return Written(file, [warning.text for warning in compiled.warnings] + doubts, compiled, endings)
 
 
 def name_after(out: Path | None) -> str | None:

@@ -122,7 +122,7 @@ class Expressions:
             code += f"[{literal(column)}]"
         kind, _, argument = slot.conversion.partition(" ")
         if (
-            kind in ("amount", "time")
+            kind in ("amount", "duration", "time")
             or (kind == "number" and argument)
             or EITHER in argument
             or argument.startswith(DATE_LENGTHS)

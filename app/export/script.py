@@ -54,8 +54,14 @@ def _beyond_a_script(workflow: Workflow) -> Iterator[str]:
             yield f"the {'optional' if parameter.optional else 'boolean'} parameter {name}"
     for _, part in parts(workflow):
         if isinstance(part, Step):
-            keys = {"if": part.if_, "once_per": part.once_per, "fields": part.fields, "links": part.links}
-            keys["check and with"] = part.check if part.with_ is not None else None
+            keys = {
+                "if": part.if_,
+                "once_per": part.once_per,
+                "fields": part.fields,
+                "links": part.links,
+                "within": part.within,
+                "check and with": part.check if part.with_ is not None else None,
+            }
             yield from (f"a step with {key}" for key, given in keys.items() if given)
     for _, text in templates(workflow):
         for slot in template.slots(text):

@@ -21,7 +21,7 @@ from wellworn.core.trace import read_trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
 from wellworn.engine.agent_session import GIVE_UP, opening_words
-from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.compiling import write_workflow
 from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.entered import entered
 from wellworn.engine.exploring.lesson import PATIENCE_S, Lesson
@@ -178,7 +178,8 @@ class RecordingTools:
         if self._teaching or not self._trace:
             raise Refusal(f"There is no finished recording. Call {'finish' if self._teaching else 'start_recording'}.")
         with TemporaryDirectory() as folder:
-            file, warnings = compile_to_file(self._trace, Path(folder) / "taught.yaml", name=name)
+            written = write_workflow(self._trace, Path(folder) / "taught.yaml", name=name)
+        file, warnings, problem = written.file, written.warnings, written.readiness.problem
         version = self._library.add(file, "agent", "taught through MCP", (str(self._trace),))
         gate = f"`wellworn validate {version}`"
         if version.writes:
@@ -188,6 +189,7 @@ class RecordingTools:
                 f"The workflow {version} is kept as {self._library.path(version)}.",
                 file.text.partition("\nfingerprints:")[0].strip(),
                 ("Warnings:", (f"- {warning}" for warning in warnings)),
+                f"Not ready: {problem}" if problem else "Ready: it was tried out on the site, with every write held.",
                 f"The user can replay it with `wellworn run {version}`. It becomes a tool here once the user has "
                 f"proved it with {gate}.",
             )

@@ -86,6 +86,8 @@ def step_sentence(step: Step) -> str:
         clauses.append("going on in the tab that opens")
     if step.unless:
         clauses.append(f"unless {the(step.unless)} shows that it is done")
+    if step.within:
+        clauses.append(f"waiting up to {step.within} s for the page to send it")
     if step.once_per:
         clauses.append(f"and only once for each {_value(step.once_per)}, also in later runs")
     if step.optional:

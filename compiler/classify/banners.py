@@ -12,6 +12,7 @@ from wellworn.core.page.snapshot import Node, lineage, own_pieces
 from wellworn.core.workflow.request import SAFE_METHODS
 from wellworn.core.workflow.target import FIELDS, Target
 
+INTERRUPTION, STEP = "it clears an interruption", "it is a step"
 _SUSPECT = COMMITTING - {"close", "cancel", "reject", "confirm", "save"}
 
 
@@ -20,10 +21,13 @@ def split_interruptions(line: Timeline, flow: Flow) -> list[RecordedAction]:
     found = []
     for index, move in enumerate(line.moves[:-1]):
         node = move.node
-        if move.verb != "click" or node is None or node.get("role") not in ("button", "link"):
+        if move.verb != "click" or node is None or move.role not in ("button", "link"):
             continue
         overlay = overlay_of(node)
         if overlay is None or flow.whole(move.label) or not _only_clears_the_way(line, index, overlay):
+            continue
+        question = f"Is the click on {move.action.label} a part of the task?"
+        if line.decisions.choose("overlay", move.order, question, (INTERRUPTION, STEP)) == STEP:
             continue
         for call in move.calls:
             if call.role == "write" and call.event.method not in SAFE_METHODS:
@@ -41,13 +45,13 @@ def _only_clears_the_way(line: Timeline, index: int, overlay: Node) -> bool:
     """Whether the overlay is gone after the click, and the person continues with something that was under it."""
     previous, move, following = line.moves[index - 1 : index + 2]
     view, outcome = move.view, line.outcome(move)
-    if view is None or outcome is None or outcome.url != view.url or _was_called_up(previous, move, overlay):
+    if outcome is None or outcome.url != view.url or _was_called_up(previous, move, overlay):
         return False
     if has_like(outcome, move) or (move.writes and words_in(move.label) & _SUSPECT):
         return False
-    if following.verb == "open" or following.node is None:
+    if following.node is None:
         return not move.writes
-    twin = view.twin(following.node) if following.document == move.document else None
+    twin = following.twin_in(view)
     lay_beneath = has_like(view, following) and (twin is None or overlay not in lineage(twin))
     if not move.writes:
         return lay_beneath or (outcome.document == view.document and overlay.get("role") is not None)
@@ -59,7 +63,7 @@ def _has_another_purpose(line: Timeline, index: int) -> bool:
 
 
 def _was_called_up(previous: RecordedAction, move: RecordedAction, overlay: Node) -> bool:
-    if previous.document != move.document or previous.view is None or previous.node is None:
+    if previous.document != move.document or previous.node is None:
         return bool(previous.writes)
     earlier = previous.view.twin(overlay)
     if earlier is not None:

@@ -53,7 +53,7 @@ class Edits:
         self, edit: RecordedAction, move: RecordedAction, call: RecordedRequest
     ) -> tuple[RecordedAction, RecordedRequest] | None:
         texts = edit.texts
-        control = "" if edit.node is None else edit.node.get("field", "")
+        control = edit.attribute("field")
         for later in self.line.moves[self.line.moves.index(move) :]:
             if later.verb == "open":
                 break
@@ -87,4 +87,4 @@ def _is_submit(move: RecordedAction, call: RecordedRequest, *, is_same_move: boo
 
 
 def _posts_to_itself(move: RecordedAction, call: RecordedRequest) -> bool:
-    return move.view is not None and call.event.url == move.view.event.url
+    return call.event.url == move.view.event.url

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 from urllib.parse import unquote_plus, urlsplit
 
-from wellworn.compiler.records import CHOICE_ROLES, is_notice, record_of, records_in
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.records import CHOICE_ROLES, is_notice, records_in
+from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow.target import FIELDS
 from wellworn.core.workflow.template import squeeze
@@ -19,8 +19,7 @@ class Effects:
 
     @property
     def is_on_button(self) -> bool:
-        node = self.move.node
-        return self.move.verb == "press" or (node is not None and node.get("role") in ("button", "switch"))
+        return self.move.verb == "press" or self.move.role in ("button", "switch")
 
     @property
     def next_step(self) -> RecordedAction | None:
@@ -31,35 +30,34 @@ class Effects:
     def leads_on(self) -> bool:
         """Whether the move made the element appear that the person used next."""
         following, view = self.next_step, self.move.view
-        if following is None or following.node is None or view is None or self.changes_its_record:
+        if following is None or following.node is None or view is BLANK or self.changes_its_record:
             return False
         return not has_like(view, following)
 
     @property
     def opens_a_form(self) -> bool:
         following = self.next_step
-        return self.leads_on and following is not None and (following.sets_a_value or _is_field(following.node))
+        return self.leads_on and following is not None and (following.sets_a_value or following.role in FIELDS)
 
     @property
     def changes_its_record(self) -> bool:
         """Whether the list is still there, and the clicked record is gone or has lost some of its words."""
-        node, view, outcome = self.move.node, self.move.view, self.line.outcome(self.move)
-        record = None if node is None else record_of(node)
-        if record is None or view is None or outcome is None or outcome.url != view.url:
+        record, view, outcome = self.move.record, self.move.view, self.line.outcome(self.move)
+        if record is None or outcome is None or outcome.url != view.url:
             return False
         return has_changed(view, record, outcome)
 
     def shows(self, texts: list[str]) -> bool:
         """Whether the move made a record with one of these texts appear."""
         view, outcome = self.move.view, self.line.outcome(self.move)
-        if view is None or outcome is None:
+        if view is BLANK or outcome is None:
             return False
         return any(count_showing(outcome, text) > count_showing(view, text) for text in texts)
 
     def picks_a_suggestion(self, text: str) -> bool:
         """Whether the next action picks a suggestion that appeared during the typing."""
         following, view = self.next_step, self.move.view
-        if following is None or view is None or following.document != view.document:
+        if following is None or following.document != view.document:
             return False
         if following.verb == "press":
             return following.action.value.startswith("Arrow")
@@ -71,7 +69,7 @@ class Effects:
     def finds(self, typing: RecordedAction, *, was_stored: bool, is_read: bool) -> bool:
         """Whether the typing was a search: the field keeps its text, and the page shows fewer records or the first."""
         view, outcome, text = typing.view, self.line.outcome(self.move), squeeze(typing.action.value)
-        if view is None or typing.node is None:
+        if typing.node is None:
             return False
         if any(node.get("role") in ("searchbox", "search") for node in lineage(typing.node)):
             return True
@@ -134,11 +132,7 @@ def _steady(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
-def _is_field(node: Node | None) -> bool:
-    return node is not None and node.get("role") in FIELDS
-
-
 def _is_in_record_with(move: RecordedAction, text: str) -> bool:
-    record = None if move.node is None else record_of(move.node)
-    around = move.label if record is None or move.view is None else move.view.page.text(record)
+    record = move.record
+    around = move.label if record is None else move.view.page.text(record)
     return text.casefold() in around.casefold()

@@ -45,7 +45,7 @@ def find_logins(line: Timeline, flow: Flow) -> Logins:
 
 def _site_after(line: Timeline, submit: RecordedAction) -> str:
     view = line.outcome(submit) or submit.view
-    return origin(view.url) if view else ""
+    return origin(view.url)
 
 
 def _is_work_before_leaving(move: RecordedAction, home: str) -> bool:
@@ -55,7 +55,7 @@ def _is_work_before_leaving(move: RecordedAction, home: str) -> bool:
 
 
 def _is_on(move: RecordedAction, site: str) -> bool:
-    return move.view is not None and origin(move.view.url) == site
+    return origin(move.url) == site
 
 
 def _login_around(line: Timeline, flow: Flow, secret: int, end: int, other_site: str | None) -> list[RecordedAction]:
@@ -104,14 +104,14 @@ def _submit_after(moves: list[RecordedAction], at: int) -> int | None:
 
 
 def _still_shows(typed: RecordedAction, following: list[RecordedAction]) -> bool:
-    return any(move.view and move.document == typed.document and has_like(move.view, typed) for move in following)
+    return any(move.document == typed.document and has_like(move.view, typed) for move in following)
 
 
 def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
     """Whether the moves sign in. False for a form that creates an account, or has a password among other data."""
     submit = moves[-1]
     password = next(move for move in moves if MARK.fullmatch(move.action.value))
-    nodes = list(password.view.page.root.iter()) if password.view else []
+    nodes = list(password.view.page.root.iter())
     fills = [move for move in moves if move.verb == "fill"]
     if len(fills) > MOST_FIELDS or sum(bool(MARK.fullmatch(move.action.value)) for move in fills) > 1:
         return False
@@ -125,7 +125,6 @@ def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
         count_showing(view, move.action.value) > count_showing(move.view, move.action.value)
         for move in accounts
         for view in later
-        if move.view
     )
     goes_on = any(move.writes or move.downloads or move.verb == "mark" for move in line.moves_after(submit.order, 999))
     outcome = line.outcome(submit)
@@ -143,19 +142,19 @@ def _leads_to(line: Timeline, move: RecordedAction, following: RecordedAction, s
     """Whether the move is part of the login: it fills the form, or opens it by a control that is gone afterwards."""
     if move.verb not in ("click", "press"):
         return move.sets_a_value and move.document == following.document
-    if move.view is None or move.node is None:
+    if move.node is None:
         return False
     if move.verb == "press" or (following.sets_a_value and has_like(move.view, following)):
         return move.document == following.document or move.verb == "press"
     if any(call.role == "write" and call.status in (201, 204) for call in move.calls):
         return False
-    signed_in = [one.view for one in line.moves_after(submit.order, 999) if one.view] or line.views[-1:]
+    signed_in = [one.view for one in line.moves_after(submit.order, 999) if one.verb != "open"] or line.views[-1:]
     return not any(view.order > submit.order and has_like(view, move) for view in signed_in)
 
 
 def _is_one_time_code(move: RecordedAction, flow: Flow) -> bool:
     """Whether the move types a few digits that are not a parameter, in the only field after the password page."""
-    if move.verb != "fill" or move.view is None or flow.whole(move.action.value):
+    if move.verb != "fill" or flow.whole(move.action.value):
         return False
     fields = [node for node in move.view.page.root.iter() if node.get("role") in ("textbox", "spinbutton")]
     is_alone = sum(node.get("type") != "password" and not node.get("value") for node in fields) <= 1

@@ -19,6 +19,7 @@ from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, is_heartbeat, o
 
 LATE_S = 10.0  # after an action. Where the page does not tell, a request this late came from a timer.
 FORM_SIZE = 200  # characters that a reply needs to hold a form
+WRITE, BLOCKED = "it is a write", "it stays blocked"
 _MILD = {"apply", "cancel", "close", "submit", "add", "create", "order"}  # also said of filters and empty forms
 
 
@@ -73,9 +74,26 @@ class _Judge:
             call.rule(self._ruling(call))
         if not move.writes and (self.effects.changes_its_record or _says_it_writes(move)):
             _overrule(move, "its action looks like a change")
+        for call in filter(self._is_dispensable, move.writes):
+            question = f"What is {call.request}, which the page sent by itself?"
+            if (
+                self.line.decisions.choose("request", move.order, question, (WRITE, BLOCKED), part=call.order)
+                == BLOCKED
+            ):
+                call.settle(Ruling("blocked", "the task reaches its write without it"))
         if move.writes:
-            self.stored += [text for text in self.entered if any(carries(c.event.fields, [text]) for c in move.writes)]
+            self.stored += [text for write in move.writes for text in write.carried(self.entered)]
             self.fresh = []
+
+    def _is_dispensable(self, call: RecordedRequest) -> bool:
+        """Whether no click asked for the request, and a later one sends again whatever entered text it carries."""
+        move = self.move
+        has_arrived = any(load.order < call.order for load in move.loads)
+        if call.is_page or not (has_arrived or move.is_in_field or move.verb == "fill"):
+            return False
+        carried = call.carried(self.entered)
+        clicks = [one for one in self.line.moves if one.order > move.order and one.verb in ("click", "press")]
+        return any(_is_sent(again) and again.carries_all(carried) for click in clicks for again in click.calls)
 
     def _ruling(self, call: RecordedRequest) -> Ruling:
         """The first rule that applies decides."""
@@ -89,6 +107,7 @@ class _Judge:
             self._changes_by_its_method,
             self._searches,
             self._asks_to_confirm,
+            self._reloads_its_form,
             self._only_leads_on,
             self._carries_values,
             self._by_the_way,
@@ -129,7 +148,7 @@ class _Judge:
 
     def _came_by_address(self, call: RecordedRequest) -> bool:
         loads = [one.event.url for one in self.move.calls if one.is_page and one.order < call.order]
-        carried = [text for text in self.entered if carries(call.event.fields, [text])]
+        carried = call.carried(self.entered)
         return bool(loads) and all(is_in_address(text, loads[-1]) for text in carried)
 
     def _follows_an_edit(self, call: RecordedRequest) -> Ruling | None:
@@ -139,9 +158,9 @@ class _Judge:
         """A click on a form's button also leaves the last field, which may stash or validate its text."""
         if call.is_page or call not in self.carriers or call.status == 201:
             return None
-        carried = [text for text in self.entered if carries(call.event.fields, [text])]
+        carried = call.carried(self.entered)
         forms = [other for other in self.carriers if other.is_page and other.order > call.order]
-        if any(all(carries(form.event.fields, [text]) for text in carried) for form in forms):
+        if any(form.carries_all(carried) for form in forms):
             return Ruling("background", "the form then sends the same values")
         return None
 
@@ -173,12 +192,21 @@ class _Judge:
         if not (call.is_page and call.status == 200 and following and self.effects.leads_on):
             return None
         chosen = [*self.entered, *(one for move in self.fresh for one in move.action.ids)]
-        own = [text for text in chosen if carries(call.event.fields, [text])]
+        own = call.carried(chosen)
         # A button's own value names the record only where nothing else does. Otherwise it names the button.
-        own = own or [text for text in self.move.action.ids if carries(call.event.fields, [text])]
+        own = own or call.carried(self.move.action.ids)
         for again in following.calls:
-            if own and _is_sent(again) and all(carries(again.event.fields, [text]) for text in own):
+            if own and _is_sent(again) and again.carries_all(own):
                 return Ruling("read", "it asks for a confirmation, which sends the same again", is_sure=False)
+        return None
+
+    def _reloads_its_form(self, call: RecordedRequest) -> Ruling | None:
+        """An empty POST may bring a form. A choice in a list of the page's own making may post the form back."""
+        is_choice = self.move.role == "option"
+        later = (one for one in self.line.calls if one.order > call.order and one.is_page)
+        again = next(later, None) if (is_choice or not call.event.fields) and call.is_page else None
+        if again and call.status == 200 and address_of(again.request) == address_of(call.request):
+            return Ruling("read", "it brings a form, which a later submit sends to the same address")
         return None
 
     def _carries_values(self, call: RecordedRequest) -> Ruling | None:
@@ -228,7 +256,7 @@ class _Judge:
         texts = [text for texts in call.event.fields.values() for text in texts if text != TOKEN]
         is_an_address = len(texts) == 1 and texts[0].startswith(("/", "http")) and texts[0] not in self.entered
         follows_a_write = any(write.order < call.order for write in self.move.writes)
-        if call.is_page and is_an_address and follows_a_write and 300 <= (call.status or 0) < 400:
+        if call.is_page and is_an_address and follows_a_write and call.is_redirected:
             return Ruling("read", "it follows a write, and only names the next page", is_sure=False)
         return None
 
@@ -310,7 +338,7 @@ def _overrule(move: RecordedAction, why: str, *, at_any_cost: bool = False) -> b
 def _take_last_for_the_write(line: Timeline) -> None:
     """A task that reads nothing and downloads nothing must change something."""
     for move in reversed(line.moves):
-        if any(call.role == "login" for call in move.calls):
+        if move.signs_in:
             return
         if _overrule(move, "nothing else in the task changes or reads anything", at_any_cost=True):
             return
@@ -318,10 +346,13 @@ def _take_last_for_the_write(line: Timeline) -> None:
 
 def _keep_apart_from_writes(line: Timeline) -> None:
     """What the guard could not tell from a write cannot be let through."""
-    writes = [call.request for call in line.calls if call.role == "write"]
+    writes = [call for call in line.calls if call.role == "write"]
     for move in line.moves:
         for call in move.calls:
-            rivals = [write for write in writes if address_of(write) == address_of(call.request)]
-            is_told = all(telling_fields(call.request, write) for write in rivals) or call.request.is_query
+            rivals = [write for write in writes if address_of(write.request) == address_of(call.request)]
+            is_told = call.request.is_query or all(
+                telling_fields(call.request, write.request) or line.button_of(write) - call.event.fields.keys()
+                for write in rivals
+            )
             if call.is_page and call.role == "read" and not is_told:
                 call.rule(Ruling("write", "it cannot be told from a write"))

@@ -57,12 +57,12 @@ def _is_failure(call: RecordedRequest) -> bool:
 
 
 def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, has_a_purpose: bool) -> str | None:
-    is_redirected = 300 <= (call.status or 0) < 400
+    is_redirected = call.is_redirected
     is_alone = all(other.event.method == "GET" for other in move.calls)
     if said_by(call.request) & _SUSPECT and is_alone and (is_redirected or not call.is_page):
         return "its address says that it changes something"
     fresh, view, node = _loaded_again(line, move), move.view, move.node
-    if fresh is None or view is None or node is None:
+    if fresh is None or node is None:
         return None
     outcome = line.outcome(move)
     stays = not call.is_page or (is_redirected and outcome is not None and is_same_place(outcome, view))
@@ -82,10 +82,9 @@ def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, 
 def _loaded_again(line: Timeline, move: RecordedAction) -> PageState | None:
     """The next fresh load of the page that the move was made on, with no other write in between."""
     view = move.view
-    end = min((other.order for other in line.moves if other.writes and other.order > move.order), default=float("inf"))
-    later = [*line.views_between(move.order, end), *(line.second_look if end == float("inf") else [])]
-    fresh = [one for one in later if view and one.document != view.document and is_same_place(one, view)]
-    fresh = [one for one in fresh if view and one.url == view.url] or fresh
+    later = line.views_until_next_write(move.order)
+    fresh = [one for one in later if one.document != view.document and is_same_place(one, view)]
+    fresh = [one for one in fresh if one.url == view.url] or fresh
     return [one for one in fresh if one.document == fresh[0].document][-1] if fresh else None
 
 
@@ -93,6 +92,6 @@ def _added_a_record(line: Timeline, move: RecordedAction, call: RecordedRequest,
     view = move.view
     typed = [m.action.value for m in line.moves if m.verb == "fill" and m.document == move.document]
     carried = [text for text in typed if carries(call.event.fields, [text]) and not is_in_address(text, fresh.url)]
-    if view is None or len(records_in(fresh.page)) <= len(records_in(view.page)):
+    if len(records_in(fresh.page)) <= len(records_in(view.page)):
         return False
     return any(count_showing(fresh, text) > count_showing(view, text) for text in carried)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.core.page.snapshot import lineage
 
 _IDLE_KEYS = {"Tab", "Shift+Tab", "ArrowUp", "ArrowDown", "Home", "End", "Space"}
@@ -14,7 +14,7 @@ def merge_gestures(line: Timeline) -> None:
     for move in line.moves:
         while kept and kept[-1].verb == "click" and _completes(move, kept[-1]):
             click = kept.pop()
-            if move.verb == "upload" and (move.node is None or move.node.get("role") != "file"):
+            if move.verb == "upload" and move.role != "file":
                 move.action = move.action.model_copy(update={"node": click.action.node})
             move.view, move.order = click.view, click.order
             move.absorb(click)
@@ -48,7 +48,7 @@ def drop_missed_clicks(line: Timeline) -> None:
 def _did_nothing(click: RecordedAction, again: RecordedAction) -> bool:
     """Whether the page is unchanged, except for fewer options. This is checked as a page may act on mouse down."""
     is_alike = len({(move.verb, move.action.value, move.label, move.document) for move in (click, again)}) == 1
-    if not is_alike or _has_effect(click) or click.view is None or again.view is None:
+    if not is_alike or _has_effect(click):
         return False
     before, after = _shown(click.view), _shown(again.view)
     return after <= before and all(is_option for is_option, _ in before - after)
@@ -96,7 +96,7 @@ def _is_corrected(move: RecordedAction, later: list[RecordedAction]) -> bool:
 
 def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, later: list[RecordedAction]) -> bool:
     node, outcome = move.node, line.outcome(move)
-    if node is None or move.view is None:
+    if node is None:
         return False
     if move.verb == "hover":
         return not later or later[0].verb not in ("click", "hover") or later[0].is_in_field
@@ -118,7 +118,7 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
 
 
 def _changes_nothing(move: RecordedAction, outcome: PageState | None) -> bool:
-    if move.calls or move.view is None or move.view.event.frame:
+    if move.calls or move.view.event.frame:
         return False
     if outcome is None:
         return True
@@ -142,10 +142,10 @@ def _end_of_detour(moves: list[RecordedAction], start: int) -> int | None:
     for end in range(start + 1, min(len(moves), start + 30)):
         passed, view = moves[end - 1], moves[end].view
         is_needed = passed.writes or passed.reads_as or passed.downloads or passed.opens_tab or passed.verb == "mark"
-        if origin is None or is_needed or any(call.role == "login" for call in passed.calls):
+        if origin is BLANK or is_needed or passed.signs_in:
             return None
-        has_left |= passed.verb == "open" or (view is not None and view.url != origin.url)
-        if has_left and view and view.url == origin.url and view.event.tab == origin.event.tab:
+        has_left |= view.url != origin.url
+        if has_left and view.url == origin.url and view.event.tab == origin.event.tab:
             same = view.page.text(view.page.root) == origin.page.text(origin.page.root)
             return end if same and not any(move.verb in ("select", "check") for move in moves[start:end]) else None
     return None

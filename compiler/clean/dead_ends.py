@@ -17,17 +17,27 @@ def drop_failed_tries(line: Timeline) -> None:
         if again is None or not _is_retried(move, again, later[: later.index(again)]):
             continue
         mended = {_field(other) for other in later[: later.index(again)] if other.sets_a_value}
-        stale = [m for m in line.moves if m.sets_a_value and m.document == move.document and m.order < move.order]
+        on_form = [m for m in line.moves if m.document == move.document and m.order < move.order]
+        stale = [m for m in on_form if m.sets_a_value or m.is_in_field]
         line.moves = [m for m in line.moves if m is not move and not (m in stale and _field(m) in mended)]
-        if again.view and again.document != move.document:  # the form came back as a new page: treat both as one
-            for kept in stale:
+        if again.document != move.document:  # the form came back as a new page: treat both as one
+            for kept in (one for one in stale if one in line.moves):
+                _keep_as_entered(kept, move, again)
                 _move_to(kept, again, _field(kept))
+
+
+def _keep_as_entered(edit: RecordedAction, refused: RecordedAction, again: RecordedAction) -> None:
+    """A form that comes back may show a value in another format. A run sends it as it was entered."""
+    name = _field(edit)[2]
+    for first, second in zip(refused.writes, again.writes, strict=True):
+        entered = {one: texts for one, texts in first.event.fields.items() if one == name}
+        second.event = second.event.model_copy(update={"fields": second.event.fields | entered})
 
 
 def _is_retried(move: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> bool:
     if not move.writes:  # the page's own validation stopped it
         return move.is_on_same_element(again) and all(m.sets_a_value for m in between) and bool(between)
-    if _addresses(move) != _addresses(again) or again.view is None:
+    if _addresses(move) != _addresses(again):
         return False
     if any(other.document != again.document for other in between):
         return False
@@ -52,7 +62,7 @@ def _identity(node: Node) -> tuple[str | None, ...]:
 
 def _move_to(move: RecordedAction, other: RecordedAction, identity: tuple[str | None, ...]) -> bool:
     """Moves the action to the page of `other`. False unless that page has exactly one such element."""
-    twins = [node for node in other.view.page.root.iter() if _identity(node) == identity] if other.view else []
+    twins = [node for node in other.view.page.root.iter() if _identity(node) == identity]
     if len(twins) == 1:
         move.view, move.action = other.view, move.action.model_copy(update={"node": int(twins[0].get("n", 0))})
     return len(twins) == 1
@@ -83,17 +93,17 @@ def _could_follow(turn: RecordedAction, first: RecordedAction) -> bool:
     if turn.verb == "open":
         turn.view = first.view
         return True
-    is_link = turn.verb == "click" and turn.node is not None and "href" in turn.node.attrib
+    is_link = turn.verb == "click" and bool(turn.attribute("href"))
     return is_link and _move_to(turn, first, _field(turn))
 
 
 def _has_effect(move: RecordedAction) -> bool:
-    signs_in = any(call.role == "login" for call in move.calls)
+    signs_in = move.signs_in
     return bool(move.writes or move.reads_as or move.downloads or move.opens_tab or move.dialogs or signs_in)
 
 
 def _only_looks(move: RecordedAction) -> bool:
     """Whether the move only looks. A link that redirects may have done something, such as filling a basket."""
-    loads = [call for call in move.calls if call.event.type == "document"]
-    has_loaded = bool(loads) and not any(300 <= (call.status or 0) < 400 for call in loads)
+    loads = move.loads
+    has_loaded = bool(loads) and not any(call.is_redirected for call in loads)
     return not _has_effect(move) and (move.sets_a_value or has_loaded)

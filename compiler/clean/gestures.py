@@ -30,13 +30,13 @@ def fold_into_values(line: Timeline) -> None:
 
 
 def _may_set(move: RecordedAction) -> bool:
-    if move.view is None or move.node is None or move.verb not in ("click", "drag", "press"):
+    if move.node is None or move.verb not in ("click", "drag", "press"):
         return False
     return 'role="slider"' in move.view.event.xml or _day_of(move) is not None
 
 
-def _changed_fields(before: PageState | None, after: PageState | None) -> list[tuple[Node, str]]:
-    if before is None or after is None or before.document != after.document:
+def _changed_fields(before: PageState, after: PageState | None) -> list[tuple[Node, str]]:
+    if after is None or before.document != after.document:
         return []
     fields = [node for node in before.page.root.iter() if "value" in node.attrib or node.get("role") == "button"]
     twins = ((field, after.twin(field)) for field in fields)
@@ -52,7 +52,7 @@ def _slides(move: RecordedAction, field: Node) -> bool:
 
 
 def _day_of(move: RecordedAction) -> int | None:
-    text = move.view.page.text(move.node) if move.view and move.node is not None else ""
+    text = move.view.page.text(move.node) if move.node is not None else ""
     found = re.fullmatch(r"(\d\d?)[日일.]?", text)
     return int(found[1]) if found and move.verb == "click" else None
 
@@ -60,7 +60,7 @@ def _day_of(move: RecordedAction) -> int | None:
 def _calendar_of(move: RecordedAction, field: Node, value: str) -> Node | None:
     """The calendar, if the field now shows the clicked day: the largest part around that day without the field."""
     numbers = [int(number) for number in re.findall(r"\d+", value)]
-    if move.view is None or move.node is None or len(numbers) < 2 or _day_of(move) not in numbers:
+    if move.node is None or len(numbers) < 2 or _day_of(move) not in numbers:
         return None
     apart = [outer for outer in lineage(move.node) if outer not in lineage(field)]
     days = set(re.findall(r"\b\d\d?\b", " ".join(move.view.page.texts_in(apart[-1])))) if apart else set()
@@ -69,7 +69,7 @@ def _calendar_of(move: RecordedAction, field: Node, value: str) -> Node | None:
 
 
 def _is_in(earlier: RecordedAction, move: RecordedAction, part: Node) -> bool:
-    if earlier.document != move.document or earlier.view is None or earlier.node is None:
+    if earlier.document != move.document or earlier.node is None:
         return False
     return earlier.view.twin(part) in lineage(earlier.node)
 

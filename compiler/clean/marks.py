@@ -85,7 +85,7 @@ def shown_at_the_end(line: Timeline, flow: Flow, marks: list[RecordedAction]) ->
     return [
         Check(shows=[str(Namer(line, flow, mark.view).framed(target))])
         for mark in marks
-        if mark.view and mark.node is not None and mark.order > line.moves[-1].order
+        if mark.node is not None and mark.order > line.moves[-1].order
         if (target := _wording(flow, mark.node))
     ]
 
@@ -95,7 +95,7 @@ class _MarkedEvidence(Evidence):
 
     def __init__(self, whole: Evidence, mark: RecordedAction) -> None:
         super().__init__(whole.line, whole.flow, whole.addresses, whole.write)
-        assert mark.view and mark.node is not None
+        assert mark.node is not None
         self.view, self.node = mark.view, mark.node
         self.after = [mark.view]
 
@@ -108,13 +108,13 @@ class _MarkedEvidence(Evidence):
 def _proof_at(marked: _MarkedEvidence) -> list[Check]:
     if is_notice(marked.node):
         return []
-    return values_shown(marked) or _words_shown(marked)
+    return next(values_shown(marked), None) or _words_shown(marked)
 
 
 def _words_shown(marked: _MarkedEvidence) -> list[Check]:
     """Fixed words prove a write only if the page has them more often than before the write."""
     target = _wording(marked.flow, marked.node)
-    route = marked.router.to(marked.view, marked.node)
+    route = marked.router.to(marked.view)
     if target is None or route is None:
         return []
     if (record := record_of(marked.node)) is not None and (keys := marked.sights.pieces(record)):

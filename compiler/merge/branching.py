@@ -15,6 +15,7 @@ from wellworn.compiler.steps.reads import ANY_PAGER, next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
+from wellworn.compiler.words import has_digit
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import lineage
 from wellworn.core.trace import Trace
@@ -59,7 +60,7 @@ class _Side:
         assert self.compiled.analysis
         line, flow = self.compiled.analysis
         moves = self.compiled.moves
-        view: PageState | None = self.move.view if self.move else None
+        view: PageState | None = self.move.view if self.move and self.move.verb != "open" else None
         view = view or (line.outcome(moves[self.at - 1]) if self.move else next(reversed(line.views), None))
         return Namer(line, flow, view) if view else None
 
@@ -119,7 +120,7 @@ def _test_of_record(then: _Side, otherwise: _Side) -> dict[str, object] | None:
 def _records(side: _Side, namer: Namer, known: set[str]) -> Iterator[Target]:
     """Targets for the record that this side uses next. If it has no more steps, for one that its values name."""
     move, page = side.move, namer.page
-    if move and (move.node is None or move.target is None or not move.target.names()):
+    if move and (move.node is None or not move.picked_by):
         return
     names = names_in(side.workflow.steps[: side.at]) & known or known
     candidates = records_in(page)
@@ -143,7 +144,7 @@ def _signs(then: _Side, otherwise: _Side, found: Namer, lacked: Namer) -> list[C
     headings = [node for node in found.page.with_role("heading") if record_of(node) is None and node.get("name")]
     headings = [node for node in headings if not any(outer.get("role") == "banner" for outer in lineage(node))]
     titles = [found.framed(Target("heading", found.flow.within(node.get("name", "")))) for node in headings]
-    targets = [title for title in titles if is_on_both(title) and not any(map(str.isdigit, title.name or ""))][:1]
+    targets = [title for title in titles if is_on_both(title) and not has_digit(title.name or "")][:1]
     if otherwise.move and otherwise.move.target and is_on_both(otherwise.move.target):
         targets.append(otherwise.move.target)
     checks = [Check(shows=list(map(str, targets)))] if targets else []

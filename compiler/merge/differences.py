@@ -61,7 +61,7 @@ def _act(move: RecordedAction) -> _Act:
     label = "file" if step.upload else (target and (target.name or target.after)) or ""
     label = "name" if "search" in words_in(label) else label  # what one searches by
     found = {place: text for place, text in texts.items() if text and not move.reads_as}
-    return _Act(shape_of(step, move), label, urlsplit(move.view.url).path if move.view else "", found)
+    return _Act(shape_of(step, move), label, urlsplit(move.url).path, found)
 
 
 def _folded(acts: list[_Act]) -> list[_Act]:

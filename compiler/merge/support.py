@@ -35,7 +35,7 @@ class Done:
 
     def finds(self, step: Step) -> list[Node]:
         """What another recording's step would find on the page that this one was taken on."""
-        if not (self.move and self.move.view and step.target):
+        if not (self.move and step.target):
             return []
         try:
             return self.move.view.page.find(step.target.split_frame()[0], self.values)
@@ -54,7 +54,7 @@ class Done:
 
     def value_of(self, step: Step) -> str | None:
         """The value of the step's target. None only if the page is known not to have had that target."""
-        if not (self.move and self.move.view and step.target):
+        if not (self.move and step.target):
             return "unknown"
         return next((self.move.view.page.value(node) for node in self.finds(step)), None)
 

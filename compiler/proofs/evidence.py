@@ -20,7 +20,6 @@ from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import TRUE
-from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
@@ -34,18 +33,16 @@ class Evidence:
     def __init__(self, line: Timeline, flow: Flow, addresses: Addresses, write: RecordedAction) -> None:
         self.line, self.flow, self.addresses, self.write = line, flow, addresses, write
         self.router = Router(line, addresses, write)
-        others = [move.order for move in line.moves if move.writes]
-        self.start = max((order for order in others if order < write.order), default=-1)
-        self.end = min((order for order in others if order > write.order), default=float("inf"))
-        self.before = line.views_between(self.start, write.order) or ([write.view] if write.view else [])
-        self.after = line.views_between(write.writes[0].order, self.end)
-        self.after += line.second_look if self.end == float("inf") else []
+        self.start = max((move.order for move in line.moves if move.writes and move.order < write.order), default=-1)
+        self.end = line.next_write(write.order)
+        self.before = line.views_between(self.start, write.order) or [write.view]
+        self.after = line.views_until_next_write(write.writes[0].order)
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
         edits = [move for move in self.own if move.verb in ("fill", "select") or move in flow.boxes]
         self.edits = [move for move in edits if move.document == write.document]
         entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_))]
         sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
-        chosen = [name for move in self.own if move.target for name in move.target.names()]
+        chosen = [name for move in self.own for name in move.picked_by]
         self.keys = CheckFinder(line, flow, addresses).keys_until(write)
         self.old_texts = {move.step.as_ for move in self.edits if move.step.as_}
         names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
@@ -53,7 +50,7 @@ class Evidence:
             name for name in dict.fromkeys(names) if name not in {*flow.secrets, *flow.booleans, *self.old_texts}
         ]
         self.changes = [name for name in self.names if name not in self.keys]
-        self.constants = [m.action.value for m in self.own if m.verb == "fill" and not names_in(m.step.with_)]
+        self.constants = [m.action.value for m in self.edits if m.verb == "fill" and not names_in(m.step.with_)]
         self.sights = Sights(flow, write, self.names, self.constants)
         self._seen: dict[PageState, list[Sighting]] = {}
 
@@ -81,7 +78,7 @@ class Evidence:
         typed = {move.action.value for move in self.edits if move.verb == "fill" and move.action.value}
         return bool(typed) and any(
             view.document != self.write.document and typed <= {node.get("value") for node in view.page.root.iter()}
-            for view in (self.later_at(self.write.view) if self.write.view else [])
+            for view in self.later_at(self.write.view)
         )
 
     def is_sent_again(self) -> bool:
@@ -95,8 +92,8 @@ class Evidence:
             return False
         again = following[-1].writes[0]
         has_left = any(call.is_page for move in following[:-1] for call in move.calls)
-        typed = [text for move in self.own for text in move.texts if carries(first.event.fields, [text])]
-        is_same = bool(typed) and all(carries(again.event.fields, [text]) for text in typed)
+        typed = [text for move in self.own for text in first.carried(move.texts)]
+        is_same = bool(typed) and again.carries_all(typed)
         return is_same and not has_left and address_of(again.request) == address_of(first.request)
 
     def record_target(self, view: PageState, record: Node, held: Pieces) -> Target:
@@ -144,10 +141,9 @@ class Evidence:
         return self.flow.at(str(self.write.writes[0].event.fields), *texts)
 
 
-def pager_for(namer: Namer, route: Route) -> str | None:
-    if route.is_searched:
-        return None
-    return str(next_page(namer) or namer.framed(ANY_PAGER))
+def pagers_for(namer: Namer, route: Route) -> list[str | None]:
+    """What may lead to the list's next page, the likeliest first. A button named Next may also be a wizard's."""
+    return [None] if route.is_searched else [str(one) for one in (next_page(namer), namer.framed(ANY_PAGER)) if one]
 
 
 def _without_repeats(pieces: Pieces, keys: Pieces) -> Pieces:

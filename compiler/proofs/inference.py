@@ -1,77 +1,99 @@
 """Infers what proves a write, from how the recorded pages differ before and after it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from wellworn.compiler.calls import said_by
-from wellworn.compiler.proofs.evidence import Evidence, pager_for
+from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.proofs.sightings import words_beside
 from wellworn.compiler.records import record_of
-from wellworn.compiler.steps.checks import new_text
+from wellworn.compiler.steps.checks import in_words, new_text
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState
 from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import DESTROYING, words_in
+from wellworn.compiler.words import DESTROYING, has_digit, words_in
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
+from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
+MOST_ROUTES = 4
+
 
 def infer_proof(evidence: Evidence) -> list[Check]:
-    """The first kind of proof that fits the recording, or no check at all."""
+    """The best proof that the site has not refuted, or no check at all."""
+    write, decisions = evidence.write, evidence.line.decisions
+    proof = (
+        decisions.choose("proof", write.order, f"What proves `{write.step}`?", _proofs(evidence), spell=in_words) or []
+    )
+    if len(proof) < 2:
+        return proof
+    # A form may have fields that the site does not keep with the record, such as a summary of the edit.
+    question = f"Is this a part of the proof of `{write.step}`?"
+    parts = (
+        decisions.choose("check", write.order, question, ([one], []), part=spelled(one), spell=in_words)
+        for one in proof
+    )
+    return [check for part in parts for check in part or []]
+
+
+def _proofs(evidence: Evidence) -> Iterator[list[Check]]:
     if evidence.is_sent_again():
-        return []
+        return
     # Only the form shows that the old text was kept.
     first = [_kept_in_form] if evidence.old_texts else []
-    for attempt in (*first, _switched, _removed, values_shown, _kept_in_form, _state_changed):
-        if checks := attempt(evidence):
-            return checks + _boxes_in_form(evidence, checks)
-    return []
+    for kind in (*first, _switched, _removed, values_shown, _kept_in_form, _state_changed):
+        for checks in filter(None, kind(evidence)):
+            yield checks + _boxes_in_form(evidence, checks)
 
 
-def _switched(evidence: Evidence) -> list[Check]:
+def _switched(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves a checkbox that saves itself: a fresh page must show the same state."""
     write, target = evidence.write, evidence.write.target
-    if write.step.action not in ("check", "uncheck") or write.view is None or target is None or evidence.changes:
-        return []
+    if write.step.action not in ("check", "uncheck") or target is None or evidence.changes:
+        return
     state = "checked" if write.step.check else "unchecked"
     state = shown_state(evidence.flow.boxes[write]) if write in evidence.flow.boxes else state
     for view in reversed(evidence.later_at(write.view)):
         node = view.page.find_one(target.split_frame()[0], evidence.flow.values)
         is_so = node is not None and template.matches(state, evidence.flow.values, node.get("value", ""))
-        if is_so and (route := evidence.router.to(view, None)):
-            return [Check(**vars(route), value=str(target), equals=state)]
-    return []
+        for route in evidence.router.all_to(view) if is_so else ():
+            yield [Check(**vars(route), value=str(target), equals=state)]
 
 
-def _removed(evidence: Evidence) -> list[Check]:
+def _removed(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves a removal: the chosen record must be gone from its list."""
     said = words_in(" ".join(move.label for move in evidence.own[-2:]))
     said = said.union(*(said_by(call.request) for call in evidence.write.writes))
     is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in evidence.write.writes)
-    for view, record, target in _chosen_records(evidence) if not evidence.changes else []:
+    for view, _, target in _chosen_records(evidence) if not evidence.changes else []:
         later = evidence.later_at(view)
         is_gone = not evidence.count(later[-1], target) if later else is_delete
         if not is_gone or (not is_delete and any(seen.is_record for seen in evidence.sightings(after_last=later))):
             continue
-        if route := evidence.router.to(view, record, searches=True):
-            namer = Namer(evidence.line, evidence.flow, view)
-            shows = [str(namer.framed(Target("heading", title))) for title in _titles(evidence, view, later)[:1]]
-            return [Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=pager_for(namer, route))]
-    return []
+        namer = Namer(evidence.line, evidence.flow, view)
+        shows = [str(namer.framed(Target("heading", title))) for title in _titles(evidence, view, later)[:1]]
+        for route in islice(evidence.router.all_to(view, searches=True), MOST_ROUTES):
+            for pager in pagers_for(namer, route):
+                yield [Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=pager)]
 
 
 def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Target]]:
     """The records that the write's moves picked by a value, the latest first."""
     for move in reversed(evidence.own):
-        if move.view is None or move.node is None or move.target is None or not move.target.names():
+        if move.node is None or not move.picked_by:
             continue
         namer = Namer(evidence.line, evidence.flow, move.view)
         for record in (record_of(move.node), namer.named_record(move.node)):
-            if record is not None and (keys := namer.keys_in(record, evidence.keys)):
+            if (
+                record is not None
+                and "dialog" not in record.get("role", "")
+                and (keys := namer.keys_in(record, evidence.keys))
+            ):
                 yield move.view, record, evidence.record_target(move.view, record, keys)
                 break
 
@@ -79,81 +101,69 @@ def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Targe
 def _titles(evidence: Evidence, view: PageState, later: list[PageState]) -> list[str]:
     """Headings that show that an empty list is on the right page. The list's own title comes before the site's."""
     headings = [node.get("name", "") for node in view.page.with_role("heading") if record_of(node) is None]
-    steady = [
-        one for one in headings if one and not names_in(evidence.flow.within(one)) and not any(map(str.isdigit, one))
-    ]
+    steady = [one for one in headings if one and not names_in(evidence.flow.within(one)) and not has_digit(one)]
     lasting = [one for one in steady if not later or one in later[-1].page.text(later[-1].page.root)]
-    elsewhere = evidence.write.view.page.text(evidence.write.view.page.root) if evidence.write.view else ""
+    elsewhere = evidence.write.view.page.text(evidence.write.view.page.root)
     return [evidence.flow.literal(one) for one in sorted(lasting, key=lambda heading: heading in elsewhere)]
 
 
-def _kept_in_form(evidence: Evidence) -> list[Check]:
+def _kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves an edit by its form. A prefilled form shows what is stored, so a fresh one must show the new values."""
     edits, view = evidence.edits, evidence.write.view
-    came_filled = any(
-        move.node is not None and move.node.get("value") and (move.verb == "fill" or evidence.keys) for move in edits
-    )
-    if view is None or not (came_filled or evidence.form_kept_the_values()) or edits[0].node is None:
-        return []
+    came_filled = any(move.attribute("value") and (move.verb == "fill" or evidence.keys) for move in edits)
+    if not (came_filled or evidence.form_kept_the_values()) or edits[0].node is None:
+        return
     entered = {
         str(move.target)
         for move in edits
         if not evidence.value_names(str(move.step.with_)) & {*evidence.keys} or not evidence.changes
     }
     first = next((move for move in edits if str(move.target) in entered), edits[0])
-    if not (route := evidence.router.to_form(view, first)):
-        return []
     telling = [check for check in evidence.write.step.before if check.value in entered and check.equals != template.ANY]
-    return [check.model_copy(update=vars(route)) for check in telling]
+    for route in filter(None, [evidence.router.to_form(view, first)]):
+        yield [check.model_copy(update=vars(route)) for check in telling]
 
 
 def _boxes_in_form(evidence: Evidence, checks: list[Check]) -> list[Check]:
     """Proves booleans by the checkboxes in the record's form. A list often shows them as icons, or not at all."""
     unproved = evidence.flow.booleans.keys() - names_in(checks)
-    return [check for check in _kept_in_form(evidence) if names_in(check.equals) & unproved] if unproved else []
+    in_form = next(_kept_in_form(evidence), []) if unproved else []
+    return [check for check in in_form if names_in(check.equals) & unproved]
 
 
-def _state_changed(evidence: Evidence) -> list[Check]:
+def _state_changed(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves a write that has no values, such as closing or archiving, by words that are new on the page."""
     view = evidence.write.view
-    if (
-        evidence.changes
-        or evidence.constants
-        or view is None
-        or any(move in evidence.flow.boxes for move in evidence.own)
-    ):
-        return []
+    if evidence.changes or evidence.constants or any(move in evidence.flow.boxes for move in evidence.own):
+        return
     for listed, record, target in _chosen_records(evidence):
         for later in reversed(evidence.later_at(listed)):
-            if check := _record_changed(evidence, record, target, later):
-                return [check]
+            yield from ([check] for check in _record_changed(evidence, record, target, later))
     scope = evidence.write.target.split_frame()[0].scope if evidence.write.target else None
     for later in evidence.later_at(view)[-1:] if not (scope and scope.names()) else []:
-        route, text = evidence.router.to(later, None), new_text(Namer(evidence.line, evidence.flow, later), view.page)
+        route, text = evidence.router.to(later), new_text(Namer(evidence.line, evidence.flow, later), view.page)
         if route and text:
-            return [Check(**vars(route), more=str(text))]
-    return []
+            yield [Check(**vars(route), more=str(text))]
 
 
-def _record_changed(evidence: Evidence, old: Node, target: Target, later: PageState) -> Check | None:
+def _record_changed(evidence: Evidence, old: Node, target: Target, later: PageState) -> Iterator[Check]:
     record = later.page.find_one(target, evidence.flow.values)
-    if record is None or not (route := evidence.router.to(later, record, searches=True)):
-        return None
+    if record is None or not (route := evidence.router.to(later, searches=True)):
+        return
     namer = Namer(evidence.line, evidence.flow, later)
-    pager = pager_for(namer, route)
+    pager = pagers_for(namer, route)[0]
     if states := frozenset(words_beside(record) - words_beside(old)):
         keys = namer.keys_in(record, evidence.keys)
         changed, has = evidence.with_columns(later, record, evidence.sights.pieces(record, states), keys)
-        return Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
+        yield Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
     was, now = _controls_in(old, evidence.flow), _controls_in(record, evidence.flow)
     for control in (one for one in now if one not in was):
-        return Check(**vars(route), more=str(namer.framed(control.inside(target))), next=pager)
+        yield Check(**vars(route), more=str(namer.framed(control.inside(target))), next=pager)
     for control in (one for one in was if one not in now):
-        return Check(**vars(route), shows=[str(namer.framed(target))], none=str(namer.framed(control.inside(target))))
-    return None
+        yield Check(**vars(route), shows=[str(namer.framed(target))], none=str(namer.framed(control.inside(target))))
 
 
 def _controls_in(record: Node, flow: Flow) -> list[Target]:
     named = [node for node in record.iter() if node.get("role") in ("button", "link") and node.get("name")]
-    steady = [node for node in named if not any(map(str.isdigit, node.get("name", "")))]
+    steady = [node for node in named if not has_digit(node.get("name", ""))]
     return [Target(node.get("role", ""), flow.within(node.get("name", ""))) for node in steady]

@@ -1,9 +1,10 @@
 """The usual proof: a fresh page shows the write's values, in a list's record, in its text or as a new page."""
 
+from collections.abc import Iterator
 from urllib.parse import urldefrag
 
 from wellworn.compiler.classify.effects import is_same_place
-from wellworn.compiler.proofs.evidence import Evidence, pager_for
+from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.routes import Route
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, words_beside
 from wellworn.compiler.steps.checks import new_text, showing
@@ -16,30 +17,41 @@ from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.walk import names_in
 
 BARELY_DRAWN = 10  # a page with under a tenth of its texts is still loading
+MOST_PLACES = 4  # to which longer routes are offered
 _STATE_HEADERS = {"status", "state", "result", "outcome"}
 
 
-def values_shown(evidence: Evidence) -> list[Check]:
-    """A check of the best place that shows the values, and that a run can load again."""
-    for seen in sorted(evidence.sightings(), key=lambda one: _strength(evidence, one), reverse=True):
-        if not evidence.shows_change(seen) and evidence.form_kept_the_values():
-            break
-        route = evidence.router.to(seen.view, seen.node)
-        if route is None and _is_lasting_landing(evidence, seen.view):
-            return [_created(evidence, seen.view)]
-        check = route and (_in_record(evidence, seen, route) if seen.is_record else _in_text(evidence, seen, route))
-        if check and not _needs_the_write_first(evidence, check):
-            return [_beside_created(evidence, check, seen)]
-    return []
+def values_shown(evidence: Evidence) -> Iterator[list[Check]]:
+    """A check of each place that shows the values and that a run can load again, the best first."""
+    places = sorted(evidence.sightings(), key=lambda one: _strength(evidence, one), reverse=True)
+    if evidence.form_kept_the_values():
+        places = list(filter(evidence.shows_change, places))
+    for seen in places:
+        if route := evidence.router.to(seen.view):
+            yield from _by_route(evidence, seen, route)
+        elif _is_lasting_landing(evidence, seen.view):
+            yield [_created(evidence, seen.view)]
+    for seen in places[:MOST_PLACES]:
+        for route in evidence.router.all_to(seen.view):
+            yield from _by_route(evidence, seen, route)
+
+
+def _by_route(evidence: Evidence, seen: Sighting, route: Route) -> Iterator[list[Check]]:
+    check = _in_record(evidence, seen, route) if seen.is_record else _in_text(evidence, seen, route)
+    if check and not _needs_the_write_first(evidence, check):
+        yield [_beside_created(evidence, check, seen)]
+        for pager in pagers_for(Namer(evidence.line, evidence.flow, seen.view), route) if seen.is_record else ():
+            yield [check.model_copy(update={"next": pager})]
 
 
 def _strength(evidence: Evidence, seen: Sighting) -> tuple[bool, bool, bool, bool, int, bool, int]:
     """Ranks the places that show the values. An earlier item of the tuple counts for more."""
-    route = evidence.router.to(seen.view, seen.node)
-    is_searched = route is not None and route.is_searched
+    route = evidence.router.to(seen.view)
     # The route may need a value that only a later write has.
     needed = evidence.value_names(route.load, *map(str, route.steps)) if route else set()
     is_own_way = needed <= {*evidence.names, *evidence.keys}
+    # A page that is loaded by a value which the record does not show is no search, but that value's own page.
+    is_searched = bool(needed & evidence.value_names(*seen.pieces))
     is_fresh = seen.view.document != evidence.write.document
     is_listed = seen.is_record and route is not None
     return (
@@ -69,7 +81,7 @@ def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None
     )
     if was_there and evidence.changes and evidence.shows_change(seen):
         target, has = evidence.with_columns(view, record, seen.pieces, keys)
-        return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pager_for(namer, route))
+        return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pagers_for(namer, route)[0])
     whole = evidence.record_target(view, record, seen.pieces)
     counts = [evidence.count(one, whole) for one in earlier if one.url == view.url]
     now = evidence.count(view, whole)
@@ -78,7 +90,7 @@ def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None
         return None
     target, has = evidence.with_columns(view, record, evidence.sights.pieces(record, _states(evidence, seen)), {})
     count = "one_more" if now - 1 in (0, *counts[-1:]) else "more"
-    pager = None if _is_on_top(record) else pager_for(namer, route)
+    pager = None if _is_on_top(record) else pagers_for(namer, route)[0]
     return Check.model_validate({**vars(route), count: str(namer.framed(target)), "has": has, "next": pager})
 
 
@@ -154,7 +166,10 @@ def _created(evidence: Evidence, view: PageState) -> Check:
     last = [other for other in evidence.line.views if other.url == view.url and is_same_place(other, view)][-1]
     if last.order > evidence.end and (unspent := new_text(namer, last.page)):
         shows.append(unspent)
-    return Check(created=evidence.addresses.to_recognise(view.url), shows=list(map(str, shows)))
+    address = evidence.addresses.to_recognise(view.url)
+    is_foreseen = names_in(address) and "*" not in address  # so it can be found though the reply is lost
+    listed = Check(load=address, one_more=str(shows[-1])) if is_foreseen else None
+    return Check(created=address, shows=list(map(str, shows)), listed=listed)
 
 
 def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
@@ -162,9 +177,7 @@ def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
     if seen.view not in evidence.line.second_look or not check.one_more:
         return check
     views = (one.view for one in evidence.sightings() if evidence.shows_change(one))
-    landing = next(
-        (one for one in views if not evidence.router.to(one, None) and _is_lasting_landing(evidence, one)), None
-    )
+    landing = next((one for one in views if not evidence.router.to(one) and _is_lasting_landing(evidence, one)), None)
     if landing is None:
         return check
     created = _created(evidence, landing)
@@ -198,7 +211,7 @@ def _is_an_anchor(evidence: Evidence, view: PageState) -> bool:
     """
     address, anchor = urldefrag(view.url)
     listed = (seen.view for seen in evidence.sightings() if seen.is_record and seen.view.url == address)
-    return bool(anchor) and any(evidence.router.to(one, None) for one in listed)
+    return bool(anchor) and any(evidence.router.to(one) for one in listed)
 
 
 def _has_data(row: Node) -> bool:

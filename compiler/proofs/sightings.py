@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wellworn.compiler.records import is_notice, record_of
+from wellworn.compiler.records import is_notice, is_record, record_of, twins
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow
@@ -36,16 +36,16 @@ class Sights:
     constants: list[str]  # what was typed, where the write has no values
 
     def on(self, view: PageState) -> Iterator[Sighting]:
-        was = self.write.view if self.write.view and self.write.document == view.document else None
+        was = self.write.view if self.write.document == view.document else None
         found: dict[Node, bool] = {}
         for node, piece in view.page.pieces:
             if self._pattern(piece, node) and not is_notice(node):
-                record = record_of(node)
+                record = _whole_card(record_of(node))
                 found.setdefault(node if record is None else record, record is not None)
-        for node, is_record in found.items():
+        for node, is_listed in found.items():
             old = was.twin(node) if was else None
             if was is None or old is None or was.page.text(old) != view.page.text(node):
-                yield Sighting(view, node, self.pieces(node), is_record)
+                yield Sighting(view, node, self.pieces(node), is_listed)
 
     def pieces(self, record: Node, states: frozenset[str] = frozenset()) -> Pieces:
         """The element that shows each value, and each of the `states`."""
@@ -66,7 +66,7 @@ class Sights:
         written = self.flow.shown(piece, self.names, hint=column(node), states=states)
         for name in template.names(written or ""):
             typed = self.flow.typed.get(name)
-            if written == slot(name) and typed and typed.node is not None and typed.node.get("tag") != "input":
+            if written == slot(name) and typed and typed.attribute("tag") != "input":
                 return slot(name, "words")
         return written
 
@@ -109,3 +109,10 @@ def _is_control(node: Node, record: Node) -> bool:
     line = lineage(node)
     inner = line[: line.index(record) + 1]
     return any(one.get("role") in ("link", "button") or "time" in one.get("tag", "") for one in inner)
+
+
+def _whole_card(record: Node | None) -> Node | None:
+    """A card's head and body may be built alike. The record is then the card, which is repeated more often."""
+    parent = None if record is None or is_record(record) or len(twins(record)) > 1 else record.getparent()
+    outer = None if parent is None else record_of(parent)
+    return outer if outer is not None and len(twins(outer)) > 1 else record

@@ -30,7 +30,7 @@ def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) 
         if move.verb == "fill" and (picked := _suggestion_taken(line, move)):
             texts = [picked]
         offers = [(dialog.message, [dialog.answer]) for dialog in move.dialogs if dialog.answer]
-        if move.verb in ("fill", "select", "upload") and move not in login and move.view and node is not None:
+        if move.verb in ("fill", "select", "upload") and move not in login and node is not None:
             label = node.get("name") if move.verb != "upload" else "file"
             offers.append((label or _own_caption(move.view.page, node) or name_by_markup(node), texts))
         for label, texts in offers:
@@ -63,7 +63,7 @@ def _suggestion_taken(line: Timeline, move: RecordedAction) -> str | None:
 
 def _is_in_popup(line: Timeline, typing: RecordedAction, node: Node) -> bool:
     overlay = overlay_of(node)
-    is_new = overlay is not None and typing.view is not None and typing.view.twin(overlay) is None
+    is_new = overlay is not None and typing.view.twin(overlay) is None
     return is_new and Effects(line, typing).picks_a_suggestion(typing.action.value)
 
 
@@ -87,7 +87,7 @@ def note_typing(line: Timeline, flow: Flow) -> None:
                     f"Its date fits both orders, so runs accept only dates that read the same in both. In {written}, "
                     "keep the site's own format, or record with a day after the 12th."
                 )
-            if move.node is not None and move.node.get("type") == "number" and len(template.parse(written)) == 1:
+            if move.attribute("type") == "number" and len(template.parse(written)) == 1:
                 flow.numbers.add(flow.name_of(written))
 
 
@@ -118,7 +118,7 @@ def _is_a_code(move: RecordedAction) -> bool:
 
 def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
     """A template for text that was added to the field's old text. Each record has its own old text."""
-    old, new = (move.node.get("value", "") if move.node is not None else "").strip(), move.action.value
+    old, new = (move.attribute("value")).strip(), move.action.value
     if not old or squeeze(old) == squeeze(new):
         return None
     words = r"\s+".join(map(re.escape, old.split()))
@@ -143,14 +143,14 @@ def build_steps(line: Timeline, flow: Flow) -> None:
     unread |= {name: flow.values[name] for name in flow.listed}
     flow.values |= dict.fromkeys(unread, "")  # no step can use a value before it is read
     for move in line.moves:
-        if move.view and (node := move.node) is not None:
+        if (node := move.node) is not None:
             namer = Namer(line, flow, move.view)
             move.step = _step_of(namer, move, node)
             flow.values |= _read_by(move, flow, unread)
             move.target = move.step.target
         if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
             outcome = line.outcome(following)
-            following.is_choice = outcome is None or (following.view is not None and outcome.url == following.view.url)
+            following.is_choice = outcome is None or (outcome.url == following.url)
         move.step.opens_tab = move.opens_tab
         move.step.dialogs = [
             Dialog(
@@ -239,7 +239,7 @@ def _item_opened(line: Timeline, move: RecordedAction, node: Node) -> Node | Non
     if item is None or outcome is None or outcome.document != move.document or move.verb != "click" or move.writes:
         return None
     twin = outcome.twin(item)
-    is_same_page = move.view is not None and outcome.url == move.view.url
+    is_same_page = outcome.url == move.url
     return item if is_same_page and twin is not None and "open" in twin.attrib and "open" not in item.attrib else None
 
 

@@ -1,17 +1,23 @@
 """Finds checks for the live page. A check is added only where it is true in the recording."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from wellworn.compiler.records import CHOICE_ROLES, is_notice, kind_of, record_of
 from wellworn.compiler.steps.targets import Namer
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
 from wellworn.core.workflow import template
+from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
+
+MOST_IDENTITIES = 4
 
 
 @dataclass
@@ -26,19 +32,28 @@ class CheckFinder:
             return
         if any(call.role == "blocked" for call in move.calls):
             return  # what followed will not happen in a replay
-        has_moved = move.view is None or outcome.url != move.view.url
-        names = self.keys_until(move) if has_moved else []
-        identity = self._identity(outcome, names, move) if names and (move.view is None or is_chooser(move)) else None
-        address = self.addresses.to_recognise(outcome.url)
-        if identity := identity or self._new_heading(move.view, outcome):
-            move.step.after.append(identity)
-        elif move.view and has_moved and address != self.addresses.to_recognise(move.view.url):
-            move.step.after.append(Check(url=address))
+        has_moved = outcome.url != move.url
+        names = self.keys_until(move) if has_moved and (move.verb == "open" or is_chooser(move)) else []
+        options = [[check] for check in islice(self._identities(outcome, names, move), MOST_IDENTITIES)]
+        if not options:  # a check that names the record is never given up, since it may have failed on a wrong record
+            options = [[check] for check in (*self._new_headings(move.view, outcome), *self._addresses(move, outcome))]
+            options.append([])
+        move.step.after += self._chosen(move, "after", f"What shows that `{move.step}` has worked?", options)
+
+    def _addresses(self, move: RecordedAction, outcome: PageState) -> Iterator[Check]:
+        for with_query in (True, False) if move.verb != "open" else ():
+            before, after = (
+                self.addresses.to_recognise(one.url, with_query=with_query) for one in (move.view, outcome)
+            )
+            is_frozen = self.flow.may_derive("".join(one for one in template.parse(after) if isinstance(one, str)))
+            if before != after and not is_frozen:
+                yield Check(url=after)
+
+    def _chosen(self, move: RecordedAction, part: str, question: str, options: list[list[Check]]) -> list[Check]:
+        return self.line.decisions.choose("check", move.order, question, options, part=part, spell=in_words) or []
 
     def add_before(self, move: RecordedAction) -> None:
         """Checks that each typed or chosen value is still in its field, and that the page shows the right record."""
-        if move.view is None:
-            return
         earlier: list[RecordedAction] = []
         for other in reversed(self.line.moves[: self.line.moves.index(move)]):
             if other.writes:
@@ -46,11 +61,11 @@ class CheckFinder:
             earlier.insert(0, other)
         checks = [check for other in earlier if (check := self._still_stands(other, move.view))]
         choosers = [other for other in self.line.moves if other.order < move.order and is_chooser(other)]
-        identity = self._identity(move.view, self.keys_until(move), move) if choosers else None
+        identities = self._identities(move.view, self.keys_until(move), move) if choosers else ()
         # The list's page shows the record's name anyway. There, only a form that holds the name is evidence.
-        has_moved = any(other.view is None or other.view.url != move.view.url for other in choosers)
-        if identity and (identity.value or has_moved):
-            checks.insert(0, identity)
+        has_moved = any(other.url != move.view.url for other in choosers)
+        options = [[check] for check in islice(identities, MOST_IDENTITIES) if check.value or has_moved]
+        checks[:0] = self._chosen(move, "before", f"What shows that `{move.step}` is on the right record?", options)
         latest = {check.value or str(check.shows): check for check in checks}
         move.step.before += [check for check in latest.values() if not self._speaks_of_item(check)]
 
@@ -58,7 +73,7 @@ class CheckFinder:
         """For a task that writes nothing: a check of what its last action added to the page."""
         last = next((move for move in reversed(self.line.moves) if move.verb != "mark"), None)
         outcome = self.line.outcome(last) if last else None
-        if last is None or last.view is None or outcome is None or last.step.after or last.downloads:
+        if last is None or last.verb == "open" or outcome is None or last.step.after or last.downloads:
             return []
         target = new_text(Namer(self.line, self.flow, outcome), last.view.page, outside_records=True)
         return [Check(shows=[str(target)])] if target else []
@@ -66,9 +81,7 @@ class CheckFinder:
     def keys_until(self, move: RecordedAction) -> list[str]:
         """The parameters that have chosen a record so far."""
         choosers = [other for other in self.line.moves if other.order <= move.order and is_chooser(other)]
-        names = [
-            name for m in choosers for name in (m.target.names() if m.target else template.names(m.step.open or ""))
-        ]
+        names = [name for m in choosers for name in (*m.picked_by, *template.names(m.step.open or ""))]
         return list(dict.fromkeys(self.flow.name_of(template.slot(name)) for name in names))
 
     def _speaks_of_item(self, check: Check) -> bool:
@@ -77,7 +90,7 @@ class CheckFinder:
         )
 
     def _still_stands(self, move: RecordedAction, view: PageState) -> Check | None:
-        node = view.twin(move.node) if move.node is not None and move.document == view.document else None
+        node = move.twin_in(view)
         if (
             node is None
             or move.target is None
@@ -104,7 +117,10 @@ class CheckFinder:
             return None
         return Check(value=str(move.target), equals=wanted)
 
-    def _identity(self, view: PageState, names: list[str], move: RecordedAction) -> Check | None:
+    def _identities(self, view: PageState, names: list[str], move: RecordedAction) -> Iterator[Check]:
+        """The checks that the page is about the record which these values name, the clearest first."""
+        if not names:
+            return
         namer, page = Namer(self.line, self.flow, view), view.page
         filled = {
             other.action.node
@@ -114,15 +130,14 @@ class CheckFinder:
         for node in page.root.iter():
             is_field = node.get("role") in FIELDS - {"searchbox"} and int(node.get("n", 0)) not in filled
             if is_field and (written := self.flow.whole(node.get("value", ""), names=names)):
-                return Check(value=str(namer.to_read(node)), equals=written)
+                yield Check(value=str(namer.to_read(node)), equals=written)
         places = [(node, written) for node, piece in page.pieces if (written := self.flow.whole(piece, names=names))]
         places = [place for place in places if not is_notice(place[0]) and not is_quoted(place[0])]
-        if not places:
-            return self._new_heading(None, view, names)
-        node, written = min(places, key=lambda place: place[0].get("role") != "heading")
-        return Check(shows=[str(namer.framed(showing(node, written)))])
+        for node, written in sorted(places, key=lambda place: place[0].get("role") != "heading"):
+            yield Check(shows=[str(namer.framed(showing(node, written)))])
+        yield from self._new_headings(BLANK, view, names)
 
-    def _new_heading(self, before: PageState | None, view: PageState, names: list[str] | None = None) -> Check | None:
+    def _new_headings(self, before: PageState, view: PageState, names: list[str] | None = None) -> Iterator[Check]:
         for node in view.page.root.iter():
             if node.get("role") != "heading" or record_of(node) is not None:
                 continue
@@ -130,12 +145,16 @@ class CheckFinder:
             typed = [
                 name
                 for name, move in self.flow.typed.items()
-                if move.view and move.order < view.order and heading not in move.view.page.text(move.view.page.root)
+                if move.order < view.order and heading not in move.view.page.text(move.view.page.root)
             ]
             written = self.flow.shown(heading, typed if names is None else names)
-            if written and (before is None or heading not in before.page.text(before.page.root)):
-                return Check(shows=[str(Namer(self.line, self.flow, view).framed(Target("heading", written)))])
-        return None
+            if written and heading not in before.page.text(before.page.root):
+                yield Check(shows=[str(Namer(self.line, self.flow, view).framed(Target("heading", written)))])
+
+
+def in_words(checks: list[Check]) -> str:
+    """A decision's option, as `show --why` prints it and a verdict names it."""
+    return " and ".join(spelled(check) for check in checks) or "no check"
 
 
 def is_quoted(node: Node) -> bool:
@@ -160,7 +179,7 @@ def new_text(namer: Namer, before: Snapshot, *, outside_records: bool = False) -
     found = [
         (node, text)
         for node, text in [*found, *page.pieces]
-        if text not in old and 1 < len(text) < 40 and not any(letter.isdigit() for letter in text)
+        if text not in old and 1 < len(text) < 40 and not has_digit(text)
         if not is_notice(node)
         if not (outside_records and record_of(node) is not None)
     ]
@@ -176,8 +195,8 @@ def is_chooser(move: RecordedAction) -> bool:
     """Whether the move picks a record by a parameter, as opposed to entering a value."""
     if move.verb == "open":
         return bool(template.names(move.step.open or ""))
-    is_choice = move.node is not None and move.node.get("role") in CHOICE_ROLES and move.node.get("tag") != "tr"
+    is_choice = move.role in CHOICE_ROLES and move.attribute("tag") != "tr"
     if move.is_choice:
         return False
     is_in_row = move.target is not None and move.target.scope is not None and bool(move.target.scope.names())
-    return move.target is not None and bool(move.target.names()) and (is_in_row or not is_choice) and not move.reads_as
+    return bool(move.picked_by) and (is_in_row or not is_choice) and not move.reads_as

@@ -1,7 +1,9 @@
 """Lists the requests that may pass the guard, so narrowly that no write can match one of them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from wellworn.compiler.calls import address_of, family_of, is_word, outermost, telling_fields, words_of
 from wellworn.compiler.timeline import RecordedRequest, Timeline
@@ -30,16 +32,35 @@ class HarmlessCalls:
         self._peers: dict[object, list[RecordedRequest]] = defaultdict(list)
         for call in self._calls:
             self._peers[address_of(call.request)].append(call)
+        sent = [call for call in self._calls if call.event.method != "GET"]
+        self._paths = {(tuple(self.addresses.of_request(call).split("/")), call.role) for call in sent}
         self._words = {call: self._own_words(call) for call in self._calls}
 
     def patterns(self, *roles: str) -> list[Sends]:
         found: list[Sends] = []
         for call in self._calls:
             if call.role in roles and not call.request.is_query and (fields := self._fields(call)) is not None:
-                _add(found, Sends(request=self.addresses.of_request(call), fields=dict(fields), why=call.why))
+                _add(found, Sends(request=self._request(call), fields=dict(fields), why=call.why))
         for pattern in found:
             self._shorten(pattern)
         return [one for one in found if not one.fields or not any(_covers(other, one) for other in found)]
+
+    def _request(self, call: RecordedRequest) -> str:
+        """A list may ask for each of its records by name. The name is then any, since records come and go."""
+        parts = self.addresses.of_request(call).split("/")
+        for at in range(2, len(parts) - 1):
+            wide = [*parts[:at], "*", *parts[at + 1 :]]
+            alike = {one[at]: role for one, role in self._paths if [*one[:at], "*", *one[at + 1 :]] == wide}
+            if len(alike) > SMALLEST_FAMILY and "write" not in alike.values() and self._are_shown(alike):
+                return "/".join(wide)
+        return "/".join(parts)
+
+    def _are_shown(self, names: Iterable[str]) -> bool:
+        """Whether one page shows each name as a whole text, as it shows its records."""
+        fixed = {unquote(name) for name in names if not template.names(name)} - {"*"}
+        return any(
+            fixed <= view.page.by_text.keys() for view in self.line.views if all(one in view.event.xml for one in fixed)
+        )
 
     def _own_words(self, call: RecordedRequest) -> dict[str, str]:
         """The request's words, without those that would differ in another run."""
@@ -57,7 +78,7 @@ class HarmlessCalls:
         edits = [m for m in self.line.moves if m.order < call.order and carries(call.event.fields, m.texts)]
         if not any(edit.verb == "fill" for edit in edits):
             return set()
-        return {edit.node.get("field", "") for edit in edits if edit.node is not None}
+        return {edit.attribute("field") for edit in edits}
 
     def _writes_beside(self, call: RecordedRequest) -> list[RecordedRequest]:
         return [peer for peer in self._peers[address_of(call.request)] if peer.role == "write" and peer.is_guarded]
@@ -76,6 +97,8 @@ class HarmlessCalls:
                 fields |= {name: self._words[call][name] for name in words[:MOST_NAMED]}
             elif lacking:
                 fields[lacking[0]] = ANY
+            elif unpressed := self.line.button_of(write) - call.event.fields.keys():
+                fields |= dict.fromkeys(unpressed, "")
             else:
                 return None
         return {name: word if word == ANY else template.escape(word) for name, word in fields.items()}

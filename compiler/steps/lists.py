@@ -41,7 +41,7 @@ class _Field:
 def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     """Makes values of the record's texts that later steps use. `with_field_names` renames them at the end."""
     for mark in line.moves:
-        if not (marks_a_list(mark) and mark.view and mark.node is not None):
+        if not (marks_a_list(mark) and mark.node is not None):
             continue
         page, marked = mark.view.page, _record(mark.node)
         later = [move for move in line.moves if move.order > mark.order and move not in login]
@@ -91,7 +91,7 @@ def _answers(move: RecordedAction) -> list[str]:
 def _acts_in(record: Node, later: list[RecordedAction]) -> bool:
     """Whether a later move acts in the record, on the marked page or on a later view of its document."""
     for move in later:
-        twin = move.view.twin(record) if move.view and move.document == later[0].document else None
+        twin = move.view.twin(record) if move.document == later[0].document else None
         if twin is not None and move.node is not None and twin.get("tag") == record.get("tag"):
             return twin in lineage(move.node)
     return False
@@ -246,7 +246,7 @@ def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, ad
     if len(set(used)) > 1:
         raise BadInput("The steps use the texts of two lists. Record a task for each, and join them with `use`.")
     for mark in (move for move in task if move.reads_as in used):
-        assert mark.view and mark.node is not None
+        assert mark.node is not None
         at = next(at for at, step in enumerate(steps) if step is mark.step) + 1
         body = steps[at:]
         if any(step.tab or step.opens_tab for step in body):

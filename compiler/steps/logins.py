@@ -15,7 +15,7 @@ def own_login(moves: list[RecordedAction], start: str | None) -> Login | None:
 def other_login(line: Timeline, addresses: Addresses, site: str, moves: list[RecordedAction]) -> OtherLogin:
     leading = line.moves[line.moves.index(moves[0]) - 1]
     leading.step.after.clear()  # they describe the login page, which a signed-in run does not see
-    asked = [call.event.url for call in leading.calls if call.event.type == "document"]
+    asked = [call.event.url for call in leading.loads]
     start = addresses.to_open(asked[0]) if asked and origin(asked[0]) == site else site
     is_general = not template.names(start) and not (asked and addresses.is_of_one_record(asked[0]))
     return OtherLogin(at=start if is_general else site, when=_sign_of(moves), steps=[move.step for move in moves])
@@ -24,9 +24,7 @@ def other_login(line: Timeline, addresses: Addresses, site: str, moves: list[Rec
 def _sign_of(moves: list[RecordedAction]) -> str:
     """What shows that nobody is signed in: the password field, if the first page has it."""
     first = moves[0]
-    for move in moves if first.verb == "fill" and first.view else []:
-        is_password = move.node is not None and move.node.get("type") == "password"
-        if is_password and move.document == first.document:
-            is_there = first.view is not None and move.node is not None and first.view.twin(move.node) is not None
-            return str((move if is_there else first).target)
+    for move in moves if first.verb == "fill" else []:
+        if move.attribute("type") == "password" and move.twin_in(first.view) is not None:
+            return str(move.target)
     return str(first.target)

@@ -8,7 +8,7 @@ from wellworn.compiler.records import is_notice, kind_of, name_by_markup, record
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import NEXT_PAGE
+from wellworn.compiler.words import NEXT_PAGE, has_digit
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK
@@ -33,12 +33,7 @@ def marks_a_list(move: RecordedAction) -> bool:
 def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str]:
     names = []
     for move in line.moves:
-        if (
-            move.verb == "mark"
-            and move.action.value in ("read", "list")
-            and move.view
-            and (node := move.node) is not None
-        ):
+        if move.verb == "mark" and move.action.value in ("read", "list") and (node := move.node) is not None:
             table = table_of(node)
             caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
             title = (caption or name_by_markup(node)) if table is None else table.get("name", "rows")
@@ -79,7 +74,7 @@ def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) 
             is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
             is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
             is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
-            is_likely = is_captioned or (any(letter.isdigit() for letter in text) and is_distinctive(text))
+            is_likely = is_captioned or (has_digit(text) and is_distinctive(text))
             if is_likely and not (is_link or is_listed or "value" in node.attrib):
                 name = flow.fresh_name(identifier(move.label))
                 _insert_read(line, view, node, name, shown)

@@ -1,5 +1,6 @@
 """Works out the request that each write sends. Each field is bound to a value, fixed, or left to the site."""
 
+import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,12 +8,13 @@ from urllib.parse import urlsplit
 
 from wellworn.compiler.calls import address_of, said_by, telling_fields
 from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.second_write import generalised
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.sources import FieldSources
-from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
+from wellworn.compiler.words import COMMITTING, DESTROYING, has_digit, words_in
 from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import ALL_OTHERS, is_empty, own_values, readings
 from wellworn.core.workflow.model import Sends
@@ -21,6 +23,7 @@ from wellworn.core.workflow.template import ANY, slot, squeeze
 from wellworn.core.workflow.walk import names_in
 
 MOST_FIXED_VALUES = 8  # of one field. More than this are a list that the site supplies.
+LONGEST_SILENCE_S, LONGEST_DELAY_S = 3, 40  # between a click and its write, as behind an offer to undo
 _ID_WORDS = {"id", "ids", "pk", "pks", "uid", "uuid", "key"}
 Place = tuple[str, str]  # a field, and one of its values
 
@@ -31,7 +34,12 @@ def mark_writes(line: Timeline, flow: Flow, addresses: Addresses) -> None:
             call.is_guarded = _can_be_guarded(line, call)
         guarded = [call for call in move.writes if call.is_guarded]
         move.step.irreversible = _described(move)
-        move.step.sends = [_Binder(line, flow, addresses, move, call).sends() for call in guarded]
+        recorded = [_Binder(line, flow, addresses, move, call).sends() for call in guarded]
+        move.step.sends = [
+            generalised(sends, line, flow, move, call) for sends, call in zip(recorded, guarded, strict=True)
+        ]
+        if (delay := move.writes[0].event.time - move.action.time) > LONGEST_SILENCE_S:
+            move.step.within = min(LONGEST_DELAY_S, 10 * math.ceil(delay / 5))
         if failed := [call for call in guarded if (call.status or 0) >= 400]:
             status = failed[0].status
             line.warn(f"The site answered `{move.step}` with {status} in this recording. Check that it worked.")
@@ -119,7 +127,7 @@ class _Binder:
             rest = [t for t in dict.fromkeys(own_values(texts)) if (name, t) not in self.bound and not is_empty(t)]
             origins = {text: sources.of(name, text) for text in rest}
             fixed = [self.flow.literal(text) for text in rest if origins[text] == "the page's code"]
-            if len(fixed) > MOST_FIXED_VALUES or self._is_named_by_id(name):
+            if len(fixed) > MOST_FIXED_VALUES:
                 fixed = []
             if ticks_a_record and not sources.names_its_record and len(rest) == 1 and rest[0].isdigit():
                 fixed = fixed or [ANY]  # one of these is the record, and there must be no second
@@ -143,9 +151,6 @@ class _Binder:
         controls = self.move.controls
         return self.call.event.is_json and not (controls and name in controls.shown)
 
-    def _is_named_by_id(self, name: str) -> bool:
-        return any(number in move.action.ids for move in self.choosers for number in re.findall(r"\d+", name))
-
     def _request(self) -> tuple[str, set[str]]:
         """The request line, with a record's id bound to the parameter that chose the record, and the bound names."""
         method, address = self.addresses.of_request(self.call).split(" ", 1)
@@ -159,8 +164,7 @@ class _Binder:
 
     def _bind_button(self) -> None:
         """Binds the field that says which button sent the form. A number or a token there may name a record."""
-        node = self.move.node
-        name = node.get("field", "") if node is not None and node.get("role") == "button" else ""
+        name = self.move.attribute("field") if self.move.role == "button" else ""
         for text in self.fields.get(name, []):
             if not re.search(r"\d\d|⟦", text) and not (self.choosers and text.isdigit()) and not self.flow.whole(text):
                 self.bound[name, text] = self.flow.literal(text)
@@ -170,7 +174,7 @@ class _Binder:
         for move in self.earlier:
             if not move.sets_a_value or move.target is None or move.target.names() or names_in(move.step.with_):
                 continue
-            control = move.node.get("field", "") if move.node is not None else ""
+            control = move.attribute("field")
             if move.step.check:
                 places = [(control, text) for text in self.fields.get(control, [])]
             else:
@@ -183,7 +187,7 @@ class _Binder:
     def _bind_boxes(self) -> None:
         for move in self.earlier:
             if name := self.flow.boxes.get(move):
-                control = move.node.get("field", "") if move.node is not None else ""
+                control = move.attribute("field")
                 self.bound |= self._box_fields(name, control, f"{caption_of(move)} {name}")
 
     def _box_fields(self, name: str, control: str, caption: str) -> dict[Place, str]:
@@ -261,16 +265,14 @@ class _Binder:
     def _by_id(self, name: str) -> dict[Place, str]:
         texts = [text for _, text, _ in self.flow.spellings([name])]
         chosen = {one for move in self.earlier for text in texts for one in move.action.chosen.get(text, [])}
-        naming = [move for move in self.earlier if move.target and name in move.target.names()]
+        naming = [move for move in self.earlier if name in move.picked_by]
         linked = {one for move in naming for one in move.action.ids}
-        ticked = {move.node.get("field") for move in naming if move.verb == "check" and move.node is not None}
+        ticked = {move.attribute("field") for move in naming if move.verb == "check"}
         found: dict[Place, str] = {}
         for one, sent in self.fields.items():
             is_named_so = len(self.fields) == 1 or one in ticked or words_in(one) & (_ID_WORDS | words_in(name))
             own = [text for text in sent if (one, text) not in self.bound]
-            is_linked = set(own) <= linked and (
-                is_named_so or (not set(own) & {"0", "1"} and all(map(_has_digit, own)))
-            )
+            is_linked = set(own) <= linked and (is_named_so or (not set(own) & {"0", "1"} and all(map(has_digit, own))))
             if own and (set(own) <= chosen or is_linked):
                 found |= {(one, text): slot(name, "id") for text in own}
         likeliest = self._likeliest(name, found, by_chance=True)
@@ -278,13 +280,13 @@ class _Binder:
 
     def _by_slug(self, name: str) -> dict[Place, str]:
         """The fields that hold a record's name as a slug, as in list.weekly_shop."""
-        if not any(move.target and name in move.target.names() for move in self.choosers):
+        if not any(name in move.picked_by for move in self.choosers):
             return {}
         found = {place: self.flow.slugged(place[1], name) for place in self.places if place not in self.bound}
         return {place: written for place, written in found.items() if written}
 
     def _controls_of(self, name: str) -> set[str]:
-        return {move.node.get("field", "") for move in self.takers[name] if move.node is not None} - {""}
+        return {move.attribute("field") for move in self.takers[name]} - {""}
 
     def _likeliest(self, name: str, found: dict[Place, str], *, by_chance: bool = False) -> dict[Place, str]:
         """Prefers the field of the control that took the value. A value such as 1 is in other fields by chance."""
@@ -304,19 +306,13 @@ class _Binder:
         return {}
 
 
-def _has_digit(text: str) -> bool:
-    return any(letter.isdigit() for letter in text)
-
-
 def _chose(move: RecordedAction, record_id: str) -> bool:
-    was_known = move.view is not None and record_id in urlsplit(move.view.url).path.split("/")
-    return move.target is not None and bool(move.target.names()) and record_id in move.action.ids and not was_known
+    was_known = record_id in urlsplit(move.url).path.split("/")
+    return bool(move.picked_by) and record_id in move.action.ids and not was_known
 
 
 def _described(move: RecordedAction) -> str:
-    is_command = (
-        move.verb == "click" and move.node is not None and move.node.get("role") in ("button", "link", "menuitem")
-    )
+    is_command = move.verb == "click" and move.role in ("button", "link", "menuitem")
     name = move.target.name if is_command and move.target and move.target.kind != "css" else None
     verbs = sorted(said_by(move.writes[0].request) & (COMMITTING | DESTROYING))
     if name and (words_in(name) & COMMITTING or not verbs):

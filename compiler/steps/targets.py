@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
+from wellworn.compiler.classify.effects import is_in_address
+from wellworn.compiler.decisions import MOST_OPTIONS
 from wellworn.compiler.records import CHOICE_ROLES, is_record, kind_of, record_of, records_in, stable_classes, twins
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.lines import is_set_apart, line_pattern
-from wellworn.compiler.words import COMMANDS, words_in
+from wellworn.compiler.words import COMMANDS, has_digit, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces, with_branch
@@ -22,6 +24,7 @@ from wellworn.core.workflow.template import NUMBER, Values, is_distinctive, slug
 from wellworn.core.workflow.walk import names_in
 
 LONGEST_NAME, LONGEST_KEY, LONGEST_RECORD = 80, 300, 1000
+MOST_SCOPES = 3  # that are offered for one way of naming an element
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
 _CONTAINERS |= {"grid", "tabpanel", "tablist", "toolbar", "search", "main", "complementary", "list", "banner"}
 UNFINISHED = "FIXME"  # in a target that finds nothing, so that a run stops there
@@ -53,23 +56,28 @@ class Namer:
         if any(option.names() for option in own):
             # Bare text could appear anywhere on the next run's page, so the target names the place where it was.
             branch = self._branch_of(node, own[0].names())
-            return self._first_unique(node, own, branch, must_scope=own[0].kind == "text" and branch is None)
+            return self._chosen(node, self._unique(node, own, branch, own[0].kind == "text" and branch is None))
         record = self._record_scope(node)
         by_place = self._by_place(node)
         if record is not None and node.get("role") in ("checkbox", "radio", "switch"):
             by_place.insert(0, Target(node.get("role", "")))  # where the record has only one
         varies = record is not None and self._varies_by_record(node)
-        return self._first_unique(node, [*by_place, *own] if varies else [*own, *by_place], record)
+        return self._chosen(node, self._unique(node, [*by_place, *own] if varies else [*own, *by_place], record))
 
     def to_turn_pages(self, node: Node) -> Target:
         """A target for a pager. It names no record, since it must also be found on pages without that record."""
         own = [option for option in self._by_content(node) if not option.names()]
-        return self._first_unique(node, [*own, *(one for one in self._by_place(node) if not one.names())], None)
+        return next(self._unique(node, [*own, *(one for one in self._by_place(node) if not one.names())], None))
 
     def to_read(self, node: Node) -> Target:
         """Finds the element by its place and never by its text, which differs from run to run."""
         named = self._by_content(node) if node.get("role") in FIELDS else []
-        return self._first_unique(node, [*named, *self._by_place(node, is_read=True)], self._record_scope(node))
+        options = self._unique(node, [*named, *self._by_place(node, is_read=True)], self._record_scope(node))
+        if (second := self.line.second_page(self.view)) is not None:
+            values = {**self._values_at(node), **self.line.second_values}
+            ranked = list(islice(options, MOST_OPTIONS))
+            options = iter(sorted(ranked, key=lambda target: second.find_one(target, values) is None))
+        return self._chosen(node, options)
 
     def framed(self, target: Target) -> Target:
         if self.view.event.frame == 0:
@@ -79,7 +87,7 @@ class Namer:
             raise BadInput("The trace does not say where one of its frames was. Record the task again.")
         outer = replace(self, view=self.view.holder[0])
         options = [*outer._by_content(node), Target("frame"), Target("frame", after=outer._caption(node))]
-        return target.inside(outer._first_unique(node, options, None))
+        return target.inside(next(outer._unique(node, options, None)))
 
     def finds(self, target: Target, node: Node) -> bool:
         found = self.page.find_one(target.split_frame()[0], self._values_at(node))
@@ -105,23 +113,33 @@ class Namer:
         for outer in above[:-2]:
             yield from self._by_markup(outer)
 
-    def _first_unique(
+    def _chosen(self, node: Node, options: Iterator[Target]) -> Target:
+        label = self.page.label(node)[:40]
+        question = f"Which target finds the {node.get('role', 'element')} {label!r}?"
+        target = self.line.decisions.choose("target", self.view.order, question, options, part=node.get("n"))
+        assert target
+        return target
+
+    def _unique(
         self, node: Node, options: list[Target], record: Target | None, must_scope: bool = False
-    ) -> Target:
-        nearest = (scope for outer in lineage(node)[:-2] for scope in self._by_markup(outer))
-        for option in [*options, kind_of(node)]:
-            inner = chain(nearest if must_scope else (), [None], self.scopes(node))
-            for scope in inner:
-                target = option.inside(scope).inside(record)
-                if self.finds(target, node):
-                    return self.framed(target)
-        for option in [*options, kind_of(node)]:
+    ) -> Iterator[Target]:
+        """The targets that find only this element: each option in its plainest scope, and then in further ones."""
+        options = [*options, kind_of(node)]
+        nearest = [scope for outer in lineage(node)[:-2] for scope in self._by_markup(outer)] if must_scope else []
+
+        def scoped(option: Target) -> Iterator[Target]:
+            targets = (option.inside(scope).inside(record) for scope in chain(nearest, [None], self.scopes(node)))
+            return (self.framed(target) for target in targets if self.finds(target, node))
+
+        rankings = list(map(scoped, options))
+        for _ in range(MOST_SCOPES):
+            for ranking in rankings:
+                yield from islice(ranking, 1)
+        for option in options:
             found = self.page.find(option.inside(record), self._values_at(node))
             if node in found:
-                self.line.warn(f"{option} differs from similar elements only by its position. Check that step.")
-                return self.framed(replace(option, nth=(found.index(node) + 1, len(found))).inside(record))
-        self.line.warn(f"No target finds the element {self.page.label(node)[:40]!r}. Fix the step marked {UNFINISHED}.")
-        return Target("text", f"{UNFINISHED} {self.flow.literal(self.page.label(node)[:40])}".strip())
+                yield self.framed(replace(option, nth=(found.index(node) + 1, len(found))).inside(record))
+        yield Target("text", f"{UNFINISHED} {self.flow.literal(self.page.label(node)[:40])}".strip())
 
     def _by_content(self, node: Node) -> list[Target]:
         role, name, text = node.get("role", ""), node.get("name", ""), self.page.text(node)
@@ -143,7 +161,8 @@ class Namer:
         worded = [piece for piece in pieces if not piece.isdigit()]
         if worded and (len(worded) < len(pieces) or len(label) > LONGEST_NAME) and len(worded[0]) < LONGEST_NAME:
             return [replace(holder, holding=(self.flow.literal(worded[0]),))]  # without its counter
-        spellings = [self._without_counts(node, written), written] if len(label) <= LONGEST_NAME else []
+        spellings = [self._without_counts(node, written), written, re.sub(r"\d+", NUMBER, written)]
+        spellings = spellings if len(label) <= LONGEST_NAME else []
         return [replace(kind, name=spelling) for spelling in dict.fromkeys(spellings)]
 
     def _without_counts(self, node: Node, name: str) -> str:
@@ -174,7 +193,8 @@ class Namer:
         for attribute, key in _MARKS.items():
             value = node.get(key, "")
             is_lasting = is_stable(value) if key == "id" else _is_steady(value) and _can_be_quoted(value)
-            if is_lasting and not self._holds_a_value(key, value):
+            is_its_choice = is_lasting and value == self.page.text(node) and self._shows_a_choice(node, value)
+            if is_lasting and not is_its_choice and not self._holds_a_value(key, value):
                 yield Target("css", f"#{value}" if key == "id" else f'[{attribute}="{value}"]')
         yield from (Target("css", f".{word}") for word in stable_classes(node)[:3])
         if node.get("tag", "").isalpha():
@@ -285,7 +305,7 @@ class Namer:
         """Whether it is the one record that a search found. The search field is outside it, and still has the key."""
         for name in map(self.flow.name_of, held):
             typed = self.flow.typed.get(name)
-            if typed is None or typed.view is None or typed.order > self.view.order:
+            if typed is None or typed.order > self.view.order:
                 continue
             fields = [node for node in self.page.root.iter() if node.get("value") == typed.action.value]
             is_new = self.page.text(outer) not in typed.view.page.text(typed.view.page.root)
@@ -295,13 +315,14 @@ class Namer:
 
     def _had_like(self, outer: Node, node: Node) -> bool:
         """Whether the list had several cards of this kind, before a search left only this one."""
-        typed = [move.view for move in self.flow.typed.values() if move.view and move.order < self.view.order]
+        typed = [move.view for move in self.flow.typed.values() if move.order < self.view.order]
         cards = (card for view in typed if stable_classes(outer) for card in records_in(view.page))
         return any(kind_of(card) == kind_of(outer) and _has_like(card, node) for card in cards)
 
     def _varies_by_record(self, node: Node) -> bool:
+        """A first guess. If the name does vary, the try-out's record has another, and the next target is taken."""
         record, label = record_of(node), self.page.label(node)
-        if node.get("role") == "button" and _is_steady(label) and not self._repeats_its_record(node, label):
+        if node.get("role") == "button" and _is_steady(label):
             return False  # the next record's button may have the same markup, and do the opposite
         if record is None or not (others := twins(record)):
             # A search often leaves one record. A link in it that is not a command is assumed to be its name.
@@ -309,25 +330,20 @@ class Namer:
             return not _is_steady(label) or node.get("role") in _CELLS or is_a_name
         return not any(self.page.label(inner) == label for other in others for inner in other.iter())
 
-    def _repeats_its_record(self, node: Node, label: str) -> bool:
-        record = record_of(node)
-        beside = [inner for inner in record.iter() if node not in lineage(inner)] if record is not None else []
-        return not beside[1:] or any(
-            piece in label for inner in beside for piece in own_pieces(inner) if is_distinctive(piece)
-        )
-
     def _may_flow(self, node: Node, label: str) -> list[str]:
         """The values that may be in this target. A typed value counts only in a record, a choice or a new element."""
         is_data = node.get("role") in CHOICE_ROLES or any(is_record(outer) for outer in lineage(node))
 
         def follows(name: str) -> bool:
             typed, chosen = self.flow.typed.get(name), self.flow.chosen.get(name)
-            if typed is None and chosen and chosen.view and self.view.order < chosen.view.order:
+            if typed is None and chosen and self.view.order < chosen.view.order:
                 return False
             names_its_record = node.get("role") == "button" and is_distinctive(str(self.flow.values[name]))
             may_be_named = node.get("role") not in {*FIELDS, "button"} or names_its_record
-            if typed is None or typed.view is None or (is_data and may_be_named):
+            if typed is None or (is_data and may_be_named):
                 return True
+            if node.get("role") == "link" and is_in_address(label, self.view.url):
+                return True  # it was searched for, so it may well have been on the page before too
             page = typed.view.page
             was_there = any(page.label(other) == label for other in page.with_role(node.get("role")))
             is_control = node.get("role") in {*FIELDS, "button"} and typed.document != self.view.document
@@ -351,8 +367,11 @@ class Namer:
         """Whether it is a dropdown whose label is its current choice."""
         if node.get("role") not in (None, "combobox", "button"):
             return False
+        if node.get("role") == "combobox" and label == self.page.text(node):
+            return True
         later = [move for move in self.line.moves_after(self.view.order, 5) if move.document == self.view.document]
-        picked = {text for move in later[:4] for text in (move.label, *move.action.values) if text and text != label}
+        picks = [move for move in later[:4] if move.action.node != int(node.get("n", 0)) or move.action.values]
+        picked = {text for move in picks for text in (move.label, *move.action.values) if text and text != label}
         views = [view for move in later if (view := self.line.outcome(move)) and view.document == self.view.document]
         return any(
             text in view.page.label(twin) and text not in label
@@ -382,11 +401,11 @@ def _is_layout(outer: Node, held: dict[str, Node]) -> bool:
 
 
 def _may_stand_in(value: str, label: str) -> bool:
-    return value in label or (any(letter.isdigit() for letter in value) and any(letter.isdigit() for letter in label))
+    return value in label or (has_digit(value) and has_digit(label))
 
 
 def _is_steady(text: str) -> bool:
-    return bool(text) and not any(letter.isdigit() for letter in text)
+    return bool(text) and not has_digit(text)
 
 
 def _can_be_quoted(text: str) -> bool:

@@ -13,6 +13,7 @@ from wellworn.core.masking import TOKEN
 from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import slot
+from wellworn.core.workflow.walk import names_in
 
 Part = tuple[str, str]  # a part of an address, after the part or field name before it
 
@@ -27,26 +28,42 @@ class Addresses:
         return origin(self.line.header.url)
 
     def to_open(self, url: str) -> str:
-        url = _without_tokens(url)
+        names, url = self._names_in(url), _without_tokens(url)
         address = url.removeprefix(self.site) if origin(url) == self.site else url
         root = re.match(r"\w+://[^/]*", address)
-        parts = re.split(r"([/?&=#])", address[root.end() if root else 0 :])
+        parts = re.split(r"([/?&=#;])", address[root.end() if root else 0 :])
         written = [
-            self._slot(part, is_query="?" in parts[:at]) if parts[at + 1 : at + 2] != ["="] else self.flow.literal(part)
+            self._slot(part, names, "?" in parts[:at]) if parts[at + 1 : at + 2] != ["="] else self.flow.literal(part)
             for at, part in enumerate(parts)
         ]
         address = (root[0] if root else "") + "".join(written)
         return address if address.startswith(("/", "http")) else f"/{address}"
 
     def to_recognise(self, url: str, *, with_query: bool = True) -> str:
-        parts = urlsplit(url)
-        path = "/".join(self._pattern(segment) for segment in (parts.path or "/").split("/"))
+        parts, names = urlsplit(url), self._names_in(url)
+        path = "/".join(self._pattern(segment, names) for segment in (parts.path or "/").split("/"))
         query = [
             f"{quote(name)}={written}"
             for name, value in (parse_qsl(parts.query) if with_query else [])
-            if (written := self.flow.whole(value) or (states_intent(name) and is_plain_word(value) and value))
+            if (
+                written := self.flow.whole(value, names=names)
+                or (states_intent(name) and is_plain_word(value) and value)
+            )
         ]
         return (origin(url) if origin(url) != self.site else "") + path + ("?" + "&".join(query) if query else "")
+
+    def _names_in(self, url: str) -> list[str]:
+        """The values that can be in the address. One that was typed or chosen only later is there by chance."""
+        seen = self._first_seen.get(url, float("inf"))
+        picked = names_in([str(move.target) for move in self.line.moves if move.target and move.order <= seen])
+        entries = {name: self.flow.entry_of(name) for name in self.flow.values}
+        return [name for name, entry in entries.items() if entry is None or entry.order <= seen or name in picked]
+
+    @cached_property
+    def _first_seen(self) -> dict[str, int]:
+        """When each page was first shown. An address that the person typed may hold any value."""
+        typed = {move.action.value for move in self.line.moves if move.verb == "open"}
+        return {view.url: view.order for view in reversed(self.line.views) if view.url not in typed}
 
     def of_request(self, call: RecordedRequest) -> str:
         return f"{call.event.method} {self.to_recognise(call.request.url, with_query=False)}"
@@ -67,12 +84,10 @@ class Addresses:
         seen, particular = _parts(self.line.header.url), dict[str, set[Part]]()
         slugs = {_slug(value) for _, value, _ in self.flow.spellings()} - {""}
         for move in self.line.moves:
-            following = self.line.following(move)
-            views = self.line.views_between(move.order, following.order if following else float("inf"))
-            pairs = {pair for view in views for pair in _parts(view.event.url)} - seen
+            pairs = {pair for view in self.line.views_of(move) for pair in _parts(view.event.url)} - seen
             known = {part for _, part in seen}
             new = {part for _, part in pairs if part not in known or looks_like_id(part)}
-            is_chosen = move.target is not None and bool(move.target.names())
+            is_chosen = bool(move.picked_by)
             if is_chosen or move.writes:
                 own = {part for part in new if looks_like_id(part) or any(slug in _slug(part) for slug in slugs)}
                 for part in own or (new if is_chosen and not any(map(self.flow.whole, new)) else ()):
@@ -80,12 +95,10 @@ class Addresses:
             seen |= pairs
         return particular
 
-    def _slot(self, part: str, is_query: bool) -> str:
+    def _slot(self, part: str, names: list[str], is_query: bool) -> str:
         text = unquote_plus(part) if is_query else unquote(part)
-        if not text or (not is_query and self._is_route(text)):
-            return self.flow.literal(part)
-        written = self.flow.whole(text, dates=True) or self.flow.within(text)
-        slugs = (slot(name, "slug") for name, value, _ in self.flow.spellings() if template.slug(value) == text)
+        written = self.flow.whole(text, names=names, dates=True) or self.flow.within(text, names)
+        slugs = (slot(name, "slug") for name, value, _ in self.flow.spellings(names) if template.slug(value) == text)
         if not template.names(written) and template.is_distinctive(text):
             written = next(slugs, written)
         if not template.names(written):
@@ -95,17 +108,12 @@ class Addresses:
             for piece in template.parse(written)
         )
 
-    def _is_route(self, segment: str) -> bool:
-        """Whether the segment was in the address before the same word was entered."""
-        entries = (self.flow.entry_of(name) for name, text, _ in self.flow.spellings() if text == segment)
-        return any(segment == part for move in entries if move and move.view for _, part in _parts(move.view.url))
-
-    def _pattern(self, segment: str) -> str:
+    def _pattern(self, segment: str, names: list[str]) -> str:
         text = unquote(segment)
-        if (written := self.flow.whole(text)) and not self._is_route(text) and not text.isdigit():
+        if (written := self.flow.whole(text, names=names)) and not text.isdigit():
             return written
-        if template.names(self.flow.within(text)) and not self._is_route(text) and not looks_like_id(text):
-            return self._slot(segment, is_query=False)
+        if template.names(self.flow.within(text, names)) and not looks_like_id(text):
+            return self._slot(segment, names, is_query=False)
         return "*" if looks_like_id(text) or TOKEN in text or text in self._particular else self.flow.literal(segment)
 
 
@@ -116,7 +124,7 @@ def _without_tokens(url: str) -> str:
 
 def _parts(url: str) -> set[Part]:
     parts = urlsplit(url)
-    query = [(name, value) for name, value in parse_qsl(parts.query) if "=" not in value]
+    query = [(name, value) for name, value in parse_qsl(parts.query.replace(";", "&")) if "=" not in value]
     path = pairwise([*parts.path.split("/"), *re.split("[/?&=]", parts.fragment)])
     return {(before, unquote(part)) for before, part in [*path, *query] if part}
 

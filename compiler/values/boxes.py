@@ -64,7 +64,7 @@ def _truth(text: str) -> bool | None:
 
 
 def _has_a_box(line: Timeline, name: str) -> bool:
-    views = dict.fromkeys(move.view for move in line.moves if move.view)
+    views = dict.fromkeys(move.view for move in line.moves)
     return any(
         _is_a_box(node) and is_named_like(name, _caption(node)) for view in views for node in view.page.root.iter()
     )
@@ -102,7 +102,7 @@ def _best(name: str, moves: list[RecordedAction]) -> RecordedAction | None:
 def _left_alone(line: Timeline, flow: Flow, name: str) -> RecordedAction | None:
     """Adds a move for an untouched box in the write's form, if it already had the wanted state."""
     for at, write in enumerate(line.moves):
-        if not (write.writes and write.view):
+        if not write.writes:
             continue
         nodes = [node for node in write.view.page.root.iter() if _is_a_box(node)]
         actions = [

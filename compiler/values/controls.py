@@ -40,8 +40,7 @@ def is_named_like(name: str, label: str) -> bool:
 
 
 def caption_of(move: RecordedAction) -> str:
-    node = move.node
-    return "" if node is None else f"{node.get('name', '')} {node.get('field', '')} {node.get('id', '')}"
+    return " ".join(map(move.attribute, ("name", "field", "id")))
 
 
 def entered_text(move: RecordedAction) -> str:
@@ -49,7 +48,7 @@ def entered_text(move: RecordedAction) -> str:
         return squeeze(move.action.value)
     if move.verb == "select" and len(move.action.values) == 1:
         return squeeze(move.action.values[0])
-    is_choice = move.verb in ("click", "check") and move.node is not None and move.node.get("role") in CHOICE_ROLES
+    is_choice = move.verb in ("click", "check") and move.role in CHOICE_ROLES
     return move.label if is_choice else ""
 
 

@@ -10,7 +10,6 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from wellworn.compiler.calls import address_of, is_word
-from wellworn.compiler.records import record_of
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.masking import MARK
@@ -90,25 +89,22 @@ class FieldSources:
     @cached_property
     def _ids(self) -> set[str]:
         ids = {one for move in self.choosers for one in move.action.ids if re.search(r"\d", one)}
-        if self.choosers and self.move.view:
+        if self.choosers:
             address = urlsplit(self.move.view.event.url)
             ids |= set(re.findall(r"[\w-]*\d[\w-]*", f"{address.path} {address.query} {address.fragment}"))
         return ids
 
     @cached_property
     def _named_fields(self) -> list[str]:
-        nodes = self.move.view.page.root.iter() if self.move.view else []
-        return [node.get("field", "") for node in nodes if "value" in node.attrib]
+        return [node.get("field", "") for node in self.move.view.page.root.iter() if "value" in node.attrib]
 
     @cached_property
     def _field_values(self) -> set[str]:
         view = self.move.view
         touched = {
-            move.action.node
-            for move in self.line.moves
-            if move.sets_a_value and move.view and view and move.document == view.document
+            move.action.node for move in self.line.moves if move.sets_a_value and move.document == self.move.document
         }
-        nodes = [node for node in view.page.root.iter() if int(node.get("n", 0)) not in touched] if view else []
+        nodes = [node for node in view.page.root.iter() if int(node.get("n", 0)) not in touched]
         values = {squeeze(node.get("value", "")) for node in nodes}
         return values | {one for label, ids in self.move.action.chosen.items() for one in ids if label in values}
 
@@ -117,8 +113,8 @@ class FieldSources:
         """The texts that the chosen record showed before the write, except for its buttons and links."""
         texts: set[str] = set()
         for move in self.choosers:
-            record = None if move.node is None else record_of(move.node)
-            if move.view and record is not None:
+            record = move.record
+            if record is not None:
                 nodes = [
                     node for node in record.iter() if len(node) == 0 and node.get("role") not in ("button", "link")
                 ]

@@ -78,7 +78,7 @@ class Spelling:
         # A page that names no locale may still write a decimal comma.
         locales = [self.locale, "", "de", "fr"] if separators(self.locale) != separators("") else ["", "de", "fr"]
         if re.fullmatch(r"-?\d+(\.\d+)?", value) and not re.match(r"0\d", value):
-            yield from (f"number {locale}".strip() for locale in locales)
+            yield from (*(f"number {locale}".strip() for locale in locales), "duration")
         elif re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", value):
             named = [f"{length} {self.locale}" for length in DATE_LENGTHS if self.locale]
             for source in NUMERIC_DATES:
@@ -108,9 +108,8 @@ class Spelling:
 
 def _shares_digits(value: str, text: str) -> bool:
     """A quick test that rules out most numbers. Dates and times always pass, as names may replace their digits."""
-    return bool(re.search(r"\d[/:-]\d|\d\.\d+\.", value)) or re.sub(r"\D", "", value).strip("0") in re.sub(
-        r"\D", "", text
-    )
+    is_a_moment = re.search(r"\d[/:-]\d|\d\.\d+\.", value) or re.fullmatch(r"\d+:\d\d", text)
+    return bool(is_a_moment) or re.sub(r"\D", "", value).strip("0") in re.sub(r"\D", "", text)
 
 
 def _gives(conversion: str, value: str, text: str) -> bool:

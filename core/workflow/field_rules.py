@@ -38,17 +38,31 @@ class WholeRequest:
 
 def wrong_fields(fields: Fields, sends: Sends, values: Values, whole: WholeRequest | None = None) -> list[str]:
     """The fields in which a request differs from this write."""
+    fields = under_their_patterns(fields, sends)
     if whole is None:
         return [name for name, wanted in sends.wanted() if not holds(fields.get(name, []), wanted, values)]
     wrong = [name for name in sends.fields if not _holds_exactly(fields.get(name, []), sends, name, values)]
     return wrong + [name for name in _further_fields(fields, sends) if not whole.explains(name, sends)]
 
 
+def under_their_patterns(fields: Fields, sends: Sends) -> Fields:
+    """The fields, with each that fits a pattern such as `item-${*}-price` under that pattern's name."""
+    patterns = [name for name in sends.fields if template.ANY in name]
+    renamed: Fields = {}
+    for name, texts in fields.items():
+        fitting = (one for one in patterns if is_free(name, [one.replace(template.ANY, "*")]))
+        renamed.setdefault(name if name in sends.fields else next(fitting, name), []).extend(texts)
+    return renamed
+
+
 def is_among(fields: Fields, harmless: Sends, values: Values) -> bool:
-    """Whether the fields match an entry of `reads` or `background`. There, a list gives the allowed values."""
+    """Whether the fields match an entry of `reads` or `background`. There, a list gives the allowed values.
+
+    An empty text also stands for a field that is not sent.
+    """
     for name in harmless.fields:
         sent, wanted = fields.get(name, []), harmless.texts(name)
-        if not any(holds(sent, text, values) for text in wanted):
+        if not any(holds(sent, text, values) or not (text or sent) for text in wanted):
             return False
     return True
 

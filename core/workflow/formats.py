@@ -105,6 +105,14 @@ def time_as(name: str, text: str, wanted: str) -> str:
     raise BadInput(f"{name} must be a time written like 14:30, not {text!r}.")
 
 
+def duration_as(name: str, text: str) -> str:
+    """Decimal hours as hours and minutes."""
+    if re.fullmatch(r"\d+:[0-5]\d|", text.strip()):
+        return text.strip()
+    hours, minutes = divmod(int(Decimal(plain_number(name, text)) * 60 + Decimal("0.5")), 60)
+    return f"{hours}:{minutes:02}"
+
+
 def days_in(text: str, sources: Iterable[str]) -> list[date]:
     """The days that the text may mean, in one of these formats or as an ISO date."""
     days = set()

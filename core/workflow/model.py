@@ -11,7 +11,7 @@ from wellworn.core.profile import Profile
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.texts import Condition, Name, Pattern, RequestLine, Site, TargetText, Template, is_a_value
 
-VERSION = 2
+VERSION = 3
 TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
 ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "if", "call", "let")
 Count = Literal["one", "none", "one_more", "more"]
@@ -73,7 +73,8 @@ class Sends(_Part):
         description="Method and path. * stands for one part of the path. WS is a message on a WebSocket."
     )
     fields: dict[str, Template | list[Template]] = _key(
-        "What fields must hold. A list is all the values of a write's field, or the choices for a read's.",
+        "What fields must hold. A list is all the values of a write's field, or the choices for a read's. "
+        "In a name, ${*} is any text.",
         default_factory=dict,
     )
     free: list[str] = _key("Fields of a write whose value the site supplies. * is any text.", default_factory=list)
@@ -233,6 +234,7 @@ class Step(_Part):
     irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
     before: Checks = _key("Must hold before the action.", default_factory=list)
     sends: Requests = _key("The write. The guard lets out only this, and only once.", default_factory=list)
+    within: int | None = _key("Seconds that the page may wait before it sends the write.", ge=1, le=40)
     after: Checks = _key("Must hold after the action.", default_factory=list)
     proof: list[Check] | Literal["response", "final"] | None = _key(
         "What proves this write: checks, the site's `response` alone, or the `final` checks."
@@ -260,8 +262,8 @@ class Step(_Part):
             raise BadInput("let only names a text, so it cannot be a write.")
         if self.steps and not self.each:
             raise BadInput("steps goes with each.")
-        if (self.sends or self.proof) and not self.irreversible:
-            raise BadInput("A step with sends or proof is a write. Add irreversible, and say what it does.")
+        if (self.sends or self.proof or self.within) and not self.irreversible:
+            raise BadInput("A step with sends, within or proof is a write. Add irreversible, and say what it does.")
         if self.unless and not (self.irreversible and self.target):
             raise BadInput("unless goes with a write that has a target. For another step, use optional.")
         if self.sends and self.call:

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.bodies import Fields
-from wellworn.core.workflow.field_rules import WholeRequest, holds, is_among, wrong_fields
+from wellworn.core.workflow.field_rules import WholeRequest, holds, is_among, under_their_patterns, wrong_fields
 from wellworn.core.workflow.model import Sends, Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.template import Values
@@ -81,9 +81,10 @@ class Likeness:
         return Likeness(self.request, loose, self.site, self.values).is_exact
 
     def _has_field(self, name: str, wanted: str) -> bool:
+        fields = under_their_patterns(self.request.fields, self.pattern)
         if template.names(wanted):
-            return name in self.request.fields or template.choice_in(wanted) is not None
-        return holds(self.request.fields.get(name, []), wanted, {})
+            return name in fields or template.choice_in(wanted) is not None
+        return holds(fields.get(name, []), wanted, {})
 
     def _loose(self, text: str) -> str:
         parts = []

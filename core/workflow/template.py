@@ -26,6 +26,7 @@ CONVERSIONS = (
     "amount",
     "date",
     "digits",
+    "duration",
     "filename",
     "id",
     "number",
@@ -239,6 +240,8 @@ def convert(part: Slot, values: Values) -> str:
         return formats.number_in(part.name, text, argument)
     if kind == "time":
         return formats.time_as(part.name, text, argument or "%H:%M")
+    if kind == "duration":
+        return formats.duration_as(part.name, text)
     if kind == "date":
         return formats.date_as(part.name, text, argument)
     if kind == "slug":
@@ -264,6 +267,8 @@ def _slot_pattern(part: Slot, values: Values) -> str:
         return ""
     if part.conversion == "digits":
         return digits_pattern(text)
+    if part.conversion == "filename":
+        return file_name_pattern(text)
     if kind in ("number", "amount"):
         decimal_sign = formats.separators(locale if kind == "number" else "")[0]
         return formats.number_pattern(text.replace(decimal_sign, "."), decimal_sign)
@@ -276,6 +281,12 @@ def _slot_pattern(part: Slot, values: Values) -> str:
 def slug_pattern(text: str) -> str:
     """A pattern for a slug, with any separator between its words. Sites use different ones."""
     return "[^A-Za-z0-9]*".join(map(re.escape, text.split("-")))
+
+
+def file_name_pattern(text: str) -> str:
+    """A pattern for an uploaded file's name. A site may change its letter case, and replace its spaces."""
+    cases = (f"[{one.lower()}{one.upper()}]" if one.isascii() and one.isalpha() else re.escape(one) for one in text)
+    return "".join(cases).replace("\\ ", "[ _-]")
 
 
 def digits_pattern(text: str) -> str:

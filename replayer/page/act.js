@@ -227,6 +227,11 @@ const calls = {
     return hasMissed;
   },
   isPressDue: () => isPressDue,
+  optionsOf({query}) {
+    lookAfresh();
+    const options = [...locate(query).element?.options ?? []];
+    return options.filter((option) => option.value && !option.disabled && !option.selected).map((option) => squeeze(option.label));
+  },
   controls: () => controlsAround(held?.isConnected ? held : null),
   isUsable({query}) {
     lookAfresh();

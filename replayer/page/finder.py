@@ -116,6 +116,13 @@ class Finder:
         question = {"checks": [], "needsRest": True, "timing": self.timing(0, thorough)}
         return await self.ask("verify", question)  # type: ignore[no-any-return]
 
+    async def rest_around(self, target: Target) -> PageAnswer:
+        """As `rest`, for the target's frame."""
+        state: PageAnswer = await self.ask_about(
+            target, "verify", checks=[], needsRest=True, timing=self.timing(0, True)
+        )
+        return state
+
     async def wait_for_request(self, check: Check) -> bool:
         """Waits until the request under `fetches` is answered. False if it was already answered."""
         method, address = (check.fetches or "").split(" ", 1)

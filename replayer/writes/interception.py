@@ -22,7 +22,7 @@ class Paused(ABC):
     """Something that the page wants to send."""
 
     frame = ""
-    is_redirect = is_page = is_beacon = was_blocked = False
+    is_redirect = is_page = is_data = is_beacon = was_blocked = False
     is_whole = True  # all of its body could be read
 
     def __init__(self, method: str, url: str, headers: dict[str, str], body: bytes) -> None:
@@ -76,6 +76,7 @@ class PausedRequest(Paused):
         self.frame = event.get("frameId", "")
         self.is_redirect = "redirectedRequestId" in event
         self.is_page = event["resourceType"] == "Document"
+        self.is_data = event["resourceType"] in ("XHR", "Fetch")
         self.is_beacon = event["resourceType"] == "Ping"
         self.is_whole = all("bytes" in entry for entry in entries) and bool(entries or not request.get("hasPostData"))
 

@@ -85,7 +85,7 @@ class ProofReader:
                 counts.append(None)
                 continue
             kind = count_of(check)
-            count = (await self._read(check, page, None, may_reuse)).count if _needs_baseline(check) else None
+            count = (await self.read(check, page, None, may_reuse)).count if _needs_baseline(check) else None
             if kind == "none" and not count:
                 raise RunStopped(
                     "no_match", f"{self._subject(check)} is not listed, so its removal could not be proved."
@@ -96,7 +96,7 @@ class ProofReader:
                 raise stop
             if check.listed:
                 with suppress(RunStopped):  # it is needed only if the reply is lost
-                    count = (await self._read(check.listed, page, None)).count
+                    count = (await self.read(check.listed, page, None)).count
             counts.append(count)
         return counts
 
@@ -127,7 +127,7 @@ class ProofReader:
             if last and check.value and not check.count and _is_on_same_page(check, last):
                 reading = await _held((await self.side.actions()).finder, check)
             else:
-                reading = await self._read(check, context.page, created)
+                reading = await self.read(check, context.page, created)
             last = check
             if reading.failure:
                 return reading.failure
@@ -142,15 +142,20 @@ class ProofReader:
         """The new record's address, from the list. Known only if the list had no such record before."""
         if check.listed is None or before != 0 or rivals:
             return None
-        reading = await self._read(check.listed, page, None)
-        return self.created_at([check], reading.links) if reading.count == 1 else None
+        reading = await self.read(check.listed, page, None)
+        links = reading.links if reading.count == 1 else []
+        # Where the values give the record's address, the list is that page itself.
+        own_page = (
+            [address_of(check.created, self.main)] if check.created and check.listed.load == check.created else []
+        )
+        return self.created_at([check], own_page or links) if reading.count else None
 
     async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
         """Whether any count differs from its baseline, in the expected way or not."""
         for check, before in zip(self._as_due(checks), context.baseline, strict=True):
             if check is None or before is None:
                 continue
-            if (await self._read(check.listed or check, context.page, None)).count != before:
+            if (await self.read(check.listed or check, context.page, None)).count != before:
                 return True
         return False
 
@@ -193,7 +198,7 @@ class ProofReader:
             (url for url in urls if url and url_matches(form, self.main.workflow.site, self.main.values, url)), None
         )
 
-    async def _read(self, check: Check, page: str, created: str | None, may_reuse: bool = False) -> ProofReading:
+    async def read(self, check: Check, page: str, created: str | None, may_reuse: bool = False) -> ProofReading:
         match place := place_of_check(check):
             case BackendRequest(backend):
                 return await self._ask_backend(backend)
@@ -304,7 +309,10 @@ async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
         state = await finder.rest(thorough=True)
     if await finder.is_signed_out():
         raise SignedOut
-    if state.get("problem") or state["failures"] or state["status"] >= 500:
+    states = [state]
+    if check.count and (listed := parse_target(getattr(check, check.count))).split_frame()[1]:
+        states.append(await finder.rest_around(listed))
+    if any(one.get("problem") or one["failures"] or one["status"] >= 500 for one in states):
         raise RunStopped("unreachable", f"{url} did not load completely.")
     return state
 

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.masking import CREDENTIAL
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.scripts import source
@@ -58,6 +59,8 @@ class SideWindow:
         if self._actions is None:
             main, spare = self._main, [page for page in self._left_open if not page.is_closed()]
             page = spare[0] if spare else await window_beside(main.tabs.page)
+            if not spare:
+                await page.add_init_script(f"(\n{source('own_storage.js')})({json.dumps(CREDENTIAL)})")
             storage = await main.ask("storage")
             if storage["items"]:
                 self._is_seeded = True

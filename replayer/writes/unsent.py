@@ -1,9 +1,12 @@
 """Says why a step did not send its write."""
 
+from dataclasses import replace
+
 from wellworn.core.masking import without_token
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.coverage import record_keys
+from wellworn.core.workflow.field_rules import under_their_patterns
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.template import Values
@@ -20,6 +23,8 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     if permit.held_back and not permit.wrong:
         return Rehearsed(f"Stopped before the write. It would have sent {permit.held_back}.")
     if request := permit.held_back:
+        for sends in step.sends:
+            request = replace(request, fields=under_their_patterns(request.fields, sends))
         wanted = {name: sends.texts(name) for sends in step.sends for name in sends.fields}
         faults = [_fault(request, name, wanted.get(name, []), finder.values) for name in permit.wrong[:MOST_TOLD]]
         told = f"The guard blocked {request}: {'; '.join(faults)}."

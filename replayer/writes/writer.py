@@ -233,7 +233,9 @@ class Writer:
                 raise  # otherwise the request decides the outcome
         if permit.is_spent:
             return
-        timing = self.finder.timing(min(SILENCE_S, self.finder.patience))
+        if step.within:
+            await self.finder.tabs.page.mouse.move(0, 0)  # an offer to undo stays for as long as the mouse is on it
+        timing = self.finder.timing(step.within or min(SILENCE_S, self.finder.patience))
         silence = asyncio.ensure_future(self.finder.ask("idle", {"timing": timing}))
         silence.add_done_callback(lambda _: permit.progress.set())
         try:

@@ -44,13 +44,14 @@ def command(
     optional, and repeated steps become a loop. If one of two traces found its record in a list and the other did
     not, the two become the sides of an `if`.
     """
-    from wellworn.cli.run_output import tell_compiled
+    from wellworn.cli.readiness_output import tell_written
     from wellworn.cli.shared import pairs
     from wellworn.cli.trace_output import ask_at_terminal
-    from wellworn.engine.compiling import compile_to_file, name_after
+    from wellworn.cli.work.remedies import offer_remedy
+    from wellworn.engine.compiling import name_after, write_workflow
 
     returned = dict(pairs("--output", outputs))
-    file, warnings = compile_to_file(
+    written = write_workflow(
         traces[0],
         out,
         name=name or name_after(out),
@@ -61,4 +62,5 @@ def command(
         force=force,
         ask=ask_at_terminal,
     )
-    tell_compiled(file, warnings)
+    if problem := tell_written(written, traces[0]):
+        offer_remedy(problem, written.file, traces[0])

@@ -22,6 +22,9 @@ from wellworn.cli.run_flags import browser_flags
 @click.option("--yes", is_flag=True, help="Perform the task without asking.")
 @click.option("--accept-dialogs", is_flag=True, help="Answer OK when the page asks a question.")
 @click.option("--headed", is_flag=True, help="Show the browser.")
+@click.option(
+    "--rehearse/--no-rehearse", default=True, help="Try the workflow out, with every write held.  [default: on]"
+)
 @browser_flags
 def command(recording: Path, out: Path | None, **options: Any) -> None:
     """Turn a Chrome DevTools Recorder file into a workflow.
@@ -34,12 +37,14 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
     from wellworn.cli.run_output import counted, err, say
     from wellworn.cli.settings import with_settings
     from wellworn.cli.shared import on_interrupt, params_from
-    from wellworn.cli.trace_output import compile_recording, trace_path
+    from wellworn.cli.trace_output import trace_path
+    from wellworn.cli.work.teaching import finish_teaching
     from wellworn.core.errors import BadInput
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
     from wellworn.engine.recording import Recording, header_for
     from wellworn.engine.secrets import read_secrets, with_passwords
+    from wellworn.engine.tryout.starting import Means
     from wellworn.recorder.browsers import recording_context
     from wellworn.recorder.devtools.player import Player
     from wellworn.recorder.devtools.script import read_devtools
@@ -72,17 +77,14 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
         ):
             session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
             await Player(session.page, options["accept_dialogs"], stopped).play(script)
+        hidden.update(session.recorder.journal.masker.latest)
 
     try:
         asyncio.run(play())
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    file = compile_recording(path, out)
-    if file and file.workflow.secrets:
-        say(
-            err,
-            ("warning", "yellow"),
-            f": DevTools keeps passwords as plain text. Delete {recording}, or keep it private.",
-        )
-    sys.exit(0 if file else 1)
+    if hidden:
+        advice = f"Delete {recording}, or keep it private."
+        say(err, ("warning", "yellow"), f": DevTools keeps passwords as plain text. {advice}")
+    sys.exit(0 if finish_teaching(path, out, Means(hidden, browser) if options["rehearse"] else None) else 1)

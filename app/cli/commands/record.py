@@ -29,7 +29,7 @@ from wellworn.cli.run_flags import flags as shared_flags
 @click.option(
     "--rehearse/--no-rehearse",
     default=None,
-    help="After recording, replay up to the first write.  [default: on, unless --cdp]",
+    help="Try the workflow out on the site, with every write held.  [default: on]",
 )
 @click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
 @shared_flags(*AGENT_FLAGS, "headed")
@@ -52,19 +52,22 @@ def command(
     """Record a task in a browser, and write its workflow.
 
     Look at the stored result before you finish: that page becomes the proof. To finish, press Finish on the bar,
-    close the window, or press Ctrl-C. The trace is saved next to the workflow.
+    close the window, or press Ctrl-C. The trace is saved next to the workflow. The workflow is then tried
+    out with other values, and the last line says whether it is ready.
     """
     import asyncio
 
     from wellworn.cli.run_output import err, say
     from wellworn.cli.settings import for_own_window
     from wellworn.cli.shared import on_interrupt, params_from
-    from wellworn.cli.trace_output import compile_recording, tell_rehearsal, trace_path
+    from wellworn.cli.trace_output import trace_path
     from wellworn.cli.work.record_agent import record_agent
+    from wellworn.cli.work.teaching import finish_teaching
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
     from wellworn.engine.recording import Recording, header_for
     from wellworn.engine.secrets import read_secrets, with_passwords
+    from wellworn.engine.tryout.starting import Means
     from wellworn.recorder.browsers import recording_context
 
     given = params_from(params, flags) if params or flags else None
@@ -105,7 +108,7 @@ def command(
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    file = compile_recording(path, out, optional)
-    wants_rehearsal = options["cdp"] is None if rehearse is None else rehearse
-    if file and wants_rehearsal and not by_agent:  # an agent's session has rehearsed already
-        tell_rehearsal(file, hidden, options["browser"])
+    means = (
+        Means(hidden, options["browser"]) if rehearse is not False and not by_agent else None
+    )  # `finish` has tried it
+    finish_teaching(path, out, means, optional)

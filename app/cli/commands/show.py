@@ -1,12 +1,19 @@
 """wellworn show"""
 
+from pathlib import Path
+
 import click
 
 
 @click.command("show")
 @click.argument("workflow", metavar="FILE|NAME")
-def command(workflow: str) -> None:
+@click.option("--why", is_flag=True, help="List the compiler's decisions and what settled each. FILE may be a trace.")
+def command(workflow: str, why: bool) -> None:
     """Describe a workflow in plain sentences."""
+    if why:
+        from wellworn.cli.work.why import tell_why
+
+        return tell_why(Path(workflow))
     from wellworn.cli.review_input import workflow_named
     from wellworn.cli.run_output import out, say, worded
     from wellworn.engine.direct.describing import describe_way
@@ -18,3 +25,4 @@ def command(workflow: str) -> None:
         if line.kind == "heading" and index > 0:
             say(out)
         say(out, worded(line))
+    return None

@@ -74,7 +74,7 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     lesson = Lesson(path, header.model_copy(update={"agent": settings.model}), secrets, settings)
     lesson = replace(
         lesson,
-        rehearses=options["rehearse"] is not False,
+        tries_out=options["rehearse"] is not False,
         browsing=replace(lesson.browsing, browser=options["browser"]),
     )
 

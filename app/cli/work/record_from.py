@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from wellworn.cli.readiness_output import tell_readiness
 from wellworn.cli.run_output import err, say, tell_compiled, tell_step
 from wellworn.cli.settings import with_settings
 from wellworn.cli.shared import on_interrupt
@@ -19,11 +20,14 @@ from wellworn.engine.job import Job, prepare
 from wellworn.engine.learning import load_workflow
 from wellworn.engine.mending import Reached, check_step, mended, replay_until
 from wellworn.engine.recording import Recording, header_for
+from wellworn.engine.tryout.readiness import readiness
 from wellworn.library.home import open_home
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
+
+_FIX_THE_STEP = "press Target and click the right element for it, or do the rest of the task and press Finish"
 
 
 def record_from(
@@ -36,7 +40,7 @@ def record_from(
     out = out or Path(source).with_suffix(".mended.yaml")
     trace = trace_path(out.with_suffix(".yaml"))
     try:
-        reached, since = asyncio.run(_record(job, number, trace))
+        reached, since = asyncio.run(record_after_replay(job, number, trace))
     except RunStopped as stop:
         say(err, f"error: {job.masker.text(stop.message)}")
         return 1
@@ -51,17 +55,20 @@ def record_from(
     tell_compiled(new, warnings)
     if out.resolve() != Path(source).resolve():
         say(err, f"Compare: wellworn diff {shell.quote(source)} {shell.quote(str(out))}")
+    tell_readiness(new, readiness(new, []), None)
     return 0
 
 
-async def _record(job: Job, number: int, trace: Path) -> tuple[Reached, float]:
+async def record_after_replay(job: Job, number: int, trace: Path, todo: str = _FIX_THE_STEP) -> tuple[Reached, float]:
     workflow, settings, stopped = job.workflow, job.settings.browser, asyncio.Event()
     header = header_for(workflow.site, "", {name: value for name, value in job.params.items() if value}, job.secrets)
     async with GuardedBrowser.start(settings, headed=True) as browser:
         browser.is_unguarded = True
         state = SavedLogin(open_home(), job.login_key).state()
         context = await browser.context(job.login_key, workflow.site, settings, state)
-        async with Recording(context, trace, header, job.secrets, with_bar=True, picks_a_target=True) as session:
+        async with Recording(
+            context, trace, header, job.secrets, with_bar=True, picks_a_target=todo == _FIX_THE_STEP
+        ) as session:
             await context.pages[0].close()
             reached = await replay_until(browser, session.page, job, number, tell_step)
             for page in [page for page in context.pages if page not in session.recorder.tabs]:  # a proof's side tab
@@ -74,7 +81,6 @@ async def _record(job: Job, number: int, trace: Path) -> tuple[Reached, float]:
             journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
             if reached.why:
                 say(err, (f"The replay stopped at step {reached.at + 1}", "yellow"), f": {reached.why}")
-            todo = "press Target and click the right element for it, or do the rest of the task and press Finish"
             say(err, ("Your turn", "bold red"), f" at step {reached.at + 1}: {todo}.")
             on_interrupt(stopped.set)
             await session.until_closed(stopped)

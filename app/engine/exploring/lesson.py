@@ -22,6 +22,6 @@ class Lesson:
     settings: AgentSettings
     browsing: Settings = field(default_factory=lambda: Settings(patience=PATIENCE_S))
     files: Collection[str] = ()  # files that may be uploaded, besides those in the header's values
-    rehearses: bool = True  # when the agent calls finish
+    tries_out: bool = True  # when the agent calls finish
     state: Any = None  # of a saved login
     writes: OwnWrites = field(default_factory=OwnWrites)

@@ -14,12 +14,12 @@ from wellworn.agent.prompts import EXPLORING, brief
 from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
 from wellworn.compiler import Compiled, compile_trace
 from wellworn.compiler.second_look import plan_second_look
-from wellworn.compiler.steps.uses import uses_of
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import mark
 from wellworn.core.result import Spent
-from wellworn.core.trace import Claim, Signal, Trace, read_trace
-from wellworn.core.workflow import template, workflow_file
+from wellworn.core.trace import Claim, Signal, Trace, read_trace, replace_trace
+from wellworn.core.tried import Ending, Sighting
+from wellworn.core.workflow import template
 from wellworn.core.workflow.model import VERSION, Step, Workflow
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
@@ -30,8 +30,9 @@ from wellworn.engine.exploring.lesson import Lesson
 from wellworn.engine.exploring.review import TurnedBack, doubts_about, is_workable, steps_of
 from wellworn.engine.exploring.skills import Skills
 from wellworn.engine.exploring.witness import findings_of
-from wellworn.engine.rehearsal import can_be_rehearsed, rehearsal_of
 from wellworn.engine.secrets import with_passwords
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.starting import Means, try_out
 from wellworn.recorder.browsers import profile_of
 from wellworn.recorder.recorder import Recorder
 from wellworn.recorder.second_look import look_again
@@ -66,6 +67,7 @@ class Teaching:
         self.claim: Claim | None = None  # the latest claim, even if finish was refused
         self._doubts_told: set[str] = set()
         self._reviews = 0
+        self._tried: list[Sighting] = []
         given = [value for value in (lesson.header.params or {}).values() if isinstance(value, str)]
         files = [*lesson.files, *(value for value in given if len(value) < 250 and Path(value).is_file())]
         in_task = [name for name in lesson.secrets if template.slot(name) in lesson.header.task]
@@ -98,6 +100,7 @@ class Teaching:
                 await session.perform(opening)
                 teaching = cls(lesson, executor, recorder)
                 exits.callback(teaching.keep_talk)
+                exits.callback(teaching._keep_what_was_tried)  # once the recorder has closed the trace
                 yield teaching
             finally:
                 await recorder.finish()
@@ -143,10 +146,15 @@ class Teaching:
         recorded, compiled = self._recorded(claim), None
         with suppress(BadInput):
             compiled = await asyncio.to_thread(compile_trace, recorded)
+        doubts = doubts_about(compiled, self.lesson.header.task)
+        if not (set(doubts) - self._doubts_told and self._reviews < MOST_REVIEWS):  # else the recording goes on
+            doubts += await self._try_out(compiled, recorded)
+        if self._tried:
+            compiled = await asyncio.to_thread(compile_trace, replace(recorded, tried=self._tried))
         steps = ("The workflow's steps:", list(steps_of(compiled.workflow)) if compiled else [])
-        doubts = doubts_about(compiled, self.lesson.header.task) + await self._rehearsal_doubts(compiled, recorded)
         if set(doubts) - self._doubts_told and self._reviews < MOST_REVIEWS:
             self._doubts_told, self._reviews = self._doubts_told | set(doubts), self._reviews + 1
+            self._tried = []
             journal.add(Signal(kind="undo", since=start.time + 0.001))  # a second look ends a recording
             listed = ("Doubts:", (f"- {doubt}" for doubt in doubts))
             review = masker.text(brief("Not finished yet.", steps, listed, _GO_ON))
@@ -170,17 +178,27 @@ class Teaching:
                 await look_again(self.executor.session.finder.tabs.page.context, self._recorder, url, plan.may_write)
         policy.take_news()
 
-    async def _rehearsal_doubts(self, compiled: Compiled | None, recorded: Trace) -> list[str]:
-        """Returns the doubts from a replay with the same values, in a separate browser, up to the first write."""
-        if compiled is None or self._reviews or self.executor.policy.was_breached or uses_of(recorded):
+    async def _try_out(self, compiled: Compiled | None, recorded: Trace) -> list[str]:
+        """Tries the workflow in a separate browser. Returns what the agent may be able to mend."""
+        self._tried = []
+        if (
+            compiled is None
+            or self.executor.policy.was_breached
+            or not (self.lesson.tries_out and compiled.workflow.has_result)
+        ):
             return []
-        file = workflow_file.loads(workflow_file.dumps(compiled.workflow))
-        if not (self.lesson.rehearses and can_be_rehearsed(file)):
-            return []
-        result = await rehearsal_of(file, self.lesson.secrets, self.executor.session.settings.browser)
-        return [f"A replay stopped before the write: {result.reason}"] if result.cause == "changed" else []
+        self._tried = await try_out(
+            Drafter(recorded), Means(self.lesson.secrets, self.executor.session.settings.browser)
+        )
+        problems = [one.problem for one in self._tried if isinstance(one, Ending) and one.problem]
+        return [f"A try-out stopped at `{one.step}`. {one.cause}" for one in problems if one.remedy != "try again"]
+
+    def _keep_what_was_tried(self) -> None:
+        if self._tried:
+            replace_trace(self.lesson.trace, replace(read_trace(self.lesson.trace), tried=self._tried))
 
     async def give_up(self, reason: str) -> Outcome:
+        self._tried = []
         self._recorder.journal.add(Claim(is_done=False, summary=reason[:500]))
         return Outcome("The recording has ended.", ends=True)
 

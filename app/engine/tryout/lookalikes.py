@@ -1,0 +1,162 @@
+"""Finds other records and options of the site: the texts that stand in the same place as a recorded value did."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from wellworn.compiler.records import record_of, stable_classes
+from wellworn.compiler.timeline import PageState
+from wellworn.compiler.values.flow import Flow
+from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces
+from wellworn.core.workflow import template
+
+LEVELS_ABOVE = 2  # a record, or a text that is in no record
+MOST_COMPARED = 60
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a page showed a value: the element, and the pattern of its text around the value."""
+
+    view: PageState
+    node: Node
+    name: str
+    pattern: re.Pattern[str]
+
+    @classmethod
+    def of(cls, flow: Flow, view: PageState, around: Node, name: str) -> "Spot | None":
+        """The value's spot in this element or its record. A whole text is preferred."""
+        value, record = template.squeeze(str(flow.values[name])), record_of(around)
+        nodes = [*around.iter(), *(() if record is None else record.iter())]
+        pieces = [(node, piece) for node in nodes for piece in own_pieces(node) if value in piece]
+        for node, piece in sorted(pieces, key=lambda pair: pair[1] != value):
+            head, found, tail = (flow.shown(piece, [name]) or "").partition(template.slot(name))
+            if found and not template.names(head + tail):
+                # A space at the value's edge belongs to the words around it.
+                before, after = (template.pattern(f"<{text}>", {})[1:-1] for text in (head, tail))
+                return cls(view, node, name, re.compile(f"{before}(?P<it>\\S.*?){after}"))
+        return None
+
+    def text_in(self, node: Node) -> str | None:
+        found = next(filter(None, map(self.pattern.fullmatch, own_pieces(node))), None)
+        return found["it"] if found and not found["it"].endswith(("…", "...")) else None
+
+    def is_at(self, node: Node) -> bool:
+        return node.get("tag") == self.node.get("tag") and _way_up(node, self._depth) == self._way
+
+    def is_linked_alike(self, node: Node) -> bool:
+        """Whether it is in a link to another record of the same kind, under the same heading if it has one."""
+        return (
+            "0" in self._link
+            and self._link == _link_shape(node)
+            and (column(node) == column(self.node) or not column(node) or not column(self.node))
+        )
+
+    @cached_property
+    def _link(self) -> str:
+        return _link_shape(self.node)
+
+    @cached_property
+    def _way(self) -> list[tuple[object, ...]]:
+        return _way_up(self.node, self._depth)
+
+    @cached_property
+    def _depth(self) -> int:
+        record = record_of(self.node)
+        return 1 + LEVELS_ABOVE + (0 if record is None else lineage(self.node).index(record))
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    values: dict[str, str]
+    view: PageState | None  # None for a page that only the try-out saw
+
+
+def lookalikes(spots: list[Spot], flow: Flow, views: Iterable[PageState]) -> list[Lookalike]:
+    """The other records that the recording showed. `spots` are those of one record's values."""
+    found: dict[str, Lookalike] = {}
+    for view in views:
+        for values in on_page(spots, flow, view.page, is_same_list=is_same_list(view, spots[0].view)):
+            found.setdefault(repr(values), Lookalike(values, view))
+        if len(found) >= MOST_COMPARED:
+            break
+    return list(found.values())
+
+
+def on_page(spots: list[Spot], flow: Flow, page: Snapshot, *, is_same_list: bool = True) -> list[dict[str, str]]:
+    """The values of each other record. First come those that offer the same buttons and differ most otherwise."""
+    first, *rest = spots
+    recorded = str(flow.values[first.name])
+    named = [(node, text) for node, text in _texts(first, page, is_same_list) if _is_of_a_kind(text, recorded)]
+    counts = Counter(text for text, _ in {(text, _link_of(node) or node) for node, text in named})
+    others = [(node, text) for node, text in named if counts[text] == 1 and text != recorded][:MOST_COMPARED]
+    others.sort(key=lambda pair: _unfitness(first, pair[0]))
+    records = ({first.name: text} | _values_beside(node, rest) for node, text in others)
+    return [values for values in records if len(values) == len(spots)]
+
+
+def is_same_list(one: PageState, other: PageState) -> bool:
+    """An application may keep its own route after the #."""
+    ours, theirs = (
+        (urlsplit(view.event.url).path, urlsplit(view.url).fragment.partition("?")[0]) for view in (one, other)
+    )
+    return ours == theirs
+
+
+def _texts(spot: Spot, page: Snapshot, is_same_list: bool) -> Iterator[tuple[Node, str]]:
+    for node in dict.fromkeys(node for node, _ in page.pieces):
+        if ((is_same_list and spot.is_at(node)) or spot.is_linked_alike(node)) and (text := spot.text_in(node)):
+            yield node, text
+
+
+def _values_beside(node: Node, spots: list[Spot]) -> dict[str, str]:
+    record = record_of(node)
+    parts = [] if record is None else list(record.iter())
+    return {spot.name: text for spot in spots for part in parts if spot.is_at(part) and (text := spot.text_in(part))}
+
+
+def _is_of_a_kind(text: str, recorded: str) -> bool:
+    """A number does not stand in for a name, nor the other way round."""
+    return any(map(str.isalpha, text)) == any(map(str.isalpha, recorded))
+
+
+def _unfitness(spot: Spot, node: Node) -> tuple[bool, int]:
+    records = [record_of(spot.node), record_of(node)]
+    if records[0] is None or records[1] is None:
+        return False, 0
+    buttons = [sum(part.get("role") in ("button", "link") for part in one.iter()) for one in records if one is not None]
+    words = [
+        {part.get("name") for part in one.iter() if part.get("role") == "button"} for one in records if one is not None
+    ]
+    texts = [{piece for part in one.iter() for piece in own_pieces(part)} for one in records if one is not None]
+    return buttons[0] != buttons[1] or words[0] != words[1], len(texts[0] & texts[1])
+
+
+def _way_up(node: Node, depth: int) -> list[tuple[object, ...]]:
+    """A cell with no header is told from its neighbours by its position."""
+    way, record = [], record_of(node)
+    for part in lineage(node)[:depth]:
+        parent = part.getparent()
+        is_a_cell = part.get("tag") in ("td", "th") and parent is not None
+        place = part.get("column") or (parent.index(part) if is_a_cell and parent is not None else None)
+        way.append(
+            (
+                part.get("tag"),
+                part.get("role"),
+                place,
+                *(() if part is record or is_a_cell else stable_classes(part)[:1]),
+            )
+        )
+    return way
+
+
+def _link_of(node: Node) -> str:
+    return next((part.get("href", "") for part in lineage(node) if "href" in part.attrib), "")
+
+
+def _link_shape(node: Node) -> str:
+    link = urlsplit(_link_of(node))
+    return re.sub(r"[\w-]*\d[\w-]*", "0", f"{link.path}?{link.query}#{link.fragment}")
