@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from playwright.async_api import BrowserContext, Route
+from playwright.async_api import BrowserContext, Page, Route
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.trace import Signal
@@ -13,7 +13,9 @@ from wellworn.core.workflow.bodies import read_fields
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing
 from wellworn.recorder.recorder import Recorder
 
-LONGEST_LOOK_S = 7
+LONGEST_LOOK_S = 25
+LONGEST_WAIT_S = 6  # for a page that never rests, without the time in which it is busy
+PAUSE_S, BUSY_S = 0.05, 0.2
 QUIET_S, QUIET_AFTER_SCRIPTS_S = 0.25, 1.0
 BUSY_PAGE = 8  # requests. A page that makes more is an application, which pauses while it starts.
 
@@ -47,8 +49,7 @@ async def look_again(
                 async with asyncio.timeout(LONGEST_LOOK_S):
                     await page.goto(url)
                     has_loaded = True
-                    while not _is_quiet(recorder, QUIET_S if requests < BUSY_PAGE else QUIET_AFTER_SCRIPTS_S):
-                        await asyncio.sleep(0.05)
+                    await _rest(page, recorder, lambda: QUIET_S if requests < BUSY_PAGE else QUIET_AFTER_SCRIPTS_S)
             await recorder.catch_up([page])
         finally:
             await page.close()
@@ -56,5 +57,20 @@ async def look_again(
             recorder.journal.add(Signal(kind="undo", since=start.time + 0.001))
 
 
-def _is_quiet(recorder: Recorder, seconds: float) -> bool:
-    return not recorder.traffic.unanswered and time.monotonic() - recorder.traffic.last_heard > seconds
+async def _rest(page: Page, recorder: Recorder, quiet_for: Callable[[], float]) -> None:
+    """Waits until the page has neither asked for anything nor been busy for a while.
+
+    On a slow machine, an application's scripts may run for seconds before its first request.
+    """
+    waited, last_busy = 0.0, 0.0
+    while waited < LONGEST_WAIT_S:
+        asked = time.monotonic()
+        with suppress(PlaywrightError):  # it is going to another address
+            await page.evaluate("0")
+        now = time.monotonic()
+        if now - asked > BUSY_S:
+            last_busy = now
+        elif not recorder.traffic.unanswered and now - max(last_busy, recorder.traffic.last_heard) > quiet_for():
+            return
+        await asyncio.sleep(PAUSE_S)
+        waited += PAUSE_S

@@ -332,3 +332,20 @@ def test_the_proofs_tab_does_not_move_the_tasks_tab(pages, replay):
     final: [{{load: /list, one_more: 'listitem with "Reminder"'}}]}}"""
     assert replay(workflow_file.loads(text)).status == "succeeded"
     assert pages.records == [{"note": "Reminder"}]
+
+
+def test_the_second_look_waits_for_an_application_that_is_slow_to_start(pages, teach):
+    pages["/"] = """<label>Note <input></label><button onclick="save()">Save</button><ul id="stored"></ul><script>
+    const count = () => fetch("/count", {method: "POST"});
+    const save = () => store({note: $("input").value}).then(count);
+    const work = (ms) => { for (const end = Date.now() + ms; Date.now() < end;); };
+    if (localStorage.isSlow) onload = () => setTimeout(() => { work(1500); setTimeout(count, 100) });
+    localStorage.isSlow = 1</script>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Note"), "First note")
+        async with page.expect_response("**/count"):
+            await page.get_by_role("button").click()
+
+    workflow = teach(pages.url, perform, {"note": "First note"}).workflow
+    assert [(read.request, read.why) for read in workflow.reads] == [("POST /count", "the page sends it by itself")]
