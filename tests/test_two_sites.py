@@ -30,6 +30,7 @@ def test_a_value_is_carried_from_one_site_to_the_other(pages, mail, teach, repla
     async def perform(page):
         await sign_in(page, SHOP_WORD)
         await search(page, "Elm stool")
+        await page.wait_for_load_state("networkidle")  # the page must be seen before it is left
         await page.goto(mail.url)
         await sign_in(page, MAIL_WORD)
         await send(page, "Elm stool", "35")

@@ -235,7 +235,10 @@ class Controls:
         line, here = self.draft.line, spots[0].view
         is_searched = spots[0].name in names_in([check.load, check.steps])
         views = [view for view in (here, *line.second_look, *line.views) if is_same_list(view, here)]
-        return lookalikes(spots, self.draft.flow, [view for view in views if is_searched or view.url == here.url])
+        flow = self.draft.flow
+        others = lookalikes(spots, flow, [view for view in views if is_searched or view.url == here.url])
+        # What the task itself added may be drawn by the page alone.
+        return [one for one in others if not any(map(flow.whole, one.values.values()))]
 
 
 def _counted(check: Check) -> Target:
