@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from pydantic import ValidationError
 
-from wellworn.compiler import doubts, timeline
+from wellworn.compiler import doubts, events
 from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.classify import banners, requests
 from wellworn.compiler.classify.login import find_logins
@@ -84,7 +84,7 @@ def _compile_with_uses(
 def _compile_actions(
     trace: Trace, name: str | None, outputs: dict[str, str] | None, direct: bool, ask: Ask, may_only_look: bool = False
 ) -> Compiled:
-    line = timeline.build(trace)
+    line = events.timeline_of(trace)
     marked = marks.split_proofs(line, trace)
     flow = start_flow(line)
     cleanup.merge_gestures(line)

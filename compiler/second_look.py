@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wellworn.compiler import timeline
+from wellworn.compiler import events
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
 from wellworn.compiler.pipeline import compile_trace
@@ -27,7 +27,7 @@ class Plan:
 
 def plan_second_look(trace: Trace) -> Plan:
     """The pages to load again: the last one, and earlier ones too if nothing shows the result yet."""
-    line = timeline.build(marks.as_meant(trace))
+    line = events.timeline_of(marks.as_meant(trace))
     entered = [text for move in line.moves for text in move.texts]
     carriers = [call for call in line.calls if carries(call.event.fields, entered) and call.event.type != "document"]
     suspects = {(address_of(call.request), frozenset(call.event.fields)) for call in carriers}

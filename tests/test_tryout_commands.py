@@ -11,7 +11,7 @@ from stocksite import SHOWN, Owned, Stock, set_owned_price, set_price
 from wellworn.cli.work import teaching
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.template import matches, render
+from wellworn.core.workflow.template import matches, matches_exactly, render
 from wellworn.engine.tryout.edits import with_edits
 from wellworn.engine.tryout.other_values import made_up
 from wellworn.engine.tryout.starting import Means
@@ -131,6 +131,14 @@ def test_decimal_hours_are_shown_as_a_duration(hours, quarters):
     assert (
         render("${it|duration}", {"it": str(hours + quarters / 4)}) == render("${it|duration}", {"it": shown}) == shown
     )
+
+
+def test_an_uploaded_files_name_must_be_sent_exactly():
+    values = {"it": "/tmp/car park.png"}
+    assert [matches_exactly("${it|filename}", values, name) for name in ("car park.png", "Car_park.png")] == [
+        True,
+        False,
+    ]
 
 
 def test_an_uploaded_files_name_may_be_shown_as_the_site_spells_it():

@@ -91,6 +91,21 @@ def test_a_request_that_is_a_read_only_by_a_guess_is_held(pages, record, try_out
     assert "POST /edit, which is only guessed to be a read" in " ".join(written.readiness.untried)
 
 
+def test_a_search_whose_request_says_that_it_adds_is_held(pages, record, try_out):
+    async def perform(page):
+        await type_into(page.get_by_role("searchbox"), SHOWN["item"])
+        async with page.expect_navigation():
+            await page.keyboard.press("Enter")
+        await set_price(page)
+
+    stock = Stock(pages)
+    form = '<form method="post" action="/find-or-add"><input type="search" name="q" aria-label="Item"></form>'
+    pages["/start"], pages["/find-or-add"] = form, lambda _: stock.listing({})
+    trace, since = record(f"{pages.url}/start", perform, SHOWN), len(pages.requests)
+    try_out(trace)
+    assert stock.sent(since) == []
+
+
 def test_a_get_of_a_shape_that_the_recording_never_showed_is_held(pages, record, try_out):
     class Cancelling(Stock):
         def row(self, number):

@@ -32,7 +32,7 @@ class Edits:
         if not all(submits):
             return None
         if not submits or fresh[-1] in picked:
-            return Ruling("read", "it brings suggestions")
+            return Ruling("read", "it brings suggestions", ground="behaviour")
         why = "it follows an edit, and a later submit sends the same values"
         if call.is_page or is_where_it_reads or not any(edit.verb == "fill" for edit in carried):
             return Ruling("read", why)

@@ -119,11 +119,13 @@ class _Judge:
         return Ruling("write", "it followed an action")
 
     def _said_so(self, call: RecordedRequest) -> Ruling | None:
-        return Ruling("read", "the person said that it changes nothing") if self.move.changes_nothing else None
+        ruling = Ruling("read", "the person said that it changes nothing", ground="behaviour")
+        return ruling if self.move.changes_nothing else None
 
     def _graphql(self, call: RecordedRequest) -> Ruling | None:
         is_typed = any(text in self.entered for text in call.event.fields.get("query", []))
-        return Ruling("read", "it is a GraphQL query") if call.request.is_query and not is_typed else None
+        ruling = Ruling("read", "it is a GraphQL query", ground="behaviour")
+        return ruling if call.request.is_query and not is_typed else None
 
     def _unprompted(self, call: RecordedRequest) -> Ruling | None:
         if call in self.loading and (call not in self.carriers or self._came_by_address(call)):
@@ -131,7 +133,8 @@ class _Judge:
         for other in self.unprompted:
             if other is not call and is_same_call(call.request, other.request, self.entered):
                 role = _at_load(self.line, other).role
-                return Ruling(role, "the page sends it by itself", is_sure=call.event.fields == other.event.fields)
+                is_sure = call.event.fields == other.event.fields
+                return Ruling(role, "the page sends it by itself", is_sure, ground="unprompted")
         return None
 
     def _keeps_its_own_state(self, call: RecordedRequest) -> Ruling | None:
@@ -178,7 +181,7 @@ class _Judge:
         typing = typings[-1]
         was_stored = all(one.action.value in self.stored for one in typings)
         if self.effects.finds(typing, was_stored=was_stored, is_read=self.has_outputs) and self._is_only(typings):
-            return Ruling("read", "it searches", is_sure=False)
+            return Ruling("read", "it searches", is_sure=False, ground="behaviour")
         return None
 
     def _is_only(self, typings: list[RecordedAction]) -> bool:
@@ -206,7 +209,7 @@ class _Judge:
         later = (one for one in self.line.calls if one.order > call.order and one.is_page)
         again = next(later, None) if (is_choice or not call.event.fields) and call.is_page else None
         if again and call.status == 200 and address_of(again.request) == address_of(call.request):
-            return Ruling("read", "it brings a form, which a later submit sends to the same address")
+            return Ruling("read", "it brings a form, which a later submit sends to the same address", is_sure=False)
         return None
 
     def _carries_values(self, call: RecordedRequest) -> Ruling | None:
@@ -246,7 +249,7 @@ class _Judge:
             brings = call.reply_size >= FORM_SIZE and (effects.opens_a_form or self._shows_the_result())
             return Ruling("read", "it brings what the page shows next", is_sure=False) if brings else None
         if any(is_kin(call.request, other.request) for other in self.unprompted):
-            return Ruling("read", "the page sends its like by itself", is_sure=False)
+            return Ruling("read", "the page sends its like by itself", is_sure=False, ground="unprompted")
         if self.carriers or effects.leads_on or self._shows_the_result() or self._is_read_from():
             return Ruling("read", "it brings what the page shows next", is_sure=False)
         return None
@@ -304,7 +307,7 @@ def _at_load(line: Timeline, call: RecordedRequest) -> Ruling:
         return Ruling("background", "the page sends it by itself, and it failed in the recording too")
     is_awaited = call.event.method == SOCKET or (call.event.method == "POST" and call.status is not None)
     brings_data = is_awaited and call.event.type != "ping" and (_is_own(line, call) or call.reply_size >= FORM_SIZE)
-    return Ruling("read" if brings_data else "background", "the page sends it by itself")
+    return Ruling("read" if brings_data else "background", "the page sends it by itself", ground="unprompted")
 
 
 def _fetches_data(call: RecordedRequest) -> bool:

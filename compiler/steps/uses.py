@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from wellworn.compiler import timeline
+from wellworn.compiler import events
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.values.flow import Flow, start_flow
 from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
@@ -34,7 +34,7 @@ def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> 
     returned = {name: value for use in uses for name, value in use.outputs.items() if isinstance(value, str)}
     returned = {name: value for name, value in returned.items() if name not in params}
     own = replace(without_uses(trace), header=trace.header.model_copy(update={"params": {**params, **returned}}))
-    flow = start_flow(timeline.build(own))
+    flow = start_flow(events.timeline_of(own))
     workflow, warnings, moves = _own_part(own, compile_own)
     workflow.task = flow.within(trace.header.task, params, short_too=True)
     workflow.parameters = {

@@ -200,7 +200,7 @@ def matches_exactly(template: str, values: Values, text: str) -> bool:
     for part in parse(template.strip()):
         if isinstance(part, str):
             sources.append(re.escape(_as_sent(part)))
-        elif part.conversion or part.name in WILDCARDS:
+        elif part.conversion not in ("", "filename") or part.name in WILDCARDS:
             sources.append(_slot_pattern(part, values))
         else:
             sources.append(rf"\s*{re.escape(_as_sent(convert(part, values)).strip())}\s*")

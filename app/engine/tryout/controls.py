@@ -67,11 +67,9 @@ class Controls:
 
     async def replies_with_the_record(self, check: Check) -> tuple[list[Outgoing], list[Outgoing]] | None:
         """The requests whose replies hold a listed record, and all that brought data. None if no record shows."""
-        probe, values = check, self.recorded
-        if check.none:
-            if not (others := self._others(check)):
-                return None
-            probe, values = _by_name_alone(check, others[0].values), self.recorded | others[0].values
+        probe, values = self._about_a_listed_record(check)
+        if probe.none:
+            return None
         replies: list[Response] = []
         page = (await self.session.prover.side.actions()).finder.tabs.page
         page.on("response", note := lambda reply: replies.append(reply))
@@ -83,6 +81,12 @@ class Controls:
         texts = [str(values[name]) for name in _counted(probe).names()[:1]]
         holding = [reply for reply in data if await _holds_one(reply, texts)]
         return (list(map(_request_of, holding)), list(map(_request_of, data))) if is_found else None
+
+    def _about_a_listed_record(self, check: Check) -> tuple[Check, Values]:
+        """A removed record is in no reply, so another one is asked about, if the list shows any."""
+        if check.none and (others := self._others(check)):
+            return _by_name_alone(check, others[0].values), self.recorded | others[0].values
+        return check, self.recorded
 
     async def _is_found_in_time(self, check: Check, values: Values) -> bool:
         """A page may ask for its list long after it has loaded."""
@@ -153,9 +157,7 @@ class Controls:
         return len(names) > OTHERS_ASKED and sorted(names, key=text.find) == sorted(names, key=str.casefold)
 
     async def _is_unreadable_without_its_list(self, check: Check) -> None:
-        probe, values = check, self.recorded
-        if check.none and (others := self._others(check)):
-            probe, values = _by_name_alone(check, others[0].values), self.recorded | others[0].values
+        probe, values = self._about_a_listed_record(check)
         failed: list[Outgoing] = []
 
         def fails(request: Outgoing) -> bool:
@@ -176,7 +178,7 @@ class Controls:
             self.made.screen.fails, reader.patience = None, patience
         if failed and not (reading.failure or reading.count):
             raise Fooled(check, f"it takes the list for empty while {failed[0]} fails")
-        self.passed.append("never empty while its list fails")
+        self.passed += ["never empty while its list fails"] if failed else []
 
     async def _why_untrue(self, check: Check, values: Values) -> str | None:
         """The count before the write cannot be read again. The compiler has compared it on the recorded pages."""

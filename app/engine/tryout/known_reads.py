@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from wellworn.compiler.calls import address_of, is_kin
+from wellworn.compiler.calls import address_of, is_kin, said_by
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest
 from wellworn.compiler.values.addresses import Addresses
-from wellworn.compiler.words import NEXT_PAGE, are_both_ids, has_digit, states_intent
+from wellworn.compiler.words import COMMITTING, DESTROYING, NEXT_PAGE, are_both_ids, has_digit, states_intent
 from wellworn.core.masking import MARK
 from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import carries
@@ -16,14 +16,6 @@ from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin
 from wellworn.engine.tryout.draft import Draft
 from wellworn.engine.tryout.hidden_writes import moves_that_may_write
 
-# The compiler's reasons that rest on more than one look at the page that followed.
-_BY_ITSELF = ("the page sends it by itself", "the page sends its like by itself")
-_SHOWN_TO_READ = (
-    "it is a GraphQL query",
-    "the person said that it changes nothing",
-    "it searches",
-    "it brings suggestions",
-)
 _MAY_BE_A_COMMAND = re.compile(r"[A-Za-z_.:/-]*")
 
 
@@ -93,7 +85,7 @@ class KnownReads:
             self._shapes[_place(url)].append(_Shape(url, self._data_in(url)))
         self.logins = [call for call in calls if call.role == "login"]
         reads = [call for call in calls if call.role == "read"]
-        self._by_itself = [call.request for call in reads if call.why in _BY_ITSELF]
+        self._by_itself = [call.request for call in reads if call.ground == "unprompted"]
         self._guessed = [call.request for call in reads if not self._is_shown_to_read(call, draft)]
         self._shown = [call.request for call in reads if call.request not in self._guessed]
         self._guessed += doubted
@@ -125,7 +117,10 @@ class KnownReads:
         return guessed > shown
 
     def _is_shown_to_read(self, call: RecordedRequest, draft: Draft) -> bool:
-        if call.why in (*_BY_ITSELF, *_SHOWN_TO_READ):
+        # A form that adds a record and then lists only that one behaves like a search.
+        if not call.is_sure and said_by(call.request) & (COMMITTING | DESTROYING):
+            return False
+        if call.ground != "guess":
             return True
         # A fresh page sends this operation too, with nobody at the keyboard.
         if any(_likeness(call.request, one) > 1 or is_kin(call.request, one) for one in self._by_itself):
