@@ -8,7 +8,9 @@ from typing import Any, Generic, Literal, TypeVar
 from wellworn.core.tried import Ending, Sighting, Verdict
 
 MOST_OPTIONS = 40
-Name = Literal["request", "overlay", "target", "check", "guard", "proof", "list request", "shortcut"]
+Name = Literal[
+    "request", "overlay", "target", "check", "guard", "id", "data proof", "proof", "list request", "shortcut"
+]
 T = TypeVar("T")
 
 

@@ -96,6 +96,9 @@ def _add_replies(calls: list[RecordedRequest], events: list[trace.Event]) -> Non
             for call in by_id[event.id]:
                 call.reply_size = max(call.reply_size, event.size)
                 call.hands_a_key |= event.hands_a_key
+        elif isinstance(event, trace.Data) and event.id:
+            for call in by_id[event.id]:
+                call.data = event
 
 
 def _add_blocks(calls: list[RecordedRequest], events: list[trace.Event]) -> None:
@@ -128,7 +131,8 @@ def _add_causes(calls: list[RecordedRequest], events: list[trace.Event]) -> None
             continue
         last = sent.id, sending
         call.cause, call.after_navigation = sending.cause, sending.after_navigation
-        call.event = sent.model_copy(update={"fields": sent.fields | sending.fields})
+        is_piece = sent.is_piece or sending.is_piece
+        call.event = sent.model_copy(update={"fields": sent.fields | sending.fields, "is_piece": is_piece})
 
 
 def _typed_addresses(events: list[trace.Event]) -> set[int]:

@@ -13,10 +13,13 @@ from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.classify import banners, requests
 from wellworn.compiler.classify.login import find_logins
 from wellworn.compiler.clean import cleanup, dead_ends, gestures, marks, shortcuts
+from wellworn.compiler.data.lookups import follow_ids
 from wellworn.compiler.proofs.evidence import Evidence
+from wellworn.compiler.proofs.from_data import from_data_if_it_held
 from wellworn.compiler.proofs.inference import infer_proof
 from wellworn.compiler.proofs.list_request import with_list_request
-from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses
+from wellworn.compiler.proofs.new_record import with_notice_of_a_new_record
+from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses, waits
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
 from wellworn.compiler.steps.tabs import with_tab_switches
@@ -105,6 +108,7 @@ def _compile_actions(
     returned = reads.add_outputs(line, flow, outputs or {})
     lists.add_listed_values(line, flow, login)
     reads.add_carried_values(line, flow, login)
+    waits.fold_reloads(line)
     with line.leaving_out("it was a detour"):
         cleanup.drop_detours(line)
         dead_ends.drop_wrong_turns(line)
@@ -117,9 +121,11 @@ def _compile_actions(
     actions.ask_for_date_order(line, flow, ask)
     actions.note_typing(line, flow)
     actions.build_steps(line, flow)
+    waits.build_waits(line, flow)
 
     addresses = Addresses(line, flow)
     sends.mark_writes(line, flow, addresses)
+    follow_ids(line, flow, addresses)
     harmless = HarmlessCalls(line, flow, addresses)
     if login and login[-1] is line.moves[-1] and not (may_only_look or signed_in.others):
         login = signed_in.own = []  # signing in is the task
@@ -131,9 +137,7 @@ def _compile_actions(
     start, moves = task[0].step.open, task
     task = shortcuts.shorten(task, addresses) if direct and not has_rounds else task
     body = lists.fold_into_loop(loops.fold(with_tab_switches(task), flow), task, flow, addresses)
-    last_write = next((move.step for move in reversed(task) if move.writes), None)
-    if last_write and isinstance(last_write.proof, list) and any(step is last_write for step in body):
-        final, last_write.proof = last_write.proof, None
+    final = _proof_as_final(task, body) or final
 
     sentence = _sentence(trace.header.task, flow) or _made_up_task(task, flow)
     workflow = Workflow(
@@ -172,6 +176,18 @@ def _task_moves(line: Timeline, login: list[RecordedAction]) -> list[RecordedAct
     return moves[: end + 1]
 
 
+def _proof_as_final(task: list[RecordedAction], body: list[Step]) -> list[Check]:
+    """Takes the last write's proof from its step. One with a check of the live page stays, or it would not count."""
+    last = next((move.step for move in reversed(task) if move.writes), None)
+    if not (last and isinstance(last.proof, list) and any(step is last for step in body)):
+        return []
+    stored = [check for check in last.proof if check.is_proof]
+    if stored != last.proof and not any(move.step.proof == "final" for move in task):
+        return []
+    last.proof = None
+    return stored
+
+
 def _add_checks(
     line: Timeline, flow: Flow, addresses: Addresses, task: list[RecordedAction], marked: list[RecordedAction]
 ) -> list[Check]:
@@ -187,7 +203,8 @@ def _add_checks(
     for move in writes:
         with _or_warned(line, f"No proof could be made of `{move.step}`"):
             evidence = Evidence(line, flow, addresses, move)
-            proof = marks.with_marked(infer_proof(evidence), marked, evidence)
+            proof = with_notice_of_a_new_record(from_data_if_it_held(infer_proof(evidence), evidence), evidence)
+            proof = marks.with_marked(proof, marked, evidence)
             move.step.proof = [with_list_request(check, evidence) for check in proof] or None
     if len(writes) == 1 and not any(move.sets_a_value and move.document == writes[0].document for move in task):
         _add_opposite(line, flow, writes[0])
@@ -252,7 +269,7 @@ def _interruptions(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> l
 def _fingerprints(addresses: Addresses, moves: list[RecordedAction]) -> dict[str, Fingerprint]:
     prints: dict[str, Fingerprint] = {}
     for move in moves:
-        if move.node is None or move.target is None or move.reads_as:
+        if move.node is None or move.target is None or move.reads_as or move.step.until:
             continue
         taken = Fingerprint() if move.target.alone().names() else healing.take(move.view.page, move.node)
         if move.target.kind == "css" and not move.target.holding:

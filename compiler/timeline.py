@@ -10,10 +10,10 @@ from operator import attrgetter
 from typing import Literal
 
 from wellworn.compiler.decisions import Decisions
-from wellworn.compiler.records import record_of
 from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core import trace
 from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.tried import SecondPage, SecondValues
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.model import Step
@@ -76,19 +76,21 @@ class RecordedRequest:
     cause: trace.Cause = ""
     after_navigation: bool = False
     reply_size: int = 0
+    data: trace.Data | None = None
     hands_a_key: bool = False
     role: Role = "navigation"
     why: str = ""
     is_sure: bool = True
     ground: Ground = "guess"
     is_guarded: bool = True  # of a write
+    repeats: bool = False  # it sends a further piece of a file
     was_blocked: bool = False  # by the guard of an agent's session
     is_settled: bool = False  # as a part of the login or of a banner
 
     @property
     def request(self) -> Outgoing:
         url = socket_address(self.event.url) if self.event.method == SOCKET else self.event.url
-        return Outgoing(self.event.method, url, self.event.fields)
+        return Outgoing(self.event.method, url, self.event.fields, bool(self.data and self.data.is_handed))
 
     @property
     def is_page(self) -> bool:
@@ -127,6 +129,7 @@ class RecordedAction:
     downloads: bool = False
     file_name: str = ""  # of the download
     reads_as: str = ""
+    waited_s: float | None = None  # it stands for reloads, which took this long to bring a change
     target: Target | None = None
     step: Step = field(default_factory=lambda: Step(open="/"))
 
@@ -180,6 +183,11 @@ class RecordedAction:
     @property
     def writes(self) -> list[RecordedRequest]:
         return [call for call in self.calls if call.role == "write"]
+
+    @property
+    def guarded(self) -> list[RecordedRequest]:
+        """The writes that have an entry under `sends`."""
+        return [call for call in self.writes if call.is_guarded and not call.repeats]
 
     @property
     def sets_a_value(self) -> bool:

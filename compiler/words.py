@@ -17,8 +17,9 @@ NOTICE = _any_of("toast alert flash snackbar notice notification growl success e
 # The fields in which a site says what a request is for.
 INTENT = _any_of("action op operation operationname method call cmd command intent task do status state draft mode")
 
+ID_WORDS = _any_of("id ids pk pks uid uuid key")
+
 SHORTEST_RANDOM_ID = 12
-NEXT_PAGE = re.compile(r"(?i)(go to )?(next( page)?|older|(load|show) more)\W*|[›»→>]")
 
 
 def words_in(text: str) -> set[str]:
@@ -27,6 +28,21 @@ def words_in(text: str) -> set[str]:
 
 def states_intent(field: str) -> bool:
     return field.strip("_").lower() in INTENT
+
+
+def names_an_id(field: str) -> bool:
+    """Whether it is the record's own id, and not that of another which it refers to."""
+    return field.strip("_@").lower() in ID_WORDS | {"guid"}
+
+
+def is_numbered(field: str) -> bool:
+    """Whether it is a field of a binary message, which has numbers in place of names."""
+    return bool(re.fullmatch(r"\d+(\.\d+)*", field))
+
+
+def for_any_record(field: str) -> str:
+    """A number in a field's name counts its record or its line."""
+    return field if is_numbered(field) and "." in field else re.sub(r"\d+", "*", field)
 
 
 def is_plain_word(text: str) -> bool:

@@ -16,16 +16,17 @@ TOKEN = "⟦token⟧"
 # A token is recognised by its name and its shape. The shape alone also fits ids, which a workflow needs.
 _SURE_NAME = re.compile(r"(?i)token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret")
 _LIKELY_NAME = re.compile(r"(?i)sess|signature|ticket|^(sid|sig|auth|code|key)$")
-# In a storage item's name or value. Python and JavaScript read it alike, when told to ignore case.
+# In a storage item, written as its name, a space and its value. Python and JavaScript read it alike, in any case.
 CREDENTIAL = r"token|auth|jwt|sess|credential|password|secret|csrf|eyJ[\w-]{8,}\."
-_SHORTEST_TOKEN, _SHORTEST_LIKELY_TOKEN = 8, 24
+CREDENTIAL += r"|refresh\S* \S{16,}$|^\S+ [\w+/=]{32,}$"
+_SHORTEST_TOKEN, _SHORTEST_SESSION_ID, _SHORTEST_LIKELY_TOKEN = 8, 16, 24
 _QUERY_FIELD = re.compile(r"([?&;#]([\w.\[\]-]{1,60})=)([\w.~%+/=:-]{8,})", re.ASCII)
 
 
 def is_token(name: str, text: str) -> bool:
     if len(text) < _SHORTEST_TOKEN or not re.fullmatch(r"[\w.~%+/=:-]+", text, re.ASCII):
         return False
-    if len(text) >= _SHORTEST_LIKELY_TOKEN:
+    if len(text) >= (_SHORTEST_SESSION_ID if name == "sid" else _SHORTEST_LIKELY_TOKEN):
         return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(name))
     return bool(_SURE_NAME.search(name)) and not text.isalpha()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_bytes
@@ -69,6 +69,7 @@ class Action(_Event):
     value: str = ""  # the field's text, the key, the address, the kind of click or mark
     typed: str = ""  # the keys that were typed, if the field changed them
     values: list[str] = []  # options or file names
+    sizes: list[int] = []  # of the files
     name: str = ""  # of the output that a mark reads, or of the way in which a field was filled
     repeats: bool = False  # the last press was on a target with this label, and that target got no click
     to: int = 0  # the node that a drag ended on
@@ -85,6 +86,7 @@ class Request(_Event):
     fields: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     is_json: bool = False
     echoed: list[str] = []  # the fields that send back what one object of an earlier reply held
+    is_piece: bool = False  # it carries a part of an uploaded file
 
 
 Cause = Literal["", "press", "edit", "timer", "nobody"]  # nobody: the document had not been touched yet
@@ -99,6 +101,7 @@ class Sending(_Event):
     cause: Cause = ""  # passed on through timers
     after_navigation: bool = False  # the address had changed since the last press
     fields: dict[str, list[str]] = {}  # of a body with a file, which the browser does not report
+    is_piece: bool = False
 
 
 class Controls(_Event):
@@ -124,6 +127,22 @@ class Reply(_Event):
     id: int
     size: int = 0
     hands_a_key: bool = False  # a cookie or a token
+
+
+class Data(_Event):
+    """A script's request and the data of its reply, or with id 0 a message that a WebSocket brought.
+
+    A value that the person never saw, typed or sent is a mark such as ⟦text_3fa1c07b⟧. Equal values have equal marks.
+    A long list keeps its first records, and those that hold what was entered.
+    """
+
+    kind: Literal["data"] = "data"
+    id: int
+    data: JsonValue = None
+    body: str = ""  # the request's, unless it is long or holds a secret
+    headers: dict[str, str] = {}  # those of the request that only say which format is wanted
+    header_sources: dict[str, str] = {}  # for the others that the page set: "reply 12", "storage" or "page"
+    is_handed: bool = False  # an earlier reply named the request's address
 
 
 class NativeDialog(_Event):
@@ -190,6 +209,7 @@ Event = (
     | Sending
     | Response
     | Reply
+    | Data
     | NativeDialog
     | Signal
     | Claim

@@ -43,8 +43,23 @@ for (const [name, causeFor] of [["setTimeout", causeNow], ["setInterval", () => 
   });
 }
 
+// A page may send a file in pieces.
+const slicedFrom = new WeakMap();
+Blob.prototype.slice = new Proxy(Blob.prototype.slice, {
+  apply(original, blob, given) {
+    const piece = original.apply(blob, given), name = blob.name ?? slicedFrom.get(blob);
+    if (name) slicedFrom.set(piece, name);
+    return piece;
+  },
+});
+// A form wraps a piece in a file of its own.
+for (const name of ["append", "set"]) {
+  intercept(FormData.prototype, name, ([, value], form) => { if (slicedFrom.has(value)) slicedFrom.set(form, slicedFrom.get(value)); });
+}
+
 // The browser does not report the fields of a body that holds a file.
 function pairsOf(body) {
+  if (body instanceof Blob && (body.name || slicedFrom.has(body))) return [["", body.name ?? slicedFrom.get(body)]];
   const pairs = body instanceof FormData ? [...body] : [];
   if (!pairs.some(([, value]) => value instanceof Blob)) return [];
   return pairs.map(([name, value]) => [name, value instanceof Blob ? value.name : value]);
@@ -54,7 +69,7 @@ function reportSending(method, url, body) {
   method = String(method).toUpperCase();
   const address = URL.parse(url, document.baseURI)?.href.split("#")[0];
   if (method === "GET" || !address) return;
-  report({kind: "sending", method, url: address, cause: causeNow(), after_navigation: hasNavigated, pairs: pairsOf(body)});
+  report({kind: "sending", method, url: address, cause: causeNow(), after_navigation: hasNavigated, pairs: pairsOf(body), is_piece: slicedFrom.has(body)});
 }
 
 const openedWith = new WeakMap();

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lxml import etree
@@ -20,6 +21,7 @@ from wellworn.core.trace import (
     Response,
     Sending,
     Signal,
+    Trace,
     TraceWriter,
     read_trace,
 )
@@ -103,6 +105,13 @@ class Journal:
             waiting = [e for e in waiting if not (isinstance(e, Request | Sending) and e.time < fill.time)]
         for event in (fill, *waiting):
             self._write(event)
+
+    def add_data(self, events_for: Callable[[Trace], Iterable[Event]]) -> None:
+        """Adds what can be worked out only from the whole recording."""
+        self.flush()
+        if not self.failure:
+            for event in events_for(read_trace(self._path)):
+                self._write(event)
 
     def close(self) -> None:
         self.flush()
@@ -201,7 +210,7 @@ class Journal:
                 self.masker.text(name): [self._masked_field(name, text) for text in texts]
                 for name, texts in event.fields.items()
             }
-        for key in masked.keys() & {"url", "xml", "text"}:
+        for key in masked.keys() & {"url", "xml", "text", "body"}:
             masked[key] = without_address_tokens(masked[key])
         if isinstance(event, Action):
             masked["ids"] = [one for one in masked["ids"] if one not in self._tokens]

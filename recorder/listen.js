@@ -231,7 +231,7 @@ listen("input", (event, hit) => {
 
 const onChange = listen("change", (event, hit) => {
   if (hit.type === "file" && hit.files.length) {
-    act("upload", placeOf(hit), {values: [...hit.files].map((file) => file.name)});
+    act("upload", placeOf(hit), {values: [...hit.files].map((file) => file.name), sizes: [...hit.files].map((file) => file.size)});
   } else if (event.isTrusted && ["checkbox", "radio"].includes(hit.type) && page.seen.has(hit)) {
     endTyping();
     isStale = true;

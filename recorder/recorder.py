@@ -8,16 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from playwright.async_api import BrowserContext, ElementHandle, Frame, Page
+from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core import trace
 from wellworn.core.page.bundle import bundle
-from wellworn.core.workflow.bodies import as_fields
+from wellworn.core.workflow.bodies import as_fields, is_polling
+from wellworn.core.workflow.request import SOCKET
 from wellworn.recorder.background_calls import BackgroundCalls
 from wellworn.recorder.journal import Journal
 from wellworn.recorder.traffic import Traffic
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("draft.js", "hover.js", "listen.js", "causes.js", "autofill.js")
+_ALL_STORED = "JSON.stringify([{...localStorage}, {...sessionStorage}, document.cookie])"
 _OPENS_WITHIN_S = 3.0  # a tab that opens later was not opened by the action
 _FINISH_S = 3  # a page that shows a dialog answers nothing
 
@@ -86,7 +89,19 @@ class Recorder:
     async def finish(self) -> None:
         await self.catch_up()
         self._is_on = False
-        self.journal.close()
+        try:
+            if self.traffic.exchanges:
+                storage = await self._storage()
+                self.journal.add_data(lambda recorded: self.traffic.exchanges.as_events(recorded, storage))
+        finally:
+            self.journal.close()
+
+    async def _storage(self) -> str:
+        """It is only searched for the values of headers, and never saved."""
+        with suppress(PlaywrightError, TimeoutError):
+            async with asyncio.timeout(_FINISH_S):
+                return " ".join([await page.evaluate(_ALL_STORED) for page in self.tabs if not page.is_closed()])
+        return ""
 
     def _tab_just_used(self) -> int | None:
         tab, when = self._last_action
@@ -95,6 +110,7 @@ class Recorder:
     def _add(self, event: trace.Event, secret_kind: str = "") -> None:
         if isinstance(event, trace.Action):
             self._last_action = event.tab, time.monotonic()
+            self.traffic.uploads.add(event.values, event.sizes)
         if self._is_on:
             self.journal.add(event, secret_kind)
         if self.journal.failure:
@@ -104,7 +120,7 @@ class Recorder:
         if frame.page not in self.tabs:  # a popup may report before Playwright announces it
             self._early[frame.page] = [*self._early.get(frame.page, [])[-5:], (frame, text)]
             return
-        with suppress(ValueError, TypeError):  # a page can call the binding too
+        with suppress(ValueError, TypeError, KeyError):  # a page can call the binding too
             data = json.loads(text) | {"tab": self.tabs[frame.page]}
             if data.get("kind") == "may_press":
                 self.journal.keep_place()
@@ -116,6 +132,7 @@ class Recorder:
                 data["frame"] = self._frame_number(frame)
             elif data.get("kind") == "sending":
                 data["fields"] = as_fields([(str(name), str(text)) for name, text in data.get("pairs", [])])
+                data["method"] = SOCKET if is_polling(data["method"], str(data["url"])) else data["method"]
             elif data.get("kind") == "controls":
                 self.traffic.charsets[data["tab"]] = str(data.get("charset"))
             self._add(trace.EVENT.validate_python(data), data.get("secret", ""))

@@ -1,4 +1,4 @@
-"""Remembers the site's replies, to find which fields of a request only repeat them. No reply is saved to disk."""
+"""Remembers the site's replies, to find which fields of a request only repeat them."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator

@@ -1,17 +1,21 @@
 """Records a tab's requests and WebSocket messages, and facts about their replies."""
 
+import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from playwright.async_api import BrowserContext, Frame, Page, Request, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core import trace
 from wellworn.core.masking import is_token
-from wellworn.core.workflow.bodies import calls_in, flatten, message_body, parsed, read_fields
+from wellworn.core.workflow.bodies import calls_in, flatten, message_body, parsed, polled_messages, read_fields
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET
 from wellworn.recorder.background_calls import BackgroundCalls
+from wellworn.recorder.exchanges import LARGEST_REPLY, Exchange, Exchanges
 from wellworn.recorder.replies import LONGEST_REPLY, Replies
+from wellworn.recorder.uploads import Uploads
 
 _KEPT_TYPES = {"document", "xhr", "fetch", "ping", "other"}
 _LONGEST_MESSAGE = 1_000_000
@@ -27,6 +31,8 @@ class Traffic:
         self._numbers: dict[Request, int] = {}
         self._statuses: dict[Request, int] = {}  # of those whose body is still coming
         self._replies = Replies()
+        self.exchanges = Exchanges()
+        self.uploads = Uploads()
 
     def follow(self, page: Page, tab: int) -> None:
         page.on("request", lambda request: self._on_request(tab, request))
@@ -64,12 +70,24 @@ class Traffic:
             kind = "redirect" if request.redirected_from else "frame" if frame and frame.parent_frame else kind
             charset = self.charsets.get(tab, charset)
         sent = trace.Request(tab=tab, id=number, method=request.method, url=request.url, type=kind)
-        self._add_calls(sent, request.headers, request.post_data_buffer, charset)
+        body = request.post_data_buffer
+        for message in (messages := polled_messages(request.method, request.url, body)):
+            self._add_message(tab, request.url, message)
+        if file := self.uploads.in_body(request.headers.get("content-type", ""), body or b""):
+            fields = read_fields(sent.url, {}, None) | {"body": [file[0]]}
+            self._add(sent.model_copy(update={"fields": fields, "is_piece": file[1]}))
+        elif not messages:
+            self._add_calls(sent, request.headers, body, charset)
+
+    def _add_message(self, tab: int, url: str, message: bytes) -> None:
+        self.last_heard = time.monotonic()
+        sent = trace.Request(tab=tab, id=0, method=SOCKET, url=url, type="websocket")
+        self._add_calls(sent, {}, message[:_LONGEST_MESSAGE], "utf-8")
 
     def _add_calls(self, sent: trace.Request, headers: dict[str, str], body: bytes | None, charset: str) -> None:
         """Each call of a batch is a request of its own, under the same id."""
         for call in calls_in(body) or [body or b""]:
-            fields = read_fields("" if sent.method == SOCKET else sent.url, headers, call, charset)
+            fields = self.uploads.named(read_fields("" if sent.method == SOCKET else sent.url, headers, call, charset))
             echoed = [] if sent.method in SAFE_METHODS else self._replies.echoed(fields)
             is_json = call.startswith((b"{", b"["))
             self._add(sent.model_copy(update={"fields": fields, "is_json": is_json, "echoed": echoed}))
@@ -81,9 +99,11 @@ class Traffic:
             self.unanswered.discard(request)
         else:
             self._answered(tab, request, response.status)
-        is_data = request.resource_type in ("xhr", "fetch") and "json" in response.headers.get("content-type", "")
+        kind = response.headers.get("content-type", "")
+        is_data = request.resource_type in ("xhr", "fetch") and re.search(r"json|[/+]xml|text/plain", kind)
         if request in self._numbers and (is_data or request.method not in SAFE_METHODS):
-            self._background.start(self._read_reply(tab, response), is_awaited=False)  # it may be a stream
+            has_an_end = "content-length" in response.headers  # or else it may be a stream
+            self._background.start(self._read_reply(tab, response), is_awaited=has_an_end)
 
     def _on_finished(self, tab: int, request: Request) -> None:
         if status := self._statuses.pop(request, 0):
@@ -94,13 +114,25 @@ class Traffic:
         is_send = request.method not in SAFE_METHODS
         if is_send and await response.header_value("set-cookie"):
             self._add(trace.Reply(tab=tab, id=self._numbers[request], hands_a_key=True))
-        is_short = int(response.headers.get("content-length", "0") or 0) <= LONGEST_REPLY
-        if request.resource_type in ("xhr", "fetch") and is_short and not 300 <= response.status < 400:
-            text = (await response.body()).decode(errors="replace")
+        if request.resource_type in ("xhr", "fetch"):
+            body = await self._kept_body(tab, response)
+            text = body.decode(errors="replace") if len(body) <= LONGEST_REPLY else ""
             self._replies.add(text)
         if is_send and text:
             hands_a_key = any(is_token(name, leaf) for name, leaf in flatten(parsed(text[:20_000])))
             self._add(trace.Reply(tab=tab, id=self._numbers[request], size=len(text), hands_a_key=hands_a_key))
+
+    async def _kept_body(self, tab: int, response: Response) -> bytes:
+        request, sent = response.request, response.request.post_data_buffer or b""
+        kind = request.headers.get("content-type", "")
+        is_plain = not (self.uploads.may_be_in(sent) or kind.startswith("multipart/"))
+        exchange = Exchange(self._numbers[request], tab, request.url, request.headers, sent if is_plain else b"")
+        length = response.headers.get("content-length", "")
+        if not (300 <= response.status < 400 or (length.isdigit() and int(length) > LARGEST_REPLY)):
+            with suppress(PlaywrightError):  # its page has gone
+                exchange.reply = await response.body()
+        self.exchanges.add(exchange)
+        return exchange.reply
 
     def _answered(self, tab: int, request: Request, status: int) -> None:
         self.last_heard = time.monotonic()
@@ -109,13 +141,13 @@ class Traffic:
             self._add(trace.Response(tab=tab, id=self._numbers[request], status=status))
 
     def _on_socket(self, tab: int, socket: WebSocket) -> None:
-        def on_sent(message: str | bytes) -> None:
-            self.last_heard = time.monotonic()
-            sent = trace.Request(tab=tab, id=0, method=SOCKET, url=socket.url, type="websocket")
-            self._add_calls(sent, {}, message_body(message)[:_LONGEST_MESSAGE], "utf-8")
+        def on_received(message: str | bytes) -> None:
+            body = message_body(message)
+            self._replies.add(body.decode(errors="replace"))
+            self.exchanges.add_message(tab, body)
 
-        socket.on("framesent", on_sent)
-        socket.on("framereceived", lambda message: self._replies.add(message_body(message).decode(errors="replace")))
+        socket.on("framesent", lambda message: self._add_message(tab, socket.url, message_body(message)))
+        socket.on("framereceived", on_received)
 
 
 def _frame_of(request: Request) -> Frame | None:

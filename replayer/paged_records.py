@@ -6,17 +6,17 @@ from wellworn.core.page.snapshot import Node
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.page.further_pages import ListPage, first_of_several, further_pages
+from wellworn.replayer.page.loading import loaded_whole
 from wellworn.replayer.page.problems import spelled
-from wellworn.replayer.page.tables import loaded_whole
 from wellworn.replayer.writes.baseline import Baselines
 from wellworn.replayer.writes.side_tab import SideTab
 
-_RECORD_KINDS = ("row", "listitem", "article", "css", "link")
+_RECORD_KINDS = (*RECORD_ROLES, "css", "link")
 
 
 @dataclass

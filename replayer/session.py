@@ -163,8 +163,8 @@ class Session:
         if recovery and not step.open:
             await recovery.lead_to(step, self.finder)
         if step.irreversible:
-            if step.target:
-                await self.finder.aim(step.target, "look")  # if the page changed, stop before the baseline is read
+            if step.target:  # if the page changed, stop before the baseline is read
+                self.finder.learn_ids(step, await self.finder.aim(step.target, "look"))
             await self.writer.write(step, self.plan, lambda: self._check_before(step), is_last_round=is_last_round)
         else:
             await self._check_before(step)

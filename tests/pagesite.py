@@ -34,6 +34,7 @@ class PageSite:
     def __init__(self, host="127.0.0.1"):
         self._host, self.cookies = host, ""  # of the latest request
         self.routes, self.requests, self.forgets = {}, [], False
+        self.asked = threading.local()  # the `method`, `headers` and raw `body` of the request that a route answers
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute("CREATE TABLE records (json TEXT)")
         self._lock = threading.Lock()
@@ -82,7 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
-    do_POST = do_PUT = do_DELETE = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET
 
     def _built_in(self, path, fields):
         if path == "/slow":
@@ -96,11 +97,17 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _body(self):
         body, kind = self.rfile.read(int(self.headers.get("Content-Length", 0))), self.headers.get("Content-Type", "")
+        vars(self.site.asked).update(method=self.command, headers=self.headers, body=body)
         if kind.startswith("multipart/"):
             parts = email.message_from_bytes(f"Content-Type: {kind}\n\n".encode() + body, policy=email.policy.HTTP)
             return {
                 name: text
                 for part in parts.iter_parts()
-                for name, text in (("file", part.get_filename()), ("text", part.get_payload(decode=True).decode()))
+                for name, text in (
+                    ("file", part.get_filename()),
+                    ("text", part.get_payload(decode=True).decode(errors="replace")),
+                )
             }
-        return json.loads(body) if body.startswith(b"{") else dict(parse_qsl(body.decode(), keep_blank_values=True))
+        if body.startswith(b"{"):
+            return json.loads(body)
+        return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))

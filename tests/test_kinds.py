@@ -35,6 +35,7 @@ STEPS = [
     ("if: '${names}', then: [{hover: row}]", "If <names> is true, or has a value:", None),
     ("check: checkbox, with: '${names}'", "Tick the checkbox if <names> is true, or else clear it.", None),
     ("read: article, fields: {a: heading}, as: x", "Read a (the heading) of every article as x.", None),
+    ("until: link, by: button", "Click the button until the link is there, for up to 600 s.", None),
     ("let: a, as: x", "Take “a” as x.", 'x = "a"'),
 ]
 CHECKS = [

@@ -24,7 +24,12 @@ from wellworn.review.camera import album_of
 
 RELEASE = Path(__file__).parent / "released" / "2"
 # Keys that came after this release. The folder of the release that brings one has a file that uses it.
-LATER_KEYS = {("Step", "within")}
+LATER_KEYS = {
+    *(("Step", key) for key in ("within", "until", "by", "ids", "where", "pages", "empty")),
+    *(("Backend", key) for key in ("post", "query", "body", "page_headers", "in", "has", "pages")),
+    *(("Lookup", key) for key in ("get", "post", "query", "body", "headers", "page_headers", "in", "where", "take")),
+    ("Sends", "pieces"),
+}
 
 
 def is_within(stored, opened):

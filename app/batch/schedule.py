@@ -91,14 +91,19 @@ def _record_names(workflow: Workflow) -> list[str]:
     proofs = [check for step in workflow.writes for check in proof_of(workflow, step) if check.is_proof]
     if not workflow.writes or any(map(_adds_a_record, proofs)):
         return list(workflow.parameters)
-    in_proofs = [
-        text for check in proofs for text in (check.load, check.one, check.none, getattr(check.backend, "get", None))
-    ]
+    in_proofs = [text for check in proofs for text in _what_finds_the_record(check)]
     in_steps = [text for step in walk(workflow.steps) for text in (step.open, step.click, step.in_)]
     for texts in (in_proofs, in_steps):
         if names := {name for text in texts for name in template.names(text or "")} & {*workflow.parameters}:
             return sorted(names)
     return []
+
+
+def _what_finds_the_record(check: Check) -> list[str | None]:
+    if isinstance(backend := check.backend, Backend):
+        # Without `has`, the fields of `one` also hold the new values.
+        return [backend.address, *(backend.fields.values() if backend.has or backend.none else ())]
+    return [check.load, check.one, check.none]
 
 
 def _adds_a_record(check: Check) -> bool:

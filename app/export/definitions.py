@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
-from wellworn.core import errors
+from wellworn.core import errors, site_data
+from wellworn.core.records import paging, replies
 from wellworn.core.workflow import formats, request, template
 from wellworn.export import helpers
 
@@ -23,11 +24,12 @@ _FROM_CORE = {
     formats: ["ISO_DATE", "_SPACES", "_GROUP_SIGNS", "plain_number", "number_pattern", "days_in", "format_day"],
     request: ["origin", "url_fits"],
     template: [
-        *("_NOT_IN_XML", "_TYPESET_SIGNS", "_NO_LETTER", "_SIGN_WITH_MEANING", "_PUNCTUATION"),
+        *("_NOT_IN_XML", "_INVISIBLE", "_TYPESET_SIGNS", "_NO_LETTER", "_SIGN_WITH_MEANING", "_PUNCTUATION"),
         *("squeeze", "slug", "digits", "file_name", "one_time_code"),
         *("slug_pattern", "digits_pattern", "words_pattern", "_letter_or_signs"),
     ],
 }
+_WHOLLY_COPIED = (site_data, replies, paging)
 _WHOLE_MODULES = ("argparse", "json", "os", "pytest", "re", "shutil", "time", "unicodedata")
 _IMPORTS = {
     "collections.abc": ("Callable", "Iterable", "Iterator"),
@@ -36,7 +38,7 @@ _IMPORTS = {
     "decimal": ("Decimal", "InvalidOperation"),
     "pathlib": ("PureWindowsPath",),
     "typing": ("Any",),
-    "urllib.parse": ("parse_qsl", "quote", "unquote", "urlsplit"),
+    "urllib.parse": ("parse_qsl", "quote", "unquote", "urlencode", "urljoin", "urlsplit"),
     "playwright.sync_api": ("Dialog", "Locator", "Page", "PlaywrightTimeout", "Request", "expect", "sync_playwright"),
 }
 
@@ -76,7 +78,7 @@ def needed_by(code: str) -> Needs:
 @cache
 def definitions() -> dict[str, Definition]:
     """Returns everything that can be copied into a script, by name."""
-    found = dict(_defined_in(helpers))
+    found = {name: one for module in (helpers, *_WHOLLY_COPIED) for name, one in _defined_in(module)}
     for module, names in _FROM_CORE.items():
         in_module = dict(_defined_in(module))
         found |= {name: in_module[name] for name in names}

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
+from wellworn.core.workflow.data_request import with_quoting
 from wellworn.core.workflow.formats import DATE_LENGTHS, EITHER, ISO_DATE
 from wellworn.core.workflow.step_kinds import Texts
 from wellworn.core.workflow.target import EARLIER_PARTS, LATER_PARTS, KeyPlace, Target, parse_target
@@ -41,6 +42,13 @@ class Expressions:
 
     def texts(self, written: Texts) -> str:
         return self.text(written) if isinstance(written, str) else f"[{', '.join(map(self.text, written))}]"
+
+    def quoted(self, written: str) -> str:
+        """For JSON, or a filter, in which a value between double quotes needs escapes."""
+        is_quoted = iter([inside for part, inside in with_quoting(written) if isinstance(part, Slot)])
+        return _joined(
+            written, lambda slot: f"json.dumps({self._value(slot)})[1:-1]" if next(is_quoted) else self._value(slot)
+        )
 
     def address(self, written: str) -> str:
         def quoted(slot: Slot) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -12,10 +12,15 @@ from urllib.parse import unquote, urlsplit
 from playwright.sync_api import Dialog, Locator, Page, Request, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
+from wellworn.core.records.paging import next_request
+from wellworn.core.records.replies import records_at, texts_at
+from wellworn.core.site_data import data_in
 from wellworn.core.workflow.formats import days_in, format_day
-from wellworn.core.workflow.request import url_fits
+from wellworn.core.workflow.request import origin, url_fits
 
 Wanted = str | re.Pattern[str]
+PAGE_HEADERS = dict[str, dict[str, str]]()  # by origin, as the page last sent them
+SENT_WORDS = set[str]()
 
 
 def eventually(holds: Callable[[], object], claim: str) -> None:
@@ -168,29 +173,56 @@ def last_number(element: Locator) -> int:
     return int(re.sub(r"\D", "", re.findall(r"\d+(?:[,. ]\d{3})*", value_of(element))[-1]))
 
 
-def records(page: Page, url: str, headers: dict[str, str], fields: dict[str, Wanted]) -> list[bool]:
-    """One item for each object in a JSON reply, at any depth, that has these fields."""
+def note_requests(page: Page) -> None:
+    def note(request: Request) -> None:
+        PAGE_HEADERS.setdefault(origin(request.url), {}).update(request.headers)
+        SENT_WORDS.update(re.findall(r"[\w-]+", (request.post_data_buffer or b"").decode(errors="replace")))
 
-    def has(data: Any, path: str, wanted: Wanted) -> bool:
-        if isinstance(data, list):
-            return any(has(item, path, wanted) for item in data)
-        key, _, rest = path.partition(".")
-        if isinstance(data, dict):
-            return key in data and has(data[key], rest, wanted)
-        return not path and reads(wanted, str(data).lower() if isinstance(data, bool) else str(data))
+    page.context.on("request", note)
 
-    def count(data: Any) -> int:
-        if isinstance(data, list):
-            return sum(map(count, data))
-        if not isinstance(data, dict):
-            return 0
-        if all(has(data, path, wanted) for path, wanted in fields.items()):
-            return 1
-        return sum(map(count, data.values()))
 
-    response = page.request.get(url, headers=headers, max_redirects=0)
-    assert response.ok, f"{url} was answered with {response.status}"
-    return [True] * count(response.json())
+def as_sent() -> Wanted:
+    """A script knows no ids, so the site must have stored one that the page has sent."""
+    return re.compile(f"^(?:{'|'.join(map(re.escape, SENT_WORDS))})$")
+
+
+def records(
+    page: Page,
+    url: str,
+    headers: dict[str, str],
+    fields: dict[str, Wanted],
+    *,
+    body: str | None = None,
+    page_headers: Iterable[str] = (),
+    path: str | None = None,
+    has: dict[str, Wanted] | None = None,
+    first_page_only: bool = False,
+) -> list[bool]:
+    """For each record of the site's data that has these fields, whether it also has those of `has`."""
+
+    def holds(record: Any, wanted: dict[str, Wanted]) -> bool:
+        return all(any(reads(one, text) for text in texts_at(record, name)) for name, one in wanted.items())
+
+    def anywhere(data: Any) -> list[Any]:
+        if isinstance(data, dict) and holds(data, fields):
+            return [data]
+        children = data.values() if isinstance(data, dict) else data if isinstance(data, list) else []
+        return [record for child in children for record in anywhere(child)]
+
+    headers = headers | {name: PAGE_HEADERS[origin(url)][name.lower()] for name in page_headers}
+    headers = ({"content-type": "application/json"} if body else {}) | headers
+    method, found, last = "GET" if body is None else "POST", list[Any](), None
+    asked: tuple[str, str] | None = url, body or ""
+    while asked:
+        response = page.request.fetch(asked[0], method=method, headers=headers, data=asked[1] or None, max_redirects=0)
+        assert response.ok, f"{url} was answered with {response.status}"
+        data = data_in(response.body())
+        listed, around = records_at(data, path) if path else (anywhere(data), [])
+        assert listed != last, f"The list at {url} is cut off"
+        found, last = found + listed, listed
+        goes_on = path is not None and path.endswith("[*]") and not first_page_only
+        asked = next_request(*asked, response.headers, around, len(listed), len(found)) if goes_on else None
+    return [holds(record, has or {}) for record in found if holds(record, fields)]
 
 
 def answer_dialogs(page: Page, *due: tuple[Wanted, bool, str | None]) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import BackendFunction, place_of_check
-from wellworn.core.workflow.model import Check, Step, Workflow
+from wellworn.core.workflow.model import Backend, Check, Step, Workflow
 from wellworn.core.workflow.step_kinds import CallFunction, kind_of_step
+from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.walk import parts, templates
 from wellworn.export import definitions
 from wellworn.export.expressions import literal
@@ -60,9 +61,17 @@ def _beyond_a_script(workflow: Workflow) -> Iterator[str]:
                 "fields": part.fields,
                 "links": part.links,
                 "within": part.within,
+                "until": part.until,
+                "where": part.where,
+                "pieces or a handed address": any(one.pieces or one.request.endswith(HANDED) for one in part.sends),
                 "check and with": part.check if part.with_ is not None else None,
             }
             yield from (f"a step with {key}" for key, given in keys.items() if given)
+        elif isinstance(part, Backend):
+            if any(template.needs_an_id(text) for _, text in templates([part.address, part.query, part.body])):
+                yield "a proof that asks for a record by its id"
+            if part.body and not part.body.startswith(("{", "[")):
+                yield "a proof that posts a form or XML"
     for _, text in templates(workflow):
         for slot in template.slots(text):
             if slot.conversion.partition(" ")[0] in template.CHOICES:

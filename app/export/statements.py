@@ -44,6 +44,7 @@ from wellworn.core.workflow.step_kinds import (
     StepKind,
     SwitchTab,
     Upload,
+    WaitUntil,
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target
@@ -120,6 +121,8 @@ class ScriptWriter:
             yield f"{expressions.variables[name]} = os.environ[{literal(f'WELLWORN_SECRET_{name.upper()}')}]"
         for target in (step.target for step in workflow.interruptions if step.target):
             yield f"page.add_locator_handler({expressions.locator(target, 'page')}, lambda found: found.click())"
+        if any(isinstance(part, Backend) and (part.page_headers or part.has) for _, part in parts(workflow)):
+            yield "note_requests(page)"
         yield from self._login()
         if not workflow.steps[0].open:
             yield 'page.goto(SITE + "/")'
@@ -222,8 +225,8 @@ class ScriptWriter:
                 yield from _indented(self._steps(steps, page))
             case Let(name, value):
                 yield f"{expressions.variables[name]} = {expressions.texts(value)}"
-            case CallFunction() | IfPresent() | IfValue():
-                raise AssertionError("`export` refuses a workflow that calls a function or has a branch.")
+            case CallFunction() | IfPresent() | IfValue() | WaitUntil():
+                raise AssertionError("`export` refuses a workflow that calls a function, has a branch or waits.")
             case _:
                 assert_never(kind)
 
@@ -298,8 +301,24 @@ class ScriptWriter:
     def _backend_reading(self, backend: Backend) -> Iterator[str]:
         expressions = self.expressions
         headers = ", ".join(f"{literal(name)}: {expressions.text(text)}" for name, text in backend.headers.items())
-        fields = self._wanted(getattr(backend, backend.count))
-        yield f"return records(page, {expressions.address(backend.get)}, {{{headers}}}, {fields})"
+        url = expressions.address(backend.address)
+        pairs = [
+            (name, text)
+            for name, texts in backend.query.items()
+            for text in ([texts] if isinstance(texts, str) else texts)
+        ]
+        if pairs:
+            query = ", ".join(f"({literal(name)}, {expressions.quoted(text)})" for name, text in pairs)
+            url += f" + {literal('&' if '?' in backend.address else '?')} + urlencode([{query}], quote_via=quote)"
+        options = {
+            "body": expressions.quoted(backend.body or "") if backend.post else None,
+            "page_headers": repr(backend.page_headers) if backend.page_headers else None,
+            "path": backend.in_ and literal(backend.in_),
+            "has": self._wanted(backend.has, ids="as_sent()") if backend.has else None,
+            "first_page_only": backend.pages and "True",
+        }
+        given = "".join(f", {name}={code}" for name, code in options.items() if code)
+        yield f"return records(page, {url}, {{{headers}}}, {self._wanted(backend.fields)}{given})"
 
     def _page_reading(self, check: Check, url: str) -> Iterator[str]:
         """Yields code that tests every condition except the count, and then returns the matches to count."""
@@ -327,10 +346,13 @@ class ScriptWriter:
     def _pager(self, next_page: Target | None, page: str) -> str:
         return f", next_page={self.expressions.locator(next_page, page)}" if next_page else ""
 
-    def _wanted(self, fields: dict[str, str]) -> str:
-        return (
-            "{" + ", ".join(f"{literal(name)}: {self.expressions.wanted(text)}" for name, text in fields.items()) + "}"
-        )
+    def _wanted(self, fields: dict[str, str], ids: str = "") -> str:
+        """`ids` is code for a field that holds an id. Without it, any id matches."""
+        codes = {
+            name: ids if ids and template.needs_an_id(text) else self.expressions.wanted(text)
+            for name, text in fields.items()
+        }
+        return "{" + ", ".join(f"{literal(name)}: {code}" for name, code in codes.items()) + "}"
 
     def _claim(self, check: Check, test: str) -> str:
         return f"eventually(lambda: {test}, {literal(plain_slots(check_sentence(check)))})"

@@ -44,7 +44,7 @@ def _decision(decision: Decision[Any], *, was_tried: bool) -> Iterator[tuple[int
         if verdict:
             yield 2, verdict.evidence
         elif words == chosen:
-            is_in_a_pass = was_tried and decision.name not in ("proof", "list request")
+            is_in_a_pass = was_tried and decision.name not in ("proof", "data proof", "id", "list request")
             yield 2, "it held in both sessions" if is_in_a_pass else "the best option, and not tried"
 
 

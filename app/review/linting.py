@@ -34,6 +34,7 @@ from wellworn.core.workflow.step_kinds import (
     SetChecked,
     SwitchTab,
     Upload,
+    WaitUntil,
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target, parse_target
@@ -211,8 +212,8 @@ def _targets_of_step(step: Step) -> Iterator[tuple[str, Target]]:
         case Drag(target, to):
             yield "to", to
             yield step.action, target.alone()
-        case ReadTable(rows):
-            yield step.action, rows.alone()
+        case ReadTable(target) | WaitUntil(target):
+            yield step.action, target.alone()
         case IfPresent(target):
             yield "if", target
         case OpenPage() | PressKey() | SwitchTab() | ForEach() | IfValue() | CallFunction() | Let():

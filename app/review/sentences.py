@@ -21,7 +21,7 @@ from wellworn.core.workflow.check_kinds import (
     conditions_of,
     place_of_check,
 )
-from wellworn.core.workflow.model import Check, Dialog, Sends, Step, Workflow, walk
+from wellworn.core.workflow.model import Check, DataRequest, Dialog, Lookup, Sends, Step, Workflow, walk
 from wellworn.core.workflow.step_kinds import (
     CallFunction,
     Click,
@@ -43,9 +43,11 @@ from wellworn.core.workflow.step_kinds import (
     SwitchTab,
     Texts,
     Upload,
+    WaitUntil,
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.write_plan import proof_of
 
 _NOUNS = {
@@ -86,7 +88,12 @@ def step_sentence(step: Step) -> str:
         clauses.append("going on in the tab that opens")
     if step.unless:
         clauses.append(f"unless {the(step.unless)} shows that it is done")
-    if step.within:
+    if step.where:
+        clauses.append(f"keeping those with {_fields(step.where)}")
+    if step.pages:
+        clauses.append("on the first page only")
+    clauses += [f"finding the id of {name} {_lookup(lookup)}" for name, lookup in step.ids.items()]
+    if step.within and step.irreversible:
         clauses.append(f"waiting up to {step.within} s for the page to send it")
     if step.once_per:
         clauses.append(f"and only once for each {_value(step.once_per)}, also in later runs")
@@ -125,6 +132,9 @@ def _action(kind: StepKind) -> str:
             parts = [*kind.columns, *(f"{field} ({the(part)})" for field, part in kind.fields.items())]
             parts += [f"{field} (the address of {the(link)})" for field, link in kind.links.items()]
             return f"read {', '.join(parts)} of every {_bare(rows)} as {name}"
+        case WaitUntil(target, by, seconds):
+            again = f"click {the(by)}" if by else "load the page again"
+            return f"{again} until {the(target)} is there, for up to {seconds} s"
         case PressKey(key, within):
             return f"press {key} in {the(within)}" if within else f"press {key}"
         case SwitchTab(number):
@@ -160,13 +170,22 @@ def check_sentence(check: Check) -> str:
         case CreatedPage(pattern):
             return _on_fresh_load(f"the new record's page, {pattern}", check)
         case BackendRequest(backend):
-            record = _with_fields("record", getattr(backend, backend.count))
-            request = _with_fields(f"GET {backend.get}", backend.headers)
-            return f"in the reply to {request}, {_COUNTS[backend.count].format(record)}"
+            claim = _COUNTS[backend.count].format(_with_fields("record", backend.fields))
+            return f"{_in_reply_to(backend)}, {claim}" + (f", and it has {_fields(backend.has)}" if backend.has else "")
         case BackendFunction(name):
             return f"your function {name} confirms it"
         case _:
             assert_never(place)
+
+
+def _in_reply_to(request: DataRequest) -> str:
+    asked = f"{request.method} {request.address}"
+    named = {name: text for name, text in request.query.items() if isinstance(text, str) and template.names(text)}
+    return f"in the reply to {_with_fields(asked, named | request.headers)}"
+
+
+def _lookup(lookup: Lookup) -> str:
+    return f"{_in_reply_to(lookup)}, as the {lookup.take} of the {_with_fields('record', lookup.where)}"
 
 
 def _on_fresh_load(page: str, check: Check) -> str:
@@ -201,7 +220,9 @@ def _claim(condition: Condition) -> str:
 
 def sends_sentence(sends: Sends, joint: str = " and ") -> str:
     named = [f"{name} = {joint.join(map(_value, sends.texts(name)))}" for name in sends.fields]
-    return f"{sends.request} with {', '.join(named)}" if named else sends.request
+    request = sends.request.replace(f" {HANDED}", " to an address that the site hands out")
+    request += f", once for each piece of {sends.pieces}," if sends.pieces else ""
+    return f"{request} with {', '.join(named)}" if named else request
 
 
 def harmless_sentence(sends: Sends) -> str:

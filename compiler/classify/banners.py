@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wellworn.compiler.classify.effects import has_like
-from wellworn.compiler.records import kind_of, overlay_of
+from wellworn.compiler.page_parts import kind_of, overlay_of
 from wellworn.compiler.timeline import RecordedAction, Ruling, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import COMMITTING, words_in

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import chain
 from urllib.parse import unquote_plus, urlsplit
 
-from wellworn.compiler.records import CHOICE_ROLES, is_notice, records_in
+from wellworn.compiler.page_parts import CHOICE_ROLES, is_notice
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.core.page.snapshot import Node, lineage
+from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.target import FIELDS
 from wellworn.core.workflow.template import squeeze
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from wellworn.compiler.calls import Address, address_of, said_by
 from wellworn.compiler.classify.effects import count_showing, has_changed, has_like, is_in_address, is_same_place
-from wellworn.compiler.records import record_of, records_in
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.words import DESTROYING
+from wellworn.core.records.on_pages import record_of, records_in
 from wellworn.core.workflow.field_rules import carries
 
 LONG_POLL_S, SHORT_POLL_S = 8.0, 2.0
@@ -20,7 +20,7 @@ def label_gets(line: Timeline, *, has_outputs: bool) -> None:
     for call in gets:
         if call.event.type in ("xhr", "fetch"):
             by_address[address_of(call.request)].append(call)
-    rulings = {address: _as_background(line, calls) for address, calls in by_address.items()}
+    rulings = {address: _as_background(line, calls, has_outputs) for address, calls in by_address.items()}
     for call in gets:
         if not call.is_settled:
             ruling = None if call.is_page else rulings.get(address_of(call.request))
@@ -37,10 +37,10 @@ def label_gets(line: Timeline, *, has_outputs: bool) -> None:
             has_a_purpose = True
 
 
-def _as_background(line: Timeline, calls: list[RecordedRequest]) -> Ruling | None:
+def _as_background(line: Timeline, calls: list[RecordedRequest], has_outputs: bool) -> Ruling | None:
     """A ruling for all the GETs to one address, if no step should wait for them."""
     is_incidental = not any(call in move.calls[:1] for move in line.moves[1:] for call in calls)
-    if is_incidental and all(_is_failure(call) for call in calls):
+    if is_incidental and all(_is_failure(call, has_outputs) for call in calls):
         return Ruling("background", "it failed in the recording too")
     ends = [call.event.time + call.seconds for call in calls if call.seconds is not None]
     is_asked_again = any(0 <= call.event.time - end < AT_ONCE_S for call in calls for end in ends)
@@ -52,8 +52,10 @@ def _as_background(line: Timeline, calls: list[RecordedRequest]) -> Ruling | Non
     return None
 
 
-def _is_failure(call: RecordedRequest) -> bool:
-    return call.status is not None and (call.status >= 500 or call.status in (401, 403))
+def _is_failure(call: RecordedRequest, has_outputs: bool) -> bool:
+    """A list is not read as empty after any request has failed, so a task that reads must know of each."""
+    fails_a_read = has_outputs and call.status in (0, *range(400, 500))
+    return fails_a_read or (call.status or 0) >= 500 or call.status in (401, 403)
 
 
 def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, has_a_purpose: bool) -> str | None:

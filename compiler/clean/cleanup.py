@@ -142,7 +142,7 @@ def _end_of_detour(moves: list[RecordedAction], start: int) -> int | None:
     for end in range(start + 1, min(len(moves), start + 30)):
         passed, view = moves[end - 1], moves[end].view
         is_needed = passed.writes or passed.reads_as or passed.downloads or passed.opens_tab or passed.verb == "mark"
-        if origin is BLANK or is_needed or passed.signs_in:
+        if origin is BLANK or is_needed or passed.signs_in or passed.waited_s:
             return None
         has_left |= view.url != origin.url
         if has_left and view.url == origin.url and view.event.tab == origin.event.tab:

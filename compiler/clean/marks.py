@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.proofs.sightings import Sighting
-from wellworn.compiler.records import is_notice, record_of
 from wellworn.compiler.steps.checks import showing
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
@@ -15,6 +15,7 @@ from wellworn.compiler.values.flow import Flow
 from wellworn.core import trace
 from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import FALSE, TRUE
 from wellworn.core.workflow.model import Check

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from wellworn.compiler.records import CHOICE_ROLES, record_of
+from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.words import COMMANDS, words_in
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow.model import Step
 
 T = TypeVar("T")

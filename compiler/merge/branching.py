@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from wellworn.compiler.merge import support
+from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.pipeline import Compiled, compile_trace
-from wellworn.compiler.records import is_notice, record_of, records_in
 from wellworn.compiler.steps.checks import is_quoted
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.steps.reads import ANY_PAGER, next_page
@@ -18,6 +18,7 @@ from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
 from wellworn.compiler.words import has_digit
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import lineage
+from wellworn.core.records.on_pages import record_of, records_in
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import TRUE

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.classify.effects import is_same_place
@@ -36,7 +37,11 @@ class Evidence:
         self.start = max((move.order for move in line.moves if move.writes and move.order < write.order), default=-1)
         self.end = line.next_write(write.order)
         self.before = line.views_between(self.start, write.order) or [write.view]
-        self.after = line.views_until_next_write(write.writes[0].order)
+        # What the site does by itself, minutes later, is no part of the write.
+        waits = [move.order for move in line.moves if move.step.until and move.order > write.order]
+        self.after = [
+            view for view in line.views_until_next_write(write.writes[0].order) if view.order < min(waits, default=inf)
+        ]
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
         edits = [move for move in self.own if move.verb in ("fill", "select") or move in flow.boxes]
         self.edits = [move for move in edits if move.document == write.document]

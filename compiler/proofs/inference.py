@@ -7,7 +7,6 @@ from wellworn.compiler.calls import said_by
 from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.proofs.sightings import words_beside
-from wellworn.compiler.records import record_of
 from wellworn.compiler.steps.checks import in_words, new_text
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState
@@ -15,6 +14,7 @@ from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import DESTROYING, has_digit, words_in
 from wellworn.core.page.snapshot import Node
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check

@@ -88,7 +88,7 @@ class Router:
 
     def _leads_to(self, move: RecordedAction, searches: bool) -> bool:
         is_secret = set(template.names(str(move.step.with_))) & self.addresses.flow.secrets
-        if move.writes or move.reads_as or move.verb == "mark" or is_secret:
+        if move.writes or move.reads_as or move.verb == "mark" or is_secret or move.step.until:
             return False
         is_before_the_login = any(later.signs_in for later in self.line.moves[self.line.moves.index(move) :])
         if is_before_the_login or self._is_for_a_later_write(move):

@@ -5,6 +5,7 @@ from urllib.parse import urldefrag
 
 from wellworn.compiler.classify.effects import is_same_place
 from wellworn.compiler.proofs.evidence import Evidence, pagers_for
+from wellworn.compiler.proofs.new_record import state_on
 from wellworn.compiler.proofs.routes import Route
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, words_beside
 from wellworn.compiler.steps.checks import new_text, showing
@@ -169,7 +170,7 @@ def _created(evidence: Evidence, view: PageState) -> Check:
     address = evidence.addresses.to_recognise(view.url)
     is_foreseen = names_in(address) and "*" not in address  # so it can be found though the reply is lost
     listed = Check(load=address, one_more=str(shows[-1])) if is_foreseen else None
-    return Check(created=address, shows=list(map(str, shows)), listed=listed)
+    return Check(created=address, shows=list(map(str, [*shows, *state_on(evidence, view)])), listed=listed)
 
 
 def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wellworn.compiler.records import is_notice, is_record, record_of, twins
+from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.lines import is_set_apart, line_pattern, segments_of
 from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
+from wellworn.core.records.on_pages import is_record, record_of, twins
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import slot
 

@@ -6,7 +6,7 @@ from collections import Counter
 from wellworn.compiler.asking import Ask
 from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.classify.login import TOTP
-from wellworn.compiler.records import CHOICE_ROLES, name_by_markup, overlay_of
+from wellworn.compiler.page_parts import CHOICE_ROLES, name_by_markup, overlay_of
 from wellworn.compiler.steps.lists import list_step
 from wellworn.compiler.steps.reads import marks_a_list, read_step
 from wellworn.compiler.steps.targets import Namer

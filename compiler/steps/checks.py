@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from wellworn.compiler.records import CHOICE_ROLES, is_notice, kind_of, record_of
+from wellworn.compiler.page_parts import CHOICE_ROLES, is_notice, kind_of
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -12,6 +12,7 @@ from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check
@@ -29,6 +30,8 @@ class CheckFinder:
     def add_after(self, move: RecordedAction) -> None:
         outcome = self.line.outcome(move)
         if move.verb not in ("click", "press", "open") or move.writes or move.downloads or outcome is None:
+            return
+        if move.step.until:
             return
         if any(call.role == "blocked" for call in move.calls):
             return  # what followed will not happen in a replay

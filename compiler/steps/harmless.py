@@ -99,9 +99,17 @@ class HarmlessCalls:
                 fields[lacking[0]] = ANY
             elif unpressed := self.line.button_of(write) - call.event.fields.keys():
                 fields |= dict.fromkeys(unpressed, "")
+            elif call.event.method == SOCKET and (own := self._only_in(write, call)):
+                fields[own[0]] = ""
             else:
                 return None
         return {name: word if word == ANY else template.escape(word) for name, word in fields.items()}
+
+    def _only_in(self, write: RecordedRequest, call: RecordedRequest) -> list[str]:
+        """The write's fields that no other message has. A page may send all its state, and add the button."""
+        others = [peer for peer in self._peers[address_of(call.request)] if peer.role != "write"]
+        names = [name for name in write.event.fields if not any(name in peer.event.fields for peer in others)]
+        return sorted(names, key=lambda name: write.event.fields[name] not in (["1"], ["true"]))
 
     def _operation(self, call: RecordedRequest, *, is_shared: bool) -> dict[str, str]:
         """The fields that name the operation, if one address serves several."""

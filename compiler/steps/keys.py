@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wellworn.compiler.records import kind_of, stable_classes
+from wellworn.compiler.page_parts import kind_of
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage
+from wellworn.core.records.on_pages import stable_classes
 from wellworn.core.workflow.target import KeyPlace, Target
 from wellworn.core.workflow.template import Values
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from wellworn.compiler.records import kind_of, name_by_markup, record_of, stable_classes, twins
-from wellworn.compiler.steps.reads import ANY_PAGER, marks_a_list, next_page, table_of, table_step, total_of
+from wellworn.compiler.page_parts import kind_of, name_by_markup
+from wellworn.compiler.steps.reads import ANY_PAGER, marks_a_list, next_page, table_of, table_step, title_of, total_of
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -16,6 +16,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.names import free_name, identifier
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, lineage, own_pieces
+from wellworn.core.records.on_pages import record_of, stable_classes, twins
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow, most_writes
 from wellworn.core.workflow.renaming import renamed
@@ -224,7 +225,7 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
         links=links,
         next=str(pager),
     )
-    step.total = str(total) if total else None
+    step.total, step.empty = str(total) if total else None, title_of(namer, holder)
     return step.aimed_at(namer.framed(rows))
 
 

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
-from wellworn.compiler.records import is_notice, kind_of, name_by_markup, record_of, stable_classes
+from wellworn.compiler.page_parts import is_notice, kind_of, name_by_markup
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import NEXT_PAGE, has_digit
+from wellworn.compiler.words import has_digit
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK
 from wellworn.core.names import identifier
 from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
+from wellworn.core.records.on_pages import record_of, stable_classes
+from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY, NUMBER, is_distinctive, squeeze
@@ -165,7 +168,16 @@ def table_step(namer: Namer, table: Node, name: str) -> Step:
         columns=columns,
         next=str(pager) if pager else None,
         total=str(total) if total else None,
+        empty=title_of(namer, table),
     )
+
+
+def title_of(namer: Namer, holder: Node) -> str | None:
+    """The last heading before a list. A site may leave out a list that is empty, and then only this shows."""
+    nodes = takewhile(lambda node: node is not holder, namer.page.root.iter())
+    titles = [node.get("name", "") for node in nodes if node.get("role") == "heading"]
+    written = re.sub(r"(?<![\w{])\d+", NUMBER, namer.flow.within(titles[-1])) if titles and titles[-1] else None
+    return written and str(namer.framed(Target("heading", written)))
 
 
 def next_page(namer: Namer) -> Target | None:

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 from wellworn.compiler.steps.checks import is_chooser
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import are_both_ids, is_plain_word, states_intent
+from wellworn.compiler.words import are_both_ids, for_any_record, is_plain_word, states_intent
 from wellworn.core.tried import SecondWrite
 from wellworn.core.workflow import template
-from wellworn.core.workflow.field_rules import Controls, WholeRequest, holds, is_free, wrong_fields
+from wellworn.core.workflow.field_rules import Controls, WholeRequest, holds, is_free, opened_for, wrong_fields
 from wellworn.core.workflow.model import Sends
 from wellworn.core.workflow.template import ANY, RunValues, slot
 from wellworn.core.workflow.walk import names_in
@@ -47,6 +47,7 @@ class _Comparison:
     sends: Sends  # is changed
 
     def __post_init__(self) -> None:
+        self.first = opened_for(self.call.event.fields, self.sends)
         self.values = RunValues({**self.flow.at(), **self.second.values}, self.second.ids)
         self.varied = [name for name in self.flow.parameters if self.values[name] != self.flow.values[name]]
         self.keys = names_in([[str(move.target), move.step.open] for move in self.line.moves if is_chooser(move)])
@@ -81,7 +82,7 @@ class _Comparison:
         """A form may name its fields after the record, as in item-17-price."""
         for name in [name for name in self.sends.fields if name not in self.second.fields]:
             shape = re.sub(r"\d+", "*", name)
-            twins = [one for one in self.second.fields if one not in self.call.event.fields and is_free(one, [shape])]
+            twins = [one for one in self.second.fields if one not in self.first and is_free(one, [shape])]
             if len(twins) == 1:
                 pairs = zip(re.split(r"(\d+)", name), re.split(r"(\d+)", twins[0]), strict=False)
                 pattern = "".join(ours if ours == theirs else ANY for ours, theirs in pairs)
@@ -90,7 +91,7 @@ class _Comparison:
     def _bind_followers(self) -> None:
         wrong = self._wrong()
         for name, texts in self.second.fields.items():
-            first = self.call.event.fields.get(name, [])
+            first = self.first.get(name, [])
             if len(texts) != 1 or first == texts or (name in self.sends.fields and name not in wrong):
                 continue
             slots = (slot(one, conversion) for one in self.varied for conversion in ("", "number", "slug"))
@@ -104,7 +105,7 @@ class _Comparison:
     def _is_data(self, name: str) -> bool:
         """Whether a field that differs may be left to the site. If not, the second session did something else."""
         bound = names_in(self.sends.texts(name))
-        first, second = (fields.get(name, []) for fields in (self.call.event.fields, self.second.fields))
+        first, second = (fields.get(name, []) for fields in (self.first, self.second.fields))
         if bound:
             right = [text for other, text in self.sends.wanted() if other not in self._wrong()]
             # A slug was only a guess at a choice's code. A write that creates has no record to mistake for another.
@@ -128,7 +129,7 @@ class _Comparison:
         self.sends.fields = {
             name: text for name, text in self.sends.fields.items() if name not in names and not is_free(name, whole)
         }
-        single = [re.sub(r"\d+", "*", name) for name in (*self.sends.free, *names) if not is_free(name, whole)]
+        single = [for_any_record(name) for name in (*self.sends.free, *names) if not is_free(name, whole)]
         self.sends.free = list(dict.fromkeys([*single, *whole]))
 
 

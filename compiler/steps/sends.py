@@ -14,17 +14,18 @@ from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.sources import FieldSources
-from wellworn.compiler.words import COMMITTING, DESTROYING, has_digit, words_in
+from wellworn.compiler.words import COMMITTING, DESTROYING, ID_WORDS, for_any_record, has_digit, is_numbered, words_in
 from wellworn.core.workflow import template
+from wellworn.core.workflow.bodies import Fields, opened
 from wellworn.core.workflow.field_rules import ALL_OTHERS, is_empty, own_values, readings
-from wellworn.core.workflow.model import Sends
+from wellworn.core.workflow.model import LONGEST_DELAY_S, Sends
 from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.template import ANY, slot, squeeze
+from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.walk import names_in
 
 MOST_FIXED_VALUES = 8  # of one field. More than this are a list that the site supplies.
-LONGEST_SILENCE_S, LONGEST_DELAY_S = 3, 40  # between a click and its write, as behind an offer to undo
-_ID_WORDS = {"id", "ids", "pk", "pks", "uid", "uuid", "key"}
+LONGEST_SILENCE_S = 3  # between a click and its write, unless the step says more
 Place = tuple[str, str]  # a field, and one of its values
 
 
@@ -32,7 +33,8 @@ def mark_writes(line: Timeline, flow: Flow, addresses: Addresses) -> None:
     for move in (move for move in line.moves if move.writes):
         for call in move.writes:
             call.is_guarded = _can_be_guarded(line, call)
-        guarded = [call for call in move.writes if call.is_guarded]
+        _mark_further_pieces(move)
+        guarded = move.guarded
         move.step.irreversible = _described(move)
         recorded = [_Binder(line, flow, addresses, move, call).sends() for call in guarded]
         move.step.sends = [
@@ -50,6 +52,14 @@ def mark_writes(line: Timeline, flow: Flow, addresses: Addresses) -> None:
             )
             if move.writes[0].event.method == SOCKET:
                 line.second_look_calls.append(_whole_socket(move.writes[0]))
+
+
+def _mark_further_pieces(move: RecordedAction) -> None:
+    """A file of another size has another number of pieces, so one entry stands for all."""
+    begun = set()
+    for call in (call for call in move.writes if call.event.is_piece):
+        call.repeats = address_of(call.request) in begun
+        begun.add(address_of(call.request))
 
 
 def _can_be_guarded(line: Timeline, write: RecordedRequest) -> bool:
@@ -81,7 +91,7 @@ class _Binder:
     cleared: set[str] = field(default_factory=set)  # the fields of boxes whose ticked value the recording lacks
 
     def __post_init__(self) -> None:
-        self.fields = self.call.event.fields
+        self.fields = self._with_inner_fields()
         self.earlier = [move for move in self.line.moves if move.order <= self.move.order]
         self.choosers = [move for move in self.earlier if is_chooser(move)]
         self.keys = names_in([[str(move.target), move.step.open] for move in self.choosers])
@@ -95,6 +105,15 @@ class _Binder:
             for form in dict.fromkeys(map(squeeze, readings(place[1]))):
                 self.by_text[form].append(place)
 
+    def _with_inner_fields(self) -> Fields:
+        """A field that holds a whole form is opened, if a value that was entered is sent only inside it."""
+        fields = self.call.event.fields
+        outer = {text for texts in fields.values() for text in texts}
+        entered = {text for move in self.line.moves if move.order <= self.move.order for text in move.texts} - outer
+        inside = {name: opened({name: fields[name]}, [name]) for name in fields}
+        holders = [name for name in fields if any(entered.intersection(texts) for texts in inside[name].values())]
+        return opened(fields, holders)
+
     def sends(self) -> Sends:
         request, in_path = self._request()
         self._bind_button()
@@ -102,7 +121,7 @@ class _Binder:
         self._bind_boxes()
         names = [name for name in self.flow.values if name not in {*self.flow.items.values(), *self.flow.booleans}]
         for name in sorted(names, key=lambda name: not self._controls_of(name) & self.fields.keys()):
-            self.bound |= self._by_text(name) or ({} if name in in_path else self._by_id(name) or self._by_slug(name))
+            self.bound |= self._by_text(name) or ({} if name in in_path else self._by_code(name))
         self._bind_graphql()
         sent = names_in(list(self.bound.values()))
         sources = FieldSources(
@@ -114,7 +133,8 @@ class _Binder:
             has_values=bool(sent - self.keys),
             names_its_record=bool(in_path or sent & self.keys),
         )
-        return self._whole(Sends(request=request), sources)
+        files = [slot(name) for name in self.flow.files if self.takers[name] and self.call.event.is_piece]
+        return self._whole(Sends(request=request, pieces=next(iter(files), None)), sources)
 
     def _whole(self, sends: Sends, sources: FieldSources) -> Sends:
         free = sorted(self.cleared)
@@ -138,7 +158,7 @@ class _Binder:
             elif any(origin != "a field of the page" for origin in origins.values()) or (
                 not rest and sources.is_of_a_record and own_values(texts) and self._may_be_filled(name)
             ):
-                free.append(re.sub(r"\d+", "*", name))
+                free.append(for_any_record(name))
         if sources.sends_a_document_back:
             free = [*(name for name in free if name in sends.fields), ALL_OTHERS]
         elif sources.is_of_a_record and len(set(self.call.event.echoed) - sends.fields.keys()) > 1:
@@ -154,6 +174,8 @@ class _Binder:
     def _request(self) -> tuple[str, set[str]]:
         """The request line, with a record's id bound to the parameter that chose the record, and the bound names."""
         method, address = self.addresses.of_request(self.call).split(" ", 1)
+        if self.call.request.is_handed:
+            return f"{method} {HANDED}", set()
         segments, bound = address.split("/"), set()
         for back, sent in enumerate(reversed(urlsplit(self.call.event.url).path.split("/")), 1):
             chooser = next((move for move in reversed(self.earlier) if _chose(move, sent)), None)
@@ -262,6 +284,15 @@ class _Binder:
             return written
         return re.sub(rf"\$\{{({template.NAME})\}}", r"${\1|text}", written)
 
+    def _by_code(self, name: str) -> dict[Place, str]:
+        return self._by_id(name) or self._by_slug(name) or self._by_zigzag(name)
+
+    def _by_zigzag(self, name: str) -> dict[Place, str]:
+        value = str(self.flow.values[name])
+        is_signed = name in self.flow.typed and re.fullmatch(r"-?\d{1,18}", value)
+        found = self.by_text[template.zigzag(name, value)] if is_signed else []
+        return {place: slot(name, "zigzag") for place in found if is_numbered(place[0]) and len(found) == 1}
+
     def _by_id(self, name: str) -> dict[Place, str]:
         texts = [text for _, text, _ in self.flow.spellings([name])]
         chosen = {one for move in self.earlier for text in texts for one in move.action.chosen.get(text, [])}
@@ -270,7 +301,7 @@ class _Binder:
         ticked = {move.attribute("field") for move in naming if move.verb == "check"}
         found: dict[Place, str] = {}
         for one, sent in self.fields.items():
-            is_named_so = len(self.fields) == 1 or one in ticked or words_in(one) & (_ID_WORDS | words_in(name))
+            is_named_so = len(self.fields) == 1 or one in ticked or words_in(one) & (ID_WORDS | words_in(name))
             own = [text for text in sent if (one, text) not in self.bound]
             is_linked = set(own) <= linked and (is_named_so or (not set(own) & {"0", "1"} and all(map(has_digit, own))))
             if own and (set(own) <= chosen or is_linked):

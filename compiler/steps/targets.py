@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from wellworn.compiler.classify.effects import is_in_address
 from wellworn.compiler.decisions import MOST_OPTIONS
-from wellworn.compiler.records import CHOICE_ROLES, is_record, kind_of, record_of, records_in, stable_classes, twins
+from wellworn.compiler.page_parts import CHOICE_ROLES, kind_of
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -18,6 +18,7 @@ from wellworn.compiler.words import COMMANDS, has_digit, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces, with_branch
+from wellworn.core.records.on_pages import is_record, record_of, records_in, stable_classes, twins
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
 from wellworn.core.workflow.template import NUMBER, Values, is_distinctive, slug

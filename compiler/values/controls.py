@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from wellworn.compiler.asking import Ask
-from wellworn.compiler.records import CHOICE_ROLES
+from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import words_in

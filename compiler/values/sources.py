@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from wellworn.compiler.calls import address_of, is_word
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.words import is_numbered
 from wellworn.core.masking import MARK
 from wellworn.core.workflow.template import squeeze
 
@@ -35,7 +36,18 @@ class FieldSources:
         if self._is_control(name, text):
             return "a field of the page"
         varies = self._varies_by_shape(name, text) or self._is_old_value(name, text) or self.flow.may_derive(text)
-        return "the site" if varies else "the page's code"
+        varies |= is_numbered(name) and name in self._in_every_message
+        is_handed = self.call.request.is_handed and name not in self.call.request.body_fields
+        return "the site" if varies or is_handed or self._follows_a_file(text) else "the page's code"
+
+    def _follows_a_file(self, text: str) -> bool:
+        """Whether it is an uploaded file's type or ending, or counts its pieces."""
+        names = [name for move in self.line.moves if move.verb == "upload" for name in move.action.values]
+        endings = {name.rpartition(".")[2].lower() for name in names}
+        is_a_type = bool(names) and re.fullmatch(r"(application|audio|image|text|video)/[\w.+-]+", text)
+        has_pieces = any(call.event.is_piece for call in self.move.writes)
+        counts = has_pieces and (text.isdigit() or (self.call.event.is_piece and text in ("true", "false")))
+        return bool(is_a_type) or text.lstrip(".").lower() in endings or counts
 
     @property
     def is_of_a_record(self) -> bool:
@@ -72,7 +84,9 @@ class FieldSources:
     def _is_old_value(self, name: str, text: str) -> bool:
         if text not in _SWITCHES and squeeze(text) in self._field_values:
             return True  # a field that was not changed
-        if self.sends_a_document_back and (name in self.call.event.echoed or len(self.call.event.fields[name]) > 1):
+        if self.sends_a_document_back and (
+            name in self.call.event.echoed or len(self.call.event.fields.get(name, [])) > 1
+        ):
             return True
         if not self.is_of_a_record:
             return False
@@ -85,6 +99,14 @@ class FieldSources:
         peers = [one for one in (*self.line.calls, *self.line.second_look_calls) if address_of(one.request) == own]
         differing = {name for one in peers for name, texts in one.event.fields.items() if fields.get(name) != texts}
         return differing | ({"id"} if "jsonrpc" in fields else set())
+
+    @cached_property
+    def _in_every_message(self) -> set[str]:
+        """What a binary message says with no action too, such as the browser's time zone."""
+        calls = [*self.line.calls, *self.line.second_look_calls]
+        others = [one for one in calls if one.role != "write" and one.request.url == self.call.request.url]
+        own = self.call.event.fields
+        return {name for name in own if others and all(one.event.fields.get(name) == own[name] for one in others)}
 
     @cached_property
     def _ids(self) -> set[str]:

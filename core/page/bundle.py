@@ -1,6 +1,9 @@
 """Joins the shared in-page scripts with those of the recorder or the replayer."""
 
+import json
 from pathlib import Path
+
+from wellworn.core.workflow.target import RECORD_ROLES
 
 _SHARED = [Path(__file__).with_name(name) for name in ("dom.js", "fields.js", "match.js", "snapshot.js")]
 
@@ -8,4 +11,5 @@ _SHARED = [Path(__file__).with_name(name) for name in ("dom.js", "fields.js", "m
 def bundle(flag: str, own: list[Path]) -> str:
     """One script of the shared files and `own`. It runs once per document: `own` must define `window[flag]`."""
     body = "\n".join(file.read_text(encoding="utf-8") for file in [*_SHARED, *own])
-    return f'(() => {{\n"use strict";\nif (window.{flag}) return;\n{body}\n}})()'
+    roles = f"const RECORD_ROLES = {json.dumps(RECORD_ROLES)};"
+    return f'(() => {{\n"use strict";\nif (window.{flag}) return;\n{roles}\n{body}\n}})()'

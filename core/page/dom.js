@@ -29,7 +29,8 @@ new MutationObserver(() => listening.forEach((given) => window.addEventListener(
 
 // What XML cannot hold counts as white space, since a snapshot has a space in its place.
 const SPACES = /[\s\x00-\x1f\x85\ufffe\uffff]+/g;
-const squeeze = (text) => text.normalize("NFC").replace(/[\u200b\ufeff]/g, "").replace(SPACES, " ").trim();
+const INVISIBLE = /[\u200b\ufeff\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]/g;  // no width, or a direction
+const squeeze = (text) => text.normalize("NFC").replace(INVISIBLE, "").replace(SPACES, " ").trim();
 
 // Results are cached for one look at the page, which keeps a look linear in the page's size.
 let memory = new Map();

@@ -106,11 +106,11 @@ function failureOf(check) {
 // Ids are how a site names a record in its requests. These are the ones that the page ties to an element.
 function idsOf(element) {
   const line = lineage(element).slice(0, 8);
-  const record = line.findIndex((at) => ["row", "listitem", "article", "option"].includes(roleOf(at)));
+  const record = line.findIndex((at) => [...RECORD_ROLES, "option"].includes(roleOf(at)));
   const near = [...line.slice(0, record < 0 ? 3 : record + 1), ...[...(line[record] ?? element).querySelectorAll("*")].slice(0, 60)];
   const ids = new Set();
   for (const {name, value} of near.flatMap((at) => [...at.attributes])) {
-    if (!/^(id|href|value|action|data-.*)$/.test(name) || value.length > 300) continue;
+    if (!/^(id|href|value|(form)?action|data-.*|hx-(get|post|put|patch|delete))$/.test(name) || value.length > 300) continue;
     if (/^(data-)?(value|id)$/.test(name) && name !== "id") ids.add(value);
     for (const part of value.split(/[/?&=#]/)) if (/^[\w-]*\d[\w-]*$/.test(part)) ids.add(part).add(part.split(/[-_]/).pop());
   }

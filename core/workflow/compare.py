@@ -198,9 +198,10 @@ def _count_implies(new: Counted, old: Counted) -> bool:
 
 
 def _backend_implies(new: Backend, old: Backend) -> bool:
-    if (new.get, new.count) != (old.get, old.count):
+    asked = {"get", "post", "query", "body", "in_"}
+    if new.model_dump(include=asked) != old.model_dump(include=asked) or new.count != old.count:
         return False
-    was, now = getattr(old, old.count).items(), getattr(new, new.count).items()
+    was, now = (old.fields | old.has).items(), (new.fields | new.has).items()
     return bool(now <= was if old.count == "none" else was <= now)
 
 

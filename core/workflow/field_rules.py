@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from wellworn.core.workflow import template
-from wellworn.core.workflow.bodies import Fields, parsed
+from wellworn.core.workflow.bodies import Fields, opened, parsed
 from wellworn.core.workflow.model import Sends, Step
 from wellworn.core.workflow.template import RunValues, Values
 
@@ -46,13 +46,24 @@ def wrong_fields(fields: Fields, sends: Sends, values: Values, whole: WholeReque
 
 
 def under_their_patterns(fields: Fields, sends: Sends) -> Fields:
-    """The fields, with each that fits a pattern such as `item-${*}-price` under that pattern's name."""
+    """The fields as `sends` names them.
+
+    One that fits a pattern such as `item-${*}-price` gets that name. One that holds a form is opened, if `sends` names
+    a field inside it.
+    """
+    fields = opened_for(fields, sends)
     patterns = [name for name in sends.fields if template.ANY in name]
     renamed: Fields = {}
     for name, texts in fields.items():
         fitting = (one for one in patterns if is_free(name, [one.replace(template.ANY, "*")]))
         renamed.setdefault(name if name in sends.fields else next(fitting, name), []).extend(texts)
     return renamed
+
+
+def opened_for(fields: Fields, sends: Sends) -> Fields:
+    outer = {name[:at] for name in sends.fields for at, sign in enumerate(name) if sign == "."}
+    holders = (outer & fields.keys()) - sends.fields.keys()
+    return opened(fields, holders) if holders else fields
 
 
 def is_among(fields: Fields, harmless: Sends, values: Values) -> bool:
@@ -80,7 +91,8 @@ def holds(sent: list[str], wanted: str, values: Values) -> bool:
 
 def carries(fields: Fields, texts: Iterable[str]) -> bool:
     """Whether a field is one of the texts, or holds one that is too long to be there by chance."""
-    sent = {template.squeeze(form) for values in fields.values() for value in values for form in readings(value)}
+    values = {value for every in (*fields.values(), *opened(fields, fields).values()) for value in every}
+    sent = {template.squeeze(form) for value in values for form in readings(value)}
     for text in filter(None, map(template.squeeze, texts)):
         if text in sent or (template.is_distinctive(text) and any(text in value for value in sent)):
             return True

@@ -63,8 +63,8 @@ def due_check(check: Check, workflow: Workflow, values: Values) -> Check | None:
 
 def _without(check: Check, names: Set[str]) -> Check | None:
     if isinstance(check.backend, Backend):
-        fields = _fields_without(getattr(check.backend, check.backend.count), names)
-        backend = check.backend.model_copy(update={check.backend.count: fields})
+        fields, has = _fields_without(check.backend.fields, names), _fields_without(check.backend.has, names)
+        backend = check.backend.model_copy(update={check.backend.count: fields, "has": has})
         return check.model_copy(update={"backend": backend}) if fields else None
     rest = check.model_copy(update={"has": _fields_without(check.has, names)})
     rest.shows = [text for text in check.shows if not names_in(text) & names]

@@ -9,14 +9,25 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from wellworn.core.errors import BadInput
 from wellworn.core.profile import Profile
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.texts import Condition, Name, Pattern, RequestLine, Site, TargetText, Template, is_a_value
+from wellworn.core.workflow.texts import (
+    Condition,
+    DataPath,
+    Name,
+    Pattern,
+    RequestLine,
+    Site,
+    TargetText,
+    Template,
+    is_a_value,
+)
 
 VERSION = 3
-TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read")
+TARGET_ACTIONS = ("click", "hover", "fill", "select", "check", "uncheck", "upload", "download", "drag", "read", "until")
 ACTIONS = ("open", *TARGET_ACTIONS, "press", "tab", "each", "if", "call", "let")
 Count = Literal["one", "none", "one_more", "more"]
 COUNTS: tuple[Count, ...] = ("one", "none", "one_more", "more")
 HERE = "here"
+LONGEST_DELAY_S = 40  # between a click and its write, as behind an offer to undo
 Side = Literal["then", "else"]
 Example = dict[Name, str | list[str]]
 FileType = Annotated[str, Field(pattern=r"^\w{1,10}$")]
@@ -70,7 +81,8 @@ class Sends(_Part):
     """A request, told by its method, address and fields."""
 
     request: RequestLine = Field(
-        description="Method and path. * stands for one part of the path. WS is a message on a WebSocket."
+        description="Method and path. * stands for one part of the path. WS is a message on a WebSocket. "
+        "In place of the path, `handed` is an address that the site gave in a reply."
     )
     fields: dict[str, Template | list[Template]] = _key(
         "What fields must hold. A list is all the values of a write's field, or the choices for a read's. "
@@ -78,6 +90,7 @@ class Sends(_Part):
         default_factory=dict,
     )
     free: list[str] = _key("Fields of a write whose value the site supplies. * is any text.", default_factory=list)
+    pieces: Template | None = _key("The request repeats, each time with a piece of this file, until all of it is sent.")
     why: str | None = _key("Why the request is taken to change nothing.")
 
     @model_validator(mode="before")
@@ -103,20 +116,63 @@ Requests = Annotated[
 ]
 
 
-class Backend(_Part):
-    """A GET whose JSON reply is searched, at any depth, for objects with the given fields."""
+class DataRequest(_Part):
+    """A request for the site's own data, in JSON or XML. The browser's cookies go along."""
 
-    get: Template = Field(description="The address. The browser's cookies go along.")
+    get: Template | None = _key("The address.")
+    post: Template | None = _key("The address, where the site is read by POST. `reads` must list the request.")
+    query: dict[str, Template | list[Template]] = _key("Fields to add to the address.", default_factory=dict)
+    body: Template | None = _key("What post sends: JSON, XML or a form.")
     headers: dict[str, Template] = _key("Extra headers, such as a token.", default_factory=dict)
-    one: dict[str, Template] | None = _key("Exactly one object has these fields.")
-    none: dict[str, Template] | None = _key("No object has these fields.")
-    one_more: dict[str, Template] | None = _key("One more object has these fields than before the write.")
+    page_headers: list[str] = _key(
+        "Headers to send as the page last sent them, such as its token.", default_factory=list
+    )
+    in_: DataPath | None = _key("Where the records are, such as $.items[*]. Without it, at any depth.", alias="in")
+
+    @model_validator(mode="after")
+    def _has_one_address(self) -> Self:
+        if len(self._given(("get", "post"))) != 1 or (self.body and not self.post):
+            raise BadInput("A request for data needs either get, or post with its body.")
+        return self
+
+    @property
+    def method(self) -> str:
+        return "POST" if self.post else "GET"
+
+    @property
+    def address(self) -> str:
+        return self.post or self.get or ""
+
+
+class Lookup(DataRequest):
+    """Finds the id that the site gives to the record which a value names."""
+
+    where: dict[str, Template] = Field(description="The record has these fields.", min_length=1)
+    take: str = Field(description="The field that holds its id.")
+
+
+class Backend(DataRequest):
+    """Counts the records of a reply that have the given fields. With `in`, further pages are counted too."""
+
+    one: dict[str, Template] | None = _key("Exactly one record has these fields.")
+    none: dict[str, Template] | None = _key("No record has these fields.")
+    one_more: dict[str, Template] | None = _key("One more record has these fields than before the write.")
+    has: dict[str, Template] = _key("What the one record holds. It must exist before the write.", default_factory=dict)
+    pages: Literal["first"] | None = _key("With one_more: new records come first, so later pages are not asked for.")
 
     @model_validator(mode="after")
     def _has_one_count(self) -> Self:
         if len(self._given(COUNTS[:3])) != 1 or not getattr(self, self.count):
             raise BadInput("A backend check needs one of one, none and one_more, with at least one field.")
+        if (self.has and not self.one) or (self.pages and not self.one_more):
+            raise BadInput("In a backend check, has goes with one, and pages with one_more.")
         return self
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """Those of the records that are counted."""
+        wanted: dict[str, str] = getattr(self, self.count)
+        return wanted
 
     @property
     def count(self) -> Count:
@@ -133,7 +189,7 @@ class Check(_Part):
     fetches: RequestLine | None = _key(
         "The request that brings the fresh page's list. Nothing is counted before it has been answered."
     )
-    backend: Backend | str | None = _key("An HTTP request with a JSON match, or the name of a registered function.")
+    backend: Backend | str | None = _key("A request for the site's data, or the name of a registered function.")
     url: Template | None = _key("The page is at this address.")
     shows: Annotated[
         list[TargetText], BeforeValidator(_listed, json_schema_input_type=list[str] | str)  # one, or a list
@@ -206,6 +262,7 @@ class Step(_Part):
     download: TargetText | None = _key("Click the target and save the file that follows.")
     drag: TargetText | None = _key("Drag the target onto `to`.")
     read: TargetText | None = _key("Keep the target's text, or every record with `columns` or `fields`, under `as`.")
+    until: TargetText | None = _key("Load the page again, or click `by`, until the target is there.")
     press: str | None = _key("Press a key, such as Enter or Control+s, in the target that `in` names.")
     tab: int | None = _key("Switch to this tab, counted from 1 in the order of opening.", ge=1)
     each: Name | None = _key("Repeat `steps` for each item of this list parameter or table.")
@@ -216,12 +273,16 @@ class Step(_Part):
     in_: TargetText | None = _key("The row, menu, dialog or frame that holds the target.", alias="in")
     with_: Template | list[Template] | None = _key("The text, option or file.", alias="with")
     to: TargetText | None = _key("Where a drag ends.")
+    by: TargetText | None = _key("What `until` clicks to bring the page up to date.")
     how: Literal["double", "right", "expand", "calendar"] | None = _key("The kind of click, or with fill, a calendar.")
     as_: Name | None = _key("The name for the value or item. With fill, for what the field held before.", alias="as")
     columns: list[str] = _key("The headers of the columns to read.", default_factory=list)
     fields: dict[Name, TargetText] = _key("The texts to read in each card or line, by name.", default_factory=dict)
     links: dict[Name, TargetText] = _key("The links whose addresses are read there, by name.", default_factory=dict)
     next: TargetText | None = _key("Leads to the list's next page.")
+    pages: Literal["first"] | None = _key("Read only the page that shows, though the list may go on.")
+    where: dict[str, Template] = _key("Keep only the records that show this, by column or field.", default_factory=dict)
+    empty: TargetText | None = _key("Shows that this is the list's page, where the site leaves out an empty list.")
     total: TargetText | None = _key("Text whose last number is how many rows there are.")
     once_per: Template | None = _key("Names an item of `each`. No later run does an item of that name again.")
     steps: list["Step"] = _key("The steps to repeat.", default_factory=list)
@@ -233,8 +294,13 @@ class Step(_Part):
     dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
     irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
     before: Checks = _key("Must hold before the action.", default_factory=list)
+    ids: dict[Name, Lookup] = _key(
+        "How to find each ${name|id} of this write in the site's data.", default_factory=dict
+    )
     sends: Requests = _key("The write. The guard lets out only this, and only once.", default_factory=list)
-    within: int | None = _key("Seconds that the page may wait before it sends the write.", ge=1, le=40)
+    within: int | None = _key(
+        "Seconds that the page may wait before it sends the write, or that `until` waits.", ge=1, le=86_400
+    )
     after: Checks = _key("Must hold after the action.", default_factory=list)
     proof: list[Check] | Literal["response", "final"] | None = _key(
         "What proves this write: checks, the site's `response` alone, or the `final` checks."
@@ -262,8 +328,10 @@ class Step(_Part):
             raise BadInput("let only names a text, so it cannot be a write.")
         if self.steps and not self.each:
             raise BadInput("steps goes with each.")
-        if (self.sends or self.proof or self.within) and not self.irreversible:
-            raise BadInput("A step with sends, within or proof is a write. Add irreversible, and say what it does.")
+        if (self.sends or self.proof or self.ids or (self.within and not self.until)) and not self.irreversible:
+            raise BadInput(
+                "A step with sends, ids, within or proof is a write. Add irreversible, and say what it does."
+            )
         if self.unless and not (self.irreversible and self.target):
             raise BadInput("unless goes with a write that has a target. For another step, use optional.")
         if self.sends and self.call:
@@ -279,7 +347,7 @@ class Step(_Part):
     @model_validator(mode="after")
     def _has_its_own_keys(self) -> Self:
         owners = {"then": "if", "else_": "if", "examples": "if", "once_per": "each", "file_type": "download"}
-        for key, action in (owners | {"fields": "read", "links": "read"}).items():
+        for key, action in (owners | {"fields": "read", "links": "read", "by": "until"}).items():
             if getattr(self, key) and self.action != action:
                 raise BadInput(f"{key.rstrip('_')} goes with {action}.")
         if self.columns and self.fields:
@@ -290,6 +358,22 @@ class Step(_Part):
             raise BadInput("check takes one value under with, such as ${featured}.")
         if self.once_per and most_writes(self.steps) != 1:
             raise BadInput("once_per needs one write for each item, so that an item is either done or not.")
+        return self
+
+    @model_validator(mode="after")
+    def _waits_in_reason(self) -> Self:
+        if self.until and self.irreversible:
+            raise BadInput("until only waits, so it cannot be a write. Mark the step that writes.")
+        if self.irreversible and (self.within or 0) > LONGEST_DELAY_S:
+            raise BadInput(f"A page may wait at most {LONGEST_DELAY_S} s before it sends a write. Lower within.")
+        return self
+
+    @model_validator(mode="after")
+    def _reads_its_own_columns(self) -> Self:
+        for name in sorted(self.where.keys() - {*self.columns, *self.fields, *self.links}):
+            raise BadInput(f"where names {name!r}, which this step does not read. Add it to columns or fields.")
+        if self.pages and (self.next or not self.reads_a_list):
+            raise BadInput("pages goes with a read that has columns or fields, and no next.")
         return self
 
     @model_validator(mode="after")
@@ -422,6 +506,8 @@ class Workflow(_Part):
     @model_validator(mode="after")
     def _fits_its_format(self) -> Self:
         sent = [sends for step in self.writes for sends in step.sends]
+        if any(sends.pieces for sends in (*self.reads, *self.background)):
+            raise BadInput("pieces goes with a write.")
         if any(sends.free for sends in (*self.reads, *self.background)):
             raise BadInput("free goes with a write. A read's other fields are free anyway.")
         if (self.other_logins or self.branches) and not self.is_strict:

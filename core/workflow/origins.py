@@ -35,8 +35,10 @@ from wellworn.core.workflow.step_kinds import (
     SetChecked,
     SwitchTab,
     Upload,
+    WaitUntil,
     kind_of_step,
 )
+from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.walk import parts
 
 
@@ -44,7 +46,7 @@ def origins_of(workflow: Workflow) -> set[str]:
     addresses = [workflow.site]
     for _, part in parts(workflow):
         if isinstance(part, Step):
-            addresses += _addresses_of_step(part)
+            addresses += [*_addresses_of_step(part), *(lookup.address for lookup in part.ids.values())]
         elif isinstance(part, Check):
             addresses += _addresses_of_place(part)
             addresses += [one.address for one in conditions_of(part) if isinstance(one, AtAddress)]
@@ -52,7 +54,11 @@ def origins_of(workflow: Workflow) -> set[str]:
             addresses.append(part.request.partition(" ")[2])
         elif isinstance(part, Login) and part.at:
             addresses.append(part.at)
-    return {_origin_of(address) for address in addresses if address not in ("", HERE) and not address.startswith("/")}
+    return {
+        _origin_of(address)
+        for address in addresses
+        if address not in ("", HERE, HANDED) and not address.startswith("/")
+    }
 
 
 def _addresses_of_step(step: Step) -> list[str]:
@@ -61,7 +67,17 @@ def _addresses_of_step(step: Step) -> list[str]:
             return [address]
         case Click() | Hover() | Fill() | Select() | SetChecked() | Upload() | Download() | Drag() | PressKey():
             return []
-        case ReadText() | ReadTable() | SwitchTab() | ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
+        case (
+            WaitUntil()
+            | ReadText()
+            | ReadTable()
+            | SwitchTab()
+            | ForEach()
+            | IfPresent()
+            | IfValue()
+            | CallFunction()
+            | Let()
+        ):
             return []
         case _:
             assert_never(kind)
@@ -72,7 +88,7 @@ def _addresses_of_place(check: Check) -> list[str]:
         case FreshPage(address) | CreatedPage(address):
             return [address]
         case BackendRequest(backend):
-            return [backend.get]
+            return [backend.address]
         case LivePage() | PageOfWrite() | BackendFunction():
             return []
         case _:

@@ -1,7 +1,7 @@
 """Rewrites a workflow, so that it can be a part of another site's workflow."""
 
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Backend, Check, OtherLogin, Sends, Step, Workflow
+from wellworn.core.workflow.model import Backend, Check, Lookup, OtherLogin, Sends, Step, Workflow
 from wellworn.core.workflow.request import absolute, origin
 from wellworn.core.workflow.walk import parts
 
@@ -30,6 +30,7 @@ def as_other_site(workflow: Workflow) -> Workflow:
 _ADDRESSES: dict[type, tuple[str, ...]] = {
     Step: ("open",),
     Check: ("load", "created", "url", "fetches"),
-    Backend: ("get",),
+    Backend: ("get", "post"),
+    Lookup: ("get", "post"),
     Sends: ("request",),
 }

@@ -21,6 +21,7 @@ def renamed(workflow: Workflow, names: dict[str, str]) -> Workflow:
     copy = Workflow.model_validate(rename(workflow.model_dump(exclude_defaults=True)))
     for step in walk(copy.steps):
         step.each, step.as_ = (name and names.get(name, name) for name in (step.each, step.as_))
+        step.ids = {names.get(name, name): lookup for name, lookup in step.ids.items()}
         for side, values in step.examples.items():
             step.examples[side] = {names.get(name, name): value for name, value in values.items()}
     return copy

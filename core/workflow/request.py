@@ -11,6 +11,7 @@ from wellworn.core.workflow.bodies import Fields
 from wellworn.core.workflow.model import SAFE_METHODS as SAFE_METHODS
 from wellworn.core.workflow.model import Sends
 from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.texts import HANDED
 
 SOCKET = "WS"  # in place of a method, for a WebSocket message
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
@@ -29,6 +30,7 @@ class Outgoing:
     method: str
     url: str
     fields: Fields
+    is_handed: bool = False  # the site named this address in a reply
 
     def __str__(self) -> str:
         return f"{self.method} {urlsplit(self.url).path}"
@@ -53,6 +55,8 @@ class Outgoing:
 
     def goes_to(self, sends: Sends, site: str, values: Values) -> bool:
         method, address = sends.request.split(" ", 1)
+        if address == HANDED:
+            return self.method == method and self.is_handed
         return self.method == method and url_matches(address, site, values, self.url)
 
 

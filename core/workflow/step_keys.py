@@ -17,6 +17,7 @@ _ACTIONS_OF = {
     "columns": ("read",),
     "next": ("read", "if"),
     "total": ("read",),
+    "empty": ("read",),
     "optional": (*TARGET_ACTIONS, "press"),
     "opens_tab": _ON_A_PAGE,
     "dialogs": _ON_A_PAGE,
@@ -37,10 +38,12 @@ def idle_keys(workflow: Workflow) -> Iterator[tuple[Place, str]]:
 def _why_idle(step: Step, key: str) -> str | None:
     if step.action not in _ACTIONS_OF.get(key, ACTIONS):
         return f"it does not go with {step.action}"
-    if key in ("next", "total") and step.read and not step.reads_a_list:
+    if key in ("next", "total", "empty") and step.read and not step.reads_a_list:
         return "it goes with a read that has columns or fields"
     if key == "how" and step.fill and step.how != "calendar":
         return "fill takes only how: calendar"
+    if key == "optional" and step.until:
+        return "until waits for a target that is absent"
     if key == "optional" and step.target is None:
         return "the step has no target that could be absent"
     return None

@@ -14,6 +14,7 @@ from wellworn.core.workflow.template import Values, names, render
 from wellworn.core.workflow.texts import is_a_value
 
 Texts = str | list[str]  # templates
+USUAL_WAIT_S = 600  # for `until`
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,20 @@ class ReadTable:
     total: Target | None
     fields: dict[str, Target] = field(default_factory=dict)  # in place of columns, where the list is no table
     links: dict[str, Target] = field(default_factory=dict)
+    where: dict[str, str] = field(default_factory=dict)
+    is_first_page_enough: bool = False
+    empty: Target | None = None
 
     @property
     def names(self) -> list[str]:
         return [*self.columns, *self.fields, *self.links]
+
+
+@dataclass(frozen=True)
+class WaitUntil:
+    target: Target
+    by: Target | None  # None loads the page again
+    seconds: int
 
 
 @dataclass(frozen=True)
@@ -151,6 +162,7 @@ PageAction = (
     | Drag
     | ReadText
     | ReadTable
+    | WaitUntil
     | PressKey
     | SwitchTab
 )
@@ -204,12 +216,20 @@ def _aimed_at(target: Target, step: Step) -> StepKind:
         case "drag":
             return Drag(target, parse_target(step.to or ""))
         case "read" if step.reads_a_list:
-            fields, links = ({name: parse_target(one[name]) for name in one} for one in (step.fields, step.links))
-            pager, total = _if_given(step.next), _if_given(step.total)
-            return ReadTable(target, step.as_ or "", step.columns, pager, total, fields, links)
+            return _table(target, step)
+        case "until":
+            return WaitUntil(target, _if_given(step.by), step.within or USUAL_WAIT_S)
         case "read":
             return ReadText(target, step.as_ or "")
     raise NotImplementedError(f"The action {step.action} has no class.")
+
+
+def _table(rows: Target, step: Step) -> ReadTable:
+    fields, links = ({name: parse_target(one[name]) for name in one} for one in (step.fields, step.links))
+    pager, total, empty = _if_given(step.next), _if_given(step.total), _if_given(step.empty)
+    return ReadTable(
+        rows, step.as_ or "", step.columns, pager, total, fields, links, step.where, bool(step.pages), empty
+    )
 
 
 def _if_given(text: str | None) -> Target | None:

@@ -16,6 +16,7 @@ main menu menubar menuitem menuitemcheckbox menuitemradio meter navigation note 
 radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton status switch tab table tablist
 tabpanel term textbox timer toolbar tooltip tree treegrid treeitem"""
 KINDS = frozenset([*_ROLES.split(), "text", "css", "frame", "file"])
+RECORD_ROLES = ("row", "listitem", "article")
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "slider"})
 DEEPEST_SCOPE = 20
 

@@ -35,12 +35,14 @@ CONVERSIONS = (
     "time",
     "totp",
     "words",
+    "zigzag",
     *CHOICES,
 )
 
 _SLOT = re.compile(rf"\$\{{(?:([$*#])|({NAME}(?:\.[^|{{}}]+)?)(?:\|([^{{}}]+))?)\}}")
 WILDCARDS = {"*": ".*", "#": r"[0-9 .,()+]*"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1b\ufffe\uffff]")  # a snapshot of a page has a space in their place
+_INVISIBLE = re.compile("[\u200b\ufeff\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")  # no width, or a direction
 _DISTINCTIVE_WIDTH = 4
 _LONGEST_RUN = 10_000
 _LONGEST_IN_WORDS = 5_000  # Chromium refuses the pattern for a longer text, so such a text must match exactly
@@ -62,10 +64,15 @@ class RunValues(dict[str, Value]):
     def __init__(self, values: Values, ids: Mapping[str, list[str]] | None = None) -> None:
         super().__init__(values)
         self.ids = dict(ids or {})
+        self._looked_up: dict[str, list[str]] = {}
 
     def add_ids(self, name: str, ids: list[str]) -> None:
-        if ids:
+        """Notes what may be the id, as a page's markup shows it. An id from the site's data is the only one."""
+        if ids and (name not in self.ids or self.ids[name] is not self._looked_up.get(name)):
             self.ids[name] = list(dict.fromkeys([*self.ids.get(name, []), *ids]))
+
+    def set_id(self, name: str, site_id: str) -> None:
+        self.ids[name] = self._looked_up[name] = [site_id]
 
     def set(self, name: str, value: Value) -> None:
         self[name] = value
@@ -91,7 +98,7 @@ def squeeze(text: str) -> str:
     """Text as it is compared: composed, with runs of white space as one space."""
     if text.isascii() and text.isprintable():  # most texts, and a large page has very many
         return " ".join(text.split())
-    composed = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    composed = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     return " ".join(_NOT_IN_XML.sub(" ", composed).split())
 
 
@@ -246,6 +253,8 @@ def convert(part: Slot, values: Values) -> str:
         return formats.date_as(part.name, text, argument)
     if kind == "slug":
         return slug(text)
+    if kind == "zigzag":
+        return zigzag(part.name, text)
     if kind == "totp":
         return one_time_code(part.name, text)
     return text
@@ -312,6 +321,13 @@ def _letter_or_signs(found: re.Match[str]) -> str:
     if signs := found[1]:
         return f"[ {re.escape(signs.replace(' ', ''))}{_TYPESET_SIGNS}]*"
     return re.escape(found[0])
+
+
+def zigzag(name: str, text: str) -> str:
+    """A whole number as Protocol Buffers sends one that may be negative."""
+    if not re.fullmatch(r"-?\d{1,18}", text.strip()):
+        raise BadInput(f"{name} must be a whole number, not {text!r}.")
+    return str(2 * int(text) if int(text) >= 0 else -2 * int(text) - 1)
 
 
 def one_time_code(name: str, seed: str) -> str:

@@ -10,6 +10,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import parse_target
 
+HANDED = "handed"  # in place of a request's address: any that the site has named in a reply of this run
+
 
 def checked_template(text: str) -> str:
     template.parse(text)
@@ -35,9 +37,15 @@ def checked_condition(text: str) -> str:
 
 
 def checked_request(text: str) -> str:
-    if not re.fullmatch(r"[A-Z]+ (/|https?://)\S*", text):
+    if not re.fullmatch(rf"[A-Z]+ ((/|https?://)\S*|{HANDED})", text):
         raise BadInput("A request is a method and a path, as in POST /products/*/change/.")
     return checked_template(text)
+
+
+def checked_path(text: str) -> str:
+    if not re.fullmatch(r'\$(\[\*\]|\[\d+\]|\.[^.\["]+|\["([^"\\]|\\.)*"\])*', text):
+        raise BadInput(f"{text!r} is not a path. Write $.items[*] for a list, or $ for a reply that is one record.")
+    return text
 
 
 def checked_name(text: str) -> str:
@@ -71,3 +79,4 @@ Pattern = Annotated[str, AfterValidator(checked_pattern)]
 Name = Annotated[str, AfterValidator(checked_name)]
 RequestLine = Annotated[str, AfterValidator(checked_request)]
 Site = Annotated[str, AfterValidator(checked_site)]
+DataPath = Annotated[str, AfterValidator(checked_path)]

@@ -13,7 +13,8 @@ from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.shorthand import Place
 
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site", "free", "why"}
-_UNTEMPLATED |= {"examples", "file_type"}
+_UNTEMPLATED |= {"examples", "file_type", "take", "page_headers"}
+_NAMED_BY_THE_SITE = {"fields", "has", "links", "query", "headers", "where", "ids", "one", "none", "one_more"}
 
 
 def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -39,8 +40,7 @@ def templates(value: Any) -> Iterator[tuple[Place, str]]:
     for place, part in parts(value):
         if not isinstance(part, str):
             continue
-        # A site names its own fields.
-        keys = [key for before, key in pairwise(("", *place)) if before not in ("fields", "has", "links")]
+        keys = [key for before, key in pairwise(("", *place)) if before not in _NAMED_BY_THE_SITE]
         if not _UNTEMPLATED.intersection(keys):
             yield place, part
 
@@ -60,6 +60,7 @@ def unknown_names(workflow: Workflow) -> Iterator[tuple[Place, str]]:
     known = {*workflow.parameters, *workflow.secrets, *read}
     used = [(place, name) for place, text in templates(workflow) for name in template.names(text)]
     used += [((*place, "each"), step.each) for place, step in steps if step.each]
+    used += [((*place, "ids", name), name) for place, step in steps for name in step.ids]
     for place, name in used:
         if name.partition(".")[0] not in known:
             yield place, f"{name} is not a parameter, a secret or a value read.{suggestion(name, known)}"

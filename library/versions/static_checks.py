@@ -28,6 +28,7 @@ from wellworn.core.workflow.step_kinds import (
     SetChecked,
     SwitchTab,
     Upload,
+    WaitUntil,
     kind_of_step,
 )
 from wellworn.core.workflow.template import Values
@@ -100,7 +101,7 @@ def _typed_text(step: Step) -> str:
             return ""  # a request carries an option's id or a file's bytes, and not the text that names them
         case OpenPage() | Click() | Hover() | SetChecked() | Download() | Drag() | PressKey() | SwitchTab():
             return ""
-        case ReadText() | ReadTable() | ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
+        case ReadText() | ReadTable() | WaitUntil() | ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
             return ""
         case _:
             assert_never(kind)

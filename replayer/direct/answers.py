@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.core.workflow.target import RECORD_ROLES
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.forms import Form
@@ -14,7 +15,7 @@ from wellworn.replayer.page.finder import PageAnswer
 
 Query = dict[str, Any]
 _COMPLAINT_CLASSES = {"error", "errors", "errorlist", "errornote", "is-invalid", "has-error", "error-message"}
-_RECORDS = ("row", "listitem", "article", "option")
+_RECORDS = (*RECORD_ROLES, "option")
 _FIELDS = ("input", "select", "textarea")
 
 
@@ -111,7 +112,10 @@ def ids_of(page: UndrawnPage, node: Node) -> list[str]:
     near += islice(page.element(line[record or 0]).iterdescendants(), 60)
     ids: list[str] = []
     for name, value in ((str(name), str(value)) for element in near for name, value in element.items()):
-        if not re.fullmatch("id|href|value|action|data-.*", name) or len(value) > 300:
+        if (
+            not re.fullmatch("id|href|value|(form)?action|data-.*|hx-(get|post|put|patch|delete)", name)
+            or len(value) > 300
+        ):
             continue
         if name in ("value", "data-value", "data-id"):
             ids.append(value)

@@ -93,4 +93,4 @@ class DirectFinder(Finder):
             if failure := answers.failure_of(self.tabs.document.page, check):
                 return failure | {"index": index}
         status = self.tabs.shown.reply.status if self.tabs.shown else 0
-        return {"url": self.tabs.url, "status": status, "failures": 0, "refusals": 0}
+        return {"url": self.tabs.url, "status": status, "failures": 0, "refusals": 0, "missed": []}

@@ -57,6 +57,8 @@ def _of_a_write(step: Step) -> str | None:
         return None
     if not step.sends:
         return "makes a write that the guard cannot see"
+    if any(lookup.page_headers for lookup in step.ids.values()):
+        return "looks up an id with headers that the page's script sets"
     if len(step.sends) > 1:
         return "sends several requests"
     if step.sends[0].method in (*SAFE_METHODS, SOCKET):
@@ -71,6 +73,8 @@ def _of_a_check(check: Check, workflow: Workflow) -> str | None:
         return f"Its proof's list is drawn by a script, from {check.fetches}."
     if isinstance(check.backend, str):
         return f"Its proof is the function {check.backend}."
+    if check.backend and check.backend.page_headers:
+        return "Its proof needs headers that the page's script sets."
     if check.none and not (check.is_proof and workflow.writes):
         return f"It checks that there is no {check.none}, which would always pass if a script draws that element."
     return None

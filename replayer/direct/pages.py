@@ -82,5 +82,11 @@ class _SideTab:
     async def actions(self) -> Actions:
         return self._actions
 
+    async def note_storage(self) -> None:
+        pass  # no script runs, so nothing is stored
+
+    async def hide_what_the_write_stored(self, *, is_to_be_gone: bool) -> None:
+        pass
+
     async def close(self) -> None:
         self._left_open.document = self._actions.finder.tabs.shown

@@ -16,7 +16,7 @@ from wellworn.core.workflow.request import origin
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.traits import Familiar, Traits, digest_of
 from wellworn.replayer.writes.client import Client
-from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply
+from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireRequest
 
 LONGEST_FRESH_S = 60
 MOST_KEPT = 500
@@ -56,7 +56,7 @@ class Scripts:
         marks = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"} if known else {}
         asked = {name: text for name, mark in marks.items() if known for text in known.reply.all_of(mark)}
         try:
-            reply = await client.get(url, asked)
+            reply = await client.fetch(WireRequest("GET", url, asked))
         except (NotSent, NoReply):
             return f"The script {urlsplit(url).path} did not load."
         if known and (reply.status == 304 or (reply.status, reply.body) == (known.reply.status, known.reply.body)):

@@ -184,7 +184,8 @@ function aim({query, mode, options, interruptions, timing}) {
 
 function state({ignored}) {
   const [failures, refusals] = [failed, refused].map((requests) => requests.filter((request) => !isIgnored(request, ignored)).length);
-  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals};
+  const unanswered = missed.filter((request) => !isIgnored(request, ignored)).slice(-20).map(({method, url}) => `${method} ${url?.origin}${url?.pathname}`);
+  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals, missed: unanswered};
 }
 
 function verify({checks, timing, needsRest}) {
@@ -255,6 +256,7 @@ const calls = {
     return shown.length ? [...new Set(said)].join(" ").slice(0, 300) || `${describe(shown[0])} is invalid` : null;
   },
   marksAField: () => Boolean(document.querySelector(":is(input, select, textarea):is([aria-invalid=true], .is-invalid)")),
+  localItems: () => ({origin: location.origin, items: /^http/.test(window.origin) ? {...localStorage} : {}}),
   storage: () => ({origin: location.origin, items: /^http/.test(location.origin) ? {...sessionStorage} : {}}),
 };
 

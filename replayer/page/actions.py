@@ -37,6 +37,7 @@ from wellworn.core.workflow.step_kinds import (
     SwitchTab,
     Texts,
     Upload,
+    WaitUntil,
     kind_of_step,
 )
 from wellworn.core.workflow.target import Target
@@ -44,8 +45,9 @@ from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.downloads import download
 from wellworn.replayer.page.filling import Filling
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Aim, Finder, Mode
-from wellworn.replayer.page.tables import read_table
+from wellworn.replayer.page.reading import read_table
 from wellworn.replayer.page.tabs import FrameGone, call, held, may_close_its_tab
+from wellworn.replayer.page.waiting import wait_until
 
 CLICK_TRIES = 5
 MOST_TREE_PARTS = 4
@@ -111,6 +113,8 @@ class Actions:
                 values[name] = (await self._aim(step, "read")).text(values)
             case ReadTable(_, name):
                 values[name] = await read_table(self.finder, kind, self.click)
+            case WaitUntil():
+                await wait_until(self.finder, kind, self.click)
             case ForEach() | IfPresent() | IfValue() | CallFunction() | Let():
                 raise RunStopped("changed", f"`{step}` is not an action on a page, so it cannot be done here.")
             case _:

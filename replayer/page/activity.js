@@ -8,7 +8,7 @@ const TICK_MS = 40;  // for what no event announces: transitions, values, shadow
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
 const answered = [], paths = new Set(), firstAsked = new Map();
-const failed = [], refused = [];
+const failed = [], refused = [], missed = [];
 let leavingSince = null, leavingFor = null, changes = 0, loadedAt = null;
 let timersCountUntil = Infinity, renderings = 0;
 
@@ -27,6 +27,7 @@ function begin(method, url, {isSpawned = false, key = null} = {}) {
     const isOwn = request.url?.origin === location.origin;
     if (isOwn && (status >= 500 || status === 401 || status === 429 || status === 0 && request.method === "GET")) failed.push(request);
     if (isOwn && status === 403) refused.push(request);
+    if (status >= 400 || status === 0 && request.method === "GET") missed.push(request);
     if (status >= 200 && status < 400 && answered.length < 1000) answered.push([request.method, String(request.url)]);
     if (/^http/.test(request.url) && !paths.has(request.url.pathname)) expectRendering(request.url.pathname);
     // Only in the next task has the page's own handler run, and perhaps begun the next request.

@@ -6,19 +6,20 @@ pages, and it has the first page's headings. With one of these two signs it is d
 
 import re
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from wellworn.core.page.snapshot import Node, Snapshot, lineage
-from wellworn.core.workflow.target import Target
+from wellworn.core.page.snapshot import Snapshot, lineage
+from wellworn.core.records.pagers import follows_page, further_count, is_marked_next, onward_from
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.replayer.page.finder import Finder
-from wellworn.replayer.page.tables import loaded_whole
+from wellworn.replayer.page.loading import loaded_whole
 
-MOST_FURTHER_PAGES = 10
+MOST_PAGES, MOST_FURTHER_PAGES = 2000, 10
 _SIGNS = (Target("css", "a[rel~=next]"), Target("link", "2"))
-_RECORD_ROLES = ("row", "listitem", "article")
-_OWNERS_OF_TEXT = ("cell", "gridcell", "row", "article")
+ClickOn = Callable[[Target], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def may_have_further_pages(page: Snapshot) -> bool:
     """Whether any link looks like a pager's. It asks for less than `further_pages`, which must know where to go."""
     for link in page.with_role("link"):
         is_in_a_record = any(outer.get("role") in ("row", "article") for outer in lineage(link))
-        if _is_marked_next(link) or (page.name(link) == "2" and (not is_in_a_record or _follows(page, link, 1))):
+        if is_marked_next(link) or (page.name(link) == "2" and (not is_in_a_record or follows_page(page, link, 1))):
             return True
     return False
 
@@ -47,10 +48,47 @@ async def first_of_several(finder: Finder) -> ListPage | None:
     return None
 
 
-async def further_pages(finder: Finder, first: ListPage) -> AsyncIterator[ListPage]:
-    """Opens each page after the first."""
+async def turn_page(finder: Finder, pager: Target, click: ClickOn) -> bool:
+    """False if the click changed nothing."""
+    before = await finder.ask_about(pager, "digest")
+    await click(pager)
+    turned = await finder.ask_about(pager, "digestLeaves", digest=before, timing=finder.timing(finder.patience))
+    await loaded_whole(finder)
+    return not turned.get("problem")
+
+
+async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> AsyncIterator[bool]:
+    """Yields on each further page, and tells whether that surely continues the list. Raises if the list is cut off.
+
+    A doubtful button is not clicked, since it may do anything. It ends the list with one doubtful yield.
+    """
+    inner, frame = records.split_frame()
+    if frame is None and (first := await first_of_several(finder)):
+        async for page in further_pages(finder, first, MOST_PAGES):
+            yield page.is_sure
+        return
+    for number in range(1, MOST_PAGES):
+        content = Snapshot(await finder.ask_about(records, "snapshot"))
+        shown = content.find(inner, finder.values)
+        controls = [(one.target.inside(frame), one.is_sure) for one in onward_from(content, shown, number)]
+        usable = [(pager, is_sure) for pager, is_sure in controls if await finder.ask_about(pager, "isUsable")]
+        if usable and usable[0][1] and await turn_page(finder, usable[0][0], click):
+            yield True
+            continue
+        if count := further_count(content, shown):
+            raise RunStopped(
+                "changed", f"The page says {count!r}, and no further page was found. Give the step `next`."
+            )
+        if usable and number == 1:
+            yield False
+        return
+    raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
+
+
+async def further_pages(finder: Finder, first: ListPage, most: int = MOST_FURTHER_PAGES) -> AsyncIterator[ListPage]:
+    """Opens each page after the first, by its link."""
     page = first
-    while page.number <= MOST_FURTHER_PAGES and (link := _link_after(page, first)):
+    while page.number <= (most if page.is_sure else MOST_FURTHER_PAGES) and (link := _link_after(page, first)):
         url, counts_pages = link
         await finder.tabs.open(url)
         await loaded_whole(finder)
@@ -67,9 +105,11 @@ def _link_after(page: ListPage, first: ListPage) -> tuple[str, bool] | None:
     content = page.content
     links = [link for link in content.with_role("link") if link.get("href")]
     numbered = [
-        link for link in links if content.name(link) == str(page.number + 1) and _follows(content, link, page.number)
+        link
+        for link in links
+        if content.name(link) == str(page.number + 1) and follows_page(content, link, page.number)
     ]
-    for link in (*numbered, *filter(_is_marked_next, links)):
+    for link in (*numbered, *filter(is_marked_next, links)):
         url = urljoin(page.url, link.get("href"))
         if url == page.url:
             continue
@@ -80,38 +120,17 @@ def _link_after(page: ListPage, first: ListPage) -> tuple[str, bool] | None:
     return None
 
 
-def _is_marked_next(link: Node) -> bool:
-    return "next" in link.get("rel", "").split()
-
-
-def _follows(page: Snapshot, link: Node, number: int) -> bool:
-    """Whether the link comes right after the number of this page. The cell before it holds a record's own number."""
-    for node in lineage(link)[:3]:
-        if node.get("role") in _OWNERS_OF_TEXT:
-            return False
-        if str(number) in re.findall(r"\d+", _text_before(page, node))[-1:]:
-            return True
-    return False
-
-
-def _text_before(page: Snapshot, node: Node) -> str:
-    before, parent = node.getprevious(), node.getparent()
-    if before is not None:
-        return f"{page.text(before)} {before.tail or ''}"
-    return "" if parent is None else parent.text or ""
-
-
 def _own_headings(page: Snapshot) -> set[str]:
     """The page's headings without those of its records, which repeat or are inside a record."""
     headings = page.with_role("heading")
     kinds = Counter((heading.get("tag"), heading.get("class")) for heading in headings)
     single = [heading for heading in headings if kinds[heading.get("tag"), heading.get("class")] == 1]
-    return {page.text(one) for one in single if not any(outer.get("role") in _RECORD_ROLES for outer in lineage(one))}
+    return {page.text(one) for one in single if not any(outer.get("role") in RECORD_ROLES for outer in lineage(one))}
 
 
 def _counts_pages(url: str, first: ListPage, pages_before: int) -> bool:
     """Whether the address adds a page number, or the number of records that came before."""
-    groups = Counter(node.getparent() for role in _RECORD_ROLES for node in first.content.with_role(role))
+    groups = Counter(node.getparent() for role in RECORD_ROLES for node in first.content.with_role(role))
     sizes = {1, *groups.values(), *(size - 1 for size in groups.values() if size > 1)}  # one row may be the header
     expected = {str(size * pages_before + start) for size in sizes for start in (0, 1)}
     added = Counter(_parts(url)) - Counter(_parts(first.url))

@@ -27,6 +27,8 @@
     set: (_, key, value) => methods.setItem(key, value) ?? true,
     deleteProperty: (_, key) => methods.removeItem(key) ?? true,
   });
+  const override = (origin, items) => origin === location.origin && items.forEach(([key, value]) => own.set(key, value));
+  Object.defineProperty(window, "__wellwornOverride", {value: override});
   Object.defineProperty(window, "localStorage", {configurable: true, get: () => apart});
   addEventListener("storage", (event) => event.stopImmediatePropagation(), true);
 }

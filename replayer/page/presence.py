@@ -1,22 +1,21 @@
 """Whether a record is in its list. "Absent" means that the list loaded without it. Any doubt stops the run."""
 
 from wellworn.core.page.snapshot import column, lineage
-from wellworn.core.run_errors import RunStopped, SignedOut
+from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
 from wellworn.core.workflow.step_kinds import IfPresent
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
-from wellworn.replayer.page.further_pages import may_have_further_pages
-from wellworn.replayer.page.problems import spelled, status_stop
-from wellworn.replayer.page.tables import ClickOn, count_records, pages
-
-_RECORD_ROLES = {"row", "listitem", "article", "link"}
+from wellworn.replayer.page.further_pages import ClickOn, may_have_further_pages
+from wellworn.replayer.page.loading import loaded_whole
+from wellworn.replayer.page.problems import spelled
+from wellworn.replayer.page.tables import count_records, pages
 
 
 async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
     """If the record is present, the tab is left on the page of the list that shows it."""
-    start = await _loaded_whole(finder)
+    start = await _address_once_loaded(finder)
     if test.target.scope:
         await finder.aim(test.target.scope, "look")
     await finder.shows(test.target, min(FIRST_LOOK_S, finder.patience))  # a list may be drawn by a timer
@@ -38,17 +37,8 @@ async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
     return any(counts)
 
 
-async def _loaded_whole(finder: Finder) -> str:
-    """Returns the page's address."""
-    state = await finder.rest(thorough=True)
-    if await finder.is_signed_out():
-        raise SignedOut
-    if state.get("problem") or state["failures"]:
-        raise RunStopped("unreachable", "The page did not load completely, so its list may be incomplete.")
-    if stop := status_stop(state["status"], state["url"]):
-        raise stop
-    if state["status"] >= 400:
-        raise RunStopped("changed", f"{state['url']} answered {state['status']}, so it is not the list.")
+async def _address_once_loaded(finder: Finder) -> str:
+    state = await loaded_whole(finder)
     if state["refusals"]:
         raise RunStopped("refused", "The site answered one of the page's requests with 403, so the list may be hidden.")
     return str(state["url"])
@@ -68,7 +58,7 @@ async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
         return  # another record, which shares one of several keys
     has_its_column = place is not None and place.kind == "column" and place.text.lower() in headers
     for node in page.find(Target("text", key), finder.values):
-        is_in_a_record = any(outer.get("role") in _RECORD_ROLES for outer in lineage(node))
+        is_in_a_record = any(outer.get("role") in (*RECORD_ROLES, "link") for outer in lineage(node))
         is_in_own_scope = target.scope is None or any(
             one in lineage(node) for one in page.find(target.scope, finder.values)
         )
@@ -79,7 +69,7 @@ async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
 
 async def _turn_back(finder: Finder, test: IfPresent, start: str, click: ClickOn) -> None:
     await finder.tabs.open(start)
-    await _loaded_whole(finder)
+    await _address_once_loaded(finder)
     async for _ in pages(finder, test.next_page, click):
         if await finder.shows(test.target):
             return

@@ -13,9 +13,26 @@ function partOf(record, query) {
   return found.find((part) => query.kind !== "text" || !found.some((other) => other !== part && isInside(other, part))) ?? null;
 }
 
+// What a part without words shows: a tick, or an icon by its name, its class or its file.
+function signOf(element) {
+  if (element.matches("[type=checkbox], [type=radio], [aria-checked]")) return valueOf(element);
+  if (fieldValue(element) !== null && !isPassword(element)) return valueOf(element);
+  const named = element.ariaLabel || element.getAttribute("alt") || element.getAttribute("title")
+    || element.localName === "svg" && element.querySelector("title")?.textContent;
+  if (named) return squeeze(named);
+  const inner = partsOf(element).map(signOf).filter(Boolean);
+  if (inner.length) return inner.join(" ");
+  const file = element.getAttribute("src") ?? element.querySelector("use")?.href.baseVal;
+  if (file && !file.startsWith("data:")) return file.split("?")[0].split(/[/#]/).pop().replace(/\.\w+$/, "");
+  const isDrawn = element.localName === "svg" || getComputedStyle(element).backgroundImage !== "none"
+    || ["::before", "::after"].some((part) => !["none", "normal"].includes(getComputedStyle(element, part).content));
+  if (!isDrawn) return "";
+  return element.dataset.icon ?? element.dataset.testid ?? (squeeze(element.getAttribute("class") ?? "") || "icon");
+}
+
 function rows({query, columns, fields, links}) {
   lookAfresh();
-  const text = (part) => part ? textOf(part) : null;
+  const text = (part) => part ? textOf(part) || signOf(part) : null;
   return (columns.length ? tableRows(query) : find(query)).map((record) => [
     ...columns.map((header) => text(cellUnder(record, header))),
     ...fields.map((field) => text(partOf(record, field))),

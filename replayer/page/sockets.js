@@ -2,6 +2,8 @@
 
 const SOCKET_REPLY_MS = 1000;  // a message with no answer by then needs none
 
+const asBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+
 function guardSockets() {
   const queues = new WeakMap(), unanswered = new WeakMap();
   const inTurn = (socket, work) => queues.set(socket, (queues.get(socket) ?? Promise.resolve()).then(work).catch(() => {}));
@@ -31,8 +33,8 @@ function guardSockets() {
     const message = isBinary ? new Blob([data]) : String(data);  // a copy, since the page may use its buffer again
     const end = begin("WS", socket.url, {key: pollKey("WS", socket.url, message)});
     inTurn(socket, async () => {
-      const text = isBinary ? await message.text() : message;
-      if (!await window.__wellwornMaySend(socket.url, text.toWellFormed()).catch(() => false)) return end();
+      const text = isBinary ? asBase64(new Uint8Array(await message.arrayBuffer())) : message.toWellFormed();
+      if (!await window.__wellwornMaySend(socket.url, text, isBinary).catch(() => false)) return end();
       awaitAnswer(socket, end);
       original.call(socket, message);
     });

@@ -8,6 +8,7 @@ from importlib import import_module
 from playwright.async_api import BrowserContext, Page
 
 from wellworn.core.browser_settings import HTTP_PASSWORD, BrowserSettings, bare_origin
+from wellworn.core.workflow.request import origin
 from wellworn.replayer.writes import cookies
 from wellworn.replayer.writes.browser_headers import Source, late_headers
 from wellworn.replayer.writes.exchange import WireReply, WireRequest, is_secure
@@ -69,15 +70,20 @@ class Client:
         pairs = [pair for pair in await cookies.cookies_for(self.jar, url, top) if cookies.name_in(pair) in names]
         return _with_cookies(replace(request, url=url), pairs)
 
-    async def get(self, url: str, headers: dict[str, str]) -> WireReply:
-        """Sends a GET as a script on the site's own page would. Follows no redirect."""
-        request = WireRequest("GET", url, {"User-Agent": await self._browser_agent(), "Accept": "*/*"})
+    async def fetch(self, asked: WireRequest, *, as_a_guest: bool = False) -> WireReply:
+        """Sends a request as a script on the site's own page would. Follows no redirect."""
+        url, request = asked.url, replace(asked, headers={"User-Agent": await self._browser_agent(), "Accept": "*/*"})
+        if asked.method != "GET":
+            request = _with_header(request, "Origin", origin(self.site))
+        request = _with_header(request, "Referer", f"{origin(self.site)}/")
         if self.settings.locale:
             request = _with_header(request, "Accept-Language", self.settings.locale)
         request = _with_cookies(request, await cookies.cookies_for(self.jar, url, self.site))
         request = await self.complete(request, Source("empty", "cors", self.site, self.site))
-        for name, value in headers.items():
+        for name, value in asked.headers.items():
             request = _with_header(request, name, value)
+        if as_a_guest:
+            return await self.send(_with_cookies(request, []))
         reply = await self.send(request)
         await cookies.store(self.jar, reply.all_of("set-cookie"), url, self.site)
         return reply

@@ -1,15 +1,18 @@
 """The guard on outgoing requests. It blocks all requests except the harmless ones and the expected write."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, assert_never
 
+from wellworn.core.workflow.bodies import read_fields
 from wellworn.core.workflow.field_rules import WholeRequest
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
-from wellworn.core.workflow.request import Outgoing, origin
+from wellworn.core.workflow.request import SOCKET, Outgoing, origin
+from wellworn.core.workflow.texts import HANDED
 from wellworn.replayer.page.tabs import tell_of_block
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.decision import (
@@ -23,10 +26,12 @@ from wellworn.replayer.writes.decision import (
     decide_batch,
 )
 from wellworn.replayer.writes.fake_writes import FakeWrites
+from wellworn.replayer.writes.handed import Handed
 from wellworn.replayer.writes.held_reply import HeldReply
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.sender import Sender
+from wellworn.replayer.writes.uploads import Uploads
 
 
 @dataclass
@@ -38,6 +43,7 @@ class Permit:
     whole: WholeRequest = field(default_factory=WholeRequest)
     replies: list[Reply] = field(default_factory=list)
     under_way: int = 0
+    bytes_sent: Counter[str] = field(default_factory=Counter)  # of each file that goes in pieces
     held_back: Outgoing | None = None  # a request that was wrong, or that a dry run stopped
     wrong: list[str] = field(default_factory=list)  # the wrong fields of `held_back`
     error: OSError | None = None  # the ledger's error
@@ -77,7 +83,10 @@ class Witness(Protocol):
 
 class Guard:
     def __init__(self, client: Client, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
+        self.handed = Handed()
         self.sender = Sender(client, policy.mode == "send natively", fake_writes)
+        self._uploads = Uploads(policy.workflow, policy.values)
+        self._follows_addresses = _has_a_handed_address(policy.workflow)
         self.blocked: list[Outgoing] = []
         self.carrier: Outgoing | None = None  # the first request allowed as harmless that held the run's values
         self.charset = "utf-8"  # of the form that is about to be sent
@@ -103,6 +112,8 @@ class Guard:
 
     def revise(self, workflow: Workflow) -> None:
         self._policy = replace(self._policy, workflow=workflow)
+        self._uploads = Uploads(workflow, self._policy.values)
+        self._follows_addresses = _has_a_handed_address(workflow)
 
     def end_writing(self) -> None:
         """From now on the run is a dry run."""
@@ -153,12 +164,21 @@ class Guard:
         if paused.is_page and not paused.is_redirect:
             paused.read_as(self.charset)
             self._bound_for[paused.frame] = paused.request.url
+        self._add_what_the_run_knows(paused)
         if not (self._screen and await self._screen.deals_with(paused)):
             await self._carry_out(paused)
         if self._screen and paused.was_blocked:
             self._screen.note_blocked(paused.request)
         if paused.is_page and paused.was_blocked:
             await self._tell_it_stays(paused)
+
+    def _add_what_the_run_knows(self, paused: Paused) -> None:
+        request = paused.request
+        if paused.is_data:
+            self.handed.note_request(paused)
+        if request.method not in (*SAFE_METHODS, SOCKET):
+            fields = self._uploads.named(read_fields(request.url, {}, None), request.fields, paused.body)
+            paused.request = replace(request, fields=fields, is_handed=self.handed.has_address(request.url))
 
     async def block(self, paused: Paused) -> None:
         """Blocks the request, and lists it in the result."""
@@ -193,7 +213,9 @@ class Guard:
         headers = {"Cache-Control": "no-cache"} if self._must_be_fresh(paused) else None
         if self.witness:
             self.witness.note(paused, policy)
-        if not paused.is_page:
+        if paused.is_data and self._follows_addresses:
+            await paused.proceed_and_hold(self.handed.keep, headers)
+        elif not paused.is_page:
             await paused.proceed(headers)
         elif self._is_saving and not headers:
             await paused.proceed_and_hold(HeldReply.hand_over_to_save)
@@ -232,7 +254,8 @@ class Guard:
         permit = self._permit
         assert permit
         for pattern in patterns:
-            permit.due.remove(pattern)
+            if self._is_last_of(pattern, paused, permit):
+                permit.due.remove(pattern)
         permit.under_way += 1
         try:
             permit.enter(paused.request, not self.sender.is_native(paused))
@@ -240,7 +263,19 @@ class Guard:
             permit.error = error
             await paused.block()
         else:
-            permit.replies.append(await self.sender.send(paused))
+            permit.replies.append(await self.sender.send(paused, self.handed if self._follows_addresses else None))
         finally:
             permit.under_way -= 1
             permit.progress.set()
+
+    def _is_last_of(self, pattern: Sends, paused: Paused, permit: Permit) -> bool:
+        if not pattern.pieces:
+            return True
+        # A request that carries no piece of the file ends the repetition too.
+        size = self._uploads.size_of_piece(pattern.pieces, paused.headers, paused.body)
+        permit.bytes_sent[pattern.pieces] += size
+        return not size or permit.bytes_sent[pattern.pieces] >= len(self._uploads.content_of(pattern.pieces))
+
+
+def _has_a_handed_address(workflow: Workflow) -> bool:
+    return any(sends.request.endswith(f" {HANDED}") for write in workflow.writes for sends in write.sends)

@@ -18,9 +18,9 @@ class HeldReply:
         self._head = WireReply(event["request"]["url"], event.get("responseStatusCode", 0), headers, b"")
 
     async def copy(self) -> WireReply | None:
-        """A copy of the reply, with its body if that is HTML. None if the request failed."""
+        """A copy of the reply, with its body if that is HTML or JSON. None if the request failed."""
         head = self._head
-        if not head.is_html or head.location:
+        if not (head.is_html or head.content_type.partition(";")[0].endswith(("/json", "+json"))) or head.location:
             return head if head.status else None
         try:
             answer = await self._cdp.send("Fetch.getResponseBody", {"requestId": self._id})

@@ -9,7 +9,7 @@ from typing import Any
 from playwright.async_api import BrowserContext, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.core.workflow.bodies import calls_in, message_body, read_fields
+from wellworn.core.workflow.bodies import calls_in, message_body, polled_messages, read_fields
 from wellworn.core.workflow.request import SOCKET, Outgoing, socket_address
 from wellworn.replayer.writes.held_reply import HeldReply
 
@@ -24,11 +24,17 @@ class Paused(ABC):
     frame = ""
     is_redirect = is_page = is_data = is_beacon = was_blocked = False
     is_whole = True  # all of its body could be read
+    is_polled = False  # it is a POST that stands in for a WebSocket's messages
 
     def __init__(self, method: str, url: str, headers: dict[str, str], body: bytes) -> None:
         self.headers = headers
         self.body = body
-        self.request = Outgoing(method, url, read_fields(url, headers, body))
+        self._messages = polled_messages(method, url, body)
+        if self._messages:
+            self.is_polled = True
+            self.request = Outgoing(SOCKET, socket_address(url), read_fields("", {}, self._messages[0]))
+        else:
+            self.request = Outgoing(method, url, read_fields(url, headers, body))
 
     def read_as(self, charset: str) -> None:
         """Reads the fields again in `charset`. A form is sent in its page's charset, but the request omits it."""
@@ -39,7 +45,8 @@ class Paused(ABC):
     def calls(self) -> list[Outgoing]:
         """Each call of a batch, or else the one request."""
         method, url = self.request.method, self.request.url
-        return [Outgoing(method, url, read_fields(url, {}, call)) for call in calls_in(self.body)] or [self.request]
+        calls = self._messages or calls_in(self.body)
+        return [Outgoing(method, url, read_fields(url, {}, call)) for call in calls] or [self.request]
 
     @abstractmethod
     async def proceed(self, headers: dict[str, str] | None = None) -> None: ...
@@ -121,8 +128,8 @@ class PausedRequest(Paused):
 class PausedMessage(Paused):
     """A WebSocket message. `page/sockets.js` holds the message, and sends it once `may_go` is true."""
 
-    def __init__(self, url: str, text: str) -> None:
-        super().__init__(SOCKET, socket_address(url), {}, message_body(text))
+    def __init__(self, url: str, message: str | bytes) -> None:
+        super().__init__(SOCKET, socket_address(url), {}, message_body(message))
         self.may_go = False
 
     async def proceed(self, headers: dict[str, str] | None = None) -> None:
@@ -153,8 +160,8 @@ async def watch(cdp: CDPSession, judge: Judge) -> None:
 
 
 async def watch_sockets(context: BrowserContext, judge: Judge) -> None:
-    async def may_send(_: object, url: object, text: object) -> bool:
-        message = PausedMessage(str(url), str(text))
+    async def may_send(_: object, url: object, text: object, is_base64: object) -> bool:
+        message = PausedMessage(str(url), base64.b64decode(str(text)) if is_base64 else str(text))
         await judge(message)
         return message.may_go
 

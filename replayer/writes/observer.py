@@ -126,7 +126,15 @@ class Observer:
         context = ProofContext.of(self.entry)
         doubt = await self.prover.poll(self.checks, context, self.proof_seconds, live=not seen.is_wrecked)
         self.entry.proof_failed = bool(doubt) and not (seen.is_wrecked or self.prover.was_cut_off)
+        if doubt and await self._may_be_an_older_record(seen):
+            self.entry.caveat = doubt  # `settle` has no such page, and would take the older record for proof
         return doubt
+
+    async def _may_be_an_older_record(self, seen: Observed) -> bool:
+        live = [check for check in self.checks if not check.is_proof]
+        if seen.is_wrecked or not (live and any(check.created for check in self.checks)):
+            return False
+        return await self.prover.poll(live, ProofContext(), 0) is not None
 
     async def _page_disagrees(self) -> str | None:
         if await self.finder.is_signed_out():

@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import json
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,12 +10,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 from urllib.parse import urljoin, urlsplit
 
-from playwright.async_api import Error as PlaywrightError
-
+from wellworn.core.records.matching import has_fields
 from wellworn.core.result import Entry
-from wellworn.core.run_errors import RunStopped, SignedOut, first_line
+from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
-from wellworn.core.workflow.bodies import DEEPEST_JSON, flatten
 from wellworn.core.workflow.check_kinds import (
     BackendFunction,
     BackendRequest,
@@ -29,15 +26,18 @@ from wellworn.core.workflow.check_kinds import (
     count_of,
     place_of_check,
 )
+from wellworn.core.workflow.coverage import record_keys
 from wellworn.core.workflow.left_out import due_check
 from wellworn.core.workflow.model import Backend, Check, walk
 from wellworn.core.workflow.request import url_matches
 from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.walk import names_in
 from wellworn.replayer.page.actions import Actions, address_of
 from wellworn.replayer.page.finder import Finder, PageAnswer
-from wellworn.replayer.page.further_pages import first_of_several, further_pages
-from wellworn.replayer.page.tables import ClickOn, count_records
-from wellworn.replayer.writes.exchange import NoReply, NotSent
+from wellworn.replayer.page.further_pages import ClickOn, rest_of_list
+from wellworn.replayer.page.loading import loaded_whole, refuse_if_data_is_missing
+from wellworn.replayer.page.tables import count_records
+from wellworn.replayer.writes.data_reader import DataReader
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.side_tab import SideTab
@@ -74,6 +74,10 @@ class ProofReader:
     side: SideTab
     was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
 
+    def __post_init__(self) -> None:
+        self.data = DataReader(self.main, self.guard, self.side)
+        self._harmless_failures: set[str] = set()  # the requests that also failed while a list showed its record
+
     async def baseline(self, checks: list[Check], page: str, *, may_reuse: bool = False) -> list[int | None]:
         """The counts before a write. Stops the run if the proof could not show whether the write was made.
 
@@ -84,6 +88,8 @@ class ProofReader:
             if check is None:
                 counts.append(None)
                 continue
+            if isinstance(check.backend, Backend):
+                await self._refuse_if_unprovable(check.backend, page)
             kind = count_of(check)
             count = (await self.read(check, page, None, may_reuse)).count if _needs_baseline(check) else None
             if kind == "none" and not count:
@@ -100,11 +106,26 @@ class ProofReader:
             counts.append(count)
         return counts
 
+    async def _refuse_if_unprovable(self, backend: Backend, page: str) -> None:
+        self.data.request_for(backend)
+        for slot in (slot for text in (backend.fields | backend.has).values() for slot in template.slots(text)):
+            if slot.conversion == "id" and slot.name not in self.main.values.ids:
+                raise RunStopped("changed", f"The page gave no id for {slot.name}, which the proof needs.")
+        if backend.has and (count := len(await self.data.records(backend, page))) != 1:
+            record = self.data.spelled(backend.fields)
+            stop = RunStopped("no_match", f"The site's data has {count} records with {record}, not one.")
+            stop.matches = "several" if count else "none"
+            raise stop
+
     def _is_picked_by_a_step(self, check: Check) -> bool:
         """Whether a step targets the record that the check expects to be removed.
 
         A step sees only one page of the list, but the baseline has counted all pages.
         """
+        if isinstance(check.backend, Backend):
+            return check.backend.in_ is not None and bool(
+                names_in(check.backend.fields) & record_keys(self.main.workflow)
+            )
         record = parse_target(check.none).alone() if check.none else None
         targets = (step.target for step in walk(self.main.workflow.steps) if step.target)
         parts = [part.alone() for target in targets for part in target.chain()]
@@ -124,6 +145,8 @@ class ProofReader:
             created = context.created or await self._find_created(check, context.page, before, rivals)
             if check.created and not created:
                 return f"the reply names no new record at {check.created}"
+            if check.listed and before and (await self.read(check.listed, context.page, None)).count == before:
+                return f"{created} may be an older record: the list has {before} like it, as it had before the write"
             if last and check.value and not check.count and _is_on_same_page(check, last):
                 reading = await _held((await self.side.actions()).finder, check)
             else:
@@ -201,7 +224,7 @@ class ProofReader:
     async def read(self, check: Check, page: str, created: str | None, may_reuse: bool = False) -> ProofReading:
         match place := place_of_check(check):
             case BackendRequest(backend):
-                return await self._ask_backend(backend)
+                return await self._ask_backend(backend, page)
             case BackendFunction(name):
                 return await self._ask_function(name)
             case LivePage():
@@ -214,6 +237,7 @@ class ProofReader:
                 url = address_of(address, self.main)
             case _:
                 assert_never(place)
+        await self.side.hide_what_the_write_stored(is_to_be_gone=bool(check.none and not check.fetches))
         with self.guard.reading_fresh():
             return await self._read_page(check, url, may_reuse)
 
@@ -236,7 +260,7 @@ class ProofReader:
         return reading
 
     async def _read_opened(self, actions: Actions, check: Check, url: str, turn_page: ClickOn) -> ProofReading:
-        state = await _bring_up(actions, check, url)
+        state = await _bring_up(actions, check)
         if state["status"] == 404 and check.count in ("one_more", "more") and template.names(check.load or ""):
             return ProofReading(0)  # the page of a record that does not exist yet
         has_moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
@@ -249,31 +273,25 @@ class ProofReader:
         found, having, links = await count_records(actions.finder, counted, turn_page)
         if not found and counted.count in ("one", "none"):
             found, having = await _count_further(actions.finder, counted, turn_page)
+        if found:
+            self._harmless_failures.update(state["missed"])
+        elif counted.count == "none" and not check.fetches:
+            refuse_if_data_is_missing(state, self._harmless_failures)
         if counted.count != "one":
             return ProofReading(having, failure, links)
         if found == 1 and not having:
             failure = f"{self._subject(check)} does not show {self._columns(check)}"
         return ProofReading(found, failure)
 
-    async def _ask_backend(self, backend: Backend) -> ProofReading:
-        values, url = self.main.values, address_of(backend.get, self.main)
-        headers = {name: template.render(text, values) for name, text in backend.headers.items()}
-        try:
-            response = await self.guard.sender.client.get(url, headers)
-            if response.is_cut:
-                raise NoReply("its reply was cut off")
-            if not 200 <= response.status < 300:
-                raise RunStopped("unreachable", f"The backend at {url} answered {response.status}.")
-            data = json.loads(response.body, parse_float=str)
-        except PlaywrightError as error:
-            raise RunStopped("unreachable", f"Cannot ask the backend at {url}: {first_line(error)}.") from None
-        except NotSent as error:
-            raise RunStopped("unreachable", f"Cannot connect to the backend at {url}. {error}") from None
-        except NoReply as error:
-            raise RunStopped("unreachable", f"Cannot ask the backend at {url}: {str(error).rstrip('.')}.") from None
-        except (ValueError, RecursionError):
-            raise RunStopped("changed", f"The backend at {url} did not answer with JSON.") from None
-        return ProofReading(_matching_objects(data, getattr(backend, backend.count), values))
+    async def _ask_backend(self, backend: Backend, page: str) -> ProofReading:
+        found, values = await self.data.records(backend, page), self.main.values
+        lacking = {
+            key: text for key, text in backend.has.items() if found and not has_fields(found[0], {key: text}, values)
+        }
+        if len(found) == 1 and lacking:
+            record = f"the record with {self.data.spelled(backend.fields)}"
+            return ProofReading(1, f"{record} does not have {self.data.spelled(lacking)}")
+        return ProofReading(len(found))
 
     async def _ask_function(self, name: str) -> ProofReading:
         answer = await run_function(self.functions, name, self.main.values)
@@ -285,6 +303,8 @@ class ProofReader:
         return ", ".join(f"{key} {template.render(text, self.main.values)}" for key, text in check.has.items())
 
     def _subject(self, check: Check) -> str:
+        if isinstance(check.backend, Backend):
+            return f"the record with {self.data.spelled(check.backend.fields)}"
         if check.backend:
             return "the matching records"
         return template.render(getattr(check, check.count or "value") or "", self.main.values)
@@ -299,33 +319,27 @@ async def run_function(functions: Functions, name: str, values: template.Values)
         raise RunStopped("interrupted", f"The function {name} raised {type(error).__name__}: {error}") from None
 
 
-async def _bring_up(actions: Actions, check: Check, url: str) -> PageAnswer:
+async def _bring_up(actions: Actions, check: Check) -> PageAnswer:
     """Does the check's steps on the opened page, and waits until it has loaded. Returns the page's state."""
     finder = actions.finder
     for step in check.steps:
         await actions.act(step)
-    state = await finder.rest(thorough=True)
-    if check.fetches and state.get("status", 0) < 400 and await finder.wait_for_request(check):
-        state = await finder.rest(thorough=True)
-    if await finder.is_signed_out():
-        raise SignedOut
-    states = [state]
-    if check.count and (listed := parse_target(getattr(check, check.count))).split_frame()[1]:
-        states.append(await finder.rest_around(listed))
-    if any(one.get("problem") or one["failures"] or one["status"] >= 500 for one in states):
-        raise RunStopped("unreachable", f"{url} did not load completely.")
-    return state
+    if check.fetches and (await finder.rest(thorough=True)).get("status", 0) < 400:
+        await finder.wait_for_request(check)
+    return await loaded_whole(
+        finder, parse_target(getattr(check, check.count)) if check.count else None, may_be_missing=True
+    )
 
 
 async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
     """The counts on the first further page that has the record. For a pager that the check does not name."""
-    if not counted.target.split_frame()[1] and (first := await first_of_several(finder)):
-        async for page in further_pages(finder, first):
-            if counted.count == "one" and not page.is_sure:
-                break
-            found, having, _links = await count_records(finder, replace(counted, next_page=None), click)
-            if found:
-                return found, having
+    any_record = replace(counted.target, holding=(), places=())
+    async for is_sure in rest_of_list(finder, any_record, click):
+        if counted.count == "one" and not is_sure:
+            break
+        found, having, _links = await count_records(finder, replace(counted, next_page=None), click)
+        if found:
+            return found, having
     return 0, 0
 
 
@@ -352,17 +366,3 @@ def _counts_right(kind: str | None, before: int | None, now: int, rivals: int) -
     if kind == "more":
         return before is not None and now > before and not rivals
     return now == (1 if kind == "one" else 0)
-
-
-def _matching_objects(data: Any, wanted: dict[str, str], values: template.Values, depth: int = 0) -> int:
-    if not isinstance(data, dict | list) or depth > DEEPEST_JSON:
-        return 0
-    if isinstance(data, dict):
-        leaves = list(flatten(data))
-        if all(
-            any(path == key and template.matches(text, values, leaf) for path, leaf in leaves)
-            for key, text in wanted.items()
-        ):
-            return 1
-    children = data.values() if isinstance(data, dict) else data
-    return sum(_matching_objects(child, wanted, values, depth + 1) for child in children)

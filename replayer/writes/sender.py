@@ -12,6 +12,7 @@ from wellworn.replayer.writes.browser_headers import Source
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireRequest
 from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
+from wellworn.replayer.writes.handed import Handed
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.reply import Reply
 
@@ -29,15 +30,18 @@ class Sender:
 
     def is_native(self, paused: Paused) -> bool:
         """Whether the browser itself sends the request, and so may repeat it."""
-        return paused.request.method != SOCKET and (self.always_natively or not paused.is_whole)
+        if paused.request.method == SOCKET:
+            return paused.is_polled
+        return self.always_natively or not paused.is_whole
 
-    async def send(self, paused: Paused) -> Reply:
+    async def send(self, paused: Paused, handed: Handed | None = None) -> Reply:
+        """`handed` is told of the reply before the page gets it."""
         if self.fake_writes and (fake := self.fake_writes.intercept(paused.request, paused.is_page, paused.headers)):
-            return await _answered(paused, paused.request.url, fake)
+            return await _answered(paused, paused.request.url, fake, handed)
         if self.is_native(paused) or paused.request.method == SOCKET:
-            await paused.proceed()
+            await (paused.proceed_and_hold(handed.keep) if handed and paused.is_data else paused.proceed())
             return Reply(is_page=paused.is_page)
-        sending = asyncio.create_task(self._send_from_outside(paused))
+        sending = asyncio.create_task(self._send_from_outside(paused, handed))
         self._under_way.add(sending)
         sending.add_done_callback(self._under_way.discard)
         await asyncio.wait([sending])
@@ -48,7 +52,7 @@ class Sender:
         for sending in self._under_way:
             sending.cancel()
 
-    async def _send_from_outside(self, paused: Paused) -> Reply:
+    async def _send_from_outside(self, paused: Paused, handed: Handed | None) -> Reply:
         request = WireRequest(paused.request.method, paused.request.url, paused.headers, paused.body)
         try:
             source = await self._source_of(paused, request)
@@ -68,7 +72,7 @@ class Sender:
         if self.fake_writes:
             self.fake_writes.keep(answer)
         set_cookies = [{"name": "Set-Cookie", "value": line} for line in lines if not cookies.is_partitioned(line)]
-        told = await _answered(paused, reply.url, replace(answer, headers=[*answer.headers, *set_cookies]))
+        told = await _answered(paused, reply.url, replace(answer, headers=[*answer.headers, *set_cookies]), handed)
         return replace(told, was_redirected=reply.url != request.url)
 
     async def _source_of(self, paused: Paused, request: WireRequest) -> Source:
@@ -112,7 +116,9 @@ def _location(url: str, headers: list[dict[str, str]]) -> str:
         return ""
 
 
-async def _answered(paused: Paused, url: str, answer: PageReply) -> Reply:
+async def _answered(paused: Paused, url: str, answer: PageReply, handed: Handed | None) -> Reply:
+    if handed:
+        handed.note_reply(WireReply(url, answer.status, [(h["name"], h["value"]) for h in answer.headers], answer.body))
     await paused.fulfil(answer.status, answer.headers, answer.body)
     text = answer.body[:LONGEST_REPLY].decode(errors="replace")
     return Reply(answer.status, _location(url, answer.headers), text, paused.is_page)

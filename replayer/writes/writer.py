@@ -50,6 +50,7 @@ class Writer:
         if self.baselines.has_begun:
             return
         is_known = slot_names(checks) <= self.finder.values.keys()
+        is_known &= not any(template.needs_an_id(text) for _, text in templates(checks))
         if checks and is_known and all((check.listed or check).load not in (None, HERE) for check in checks):
             claim = self._claim(checks, "")
             self.baselines.begin(claim, lambda: self._baseline(checks, "", claim))
@@ -69,6 +70,7 @@ class Writer:
         planned = plan.of_step(step)
         checks = planned.proof_in(is_last_round=is_last_round)
         page = (await self.finder.rest()).get("url", "")
+        await self.prover.data.look_up_ids(step, page)
         entry = self._entry_for(planned, checks, page, is_last_round)
         async with self.baselines.taken(
             entry.claim, lambda: self._baseline(checks, page, entry.claim)
@@ -77,6 +79,7 @@ class Writer:
             self.prover.side.last_load.forget()
             self.guard.not_worth_drawing = self._page_of_the_proof_alone(checks, entry)
             await check_before()
+            await self.prover.side.note_storage()
             seconds = FAKED_PROOF_S if self._is_faking else self.finder.patience
             complaint = await self.finder.ask("complaint")
             observer = Observer(self.finder, self.prover, self.log, step, checks, entry, seconds, complaint)

@@ -12,13 +12,13 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import holds, readings
 from wellworn.core.workflow.model import HERE, Check, Sends, Step, walk
 from wellworn.core.workflow.request import Outgoing
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.core.workflow.walk import names_in, templates
 from wellworn.engine.attempt import Attempt
 from wellworn.replayer.writes.proof import ProofContext
 from wellworn.replayer.writes.state import SiteAccepted
 
-_RECORDS = ("row", "listitem", "article", "link", "option")
+_RECORDS = (*RECORD_ROLES, "link", "option")
 
 
 def unbound_checks(write: Step) -> list[Check]:

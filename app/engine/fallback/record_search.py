@@ -16,7 +16,7 @@ from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Claim
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import RECORD_ROLES, Target, parse_target
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.agent_session import GIVE_UP, let_work, on_live_page, task_of
 from wellworn.engine.attempt import Attempt
@@ -89,7 +89,7 @@ class _Search:
         if page is None or _NOT_STORED.search(" ".join([outline.url.partition("?")[0], *titles])):
             raise Refusal("This was not accepted: what such a page lists has not been stored for good.")
         wanted = (*parse_target(self.proof.one_more or self.proof.one or "").holding, *self.proof.has.values())
-        kinds = [Target(kind, holding=wanted) for kind in ("row", "listitem", "article")]
+        kinds = [Target(kind, holding=wanted) for kind in RECORD_ROLES]
         record = next((kind for kind in kinds if wanted and page.find(kind, session.values)), None)
         if record is None:
             raise Refusal("This was not accepted: no row or item of this page shows all of the write's values.")

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field, replace
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Response
 
+from wellworn.compiler.data.recorded import ids_sent_by
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.core.errors import BadInput
 from wellworn.core.run_errors import RunStopped
@@ -23,7 +24,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import HERE, Check
 from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.target import Target, parse_target
-from wellworn.core.workflow.template import ANY, Value, Values
+from wellworn.core.workflow.template import ANY, RunValues, Value, Values
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.tryout.draft import Draft
 from wellworn.engine.tryout.lookalikes import Lookalike, Spot, is_same_list, lookalikes
@@ -61,9 +62,7 @@ class Controls:
 
     def __post_init__(self) -> None:
         self.session = self.made.session
-        self.recorded: dict[str, Value] = dict(self.draft.flow.at(str(self.write.writes[0].event.fields)))
-        self.recorded |= {name: text.strip() for name, text in self.draft.flow.held_before.items()}
-        self.recorded |= self.made.stage.secrets
+        self.recorded: dict[str, Value] = {**recorded_at(self.draft, self.write), **self.made.stage.secrets}
 
     async def replies_with_the_record(self, check: Check) -> tuple[list[Outgoing], list[Outgoing]] | None:
         """The requests whose replies hold a listed record, and all that brought data. None if no record shows."""
@@ -90,7 +89,7 @@ class Controls:
 
     async def _is_found_in_time(self, check: Check, values: Values) -> bool:
         """A page may ask for its list long after it has loaded."""
-        with suppress(RunStopped), self._using(values):
+        with suppress(RunStopped), using(self.session.values, values):
             reader = (await self.session.prover.side.actions()).finder
             return bool((await self._read(check, values)).count) or await reader.shows(_counted(check), reader.patience)
         return False
@@ -197,7 +196,7 @@ class Controls:
 
     async def _read(self, check: Check, values: Values) -> ProofReading:
         views = self.draft.line.views_between(self.write.order)
-        with self._using(values):
+        with using(self.session.values, values):
             created = self.session.prover.created_at(
                 [check], [view.url for view in views if view.url != self.write.view.url]
             )
@@ -205,15 +204,6 @@ class Controls:
                 return await self.session.prover.read(check, self.write.view.url, created)
             except (PlaywrightError, FrameGone):
                 raise RunStopped("changed", "Its page broke.") from None
-
-    @contextmanager
-    def _using(self, values: Values) -> Iterator[None]:
-        own = dict(self.session.values)
-        self.session.values.update(values)
-        try:
-            yield
-        finally:
-            self.session.values.update(own)
 
     def _spots(self, check: Check) -> list[Spot]:
         """Where the recording showed the value by which the check names its record."""
@@ -241,6 +231,25 @@ class Controls:
         others = lookalikes(spots, flow, [view for view in views if is_searched or view.url == here.url])
         # What the task itself added may be drawn by the page alone.
         return [one for one in others if not any(map(flow.whole, one.values.values()))]
+
+
+def recorded_at(draft: Draft, write: RecordedAction) -> RunValues:
+    values = draft.flow.at(str(write.writes[0].event.fields))
+    values |= {name: text.strip() for name, text in draft.flow.held_before.items()}
+    return RunValues(values, {name: [text] for name, text in ids_sent_by(write).items()})
+
+
+@contextmanager
+def using(running: RunValues, values: Values) -> Iterator[None]:
+    """Lends a session other values, with their ids."""
+    own, own_ids, ids = dict(running), running.ids, dict(template.ids_in(values))
+    running.update(values)
+    running.ids = ids or own_ids
+    try:
+        yield
+    finally:
+        running.update(own)
+        running.ids = own_ids
 
 
 def _counted(check: Check) -> Target:

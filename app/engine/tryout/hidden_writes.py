@@ -4,12 +4,12 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from wellworn.compiler.classify.effects import is_same_place
-from wellworn.compiler.records import record_of
 from wellworn.compiler.steps.checks import is_chooser
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.page.snapshot import Node, classes, own_pieces
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow.template import slug
 
 _MARK_OF_A_STATE = re.compile(r"(?i)unread|unseen|lock|claim|\bnew\b")

@@ -8,8 +8,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from wellworn.compiler.calls import address_of, is_kin, said_by
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest
 from wellworn.compiler.values.addresses import Addresses
-from wellworn.compiler.words import COMMITTING, DESTROYING, NEXT_PAGE, are_both_ids, has_digit, states_intent
+from wellworn.compiler.words import COMMITTING, DESTROYING, are_both_ids, has_digit, states_intent
 from wellworn.core.masking import MARK
+from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin

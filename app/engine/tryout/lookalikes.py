@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from wellworn.compiler.records import record_of, stable_classes
 from wellworn.compiler.timeline import PageState
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces
+from wellworn.core.records.on_pages import record_of, stable_classes
 from wellworn.core.workflow import template
 
 LEVELS_ABOVE = 2  # a record, or a text that is in no record

@@ -27,7 +27,7 @@ from wellworn.engine.tryout.stage import DoubtfulLogin, SecondLogin, Stage
 from wellworn.engine.tryout.veil import Veil
 from wellworn.engine.tryout.walk import Part, Pass, StoppedShort
 from wellworn.replayer.page.problems import PROBLEMS
-from wellworn.replayer.writes.exchange import NoReply, NotSent
+from wellworn.replayer.writes.exchange import NoReply, NotSent, WireRequest
 
 MOST_PASSES, MOST_ROUNDS = 14, 3
 LONGEST_S, LONGEST_TIDYING_S = 140, 20
@@ -106,7 +106,7 @@ class TryOut:
                 return best, problem
             if not (best.is_through and (self.draft.workflow.writes or len(samples) > 1)):
                 break
-            tested = [one.chosen for one in self.draft.decisions("proof")]
+            tested = self._proofs()
             self.tell("Trying the finished workflow.")
             last = await self._reach(samples[:-1] or samples, with_proofs=True)
             if isinstance(last.made.stop, SecondLogin):
@@ -114,10 +114,13 @@ class TryOut:
                 break
             if not (best := last).is_through:
                 return best, self._problem(best)
-            if tested == [one.chosen for one in self.draft.decisions("proof")]:
+            if tested == self._proofs():
                 break
         self._note_untried(best)
         return best, None
+
+    def _proofs(self) -> list[object]:
+        return [one.chosen for one in (*self.draft.decisions("proof"), *self.draft.decisions("data proof"))]
 
     async def _reach(self, samples: list[Sample], *, with_proofs: bool) -> Attempt:
         """The attempt that got furthest. Its draft becomes the try-out's."""
@@ -274,7 +277,7 @@ class TryOut:
         session = self._last.made.session
         for url in self.known.originals_of(self.stage.sent.gets):
             with suppress(NotSent, NoReply, PlaywrightError):
-                await session.guard.sender.client.get(url, {})
+                await session.guard.sender.client.fetch(WireRequest("GET", url, {}))
         if session.guard.carrier and self._passes < MOST_PASSES:  # the filter went in a request's body
             draft = self.draft.without_proofs()
 

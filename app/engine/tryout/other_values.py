@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from wellworn.compiler.records import CHOICE_ROLES, record_of
+from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Workflow, walk
 from wellworn.core.workflow.template import Value

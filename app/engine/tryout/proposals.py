@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 from urllib.parse import urlsplit
 
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.classify.banners import INTERRUPTION
 from wellworn.compiler.classify.requests import BLOCKED
+from wellworn.compiler.data.lookups import NOT_FOLLOWED
 from wellworn.compiler.decisions import Decision
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.page.healing import family
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.tried import SecondWrite, Sighting, Verdict
+from wellworn.core.workflow.field_rules import opened_for
 from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import Target
@@ -38,6 +41,8 @@ async def proposals(draft: Draft, failed: Pass, veil: Veil) -> list[Proposal]:
         found += [proposal async for proposal in _other_checks(draft, failed, move, why)]
     if step and move and failed.part is Part.REQUEST and (second := second_write(failed, step, move, veil)):
         found.append([second])
+    if move and failed.part in (Part.BASELINE, Part.REQUEST):
+        found += _without_the_sites_data(draft, move, why)
     if move and failed.part is Part.BASELINE:
         found += [[_refuted(one, f"with other values: {why}")] for one in draft.decisions("proof", move.order)]
     if not failed.session.finder.signing_in and failed.stop.matches is None:
@@ -65,6 +70,7 @@ def second_write(made: Pass, step: Step, move: RecordedAction, veil: Veil) -> Se
     if not held or len(step.sends) != 1:
         return None
     request, policy = max(held, key=lambda pair: _closeness(pair[0], move))
+    request = replace(request, fields=opened_for(request.fields, step.sends[0]))
     values = made.session.values
     wrong = policy.as_write(request, step.sends[0]).wrong_fields
     veil.allow([texts for name, texts in request.fields.items() if name in step.sends[0].fields and name not in wrong])
@@ -147,6 +153,13 @@ async def _holds(failed: Pass, checks: list[Check]) -> bool:
     except RunStopped:
         return False
     return True
+
+
+def _without_the_sites_data(draft: Draft, move: RecordedAction, why: str) -> list[Proposal]:
+    """Gives up the proof from data, and then the ids as well, which that proof may need."""
+    proofs = [_refuted(one, why) for one in draft.decisions("data proof", move.order) if one.chosen]
+    ids = [_refuted(one, why) for one in draft.decisions("id", move.order) if one.chosen != NOT_FOLLOWED]
+    return [list(one) for one in (proofs, proofs + ids) if one]
 
 
 def _more_literal(draft: Draft, why: str) -> list[Proposal]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from wellworn.compiler.decisions import Decision
@@ -12,11 +13,12 @@ from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.write_plan import proof_of
 from wellworn.engine.tryout.controls import Controls, Failed, Fooled
+from wellworn.engine.tryout.data_controls import DataControls, Refuted
 from wellworn.engine.tryout.draft import Draft, Drafter
 from wellworn.engine.tryout.veil import Veil
 from wellworn.engine.tryout.walk import Pass
 
-MOST_PROOFS = 10
+MOST_PROOFS, MOST_FROM_DATA = 10, 5
 
 
 @dataclass
@@ -28,10 +30,34 @@ class Proving:
     untried: list[str] = field(default_factory=list)
 
     async def test_all(self) -> Problem | None:
+        for key in [one.key for one in self.draft.decisions("id")] if self.made.screen.at_the_write else []:
+            await self._take_from_data(self.draft.line.decisions.made[key])
         for number in range(len(self.draft.workflow.writes)):
+            write = self.draft.move_of(self.draft.workflow.writes[number])
+            for decision in self.draft.decisions("data proof", write.order) if write else []:
+                await self._take_from_data(decision)
             if problem := await self._test(number):
                 return problem
         return None
+
+    async def _take_from_data(self, decision: Decision[Any]) -> None:
+        """The first option of such a decision is to do without the site's data."""
+        if any(verdict.holds for verdict in decision.verdicts.values()):
+            return
+        write = next(move for move in self.draft.line.moves if move.writes and move.order == decision.move)
+        verdicts: list[Sighting] = []
+        for option in islice(decision.open_options(), 1, MOST_FROM_DATA + 1):
+            controls = DataControls(self.draft, self.made, write)
+            try:
+                test = controls.test_id(option) if decision.name == "id" else controls.test_proof(option[0].backend)
+                verdicts.append(decision.verdict(option, holds=True, evidence=await test))
+            except Refuted as why:
+                verdicts.append(decision.verdict(option, holds=False, evidence=self.veil.message(str(why))))
+            else:
+                self.untried += controls.untried
+                break
+        if verdicts:
+            self._revise(verdicts)
 
     async def _test(self, number: int) -> Problem | None:
         """If no candidate passes, the first stays: a later one is no better for being later."""

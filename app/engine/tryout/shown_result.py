@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from wellworn.core.trace import Action, Event, Frame, Page, Reply, Request, Response, Signal, Trace
+from wellworn.core.trace import Action, Data, Event, Frame, Page, Reply, Request, Response, Signal, Trace
 
 
 def with_shown_result(recorded: Trace, shown: Trace, since: float) -> Trace:
@@ -17,8 +17,10 @@ def with_shown_result(recorded: Trace, shown: Trace, since: float) -> Trace:
         if isinstance(event, Page) and event.time <= since and (event.id in needed or event is pages[-1])
     ]
     added = [Action(verb="open", value=pages[-1].url), *first, *(event for event in shown.events if event.time > since)]
-    later = own[-1].time + 1 - since
+    added += [event for event in shown.events if isinstance(event, Data)]
+    later = max(event.time for event in own) + 1 - since
     numbers = max((event.id for event in own if isinstance(event, Request)), default=0)
+    own += [event for event in recorded.events[end:] if isinstance(event, Data) and event.id <= numbers]
     return replace(
         recorded,
         events=[*own, *(_moved(event, max(event.time, since) + later, later, numbers) for event in added)],
@@ -28,7 +30,7 @@ def with_shown_result(recorded: Trace, shown: Trace, since: float) -> Trace:
 
 def _moved(event: Event, time: float, later: float, numbers: int) -> Event:
     update: dict[str, object] = {"time": round(time, 3)}
-    if isinstance(event, Request | Response | Reply) and event.id:
+    if isinstance(event, Request | Response | Reply | Data) and event.id:
         update["id"] = event.id + numbers
     if isinstance(event, Signal) and event.kind == "undo":
         update["since"] = event.since + later

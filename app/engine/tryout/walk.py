@@ -134,6 +134,7 @@ class Pass:
                 return False
         try:
             await session.writer.baselines.drop()
+            await session.prover.data.look_up_ids(write, session.finder.tabs.url)
             await session.prover.baseline(session.plan.of_step(write).proof, session.finder.tabs.url)
         except (RunStopped, PlaywrightError, FrameGone):
             return True

@@ -1,38 +1,19 @@
-"""What a page's parts are: records in a list, notices, overlays."""
+"""The records of a page: rows, items and repeated cards."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from weakref import WeakKeyDictionary
 
-from wellworn.compiler.words import NOTICE, words_in
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, classes, lineage, own_pieces
-from wellworn.core.workflow.target import KINDS, Target
+from wellworn.core.workflow.target import RECORD_ROLES
 
-RECORD_ROLES = {"row", "listitem", "article"}
-CHOICE_ROLES = {"option", "treeitem", "radio", "checkbox", "menuitemradio", "menuitemcheckbox"}
-_LIVE_ROLES = {"alert", "status", "alertdialog", "tooltip"}
 _RECORDS: WeakKeyDictionary[Snapshot, list[Node]] = WeakKeyDictionary()
 
 
 def stable_classes(node: Node) -> list[str]:
     return [word for word in classes(node) if is_stable(word)]
-
-
-def name_by_markup(node: Node) -> str:
-    """For an element that has no label."""
-    own = [node.get("placeholder", ""), node.get("title", ""), node.get("field", ""), node.get("id", "")]
-    steady = [text for text in (*own[:2], *filter(is_stable, own[2:]), *stable_classes(node)) if len(text) > 2]
-    by_role = {"searchbox": "search", "spinbutton": "number", "combobox": "choice", "heading": "title"}
-    return next(iter(steady), by_role.get(node.get("role", ""), "text"))
-
-
-def kind_of(node: Node) -> Target:
-    """The element's kind, without anything that distinguishes it from similar elements."""
-    if node.get("role") in KINDS:
-        return Target(node.get("role", ""))
-    return Target("css", next((f".{word}" for word in stable_classes(node)), node.get("tag", "")))
 
 
 def twins(node: Node) -> list[Node]:
@@ -89,20 +70,3 @@ def _parts(node: Node) -> list[Node]:
 
 def _build(node: Node, parts: list[Node]) -> tuple[object, ...]:
     return node.get("tag"), node.get("role"), *stable_classes(node)[:1], *[part.get("tag") for part in parts[:3]]
-
-
-def is_notice(node: Node) -> bool:
-    """Whether the element is a message about what just happened. That does not show what is stored."""
-    for depth, outer in enumerate(lineage(node)):
-        if outer.get("tag") == "tr":
-            return False
-        is_live = outer.get("role") in _LIVE_ROLES or (outer.get("live", "off") != "off" and depth < 3)
-        if is_live or (depth < 4 and NOTICE & words_in(f"{outer.get('class', '')} {outer.get('id', '')}")):
-            return True
-    return False
-
-
-def overlay_of(node: Node) -> Node | None:
-    above = list(node.iterancestors())
-    dialogs = (outer for outer in above if outer.get("role") in ("dialog", "alertdialog"))
-    return next(dialogs, next((outer for outer in above if "floats" in outer.attrib), None))

@@ -1,0 +1,169 @@
+"""Proves a write by the site's own data: the page's request for it, and how the record there has changed."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from wellworn.compiler.data.recorded import Record, ids_sent_by, records_of, sent_by
+from wellworn.compiler.data.requests import DataRequests
+from wellworn.compiler.proofs.evidence import Evidence
+from wellworn.compiler.steps.checks import in_words
+from wellworn.compiler.words import is_plain_word, words_in
+from wellworn.core.records.paging import starts_later
+from wellworn.core.records.replies import names_a_state
+from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import Counted, conditions_of
+from wellworn.core.workflow.model import Backend, Check
+from wellworn.core.workflow.template import is_distinctive, slot
+from wellworn.core.workflow.walk import names_in
+
+_ORDER, _DESCENDING = re.compile(r"(?i)sort|order"), re.compile(r"(?i)desc|'-")
+_BY_AGE = re.compile(r"(?i)\b(row)?id\b|creat|updat")
+Fields = dict[str, str]
+
+
+def from_data_if_it_held(on_page: list[Check], evidence: Evidence) -> list[Check]:
+    """A proof from data is taken only once it has passed its controls, since a recording has only parts of a reply."""
+    write = evidence.write
+    options = chain([list[Check]()], _DataProofs(evidence, on_page).options())
+    question = f"What in the site's data proves `{write.step}`?"
+    return evidence.line.decisions.choose("data proof", write.order, question, options, spell=in_words) or on_page
+
+
+class _DataProofs:
+    def __init__(self, evidence: Evidence, on_page: list[Check]) -> None:
+        self.evidence, self.on_page, self.flow = evidence, on_page, evidence.flow
+        line, write = evidence.line, evidence.write
+        calls = [*line.calls, *line.second_look_calls]
+        self.before = [call for call in reversed(calls) if call.order < write.writes[0].order]
+        self.after = [call for call in reversed(calls) if write.writes[-1].order < call.order < evidence.end]
+        self.names = [*evidence.names, *(name for name in self.flow.booleans if name in names_in(write.step.sends))]
+        self.keys = [name for name in self.names if name in evidence.keys]
+        self.changes = [name for name in self.names if name not in self.keys]
+
+    def options(self) -> Iterator[list[Check]]:
+        """The proof that looks at the most values comes first, and then one that asks only for its own record."""
+        if not self.names or set(self.names) & self.flow.items.keys() or self.evidence.is_sent_again():
+            return
+        proofs = [proof for proof in self._proofs() if self._is_no_weaker(proof)]
+        proofs.sort(key=lambda one: (-len(names_in(one)), not names_in([one.address, one.query, one.body])))
+        yield from ([Check(backend=proof)] for proof in proofs)
+
+    def _proofs(self) -> Iterator[Backend]:
+        evidence, write = self.evidence, self.evidence.write
+        ids = {name: text for name, text in ids_sent_by(write).items() if name in write.step.ids}
+        requests = DataRequests(evidence.line, self.flow, evidence.addresses, write, self.names, ids)
+        is_a_removal = any(check.none for check in self.on_page) or write.writes[-1].event.method == "DELETE"
+        is_a_removal &= not self.changes
+        for record in records_of(self.before if is_a_removal else self.after):
+            if fields := self._bound(record):
+                claim = self._removed(record, fields) if is_a_removal else self._stored(record, fields)
+                if claim and (keys := requests.bringing(record)):
+                    yield Backend.model_validate(keys | claim)
+
+    def _is_no_weaker(self, proof: Backend) -> bool:
+        """It must look at each key, and at each value and state that the page would show."""
+        shown = self.evidence.value_names(*map(template.slot, names_in(self.on_page))) & set(self.changes)
+        claimed = proof.fields | proof.has
+        has_a_state = any(not template.names(text) for text in claimed.values())
+        is_whole = shown <= names_in(claimed) and set(self.keys) <= names_in(proof)
+        return is_whole and (has_a_state or not any(map(_says_a_state, self.on_page)))
+
+    @cached_property
+    def _sent(self) -> list[tuple[str, str, str]]:
+        """Each field of the write that a value gives: its name, its text and its template."""
+        sent = sent_by(self.evidence.write)
+        return [(one.field, one.text, one.written) for one in sent if names_in(one.written) & set(self.names)]
+
+    def _bound(self, record: Record) -> Fields:
+        """For each value, the one field of the record that holds it."""
+        fields: Fields = {}
+        for name in self.names:
+            found = [(field, written) for field, written in self._holding(record, name) if field not in fields]
+            named = [pair for pair in found if self._is_named_like(pair[0], name)]
+            telling = [pair for pair in found if is_distinctive(record.fields[pair[0]]) or len(found) == 1]
+            if name in self.flow.booleans:
+                telling = []
+            # A key is said in its own words, where the record has them.
+            fields.update(sorted(named or telling, key=lambda pair: name in self.keys and "|id" in pair[1])[:1])
+        return fields
+
+    def _holding(self, record: Record, name: str) -> Iterator[tuple[str, str]]:
+        sent = {text: written for _, text, written in self._sent if name in template.names(written)}
+        for field, text in record.fields.items():
+            if written := self.flow.whole(text, names=[name], dates=True) or sent.get(text):
+                is_only_shorter = "|number}" in written and name not in self.flow.numbers
+                yield field, slot(name) if is_only_shorter else written
+
+    def _is_named_like(self, field: str, name: str) -> bool:
+        sent_as = {own.rpartition(".")[2] for own, _, written in self._sent if name in template.names(written)}
+        return field in sent_as or (bool(words_in(field)) and words_in(field) == words_in(name))
+
+    def _removed(self, record: Record, fields: Fields) -> dict[str, Any] | None:
+        return {"none": fields} if record.is_listed and self.keys else None
+
+    def _stored(self, record: Record, fields: Fields) -> dict[str, Any] | None:
+        keys = {field: written for field, written in fields.items() if names_in(written) <= set(self.keys)}
+        if (old := self._as_it_was(record, keys)) is None:
+            return self._added(record, fields)
+        has = {field: text for field, text in fields.items() if field not in keys} | self._other_changes(
+            old, record, fields
+        )
+        if all(old.fields.get(field) == record.fields[field] for field in has):
+            return None  # it was true before the write
+        return {"one": keys, "has": has} if keys else {"one": has}
+
+    def _added(self, record: Record, fields: Fields) -> dict[str, Any] | None:
+        is_an_edit = any(check.one or check.value for check in self.on_page)
+        if is_an_edit or not record.is_listed or not names_in(fields) & set(self.changes):
+            return None
+        shown = {word.casefold() for view in self.evidence.after for word in view.words}
+        states = {
+            field: text
+            for field, text in record.fields.items()
+            if field not in fields and names_a_state(field) and self._is_a_constant(text) and text.casefold() in shown
+        }
+        order = " ".join(str(texts) for name, texts in record.call.event.fields.items() if _ORDER.search(name))
+        is_on_top = (
+            record.is_first
+            and not starts_later(record.call.event.url, "")
+            and _BY_AGE.search(order)
+            and _DESCENDING.search(order)
+        )
+        return {"one_more": fields | states, "pages": "first" if is_on_top else None}
+
+    def _as_it_was(self, record: Record, keys: Fields) -> Record | None:
+        """The same record in a reply before the write."""
+        same = [*keys, *record.ids]
+        for old in records_of(self.before):
+            is_same_place = (old.call.event.url, old.path) == (record.call.event.url, record.path)
+            is_known = bool(keys) or (is_same_place and not record.is_listed)
+            if is_known and all(old.fields.get(field) == record.fields[field] for field in same):
+                return old
+        return None
+
+    def _other_changes(self, old: Record, new: Record, bound: Fields) -> Fields:
+        """What the task changed though no value says so, such as Draft to Sent.
+
+        Where values were entered, a flag may follow from them. Then only a state and what the write sent count.
+        """
+        sent = {one.field.rpartition(".")[2] for one in sent_by(self.evidence.write) if one.written}
+        return {
+            field: template.escape(text)
+            for field, text in new.fields.items()
+            if field not in bound and old.fields.get(field, text) != text and self._is_a_constant(text)
+            if not self.changes or names_a_state(field) or field in sent
+        }
+
+    def _is_a_constant(self, text: str) -> bool:
+        """Not the name of whoever was signed in, which a record may keep as its last editor."""
+        typed = {move.action.value for move in self.evidence.line.moves if move.verb == "fill"}
+        return bool(text) and is_plain_word(text) and text not in typed and not self.flow.may_derive(text)
+
+
+def _says_a_state(check: Check) -> bool:
+    counted = [text for one in conditions_of(check) if isinstance(one, Counted) for text in one.target.holding]
+    texts = [*check.has.values(), *counted, *(check.shows if check.created else ())]
+    return any(not template.names(text) for text in texts)

@@ -1,0 +1,109 @@
+"""Keeps the scripts' requests and replies in memory, and at the end turns them into what a trace may hold.
+
+Nothing is parsed while the person works, so a large reply costs them no time.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pydantic import JsonValue
+
+from wellworn.core import trace
+from wellworn.core.masking import MARK
+from wellworn.core.records.replies import addresses_in
+from wellworn.core.site_data import data_in
+from wellworn.core.workflow.request import SAFE_METHODS, origin
+from wellworn.recorder.shown_data import ShownData
+
+LARGEST_REPLY, MOST_BYTES = 20_000_000, 100_000_000
+MOST_KEPT, MOST_MESSAGES, LONGEST_BODY = 2000, 50, 4000
+SHORTEST_CREDENTIAL = 8
+_OF_THE_BROWSER = re.compile(r"sec-.*|user-agent|referer|origin|cookie|content-length|accept-(encoding|language)|if-.*")
+_OF_THE_FORMAT = {"accept", "content-type", "prefer", "range", "soapaction", "x-requested-with"}
+
+
+@dataclass
+class Exchange:
+    id: int  # of its request in the trace, or 0 for a WebSocket's message
+    tab: int
+    url: str = ""
+    headers: dict[str, str] | None = None
+    body: bytes = b""
+    reply: bytes = b""
+
+
+class Exchanges:
+    def __init__(self) -> None:
+        self._kept: deque[Exchange] = deque()
+        self._messages: deque[Exchange] = deque(maxlen=MOST_MESSAGES)
+        self._bytes = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._kept or self._messages)
+
+    def add(self, exchange: Exchange) -> None:
+        """The oldest are dropped first, since the task's write comes last."""
+        self._kept.append(exchange)
+        self._bytes += len(exchange.reply)
+        while self._bytes > MOST_BYTES or len(self._kept) > MOST_KEPT:
+            self._bytes -= len(self._kept.popleft().reply)
+
+    def add_message(self, tab: int, message: bytes) -> None:
+        if message.startswith((b"{", b"[")) and len(message) < MOST_BYTES / MOST_MESSAGES:
+            self._messages.append(Exchange(0, tab, reply=message))
+
+    def as_events(self, recorded: trace.Trace, storage: str) -> Iterator[trace.Data]:
+        """`storage` is all that the pages keep in their storage and cookies."""
+        requests = {event.id: event for event in recorded.events if isinstance(event, trace.Request) and event.id}
+        shown = ShownData(recorded)
+
+        @lru_cache(maxsize=100)  # a page often gets the same reply again
+        def data_of(reply: bytes) -> JsonValue:
+            with suppress(ValueError):
+                return shown.of(data_in(reply))
+            return None
+
+        sources = self._header_sources(storage)
+        for one in (one for one in self._kept if one.id in requests):
+            request, headers = requests[one.id], one.headers or {}
+            is_plain = len(one.body) <= LONGEST_BODY and not MARK.search(str(request.fields))
+            yield trace.Data(
+                tab=one.tab,
+                id=one.id,
+                data=data_of(one.reply),
+                body=one.body.decode(errors="replace") if is_plain else "",
+                headers={name: text for name, text in headers.items() if name in _OF_THE_FORMAT},
+                header_sources={name: sources[name, text] for name, text in headers.items() if (name, text) in sources},
+                is_handed=request.method not in SAFE_METHODS and self._was_handed(one, recorded.header.url),
+            )
+        yield from (trace.Data(tab=one.tab, id=0, data=data_of(one.reply)) for one in self._messages)
+
+    def _was_handed(self, exchange: Exchange, site: str) -> bool:
+        earlier = (one for one in self._kept if one.id < exchange.id)
+        return origin(exchange.url) != origin(site) and any(exchange.url in addresses_in(one.reply) for one in earlier)
+
+    def _header_sources(self, storage: str) -> dict[tuple[str, str], str]:
+        """By each header's name and value. One that the page makes anew for each request has no entry."""
+        sent: dict[str, list[str]] = defaultdict(list)
+        for exchange in self._kept:
+            for name, text in (exchange.headers or {}).items():
+                if name not in _OF_THE_FORMAT and not _OF_THE_BROWSER.fullmatch(name):
+                    sent[name].append(text)
+        sources: dict[tuple[str, str], str] = {}
+        for name, texts in sent.items():
+            is_made_anew = len(set(texts)) == len(texts) > 1 and name != "authorization"
+            for text in set(texts) if not is_made_anew else texts[-1:]:
+                source = self._source_of(text.rpartition(" ")[2], storage)
+                if source != "page" or not is_made_anew:
+                    sources |= {(name, one): source for one in (texts if is_made_anew else [text])}
+        return sources
+
+    def _source_of(self, text: str, storage: str) -> str:
+        if len(text) < SHORTEST_CREDENTIAL:
+            return "page"
+        replies = (f"reply {one.id}" for one in self._kept if text.encode(errors="replace") in one.reply)
+        return next(replies, "storage" if text in storage else "page")
