@@ -15,7 +15,7 @@ const report = (event) => { if (!isViewer) window.__wellwornReport(JSON.stringif
 let page = {id: "", count: 0, xml: "", url: "", seen: new Set(), at: -Infinity};
 let isStale = true, timer = null, staleSince = 0, actedAt = 0;
 const typedInto = new WeakSet();
-let typing = null, pressed = null, isUsersTask = false, lastChange = null;
+let typing = null, pressed = null, isUsersTask = false, lastChange = null, lastUse = null;
 
 // Saves the page. Returns false if `pace` made it stop before the page's end.
 function capture(pace = {}) {
@@ -90,6 +90,7 @@ function listen(type, handle, {untrusted = false} = {}) {
       lastChange = event;  // automation causes one too, by moving the focus, so it counts only while it is handled
     } else if (event.isTrusted) {
       isUsersTask = true;
+      lastUse = event;
       later(() => { isUsersTask = false; });
     }
     handle(event, path[0]);
@@ -217,7 +218,9 @@ for (const type of ["beforeinput", "paste", "cut"]) {
 listen("input", (event, hit) => {
   watchChanges(hit.getRootNode());
   // Automation sets lists and pickers with synthetic events. A page's script does so only inside a user's event.
-  const isAutomated = !event.isTrusted && !isUsersTask && !lastChange?.eventPhase && isShown(hit);
+  // Chromium holds timers back after a key until it has drawn, and automation may act before that.
+  const isAfterTyping = lastUse?.eventPhase === Event.NONE && /^(key|(before)?input)/.test(lastUse.type) && lastUse.key !== "Enter";
+  const isAutomated = !event.isTrusted && (!isUsersTask || isAfterTyping) && !lastChange?.eventPhase && isShown(hit);
   if (hit.localName === "select" && (event.isTrusted || isAutomated && hit.ariaHidden !== "true")) {
     endTyping();
     act("select", placeOf(hit), {values: [...hit.selectedOptions].map((option) => squeeze(option.label))});

@@ -22,6 +22,7 @@ steps:
     as: contacts
     columns: [Name, Email, Phone, Actions]
     next: link "Next"
+    empty: heading "Contacts"
     total: paragraph with "${#} contacts"
 
 fingerprints:

@@ -19,7 +19,7 @@ from wellworn.core.workflow.template import is_distinctive, slot
 
 LONGEST_BODY = 1500  # that still reads well in a workflow
 LONGEST_FILTER = 200  # a longer text is a query document, whose words may spell a value by chance
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d|(?<!\d)[12]\d{9}(\d{3})?(?!\d)")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d|\b(1[6-9]|20)\d{8}(\d{3})?\b")
 _AGAINST_CACHES = re.compile(r"[12]\d{12}|0\.\d{10,}")
 _AS_A_NUMBER = "\0"  # marks a slot that stands in JSON without quotes
 
@@ -40,6 +40,7 @@ class DataRequests:
     def __post_init__(self) -> None:
         self._bound = [one for one in sent_by(self.write) if template.names(one.written)]
         self._own_ids: set[str] = set()  # of the record that is asked about
+        self._is_sent_while_typing = False
 
     def bringing(self, record: Record) -> dict[str, Any] | None:
         """The keys of a `DataRequest`, or None if a run could not repeat the request."""
@@ -47,6 +48,7 @@ class DataRequests:
         if call is None or (data := call.data) is None or self._lacks_its_body(call):
             return None
         self._own_ids = set(record.ids.values())
+        self._is_sent_while_typing = any(call in move.calls for move in self.line.moves if move.verb == "fill")
         try:
             keys: dict[str, Any] = {
                 call.event.method.lower(): self._path(call.event.url),
@@ -152,7 +154,8 @@ class DataRequests:
     def _refuse_if_particular(self, text: str, field: str) -> None:
         """With a frozen date, id or part of a value, the request would bring another list than a run's page gets."""
         values = [value.casefold() for _, value, _ in self.flow.spellings(self.names)]
-        is_begun = any(value.startswith(text.casefold()) for value in values) and text.strip() and field
+        is_telling = is_distinctive(text) or (self._is_sent_while_typing and text.strip())
+        is_begun = field and is_telling and any(value.startswith(text.casefold()) for value in values)
         is_an_id = text in self._own_ids or any(one.text == text for one in self._bound)
         is_derived = bool(field) and len(text) < LONGEST_FILTER and self.flow.may_derive(text)
         if is_begun or is_an_id or is_derived or _MOMENT.search(text) or MARK.search(text):

@@ -44,12 +44,16 @@ class _DataProofs:
         self.changes = [name for name in self.names if name not in self.keys]
 
     def options(self) -> Iterator[list[Check]]:
-        """The proof that looks at the most values comes first, and then one that asks only for its own record."""
         if not self.names or set(self.names) & self.flow.items.keys() or self.evidence.is_sent_again():
             return
         proofs = [proof for proof in self._proofs() if self._is_no_weaker(proof)]
-        proofs.sort(key=lambda one: (-len(names_in(one)), not names_in([one.address, one.query, one.body])))
+        proofs.sort(key=self._strength, reverse=True)
         yield from ([Check(backend=proof)] for proof in proofs)
+
+    def _strength(self, proof: Backend) -> tuple[int, bool, bool]:
+        """The most values, then keys in their own words, then a request that asks only for its own record."""
+        names_its_keys = all(slot(name, "id") not in proof.fields.values() for name in self.keys)
+        return len(names_in(proof)), names_its_keys, bool(names_in([proof.address, proof.query, proof.body]))
 
     def _proofs(self) -> Iterator[Backend]:
         evidence, write = self.evidence, self.evidence.write

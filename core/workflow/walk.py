@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,7 +13,6 @@ from wellworn.core.workflow.shorthand import Place
 
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site", "free", "why"}
 _UNTEMPLATED |= {"examples", "file_type", "take", "page_headers"}
-_NAMED_BY_THE_SITE = {"fields", "has", "links", "query", "headers", "where", "ids", "one", "none", "one_more"}
 
 
 def parts(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -35,14 +33,17 @@ def _keys_of(model: type[BaseModel]) -> list[tuple[str, str]]:
     return [(name, info.alias or name) for name, info in model.model_fields.items()]
 
 
-def templates(value: Any) -> Iterator[tuple[Place, str]]:
+def templates(value: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
     """The texts that may hold slots."""
-    for place, part in parts(value):
-        if not isinstance(part, str):
-            continue
-        keys = [key for before, key in pairwise(("", *place)) if before not in _NAMED_BY_THE_SITE]
-        if not _UNTEMPLATED.intersection(keys):
-            yield place, part
+    if isinstance(value, str):
+        yield place, value
+    elif isinstance(value, BaseModel):
+        for name, written in _keys_of(type(value)):
+            if written not in _UNTEMPLATED:
+                yield from templates(getattr(value, name), (*place, written))
+    elif isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from templates(child, (*place, key))
 
 
 def slot_names(part: Any) -> set[str]:
