@@ -9,7 +9,17 @@ from wellworn.core.tried import Ending, Sighting, Verdict
 
 MOST_OPTIONS = 40
 Name = Literal[
-    "request", "overlay", "target", "check", "guard", "id", "data proof", "proof", "list request", "shortcut"
+    "request",
+    "overlay",
+    "target",
+    "check",
+    "untouched",
+    "guard",
+    "id",
+    "data proof",
+    "proof",
+    "list request",
+    "shortcut",
 ]
 T = TypeVar("T")
 

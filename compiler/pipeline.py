@@ -22,6 +22,7 @@ from wellworn.compiler.proofs.new_record import with_notice_of_a_new_record
 from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses, waits
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
 from wellworn.compiler.steps.harmless import HarmlessCalls
+from wellworn.compiler.steps.surroundings import check_surroundings
 from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import UNFINISHED, Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
@@ -131,6 +132,8 @@ def _compile_actions(
         login = signed_in.own = []  # signing in is the task
     task = _task_moves(line, login)
     final = _add_checks(line, flow, addresses, task, marked)
+    with _or_warned(line, "What nobody touched could not be checked"):
+        check_surroundings(line, flow, task)
     other_logins = [logins.other_login(line, addresses, site, moves) for site, moves in signed_in.others.items()]
     # If each item has its own write, the first steps may be part of the first round.
     has_rounds = bool(flow.items) and sum(bool(move.writes) for move in task) > 1
@@ -147,7 +150,9 @@ def _compile_actions(
         site=addresses.site,
         browser=trace.header.browser,
         outputs=returned,
-        login=logins.own_login(signed_in.own, None if start == body[0].open else start),
+        login=logins.own_login(
+            signed_in.own, None if start == body[0].open else start, Namer(line, flow, task[-1].view), task
+        ),
         other_logins=other_logins,
         interruptions=_interruptions(line, flow, interruptions),
         steps=body,

@@ -14,7 +14,8 @@ SHORTEST_ENCODED = 6  # the encodings and prefixes of shorter secrets appear by 
 TOKEN = "⟦token⟧"
 
 # A token is recognised by its name and its shape. The shape alone also fits ids, which a workflow needs.
-_SURE_NAME = re.compile(r"(?i)token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret")
+TOKEN_NAME = "token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret"
+_SURE_NAME = re.compile(TOKEN_NAME, re.IGNORECASE)
 _LIKELY_NAME = re.compile(r"(?i)sess|signature|ticket|^(sid|sig|auth|code|key)$")
 # In a storage item, written as its name, a space and its value. Python and JavaScript read it alike, in any case.
 CREDENTIAL = r"token|auth|jwt|sess|credential|password|secret|csrf|eyJ[\w-]{8,}\."

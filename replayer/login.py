@@ -53,7 +53,8 @@ class SignIn:
         # A site may show its pages to a guest too. Or it redirected the tab, perhaps because nobody is signed in.
         if login.at and not has_signed_in:
             is_at_opening = await self._is_at(opening)
-            if not (is_at_opening and self.trusts_session()):
+            may_be_a_guest = login.inside and not await self.session.finder.shows(parse_target(login.inside))
+            if may_be_a_guest or not (is_at_opening and self.trusts_session()):
                 await self.session.perform(Step(open=login.at))
                 if await self.if_asked() and is_at_opening:
                     self.on_guest_page()

@@ -1,22 +1,34 @@
 """A step picks its record from one page of a list. The record may be on a later page, and so may its namesake."""
 
-from dataclasses import dataclass, field
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
 
 from wellworn.core.page.snapshot import Node
+from wellworn.core.records.pagers import NEXT_PAGE, onward_from
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.model import Backend, Step
 from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S
-from wellworn.replayer.page.further_pages import ListPage, first_of_several, further_pages
+from wellworn.replayer.page.further_pages import (
+    MOST_FURTHER_PAGES,
+    ListPage,
+    first_of_several,
+    further_pages,
+    rest_of_list,
+)
 from wellworn.replayer.page.loading import loaded_whole
 from wellworn.replayer.page.problems import spelled
 from wellworn.replayer.writes.baseline import Baselines
+from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.side_tab import SideTab
 
 _RECORD_KINDS = (*RECORD_ROLES, "css", "link")
+_PAGER = rf"^({NEXT_PAGE.pattern.removeprefix('(?i)')}|\D*2)$"
 
 
 @dataclass
@@ -24,6 +36,7 @@ class PagedRecords:
     main: Actions
     side: SideTab
     baselines: Baselines
+    guard: Guard
     _looked_for: set[tuple[str, str]] = field(default_factory=set)  # the list's address, and the record
     _first_pages: dict[str, str] = field(default_factory=dict)  # by the address of a later page that the run went to
 
@@ -37,16 +50,57 @@ class PagedRecords:
         url, name = finder.tabs.url, spelled(record, finder.values)
         if (url, name) in self._looked_for:
             return
-        pages = self._pages_with(record, await self._pages_of_list())
-        if len(pages) > 1:
+        linked = await self._pages_of_list()
+        pages = self._pages_with(record, linked)
+        if len(pages) > 1 or (not linked and await self._count_behind_buttons(record) > 1):
             stop = RunStopped("no_match", f"Several pages of the list have a {name}, and wellworn will not guess.")
             stop.matches = "several"
             raise stop
         if pages and pages[0].is_sure and pages[0].url != url:
             await finder.tabs.open(pages[0].url)
             self._first_pages[pages[0].url] = self._first_pages.get(url, url)
-        if pages:
+        if pages or not linked:
             self._looked_for.add((finder.tabs.url, name))
+
+    async def _count_behind_buttons(self, record: Target) -> int:
+        """How often a list with a pager of buttons has the record. 0 if it has no such pager, or the data will tell."""
+        finder, any_record = self.main.finder, replace(record, holding=(), places=())
+        if not record.holding or self._is_counted_in_data(record) or not await finder.ask("mayHaveAPager", _PAGER):
+            return 0
+        page = await finder.snapshot()
+        if not any(one.is_sure for one in onward_from(page, page.find(any_record, finder.values), 1)):
+            return 0
+        await self.baselines.wait_for_reading()
+        side, blocked_before = await self.side.actions(), len(self.guard.blocked)
+        self.side.last_load.forget()
+        counts: list[int] = []
+        try:
+            await side.finder.tabs.open(finder.tabs.url)
+            await loaded_whole(side.finder)
+            await self._count_each_page(side, record, counts)
+        except RunStopped as stop:  # a pager that cannot be turned leaves the pages that were read
+            if stop.cause == "unreachable" and self.guard.policy.mode != "dry run":
+                raise
+        del self.guard.blocked[blocked_before:]
+        return sum(counts)
+
+    async def _count_each_page(self, side: Actions, record: Target, counts: list[int]) -> None:
+        any_record, size = replace(record, holding=(), places=()), 0
+        async with aclosing(rest_of_list(side.finder, any_record, side.click)) as further:
+            for _ in range(MOST_FURTHER_PAGES + 1):
+                page = await side.finder.snapshot()
+                listed = len(page.find(any_record, side.finder.values))
+                if listed > size:  # Load more keeps the earlier records
+                    counts.clear()
+                counts.append(len(page.find(record, side.finder.values)))
+                size = listed
+                if not await anext(further, False):
+                    return
+
+    def _is_counted_in_data(self, record: Target) -> bool:
+        proofs = [check.backend for write in WritePlan(self.main.finder.workflow) for check in write.proof]
+        counted = [one.fields for one in proofs if isinstance(one, Backend) and one.in_ and (one.has or one.none)]
+        return set(record.names()) <= names_in(counted)
 
     async def _pages_of_list(self) -> list[ListPage]:
         """Empty if the list has one page. The side tab reads the pages that the main tab does not show."""

@@ -14,7 +14,7 @@ from wellworn.core.run_errors import RunStopped, TargetAbsent, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import FALSE
 from wellworn.core.workflow.left_out import is_blank, is_skipped, left_out
-from wellworn.core.workflow.model import Side, Step, Workflow
+from wellworn.core.workflow.model import Check, Side, Step, Workflow
 from wellworn.core.workflow.step_kinds import CallFunction, Download, IfPresent, IfValue, Let, SetChecked, kind_of_step
 from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.template import RunValues, Values
@@ -94,7 +94,7 @@ class Session:
         self.writer = Writer(
             self.finder, self.guard, self.prover, self.log, Baselines(ledger), self._act, settings.is_batch_row
         )
-        self._records = PagedRecords(self.actions, side, self.writer.baselines)
+        self._records = PagedRecords(self.actions, side, self.writer.baselines, self.guard)
 
     async def perform(self, step: Step, *, is_last_round: bool = True) -> bool:
         """Does one step with its checks, or raises RunStopped. False where it was skipped."""
@@ -196,8 +196,20 @@ class Session:
         parameter = self.workflow.parameters.get(name)
         return (parameter is None or parameter.type == "boolean") and self.values[name] == FALSE
 
+    async def _check_untouched(self, step: Step) -> None:
+        """It is not set back, since a switch of branch or account may be a write itself."""
+        for field_name, text in step.untouched.items():
+            if await self.finder.shows(parse_target(field_name)):
+                try:
+                    await self.finder.verify([Check(value=field_name, equals=text)], FIRST_LOOK_S, at_rest=True)
+                except RunStopped as stop:
+                    advice = "Set it back on the site. If it does not matter, remove it from `untouched`."
+                    stop.cause, stop.message = "no_match", f"{stop.message} {advice}"
+                    raise
+
     async def _check_before(self, step: Step) -> None:
         """Verifies the step's `before` checks. A field that has lost its text is filled once more."""
+        await self._check_untouched(step)
         refilled: list[str | None] = []
         while step.before:
             try:

@@ -1,5 +1,7 @@
 """A try-out finds what one recording cannot show, and the workflow then works with other values."""
 
+import json
+
 import pytest
 from stocksite import ITEMS, NEW, SHOWN, Owned, Stock, open_item, set_owned_price, set_price
 
@@ -115,6 +117,14 @@ def test_a_write_behind_an_offer_to_undo_is_waited_for(pages, record, try_out, r
     assert pages.records == [{"note": "First note"}, {"note": "Later"}]
 
 
+@pytest.fixture
+def without_data(pages):
+    """The list's reply is not marked as data, so only the page can prove a write."""
+    head = {"Content-Type": "text/javascript"}
+    pages["/records"] = lambda fields: (fields and pages.store(fields)) or (200, head, json.dumps(pages.records))
+
+
+@pytest.mark.usefixtures("without_data")
 def test_a_proof_gets_the_click_that_shows_its_list(pages, record, try_out, replay):
     pages["/"] = """<button role="tab" onclick="$('section').hidden = false">Notes</button>
     <section hidden><label>Note <input></label><button onclick="store({note: $('input').value})">Save</button>
@@ -204,6 +214,7 @@ def test_a_page_that_echoes_its_address_is_no_proof(pages, record, try_out):
     assert "also true with another note" in problem.cause
 
 
+@pytest.mark.usefixtures("without_data")
 def test_a_proof_waits_for_the_request_that_brings_its_own_list(pages, record, try_out, replay):
     pages["/"] = """<label>Note <input></label><button onclick="save()">Save</button><ul id="stored"></ul>
     <script>

@@ -157,6 +157,9 @@ class ScriptWriter:
             yield from lines
 
     def _checked(self, step: Step, page: str) -> Iterator[str]:
+        for field, text in step.untouched.items():
+            yield f"if {self.expressions.locator(field, page)}.is_visible():"
+            yield from _indented(self._live(Check(value=field, equals=text), page))
         for check in step.before:
             yield from self._live(check, page)
         lines = list(self._action(kind_of_step(step), page))

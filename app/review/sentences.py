@@ -90,6 +90,9 @@ def step_sentence(step: Step) -> str:
         clauses.append(f"unless {the(step.unless)} shows that it is done")
     if step.where:
         clauses.append(f"keeping those with {_fields(step.where)}")
+    clauses += [f"if {the(field)} still holds {_value(text)}" for field, text in step.untouched.items()]
+    if step.fresh_form:
+        clauses.append("if nobody else has changed the form")
     if step.pages:
         clauses.append("on the first page only")
     clauses += [f"finding the id of {name} {_lookup(lookup)}" for name, lookup in step.ids.items()]
@@ -222,6 +225,8 @@ def sends_sentence(sends: Sends, joint: str = " and ") -> str:
     named = [f"{name} = {joint.join(map(_value, sends.texts(name)))}" for name in sends.fields]
     request = sends.request.replace(f" {HANDED}", " to an address that the site hands out")
     request += f", once for each piece of {sends.pieces}," if sends.pieces else ""
+    named += [f"{name} as it is stored" for name in sends.as_stored]
+    named += ["the form's other fields empty"] if sends.others else []
     return f"{request} with {', '.join(named)}" if named else request
 
 

@@ -118,7 +118,8 @@ def _common_sends(dones: list[Done], defaults: dict[str, str]) -> list[Sends] | 
         )
         fields = {key: text for key, text in proposed if all(done.bears_out(at, key, text, defaults) for done in dones)}
         free = [name for sends in same for name in (*sends.free, *(sends.fields.keys() - fields.keys()))]
-        common.append(Sends(request=request, fields=fields, free=list(dict.fromkeys(free))))
+        kept = {"request": request, "fields": fields, "free": list(dict.fromkeys(free))}
+        common.append(same[0].model_copy(update=kept | ({} if all(one.others for one in same) else {"others": None})))
     return common
 
 

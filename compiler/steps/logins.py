@@ -1,15 +1,45 @@
 """Turns the moves of each login into its block of the workflow."""
 
+import re
+from dataclasses import replace
+
+from wellworn.compiler.page_parts import is_notice
+from wellworn.compiler.steps.checks import showing
 from wellworn.compiler.steps.tabs import with_tab_switches
+from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.words import has_digit
+from wellworn.core.page.snapshot import lineage
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Login, OtherLogin
 from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.target import Target
+
+LONGEST_SIGN = 60
+_WAY_OUT = re.compile(r"(?i)(log|sign)[_-]?(out|off)")
 
 
-def own_login(moves: list[RecordedAction], start: str | None) -> Login | None:
-    return Login(at=start, when=_sign_of(moves), steps=with_tab_switches(moves)) if moves else None
+def own_login(moves: list[RecordedAction], start: str | None, namer: Namer, task: list[RecordedAction]) -> Login | None:
+    if not moves:
+        return None
+    first_page = next((move.view for move in task[1:] if not move.view.event.frame), None)
+    inside = _sign_of_the_account(moves, replace(namer, view=first_page)) if start and first_page else None
+    return Login(at=start, when=_sign_of(moves), inside=inside, steps=with_tab_switches(moves))
+
+
+def _sign_of_the_account(login: list[RecordedAction], namer: Namer) -> str | None:
+    """A site may show its pages to guests too. Then only the account's name, or the way out, tells them apart."""
+    page, names = namer.page, [move.action.value for move in login if move.verb == "fill" and move.action.value]
+    for node, piece in page.pieces:
+        is_named = any(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", piece) for name in names)
+        is_for_all = piece in login[0].view.page.by_text or any(
+            outer.get("role") in ("row", "article") for outer in lineage(node)
+        )
+        if is_named and not is_for_all and not is_notice(node) and not has_digit(piece) and len(piece) < LONGEST_SIGN:
+            return str(showing(node, namer.flow.within(piece)))
+    ways_out = [node for node in page.with_role("link") if _WAY_OUT.search(node.get("href", "")) and node.get("name")]
+    return str(Target("link", namer.flow.literal(ways_out[0].get("name", "")))) if ways_out else None
 
 
 def other_login(line: Timeline, addresses: Addresses, site: str, moves: list[RecordedAction]) -> OtherLogin:

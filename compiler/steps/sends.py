@@ -17,7 +17,7 @@ from wellworn.compiler.values.sources import FieldSources
 from wellworn.compiler.words import COMMITTING, DESTROYING, ID_WORDS, for_any_record, has_digit, is_numbered, words_in
 from wellworn.core.workflow import template
 from wellworn.core.workflow.bodies import Fields, opened
-from wellworn.core.workflow.field_rules import ALL_OTHERS, is_empty, own_values, readings
+from wellworn.core.workflow.field_rules import ALL_OTHERS, is_empty, is_free, own_values, readings
 from wellworn.core.workflow.model import LONGEST_DELAY_S, Sends
 from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.template import ANY, slot, squeeze
@@ -164,6 +164,19 @@ class _Binder:
         elif sources.is_of_a_record and len(set(self.call.event.echoed) - sends.fields.keys()) > 1:
             free.append(ALL_OTHERS)  # it sends the record back, and another record may have other keys
         sends.free = list(dict.fromkeys(free))
+        return self._with_others_empty(sends) if sources.is_blank_form else sends
+
+    def _with_others_empty(self, sends: Sends) -> Sends:
+        """A field that the person set, and that no template describes, stays open. A row's own box is sent once."""
+        controls = {move.attribute("field"): move for move in self.earlier if move.sets_a_value}
+        for name, move in ((name, move) for name, move in controls.items() if name and name not in sends.fields):
+            if move in self.choosers and has_digit(name) and name in self.fields:
+                sends.fields[re.sub(r"\d+", ANY, name)] = ANY
+                sends.free = [one for one in sends.free if one != for_any_record(name)]
+            elif not is_free(name, sends.free) and (name in self.fields or move.verb == "check"):
+                sends.free.append(for_any_record(name))
+        has_a_form = self.move.controls is not None and not self.fields.keys().isdisjoint(self.move.controls.shown)
+        sends.others = "empty" if has_a_form and ALL_OTHERS not in sends.free else None
         return sends
 
     def _may_be_filled(self, name: str) -> bool:

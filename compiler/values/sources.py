@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from wellworn.compiler.calls import address_of, is_word
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.untouched import Untouched
 from wellworn.compiler.words import is_numbered
 from wellworn.core.masking import MARK
 from wellworn.core.workflow.template import squeeze
@@ -33,8 +34,10 @@ class FieldSources:
     names_its_record: bool  # a field or the path is bound to the record
 
     def of(self, name: str, text: str) -> Source:
+        if self.is_blank_form and not MARK.search(text) and self._untouched.holds_a_default(name, text):
+            return "the page's code"
         if self._is_control(name, text):
-            return "a field of the page"
+            return "the site" if self.is_blank_form else "a field of the page"
         varies = self._varies_by_shape(name, text) or self._is_old_value(name, text) or self.flow.may_derive(text)
         varies |= is_numbered(name) and name in self._in_every_message
         is_handed = self.call.request.is_handed and name not in self.call.request.body_fields
@@ -48,6 +51,15 @@ class FieldSources:
         has_pieces = any(call.event.is_piece for call in self.move.writes)
         counts = has_pieces and (text.isdigit() or (self.call.event.is_piece and text in ("true", "false")))
         return bool(is_a_type) or text.lstrip(".").lower() in endings or counts
+
+    @cached_property
+    def _untouched(self) -> Untouched:
+        return Untouched(self.line, self.flow, self.move)
+
+    @cached_property
+    def is_blank_form(self) -> bool:
+        """A trace of format 1 does not know the page's fields."""
+        return self.move.controls is not None and self._untouched.is_blank_form(self.choosers)
 
     @property
     def is_of_a_record(self) -> bool:

@@ -118,6 +118,8 @@ def _request(was: Sends, now: Sends) -> Iterator[str]:
             yield f"The guard no longer checks the field {name} of {now.request}."
         elif now.fields[name] != wanted:
             yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
+    if was.others and not now.others:
+        yield f"The guard now lets {now.request} carry any other field of its form."
     if freed := [name for name in now.free if not is_free(name, was.free)]:
         yield f"The guard now leaves {', '.join(freed)} of {now.request} free."
 

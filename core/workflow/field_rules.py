@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
 from fnmatch import fnmatchcase
 
 from wellworn.core.workflow import template
@@ -28,9 +29,12 @@ class WholeRequest:
 
     controls: Controls = Controls()
     has_changed: bool = False  # a target was healed, or an agent chose it
+    stored: Mapping[str, list[str]] = field(default_factory=dict)  # the record as the site's data has it now
 
     def explains(self, name: str, sends: Sends) -> bool:
         """Whether a field that `sends` does not name may be there."""
+        if sends.others and name in self.controls.shown:
+            return is_free(name, sends.free)
         if self.has_changed:
             return name in self.controls.shown or is_free(name, [one for one in sends.free if one != ALL_OTHERS])
         return name in self.controls.shown or name in self.controls.hidden or is_free(name, sends.free)
@@ -42,6 +46,7 @@ def wrong_fields(fields: Fields, sends: Sends, values: Values, whole: WholeReque
     if whole is None:
         return [name for name, wanted in sends.wanted() if not holds(fields.get(name, []), wanted, values)]
     wrong = [name for name in sends.fields if not _holds_exactly(fields.get(name, []), sends, name, values)]
+    wrong += [name for name in sends.as_stored if _is_outdated(fields.get(name, []), whole.stored.get(name, []))]
     return wrong + [name for name in _further_fields(fields, sends) if not whole.explains(name, sends)]
 
 
@@ -136,8 +141,19 @@ def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> 
         return True
     if any(parsed(text) is not None and _reads(wanted, one, text) for wanted, one in slots for text in sent):
         return True  # the user's own JSON: the other values are its parts
-    given = {text for text in own_values(sent) if not is_empty(text)}
+    given = [text for text in own_values(sent) if not is_empty(text)]
+    if template.ANY not in name:  # under a pattern, an equal value is that of another record
+        given = list(set(given))
     return len(given) <= len(slots) and all(any(_reads(wanted, one, text) for wanted, one in slots) for text in given)
+
+
+def _is_outdated(sent: list[str], stored: list[str]) -> bool:
+    """A list may shorten a long text. A number may be written in another way."""
+    if len(sent) != 1 or len(stored) != 1 or stored[0].endswith(("...", "…")):
+        return False
+    ours, theirs = ("" if is_empty(text) else template.squeeze(text) for text in (*sent, *stored))
+    is_a_number = all(re.fullmatch(r"-?\d+(\.\d+)?", text, re.ASCII) for text in (ours, theirs))
+    return Decimal(ours) != Decimal(theirs) if is_a_number else ours != theirs
 
 
 def _is_switched_off(wanted: str, values: Values) -> bool:

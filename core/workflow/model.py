@@ -90,6 +90,8 @@ class Sends(_Part):
         default_factory=dict,
     )
     free: list[str] = _key("Fields of a write whose value the site supplies. * is any text.", default_factory=list)
+    others: Literal["empty"] | None = _key("The form's other fields must be empty or cleared, as in a blank form.")
+    as_stored: list[str] = _key("Fields that must go back as the proof's record holds them now.", default_factory=list)
     pieces: Template | None = _key("The request repeats, each time with a piece of this file, until all of it is sent.")
     why: str | None = _key("Why the request is taken to change nothing.")
 
@@ -293,6 +295,8 @@ class Step(_Part):
     opens_tab: bool = _key("The step opens a tab, in which the workflow goes on.", default=False)
     dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
     irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
+    untouched: dict[TargetText, Template] = _key("What these fields must hold, if they show.", default_factory=dict)
+    fresh_form: bool = _key("Ask for the form again, and stop if somebody has changed it.", default=False)
     before: Checks = _key("Must hold before the action.", default_factory=list)
     ids: dict[Name, Lookup] = _key(
         "How to find each ${name|id} of this write in the site's data.", default_factory=dict
@@ -361,7 +365,9 @@ class Step(_Part):
         return self
 
     @model_validator(mode="after")
-    def _waits_in_reason(self) -> Self:
+    def _has_the_keys_of_a_write(self) -> Self:
+        if self.fresh_form and not (self.irreversible and self.target):
+            raise BadInput("fresh_form goes with a write that has a target.")
         if self.until and self.irreversible:
             raise BadInput("until only waits, so it cannot be a write. Mark the step that writes.")
         if self.irreversible and (self.within or 0) > LONGEST_DELAY_S:
@@ -428,6 +434,7 @@ class Login(_Part):
 
     at: Template | None = _key("The page to sign in from, where the first step's page does not offer it.")
     when: TargetText = Field(description="What shows that nobody is signed in.")
+    inside: TargetText | None = _key("What shows that somebody is. Without it on the first page, `at` is opened.")
     steps: list[Step] = _key("Leave these out where `wellworn login` signs in.", default_factory=list)
 
 

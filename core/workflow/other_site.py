@@ -17,7 +17,7 @@ def as_other_site(workflow: Workflow) -> Workflow:
         at = absolute(start if is_usable else "/", site)
         copy.login, copy.other_logins = (
             None,
-            [OtherLogin(at=at, when=login.when, steps=login.steps), *copy.other_logins],
+            [OtherLogin(at=at, when=login.when, inside=login.inside, steps=login.steps), *copy.other_logins],
         )
     for _, part in parts(copy):
         for key in _ADDRESSES.get(type(part), ()):

@@ -28,6 +28,8 @@ class DirectFinder(Finder):
                 return answers.marks_a_field(self.tabs.document.page)
             case "controls":
                 return answers.controls(self.tabs.document, None)
+            case "mayHaveAPager":
+                return True
             case "stay":
                 return None
             case "idle" | "urlLeaves":
@@ -37,6 +39,8 @@ class DirectFinder(Finder):
     async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
         if name == "growsByScrolling":
             return False
+        if name == "changedSinceLoad":  # the form was loaded a moment ago
+            return []
         document, query = self.tabs.document, self._query_in_page(target, in_parts=in_parts)
         match name:
             case "count":

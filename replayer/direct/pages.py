@@ -1,6 +1,6 @@
 """Gives a session the tabs of a direct run."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -86,6 +86,12 @@ class _SideTab:
         pass  # no script runs, so nothing is stored
 
     async def hide_what_the_write_stored(self, *, is_to_be_gone: bool) -> None:
+        pass
+
+    async def cached_lists(self) -> list[str]:
+        return []
+
+    async def hide(self, items: Mapping[str, str | None]) -> None:
         pass
 
     async def close(self) -> None:

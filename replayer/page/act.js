@@ -164,6 +164,18 @@ function interruptionAmong(interruptions) {
   return index < 0 ? null : {interruption: index};
 }
 
+// The texts of an element's record that the page shows with their spaces as they are.
+function spacedTexts(element) {
+  const record = lineage(element).slice(0, 8).find((at) => RECORD_ROLES.includes(roleOf(at))) ?? element;
+  const texts = [], walker = document.createTreeWalker(record, NodeFilter.SHOW_TEXT);
+  for (let seen = 0; seen < 200 && walker.nextNode(); seen++) {
+    const {data, parentElement} = walker.currentNode;
+    const isKept = /\S +\S/.test(data) && /^(preserve|break-spaces)$/.test(getComputedStyle(parentElement).whiteSpaceCollapse);
+    if (isKept) texts.push(data.trim().toWellFormed());
+  }
+  return texts;
+}
+
 function aim({query, mode, options, interruptions, timing}) {
   trap = null;
   return until((busy) => {
@@ -178,7 +190,7 @@ function aim({query, mode, options, interruptions, timing}) {
       isPressDue = true;
     }
     const type = held.localName === "input" ? held.type : "";
-    return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen()};
+    return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen(), spaced: spacedTexts(held)};
   }, timing);
 }
 
@@ -234,6 +246,11 @@ const calls = {
     return options.filter((option) => option.value && !option.disabled && !option.selected).map((option) => squeeze(option.label));
   },
   controls: () => controlsAround(held?.isConnected ? held : null),
+  // It costs far less than a snapshot.
+  mayHaveAPager(source) {
+    const pattern = new RegExp(source, "i");
+    return [...document.querySelectorAll("a, button, [role=button]")].some((at) => pattern.test(squeeze(at.ariaLabel || at.textContent)));
+  },
   isUsable({query}) {
     lookAfresh();
     const {element} = locate(query);
@@ -245,7 +262,7 @@ const calls = {
     trap = null;
     return held;
   },
-  rows, holdsOtherRecords,
+  rows, holdsOtherRecords, changedSinceLoad,
   urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
   answered: ({since, timing}) => until(() => answered.length > since ? {requests: answered.slice(since)} : {problem: "none"}, timing),
   idle: ({timing}) => until(() => ({problem: "idle"}), timing),

@@ -89,7 +89,17 @@ class Finder:
             aim = await self._search(target, aim, mode, options)
         if aim.answer.get("problem"):
             raise await self._stop_at(aim, ", ".join(options or []))
+        self._refuse_other_spacing(aim)
         return aim
+
+    def _refuse_other_spacing(self, aim: Aim) -> None:
+        """Several spaces count as one, except where the page shows them as they are."""
+        for asked in (str(self.values[name]).strip() for name in aim.target.names() if name in self.values):
+            alike = [text for text in aim.answer.get("spaced", []) if template.squeeze(text) == template.squeeze(asked)]
+            if alike and re.findall(" +", asked) not in (re.findall(" +", text) for text in alike):
+                stop = RunStopped("no_match", f"The page has {alike[0]!r}, with other spaces than {asked!r}.")
+                stop.matches = "none"
+                raise stop
 
     async def shows(self, target: Target, patience: float = 0) -> bool:
         aim = await self._look(target, "look", None, patience)
@@ -122,6 +132,12 @@ class Finder:
             target, "verify", checks=[], needsRest=True, timing=self.timing(0, True)
         )
         return state
+
+    async def has_fetched(self, check: Check) -> bool:
+        method, address = (check.fetches or "").split(" ", 1)
+        answer = await self.ask("answered", {"since": 0, "timing": self.timing(0)})
+        urls = [url for verb, url in answer.get("requests", []) if verb == method]
+        return any(url_matches(address, self.workflow.site, self.values, url) for url in urls)
 
     async def wait_for_request(self, check: Check) -> bool:
         """Waits until the request under `fetches` is answered. False if it was already answered."""

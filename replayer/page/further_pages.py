@@ -6,7 +6,7 @@ pages, and it has the first page's headings. With one of these two signs it is d
 
 import re
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
@@ -57,7 +57,7 @@ async def turn_page(finder: Finder, pager: Target, click: ClickOn) -> bool:
     return not turned.get("problem")
 
 
-async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> AsyncIterator[bool]:
+async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> AsyncGenerator[bool, None]:
     """Yields on each further page, and tells whether that surely continues the list. Raises if the list is cut off.
 
     A doubtful button is not clicked, since it may do anything. It ends the list with one doubtful yield.
@@ -68,7 +68,7 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
             yield page.is_sure
         return
     for number in range(1, MOST_PAGES):
-        content = Snapshot(await finder.ask_about(records, "snapshot"))
+        content = Snapshot(await finder.ask_about(records, "snapshot")) if frame else await finder.snapshot()
         shown = content.find(inner, finder.values)
         controls = [(one.target.inside(frame), one.is_sure) for one in onward_from(content, shown, number)]
         usable = [(pager, is_sure) for pager, is_sure in controls if await finder.ask_about(pager, "isUsable")]

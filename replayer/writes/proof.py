@@ -76,6 +76,7 @@ class ProofReader:
 
     def __post_init__(self) -> None:
         self.data = DataReader(self.main, self.guard, self.side)
+        self.record_to_edit: Any = None  # as the site's data had it at the last baseline
         self._harmless_failures: set[str] = set()  # the requests that also failed while a list showed its record
 
     async def baseline(self, checks: list[Check], page: str, *, may_reuse: bool = False) -> list[int | None]:
@@ -111,7 +112,9 @@ class ProofReader:
         for slot in (slot for text in (backend.fields | backend.has).values() for slot in template.slots(text)):
             if slot.conversion == "id" and slot.name not in self.main.values.ids:
                 raise RunStopped("changed", f"The page gave no id for {slot.name}, which the proof needs.")
-        if backend.has and (count := len(await self.data.records(backend, page))) != 1:
+        found = await self.data.records(backend, page) if backend.has else [None]
+        self.record_to_edit = next(iter(found), None)
+        if (count := len(found)) != 1:
             record = self.data.spelled(backend.fields)
             stop = RunStopped("no_match", f"The site's data has {count} records with {record}, not one.")
             stop.matches = "several" if count else "none"
@@ -254,10 +257,22 @@ class ProofReader:
 
         if not is_at_hand:
             await actions.finder.tabs.open(url)
+        if check.fetches and not check.steps and await self._hides_a_cached_list(actions.finder, check):
+            await actions.finder.tabs.open(url)
         reading = await self._read_opened(actions, check, url, turn_page)
         if is_untouched and actions.finder.tabs.asked_for[-1:] in ([], [url]):
             last.url, last.began = url, began
         return reading
+
+    async def _hides_a_cached_list(self, finder: Finder, check: Check) -> bool:
+        """A page that has its list in local storage may not ask the site for it at all."""
+        if not (cached := await self.side.cached_lists()):
+            return False
+        await finder.rest(thorough=True)
+        if await finder.has_fetched(check):
+            return False
+        await self.side.hide(dict.fromkeys(cached))
+        return True
 
     async def _read_opened(self, actions: Actions, check: Check, url: str, turn_page: ClickOn) -> ProofReading:
         state = await _bring_up(actions, check)

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +15,14 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.masking import CREDENTIAL
 from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow.request import origin
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.scripts import source
 from wellworn.replayer.page.tabs import Tabs, window_beside
 
 RECENT_S = 1.0
+_HOLDS_A_LIST = re.compile(r"\[|\{.*\[", re.DOTALL)
 
 
 @dataclass
@@ -47,6 +50,12 @@ class SideTab(Protocol):
     async def hide_what_the_write_stored(self, *, is_to_be_gone: bool) -> None:
         """A page may keep its list in local storage, and show from there what the site never stored."""
 
+    async def cached_lists(self) -> list[str]:
+        """The items of local storage that hold a list, and are not hidden yet."""
+
+    async def hide(self, items: Mapping[str, str | None]) -> None:
+        """From its next load on, the side tab has these values in place of the stored ones."""
+
     async def close(self) -> None: ...
 
 
@@ -66,28 +75,36 @@ class SideWindow:
         self._overrides: dict[str, str | None] = {}
 
     async def note_storage(self) -> None:
-        self._before_write = await self._main.ask("localItems")
+        self._before_write = await self._local_items()
 
     async def hide_what_the_write_stored(self, *, is_to_be_gone: bool) -> None:
         """Without such an item, the page must ask the site. To show that a record is gone, it gets the old item."""
         if (before := self._before_write) is None:
             return
-        now, was = before, before["items"]
-        with suppress(RunStopped, PlaywrightError):  # the page after the write may be broken
-            now = await self._main.ask("localItems")
-        changed = [
-            key for key, text in now["items"].items() if now["origin"] == before["origin"] and was.get(key) != text
-        ]
-        shared = [key for key in changed if re.search(CREDENTIAL, f"{key} {now['items'][key]}", re.IGNORECASE)]
-        overrides = {key: was.get(key) if is_to_be_gone else None for key in changed if key not in shared}
-        if not overrides.items() <= self._overrides.items():
-            self._overrides |= overrides
-            page = (await self.actions()).finder.tabs.page
-            await page.add_init_script(
-                f"window.__wellwornOverride?.({json.dumps(before['origin'])}, {json.dumps(list(overrides.items()))})"
-            )
+        now, was = await self._local_items(), before["items"]
+        changed = [key for key, text in now["items"].items() if was.get(key) != text]
+        if now["origin"] == before["origin"]:
+            await self.hide({key: was.get(key) if is_to_be_gone else None for key in changed})
+
+    async def cached_lists(self) -> list[str]:
+        items = (await self._local_items())["items"]
+        return [key for key, text in items.items() if key not in self._overrides and _HOLDS_A_LIST.match(text)]
+
+    async def hide(self, items: Mapping[str, str | None]) -> None:
+        if not items.items() <= self._overrides.items():
+            self._overrides |= items
+            given = f"{json.dumps(origin(self._main.tabs.url))}, {json.dumps(list(items.items()))}"
+            await (await self.actions()).finder.tabs.page.add_init_script(f"window.__wellwornOverride?.({given})")
             self._is_seeded = True
             self.last_load.forget()
+
+    async def _local_items(self) -> dict[str, Any]:
+        """Without credentials, which the side tab needs."""
+        stored: dict[str, Any] = {"origin": None, "items": {}}
+        with suppress(RunStopped, PlaywrightError):  # the page after a write may be broken
+            stored = await self._main.ask("localItems")
+        items = {key: text for key, text in stored["items"].items() if not re.search(CREDENTIAL, f"{key} {text}", re.I)}
+        return stored | {"items": items}
 
     async def actions(self) -> Actions:
         if self._actions is None:

@@ -25,6 +25,8 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     if request := permit.held_back:
         for sends in step.sends:
             request = replace(request, fields=under_their_patterns(request.fields, sends))
+        if stale := [name for sends in step.sends for name in sends.as_stored if name in permit.wrong]:
+            return outdated(stale)
         wanted = {name: sends.texts(name) for sends in step.sends for name in sends.fields}
         faults = [_fault(request, name, wanted.get(name, []), finder.values) for name in permit.wrong[:MOST_TOLD]]
         told = f"The guard blocked {request}: {'; '.join(faults)}."
@@ -38,6 +40,12 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     if complaint := await finder.ask("complaint"):
         return RunStopped("refused", f"The page did not accept the values: {complaint}")
     return RunStopped("changed", f"The page did not send {step.sends[0].request}.")
+
+
+def outdated(fields: list[str]) -> RunStopped:
+    """A new try loads the form again."""
+    message = f"Somebody has changed {', '.join(fields[:MOST_TOLD])} since the form was loaded. Saving would undo that."
+    return RunStopped("refused", message, retryable=True)
 
 
 def _is_the_key(wanted: list[str], keys: set[str]) -> bool:

@@ -9,6 +9,8 @@ from typing import assert_never
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.masking import TOKEN_NAME
+from wellworn.core.records.replies import texts_at
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import Rehearsed, RunStopped
 from wellworn.core.workflow import template
@@ -29,7 +31,7 @@ from wellworn.replayer.writes.proof import ProofContext, ProofReader
 from wellworn.replayer.writes.recovery import Recovery
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import ProofHeld, SiteAccepted, SiteRefused, WriteLog, settle, settle_by_proof
-from wellworn.replayer.writes.unsent import why_unsent
+from wellworn.replayer.writes.unsent import outdated, why_unsent
 
 SILENCE_S = 4.0  # an idle page that has not sent the write by then never will
 
@@ -79,6 +81,7 @@ class Writer:
             self.prover.side.last_load.forget()
             self.guard.not_worth_drawing = self._page_of_the_proof_alone(checks, entry)
             await check_before()
+            await self._refuse_outdated_form(step)
             await self.prover.side.note_storage()
             seconds = FAKED_PROOF_S if self._is_faking else self.finder.patience
             complaint = await self.finder.ask("complaint")
@@ -95,6 +98,13 @@ class Writer:
         # What the site stores counts more than what its page says.
         if not (self.recovery or (entry.ends_task and entry.state == "proved")):
             await self.finder.verify(step.after)
+
+    async def _refuse_outdated_form(self, step: Step) -> None:
+        """Not for the rows that earn a direct run: their writes are compared with the first load of the form."""
+        if step.fresh_form and step.target and not self.guard.witness:
+            own = [name for sends in step.sends for name in sends.fields]
+            if changed := await self.finder.ask_about(step.target, "changedSinceLoad", own=own, token=TOKEN_NAME):
+                raise outdated(changed)
 
     def _page_of_the_proof_alone(self, checks: list[Check], entry: Entry) -> str | None:
         """The address of a table that the proof loads anyway, if nothing reads the page after the write.
@@ -216,7 +226,8 @@ class Writer:
         page = await (finder.ask_about(step.target, "controls") if step.target else finder.ask("controls"))
         self.guard.charset = page["charset"]
         controls = Controls(frozenset(page["shown"]), frozenset(page["hidden"]))
-        return WholeRequest(controls, has_changed=finder.has_strayed)
+        stored = {name: texts_at(self.prover.record_to_edit, name) for sends in step.sends for name in sends.as_stored}
+        return WholeRequest(controls, finder.has_strayed, stored)
 
     async def _rule_out_another_way(self, checks: list[Check], entry: Entry) -> None:
         """Stops the run if the records changed, since a changed page may have written by GET or WebSocket."""

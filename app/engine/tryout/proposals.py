@@ -11,6 +11,7 @@ from wellworn.compiler.classify.banners import INTERRUPTION
 from wellworn.compiler.classify.requests import BLOCKED
 from wellworn.compiler.data.lookups import NOT_FOLLOWED
 from wellworn.compiler.decisions import Decision
+from wellworn.compiler.steps.surroundings import CHECKED
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.page.healing import family
 from wellworn.core.page.snapshot import Snapshot
@@ -37,6 +38,8 @@ async def proposals(draft: Draft, failed: Pass, veil: Veil) -> list[Proposal]:
     found: list[Proposal] = []
     if step and move and failed.part is Part.TARGET:
         found += [proposal async for proposal in _other_targets(draft, failed, step, move, why)]
+    if move:
+        found += [[_refuted(one, why)] for one in draft.decisions("untouched", move.order) if _has_failed(one, failed)]
     if move and failed.part in (Part.BEFORE, Part.AFTER):
         found += [proposal async for proposal in _other_checks(draft, failed, move, why)]
     if step and move and failed.part is Part.REQUEST and (second := second_write(failed, step, move, veil)):
@@ -153,6 +156,14 @@ async def _holds(failed: Pass, checks: list[Check]) -> bool:
     except RunStopped:
         return False
     return True
+
+
+def _has_failed(untouched: Decision[object], failed: Pass) -> bool:
+    """Nobody else is at work in the moment of a pass, so what differs there differs in every run."""
+    stop = failed.stop
+    if stop is None or untouched.chosen != CHECKED:
+        return False
+    return untouched.key.endswith(f" {stop.part.value}") if isinstance(stop.part, Check) else stop.retryable
 
 
 def _without_the_sites_data(draft: Draft, move: RecordedAction, why: str) -> list[Proposal]:

@@ -11,7 +11,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from wellworn.core.workflow.shorthand import RECHECK
 
 _FLOW_KEYS = {"browser", "secrets", "outputs", "fields", "free", "has", "columns", "links", RECHECK}
-_FLOW_KEYS |= {"query", "headers", "page_headers", "where", "one", "none", "one_more"}
+_FLOW_KEYS |= {"query", "headers", "page_headers", "where", "one", "none", "one_more", "as_stored", "untouched"}
 _ONE_LINE = 100  # characters of a check that still read well between braces
 _ONE_LINE_MAPPING = 110
 _FLOW_CHILDREN = {"parameters", "fingerprints", "examples"}

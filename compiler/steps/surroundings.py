@@ -1,0 +1,92 @@
+"""Checks of what a run did not set itself: a remembered switch or filter, a basket, and a colleague's change."""
+
+from wellworn.compiler.data.recorded import records_of
+from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.targets import UNFINISHED, Namer
+from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.untouched import Untouched
+from wellworn.compiler.words import names_an_id
+from wellworn.core.page.snapshot import Node, lineage
+from wellworn.core.records.on_pages import is_record
+from wellworn.core.workflow.field_rules import is_empty
+from wellworn.core.workflow.model import Backend, Check
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.walk import names_in
+
+CHECKED, UNCHECKED = "it is checked", "it differs from run to run"
+MOST_FILTERS = 8
+
+
+def check_surroundings(line: Timeline, flow: Flow, task: list[RecordedAction]) -> None:
+    for move in task:
+        choosers = [one for one in task if one.order <= move.order and is_chooser(one)]
+        untouched = Untouched(line, flow, move)
+        if move.step.reads_a_list:
+            _keep_as_left(line, flow, move, untouched.filters()[:MOST_FILTERS])
+        elif move.writes and move.node is not None:
+            _keep_as_left(line, flow, move, untouched.switches(choosers[0].view if choosers else None))
+            move.step.before += _alone_in_its_list(line, flow, move, task)
+        if move.writes and move.controls and choosers and not untouched.is_blank_form(choosers):
+            _keep_colleagues_changes(line, move, untouched)
+
+
+def _is_checked(line: Timeline, move: RecordedAction, what: str) -> bool:
+    question = f"Must {what} be as it was, at `{move.step}`?"
+    return line.decisions.choose("untouched", move.order, question, (CHECKED, UNCHECKED), part=what) == CHECKED
+
+
+def _keep_as_left(line: Timeline, flow: Flow, move: RecordedAction, fields: list[Node]) -> None:
+    for node in fields:
+        target = Namer(line, flow, move.view).to_read(node)
+        if UNFINISHED not in str(target) and not target.nth and _is_checked(line, move, str(target)):
+            move.step.untouched[str(target)] = flow.literal(move.view.page.value(node))
+
+
+def _alone_in_its_list(line: Timeline, flow: Flow, move: RecordedAction, task: list[RecordedAction]) -> list[Check]:
+    """A write may take all that its page lists, as an order takes the basket.
+
+    Another page then shows a value which only an earlier write has sent.
+    """
+    given = names_in([one.step.sends for one in task if one.order < move.order]) - names_in(move.step.sends)
+    results = [view for view in line.views_until_next_write(move.order) if view.url != move.url]
+    shown = {name for name, text, _ in flow.spellings(given) if any(text in view.page.by_text for view in results)}
+    taken = shown - flow.items.keys()
+    page, namer = move.view.page, Namer(line, flow, move.view)
+    for node, piece in page.pieces if taken else ():
+        record = next(filter(is_record, lineage(node)), None)
+        if (
+            record is None
+            or not flow.whole(piece, names=taken)
+            or record in lineage(move.node if move.node is not None else node)
+        ):
+            continue
+        header = next((outer.get("column") for outer in lineage(node) if outer.get("column")), None)
+        kind = Target("cell", under=flow.literal(header)) if header else Target(record.get("role", "listitem"))
+        for scope in (None, *namer.scopes(lineage(record)[1])):
+            target = kind.inside(scope)
+            if not target.names() and len(page.find(target, {})) == 1:
+                return [Check(one=str(namer.framed(target)))]
+    return []
+
+
+def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Untouched) -> None:
+    """A record's form sends back the fields that nobody touched, as they were when it was loaded."""
+    if not move.guarded or move.step.target is None:
+        return
+    call, sends = move.guarded[0], move.step.sends[0]
+    left = {name: texts for name, texts in call.event.fields.items() if name not in sends.fields}
+    checks = move.step.proof if isinstance(move.step.proof, list) else []
+    proof = next((one.backend for one in checks if isinstance(one.backend, Backend) and one.backend.has), None)
+    if proof:
+        stored = [one for one in records_of(line.calls) if one.call.order < call.order and one.path == proof.in_]
+        same = ([name for name, texts in left.items() if [one.fields.get(name)] == texts] for one in stored)
+        names = [name for name in max(same, key=len, default=[]) if not (is_empty(left[name][0]) or names_an_id(name))]
+        sends.as_stored = names if names and _is_checked(line, move, "the rest of the record") else []
+    loads = [one for one in line.calls if one.is_page and one.order < call.order]
+    came_by_address = (
+        bool(loads) and loads[-1].event.method == "GET" and loads[-1].event.url == move.view.event.url.partition("#")[0]
+    )
+    sends_old_values = any(node.get("field") in left for node in untouched.fields)
+    if not proof and came_by_address and sends_old_values:
+        move.step.fresh_form = _is_checked(line, move, "the rest of the form")
