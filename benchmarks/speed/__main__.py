@@ -19,7 +19,15 @@ COMPARISONS = [pages.slow_form, tasks.demo_site, tasks.django_admin, tasks.cold_
 BATCHES = [batches.light_batch, batches.admin_batch]
 ALL = {
     part.__name__: part
-    for part in (*COMPARISONS, *BATCHES, pages.recording, pages.compiling, exploring.exploration, tasks.long_run)
+    for part in (
+        *COMPARISONS,
+        *BATCHES,
+        pages.recording,
+        pages.large_replies,
+        pages.compiling,
+        exploring.exploration,
+        tasks.long_run,
+    )
 }
 UNCHARTED = ("--help", "alone", "5,000")
 

@@ -1,5 +1,6 @@
 """Steps on slow and on huge pages, and the cost of recording and compiling."""
 
+import json
 import threading
 import time
 from collections.abc import Iterator
@@ -130,6 +131,36 @@ async def recording(bench: Bench) -> list[Row]:
         Row("Recording: added to an input event, among 5,000 elements", delays, [], 16),
         Row("The slowest of those events", [max(delays)], [], 16),
         Row("The trace of those 20 steps", [trace.stat().st_size / 1e6], [], 2, "MB"),
+    ]
+
+
+async def large_replies(bench: Bench) -> list[Row]:
+    """Each button fetches another 5 MB of JSON. The page's clock runs from the click until the reply is parsed."""
+    for number in range(10):
+        records = [{"id": at, "name": f"Item {number}-{at}", "shelf": f"Shelf {at % 97}"} for at in range(84_000)]
+        (bench.folder / f"{number}.json").write_text(json.dumps({"items": records}))
+    fetching = """<script>window.waits = [];
+    addEventListener("click", async ({target, timeStamp}) => {
+      if (target.localName !== "button") return;
+      await (await fetch(`/${n - 2}.json`)).json();
+      waits.push(performance.now() - timeStamp);
+    })</script>"""
+    (bench.folder / "large.html").write_text(HEAD + _form(10) + fetching)
+    trace = bench.folder / "large.trace"
+    with _serving(bench.folder) as url:
+        async with await bench.browser.new_page() as page:
+            await page.goto(f"{url}/large.html")
+            await _fill_in(page, 10, pause_ms=800)
+            plain = await page.evaluate("waits")
+        context = await bench.browser.new_context()
+        async with context, Recording(context, trace, header_for(f"{url}/large.html", "", None, []), {}) as session:
+            await _fill_in(session.page, 10, pause_ms=800)
+            recorded, finished = await session.page.evaluate("waits"), time.perf_counter()
+        seconds = time.perf_counter() - finished
+    return [
+        Row("Recording: a 5 MB reply, against no recorder", recorded, plain, 1.5),
+        Row("Saving a trace with ten of those", [seconds * 1000], [], 5000),
+        Row("That trace", [trace.stat().st_size / 1e6], [], 2, "MB"),
     ]
 
 
