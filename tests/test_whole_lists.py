@@ -118,6 +118,16 @@ def test_a_record_is_gone_only_if_its_list_was_answered(status, is_elsewhere, pa
     assert replay(removing(pages)).status == ("succeeded" if status == 200 else "uncertain")
 
 
+def test_a_backend_that_answers_200_with_an_error_does_not_show_that_a_record_is_gone(pages, replay):
+    pages["/"] = """<button onclick="fetch('/remove', {method: 'POST'})">Remove</button>"""
+    pages["/items"] = as_json([{"name": "Anvil"}])
+    pages["/remove"] = lambda _: pages.routes.update({"/items": as_json({"error": "busy"})}) or ""
+    text = removing(pages).text.replace(
+        'load: /, none: listitem with "Anvil"', "backend: {get: /items, none: {name: Anvil}}"
+    )
+    assert replay(loads(text)).status == "uncertain"
+
+
 def test_a_list_in_local_storage_does_not_show_that_a_record_is_gone(pages, replay):
     pages[
         "/"

@@ -11,12 +11,17 @@ DEEPEST_DATA = 30
 _PATH_PART = r'\[\*\]|\[\d+\]|\.[^.\["]+|\["(?:[^"\\]|\\.)*"\]'
 
 
+def reports_an_error(data: Any) -> bool:
+    """GraphQL and JSON-RPC answer 200 to a call that has failed."""
+    return isinstance(data, dict) and bool(data.get("errors") or data.get("error"))
+
+
 def records_at(data: Any, path: str) -> tuple[list[Any], list[Any]]:
     """The records at a path such as $.items[*], and the mappings around them.
 
     Raises ValueError if the reply reports an error or has nothing at that path, since that is no empty list.
     """
-    if isinstance(data, dict) and path != "$" and (data.get("errors") or data.get("error")):
+    if path != "$" and reports_an_error(data):
         raise ValueError("it reports an error")
     found, around = [data], []
     for part in re.findall(_PATH_PART, path):

@@ -11,7 +11,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.masking import without_address_tokens
 from wellworn.core.records.matching import at_any_depth, has_fields
 from wellworn.core.records.paging import CutOff, next_request
-from wellworn.core.records.replies import records_at, texts_at
+from wellworn.core.records.replies import records_at, reports_an_error, texts_at
 from wellworn.core.run_errors import RunStopped, SignedOut, first_line
 from wellworn.core.site_data import data_in
 from wellworn.core.workflow import template
@@ -95,7 +95,10 @@ class DataReader:
             reply = await self._ask(request, source, page)
             data = _data_of(reply)
             if source.in_ is None:
-                yield list(at_any_depth(data, wanted, values))
+                found = list(at_any_depth(data, wanted, values))
+                if not found and reports_an_error(data):
+                    raise RunStopped("changed", f"The reply from {_place(reply.url)} reports an error.")
+                yield found
                 return
             records, around = _records_of(data, source.in_, reply)
             if records == last:  # the site takes no notice of the page's number
