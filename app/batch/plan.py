@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from wellworn.batch.corrections import corrected_from, hold_corrected
 from wellworn.batch.item import Item
 from wellworn.batch.repeats import refuse_alike, refuse_another_batch, refuse_another_list, skip_respelled
 from wellworn.core.errors import BadInput
@@ -48,6 +49,7 @@ def plan(
     gone = skip_respelled(items, gone)
     for edition, its_runs in _by_edition(gone, runs, workflow):
         refuse_alike(items, its_runs, edition, constants)
+    gone = hold_corrected(items, gone, runs, constants)
     if not is_named_by_user:
         refuse_another_list(items, name, gone)
         _look_in_other_batches(places, name, runs, workflow)
@@ -167,5 +169,5 @@ def _look_in_other_batches(places: list[_Place], name: str, runs: Runs, workflow
     for edition, its_runs in _by_edition(others, runs, workflow):
         by_request: dict[str | None, Run] = {run.request: run for run in reversed(its_runs)}
         repeats = [(item, run) for item in due if (run := by_request.get(edition.request(item.job)))]
-        if repeats:
+        if repeats := repeats or list(corrected_from(due, its_runs, runs)):
             refuse_another_batch(repeats, _batch_of(repeats[0][1].key) or "")

@@ -1,0 +1,105 @@
+"""Recognises a row that was edited after its run had stopped half-way. To run it would repeat that run's writes."""
+
+from collections.abc import Collection, Iterator
+
+from wellworn.batch.item import Item
+from wellworn.core.result import Result
+from wellworn.core.workflow.model import Step, Workflow, walk
+from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan
+from wellworn.engine.editions import Edition
+from wellworn.library.runs.history import Run, Runs
+
+
+def hold_corrected(items: list[Item], gone: list[Run], runs: Runs, constants: Collection[str]) -> list[Run]:
+    """Stops the rows that may be corrections of these runs' rows. Returns the runs that no row resembles."""
+    left = []
+    for run in gone:
+        held = []
+        if half_done := _HalfDone.of(run, runs, items[0].job.workflow):
+            near = [item for item in items if half_done.is_one_edit_from(item, constants)]
+            # Values that several rows share do not tell which row was meant.
+            held = [item for item in items if half_done.is_repeated_by(item)] + (near if len(near) == 1 else [])
+            held = [item for item in held if item.result is None]
+        for item in held:
+            item.result, item.is_due = Result(status="failed", cause="bad_input", reason=_why_held(run)), False
+        if not held:
+            left.append(run)
+    return left
+
+
+def corrected_from(items: list[Item], others: list[Run], runs: Runs) -> Iterator[tuple[Item, Run]]:
+    """The rows that correct a row of another batch. That batch's list is unknown, so both signs must agree."""
+    for run in others:
+        if half_done := _HalfDone.of(run, runs, items[0].job.workflow):
+            for item in items:
+                if half_done.is_one_edit_from(item, ()) and half_done.is_repeated_by(item):
+                    yield item, run
+
+
+class _HalfDone:
+    """A run that wrote or may have, and did not succeed. Its values are under the names that they have now."""
+
+    def __init__(self, values: dict[str, Value], writes: list[set[str]]) -> None:
+        self._values = values
+        self._writes = [names for names in writes if names] or [set()]  # a write with no value tells no rows apart
+
+    @classmethod
+    def of(cls, run: Run, runs: Runs, workflow: Workflow) -> "_HalfDone | None":
+        if run.result and run.result.status == "succeeded":
+            return None
+        # The ledger itself keeps the items of a `once_per` loop from being done again.
+        made = {entry.write for entry in runs.entries(run.id) if entry.state != "refused" and not entry.loop_item}
+        if not made or not (edition := Edition.of(run, runs, workflow)).is_same_task:
+            return None
+        names, plan = edition.likely_names, WritePlan(edition.old)
+        decided_by = (_deciding(write.step, edition.old) if (write := plan.named(one)) else set() for one in made)
+        writes = [{names[name] for name in deciding if name in names} for deciding in decided_by]
+        return cls({new: run.params[old] for old, new in names.items()}, writes)
+
+    def is_repeated_by(self, item: Item) -> bool:
+        own = item.job.masker.data(item.job.params)
+        return any(all(_overlap(self._values[name], own[name]) for name in names) for names in self._writes)
+
+    def is_one_edit_from(self, item: Item, constants: Collection[str]) -> bool:
+        """Whether one value differs, and something that the row gives is still the same."""
+        own, parameters = item.job.masker.data(item.job.params), item.job.workflow.parameters
+        given = (name for name in self._values if name not in constants and own[name] != parameters[name].default)
+        edits = sum(own[name] != value for name, value in self._values.items())
+        return edits == 1 and any(_overlap(self._values[name], own[name]) for name in given)
+
+
+def _deciding(write: Step, workflow: Workflow) -> set[str]:
+    """The parameters that decide what this write does: those used since the write before it, or else all so far."""
+    steps = list(walk(workflow.steps))
+    at = next(at for at, step in enumerate(steps) if step is write)
+    since = max((place + 1 for place, step in enumerate(steps[:at]) if step.irreversible), default=0)
+    # One form may hold the values of several writes.
+    for_later = names_in([step.sends for step in steps[at + 1 :]]) - _used_by(write)
+    recent, ever = (
+        ({name for step in steps[start : at + 1] for name in _used_by(step)} - for_later) & workflow.parameters.keys()
+        for start in (since, 0)
+    )
+    return recent or ever
+
+
+def _used_by(step: Step) -> set[str]:
+    action = step.model_copy(update={"steps": [], "then": [], "else_": [], "after": [], "proof": None})
+    return names_in(action) | ({step.each} if step.each else set())
+
+
+def _overlap(old: Value, new: Value) -> bool:
+    """A loop writes for each item of a list, so one shared item is enough."""
+    return old == new or (isinstance(old, list) and isinstance(new, list) and any(item in new for item in old))
+
+
+def _why_held(run: Run) -> str:
+    if run.result and run.result.status == "partial":
+        what, move = "stopped half-way", "Finish that row by hand, and restore its old values in the list."
+    else:
+        what, move = "is in doubt", f"First run `wellworn settle {run.id}`."
+    return (
+        f"Run {run.id} of this batch {what}. Its row has been edited or removed, and this row may repeat its writes, "
+        f"so it was not sent. {move} If this row is a new request, send it alone, with a new --key."
+    )
