@@ -1,6 +1,7 @@
 """Runs a task that is given as a sentence: with its validated workflow, or else with the agent."""
 
 import logging
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,14 +10,15 @@ from wellworn.agent.settings import NO_KEY, AgentSettings
 from wellworn.core.browser_settings import refuse_credentials_in
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
-from wellworn.core.result import Result, Spent
+from wellworn.core.result import EXPLORING, Result, Spent
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.texts import checked_site
 from wellworn.engine.engine import Engine
 from wellworn.engine.exploring.job import exploring_job
-from wellworn.engine.job import Job, checked_key, prepare
+from wellworn.engine.job import Job, checked_key, prepare, request_of
 from wellworn.engine.secrets import read_secrets
-from wellworn.library.matching.wording import tidy
+from wellworn.library.matching.wording import folded, tidy
+from wellworn.library.runs.history import Run
 from wellworn.library.versions.matcher import Match, Miss, checked_pick, match, shortlist
 from wellworn.replayer.session import Settings
 
@@ -85,7 +87,9 @@ class _Doing:
         return pick and checked_pick(offered[pick[0]], pick[1], self.sentence, offered)
 
     async def _replay(self, found: Match) -> Result:
-        job = replace(self._job_for(found), twins=self._twins([]))
+        job = replace(self._job_for(found, self.key), twins=self._twins([]))
+        if earlier := self._earlier_answer([job]):
+            return earlier
         return await self.engine.run(self.known.fit(job), spent=self.spent)
 
     async def _without_workflow(self, miss: Miss) -> Result:
@@ -93,6 +97,8 @@ class _Doing:
         # Look for the key's result first: `failed` would wrongly say that its request was never made.
         if self.key and not is_dry and (known := await self.engine.recall(self.key, twins)):
             return known
+        if earlier := self._earlier_answer(self._idle_jobs(miss.idle), or_partial=True):
+            return earlier
         if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
             return await self._explore(self.url, agent, miss, twins)
         hint = "" if miss.is_tie or not agent else _why_not_explored(agent, is_dry)
@@ -116,20 +122,54 @@ class _Doing:
         """Returns the other jobs that an earlier `do` with this key may have run."""
         if self.key is None:
             return ()
-        jobs = [self._exploring_job(self.url)] if self.url else []
+        return (*([self._exploring_job(self.url)] if self.url else []), *self._idle_jobs(idle))
+
+    def _idle_jobs(self, idle: list[Match]) -> list[Job]:
+        """Returns jobs that only identify requests. With a key, a job needs no secret or file."""
+        jobs = []
         for found in idle:
             with suppress(BadInput):
-                jobs.append(self._job_for(found))
-        return tuple(jobs)
+                jobs.append(self._job_for(found, self.key or "never run"))
+        return jobs
 
-    def _job_for(self, found: Match) -> Job:
+    def _earlier_answer(self, jobs: list[Job], *, or_partial: bool = False) -> Result | None:
+        """With no key to tell, the same sentence is taken for the same request while an earlier run is unfinished.
+
+        That run's proof is not repeated here. If the sentence is a second request, `succeeded` would be false.
+        """
+        if self.key or self.known.settings.policy == "dry run":
+            return None
+        runs, requests = self.engine.runs, {job.request for job in jobs} | self._explored_requests(jobs)
+        found = [run for request in requests if (run := runs.unsettled(request)) and not runs.is_running(run)]
+        if or_partial:  # the agent would begin at the first write again
+            found += [run for run in runs.latest(sys.maxsize, status="partial") if run.request in requests]
+        if not found:
+            return None
+        result = _unfinished(found[0])
+        result.model_calls, result.model_tokens = self.spent.calls, self.spent.tokens
+        return result
+
+    def _explored_requests(self, jobs: list[Job]) -> set[str]:
+        """The requests of the agent's unfinished runs of this sentence. If no site is known, on any site."""
+        requests = set()
+        sites = {origin(address) for address in (self.url, self.known.site) if address}
+        sites = sites or {origin(job.workflow.site) for job in jobs}
+        for status in ("uncertain", "partial", "crashed"):
+            for run in self.engine.runs.latest(sys.maxsize, status=status, workflow=EXPLORING):
+                task = str(run.params.get("task", ""))
+                if _plain(task) == _plain(self.sentence) and (run.site in sites or not sites):
+                    job = exploring_job(run.site, task, self.known.params)
+                    requests.add(request_of(job.workflow, self.known.account, job.params))
+        return requests
+
+    def _job_for(self, found: Match, key: str | None) -> Job:
         known, site = self.known, self.known.site or self.site
         for name, value in found.values.items():
             if known.params.get(name, value) != value:
                 raise BadInput(f"The sentence gives {name} as {value!r}, and --param gives another value. Keep one.")
         file, params = self.engine.library.file(found.version), {**known.params, **found.values}
         site = None if site == origin(found.version.site) else site
-        job = prepare(file, params, site=site, secrets=known.secrets, settings=known.settings, key=self.key)
+        job = prepare(file, params, site=site, secrets=known.secrets, settings=known.settings, key=key)
         return replace(job, account=known.account, agent=known.agent)
 
     def _exploring_job(self, url: str) -> Job:
@@ -140,6 +180,21 @@ class _Doing:
             key=self.key,
             account=known.account,
         )
+
+
+def _plain(sentence: str) -> str:
+    return folded(sentence).rstrip(".!。！")
+
+
+def _unfinished(run: Run) -> Result:
+    result = run.result or Result(status="uncertain", cause="unproved", workflow=run.workflow, run=run.id)
+    if result.status == "partial":
+        what, move = "did a part of this task", "Finish it by hand."
+    else:
+        what, move = "may have done this task already", f"First run `wellworn settle {run.id}`."
+    reason = f"Run {run.id} {what}, so nothing was sent now. {move} For a second request, add --key with a new name."
+    kept = {name: getattr(result, name) for name in ("status", "cause", "writes", "at_most_once", "workflow", "run")}
+    return Result(reason=reason, **kept)
 
 
 def _why_not_explored(agent: AgentSettings, is_dry: bool) -> str:
