@@ -13,6 +13,7 @@ from wellworn.compiler.classify.effects import Effects, is_in_address
 from wellworn.compiler.classify.safe_methods import label_gets
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
+from wellworn.core.domains import registered_domain
 from wellworn.core.masking import TOKEN
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, is_heartbeat, origin
@@ -319,7 +320,7 @@ def _is_own(line: Timeline, call: RecordedRequest) -> bool:
 
 
 def _site_of(url: str) -> str:
-    return ".".join((urlsplit(url).hostname or "").split(".")[-2:])
+    return registered_domain(urlsplit(url).hostname or "")
 
 
 def _says_it_writes(move: RecordedAction) -> bool:

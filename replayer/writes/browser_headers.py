@@ -1,16 +1,11 @@
 """The headers that Chromium adds to a request only after the guard has seen it."""
 
 from dataclasses import dataclass
-from functools import cache
-from ipaddress import ip_address
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from wellworn.core.browser_settings import bare_origin
+from wellworn.core.domains import registered_domain
 from wellworn.replayer.writes.exchange import WireRequest, is_secure
-
-if TYPE_CHECKING:
-    from publicsuffixlist import PublicSuffixList
 
 
 @dataclass(frozen=True)
@@ -59,15 +54,5 @@ def relation(sender: str | None, url: str) -> str:
 def site_of(url: str) -> str:
     """The scheme and the registered domain, such as https://example.co.uk."""
     parts = urlsplit(url)
-    host = parts.hostname or ""
-    try:
-        return f"{parts.scheme}://[{host}]" if ip_address(host).version == 6 else f"{parts.scheme}://{host}"
-    except ValueError:
-        return f"{parts.scheme}://{_suffixes().privatesuffix(host) or host}"
-
-
-@cache
-def _suffixes() -> "PublicSuffixList":
-    from publicsuffixlist import PublicSuffixList  # slow to load, and most writes stay on their own origin
-
-    return PublicSuffixList()
+    domain = registered_domain(parts.hostname or "")
+    return f"{parts.scheme}://[{domain}]" if ":" in domain else f"{parts.scheme}://{domain}"

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import Cookie
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.domains import registered_domain
 from wellworn.replayer.writes.browser_headers import relation, site_of
 
 
@@ -60,6 +61,8 @@ def _parsed(line: str, url: str, top: str) -> Any:
     parts, attributes = urlsplit(url), _attributes(line)
     host, domain = parts.hostname or "", attributes.get("domain", "").lstrip(".").lower()
     if domain and not f".{host}".endswith(f".{domain}"):
+        return None
+    if domain not in ("", host) and registered_domain(domain) != registered_domain(host):  # such as co.uk
         return None
     path = attributes.get("path", "")
     cookie: dict[str, Any] = {
