@@ -196,10 +196,12 @@ def test_a_record_that_shows_elsewhere_is_checked_by_the_harness(run, notes, pag
     model.character = scripted(click("button Save"), *visits)
     result = run(path, {"title": "Buy milk"}, allow_writes=True)
     assert [turn.has_failed for turn in model.character.turns] == [True, False, True, False, True, False]
-    assert (result.status, len(pages.records)) == ("succeeded", 1)
-    assert workflow_file.load(result.candidate).workflow.final[0].load == "/all"
-    pages.forgets = True  # and the first run's record must not pass for the second's
-    assert run(path, {"title": "Buy milk"}).status == "uncertain"
+    assert (result.status, "at /all" in result.reason, len(pages.records)) == ("uncertain", True, 1)
+    assert run(result.candidate, {"title": "Call Bo"}).status == "succeeded"
+    pages.store({"title": "Old note"})
+    pages.forgets = True  # and an older record must not pass for the new one
+    model.character = scripted(click("button Save"), ("open", {"url": "/all"}), ("point", {}))
+    assert "may be an older one" in run(path, {"title": "Old note"}, allow_writes=True).reason
 
 
 def test_a_changed_login_and_a_changed_row_are_repaired(run, example, site, model):

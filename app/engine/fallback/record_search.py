@@ -56,14 +56,20 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: RunSt
     if search.found is None:
         stop.message += f" The agent could not find it. {stopped}" if stopped else " The agent found it nowhere else."
         raise stop
-    session.log.settle(entry, ProofHeld([search.found]))
     repaired = session.workflow.model_copy(deep=True)
     own_proofs = [planned.step.proof for planned in WritePlan(repaired) if planned.id == entry.write]
     for proof in (repaired.final, *own_proofs):
         if isinstance(proof, list):
             proof[:] = [search.found if check == listed[0] else check for check in proof]
-    with suppress(BadInput):  # the write is proved, and must not fail for its repair
+    with suppress(BadInput):  # the write's verdict does not depend on its repair
         handover.candidate = None if executor.policy.was_breached else write_candidate(attempt, repaired)
+    if search.found.one_more:
+        stop.message += (
+            f" The agent found such a record at {search.found.load}. That list was not counted before the write, "
+            "so the record may be an older one. Look at it, and settle the run with --done or --not-done."
+        )
+        raise stop
+    session.log.settle(entry, ProofHeld([search.found]))
     if not entry.ends_task:
         raise RunStopped("changed", f"The write shows at {search.found.load}, and not where the workflow looks for it.")
 
