@@ -158,7 +158,7 @@ def test_a_weaker_successor_needs_approval_and_runs_the_old_cases(site, example,
     assert "loosened" in refused.needs_approval[0]
     approved = gate(weaker, reset=stored.reset, approve=True)
     assert (approved.published, state("send-mail@1")) == (True, "retired")
-    assert approved.evidence[0].startswith("approved by a person")
+    assert approved.evidence[0].startswith("approved by the calling program")
     assert stored == [[], ["Lunch"], ["Hi"]]
 
 

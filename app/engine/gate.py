@@ -39,6 +39,7 @@ async def validate(
     reset: Reset | None = None,
     live: bool = False,
     approve: bool = False,
+    approver: str = "the calling program",
     site: str | None = None,
     secrets: Mapping[str, str] | None = None,
     settings: Settings | None = None,
@@ -49,7 +50,8 @@ async def validate(
 ) -> Validation:
     """Runs the gate's tests, and puts the workflow in use if it passes.
 
-    `approve` means that a person accepts the weaker checks that `needs_approval` lists. Never offer it to a model.
+    `approve` accepts the weaker checks that `needs_approval` lists. Never offer it to a model. The history names
+    `approver` for it, which may be a person only if one is known to be there.
 
     Only bad input raises, and a failing reset counts as bad input. A cancelled run raises `Interrupted`, as in
     `Engine.run`.
@@ -65,7 +67,7 @@ async def validate(
     _refuse_empty(job)
     version = engine.library.add(file, "person", "given to the gate", (file.path,))
     async with engine.runs.lock(f"gate {job.workflow.site}"):  # one gate's reset would spoil another gate's run
-        return await _Gate(engine, job, version, reset, live, approve, on_stage).verdict()
+        return await _Gate(engine, job, version, reset, live, approver if approve else None, on_stage).verdict()
 
 
 def _values(workflow: Workflow, params: Mapping[str, object], live: bool) -> dict[str, object]:
@@ -88,7 +90,7 @@ class _Gate:
     version: Version
     reset: Reset | None
     live: bool
-    approve: bool
+    approver: str | None  # who accepts weaker checks, if anyone does
     on_stage: Callable[[str], None]
     evidence: list[str] = field(default_factory=list)
     needs_approval: list[str] = field(default_factory=list)
@@ -130,12 +132,12 @@ class _Gate:
         if found := list(flaws(written)):
             raise _Refused(" ".join(found))
         if old and (given_up := breaches(library.file(old).workflow, written)):
-            if not self.approve:
+            if not self.approver:
                 self.needs_approval = given_up
                 raise _Refused(
                     f"It is weaker than {old}, so it needs a person's --approve. If it is another task, rename it."
                 )
-            self.evidence += [f"approved by a person: {sentence}" for sentence in given_up]
+            self.evidence += [f"approved by {self.approver}: {sentence}" for sentence in given_up]
         if written.writes and written.branches and self.live:
             raise _Refused("A live run takes only one side of an `if`. Pass --reset COMMAND, so that each is proved.")
         if written.writes and self.reset is None and not self.live:
@@ -207,10 +209,10 @@ class _Gate:
             try:
                 given = prepare(self.job.file, case, secrets=self.job.secrets, settings=self.job.settings).params
             except BadInput as error:
-                if not self.approve:
+                if not self.approver:
                     self.needs_approval = [f"It cannot take a stored case: {error}"]
                     raise _Refused(f"A stored case of {old} no longer fits. --approve skips it.") from None
-                self.evidence.append(f"approved by a person: a stored case was skipped. {error}")
+                self.evidence.append(f"approved by {self.approver}: a stored case was skipped. {error}")
                 continue
             if given not in [job.params for job in jobs]:
                 jobs.append(replace(self.job, params=given))

@@ -7,6 +7,7 @@ import click
 from wellworn.cli.run_output import err, out, say, tell_result, tell_step
 from wellworn.cli.settings import with_settings
 from wellworn.cli.shared import params_from
+from wellworn.cli.trace_output import has_terminal
 from wellworn.cli.work.run import asking, bad_input_as_json, settings_from, with_engine
 from wellworn.core.result import Result
 from wellworn.core.validation import Validation
@@ -28,6 +29,7 @@ def validate_workflow(options: dict[str, Any]) -> int:
             on_stage=lambda stage: say(err, (stage, "bold")),
             on_step=tell_step,
             may_write=may_write,
+            approver="a person" if has_terminal() else "--approve, with no terminal",
             **{name: options[name] for name in ("reset", "live", "approve", "site", "account")},
         )
 
