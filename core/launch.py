@@ -51,7 +51,8 @@ _COSTLY = (
 # The page that answers a write is handed to Chromium with no address. It would count as public, and on an intranet
 # could not load its own scripts.
 _IN_THE_WAY = "LocalNetworkAccessChecks"
-LEAN = f"--disable-features={_OFF_IN_PLAYWRIGHT},{','.join(_COSTLY)},{_IN_THE_WAY}"
+_LEAN_FOR_A_PERSON = f"--disable-features={_OFF_IN_PLAYWRIGHT},{','.join(_COSTLY)}"
+LEAN = f"{_LEAN_FOR_A_PERSON},{_IN_THE_WAY}"
 _ENVIRONMENT = threading.Lock()  # a driver takes the process's own, and clients may run on several threads
 
 
@@ -72,6 +73,11 @@ def _usual_places() -> list[str]:
     ]
     folders = [os.environ[name] for name in _WINDOWS_FOLDERS if name in os.environ]
     return [*on_macos, *(str(Path(folder, *parts)) for parts in _ON_WINDOWS for folder in folders)]
+
+
+def wants_sandbox() -> bool:
+    is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium has no sandbox for root
+    return not is_root and not os.environ.get("WELLWORN_NO_SANDBOX")
 
 
 @asynccontextmanager
@@ -111,8 +117,13 @@ async def attach(playwright: Playwright, endpoint: str) -> Browser:
         raise BadInput(f"No browser answers at {shown}: {why}. {hint}") from None
 
 
-async def launch(playwright: Playwright, *, headed: bool = False, **options: Any) -> Browser:
-    """`options` are Playwright's own, and override ours."""
+async def launch(
+    playwright: Playwright, *, headed: bool = False, for_a_person: bool = False, **options: Any
+) -> Browser:
+    """`options` are Playwright's own, and override ours.
+
+    A person may browse anywhere, and their browser sends its own writes. So it keeps the Local Network Access check.
+    """
     program = options.get("executable_path") or installed_browser() or playwright.chromium.executable_path
     if not (options.get("channel") or Path(program).exists()):
         raise BadInput(
@@ -123,16 +134,14 @@ async def launch(playwright: Playwright, *, headed: bool = False, **options: Any
         raise BadInput("There is no display to open a window on. Use a desktop, xvfb-run, or `record --cdp`.")
     if headed and "headless" in Path(program).name:
         raise BadInput(f"{program} cannot open a window. Unset WELLWORN_BROWSER, or point it at Chrome or Chromium.")
-    is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium has no sandbox for root
-    sandbox = not is_root and not os.environ.get("WELLWORN_NO_SANDBOX")
     ours: dict[str, Any] = {
         "executable_path": None if options.get("channel") else program,
         "headless": not headed,
-        "chromium_sandbox": sandbox,
+        "chromium_sandbox": wants_sandbox(),
         "handle_sigint": False,  # Ctrl-C must leave time to save
         "handle_sigterm": False,
     }
-    options["args"] = [LEAN, *options.get("args", [])]
+    options["args"] = [_LEAN_FOR_A_PERSON if for_a_person else LEAN, *options.get("args", [])]
     try:
         return await playwright.chromium.launch(**ours | options)
     except PlaywrightError as error:

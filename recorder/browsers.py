@@ -21,7 +21,7 @@ async def recording_context(
         if settings.cdp:
             yield (await attach(playwright, settings.cdp)).contexts[0]
             return
-        browser = await launch(playwright, headed=headed)
+        browser = await launch(playwright, headed=headed, for_a_person=headed)
         try:
             options = settings.context_options(site)
             fills_window = headed and not settings.viewport

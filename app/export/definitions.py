@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
-from wellworn.core import errors, site_data
+from wellworn.core import errors, launch, site_data
 from wellworn.core.records import paging, replies
 from wellworn.core.workflow import formats, request, template
 from wellworn.export import helpers
@@ -22,6 +22,7 @@ from wellworn.export import helpers
 _FROM_CORE = {
     errors: ["BadInput"],
     formats: ["ISO_DATE", "_SPACES", "_GROUP_SIGNS", "plain_number", "number_pattern", "days_in", "format_day"],
+    launch: ["wants_sandbox"],
     request: ["origin", "url_fits"],
     template: [
         *("_NOT_IN_XML", "_INVISIBLE", "_TYPESET_SIGNS", "_NO_LETTER", "_SIGN_WITH_MEANING", "_PUNCTUATION"),
@@ -30,7 +31,7 @@ _FROM_CORE = {
     ],
 }
 _WHOLLY_COPIED = (site_data, replies, paging)
-_WHOLE_MODULES = ("argparse", "json", "os", "pytest", "re", "shutil", "time", "unicodedata")
+_WHOLE_MODULES = ("argparse", "json", "os", "pytest", "re", "shutil", "sys", "time", "unicodedata")
 _IMPORTS = {
     "collections.abc": ("Callable", "Iterable", "Iterator"),
     "contextlib": ("contextmanager", "suppress"),

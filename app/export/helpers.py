@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 from playwright.sync_api import Dialog, Locator, Page, Request, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
+from wellworn.core.launch import wants_sandbox
 from wellworn.core.records.paging import next_request
 from wellworn.core.records.replies import records_at, texts_at
 from wellworn.core.site_data import data_in
@@ -268,5 +269,9 @@ def convert_date(text: str, source: str, wanted: str) -> str:
 def new_page(**options: Any) -> Iterator[Page]:
     names = os.environ.get("WELLWORN_BROWSER", "chromium"), "google-chrome"
     program = next(filter(None, map(shutil.which, names)), None)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    with (
+        sync_playwright() as playwright,
+        # Where a container allows no sandbox, set WELLWORN_NO_SANDBOX=1.
+        playwright.chromium.launch(executable_path=program, chromium_sandbox=wants_sandbox()) as browser,
+    ):
         yield browser.new_context(**options).new_page()
