@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.one_time_codes import period, seeds_in, wait_until_after
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.model import Login, Step
 from wellworn.core.workflow.request import url_matches
@@ -32,6 +33,7 @@ class SignIn:
     trusts_session: Callable[[], bool]
     on_guest_page: Callable[[], None]  # the site showed the first page though nobody was signed in
     _counts: Counter[int] = field(default_factory=Counter)  # by the `id` of the login
+    _last_code: tuple[int, int] | None = None  # of the present login: the step that typed it, and its period
 
     @property
     def most(self) -> int:
@@ -86,10 +88,35 @@ class SignIn:
         await self.before_login()
         self._counts[id(login)] += 1
         with self.session.signing_in():
-            await self._do_steps(login)
-            await self._wait_until_accepted(login)
+            await self._log_in(login)
         await self.after_login()
         return True
+
+    async def _log_in(self, login: Login) -> None:
+        """A refused code gets one more try. It may just have expired, or a person or another machine has used it."""
+        self._last_code = None
+        try:
+            await self._do_steps(login, 0)
+            await self._wait_until_accepted(login)
+        except Rejected:
+            if self._last_code is None:
+                raise
+            code_step, spent = self._last_code
+            await wait_until_after(spent)
+            await self._do_steps(login, await self._step_to_go_on_with(login, code_step))
+            await self._wait_until_accepted(login)
+
+    async def _step_to_go_on_with(self, login: Login, code_step: int) -> int:
+        """After a refused code, a site asks for the code again, or for everything, or shows only an error."""
+        finder, field = self.session.finder, login.steps[code_step].target
+        for must_open in (False, True):
+            if must_open:
+                await self.session.perform(Step(open=login.at or self.session.workflow.steps[0].open or "/"))
+            if await finder.shows(parse_target(login.when), FIRST_LOOK_S):
+                return 0
+            if field and await finder.shows(field):
+                return code_step
+        raise Rejected
 
     async def _is_at(self, opening: Step) -> bool:
         session = self.session
@@ -97,17 +124,20 @@ class SignIn:
         is_there = url_matches(opening.open or "", session.workflow.site, session.values, state.get("url", ""))
         return is_there and state["status"] < 400
 
-    async def _do_steps(self, login: Login) -> None:
+    async def _do_steps(self, login: Login, start: int) -> None:
         has_sent = True  # the page that was opened may show the error of an earlier try
-        for number, step in enumerate(login.steps):
-            if number and has_sent and await self._is_over(login, step):
+        for number, step in enumerate(login.steps[start:], start):
+            if number > start and has_sent and await self._is_over(login, step):
                 return
             try:
-                has_sent = await self.do_step(step) and not step.fill
+                was_done = await self.do_step(step)
             except RunStopped as stop:
                 if stop.cause == "changed" and has_sent and await self.session.finder.ask("complaint"):
                     raise Rejected from None
                 raise
+            has_sent = was_done and not step.fill
+            if was_done and seeds_in(step.with_):
+                self._last_code = number, period()
 
     async def _is_over(self, login: Login, step: Step) -> bool:
         """Whether the login ended before this step. A site may skip its later questions for a known browser."""

@@ -11,12 +11,14 @@ from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
+from wellworn.core.one_time_codes import period, seeds_in
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.job import Job
 from wellworn.engine.secrets import with_passwords
 from wellworn.library.saved_logins import SavedLogin
+from wellworn.library.used_codes import UsedCodes
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.login import Rejected
 from wellworn.replayer.page.tabs import FrameGone
@@ -31,7 +33,7 @@ class Attempt:
 
     def __init__(self, job: Job, home: Path, context: BrowserContext, session: Session) -> None:
         self.job, self.home, self.context, self.session = job, home, context, session
-        self.saved = SavedLogin(home, job.login_key)
+        self.saved = job.saved_login(home)
         hooks = Hooks(
             self._may_log_in,
             self._save_login,
@@ -45,6 +47,7 @@ class Attempt:
         self.stop: RunStopped | None = None
         self.was_cancelled = self._has_signed_in = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
+        self._codes: list[UsedCodes] = []  # those of the present step
         self.is_reusable = True  # its context, by the next run
 
     @classmethod
@@ -53,7 +56,7 @@ class Attempt:
         workflow, values = job.workflow, {**job.params, **job.secrets}
         browsing = with_passwords(job.settings.browser, workflow.site).after(workflow.browser)
         async with browser.turn:
-            state = _saved_state(job, SavedLogin(home, job.login_key))
+            state = _saved_state(job, job.saved_login(home))
             context = await browser.context(job.login_key, workflow.site, browsing, state)
             settings = replace(job.settings, browser=browsing)
             session = Session(BrowserPages(context.pages[0]), workflow, values, ledger, settings)
@@ -126,8 +129,14 @@ class Attempt:
         await self.camera.before(step, len(self.replay.records))
         if step.irreversible and not self.session.log.entries and not self.job.may_write(step):
             raise RunStopped("interrupted", "The write was not confirmed.")
+        seeds = self.job.secrets.keys() & seeds_in(step.with_)
+        self._codes = [UsedCodes(self.home, self.job.secrets[name]) for name in seeds]
+        for codes in self._codes:
+            await codes.take_a_new_one()
 
     async def _tell(self, record: StepRecord) -> None:
+        for codes in self._codes:
+            codes.take(period())  # the step may have lasted into the next period
         record.step = self.job.masker.text(record.step)
         self.job.on_step(record)
         await self.camera.after(record, len(self.replay.records) - 1)

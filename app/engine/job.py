@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.browser_settings import refuse_credentials_in
@@ -21,7 +22,7 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.relative_dates import dates_at, offsets_in
 from wellworn.engine.secrets import read_secrets, with_passwords
 from wellworn.library.runs.history import Run, digest, new_run_id, now
-from wellworn.library.saved_logins import account_key
+from wellworn.library.saved_logins import SavedLogin, account_key, cipher_key
 from wellworn.replayer.session import Settings
 from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
 
@@ -101,10 +102,18 @@ class Job:
 
     @cached_property
     def login_key(self) -> str:
+        return account_key(self.workflow.site, self._credentials)
+
+    def saved_login(self, home: Path) -> SavedLogin:
+        key = cipher_key(self.workflow.site, self._credentials) if self.workflow.login_steps else None
+        return SavedLogin(home, self.login_key, key)
+
+    @cached_property
+    def _credentials(self) -> tuple[str, ...]:
         values = {**self.params, **self.secrets}
         typed = [text.replace("|totp", "") for place, text in templates(self.workflow.login_steps) if "with" in place]
         typed += [template.escape(login.site) for login in self.workflow.other_logins]
-        return account_key(self.workflow.site, (self.account, *(template.render(text, values) for text in typed)))
+        return (self.account, *(template.render(text, values) for text in typed))
 
 
 def request_of(workflow: Workflow, account: str, params: Mapping[str, Value]) -> str:

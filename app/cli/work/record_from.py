@@ -22,7 +22,6 @@ from wellworn.engine.mending import Reached, check_step, mended, replay_until
 from wellworn.engine.recording import Recording, header_for
 from wellworn.engine.tryout.readiness import readiness
 from wellworn.library.home import open_home
-from wellworn.library.saved_logins import SavedLogin
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
@@ -62,9 +61,9 @@ def record_from(
 async def record_after_replay(job: Job, number: int, trace: Path, todo: str = _FIX_THE_STEP) -> tuple[Reached, float]:
     workflow, settings, stopped = job.workflow, job.settings.browser, asyncio.Event()
     header = header_for(workflow.site, "", {name: value for name, value in job.params.items() if value}, job.secrets)
-    async with GuardedBrowser.start(settings, headed=True) as browser:
+    async with GuardedBrowser.start(settings, headed=True, for_a_person=True) as browser:
         browser.is_unguarded = True
-        state = SavedLogin(open_home(), job.login_key).state()
+        state = job.saved_login(open_home()).state()
         context = await browser.context(job.login_key, workflow.site, settings, state)
         async with Recording(
             context, trace, header, job.secrets, with_bar=True, picks_a_target=todo == _FIX_THE_STEP

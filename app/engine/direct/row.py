@@ -42,7 +42,7 @@ class DirectRows:
         account, browsing = job.login_key, job.settings.browser.after(job.workflow.browser)
         if self._warm is None or self._warm.identity != (account, browsing):
             await self.close()
-            self._warm = WarmSite(self._home, job.workflow.site, account, browsing)
+            self._warm = WarmSite(job.saved_login(self._home), job.workflow.site, browsing)
         if self._obstacles[0] != job.file.text:
             self._obstacles = job.file.text, obstacles(job.workflow)
         setting = repr([job.workflow.site, account, browsing.locale, browsing.timezone, browsing.viewport])

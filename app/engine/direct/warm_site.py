@@ -1,7 +1,6 @@
 """The state that direct rows share instead of a browser: cookies, connections, scripts and the last list."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from playwright.async_api import BrowserContext
@@ -17,10 +16,10 @@ from wellworn.replayer.writes.wire import KeptConnections
 
 
 class WarmSite:
-    def __init__(self, home: Path, site: str, account: str, browsing: BrowserSettings) -> None:
-        self.identity = account, browsing
+    def __init__(self, saved: SavedLogin, site: str, browsing: BrowserSettings) -> None:
+        self.identity = saved.account, browsing
         self.scripts, self.left_open = Scripts(), LeftOpen()
-        self._site, self._browsing, self._saved = site, browsing, SavedLogin(home, account)
+        self._site, self._browsing, self._saved = site, browsing, saved
         self._connections = KeptConnections()
         self._jar: MemoryJar | None = None
         self._as_saved: set[tuple[object, ...]] = set()

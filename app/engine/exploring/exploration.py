@@ -26,7 +26,6 @@ from wellworn.engine.fallback.handover import Handover
 from wellworn.engine.job import Job
 from wellworn.library.matching.wording import sieve
 from wellworn.library.runs.history import Run, RunLedger
-from wellworn.library.saved_logins import SavedLogin
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.state import WriteLog
 
@@ -87,7 +86,7 @@ class Exploration:
             job.secrets,
             replace(self.settings, home=self.engine.home, on_call=self._note_call),
             replace(job.settings, patience=PATIENCE_S),
-            state=SavedLogin(self.engine.home, job.login_key).state(),
+            state=job.saved_login(self.engine.home).state(),
             writes=self._writes,
         )
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,18 +14,19 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.masking import CREDENTIAL
+from wellworn.core.one_time_codes import period, seeds_in, wait_until_after
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.template import Values
-from wellworn.core.workflow.walk import templates
 from wellworn.engine.tryout.known_reads import KnownReads
 from wellworn.engine.tryout.screen import Screen, Sent
+from wellworn.library.home import open_home
+from wellworn.library.used_codes import UsedCodes
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.page.scripts import source
 from wellworn.replayer.session import BrowserPages, Session, Settings
 from wellworn.replayer.writes.ledger import NoLedger
 
-CODE_LASTS_S = 30
 _RESET_STORAGE = Path(__file__).with_name("reset_storage.js")
 
 
@@ -100,9 +100,10 @@ class Stage:
             raise DoubtfulLogin
         if login in session.workflow.logins and session.workflow.logins.index(login) in self.signed_in:
             raise SecondLogin
-        if any("|totp" in text for _, text in templates(login)):
+        for name in self.secrets.keys() & seeds_in(login):
             # A site accepts each code once, and the person may have used the present one.
-            await asyncio.sleep(CODE_LASTS_S - time.time() % CODE_LASTS_S)
+            await wait_until_after(period())
+            await UsedCodes(open_home(), self.secrets[name]).take_a_new_one()
 
     async def after_login(self) -> None:
         self._at_login = await self._storage(None)

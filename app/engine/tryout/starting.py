@@ -21,7 +21,6 @@ from wellworn.engine.tryout.other_values import Sample, recorded_values
 from wellworn.engine.tryout.stage import Stage
 from wellworn.engine.tryout.walk import Pass
 from wellworn.library.home import home_path
-from wellworn.library.saved_logins import SavedLogin
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
@@ -74,7 +73,7 @@ async def _stage(file: WorkflowFile, means: Means, folder: Path, patience: float
     secrets = {name: text for name, text in means.secrets.items() if name in workflow.secrets}
     job = prepare(file, recorded_values(workflow, folder), secrets=secrets, settings=Settings(browser=browsing))
     # Only a workflow that cannot sign in by itself gets the session that `wellworn login` saved for its runs.
-    state = None if workflow.login_steps else SavedLogin(home_path(), job.login_key).state()
+    state = None if workflow.login_steps else job.saved_login(home_path()).state()
     browsing = job.settings.browser
     async with (
         nullcontext(means.browser) if means.browser else GuardedBrowser.start(browsing) as browser,
