@@ -152,7 +152,7 @@ def test_a_key_holds_from_exploring_to_the_workflow(ask, site, model, library):
 def test_a_key_is_settled_though_its_workflow_is_out_of_use(ask, site, model, in_use):
     site.switch(fault="fake")
     first = ask(MAIL, key="k", agent=None)
-    assert "suspended" in ask(MAIL).reason
+    assert "suspended" in ask(OWN_WORDING.format(*BO)).reason
     site.switch(fault=None)
     for again in (ask(MAIL, key="k"), ask(MAIL, key="k", url=site.url)):
         assert (again.status, again.run, model.calls, mails(site)) == ("uncertain", first.run, 0, [])
@@ -178,7 +178,7 @@ def test_exploring_succeeds_only_on_the_verdict(ask, site, model, library, in_us
         click("link Sent"),
         finish(recipient="eve@example.com", subject="Lunch"),
     )
-    astray = ask(MAIL, url=site.url)
+    astray = ask(MAIL, url=site.url, key="a second request")
     assert (astray.status, "which the task does not give" in astray.reason) == ("uncertain", True)
     refused = wait_for(validate(engine, workflow_file.load(astray.candidate), reset=site.reset))
     assert (refused.version, refused.state, "weaker than send-mail@1" in refused.reason) == (2, "candidate", True)
