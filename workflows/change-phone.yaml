@@ -10,6 +10,7 @@ secrets: [password]
 login:
   at: /
   when: textbox "Password"
+  inside: text "demo"
   steps:
     - fill: textbox "Username"
       with: demo
@@ -26,6 +27,7 @@ steps:
     with: ${phone}
   - click: button "Save"
     irreversible: save
+    fresh_form: true
     before: {value: textbox "Name", equals: '${name}'}
     recheck: [textbox "Phone"]
     sends:

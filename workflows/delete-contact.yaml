@@ -9,6 +9,7 @@ secrets: [password]
 login:
   at: /
   when: textbox "Password"
+  inside: text "demo"
   steps:
     - fill: textbox "Username"
       with: demo

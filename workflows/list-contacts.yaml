@@ -8,6 +8,7 @@ outputs: [contacts]
 login:
   at: /
   when: textbox "Password"
+  inside: text "demo"
   steps:
     - fill: textbox "Username"
       with: demo
@@ -24,6 +25,7 @@ steps:
     next: link "Next"
     empty: heading "Contacts"
     total: paragraph with "${#} contacts"
+    untouched: {searchbox "Search contacts": ''}
 
 fingerprints:
   textbox "Username": {name: username, id: username, near: [Password]}

@@ -11,6 +11,7 @@ secrets: [password]
 login:
   at: /
   when: textbox "Password"
+  inside: text "demo"
   steps:
     - fill: textbox "Username"
       with: demo
@@ -33,6 +34,7 @@ steps:
       request: POST /compose
       fields: {to: '${recipient}', subject: '${subject}', body: '${message}'}
       free: [csrf]
+      others: empty
 
 final:
   - load: /sent
