@@ -3,17 +3,15 @@
 import logging
 import time
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any, TypeVar
 
 import psycopg
 from procrastinate.exceptions import ConnectorException
-from procrastinate.schema import SchemaManager
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from wellworn.batch.queue.schema import bring_up_to_date
 from wellworn.core.errors import BadInput
 
-VERSION = 1
 LONGEST_OUTAGE_S, PAUSE_S = 120, 0.5
 T = TypeVar("T")
 Connection = psycopg.Connection[Any]
@@ -33,7 +31,7 @@ class Postgres:
         self.losses = 0  # lost connections; each loss released the session's locks
         try:
             self._connection: Connection | None = _connect(self.conninfo)
-            _set_up(self._connection)
+            bring_up_to_date(self._connection)
         except psycopg.Error as error:
             raise BadInput(f"Cannot use the queue's database: {_told(error)}. Check --queue.") from None
 
@@ -87,18 +85,6 @@ def _connect(conninfo: str) -> Connection:
 async def set_up_session_async(connection: psycopg.AsyncConnection[Any]) -> None:
     await connection.execute(_SET_UP_SESSION)
     await connection.commit()
-
-
-def _set_up(connection: Connection) -> None:
-    """Creates the tables if needed. They have their own schema, so the database can be used for other things too."""
-    with connection.transaction():
-        connection.execute("SELECT pg_advisory_xact_lock(hashtext('wellworn schema'))")
-        if not connection.execute("SELECT FROM pg_tables WHERE schemaname = 'wellworn'").fetchall():
-            connection.execute("CREATE SCHEMA IF NOT EXISTS wellworn")
-            connection.execute(SchemaManager.get_schema())
-            connection.execute(files(__package__).joinpath("schema.sql").read_bytes())
-        if connection.execute("SELECT FROM format WHERE version > %s", [VERSION]).fetchall():
-            raise BadInput("The queue's database is from a newer wellworn. Upgrade wellworn to use it.")
 
 
 def _told(error: Exception) -> str:
