@@ -1,7 +1,10 @@
 """Reading and writing users' files, with errors that say what to do."""
 
+import itertools
 import json
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -40,6 +43,26 @@ def write_bytes(path: str | Path, content: bytes, *, private: bool = False) -> N
         if draft.exists():
             draft.unlink()
         raise BadInput(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """Yields mail.yaml, mail-2.yaml, mail-3.yaml and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+
+
+def unused(path: Path) -> Path:
+    return next(one for one in numbered(path) if not os.path.lexists(one))
+
+
+def write_beside(path: Path, text: str) -> Path:
+    """Writes a file that the user did not name, and returns its path. An earlier one may be edited, and is kept."""
+    for earlier in itertools.takewhile(os.path.lexists, numbered(path)):
+        with suppress(OSError, UnicodeError):
+            if earlier.read_text(encoding="utf-8") == text.replace("\r\n", "\n"):
+                return earlier
+    write_text(path := unused(path), text)
+    return path
 
 
 def read_params(path: str | Path) -> dict[str, Any]:

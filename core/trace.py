@@ -19,7 +19,8 @@ from wellworn.core.tried import Sighting
 from wellworn.core.workflow.template import Value
 
 VERSION = 3
-LARGEST_TRACE = 1_000_000_000  # unpacked
+LARGEST_TRACE = 200_000_000  # unpacked; compiling takes many times as much memory
+_CHUNK = 1 << 20
 
 
 class Header(BaseModel):
@@ -280,16 +281,23 @@ def replace_trace(path: Path, trace: Trace) -> None:
 
 
 def read_trace(path: str | Path) -> Trace:
-    lines, cut_off = _lines(path)
     try:
-        header = Header.model_validate_json(lines[0] if lines else b"")
+        return _parsed(path)
+    except MemoryError:
+        raise BadInput(f"{path} does not fit in this machine's memory. Record the task in smaller parts.") from None
+
+
+def _parsed(path: str | Path) -> Trace:
+    cut_off, lines = _is_cut_off(path), _lines(path)
+    try:
+        header = Header.model_validate_json(next(lines, b""))
         urlsplit(header.url)
     except ValueError:
         raise BadInput(f"{path} is not a trace. `wellworn record URL` makes one.") from None
     if header.wellworn_trace > VERSION:
         raise BadInput(f"{path} is from a newer wellworn. Upgrade wellworn to compile it.")
     trace = Trace(header, [], cut_off)
-    for number, line in enumerate(lines[1:], 2):
+    for number, line in enumerate(lines, 2):
         try:
             event = _LINE.validate_json(line)
             urlsplit(getattr(event, "url", ""))
@@ -302,14 +310,40 @@ def read_trace(path: str | Path) -> Trace:
     return trace
 
 
-def _lines(path: str | Path) -> tuple[list[bytes], bool]:
+def _is_cut_off(path: str | Path) -> bool:
+    """Also refuses a trace that is too large, before any of it is kept."""
+    size = 0
+    for chunk, is_the_end in _chunks(path):
+        if (size := size + len(chunk)) > LARGEST_TRACE:
+            raise BadInput(f"{path} unpacks to over {LARGEST_TRACE // 10**6} MB. Record the task in smaller parts.")
+        if is_the_end:
+            return False
+    return True
+
+
+def _lines(path: str | Path) -> Iterator[bytes]:
+    """Yields the whole lines."""
+    begun: list[bytes] = []
+    for chunk, _ in _chunks(path):
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            yield b"".join([*begun, end])
+            begun = []
+        begun.append(rest)
+
+
+def _chunks(path: str | Path) -> Iterator[tuple[bytes, bool]]:
+    """Yields each unpacked piece, and whether the trace properly ends with it."""
     unpacker = zlib.decompressobj(wbits=31)  # unlike gzip.open, it returns all the data before a truncation
     try:
-        content = unpacker.decompress(Path(path).read_bytes(), LARGEST_TRACE)
+        with Path(path).open("rb") as file:
+            while not unpacker.eof:
+                packed = unpacker.unconsumed_tail or file.read(_CHUNK)
+                chunk = unpacker.decompress(packed, _CHUNK)
+                if not (packed or chunk):
+                    return
+                yield chunk, unpacker.eof
     except OSError as error:
         raise BadInput(f"Cannot read the trace {path}: {error.strerror}. Check the path.") from None
     except zlib.error:
         raise BadInput(f"{path} is not a trace, or is damaged. `wellworn record URL` makes one.") from None
-    if unpacker.unconsumed_tail:
-        raise BadInput(f"{path} unpacks to over 1 GB. Record the task in smaller parts.")
-    return content.split(b"\n")[:-1], not unpacker.eof

@@ -1,6 +1,7 @@
 """Helpers for several commands: reading values from flags, and stopping on a signal."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,8 @@ from wellworn.core.files import read_params
 
 if TYPE_CHECKING:
     from wellworn.library.runs.history import Runs
+
+_interrupted = threading.Event()
 
 
 def pairs(flag: str, given: Iterable[str]) -> list[tuple[str, str]]:
@@ -41,6 +44,11 @@ def ledger_at(queue: str | None) -> "Callable[[Path], Runs]":
     return partial(SharedRuns, queue)
 
 
+def was_interrupted() -> bool:
+    """Whether `on_interrupt` has handled a signal during this command."""
+    return _interrupted.is_set()
+
+
 def on_interrupt(handle: Callable[[], object]) -> None:
     """Calls `handle` in the running loop at the first Ctrl-C or SIGTERM."""
     import asyncio
@@ -48,6 +56,7 @@ def on_interrupt(handle: Callable[[], object]) -> None:
     loop = asyncio.get_running_loop()
 
     def once(*_: object) -> None:
+        _interrupted.set()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
         if not loop.is_closed():

@@ -7,17 +7,24 @@ import re
 from pathlib import Path
 
 from wellworn.core.errors import BadInput
-from wellworn.core.files import write_text
+from wellworn.core.files import write_beside, write_text
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.patch import with_heals
 from wellworn.core.workflow.workflow_file import WorkflowFile
 
+_FORMULA = re.compile(r"'*\s*[=+\-@]")  # a text's own apostrophes count, so that `from_cell` can restore them
+
 
 def as_cell(text: str) -> str:
     """Keeps a spreadsheet from running text as a formula."""
-    is_formula = re.match(r"\s*[=+\-@]", text) and not re.fullmatch(r"[+-]?[\d.,]+", text)
+    is_formula = _FORMULA.match(text) and not re.fullmatch(r"[+-]?[\d.,]+", text)
     return f"'{text}" if is_formula else text
+
+
+def from_cell(text: str) -> str:
+    """Undoes `as_cell`."""
+    return text.removeprefix("'") if _FORMULA.match(text) else text
 
 
 def check_table_output(workflow: Workflow) -> Step:
@@ -42,10 +49,8 @@ def offer_mended(file: WorkflowFile, result: Result) -> str | None:
     """Writes the healed workflow beside the original, once a run has proved the heals."""
     if result.status != "succeeded" or not result.healed:
         return None
-    path = Path(file.path).with_suffix(".healed.yaml")
     try:
-        write_text(path, with_heals(file.text, result.healed))
+        return str(write_beside(Path(file.path).with_suffix(".healed.yaml"), with_heals(file.text, result.healed)))
     except BadInput as error:  # the task is done, and must not fail for this
         logging.getLogger("wellworn").warning("%s", error)
         return None
-    return str(path)

@@ -48,19 +48,25 @@ def command(
     from wellworn.cli.shared import pairs
     from wellworn.cli.trace_output import ask_at_terminal
     from wellworn.cli.work.remedies import offer_remedy
+    from wellworn.core.errors import BadInput
     from wellworn.engine.compiling import name_after, write_workflow
 
     returned = dict(pairs("--output", outputs))
-    written = write_workflow(
-        traces[0],
-        out,
-        name=name or name_after(out),
-        outputs=returned,
-        more=traces[1:],
-        failed=failed,
-        optional=optional,
-        force=force,
-        ask=ask_at_terminal,
-    )
+    try:
+        written = write_workflow(
+            traces[0],
+            out,
+            name=name or name_after(out),
+            outputs=returned,
+            more=traces[1:],
+            failed=failed,
+            optional=optional,
+            force=force,
+            ask=ask_at_terminal,
+        )
+    except MemoryError:
+        raise BadInput(
+            f"There is too little memory to compile {traces[0]}. Record the task in smaller parts."
+        ) from None
     if problem := tell_written(written, traces[0]):
         offer_remedy(problem, written.file, traces[0])

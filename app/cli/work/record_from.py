@@ -8,10 +8,10 @@ from typing import Any
 from wellworn.cli.readiness_output import tell_readiness
 from wellworn.cli.run_output import err, say, tell_compiled, tell_step
 from wellworn.cli.settings import with_settings
-from wellworn.cli.shared import on_interrupt
-from wellworn.cli.trace_output import trace_path
+from wellworn.cli.shared import on_interrupt, was_interrupted
+from wellworn.cli.trace_output import put_in_place, trace_path
 from wellworn.core import shell
-from wellworn.core.files import write_text
+from wellworn.core.files import unused, write_text
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.patch import revised
@@ -37,7 +37,7 @@ def record_from(
     check_step(file.workflow, number)
     browser = with_settings(options, source)["browser"].after(file.workflow.browser)
     job = prepare(file, file.workflow.examples | params, settings=Settings(browser=browser))
-    out = out or Path(source).with_suffix(".mended.yaml")
+    out = out or unused(Path(source).with_suffix(".mended.yaml"))
     trace = trace_path(out.with_suffix(".yaml"))
     try:
         reached, since = asyncio.run(record_after_replay(job, number, trace))
@@ -46,6 +46,8 @@ def record_from(
         return 1
     say(err, f"Saved {trace}.")
     text, warnings = mended(file, reached, trace, since)
+    if was_interrupted() and out.exists():
+        out = put_in_place(trace, out)[0].with_suffix(".yaml")
     new = workflow_file.loads(text, str(out))
     if optional:
         workflow = new.workflow.model_copy(deep=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from wellworn.cli.readiness_output import tell_written
 from wellworn.cli.run_output import err, say
 from wellworn.cli.shared import on_interrupt
-from wellworn.cli.trace_output import ask_at_terminal, is_workflow
+from wellworn.cli.trace_output import ask_at_terminal, is_workflow, put_in_place
 from wellworn.cli.work.remedies import offer_remedy
 from wellworn.compiler.asking import Ask
 from wellworn.core import shell
@@ -29,13 +29,14 @@ def finish_teaching(trace: Path, out: Path | None, means: Means | None, optional
     Without `means` there is no try-out.
     """
     say(err, f"Saved {trace}.")
-    named, ask = out if out and is_workflow(out) else None, _asking_once()
+    name, ask = name_after(out if out and is_workflow(out) else None), _asking_once()
     try:
         if means:
             recorded = read_trace(trace)
             if tried := try_at_terminal(Drafter(recorded, ask), means):
                 replace_trace(trace, replace(recorded, tried=tried))
-        written = write_workflow(trace, named, name=name_after(named), optional=optional, ask=ask)
+        trace, named = put_in_place(trace, out)
+        written = write_workflow(trace, named, name=name, optional=optional, ask=ask)
     except BadInput as error:
         say(err, ("Not ready", "bold yellow"), f": no workflow was written. {error}")
         return False

@@ -1,6 +1,5 @@
 """Builds the repaired workflow from the steps that still worked and the agent's compiled actions."""
 
-import itertools
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from wellworn.agent.executor import Executor
 from wellworn.compiler import compile_trace
 from wellworn.core.errors import BadInput
-from wellworn.core.files import write_text
+from wellworn.core.files import write_beside
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.result import Heal
 from wellworn.core.run_errors import RunStopped
@@ -181,8 +180,4 @@ def write_candidate(attempt: Attempt, workflow: Workflow) -> str:
     heals = [Heal(was=str(was), now=str(now)) for was, now in attempt.session.finder.heals]
     text = with_heals(revised(file, workflow), heals)
     workflow_file.loads(text)
-    suffixes = itertools.chain([".repaired.yaml"], (f".repaired-{number}.yaml" for number in itertools.count(2)))
-    paths = (Path(file.path).with_suffix(suffix) for suffix in suffixes)
-    path = next(path for path in paths if not path.exists() or path.read_bytes() == text.encode())
-    write_text(path, text)
-    return str(path)
+    return str(write_beside(Path(file.path).with_suffix(".repaired.yaml"), text))
