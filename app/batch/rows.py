@@ -8,9 +8,11 @@ from pathlib import Path
 from wellworn.batch.cell_formats import Column, Locale
 from wellworn.batch.item import Item
 from wellworn.batch.merged_rows import with_merged_rows_joined
+from wellworn.batch.protected_cells import without_protection
 from wellworn.batch.split_numbers import with_split_numbers_refused
 from wellworn.batch.table import EMPTY, Row, Table, fold
 from wellworn.batch.text_files import DELIMITERS, decoded, read_delimited, read_json_lines
+from wellworn.batch.totals import with_totals_refused
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes
 from wellworn.core.workflow.model import Workflow
@@ -45,7 +47,7 @@ def read_table(
         raise BadInput(f"{path}: {error}") from None
     if table is None:
         raise BadInput(f"{path} has no header that names a parameter. Add a first row with: {', '.join(names)}")
-    return table
+    return without_protection(table)
 
 
 def _read_text(content: bytes, suffix: str, names: Collection[str], encoding: str | None) -> Table | None:
@@ -72,6 +74,7 @@ class RowChecker:
         self._others = [at for at in range(len(self.table.header)) if at not in self._columns]
         self.table = with_merged_rows_joined(self.table, self._columns)
         self.table = with_split_numbers_refused(self.table, self._columns)
+        self.table = with_totals_refused(self.table)
 
     def items(self) -> list[Item]:
         """Returns an item for each row. Raises BadInput that names the bad cells by row and column."""

@@ -30,6 +30,7 @@ class Row(NamedTuple):
     width: int = 0  # in a CSV file, the cells that were written, empty ones too
     commas: tuple[int, ...] = ()  # the cells that end in a comma which may be part of a number
     merged: tuple[int, ...] = ()  # the cells that are merged with the row above
+    adds_up: bool = False  # a formula in it adds up other rows of its own column
 
     def cell(self, at: int) -> Cell:
         return self.cells[at] if at < len(self.cells) else EMPTY

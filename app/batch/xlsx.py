@@ -5,6 +5,7 @@ whether a formula has a value. python-calamine's have no formats, errors or hidd
 """
 
 import io
+import re
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from openpyxl.styles.stylesheet import Stylesheet
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import from_ISO8601
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import fromstring
 
@@ -44,7 +46,10 @@ _BUILT_IN = {
 }
 _HAS_CONTENT = etree.XPath("boolean(*/*)", regexp=False)
 _HIDDEN = "It is hidden, perhaps by a filter. Show it, or delete it."
-_NO_RESULT = "Its formula was never calculated. Open the file in a spreadsheet, and save it."
+_NO_RESULT = "Its formula was never calculated. Open the file in a spreadsheet, recalculate it, and save it."
+_TRUE = ("1", "true")
+_SUM = re.compile(r"[=+]*(?:SUM\(|SUBTOTAL\(\d+,|AGGREGATE\(\d+,\d+,)\$?([A-Z]+)\$?\d+:\$?\1\$?\d+\)")
+_TABLE_TOTAL = re.compile(r"SUBTOTAL\(\d+,[^\[\]]*\[[^\[\]]*]\)")  # in the total row of an Excel table
 
 
 @dataclass
@@ -66,6 +71,7 @@ class Workbook:
             self._reader.read_workbook()
             self._formats = self._read_formats()
             parts = list(self._reader.parser.find_sheets())
+            self._is_calculated = self._was_calculated()
         active = next((view.activeTab for view in self._reader.wb.views), 0)
         self.sheets = [
             Sheet(sheet.name, link.target, sheet.state not in ("hidden", "veryHidden"), at == active)
@@ -75,7 +81,7 @@ class Workbook:
 
     def rows(self, sheet: Sheet) -> Iterator[Row]:
         """The rows that are not empty."""
-        number = 0
+        number, arrays = 0, list[CellRange]()
         for element in self._elements(sheet.path, _ROW, _MERGE):
             if element.tag == _MERGE:
                 sheet.merges.add(element.get("ref"))
@@ -83,8 +89,13 @@ class Workbook:
             number = int(element.get("r", number + 1))
             # A cell without children only has a style, and a sheet may hold millions of them.
             if _HAS_CONTENT(element) and (cells := self._cells(element)):
-                fault = _HIDDEN if element.get("hidden") in ("1", "true") else ""
-                yield Row(number, cells, fault)
+                formulas = list(element.iter(_FORMULA))
+                if not self._is_calculated:
+                    arrays += [CellRange(one.get("ref")) for one in formulas if one.get("t") == "array"]
+                    arrays = [array for array in arrays if array.max_row >= number]
+                    _refuse_results_of(arrays, cells)
+                fault = _HIDDEN if element.get("hidden") in _TRUE else ""
+                yield Row(number, cells, fault, adds_up=any(map(_adds_up_its_column, formulas)))
 
     def _cells(self, row: Any) -> list[Cell]:
         cells: list[Cell] = []
@@ -98,22 +109,25 @@ class Workbook:
         return cells
 
     def _cell(self, element: Any) -> Cell:
-        kind, value, has_formula = element.get("t", "n"), None, False
+        value: Any = None
+        kind, has_formula = element.get("t", "n"), False
         for child in element:
             if (tag := child.tag) == _VALUE:
-                value = child.text
+                value = child.text or ""
             elif tag == _INLINE:
                 value = _text_of(child)
             elif tag == _FORMULA:
                 has_formula = True
+        if has_formula and (not self._is_calculated or value is None or (not value and kind == "n")):
+            return Cell(fault=_NO_RESULT)
         if not value:
-            return Cell(fault=_NO_RESULT) if has_formula and kind == "n" else EMPTY
+            return EMPTY
         code = self._formats.get(element.get("s", "0"), "General")
         match kind:
             case "n":
                 return number_cell(float(value), code, self._reader.wb.epoch)
             case "b":
-                return Cell("TRUE" if value in ("1", "true") else "FALSE")
+                return Cell("TRUE" if value in _TRUE else "FALSE")
             case "d":
                 return date_cell(from_ISO8601(value))
             case "e":
@@ -128,6 +142,17 @@ class Workbook:
         path = self._reader.package.find(SHARED_STRINGS).PartName[1:]
         return [_text_of(element) for element in self._elements(path, _STRING)]
 
+    def _was_calculated(self) -> bool:
+        """Whether the results of formulas are real. A library stores 0, and asks the spreadsheet to calculate.
+
+        The XML is read here, since openpyxl takes a missing `fullCalcOnLoad` for true.
+        """
+        book = fromstring(self._reader.archive.read(self._reader.parser.workbook_part_name))
+        settings: Any = next((one.attrib for one in book.iterfind(f"{{{SHEET_MAIN_NS}}}calcPr")), {})
+        is_out_of_date = settings.get("calcMode") == "manual" and settings.get("calcOnSave", "1") not in _TRUE
+        is_complete = settings.get("calcCompleted", "1") in _TRUE
+        return is_complete and not is_out_of_date and settings.get("fullCalcOnLoad") not in _TRUE
+
     def _read_formats(self) -> dict[str, str]:
         """Returns the number formats, by the index of a cell's style."""
         if ARC_STYLE not in self._reader.valid_files:
@@ -141,6 +166,20 @@ class Workbook:
             for _, element in etree.iterparse(part, tag=tags, resolve_entities=False, remove_comments=True):
                 yield element
                 element.clear()
+
+
+def _refuse_results_of(arrays: list[CellRange], cells: list[Cell]) -> None:
+    """Only the first cell of an array formula holds the formula. The others hold what looks like a plain value."""
+    for array in arrays:
+        for at in range(array.min_col - 1, min(array.max_col, len(cells))):
+            cells[at] = Cell(fault=_NO_RESULT)
+
+
+def _adds_up_its_column(formula: Any) -> bool:
+    text, column = formula.text or "", formula.getparent().get("r", "").rstrip("0123456789")
+    # A sum that is only a part of the formula, as in =1000-SUM(B$2:B4), may be a record's own value.
+    found = _SUM.fullmatch(text)
+    return bool(_TABLE_TOTAL.fullmatch(text) or (found and found[1] == column))
 
 
 def _text_of(string: Any) -> str:
