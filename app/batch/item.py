@@ -40,6 +40,7 @@ class Item:
     result: Result | Success | None = None
     is_due: bool = True
     is_in_doubt: bool = False  # an earlier run may have written
+    has_failed_before: bool = False
 
     def let_go_of_details(self) -> None:
         if isinstance(self.result, Result) and not self.result.exit_code:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from wellworn.batch.item import Item
 from wellworn.batch.repeats import refuse_alike, refuse_another_batch, refuse_another_list, skip_respelled
+from wellworn.batch.rereadings import refuse_reread
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Workflow
 from wellworn.engine.editions import Edition
 from wellworn.engine.job import Job
-from wellworn.library.runs.history import Run, Runs, digest
+from wellworn.library.runs.history import SUCCEEDED, Run, Runs, digest
 from wellworn.replayer.values import check_unicode
 
 LONGEST_NAME = 900
@@ -26,11 +27,17 @@ _KEY = re.compile(r"(?s)(?P<batch>.*)#[0-9a-f]{32}-\d+")
 
 
 def plan(
-    items: list[Item], name: str, runs: Runs, *, is_named_by_user: bool = True, constants: Collection[str] = ()
+    items: list[Item],
+    name: str,
+    runs: Runs,
+    *,
+    is_named_by_user: bool = True,
+    constants: Collection[str] = (),
+    keeps_details: bool = True,
 ) -> None:
     """Gives the items their keys and earlier results. Raises BadInput if it is unclear whether a row was sent.
 
-    `constants` are the parameters that no row gives.
+    `constants` are the parameters that no row gives. Without `keeps_details`, a row that succeeded gets a `Success`.
     """
     if not name.strip() or len(name) > LONGEST_NAME:
         raise BadInput(f"The key is empty or over {LONGEST_NAME} characters. Give each batch a key of its own.")
@@ -43,11 +50,13 @@ def plan(
     places = _numbered(items)
     gone = _take_up_earlier(places, list(earlier.values()), runs, workflow)
     _give_keys([place for place in places if place.item.result is None], name, earlier, queued)
+    _read_successes(items, earlier, runs, keeps_details=keeps_details)
     if not workflow.writes:
         return
     gone = skip_respelled(items, gone)
     for edition, its_runs in _by_edition(gone, runs, workflow):
         refuse_alike(items, its_runs, edition, constants)
+    refuse_reread(items, gone)
     if not is_named_by_user:
         refuse_another_list(items, name, gone)
         _look_in_other_batches(places, name, runs, workflow)
@@ -136,6 +145,14 @@ def _take_up(item: Item, run: Run | None) -> None:
     item.is_due = item.is_in_doubt and item.job.settings.policy != "dry run"
 
 
+def _read_successes(items: list[Item], earlier: dict[str, Run], runs: Runs, *, keeps_details: bool) -> None:
+    done = {earlier[item.key].id: item for item in items if item.key and item.result is SUCCEEDED}
+    for run_id, result in runs.results(list(done)):
+        done[run_id].result = result
+        if not keeps_details:
+            done[run_id].let_go_of_details()
+
+
 def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run], queued: set[str]) -> None:
     """Gives each row a key with the lowest free number, so that every process gives a row the same key."""
     last: Counter[str] = Counter()
@@ -149,7 +166,7 @@ def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run], queued:
             key = f"{name}#{values}-{last[values]}"
             if key not in earlier or item.job.may_take_key_of(earlier[key]):
                 break
-        item.key = key
+        item.key, item.has_failed_before = key, key in earlier
 
 
 def _by_edition(earlier: list[Run], runs: Runs, workflow: Workflow) -> Iterator[tuple[Edition, list[Run]]]:

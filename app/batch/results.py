@@ -3,13 +3,16 @@
 import csv
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from wellworn.batch.item import Item
-from wellworn.batch.rows import read_table
-from wellworn.batch.table import Table, fold
+from wellworn.batch.protected_cells import TOLD
+from wellworn.batch.table import HEADER_WITHIN, Table, fold
+from wellworn.batch.text_files import DELIMITERS
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.core.masking import Masker
@@ -17,7 +20,6 @@ from wellworn.engine.outputs import as_cell
 from wellworn.library.runs.history import Runs
 
 NOT_RUN = "not run"
-TOLD = ("status", "cause", "reason", "proof", "run")
 OF_THE_WAY = ("way", "why_browser")
 
 
@@ -56,7 +58,7 @@ class ResultsFile:
 
         That happens when a scheduler's user has another home folder, or when a queue has its own ledger.
         """
-        for run in self._earlier_runs()[:1]:
+        for run in islice(self._earlier_runs(), 1):
             try:
                 runs.get(run)
             except BadInput:
@@ -65,14 +67,27 @@ class ResultsFile:
                     "again. Use the same WELLWORN_HOME and --queue as before. To send them, remove the file."
                 ) from None
 
-    def _earlier_runs(self) -> list[str]:
+    def _earlier_runs(self) -> Iterator[str]:
         status, *_, run = self._header[len(self.table.header) + 1 :][: len(TOLD)]
-        try:
-            earlier = read_table(self.path, [status, run])
-        except BadInput:  # the file is missing, or holds something else
-            return []
-        rows = (dict(zip(earlier.header, (cell.text for cell in row.cells), strict=False)) for row in earlier.rows)
-        return [row[run] for row in rows if row.get(status) in ("succeeded", "uncertain", "partial") and row.get(run)]
+        with suppress(OSError, ValueError):  # the file is missing, or holds something else
+            for row in self._earlier_rows(status):
+                if isinstance(row, dict) and row.get(status) in ("succeeded", "uncertain", "partial") and row.get(run):
+                    yield str(row[run])
+
+    def _earlier_rows(self, column: str) -> Iterator[object]:
+        """Streams the file. It may be larger than a file of rows, and a spreadsheet may have saved it in any way."""
+        with self.path.open("rb") as raw:
+            encoding = json.detect_encoding(raw.read(4))
+        with self.path.open(encoding=encoding, errors="replace", newline="") as file:
+            if self._is_json:
+                yield from map(json.loads, filter(str.strip, file))
+                return
+            for delimiter in DELIMITERS:
+                file.seek(0)
+                lines = csv.reader(file, delimiter=delimiter)
+                with suppress(csv.Error):  # a wrong delimiter makes cells of any length
+                    if header := next((line for line in islice(lines, HEADER_WITHIN) if column in line), None):
+                        yield from (dict(zip(header, line, strict=False)) for line in lines)
 
     def begin(self) -> None:
         """Writes the header and the rows that earlier runs have finished."""

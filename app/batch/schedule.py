@@ -1,6 +1,7 @@
 """Runs the rows that are due, several at a time. Stops if the next rows would fail in the same way."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
@@ -18,6 +19,10 @@ from wellworn.engine.job import Job
 STOPS_AT_ONCE = ("changed", "login")
 STOPS_IN_A_ROW = ("unreachable", "unproved", "interrupted")
 LONGEST_STREAK = 5
+_SOMETHING_IS_MISSING = re.compile(
+    r"(?i)required|mandatory|missing|blank|empty|fill (in|out)|obligat|obrigat|obbligat|requis|requerid|pflicht|"
+    r"erforderlich|verplicht|wymagan|обязательн|必填|必須|不能为空|필수"
+)
 
 
 @dataclass
@@ -30,6 +35,7 @@ class Schedule:
     why_stopped: str = field(default="", init=False)
     error: BadInput | None = field(default=None, init=False)
     _streak: int = field(default=0, init=False)
+    _refusals: list[str] = field(default_factory=list, init=False)  # the same reason, for each of the latest rows
     _next_start: float = field(default=0, init=False)
     _records: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary, init=False)
 
@@ -69,11 +75,23 @@ class Schedule:
         item.result, item.is_due = result, False
         if not is_old_doubt:
             self._streak = self._streak + 1 if result.cause in STOPS_IN_A_ROW else 0
+        self._count_refusal(item, result)
         if result.cause in STOPS_AT_ONCE:
             self.stop(f"{item.label}: {result.reason}")
+        elif len(self._refusals) >= LONGEST_STREAK:
+            told = f"{len(self._refusals)} rows in a row were refused alike, so the form may have a new required field."
+            self.stop(f"{told} The last was {item.label}: {result.reason}")
         elif self._streak >= LONGEST_STREAK:
             self.stop(f"{self._streak} rows in a row did not succeed. The last was {item.label}: {result.reason}")
         self.on_result(item)
+
+    def _count_refusal(self, item: Item, result: Result) -> None:
+        """Counts the refusals that may be about the form. Others are about the row, such as "It exists already"."""
+        is_about_the_form = not result.writes or _SOMETHING_IS_MISSING.search(result.reason)
+        if result.cause != "refused" or not is_about_the_form:
+            self._refusals = []
+        elif not item.has_failed_before:  # or five bad rows would stop every later run at the same place
+            self._refusals = [reason for reason in self._refusals if reason == result.reason] + [result.reason]
 
     async def _keep_rate(self) -> None:
         if self.rate:

@@ -45,6 +45,10 @@ class Run:
 
 
 _RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
+# What `by_key` and `spent` give for every successful run. A batch's whole results would take over a gigabyte.
+SUCCEEDED = Result(status="succeeded")
+_BRIEF_COLUMNS = _RUN_COLUMNS.replace("result", "CASE WHEN status = 'succeeded' THEN status ELSE result END")
+_IDS_PER_QUERY = 500
 _WITH_WRITES = "SELECT run FROM writes WHERE state != 'refused'"
 
 
@@ -116,9 +120,18 @@ class Runs:
         return self._select("digest = ?" if digest else "workflow = ?", [digest or name], limit)
 
     def by_key(self, prefix: str) -> dict[str, Run]:
-        """The last run of each key that has this prefix."""
-        found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize)
+        """The last run of each key that has this prefix. A success has `SUCCEEDED` as its result."""
+        found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize, _BRIEF_COLUMNS)
         return {run.key: run for run in reversed(found) if run.key}
+
+    def results(self, run_ids: list[str]) -> Iterator[tuple[str, Result]]:
+        """The whole results of these finished runs by id, read a few at a time."""
+        for start in range(0, len(run_ids), _IDS_PER_QUERY):
+            some = run_ids[start : start + _IDS_PER_QUERY]
+            for run_id, text in self._read(
+                f"SELECT id, result FROM runs WHERE id IN ({', '.join('?' * len(some))})", some
+            ):
+                yield run_id, Result.model_validate_json(text)
 
     def queued_keys(self) -> set[str]:
         """The keys of the jobs that are waiting or running. Only a shared ledger has a queue."""
@@ -131,7 +144,7 @@ class Runs:
     def spent(self, workflow: str, site: str, *, but: str) -> list[Run]:
         """The runs with a key that wrote or may have, the latest first. Skips keys that begin with `but`."""
         where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({_WITH_WRITES})"
-        return self._select(where, [workflow, site, len(but), but], sys.maxsize)
+        return self._select(where, [workflow, site, len(but), but], sys.maxsize, _BRIEF_COLUMNS)
 
     def has_succeeded(self, workflow_text: str) -> bool:
         return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))
@@ -200,9 +213,9 @@ class Runs:
         lock = FileLock(self.home / "locks" / digest(name), thread_local=False)
         return partial(_release, lock) if _acquired(lock) else None
 
-    def _select(self, where: str, arguments: list[Any], limit: int) -> list[Run]:
+    def _select(self, where: str, arguments: list[Any], limit: int, columns: str = _RUN_COLUMNS) -> list[Run]:
         arguments = [a.encode(errors="replace").decode() if isinstance(a, str) else a for a in arguments]
-        query = f"SELECT {_RUN_COLUMNS} FROM runs WHERE {where} ORDER BY rowid DESC LIMIT ?"
+        query = f"SELECT {columns} FROM runs WHERE {where} ORDER BY rowid DESC LIMIT ?"
         return [_run_from(row) for row in self._read(query, [*arguments, limit])]
 
     def _read(self, query: str, arguments: list[Any]) -> list[Any]:
@@ -276,10 +289,8 @@ def _release(lock: FileLock) -> None:
 
 def _run_from(values: tuple[Any, ...]) -> Run:
     row = dict(zip(_RUN_COLUMNS.split(", "), values, strict=True))
-    row["params"], row["result"] = (
-        json.loads(row["params"]),
-        row["result"] and Result.model_validate_json(row["result"]),
-    )
+    row["params"], stored = json.loads(row["params"]), row["result"]
+    row["result"] = SUCCEEDED if stored == "succeeded" else stored and Result.model_validate_json(stored)
     return Run(**row)
 
 

@@ -66,7 +66,8 @@ def _run_batch(options: Options) -> int:
         with _without_collecting_garbage():
             table, items = _checked_rows(model, constants, options)
             _tell_reading(table, items)
-            plan(items, name, runs, is_named_by_user=options["key"] is not None, constants=constants)
+            is_named = options["key"] is not None
+            plan(items, name, runs, is_named_by_user=is_named, constants=constants, keeps_details=False)
             results = ResultsFile(path, table, items, file.workflow.outputs, model.masker, options["direct"])
             if file.workflow.writes:
                 results.refuse_another_ledgers(runs)
