@@ -16,8 +16,8 @@ _FORKS.set_forkserver_preload(["preloaded"])
 
 
 def run(arguments, cwd, timeout):
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
-    with mock.patch.dict(os.environ, PYTHONPATH=paths):  # or the server finds no `preloaded`
+    paths = filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")])
+    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)):  # or the server finds no `preloaded`
         forkserver.ensure_running()
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]

@@ -73,6 +73,7 @@ def test_an_uncalculated_formula_in_another_column_does_no_harm(read):
         ("Alien,5\nTotal Recall,5", []),
         ("Ann,100\nBo,200\nCy,300\nDi,600", []),
         ("Total,5", []),
+        ("Total,5\nTotal,5\nTotal,10\nTotal,12\nPartial,3", []),
     ],
 )
 def test_rows_of_totals_are_refused_and_records_that_resemble_them_are_not(read, rows, numbers):

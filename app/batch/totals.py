@@ -68,11 +68,13 @@ def with_totals_refused(table: Table) -> Table:
 def _totals_in(rows: list[Row]) -> Iterator[int]:
     """Yields the places of totals. A word is not enough: Total is also a company, and Total Care a product."""
     suspects = {at for at, row in enumerate(rows) if _mentions_a_total(row)}
+    if len(suspects) > len(rows) / 2 + 1:  # the word is one of the column's values, as in a total or partial refund
+        return
     columns = {at for place in [*suspects, len(rows) - 1] if rows for at, _ in _amounts(rows[place])}
     above, group = defaultdict[int, _Sum](_Sum), defaultdict[int, _Sum](_Sum)  # `group` begins after the last total
     for place, row in enumerate(rows):
         is_last = place == len(rows) - 1
-        amounts = [(at, amount) for at in columns if (amount := _Amount.of(row.cell(at)))]
+        amounts = [(at, amount) for at, cell in enumerate(row.cells) if at in columns and (amount := _Amount.of(cell))]
         if (is_last or place in suspects) and any(
             _is_total(row, amount, sums[at], is_last=is_last) for at, amount in amounts for sums in (above, group)
         ):
