@@ -101,3 +101,17 @@ def _is_flag(texts: list[str]) -> bool:
 
 def _is_data(text: str) -> bool:
     return is_empty(text) or (not is_word(text) and bool(re.search(r"[\d⟦]", text)))
+
+
+def likeness(one: Outgoing, other: Outgoing) -> int:
+    """0 for another address, 1 for the same, and 2 or more if the two also say the same in their words."""
+    if _without_names(one) != _without_names(other):
+        return 0
+    words = [{name: texts for name, texts in said.fields.items() if states_intent(name)} for said in (one, other)]
+    return 1 if words[0] != words[1] else 2 + (one.fields.keys() == other.fields.keys())
+
+
+def _without_names(request: Outgoing) -> tuple[str, str, int, str]:
+    """The middle of a path may hold a record's name."""
+    method, site, path = address_of(request)
+    return method, site, path.count("/"), path.rstrip("/").rpartition("/")[2]

@@ -21,7 +21,9 @@ from wellworn.compiler.proofs.list_request import with_list_request
 from wellworn.compiler.proofs.new_record import with_notice_of_a_new_record
 from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses, waits
 from wellworn.compiler.steps.checks import CheckFinder, is_chooser
+from wellworn.compiler.steps.complaints import note_replies
 from wellworn.compiler.steps.harmless import HarmlessCalls
+from wellworn.compiler.steps.hidden_writes import mark_hidden_writes
 from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import UNFINISHED, Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
@@ -131,6 +133,8 @@ def _compile_actions(
         login = signed_in.own = []  # signing in is the task
     task = _task_moves(line, login)
     final = _add_checks(line, flow, addresses, task, marked)
+    mark_hidden_writes(line, flow, addresses, task)
+    note_replies(line, flow, task)
     other_logins = [logins.other_login(line, addresses, site, moves) for site, moves in signed_in.others.items()]
     # If each item has its own write, the first steps may be part of the first round.
     has_rounds = bool(flow.items) and sum(bool(move.writes) for move in task) > 1

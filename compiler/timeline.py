@@ -24,7 +24,7 @@ from wellworn.core.workflow.template import Values
 Role = Literal["write", "login", "read", "background", "blocked", "navigation"]
 # What a read rests on: one look at the page that followed, how the site behaved, or that a page sends it unasked.
 Ground = Literal["guess", "behaviour", "unprompted"]
-CALENDAR = "calendar"  # as the name of a fill action
+CALENDAR, PASTED = "calendar", "pasted"  # as the name of a fill action
 _ORDER = attrgetter("order")
 
 

@@ -111,7 +111,7 @@ function reportTyping(entry = typing, isForced = false) {
   const value = entry && fieldValue(entry.element);
   if (!entry || entry.isOver || entry.isPaused || value === entry.value && !isForced) return;
   entry.value = value;
-  act("fill", entry.place, {value, typed: entry.typed, secret: entry.wasPassword || isPassword(entry.element) ? entry.element.autocomplete || "password" : ""});
+  act("fill", entry.place, {value, typed: entry.typed, name: entry.way ?? "", secret: entry.wasPassword || isPassword(entry.element) ? entry.element.autocomplete || "password" : ""});
 }
 
 function endTyping() {
@@ -211,7 +211,9 @@ listen("keydown", (event, hit) => {
 for (const type of ["beforeinput", "paste", "cut"]) {
   listen(type, (event, hit) => {
     const isSubmit = event.inputType === "insertLineBreak" && hit.localName === "input";
-    if (isTextField(hit) && !isSubmit) startTyping(fieldOf(hit));
+    if (!isTextField(hit) || isSubmit) return;
+    startTyping(fieldOf(hit));
+    if (type === "paste") typing.way = "pasted";
   });
 }
 

@@ -36,6 +36,7 @@ class Runner:
         self.file = file
         self.records: list[StepRecord] = []
         self.at = 0  # the index of the current top-level step; after the last step for `final`
+        self.possible_writes: list[Step] = []  # the steps with `may_write` that were done
         self._hooks = hooks
         self._started = time.monotonic()
         self._sign_in = SignIn(
@@ -62,7 +63,7 @@ class Runner:
         """What a page sends while it is only opened, it sends again after any login."""
         session, acted = self.session, self.session.actions.acted
         has_only_opened = self.at <= 1 and (acted is None or acted.open is not None)
-        return bool(session.log.entries or (session.guard.carrier and not has_only_opened))
+        return bool(session.log.entries or self.possible_writes or (session.guard.carrier and not has_only_opened))
 
     async def go_on(self, start: int) -> None:
         """Does the steps from index `start`, and then the final checks."""
@@ -147,6 +148,7 @@ class Runner:
         begun = time.monotonic()
         record = StepRecord(line=self.file.line_of(written), step=self.spelled(step), started=begun - self._started)
         self.records.append(record)
+        acted_before = self.session.actions.acted
         try:
             was_done = await self.session.perform(step, is_last_round=is_last_round)
             record.outcome = "done" if was_done else "skipped"
@@ -156,6 +158,8 @@ class Runner:
                 stop.part = written
             raise
         finally:
+            if step.may_write and self.session.actions.acted is not acted_before:
+                self.possible_writes.append(step)
             record.seconds = time.monotonic() - begun
             await self._hooks.after_step(record)
 

@@ -87,6 +87,10 @@ VERDICTS = {
         checked(OK, form_complaint="Saved", records="maybe changed", has_baseline=True, proof=HELD),
         Proved("checks"),
     ),
+    "a new complaint outranks a proof": (
+        checked(OK, new_complaint="Taken.", proof=HELD),
+        InDoubt("the page then complained: Taken"),
+    ),
     "a caveat outranks a proof": (checked(OK, caveat=PART_SENT, proof=HELD), InDoubt(PART_SENT)),
     "a refusal outranks a caveat": (checked(INVALID, caveat=PART_SENT, records="unchanged"), SAID_NO),
     "by response: the page must agree too": (by_response(OK), LookAt("proof")),

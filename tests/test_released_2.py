@@ -29,6 +29,7 @@ LATER_KEYS = {
     *(("Backend", key) for key in ("post", "query", "body", "page_headers", "in", "has", "pages")),
     *(("Lookup", key) for key in ("get", "post", "query", "body", "headers", "page_headers", "in", "where", "take")),
     ("Sends", "pieces"),
+    *(("Step", key) for key in ("may_write", "confirmed_by", "usual_complaints")),
 }
 
 

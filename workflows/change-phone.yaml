@@ -32,6 +32,7 @@ steps:
       request: POST /contacts/${name|id}/edit
       fields: {q: '${name}', name: '${name}', phone: '${phone}'}
       free: [csrf]
+    confirmed_by: Contact saved
 
 final:
   - load: /contacts?q=${name}

@@ -28,6 +28,7 @@ steps:
       request: POST /contacts/${name|id}/delete
       fields: {q: '${name}'}
       free: [csrf]
+    confirmed_by: Contact deleted
 
 final:
   - load: /contacts?q=${name}

@@ -33,6 +33,7 @@ steps:
       request: POST /compose
       fields: {to: '${recipient}', subject: '${subject}', body: '${message}'}
       free: [csrf]
+    confirmed_by: Message sent
 
 final:
   - load: /sent

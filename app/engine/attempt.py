@@ -11,8 +11,8 @@ from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
-from wellworn.core.result import StepRecord
-from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.result import Entry, StepRecord
+from wellworn.core.run_errors import Rehearsed, RunStopped, first_line
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.job import Job
 from wellworn.engine.secrets import with_passwords
@@ -24,6 +24,8 @@ from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.review.camera import Camera
+
+_EFFECTS = {"adds": "add", "changes": "change"}
 
 
 class Attempt:
@@ -43,7 +45,7 @@ class Attempt:
         self.replay = Runner(session, job.file, hooks)
         self.camera = Camera(session, job.secrets, job.screenshots)
         self.stop: RunStopped | None = None
-        self.was_cancelled = self._has_signed_in = False
+        self.was_cancelled = self._has_signed_in = self._is_confirmed = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
         self.is_reusable = True  # its context, by the next run
 
@@ -63,6 +65,7 @@ class Attempt:
                 async with attempt.catching():
                     yield attempt
                     await attempt._keep_cookies()
+                attempt._own_up_to_possible_writes()
                 if attempt.stop and not attempt.was_cancelled:
                     await attempt.camera.at_stop(attempt.stop)
             finally:
@@ -88,6 +91,20 @@ class Attempt:
             self.stop = RunStopped("unreachable", "The browser or its tab closed.")
         except (OSError, BadInput) as error:
             self.stop = RunStopped("interrupted", str(error))
+
+    def _own_up_to_possible_writes(self) -> None:
+        """A run that stopped after such a step is not tried again. If it added a record, it has not merely failed."""
+        stop, log, steps = self.stop, self.session.log, self.replay.possible_writes
+        if stop is None or not steps or any(entry.state != "refused" for entry in log.entries):
+            return
+        adding = next((step for step in steps if step.may_write == "adds"), None)
+        what = self.job.masker.text(self.replay.spelled(adding or steps[0]))
+        doubt = f"`{what}` may have {'added' if adding else 'changed'} a record"
+        stop.retryable = False
+        stop.message += f" Before that, {doubt}. Look at the site before you run this again."
+        if adding:
+            log.entries.append(Entry(number=log.next_number, what=what, caveat=doubt))
+            log.save(log.entries[-1])
 
     def _trusts_session(self) -> bool:
         """Whether a first page that asks for no login shows that somebody is signed in."""
@@ -124,8 +141,18 @@ class Attempt:
         if self.before_step:
             await self.before_step(step)
         await self.camera.before(step, len(self.replay.records))
-        if step.irreversible and not self.session.log.entries and not self.job.may_write(step):
-            raise RunStopped("interrupted", "The write was not confirmed.")
+        if step.may_write and self.session.guard.policy.mode == "dry run":
+            await self._stop_short_of(step)
+        if (step.irreversible or step.may_write == "adds") and not (self.session.log.entries or self._is_confirmed):
+            self._is_confirmed = self.job.may_write(step)
+            if not self._is_confirmed:
+                raise RunStopped("interrupted", "The write was not confirmed.")
+
+    async def _stop_short_of(self, step: Step) -> None:
+        if step.target:
+            await self.session.finder.aim(step.target, "look", insist=not step.optional)
+        what = self.job.masker.text(self.replay.spelled(step))
+        raise Rehearsed(f"Stopped before `{what}`, which may {_EFFECTS[step.may_write or 'changes']} a record.")
 
     async def _tell(self, record: StepRecord) -> None:
         record.step = self.job.masker.text(record.step)

@@ -67,7 +67,7 @@ class Settler:
         plan, entry = WritePlan(job.workflow), entries[-1]
         write = plan.named(entry.write)
         if write is None:
-            return "the agent made it, and no workflow has a proof of it"
+            return entry.caveat or "the agent made it, and no workflow has a proof of it"
         checks = write.proof_in(is_last_round=entry.is_last_round)
         if not checks or entry.state != "sent":
             return "the workflow has no proof of it"

@@ -86,6 +86,8 @@ def step_sentence(step: Step) -> str:
         clauses.append(f"expecting as many as {the(step.total)} says")
     if step.opens_tab:
         clauses.append("going on in the tab that opens")
+    if step.may_write:
+        clauses.append(f"which may {step.may_write.removesuffix('s')} a record")
     if step.unless:
         clauses.append(f"unless {the(step.unless)} shows that it is done")
     if step.where:

@@ -1,12 +1,13 @@
 """Drops failed attempts: a form that was rejected and sent again, and an agent's wrong turns."""
 
-import re
-
 from wellworn.compiler.calls import address_of, intents_of
-from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Node
+from wellworn.core.records.on_pages import record_of
+from wellworn.core.workflow.template import squeeze
 
-_COMPLAINT = re.compile(r"error|invalid")
+_COMPLAINTS = ("error", "invalid")
 
 
 def drop_failed_tries(line: Timeline) -> None:
@@ -14,7 +15,7 @@ def drop_failed_tries(line: Timeline) -> None:
     for move in [move for move in line.moves if move.verb in ("click", "press")]:
         later = line.moves[line.moves.index(move) + 1 :]
         again = next((other for other in later if other.writes), None)
-        if again is None or not _is_retried(move, again, later[: later.index(again)]):
+        if again is None or not _is_retried(line, move, again, later[: later.index(again)]):
             continue
         mended = {_field(other) for other in later[: later.index(again)] if other.sets_a_value}
         on_form = [m for m in line.moves if m.document == move.document and m.order < move.order]
@@ -34,18 +35,56 @@ def _keep_as_entered(edit: RecordedAction, refused: RecordedAction, again: Recor
         second.event = second.event.model_copy(update={"fields": second.event.fields | entered})
 
 
-def _is_retried(move: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> bool:
+def _is_retried(line: Timeline, move: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> bool:
     if not move.writes:  # the page's own validation stopped it
         return move.is_on_same_element(again) and all(m.sets_a_value for m in between) and bool(between)
     if _addresses(move) != _addresses(again):
         return False
     if any(other.document != again.document for other in between):
         return False
-    complains = any(_COMPLAINT.search(node.get("class", "")) for node in again.view.page.root.iter())
+    if any(_rows_with(again.view, text) > _rows_with(move.view, text) for text in _carried(line, move)):
+        return False  # the site lists what was sent, whatever it answered
+    complains = _came_back(line, move, again)
     return all(  # a 499 is no refusal: the site may have stored the write first
         400 <= (call.status or 0) < 499 or (call.status == 200 and call.event.type == "document" and complains)
         for call in move.writes
     )
+
+
+def _came_back(line: Timeline, move: RecordedAction, again: RecordedAction) -> bool:
+    """Whether the form came back unspent, with a complaint that showed neither before nor after the good submit."""
+    returned, accepted = line.outcome(move) or again.view, line.outcome(again)
+    new = _complaints(returned) - _complaints(move.view) - (_complaints(accepted) if accepted else set())
+    carried = _carried(line, move)
+    is_kept = any(node.get("value") in carried for node in returned.page.root.iter())
+    marks_a_field = any(field for field, _ in new)
+    return bool(new) and (is_kept or marks_a_field or not carried)
+
+
+def _complaints(view: PageState) -> set[tuple[str, str]]:
+    """The field and the text of each part that is marked as wrong. An empty part only waits for an error."""
+    found = set()
+    for node in view.page.root.iter():
+        if _is_marked(node):
+            fields = [one.get("field", "") for one in node.iter() if "value" in one.attrib]
+            found.add((fields[0], "") if fields else ("", view.page.text(node)))
+    return found - {("", "")}
+
+
+def _rows_with(view: PageState, text: str) -> int:
+    """How many records show the text as a whole. A part with a field or an error is the form itself."""
+    records = {record_of(node) for node in view.page.by_text.get(squeeze(text), [])}
+    parts = [list(record.iter()) for record in records if record is not None]
+    return sum(not any(one.get("role") == "textbox" or _is_marked(one) for one in part) for part in parts)
+
+
+def _is_marked(node: Node) -> bool:
+    return any(word in node.get("class", "").lower() for word in _COMPLAINTS)
+
+
+def _carried(line: Timeline, move: RecordedAction) -> list[str]:
+    typed = [one.action.value for one in line.moves if one.verb == "fill" and one.order < move.order and one.texts]
+    return [text for call in move.writes for text in call.carried(typed) if not MARK.search(text)]
 
 
 def _addresses(move: RecordedAction) -> list[object]:

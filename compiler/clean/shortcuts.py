@@ -43,7 +43,7 @@ def _only_navigates(move: RecordedAction, following: RecordedAction) -> bool:
     """Whether the move is a link, a typed address, or a search whose fields all appear in the address."""
     has_effect = move.writes or move.reads_as or move.dialogs or move.opens_tab or move.downloads
     # A link that a parameter chooses must be clicked, to check that exactly one has that name.
-    if has_effect or move.picked_by or (move.view.event.frame):
+    if has_effect or move.step.may_write or move.picked_by or move.view.event.frame:
         return False
     if move.verb == "fill":
         return bool(template.names(str(move.step.with_))) and following.document == move.document

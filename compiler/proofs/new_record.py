@@ -5,6 +5,7 @@ import re
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.steps.checks import showing
+from wellworn.compiler.steps.complaints import SHORTEST_WORDING, own_wording
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState
 from wellworn.core.page.snapshot import lineage
@@ -14,7 +15,6 @@ from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY
 
-SHORTEST_WORDING = 6
 _STATE = re.compile(r"(?:(\w+): )?([^\W\d_]+(?: [^\W\d_]+){0,2})")
 
 
@@ -29,20 +29,13 @@ def with_notice_of_a_new_record(proof: list[Check], evidence: Evidence) -> list[
     fresh = [view for view in evidence.line.second_look if view.url == landing.url]
     lasting = {piece for view in (write.view, *fresh) for _, piece in view.page.pieces}
     for node, piece in page.pieces:
-        wording = _own_wording(evidence, piece)
+        wording = own_wording(evidence.flow, piece)
         is_control = any(outer.get("role") in ("link", "button") for outer in lineage(node))
         is_new = is_notice(node) and piece not in lasting and piece in drawn.by_text and not is_control
         if is_new and len(wording) >= SHORTEST_WORDING:
             said = Namer(evidence.line, evidence.flow, landing).framed(Target("text", f"{ANY}{wording}{ANY}"))
             return [*proof, Check(shows=[str(said)])]
     return proof
-
-
-def _own_wording(evidence: Evidence, notice: str) -> str:
-    """The longest part without a value, a number or a quotation."""
-    written = evidence.flow.within(notice, short_too=True)
-    parts = re.split(r"""\$\{[^}]*\}|\S*\d\S*|["'“„«‘].*?["'”“»’]""", written)
-    return max((part.strip(" .!:,") for part in parts), key=len)
 
 
 def state_on(evidence: Evidence, view: PageState) -> list[Target]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 
 from wellworn.compiler.page_parts import is_notice, kind_of, name_by_markup
 from wellworn.compiler.steps.targets import Namer
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import PASTED, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import has_digit
 from wellworn.core import trace
@@ -58,31 +58,54 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
 
 
 def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
-    """Adds a read for typed text that no parameter gives, and that an earlier page showed under a caption."""
+    """Adds a read for entered text that no parameter gives, and that a field or a captioned text showed earlier."""
     typed: set[str] = set()
     for move in [move for move in line.moves if move.verb == "fill" and move not in login]:
         if (text := squeeze(move.action.value)) in typed:
             continue  # a page that shows it since has it from the user
-        typed.add(text)
         is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
-        if (
-            is_given
-            or not text
-            or names_in(flow.within(text, flow.listed))
-            or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line.header.task)
-        ):
-            continue
-        places = [(*place, text) for place in _places(line, flow, text, move.order, partly=is_distinctive(text))]
-        for view, node, shown in [*_amounts(line, flow, text, move.order), *places]:
-            is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
-            is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
-            is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
-            is_likely = is_captioned or (has_digit(text) and is_distinctive(text))
-            if is_likely and not (is_link or is_listed or "value" in node.attrib):
-                name = flow.fresh_name(identifier(move.label))
-                _insert_read(line, view, node, name, shown)
-                flow.values[name] = shown
-                break
+        is_known = is_given or not text or names_in(flow.within(text, flow.listed)) or _is_in(text, line.header.task)
+        found = () if is_known else chain(_in_texts(line, flow, move, text), _in_fields(line, flow, move, text, typed))
+        for view, node, shown in islice(found, 1):
+            name = flow.fresh_name(identifier(move.label))
+            _insert_read(line, view, node, name, shown)
+            flow.values[name] = shown
+        typed.add(text)
+
+
+def _in_texts(line: Timeline, flow: Flow, move: RecordedAction, text: str) -> Iterator[tuple[PageState, Node, str]]:
+    places = [(*place, text) for place in _places(line, flow, text, move.order, partly=is_distinctive(text))]
+    for view, node, shown in [*_amounts(line, flow, text, move.order), *places]:
+        is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
+        is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
+        is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
+        was_copied = move.action.name == PASTED and view.order <= move.view.order
+        is_likely = is_captioned or (is_distinctive(text) and (has_digit(text) or was_copied))
+        if is_likely and not (is_link or is_listed or "value" in node.attrib):
+            yield view, node, shown
+
+
+def _in_fields(
+    line: Timeline, flow: Flow, move: RecordedAction, text: str, typed: set[str]
+) -> Iterator[tuple[PageState, Node, str]]:
+    """The other fields that held the text, or a pasted part of it. The one that the person was last in comes first."""
+    is_pasted = move.action.name == PASTED
+    if not (is_pasted or is_distinctive(text)):
+        return
+    earlier = [one for one in line.moves if one.order < move.order]
+    visits = {(one.document, one.action.node): one.order for one in earlier}
+    for view in reversed(line.views_between(-1, move.view.order + 1)):
+        fields = [node for node in view.page.root.iter() if node.get("role") in ("textbox", "spinbutton")]
+        for node in sorted(fields, key=lambda one: -visits.get((view.document, int(one.get("n", 0))), 0)):
+            held = squeeze(node.get("value", ""))
+            is_part = is_pasted and is_distinctive(held) and _is_in(held, text) and held not in move.action.typed
+            is_its_own = move.twin_in(view) is node or (not is_pasted and view.page.label(node) == move.label)
+            if (held == text or is_part) and not (is_its_own or held in typed or flow.whole(held)):
+                yield view, node, held
+
+
+def _is_in(part: str, text: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(part)}(?!\w)", text))
 
 
 def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) -> Iterator[tuple[PageState, Node]]:

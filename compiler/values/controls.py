@@ -4,11 +4,15 @@ import re
 from collections import defaultdict
 
 from wellworn.compiler.asking import Ask
+from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.page_parts import CHOICE_ROLES
-from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.timeline import PASTED, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import words_in
+from wellworn.core.page.snapshot import lineage
 from wellworn.core.workflow.template import is_distinctive, squeeze
+
+_AGAIN = {"confirm", "confirmation", "repeat", "retype", "again", "verify"}
 
 
 def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask: Ask) -> None:
@@ -25,8 +29,9 @@ def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask
         moves = _without_account(line, flow, takers[text], names, login)
         if len(names) > 1:
             _share_out(flow, moves, names, ask)
-        elif not is_distinctive(text):
-            _keep_to_one_field(flow, moves, names[0], ask)
+        else:
+            for fields in _by_form(line, moves):
+                _keep_to_one_field(line, flow, fields, names[0], ask)
         for move in moves:
             if move.verb != "fill":
                 flow.chosen.update(
@@ -91,23 +96,84 @@ def _share_out(flow: Flow, moves: list[RecordedAction], names: list[str], ask: A
             )
 
 
-def _keep_to_one_field(flow: Flow, moves: list[RecordedAction], name: str, ask: Ask) -> None:
-    """Chooses a field for the parameter, where two fields of one form hold the same short text."""
-    forms: dict[str, list[RecordedAction]] = defaultdict(list)
+def _by_form(line: Timeline, moves: list[RecordedAction]) -> list[list[RecordedAction]]:
+    """The moves that lead up to each write, on however many pages. Where no write follows, those of each page."""
+    forms: dict[object, list[RecordedAction]] = defaultdict(list)
     for move in moves:
-        forms[move.document].append(move)
-    for fields in forms.values():
-        if len({caption_of(move) for move in fields if move.sets_a_value}) < 2:
-            continue
-        alike = [move for move in fields if is_named_like(name, caption_of(move))]
-        if not alike:
-            answer = ask(f"Where does {name} go?", [*(move.action.label for move in fields), "Into each of them"])
-            alike = [] if answer is None else fields[answer : answer + 1] or fields
-        for move in (move for move in fields if alike and move not in alike):
-            flow.barred[move].add(name)
-        if not alike:
-            flow.fixed.add(name)
-            flow.doubts[name] = (
-                f"Several fields held {flow.values[name]!r}, so runs accept only that. "
-                "Write it in place of the parameter in the fields that never change, and remove enum."
-            )
+        forms[_write_of(line, move) or move.document].append(move)
+    return list(forms.values())
+
+
+def _keep_to_one_field(line: Timeline, flow: Flow, moves: list[RecordedAction], name: str, ask: Ask) -> None:
+    """Chooses a field for the parameter, where several fields hold its example. The others may hold a constant."""
+    text = squeeze(str(flow.values[name]))
+    if is_distinctive(text) and _write_of(line, moves[0]) is None:
+        return
+    fields = [move for move in moves if not _looks_up(line, move)]
+    fields[1:] = [move for move in fields[1:] if not _repeats(move)]
+    # A short value that has found a record may be in a field by chance too.
+    has_picked = not is_distinctive(text) and bool(fields) and _has_picked(line, text, fields[0])
+    if len({caption_of(move) for move in fields if move.sets_a_value}) + has_picked < 2:
+        return
+    alike = [move for move in fields if is_named_like(name, caption_of(move))]
+    # A longer text may be entered twice on purpose, unless the task names it twice.
+    is_chance = not is_distinctive(text) or line.header.task.count(text) > 1
+    if not (alike and (is_chance or alike == fields)):
+        options = [*([move] for move in fields), *([fields] if len(fields) > 1 else []), *([[]] if has_picked else [])]
+        answer = ask(f"Where does {name} go?", [_named(option) for option in options])
+        alike = fields if answer is None else options[answer]
+        if answer is None:
+            _keep_to_the_example(flow, name)
+    for move in (move for move in fields if move not in alike):
+        flow.barred[move].add(name)
+
+
+def _named(fields: list[RecordedAction]) -> str:
+    if len(fields) == 1:
+        return fields[0].action.label
+    return "Into each of them" if fields else "It only finds the record"
+
+
+def _keep_to_the_example(flow: Flow, name: str) -> None:
+    flow.fixed.add(name)
+    flow.doubts[name] = (
+        f"Several fields held {flow.values[name]!r}, so runs accept only that. "
+        "Write it in place of the parameter in the fields that never change, and remove enum."
+    )
+
+
+def _write_of(line: Timeline, move: RecordedAction) -> RecordedAction | None:
+    return next((one for one in line.moves if one.writes and one.order >= move.order), None)
+
+
+def _has_picked(line: Timeline, text: str, field: RecordedAction) -> bool:
+    """Whether the text was searched for, or was the link to a record, on the way to this field."""
+    for move in (
+        one for one in line.moves if one.order < field.order and _write_of(line, one) is _write_of(line, field)
+    ):
+        if entered_text(move) == text and move.verb == "fill" and _looks_up(line, move):
+            return True
+        if move.verb == "click" and move.role == "link" and move.record is not None and move.label == text:
+            return True
+    return False
+
+
+def _looks_up(line: Timeline, move: RecordedAction) -> bool:
+    """Whether the text only served to find something, and no write carried it from this field."""
+    if move.verb != "fill" or move.node is None:
+        return False
+    is_search = any(node.get("role") in ("searchbox", "search") for node in lineage(move.node))
+    if is_search or Effects(line, move).picks_a_suggestion(move.action.value):
+        return True
+    if (write := _write_of(line, move)) is None:
+        return False
+    is_on_its_form = move.twin_in(write.view) is not None
+    until = [call for one in line.moves if move.order <= one.order <= write.order for call in one.calls]
+    carriers = [call for call in until if call.carried(move.texts)]
+    has_searched = any(call.event.method == "GET" or call.why == "it searches" for call in carriers)
+    return has_searched and not (is_on_its_form and move.attribute("field") in write.writes[0].event.fields)
+
+
+def _repeats(move: RecordedAction) -> bool:
+    """Whether the person meant to give an earlier field's value again: they pasted it, or the field asks for it."""
+    return move.action.name == PASTED or bool(words_in(caption_of(move)) & _AGAIN)

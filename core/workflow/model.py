@@ -293,6 +293,7 @@ class Step(_Part):
     opens_tab: bool = _key("The step opens a tab, in which the workflow goes on.", default=False)
     dialogs: list[Dialog] = _key("The native dialogs that the step raises.", default_factory=list)
     irreversible: str | None = _key("Marks a write, and says what it does.", min_length=1)
+    may_write: Literal["adds", "changes"] | None = _key("It may add or change a record. No dry run or retry does it.")
     before: Checks = _key("Must hold before the action.", default_factory=list)
     ids: dict[Name, Lookup] = _key(
         "How to find each ${name|id} of this write in the site's data.", default_factory=dict
@@ -305,6 +306,8 @@ class Step(_Part):
     proof: list[Check] | Literal["response", "final"] | None = _key(
         "What proves this write: checks, the site's `response` alone, or the `final` checks."
     )
+    confirmed_by: Template | None = _key("Words by which the site accepts this write, whatever else it complains of.")
+    usual_complaints: list[Template] = _key("Words of errors that follow this write anyway.", default_factory=list)
     then: list["Step"] = _key("The steps to do where `if` holds.", default_factory=list)
     else_: list["Step"] = _key("The steps to do where it does not.", default_factory=list, alias="else")
 

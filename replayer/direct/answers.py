@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from typing import Any
 
+from wellworn.core.page.complaints import has_error_class
 from wellworn.core.page.snapshot import Node, lineage, own_pieces
 from wellworn.core.workflow.target import RECORD_ROLES
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
@@ -14,7 +15,6 @@ from wellworn.replayer.direct.undrawn_page import UndrawnPage
 from wellworn.replayer.page.finder import PageAnswer
 
 Query = dict[str, Any]
-_COMPLAINT_CLASSES = {"error", "errors", "errorlist", "errornote", "is-invalid", "has-error", "error-message"}
 _RECORDS = (*RECORD_ROLES, "option")
 _FIELDS = ("input", "select", "textarea")
 
@@ -85,6 +85,12 @@ def complaint(page: UndrawnPage) -> str | None:
     return " ".join(filter(None, said))[:300] or "a field is invalid"
 
 
+def error_messages(page: UndrawnPage) -> list[str]:
+    marked = [one for one in page.marked if has_error_class(one) and next(one.iter(*_FIELDS), None) is None]
+    nodes = [page.node(one) for one in marked if one.tag != "tr" and next(one.iterancestors("tr"), None) is None]
+    return [page.text(node) for node in nodes if node is not None]
+
+
 def marks_a_field(page: UndrawnPage) -> bool:
     return any(
         field.get("aria-invalid") == "true" or "is-invalid" in field.get("class", "").split()
@@ -153,4 +159,4 @@ def _has(page: UndrawnPage, row: Node, has: dict[str, str]) -> bool:
 
 
 def _is_a_complaint(element: Node) -> bool:
-    return element.get("aria-invalid") == "true" or not _COMPLAINT_CLASSES.isdisjoint(element.get("class", "").split())
+    return element.get("aria-invalid") == "true" or has_error_class(element)

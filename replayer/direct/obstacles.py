@@ -43,6 +43,8 @@ def _of_a_step(step: Step) -> str | None:
         return "needs a drawn page"
     if "frame" in kinds:
         return "is in a frame"
+    if step.may_write:
+        return "may write, and after it a row could not go back to the browser"
     if step.dialogs:
         return "opens a dialog, which needs a script"
     if step.optional:

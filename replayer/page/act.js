@@ -216,7 +216,9 @@ function leaveField({query}) {
   return true;
 }
 
-const COMPLAINT = "[aria-invalid=true], :user-invalid, .error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message";
+const ERROR = ".error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message, " +
+  ".alert-danger, .alert-error, .flash-error, .notice-error, .toast-error";
+const COMPLAINT = `[aria-invalid=true], :user-invalid, ${ERROR}`;
 
 const calls = {
   aim, verify, state, stay, noteBlocked, survey, wholeText, kindsOfElements, leaveField, filledValue, paste, focusBox,
@@ -254,6 +256,12 @@ const calls = {
     const shown = [...document.querySelectorAll(COMPLAINT)].filter(isShown);
     const said = shown.map((element) => textOf(element) || element.validationMessage).filter(Boolean);
     return shown.length ? [...new Set(said)].join(" ").slice(0, 300) || `${describe(shown[0])} is invalid` : null;
+  },
+  // A row's error is the state of its record, and a part with a field is a form that was emptied.
+  errorMessages() {
+    lookAfresh();
+    const isMessage = (element) => !element.closest("tr, input, select, textarea") && !element.querySelector("input, select, textarea");
+    return [...document.querySelectorAll(ERROR)].filter(isShown).filter(isMessage).map((element) => textOf(element));
   },
   marksAField: () => Boolean(document.querySelector(":is(input, select, textarea):is([aria-invalid=true], .is-invalid)")),
   localItems: () => ({origin: location.origin, items: /^http/.test(window.origin) ? {...localStorage} : {}}),

@@ -70,7 +70,7 @@ class Actions:
         with suppress(FrameGone):  # the action closed its own frame or tab; the checks that follow decide
             await _again_if_redrawn(lambda: self._carry_out(step))
         self.acted = step
-        is_plain = not (step.irreversible or step.dialogs or step.opens_tab or step.how)
+        is_plain = not (step.irreversible or step.may_write or step.dialogs or step.opens_tab or step.how)
         self.finder.opener = step if (step.click or step.hover) and is_plain else None
         if tabs.dialogs_due and not step.irreversible:
             await self.finder.rest()
@@ -110,7 +110,9 @@ class Actions:
             case Drag(_, place):
                 await self._drag(step, place)
             case ReadText(_, name):
-                values[name] = (await self._aim(step, "read")).text(values)
+                aim = await self._aim(step, "read")
+                exact = aim.answer.get("exactValue", "")  # a field that is copied into another keeps its lines
+                values[name] = exact if "\n" in exact and name not in self.finder.workflow.outputs else aim.text(values)
             case ReadTable(_, name):
                 values[name] = await read_table(self.finder, kind, self.click)
             case WaitUntil():

@@ -29,6 +29,7 @@ class Observed:
     names_new_record: bool = False
     page_broke: bool = False
     form_complaint: str | None = None  # the error that the form came back with
+    new_complaint: str | None = None  # an error on the next page, which the recording never had
     records: Records | None = None  # None until they are looked at
     proof: ProofResult | None = None  # None until it is looked at
 
@@ -87,6 +88,8 @@ def caveat_of(seen: Observed) -> str:
     refused = [reply for reply in seen.replies if reply.is_refusal]
     if refused and len(refused) < len(seen.replies):
         return "a part of it was refused"
+    if seen.new_complaint and not seen.caveat:  # the proof may then show the work of somebody else
+        return f"the page then complained: {seen.new_complaint.rstrip('.')}"
     return seen.caveat
 
 

@@ -1,5 +1,7 @@
 """Looks at the page and the site after a write, until the verdict has all that it needs."""
 
+import asyncio
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -7,7 +9,10 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped, SignedOut
+from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check, Step
+from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.template import ANY
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.judgement import (
     InDoubt,
@@ -23,9 +28,12 @@ from wellworn.replayer.writes.judgement import (
     judge_write,
     never_arrived,
 )
-from wellworn.replayer.writes.proof import ProofContext, ProofReader
+from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LONGEST_PAUSE_S, ProofContext, ProofReader
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import WriteLog
+
+HEEDS_COMPLAINTS = 3  # the first format that says which complaints are usual
+_TURNED_AWAY = (401, 408, 429)  # the site did not begin to work on the request
 
 
 @dataclass
@@ -49,7 +57,7 @@ class Observer:
             self._note(seen)
         while isinstance(judgement := judge_write(seen), LookAt):
             if judgement.what == "records":
-                seen = replace(seen, records=await self._records())
+                seen = replace(seen, records=await self._records_in_time(replies))
             else:
                 seen = replace(seen, proof=ProofResult(await self._doubt(seen)))
         return judgement, seen
@@ -82,9 +90,26 @@ class Observer:
                 self.entry.created = self.prover.created_at(self.checks, [landed_on])
             page_broke = state.get("status", 0) >= 500 or not landed_on.startswith("http")
             seen = replace(seen, names_new_record=bool(self.entry.created), page_broke=page_broke)
-            return replace(seen, form_complaint=await self._form_complaint(seen.replies))
+            seen = replace(seen, form_complaint=await self._form_complaint(seen.replies))
+            return seen if seen.is_wrecked else replace(seen, new_complaint=await self._new_complaint())
         except (RunStopped, PlaywrightError):  # a broken page says nothing about the write
             return replace(seen, page_broke=True)
+
+    async def _new_complaint(self) -> str | None:
+        """An error that neither the recording nor the page before had, unless the site also confirms the write."""
+        if self.finder.workflow.wellworn < HEEDS_COMPLAINTS:
+            return None
+        new = [text for text in await self.finder.ask("errorMessages") if not self._is_known(text)]
+        words = self.step.confirmed_by
+        if not new or (words and await self.finder.shows(Target("text", f"{ANY}{words}{ANY}"))):
+            return None
+        return str(new[0][:200])
+
+    def _is_known(self, error: str) -> bool:
+        if not any(map(str.isalpha, error)) or error[:200] in (self.old_complaint or ""):
+            return True
+        values = self.finder.values
+        return any(template.matches(f"{ANY}{words}{ANY}", values, error) for words in self.step.usual_complaints)
 
     async def _form_complaint(self, replies: list[Reply]) -> str | None:
         target = self.step.target
@@ -105,6 +130,19 @@ class Observer:
                 await self.finder.verify([check], patience=0)
                 return True
         return not typed
+
+    async def _records_in_time(self, replies: list[Reply]) -> Records:
+        """A site may store a write, refuse it, and list it late. It gets as long as after a good reply."""
+        stored = [check for check in self.checks if check.is_proof]
+        can_show = any(check.listed or self.entry.created or not check.created for check in stored)
+        may_be_stored = can_show and not all(reply.status in _TURNED_AWAY for reply in replies)
+        deadline, pause = time.monotonic() + (self.proof_seconds if may_be_stored else 0), FIRST_PAUSE_S
+        while True:
+            is_last = time.monotonic() >= deadline
+            if (records := await self._records()) != "unchanged" or is_last:
+                return records
+            await asyncio.sleep(min(pause, deadline - time.monotonic()))
+            pause = min(pause * 2, LONGEST_PAUSE_S)
 
     async def _records(self) -> Records:
         context = ProofContext.of(self.entry)

@@ -5,17 +5,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from wellworn.compiler.calls import address_of, is_kin, said_by
+from wellworn.compiler.calls import address_of, likeness
+from wellworn.compiler.steps.hidden_writes import is_shown_to_read, moves_that_may_write
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest
 from wellworn.compiler.values.addresses import Addresses
-from wellworn.compiler.words import COMMITTING, DESTROYING, are_both_ids, has_digit, states_intent
+from wellworn.compiler.words import are_both_ids, has_digit, states_intent
 from wellworn.core.masking import MARK
 from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.workflow import template
-from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin
 from wellworn.engine.tryout.draft import Draft
-from wellworn.engine.tryout.hidden_writes import moves_that_may_write
 
 _MAY_BE_A_COMMAND = re.compile(r"[A-Za-z_.:/-]*")
 
@@ -86,8 +85,8 @@ class KnownReads:
             self._shapes[_place(url)].append(_Shape(url, self._data_in(url)))
         self.logins = [call for call in calls if call.role == "login"]
         reads = [call for call in calls if call.role == "read"]
-        self._by_itself = [call.request for call in reads if call.ground == "unprompted"]
-        self._guessed = [call.request for call in reads if not self._is_shown_to_read(call, draft)]
+        task = draft.compiled.moves
+        self._guessed = [call.request for call in reads if not is_shown_to_read(line, self._addresses, task, call)]
         self._shown = [call.request for call in reads if call.request not in self._guessed]
         self._guessed += doubted
 
@@ -113,31 +112,9 @@ class KnownReads:
     def is_only_a_guess(self, request: Outgoing) -> bool:
         """Whether a request that the workflow lists as a read is like one for which the recording has no evidence."""
         guessed, shown = (
-            max((_likeness(request, one) for one in known), default=0) for known in (self._guessed, self._shown)
+            max((likeness(request, one) for one in known), default=0) for known in (self._guessed, self._shown)
         )
         return guessed > shown
-
-    def _is_shown_to_read(self, call: RecordedRequest, draft: Draft) -> bool:
-        # A form that adds a record and then lists only that one behaves like a search.
-        if not call.is_sure and said_by(call.request) & (COMMITTING | DESTROYING):
-            return False
-        if call.ground != "guess":
-            return True
-        # A fresh page sends this operation too, with nobody at the keyboard.
-        if any(_likeness(call.request, one) > 1 or is_kin(call.request, one) for one in self._by_itself):
-            return True
-        return self._only_brings_a_blank_form(call, draft)
-
-    def _only_brings_a_blank_form(self, call: RecordedRequest, draft: Draft) -> bool:
-        """Whether it names no record and holds no typed text, and the form that it brought goes to the same place."""
-        earlier = [move for move in draft.compiled.moves if move.order < call.order]
-        typed = [text for move in earlier if move.verb == "fill" for text in move.texts]
-        names_a_record = any(self._addresses.is_of_one_record(move.view.url) for move in earlier)
-        write = next((one for one in draft.line.calls if one.role == "write" and one.order > call.order), None)
-        is_blank = not (
-            names_a_record or carries(call.event.fields, typed) or any(move.verb == "check" for move in earlier)
-        )
-        return call.is_page and is_blank and write is not None and write.event.url == call.event.url
 
     def _data_in(self, url: str) -> frozenset[str]:
         parts = urlsplit(url).path.split("/")
@@ -164,17 +141,3 @@ class KnownReads:
 
 def _asked_for(move: RecordedAction) -> list[RecordedRequest]:
     return [call for call in move.calls if call.is_page] or move.calls
-
-
-def _likeness(one: Outgoing, other: Outgoing) -> int:
-    """0 for another address, 1 for the same, and 2 or more if the two also say the same in their words."""
-    if _without_names(one) != _without_names(other):
-        return 0
-    words = [{name: texts for name, texts in said.fields.items() if states_intent(name)} for said in (one, other)]
-    return 1 if words[0] != words[1] else 2 + (one.fields.keys() == other.fields.keys())
-
-
-def _without_names(request: Outgoing) -> tuple[str, str, int, str]:
-    """The middle of a path may hold a record's name."""
-    method, site, path = address_of(request)
-    return method, site, path.count("/"), path.rstrip("/").rpartition("/")[2]

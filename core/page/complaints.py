@@ -1,0 +1,12 @@
+"""The classes by which sites mark an error. `replayer/page/act.js` has the same list."""
+
+from wellworn.core.page.snapshot import Node
+
+_CLASSES = {
+    *("error", "errors", "errorlist", "errornote", "is-invalid", "has-error", "error-message"),
+    *("alert-danger", "alert-error", "flash-error", "notice-error", "toast-error"),
+}
+
+
+def has_error_class(element: Node) -> bool:
+    return not _CLASSES.isdisjoint(element.get("class", "").split())
