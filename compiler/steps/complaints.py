@@ -42,7 +42,7 @@ def _confirmation(line: Timeline, flow: Flow, write: RecordedAction) -> str | No
     lasting = [view.page.text(view.page.root) for view in (write.view, *fresh)]
     new = [(node, piece) for node, piece in landing.page.pieces if piece not in write.view.page.by_text]
     # Only on a page that was loaded anew is plain text a reply. A script also redraws its form.
-    may_be_plain = bool(fresh) and landing.document != write.document
+    may_be_plain = (bool(fresh) or landing.url == write.url) and landing.document != write.document
     said = []
     for node, piece in new:
         if len(piece) < LONGEST_CONFIRMATION and (may_be_plain or is_notice(node)) and _is_speech(node):

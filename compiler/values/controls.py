@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 
 from wellworn.compiler.asking import Ask
-from wellworn.compiler.classify.effects import Effects
 from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.timeline import PASTED, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -163,7 +162,9 @@ def _looks_up(line: Timeline, move: RecordedAction) -> bool:
     if move.verb != "fill" or move.node is None:
         return False
     is_search = any(node.get("role") in ("searchbox", "search") for node in lineage(move.node))
-    if is_search or Effects(line, move).picks_a_suggestion(move.action.value):
+    following = line.following(move)
+    is_offered = following is not None and following.verb == "click" and following.twin_in(move.view) is None
+    if is_search or (following and is_offered and entered_text(move).casefold() in following.label.casefold()):
         return True
     if (write := _write_of(line, move)) is None:
         return False
