@@ -77,7 +77,12 @@ class Sights:
         If neither column is named like the value, the place is the whole record.
         """
         names = template.names(written)
-        if len(nodes) == 1 or not names or template.is_distinctive(str(self.flow.values[names[0]])):
+        has_a_double = any(barred.intersection(names) for barred in self.flow.barred.values())
+        if (
+            len(nodes) == 1
+            or not names
+            or (template.is_distinctive(str(self.flow.values[names[0]])) and not has_a_double)
+        ):
             return nodes[0]
         typed = self.flow.typed.get(names[0])
         for node in (node for node in nodes if column(node)):
