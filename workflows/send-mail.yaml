@@ -35,6 +35,7 @@ steps:
       fields: {to: '${recipient}', subject: '${subject}', body: '${message}'}
       free: [csrf]
       others: empty
+    confirmed_by: Message sent
 
 final:
   - load: /sent

@@ -88,5 +88,6 @@ def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Un
         bool(loads) and loads[-1].event.method == "GET" and loads[-1].event.url == move.view.event.url.partition("#")[0]
     )
     sends_old_values = any(node.get("field") in left for node in untouched.fields)
-    if not proof and came_by_address and sends_old_values:
+    is_safe_to_repeat = not any(one.step.may_write or one.writes for one in line.moves if loads[-1:] == one.loads[:1])
+    if not proof and came_by_address and sends_old_values and is_safe_to_repeat:
         move.step.fresh_form = _is_checked(line, move, "the rest of the form")
