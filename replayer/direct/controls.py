@@ -1,6 +1,7 @@
 """What a page's fields hold: as its HTML says, or as the steps have set them."""
 
 import re
+from itertools import pairwise
 
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow.template import squeeze
@@ -66,7 +67,12 @@ def value_of(choice: Node) -> str:
 
 
 def is_disabled(control: Node) -> bool:
-    return any("disabled" in one.attrib for one in (control, *control.iterancestors("fieldset", "optgroup")))
+    """A disabled fieldset does not disable what is in its first legend."""
+    line = [control, *control.iterancestors()]
+    return "disabled" in control.attrib or any(
+        outer.tag in ("fieldset", "optgroup") and "disabled" in outer.attrib and inner is not outer.find("legend")
+        for inner, outer in pairwise(line)
+    )
 
 
 def _text_of(option: Node) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from urllib.parse import quote_plus
 
 from wellworn.core.page.snapshot import Node
-from wellworn.core.run_errors import NeedsBrowser
+from wellworn.replayer.direct.charsets import encoded, form_charset
 from wellworn.replayer.direct.constraints import OddValue, check_format, check_rules
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, value_of
 from wellworn.replayer.direct.document import Document, Navigation
@@ -87,6 +87,8 @@ class Form:
                 raise OddValue(control, "is missing")
             return
         check_format(control, held.text(control))
+        if control.get("wrap", "").lower() in ("hard", "physical", "on") and len(held.text(control)) > 1:
+            raise OddValue(control, "gets its line breaks from the way that it is drawn")
         if is_validated or control in held.texts:
             check_rules(control, held.text(control))
 
@@ -130,16 +132,14 @@ class Form:
         return b"".join(parts) + f"--{boundary}--\r\n".encode()
 
     def _encoded(self, control: Node, text: str) -> bytes:
-        try:
-            return re.sub("\r\n?|\n", "\r\n", text).encode(self.charset)
-        except UnicodeEncodeError:
-            raise OddValue(control, f"has a character that {self.charset} lacks") from None
-        except LookupError:
-            raise NeedsBrowser(f"The form is in the unknown encoding {self.charset}.") from None
+        body = encoded(re.sub("\r\n?|\n", "\r\n", text), self.charset)
+        if body is None:
+            raise OddValue(control, f"has a character that only a browser can send in {self.charset}")
+        return body
 
-    @property
+    @cached_property
     def charset(self) -> str:
-        return re.split("[ ,]", self.element.get("accept-charset") or self.document.charset)[0]
+        return form_charset(self.element.get("accept-charset", ""), self.document.charset)
 
 
 def new_boundary() -> str:
