@@ -20,7 +20,9 @@ class MemoryJar:
         now = time.time()
         return [cookie for cookie in self._cookies.values() if not 0 <= cookie.get("expires", -1) <= now]
 
-    async def cookies(self, url: str, /) -> list[Cookie]:
+    async def cookies(self, url: str | None = None, /) -> list[Cookie]:
+        if url is None:
+            return self.all
         parts = urlsplit(url)
         return [
             cookie

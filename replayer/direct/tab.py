@@ -66,7 +66,7 @@ class DirectTab(Tabs):
             request.is_page, request.is_redirect = True, hop > 0
             await self._guard.judge(request)
             reply = request.outcome()
-            await cookies.store(client.jar, reply.all_of("set-cookie"), reply.url, reply.url)
+            await cookies.take_from(client.jar, reply, reply.url)
             if not reply.location:
                 self.shown = Document(reply, self._manners.hidden_kinds)
                 return self._on_page(self.shown)
@@ -87,7 +87,7 @@ class DirectTab(Tabs):
         headers = write.headers | ({"Cookie": "; ".join(pairs)} if pairs else {})
         request = _HeldRequest(replace(write, headers=headers), self.url, client, self._read)
         await self._guard.judge(request)
-        await cookies.store(client.jar, request.outcome().all_of("set-cookie"), write.url, self.url)
+        await cookies.take_from(client.jar, request.outcome(), self.url)
 
     async def _headers_for(self, navigation: Navigation, sender: Document | None, client: Client) -> dict[str, str]:
         headers = dict(self._manners.headers)

@@ -43,6 +43,19 @@ function expectRendering(path) {
   later(() => requestIdleCallback(() => { renderings--; wake(); }, {timeout: 2000}));
 }
 
+// By address, what the guard cannot see in a paused request. Only unusual requests have an entry.
+const requestOptions = new Map();
+
+function noteOptions(address, credentials, headers) {
+  try {
+    const url = new URL(address, document.baseURI), bare = url.href.split("#")[0];
+    const omitsCredentials = credentials === "omit" || credentials !== "include" && url.origin !== window.origin;
+    const odd = [...new Headers(headers)].filter(([, text]) => /[\x80-\xff]/.test(text));
+    if (omitsCredentials || odd.length) requestOptions.set(bare, {omitsCredentials, oddHeaders: Object.fromEntries(odd)});
+    else requestOptions.delete(bare);
+  } catch {}  // the request itself fails too
+}
+
 function wrap(owner, name, apply) {
   owner[name] = new Proxy(owner[name], {apply});
 }
@@ -69,6 +82,7 @@ function setTimer(original, handler, delay, rest) {
 }
 
 function watchActivity() {
+  Object.defineProperty(window, "__wellwornOptions", {value: requestOptions});
   for (const input of ["keydown", "keyup", "input"]) addEventListener(input, () => { typedAt = performance.now(); }, true);
   wrap(window, "setInterval", (original, self, [handler, delay = 0, ...rest]) => setTimer(original, handler, delay, rest));
   const keys = new WeakMap();
@@ -76,6 +90,7 @@ function watchActivity() {
   wrap(window, "fetch", (original, self, [input, ...rest]) => {
     const reply = original.call(self, input, ...rest);
     const method = rest[0]?.method ?? input?.method ?? "GET", url = input?.url ?? input;
+    noteOptions(url, rest[0]?.credentials ?? input?.credentials, rest[0]?.headers ?? input?.headers);
     const key = pollKey(method, url, rest[0]?.body ?? input?.body), end = begin(method, url, {key});
     reply.then((response) => keys.set(response, key && `body of ${key}`), () => {});
     reply.then(({status}) => end(status), (error) => end(error?.name === "AbortError" ? 200 : 0));
@@ -88,13 +103,19 @@ function watchActivity() {
       return body;
     });
   }
-  const opened = new WeakMap();
+  const opened = new WeakMap(), headersOf = new WeakMap();
   wrap(XMLHttpRequest.prototype, "open", (original, request, given) => {
     opened.set(request, given);
+    headersOf.set(request, []);
+    return original.apply(request, given);
+  });
+  wrap(XMLHttpRequest.prototype, "setRequestHeader", (original, request, given) => {
+    headersOf.get(request)?.push(given.slice(0, 2));
     return original.apply(request, given);
   });
   wrap(XMLHttpRequest.prototype, "send", (original, request, given) => {
     const [method, url, isAsync = true] = opened.get(request) ?? [];
+    noteOptions(url, request.withCredentials ? "include" : "same-origin", headersOf.get(request));
     const sent = original.apply(request, given);
     if (isAsync) {
       const end = begin(method, url, {key: pollKey(method, url, given[0])});

@@ -10,8 +10,9 @@ from playwright.async_api import BrowserContext, Page
 from wellworn.core.browser_settings import HTTP_PASSWORD, BrowserSettings, bare_origin
 from wellworn.core.workflow.request import origin
 from wellworn.replayer.writes import cookies
-from wellworn.replayer.writes.browser_headers import Source, late_headers
+from wellworn.replayer.writes.browser_headers import Source, late_headers, relation
 from wellworn.replayer.writes.exchange import WireReply, WireRequest, is_secure
+from wellworn.replayer.writes.script_options import has_own_headers, options_of
 
 
 def load_wire() -> None:
@@ -37,13 +38,22 @@ class Client:
 
     async def complete(self, request: WireRequest, source: Source) -> WireRequest:
         """Adds the cookies and headers that a paused request still lacks."""
+        if source.mode == "cors" and has_own_headers(request):
+            request = replace(request, headers=request.headers | (await options_of(request, self.pages)).odd_headers)
         partitioned = await cookies.cookies_for(self.jar, request.url, source.top, only_partitioned=True)
         shown = (request.header("cookie") or "").split("; ")
-        request = _with_cookies(request, [*(pair for pair in partitioned if pair not in shown), *shown])
+        if partitioned and await self.has_credentials(request, source):
+            request = _with_cookies(request, [*(pair for pair in partitioned if pair not in shown), *shown])
         late = late_headers(request, source, has_cache=not self.settings.turns_cache_off)
         late = {name: value for name, value in late.items() if not request.header(name)}
         priority = "u=0, i" if source.mode == "navigate" else "u=1, i"
         return replace(request, headers=request.headers | late, priority=priority)
+
+    async def has_credentials(self, request: WireRequest, source: Source) -> bool:
+        """Whether the browser would send cookies with this request, and take those of its reply."""
+        if source.mode != "cors" or request.header("cookie"):
+            return True
+        return not (await options_of(request, self.pages)).omits_credentials
 
     async def send(self, request: WireRequest) -> WireReply:
         reply = await self._send_with_password(request)
@@ -62,12 +72,17 @@ class Client:
             return reply
         return await self._exchange(_with_header(request, "Authorization", answer))
 
-    async def redirected(self, request: WireRequest, reply: WireReply, url: str, top: str) -> WireRequest:
-        """The same request for another address of its origin, with the cookies that the redirect has set."""
-        lines = reply.all_of("set-cookie")
-        await cookies.store(self.jar, lines, reply.url, top)
-        names = {*map(cookies.name_in, lines), *map(cookies.name_in, (request.header("cookie") or "").split("; "))}
-        pairs = [pair for pair in await cookies.cookies_for(self.jar, url, top) if cookies.name_in(pair) in names]
+    async def redirected(self, request: WireRequest, reply: WireReply, url: str, source: Source) -> WireRequest:
+        """The same request for another address of its origin, with that address's cookies."""
+        await cookies.take_from(self.jar, reply, source.top)
+        is_cross_site = "cross-site" in (relation(source.top, url), relation(source.sender, url))
+        pairs = await cookies.cookies_for(self.jar, url, source.top, is_cross_site=is_cross_site)
+        if is_cross_site:  # which other cookies may go depends on their age, so keep the browser's choice
+            shown = (request.header("cookie") or "").split("; ")
+            names = {*map(cookies.name_in, [*shown, *pairs])}
+            pairs = [
+                pair for pair in await cookies.cookies_for(self.jar, url, source.top) if cookies.name_in(pair) in names
+            ]
         return _with_cookies(replace(request, url=url), pairs)
 
     async def fetch(self, asked: WireRequest, *, as_a_guest: bool = False) -> WireReply:
@@ -85,7 +100,7 @@ class Client:
         if as_a_guest:
             return await self.send(_with_cookies(request, []))
         reply = await self.send(request)
-        await cookies.store(self.jar, reply.all_of("set-cookie"), url, self.site)
+        await cookies.take_from(self.jar, reply, self.site)
         return reply
 
     async def _exchange(self, request: WireRequest) -> WireReply:

@@ -14,24 +14,39 @@ from playwright.async_api import Cookie
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.replayer.writes.browser_headers import relation, site_of
+from wellworn.replayer.writes.exchange import WireReply
 
 
 class CookieJar(Protocol):
     """A store of cookies, such as a browser context."""
 
-    async def cookies(self, urls: str, /) -> list[Cookie]: ...
+    async def cookies(self, urls: str | None = None, /) -> list[Cookie]: ...
 
     async def add_cookies(self, cookies: list[Any], /) -> None: ...
 
 
-async def cookies_for(jar: CookieJar, url: str, top: str, *, only_partitioned: bool = False) -> list[str]:
+async def cookies_for(
+    jar: CookieJar, url: str, top: str, *, only_partitioned: bool = False, is_cross_site: bool = False
+) -> list[str]:
     """The cookies for `url`, each as `name=value`. `top` is the address of the tab."""
     pairs = []
     for cookie in sorted(await jar.cookies(url), key=lambda cookie: -len(cookie["path"])):
         partition = cookie.get("partitionKey")
+        if is_cross_site and cookie.get("sameSite") != "None":
+            continue
         if partition == site_of(top) if partition else not only_partitioned:
             pairs.append(f"{cookie['name']}={cookie['value']}".removeprefix("="))
     return pairs
+
+
+async def take_from(jar: CookieJar, reply: WireReply, top: str) -> None:
+    """Applies the reply's Set-Cookie headers, and then its Clear-Site-Data."""
+    await store(jar, reply.all_of("set-cookie"), reply.url, top)
+    if reply.clears("cookies"):
+        domain = site_of(reply.url).partition("://")[2]
+        own = [cookie for cookie in await jar.cookies() if f".{cookie['domain']}".endswith(f".{domain}")]
+        if gone := [cookie for cookie in own if cookie.get("partitionKey") in (None, site_of(top))]:
+            await jar.add_cookies([{**cookie, "expires": 1} for cookie in gone])
 
 
 def is_partitioned(line: str) -> bool:

@@ -21,12 +21,17 @@ class WireRequest:
 class WireReply:
     url: str  # the address that replied
     status: int
-    headers: list[tuple[str, str]]
+    headers: list[tuple[str, str]]  # a byte that is not UTF-8 is kept as a surrogate
     body: bytes  # decompressed
     is_cut: bool = False  # the body is incomplete
 
     def all_of(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
+
+    def clears(self, kind: str) -> bool:
+        """Whether its Clear-Site-Data header names this kind of data."""
+        named = {word.strip() for line in self.all_of("clear-site-data") for word in line.split(",")}
+        return bool(named & {f'"{kind}"', '"*"'}) and is_secure(self.url)
 
     @property
     def content_type(self) -> str:

@@ -11,9 +11,10 @@ from typing import Protocol, assert_never
 from wellworn.core.workflow.bodies import read_fields
 from wellworn.core.workflow.field_rules import WholeRequest
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
-from wellworn.core.workflow.request import SOCKET, Outgoing, origin
+from wellworn.core.workflow.request import SOCKET, Outgoing
 from wellworn.core.workflow.texts import HANDED
 from wellworn.replayer.page.tabs import tell_of_block
+from wellworn.replayer.writes import http_cache
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.decision import (
     BlockDraft,
@@ -210,19 +211,24 @@ class Guard:
                 assert_never(decision)
 
     async def _let_through(self, paused: Paused, policy: GuardPolicy) -> None:
-        headers = {"Cache-Control": "no-cache"} if self._must_be_fresh(paused) else None
+        headers = http_cache.NO_CACHE if self._must_be_fresh(paused) else None
         if self.witness:
             self.witness.note(paused, policy)
-        if paused.is_data and self._follows_addresses:
-            await paused.proceed_and_hold(self.handed.keep, headers)
+        context, is_proof = self.sender.client.context, self.is_reading_fresh
+        keep = self.handed.keep if self._follows_addresses else HeldReply.hand_over
+        may_be_stale = not headers and http_cache.may_hold_records(paused)
+        if context and may_be_stale and (is_proof or http_cache.is_of_the_site(paused, policy.workflow)):
+            await http_cache.proceed_fresh(paused, context, policy.workflow.site, keep, is_proof=is_proof)
+        elif paused.is_data and self._follows_addresses:
+            await paused.proceed_and_hold(keep, headers)
         elif not paused.is_page:
             await paused.proceed(headers)
-        elif self._is_saving and not headers:
-            await paused.proceed_and_hold(HeldReply.hand_over_to_save)
+        elif self._is_saving and not is_proof:
+            await paused.proceed_and_hold(HeldReply.hand_over_to_save, headers)
         elif self.witness:
             await paused.proceed_and_hold(partial(self.witness.keep_page, paused), headers)
-        elif paused.is_redirect and not headers and paused.request.url == self.not_worth_drawing:
-            await paused.proceed_and_hold(partial(self._withhold, paused))
+        elif paused.is_redirect and not is_proof and paused.request.url == self.not_worth_drawing:
+            await paused.proceed_and_hold(partial(self._withhold, paused), headers)
         else:
             await paused.proceed(headers)
 
@@ -240,9 +246,11 @@ class Guard:
             self.carrier = request
 
     def _must_be_fresh(self, paused: Paused) -> bool:
-        # On another origin the header would cost a preflight that the site may refuse.
-        is_own = paused.is_page or origin(paused.request.url) == origin(self._policy.workflow.site)
-        return self._fresh_readers > 0 and is_own and paused.request.method in SAFE_METHODS
+        is_proof = self.is_reading_fresh and paused.request.method in SAFE_METHODS
+        is_wanted = is_proof or http_cache.may_hold_records(paused)
+        return (
+            is_wanted and http_cache.is_plain(paused) and http_cache.takes_a_header(paused, self._policy.workflow.site)
+        )
 
     def _hold_back(self, request: Outgoing, wrong: list[str]) -> None:
         assert self._permit

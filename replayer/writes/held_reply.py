@@ -15,11 +15,11 @@ class HeldReply:
         self._cdp = cdp
         self._id = event["requestId"]
         headers = [(header["name"], header["value"]) for header in event.get("responseHeaders", [])]
-        self._head = WireReply(event["request"]["url"], event.get("responseStatusCode", 0), headers, b"")
+        self.head = WireReply(event["request"]["url"], event.get("responseStatusCode", 0), headers, b"")
 
     async def copy(self) -> WireReply | None:
         """A copy of the reply, with its body if that is HTML or JSON. None if the request failed."""
-        head = self._head
+        head = self.head
         if not (head.is_html or head.content_type.partition(";")[0].endswith(("/json", "+json"))) or head.location:
             return head if head.status else None
         try:
@@ -34,16 +34,16 @@ class HeldReply:
 
     async def hand_over_to_save(self) -> None:
         """Gives the reply to the page, but makes the browser download a PDF instead of showing it."""
-        if not self._head.content_type.startswith("application/pdf"):
+        if not self.head.content_type.startswith("application/pdf"):
             return await self.hand_over()
-        name = "".join(self._head.all_of("content-disposition")).partition(";")[2]
-        kept = [pair for pair in self._head.headers if pair[0].lower() != "content-disposition"]
+        name = "".join(self.head.all_of("content-disposition")).partition(";")[2]
+        kept = [pair for pair in self.head.headers if pair[0].lower() != "content-disposition"]
         headers = [{"name": key, "value": text} for key, text in [*kept, ("Content-Disposition", f"attachment;{name}")]]
-        return await self._answer("continueResponse", {"responseCode": self._head.status, "responseHeaders": headers})
+        return await self._answer("continueResponse", {"responseCode": self.head.status, "responseHeaders": headers})
 
     async def withhold(self) -> bool:
         """Keeps the tab on its current page; the reply's cookies are still set. False for an error or non-HTML."""
-        if self._head.status != 200 or not self._head.is_html or await self.copy() is None:
+        if self.head.status != 200 or not self.head.is_html or await self.copy() is None:
             await self.hand_over()
             return False
         await self._answer("fulfillRequest", {"responseCode": 204})

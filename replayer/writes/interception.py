@@ -107,7 +107,9 @@ class PausedRequest(Paused):
 
     async def fulfil(self, status: int, headers: list[dict[str, str]], body: bytes) -> None:
         content = base64.b64encode(body).decode()
-        reply = {"responseCode": status, "responsePhrase": "-", "responseHeaders": headers, "body": content}
+        lines = "\0".join(f"{header['name']}: {header['value']}" for header in headers)
+        head = base64.b64encode(lines.encode(errors="surrogateescape")).decode()  # a value need not be UTF-8
+        reply = {"responseCode": status, "responsePhrase": "-", "binaryResponseHeaders": head, "body": content}
         await self._answer("fulfillRequest", reply)
 
     async def fail(self) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.workflow.request import SOCKET, origin
-from wellworn.replayer.writes import cookies
+from wellworn.replayer.writes import cookies, site_data
 from wellworn.replayer.writes.browser_headers import Source
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireRequest
@@ -57,8 +57,7 @@ class Sender:
         try:
             source = await self._source_of(paused, request)
             reply = await self._follow(await self.client.complete(request, source), source)
-            lines = reply.all_of("set-cookie")
-            await cookies.store(self.client.jar, list(filter(cookies.is_partitioned, lines)), reply.url, source.top)
+            lines = await self._apply(reply, request, source)
         except NotSent as error:
             await paused.fail()
             return Reply(is_page=paused.is_page, connected=False, was_lost=True, text=str(error))
@@ -71,9 +70,22 @@ class Sender:
         answer = PageReply(reply.status, _lasting_headers(reply), reply.body)
         if self.fake_writes:
             self.fake_writes.keep(answer)
-        set_cookies = [{"name": "Set-Cookie", "value": line} for line in lines if not cookies.is_partitioned(line)]
+        set_cookies = [{"name": "Set-Cookie", "value": line} for line in lines]
         told = await _answered(paused, reply.url, replace(answer, headers=[*answer.headers, *set_cookies]), handed)
         return replace(told, was_redirected=reply.url != request.url)
+
+    async def _apply(self, reply: WireReply, request: WireRequest, source: Source) -> list[str]:
+        """Does what Chromium omits for a reply that it is given. Returns the Set-Cookie lines that are left to it."""
+        client, lines = self.client, reply.all_of("set-cookie")
+        partitioned = list(filter(cookies.is_partitioned, lines))
+        if (partitioned or reply.all_of("clear-site-data")) and await client.has_credentials(request, source):
+            if client.context:
+                await site_data.clear_storage_and_cache(client.context, reply)
+            if reply.clears("cookies"):
+                await cookies.take_from(client.jar, reply, source.top)
+                return []
+            await cookies.store(client.jar, partitioned, reply.url, source.top)
+        return [line for line in lines if line not in partitioned]
 
     async def _source_of(self, paused: Paused, request: WireRequest) -> Source:
         tab = await paused.tab_address()
@@ -91,13 +103,16 @@ class Sender:
 
     async def _follow(self, request: WireRequest, source: Source) -> WireReply:
         """Sends the request, and follows a 307 or 308. If the browser followed it, the guard would see a repeat."""
-        reply, visited = await self.client.send(request), {request.url}
+        first, reply, visited = request, await self.client.send(request), {request.url}
         while reply.status in (307, 308) and len(visited) <= MOST_REDIRECTS:
             onward = _location(reply.url, _lasting_headers(reply)).partition("#")[0]
             if not onward or onward in visited or origin(onward) != origin(request.url):
                 break
             visited.add(onward)
-            request = await self.client.redirected(request, reply, onward, source.top)
+            if await self.client.has_credentials(first, source):
+                request = await self.client.redirected(request, reply, onward, source)
+            else:
+                request = replace(request, url=onward)
             try:
                 reply = await self.client.send(request)
             except NotSent as error:  # the first address has received the write
