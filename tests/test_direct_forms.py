@@ -3,6 +3,7 @@
 from urllib.parse import unquote_to_bytes
 
 import pytest
+from test_direct import ON_SUBMIT, Orders
 from test_direct_pages import URL, undrawn
 
 from wellworn.replayer.direct.charsets import encoded, form_charset
@@ -56,3 +57,11 @@ def test_each_character_that_goes_direct_has_the_browsers_bytes(page, label):
         one for one, *sent in zip(letters, ours, theirs, strict=False) if len({*map(unquote_to_bytes, sent)}) > 1
     ]
     assert (differing, set(COMMON[label]) - set(letters)) == ([], set())
+
+
+@pytest.mark.parametrize("test", ["f.count.value > 500", "f.namedItem('item').value === 'Bolt 777'"])
+def test_a_value_that_a_script_tests_for_goes_to_the_browser(pages, replay, tmp_path, test):
+    orders = Orders(pages, replay, tmp_path)
+    orders.script = ON_SUBMIT % f"if ({test}) f.extra.value = 'review'"
+    assert [orders.order(count=str(count)).way for count in range(480, 484)][-1] == "direct"
+    assert (orders.order("Bolt 777", count="505").way, pages.records[-1]["extra"]) == ("browser", "review")

@@ -5,6 +5,7 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -21,6 +22,8 @@ from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireR
 LONGEST_FRESH_S = 60
 MOST_KEPT = 500
 _LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d+""")
+_OPERAND = r"""(?:["']([^"'\\\n]{1,200})["']|(?<![\w.])(\d{1,15}(?:\.\d{1,9})?(?:e\d)?)(?![\w.]))"""
+_COMPARED = re.compile(rf"(?:[=!]=|(?<![=<>])[<>]=?|\bcase)\s?{_OPERAND}|{_OPERAND}\s?(?:[=!]=|[<>](?![<>]))", re.ASCII)
 _HANDLERS = etree.XPath("//@*[starts-with(name(), 'on')]")
 _CODE_TYPES = re.compile("(?i)|module|.*(java|ecma)script")
 _CHANGED = "A script of the page is new, or has changed."
@@ -50,6 +53,7 @@ class Scripts:
                 raise NeedsBrowser(failure)
         for url in urls:
             traits.include(self._known[url].traits)
+        traits.add_comparisons()
 
     async def _fetch(self, url: str, client: Client) -> str | None:
         known = self._known.get(url)
@@ -104,6 +108,9 @@ def _add_code(traits: Traits, place: str, code: str) -> str:
     skeleton = digest_of((place, _LITERAL.sub("", code)))
     traits.add(skeleton, _CHANGED)
     traits.add_varying(skeleton, code, _CHANGED)
+    for found in _COMPARED.finditer(code):
+        text, number = found[1] or found[3], found[2] or found[4]
+        traits.compared.add(text.casefold() if text else Decimal(number))
     return skeleton
 
 

@@ -17,6 +17,7 @@ from wellworn.replayer.direct.roles import type_of
 ROWS_TO_EARN = 3
 MOST_KEPT = 20_000  # traits; a site that keeps showing new ones starts again
 _RULES = {"type", "required", "maxlength", "minlength", "pattern", "min", "max", "step", "method", "enctype", "wrap"}
+_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
 _OF_THE_RECORD = {"value", "checked", "selected"}
 
 
@@ -27,6 +28,8 @@ class Traits:
     fixed: dict[str, tuple[int, str]] = field(default_factory=dict)  # with the number of rows that must have had it
     varying: dict[tuple[str, str], tuple[int, str]] = field(default_factory=dict)  # by what varies, and its text
     sizes: dict[tuple[str, int], str] = field(default_factory=dict)
+    entered: dict[tuple[str, str], str] = field(default_factory=dict)  # by the field's name and its text
+    compared: set[str | Decimal] = field(default_factory=set)  # what the scripts compare something with
 
     def add(self, trait: object, why: str, rows: int = ROWS_TO_EARN) -> None:
         self.fixed[digest_of(trait)] = rows, why
@@ -38,13 +41,25 @@ class Traits:
     def include(self, other: "Traits") -> None:
         self.fixed |= other.fixed
         self.varying |= other.varying
+        self.compared |= other.compared
+
+    def add_comparisons(self) -> None:
+        """Adds how each entered value stands to the texts and numbers that the scripts test for."""
+        limits = [one for one in self.compared if isinstance(one, Decimal)]
+        for (name, text), why in self.entered.items():
+            if text.casefold() in self.compared:
+                self.add(("named", name, text.casefold()), why, rows=1)
+            if limits and _NUMBER.fullmatch(text):
+                below = max((one for one in limits if one <= Decimal(text)), default=None)
+                self.add(("limit", name, below, below == Decimal(text)), why, rows=1)
 
     def add_entered(self, control: Node, text: str) -> None:
         name, why = _name_of(control), _unlike(control)
         self.add_varying(("entered", name), text, why, kinds=2)
+        self.entered[name, text] = why
         self.add(("begins", name, _sort_of(text[:1])), why, rows=1)
         self.sizes[digest_of(("length", name)), len(text)] = why
-        if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text, re.ASCII):
+        if _NUMBER.fullmatch(text):
             self.sizes[digest_of(("number", name)), int(abs(Decimal(text)) * 2).bit_length()] = why
         self._add_characters(control, text)
 
