@@ -166,3 +166,45 @@ def test_a_complaint_that_the_recording_never_had_leaves_a_write_in_doubt(pages,
         result = replay(file, {"name": "Sam Pike"}, key="one")
         assert (result.status, len(pages.records)) == ("uncertain", 4)
         assert "Somebody else has just done this" in result.reason
+
+
+def test_a_complaint_about_a_request_that_the_guard_blocked_is_none_about_the_write(pages, teach, replay):
+    async def perform(page):
+        await page.get_by_label("Name").fill("Ann Lee")
+        await page.get_by_role("button").click()
+        await page.get_by_role("listitem").wait_for()
+
+    page = (
+        """<label>Name <input></label><button onclick="%s; store({name: $('input').value})">Add</button><div></div>"""
+    )
+    pages["/"] = page % "" + LIST
+    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    complain = "$('div').innerHTML = '<p class=error>No connection.</p>'"
+    pages["/"] = page % f"fetch('/suggest', {{method: 'POST'}}).catch(() => {complain})" + LIST
+    assert replay(file, {"name": "Ben Holt"}).status == "succeeded"
+
+
+def test_a_batch_row_sees_a_complaint_on_the_page_that_its_proof_loads_anyway(pages, teach, replay):
+    notice = [""]
+
+    def members(_):
+        said, notice[0] = notice[0], ""
+        return f"{said}<table><tr><th>Name{''.join(f'<tr><td>{name}' for name in names())}</table>"
+
+    def add(fields):
+        pages.store(fields)
+        notice[0] = "<p class='alert alert-danger'>Somebody else has just done this.</p>" * (len(names()) > 2)
+        return 303, {"Location": "/members"}, ""
+
+    def names():
+        return [one["name"] for one in pages.records]
+
+    async def perform(page):
+        await page.get_by_label("Name").fill("Ann Lee")
+        async with page.expect_navigation():
+            await page.get_by_role("button").click()
+
+    pages["/"], pages["/add"], pages["/members"] = FORM.format(""), add, members
+    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    statuses = [replay(file, {"name": name}, is_batch_row=True).status for name in ("Ben Holt", "Sam Pike")]
+    assert statuses == ["succeeded", "uncertain"]

@@ -11,6 +11,7 @@ from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check, Step
+from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY
 from wellworn.replayer.page.finder import Finder
@@ -97,13 +98,18 @@ class Observer:
 
     async def _new_complaint(self) -> str | None:
         """An error that neither the recording nor the page before had, unless the site also confirms the write."""
-        if self.finder.workflow.wellworn < HEEDS_COMPLAINTS:
+        if self.finder.workflow.wellworn < HEEDS_COMPLAINTS or self._may_complain_of_the_guard():
             return None
         new = [text for text in await self.finder.ask("errorMessages") if not self._is_known(text)]
         words = self.step.confirmed_by
         if not new or (words and await self.finder.shows(Target("text", f"{ANY}{words}{ANY}"))):
             return None
         return str(new[0][:200])
+
+    def _may_complain_of_the_guard(self) -> bool:
+        """A page whose own request was blocked, such as a search for suggestions, reports a broken connection."""
+        blocked = {origin(request.url) for request in self.prover.guard.blocked}
+        return self.finder.tabs.url == self.entry.page and origin(self.entry.page) in blocked
 
     def _is_known(self, error: str) -> bool:
         if not any(map(str.isalpha, error)) or error[:200] in (self.old_complaint or ""):
