@@ -205,6 +205,28 @@ def test_a_message_on_a_socket_is_held_checked_and_sent_once(pages, socket_page,
     assert [record["text"] for record in pages.records] == ["First entry", "Second"]
 
 
+def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(pages, socket_page, teach, replay):
+    address = socket_page.partition('WebSocket("')[2].partition('"')[0]
+    pages["/worker.js"] = (
+        200,
+        {"Content-Type": "text/javascript"},
+        f"""const socket = new WebSocket("{address}");
+    socket.onopen = () => socket.send('{{"type": "watch"}}');
+    socket.onmessage = ({{data}}) => postMessage(data);
+    onmessage = ({{data}}) => socket.send(JSON.stringify(data));""",
+    )
+    pages["/"] = """<label>Text <input></label><button>OK</button><ul></ul><script>
+    const worker = new Worker("/worker.js");
+    worker.onmessage = ({data}) => { $("ul").innerHTML = JSON.parse(data).map((one) => `<li>${one.text}</li>`).join("") };
+    $("button").onclick = () => worker.postMessage({type: "put", text: $("input").value});
+    setTimeout(() => {}, 400)</script>"""
+    file = teach(pages.url, add_entry, {"entry": "First entry"})
+    assert replay(file, {"entry": "Dry"}, policy="dry run").status == "rehearsed"
+    result = replay(file, {"entry": "Second"}, patience=3)
+    assert (result.status, result.at_most_once) == ("succeeded", False)
+    assert [record["text"] for record in pages.records] == ["First entry", "Second"]
+
+
 def test_a_healed_button_cannot_send_another_decision(pages, compile_stored, replay):
     page = f"""<label>Bike <input></label><button id="go" onclick="store({{bike: $('input').value, as: '%s'}})">%s</button>{LIST}"""
     pages["/"] = page % ("new", "Register bike")

@@ -148,3 +148,19 @@ def test_a_browser_that_dies(site, mail, driver, home, wait_for, replay, stage, 
     assert (result.status, result.retryable) == (status, status == "failed")
     site.on_write = None
     assert (replay(mail, MAIL, key="k").status, len(site.sent())) == ("succeeded", 1)
+
+
+def test_kill_9_after_a_step_that_may_add_a_record_leaves_the_run_in_doubt(pages, cli, replay, tmp_path):
+    copied, killed = threading.Event(), threading.Event()
+    pages["/"] = '<a href="/copy">Copy</a>'
+    pages["/copy"] = lambda _: (
+        pages.store({"copy": "1"}) or copied.set() or (killed.wait(30) and "<button>Save</button>")
+    )
+    (tmp_path / "copy.yaml").write_text(f"""{{wellworn: 3, name: copy, task: Copy, site: '{pages.url}', steps: [
+    {{click: link, may_write: adds}}, {{click: button, irreversible: saves, sends: POST /save, proof: response}}]}}""")
+    process = cli.start("run", "copy.yaml", "--key", "once")
+    assert copied.wait(60)
+    process.kill()
+    process.wait()
+    killed.set()
+    assert (replay(tmp_path / "copy.yaml", key="once").status, len(pages.records)) == ("uncertain", 1)

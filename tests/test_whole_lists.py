@@ -171,3 +171,13 @@ def test_a_created_page_proves_neither_a_draft_nor_an_older_record(pages, teach,
         assert replay(file, {"subject": "Second letter"}, key="again").status == "uncertain"
     mails.status = "Draft"
     assert replay(file, {"subject": "Third letter"}).status == "uncertain"
+
+
+@pytest.mark.parametrize(
+    ("inside", "status"), [("<p>Nothing found</p>", "succeeded"), ("<p><b>Anvil</b><i>Ada</i></p>", "failed")]
+)
+def test_one_card_of_a_new_design_is_no_message_of_an_empty_list(inside, status, pages, replay):
+    pages["/"] = f'<div id="board">{inside}</div>'
+    text = reading(pages).text.partition("  - {")[0]
+    step = """  - {read: article, in: 'css "#board"', fields: {title: heading, owner: link}, as: users}"""
+    assert replay(loads(text + step)).status == status

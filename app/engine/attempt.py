@@ -25,6 +25,8 @@ from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import Ledger
+from wellworn.replayer.writes.reply import Reply
+from wellworn.replayer.writes.state import SiteRefused
 from wellworn.review.camera import Camera
 
 _EFFECTS = {"adds": "add", "changes": "change"}
@@ -50,6 +52,7 @@ class Attempt:
         self.was_cancelled = self._has_signed_in = self._is_confirmed = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
         self._codes: list[UsedCodes] = []  # those of the present step
+        self._ahead: Entry | None = None  # for a step that may add a record
         self.is_reusable = True  # its context, by the next run
 
     @classmethod
@@ -98,16 +101,22 @@ class Attempt:
     def _own_up_to_possible_writes(self) -> None:
         """A run that stopped after such a step is not tried again. If it added a record, it has not merely failed."""
         stop, log, steps = self.stop, self.session.log, self.replay.possible_writes
+        if self._ahead and not log.entries and (stop is None or not any(one.may_write == "adds" for one in steps)):
+            log.settle(self._ahead, SiteRefused([Reply(connected=False)]))
         if stop is None or not steps or any(entry.state != "refused" for entry in log.entries):
             return
         adding = next((step for step in steps if step.may_write == "adds"), None)
-        what = self.job.masker.text(self.replay.spelled(adding or steps[0]))
-        doubt = f"`{what}` may have {'added' if adding else 'changed'} a record"
+        entry = self._possible_write(adding or steps[0])
         stop.retryable = False
-        stop.message += f" Before that, {doubt}. Look at the site before you run this again."
+        stop.message += f" Before that, {entry.caveat}. Look at the site before you run this again."
         if adding:
-            log.entries.append(Entry(number=log.next_number, what=what, caveat=doubt))
-            log.save(log.entries[-1])
+            log.entries.append(entry)
+            log.save(entry)
+
+    def _possible_write(self, step: Step) -> Entry:
+        what = self.job.masker.text(self.replay.spelled(step))
+        doubt = f"`{what}` may have {'added' if step.may_write == 'adds' else 'changed'} a record"
+        return Entry(number=self.session.log.next_number, what=what, caveat=doubt)
 
     def _trusts_session(self) -> bool:
         """Whether a first page that asks for no login shows that somebody is signed in."""
@@ -150,6 +159,10 @@ class Attempt:
             self._is_confirmed = self.job.may_write(step)
             if not self._is_confirmed:
                 raise RunStopped("interrupted", "The write was not confirmed.")
+        if step.may_write == "adds" and self.job.workflow.writes and not self.session.log.entries:
+            # In case the process dies. The run's first write takes this entry's place.
+            self._ahead = self._possible_write(step)
+            self.session.log.ledger.record(self._ahead)
         seeds = self.job.secrets.keys() & seeds_in(step.with_)
         self._codes = [UsedCodes(self.home, self.job.secrets[name]) for name in seeds]
         for codes in self._codes:

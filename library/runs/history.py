@@ -80,7 +80,8 @@ class Runs:
         with nullcontext() if is_urgent else self._synced_later():
             self._write(
                 "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
-                "ON CONFLICT (run, number) DO UPDATE SET state = excluded.state, entry = excluded.entry",
+                "ON CONFLICT (run, number) DO UPDATE "
+                "SET claim = excluded.claim, state = excluded.state, entry = excluded.entry",
                 [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
             )
 

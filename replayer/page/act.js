@@ -264,7 +264,7 @@ const calls = {
     trap = null;
     return held;
   },
-  rows, holdsOtherRecords, changedSinceLoad,
+  rows, holdsOtherRecords, changedSinceLoad, mayHideASocket,
   urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
   answered: ({since, timing}) => until(() => answered.length > since ? {requests: answered.slice(since)} : {problem: "none"}, timing),
   idle: ({timing}) => until(() => ({problem: "idle"}), timing),

@@ -41,7 +41,7 @@ function rows({query, columns, fields, links}) {
 }
 
 // Whether a list with no matching record holds other records.
-// An empty list holds at most one message, and none of a record's fields.
+// An empty list holds at most one message, which has fewer texts than a record and none of its fields.
 function holdsOtherRecords({query, fields}) {
   lookAfresh();
   if (find(query).length) return false;  // a table's header
@@ -49,5 +49,6 @@ function holdsOtherRecords({query, fields}) {
   const worded = (element) => partsOf(element).filter((part) => isShown(part) && textOf(part));
   const isList = (element) => worded(element).some((part, at, all) => at && part.localName === all[at - 1].localName && part.className === all[at - 1].className);
   return fields.some((field) => field.kind === "css" && /[.#[]/.test(field.css) && partOf(holder, field))
-    || [holder, ...worded(holder)].some(isList);
+    || [holder, ...worded(holder)].some(isList)
+    || query.scope && fields.length > 1 && descendantsOf(holder).flatMap(piecesOf).length >= fields.length;
 }

@@ -4,7 +4,14 @@ const SOCKET_REPLY_MS = 1000;  // a message with no answer by then needs none
 
 const asBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
+// A worker's sockets are out of this script's reach.
+let hasWorker = false, hasOwnSocket = false;
+const mayHideASocket = () => hasWorker && !hasOwnSocket;
+
 function guardSockets() {
+  for (const name of ["Worker", "SharedWorker"].filter((one) => window[one])) {
+    window[name] = new Proxy(window[name], {construct: (...given) => (hasWorker = true) && Reflect.construct(...given)});
+  }
   const queues = new WeakMap(), unanswered = new WeakMap();
   const inTurn = (socket, work) => queues.set(socket, (queues.get(socket) ?? Promise.resolve()).then(work).catch(() => {}));
 
@@ -22,6 +29,7 @@ function guardSockets() {
   window.WebSocket = new Proxy(WebSocket, {
     construct(original, given, kind) {
       const socket = Reflect.construct(original, given, kind), end = begin("WS", socket.url, {key: `open ${socket.url}`});
+      hasOwnSocket = true;
       socket.addEventListener("open", () => awaitAnswer(socket, end), {once: true});
       socket.addEventListener("close", () => end(), {once: true});
       return socket;

@@ -17,7 +17,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import counts_rows
 from wellworn.core.workflow.field_rules import Controls, WholeRequest
 from wellworn.core.workflow.model import HERE, Check, Step
-from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.request import SOCKET, Outgoing
 from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.replayer.page.actions import address_of
@@ -189,12 +189,16 @@ class Writer:
             entry.caveat = f"only a part of it was sent: {permit.due[0].request} did not follow" if permit.due else ""
             self.log.enter(entry, str(request), at_most_once=at_most_once)
 
+        if may_go_unseen := any(one.method == SOCKET for one in step.sends) and await self.finder.ask("mayHideASocket"):
+            self._enter_unseen(entry)
         blocked_before = len(self.guard.blocked)
         permit = Permit(list(step.sends), enter, await self._as_the_page_stands(step))
         with self.guard.permitting(permit):
             await self._act_until_spent(step, permit)
         while permit.under_way:
             await permit.wait_for_progress()
+        if may_go_unseen and not permit.replies:
+            return []  # the proof decides the outcome
         if not permit.replies:
             await self.finder.ask("stay")
             stop = await why_unsent(step, permit, self.guard.blocked[blocked_before:], self.finder)
@@ -259,13 +263,16 @@ class Writer:
             silence.cancel()
             await asyncio.gather(silence, return_exceptions=True)
 
-    async def _send_unguarded(self, step: Step, entry: Entry) -> list[Reply]:
-        """Makes a write that the guard cannot see. The only protection is a ledger entry before the action."""
+    def _enter_unseen(self, entry: Entry) -> None:
         if self.guard.policy.mode == "dry run":
             raise Rehearsed("Stopped before a write that the guard cannot block.")
+        self.log.enter(entry, None, at_most_once=False)
+
+    async def _send_unguarded(self, step: Step, entry: Entry) -> list[Reply]:
+        """Makes a write that the guard cannot see. The only protection is a ledger entry before the action."""
         if step.target:
             await self.finder.aim(step.target, "look")
-        self.log.enter(entry, None, at_most_once=False)
+        self._enter_unseen(entry)
         if self._is_faking:
             return []
         try:
