@@ -104,11 +104,11 @@ class Orders:
     on_ship = on_delete = on_add
 
 
-async def add_order(page):
-    await type_into(page.get_by_label("Article"), SHOWN["article"])
-    await page.get_by_role("option", name=SHOWN["client"]).click()
+async def add_order(page, values=SHOWN):
+    await type_into(page.get_by_label("Article"), values["article"])
+    await page.get_by_role("option", name=values["client"]).click()
     await page.get_by_role("button", name="Add").click()
-    await page.get_by_role("cell", name=SHOWN["article"]).wait_for()
+    await page.get_by_role("cell", name=values["article"]).wait_for()
 
 
 def press_in_row(name, article="Wall lamp"):

@@ -7,7 +7,9 @@ import sys
 import pytest
 from ordersite import APP, NEW, SHOWN, Orders, add_order, as_json, press_in_row
 
+from wellworn.compiler import compile_traces
 from wellworn.core.trace import Data, read_trace
+from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.coverage import unbound_parameters, unproved_values
 from wellworn.engine.compiling import compile_to_file
 from wellworn.export.script import export
@@ -109,3 +111,30 @@ def test_a_site_that_shows_guests_an_empty_list_is_proved_on_its_page(pages, rec
     Lenient(pages)
     written = try_out(record(pages.url, press_in_row("Delete"), LAMP))
     assert (written.readiness.problem, written.file.workflow.final[0].backend) == (None, None)
+
+
+def test_a_run_in_doubt_is_settled_from_the_data_by_a_new_browser(pages, record, try_out, replay):
+    site = Orders(pages)
+    file = try_out(record(pages.url, add_order, SHOWN)).file
+    pages.forgets = True
+    assert replay(file, NEW, key="late").status == "uncertain"
+    pages.forgets = False
+    site.on_add({"article": NEW["article"], "client_id": 31})
+    assert replay(file, NEW, key="late").status == "uncertain"
+    site.on_add({"article": NEW["article"], "client_id": 23})
+    assert (replay(file, NEW, key="late").status, len(site.named(NEW["article"]))) == ("succeeded", 2)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tried_recording_and_an_untried_one_merge_into_a_workflow_with_a_proof(order, pages, record, try_out, replay):
+    async def add_another(page):
+        await add_order(page, {"article": "Elm bench", "client": "Librairie Roux"})
+
+    site = Orders(pages)
+    traces = [record(pages.url, add_order, SHOWN)]
+    try_out(traces[0])
+    traces.append(record(pages.url, add_another, {"article": "Elm bench", "client": "Librairie Roux"}))
+    merged = compile_traces({str(trace): read_trace(trace) for trace in traces[::order]}).workflow
+    file = workflow_file.loads(workflow_file.dumps(merged))
+    assert (unbound_parameters(merged), merged.final[0].backend.get) == ([], "/api/orders")
+    assert (replay(file, NEW).status, len(site.named(NEW["article"]))) == ("succeeded", 1)

@@ -8,6 +8,7 @@ from wellworn.compiler.merge import support
 from wellworn.compiler.merge.alignment import rows_of, shape_of
 from wellworn.compiler.merge.branching import with_branch
 from wellworn.compiler.merge.differences import with_parameters
+from wellworn.compiler.merge.shared_verdicts import with_shared_data_verdicts, without_data_verdicts
 from wellworn.compiler.merge.support import Done, Row
 from wellworn.compiler.pipeline import Compiled, compile_trace
 from wellworn.compiler.steps.uses import uses_of
@@ -44,6 +45,8 @@ def compile_traces(
     if len(taught) == 2 and not failed and (branched := with_branch(labels, taught, name, outputs)):
         return branched
     taught = with_parameters(taught) if len(taught) > 1 else taught
+    # A failed session has no proof from data, so it could not refute one.
+    taught = list(map(without_data_verdicts, taught)) if failed else with_shared_data_verdicts(taught)
     try:
         merged = _Merger(labels, [compile_trace(trace, name=name, outputs=outputs) for trace in taught]).merged()
     except BadInput:  # shortcuts may hide the shared steps, and the step at which the recordings differ
