@@ -18,8 +18,9 @@ TOKEN_NAME = "token|csrf|xsrf|nonce|sectok|sesskey|jwt|api_?key|secret"
 _SURE_NAME = re.compile(TOKEN_NAME, re.IGNORECASE)
 _LIKELY_NAME = re.compile(r"(?i)sess|signature|ticket|^(sid|sig|auth|code|key)$")
 # In a storage item, written as its name, a space and its value. Python and JavaScript read it alike, in any case.
-CREDENTIAL = r"token|auth|jwt|sess|credential|password|secret|csrf|eyJ[\w-]{8,}\."
-CREDENTIAL += r"|refresh\S* \S{16,}$|^\S+ [\w+/=]{32,}$"
+_OF_A_CREDENTIAL = "(token|auth(?!or(?!i[sz]))|jwt|sess|credential|password|secret|csrf)"
+CREDENTIAL = rf'^\S*{_OF_A_CREDENTIAL}|{_OF_A_CREDENTIAL}[\w.-]{{0,40}}\\*"\s*:'  # the item's name, or a key inside it
+CREDENTIAL += r"|eyJ[\w-]{8,}\.|^\S*refresh\S* \S{16,}$|^\S+ [\w+/=]{32,}$"
 _SHORTEST_TOKEN, _SHORTEST_SESSION_ID, _SHORTEST_LIKELY_TOKEN = 8, 16, 24
 _QUERY_FIELD = re.compile(r"([?&;#]([\w.\[\]-]{1,60})=)([\w.~%+/=:-]{8,})", re.ASCII)
 

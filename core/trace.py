@@ -19,6 +19,7 @@ from wellworn.core.tried import Sighting
 from wellworn.core.workflow.template import Value
 
 VERSION = 3
+BY_REQUEST = "the request"  # as the source of a header whose value differs from one request to another
 LARGEST_TRACE = 200_000_000  # unpacked; compiling takes many times as much memory
 _CHUNK = 1 << 20
 
@@ -142,7 +143,7 @@ class Data(_Event):
     data: JsonValue = None
     body: str = ""  # the request's, unless it is long or holds a secret
     headers: dict[str, str] = {}  # those of the request that only say which format is wanted
-    header_sources: dict[str, str] = {}  # for the others that the page set: "reply 12", "storage" or "page"
+    header_sources: dict[str, str] = {}  # for the others that the page set: "reply 12", "storage", "page" or BY_REQUEST
     is_handed: bool = False  # an earlier reply named the request's address
 
 

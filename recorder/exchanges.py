@@ -13,7 +13,7 @@ from functools import lru_cache
 from pydantic import JsonValue
 
 from wellworn.core import trace
-from wellworn.core.masking import MARK
+from wellworn.core.masking import CREDENTIAL, MARK
 from wellworn.core.records.replies import addresses_in
 from wellworn.core.site_data import data_in
 from wellworn.core.workflow.request import SAFE_METHODS, origin
@@ -59,7 +59,9 @@ class Exchanges:
     def as_events(self, recorded: trace.Trace, storage: str) -> Iterator[trace.Data]:
         """`storage` is all that the pages keep in their storage and cookies."""
         requests = {event.id: event for event in recorded.events if isinstance(event, trace.Request) and event.id}
-        shown = ShownData(recorded)
+        calls = (event for event in recorded.events if isinstance(event, trace.Request))
+        with_a_secret = {call.id for call in calls if MARK.search(str(call.fields))}  # a batch's calls share an id
+        shown, handed = ShownData(recorded), self._handed(recorded.header.url)
 
         @lru_cache(maxsize=100)  # a page often gets the same reply again
         def data_of(reply: bytes) -> JsonValue:
@@ -70,7 +72,7 @@ class Exchanges:
         sources = self._header_sources(storage)
         for one in (one for one in self._kept if one.id in requests):
             request, headers = requests[one.id], one.headers or {}
-            is_plain = len(one.body) <= LONGEST_BODY and not MARK.search(str(request.fields))
+            is_plain = len(one.body) <= LONGEST_BODY and one.id not in with_a_secret
             yield trace.Data(
                 tab=one.tab,
                 id=one.id,
@@ -78,13 +80,15 @@ class Exchanges:
                 body=one.body.decode(errors="replace") if is_plain else "",
                 headers={name: text for name, text in headers.items() if name in _OF_THE_FORMAT},
                 header_sources={name: sources[name, text] for name, text in headers.items() if (name, text) in sources},
-                is_handed=request.method not in SAFE_METHODS and self._was_handed(one, recorded.header.url),
+                is_handed=request.method not in SAFE_METHODS and handed.get(one.url, one.id) < one.id,
             )
         yield from (trace.Data(tab=one.tab, id=0, data=data_of(one.reply)) for one in self._messages)
 
-    def _was_handed(self, exchange: Exchange, site: str) -> bool:
-        earlier = (one for one in self._kept if one.id < exchange.id)
-        return origin(exchange.url) != origin(site) and any(exchange.url in addresses_in(one.reply) for one in earlier)
+    def _handed(self, site: str) -> dict[str, int]:
+        """Each address of another origin that a reply named, with the first request that got such a reply."""
+        wanted = {one.url for one in self._kept if origin(one.url) != origin(site)}
+        replies = sorted(self._kept, key=lambda one: -one.id) if wanted else []
+        return {url: one.id for one in replies for url in addresses_in(one.reply) if url in wanted}
 
     def _header_sources(self, storage: str) -> dict[tuple[str, str], str]:
         """By each header's name and value. One that the page makes anew for each request has no entry."""
@@ -98,7 +102,9 @@ class Exchanges:
             is_made_anew = len(set(texts)) == len(texts) > 1 and name != "authorization"
             for text in set(texts) if not is_made_anew else texts[-1:]:
                 source = self._source_of(text.rpartition(" ")[2], storage)
-                if source != "page" or not is_made_anew:
+                if source == "page" and len(set(texts)) > 1 and not re.search(CREDENTIAL, name):
+                    source = trace.BY_REQUEST
+                if source not in ("page", trace.BY_REQUEST) or not is_made_anew or _may_say_what_to_do(texts):
                     sources |= {(name, one): source for one in (texts if is_made_anew else [text])}
         return sources
 
@@ -107,3 +113,8 @@ class Exchanges:
             return "page"
         replies = (f"reply {one.id}" for one in self._kept if text.encode(errors="replace") in one.reply)
         return next(replies, "storage" if text in storage else "page")
+
+
+def _may_say_what_to_do(texts: list[str]) -> bool:
+    """A header that only numbers its request has digits."""
+    return not all(re.search(r"\d.*\d.*\d", text) for text in texts)

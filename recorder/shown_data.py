@@ -43,7 +43,7 @@ class ShownData:
         kept: JsonValue = self._kept(data, "", 0)
         return kept
 
-    def _kept(self, data: Any, key: str, depth: int) -> Any:
+    def _kept(self, data: Any, key: str, depth: int, *, is_of_the_task: bool = False) -> Any:
         if not (isinstance(data, str) and _plain(data) in self._entered):
             data = unnested(data)
         self._parts_left -= 1
@@ -52,10 +52,19 @@ class ShownData:
         if isinstance(data, list):
             return [self._kept(data[at], key, depth + 1) for at in self._places_to_keep(data, FIRST_ITEMS)]
         if isinstance(data, dict):
-            names = list(data)
-            kept = (names[at] for at in self._places_to_keep(list(data.values()), FIRST_KEYS))
-            return {self._name(name): self._kept(data[name], name, depth + 1) for name in kept}
-        return self._value(data, key)
+            return self._mapping(data, depth)
+        return self._value(data, key, is_of_the_task)
+
+    def _mapping(self, data: dict[str, Any], depth: int) -> dict[str, Any]:
+        """A mapping whose values are all built alike has people, addresses or ids as its keys."""
+        names, parts = list(data), list(data.values())
+        builds = {frozenset(part) if isinstance(part, dict) else None for part in parts[:FIRST_KEYS]}
+        is_a_table = len(parts) > 2 and len(builds) == 1 and None not in builds
+        is_own = any(str(part).casefold() in self._entered for part in parts if not isinstance(part, dict | list))
+        return {
+            self._name(names[at], is_a_table): self._kept(parts[at], names[at], depth + 1, is_of_the_task=is_own)
+            for at in self._places_to_keep(parts, FIRST_KEYS)
+        }
 
     def _places_to_keep(self, parts: list[Any], first: int) -> list[int]:
         if self._parts_left > 0 and len(parts) <= first:
@@ -79,21 +88,22 @@ class ShownData:
                 found.add(text)
         return found
 
-    def _name(self, name: str) -> str:
-        """A mapping may have people or addresses as its keys."""
-        return name if _NAME_IN_A_PROGRAM.fullmatch(name) or _plain(name) in self._known else self._mark("key", name)
+    def _name(self, name: str, is_data: bool) -> str:
+        is_structure = not is_data and _NAME_IN_A_PROGRAM.fullmatch(name)
+        return name if is_structure or _plain(name) in self._known else self._mark("key", name)
 
-    def _value(self, value: Any, key: str) -> Any:
+    def _value(self, value: Any, key: str, is_of_the_task: bool) -> Any:
         if value is None or isinstance(value, bool) or value == "":
             return value
         text = str(value)
         if _plain(text) in self._entered:
-            return value
+            return text if isinstance(value, str) else value
         if is_token(key, text):
             return TOKEN
-        # The words for a record's state are the site's own, and a proof needs them.
-        if _plain(text) in self._known or (names_a_state(key) and re.fullmatch(r"[A-Za-z_]{1,24}", text)):
-            return without_address_tokens(value) if isinstance(value, str) else value
+        # A proof needs the state of the task's own record, also where no page shows it.
+        is_a_state = is_of_the_task and names_a_state(key) and re.fullmatch(r"[A-Za-z_]{1,24}", text)
+        if _plain(text) in self._known or is_a_state:
+            return without_address_tokens(text) if isinstance(value, str) else value
         return self._mark("number" if re.fullmatch(r"-?[\d.]+", text) else "text", text)
 
     def _mark(self, kind: str, text: str) -> str:

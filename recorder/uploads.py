@@ -2,8 +2,10 @@
 
 import math
 import re
+from codecs import BOM_UTF8
+from mimetypes import guess_type
 
-from wellworn.core.workflow.bodies import Fields
+from wellworn.core.workflow.bodies import Fields, parsed
 
 SHORTEST_CONTENT, LONGEST_LINE = 16, 200
 _BASE64 = re.compile(r"(?:data:[^,]*;base64,)?([A-Za-z0-9+/]+=*)")
@@ -24,7 +26,8 @@ class Uploads:
         if name and (not re.search("json|form", kind) or name.lower().endswith(".json")):
             return name, False
         larger = [name for size, name in self._names.items() if size > len(body) > 0]
-        return (larger[-1], True) if larger and (not kind or "octet-stream" in kind) else None
+        is_raw = larger and kind.partition(";")[0] in ("", "application/octet-stream", guess_type(larger[-1])[0])
+        return (larger[-1], True) if is_raw and parsed(body.decode(errors="replace")) is None else None
 
     def may_be_in(self, body: bytes) -> bool:
         return any(size <= len(body) for size in self._names) or (bool(self._names) and body[:1] not in b"{[")
@@ -36,7 +39,13 @@ class Uploads:
         encoded = _BASE64.fullmatch(text) if self._names else None
         for size, name in self._names.items():
             is_encoded = encoded is not None and len(encoded[1]) == 4 * math.ceil(size / 3)
-            is_its_text = ("\n" in text or size > LONGEST_LINE) and len(text.encode(errors="replace")) == size
+            is_its_text = ("\n" in text or size > LONGEST_LINE) and size in _sizes_as_a_file(text)
             if size >= SHORTEST_CONTENT and (is_encoded or is_its_text):
                 return name
         return None
+
+
+def _sizes_as_a_file(text: str) -> tuple[int, ...]:
+    """In UTF-8, with its byte order mark too, and in an encoding of one byte a letter."""
+    size = len(text.encode(errors="replace"))
+    return size, size + len(BOM_UTF8), len(text)

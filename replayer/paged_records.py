@@ -1,9 +1,10 @@
 """A step picks its record from one page of a list. The record may be on a later page, and so may its namesake."""
 
+import re
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
-from wellworn.core.page.snapshot import Node
+from wellworn.core.page.snapshot import Node, Snapshot
 from wellworn.core.records.pagers import NEXT_PAGE, onward_from
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
@@ -77,23 +78,25 @@ class PagedRecords:
         try:
             await side.finder.tabs.open(finder.tabs.url)
             await loaded_whole(side.finder)
-            await self._count_each_page(side, record, counts)
+            await self._count_each_page(side, record, _texts(page, any_record, finder.values), counts)
         except RunStopped as stop:  # a pager that cannot be turned leaves the pages that were read
             if stop.cause == "unreachable" and self.guard.policy.mode != "dry run":
                 raise
         del self.guard.blocked[blocked_before:]
         return sum(counts)
 
-    async def _count_each_page(self, side: Actions, record: Target, counts: list[int]) -> None:
-        any_record, size = replace(record, holding=(), places=()), 0
+    async def _count_each_page(self, side: Actions, record: Target, first: list[str], counts: list[int]) -> None:
+        any_record, last = replace(record, holding=(), places=()), list[str]()
         async with aclosing(rest_of_list(side.finder, any_record, side.click)) as further:
             for _ in range(MOST_FURTHER_PAGES + 1):
                 page = await side.finder.snapshot()
-                listed = len(page.find(any_record, side.finder.values))
-                if listed > size:  # Load more keeps the earlier records
+                listed = _texts(page, any_record, side.finder.values)
+                if not counts and listed != first:  # the main tab has a filter that its address does not say
+                    return
+                if len(listed) > len(last) and listed[: len(last)] == last:  # Load more keeps the earlier records
                     counts.clear()
                 counts.append(len(page.find(record, side.finder.values)))
-                size = listed
+                last = listed
                 if not await anext(further, False):
                     return
 
@@ -124,6 +127,11 @@ class PagedRecords:
             for node in page.content.find(record, finder.values):
                 found.setdefault(_mark(page, node, record, finder.values), page)
         return list({page.url: page for page in found.values()}.values())
+
+
+def _texts(page: Snapshot, records: Target, values: Values) -> list[str]:
+    """Without numbers, since a row may say how many seconds old it is."""
+    return [re.sub(r"\d+", "", page.text(node)) for node in page.find(records, values) if len(node) > 1]
 
 
 def _record_of(step: Step) -> Target | None:

@@ -1,6 +1,7 @@
 """The reader of a reply's records, with no browser: its formats, its pages, and requests that hold any text."""
 
 import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wellworn.core.errors import BadInput
+from wellworn.core.masking import CREDENTIAL
 from wellworn.core.records.matching import has_fields
 from wellworn.core.records.paging import CutOff, next_request
 from wellworn.core.records.replies import mappings_in, records_at
@@ -52,7 +54,15 @@ def test_a_reply_without_its_list_is_not_an_empty_list(reply):
 
 @pytest.mark.parametrize(
     ("stored", "typed", "is_same"),
-    [(12.5, "12.50", True), (None, "", True), (12.5, "125", False), ("7", "007", False), (None, "x", False)],
+    [
+        (12.5, "12.50", True),
+        (None, "", True),
+        (12.5, "125", False),
+        ("7", "007", False),
+        (None, "x", False),
+        ("1.1", "1.10", False),
+        ("Ann <a@x.org>", "Ann", False),
+    ],
 )
 def test_a_value_is_compared_as_json_writes_it(stored, typed, is_same):
     record = data_in(json.dumps({"amount": stored}).encode())
@@ -76,6 +86,10 @@ def test_a_value_is_compared_as_json_writes_it(stored, typed, is_same):
         ("", '{"offset":0,"limit":20}', {}, {}, ("", '{"offset":20,"limit":20}')),
         ("", "", {}, {"total": 21}, CutOff),
         ("?limit=20", "", {}, {}, CutOff),
+        ("", "", {}, {"page": 1, "totalPages": 4}, CutOff),
+        ("?page=4", "", {}, {"last_page": 4}, None),
+        ("", "", {}, {"offset": "itr9/rec4"}, ("?offset=itr9%2Frec4", "")),
+        ("?limit=20", "", {}, {"paging": {"next": {"after": "7"}}}, CutOff),
         ("", '{"query":"{items}"}', {}, {"pageInfo": {"hasNextPage": True}}, CutOff),
         ("", '{"params":[[],0,20,null]}', {}, {}, CutOff),
     ],
@@ -118,3 +132,32 @@ def test_the_guard_compares_a_value_inside_a_form_xml_or_protobuf(message, field
     sends = Sends(request="WS /live", fields={field: "${who}"}, free=["body", "value.host"])
     assert wrong_fields(fields, sends, {"who": "Zoë V"}, WholeRequest()) == []
     assert wrong_fields(fields, sends, {"who": "Zoë"}, WholeRequest()) == [field]
+
+
+def test_a_list_that_is_left_out_is_empty_if_its_total_says_so():
+    assert records_at({"items": None, "total": 0}, "$.items[*]")[0] == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'<?xml version="1.0" encoding="x-sjis"?><a/>',
+        b"<methodResponse><params><param><value><boolean>true</boolean></value></param></params></methodResponse>",
+    ],
+)
+def test_xml_that_cannot_be_read_is_no_data(body):
+    with pytest.raises(ValueError, match=r"encoding|boolean"):
+        data_in(body)
+
+
+@pytest.mark.parametrize(
+    ("item", "is_credential"),
+    [
+        ('notes [{"title":"Yoga session","author":"Ann"}]', False),
+        ('persist:root {"user":"{\\"accessToken\\":\\"abc\\"}"}', True),
+        ("auth_state 1", True),
+        ("refresh 4f1c2a9be07d4c55", True),
+    ],
+)
+def test_a_stored_item_is_a_credential_by_its_names_and_not_by_its_texts(item, is_credential):
+    assert bool(re.search(CREDENTIAL, item, re.IGNORECASE)) == is_credential

@@ -138,3 +138,25 @@ def test_a_tried_recording_and_an_untried_one_merge_into_a_workflow_with_a_proof
     file = workflow_file.loads(workflow_file.dumps(merged))
     assert (unbound_parameters(merged), merged.final[0].backend.get) == ([], "/api/orders")
     assert (replay(file, NEW).status, len(site.named(NEW["article"]))) == ("succeeded", 1)
+
+
+def test_a_batchs_token_and_other_peoples_states_stay_out_of_the_trace(pages, record):
+    people = {name: {"status": "positive"} for name in ("alice.smith", "bob.stone", "carol.reed")}
+    pages["/rpc"] = lambda _: as_json([{"result": people}])
+    pages["/"] = """<button onclick='fetch("/rpc", {method: "POST", body: JSON.stringify([
+    {method: "list", params: {token: "a1b2c3d4e5f6" + "a7b8"}}, {method: "ping"}])})'>Go</button>"""
+
+    async def perform(page):
+        async with page.expect_response("**/rpc"):
+            await page.get_by_role("button").click()
+        await page.wait_for_timeout(300)
+
+    text = gzip.decompress(record(pages.url, perform).read_bytes()).decode()
+    assert [word for word in ('"status"', "a1b2c3d4", "positive", "alice") if word in text] == ['"status"']
+
+
+def test_a_request_whose_header_says_what_to_do_is_not_repeated(pages, record, try_out):
+    Orders(pages)
+    pages["/"] = APP.replace("headers: {", 'headers: {"X-Action": path.split("?")[0], ')
+    workflow = try_out(record(pages.url, add_order, SHOWN)).file.workflow
+    assert (workflow.writes[0].ids, workflow.final[0].backend) == ({}, None)

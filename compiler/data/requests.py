@@ -14,6 +14,7 @@ from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import ID_WORDS, words_in
 from wellworn.core.masking import MARK
 from wellworn.core.records.paging import is_for_paging, starts_later
+from wellworn.core.trace import BY_REQUEST
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import is_distinctive, slot
 
@@ -46,6 +47,8 @@ class DataRequests:
         """The keys of a `DataRequest`, or None if a run could not repeat the request."""
         call = self._first_page_of(record.call)
         if call is None or (data := call.data) is None or self._lacks_its_body(call):
+            return None
+        if BY_REQUEST in data.header_sources.values():  # a run would send the last value, which may be the write's
             return None
         self._own_ids = set(record.ids.values())
         self._is_sent_while_typing = any(call in move.calls for move in self.line.moves if move.verb == "fill")

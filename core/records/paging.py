@@ -17,8 +17,15 @@ _TOTALS = (
 )
 _COUNTS = "count length"  # of the whole list, or only of this page
 _FLAGS = "hasmore hasnext hasnextpage more truncated istruncated"
-_ONWARD = "next nextpage nexturl nextpageurl nextlink odatanextlink nextcursor nextpagetoken"
-_CURSORS = {"nextpagetoken": "pageToken", "nextcursor": "cursor"}
+_ONWARD = "next nextpage nexturl nextpageurl nextlink odatanextlink nextcursor nextpagetoken nexttoken"
+_LAST_PAGES = "totalpages lastpage pagecount numpages"
+_CURSORS = {
+    "nextpagetoken": "pageToken",
+    "nextcursor": "cursor",
+    "nexttoken": "nextToken",
+    "cursor": "cursor",
+    "offset": "offset",
+}
 _NUMBER_IN_JSON = r'(?<!\\)"(\w+)"\s*:\s*(\d+)(?![\d.])'
 _NUMBER_IN_QUERY = r"(?:^|(?<=[?&]))([^=&?{]+)=(\d+)(?=&|$)"
 _RANGE_IN_QUERY = r"(?i)(?<=[?&]range=)(?:\[|%5B)(\d+)(?:,|%2C)(\d+)(?:\]|%5D)"
@@ -40,6 +47,10 @@ def next_request(
     totals = [int(said[name]) for name in _TOTALS.split() if str(said.get(name)).isdigit()]
     counts = [int(said[name]) for name in _COUNTS.split() if str(said.get(name)).isdigit()]
     signs = {name: said[name] for name in f"{_FLAGS} {_ONWARD}".split() if name in said}
+    signs |= {name: said[name] for name in _CURSORS if isinstance(said.get(name), str) and not said[name].isdigit()}
+    last_pages = [int(said[name]) for name in _LAST_PAGES.split() if str(said.get(name)).isdigit()]
+    if last_pages and not totals:
+        signs["pages"] = max(last_pages) > asked.get("page", 1)
     if not (max([*totals, *counts], default=0) > so_far or any(signs.values())):
         if totals or signs or not on_page or not _may_be_full(asked, body, on_page):
             return None
@@ -73,7 +84,10 @@ def _facts(headers: dict[str, str], around: list[Any]) -> Iterator[tuple[str, An
     inner = [child for outer in around for child in outer.values() if isinstance(child, dict)]
     for mapping in [*(one for child in inner for one in child.values() if isinstance(one, dict)), *inner, *around]:
         for name, value in mapping.items():
-            yield _bare(name), value.get("href") if isinstance(value, dict) else value
+            yield (
+                _bare(name),
+                (value.get("href") or value.get("link") or any(value.values())) if isinstance(value, dict) else value,
+            )
 
 
 def _kind_of_number(name: str) -> str | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from wellworn.core.site_data import unnested
+from wellworn.core.site_data import Number, unnested
 
 DEEPEST_DATA = 30
 _PATH_PART = r'\[\*\]|\[\d+\]|\.[^.\["]+|\["(?:[^"\\]|\\.)*"\]'
@@ -30,6 +30,9 @@ def records_at(data: Any, path: str) -> tuple[list[Any], list[Any]]:
         try:
             found = [child for one in found for child in _children_at(one, part)]
         except (LookupError, TypeError):
+            totals = [value for one in around for key, value in one.items() if re.fullmatch(r"(?i)total\w*|count", key)]
+            if totals and all(str(total) == "0" for total in totals):  # some sites leave an empty list out
+                return [], around
             raise ValueError(f"it has nothing at {path}") from None
     return found, around
 
@@ -64,7 +67,7 @@ def texts_at(data: Any, field: str) -> list[str]:
         return [text for key in keys for text in texts_at(data[key], field[len(key) + 1 :])]
     if field:
         return texts_at(inner, field) if (inner := unnested(data)) is not data else []
-    return [data if isinstance(data, str) else json.dumps(data)]
+    return [data if isinstance(data, str) else Number(json.dumps(data))]
 
 
 def addresses_in(body: bytes) -> list[str]:

@@ -85,7 +85,9 @@ class DataControls:
                 continue
             try:
                 is_true = bool(await self._count(proof, altered))
-            except Refuted:  # the site knows no such record, or the value is no date
+            except Refuted as why:  # the site knows no such record, or the value is no date
+                if proof.one_more and not isinstance(why.__context__, BadInput):
+                    raise  # a run could not count before its write
                 is_true = False
             if is_true:
                 raise Refuted(f"it is also true with another {name}")
