@@ -205,6 +205,16 @@ def test_a_message_on_a_socket_is_held_checked_and_sent_once(pages, socket_page,
     assert [record["text"] for record in pages.records] == ["First entry", "Second"]
 
 
+def test_a_list_that_a_socket_draws_late_is_counted_only_then(pages, socket_page, teach, replay):
+    pages["/"] = page = socket_page % 'send({type: "put", text: $("input").value});'
+    file = teach(pages.url, add_entry, {"entry": "First entry"})
+    drawing = "socket.onmessage = "
+    pages["/"] = page.replace(drawing, f"{drawing}(event) => setTimeout(draw, 1200, event); const draw = ")
+    assert replay(file, {"entry": "Second"}, patience=4).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"entry": "Second"}, patience=2).status == "uncertain"
+
+
 def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(pages, socket_page, teach, replay):
     address = socket_page.partition('WebSocket("')[2].partition('"')[0]
     pages["/worker.js"] = (

@@ -197,7 +197,7 @@ function aim({query, mode, options, interruptions, timing}) {
 function state({ignored}) {
   const [failures, refusals] = [failed, refused].map((requests) => requests.filter((request) => !isIgnored(request, ignored)).length);
   const unanswered = missed.filter((request) => !isIgnored(request, ignored)).slice(-20).map(({method, url}) => `${method} ${url?.origin}${url?.pathname}`);
-  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals, missed: unanswered};
+  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals, missed: unanswered, hasSocket: hasOwnSocket};
 }
 
 function verify({checks, timing, needsRest}) {

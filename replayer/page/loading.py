@@ -1,11 +1,14 @@
 """Whether a list's page has loaded. One that has not shows nothing about its records."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from wellworn.core.run_errors import RunStopped, SignedOut
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.replayer.page.finder import Finder, PageAnswer
 from wellworn.replayer.page.problems import status_stop
+
+SOCKET_DRAWING_S = 5
 
 
 async def loaded_whole(finder: Finder, listed: Target | None = None, *, may_be_missing: bool = False) -> PageAnswer:
@@ -16,6 +19,8 @@ async def loaded_whole(finder: Finder, listed: Target | None = None, *, may_be_m
     states = [await finder.rest(thorough=True)]
     if await finder.is_signed_out():
         raise SignedOut
+    if listed and states[0].get("hasSocket") and await _is_drawn_late(finder, listed):
+        states = [await finder.rest(thorough=True)]
     if listed and listed.split_frame()[1]:
         states.append(await finder.rest_around(listed))
     for state in states:
@@ -29,6 +34,15 @@ async def loaded_whole(finder: Finder, listed: Target | None = None, *, may_be_m
     if status >= 400 and not may_be_missing:
         raise status_stop(status, url) or RunStopped("changed", f"{url} answered {status}, so it is not the list.")
     return states[0] | {"missed": [request for state in states for request in state["missed"]]}
+
+
+async def _is_drawn_late(finder: Finder, listed: Target) -> bool:
+    """Nothing says when a socket has brought the last part of a page. So a list with no record gets more time."""
+    any_record = replace(listed, holding=(), places=())
+    is_a_record = bool(listed.holding) or listed.kind in RECORD_ROLES
+    if not is_a_record or await finder.shows(any_record):
+        return False
+    return await finder.shows(any_record, min(SOCKET_DRAWING_S, finder.patience))
 
 
 def refuse_if_data_is_missing(state: PageAnswer, harmless: Collection[str] = ()) -> None:
