@@ -94,8 +94,10 @@ def _in_fields(
         return
     earlier = [one for one in line.moves if one.order < move.order]
     visits = {(one.document, one.action.node): one.order for one in earlier}
-    for view in reversed(line.views_between(-1, move.view.order + 1)):
-        fields = [node for node in view.page.root.iter() if node.get("role") in ("textbox", "spinbutton")]
+    words = set() if is_pasted else set(re.findall(r"\w+", text))  # a long form has many pages of many fields
+    for view in (one for one in reversed(line.views_between(-1, move.view.order + 1)) if words <= one.words):
+        fields = [*view.page.with_role("textbox"), *view.page.with_role("spinbutton")]
+        fields = [node for node in fields if (value := node.get("value")) and squeeze(value) in text]
         for node in sorted(fields, key=lambda one: -visits.get((view.document, int(one.get("n", 0))), 0)):
             held = squeeze(node.get("value", ""))
             is_part = is_pasted and is_distinctive(held) and _is_in(held, text) and held not in move.action.typed
