@@ -9,7 +9,7 @@ WORKERS ?= 4
 # The tests start the command many times, and it should not compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup browser demo quick test lowest traces lint bench
+.PHONY: setup browser demo quick test lowest traces lint bench first-tries
 
 setup: browser
 
@@ -34,6 +34,10 @@ traces: browser
 bench: browser
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[bench]'
 	.venv/bin/python -m benchmarks.speed
+
+# ARGS='--batch 2' runs one batch.
+first-tries: browser
+	.venv/bin/python -m benchmarks.first_tries $(ARGS)
 
 # import-linter has no __main__, hence the -c.
 lint: $(SETUP)

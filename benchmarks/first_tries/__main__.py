@@ -1,0 +1,104 @@
+"""Records each task once on a real application, and replays it with other values and no edit."""
+
+import argparse
+import fnmatch
+import importlib
+import json
+import pkgutil
+import shlex
+import signal
+import statistics
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from . import apps
+from .product import Product
+from .site import CACHE, Site, running
+from .task import App, Task
+from .trial import FAULTS, FirstTry, first_try, unfairness
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.first_tries", description=__doc__)
+    parser.add_argument("patterns", nargs="*", default=["*"], help="applications, or tasks such as 'NAME/add-*'")
+    parser.add_argument("--batch", type=int, help="only the applications of this batch")
+    parser.add_argument("--check", action="store_true", help="do the tasks by their own scripts, with no wellworn")
+    parser.add_argument("--serve", type=int, metavar="PORT", help="only start the one application, until Ctrl-C")
+    parser.add_argument("--command", default=str(Path(sys.executable).with_name("wellworn")))
+    parser.add_argument("--keep", type=Path, default=CACHE / "runs", help="where traces, workflows and logs go")
+    options = parser.parse_args()
+    for number in (signal.SIGINT, signal.SIGTERM):  # a background job ignores SIGINT, and so would `record`
+        signal.signal(number, signal.default_int_handler)
+    if options.serve:
+        with running(options.patterns[0], options.serve) as site:
+            print(f"{site.url}, with its data in {site.folder}", flush=True)
+            signal.pause()
+
+    options.keep.mkdir(parents=True, exist_ok=True)
+    root = Path(tempfile.mkdtemp(prefix="run-", dir=options.keep)).absolute()
+    tasks = _tasks(options.patterns, options.batch, root)
+    if options.check:
+        return _check(tasks, root)
+    tries = []
+    for name, app, task, site in tasks:
+        product = Product(shlex.split(options.command), root / name, app.has_login)
+        tries.append(first_try(name, app, task, site, product))
+        _report(tries[-1])
+        (root / "results.json").write_text(json.dumps([asdict(tried) for tried in tries], indent=1))
+    if not tries:
+        parser.error("no task has such a name")
+    print(f"{_summary(tries)}\nTraces, workflows and logs are in {root}")
+    return int(any(outcome.verdict in FAULTS for tried in tries for outcome in tried.outcomes))
+
+
+def _tasks(patterns: list[str], batch: int | None, root: Path) -> Iterator[tuple[str, App, Task, Site]]:
+    """Each application is started once, and its tasks use records of their own."""
+    for module in pkgutil.iter_modules(apps.__path__):
+        own = [pattern for pattern in patterns if fnmatch.fnmatch(module.name, pattern.partition("/")[0])]
+        if not own:
+            continue
+        app = importlib.import_module(f"{apps.__name__}.{module.name}").APP
+        wanted = [pattern.partition("/")[2] or "*" for pattern in own]
+        names = [name for name in app.tasks if any(fnmatch.fnmatch(name, pattern) for pattern in wanted)]
+        if names and batch in (None, app.batch):
+            with running(module.name) as site:
+                for name in names:
+                    (root / module.name / name).mkdir(parents=True)
+                    yield f"{module.name}/{name}", app, app.tasks[name], site
+
+
+def _check(tasks: Iterator[tuple[str, App, Task, Site]], root: Path) -> int:
+    problems = []
+    for name, app, task, site in tasks:
+        problems.append(unfairness(app, task, site, root / name))
+        print(f"{name:<40} {problems[-1] or 'fair'}", flush=True)
+    return int(any(problems) or not problems)
+
+
+def _report(tried: FirstTry) -> None:
+    words = f"{'works' if tried.works else 'MISSES'}, {'ready' if tried.is_ready else 'not ready'}"
+    print(f"{tried.name:<40} {words}, {tried.seconds_after_finish:.0f} s, {tried.lines} lines", flush=True)
+    for outcome in tried.outcomes:
+        if outcome.verdict != "pass":
+            print(f"    {outcome.verdict.upper()}  {outcome.round}: {outcome.detail[:500]}", flush=True)
+
+
+def _summary(tries: list[FirstTry]) -> str:
+    kinds = Counter((tried.is_ready, tried.works) for tried in tries)
+    verdicts = Counter(outcome.verdict for tried in tries for outcome in tried.outcomes)
+    compiled = [tried for tried in tries if tried.lines] or tries
+    return (
+        f"{sum(tried.works for tried in tries)} of {len(tries)} workflows did all their tasks; "
+        f"ready but missed {kinds[True, False]}, not ready but worked {kinds[False, True]}\n"
+        f"{', '.join(f'{fault} {verdicts[fault]}' for fault in FAULTS)}\n"
+        f"median: {statistics.median(tried.lines for tried in compiled):.0f} lines, "
+        f"{statistics.median(tried.seconds_after_finish for tried in compiled):.0f} s after Finish"
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
