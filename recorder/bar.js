@@ -88,7 +88,7 @@ function show(given) {
   if (state.wasMoved) isOnTop = state.isOnTop;
   if (!state.canRename) newName = null;
   parts.steps.textContent = showsSteps ? state.steps : "";
-  parts.rename.hidden = !state.canRename;
+  parts.rename.ariaDisabled = !state.canRename;  // if it came and went, the other buttons would move under the mouse
   parts.target.hidden = !state.picksATarget;
   parts.bar.className = [isOnTop && "top", state.isPaused && "paused"].filter(Boolean).join(" ");
   parts.status.textContent = state.isPaused ? "Paused" : "Recording";

@@ -42,8 +42,20 @@ async def middle_of(page, button):
     return await _with_parts(page, middle)
 
 
+async def is_under_the_mouse(page, button):
+    async def is_hovered(cdp, parts):
+        found = await cdp.send("DOM.querySelector", {"nodeId": parts["bar"]["nodeId"], "selector": f"#{button}:hover"})
+        return bool(found["nodeId"])
+
+    return await _with_parts(page, is_hovered)
+
+
 async def press(page, button, then=""):
-    await page.mouse.click(*await middle_of(page, button))
+    for _ in range(50):  # the bar may move, until the mouse is on it
+        await page.mouse.move(*(middle := await middle_of(page, button)))
+        if await is_under_the_mouse(page, button):
+            break
+    await page.mouse.click(*middle)
     if then:
         await bar_says(page, then)
 

@@ -9,7 +9,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from barview import bar_says, middle_of, press
+from barview import bar_says, is_under_the_mouse, middle_of, press
 from conftest import COMMAND, FULL_BROWSER
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
@@ -54,9 +54,9 @@ class Person:
     def __init__(self, page):
         self.page = page
 
-    async def click_at(self, x, y):
+    async def point_at(self, x, y, *then):
         left, top = await self.page.evaluate(ORIGIN)
-        subprocess.run(["xdotool", "mousemove", str(int(left + x)), str(int(top + y)), "click", "1"], check=True)
+        subprocess.run(["xdotool", "mousemove", str(int(left + x)), str(int(top + y)), *then], check=True)
 
     async def wait_until_drawn(self):
         """Chromium drops input, or aims it at the last frame, until a new page has been drawn."""
@@ -67,7 +67,7 @@ class Person:
         await element.wait_for()
         await self.wait_until_drawn()
         box = await element.bounding_box()
-        await self.click_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        await self.point_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, "click", "1")
 
     async def type(self, label, text):
         field = self.page.get_by_label(label, exact=True)
@@ -82,9 +82,13 @@ class Person:
         )
 
     async def press(self, button, then=""):
-        await bar_says(self.page, "Finish")
-        await self.wait_until_drawn()
-        await self.click_at(*await middle_of(self.page, button))
+        """The bar moves to keep clear of the page's controls, until the mouse is on it."""
+        for _ in range(50):
+            await self.point_at(*await middle_of(self.page, button))
+            await self.wait_until_drawn()
+            if await is_under_the_mouse(self.page, button):
+                break
+        subprocess.run(["xdotool", "click", "1"], check=True)
         if then:
             await bar_says(self.page, then)
 
@@ -221,7 +225,7 @@ def test_a_person_goes_on_from_a_step(mend, pages, replay, cli):
         await page.get_by_label("Place").fill("Kitchen")
         await page.get_by_role("button", name="Save").click()
         await page.get_by_role("listitem").filter(has_text="Kitchen").wait_for()
-        await page.mouse.click(*await middle_of(page, "finish"))
+        await press(page, "finish")
 
     file = mend(perform, "--param", "title=Wipe table")
     assert [step.action for step in file.workflow.steps] == ["open", "fill", "fill", "click"]
