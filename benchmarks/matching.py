@@ -35,7 +35,7 @@ def fill(library: Library) -> list[str]:
         for number, task in enumerate([*tasks, *[COMMON] * len(tasks)]):
             site = f"https://site-{number}.example"
             data = {"wellworn": 1, "name": f"w{number}", "task": task, "site": site, "parameters": examples}
-            version = library.add(loads(json.dumps(data | {"steps": steps})), "person", "benchmark")
+            version = library.add(loads(json.dumps(data | {"steps": steps})), "user", "benchmark")
             library.publish(version, Passed(site, None, [], ()))
     return tasks
 

@@ -1,6 +1,7 @@
 """Which one-time code was typed last, so that no two runs type the same one, in any process."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from filelock import FileLock
 
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
-from wellworn.core.one_time_codes import period, wait_until_after
+from wellworn.core.one_time_codes import period, seeds_in, wait_until_after
+from wellworn.core.workflow.model import Step
 from wellworn.library.saved_logins import account_key
 
 
@@ -31,3 +33,16 @@ class UsedCodes:
                 return False
             write_text(path, str(wanted), private=True)
         return True
+
+
+@asynccontextmanager
+async def with_new_codes(home: Path, secrets: Mapping[str, str], step: Step) -> AsyncIterator[None]:
+    """Goes around a step. If the step types a code, it waits for one that nobody has typed."""
+    used = [UsedCodes(home, secrets[name]) for name in secrets.keys() & seeds_in(step.with_)]
+    for codes in used:
+        await codes.take_a_new_one()
+    try:
+        yield
+    finally:
+        for codes in used:
+            codes.take(period())  # the step may have lasted into the next period

@@ -1,7 +1,7 @@
 """The session of a run. Every action, from a workflow or an agent, goes through `Session.perform`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -86,6 +86,7 @@ class Session:
         self.done_already: list[Step] = []  # the writes that were not needed
         self.sides: list[tuple[Step, Side]] = []  # each branch that was reached, and the side that it chose
         self.items_done_before = 0
+        self.around_step: Callable[[Step], AbstractAsyncContextManager[object]] = nullcontext  # an agent's step too
         client = pages.client(workflow, settings)
         self.guard = Guard(client, GuardPolicy(workflow, self.values, settings.policy), settings.fake_writes)
         self.actions, side = pages.tabs(self.guard, self.values, settings)
@@ -106,7 +107,8 @@ class Session:
             if step.irreversible and await self._is_so_already(step):
                 self.done_already.append(step)
                 return False
-            await self._perform(step, is_last_round)
+            async with self.around_step(step):
+                await self._perform(step, is_last_round)
         except RunStopped as stop:
             if step.optional and isinstance(stop, TargetAbsent):
                 return False

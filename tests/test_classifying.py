@@ -215,7 +215,10 @@ def test_a_list_that_a_socket_draws_late_is_counted_only_then(pages, socket_page
     assert replay(file, {"entry": "Second"}, patience=2).status == "uncertain"
 
 
-def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(pages, socket_page, teach, replay):
+@pytest.mark.parametrize("has_own_socket", [False, True])
+def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(
+    has_own_socket, pages, socket_page, teach, replay
+):
     address = socket_page.partition('WebSocket("')[2].partition('"')[0]
     pages["/worker.js"] = (
         200,
@@ -225,11 +228,14 @@ def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(p
     socket.onmessage = ({{data}}) => postMessage(data);
     onmessage = ({{data}}) => socket.send(JSON.stringify(data));""",
     )
-    pages["/"] = """<label>Text <input></label><button>OK</button><ul></ul><script>
+    pages["/"] = (
+        """<label>Text <input></label><button>OK</button><ul></ul><script>
     const worker = new Worker("/worker.js");
     worker.onmessage = ({data}) => { $("ul").innerHTML = JSON.parse(data).map((one) => `<li>${one.text}</li>`).join("") };
     $("button").onclick = () => worker.postMessage({type: "put", text: $("input").value});
     setTimeout(() => {}, 400)</script>"""
+        + f'<script>new WebSocket("{address.rstrip("/")}/news")</script>' * has_own_socket
+    )
     file = teach(pages.url, add_entry, {"entry": "First entry"})
     assert replay(file, {"entry": "Dry"}, policy="dry run").status == "rehearsed"
     result = replay(file, {"entry": "Second"}, patience=3)

@@ -70,3 +70,21 @@ def test_a_dropped_page_check_is_weaker_but_no_breach_while_the_guard_holds_the_
     new = edited("send-mail", ('recheck: [textbox "To", ', "recheck: ["))
     assert weakenings(old, new) == ['A check was dropped: `value: textbox "To", equals: ${recipient}`.']
     assert breaches(old, new) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "added", "said"),
+    [
+        ("    irreversible: send\n", "    fresh_form: true\n", "may now undo a change"),
+        (
+            "    irreversible: send\n",
+            """    untouched: {'combobox "Branch"': North}\n""",
+            "no longer has to hold 'North'",
+        ),
+        ("      request: POST /compose\n", "      as_stored: [cc]\n", "no longer compares cc"),
+    ],
+)
+def test_a_dropped_check_of_what_nobody_touched_is_weaker(old, added, said):
+    plain, strict = edited("send-mail"), edited("send-mail", (old, old + added))
+    [sentence] = weakenings(strict, plain)
+    assert (said in sentence, weakenings(plain, strict)) == (True, [])

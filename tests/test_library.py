@@ -132,7 +132,7 @@ def test_a_retired_workflow_is_neither_matched_nor_run_by_name(library, two):
 
 def test_a_version_is_held_to_the_one_in_use_when_it_is_published(library, two):
     with pytest.raises(Superseded):
-        library.publish(library.add(ping("three"), "person", "a test"), Passed(SITE, two[0], [], ()))
+        library.publish(library.add(ping("three"), "user", "a test"), Passed(SITE, two[0], [], ()))
 
 
 def test_an_edit_in_the_library_is_a_new_candidate_and_changes_nothing_in_use(library):

@@ -9,12 +9,18 @@ from functools import partial
 
 import pyotp
 import pytest
+from agents import click, fill, scripted
 
+from wellworn.agent.settings import AgentSettings
 from wellworn.core import one_time_codes
+from wellworn.core.result import Spent
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import workflow_file
 from wellworn.engine import signing_in
+from wellworn.engine.exploring.lesson import Lesson
+from wellworn.engine.exploring.teaching import Teaching
 from wellworn.engine.job import prepare
+from wellworn.engine.recording import header_for
 from wellworn.library.used_codes import UsedCodes
 
 PASSWORD, SEED, PERIOD_S = "plum-Otter-4471", "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP", 4
@@ -128,6 +134,27 @@ def test_two_logins_in_a_row_use_two_codes(pages, replay, short_periods):
         assert replay(bank.file, secrets={"password": PASSWORD, "totp": SEED}).status == "succeeded"
         bank.is_in = False
     assert len(bank.codes) == len(set(bank.codes)) == 3
+
+
+def test_a_run_does_not_type_the_code_that_an_agent_has_typed(
+    pages, replay, short_periods, model, wait_for, guarded_browser, tmp_path
+):
+    bank, secrets = Bank(pages), {"password": PASSWORD, "totp": SEED}
+    password, code = fill("password Password", "${password}"), fill("textbox Code", "${totp|totp}")
+    model.character = scripted(password, click("button Sign in"), code, click("button Verify"))
+
+    async def explore():
+        lesson = Lesson(
+            tmp_path / "agent.trace", header_for(pages.url, "Sign in", {}, secrets), secrets, AgentSettings()
+        )
+        await one_time_codes.wait_until_after(one_time_codes.period())  # so that both logins would fit into one period
+        async with Teaching.begin(guarded_browser, lesson) as teaching:
+            await teaching.explore(Spent())
+
+    wait_for(explore())
+    bank.is_in = False
+    assert replay(bank.file, secrets=secrets).status == "succeeded"
+    assert len(bank.codes) == len(set(bank.codes)) == 2
 
 
 @pytest.mark.parametrize("refusal", [CODE, LOGIN, (403, {}, "Used already")], ids=["code", "login", "error"])

@@ -4,6 +4,9 @@ import threading
 
 import pytest
 
+from wellworn.engine.gate import validate
+from wellworn.replayer.session import Settings
+
 ROWS = "<table><thead><tr><th>Name<th>Owner<th></thead><tbody>{}</tbody></table>"
 
 
@@ -29,16 +32,16 @@ def invoices(pages):
     return db, faults
 
 
+async def copy_the_rent(page):
+    await page.get_by_role("row", name="Rent").get_by_role("link").click()
+    await page.get_by_label("Owner").fill("Ben Holt")
+    await page.get_by_role("button").click()
+    await page.get_by_role("table").wait_for()
+
+
 def test_a_link_that_copies_is_neither_rehearsed_nor_repeated(pages, teach, replay):
     db, faults = invoices(pages)
-
-    async def perform(page):
-        await page.get_by_role("row", name="Rent").get_by_role("link").click()
-        await page.get_by_label("Owner").fill("Ben Holt")
-        await page.get_by_role("button").click()
-        await page.get_by_role("table").wait_for()
-
-    file = teach(pages.url, perform, {"name": "Rent", "owner": "Ben Holt"})
+    file = teach(pages.url, copy_the_rent, {"name": "Rent", "owner": "Ben Holt"})
     values = {"name": "Storage", "owner": "Sam Pike"}
     assert (replay(file, values, policy="dry run").status, len(db)) == ("rehearsed", 4)
     assert (replay(file, values | {"name": "Nothing"}).status, len(db)) == ("failed", 4)
@@ -208,3 +211,51 @@ def test_a_batch_row_sees_a_complaint_on_the_page_that_its_proof_loads_anyway(pa
     file = teach(pages.url, perform, {"name": "Ann Lee"})
     statuses = [replay(file, {"name": name}, is_batch_row=True).status for name in ("Ben Holt", "Sam Pike")]
     assert statuses == ["succeeded", "uncertain"]
+
+
+@pytest.mark.parametrize(
+    ("notice", "status"),
+    [
+        ('<div role="alert" style="background: #fdeded">%s</div>', "uncertain"),
+        ('<div class="el-message el-message--error">%s</div>', "uncertain"),
+        ('<div class="toast" style="color: firebrick">%s</div>', "uncertain"),
+        ('<div role="alert" style="background: #edf7ed">%s</div>', "succeeded"),
+        ('<div role="alert" style="background: #fff4e5; color: #663c00">%s</div>', "succeeded"),
+        ('<div class="message" style="color: red">%s</div>', "succeeded"),
+    ],
+)
+def test_a_new_notice_is_a_complaint_if_it_is_red_or_named_as_an_error(notice, status, pages, teach, replay):
+    said = ['<p role="alert" style="color: red">Members must sign the rules.</p>']
+
+    def members(fields):
+        if fields:
+            pages.store(fields)
+        return "".join(said if fields else []) + FORM.format("").replace("/add", "/") + LIST
+
+    pages["/"] = members
+    file = teach(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
+    said.append(notice % "Das gibt es schon.")
+    assert replay(file, {"name": "Ben Holt"}).status == status
+
+
+def test_a_request_that_was_blocked_before_the_write_excuses_no_complaint(pages, teach, replay):
+    async def perform(page):
+        await page.get_by_label("Name").fill("Ann Lee")
+        await page.get_by_role("button").click()
+        await page.get_by_role("listitem").wait_for()
+
+    page = """<label>Name <input oninput="%s"></label>
+    <button onclick="%s; store({name: $('input').value})">Add</button><div></div>"""
+    pages["/"] = page % ("", "") + LIST
+    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    complain = "$('div').innerHTML = '<p class=error>Somebody else has just done this.</p>'"
+    pages["/"] = page % ("fetch('/suggest', {method: 'POST'})", complain) + LIST
+    assert replay(file, {"name": "Ben Holt"}).status == "uncertain"
+
+
+def test_the_live_gate_follows_a_link_that_copies_only_once(pages, teach, wait_for, engine):
+    db, _ = invoices(pages)
+    file = teach(pages.url, copy_the_rent, {"name": "Rent", "owner": "Ben Holt"})
+    values = {"name": "Storage", "owner": "Sam Pike"}
+    verdict = wait_for(validate(engine, file, values, live=True, settings=Settings(patience=1)))
+    assert (verdict.result.status, [owner for _, owner in db[3:]]) == ("succeeded", ["Ben Holt", "Sam Pike"])

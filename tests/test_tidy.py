@@ -141,7 +141,7 @@ def test_what_is_unused_is_revalidated_and_much_later_retired(engine_here, monke
     library = engine_here.library
     monkeypatch.setattr("wellworn.library.versions.store.now", lambda: days_ago(100))
     publish(library, NOTE)
-    library.add(workflow("draft", "Draft"), "person", "a test")
+    library.add(workflow("draft", "Draft"), "user", "a test")
     monkeypatch.undo()
     assert [(one.kind, one.workflow) for one in plan(engine_here)] == [("retire", "draft"), ("revalidate", "note")]
     apply(engine_here, plan(engine_here, unused_days=20))

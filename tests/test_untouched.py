@@ -46,6 +46,25 @@ def test_a_blank_form_is_sent_only_with_the_defaults_that_were_recorded(pages, t
     assert replay(file, {"town": "Derby"}).status == "succeeded"
 
 
+def test_a_form_whose_fields_follow_a_choice_must_come_with_the_defaults_that_were_recorded(pages, teach, replay):
+    choice = """<label>Client <select name="client" onchange="slow(0).then(() => phone.value = phones[value])">
+    <option><option>Amber<option>Birch</select></label><label>Phone <input name="phone" id="phone"></label>
+    <script>const phones = {Amber: "", Birch: "555-0102"}</script>"""
+    form = PARCEL.replace("<label>Town", f"{choice}<label>Town")
+
+    async def perform(page):
+        await page.get_by_label("Client").select_option("Amber")
+        await submitting("Town", "Leeds", "Book")(page)
+
+    pages["/"], pages["/book"] = form, lambda sent: pages.store({"town": sent["town"]}) or (303, {"Location": "/"}, "")
+    file = teach(pages.url, perform, {"client": "Amber", "town": "Leeds"})
+    assert replay(file, {"client": "Birch", "town": "York"}).status == "succeeded"
+    for change in ("a restored draft", "a changed default", "a box that comes ticked"):
+        pages["/"] = form.replace(*CHANGES[change])
+        status = replay(file, {"client": "Birch", "town": "Derby"}).status
+        assert (change, status, len(pages.records)) == (change, "failed", 2)
+
+
 def test_a_direct_row_is_not_stored_in_a_currency_that_the_site_remembered(pages, teach, replay):
     form = """<form method="post" action="/pay"><label>Payee <input name="payee"></label>
     <select name="currency"><option>EUR<option %s>USD</select><button>Pay</button></form><table><tr><th>Payee%s</table>"""
@@ -182,6 +201,17 @@ def test_a_form_does_not_undo_a_colleagues_change(pages, record, try_out, replay
     assert (replay(file, NEW).status, len(pages.records)) == ("failed", 1)
     stock.shelves = iter(["Top"])
     assert (replay(file, NEW, retries=1).status, pages.records[-1]["shelf"]) == ("succeeded", "Top")
+
+
+def test_a_form_that_cannot_be_asked_for_again_is_not_sent(pages, teach, replay):
+    Shared(pages)
+    file = teach(pages.url, set_price, SHOWN)
+    for path, page in list(pages.routes.items()):
+        pages[path] = lambda fields, page=page: (
+            (503, {}, "") if pages.asked.headers["Accept"] == "text/html" else page(fields)
+        )
+    result = replay(file, NEW)
+    assert (result.status, result.retryable, len(pages.records)) == ("failed", True, 1)
 
 
 def test_a_default_that_differs_at_each_load_is_not_taken_for_a_change(pages, record, try_out, replay):

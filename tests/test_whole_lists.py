@@ -45,6 +45,14 @@ def test_a_list_that_has_grown_a_pager_of_buttons_is_read_to_its_end(pager, page
     assert names(replay(reading(pages))) == USERS
 
 
+def test_a_pager_that_ends_before_the_count_does_stops_the_read(pages, replay):
+    named = ', next: button "›"'
+    pages["/"] = f"{PAGED}<script>counted(0)</script>"
+    assert names(replay(reading(pages, named))) == USERS
+    pages["/"] = f"{PAGED.replace('at < 5', 'at < 3')}<script>counted(0)</script>"
+    assert "4–6 sur 8" in replay(reading(pages, named)).reason
+
+
 def test_a_list_that_has_grown_a_pager_of_links_is_read_to_its_end(pages, replay):
     def listing(query):
         start = 3 * (int(query.get("page", 1)) - 1)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,13 @@ from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
-from wellworn.core.one_time_codes import period, seeds_in
 from wellworn.core.result import Entry, StepRecord
 from wellworn.core.run_errors import Rehearsed, RunStopped, first_line
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.job import Job
 from wellworn.engine.secrets import with_passwords
 from wellworn.library.saved_logins import SavedLogin
-from wellworn.library.used_codes import UsedCodes
+from wellworn.library.used_codes import with_new_codes
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.login import Rejected
 from wellworn.replayer.page.tabs import FrameGone
@@ -51,7 +51,7 @@ class Attempt:
         self.stop: RunStopped | None = None
         self.was_cancelled = self._has_signed_in = self._is_confirmed = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
-        self._codes: list[UsedCodes] = []  # those of the present step
+        session.around_step = partial(with_new_codes, home, job.secrets)
         self._ahead: Entry | None = None  # for a step that may add a record
         self.is_reusable = True  # its context, by the next run
 
@@ -163,10 +163,6 @@ class Attempt:
             # In case the process dies. The run's first write takes this entry's place.
             self._ahead = self._possible_write(step)
             self.session.log.ledger.record(self._ahead)
-        seeds = self.job.secrets.keys() & seeds_in(step.with_)
-        self._codes = [UsedCodes(self.home, self.job.secrets[name]) for name in seeds]
-        for codes in self._codes:
-            await codes.take_a_new_one()
 
     async def _stop_short_of(self, step: Step) -> None:
         if step.target:
@@ -175,8 +171,6 @@ class Attempt:
         raise Rehearsed(f"Stopped before `{what}`, which may {_EFFECTS[step.may_write or 'changes']} a record.")
 
     async def _tell(self, record: StepRecord) -> None:
-        for codes in self._codes:
-            codes.take(period())  # the step may have lasted into the next period
         record.step = self.job.masker.text(record.step)
         self.job.on_step(record)
         await self.camera.after(record, len(self.replay.records) - 1)

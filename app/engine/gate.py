@@ -11,7 +11,7 @@ from wellworn.core.result import Branch, Result, StepRecord
 from wellworn.core.run_errors import first_line
 from wellworn.core.validation import Validation
 from wellworn.core.workflow.compare import breaches
-from wellworn.core.workflow.model import Side, Step, Workflow
+from wellworn.core.workflow.model import Side, Step, Workflow, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.attempt import Attempt
@@ -65,7 +65,7 @@ async def validate(
     job = replace(job, account=account, on_step=on_step, may_write=may_write, is_gate=True)
     job = replace(job, settings=replace(job.settings, remembers_items=live))
     _refuse_empty(job)
-    version = engine.library.add(file, "person", "given to the gate", (file.path,))
+    version = engine.library.add(file, "user", "given to the gate", (file.path,))
     async with engine.runs.lock(f"gate {job.workflow.site}"):  # one gate's reset would spoil another gate's run
         return await _Gate(engine, job, version, reset, live, approver if approve else None, on_stage).verdict()
 
@@ -195,10 +195,12 @@ class _Gate:
         """
         if run := self.engine.runs.unsettled(self.job.request):
             raise _Refused(f"Run {run.id} may have done this request already. First run `wellworn settle {run.id}`.")
-        first, *later = WritePlan(self.job.workflow)
-        await self._fake(self.job, first, frozenset(write.id for write in (first, *later)), {})
+        unfaked = list(WritePlan(self.job.workflow))
+        if not _has_possible_writes(self.job.workflow):
+            await self._fake(self.job, unfaked[0], frozenset(write.id for write in unfaked), {})
+            del unfaked[0]
         await self._prove(self.job, "the live request")
-        for step in (write.step for write in later):  # to fake one, the writes before it would have to be made twice
+        for step in (write.step for write in unfaked):  # to fake one, the writes before it would have to be made twice
             how = "was not tested by itself" if step.proof == "final" else "did not hold before its write"
             self.evidence.append(f"the proof of `{step}` {how}")
         return []
@@ -234,7 +236,7 @@ class _Gate:
         result = self.result = await self.engine.run(
             _run_with_fake_writes(replace(job, signs_in_anew=signs_in), fake_writes)
         )
-        self._is_clean &= not workflow.writes
+        self._is_clean &= not (workflow.writes or _has_possible_writes(workflow))
         self._taken += result.branches
         outcome = result.status if result.reason else f"{result.status}, proof: {result.proof}"
         self.evidence.append(f"run {result.run} with {what}: {outcome}")
@@ -264,7 +266,7 @@ class _Gate:
         except PlaywrightError as error:
             raise _Refused(f"The browser failed: {first_line(error)}.") from None
         entries, stop = attempt.session.log.entries, attempt.stop
-        self._is_clean &= all(entry.write in fakes for entry in entries)
+        self._is_clean &= all(entry.write in fakes for entry in entries) and not attempt.replay.possible_writes
         if attempt.was_cancelled:
             raise _Refused("The run was interrupted.")
         faked = [entry for entry in entries if entry.write == write.id]
@@ -283,3 +285,8 @@ class _Gate:
 
 def _run_with_fake_writes(job: Job, fake_writes: FakeWrites) -> Job:
     return replace(job, settings=replace(job.settings, fake_writes=fake_writes))
+
+
+def _has_possible_writes(workflow: Workflow) -> bool:
+    """Such a step cannot be faked, since no request is known for it."""
+    return any(step.may_write for step in walk(workflow.steps))

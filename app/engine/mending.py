@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from playwright.async_api import Page
@@ -20,6 +21,8 @@ from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.job import Job
+from wellworn.library.home import open_home
+from wellworn.library.used_codes import with_new_codes
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import BrowserPages, Session
@@ -53,6 +56,7 @@ async def replay_until(
     at = max(number - 1, 1 if workflow.steps[0].open else 0)
     settings = replace(job.settings, policy="dry run")
     session = Session(BrowserPages(page), workflow, {**job.params, **job.secrets}, NoLedger(), settings)
+    session.around_step = partial(with_new_codes, open_home(), job.secrets)
 
     async def before_step(step: Step) -> None:
         if at < len(workflow.steps) and any(step is inner for inner in walk(workflow.steps[at:])):

@@ -5,7 +5,7 @@ import re
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.core.page.complaints import has_error_class
+from wellworn.core.page.complaints import is_complaint
 from wellworn.core.page.snapshot import Node, lineage
 
 SHORTEST_WORDING = 6
@@ -28,9 +28,9 @@ def own_wording(flow: Flow, notice: str) -> str:
 
 
 def _error_messages(view: PageState) -> list[str]:
-    if view.words.isdisjoint(("error", "errors", "errorlist", "errornote", "invalid", "danger")):
+    if view.words.isdisjoint(("error", "errors", "errorlist", "errornote", "invalid", "danger", "alarm")):
         return []
-    marked = filter(has_error_class, view.page.root.iter())
+    marked = filter(is_complaint, view.page.root.iter())
     return [view.page.text(node) for node in marked if not any(one.get("tag") == "tr" for one in lineage(node))]
 
 
@@ -54,4 +54,4 @@ def _confirmation(line: Timeline, flow: Flow, write: RecordedAction) -> str | No
 
 
 def _is_speech(node: Node) -> bool:
-    return not any(outer.get("role") in _NOT_SPEECH or has_error_class(outer) for outer in lineage(node))
+    return not any(outer.get("role") in _NOT_SPEECH or is_complaint(outer) for outer in lineage(node))

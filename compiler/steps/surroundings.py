@@ -15,18 +15,22 @@ from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
 CHECKED, UNCHECKED = "it is checked", "it differs from run to run"
-MOST_FILTERS = 8
+REST_OF_FORM, REST_OF_RECORD = "the rest of the form", "the rest of the record"
+MOST_FILTERS, MOST_DEFAULTS = 8, 12
 
 
 def check_surroundings(line: Timeline, flow: Flow, task: list[RecordedAction]) -> None:
+    all_choosers = list(filter(is_chooser, task))
     for move in task:
-        choosers = [one for one in task if one.order <= move.order and is_chooser(one)]
+        choosers = [one for one in all_choosers if one.order <= move.order]
         untouched = Untouched(line, flow, move)
         if move.step.reads_a_list:
             _keep_as_left(line, flow, move, untouched.filters()[:MOST_FILTERS])
         elif move.writes and move.node is not None:
             _keep_as_left(line, flow, move, untouched.switches(choosers[0].view if choosers else None))
             move.step.before += _alone_in_its_list(line, flow, move, task)
+            if move.controls and not untouched.is_blank_form(choosers) and (first := untouched.first_touch(task)):
+                _keep_as_left(line, flow, first, untouched.defaults_at(first)[:MOST_DEFAULTS])
         if move.writes and move.controls and choosers and not untouched.is_blank_form(choosers):
             _keep_colleagues_changes(line, move, untouched)
 
@@ -82,7 +86,7 @@ def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Un
         stored = [one for one in records_of(line.calls) if one.call.order < call.order and one.path == proof.in_]
         same = ([name for name, texts in left.items() if [one.fields.get(name)] == texts] for one in stored)
         names = [name for name in max(same, key=len, default=[]) if not (is_empty(left[name][0]) or names_an_id(name))]
-        sends.as_stored = names if names and _is_checked(line, move, "the rest of the record") else []
+        sends.as_stored = names if names and _is_checked(line, move, REST_OF_RECORD) else []
     loads = [one for one in line.calls if one.is_page and one.order < call.order]
     came_by_address = (
         bool(loads) and loads[-1].event.method == "GET" and loads[-1].event.url == move.view.event.url.partition("#")[0]
@@ -90,4 +94,4 @@ def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Un
     sends_old_values = any(node.get("field") in left for node in untouched.fields)
     is_safe_to_repeat = not any(one.step.may_write or one.writes for one in line.moves if loads[-1:] == one.loads[:1])
     if not proof and came_by_address and sends_old_values and is_safe_to_repeat:
-        move.step.fresh_form = _is_checked(line, move, "the rest of the form")
+        move.step.fresh_form = _is_checked(line, move, REST_OF_FORM)

@@ -38,10 +38,29 @@ class Untouched:
         """Whether the form came with the site's defaults. A record's own form comes with that record's values."""
         if choosers:
             return all(one.verb == "check" and one.document == self.move.document for one in choosers)
+        return self._came_empty() and not self._follows_a_value()
+
+    def _came_empty(self) -> bool:
         typed = [one for one in self._edits if one.verb == "fill"]
         prefilled = [node for node in self.fields if node.get("role") == "textbox" and node.get("value")]
-        is_empty = any(not one.attribute("value") for one in typed) and len(prefilled) <= len(typed)
-        return is_empty and not self._follows_a_value()
+        return any(not one.attribute("value") for one in typed) and len(prefilled) <= len(typed)
+
+    def first_touch(self, task: list[RecordedAction]) -> RecordedAction | None:
+        """The first move in the form, if no value of the run can have shaped the form until then."""
+        form = _form_of(self.move.node)
+        for move in (one for one in task if one.order < self.move.order and self._came_empty()):
+            if form is not None and (node := move.twin_in(self.move.view)) is not None and form in lineage(node):
+                return move
+            if move.writes or names_in(move.step):
+                break
+        return None
+
+    def defaults_at(self, first: RecordedAction) -> list[Node]:
+        """The form's fields that nobody set, as they were before a choice could change them."""
+        form, touched = _form_of(self.move.node), {one.action.node for one in self.line.moves}
+        own = [node for node in self.fields if form in lineage(node) and int(node.get("n", 0)) not in touched]
+        twins = [twin for node in own if self.is_steady(node) and (twin := first.view.twin(node)) is not None]
+        return [twin for twin in twins if twin.get("name") and twin.get("type") not in ("file", "password")]
 
     def _follows_a_value(self) -> bool:
         """A choice may bring other fields and defaults, and so may a value on an earlier page of the form."""
@@ -99,6 +118,11 @@ class Untouched:
         return [
             node for node in outside if node.get("type") != "password" and node.get("name") and self.is_steady(node)
         ]
+
+
+def _form_of(node: Node | None) -> Node | None:
+    around = [] if node is None else lineage(node)
+    return next((outer for outer in around if outer.get("tag") == "form" or outer.get("role") == "dialog"), None)
 
 
 def _is_listed(row: Node) -> bool:

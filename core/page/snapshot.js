@@ -38,6 +38,7 @@ function attributesOf(element, withheld) {
     }
   }
   if (breaksText(element) && ["fixed", "absolute", "sticky"].includes(getComputedStyle(element).position)) add("floats", "");
+  if (isAlarm(element)) add("alarm", "");
   if (!role) return written;
   add("role", role);
   if (nameOf(element)) add("name", nameOf(element));

@@ -38,7 +38,9 @@ Blocks = list[tuple[Step, str]]  # the loops and branches around a step, each wi
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
     """One sentence for each thing that got weaker, the most serious first."""
     old = with_names_of(new, old)
-    return list(dict.fromkeys([*breaches(old, new), *_page_checks(old, new), *_optional_steps(old, new)]))
+    return list(
+        dict.fromkeys([*breaches(old, new), *_page_checks(old, new), *_untouched(old, new), *_optional_steps(old, new)])
+    )
 
 
 def breaches(old: Workflow, new: Workflow) -> list[str]:
@@ -91,6 +93,8 @@ def _occasions(was: Blocks, now: Blocks, label: str) -> Iterator[str]:
 
 
 def _guard(old: Step, new: Step) -> Iterator[str]:
+    if old.fresh_form and not (new.fresh_form or any(sends.as_stored for sends in new.sends)):
+        yield f"{_label(new)} may now undo a change that somebody made since its form was loaded."
     if old.sends:
         yield from _requests(old.sends, new.sends)
     for name in sorted(names_in(old.before) - names_in([new.before, new.sends])):
@@ -118,6 +122,8 @@ def _request(was: Sends, now: Sends) -> Iterator[str]:
             yield f"The guard no longer checks the field {name} of {now.request}."
         elif now.fields[name] != wanted:
             yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
+    if unchecked := [name for name in was.as_stored if name not in (*now.as_stored, *now.fields)]:
+        yield f"The guard no longer compares {', '.join(unchecked)} of {now.request} with the stored record."
     if was.others and not now.others:
         yield f"The guard now lets {now.request} carry any other field of its form."
     if freed := [name for name in now.free if not is_free(name, was.free)]:
@@ -323,7 +329,7 @@ def _downloads(old: Workflow, new: Workflow) -> Iterator[str]:
 
 
 def _may_stop_short(was: Step, now: Step) -> bool:
-    return bool((was.total and not now.total) or (was.next and not now.next))
+    return bool((was.total and not now.total) or (was.next and not now.next) or (now.pages and not was.pages))
 
 
 def _page_checks(old: Workflow, new: Workflow) -> Iterator[str]:
@@ -336,6 +342,18 @@ def _page_checks(old: Workflow, new: Workflow) -> Iterator[str]:
             left.remove(kept)
         else:
             yield f"A check was dropped: {spelled(check)}."
+
+
+def _untouched(old: Workflow, new: Workflow) -> Iterator[str]:
+    """A field may be renamed, but its value must still be asked for."""
+    left = [text for step in walk(new.steps) for text in step.untouched.values()]
+    for field, text in (pair for step in walk(old.steps) for pair in step.untouched.items()):
+        if text in left:
+            left.remove(text)
+        else:
+            yield f"{field} no longer has to hold {text!r}."
+    if old.login and old.login.inside and not (new.login and new.login.inside):
+        yield "It no longer checks that somebody is signed in."
 
 
 def _successor(check: Check, candidates: list[Check], added: list[Check]) -> Check | None:

@@ -124,8 +124,8 @@ class Library(Versions):
             if old.proved_on is None:
                 raise BadInput(f"{old} has never passed the gate. `wellworn validate {old}` proves it.")
             if present.state == "validated" and present.id != old.id:
-                self.move(present, "retired", "person", f"rolled back to {old}")
-            return self._restore(old, "person", f"rolled back from {present}", ())
+                self.move(present, "retired", "user", f"rolled back to {old}")
+            return self._restore(old, "user", f"rolled back from {present}", ())
 
     def _restore(self, version: Version, by: Actor, reason: str, evidence: tuple[str, ...]) -> Version:
         self.db.execute("UPDATE versions SET probation = 0 WHERE id = ?", [version.id])
@@ -134,7 +134,7 @@ class Library(Versions):
     def retire(self, name: str) -> list[Version]:
         """Retires every version of NAME, or only NAME@N. Their files and history stay."""
         with transaction(self.db):
-            return [self.move(version, "retired", "person", "retired") for version in self.named(name)]
+            return [self.move(version, "retired", "user", "retired") for version in self.named(name)]
 
     def current(self, name: str) -> Version:
         """The version that a bare name means: the one last in use, or else the latest candidate."""

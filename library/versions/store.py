@@ -22,7 +22,7 @@ from wellworn.library.matching.wording import sieve
 from wellworn.library.runs.history import digest, now
 
 State = Literal["candidate", "validated", "suspended", "invalid", "retired"]
-Actor = Literal["person", "gate", "run", "agent", "healing", "tidy"]
+Actor = Literal["user", "gate", "run", "agent", "healing", "tidy"]  # the user may be a person or a script
 MOST_CASES = 10
 
 
@@ -177,7 +177,7 @@ class Versions:
                     edited = workflow_file.load(path)
                 except BadInput:
                     return
-                self.add(edited, "person", f"{version} was edited")
+                self.add(edited, "user", f"{version} was edited")
             write_text(path, text)
 
     def _text(self, version: Version) -> str:

@@ -90,5 +90,5 @@ class TidyLog:
             is_taken = was == "validated" and library.select("name = ? AND state = 'validated'", version.name)
             if version.state != became or is_taken:
                 return f"{deed.summary}: not undone, since {version.name} has changed since. See `wellworn history`."
-            library.move(version, was, "person", f"undone: {deed.summary}")
+            library.move(version, was, "user", f"undone: {deed.summary}")
         return f"Undone: {deed.summary}"

@@ -197,7 +197,7 @@ function aim({query, mode, options, interruptions, timing}) {
 function state({ignored}) {
   const [failures, refusals] = [failed, refused].map((requests) => requests.filter((request) => !isIgnored(request, ignored)).length);
   const unanswered = missed.filter((request) => !isIgnored(request, ignored)).slice(-20).map(({method, url}) => `${method} ${url?.origin}${url?.pathname}`);
-  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals, missed: unanswered, hasSocket: hasOwnSocket};
+  return {url: location.href, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0, failures, refusals, missed: unanswered, hasSocket: ownSockets.size > 0};
 }
 
 function verify({checks, timing, needsRest}) {
@@ -228,8 +228,6 @@ function leaveField({query}) {
   return true;
 }
 
-const ERROR = ".error, .errors, .errorlist, .errornote, .is-invalid, .has-error, .error-message, " +
-  ".alert-danger, .alert-error, .flash-error, .notice-error, .toast-error";
 const COMPLAINT = `[aria-invalid=true], :user-invalid, ${ERROR}`;
 
 const calls = {
@@ -264,7 +262,7 @@ const calls = {
     trap = null;
     return held;
   },
-  rows, holdsOtherRecords, changedSinceLoad, mayHideASocket,
+  rows, holdsOtherRecords, changedSinceLoad, socketsInReach, errorMessages,
   urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
   answered: ({since, timing}) => until(() => answered.length > since ? {requests: answered.slice(since)} : {problem: "none"}, timing),
   idle: ({timing}) => until(() => ({problem: "idle"}), timing),
@@ -273,12 +271,6 @@ const calls = {
     const shown = [...document.querySelectorAll(COMPLAINT)].filter(isShown);
     const said = shown.map((element) => textOf(element) || element.validationMessage).filter(Boolean);
     return shown.length ? [...new Set(said)].join(" ").slice(0, 300) || `${describe(shown[0])} is invalid` : null;
-  },
-  // A row's error is the state of its record, and a part with a field is a form that was emptied.
-  errorMessages() {
-    lookAfresh();
-    const isMessage = (element) => !element.closest("tr, input, select, textarea") && !element.querySelector("input, select, textarea");
-    return [...document.querySelectorAll(ERROR)].filter(isShown).filter(isMessage).map((element) => textOf(element));
   },
   marksAField: () => Boolean(document.querySelector(":is(input, select, textarea):is([aria-invalid=true], .is-invalid)")),
   localItems: () => ({origin: location.origin, items: /^http/.test(window.origin) ? {...localStorage} : {}}),

@@ -14,12 +14,14 @@ function loadedValues(fields) {
   return values;
 }
 
-// The names of the fields that a new load of the page fills otherwise. `own` are those that the run has set.
+// The names of the fields that a new load of the page fills otherwise, or null if the page did not come.
+// `own` are those that the run has set.
 async function changedSinceLoad({query, own, token}) {
   lookAfresh();
   const form = locate(query).element?.closest("form") ?? locate(query).element?.form;
-  const reply = form && await fetch(location.href, {cache: "no-store", headers: {Accept: "text/html"}}).catch(() => null);
-  if (!reply?.ok || reply.redirected) return [];
+  if (!form) return [];
+  const reply = await fetch(location.href, {cache: "no-store", headers: {Accept: "text/html"}}).catch(() => null);
+  if (!reply?.ok || reply.redirected) return null;
   const page = new DOMParser().parseFromString(new TextDecoder(document.characterSet).decode(await reply.arrayBuffer()), "text/html");
   const actionOf = (one) => one.getAttribute("action")?.split("?")[0] ?? "";
   const placeOf = [...document.forms].filter((one) => actionOf(one) === actionOf(form)).indexOf(form);

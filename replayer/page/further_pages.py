@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from wellworn.core.page.snapshot import Snapshot, lineage
+from wellworn.core.page.snapshot import Node, Snapshot, lineage
 from wellworn.core.records.pagers import follows_page, further_count, is_marked_next, onward_from
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.target import RECORD_ROLES, Target
@@ -62,27 +62,39 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
 
     A doubtful button is not clicked, since it may do anything. It ends the list with one doubtful yield.
     """
-    inner, frame = records.split_frame()
+    frame = records.split_frame()[1]
     if frame is None and (first := await first_of_several(finder)):
         async for page in further_pages(finder, first, MOST_PAGES):
             yield page.is_sure
         return
     for number in range(1, MOST_PAGES):
-        content = Snapshot(await finder.ask_about(records, "snapshot")) if frame else await finder.snapshot()
-        shown = content.find(inner, finder.values)
+        content, shown = await _page_with(finder, records)
         controls = [(one.target.inside(frame), one.is_sure) for one in onward_from(content, shown, number)]
         usable = [(pager, is_sure) for pager, is_sure in controls if await finder.ask_about(pager, "isUsable")]
         if usable and usable[0][1] and await turn_page(finder, usable[0][0], click):
             yield True
             continue
-        if count := further_count(content, shown):
-            raise RunStopped(
-                "changed", f"The page says {count!r}, and no further page was found. Give the step `next`."
-            )
+        _refuse_further_count(content, shown)
         if usable and number == 1:
             yield False
         return
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
+
+
+async def refuse_if_cut_off(finder: Finder, records: Target) -> None:
+    """For a list whose pager has come to its end."""
+    _refuse_further_count(*await _page_with(finder, records))
+
+
+def _refuse_further_count(content: Snapshot, shown: list[Node]) -> None:
+    if count := further_count(content, shown):
+        raise RunStopped("changed", f"The page says {count!r}, and no further page was found. Give the step `next`.")
+
+
+async def _page_with(finder: Finder, records: Target) -> tuple[Snapshot, list[Node]]:
+    inner, frame = records.split_frame()
+    content = Snapshot(await finder.ask_about(records, "snapshot")) if frame else await finder.snapshot()
+    return content, content.find(inner, finder.values)
 
 
 async def further_pages(finder: Finder, first: ListPage, most: int = MOST_FURTHER_PAGES) -> AsyncIterator[ListPage]:

@@ -10,7 +10,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.step_kinds import ReadTable
 from wellworn.core.workflow.target import Target
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
-from wellworn.replayer.page.further_pages import ClickOn, rest_of_list
+from wellworn.replayer.page.further_pages import ClickOn, refuse_if_cut_off, rest_of_list
 from wellworn.replayer.page.loading import loaded_whole, refuse_if_data_is_missing
 from wellworn.replayer.page.tables import pages
 
@@ -44,7 +44,10 @@ async def _all_rows(finder: Finder, table: ReadTable, total: int | None, click: 
         if not shown and total != 0 and await finder.ask_about(table.rows, "holdsOtherRecords", fields=fields):
             raise RunStopped("changed", f"The page has a list, but no {table.rows}. So the list is not read as empty.")
         rows = _with_page(rows, shown)
-    if table.is_first_page_enough or page_count > 1:
+    if table.is_first_page_enough:
+        return rows
+    if page_count > 1:
+        await refuse_if_cut_off(finder, table.rows)
         return rows
     while await finder.ask_about(table.rows, "scrollOn"):
         await loaded_whole(finder)

@@ -5,8 +5,9 @@ const SOCKET_REPLY_MS = 1000;  // a message with no answer by then needs none
 const asBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
 // A worker's sockets are out of this script's reach.
-let hasWorker = false, hasOwnSocket = false;
-const mayHideASocket = () => hasWorker && !hasOwnSocket;
+let hasWorker = false;
+const ownSockets = new Set();
+const socketsInReach = () => ({hasWorker, urls: [...ownSockets]});
 
 function guardSockets() {
   for (const name of ["Worker", "SharedWorker"].filter((one) => window[one])) {
@@ -29,7 +30,7 @@ function guardSockets() {
   window.WebSocket = new Proxy(WebSocket, {
     construct(original, given, kind) {
       const socket = Reflect.construct(original, given, kind), end = begin("WS", socket.url, {key: `open ${socket.url}`});
-      hasOwnSocket = true;
+      ownSockets.add(socket.url);
       socket.addEventListener("open", () => awaitAnswer(socket, end), {once: true});
       socket.addEventListener("close", () => end(), {once: true});
       return socket;

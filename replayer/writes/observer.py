@@ -15,6 +15,7 @@ from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY
 from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.judgement import (
     InDoubt,
     LookAt,
@@ -37,6 +38,20 @@ HEEDS_COMPLAINTS = 3  # the first format that says which complaints are usual
 _TURNED_AWAY = (401, 408, 429)  # the site did not begin to work on the request
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """What went wrong before a write says nothing about that write."""
+
+    complaint: str | None
+    errors: list[str]
+    blocked: int  # how many requests the guard had blocked
+
+    @classmethod
+    async def on(cls, finder: Finder, guard: Guard) -> "Earlier":
+        complaint, errors = await asyncio.gather(finder.ask("complaint"), finder.ask("errorMessages"))
+        return cls(complaint, errors, len(guard.blocked))
+
+
 @dataclass
 class Observer:
     """Observes one write. Saves each fact that `settle` needs at once, since the process may die."""
@@ -48,7 +63,7 @@ class Observer:
     checks: list[Check]
     entry: Entry
     proof_seconds: float
-    old_complaint: str | None  # an error that the page showed before the write; it says nothing about the write
+    earlier: Earlier
 
     async def verdict(self, replies: list[Reply]) -> tuple[Refused | InDoubt | Proved | Pending, Observed]:
         seen = self._from_replies(replies)
@@ -108,11 +123,11 @@ class Observer:
 
     def _may_complain_of_the_guard(self) -> bool:
         """A page whose own request was blocked, such as a search for suggestions, reports a broken connection."""
-        blocked = {origin(request.url) for request in self.prover.guard.blocked}
+        blocked = {origin(request.url) for request in self.prover.guard.blocked[self.earlier.blocked :]}
         return self.finder.tabs.url == self.entry.page and origin(self.entry.page) in blocked
 
     def _is_known(self, error: str) -> bool:
-        if not any(map(str.isalpha, error)) or error[:200] in (self.old_complaint or ""):
+        if not any(map(str.isalpha, error)) or error in self.earlier.errors:
             return True
         values = self.finder.values
         return any(template.matches(f"{ANY}{words}{ANY}", values, error) for words in self.step.usual_complaints)
@@ -122,7 +137,7 @@ class Observer:
         if not (len(replies) == 1 and replies[0].is_page and replies[0].status == 200 and target):
             return None
         complaint: str | None = await self.finder.ask("complaint")
-        if not complaint or complaint == self.old_complaint or not await self.finder.shows(target):
+        if not complaint or complaint == self.earlier.complaint or not await self.finder.shows(target):
             return None
         return complaint if await self._form_is_unspent() else None
 

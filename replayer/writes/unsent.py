@@ -26,7 +26,7 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
         for sends in step.sends:
             request = replace(request, fields=under_their_patterns(request.fields, sends))
         if stale := [name for sends in step.sends for name in sends.as_stored if name in permit.wrong]:
-            return outdated(stale)
+            return OutdatedForm(stale)
         wanted = {name: sends.texts(name) for sends in step.sends for name in sends.fields}
         faults = [_fault(request, name, wanted.get(name, []), finder.values) for name in permit.wrong[:MOST_TOLD]]
         told = f"The guard blocked {request}: {'; '.join(faults)}."
@@ -42,10 +42,16 @@ async def why_unsent(step: Step, permit: Permit, blocked: list[Outgoing], finder
     return RunStopped("changed", f"The page did not send {step.sends[0].request}.")
 
 
-def outdated(fields: list[str]) -> RunStopped:
-    """A new try loads the form again."""
-    message = f"Somebody has changed {', '.join(fields[:MOST_TOLD])} since the form was loaded. Saving would undo that."
-    return RunStopped("refused", message, retryable=True)
+class OutdatedForm(RunStopped):
+    """A new try loads the form again. `changed` is None if the site did not give the form a second time."""
+
+    def __init__(self, changed: list[str] | None) -> None:
+        if changed is None:
+            message = "The site did not give the form again, so somebody may have changed it since it was loaded."
+        else:
+            fields = ", ".join(changed[:MOST_TOLD])
+            message = f"Somebody has changed {fields} since the form was loaded. Saving would undo that."
+        super().__init__("refused", message, retryable=True)
 
 
 def _is_the_key(wanted: list[str], keys: set[str]) -> bool:

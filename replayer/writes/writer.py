@@ -17,7 +17,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import counts_rows
 from wellworn.core.workflow.field_rules import Controls, WholeRequest
 from wellworn.core.workflow.model import HERE, Check, Step
-from wellworn.core.workflow.request import SOCKET, Outgoing
+from wellworn.core.workflow.request import SOCKET, Outgoing, socket_address, url_matches
 from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.replayer.page.actions import address_of
@@ -26,12 +26,12 @@ from wellworn.replayer.writes.baseline import Baselines, Counts
 from wellworn.replayer.writes.fake_writes import FAKED_PROOF_S
 from wellworn.replayer.writes.guard import Guard, Permit
 from wellworn.replayer.writes.judgement import InDoubt, Pending, Proved, Refused
-from wellworn.replayer.writes.observer import Observer
+from wellworn.replayer.writes.observer import Earlier, Observer
 from wellworn.replayer.writes.proof import ProofContext, ProofReader
 from wellworn.replayer.writes.recovery import Recovery
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import ProofHeld, SiteAccepted, SiteRefused, WriteLog, settle, settle_by_proof
-from wellworn.replayer.writes.unsent import outdated, why_unsent
+from wellworn.replayer.writes.unsent import OutdatedForm, why_unsent
 
 SILENCE_S = 4.0  # an idle page that has not sent the write by then never will
 
@@ -84,8 +84,8 @@ class Writer:
             await self._refuse_outdated_form(step)
             await self.prover.side.note_storage()
             seconds = FAKED_PROOF_S if self._is_faking else self.finder.patience
-            complaint = await self.finder.ask("complaint")
-            observer = Observer(self.finder, self.prover, self.log, step, checks, entry, seconds, complaint)
+            earlier = await Earlier.on(self.finder, self.guard)
+            observer = Observer(self.finder, self.prover, self.log, step, checks, entry, seconds, earlier)
             if step.sends:
                 with self._entered_ahead(entry):
                     replies = await self._send(step, checks, entry)
@@ -103,8 +103,9 @@ class Writer:
         """Not for the rows that earn a direct run: their writes are compared with the first load of the form."""
         if step.fresh_form and step.target and not self.guard.witness:
             own = [name for sends in step.sends for name in sends.fields]
-            if changed := await self.finder.ask_about(step.target, "changedSinceLoad", own=own, token=TOKEN_NAME):
-                raise outdated(changed)
+            changed = await self.finder.ask_about(step.target, "changedSinceLoad", own=own, token=TOKEN_NAME)
+            if changed != []:
+                raise OutdatedForm(changed)
 
     def _page_of_the_proof_alone(self, checks: list[Check], entry: Entry) -> str | None:
         """The address of a table that the proof loads anyway, if nothing reads the page after the write.
@@ -189,7 +190,7 @@ class Writer:
             entry.caveat = f"only a part of it was sent: {permit.due[0].request} did not follow" if permit.due else ""
             self.log.enter(entry, str(request), at_most_once=at_most_once)
 
-        if may_go_unseen := any(one.method == SOCKET for one in step.sends) and await self.finder.ask("mayHideASocket"):
+        if may_go_unseen := await self._may_go_by_a_worker(step):
             self._enter_unseen(entry)
         blocked_before = len(self.guard.blocked)
         permit = Permit(list(step.sends), enter, await self._as_the_page_stands(step))
@@ -208,6 +209,16 @@ class Writer:
         if permit.error:
             entry.caveat = "the ledger failed before the rest of the write"
         return permit.replies
+
+    async def _may_go_by_a_worker(self, step: Step) -> bool:
+        """Whether the write is a message on a socket that the page itself has not opened."""
+        addresses = [one.request.partition(" ")[2] for one in step.sends if one.method == SOCKET]
+        if not addresses:
+            return False
+        page, site = await self.finder.ask("socketsInReach"), self.finder.workflow.site
+        own = [socket_address(url) for url in page["urls"]]
+        is_in_reach = all(any(url_matches(one, site, self.finder.values, url) for url in own) for one in addresses)
+        return page["hasWorker"] and not is_in_reach
 
     @contextmanager
     def _entered_ahead(self, entry: Entry) -> Iterator[None]:

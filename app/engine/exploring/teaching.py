@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ from wellworn.engine.exploring.witness import findings_of
 from wellworn.engine.secrets import with_passwords
 from wellworn.engine.tryout.draft import Drafter
 from wellworn.engine.tryout.starting import Means, try_out
+from wellworn.library.home import open_home
+from wellworn.library.used_codes import with_new_codes
 from wellworn.recorder.browsers import profile_of
 from wellworn.recorder.recorder import Recorder
 from wellworn.recorder.second_look import look_again
@@ -95,6 +98,7 @@ class Teaching:
                 recorder.follow(page)
                 values: dict[str, Value] = {**(header.params or {}), **lesson.secrets}
                 session = Session(BrowserPages(page), workflow, values, NoLedger(), browsing)
+                session.around_step = partial(with_new_codes, open_home(lesson.settings.home), lesson.secrets)
                 executor = executor_for(session, recorder, lesson.settings, [site], lesson.writes)
                 browser.guard = session.guard
                 await session.perform(opening)

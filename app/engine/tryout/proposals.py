@@ -11,7 +11,7 @@ from wellworn.compiler.classify.banners import INTERRUPTION
 from wellworn.compiler.classify.requests import BLOCKED
 from wellworn.compiler.data.lookups import NOT_FOLLOWED
 from wellworn.compiler.decisions import Decision
-from wellworn.compiler.steps.surroundings import CHECKED
+from wellworn.compiler.steps.surroundings import CHECKED, REST_OF_FORM, REST_OF_RECORD
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.page.healing import family
 from wellworn.core.page.snapshot import Snapshot
@@ -26,6 +26,7 @@ from wellworn.core.workflow.walk import names_in
 from wellworn.engine.tryout.draft import Draft
 from wellworn.engine.tryout.veil import Veil
 from wellworn.engine.tryout.walk import Part, Pass
+from wellworn.replayer.writes.unsent import OutdatedForm
 
 MOST_TARGETS = 2
 Proposal = list[Sighting]
@@ -163,7 +164,9 @@ def _has_failed(untouched: Decision[object], failed: Pass) -> bool:
     stop = failed.stop
     if stop is None or untouched.chosen != CHECKED:
         return False
-    return untouched.key.endswith(f" {stop.part.value}") if isinstance(stop.part, Check) else stop.retryable
+    if isinstance(stop, OutdatedForm):
+        return untouched.key.endswith((REST_OF_FORM, REST_OF_RECORD))
+    return isinstance(stop.part, Check) and untouched.key.endswith(f" {stop.part.value}")
 
 
 def _without_the_sites_data(draft: Draft, move: RecordedAction, why: str) -> list[Proposal]:
