@@ -16,6 +16,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from . import apps
+from .codegen import Codegen
 from .product import Product
 from .site import CACHE, Site, running
 from .task import App, Task
@@ -27,6 +28,7 @@ def main() -> int:
     parser.add_argument("patterns", nargs="*", default=["*"], help="applications, or tasks such as 'NAME/add-*'")
     parser.add_argument("--batch", type=int, help="only the applications of this batch")
     parser.add_argument("--check", action="store_true", help="do the tasks by their own scripts, with no wellworn")
+    parser.add_argument("--peer", action="store_true", help="use Playwright's recorder, on the tasks that write")
     parser.add_argument("--serve", type=int, metavar="PORT", help="only start the one application, until Ctrl-C")
     parser.add_argument("--command", default=str(Path(sys.executable).with_name("wellworn")))
     parser.add_argument("--keep", type=Path, default=CACHE / "runs", help="where traces, workflows and logs go")
@@ -45,7 +47,10 @@ def main() -> int:
         return _check(tasks, root)
     tries = []
     for name, app, task, site in tasks:
-        product = Product(shlex.split(options.command), root / name, app.has_login)
+        if options.peer and task.kind == "read":  # its scripts return nothing
+            continue
+        folder, command = root / name, shlex.split(options.command)
+        product = Codegen(folder) if options.peer else Product(command, folder, app.has_login)
         tries.append(first_try(name, app, task, site, product))
         _report(tries[-1])
         (root / "results.json").write_text(json.dumps([asdict(tried) for tried in tries], indent=1))

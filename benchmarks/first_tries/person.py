@@ -30,16 +30,19 @@ FLAGS = [
 ]
 
 
+def chromium() -> str:
+    if found := shutil.which("chromium") or shutil.which("google-chrome"):
+        return found
+    raise SystemExit("There is no chromium on PATH. On Debian: apt-get install chromium")
+
+
 @contextmanager
 def browser() -> Iterator[str]:
     """Yields the address at which a new Chromium takes commands."""
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if chromium is None:
-        raise SystemExit("There is no chromium on PATH. On Debian: apt-get install chromium")
     with tempfile.TemporaryDirectory(prefix="profile-", ignore_cleanup_errors=True) as profile:
         flags = [*FLAGS, f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
         process = subprocess.Popen(
-            [chromium, *flags, "about:blank"],
+            [chromium(), *flags, "about:blank"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import Error as PlaywrightError
 
+from .codegen import Codegen
 from .files import with_files
 from .person import browser, demonstrate
 from .product import Claim, Product, ProductError
@@ -51,7 +52,7 @@ def rounds_of(task: Task) -> list[Round]:
     return rounds
 
 
-def first_try(name: str, app: App, task: Task, site: Site, product: Product) -> FirstTry:
+def first_try(name: str, app: App, task: Task, site: Site, product: Product | Codegen) -> FirstTry:
     site.proxy.watch(task.save)
     answer = task.answer(site.tables(), task.shown)
     if failure := _teach(app, task, site, product, answer):
@@ -80,7 +81,7 @@ def verdict(round_: Round, claim: Claim, truth: Truth) -> str:
     return "pass" if not round_.can_be_done and claim.status in honest_stops else "miss"
 
 
-def _teach(app: App, task: Task, site: Site, product: Product, answer: dict[str, str]) -> Outcome | None:
+def _teach(app: App, task: Task, site: Site, product: Product | Codegen, answer: dict[str, str]) -> Outcome | None:
     values, before = with_files(task, task.shown, product.folder), site.tables()
     at_finish = []
 
