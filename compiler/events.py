@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.core import trace
+from wellworn.core.tried import LaterPage
 
 SAME_MOMENT_S = 2.0
 
@@ -59,12 +60,23 @@ def timeline_of(recorded: trace.Trace) -> Timeline:
     line.views = [v for v in views.values() if v.url.startswith("http") and (v.holder or not v.event.frame)]
     line.second_look = list({(v.event.tab, v.event.frame): v for v in line.views if v.order > end}.values())
     line.views = [view for view in line.views if view.order < end]
+    line.later_pages = _later_pages(recorded)
     _add_replies(calls, recorded.events)
     _add_causes(calls, recorded.events)
     _add_blocks(calls, recorded.events)
     if recorded.cut_off:
         line.warn("The trace was cut off. The workflow ends where the trace ends: check its last steps.")
     return line
+
+
+def _later_pages(recorded: trace.Trace) -> list[PageState]:
+    views = []
+    for order, later in enumerate(recorded.tried, len(recorded.events)):
+        if isinstance(later, LaterPage):
+            name = f"later-{later.move}"
+            page = trace.Page(id=name, document=name, url=later.url, xml=later.xml)
+            views.append(PageState(page, order, later.url, repeats=later.move))
+    return views
 
 
 def _is_late(page: trace.Page, moves: list[RecordedAction], views: dict[str, PageState]) -> bool:

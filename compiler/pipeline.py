@@ -142,7 +142,8 @@ def _compile_actions(
     # If each item has its own write, the first steps may be part of the first round.
     has_rounds = bool(flow.items) and sum(bool(move.writes) for move in task) > 1
     start, moves = task[0].step.open, task
-    task = shortcuts.shorten(task, addresses) if direct and not has_rounds else task
+    if direct and not has_rounds:
+        task = shortcuts.shorten(shortcuts.start_inside(task, signed_in.own, addresses), addresses)
     body = lists.fold_into_loop(loops.fold(with_tab_switches(task), flow), task, flow, addresses)
     final = _proof_as_final(task, body) or final
 

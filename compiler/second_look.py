@@ -83,7 +83,11 @@ def _safe_addresses(line: Timeline) -> set[str]:
         leads_to_the_write = first.status == 200 and any(_submits_values(line, later) for later in later_moves)
         if not (is_sent_from or leads_to_the_write):
             unsafe.add(first.event.url)
-    return (shown - unsafe) | (shown & {line.header.url})
+    last_seen = {view.url: view for view in line.views}
+    logins = {move.url for move in line.moves if MARK.fullmatch(move.action.value) and move.url in last_seen}
+    # A login's page shows no record, and may sign the person out.
+    logins = {url for url in logins if 'type="password"' in last_seen[url].event.xml and url != line.views[-1].url}
+    return ((shown - unsafe) | (shown & {line.header.url})) - logins
 
 
 def _submits_values(line: Timeline, move: RecordedAction) -> bool:

@@ -36,6 +36,7 @@ class PageState:
     order: int
     url: str  # of the tab, also for a frame
     holder: "tuple[PageState, int] | None" = None  # the frame's element
+    repeats: int | None = None  # the move that a try-out made again to reach it, after the task was done
 
     @cached_property
     def page(self) -> Snapshot:
@@ -234,6 +235,7 @@ class Timeline:
     warnings: list[CompileWarning]
     second_look: list[PageState] = field(default_factory=list)  # the final state of each page that was loaded again
     second_look_calls: list[RecordedRequest] = field(default_factory=list)
+    later_pages: list[PageState] = field(default_factory=list)  # evidence for a proof, and for nothing else
     decisions: Decisions = field(default_factory=Decisions)
     left_out: list[tuple[RecordedAction, str]] = field(default_factory=list)  # each with the reason
 
@@ -261,6 +263,10 @@ class Timeline:
         following = self.following(move)
         return self.views_between(move.order, following.order if following else float("inf"))
 
+    def login_before(self, order: int) -> int:
+        """An application may draw its login and its forms in one document."""
+        return max((move.order for move in self.moves if move.order < order and move.signs_in), default=-1)
+
     def next_write(self, order: int) -> float:
         return min((move.order for move in self.moves if move.writes and move.order > order), default=float("inf"))
 
@@ -268,6 +274,10 @@ class Timeline:
         """After the last write, these include the second look."""
         end = self.next_write(order)
         return [view for view in (*self.views, *self.second_look) if order < view.order < end]
+
+    def is_loaded_afterwards(self, view: PageState) -> bool:
+        """Whether wellworn loaded the page, and not the person."""
+        return view in self.second_look or view.repeats is not None
 
     def outcome(self, move: RecordedAction) -> PageState | None:
         """The page after the move, if the move changed the page."""

@@ -25,6 +25,15 @@ class SecondPage(BaseModel):
     xml: str
 
 
+class LaterPage(BaseModel):
+    """What the tab showed after a move, when the try-out made that move again with the recorded values."""
+
+    kind: Literal["later_page"] = "later_page"
+    move: int
+    url: str
+    xml: str
+
+
 class SecondWrite(BaseModel):
     """A write of the second session, which was held and never reached the site."""
 
@@ -72,4 +81,4 @@ class Ending(BaseModel):
     opened: list[str] = []  # the other records that were opened
 
 
-Sighting = SecondValues | SecondPage | SecondWrite | Verdict | Ending
+Sighting = SecondValues | SecondPage | LaterPage | SecondWrite | Verdict | Ending

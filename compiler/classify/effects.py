@@ -74,8 +74,10 @@ class Effects:
             return False
         if any(node.get("role") in ("searchbox", "search") for node in lineage(typing.node)):
             return True
-        if outcome is None or not any(node.get("value") == typing.action.value for node in outcome.page.root.iter()):
+        if outcome is None:
             return False
+        if not any(node.get("value") == typing.action.value for node in outcome.page.root.iter()):
+            return self._narrows_a_table(view, outcome, text)
         if was_stored:
             return True
         before, after = _record_texts(view), _record_texts(outcome)
@@ -89,6 +91,27 @@ class Effects:
         beside = {outcome.page.text(one) for node in found[:3] for one in node.itersiblings(preceding=True)}
         beside |= {outcome.page.text(one) for node in found[:3] for one in node.itersiblings()}
         return is_used and not beside & others and (bool(found) or is_read)
+
+    def _narrows_a_table(self, view: PageState, outcome: PageState, text: str) -> bool:
+        """A search may come back with an empty field. Its table then has only rows with the text, and one is used."""
+        following = self.next_step
+        row = following.record if following and following.view.document == outcome.document else None
+        if following is None or row is None or not is_same_place(view, outcome):
+            return False
+        if any(call.is_redirected for call in self.move.calls):  # as after a write
+            return False
+        before, after = (_rows_under(one, _headers_of(row)) for one in (view, following.view))
+        others = [one for one in before if text.casefold() not in one.casefold()]
+        return len(others) > 1 and bool(after) and all(text.casefold() in one.casefold() for one in after)
+
+
+def _headers_of(row: Node) -> list[str]:
+    return [cell.get("column", "") for cell in row]
+
+
+def _rows_under(view: PageState, headers: list[str]) -> list[str]:
+    rows = (row for row in view.page.with_role("row") if len(row) > 1 and _headers_of(row) == headers)
+    return [view.page.text(row) for row in rows if any(cell.get("role") == "cell" for cell in row)]
 
 
 def has_like(view: PageState, move: RecordedAction) -> bool:

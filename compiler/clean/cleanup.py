@@ -80,9 +80,17 @@ def _drop_noise_once(line: Timeline) -> None:
         later = line.moves[index + 1 :]
         if kept and not _has_effect(move) and (_is_corrected(move, later) or _is_idle(line, move, kept[-1], later)):
             kept[-1].absorb(move)
+            _name_as_before_the_focus(move, later)
         else:
             kept.append(move)
     line.moves = kept
+
+
+def _name_as_before_the_focus(click: RecordedAction, later: list[RecordedAction]) -> None:
+    """A field may hide its label once it has the focus. A run finds it before that."""
+    for fill in (one for one in later[:1] if one.verb == "fill" and one.is_on_same_element(click)):
+        if click.attribute("name") and not fill.attribute("name"):
+            fill.view = click.view
 
 
 def _is_corrected(move: RecordedAction, later: list[RecordedAction]) -> bool:

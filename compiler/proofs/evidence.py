@@ -42,9 +42,12 @@ class Evidence:
         self.after = [
             view for view in line.views_until_next_write(write.writes[0].order) if view.order < min(waits, default=inf)
         ]
+        if self.end == inf and not waits:
+            self.after += line.later_pages
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
         edits = [move for move in self.own if move.verb in ("fill", "select") or move in flow.boxes]
-        self.edits = [move for move in edits if move.document == write.document]
+        login = line.login_before(write.order)
+        self.edits = [move for move in edits if move.document == write.document and move.order > login]
         entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_))]
         sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
         chosen = [name for move in self.own for name in move.picked_by]
@@ -148,7 +151,12 @@ class Evidence:
 
 def pagers_for(namer: Namer, route: Route) -> list[str | None]:
     """What may lead to the list's next page, the likeliest first. A button named Next may also be a wizard's."""
-    return [None] if route.is_searched else [str(one) for one in (next_page(namer), namer.framed(ANY_PAGER)) if one]
+    if route.is_searched:
+        return [None]
+    if namer.view.repeats is not None:  # it may be the list's last page
+        first = (view for view in reversed(namer.line.views) if view.url == namer.view.url and not view.event.frame)
+        namer = replace(namer, view=next(first, namer.view))
+    return [str(one) for one in (next_page(namer), namer.framed(ANY_PAGER)) if one]
 
 
 def _without_repeats(pieces: Pieces, keys: Pieces) -> Pieces:

@@ -121,7 +121,8 @@ class _DataProofs:
 
     def _added(self, record: Record, fields: Fields) -> dict[str, Any] | None:
         is_an_edit = any(check.one or check.value for check in self.on_page)
-        if is_an_edit or not record.is_listed or not names_in(fields) & set(self.changes):
+        has_own_address = record.path == "$" and template.names(self.evidence.addresses.of_request(record.call))
+        if is_an_edit or not (record.is_listed or has_own_address) or not names_in(fields) & set(self.changes):
             return None
         shown = {word.casefold() for view in self.evidence.after for word in view.words}
         states = {

@@ -46,9 +46,15 @@ def _proofs(evidence: Evidence) -> Iterator[list[Check]]:
         return
     # Only the form shows that the old text was kept.
     first = [_kept_in_form] if evidence.old_texts else []
+    weak = []  # they show that something happened to the record, but none of its new values
     for kind in (*first, _switched, _removed, values_shown, _kept_in_form, _state_changed):
         for checks in filter(None, kind(evidence)):
-            yield checks + _boxes_in_form(evidence, checks)
+            proof = checks + _boxes_in_form(evidence, checks)
+            if evidence.changes and evidence.value_names(in_words(proof)).isdisjoint(evidence.changes):
+                weak.append(proof)
+            else:
+                yield proof
+    yield from weak
 
 
 def _switched(evidence: Evidence) -> Iterator[list[Check]]:
@@ -111,6 +117,7 @@ def _kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves an edit by its form. A prefilled form shows what is stored, so a fresh one must show the new values."""
     edits, view = evidence.edits, evidence.write.view
     came_filled = any(move.attribute("value") and (move.verb == "fill" or evidence.keys) for move in edits)
+    came_filled |= bool(edits and evidence.keys) and _is_a_records_form(evidence)
     if not (came_filled or evidence.form_kept_the_values()) or edits[0].node is None:
         return
     entered = {
@@ -121,7 +128,16 @@ def _kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
     first = next((move for move in edits if str(move.target) in entered), edits[0])
     telling = [check for check in evidence.write.step.before if check.value in entered and check.equals != template.ANY]
     for route in filter(None, [evidence.router.to_form(view, first)]):
-        yield [check.model_copy(update=vars(route)) for check in telling]
+        asked = names_in([route.load, route.steps])  # a search box only shows what it was given
+        yield [check.model_copy(update=vars(route)) for check in telling if not names_in(check.equals) & asked]
+
+
+def _is_a_records_form(evidence: Evidence) -> bool:
+    """Whether the site has put the record's name into a field. That field may be on another tab of the form."""
+    typed = {move.action.node for move in evidence.edits}
+    views = [move.view for move in evidence.own if move.document == evidence.write.document]
+    fields = (node for view in views for node in view.page.with_role("textbox") if int(node.get("n", 0)) not in typed)
+    return any(evidence.flow.whole(node.get("value", ""), names=evidence.keys) for node in fields)
 
 
 def _boxes_in_form(evidence: Evidence, checks: list[Check]) -> list[Check]:
@@ -156,11 +172,19 @@ def _record_changed(evidence: Evidence, old: Node, target: Target, later: PageSt
         keys = namer.keys_in(record, evidence.keys)
         changed, has = evidence.with_columns(later, record, evidence.sights.pieces(record, states), keys)
         yield Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
+    for switch, state in _switches_in(record, evidence.flow).items():
+        if _switches_in(old, evidence.flow).get(switch, state) != state:
+            yield Check(**vars(route), value=str(namer.framed(switch.inside(target))), equals=state)
     was, now = _controls_in(old, evidence.flow), _controls_in(record, evidence.flow)
     for control in (one for one in now if one not in was):
         yield Check(**vars(route), more=str(namer.framed(control.inside(target))), next=pager)
     for control in (one for one in was if one not in now):
         yield Check(**vars(route), shows=[str(namer.framed(target))], none=str(namer.framed(control.inside(target))))
+
+
+def _switches_in(record: Node, flow: Flow) -> dict[Target, str]:
+    named = [node for node in record.iter() if node.get("role") in ("switch", "checkbox") and node.get("name")]
+    return {Target(node.get("role", ""), flow.within(node.get("name", ""))): node.get("value", "") for node in named}
 
 
 def _controls_in(record: Node, flow: Flow) -> list[Target]:

@@ -34,6 +34,11 @@ class Router:
 
         None if its address belongs to one record, so that a run with other values could not know it.
         """
+        if view.repeats is not None:
+            return self._retraced(view.url, view.repeats)
+        arrival = next((move for move in reversed(self.line.moves) if move.order < view.order and move.loads), None)
+        if arrival and view.order < self.write.order and not arrival.writes and _is_posted(arrival):
+            return self._retraced(view.url, arrival.order)
         is_particular = self.addresses.is_of_one_record(view.url)
         if is_particular and not self._is_page_of_write(view):
             return None
@@ -46,6 +51,20 @@ class Router:
         if self._keeps_a_value(load):
             return None
         return Route(load, [] if view in self.line.second_look else list(map(_without_checks, moves)))
+
+    def _retraced(self, url: str, last: int) -> Route | None:
+        """To the page that a move led to: the last address on the way that a run can open, and the moves from there."""
+        way: list[RecordedAction] = []
+        for move in [move for move in reversed(self.line.moves) if move.order <= last][:LONGEST_WAY]:
+            has_arrived = move.signs_in or move.verb == "open" or move.url != url
+            if has_arrived and not _is_posted(move) and not self.addresses.is_of_one_record(url):
+                load = self.addresses.to_open(url)
+                return None if self._keeps_a_value(load) else Route(load, list(map(_without_checks, way)))
+            if move.signs_in or move.verb == "open":
+                return None
+            way.insert(0, move)
+            url = move.url
+        return None
 
     def all_to(self, view: PageState, *, searches: bool = False) -> Iterator[Route]:
         """The shortest route, and then the ways that the person took from each of the pages before."""
@@ -108,6 +127,11 @@ class Router:
             return False
         entered = names_in(move.step.with_) - names_in([m.step for m in self.line.moves if m.order <= self.write.order])
         return bool(entered & names_in([m.step.sends for m in self.line.moves if m.order > move.order]))
+
+
+def _is_posted(move: RecordedAction) -> bool:
+    """Whether the move's page is the reply to a form, such as a search. Its address alone gives another page."""
+    return not move.signs_in and any(call.event.method == "POST" and not call.is_redirected for call in move.loads)
 
 
 def _without_checks(move: RecordedAction) -> Step:

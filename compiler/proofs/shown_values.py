@@ -83,6 +83,8 @@ def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None
     if was_there and evidence.changes and evidence.shows_change(seen):
         target, has = evidence.with_columns(view, record, seen.pieces, keys)
         return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pagers_for(namer, route)[0])
+    if was_there and evidence.value_names(*seen.pieces) <= {*evidence.keys}:
+        return None  # it was listed before too, if only under another address
     whole = evidence.record_target(view, record, seen.pieces)
     counts = [evidence.count(one, whole) for one in earlier if one.url == view.url]
     now = evidence.count(view, whole)
@@ -175,7 +177,7 @@ def _created(evidence: Evidence, view: PageState) -> Check:
 
 def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
     """Prefers the new record's own page, which shows more than a list. The list is then only used to find it."""
-    if seen.view not in evidence.line.second_look or not check.one_more:
+    if not evidence.line.is_loaded_afterwards(seen.view) or not check.one_more:
         return check
     views = (one.view for one in evidence.sightings() if evidence.shows_change(one))
     landing = next((one for one in views if not evidence.router.to(one) and _is_lasting_landing(evidence, one)), None)
@@ -201,7 +203,7 @@ def _as_loaded(evidence: Evidence, view: PageState) -> PageState:
 
 def _is_lasting_landing(evidence: Evidence, view: PageState) -> bool:
     following = evidence.line.following(evidence.write)
-    is_landing = view not in evidence.line.second_look and (following is None or view.order < following.order)
+    is_landing = not evidence.line.is_loaded_afterwards(view) and (following is None or view.order < following.order)
     return is_landing and not _is_an_anchor(evidence, view) and bool(_texts_on(evidence, _as_loaded(evidence, view)))
 
 

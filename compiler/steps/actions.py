@@ -20,6 +20,7 @@ from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Dialog, Step
 from wellworn.core.workflow.target import KINDS
 from wellworn.core.workflow.template import ANY, Value, is_distinctive, slot, squeeze
+from wellworn.core.workflow.walk import names_in
 
 ICON_DEPTH = 4
 
@@ -151,6 +152,7 @@ def build_steps(line: Timeline, flow: Flow) -> None:
         if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
             outcome = line.outcome(following)
             following.is_choice = outcome is None or (outcome.url == following.url)
+        move.is_choice |= _fills_the_open_form(line, move)
         move.step.opens_tab = move.opens_tab
         move.step.dialogs = [
             Dialog(
@@ -169,6 +171,22 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             move.step = Step(open=addresses.to_open(move.action.value))
             if addresses.is_of_one_record(move.action.value):
                 line.warn(f"The step `{move.step}` names the recorded record. Reach it by a search or a link instead.")
+
+
+def _fills_the_open_form(line: Timeline, move: RecordedAction) -> bool:
+    """Whether the move picks from a pop-up list, for a form that has been begun. Such a pick opens no record."""
+    write = next((one for one in line.moves if one.writes and one.order >= move.order), None)
+    if move.verb != "click" or not move.picked_by or write is None or write is move or move.node is None:
+        return False
+    if overlay_of(move.node) is None or move.twin_in(write.view) is not None:
+        return False
+    for typed in (one for one in line.moves if one.verb == "fill" and one.order < move.order):
+        field = typed.twin_in(write.view)
+        is_kept = field is not None and field.get("value") == typed.action.value
+        is_a_search = bool(names_in(typed.step.with_) & set(move.picked_by))
+        if is_kept and not is_a_search and any(call.carried(typed.texts) for call in write.writes):
+            return True
+    return False
 
 
 def _read_by(move: RecordedAction, flow: Flow, unread: dict[str, Value]) -> dict[str, Value]:
@@ -206,6 +224,8 @@ def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
             step = Step.model_validate({move.verb: "text", "with": _choices(flow, move)})
         case "check" | "click" if move in flow.boxes:
             step = Step(check="text", with_=slot(flow.boxes[move]))
+        case "check" if action.value == node.get("value") and node.get("role") != "radio":
+            step = Step(click="text")  # the switch springs back, and asks first
         case "check":
             step = Step(check="text") if action.value == "checked" else Step(uncheck="text")
         case "press":

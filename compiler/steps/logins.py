@@ -15,6 +15,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Login, OtherLogin
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.walk import names_in
 
 LONGEST_SIGN = 60
 _WAY_OUT = re.compile(r"(?i)(log|sign)[_-]?(out|off)")
@@ -37,7 +38,7 @@ def _sign_of_the_account(login: list[RecordedAction], namer: Namer) -> str | Non
             outer.get("role") in ("row", "article") for outer in lineage(node)
         )
         if is_named and not is_for_all and not is_notice(node) and not has_digit(piece) and len(piece) < LONGEST_SIGN:
-            return str(showing(node, namer.flow.within(piece)))
+            return str(showing(node, namer.flow.within(piece, names_in([move.step for move in login]))))
     ways_out = [node for node in page.with_role("link") if _WAY_OUT.search(node.get("href", "")) and node.get("name")]
     return str(Target("link", namer.flow.literal(ways_out[0].get("name", "")))) if ways_out else None
 

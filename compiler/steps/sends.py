@@ -134,7 +134,7 @@ class _Binder:
             names_its_record=bool(in_path or sent & self.keys),
         )
         files = [slot(name) for name in self.flow.files if self.takers[name] and self.call.event.is_piece]
-        return self._whole(Sends(request=request, pieces=next(iter(files), None)), sources)
+        return self._for_any_new_record(self._whole(Sends(request=request, pieces=next(iter(files), None)), sources))
 
     def _whole(self, sends: Sends, sources: FieldSources) -> Sends:
         free = sorted(self.cleared)
@@ -195,7 +195,25 @@ class _Binder:
             if segments[-back] == "*" and chooser and chooser.target:
                 bound.add(name := chooser.target.names()[0])
                 segments[-back] = slot(name, "id")
+            elif segments[-back] == "*" and (written := self._searched_for(sent)):
+                bound.update(template.names(written))
+                segments[-back] = written
         return f"{method} {'/'.join(segments)}", bound
+
+    def _searched_for(self, part: str) -> str | None:
+        """A number that was typed before the record's page was reached, such as an order's, is that record's key."""
+        names = [name for name, typed in self.flow.typed.items() if typed.url != self.move.url]
+        return self.flow.whole(part, names=names) if template.is_distinctive(part) and part.isdigit() else None
+
+    def _for_any_new_record(self, sends: Sends) -> Sends:
+        """A form may name its fields after a record that an earlier write has made. No try-out gets that far."""
+        ids = {part for part in urlsplit(self.call.event.url).path.split("/") if part.isdigit() and part != "0"}
+        if any(move.writes for move in self.earlier[:-1]):
+            sends.fields = {
+                re.sub(r"\d+", lambda found: ANY if found[0] in ids else found[0], name): text
+                for name, text in sends.fields.items()
+            }
+        return sends
 
     def _bind_button(self) -> None:
         """Binds the field that says which button sent the form. A number or a token there may name a record."""
@@ -324,7 +342,8 @@ class _Binder:
 
     def _by_slug(self, name: str) -> dict[Place, str]:
         """The fields that hold a record's name as a slug, as in list.weekly_shop."""
-        if not any(name in move.picked_by for move in self.choosers):
+        chosen = [move for move in self.earlier if move.is_choice and name not in self.flow.typed]
+        if not any(name in move.picked_by for move in (*self.choosers, *chosen)):
             return {}
         found = {place: self.flow.slugged(place[1], name) for place in self.places if place not in self.bound}
         return {place: written for place, written in found.items() if written}

@@ -32,7 +32,7 @@ def check_surroundings(line: Timeline, flow: Flow, task: list[RecordedAction]) -
             if move.controls and not untouched.is_blank_form(choosers) and (first := untouched.first_touch(task)):
                 _keep_as_left(line, flow, first, untouched.defaults_at(first)[:MOST_DEFAULTS])
         if move.writes and move.controls and choosers and not untouched.is_blank_form(choosers):
-            _keep_colleagues_changes(line, move, untouched)
+            _keep_colleagues_changes(line, move, untouched, is_new=untouched.first_touch(task) is not None)
 
 
 def _is_checked(line: Timeline, move: RecordedAction, what: str) -> bool:
@@ -74,7 +74,7 @@ def _alone_in_its_list(line: Timeline, flow: Flow, move: RecordedAction, task: l
     return []
 
 
-def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Untouched) -> None:
+def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Untouched, *, is_new: bool) -> None:
     """A record's form sends back the fields that nobody touched, as they were when it was loaded."""
     if not move.guarded or move.step.target is None:
         return
@@ -88,10 +88,10 @@ def _keep_colleagues_changes(line: Timeline, move: RecordedAction, untouched: Un
         names = [name for name in max(same, key=len, default=[]) if not (is_empty(left[name][0]) or names_an_id(name))]
         sends.as_stored = names if names and _is_checked(line, move, REST_OF_RECORD) else []
     loads = [one for one in line.calls if one.is_page and one.order < call.order]
-    came_by_address = (
-        bool(loads) and loads[-1].event.method == "GET" and loads[-1].event.url == move.view.event.url.partition("#")[0]
-    )
+    address, _, anchor = move.view.event.url.partition("#")
+    came_by_address = bool(loads) and (loads[-1].event.method, loads[-1].event.url) == ("GET", address)
+    came_by_address &= "/" not in anchor  # that is a route, whose form a script draws
     sends_old_values = any(node.get("field") in left for node in untouched.fields)
     is_safe_to_repeat = not any(one.step.may_write or one.writes for one in line.moves if loads[-1:] == one.loads[:1])
-    if not proof and came_by_address and sends_old_values and is_safe_to_repeat:
+    if not (proof or is_new) and came_by_address and sends_old_values and is_safe_to_repeat:
         move.step.fresh_form = _is_checked(line, move, REST_OF_FORM)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
-from wellworn.compiler.classify.effects import is_in_address
+from wellworn.compiler.classify.effects import is_in_address, is_same_place
 from wellworn.compiler.decisions import MOST_OPTIONS
 from wellworn.compiler.page_parts import CHOICE_ROLES, kind_of
 from wellworn.compiler.steps.keys import record_target
@@ -164,7 +164,10 @@ class Namer:
             return [replace(holder, holding=(self.flow.literal(worded[0]),))]  # without its counter
         spellings = [self._without_counts(node, written), written, re.sub(r"\d+", NUMBER, written)]
         spellings = spellings if len(label) <= LONGEST_NAME else []
-        return [replace(kind, name=spelling) for spelling in dict.fromkeys(spellings)]
+        # A card that is one link has a title, and then figures and times that change.
+        is_a_card = len(pieces) > 2 and has_digit(label) and _is_steady(pieces[0])
+        by_title = [replace(holder, holding=(self.flow.literal(pieces[0]),))] if is_a_card else []
+        return [*by_title, *(replace(kind, name=spelling) for spelling in dict.fromkeys(spellings))]
 
     def _without_counts(self, node: Node, name: str) -> str:
         """The name with wildcards for counts. A number is kept if the task mentions it or it identifies a record."""
@@ -238,12 +241,26 @@ class Namer:
 
     def _record_scope(self, node: Node) -> Target | None:
         record = self.named_record(node)
-        return None if record is None else record_target(self.page, record, self.keys_in(record), self._values_at(node))
+        if record is None:
+            return None
+        target = record_target(self.page, record, self.keys_in(record), self._values_at(node))
+        is_by_column = any(place.kind == "column" for _, place in target.places)
+        return target if is_by_column else target.inside(self._table_among_others(record))
+
+    def _table_among_others(self, record: Node) -> Target | None:
+        """Another table of the page may list the same name, as that of another kind of record."""
+        own = next((outer.get("id", "") for outer in lineage(record) if outer.get("role") == "table"), "")
+        views = (view for view in self.line.views if view.url == self.view.url)
+        tables = (table for view in views for table in view.page.with_role("table"))
+        has_others = is_stable(own) and any(table.get("id") not in (None, own) for table in tables)
+        return Target("css", f"#{own}") if has_others else None
 
     def named_record(self, node: Node) -> Node | None:
         """The record that a parameter names, if the element is in one, even where no other record shows."""
         for outer in lineage(node)[:-2]:
             if not (held := self.keys_in(outer)):
+                continue
+            if not is_record(outer) and self._is_own_page_of(held):
                 continue
             is_left_by_a_search = outer is not node and (self._is_a_result(outer, held) or self._had_like(outer, node))
             if is_record(outer) or is_left_by_a_search or (_has_like(outer, node) and not _is_layout(outer, held)):
@@ -251,6 +268,12 @@ class Namer:
             if len(self.page.text(outer)) > LONGEST_RECORD:
                 break
         return None
+
+    def _is_own_page_of(self, held: dict[str, Node]) -> bool:
+        """Whether a pick of these values has led here. Any box on such a page may repeat the record's name."""
+        earlier = [move for move in self.line.moves if move.order < self.view.order and move.verb == "click"]
+        leading = [move for move in earlier if not is_same_place(move.view, self.view)]
+        return names_in(list(held)) <= {name for move in leading for name in move.picked_by}
 
     def _branch_of(self, node: Node, own: list[str]) -> Target | None:
         """The tree item that another parameter names, if the element is in its branch."""

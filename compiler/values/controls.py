@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
 from wellworn.compiler.asking import Ask
 from wellworn.compiler.page_parts import CHOICE_ROLES
@@ -22,9 +23,14 @@ def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask
             parameters[squeeze(value)].append(name)
     takers: dict[str, list[RecordedAction]] = defaultdict(list)
     for move in line.moves:
+        _drop_indent(move, parameters)
         if (text := entered_text(move)) in parameters:
             takers[text].append(move)
     for text, names in parameters.items():
+        # The account's address may end in the domain that the task is about.
+        if any(move not in login for move in takers[text]):
+            for move in (move for move in login if text in entered_text(move) and text != entered_text(move)):
+                flow.barred[move].update(names)
         moves = _without_account(line, flow, takers[text], names, login)
         if len(names) > 1:
             _share_out(flow, moves, names, ask)
@@ -36,6 +42,15 @@ def assign_controls(line: Timeline, flow: Flow, login: list[RecordedAction], ask
                 flow.chosen.update(
                     {name: move for name in names if name not in flow.chosen and name in flow.names_for(move)}
                 )
+
+
+def _drop_indent(move: RecordedAction, values: Collection[str]) -> None:
+    """A list may show a tree by marks before its labels. The page then also gives the option's id without them."""
+    label = entered_text(move) if move.verb == "select" else ""
+    ids = move.action.chosen.get(label)
+    for value in (value for value in values if label not in values and label.endswith(value)):
+        if ids and move.action.chosen.get(value) == ids:
+            move.action = move.action.model_copy(update={"values": [value]})
 
 
 def is_named_like(name: str, label: str) -> bool:

@@ -44,13 +44,13 @@ class FieldSources:
         return "the site" if varies or is_handed or self._follows_a_file(text) else "the page's code"
 
     def _follows_a_file(self, text: str) -> bool:
-        """Whether it is an uploaded file's type or ending, or counts its pieces."""
+        """Whether it is an uploaded file's type, ending or name without the ending, or counts its pieces."""
         names = [name for move in self.line.moves if move.verb == "upload" for name in move.action.values]
-        endings = {name.rpartition(".")[2].lower() for name in names}
+        parts = {part.lower() for name in names for part in name.rpartition(".")[::2] if part}
         is_a_type = bool(names) and re.fullmatch(r"(application|audio|image|text|video)/[\w.+-]+", text)
         has_pieces = any(call.event.is_piece for call in self.move.writes)
         counts = has_pieces and (text.isdigit() or (self.call.event.is_piece and text in ("true", "false")))
-        return bool(is_a_type) or text.lstrip(".").lower() in endings or counts
+        return bool(is_a_type) or text.lstrip(".").lower() in parts or counts
 
     @cached_property
     def _untouched(self) -> Untouched:

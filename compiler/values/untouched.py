@@ -24,7 +24,8 @@ class Untouched:
 
     @cached_property
     def _edits(self) -> list[RecordedAction]:
-        earlier = (one for one in self.line.moves if one.order <= self.move.order)
+        login = self.line.login_before(self.move.order)
+        earlier = (one for one in self.line.moves if login < one.order <= self.move.order)
         return [one for one in earlier if one.sets_a_value and one.document == self.move.document]
 
     @cached_property

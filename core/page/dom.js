@@ -148,8 +148,9 @@ const frameName = (frame) =>
 const nameOf = remembered((element) => {
   const root = element.getRootNode(), isButtonInput = element.localName === "input" && roleOf(element) === "button";
   const spoken = (labels) => labels.map((label) => label ? spokenText(label, element) : "").join(" ");
+  const namers = (element.getAttribute("aria-labelledby")?.split(/\s+/) ?? []).map((id) => root.getElementById?.(id));
   const sources = [
-    () => spoken((element.getAttribute("aria-labelledby")?.split(/\s+/) ?? []).map((id) => root.getElementById?.(id))),
+    () => spoken(namers),
     () => element.ariaLabel,
     () => spoken(labelsOf(element)),
     () => isButtonInput && (element.value || element.type === "submit" && "Submit"),
@@ -158,6 +159,7 @@ const nameOf = remembered((element) => {
     () => NAMED_BY_CONTENT.has(roleOf(element)) && spokenText(element),
     () => element.getAttribute("title"),
     () => element.getAttribute("placeholder"),
+    () => namers.map((namer) => namer?.ariaLabel ?? "").join(" "),  // a tooltip's wrapper around an icon button
     () => roleOf(element) === "frame" && frameName(element),
   ];
   for (const source of sources) {

@@ -36,6 +36,16 @@ function fieldOf(element) {
 }
 
 // A field's value as a person would say it; null for anything that is not a field.
+// A list may show a tree by marks before its labels, as in "↳ Forms" or "-- Forms". They are no part of a name.
+const withoutIndent = (label) => label.replace(/^(?:(?:[|·»›↳→└├│─—–-]+ )+|[↳└├│─]+)(?=\p{L})/u, "");
+
+// The shortest label that tells the option from the others.
+function labelOfOption(option) {
+  const label = squeeze(option.label), bare = withoutIndent(label);
+  const others = bare === label ? [] : [...option.closest("select")?.options ?? []].filter((one) => one !== option);
+  return /[-–—] ?$/.test(label) || others.some((one) => withoutIndent(squeeze(one.label)) === bare) ? label : bare;
+}
+
 function fieldValue(element) {
   const tag = element.localName, role = roleOf(element), boxes = boxesAround(element);
   if (tag === "select") return [...element.selectedOptions].map((option) => squeeze(option.label)).sort().join(", ");

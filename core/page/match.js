@@ -121,8 +121,8 @@ function idsOf(element) {
 function chosen() {
   const sent = Object.create(null);
   for (const element of document.querySelectorAll("option:checked, input:checked")) {
-    const label = element.localName === "option" ? squeeze(element.label) : nameOf(element);
-    if (label) (sent[label] ??= []).push(element.value);
+    const labels = element.localName === "option" ? [squeeze(element.label), labelOfOption(element)] : [nameOf(element)];
+    for (const label of new Set(labels)) if (label) (sent[label] ??= []).push(element.value);
   }
   return {...sent};
 }

@@ -127,7 +127,8 @@ class UndrawnPage(Snapshot):
         return spread
 
     def _sources_of_name(self, element: Node, role: str) -> Iterable[str | None]:
-        yield self._spoken(map(self.by_id.get, element.get("aria-labelledby", "").split()), element)
+        namers = list(map(self.by_id.get, element.get("aria-labelledby", "").split()))
+        yield self._spoken(namers, element)
         yield element.get("aria-label")
         if element.tag in roles.CONTROLS:
             yield self._spoken(self._labels[element], element)
@@ -140,6 +141,7 @@ class UndrawnPage(Snapshot):
             yield self._spoken([element], None)
         yield element.get("title")
         yield element.get("placeholder")
+        yield " ".join(namer.get("aria-label", "") for namer in namers if namer is not None)
 
     @cached_property
     def _labels(self) -> dict[Node | None, list[Node]]:

@@ -144,13 +144,14 @@ const PREPARE = {
   },
   select(element, options) {
     if (element.localName !== "select") return {problem: "differs", found: describe(element)};
-    const labels = [...element.options].filter((option) => !option.disabled).map((option) => squeeze(option.label));
-    const lacking = options.find((label) => labels.filter((one) => one === label).length !== 1);
-    if (lacking !== undefined) return {problem: "option", found: labels.slice(0, 12).join(", ")};
+    const offered = [...element.options].filter((option) => !option.disabled);
+    const mayBe = (option, label) => option.label.includes(label.split(" ").at(-1)) && labelOfOption(option) === label;
+    const named = (label) => offered.filter((option) => squeeze(option.label) === label || mayBe(option, label));
+    if (options.some((label) => named(label).length !== 1)) return {problem: "option", found: offered.slice(0, 12).map(labelOfOption).join(", ")};
     if (obstacle(element)) return obstacle(element);
     element.focus();
     for (const option of element.options) if (element.multiple) option.selected = false;
-    for (const option of element.options) if (options.includes(squeeze(option.label)) && !option.disabled) option.selected = true;
+    for (const option of options.flatMap(named)) option.selected = true;
     for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
     return {};
   },
@@ -243,7 +244,7 @@ const calls = {
   optionsOf({query}) {
     lookAfresh();
     const options = [...locate(query).element?.options ?? []];
-    return options.filter((option) => option.value && !option.disabled && !option.selected).map((option) => squeeze(option.label));
+    return options.filter((option) => option.value && !option.disabled && !option.selected).slice(0, 200).map(labelOfOption);
   },
   controls: () => controlsAround(held?.isConnected ? held : null),
   // It costs far less than a snapshot.

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
@@ -93,6 +94,8 @@ class DataReader:
         for _ in range(MOST_PAGES):
             self.pages_asked += 1
             reply = await self._ask(request, source, page)
+            if reply.status == HTTPStatus.NOT_FOUND and _asks_for_a_new_record(source):
+                return
             data = _data_of(reply)
             if source.in_ is None:
                 found = list(at_any_depth(data, wanted, values))
@@ -152,6 +155,12 @@ class DataReader:
             raise RunStopped("unreachable", f"Cannot connect to the backend at {place}. {error}") from None
         except NoReply as error:
             raise RunStopped("unreachable", f"Cannot ask the backend at {place}: {str(error).rstrip('.')}.") from None
+
+
+def _asks_for_a_new_record(source: DataRequest) -> bool:
+    """Such a record's own address is unknown until the write. A removal is never proved by a 404."""
+    is_of_one = isinstance(source, Backend) and source.one_more is not None and source.in_ == "$"
+    return is_of_one and bool(template.names(source.address))
 
 
 def _data_of(reply: WireReply) -> Any:

@@ -43,6 +43,7 @@ from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.side_tab import SideTab
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
+LATE_PART_S = 2.5  # for which a fresh page may be idle before it draws a value, as behind a timer
 Functions = Mapping[str, Callable[..., Any]]
 
 
@@ -281,7 +282,9 @@ class ProofReader:
         has_moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
         if state["status"] >= 400 or (has_moved and check.none):
             raise RunStopped("changed", f"{url} answered {state['status']} at {state['url']}.")
-        failure = (await _held(actions.finder, check.model_copy(update={"one": None, "none": None}))).failure
+        # A check that counts is also read before the write, when its values cannot show yet.
+        patience = 0 if check.count else min(LATE_PART_S, actions.finder.patience)
+        failure = (await _held(actions.finder, check.model_copy(update={"one": None, "none": None}), patience)).failure
         counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
         if counted is None:
             return ProofReading(failure=failure)
@@ -339,11 +342,23 @@ async def _bring_up(actions: Actions, check: Check) -> PageAnswer:
     finder = actions.finder
     for step in check.steps:
         await actions.act(step)
-    if check.fetches and (await finder.rest(thorough=True)).get("status", 0) < 400:
+    if check.fetches and not _is_of_no_record(await finder.rest(thorough=True), check, finder):
         await finder.wait_for_request(check)
     return await loaded_whole(
         finder, parse_target(getattr(check, check.count)) if check.count else None, may_be_missing=True
     )
+
+
+def _is_of_no_record(state: PageAnswer, check: Check, finder: Finder) -> bool:
+    """An application draws its page for any address. That a new record is not there yet shows only in its request."""
+    if state.get("status", 0) >= 400:
+        return True
+    method, _, address = (check.fetches or "").partition(" ")
+    if check.count not in ("one_more", "more") or not template.names(address.partition("?")[0]):
+        return False
+    missed = [line.partition(" ")[2] for line in state.get("missed", []) if line.startswith(f"{method} ")]
+    is_missed = any(url_matches(address.partition("?")[0], finder.workflow.site, finder.values, url) for url in missed)
+    return is_missed and not (state["failures"] or state["refusals"])
 
 
 async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
@@ -358,9 +373,9 @@ async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tu
     return 0, 0
 
 
-async def _held(finder: Finder, check: Check) -> ProofReading:
+async def _held(finder: Finder, check: Check, patience: float = 0) -> ProofReading:
     try:
-        await finder.verify([check], patience=0, at_rest=True)
+        await finder.verify([check], patience, at_rest=True)
     except RunStopped as stop:
         return ProofReading(failure=stop.message[:1].lower() + stop.message[1:].rstrip("."))
     return ProofReading()

@@ -79,6 +79,9 @@ class Controls:
         data = [reply for reply in replies if reply.request.resource_type in ("xhr", "fetch") and reply.ok]
         texts = [str(values[name]) for name in _counted(probe).names()[:1]]
         holding = [reply for reply in data if await _holds_one(reply, texts)]
+        loads = [reply for reply in replies if reply.request.resource_type == "document" and reply.ok]
+        if not holding and any([await _holds_one(reply, texts) for reply in loads]):
+            data = []
         return (list(map(_request_of, holding)), list(map(_request_of, data))) if is_found else None
 
     def _about_a_listed_record(self, check: Check) -> tuple[Check, Values]:
@@ -218,7 +221,8 @@ class Controls:
         return []
 
     def _views_after(self) -> list[PageState]:
-        return [*self.draft.line.views_between(self.write.order), *self.draft.line.second_look]
+        line = self.draft.line
+        return [*line.views_between(self.write.order), *line.second_look, *line.later_pages]
 
     def _others(self, check: Check) -> list[Lookalike]:
         """Other records of the proof's own list. Under another address it may be filtered in another way."""
@@ -227,6 +231,7 @@ class Controls:
         line, here = self.draft.line, spots[0].view
         is_searched = spots[0].name in names_in([check.load, check.steps])
         views = [view for view in (here, *line.second_look, *line.views) if is_same_list(view, here)]
+        views = [view for view in views if view.repeats is None]  # the other records of such a page may be veiled
         flow = self.draft.flow
         others = lookalikes(spots, flow, [view for view in views if is_searched or view.url == here.url])
         # What the task itself added may be drawn by the page alone.

@@ -45,7 +45,8 @@ class Spot:
         return found["it"] if found and not found["it"].endswith(("…", "...")) else None
 
     def is_at(self, node: Node) -> bool:
-        return node.get("tag") == self.node.get("tag") and _way_up(node, self._depth) == self._way
+        outer = _with_its_wrappers(node)
+        return outer.get("tag") == self._way[0][0] and _way_up(outer, self._depth) == self._way
 
     def is_linked_alike(self, node: Node) -> bool:
         """Whether it is in a link to another record of the same kind, under the same heading if it has one."""
@@ -61,12 +62,12 @@ class Spot:
 
     @cached_property
     def _way(self) -> list[tuple[object, ...]]:
-        return _way_up(self.node, self._depth)
+        return _way_up(_with_its_wrappers(self.node), self._depth)
 
     @cached_property
     def _depth(self) -> int:
         record = record_of(self.node)
-        return 1 + LEVELS_ABOVE + (0 if record is None else lineage(self.node).index(record))
+        return 1 + LEVELS_ABOVE + (0 if record is None else lineage(_with_its_wrappers(self.node)).index(record))
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,15 @@ def _unfitness(spot: Spot, node: Node) -> tuple[bool, int]:
     ]
     texts = [{piece for part in one.iter() for piece in own_pieces(part)} for one in records if one is not None]
     return buttons[0] != buttons[1] or words[0] != words[1], len(texts[0] & texts[1])
+
+
+def _with_its_wrappers(node: Node) -> Node:
+    """A search may wrap what it has found in one more element."""
+    parent = node.getparent()
+    is_a_wrapper = node.get("tag") in ("span", "b", "strong", "em") and not node.get("role")
+    if is_a_wrapper and parent is not None and len(parent) == 1 and not own_pieces(parent):
+        return _with_its_wrappers(parent)
+    return node
 
 
 def _way_up(node: Node, depth: int) -> list[tuple[object, ...]]:

@@ -12,15 +12,18 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.compiler.steps.checks import is_chooser
 from wellworn.core.masking import Masker
 from wellworn.core.page.snapshot import Snapshot
-from wellworn.core.run_errors import RunStopped
+from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.tried import Ending, Problem, SecondPage, SecondValues, Sighting
 from wellworn.core.workflow.model import Step, walk
 from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.tryout.draft import Draft, Drafter
 from wellworn.engine.tryout.known_reads import KnownReads
 from wellworn.engine.tryout.lookalikes import is_same_list
+from wellworn.engine.tryout.looking_back import end_of_the_way, later_pages
 from wellworn.engine.tryout.other_values import OtherValues, Sample
-from wellworn.engine.tryout.proposals import blocking_what_nobody_asked_for, proposals
+from wellworn.engine.tryout.proposals import as_recorded, blocking_what_nobody_asked_for, proposals
 from wellworn.engine.tryout.proving import Proving
 from wellworn.engine.tryout.scouting import beyond_the_first_page
 from wellworn.engine.tryout.stage import DoubtfulLogin, SecondLogin, Stage
@@ -42,6 +45,15 @@ class Attempt:
     def is_through(self) -> bool:
         """What follows a request that had to be held says nothing about the workflow."""
         return self.made.is_through or self.made.lacks_a_held_read
+
+    @property
+    def may_be_mended(self) -> bool:
+        """A request that the try-out held looks like an outage to the run."""
+        stop = self.made.stop
+        if stop is None or self.is_through:
+            return False
+        is_our_outage = isinstance(stop, TargetAbsent) and bool(self.made.screen.has_held)
+        return stop.cause in ("changed", "no_match", "refused") or is_our_outage
 
     @property
     def is_barred(self) -> bool:
@@ -66,6 +78,7 @@ class TryOut:
     opened: list[str] = field(default_factory=list)
     _passes: int = 0
     _may_heal: bool = False  # a target that is only healed misses in every run, so a better one is sought first
+    _has_looked_back: bool = False
     _last: Attempt | None = None  # whose tab is open
 
     def __post_init__(self) -> None:
@@ -138,9 +151,7 @@ class TryOut:
 
     async def _mend(self, attempt: Attempt, with_proofs: bool) -> Attempt:
         """Faults lie behind each other. A proposal is accepted if a new pass then gets further."""
-        while (
-            (stop := attempt.made.stop) and not attempt.is_through and stop.cause in ("changed", "no_match", "refused")
-        ):
+        while (stop := attempt.made.stop) and attempt.may_be_mended:
             self.tell(f"`{attempt.made.step or 'final'}` stopped: {self.veil.message(stop.message)}")
             for proposal in await proposals(attempt.draft, attempt.made, self.veil):
                 draft = self.drafter.revised(attempt.draft, proposal)
@@ -197,8 +208,31 @@ class TryOut:
         proving = Proving(self.drafter, self.draft, self._last.made, self.veil)
         problem = await proving.test_all()
         self.draft = proving.draft
+        if (problem or WritePlan(self.draft.workflow).unproved()) and await self._look_back():
+            return await self._test_proofs()
         self.untried += proving.untried
         return problem
+
+    async def _look_back(self) -> bool:
+        """Whether it has brought new evidence. It is done once, and not where opening the record may be a write."""
+        if self._has_looked_back:
+            return False
+        self._has_looked_back = True
+        self.tell("Looking for the result on the pages that led to the write.")
+        whole_way = self.drafter.revised(self.draft, as_recorded(self.draft, "")).without_proofs()
+        is_beyond = end_of_the_way(whole_way)
+        sample = Sample(dict(self.values.recorded), looks_back=True)
+        made = await Pass.make(
+            self.stage,
+            whole_way.file,
+            sample,
+            self.known,
+            lambda step: is_beyond(step) or self._might_write(whole_way, step),
+        )
+        self._last = Attempt(whole_way, made)
+        found = await later_pages(whole_way, made, self.veil)
+        self.draft = self.drafter.revised(self.draft, [*found])
+        return bool(found)
 
     async def _is_surely_a_login(self) -> bool:
         """A form with a password may also create something. It is a login if it gave a key, or if guests get it."""
@@ -218,16 +252,18 @@ class TryOut:
         """Whether the task used up its record, and the site showed no other."""
         stop, step, line = attempt.made.stop, attempt.made.step, attempt.draft.line
         move, write = attempt.draft.move_of(step), next((one for one in line.moves if one.writes), None)
-        if not (stop and stop.matches == "none" and move and move.target and move.picked_by and write):
+        if not (isinstance(stop, TargetAbsent) and move and move.target and write):
             return False
-        is_recorded = all(
-            attempt.made.sample.values.get(name) == self.values.recorded.get(name) for name in move.picked_by
-        )
+        keys = names_in([str(one.target) for one in line.moves if is_chooser(one) and one.order <= move.order])
+        values, recorded = attempt.made.sample.values, self.values.recorded
+        if not keys or any(values.get(name) != recorded.get(name) for name in keys):
+            return False
+        if stop.matches is None:  # the record is there, but no longer offers what the task did to it
+            return (move.document, move.url) == (write.document, write.url)
         later = [
             view for view in (*line.views_between(write.order), *line.second_look) if is_same_list(view, move.view)
         ]
-        target, values = move.target.split_frame()[0], attempt.draft.flow.at()
-        return is_recorded and not any(view.page.find(target, values) for view in later[-1:])
+        return not any(view.page.find(move.target.split_frame()[0], attempt.draft.flow.at()) for view in later[-1:])
 
     def _problem(self, attempt: Attempt) -> Problem:
         made = attempt.made
@@ -257,7 +293,9 @@ class TryOut:
             why = "a site may keep a download" if is_a_download else "it seems to have changed something when recorded"
             self.untried.append(f"`{made.step}` and what follows: {why}")
         elif not best.is_through:
-            self.untried.append(f"`{made.step}` and what follows: its record is gone, and the site showed no other")
+            self.untried.append(
+                f"`{made.step}` and what follows: the task has used up its record, and the site showed no other"
+            )
         elif made.step is not None and made.step is not steps[-1]:
             self.untried.append(f"the steps after the write `{made.step}`")
         if made.file.workflow.login_steps and not self.stage.signed_in:
@@ -266,7 +304,7 @@ class TryOut:
             self.untried.append(f"another value for {', '.join(same)}")
 
     def _second_session(self, best: Attempt) -> list[Sighting]:
-        pages = {move.order: xml for step, xml in best.made.pages if (move := best.draft.move_of(step))}
+        pages = {move.order: seen.xml for seen in best.made.pages if (move := best.draft.move_of(seen.step))}
         kept = [SecondPage(move=order, xml=self.veil.page(Snapshot(xml))) for order, xml in pages.items()]
         return [SecondValues(values=best.made.sample.values), *kept]
 

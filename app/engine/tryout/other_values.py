@@ -4,8 +4,10 @@ The recorded values are a poor test. Their record has changed or is gone, and wh
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 
 from wellworn.compiler.page_parts import CHOICE_ROLES
@@ -27,6 +29,7 @@ class Sample:
     values: dict[str, Value]
     number: int = 0
     to_select: set[str] = field(default_factory=set)  # these get another option once their list is on the page
+    looks_back: bool = False  # the recorded values, for a look at what has become of their record
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,10 @@ class OtherValues:
                 views = [found[0].view, *reversed(line.views_between(-1, move.order)), *line.second_look]
                 picks.append(Pick(move, found, lookalikes(found, flow, views)))
         picks = [pick for at, pick in enumerate(picks) if not self._holds_another(pick, picks[at + 1 :])]
-        return picks or self._searches()[:1]
+        if all(pick.is_choice for pick in picks):
+            taken = {spot.name for pick in picks for spot in pick.spots}
+            picks[:0] = [pick for pick in self._searches() if pick.spots[0].name not in taken][:1]
+        return picks
 
     def _searches(self) -> list[Pick]:
         """A task may only search for its record, and read it in the list."""
@@ -89,12 +95,23 @@ class OtherValues:
             typed = flow.typed.get(name)
             if typed is None or typed not in self._moves:
                 continue
-            for view in reversed(line.views_between(typed.order)):
-                nodes = [one for one in view.page.by_text.get(typed.action.value, []) if record_of(one) is not None]
-                if nodes and (spot := Spot.of(flow, view, nodes[-1], name)):
-                    picks.append(Pick(typed, [spot], lookalikes([spot], flow, reversed(line.views))))
-                    break
+            for spot in islice(chain(self._in_lists(name, typed), self._in_links(name, typed)), 1):
+                picks.append(Pick(typed, [spot], lookalikes([spot], flow, reversed(line.views))))
         return picks
+
+    def _in_lists(self, name: str, typed: RecordedAction) -> Iterator[Spot]:
+        for view in reversed(self.draft.line.views_between(typed.order)):
+            nodes = [one for one in view.page.by_text.get(typed.action.value, []) if record_of(one) is not None]
+            if nodes and (spot := Spot.of(self.draft.flow, view, nodes[-1], name)):
+                yield spot
+
+    def _in_links(self, name: str, typed: RecordedAction) -> Iterator[Spot]:
+        """A search may lead straight to its record's page. The list has links to the pages of other records."""
+        line = self.draft.line
+        for url in {view.url for view in line.views_between(typed.order) if typed.action.value in view.url}:
+            for node, piece in typed.view.page.pieces:
+                if node.get("href") == url.replace(typed.action.value, piece):
+                    yield Spot(typed.view, node, name, re.compile("(?P<it>.+)"))
 
     def _holds_another(self, pick: Pick, later: list[Pick]) -> bool:
         """Whether a later record was picked on this record's own page. Another record would not have that one."""

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.classify.banners import INTERRUPTION
 from wellworn.compiler.classify.requests import BLOCKED
+from wellworn.compiler.clean.shortcuts import AFTER_LOGIN
 from wellworn.compiler.data.lookups import NOT_FOLLOWED
 from wellworn.compiler.decisions import Decision
 from wellworn.compiler.steps.surroundings import CHECKED, REST_OF_FORM, REST_OF_RECORD
@@ -52,7 +53,10 @@ async def proposals(draft: Draft, failed: Pass, veil: Veil) -> list[Proposal]:
     if not failed.session.finder.signing_in and failed.stop.matches is None:
         found += _more_literal(draft, why)
     elif draft.workflow.steps[0].open and len(failed.done) <= 1:
-        found += _without_shortcut(draft, why)
+        found += filter(None, [as_recorded(draft, why)])
+    # This comes last and only at the start, since opening the login's page may sign out.
+    if len(failed.done) <= 1 and (login := as_recorded(draft, why, AFTER_LOGIN)):
+        found.append([*as_recorded(draft, why), *login])
     return found
 
 
@@ -183,12 +187,12 @@ def _more_literal(draft: Draft, why: str) -> list[Proposal]:
         [_refuted(one, needed)] for one in draft.decisions("overlay") if one.chosen == INTERRUPTION
     ]
     blocked: Proposal = [_refuted(one, needed) for one in draft.decisions("request") if one.chosen == BLOCKED]
-    return [*overlays, *_without_shortcut(draft, why), *filter(None, [blocked])]
+    return [*overlays, *filter(None, [as_recorded(draft, why), blocked])]
 
 
-def _without_shortcut(draft: Draft, why: str) -> list[Proposal]:
+def as_recorded(draft: Draft, why: str, part: str = "") -> Proposal:
     for decision in draft.decisions("shortcut"):
-        *_, as_recorded = decision.open_options()
-        if as_recorded is not decision.chosen:
-            return [_instead(decision, as_recorded, why)]
+        *_, recorded = decision.open_options()
+        if decision.key == f"shortcut {decision.move} {part}".strip() and recorded is not decision.chosen:
+            return _instead(decision, recorded, why)
     return []

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from lxml import etree
 
@@ -34,12 +34,15 @@ class Veil:
         self._known |= {word.casefold() for text in texts for word in _WORD.findall(str(text))}
 
     def text(self, text: str) -> str:
-        return _WORD.sub(self._word, without_address_tokens(self._masker.text(text)))
+        return _WORD.sub(self._word, self.masked(text))
+
+    def masked(self, text: str) -> str:
+        """Without secrets and tokens, as the recorder would keep it."""
+        return without_address_tokens(self._masker.text(text))
 
     def message(self, text: str) -> str:
         """As `text`, but our own words stay."""
-        masked = without_address_tokens(self._masker.text(text))
-        return _FROM_THE_SITE.sub(lambda found: self.text(found[0]), masked)
+        return _FROM_THE_SITE.sub(lambda found: self.text(found[0]), self.masked(text))
 
     def name(self, name: str) -> str:
         """A field's name stays, since the guard must know it. One that holds an address or a title does not."""
@@ -51,12 +54,10 @@ class Veil:
         }
 
     def page(self, page: Snapshot) -> str:
-        for node in page.root.iter():
-            node.text, node.tail = node.text and self.text(node.text), node.tail and self.text(node.tail)
-            for key, value in node.items():
-                if key not in _MARKUP:
-                    node.set(key, self.text(str(value)))
-        return etree.tostring(page.root, encoding="unicode")
+        return _rewritten(page, self.text)
+
+    def masked_page(self, page: Snapshot) -> str:
+        return _rewritten(page, self.masked)
 
     def _word(self, found: re.Match[str]) -> str:
         word = found[0]
@@ -67,3 +68,12 @@ class Veil:
             str(byte % 10) if old.isdigit() else chr(ord("a") + byte % 26)
             for old, byte in zip(word, noise, strict=True)
         )
+
+
+def _rewritten(page: Snapshot, rewrite: Callable[[str], str]) -> str:
+    for node in page.root.iter():
+        node.text, node.tail = node.text and rewrite(node.text), node.tail and rewrite(node.tail)
+        for key, value in node.items():
+            if key not in _MARKUP:
+                node.set(key, rewrite(str(value)))
+    return etree.tostring(page.root, encoding="unicode")

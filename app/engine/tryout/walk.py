@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -38,6 +39,12 @@ class StoppedShort(Rehearsed):
     """The next step might change the site."""
 
 
+class PageAfter(NamedTuple):
+    step: Step
+    url: str
+    xml: str
+
+
 @dataclass
 class Pass:
     file: WorkflowFile
@@ -50,7 +57,7 @@ class Pass:
     stop: RunStopped | None = None
     part: Part = Part.TARGET
     done: list[Step] = field(default_factory=list)
-    pages: list[tuple[Step, str]] = field(default_factory=list)  # the tab after each step
+    pages: list[PageAfter] = field(default_factory=list)
     _guesses_before: list[int] = field(default_factory=list)  # for each step, how many had been held
 
     @classmethod
@@ -148,7 +155,7 @@ class Pass:
             await self._keep_page()
         self.step = first if is_first else step
         if self.stops_before(self.step):
-            if step.target:
+            if step.target and not self.sample.looks_back:
                 await self.session.finder.aim(step.target, "look")
             raise StoppedShort(f"Stopped before `{step}`.")
         if step.select and step.target and isinstance(step.with_, str):
@@ -181,15 +188,13 @@ class Pass:
 
     async def _keep_page(self) -> None:
         """An output that is named later is checked on these pages. Typing changes too little to be worth one."""
-        if not self.done or (self.done[-1].with_ and self.file.workflow.writes):
+        is_for_its_pages = self.sample.looks_back or not self.file.workflow.writes
+        if not self.done or (self.done[-1].with_ and not is_for_its_pages):
             return
         finder = self.session.finder
-        if not self.file.workflow.writes:
-            await finder.rest(thorough=True)
-        else:
-            await finder.rest()
+        await finder.rest(thorough=is_for_its_pages)
         if len(xml := await finder.ask("snapshot")) <= LARGEST_PAGE:
-            self.pages.append((self.done[-1], xml))
+            self.pages.append(PageAfter(self.done[-1], finder.tabs.url, xml))
 
     async def page_of(self, step: Step) -> Snapshot:
         """The page or frame in which the step's target is sought, as it is now."""
