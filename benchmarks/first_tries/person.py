@@ -1,6 +1,8 @@
 """A browser, and the script that stands in for the person who demonstrates a task in it."""
 
+import atexit
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -8,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from playwright.sync_api import Error as PlaywrightError
@@ -30,10 +33,17 @@ FLAGS = [
 ]
 
 
+@cache
 def chromium() -> str:
-    if found := shutil.which("chromium") or shutil.which("google-chrome"):
-        return found
-    raise SystemExit("There is no chromium on PATH. On Debian: apt-get install chromium")
+    """A Chromium that reaches only this machine. Some pages ask other sites for fonts or videos."""
+    if not (found := shutil.which("chromium") or shutil.which("google-chrome")):
+        raise SystemExit("There is no chromium on PATH. On Debian: apt-get install chromium")
+    flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    wrapper = Path(tempfile.mkdtemp(prefix="browser-"), "chromium")
+    atexit.register(shutil.rmtree, wrapper.parent)
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([found, *flags])} "$@"\n')
+    wrapper.chmod(0o700)
+    return str(wrapper)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .person import browser, end
+from .person import browser, chromium, end
 from .task import PASSWORD, Values
 
 EXIT_CODES = {"succeeded": {0}, "failed": {1, 2}, "uncertain": {3}, "partial": {4}}
@@ -83,6 +83,7 @@ class Product:
     @contextmanager
     def _started(self, name: str, arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
         environment = os.environ | {"WELLWORN_HOME": str(self.folder / "home"), "WELLWORN_SECRET_PASSWORD": PASSWORD}
+        environment["WELLWORN_BROWSER"] = chromium()
         with (self.folder / f"{name}.out").open("w") as stdout, (self.folder / f"{name}.log").open("w") as stderr:
             process = subprocess.Popen(
                 self.command + arguments,
