@@ -20,7 +20,7 @@ from wellworn.compiler.proofs.inference import infer_proof
 from wellworn.compiler.proofs.list_request import with_list_request
 from wellworn.compiler.proofs.new_record import with_notice_of_a_new_record
 from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends, uses, waits
-from wellworn.compiler.steps.checks import CheckFinder, is_chooser
+from wellworn.compiler.steps.checks import CheckFinder, keys_of
 from wellworn.compiler.steps.complaints import note_replies
 from wellworn.compiler.steps.harmless import HarmlessCalls
 from wellworn.compiler.steps.hidden_writes import mark_hidden_writes
@@ -248,7 +248,7 @@ def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) ->
     if not (last := next((move for move in reversed(later) if move.writes), None)):
         return False
     given_again = names_in([[move.step.with_, str(move.target)] for move in later])
-    keys = names_in([str(move.target) for move in task if is_chooser(move)])
+    keys = keys_of(task)
     shared = keys & names_in([last.step.sends, last.step.before])
     return bool((names_in(write.step.sends) - given_again - shared) & names_in(last.step.proof))
 

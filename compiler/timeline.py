@@ -125,6 +125,7 @@ class RecordedAction:
     dialogs: list[trace.NativeDialog] = field(default_factory=list)
     controls: trace.Controls | None = None  # as they were before the action
     is_choice: bool = False  # it picks a suggestion for a field
+    found_by: list[str] = field(default_factory=list)  # the values of a search that led straight to a record
     changes_nothing: bool = False  # the person said so
     opens_tab: bool = False
     downloads: bool = False
@@ -156,8 +157,8 @@ class RecordedAction:
 
     @property
     def picked_by(self) -> list[str]:
-        """The values in the move's target."""
-        return self.target.names() if self.target else []
+        """The values in the move's target, and those by which it found a record."""
+        return [*(self.target.names() if self.target else []), *self.found_by]
 
     @property
     def url(self) -> str:

@@ -70,7 +70,8 @@ def _shortened(task: list[RecordedAction], addresses: Addresses) -> Iterator[lis
 def _has_an_effect(move: RecordedAction) -> bool:
     """A link that a parameter chooses must be clicked too, to check that exactly one has that name."""
     does_something = move.writes or move.reads_as or move.dialogs or move.opens_tab or move.downloads
-    return bool(does_something or move.step.may_write or move.picked_by or move.view.event.frame)
+    picks = move.target is not None and move.target.names()
+    return bool(does_something or move.step.may_write or picks or move.view.event.frame)
 
 
 def _only_navigates(move: RecordedAction, following: RecordedAction) -> bool:

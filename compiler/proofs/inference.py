@@ -77,7 +77,7 @@ def _removed(evidence: Evidence) -> Iterator[list[Check]]:
     said = said.union(*(said_by(call.request) for call in evidence.write.writes))
     is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in evidence.write.writes)
     for view, _, target in _chosen_records(evidence) if not evidence.changes else []:
-        later = evidence.later_at(view)
+        later = [one for one in evidence.later_at(view) if _would_list(evidence, one, target)]
         is_gone = not evidence.count(later[-1], target) if later else is_delete
         if not is_gone or (not is_delete and any(seen.is_record for seen in evidence.sightings(after_last=later))):
             continue
@@ -86,6 +86,17 @@ def _removed(evidence: Evidence) -> Iterator[list[Check]]:
         for route in islice(evidence.router.all_to(view, searches=True), MOST_ROUTES):
             for pager in pagers_for(namer, route):
                 yield [Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=pager)]
+
+
+def _would_list(evidence: Evidence, later: PageState, record: Target) -> bool:
+    """False for a list that is no longer searched, and that lacked the record before the search too."""
+    is_searched = any(
+        evidence.flow.whole(node.get("value", ""), names=evidence.keys) for node in later.page.root.iter()
+    )
+    if is_searched or later.repeats is not None or evidence.count(later, record):
+        return True
+    searches = [move for move in evidence.own if move.verb == "fill" and move.url == later.url]
+    return all(evidence.count(move.view, record) for move in searches if names_in(move.step.with_) & {*evidence.keys})
 
 
 def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Target]]:

@@ -77,7 +77,7 @@ class Router:
                 if move.writes or move.signs_in or move.verb in ("open", "mark", "upload"):
                     break
                 way.insert(0, move)
-                if not self.addresses.is_of_one_record(move.view.url):
+                if move.verb != "press" and not self.addresses.is_of_one_record(move.view.url):
                     yield Route(self.addresses.to_open(move.view.url), list(map(_without_checks, way)))
 
     def _is_page_of_write(self, view: PageState) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from urllib.parse import urlsplit
 
 from wellworn.compiler.asking import Ask
 from wellworn.compiler.classify.effects import Effects
@@ -152,6 +153,7 @@ def build_steps(line: Timeline, flow: Flow) -> None:
         if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
             outcome = line.outcome(following)
             following.is_choice = outcome is None or (outcome.url == following.url)
+        move.found_by = _found_by(flow, move)
         move.is_choice |= _fills_the_open_form(line, move)
         move.step.opens_tab = move.opens_tab
         move.step.dialogs = [
@@ -171,6 +173,17 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             move.step = Step(open=addresses.to_open(move.action.value))
             if addresses.is_of_one_record(move.action.value):
                 line.warn(f"The step `{move.step}` names the recorded record. Reach it by a search or a link instead.")
+
+
+def _found_by(flow: Flow, move: RecordedAction) -> list[str]:
+    """A search with one result may be redirected to that record's page."""
+    loads = [call for call in move.calls if call.is_page]
+    if move.writes or move.signs_in or len(loads) < 2 or not loads[0].is_redirected:
+        return []
+    if urlsplit(loads[0].event.url).path == urlsplit(loads[-1].event.url).path:
+        return []
+    typed = {name: one for name, one in flow.typed.items() if one.document == move.document}
+    return [name for name, one in typed.items() if name not in flow.secrets and loads[0].carried(one.texts)]
 
 
 def _fills_the_open_form(line: Timeline, move: RecordedAction) -> bool:

@@ -1,6 +1,6 @@
 """Finds checks for the live page. A check is added only where it is true in the recording."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -203,3 +203,9 @@ def is_chooser(move: RecordedAction) -> bool:
         return False
     is_in_row = move.target is not None and move.target.scope is not None and bool(move.target.scope.names())
     return bool(move.picked_by) and (is_in_row or not is_choice) and not move.reads_as
+
+
+def keys_of(moves: Iterable[RecordedAction]) -> set[str]:
+    """The values by which these moves pick a record."""
+    choosers = filter(is_chooser, moves)
+    return {name for move in choosers for name in (*move.picked_by, *template.names(move.step.open or ""))}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.checks import keys_of
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import are_both_ids, for_any_record, is_plain_word, states_intent
@@ -50,7 +50,7 @@ class _Comparison:
         self.first = opened_for(self.call.event.fields, self.sends)
         self.values = RunValues({**self.flow.at(), **self.second.values}, self.second.ids)
         self.varied = [name for name in self.flow.parameters if self.values[name] != self.flow.values[name]]
-        self.keys = names_in([[str(move.target), move.step.open] for move in self.line.moves if is_chooser(move)])
+        self.keys = keys_of(self.line.moves)
 
     def generalised(self) -> Sends:
         """Where no value was varied, a difference has no explanation, and the request stays as it was recorded."""

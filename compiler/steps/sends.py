@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from wellworn.compiler.calls import address_of, said_by, telling_fields
-from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.checks import is_chooser, keys_of
 from wellworn.compiler.steps.second_write import generalised
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -94,7 +94,7 @@ class _Binder:
         self.fields = self._with_inner_fields()
         self.earlier = [move for move in self.line.moves if move.order <= self.move.order]
         self.choosers = [move for move in self.earlier if is_chooser(move)]
-        self.keys = names_in([[str(move.target), move.step.open] for move in self.choosers])
+        self.keys = keys_of(self.choosers)
         self.takers: dict[str, list[RecordedAction]] = defaultdict(list)  # the moves that entered each value
         for move in self.earlier:
             for name in names_in(move.step.with_):
@@ -192,8 +192,8 @@ class _Binder:
         segments, bound = address.split("/"), set()
         for back, sent in enumerate(reversed(urlsplit(self.call.event.url).path.split("/")), 1):
             chooser = next((move for move in reversed(self.earlier) if _chose(move, sent)), None)
-            if segments[-back] == "*" and chooser and chooser.target:
-                bound.add(name := chooser.target.names()[0])
+            if segments[-back] == "*" and chooser:
+                bound.add(name := chooser.picked_by[0])
                 segments[-back] = slot(name, "id")
             elif segments[-back] == "*" and (written := self._searched_for(sent)):
                 bound.update(template.names(written))
@@ -371,7 +371,7 @@ class _Binder:
 
 def _chose(move: RecordedAction, record_id: str) -> bool:
     was_known = record_id in urlsplit(move.url).path.split("/")
-    return bool(move.picked_by) and record_id in move.action.ids and not was_known
+    return bool(move.picked_by) and not move.found_by and record_id in move.action.ids and not was_known
 
 
 def _described(move: RecordedAction) -> str:

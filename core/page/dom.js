@@ -85,9 +85,24 @@ const rawText = remembered((element) => {
 const textOf = remembered((element) => squeeze(rawText(element)));
 
 // A search highlights the letters that it found. They count as a part of the text around them.
-const isHighlight = remembered((element) =>
-  !element.firstElementChild && (element.localName === "mark" || /highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])/i.test(element.getAttribute("class") ?? ""))
-  && displayOf(element) === "inline" && !roleOf(element));
+const isHighlight = remembered((element) => isMarked(element) || isRestOfMarked(element));
+const isPlainRun = (element) => !element.firstElementChild && displayOf(element) === "inline" && !roleOf(element);
+const isMarked = remembered((element) => !element.firstElementChild && (isNamedAHighlight(element) || isPainted(element)) && isPlainRun(element));
+const isNamedAHighlight = (element) =>
+  element.localName === "mark" || /highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
+
+// A part of a text that is coloured as with a marker pen. A badge has room around its letters.
+function isPainted(element) {
+  const touches = (sibling) => sibling && (isText(sibling) || isBareSpan(sibling)) && sibling.textContent.trim();
+  if (!(touches(element.previousSibling) || touches(element.nextSibling))) return false;
+  const {backgroundColor, paddingLeft} = getComputedStyle(element);
+  return backgroundColor !== "rgba(0, 0, 0, 0)" && parseFloat(paddingLeft) <= 1;
+}
+
+// Some libraries put the letters that were not found into elements too.
+const isBareSpan = (node) => node.localName === "span" && !node.className;
+const isRestOfMarked = (element) => isBareSpan(element)
+  && [element.previousSibling, element.nextSibling].some((one) => one && isElement(one) && isMarked(one)) && isPlainRun(element);
 
 const partsOf = remembered((element) => {
   const parts = [];

@@ -11,10 +11,15 @@ const holderOf = remembered((source) => {
   return holds;
 });
 
-// Whether the text is that of the element or of a part of it. A part inside a sentence does not count.
-const standsIn = (element, source) =>
-  reads(source, textOf(element)) || piecesOf(element).some((piece) => reads(source, piece))
-  || !piecesOf(element).some((piece) => /\p{L}/u.test(piece)) && partsOf(element).some((part) => standsIn(part, source));
+// Whether the text is that of the element or of a part of it. A part inside a sentence does not count,
+// nor does one that is stressed beside a number, as a search shows "Report" in "Report 2019".
+const STRESSED = words("b strong em");
+function standsIn(element, source) {
+  const pieces = piecesOf(element), around = pieces.join("");
+  if (reads(source, textOf(element)) || pieces.some((piece) => reads(source, piece))) return true;
+  const parts = partsOf(element).filter((part) => !(/\p{Nd}/u.test(around) && STRESSED.has(part.localName)));
+  return !/\p{L}/u.test(around) && parts.some((part) => standsIn(part, source));
+}
 
 const descendantsOf = (element) => partsOf(element).flatMap((part) => [part, ...descendantsOf(part)]);
 

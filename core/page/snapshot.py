@@ -20,6 +20,7 @@ from wellworn.core.workflow.template import Values, squeeze
 Node = etree._Element
 
 _LETTER = re.compile(r"[^\W_]")
+_STRESSED = ("b", "strong", "em")  # as a search shows "Report" in "Report 2019"
 
 
 class Snapshot:
@@ -162,8 +163,10 @@ class Snapshot:
         """Whether the text is that of the element or of a part of it. A part inside a sentence does not count."""
         if self._reads(node, source):
             return True
-        is_sentence = any(letter.isalpha() for piece in own_pieces(node) for letter in piece)
-        return not is_sentence and any(self.stands_in(part, source) for part in node)
+        around = "".join(own_pieces(node))
+        has_a_number = any(letter.isdecimal() for letter in around)
+        parts = (part for part in node if not (has_a_number and part.get("tag") in _STRESSED))
+        return not any(map(str.isalpha, around)) and any(self.stands_in(part, source) for part in parts)
 
     def _reads(self, node: Node, source: str) -> bool:
         return any(re.fullmatch(source, text) for text in (self.text(node), *own_pieces(node)))

@@ -77,8 +77,20 @@ def breaks_text(element: Node) -> bool:
 
 def is_highlight(element: Node, attributes: dict[str, str]) -> bool:
     """Whether the element marks letters that a search found. Those letters are part of the text around them."""
-    is_marked = element.tag == "mark" or ("class" in attributes and _HIGHLIGHT_CLASS.search(attributes["class"]))
-    return bool(is_marked) and not len(element) and not breaks_text(element)
+    is_marked = _is_marked(element) or (
+        element.tag == "span" and not attributes.get("class") and any(map(_is_marked, _touching(element)))
+    )
+    return is_marked and not len(element) and not breaks_text(element)
+
+
+def _is_marked(element: Node) -> bool:
+    return (element.tag == "mark" or bool(_HIGHLIGHT_CLASS.search(element.get("class", "")))) and not len(element)
+
+
+def _touching(element: Node) -> list[Node]:
+    before, after = element.getprevious(), element.getnext()
+    pairs = ((before, before is not None and before.tail), (after, element.tail))
+    return [sibling for sibling, between in pairs if sibling is not None and not between]
 
 
 def role_of(element: Node, attributes: dict[str, str]) -> str:

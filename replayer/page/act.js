@@ -241,6 +241,7 @@ const calls = {
     return hasMissed;
   },
   isPressDue: () => isPressDue,
+  drawn: () => Promise.race([nextFrame().then(nextFrame), new Promise((resolve) => later(resolve, 200))]),
   optionsOf({query}) {
     lookAfresh();
     const options = [...locate(query).element?.options ?? []];

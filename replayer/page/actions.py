@@ -196,6 +196,8 @@ class Actions:
             await self.finder.rest()
         with may_close_its_tab():
             await self.finder.tabs.page.keyboard.press(key)
+            if step.target and self.acted and self.acted.fill and not step.irreversible:
+                await call(aim.frame, "drawn")  # a field for tags takes its text only when it is next drawn
 
     async def _upload(self, step: Step, files: list[FilePayload]) -> None:
         aim = await self._aim(step, "look")

@@ -146,12 +146,14 @@ def _with_its_wrappers(node: Node) -> Node:
 
 
 def _way_up(node: Node, depth: int) -> list[tuple[object, ...]]:
-    """A cell with no header is told from its neighbours by its position."""
+    """A cell with no header of its own is told from its neighbours by its position."""
     way, record = [], record_of(node)
     for part in lineage(node)[:depth]:
         parent = part.getparent()
         is_a_cell = part.get("tag") in ("td", "th") and parent is not None
-        place = part.get("column") or (parent.index(part) if is_a_cell and parent is not None else None)
+        place: object = part.get("column")
+        if is_a_cell and parent is not None and sum(other.get("column") == place for other in parent) > 1:
+            place = parent.index(part)
         way.append(
             (
                 part.get("tag"),

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.checks import keys_of
 from wellworn.compiler.steps.reads import next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction
@@ -32,7 +32,7 @@ def end_of_the_way(draft: Draft) -> Callable[[Step], bool]:
     """The way ends where the form is first filled in. Such a page would show a value that is not stored."""
     moves = draft.compiled.moves
     write = next(move for move in moves if move.writes)
-    keys = names_in([str(move.target) for move in moves if is_chooser(move)])
+    keys = keys_of(moves)
 
     def is_beyond(step: Step) -> bool:
         if (move := draft.move_of(step)) is None or move.signs_in or move not in draft.compiled.task:

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 
-from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.checks import is_chooser, keys_of
 from wellworn.core.masking import Masker
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.tried import Ending, Problem, SecondPage, SecondValues, Sighting
 from wellworn.core.workflow.model import Step, walk
 from wellworn.core.workflow.target import parse_target
-from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.tryout.draft import Draft, Drafter
 from wellworn.engine.tryout.known_reads import KnownReads
@@ -254,7 +253,7 @@ class TryOut:
         move, write = attempt.draft.move_of(step), next((one for one in line.moves if one.writes), None)
         if not (isinstance(stop, TargetAbsent) and move and move.target and write):
             return False
-        keys = names_in([str(one.target) for one in line.moves if is_chooser(one) and one.order <= move.order])
+        keys = keys_of(one for one in line.moves if one.order <= move.order)
         values, recorded = attempt.made.sample.values, self.values.recorded
         if not keys or any(values.get(name) != recorded.get(name) for name in keys):
             return False

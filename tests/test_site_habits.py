@@ -1,0 +1,254 @@
+"""Habits that many applications share. Each must work from one recording, with other values."""
+
+import json
+
+import pytest
+from ordersite import as_json
+from stocksite import ITEMS, NEW, SHOWN, Stock, open_item, set_price
+
+from wellworn.fixtures.demonstrations import type_into
+
+LIST = '<ul id="stored"></ul>'
+SECRETS = {"password": "plum-Otter-4471"}
+
+
+async def send(page, locator):
+    async with page.expect_navigation():
+        await locator.click()
+    await page.wait_for_load_state("networkidle")
+
+
+def test_a_run_does_not_open_a_login_page_that_signs_out(pages, record, try_out, replay):
+    logins, is_in = [], [False]
+
+    def login(fields):
+        is_in[0] = bool(fields)
+        logins.extend([fields["user"]] if fields else [])
+        form = """<form method="post" action="/login"><label>User <input name="user"></label>
+        <label>Password <input type="password" name="word"></label><button>Enter</button></form>"""
+        return (303, {"Location": "/", "Set-Cookie": "seen=1"}, "") if fields else form
+
+    async def perform(page):
+        await type_into(page.get_by_label("User"), "admin@example.org")
+        await type_into(page.get_by_label("Password"), SECRETS["password"])
+        await send(page, page.get_by_role("button"))
+        await type_into(page.get_by_label("Domain"), "example.org")
+        await send(page, page.get_by_role("button"))
+
+    form = f'<form method="post" action="/records"><label>Domain <input name="domain"></label><button>Add</button></form>{LIST}'
+    pages["/login"] = login
+    pages["/"] = lambda _: form if is_in[0] and pages.cookies else (303, {"Location": "/login"}, "")
+    written = try_out(record(f"{pages.url}/login", perform, {"domain": "example.org"}, secrets=SECRETS), SECRETS)
+    assert written.readiness.problem is None
+    for domain in ("example.net", "example.com"):
+        assert replay(written.file, {"domain": domain}, secrets=SECRETS).status == "succeeded"
+    assert (len(pages.records), logins) == (3, ["admin@example.org"] * 3)
+
+
+def test_a_menu_and_an_applications_own_link_become_one_address(pages, teach, replay):
+    pages["/"] = """<nav><button onclick="$('a').hidden = false">More</button><a hidden href="#/notes">Notes</a></nav>
+    <main hidden><label>Note <input></label><button onclick="store({note: $('input').value})">Add</button><ul id="stored"></ul></main>
+    <script>(onhashchange = () => $("main").hidden = !location.hash)()</script>"""
+
+    async def perform(page):
+        await page.get_by_role("button", name="More").click()
+        await page.get_by_role("link").click()
+        await type_into(page.get_by_label("Note"), "First note")
+        await page.get_by_role("button", name="Add").click()
+        await page.get_by_role("listitem").wait_for()
+
+    file = teach(pages.url, perform, {"note": "First note"})
+    assert [step.action for step in file.workflow.steps] == ["open", "fill", "click"]
+    assert [replay(file, {"note": note}).status for note in ("Second", "Third")] == ["succeeded"] * 2
+    assert len(pages.records) == 3
+
+
+def test_an_option_is_chosen_without_the_marks_that_indent_it(pages, teach, replay):
+    folders = {"1": "Root", "2": "↳ Forms", "3": "&nbsp; ↳ ↳ Notices", "4": "↳ Old", "5": "-- Old"}
+    options = "".join(f'<option value="{number}">{label}' for number, label in folders.items())
+    pages["/"] = f"""<form method="post" action="/records"><label>Title <input name="title"></label>
+    <label>Folder <select name="folder">{options}</select></label><button>Add</button></form>{LIST}"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Title"), "First title")
+        await page.get_by_label("Folder").select_option("2")
+        await send(page, page.get_by_role("button"))
+
+    file = teach(pages.url, perform, {"title": "First title", "folder": "Forms"})
+    statuses = [replay(file, {"title": f"In {name}", "folder": name}).status for name in ("Notices", "Root", "Old")]
+    assert statuses == ["succeeded", "succeeded", "failed"]
+    assert [one["folder"] for one in pages.records] == ["2", "3", "1"]
+
+
+def test_a_switch_that_springs_back_and_asks_first_is_clicked_and_proved(pages, record, try_out, replay):
+    def listing(_):
+        on = {one["id"] for one in pages.records}
+        switch = (
+            """<input type="checkbox" role="switch" aria-label="Live" %s oninput="checked = !checked; ask('%s')">"""
+        )
+        rows = "".join(f"<tr><td>{name}<td>{switch % ('checked' * (n in on), n)}" for n, name in ITEMS.items())
+        return f"""<table><thead><tr><th>Item<th>Live</thead>{rows}</table><dialog><form method="post" action="/records">
+        <input type="hidden" name="id"><button>Go live</button></form></dialog>
+        <script>const ask = (id) => {{ $("[name=id]").value = id; $("dialog").showModal() }}</script>"""
+
+    async def perform(page):
+        await page.get_by_role("row", name="Anvil").get_by_role("switch").click()
+        await send(page, page.get_by_role("button"))
+
+    pages["/"] = listing
+    file = try_out(record(pages.url, perform, {"item": "Anvil"})).file
+    assert replay(file, {"item": "Crucible"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"item": "Bellows"}).status == "uncertain"
+    assert pages.records == [{"id": "11"}, {"id": "13"}]
+
+
+def test_an_edit_is_proved_by_its_new_value_and_not_by_a_list_of_recent_edits(pages, record, try_out, replay):
+    class Noted(Stock):
+        keeps_the_price = True
+
+        def fields(self, number):
+            prices = [one["price"] for one in pages.records if one["id"] == number]
+            name = f'<label>Name <input name="name" value="{ITEMS[number]}"></label>'
+            return f'{name}<label>Price <input name="price" value="{"".join(prices[-1:])}"></label>'
+
+        def listing(self, _):
+            links = "".join(f'<li><a href="/item?id={number}">{name}</a>' for number, name in ITEMS.items())
+            recent = "".join(f"<tr><td>{ITEMS[one['id']]}<td>just now" for one in pages.records)
+            return f"<ul>{links}</ul><table><thead><tr><th>Edited<th>When</thead>{recent}</table>"
+
+        def save(self, fields):
+            return super().save(fields if self.keeps_the_price else fields | {"price": ""})
+
+    stock = Noted(pages)
+    file = try_out(record(pages.url, set_price, SHOWN)).file
+    assert replay(file, NEW).status == "succeeded"
+    stock.keeps_the_price = False
+    assert replay(file, {"item": "Anvil", "price": "90"}).status == "uncertain"
+
+
+def test_a_search_that_leads_straight_to_its_record_is_tried_with_another(pages, record, try_out, replay):
+    def order(number):
+        if {"order": number} in pages.records:
+            return f"<h1>Order {number}</h1><table><thead><tr><th>Step<th>By</thead><tr><td>Sent<td>us</table>"
+        return f'<h1>Order {number}</h1><form method="post" action="/orders/{number}/send"><button>Send</button></form>'
+
+    def sending(number):
+        return lambda _: pages.store({"order": number}) or (303, {"Location": f"/orders/{number}/"}, "")
+
+    numbers = ["100231", "100232", "100233", "100290"]
+    for number in numbers:
+        pages[f"/orders/{number}/"], pages[f"/orders/{number}/send"] = lambda _, n=number: order(n), sending(number)
+    rows = "".join(f'<tr><td><a href="/orders/{number}/">{number}</a><td>New' for number in numbers[:3])
+    pages["/"] = (
+        f'<form action="/find"><label>Number <input name="number"></label><button>Go</button></form><table>{rows}</table>'
+    )
+    pages["/find"] = lambda query: (302, {"Location": f"/orders/{query['number']}/"}, "")
+
+    async def perform(page):
+        await type_into(page.get_by_label("Number"), "100290")
+        await send(page, page.get_by_role("button"))
+        await send(page, page.get_by_role("button"))
+
+    written = try_out(record(pages.url, perform, {"order": "100290"}))
+    assert (written.readiness.problem, "another value for order" in written.readiness.untried) == (None, False)
+    assert written.file.workflow.writes[0].sends[0].request == "POST /orders/${order}/send"
+    assert replay(written.file, {"order": "100233"}).status == "succeeded"
+    assert pages.records == [{"order": "100290"}, {"order": "100233"}]
+
+
+FLAGS = """<label>Name <input></label><button id="kind" onclick="$('#kinds').hidden = false">Release</button>
+<div id="kinds" hidden style="position: absolute; background: white"><p>Release</p><p>Kill switch</p><p>Experiment</p></div>
+<button id="add">Add</button><h1></h1><script>
+$("#kinds").onclick = ({target}) => { $("#kind").textContent = target.textContent; $("#kinds").hidden = true };
+$("#add").onclick = async () => {
+  const flag = {name: $("input").value, kind: $("#kind").textContent.toLowerCase().replace(" ", "-")};
+  await fetch("/api/flags", {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(flag)});
+  location.hash = `/flags/${flag.name}`;
+};
+(onhashchange = async () => {
+  const reply = location.hash && await fetch(`/api${location.hash.slice(1)}`);
+  if (reply.ok) $("h1").textContent = (await reply.json()).name;
+})();
+</script>"""
+
+
+@pytest.mark.parametrize("is_tried", [True, False])
+def test_a_new_record_is_proved_at_an_address_that_answers_404_before(is_tried, pages, record, teach, try_out, replay):
+    def add(flag):
+        pages.store(flag)
+        if flag in pages.records:
+            pages[f"/api/flags/{flag['name']}"] = as_json(flag)
+        return 201, {"Content-Type": "application/json"}, json.dumps(flag)
+
+    async def perform(page):
+        await type_into(page.get_by_label("Name"), "gift-cards")
+        await page.get_by_role("button", name="Release").click()
+        await page.get_by_text("Experiment").click()
+        await page.get_by_role("button", name="Add").click()
+        await page.get_by_role("heading", name="gift-cards").wait_for()
+
+    pages["/"], pages["/api/flags"] = FLAGS, add
+    shown = {"name": "gift-cards", "kind": "Experiment"}
+    file = try_out(record(pages.url, perform, shown)).file if is_tried else teach(pages.url, perform, shown)
+    result = replay(file, {"name": "dark-mode", "kind": "Kill switch"})
+    assert (result.status, result.proof) == ("succeeded", "backend" if is_tried else "fresh page")
+    pages.forgets = True
+    assert replay(file, {"name": "lost-flag", "kind": "Release"}).status == "uncertain"
+    assert pages.records[1:] == [{"name": "dark-mode", "kind": "kill-switch"}]
+
+
+def test_a_field_that_hides_its_label_on_focus_and_a_button_that_its_wrapper_names(pages, teach, replay):
+    class Terse(Stock):
+        def fields(self, number):
+            hides = "onfocus=\"this.placeholder = ''\""
+            return f'<input name="price" placeholder="Price" {hides} value="{self.price(number)}">'
+
+        def form(self, query):
+            icon = '<span id="tip-7" aria-label="Store"><button aria-labelledby="tip-7">&nbsp;</button></span>'
+            return super().form(query).replace("<button>Save</button>", icon)
+
+    async def perform(page):
+        await open_item(page)
+        await type_into(page.locator("[name=price]"), SHOWN["price"])
+        await send(page, page.get_by_role("button"))
+
+    Terse(pages)
+    file = teach(pages.url, perform, SHOWN)
+    assert [str(step.target) for step in file.workflow.steps[2:]] == ['textbox "Price"', 'button "Store"']
+    assert (replay(file, NEW).status, pages.records[-1]) == ("succeeded", {"id": "14", "price": "640"})
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        '<span class="found" style="background: lime">{}</span>{}',
+        "<b>{}</b>{}",
+        '<span><mark>{}</mark><span class="">{}</span></span>',
+        '<span><span class="css-1azd5cc" style="background: yellow">{}</span><span>{}</span></span>',
+    ],
+)
+def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, teach, replay):
+    def listing(query):
+        asked, gone = query.get("q", ""), {one["id"] for one in pages.records}
+        names = {
+            n: name for n, name in {"11": "Anvil", "12": "Bellows", "13": "Crucible 2019"}.items() if n not in gone
+        }
+        row = '<tr><td>{}<td><form method="post" action="/records"><button name="id" value="{}">Delete</button></form>'
+        rows = (
+            row.format(shape.format(asked, name[len(asked) :]), n)
+            for n, name in names.items()
+            if name.startswith(asked)
+        )
+        return f'<form><input type="search" name="q" value="{asked}"></form><table><thead><tr><th>Item<th></thead>{"".join(rows)}</table>'
+
+    async def perform(page):
+        await type_into(page.get_by_role("searchbox"), "Anvil")
+        async with page.expect_navigation():
+            await page.keyboard.press("Enter")
+        await send(page, page.get_by_role("button"))
+
+    pages["/"] = listing
+    file = teach(pages.url, perform, {"item": "Anvil"})
+    assert [replay(file, {"item": item}).status for item in ("Crucible", "Bellows")] == ["failed", "succeeded"]
+    assert pages.records == [{"id": "11"}, {"id": "12"}]
