@@ -16,7 +16,7 @@ from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check
-from wellworn.core.workflow.target import FIELDS, KINDS, Target
+from wellworn.core.workflow.target import FIELDS, KINDS, Target, parse_target
 
 MOST_IDENTITIES = 4
 
@@ -41,7 +41,14 @@ class CheckFinder:
         if not options:  # a check that names the record is never given up, since it may have failed on a wrong record
             options = [[check] for check in (*self._new_headings(move.view, outcome), *self._addresses(move, outcome))]
             options.append([])
+        elif address := list(self._addresses(move, outcome))[-1:]:
+            # The list shows the record's name too, and an application may take its time to leave the list.
+            options = [[*address, *one] if self._held_before(move, one[0]) else one for one in options]
         move.step.after += self._chosen(move, "after", f"What shows that `{move.step}` has worked?", options)
+
+    def _held_before(self, move: RecordedAction, check: Check) -> bool:
+        targets = [parse_target(text).split_frame()[0] for text in check.shows]
+        return not move.loads and any(move.view.page.find(target, self.flow.at()) for target in targets)
 
     def _addresses(self, move: RecordedAction, outcome: PageState) -> Iterator[Check]:
         for with_query in (True, False) if move.verb != "open" else ():
