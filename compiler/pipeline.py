@@ -213,6 +213,9 @@ def _add_checks(
     for move in writes:
         with _or_warned(line, f"No proof could be made of `{move.step}`"):
             evidence = Evidence(line, flow, addresses, move)
+            if move is not writes[-1] and line.following(move) is writes[-1] and evidence.only_asks_first():
+                move.step.proof = "final"
+                continue
             proof = with_notice_of_a_new_record(from_data_if_it_held(infer_proof(evidence), evidence), evidence)
             proof = marks.with_marked(proof, marked, evidence)
             move.step.proof = [with_list_request(check, evidence) for check in proof] or None

@@ -54,8 +54,11 @@ def has_digit(text: str) -> bool:
 
 
 def are_both_ids(one: str, other: str) -> bool:
-    """A long random id may happen to have no digit."""
-    return all(map(has_digit, (one, other))) or len(one) == len(other) >= SHORTEST_RANDOM_ID
+    """A long random id may happen to have no digit, and so may a short one in capitals."""
+    are_codes = all(re.fullmatch(r"[A-Z\d]{5,}", text) for text in (one, other)) and has_digit(one + other)
+    return all(map(has_digit, (one, other))) or (
+        len(one) == len(other) and (are_codes or len(one) >= SHORTEST_RANDOM_ID)
+    )
 
 
 def looks_like_id(text: str) -> bool:

@@ -26,7 +26,7 @@ _QUERY_FIELD = re.compile(r"([?&;#]([\w.\[\]-]{1,60})=)([\w.~%+/=:-]{8,})", re.A
 
 
 def is_token(name: str, text: str) -> bool:
-    if len(text) < _SHORTEST_TOKEN or not re.fullmatch(r"[\w.~%+/=:-]+", text, re.ASCII):
+    if len(text) < _SHORTEST_TOKEN or not re.fullmatch(r"[\w.~%+/=:|-]+", text, re.ASCII):
         return False
     if len(text) >= (_SHORTEST_SESSION_ID if name == "sid" else _SHORTEST_LIKELY_TOKEN):
         return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(name))

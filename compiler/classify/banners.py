@@ -67,7 +67,8 @@ def _was_called_up(previous: RecordedAction, move: RecordedAction, overlay: Node
         return bool(previous.writes)
     earlier = previous.view.twin(overlay)
     if earlier is not None:
-        return earlier in previous.node.iterancestors()  # the task was using the overlay
+        # The task was using the overlay. A list of its options may be drawn outside it.
+        return earlier in previous.node.iterancestors() or previous.role == "option"
     return previous.node.get("role") not in FIELDS or previous.verb == "press"
 
 

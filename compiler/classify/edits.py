@@ -5,7 +5,7 @@ Like a write, they carry the entered values. The difference is that a later subm
 
 from dataclasses import dataclass
 
-from wellworn.compiler.classify.effects import Effects
+from wellworn.compiler.classify.effects import Effects, is_same_place
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS
@@ -26,6 +26,8 @@ class Edits:
         carried = [edit for edit in fresh if carries(call.event.fields, edit.texts)]
         if not carried and not (call.cause == "edit" or move.sets_a_value or move.is_in_field):
             return None
+        if carried and all(map(self._leads_to_a_record, carried)):
+            return None  # a search. That record's form may well send its name too.
         edits = carried if carried and not move.sets_a_value else [*carried, fresh[-1]]
         picked = [edit for edit in edits if self._is_picked_from(edit)]
         submits = [self._sent_again(edit, move, call) for edit in edits if edit not in picked]
@@ -45,6 +47,14 @@ class Edits:
             again.event = again.event.model_copy(update={"url": call.event.url})
             return Ruling("blocked", why)
         return Ruling("background", why)
+
+    def _leads_to_a_record(self, edit: RecordedAction) -> bool:
+        following = Effects(self.line, edit).next_step
+        if edit.verb != "fill" or following is None or following.record is None or not following.attribute("href"):
+            return False
+        outcome = self.line.outcome(following)
+        is_found = edit.action.value.casefold() in following.view.page.text(following.record).casefold()
+        return is_found and outcome is not None and not is_same_place(outcome, edit.view)
 
     def _is_picked_from(self, edit: RecordedAction) -> bool:
         return edit.verb == "fill" and Effects(self.line, edit).picks_a_suggestion(edit.action.value)

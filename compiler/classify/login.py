@@ -85,7 +85,10 @@ def _label(login: list[RecordedAction]) -> None:
     until = next(iter(with_secret or last), None)
     for call in sent:
         is_before = until is None or call.order <= until.order or call.is_page
-        if is_before and (call is until or call.is_page or not call.is_sure or call.role == "write"):
+        # A field may check its text a moment later, when the form has been sent already.
+        if call in with_secret or (
+            is_before and (call is until or call.is_page or not call.is_sure or call.role == "write")
+        ):
             call.settle(Ruling("login", "it signs in"))
 
 

@@ -11,7 +11,7 @@ from wellworn.compiler.data.recorded import Record, sent_by
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import ID_WORDS, words_in
+from wellworn.compiler.words import ID_WORDS, names_an_id, words_in
 from wellworn.core.masking import MARK
 from wellworn.core.records.paging import is_for_paging, starts_later
 from wellworn.core.trace import BY_REQUEST
@@ -50,7 +50,7 @@ class DataRequests:
             return None
         if BY_REQUEST in data.header_sources.values():  # a run would send the last value, which may be the write's
             return None
-        self._own_ids = set(record.ids.values())
+        self._own_ids = {text for name, text in record.fields.items() if _is_own_id(name, record)}
         self._is_sent_while_typing = any(call in move.calls for move in self.line.moves if move.verb == "fill")
         try:
             keys: dict[str, Any] = {
@@ -163,6 +163,11 @@ class DataRequests:
         is_derived = bool(field) and len(text) < LONGEST_FILTER and self.flow.may_derive(text)
         if is_begun or is_an_id or is_derived or _MOMENT.search(text) or MARK.search(text):
             raise Unrepeatable
+
+
+def _is_own_id(field: str, record: Record) -> bool:
+    """A reply about one record may wrap it, as in data.customer.id."""
+    return names_an_id(field if record.is_listed else field.rpartition(".")[2])
 
 
 def _quoted(written: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import inf
 
 from wellworn.compiler.calls import address_of
-from wellworn.compiler.classify.effects import is_same_place
+from wellworn.compiler.classify.effects import Effects, is_same_place
 from wellworn.compiler.proofs.routes import Route, Router
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, Sights
 from wellworn.compiler.steps.checks import CheckFinder
@@ -103,6 +103,15 @@ class Evidence:
         typed = [text for move in self.own for text in first.carried(move.texts)]
         is_same = bool(typed) and again.carries_all(typed)
         return is_same and not has_left and address_of(again.request) == address_of(first.request)
+
+    def only_asks_first(self) -> bool:
+        """Whether the write brought up the button of the next one, as a question does. No fresh page shows that."""
+        following = self.line.following(self.write)
+        if following is None or not following.writes or following.verb != "click" or self.changes:
+            return False
+        same = {address_of(call.request) for call in following.writes}
+        is_same_address = all(address_of(call.request) in same for call in self.write.writes)
+        return is_same_address and Effects(self.line, self.write).leads_on
 
     def record_target(self, view: PageState, record: Node, held: Pieces) -> Target:
         holder, scope = record.getparent(), None

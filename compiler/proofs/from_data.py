@@ -144,6 +144,7 @@ class _DataProofs:
         same = [*keys, *record.ids]
         for old in records_of(self.before):
             is_same_place = (old.call.event.url, old.path) == (record.call.event.url, record.path)
+            is_same_place &= old.call.request.body_fields == record.call.request.body_fields
             is_known = bool(keys) or (is_same_place and not record.is_listed)
             if is_known and all(old.fields.get(field) == record.fields[field] for field in same):
                 return old

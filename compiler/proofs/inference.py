@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from wellworn.compiler.calls import said_by
+from wellworn.compiler.classify.effects import is_same_place
 from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.proofs.sightings import words_beside
@@ -18,7 +19,7 @@ from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.walk import names_in
 
 MOST_ROUTES = 4
@@ -47,7 +48,7 @@ def _proofs(evidence: Evidence) -> Iterator[list[Check]]:
     # Only the form shows that the old text was kept.
     first = [_kept_in_form] if evidence.old_texts else []
     weak = []  # they show that something happened to the record, but none of its new values
-    for kind in (*first, _switched, _removed, values_shown, _kept_in_form, _state_changed):
+    for kind in (*first, _switched, _removed, values_shown, _kept_in_form, _in_the_new_records_form, _state_changed):
         for checks in filter(None, kind(evidence)):
             proof = checks + _boxes_in_form(evidence, checks)
             if evidence.changes and evidence.value_names(in_words(proof)).isdisjoint(evidence.changes):
@@ -76,14 +77,16 @@ def _removed(evidence: Evidence) -> Iterator[list[Check]]:
     said = words_in(" ".join(move.label for move in evidence.own[-2:]))
     said = said.union(*(said_by(call.request) for call in evidence.write.writes))
     is_delete = bool(said & DESTROYING) or any(call.event.method == "DELETE" for call in evidence.write.writes)
-    for view, _, target in _chosen_records(evidence) if not evidence.changes else []:
+    for view, record, target in _chosen_records(evidence) if not evidence.changes else []:
         later = [one for one in evidence.later_at(view) if _would_list(evidence, one, target)]
         is_gone = not evidence.count(later[-1], target) if later else is_delete
         if not is_gone or (not is_delete and any(seen.is_record for seen in evidence.sightings(after_last=later))):
             continue
         namer = Namer(evidence.line, evidence.flow, view)
         shows = [str(namer.framed(Target("heading", title))) for title in _titles(evidence, view, later)[:1]]
-        for route in islice(evidence.router.all_to(view, searches=True), MOST_ROUTES):
+        holder = record.getparent()
+        to_its_list = None if holder is None else evidence.router.to_part(view, holder)
+        for route in filter(None, [to_its_list, *islice(evidence.router.all_to(view, searches=True), MOST_ROUTES)]):
             for pager in pagers_for(namer, route):
                 yield [Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=pager)]
 
@@ -143,6 +146,28 @@ def _kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
         yield [check.model_copy(update=vars(route)) for check in telling if not names_in(check.equals) & asked]
 
 
+def _in_the_new_records_form(evidence: Evidence) -> Iterator[list[Check]]:
+    """A site may answer a new record with its form, at an address of its own. The form was loaded again to see this."""
+    landing = evidence.line.outcome(evidence.write)
+    if landing is None or is_same_place(landing, evidence.write.view):
+        return
+    address = evidence.addresses.to_recognise(landing.url)
+    is_foreseen = bool(names_in(address)) and "*" not in address
+    if not (is_foreseen or evidence.addresses.is_of_one_record(landing.url)):
+        return
+    for view in (view for view in evidence.line.second_look if view.url == landing.url and not view.event.frame):
+        checks = [
+            Check(created=address, value=check.value, equals=check.equals)
+            for check in evidence.write.step.before
+            if check.value and check.equals and names_in(check.equals) & {*evidence.changes}
+            if (field := view.page.find_one(parse_target(check.value), evidence.flow.values)) is not None
+            if template.matches(check.equals, evidence.flow.values, view.page.value(field))
+        ]
+        for first in checks[:1] if is_foreseen else ():
+            first.listed = Check(load=address, one_more=first.value)
+        yield checks
+
+
 def _is_a_records_form(evidence: Evidence) -> bool:
     """Whether the site has put the record's name into a field. That field may be on another tab of the form."""
     typed = {move.action.node for move in evidence.edits}
@@ -168,7 +193,13 @@ def _state_changed(evidence: Evidence) -> Iterator[list[Check]]:
             yield from ([check] for check in _record_changed(evidence, record, target, later))
     scope = evidence.write.target.split_frame()[0].scope if evidence.write.target else None
     for later in evidence.later_at(view)[-1:] if not (scope and scope.names()) else []:
-        route, text = evidence.router.to(later), new_text(Namer(evidence.line, evidence.flow, later), view.page)
+        # The write's own page may have been only a question, without the usual parts.
+        moves = [move for move in evidence.line.moves if move.order <= evidence.write.order and move.url == view.url]
+        namer, is_fresh = Namer(evidence.line, evidence.flow, later), evidence.line.is_loaded_afterwards(later)
+        usual = [move.view.page for move in moves]
+        route, text = evidence.router.to(later), new_text(namer, *usual)
+        if text is None and is_fresh:  # a notice that outlasts a new load tells the record's state
+            text = new_text(namer, *usual, in_notices=True)
         if route and text:
             yield [Check(**vars(route), more=str(text))]
 

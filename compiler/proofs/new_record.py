@@ -21,7 +21,7 @@ _STATE = re.compile(r"(?:(\w+): )?([^\W\d_]+(?: [^\W\d_]+){0,2})")
 def with_notice_of_a_new_record(proof: list[Check], evidence: Evidence) -> list[Check]:
     """Where no list is counted, only the site's own words tell a new record from an identical old one."""
     write, landing = evidence.write, evidence.line.outcome(evidence.write)
-    is_uncounted = any(check.created and not check.listed for check in proof)
+    is_uncounted = any(check.created for check in proof) and not any(check.listed for check in proof)
     if not is_uncounted or landing is None or landing.document == write.document or write.opens_tab:
         return proof  # a script's notice goes away by itself
     page = landing.page

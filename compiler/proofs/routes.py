@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from urllib.parse import unquote_plus, urldefrag, urlsplit
 
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import HERE, Step
 from wellworn.core.workflow.walk import names_in
@@ -79,6 +81,17 @@ class Router:
                 way.insert(0, move)
                 if move.verb != "press" and not self.addresses.is_of_one_record(move.view.url):
                     yield Route(self.addresses.to_open(move.view.url), list(map(_without_checks, way)))
+
+    def to_part(self, view: PageState, part: Node) -> Route | None:
+        """The route to a part of the write's page that a click had brought up, as a tab does its list."""
+        earlier = [move for move in self.line.moves if move.order < self.write.order]
+        on_page = [move for move in earlier if (move.document, move.url) == (view.document, view.url)]
+        way = list(takewhile(lambda move: move.view.twin(part) is None, on_page))
+        is_plain = all(move.verb == "click" and not (move.writes or move.signs_in or move.picked_by) for move in way)
+        route = self.to(view)
+        if route is None or not (is_plain and 0 < len(way) < len(on_page)):
+            return None
+        return Route(route.load, [*map(_without_checks, way), *route.steps])
 
     def _is_page_of_write(self, view: PageState) -> bool:
         """Whether the write was made on this page. The site may have added an anchor, such as #comment-3."""

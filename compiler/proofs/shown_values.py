@@ -28,6 +28,8 @@ def values_shown(evidence: Evidence) -> Iterator[list[Check]]:
     if evidence.form_kept_the_values():
         places = list(filter(evidence.shows_change, places))
     for seen in places:
+        if (holder := seen.node.getparent()) is not None and (route := evidence.router.to_part(seen.view, holder)):
+            yield from _by_route(evidence, seen, route)
         if route := evidence.router.to(seen.view):
             yield from _by_route(evidence, seen, route)
         elif _is_lasting_landing(evidence, seen.view):

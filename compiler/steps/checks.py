@@ -181,16 +181,17 @@ def showing(node: Node, written: str) -> Target:
     return replace(kind_of(node), holding=(written,))
 
 
-def new_text(namer: Namer, before: Snapshot, *, outside_records: bool = False) -> Target | None:
+def new_text(namer: Namer, *before: Snapshot, outside_records: bool = False, in_notices: bool = False) -> Target | None:
     """A target for stable words that are new on the page. A button's words are preferred, then the shortest."""
     page = namer.page
-    old = {piece for _, piece in before.pieces} | {node.get("name") for node in before.root.iter()}
+    old = {piece for one in before for _, piece in one.pieces}
+    old |= {node.get("name", "") for one in before for node in one.root.iter()}
     found = [(node, node.get("name", "")) for node in page.root.iter() if node.get("role") in ("button", "heading")]
     found = [
         (node, text)
         for node, text in [*found, *page.pieces]
         if text not in old and 1 < len(text) < 40 and not has_digit(text)
-        if not is_notice(node)
+        if in_notices or not is_notice(node)
         if not (outside_records and record_of(node) is not None)
     ]
     if not found:

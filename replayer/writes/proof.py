@@ -143,10 +143,11 @@ class ProofReader:
         `live` is false if the page after the write is not available. The checks of that page are then skipped.
         """
         last: Check | None = None
+        created = context.created
         for check, before in zip(self._as_due(checks), context.baseline or [None] * len(checks), strict=True):
             if check is None or not (live or check.is_proof):
                 continue
-            created = context.created or await self._find_created(check, context.page, before, rivals)
+            created = created or await self._find_created(check, context.page, before, rivals)
             if check.created and not created:
                 return f"the reply names no new record at {check.created}"
             if check.listed and before and (await self.read(check.listed, context.page, None)).count == before:
@@ -202,7 +203,8 @@ class ProofReader:
             except RunStopped as stop:
                 self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"
-            if doubt is None or is_last or (not context.created and any(c.created and not c.listed for c in checks)):
+            is_lost = any(check.created for check in checks) and not any(check.listed for check in checks)
+            if doubt is None or is_last or (is_lost and not context.created):
                 return doubt
             await asyncio.sleep(min(pause, deadline - time.monotonic()))
             pause = min(pause * 2, LONGEST_PAUSE_S)
@@ -383,7 +385,8 @@ async def _held(finder: Finder, check: Check, patience: float = 0) -> ProofReadi
 
 def _is_on_same_page(check: Check, last: Check) -> bool:
     """Whether two checks can share one page load, as the fields of a form do."""
-    return bool(check.load) and (check.load, check.steps) == (last.load, last.steps) and not last.next
+    is_same = (check.load, check.created, check.steps) == (last.load, last.created, last.steps)
+    return bool(check.load or check.created) and is_same and not (last.next or last.listed)
 
 
 def _needs_baseline(check: Check) -> bool:

@@ -16,7 +16,7 @@ from wellworn.replayer.writes.interception import Paused
 class Sent:
     """What the whole try-out has sent so far."""
 
-    logins: Counter[Address] = field(default_factory=Counter)
+    logins: Counter[tuple[Address, bool]] = field(default_factory=Counter)  # with whether it loads a page
     gets: dict[str, list[str]] = field(default_factory=dict, repr=False)  # each with the values of its pass
 
 
@@ -71,13 +71,15 @@ class Screen:
 
     def _is_due_login(self, paused: Paused, known: KnownReads) -> bool:
         """Each request of the login goes out as often as in the recording, and no more."""
-        recorded = [address_of(call.request) for call in known.logins]
+        # A field may check its text at the form's own address. That must not use up the form's turn.
+        logins = [call for call in known.logins if call.is_page == paused.is_page]
+        recorded = [address_of(call.request) for call in logins]
         # A login that is to lead back to another page may post the same form to another address.
-        alike = (call.request for call in known.logins if _has_the_fields_of(paused.request, call.request))
+        alike = (call.request for call in logins if _has_the_fields_of(paused.request, call.request))
         address = address_of(paused.request if address_of(paused.request) in recorded else next(alike, paused.request))
-        if self.sent.logins[address] >= recorded.count(address):
+        if self.sent.logins[address, paused.is_page] >= recorded.count(address):
             return paused.is_redirect
-        self.sent.logins[address] += 1
+        self.sent.logins[address, paused.is_page] += 1
         return True
 
 
