@@ -217,6 +217,9 @@ class Session:
             try:
                 return await self.finder.verify(step.before, min(FIRST_LOOK_S, self.settings.patience), at_rest=True)
             except RunStopped as stop:
+                if isinstance(stop, TargetAbsent) and step.irreversible and step.target:
+                    # Its button was there a moment ago. A list that is redrawn late may close a row's dialog.
+                    stop.retryable |= not await self.finder.shows(step.target)
                 fill = self.actions.filled.get(getattr(stop.part, "value", None) or "")
                 if fill is None or fill.fill in refilled or fill.irreversible or isinstance(stop, TargetAbsent):
                     raise

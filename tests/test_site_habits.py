@@ -252,3 +252,113 @@ def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, te
     file = teach(pages.url, perform, {"item": "Anvil"})
     assert [replay(file, {"item": item}).status for item in ("Crucible", "Bellows")] == ["failed", "succeeded"]
     assert pages.records == [{"id": "11"}, {"id": "12"}]
+
+
+@pytest.mark.parametrize("button", ["Add page", "Weiter"])
+def test_a_form_that_leads_to_its_new_record_is_no_search_and_the_try_out_holds_it(button, pages, record, try_out):
+    links = "".join(f'<li><a href="/edit?title={name}">{name}</a>' for name in ITEMS.values())
+    pages[
+        "/"
+    ] = f"""<ul>{links}</ul><label>Title <input></label><button onclick="add($('input').value)">{button}</button>
+    <script>const add = (title) => store({{title}}, "/new").then(() => location = `/edit?title=${{title}}`)</script>"""
+    pages["/new"] = lambda fields: pages.store(fields) or as_json(fields)
+    pages["/edit"] = lambda query: (
+        f"""<h1>{query["title"]}</h1><form method="post" action="/records">
+    <label>Title <input name="title" value="{query["title"]}"></label><label>Text <input name="text"></label><button>OK</button></form>"""
+    )
+
+    async def perform(page):
+        await type_into(page.get_by_label("Title"), "Open day")
+        await send(page, page.get_by_role("button"))
+        await type_into(page.get_by_label("Text"), "The gates open at ten")
+        await send(page, page.get_by_role("button"))
+
+    file = try_out(record(pages.url, perform, {"title": "Open day", "text": "The gates open at ten"})).file
+    assert (len(file.workflow.writes), len(pages.records)) == (2, 2)
+
+
+def test_a_list_behind_a_tab_is_opened_for_the_proof(pages, teach, replay):
+    pages["/"] = '<ul><li><a href="/project/31">Pilot</a><li><a href="/project/32">Main study</a></ul>'
+    pages["/project/31"] = pages["/project/32"] = """<button role="tab" onclick="$('div').hidden = false">Tags</button>
+    <div hidden><ul id="stored"></ul><label>Tag <input></label><button onclick="store({tag: $('input').value})">Add</button></div>"""
+
+    async def perform(page):
+        await send(page, page.get_by_role("link", name="Pilot"))
+        await page.get_by_role("tab").click()
+        await type_into(page.get_by_label("Tag"), "Loyalty")
+        await page.get_by_role("button", name="Add").click()
+        await page.get_by_role("listitem").wait_for()
+
+    file = teach(pages.url, perform, {"project": "Pilot", "tag": "Loyalty"})
+    assert replay(file, {"project": "Main study", "tag": "Deadlines"}).status == "succeeded"
+    assert pages.records == [{"tag": "Loyalty"}, {"tag": "Deadlines"}]
+
+
+def test_a_new_record_is_proved_by_its_own_form_and_never_by_the_recorded_id(pages, record, try_out, replay):
+    pages["/"] = """<label>Name <input></label><button>Save</button><script>
+    const ask = (path, data) => fetch(path, {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(data)}).then((reply) => reply.json());
+    const show = async () => { $("input").value = (await ask("/api", {query: "query One { customer }", variables: {id: location.hash.slice(12)}})).data.customer.name };
+    $("button").onclick = async () => { location.hash = `/customers/${(await ask("/add", {name: $("input").value})).id}`; await show() };
+    if (location.hash) show();
+    </script>"""
+
+    def one(fields):
+        number = fields["variables"]["id"]
+        found = [*pages.records[int(number) - 57 :], {"name": ""}][0]
+        return as_json({"data": {"customer": {"id": number, **found}}})
+
+    async def perform(page):
+        await type_into(page.get_by_label("Name"), "Frieda Lehmann")
+        await page.get_by_role("button").click()
+        await page.wait_for_url("**/57")
+
+    pages["/add"], pages["/api"] = (
+        lambda fields: as_json({"id": 57 + len(pages.records), "ok": pages.store(fields)}),
+        one,
+    )
+    file = try_out(record(pages.url, perform, {"name": "Frieda Lehmann"})).file
+    assert replay(file, {"name": "Karl Thurnau"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"name": "Frieda Lehmann"}).status == "uncertain"
+
+
+def test_a_live_search_and_a_question_that_a_post_brings(pages, record, try_out, replay):
+    def rows(fields):
+        names = [name for name in ITEMS.values() if fields.get("query", "") in name]
+        return "".join(f'<tr><td><a href="/item/{name}">{name}</a><td>In stock' for name in names)
+
+    def item(name, fields):
+        if fields.get("action") == "ask":
+            return 200, {}, """<p>Really?</p><button onclick="post({action: 'lock'})">Yes</button>"""
+        if fields:
+            pages.store({"locked": name})
+        is_locked = {"locked": name} in pages.records
+        state = (
+            "<button>Unlock</button>"
+            if is_locked
+            else f"""<button onclick="post({{action: 'ask', name: '{name}'}})">Lock</button>"""
+        )
+        post = "const post = async (data) => $('div').innerHTML = await (await fetch('', {method: 'POST', body: new URLSearchParams(data)})).text()"
+        return (200, {}, state) if fields else f"<h1>{name}</h1><div>{state}</div><script>{post}</script>"
+
+    for name in ITEMS.values():
+        pages[f"/item/{name}"] = lambda fields, name=name: item(name, fields)
+    search = "fetch('/find', {method: 'POST', body: new URLSearchParams({query: value})}).then((reply) => reply.text()).then((html) => $('tbody').innerHTML = html)"
+    pages["/"] = (
+        f'<input type="search" oninput="{search}"><table><thead><tr><th>Item<th>State</thead><tbody>{rows({})}</table>'
+    )
+    pages["/find"] = lambda fields: (200, {}, rows(fields))
+
+    async def perform(page):
+        await page.get_by_role("searchbox").fill("Anvil")
+        await page.get_by_role("link", name="Bellows").wait_for(state="hidden")
+        await send(page, page.get_by_role("link"))
+        await page.get_by_role("button", name="Lock").click()
+        await page.get_by_role("button", name="Yes").click()
+        await page.get_by_role("button", name="Unlock").wait_for()
+
+    file = try_out(record(pages.url, perform, {"item": "Anvil"})).file
+    assert replay(file, {"item": "Crucible"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"item": "Bellows"}).status == "uncertain"
+    assert pages.records == [{"locked": "Anvil"}, {"locked": "Crucible"}]

@@ -7,6 +7,7 @@ from urllib.parse import unquote_plus, urlsplit
 
 from wellworn.compiler.page_parts import CHOICE_ROLES, is_notice
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
+from wellworn.compiler.words import words_in
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.target import FIELDS
@@ -74,7 +75,10 @@ class Effects:
             return False
         if any(node.get("role") in ("searchbox", "search") for node in lineage(typing.node)):
             return True
-        if outcome is None:
+        following = self.next_step
+        is_picked = following is not None and _is_in_record_with(following, text)
+        # The page of a new record has the text in a field too, and none of the list that was there before.
+        if outcome is None or self._says_it_adds() or not (is_picked or is_same_list(view, outcome)):
             return False
         if not any(node.get("value") == typing.action.value for node in outcome.page.root.iter()):
             return self._narrows_a_table(view, outcome, text)
@@ -82,8 +86,7 @@ class Effects:
             return True
         before, after = _record_texts(view), _record_texts(outcome)
         others = {one for one in before if text.casefold() not in one.casefold()}
-        following = self.next_step
-        is_used = is_read or (following is not None and _is_in_record_with(following, text))
+        is_used = is_read or is_picked
         if others and len(others - after) > len(others) / 2:
             return True
         found = [node for node in records_in(outcome.page) if text.casefold() in outcome.page.text(node).casefold()]
@@ -91,6 +94,9 @@ class Effects:
         beside = {outcome.page.text(one) for node in found[:3] for one in node.itersiblings(preceding=True)}
         beside |= {outcome.page.text(one) for node in found[:3] for one in node.itersiblings()}
         return is_used and not beside & others and (bool(found) or is_read)
+
+    def _says_it_adds(self) -> bool:
+        return self.move.verb == "click" and bool(words_in(self.move.label) & {"add", "create", "new", "save"})
 
     def _narrows_a_table(self, view: PageState, outcome: PageState, text: str) -> bool:
         """A search may come back with an empty field. Its table then has only rows with the text, and one is used."""
@@ -141,6 +147,14 @@ def count_showing(view: PageState, text: str) -> int:
 
 def is_same_place(one: PageState, other: PageState) -> bool:
     return urlsplit(one.event.url).path == urlsplit(other.event.url).path
+
+
+def is_same_list(one: PageState, other: PageState) -> bool:
+    """An application may keep its own route after the #."""
+    ours, theirs = (
+        (urlsplit(view.event.url).path, urlsplit(view.url).fragment.partition("?")[0]) for view in (one, other)
+    )
+    return ours == theirs
 
 
 def is_in_address(text: str, url: str) -> bool:

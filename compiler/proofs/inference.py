@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from wellworn.compiler.calls import said_by
-from wellworn.compiler.classify.effects import is_same_place
+from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.proofs.sightings import words_beside
@@ -48,7 +48,7 @@ def _proofs(evidence: Evidence) -> Iterator[list[Check]]:
     # Only the form shows that the old text was kept.
     first = [_kept_in_form] if evidence.old_texts else []
     weak = []  # they show that something happened to the record, but none of its new values
-    for kind in (*first, _switched, _removed, values_shown, _kept_in_form, _in_the_new_records_form, _state_changed):
+    for kind in (*first, _switched, _removed, values_shown, _in_the_new_records_form, _kept_in_form, _state_changed):
         for checks in filter(None, kind(evidence)):
             proof = checks + _boxes_in_form(evidence, checks)
             if evidence.changes and evidence.value_names(in_words(proof)).isdisjoint(evidence.changes):
@@ -149,7 +149,7 @@ def _kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
 def _in_the_new_records_form(evidence: Evidence) -> Iterator[list[Check]]:
     """A site may answer a new record with its form, at an address of its own. The form was loaded again to see this."""
     landing = evidence.line.outcome(evidence.write)
-    if landing is None or is_same_place(landing, evidence.write.view):
+    if landing is None or is_same_list(landing, evidence.write.view):
         return
     address = evidence.addresses.to_recognise(landing.url)
     is_foreseen = bool(names_in(address)) and "*" not in address

@@ -49,6 +49,8 @@ class Router:
         following = self.line.following(moves[-1]) if moves and moves[-1].verb == "fill" else None
         if following and following.verb == "press" and not following.writes and following.is_on_same_element(moves[-1]):
             moves.append(following)  # the record appeared before the search was sent; it may not next time
+        if moves and moves[0].order < self.write.order:
+            moves[:0] = _opener_of(moves[0], on_page)
         load = HERE if is_particular else self.addresses.to_open(view.url)
         if self._keeps_a_value(load):
             return None
@@ -140,6 +142,13 @@ class Router:
             return False
         entered = names_in(move.step.with_) - names_in([m.step for m in self.line.moves if m.order <= self.write.order])
         return bool(entered & names_in([m.step.sends for m in self.line.moves if m.order > move.order]))
+
+
+def _opener_of(search: RecordedAction, on_page: list[RecordedAction]) -> list[RecordedAction]:
+    """The click that brought up the search's field, if it had to be brought up."""
+    before = [move for move in on_page if move.order < search.order][-1:]
+    clicks = [move for move in before if move.verb == "click" and move.url == search.url and not move.calls]
+    return [move for move in clicks if search.twin_in(move.view) is None]
 
 
 def _is_posted(move: RecordedAction) -> bool:

@@ -110,7 +110,9 @@ class Namer:
                 yield Target(role, self.flow.within(name) if name and _is_steady(name) else None)
         if (record := record_of(node)) is not None:
             pieces = (piece for inner in record.iter() for piece in own_pieces(inner) if len(piece) < LONGEST_NAME)
-            yield from (replace(kind_of(record), holding=(self.flow.literal(piece),)) for piece in list(pieces)[:3])
+            for piece in list(pieces)[:3]:
+                written = self.flow.whole(piece, names=self._may_flow(node, piece)) or self.flow.literal(piece)
+                yield replace(kind_of(record), holding=(written,))
         for outer in above[:-2]:
             yield from self._by_markup(outer)
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field, replace
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Response
 
+from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.data.recorded import ids_sent_by
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.core.errors import BadInput
@@ -27,7 +28,7 @@ from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import ANY, RunValues, Value, Values
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.tryout.draft import Draft
-from wellworn.engine.tryout.lookalikes import Lookalike, Spot, is_same_list, lookalikes
+from wellworn.engine.tryout.lookalikes import Lookalike, Spot, lookalikes
 from wellworn.engine.tryout.other_values import made_up
 from wellworn.engine.tryout.scouting import beyond_the_first_page
 from wellworn.engine.tryout.walk import Pass

@@ -52,9 +52,12 @@ def _is_known(name: str, text: str, recorded: list[str], values: list[str]) -> b
     """Where the recording had a word that may be a command, only that word or a value may stand."""
     if not recorded or not text or text in recorded:
         return bool(recorded)
+    slugs = set(map(template.slug, values))
     if states_intent(name):
-        return template.slug(text) in map(template.slug, values)
-    return _holds_one(text, values) or not all(map(_MAY_BE_A_COMMAND.fullmatch, recorded))
+        return template.slug(text) in slugs
+    slugs.discard("")
+    is_of_a_record = any("/" in old and template.slug(old.rpartition("/")[2]) in slugs for old in recorded)
+    return is_of_a_record or _holds_one(text, values) or not all(map(_MAY_BE_A_COMMAND.fullmatch, recorded))
 
 
 def _holds_one(text: str, values: list[str]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.timeline import PageState
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces
@@ -97,14 +98,6 @@ def on_page(spots: list[Spot], flow: Flow, page: Snapshot, *, is_same_list: bool
     others.sort(key=lambda pair: _unfitness(first, pair[0]))
     records = ({first.name: text} | _values_beside(node, rest) for node, text in others)
     return [values for values in records if len(values) == len(spots)]
-
-
-def is_same_list(one: PageState, other: PageState) -> bool:
-    """An application may keep its own route after the #."""
-    ours, theirs = (
-        (urlsplit(view.event.url).path, urlsplit(view.url).fragment.partition("?")[0]) for view in (one, other)
-    )
-    return ours == theirs
 
 
 def _texts(spot: Spot, page: Snapshot, is_same_list: bool) -> Iterator[tuple[Node, str]]:

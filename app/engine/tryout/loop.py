@@ -9,6 +9,7 @@ from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.steps.checks import is_chooser, keys_of
 from wellworn.core.masking import Masker
 from wellworn.core.page.snapshot import Snapshot
@@ -19,7 +20,6 @@ from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.tryout.draft import Draft, Drafter
 from wellworn.engine.tryout.known_reads import KnownReads
-from wellworn.engine.tryout.lookalikes import is_same_list
 from wellworn.engine.tryout.looking_back import end_of_the_way, later_pages
 from wellworn.engine.tryout.other_values import OtherValues, Sample
 from wellworn.engine.tryout.proposals import as_recorded, blocking_what_nobody_asked_for, proposals

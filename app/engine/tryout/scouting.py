@@ -4,12 +4,13 @@ from contextlib import suppress
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.steps.reads import next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.core.run_errors import RunStopped
 from wellworn.engine.tryout.draft import Draft
-from wellworn.engine.tryout.lookalikes import Lookalike, Spot, is_same_list, on_page
+from wellworn.engine.tryout.lookalikes import Lookalike, Spot, on_page
 from wellworn.engine.tryout.walk import Pass
 from wellworn.replayer.page.tables import pages
 from wellworn.replayer.page.tabs import FrameGone
