@@ -84,9 +84,10 @@ def _removed(evidence: Evidence) -> Iterator[list[Check]]:
             continue
         namer = Namer(evidence.line, evidence.flow, view)
         shows = [str(namer.framed(Target("heading", title))) for title in _titles(evidence, view, later)[:1]]
-        holder = record.getparent()
-        to_its_list = None if holder is None else evidence.router.to_part(view, holder)
-        for route in filter(None, [to_its_list, *islice(evidence.router.all_to(view, searches=True), MOST_ROUTES)]):
+        routes, holder = list(islice(evidence.router.all_to(view, searches=True), MOST_ROUTES)), record.getparent()
+        if holder is not None and not any(route.is_searched for route in routes[:1]):
+            routes[:0] = filter(None, [evidence.router.to_part(view, holder)])
+        for route in routes:
             for pager in pagers_for(namer, route):
                 yield [Check(**vars(route), shows=shows, none=str(namer.framed(target)), next=pager)]
 
