@@ -38,9 +38,9 @@ class _Shape:
 
 
 def _query(url: str) -> list[tuple[str, str]]:
-    """A query with no = is one value, as in ?1718000000 against a cache."""
-    query = urlsplit(url).query.replace(";", "&")
-    return parse_qsl(query, keep_blank_values=True) if "=" in query or not query else [("", query)]
+    """A part with no = is a value, as in ?1718000000 against a cache."""
+    parts = filter(None, re.split("[&;]", urlsplit(url).query))
+    return parse_qsl("&".join(part if "=" in part else f"={part}" for part in parts), keep_blank_values=True)
 
 
 def _is_like(old: str, new: str, values: list[str]) -> bool:
