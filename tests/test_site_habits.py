@@ -6,6 +6,7 @@ import pytest
 from ordersite import as_json
 from stocksite import ITEMS, NEW, SHOWN, Stock, open_item, set_price
 
+from wellworn.core.workflow.target import parse_target
 from wellworn.fixtures.demonstrations import type_into
 
 LIST = '<ul id="stored"></ul>'
@@ -362,3 +363,20 @@ def test_a_live_search_and_a_question_that_a_post_brings(pages, record, try_out,
     pages.forgets = True
     assert replay(file, {"item": "Bellows"}).status == "uncertain"
     assert pages.records == [{"locked": "Anvil"}, {"locked": "Crucible"}]
+
+
+def test_details_beside_a_list_are_read_by_their_labels(pages, teach, replay):
+    rows = "".join(f"""<tr onclick="show('{n}')"><td class="name">{name}<td>In stock""" for n, name in ITEMS.items())
+    pages["/"] = f"""<input type="search" oninput="narrow(value)"><div class="column">
+    <table><thead><tr><th>Item<th>State</thead><tbody>{rows}</table><p>Bin v1:</p><p></p></div><script>
+    const narrow = (text) => [...$("tbody").rows].forEach((row) => row.hidden = !row.textContent.includes(text));
+    const show = (number) => $("p + p").textContent = `B-${{number}}`;</script>"""
+
+    async def perform(page):
+        await page.get_by_role("searchbox").fill("Anvil")
+        await page.get_by_text("Anvil").click()
+        await page.get_by_text("B-11").wait_for()
+
+    file = teach(pages.url, perform, {"item": "Anvil"}, outputs={"bin": "B-11"})
+    assert file.workflow.steps[-1].target == parse_target('paragraph after "Bin v1:"')
+    assert replay(file, {"item": "Crucible"}).outputs == {"bin": "B-13"}

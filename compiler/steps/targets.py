@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from wellworn.compiler.classify.effects import is_in_address, is_same_place
 from wellworn.compiler.decisions import MOST_OPTIONS
@@ -228,7 +228,8 @@ class Namer:
                 return None  # it belongs to the record before
         written = self.flow.whole(caption, names=self._may_flow(node, caption))
         names = self._may_be_part(self._may_flow(node, caption))
-        if written or not (_is_steady(caption) and len(caption) < 40):
+        is_a_label = bool(re.fullmatch(r"\D{3,}\d\D*:", caption))  # as in "Address 2:"
+        if written or not ((_is_steady(caption) or is_a_label) and len(caption) < 40):
             return written
         written = self.flow.within(caption, names)
         return line_pattern(written, template.names(written)) if template.names(written) else written
@@ -262,7 +263,7 @@ class Namer:
         for outer in lineage(node)[:-2]:
             if not (held := self.keys_in(outer)):
                 continue
-            if not is_record(outer) and self._is_own_page_of(held):
+            if not is_record(outer) and (self._is_own_page_of(held) or self._holds_the_picked_row(outer, held)):
                 continue
             is_left_by_a_search = outer is not node and (self._is_a_result(outer, held) or self._had_like(outer, node))
             if is_record(outer) or is_left_by_a_search or (_has_like(outer, node) and not _is_layout(outer, held)):
@@ -276,6 +277,17 @@ class Namer:
         earlier = [move for move in self.line.moves if move.order < self.view.order and move.verb == "click"]
         leading = [move for move in earlier if not is_same_place(move.view, self.view)]
         return names_in(list(held)) <= {name for move in leading for name in move.picked_by}
+
+    def _holds_the_picked_row(self, outer: Node, held: dict[str, Node]) -> bool:
+        """Whether it is a list together with the details of the row that was clicked."""
+        picks = [move for move in self.line.moves if move.order < self.view.order and move.picked_by]
+        rows = {
+            one
+            for key in held.values()
+            for one in takewhile(lambda at: at is not outer, lineage(key))
+            if is_record(one)
+        }
+        return any((node := move.twin_in(self.view)) is not None and rows & {*lineage(node)} for move in picks)
 
     def _branch_of(self, node: Node, own: list[str]) -> Target | None:
         """The tree item that another parameter names, if the element is in its branch."""
