@@ -95,8 +95,8 @@ def test_the_whole_life_of_a_workflow(cli, site, model):
         (1, "invalid", "run"),
         (2, "candidate", "agent"),
         (2, "validated", "gate"),
-        (2, "retired", "person"),
-        (1, "validated", "person"),
+        (2, "retired", "user"),
+        (1, "validated", "user"),
     ]
 
 

@@ -42,7 +42,7 @@ class _Forward(BaseHTTPRequestHandler):
             else:
                 self._exchange()
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_OPTIONS = forward
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_COPY = do_HEAD = do_OPTIONS = forward
 
     def _exchange(self) -> None:
         proxy = self.server.proxy
