@@ -380,3 +380,45 @@ def test_details_beside_a_list_are_read_by_their_labels(pages, teach, replay):
     file = teach(pages.url, perform, {"item": "Anvil"}, outputs={"bin": "B-11"})
     assert file.workflow.steps[-1].target == parse_target('paragraph after "Bin v1:"')
     assert replay(file, {"item": "Crucible"}).outputs == {"bin": "B-13"}
+
+
+def test_the_top_row_of_a_records_table_is_read_whatever_it_holds(pages, teach, replay):
+    class Booked(Stock):
+        def form(self, query):
+            days = {"12": ["2025-09-16", "2025-08-02"], "14": ["2026-01-03", "2025-09-16", "2025-01-09"]}[query["id"]]
+            rows = "".join(f"<tr><td>{day}<td>Repair" for day in days)
+            return f"<h1>{ITEMS[query['id']]}</h1><table><thead><tr><th>Date<th>What</thead><tbody>{rows}</table>"
+
+    Booked(pages)
+    file = teach(pages.url, open_item, {"item": "Bellows"}, outputs={"latest": "2025-09-16"})
+    assert replay(file, {"item": "Drill press"}).outputs == {"latest": "2026-01-03"}
+
+
+def test_a_link_with_its_records_author_a_button_with_its_name_and_a_slug_in_the_address(pages, teach, replay):
+    books = {
+        "tales-2019": ("Winter Tales", "Ann Lee"),
+        "songs": ("Songs", "Omar Haddad"),
+        "more": ("Songs 2", "Ann Lee"),
+    }
+    links = "".join(f'<li><a href="/{slug}/" aria-label="{name} by {by}">▣</a>' for slug, (name, by) in books.items())
+    pages["/"] = f"<ul>{links}</ul>"
+    for slug, (name, _) in books.items():
+        pages[f"/{slug}/"] = lambda _, slug=slug, name=name: (
+            f"""<h1>{name}</h1><button onclick="$('form').hidden = false">Notes on {name}</button>
+        <form hidden method="post" action="/{slug}/note"><label>Note <input name="note"></label><button>Add</button></form>
+        <ul>{"".join(f"<li>{one['note']}" for one in pages.records if one["book"] == slug)}</ul>"""
+        )
+        pages[f"/{slug}/note"] = lambda fields, slug=slug: (
+            pages.store({"book": slug} | fields) or (303, {"Location": f"/{slug}/"}, "")
+        )
+
+    async def perform(page):
+        await page.get_by_role("link", name="Winter Tales").wait_for()
+        await send(page, page.get_by_role("link", name="Winter Tales"))
+        await page.get_by_role("button", name="Notes on").click()
+        await type_into(page.get_by_label("Note"), "Lent to a friend")
+        await send(page, page.get_by_role("button", name="Add"))
+
+    file = teach(pages.url, perform, {"book": "Winter Tales", "note": "Lent to a friend"})
+    assert replay(file, {"book": "Songs", "note": "Needs a cover"}).status == "succeeded"
+    assert pages.records[1:] == [{"book": "songs", "note": "Needs a cover"}]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice, takewhile
 
-from wellworn.compiler.classify.effects import is_in_address, is_same_place
+from wellworn.compiler.classify.effects import is_in_address, is_same_list
 from wellworn.compiler.decisions import MOST_OPTIONS
 from wellworn.compiler.page_parts import CHOICE_ROLES, kind_of
 from wellworn.compiler.steps.keys import record_target
@@ -21,7 +21,7 @@ from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pie
 from wellworn.core.records.on_pages import is_record, record_of, records_in, stable_classes, twins
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
-from wellworn.core.workflow.template import NUMBER, Values, is_distinctive, slug
+from wellworn.core.workflow.template import ANY, NUMBER, Values, is_distinctive, slug
 from wellworn.core.workflow.walk import names_in
 
 LONGEST_NAME, LONGEST_KEY, LONGEST_RECORD = 80, 300, 1000
@@ -74,11 +74,25 @@ class Namer:
         """Finds the element by its place and never by its text, which differs from run to run."""
         named = self._by_content(node) if node.get("role") in FIELDS else []
         options = self._unique(node, [*named, *self._by_place(node, is_read=True)], self._record_scope(node))
+        options = chain(self._in_the_first_row(node), options)
         if (second := self.line.second_page(self.view)) is not None:
             values = {**self._values_at(node), **self.line.second_values}
             ranked = list(islice(options, MOST_OPTIONS))
             options = iter(sorted(ranked, key=lambda target: second.find_one(target, values) is None))
         return self._chosen(node, options)
+
+    def _in_the_first_row(self, node: Node) -> Iterator[Target]:
+        """The top row of a list is read as the top row, where neither a value nor a label says which row is meant."""
+        row = next((outer for outer in lineage(node) if outer.get("tag") == "tr"), None)
+        if row is None or not column(node) or self.keys_in(row):
+            return
+        if row.getprevious() is not None or row.getnext() is None:  # the only result of a search must stay the only one
+            return
+        is_labelled = _is_steady(self.page.text(row[0])) and row[0] not in lineage(node)
+        if not is_labelled and self.page.text(row[0]) not in self.line.header.task:
+            first = Target("css", "tbody > tr:first-child")
+            options = [one.inside(first) for one in self._by_place(node, is_read=True)[:1]]
+            yield from (self.framed(option) for option in options if self.finds(option, node))
 
     def framed(self, target: Target) -> Target:
         if self.view.event.frame == 0:
@@ -160,7 +174,8 @@ class Namer:
             return [replace(holder, holding=tuple(dict.fromkeys(held)))]
         written = self.flow.within(label, self._may_be_part(names), short_too=True)
         if template.names(written):  # the rest of a record's or an option's name is its own
-            return [replace(kind, name=line_pattern(written, template.names(written)))]
+            pattern = line_pattern(written, template.names(written))
+            return [replace(kind, name=one) for one in dict.fromkeys([self._as_its_fellows(node, pattern), pattern])]
         worded = [piece for piece in pieces if not piece.isdigit()]
         if worded and (len(worded) < len(pieces) or len(label) > LONGEST_NAME) and len(worded[0]) < LONGEST_NAME:
             return [replace(holder, holding=(self.flow.literal(worded[0]),))]  # without its counter
@@ -170,6 +185,24 @@ class Namer:
         is_a_card = len(pieces) > 2 and has_digit(label) and _is_steady(pieces[0])
         by_title = [replace(holder, holding=(self.flow.literal(pieces[0]),))] if is_a_card else []
         return [*by_title, *(replace(kind, name=spelling) for spelling in dict.fromkeys(spellings))]
+
+    def _as_its_fellows(self, node: Node, pattern: str) -> str:
+        """Keeps only those words after the value that the list's other names have too, as in "… by …"."""
+        head, *rest = template.parse(pattern)
+        if isinstance(head, str) or len(rest) != 1 or not isinstance(rest[0], str):
+            return pattern
+        place = _place_of(node)
+        lists = [move.view.page for move in self.line.moves if move.order <= self.view.order][-MOST_SCOPES:]
+        alike = [
+            one for page in (self.page, *lists) for one in page.with_role(node.get("role")) if _place_of(one) == place
+        ]
+        labels, words = {one.get("name", "") for one in alike}, re.findall(r"\s*\S+", rest[0])
+        for count in range(len(words), 0, -1):
+            kept = "".join(words[:count]) + " " * (count < len(words))
+            if all(kept in label for label in labels):
+                tail = template.escape(kept) + ANY * (count < len(words))
+                return template.slot(head.name, head.conversion) + tail
+        return pattern
 
     def _without_counts(self, node: Node, name: str) -> str:
         """The name with wildcards for counts. A number is kept if the task mentions it or it identifies a record."""
@@ -263,7 +296,8 @@ class Namer:
         for outer in lineage(node)[:-2]:
             if not (held := self.keys_in(outer)):
                 continue
-            if not is_record(outer) and (self._is_own_page_of(held) or self._holds_the_picked_row(outer, held)):
+            is_on_its_own_page = names_in(list(held)) <= self._picked  # any box there may repeat the record's name
+            if not is_record(outer) and (is_on_its_own_page or self._holds_the_picked_row(outer, held)):
                 continue
             is_left_by_a_search = outer is not node and (self._is_a_result(outer, held) or self._had_like(outer, node))
             if is_record(outer) or is_left_by_a_search or (_has_like(outer, node) and not _is_layout(outer, held)):
@@ -271,12 +305,6 @@ class Namer:
             if len(self.page.text(outer)) > LONGEST_RECORD:
                 break
         return None
-
-    def _is_own_page_of(self, held: dict[str, Node]) -> bool:
-        """Whether a pick of these values has led here. Any box on such a page may repeat the record's name."""
-        earlier = [move for move in self.line.moves if move.order < self.view.order and move.verb == "click"]
-        leading = [move for move in earlier if not is_same_place(move.view, self.view)]
-        return names_in(list(held)) <= {name for move in leading for name in move.picked_by}
 
     def _holds_the_picked_row(self, outer: Node, held: dict[str, Node]) -> bool:
         """Whether it is a list together with the details of the row that was clicked."""
@@ -376,6 +404,8 @@ class Namer:
             typed, chosen = self.flow.typed.get(name), self.flow.chosen.get(name)
             if typed is None and chosen and self.view.order < chosen.view.order:
                 return False
+            if name in self._picked and is_distinctive(str(self.flow.values[name])) and label != self.flow.values[name]:
+                return True  # a record's page may name the record in any control
             names_its_record = node.get("role") == "button" and is_distinctive(str(self.flow.values[name]))
             may_be_named = node.get("role") not in {*FIELDS, "button"} or names_its_record
             if typed is None or (is_data and may_be_named):
@@ -388,6 +418,12 @@ class Namer:
             return typed.order < self.view.order and not was_there and not is_control
 
         return [name for name, value, _ in self.flow.spellings() if _may_stand_in(value, label) and follows(name)]
+
+    @cached_property
+    def _picked(self) -> set[str]:
+        """The values by which a click has led from another page to this one."""
+        earlier = [move for move in self.line.moves if move.order < self.view.order and move.verb == "click"]
+        return {name for move in earlier if not is_same_list(move.view, self.view) for name in move.picked_by}
 
     def _may_be_part(self, names: list[str]) -> list[str]:
         """The values to look for inside a longer name: those too long to match by chance, or with no other use."""
@@ -417,6 +453,10 @@ class Namer:
             if (twin := view.twin(node)) is not None and len(view.page.label(twin)) < LONGEST_NAME
             for text in picked
         )
+
+
+def _place_of(node: Node) -> list[object]:
+    return [(outer.get("tag"), outer.get("class")) for outer in lineage(node)[:3]]
 
 
 def _is_list_of_choices(node: Node) -> bool:

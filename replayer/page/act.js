@@ -191,7 +191,7 @@ function aim({query, mode, options, interruptions, timing}) {
       isPressDue = true;
     }
     const type = held.localName === "input" ? held.type : "";
-    return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), chosen: chosen(), spaced: spacedTexts(held)};
+    return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), link: linkOf(held.closest("a") ?? held), chosen: chosen(), spaced: spacedTexts(held)};
   }, timing);
 }
 

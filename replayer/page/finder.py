@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar, assert_never
+from urllib.parse import urlsplit
 
 from playwright.async_api import Frame
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -442,6 +443,9 @@ class Finder:
         if not step.read:
             for name in aim.target.names():
                 self.values.add_ids(name, aim.answer["ids"])
+            # The link on a record's name may end in a slug, which has a digit for some records only.
+            for name in aim.target.alone().names() if aim.answer.get("link") else ():
+                self.values.add_ids(name, list(filter(None, urlsplit(aim.answer["link"]).path.split("/")))[-1:])
         for name, value in self.values.items():
             items = [value] if isinstance(value, str) else [item for item in value if isinstance(item, str)]
             for item in items:

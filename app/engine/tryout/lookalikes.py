@@ -32,9 +32,11 @@ class Spot:
         """The value's spot in this element or its record. A whole text is preferred."""
         value, record = template.squeeze(str(flow.values[name])), record_of(around)
         nodes = [*around.iter(), *(() if record is None else record.iter())]
-        pieces = [(node, piece) for node in nodes for piece in own_pieces(node) if value in piece]
+        pieces = [(node, piece) for node in nodes for piece in _texts_of(node) if value in piece]
         for node, piece in sorted(pieces, key=lambda pair: pair[1] != value):
             head, found, tail = (flow.shown(piece, [name]) or "").partition(template.slot(name))
+            if piece not in own_pieces(node) and (word := re.match(r" \w+ ", tail)):
+                tail = word[0] + template.ANY  # the rest is the record's own, as in "… by Ann Lee"
             if found and not template.names(head + tail):
                 # A space at the value's edge belongs to the words around it.
                 before, after = (template.pattern(f"<{text}>", {})[1:-1] for text in (head, tail))
@@ -42,7 +44,7 @@ class Spot:
         return None
 
     def text_in(self, node: Node) -> str | None:
-        found = next(filter(None, map(self.pattern.fullmatch, own_pieces(node))), None)
+        found = next(filter(None, map(self.pattern.fullmatch, _texts_of(node))), None)
         return found["it"] if found and not found["it"].endswith(("…", "...")) else None
 
     def is_at(self, node: Node) -> bool:
@@ -101,9 +103,15 @@ def on_page(spots: list[Spot], flow: Flow, page: Snapshot, *, is_same_list: bool
 
 
 def _texts(spot: Spot, page: Snapshot, is_same_list: bool) -> Iterator[tuple[Node, str]]:
-    for node in dict.fromkeys(node for node, _ in page.pieces):
+    for node in dict.fromkeys([*(node for node, _ in page.pieces), *page.with_role("link")]):
         if ((is_same_list and spot.is_at(node)) or spot.is_linked_alike(node)) and (text := spot.text_in(node)):
             yield node, text
+
+
+def _texts_of(node: Node) -> list[str]:
+    """A link on a picture has only a name."""
+    is_bare = node.get("role") == "link" and not any(text.strip() for text in map(str, node.itertext()))
+    return [node.get("name", "")] if is_bare else list(own_pieces(node))
 
 
 def _values_beside(node: Node, spots: list[Spot]) -> dict[str, str]:
@@ -113,8 +121,9 @@ def _values_beside(node: Node, spots: list[Spot]) -> dict[str, str]:
 
 
 def _is_of_a_kind(text: str, recorded: str) -> bool:
-    """A number does not stand in for a name, nor the other way round."""
-    return any(map(str.isalpha, text)) == any(map(str.isalpha, recorded))
+    """A number does not stand in for a name, nor the other way round. A result may also show its path or its slug."""
+    is_an_address = " " in recorded and bool(re.fullmatch(r"/.*|[a-z\d]+(-[a-z\d]+)+", text))
+    return any(map(str.isalpha, text)) == any(map(str.isalpha, recorded)) and not is_an_address
 
 
 def _unfitness(spot: Spot, node: Node) -> tuple[bool, int]:
