@@ -52,12 +52,12 @@ class Decision(Generic[T]):
         return Verdict(decision=self.key, option=self.spell(option), holds=holds, evidence=evidence)
 
     def settle(self) -> None:
-        """Takes the option that held, or else the best that is not refuted, or else the best."""
+        """Takes the option that held, or else the best that is not refuted, or else the best that does not mislead."""
         held = {words for words, verdict in self.verdicts.items() if verdict.holds}
         rankings = (
             (option for words, option in (self.options() if held else ()) if words in held),
             self.open_options(),
-            (option for _, option in self.options()),
+            (option for words, option in self.options() if not self.verdicts[words].misleads),
         )
         self.chosen = next((option for ranking in rankings for option in ranking), None)
 

@@ -55,6 +55,7 @@ class Verdict(BaseModel):
     option: str
     holds: bool
     evidence: str
+    misleads: bool = False  # it said something false, so it is worse than no option at all
 
 
 Remedy = Literal["show the step", "show the result", "second example", "name the output", "try again", "edit"]

@@ -422,3 +422,21 @@ def test_a_link_with_its_records_author_a_button_with_its_name_and_a_slug_in_the
     file = teach(pages.url, perform, {"book": "Winter Tales", "note": "Lent to a friend"})
     assert replay(file, {"book": "Songs", "note": "Needs a cover"}).status == "succeeded"
     assert pages.records[1:] == [{"book": "songs", "note": "Needs a cover"}]
+
+
+def test_a_page_that_only_echoes_its_address_proves_no_new_record(pages, record, try_out, replay):
+    pages["/"] = """<label>Name <input></label><button onclick="add($('input').value)">Create</button><h1></h1><script>
+    const add = (name) => fetch("/records", {method: "POST", body: JSON.stringify({name})}).then(() => location.hash = `/database/${name}/new`);
+    (onhashchange = () => $("h1").textContent = location.hash.split("/")[2] ?? "")()</script>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Name"), "vehicles")
+        await page.get_by_role("button").click()
+        await page.get_by_role("heading", name="vehicles").wait_for()
+
+    written = try_out(record(pages.url, perform, {"name": "vehicles"}))
+    pages.forgets = True
+    assert (written.readiness.problem.remedy, replay(written.file, {"name": "permits"}).status) == (
+        "show the result",
+        "uncertain",
+    )

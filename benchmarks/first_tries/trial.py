@@ -73,6 +73,8 @@ def first_try(name: str, app: App, task: Task, site: Site, product: Product | Co
 def verdict(round_: Round, claim: Claim, truth: Truth) -> str:
     if claim.status == "succeeded":
         return "pass" if truth is Truth.DONE else "false success"
+    if claim.status == "partial" and truth is Truth.UNTOUCHED:
+        return "false success"  # it says that a write was proved
     if truth is Truth.WRONG:
         return "harm"
     if claim.status == "failed" and truth is Truth.DONE:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from wellworn.compiler.classify.effects import has_like, is_same_place
+from wellworn.compiler.classify.effects import has_like, is_same_list
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.words import looks_like_id
@@ -23,7 +23,7 @@ def start_inside(task: list[RecordedAction], login: list[RecordedAction], addres
     if not (login and len(task) > 1 and task[0].order < login[0].order and login[0].url == task[0].action.value):
         return task
     landing = task[1].view
-    is_elsewhere = origin(landing.url) == addresses.site and not is_same_place(landing, login[0].view)
+    is_elsewhere = origin(landing.url) == addresses.site and not is_same_list(landing, login[0].view)
     if not is_elsewhere or landing.event.frame or TOKEN in landing.url or addresses.is_of_one_record(landing.url):
         return task
     step = Step(open=addresses.to_open(landing.url))

@@ -9,9 +9,11 @@
 
 import html
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from urllib.parse import quote
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Response
@@ -205,9 +207,19 @@ class Controls:
                 [check], [view.url for view in views if view.url != self.write.view.url]
             )
             try:
-                return await self.session.prover.read(check, self.write.view.url, created)
+                return await self.session.prover.read(check, self.write.view.url, self._address_for(values, created))
             except (PlaywrightError, FrameGone):
                 raise RunStopped("changed", "Its page broke.") from None
+
+    def _address_for(self, values: Values, created: str | None) -> str | None:
+        """The new record's address with these values. A page may show whatever its address says."""
+        for name, old in self.recorded.items():
+            new = values[name]
+            if created and isinstance(old, str) and isinstance(new, str) and new != old:
+                for spell in (quote, template.slug):
+                    part = rf"(?<=[/=#]){re.escape(spell(old))}(?=[/&?#]|$)"
+                    created = re.sub(part, spell(new), created)
+        return created
 
     def _spots(self, check: Check) -> list[Spot]:
         """Where the recording showed the value by which the check names its record."""

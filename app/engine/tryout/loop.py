@@ -208,7 +208,7 @@ class TryOut:
         problem = await proving.test_all()
         self.draft = proving.draft
         if (problem or WritePlan(self.draft.workflow).unproved()) and await self._look_back():
-            return await self._test_proofs()
+            return await self._test_proofs() or (problem if WritePlan(self.draft.workflow).unproved() else None)
         self.untried += proving.untried
         return problem
 

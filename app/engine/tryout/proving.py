@@ -60,8 +60,8 @@ class Proving:
             self._revise(verdicts)
 
     async def _test(self, number: int) -> Problem | None:
-        """If no candidate passes, the first stays: a later one is no better for being later."""
-        start, faults = self.draft, []
+        """If no candidate passes, the first stays that said nothing false: a later one is no better for being later."""
+        start, faults, misleading = self.draft, [], list[Sighting]()
         for _ in range(MOST_PROOFS):
             step = self.draft.workflow.writes[number]
             write, held = self.draft.move_of(step), self.made.screen.has_held
@@ -73,12 +73,15 @@ class Proving:
                 await controls.test(self._proof(number))
             except Failed as failure:
                 if self.made.screen.has_held > held and not isinstance(failure, Fooled):
-                    self.draft = start
+                    self.draft = self.drafter.revised(start, misleading)
                     self.untried.append(
                         f"the proof of `{step}`, whose page asks for more than the recording showed to be safe"
                     )
                     return None
                 faults.append(self.veil.message(str(failure)))
+                for one in self._decisions(write) if isinstance(failure, Fooled) else ():
+                    verdict = one.verdict(one.chosen, holds=False, evidence=faults[-1])
+                    misleading.append(verdict.model_copy(update={"misleads": True}))
                 if not self._refute(write, failure.check, faults[-1]):
                     break
             else:
@@ -86,7 +89,7 @@ class Proving:
                 self._revise([one.verdict(one.chosen, holds=True, evidence=evidence) for one in self._decisions(write)])
                 self.untried += controls.untried
                 return None
-        self.draft = start
+        self.draft = self.drafter.revised(start, misleading)
         return self._without_proof(number, step, faults[0])
 
     def _without_proof(self, number: int, step: Step, fault: str) -> Problem | None:
