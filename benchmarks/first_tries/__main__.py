@@ -70,6 +70,8 @@ def _tasks(patterns: list[str], batch: int | None, root: Path) -> Iterator[tuple
         wanted = [pattern.partition("/")[2] or "*" for pattern in own]
         names = [name for name in app.tasks if any(fnmatch.fnmatch(name, pattern) for pattern in wanted)]
         if names and batch in (None, app.batch):
+            drawn = "a single page" if app.is_single_page else "drawn by the server"
+            print(f"Batch {app.batch}: {app.title} ({app.stack}; {drawn}; {app.language})", flush=True)
             with running(module.name) as site:
                 for name in names:
                     (root / module.name / name).mkdir(parents=True)

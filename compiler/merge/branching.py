@@ -131,7 +131,11 @@ def _records(side: _Side, namer: Namer, known: set[str]) -> Iterator[Target]:
         if not candidates and names:
             yield move.target.split_frame()[0]
     for record in candidates:
-        keys = {written: node for written, node in namer.keys_in(record, sorted(names)).items() if not is_quoted(node)}
+        keys = {
+            written: node
+            for written, node in namer.records.keys_in(record, sorted(names)).items()
+            if not is_quoted(node)
+        }
         if keys and not is_notice(record):
             yield record_target(page, record, dict(list(keys.items())[: None if move else 1]), namer.flow.values)
 

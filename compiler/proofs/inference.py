@@ -109,11 +109,11 @@ def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Targe
         if move.node is None or not move.picked_by:
             continue
         namer = Namer(evidence.line, evidence.flow, move.view)
-        for record in (record_of(move.node), namer.named_record(move.node)):
+        for record in (record_of(move.node), namer.records.around(move.node)):
             if (
                 record is not None
                 and "dialog" not in record.get("role", "")
-                and (keys := namer.keys_in(record, evidence.keys))
+                and (keys := namer.records.keys_in(record, evidence.keys))
             ):
                 yield move.view, record, evidence.record_target(move.view, record, keys)
                 break
@@ -212,7 +212,7 @@ def _record_changed(evidence: Evidence, old: Node, target: Target, later: PageSt
     namer = Namer(evidence.line, evidence.flow, later)
     pager = pagers_for(namer, route)[0]
     if states := frozenset(words_beside(record) - words_beside(old)):
-        keys = namer.keys_in(record, evidence.keys)
+        keys = namer.records.keys_in(record, evidence.keys)
         changed, has = evidence.with_columns(later, record, evidence.sights.pieces(record, states), keys)
         yield Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
     for switch, state in _switches_in(record, evidence.flow).items():

@@ -77,7 +77,7 @@ def _needs_the_write_first(evidence: Evidence, check: Check) -> bool:
 def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
     view, record, namer = seen.view, seen.node, Namer(evidence.line, evidence.flow, seen.view)
     earlier = [one for one in evidence.before if is_same_place(one, view)]
-    keys = namer.keys_in(record, evidence.keys)
+    keys = namer.records.keys_in(record, evidence.keys)
     by_key = evidence.record_target(view, record, keys)
     was_there = (
         bool(keys) and evidence.count(view, by_key) == 1 and any(evidence.count(one, by_key) == 1 for one in earlier)

@@ -122,7 +122,7 @@ def _changed_its_record(line: Timeline, flow: Flow, move: RecordedAction) -> boo
     view, node = move.view, move.node
     if node is None or not (move.calls and is_chooser(move)) or (old := record_of(node)) is None:
         return False
-    keys = [piece for inner in Namer(line, flow, view).keys_in(old).values() for piece in own_pieces(inner)]
+    keys = [piece for inner in Namer(line, flow, view).records.keys_in(old).values() for piece in own_pieces(inner)]
     for later in reversed([*line.views_between(move.order), *line.second_look]):
         if is_same_place(later, view) and (new := _same_record(later, old, keys)) is not None:
             return _is_unexplained(line, view, old, later, new)

@@ -1,30 +1,29 @@
 """Names an element as a person would, so that the name also works in a run with other values."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 
-from wellworn.compiler.classify.effects import is_in_address, is_same_list
+from wellworn.compiler.classify.effects import is_in_address
 from wellworn.compiler.decisions import MOST_OPTIONS
 from wellworn.compiler.page_parts import CHOICE_ROLES, kind_of
 from wellworn.compiler.steps.keys import record_target
+from wellworn.compiler.steps.named_records import NamedRecords
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.lines import is_set_apart, line_pattern
+from wellworn.compiler.values.lines import line_pattern
 from wellworn.compiler.words import COMMANDS, has_digit, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces, with_branch
-from wellworn.core.records.on_pages import is_record, record_of, records_in, stable_classes, twins
+from wellworn.core.records.on_pages import is_record, record_of, stable_classes, twins
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
 from wellworn.core.workflow.template import ANY, NUMBER, Values, is_distinctive, slug
-from wellworn.core.workflow.walk import names_in
 
-LONGEST_NAME, LONGEST_KEY, LONGEST_RECORD = 80, 300, 1000
+LONGEST_NAME = 80
 MOST_SCOPES = 3  # that are offered for one way of naming an element
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
 _CONTAINERS |= {"grid", "tabpanel", "tablist", "toolbar", "search", "main", "complementary", "list", "banner"}
@@ -32,14 +31,6 @@ UNFINISHED = "FIXME"  # in a target that finds nothing, so that a run stops ther
 _MARKS = {name: name for name in ("data-testid", "data-test", "data-cy", "id")} | {"name": "field"}
 _MARKS |= {name: name for name in ("title", "aria-label", "data-icon")}
 _CELLS = {"cell", "gridcell", "rowheader", "definition"}
-
-
-@dataclass(frozen=True)
-class _Key:
-    name: str
-    written: str
-    node: Node
-    rank: float  # 0 for a whole text, then another format, a part of a line, and a word among others
 
 
 @dataclass
@@ -51,6 +42,10 @@ class Namer:
     @property
     def page(self) -> Snapshot:
         return self.view.page
+
+    @cached_property
+    def records(self) -> NamedRecords:
+        return NamedRecords(self.line, self.flow, self.view)
 
     def to_act_on(self, node: Node) -> Target:
         own = self._by_content(node)
@@ -84,7 +79,7 @@ class Namer:
     def _in_the_first_row(self, node: Node) -> Iterator[Target]:
         """The top row of a list is read as the top row, where neither a value nor a label says which row is meant."""
         row = next((outer for outer in lineage(node) if outer.get("tag") == "tr"), None)
-        if row is None or not column(node) or self.keys_in(row):
+        if row is None or not column(node) or self.records.keys_in(row):
             return
         if row.getprevious() is not None or row.getnext() is None:  # the only result of a search must stay the only one
             return
@@ -276,46 +271,12 @@ class Namer:
         return any(caption in self.page.text(outer) for outer in lineage(node)[1:-2]) or len(lineage(node)) <= 3
 
     def _record_scope(self, node: Node) -> Target | None:
-        record = self.named_record(node)
+        record = self.records.around(node)
         if record is None:
             return None
-        target = record_target(self.page, record, self.keys_in(record), self._values_at(node))
+        target = record_target(self.page, record, self.records.keys_in(record), self._values_at(node))
         is_by_column = any(place.kind == "column" for _, place in target.places)
-        return target if is_by_column else target.inside(self._table_among_others(record))
-
-    def _table_among_others(self, record: Node) -> Target | None:
-        """Another table of the page may list the same name, as that of another kind of record."""
-        own = next((outer.get("id", "") for outer in lineage(record) if outer.get("role") == "table"), "")
-        views = (view for view in self.line.views if view.url == self.view.url)
-        tables = (table for view in views for table in view.page.with_role("table"))
-        has_others = is_stable(own) and any(table.get("id") not in (None, own) for table in tables)
-        return Target("css", f"#{own}") if has_others else None
-
-    def named_record(self, node: Node) -> Node | None:
-        """The record that a parameter names, if the element is in one, even where no other record shows."""
-        for outer in lineage(node)[:-2]:
-            if not (held := self.keys_in(outer)):
-                continue
-            is_on_its_own_page = names_in(list(held)) <= self._picked  # any box there may repeat the record's name
-            if not is_record(outer) and (is_on_its_own_page or self._holds_the_picked_row(outer, held)):
-                continue
-            is_left_by_a_search = outer is not node and (self._is_a_result(outer, held) or self._had_like(outer, node))
-            if is_record(outer) or is_left_by_a_search or (_has_like(outer, node) and not _is_layout(outer, held)):
-                return outer
-            if len(self.page.text(outer)) > LONGEST_RECORD:
-                break
-        return None
-
-    def _holds_the_picked_row(self, outer: Node, held: dict[str, Node]) -> bool:
-        """Whether it is a list together with the details of the row that was clicked."""
-        picks = [move for move in self.line.moves if move.order < self.view.order and move.picked_by]
-        rows = {
-            one
-            for key in held.values()
-            for one in takewhile(lambda at: at is not outer, lineage(key))
-            if is_record(one)
-        }
-        return any((node := move.twin_in(self.view)) is not None and rows & {*lineage(node)} for move in picks)
+        return target if is_by_column else target.inside(self.records.table_among_others(record))
 
     def _branch_of(self, node: Node, own: list[str]) -> Target | None:
         """The tree item that another parameter names, if the element is in its branch."""
@@ -326,64 +287,6 @@ class Namer:
             if written and line.intersection(with_branch(item)):
                 return Target("treeitem", holding=(written,))
         return None
-
-    def keys_in(self, record: Node, names: list[str] | None = None) -> dict[str, Node]:
-        """The clearest text in the record for each value. A value that is entered later is used only if no other is."""
-        found = sorted(self._keys.get(record, []), key=lambda key: key.rank)
-        found = [key for key in found if names is None or key.name in names]
-        found = [key for key in found if not self._is_entered_later(key.name)] or [k for k in found if not k.rank]
-        held: dict[str, Node] = {}
-        for key in found:
-            if key.name not in {self.flow.name_of(written) for written in held} | names_in(list(held)):
-                held[key.written] = key.node
-        return held
-
-    @cached_property
-    def _keys(self) -> dict[Node, list["_Key"]]:
-        """The texts that can identify a record, by each element that holds them."""
-        keys: dict[Node, list[_Key]] = defaultdict(list)
-        names = {
-            name for name, text, _ in self.flow.spellings() if is_distinctive(text) or not self.flow.entry_of(name)
-        }
-        for text, nodes in self.page.by_text.items():
-            if not text or len(text) > LONGEST_KEY:
-                continue
-            written, rank = self.flow.whole(text), 0
-            if written is None and "${" in (line := self.flow.within(text, names, short_too=True)):
-                nodes = [node for node in nodes if text in own_pieces(node)]
-                own = [name for name in template.names(line) if name not in self.flow.secrets]
-                written = line_pattern(line, own) if own else None
-                rank = 1 if any(is_set_apart(line, name) for name in own) else 2
-            for node in nodes if written else []:
-                if written and not any(self.page.text(child) == text for child in node):
-                    key = _Key(self.flow.name_of(written), written, node, rank + ("|" in written and not rank) / 2)
-                    for outer in lineage(node):
-                        keys[outer].append(key)
-                        if _is_list_of_choices(outer):
-                            break  # a field's options say nothing about the record that the field is in
-        return keys
-
-    def _is_entered_later(self, name: str) -> bool:
-        entry = self.flow.entry_of(name)
-        return entry is not None and entry.order > self.view.order
-
-    def _is_a_result(self, outer: Node, held: dict[str, Node]) -> bool:
-        """Whether it is the one record that a search found. The search field is outside it, and still has the key."""
-        for name in map(self.flow.name_of, held):
-            typed = self.flow.typed.get(name)
-            if typed is None or typed.order > self.view.order:
-                continue
-            fields = [node for node in self.page.root.iter() if node.get("value") == typed.action.value]
-            is_new = self.page.text(outer) not in typed.view.page.text(typed.view.page.root)
-            if fields and is_new and not any(outer in lineage(field) for field in fields):
-                return len(self.page.text(outer)) <= LONGEST_RECORD
-        return False
-
-    def _had_like(self, outer: Node, node: Node) -> bool:
-        """Whether the list had several cards of this kind, before a search left only this one."""
-        typed = [move.view for move in self.flow.typed.values() if move.order < self.view.order]
-        cards = (card for view in typed if stable_classes(outer) for card in records_in(view.page))
-        return any(kind_of(card) == kind_of(outer) and _has_like(card, node) for card in cards)
 
     def _varies_by_record(self, node: Node) -> bool:
         """A first guess. If the name does vary, the try-out's record has another, and the next target is taken."""
@@ -404,7 +307,11 @@ class Namer:
             typed, chosen = self.flow.typed.get(name), self.flow.chosen.get(name)
             if typed is None and chosen and self.view.order < chosen.view.order:
                 return False
-            if name in self._picked and is_distinctive(str(self.flow.values[name])) and label != self.flow.values[name]:
+            if (
+                name in self.records.picked
+                and is_distinctive(str(self.flow.values[name]))
+                and label != self.flow.values[name]
+            ):
                 return True  # a record's page may name the record in any control
             names_its_record = node.get("role") == "button" and is_distinctive(str(self.flow.values[name]))
             may_be_named = node.get("role") not in {*FIELDS, "button"} or names_its_record
@@ -418,12 +325,6 @@ class Namer:
             return typed.order < self.view.order and not was_there and not is_control
 
         return [name for name, value, _ in self.flow.spellings() if _may_stand_in(value, label) and follows(name)]
-
-    @cached_property
-    def _picked(self) -> set[str]:
-        """The values by which a click has led from another page to this one."""
-        earlier = [move for move in self.line.moves if move.order < self.view.order and move.verb == "click"]
-        return {name for move in earlier if not is_same_list(move.view, self.view) for name in move.picked_by}
 
     def _may_be_part(self, names: list[str]) -> list[str]:
         """The values to look for inside a longer name: those too long to match by chance, or with no other use."""
@@ -457,25 +358,6 @@ class Namer:
 
 def _place_of(node: Node) -> list[object]:
     return [(outer.get("tag"), outer.get("class")) for outer in lineage(node)[:3]]
-
-
-def _is_list_of_choices(node: Node) -> bool:
-    return node.get("role") in ("listbox", "list") and "floats" in node.attrib
-
-
-def _has_like(record: Node, node: Node) -> bool:
-    """Whether the record's siblings hold an element of the same kind."""
-    kind = kind_of(node)
-    return any(kind_of(inner) == kind for twin in twins(record)[:50] for inner in twin.iter())
-
-
-def _is_layout(outer: Node, held: dict[str, Node]) -> bool:
-    """Whether it is page layout, not a record. Content may be built like a sidebar, but only it has the title."""
-    if any(inner.get("role") == "main" for inner in outer.iter()):
-        return True
-    is_title = all(any(one.get("role") == "heading" for one in lineage(key)) for key in held.values())
-    twin_has_one = any(inner.get("role") == "heading" for twin in twins(outer)[:50] for inner in twin.iter())
-    return is_title and not twin_has_one
 
 
 def _may_stand_in(value: str, label: str) -> bool:

@@ -97,7 +97,7 @@ APP = App(
     batch=3,
     stack="React, styled-components, react-select",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/admin/login",
     tasks={
         "add-job": Task(

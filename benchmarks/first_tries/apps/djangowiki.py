@@ -93,7 +93,7 @@ APP = App(
     batch=3,
     stack="Django, Bootstrap 4, markItUp",
     is_single_page=False,
-    language="en",
+    language="English",
     path="/_accounts/login/",
     tasks={
         "add-article": Task(

@@ -102,7 +102,7 @@ APP = App(
     batch=1,
     stack="Nuxt and Vuetify over Django REST framework",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/auth",
     tasks={
         "create-project": Task(

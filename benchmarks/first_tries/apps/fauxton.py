@@ -87,7 +87,7 @@ APP = App(
     batch=3,
     stack="React, Backbone and Ace over CouchDB's API",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/_utils/#login",
     tasks={
         "add-supplier": Task(

@@ -86,7 +86,7 @@ APP = App(
     batch=3,
     stack="React, Bootstrap 4, a server in C",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/",
     tasks={
         "update-user": Task(

@@ -72,7 +72,7 @@ APP = App(
     batch=1,
     stack="React and Pyramid",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/v1/admin/",
     tasks={
         "update-product": Task(

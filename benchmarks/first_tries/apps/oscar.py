@@ -90,7 +90,7 @@ APP = App(
     batch=1,
     stack="Django, Bootstrap and Select2",
     is_single_page=False,
-    language="es",
+    language="Spanish",
     path="/dashboard/",
     tasks={
         "add-product": Task(

@@ -80,7 +80,7 @@ APP = App(
     batch=2,
     stack="Flask, Halfmoon and CodeMirror",
     is_single_page=False,
-    language="en",
+    language="English",
     path="/-/login",
     tasks={
         "add-paragraph": Task(

@@ -82,7 +82,7 @@ APP = App(
     batch=2,
     stack="Django and Choices.js",
     is_single_page=False,
-    language="fr",
+    language="French",
     path="/orga/",
     tasks={
         "decide-proposal": Task(

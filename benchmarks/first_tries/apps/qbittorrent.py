@@ -69,7 +69,7 @@ APP = App(
     batch=2,
     stack="MooTools and MochaUI over a web API",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/",
     tasks={
         "set-category": Task(

@@ -88,7 +88,7 @@ APP = App(
     batch=1,
     stack="Erlang, Sammy.js and jQuery",
     is_single_page=True,
-    language="en",
+    language="English",
     path="/",
     tasks={
         "add-exchange": Task(

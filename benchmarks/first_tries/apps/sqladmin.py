@@ -80,7 +80,7 @@ APP = App(
     batch=1,
     stack="Starlette, Jinja, Tabler and jQuery",
     is_single_page=False,
-    language="en",
+    language="English",
     path="/admin/",
     tasks={
         "reassign-job": Task(

@@ -99,7 +99,7 @@ APP = App(
     batch=3,
     stack="Starlette, Jinja, Tabler, DataTables and Select2",
     is_single_page=False,
-    language="de",
+    language="German",
     path="/admin/",
     tasks={
         "add-course": Task(

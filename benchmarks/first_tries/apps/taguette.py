@@ -89,7 +89,7 @@ APP = App(
     batch=2,
     stack="Tornado, Jinja, Bootstrap and jQuery",
     is_single_page=False,
-    language="fr",
+    language="French",
     path="/login",
     tasks={
         "create-tag": Task(

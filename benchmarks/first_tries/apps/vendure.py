@@ -90,7 +90,7 @@ APP = App(
     batch=2,
     stack="Angular, Clarity and GraphQL",
     is_single_page=True,
-    language="de",
+    language="German",
     path="/admin/",
     tasks={
         "change-variant": Task(

@@ -86,7 +86,7 @@ APP = App(
     batch=1,
     stack="Django, Stimulus and React",
     is_single_page=False,
-    language="de",
+    language="German",
     path="/admin/",
     tasks={
         "add-redirect": Task(
