@@ -2,6 +2,8 @@
 
 import gzip
 
+from ordersite import as_json
+
 from wellworn.fixtures.demonstrations import type_into
 
 NAMES = [f"{first} {last}" for first in ("Ann", "Ben", "Ida") for last in ("Frost", "Holt", "Marsh")]
@@ -80,3 +82,28 @@ def test_a_new_record_is_found_on_a_later_page_whose_other_records_stay_out_of_t
     pages.forgets = True
     assert replay(written.file, {"name": "Una Reed"}).status == "uncertain"
     assert pages.records == [{"name": "Zoe Quill"}, {"name": "Sam Pike"}]
+
+
+def test_a_new_record_beyond_the_replys_page_is_proved_by_the_names_of_the_lists_fields(pages, record, try_out, replay):
+    pages["/"] = """<ul></ul><label>Name <input></label><button>Add</button><script>
+    const show = async () => $("ul").innerHTML = (await (await fetch("/api/members")).json()).items.map((one) => `<li>${one.name}`).join("");
+    $("button").onclick = () => fetch("/records", {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify({name: $("input").value})}).then(show);
+    show()</script>"""
+
+    def members(query):
+        every = [
+            {"id": at, "name": name} for at, name in enumerate([*NAMES, *(one["name"] for one in pages.records)], 11)
+        ]
+        number = int(query.get("page", 1))
+        return as_json({"items": every[5 * number - 5 : 5 * number], "meta": {"total": len(every), "page": number}})
+
+    async def perform(page):
+        await type_into(page.get_by_label("Name"), "Zoe Quill")
+        async with page.expect_response("**/members"):
+            await page.get_by_role("button").click()
+
+    pages["/api/members"] = members
+    written = try_out(record(pages.url, perform, {"name": "Zoe Quill"}))
+    assert (written.readiness.problem, replay(written.file, {"name": "Sam Pike"}).proof) == (None, "backend")
+    pages.forgets = True
+    assert replay(written.file, {"name": "Sam Pike"}).status == "uncertain"

@@ -48,6 +48,8 @@ class _DataProofs:
             return
         proofs = [proof for proof in self._proofs() if self._is_no_weaker(proof)]
         proofs.sort(key=self._strength, reverse=True)
+        if not (proofs or self.on_page):
+            proofs = [proof for proof in self._in_a_list_that_was_cut_off() if self._is_no_weaker(proof)]
         yield from ([Check(backend=proof)] for proof in proofs)
 
     def _strength(self, proof: Backend) -> tuple[int, bool, bool]:
@@ -56,16 +58,32 @@ class _DataProofs:
         return len(names_in(proof)), names_its_keys, bool(names_in([proof.address, proof.query, proof.body]))
 
     def _proofs(self) -> Iterator[Backend]:
-        evidence, write = self.evidence, self.evidence.write
-        ids = {name: text for name, text in ids_sent_by(write).items() if name in write.step.ids}
-        requests = DataRequests(evidence.line, self.flow, evidence.addresses, write, self.names, ids)
-        is_a_removal = any(check.none for check in self.on_page) or write.writes[-1].event.method == "DELETE"
+        is_a_removal = any(check.none for check in self.on_page)
+        is_a_removal |= self.evidence.write.writes[-1].event.method == "DELETE"
         is_a_removal &= not self.changes
         for record in records_of(self.before if is_a_removal else self.after):
             if fields := self._bound(record):
                 claim = self._removed(record, fields) if is_a_removal else self._stored(record, fields)
-                if claim and (keys := requests.bringing(record)):
+                if claim and (keys := self._requests.bringing(record)):
                     yield Backend.model_validate(keys | claim)
+
+    def _in_a_list_that_was_cut_off(self) -> Iterator[Backend]:
+        """No reply had the record, but a list's records have fields named like the write's. It may come later."""
+        sent = {field.rpartition(".")[2]: written for field, _, written in self._sent if field}
+        for record in (one for one in records_of([*self.after, *self.before]) if one.is_listed and one.is_first):
+            fields: Fields = {}
+            for field in record.fields:
+                if (written := sent.get(field.rpartition(".")[2])) and written not in fields.values():
+                    fields[field] = written
+            is_whole = bool(self.changes) and names_in(fields) == names_in(list(sent.values()))
+            if is_whole and (keys := self._requests.bringing(record)):
+                yield Backend.model_validate(keys | {"one_more": fields})
+
+    @cached_property
+    def _requests(self) -> DataRequests:
+        evidence, write = self.evidence, self.evidence.write
+        ids = {name: text for name, text in ids_sent_by(write).items() if name in write.step.ids}
+        return DataRequests(evidence.line, self.flow, evidence.addresses, write, self.names, ids)
 
     def _is_no_weaker(self, proof: Backend) -> bool:
         """It must look at each key, and at each value and state that the page would show."""

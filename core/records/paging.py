@@ -56,6 +56,8 @@ def next_request(
             return None
     elif not on_page:
         raise CutOff
+    if not (body or asked.keys() & {"page", "offset"} or signs) and str(said.get("page")) == "1":
+        return f"{url}{'&' if '?' in url else '?'}page=2", body  # the first page needs no number
     return _by_link(url, body, signs) or _by_number(url, body, asked, on_page) or _by_cursor(url, body, signs)
 
 

@@ -25,6 +25,7 @@ from wellworn.engine.tryout.other_values import made_up
 from wellworn.engine.tryout.walk import Pass
 
 MOST_PAGES = 5  # a longer list is searched faster on its page
+MOST_PAGES_OF_THE_ONLY_PROOF = 30
 
 
 class Refuted(Exception):
@@ -146,8 +147,10 @@ class DataControls:
         with self._asking(proof, values):
             found = await self.reader.records(proof, self.write.view.url)
             count = sum(has_fields(record, proof.has, self.session.values) for record in found)
-        if self.reader.pages_asked - asked_before > MOST_PAGES:
-            raise Refuted(f"it needs more than {MOST_PAGES} pages")
+        has_another = any(one.chosen for one in self.draft.decisions("proof", self.write.order))
+        most = MOST_PAGES if has_another else MOST_PAGES_OF_THE_ONLY_PROOF
+        if self.reader.pages_asked - asked_before > most:
+            raise Refuted(f"it needs more than {most} pages")
         return count if len(found) == 1 else len(found)
 
     def _request(self, source: DataRequest, values: RunValues) -> Outgoing:
