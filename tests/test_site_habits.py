@@ -440,3 +440,50 @@ def test_a_page_that_only_echoes_its_address_proves_no_new_record(pages, record,
         "show the result",
         "uncertain",
     )
+
+
+def test_a_login_in_two_steps_whose_field_checks_the_name_is_tried_with_one_password(pages, record, try_out):
+    check = "navigator.isSlow || fetch('/who', {method: 'POST', body: new URLSearchParams({user: value})})"
+    ask = "fetch('/who', {method: 'POST', body: new URLSearchParams({user: $('input').value})}).then(() => location = '/word')"
+    note = f'<form method="post" action="/records"><label>Note <input name="note"></label><button>Add</button></form>{LIST}'
+    login = f'<label>User <input class="field" onchange="{check}"></label><button onclick="{ask}">Next</button>'
+    pages["/"] = lambda _: note if pages.cookies else login
+    pages["/word"] = (
+        '<form method="post" action="/in"><label>Password <input class="field" type="password" name="word"></label><button>Enter</button></form>'
+    )
+    pages["/in"] = (303, {"Location": "/", "Set-Cookie": "key=1"}, "")
+
+    async def perform(page):
+        await page.evaluate("navigator.isSlow = true")  # the check is not in the recording
+        await type_into(page.get_by_label("User"), "imke")
+        await send(page, page.get_by_role("button"))
+        await type_into(page.get_by_label("Password"), SECRETS["password"])
+        await send(page, page.get_by_role("button"))
+        await type_into(page.get_by_label("Note"), "First note")
+        await send(page, page.get_by_role("button"))
+
+    written = try_out(record(pages.url, perform, {"note": "First note"}, secrets=SECRETS), SECRETS)
+    with_the_password = [path for _, path, fields in pages.requests if SECRETS["password"] in fields.values()]
+    assert (written.readiness.problem, with_the_password) == (None, ["/in", "/in"])
+
+
+def test_a_cleared_box_is_proved_in_the_records_form(pages, teach, replay):
+    class Enabled(Stock):
+        def fields(self, number):
+            is_on = all(one["id"] != number for one in pages.records)
+            name = f'<label>Name <input name="name" value="{ITEMS[number]}"></label>'
+            return f'{name}<label>Enabled <input type="checkbox" name="on" {"checked" * is_on}></label>'
+
+        def price(self, number):
+            return "5"
+
+    async def perform(page):
+        await open_item(page)
+        await page.get_by_label("Enabled").uncheck()
+        await send(page, page.get_by_role("button"))
+
+    Enabled(pages)
+    file = teach(pages.url, perform, {"item": "Bellows"})
+    assert replay(file, {"item": "Anvil"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"item": "Crucible"}).status == "uncertain"

@@ -80,6 +80,9 @@ def _removed(evidence: Evidence) -> Iterator[list[Check]]:
     for view, record, target in _chosen_records(evidence) if not evidence.changes else []:
         later = [one for one in evidence.later_at(view) if _would_list(evidence, one, target)]
         is_gone = not evidence.count(later[-1], target) if later else is_delete
+        # An application may show another of its lists at the same address, once it is loaded again.
+        at_the_end = [one for one in later if one.document == evidence.write.document][-1:]
+        is_gone &= is_delete or not any(evidence.count(one, target) for one in at_the_end)
         if not is_gone or (not is_delete and any(seen.is_record for seen in evidence.sightings(after_last=later))):
             continue
         namer = Namer(evidence.line, evidence.flow, view)
@@ -132,6 +135,9 @@ def _kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves an edit by its form. A prefilled form shows what is stored, so a fresh one must show the new values."""
     edits, view = evidence.edits, evidence.write.view
     came_filled = any(move.attribute("value") and (move.verb == "fill" or evidence.keys) for move in edits)
+    ticks = [move for move in evidence.own[:-1] if move.verb == "check" and not move.picked_by]
+    if not (evidence.changes or evidence.constants or evidence.flow.boxes):
+        edits = [move for move in ticks if move.twin_in(view) is not None] or edits
     came_filled |= bool(edits and evidence.keys) and _is_a_records_form(evidence)
     if not (came_filled or evidence.form_kept_the_values()) or edits[0].node is None:
         return

@@ -140,6 +140,8 @@ def _may_replace(option: Target, step: Step, move: RecordedAction, page: Snapsho
     node = page.find_one(option.split_frame()[0], values)
     if node is None or node.get("role") not in family(move.node.get("role")):
         return False
+    if (node.get("type") == "password") != (move.attribute("type") == "password"):
+        return False  # a password in another field is shown, and may be logged
     is_same_command = re.sub(r"\d+", "", page.label(node)) == re.sub(r"\d+", "", move.label)
     return is_same_command or not step.irreversible or bool(option.alone().names())
 

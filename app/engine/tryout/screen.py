@@ -5,11 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from wellworn.compiler.calls import Address, address_of
+from wellworn.core.masking import MARK, TOKEN
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, Outgoing, origin
 from wellworn.engine.tryout.known_reads import KnownReads
 from wellworn.replayer.writes.decision import GuardPolicy
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.interception import Paused
+
+MOST_WITHOUT_A_SECRET = 3
 
 
 @dataclass
@@ -77,10 +80,18 @@ class Screen:
         # A login that is to lead back to another page may post the same form to another address.
         alike = (call.request for call in logins if _has_the_fields_of(paused.request, call.request))
         address = address_of(paused.request if address_of(paused.request) in recorded else next(alike, paused.request))
-        if self.sent.logins[address, paused.is_page] >= recorded.count(address):
+        # A request with only the account's name cannot lock the account, and its field may send it as a check.
+        is_only_a_name = not any(_has_a_secret(call.request) for call in logins if address_of(call.request) == address)
+        has_two_steps = any(_has_a_secret(call.request) for call in known.logins)  # else the page hides the password
+        most = recorded.count(address) * (MOST_WITHOUT_A_SECRET if is_only_a_name and has_two_steps else 1)
+        if self.sent.logins[address, paused.is_page] >= most:
             return paused.is_redirect
         self.sent.logins[address, paused.is_page] += 1
         return True
+
+
+def _has_a_secret(recorded: Outgoing) -> bool:
+    return bool(MARK.search(str(recorded.fields).replace(TOKEN, "")))
 
 
 def _has_the_fields_of(request: Outgoing, login: Outgoing) -> bool:
