@@ -487,3 +487,23 @@ def test_a_cleared_box_is_proved_in_the_records_form(pages, teach, replay):
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"item": "Crucible"}).status == "uncertain"
+
+
+def test_a_coloured_part_of_a_word_is_not_a_name(pages, teach, replay):
+    def listing(query):
+        asked, gone = query.get("q", ""), {one["name"] for one in pages.records}
+        names = [name for name in ("otto", "joanna", "una") if asked in name and name not in gone]
+        shown = {name: name.replace(asked, f'<span class="found">{asked}</span>') if asked else name for name in names}
+        row = '<li>{} <form method="post" action="/records"><button name="name" value="{}">Delete</button></form>'
+        return f'<form><input type="search" name="q" value="{asked}"></form><ul>{"".join(row.format(shown[name], name) for name in names)}</ul>'
+
+    async def perform(page):
+        await type_into(page.get_by_role("searchbox"), "otto")
+        async with page.expect_navigation():
+            await page.keyboard.press("Enter")
+        await send(page, page.get_by_role("button"))
+
+    pages["/"] = listing
+    file = teach(pages.url, perform, {"name": "otto"})
+    result = replay(file, {"name": "anna"})
+    assert (result.matches, pages.records) == ("none", [{"name": "otto"}])

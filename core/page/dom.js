@@ -87,7 +87,7 @@ const textOf = remembered((element) => squeeze(rawText(element)));
 // A search highlights the letters that it found. They count as a part of the text around them.
 const isHighlight = remembered((element) => isMarked(element) || isRestOfMarked(element));
 const isPlainRun = (element) => !element.firstElementChild && displayOf(element) === "inline" && !roleOf(element);
-const isMarked = remembered((element) => !element.firstElementChild && (isNamedAHighlight(element) || isPainted(element)) && isPlainRun(element));
+const isMarked = remembered((element) => !element.firstElementChild && (isNamedAHighlight(element) || isPainted(element) || isInsideAWord(element)) && isPlainRun(element));
 const isNamedAHighlight = (element) =>
   element.localName === "mark" || /highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
 
@@ -97,6 +97,15 @@ function isPainted(element) {
   if (!(touches(element.previousSibling) || touches(element.nextSibling))) return false;
   const {backgroundColor, paddingLeft} = getComputedStyle(element);
   return backgroundColor !== "rgba(0, 0, 0, 0)" && parseFloat(paddingLeft) <= 1;
+}
+
+// As "anna" in "joanna". Scripts without spaces have no such sign, and a badge has room around its letters.
+function isInsideAWord(element) {
+  const [before, after] = [element.previousSibling, element.nextSibling].map((one) => one && isText(one) ? one.data : "");
+  const own = element.textContent, joins = [before.slice(-1) + own.slice(0, 1), own.slice(-1) + after.slice(0, 1)];
+  if (element.localName !== "span" || !joins.some((pair) => /^\p{LC}\p{Ll}$/u.test(pair))) return false;
+  const {paddingLeft, paddingRight, marginLeft, marginRight} = getComputedStyle(element);
+  return [paddingLeft, paddingRight, marginLeft, marginRight].every((room) => parseFloat(room) <= 1);
 }
 
 // Some libraries put the letters that were not found into elements too.

@@ -84,7 +84,15 @@ def is_highlight(element: Node, attributes: dict[str, str]) -> bool:
 
 
 def _is_marked(element: Node) -> bool:
-    return (element.tag == "mark" or bool(_HIGHLIGHT_CLASS.search(element.get("class", "")))) and not len(element)
+    is_named_so = element.tag == "mark" or bool(_HIGHLIGHT_CLASS.search(element.get("class", "")))
+    return not len(element) and (is_named_so or (element.tag == "span" and _is_inside_a_word(element)))
+
+
+def _is_inside_a_word(element: Node) -> bool:
+    sibling, parent, own = element.getprevious(), element.getparent(), element.text or ""
+    before = (sibling.tail if sibling is not None else parent.text if parent is not None else "") or ""
+    joins = ((before[-1:], own[:1]), (own[-1:], (element.tail or "")[:1]))
+    return any((first.islower() or first.isupper()) and second.islower() for first, second in joins)
 
 
 def _touching(element: Node) -> list[Node]:
