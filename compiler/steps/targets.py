@@ -73,7 +73,8 @@ class Namer:
         if (second := self.line.second_page(self.view)) is not None:
             values = {**self._values_at(node), **self.line.second_values}
             ranked = list(islice(options, MOST_OPTIONS))
-            options = iter(sorted(ranked, key=lambda target: second.find_one(target, values) is None))
+            # A position fits a second page by chance, so it stays the last resort.
+            options = iter(sorted(ranked, key=lambda one: (bool(one.nth), second.find_one(one, values) is None)))
         return self._chosen(node, options)
 
     def _in_the_first_row(self, node: Node) -> Iterator[Target]:
