@@ -19,7 +19,7 @@ LONGEST_ADDRESS = 200
 Prompt = Literal["loading", "searching", "typing", "acting"]
 
 
-class RequestJudge(Protocol):
+class RequestClassifier(Protocol):
     """The compiler's rule for what is a write."""
 
     def note(self, prompt: Prompt, text: str = "") -> None:
@@ -66,7 +66,7 @@ class AgentPolicy:
     settings: AgentSettings
     origins: Collection[str]
     masker: Masker
-    judge: RequestJudge
+    classifier: RequestClassifier
     witness: Callable[[Event], None]  # appends to the trace
     rules: WriteRules
     sent: list[UnlistedWrite] = field(default_factory=list, init=False)
@@ -125,7 +125,7 @@ class AgentPolicy:
 
     def note_action(self, prompt: Prompt, text: str = "") -> None:
         self._new_frames.clear()
-        self.judge.note(prompt, text)
+        self.classifier.note(prompt, text)
 
     def _note_load(self, paused: Paused) -> None:
         """Notes a frame that loads a page.
@@ -168,7 +168,7 @@ class AgentPolicy:
             self._note_load(paused)
             return False
         elif self._is_signing_in and self.is_home(request.url):
-            self.judge.note("loading")
+            self.classifier.note("loading")
             await paused.proceed()
         elif self.guard.policy.knows(request):
             return self.rules.is_padded(request) and await self._holds_back(paused)
@@ -197,7 +197,9 @@ class AgentPolicy:
     def _purpose(self, paused: Paused) -> str:
         """A request that batches several calls has the purpose of its most dangerous call."""
         is_loading = paused.frame in self._new_frames
-        purposes = {self.judge.purpose(call, is_page=paused.is_page, is_loading=is_loading) for call in paused.calls}
+        purposes = {
+            self.classifier.purpose(call, is_page=paused.is_page, is_loading=is_loading) for call in paused.calls
+        }
         return next(purpose for purpose in ("write", "background", "read") if purpose in purposes)
 
     async def _holds_back(self, paused: Paused) -> bool:

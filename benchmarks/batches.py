@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 import click
 import openpyxl
 
-from tests.postgres import Postgres
+from tests.support.postgres import Postgres
 from wellworn.fixtures import DemoSite
 
 COMMAND = str(Path(sys.executable).with_name("wellworn"))

@@ -21,7 +21,7 @@ import psutil
 from playwright.async_api import async_playwright
 
 from wellworn.core.launch import launch
-from wellworn.engine.engine import Engine
+from wellworn.engine.running.engine import Engine
 
 from .speed.bench import Bench
 from .speed.row_sites import LightForm

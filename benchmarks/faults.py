@@ -23,8 +23,8 @@ import click
 
 from wellworn.core.result import Result
 from wellworn.core.workflow import workflow_file
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import prepare
+from wellworn.engine.preparing.job import prepare
+from wellworn.engine.running.engine import Engine
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.store import Row
 from wellworn.fixtures.switches import Fault

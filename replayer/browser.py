@@ -64,7 +64,7 @@ class GuardedBrowser:
         guarded, cdp = cls(browser, started_with or BrowserSettings()), await browser.new_browser_cdp_session()
         if guarded._started_with.cdp:
             guarded._attachment = Attachment(browser, cdp)
-        await watch(cdp, guarded._judge_request)
+        await watch(cdp, guarded._pass_request_on)
         return guarded
 
     def serves(self, settings: BrowserSettings) -> bool:
@@ -86,7 +86,7 @@ class GuardedBrowser:
         # A service worker could answer a proof from its own cache.
         options = settings.context_options(site)
         context = await self.browser.new_context(**options, storage_state=state, service_workers="block")
-        await asyncio.gather(watch_sockets(context, self._judge), context.add_init_script(replay_script()))
+        await asyncio.gather(watch_sockets(context, self._pass_on), context.add_init_script(replay_script()))
         page = await context.new_page()
         if self._attachment:
             await self._attachment.adopt(page)
@@ -115,15 +115,15 @@ class GuardedBrowser:
                     await page.close()
             self._warm = keep_for, context
 
-    async def _judge_request(self, paused: Paused) -> None:
+    async def _pass_request_on(self, paused: Paused) -> None:
         if self._attachment and not await self._attachment.is_ours(paused.frame, paused.headers):
             await paused.proceed()
         else:
-            await self._judge(paused)
+            await self._pass_on(paused)
 
-    async def _judge(self, paused: Paused) -> None:
+    async def _pass_on(self, paused: Paused) -> None:
         if self.guard:
-            await self.guard.judge(paused)
+            await self.guard.decide(paused)
         else:
             await (paused.proceed() if self.is_unguarded else paused.block())
 

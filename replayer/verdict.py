@@ -16,7 +16,7 @@ from wellworn.replayer.writes.state import kind_of_proof
 _WEAKEST_FIRST: list[ProofKind] = ["page", "response", "person", "fresh page", "backend"]
 
 
-def judge(writes: Sequence[Entry], stop: RunStopped | None) -> Result:
+def verdict_on(writes: Sequence[Entry], stop: RunStopped | None) -> Result:
     """`stop` is None where the workflow ran to its end."""
     proofs = [write.proof for write in writes if write.proof]
     result = Result(status="succeeded", writes=[Write.model_validate(write.model_dump()) for write in writes])
@@ -44,7 +44,7 @@ def _is_complete(writes: Sequence[Entry]) -> bool:
 
 def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: RunStopped | None) -> Result:
     """The result of a run whose browser is gone."""
-    result = judge(entries, stop)
+    result = verdict_on(entries, stop)
     if result.status == "succeeded" and entries:
         result.outputs = {name: value for name, value in entries[-1].values.items() if name in workflow.outputs}
     return result
@@ -52,7 +52,7 @@ def from_ledger(workflow: Workflow, entries: Sequence[Entry], stop: RunStopped |
 
 def result_of(replay: Runner, stop: RunStopped | None) -> Result:
     session, workflow = replay.session, replay.session.workflow
-    result = judge(session.log.entries, stop)
+    result = verdict_on(session.log.entries, stop)
     stored = [check for check in workflow.final if check.is_proof]
     if result.proof == "page" and stored and not workflow.writes:
         result.proof = kind_of_proof(stored)

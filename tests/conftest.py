@@ -12,29 +12,29 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 
-import forked
 import hypothesis
 import pytest
 from hypothesis.internal.conjecture import providers
-from pagesite import PageSite
 from playwright.async_api import async_playwright
 
+from tests.support import forked
+from tests.support.pagesite import PageSite
 from wellworn.core.launch import installed_browser, launch
 from wellworn.core.trace import read_trace, replace_trace
 from wellworn.core.workflow import workflow_file
-from wellworn.engine.compiling import compile_to_file, write_workflow
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import prepare
-from wellworn.engine.recording import Recording, header_for
-from wellworn.engine.tryout import starting
-from wellworn.engine.tryout.draft import Drafter
-from wellworn.engine.tryout.starting import Means
+from wellworn.engine.preparing.job import prepare
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.teaching.compiling import compile_to_file, write_workflow
+from wellworn.engine.teaching.recording import Recording, header_for
+from wellworn.engine.teaching.tryout import starting
+from wellworn.engine.teaching.tryout.draft import Drafter
+from wellworn.engine.teaching.tryout.starting import Means
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
-pytest_plugins = ["browser_marker", "quick_starts", "stored_traces"]
+pytest_plugins = ["tests.support.browser_marker", "tests.support.quick_starts", "tests.support.stored_traces"]
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 # What the example send-mail looks for on /sent.

@@ -16,11 +16,11 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result, StepRecord
 from wellworn.core.validation import Validation
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import Job, prepare_to_settle
-from wellworn.engine.learning import load_workflow
-from wellworn.engine.loading import load_file
-from wellworn.engine.pool import Pool
+from wellworn.engine.preparing.job import Job, prepare_to_settle
+from wellworn.engine.preparing.workflow_files import load_file
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.running.library_updates import load_workflow
+from wellworn.engine.running.pool import Pool
 
 log = logging.getLogger("wellworn")
 
@@ -92,7 +92,7 @@ class AsyncClient:
         **options: Unpack[Options],
     ) -> Result:
         """Does the task that a sentence describes: with its validated workflow, or else with the agent at `url`."""
-        from wellworn.engine.doing import TaskRequest, do
+        from wellworn.engine.by_sentence import TaskRequest, do
 
         choices = self._chosen(options)
         known = TaskRequest(
@@ -124,7 +124,7 @@ class AsyncClient:
 
         A workflow that writes needs either `reset` (a shell command or a function) or `live`.
         """
-        from wellworn.engine.gate import validate
+        from wellworn.engine.keeping.gate import validate
 
         choices, file = self._chosen(options, workflow), self._load(workflow, to_validate=True)
         if choices.dry_run:

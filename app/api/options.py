@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.job import Job, prepare
-from wellworn.engine.settings_file import browser_settings, read_settings
+from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.preparing.settings_file import browser_settings, read_settings
 from wellworn.replayer.session import Settings
 from wellworn.replayer.writes.decision import SendMode
 

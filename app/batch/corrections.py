@@ -8,7 +8,7 @@ from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
-from wellworn.engine.editions import Edition
+from wellworn.engine.running.editions import Edition
 from wellworn.library.runs.history import Run, Runs
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
-from wellworn.engine.job import Job
+from wellworn.engine.preparing.job import Job
 
 
 @dataclass(frozen=True, slots=True)

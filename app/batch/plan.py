@@ -18,8 +18,8 @@ from wellworn.batch.rereadings import refuse_reread
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Workflow
-from wellworn.engine.editions import Edition
-from wellworn.engine.job import Job
+from wellworn.engine.preparing.job import Job
+from wellworn.engine.running.editions import Edition
 from wellworn.library.runs.history import SUCCEEDED, Run, Runs, digest
 from wellworn.replayer.values import check_unicode
 

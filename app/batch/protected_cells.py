@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wellworn.batch.table import Cell, Table
-from wellworn.engine.outputs import from_cell
+from wellworn.engine.running.result_files import from_cell
 
 TOLD = ("status", "cause", "reason", "proof", "run")  # the columns that follow `row` in a results file
 

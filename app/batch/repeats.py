@@ -15,7 +15,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.value_formats import reading_of
-from wellworn.engine.editions import Edition
+from wellworn.engine.running.editions import Edition
 from wellworn.library.runs.history import Run
 
 LONGEST_SHOWN = 300  # characters of a run's values

@@ -8,7 +8,7 @@ from contextlib import suppress
 from wellworn.batch.item import Item
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.template import Value
-from wellworn.engine.outputs import from_cell
+from wellworn.engine.running.result_files import from_cell
 from wellworn.library.runs.history import Run
 
 ENCODINGS = ("utf-8", "cp1252", "latin-1", "cp1250", "cp1251", "cp932", "gbk", "big5", "cp949", "cp850", "mac-roman")

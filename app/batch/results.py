@@ -16,7 +16,7 @@ from wellworn.batch.text_files import DELIMITERS
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.core.masking import Masker
-from wellworn.engine.outputs import as_cell
+from wellworn.engine.running.result_files import as_cell
 from wellworn.library.runs.history import Runs
 
 NOT_RUN = "not run"

@@ -16,7 +16,7 @@ from wellworn.batch.totals import with_totals_refused
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes
 from wellworn.core.workflow.model import Workflow
-from wellworn.engine.job import Job
+from wellworn.engine.preparing.job import Job
 from wellworn.replayer.values import check_files, checked_values
 
 LARGEST_FILE = 50_000_000

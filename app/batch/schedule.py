@@ -14,7 +14,7 @@ from wellworn.core.result import Result
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Backend, Check, Workflow, walk
 from wellworn.core.workflow.write_plan import proof_of
-from wellworn.engine.job import Job
+from wellworn.engine.preparing.job import Job
 
 STOPS_AT_ONCE = ("changed", "login")
 STOPS_IN_A_ROW = ("unreachable", "unproved", "interrupted")

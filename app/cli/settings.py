@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from wellworn.core.errors import BadInput
-from wellworn.engine.settings_file import BROWSER_KEYS, browser_settings, read_settings
+from wellworn.engine.preparing.settings_file import BROWSER_KEYS, browser_settings, read_settings
 
 
 def with_settings(options: dict[str, Any], beside: str | Path | None = None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from wellworn.cli.run_output import err, say
 from wellworn.cli.shared import was_interrupted
 from wellworn.core.errors import BadInput
 from wellworn.core.files import numbered, unused
-from wellworn.engine.exploring.experience import talk_path
+from wellworn.engine.teaching.exploring.experience import talk_path
 
 
 def trace_path(out: Path | None, stem: str = "recording") -> Path:

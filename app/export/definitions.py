@@ -18,7 +18,7 @@ from wellworn.core.records import paging, replies
 from wellworn.core.workflow import formats, request, template
 from wellworn.export import helpers
 
-# These may use only each other and _IMPORTS, by their bare names. tests/test_export.py checks that.
+# These may use only each other and _IMPORTS, by their bare names. tests/app/test_export.py checks that.
 _FROM_CORE = {
     errors: ["BadInput"],
     formats: ["ISO_DATE", "_SPACES", "_GROUP_SIGNS", "plain_number", "number_pattern", "days_in", "format_day"],

@@ -20,14 +20,14 @@ from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.request import origin
-from wellworn.engine.agent_session import GIVE_UP, opening_words
-from wellworn.engine.compiling import write_workflow
-from wellworn.engine.engine import Engine
-from wellworn.engine.exploring.entered import entered
-from wellworn.engine.exploring.lesson import PATIENCE_S, Lesson
-from wellworn.engine.exploring.review import TurnedBack
-from wellworn.engine.exploring.teaching import FINISH, Teaching
-from wellworn.engine.recording import header_for
+from wellworn.engine.running.agent_session import GIVE_UP, opening_words
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.teaching.compiling import write_workflow
+from wellworn.engine.teaching.exploring.entered import entered
+from wellworn.engine.teaching.exploring.lesson import PATIENCE_S, Lesson
+from wellworn.engine.teaching.exploring.review import TurnedBack
+from wellworn.engine.teaching.exploring.teaching import FINISH, Teaching
+from wellworn.engine.teaching.recording import header_for
 from wellworn.library.runs.history import new_run_id
 from wellworn.mcp.pending_calls import PendingCalls
 from wellworn.mcp.permissions import Permissions

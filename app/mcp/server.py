@@ -15,7 +15,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from wellworn.agent.tools import Outcome, Tool, call_tool
 from wellworn.core.errors import BadInput
-from wellworn.engine.engine import Engine
+from wellworn.engine.running.engine import Engine
 from wellworn.mcp.permissions import Permissions
 from wellworn.mcp.recording_tools import RecordingTools
 from wellworn.mcp.workflow_tools import PREFIX, RunOutcome, WorkflowTool, WorkflowTools

@@ -10,8 +10,8 @@ from wellworn.agent.tools import Outcome, Refusal, Schema, Tool, text
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Workflow
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import LONGEST_KEY, Job, prepare
+from wellworn.engine.preparing.job import LONGEST_KEY, Job, prepare
+from wellworn.engine.running.engine import Engine
 from wellworn.library.runs.history import digest
 from wellworn.library.versions.store import Version
 from wellworn.mcp.pending_calls import PendingCalls

@@ -7,8 +7,8 @@ from typing import Any
 
 from wellworn.api.background import Background
 from wellworn.core.result import Result
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import Job
+from wellworn.engine.preparing.job import Job
+from wellworn.engine.running.engine import Engine
 from wellworn.library.saved_logins import forget_rejections
 from wellworn.replayer.browser import GuardedBrowser
 

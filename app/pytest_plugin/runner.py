@@ -12,7 +12,7 @@ from wellworn.api.options import Choices, Options, Params
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.loading import load_file
+from wellworn.engine.preparing.workflow_files import load_file
 from wellworn.pytest_plugin.browser import SessionBrowser
 from wellworn.review.camera import album_of
 

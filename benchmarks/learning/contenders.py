@@ -23,9 +23,9 @@ from wellworn.core.trace import Claim, read_trace
 from wellworn.core.workflow import template, workflow_file
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.target import Target
-from wellworn.engine.exploring.lesson import Lesson
-from wellworn.engine.exploring.teaching import Teaching
-from wellworn.engine.recording import header_for
+from wellworn.engine.teaching.exploring.lesson import Lesson
+from wellworn.engine.teaching.exploring.teaching import Teaching
+from wellworn.engine.teaching.recording import header_for
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Self
 
 from wellworn import AsyncClient
-from wellworn.engine.engine import Engine
-from wellworn.engine.tidying import Tidier
+from wellworn.engine.keeping.tidying import Tidier
+from wellworn.engine.running.engine import Engine
 from wellworn.fixtures import DemoSite
 from wellworn.library.versions.tidy_planner import Planner
 from wellworn.replayer.session import Settings

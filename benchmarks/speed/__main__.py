@@ -8,7 +8,7 @@ import click
 from playwright.async_api import async_playwright
 
 from wellworn.core.launch import launch
-from wellworn.engine.engine import Engine
+from wellworn.engine.running.engine import Engine
 
 from . import exploring, pages, tasks
 from . import rows as batches

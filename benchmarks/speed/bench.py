@@ -12,10 +12,10 @@ from playwright.async_api import Browser, Page
 
 from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.compiling import compile_to_file
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import prepare
-from wellworn.engine.recording import Recording, header_for
+from wellworn.engine.preparing.job import prepare
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.teaching.compiling import compile_to_file
+from wellworn.engine.teaching.recording import Recording, header_for
 
 Contestant = Callable[[int], Awaitable[float | None]]  # given the round; may return its own seconds
 PAUSE_S = 0.2  # so that one contestant's closing tabs do not slow the next

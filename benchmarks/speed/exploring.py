@@ -2,7 +2,7 @@
 
 from wellworn.cli.work.demo_scenes import agent_on, explore
 from wellworn.core.result import Result, Spent
-from wellworn.engine.compiling import compile_to_file
+from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 

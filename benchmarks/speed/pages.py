@@ -14,7 +14,7 @@ from playwright.async_api import Page
 from wellworn.compiler import compile_trace
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
-from wellworn.engine.recording import Recording, header_for
+from wellworn.engine.teaching.recording import Recording, header_for
 
 from .bench import Bench, Contestant, Row
 

@@ -17,7 +17,7 @@ from playwright.async_api import Page
 import wellworn
 from wellworn.cli.work.demo_scenes import teach
 from wellworn.core.launch import LEAN, installed_browser
-from wellworn.engine.engine import Engine
+from wellworn.engine.running.engine import Engine
 from wellworn.fixtures import DemoSite
 
 from . import scripts

@@ -13,7 +13,7 @@ Prompt = Literal["loading", "searching", "typing", "acting"]
 
 
 @dataclass
-class LiveJudge:
+class LiveClassifier:
     _prompt: Prompt = "loading"
     _entered: list[str] = field(default_factory=list)
     _unprompted: list[Outgoing] = field(default_factory=list)

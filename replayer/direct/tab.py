@@ -64,7 +64,7 @@ class DirectTab(Tabs):
             asked = WireRequest(navigation.method, navigation.url, headers, navigation.body or b"")
             request = _HeldRequest(asked, sender.reply.url if sender else None, client, self._read)
             request.is_page, request.is_redirect = True, hop > 0
-            await self._guard.judge(request)
+            await self._guard.decide(request)
             reply = request.outcome()
             await cookies.take_from(client.jar, reply, reply.url)
             if not reply.location:
@@ -86,7 +86,7 @@ class DirectTab(Tabs):
         pairs = await cookies.cookies_for(client.jar, write.url, self.url)
         headers = write.headers | ({"Cookie": "; ".join(pairs)} if pairs else {})
         request = _HeldRequest(replace(write, headers=headers), self.url, client, self._read)
-        await self._guard.judge(request)
+        await self._guard.decide(request)
         await cookies.take_from(client.jar, request.outcome(), self.url)
 
     async def _headers_for(self, navigation: Navigation, sender: Document | None, client: Client) -> dict[str, str]:

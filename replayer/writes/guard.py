@@ -161,7 +161,7 @@ class Guard:
         finally:
             self._is_saving = False
 
-    async def judge(self, paused: Paused) -> None:
+    async def decide(self, paused: Paused) -> None:
         if paused.is_page and not paused.is_redirect:
             paused.read_as(self.charset)
             self._bound_for[paused.frame] = paused.request.url

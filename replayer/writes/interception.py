@@ -14,7 +14,7 @@ from wellworn.core.workflow.request import SOCKET, Outgoing, socket_address
 from wellworn.replayer.writes.held_reply import HeldReply
 
 WATCHED_TYPES = ("Document", "XHR", "Fetch", "Ping", "Other")  # the rest can only be GETs, and keep their cache
-Judge = Callable[["Paused"], Awaitable[None]]
+Decide = Callable[["Paused"], Awaitable[None]]
 ReplyHandler = Callable[[HeldReply], Awaitable[None]]
 
 
@@ -144,8 +144,8 @@ class PausedMessage(Paused):
         pass  # a message has no reply of its own
 
 
-async def watch(cdp: CDPSession, judge: Judge) -> None:
-    """Pauses requests for `judge`, and leaves the cache on.
+async def watch(cdp: CDPSession, decide: Decide) -> None:
+    """Pauses requests for `decide`, and leaves the cache on.
 
     On the browser's own CDP session, this covers every tab, worker and cross-site frame.
     """
@@ -155,16 +155,16 @@ async def watch(cdp: CDPSession, judge: Judge) -> None:
         if "responseStatusCode" in event or "responseErrorReason" in event:
             await handlers.pop(event["requestId"], HeldReply.hand_over)(HeldReply(cdp, event))
         else:
-            await judge(PausedRequest(cdp, event, handlers))
+            await decide(PausedRequest(cdp, event, handlers))
 
     cdp.on("Fetch.requestPaused", on_pause)
     await cdp.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in WATCHED_TYPES]})
 
 
-async def watch_sockets(context: BrowserContext, judge: Judge) -> None:
+async def watch_sockets(context: BrowserContext, decide: Decide) -> None:
     async def may_send(_: object, url: object, text: object, is_base64: object) -> bool:
         message = PausedMessage(str(url), base64.b64decode(str(text)) if is_base64 else str(text))
-        await judge(message)
+        await decide(message)
         return message.may_go
 
     await context.expose_binding("__wellwornMaySend", may_send)

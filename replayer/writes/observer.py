@@ -16,7 +16,10 @@ from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.guard import Guard
-from wellworn.replayer.writes.judgement import (
+from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LONGEST_PAUSE_S, ProofContext, ProofReader
+from wellworn.replayer.writes.reply import Reply
+from wellworn.replayer.writes.state import WriteLog
+from wellworn.replayer.writes.write_verdict import (
     InDoubt,
     LookAt,
     Observed,
@@ -27,12 +30,9 @@ from wellworn.replayer.writes.judgement import (
     Records,
     Refused,
     caveat_of,
-    judge_write,
     never_arrived,
+    verdict_on_write,
 )
-from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LONGEST_PAUSE_S, ProofContext, ProofReader
-from wellworn.replayer.writes.reply import Reply
-from wellworn.replayer.writes.state import WriteLog
 
 HEEDS_COMPLAINTS = 3  # the first format that says which complaints are usual
 _TURNED_AWAY = (401, 408, 429)  # the site did not begin to work on the request
@@ -71,12 +71,12 @@ class Observer:
             self._note(seen)
             seen = await self._with_page(seen)
             self._note(seen)
-        while isinstance(judgement := judge_write(seen), LookAt):
-            if judgement.what == "records":
+        while isinstance(verdict := verdict_on_write(seen), LookAt):
+            if verdict.what == "records":
                 seen = replace(seen, records=await self._records_in_time(replies))
             else:
                 seen = replace(seen, proof=ProofResult(await self._doubt(seen)))
-        return judgement, seen
+        return verdict, seen
 
     def _from_replies(self, replies: list[Reply]) -> Observed:
         self.entry.response = replies[-1].status if replies else None

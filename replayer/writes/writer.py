@@ -25,13 +25,13 @@ from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.baseline import Baselines, Counts
 from wellworn.replayer.writes.fake_writes import FAKED_PROOF_S
 from wellworn.replayer.writes.guard import Guard, Permit
-from wellworn.replayer.writes.judgement import InDoubt, Pending, Proved, Refused
 from wellworn.replayer.writes.observer import Earlier, Observer
 from wellworn.replayer.writes.proof import ProofContext, ProofReader
 from wellworn.replayer.writes.recovery import Recovery
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import ProofHeld, SiteAccepted, SiteRefused, WriteLog, settle, settle_by_proof
 from wellworn.replayer.writes.unsent import OutdatedForm, why_unsent
+from wellworn.replayer.writes.write_verdict import InDoubt, Pending, Proved, Refused
 
 SILENCE_S = 4.0  # an idle page that has not sent the write by then never will
 
@@ -121,8 +121,8 @@ class Writer:
 
     async def _conclude(self, observer: Observer, replies: list[Reply], plan: WritePlan) -> None:
         entry = observer.entry
-        judgement, seen = await observer.verdict(replies)
-        match judgement:
+        verdict, seen = await observer.verdict(replies)
+        match verdict:
             case Refused(cause, message, retryable):
                 settle(entry, SiteRefused(replies))
                 raise RunStopped(cause, message, retryable=retryable)
@@ -137,7 +137,7 @@ class Writer:
             case Pending():
                 pass
             case _:
-                assert_never(judgement)
+                assert_never(verdict)
         if seen.is_wrecked:
             self.recovery = Recovery.after(observer.step, observer.checks, entry, replies, self.finder)
 

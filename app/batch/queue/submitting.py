@@ -12,7 +12,7 @@ from wellworn.batch.queue.postgres import Connection, Postgres
 from wellworn.batch.queue.tickets import TASK, Ticket, TicketAnswer, queue_of
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
-from wellworn.engine.job import Job
+from wellworn.engine.preparing.job import Job
 
 POLL_S = 0.1
 SILENCE_S = 30

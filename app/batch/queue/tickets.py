@@ -13,7 +13,7 @@ from wellworn.core.result import Result
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
-from wellworn.engine.job import Job, prepare
+from wellworn.engine.preparing.job import Job, prepare
 from wellworn.library.runs.history import digest
 from wellworn.replayer.session import Settings
 from wellworn.replayer.writes.decision import SendMode

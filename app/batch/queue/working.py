@@ -20,7 +20,7 @@ from wellworn.batch.queue.postgres import set_up_session_async
 from wellworn.batch.queue.tickets import TASK, Ticket, TicketAnswer, queue_of
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
-from wellworn.engine.engine import Engine
+from wellworn.engine.running.engine import Engine
 from wellworn.library.home import open_home
 
 HEARTBEAT_S, STALLED_AFTER_S, PAUSE_S = 2, 10, 1

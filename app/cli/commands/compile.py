@@ -49,7 +49,7 @@ def command(
     from wellworn.cli.trace_output import ask_at_terminal
     from wellworn.cli.work.remedies import offer_remedy
     from wellworn.core.errors import BadInput
-    from wellworn.engine.compiling import name_after, write_workflow
+    from wellworn.engine.teaching.compiling import name_after, write_workflow
 
     returned = dict(pairs("--output", outputs))
     try:

@@ -15,7 +15,7 @@ def command(traces: tuple[Path, ...], verified: bool) -> None:
     Each line has the conversation in the Messages format, and its verdict. Without TRACE, all sessions of `do` and
     MCP are printed.
     """
-    from wellworn.engine.exploring.experience import example_of, talk_path
+    from wellworn.engine.teaching.exploring.experience import example_of, talk_path
     from wellworn.library.home import open_home
 
     kept = (path for path in sorted((open_home() / "traces").glob("*.trace")) if talk_path(path).is_file())

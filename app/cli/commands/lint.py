@@ -15,7 +15,7 @@ def command(paths: tuple[str, ...], strict: bool) -> None:
     """
     from wellworn.cli.run_output import counted, out, say
     from wellworn.core.errors import BadInput
-    from wellworn.engine.loading import load_file
+    from wellworn.engine.preparing.workflow_files import load_file
     from wellworn.review.linting import lint, told
 
     errors = warnings = 0

@@ -24,9 +24,9 @@ def command(workflow: str, flags: tuple[str, ...], **options: Any) -> None:
     from wellworn.cli.settings import for_own_window
     from wellworn.cli.shared import params_from
     from wellworn.core.run_errors import RunStopped
-    from wellworn.engine.job import prepare
-    from wellworn.engine.loading import load_file
-    from wellworn.engine.signing_in import sign_in_by_hand
+    from wellworn.engine.preparing.job import prepare
+    from wellworn.engine.preparing.workflow_files import load_file
+    from wellworn.engine.running.signing_in import sign_in_by_hand
     from wellworn.replayer.session import Settings
 
     file, options = load_file(workflow), for_own_window(options, workflow)

@@ -35,8 +35,8 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
     from wellworn.core.errors import BadInput
     from wellworn.core.workflow.request import origin
     from wellworn.core.workflow.texts import checked_site
-    from wellworn.engine.recording import header_for
-    from wellworn.engine.secrets import read_secrets
+    from wellworn.engine.preparing.secrets import read_secrets
+    from wellworn.engine.teaching.recording import header_for
     from wellworn.mcp.permissions import Permissions
     from wellworn.replayer.session import Settings
 

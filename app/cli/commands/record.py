@@ -65,9 +65,9 @@ def command(
     from wellworn.cli.work.teaching import finish_teaching
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
-    from wellworn.engine.recording import Recording, header_for
-    from wellworn.engine.secrets import read_secrets, with_passwords
-    from wellworn.engine.tryout.starting import Means
+    from wellworn.engine.preparing.secrets import read_secrets, with_passwords
+    from wellworn.engine.teaching.recording import Recording, header_for
+    from wellworn.engine.teaching.tryout.starting import Means
     from wellworn.recorder.browsers import recording_context
 
     given = params_from(params, flags) if params or flags else None

@@ -27,8 +27,8 @@ def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None,
     from wellworn.core.errors import BadInput
     from wellworn.core.result import Result
     from wellworn.core.workflow.workflow_file import WorkflowFile
-    from wellworn.engine.engine import Engine
-    from wellworn.engine.job import prepare_to_settle
+    from wellworn.engine.preparing.job import prepare_to_settle
+    from wellworn.engine.running.engine import Engine
     from wellworn.replayer.session import Settings
 
     file: WorkflowFile | None = None

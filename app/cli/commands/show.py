@@ -16,7 +16,7 @@ def command(workflow: str, why: bool) -> None:
         return tell_why(Path(workflow))
     from wellworn.cli.review_input import workflow_named
     from wellworn.cli.run_output import out, say, worded
-    from wellworn.engine.direct.describing import describe_way
+    from wellworn.engine.running.direct.describing import describe_way
     from wellworn.library.home import home_path
     from wellworn.review.describing import describe
 

@@ -30,12 +30,12 @@ from wellworn.cli.work.run import is_proven, settings_from
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import Job, checked_secrets, on_site
-from wellworn.engine.learning import load_workflow
-from wellworn.engine.pool import Pool
-from wellworn.engine.relative_dates import offsets_in
-from wellworn.engine.settings_file import NETWORK_KEYS
+from wellworn.engine.preparing.job import Job, checked_secrets, on_site
+from wellworn.engine.preparing.relative_dates import offsets_in
+from wellworn.engine.preparing.settings_file import NETWORK_KEYS
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.running.library_updates import load_workflow
+from wellworn.engine.running.pool import Pool
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs, digest
 from wellworn.library.versions.lifecycle import Library

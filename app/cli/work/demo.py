@@ -16,8 +16,8 @@ from wellworn.core.result import Result
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.compiling import compile_to_file
-from wellworn.engine.engine import Engine
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 

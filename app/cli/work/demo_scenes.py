@@ -6,12 +6,12 @@ from pathlib import Path
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.result import Result, Spent
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.compiling import compile_to_file
-from wellworn.engine.engine import Engine
-from wellworn.engine.exploring.lesson import Lesson
-from wellworn.engine.exploring.teaching import Teaching
-from wellworn.engine.job import Job, prepare
-from wellworn.engine.recording import Recording, header_for
+from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.teaching.compiling import compile_to_file
+from wellworn.engine.teaching.exploring.lesson import Lesson
+from wellworn.engine.teaching.exploring.teaching import Teaching
+from wellworn.engine.teaching.recording import Recording, header_for
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS
 from wellworn.fixtures.stand_in import StandIn

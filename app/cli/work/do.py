@@ -10,9 +10,9 @@ from wellworn.cli.work.run import bad_input_as_json, fitted, report, settings_fr
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.doing import TaskRequest, do
-from wellworn.engine.engine import Engine
-from wellworn.engine.job import Job
+from wellworn.engine.by_sentence import TaskRequest, do
+from wellworn.engine.preparing.job import Job
+from wellworn.engine.running.engine import Engine
 
 
 def do_task(options: dict[str, Any]) -> int:

@@ -60,10 +60,10 @@ def record_agent(path: Path, header: Header, secrets: dict[str, str], options: d
     """True if the session passed its verdict. Raises where the site cannot be opened."""
     from wellworn.cli.shared import on_interrupt
     from wellworn.compiler.judge import judge
-    from wellworn.engine.engine import Engine
-    from wellworn.engine.exploring.entered import entered
-    from wellworn.engine.exploring.lesson import NOT_ALLOWED, Lesson
-    from wellworn.engine.exploring.teaching import Teaching
+    from wellworn.engine.running.engine import Engine
+    from wellworn.engine.teaching.exploring.entered import entered
+    from wellworn.engine.teaching.exploring.lesson import NOT_ALLOWED, Lesson
+    from wellworn.engine.teaching.exploring.teaching import Teaching
     from wellworn.replayer.browser import GuardedBrowser
 
     settings, spent = agent_from(options), Spent()

@@ -15,12 +15,12 @@ from wellworn.core.files import unused, write_text
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.patch import revised
-from wellworn.engine.compiling import make_optional
-from wellworn.engine.job import Job, prepare
-from wellworn.engine.learning import load_workflow
-from wellworn.engine.mending import Reached, check_step, mended, replay_until
-from wellworn.engine.recording import Recording, header_for
-from wellworn.engine.tryout.readiness import readiness
+from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.running.library_updates import load_workflow
+from wellworn.engine.teaching.compiling import make_optional
+from wellworn.engine.teaching.recording import Recording, header_for
+from wellworn.engine.teaching.showing_again import Reached, check_step, mended, replay_until
+from wellworn.engine.teaching.tryout.readiness import readiness
 from wellworn.library.home import open_home
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.browser import GuardedBrowser

@@ -8,7 +8,7 @@ from wellworn.cli.readiness_output import step_number
 from wellworn.cli.trace_output import has_terminal
 from wellworn.core.tried import Problem
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.settings_file import BROWSER_KEYS
+from wellworn.engine.preparing.settings_file import BROWSER_KEYS
 
 
 def offer_remedy(problem: Problem, file: WorkflowFile, trace: Path) -> None:

@@ -20,10 +20,10 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.engine import Engine, Interrupted
-from wellworn.engine.job import Job, prepare
-from wellworn.engine.learning import load_workflow
-from wellworn.engine.outputs import check_table_output, write_table
+from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.running.engine import Engine, Interrupted
+from wellworn.engine.running.library_updates import load_workflow
+from wellworn.engine.running.result_files import check_table_output, write_table
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs
 from wellworn.library.versions.lifecycle import Library, open_library

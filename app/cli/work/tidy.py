@@ -10,8 +10,8 @@ from wellworn.cli.settings import with_settings
 from wellworn.cli.work.run import with_engine
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
-from wellworn.engine.engine import Engine
-from wellworn.engine.tidying import Tidier, site_of_reset
+from wellworn.engine.keeping.tidying import Tidier, site_of_reset
+from wellworn.engine.running.engine import Engine
 from wellworn.library.versions.tidy_log import Proposal, TidyLog
 from wellworn.library.versions.tidy_planner import Planner
 from wellworn.replayer.session import Settings

@@ -11,9 +11,9 @@ from wellworn.cli.trace_output import has_terminal
 from wellworn.cli.work.run import asking, bad_input_as_json, settings_from, with_engine
 from wellworn.core.result import Result
 from wellworn.core.validation import Validation
-from wellworn.engine.engine import Engine
-from wellworn.engine.gate import validate
-from wellworn.engine.learning import load_workflow
+from wellworn.engine.keeping.gate import validate
+from wellworn.engine.running.engine import Engine
+from wellworn.engine.running.library_updates import load_workflow
 
 
 def validate_workflow(options: dict[str, Any]) -> int:

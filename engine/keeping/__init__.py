@@ -1,0 +1,1 @@
+"""Decides which versions of the library are in use."""

@@ -1,0 +1,1 @@
+"""Runs a job: in the browser, direct, or with the agent's help. Settles it if it ended in doubt."""

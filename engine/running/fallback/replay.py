@@ -1,0 +1,26 @@
+"""Decides whether a stopped replay goes to the agent. The agent's code is imported only then."""
+
+from wellworn.core.run_errors import RunStopped
+from wellworn.engine.running.attempt import Attempt
+from wellworn.engine.running.fallback.handover import Handover
+
+
+async def replay_or_hand_over(attempt: Attempt, handover: Handover) -> None:
+    """Returns if the task is done, by the replay or the agent, and raises RunStopped otherwise."""
+    try:
+        await attempt.replay.run()
+    except RunStopped as stop:
+        job, entries = attempt.job, attempt.session.log.entries
+        doubts = [entry for entry in entries if entry.state == "sent"]
+        if not (job.agent and job.agent.has_key) or job.is_gate or job.settings.policy == "dry run":
+            raise
+        if stop.cause == "changed" and not (doubts or stop.retryable):
+            from wellworn.engine.running.fallback.takeover import take_over
+
+            await take_over(attempt, job.agent, stop, handover)
+        elif stop.cause == "unproved" and doubts == entries[-1:] and any(one.proof_failed for one in doubts):
+            from wellworn.engine.running.fallback.record_search import look_for_record
+
+            await look_for_record(attempt, job.agent, stop, handover)
+        else:
+            raise

@@ -1,0 +1,1 @@
+"""Makes a workflow: records a person or an agent, compiles the trace, and tries it out."""
