@@ -9,10 +9,8 @@ login:
   at: /
   when: textbox "Password"
   steps:
-    - fill: textbox "Username"
-      with: demo
-    - fill: textbox "Password"
-      with: ${password}
+    - {fill: textbox "Username", with: demo}
+    - {fill: textbox "Password", with: '${password}'}
     - click: button "Log in"
 
 steps:

@@ -13,10 +13,8 @@ login:
   when: textbox "Password"
   inside: text "demo"
   steps:
-    - fill: textbox "Username"
-      with: demo
-    - fill: textbox "Password"
-      with: ${password}
+    - {fill: textbox "Username", with: demo}
+    - {fill: textbox "Password", with: '${password}'}
     - click: button "Log in"
 
 steps:

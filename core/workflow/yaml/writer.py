@@ -12,7 +12,7 @@ from wellworn.core.workflow.shorthand import RECHECK
 
 _FLOW_KEYS = {"browser", "secrets", "outputs", "fields", "free", "has", "columns", "links", RECHECK}
 _FLOW_KEYS |= {"query", "headers", "page_headers", "where", "one", "none", "one_more", "as_stored", "untouched"}
-_ONE_LINE = 100  # characters of a check that still read well between braces
+_ONE_LINE = 100  # characters that still read well between braces
 _ONE_LINE_MAPPING = 110
 _FLOW_CHILDREN = {"parameters", "fingerprints", "examples"}
 _SECTIONS = {
@@ -37,13 +37,22 @@ def to_yaml(data: dict[str, Any]) -> str:
     for key, value in data.items():
         if key in _SECTIONS:
             stream.write("\n")
-        yaml.dump({key: _styled(value, key)}, stream)
+        yaml.dump({key: _login_styled(value) if key == "login" else _styled(value, key)}, stream)
     return stream.getvalue()
 
 
-def _check_styled(check: dict[str, Any]) -> Any:
-    styled = _styled(check)
-    if len(str(check)) < _ONE_LINE:
+def _login_styled(login: dict[str, Any]) -> Any:
+    """A login is much the same on every site, so it should take less room than the task."""
+    styled = _styled(login)
+    if "steps" in login:
+        styled["steps"] = [_on_one_line(step) if len(step) > 1 else _styled(step) for step in login["steps"]]
+    return styled
+
+
+def _on_one_line(value: dict[str, Any] | list[Any]) -> Any:
+    """Between braces or brackets, if it is short enough."""
+    styled = _styled(value)
+    if len(str(value)) < _ONE_LINE:
         styled.fa.set_flow_style()
     return styled
 
@@ -76,8 +85,12 @@ def _list_styled(value: list[Any], key: str, flow: bool) -> Any:
     if key in ("reads", "background") and not flow:
         return [_styled(sends, flow=len(sends) > 1 and len(str(sends)) < _ONE_LINE_MAPPING) for sends in value]
     if key in ("before", "after") and not flow:
-        checks = [_check_styled(check) for check in value]
+        if len(value) > 1 and len(str(value)) < _ONE_LINE:
+            return _on_one_line(value)
+        checks = [_on_one_line(check) for check in value]
         return checks[0] if len(checks) == 1 else checks
+    if key in ("shows", "usual_complaints") and not flow:
+        return _on_one_line(value)
     sequence = CommentedSeq(_styled(child, flow=flow) for child in value)
     if flow:
         sequence.fa.set_flow_style()
