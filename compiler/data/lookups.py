@@ -9,6 +9,7 @@ from wellworn.compiler.data.requests import DataRequests
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.moves import moves_until
 from wellworn.compiler.words import ID_WORDS, names_an_id, words_in
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Lookup, Sends
@@ -49,10 +50,7 @@ def follow_ids(line: Timeline, flow: Flow, addresses: Addresses) -> None:
     write = next((move for move in line.moves if move.writes), None)
     if write is None or not write.step.sends:
         return
-    earlier = [move for move in line.moves if move.order <= write.order]
-    used = names_in([[move.step.with_, move.step.open, str(move.target)] for move in earlier])
-    plain = {*flow.parameters} - {*flow.files, *flow.items, *flow.booleans}
-    finder = _IdFinder(line, flow, addresses, write, [name for name in flow.parameters if name in used & plain])
+    finder = _IdFinder(line, flow, addresses, write, _texts_used(flow, moves_until(line, write.order)))
     for name in finder.names:
         options: Iterator[Followed | str] = chain([NOT_FOLLOWED], finder.ways(name))
         question = f"Which id does `{write.step}` send for {name}?"
@@ -60,6 +58,13 @@ def follow_ids(line: Timeline, flow: Flow, addresses: Addresses) -> None:
         if isinstance(chosen, Followed):
             write.step.ids[name] = chosen.lookup
             write.step.sends = [chosen.bound(one) if one is chosen.sent.sends else one for one in write.step.sends]
+
+
+def _texts_used(flow: Flow, moves: list[RecordedAction]) -> list[str]:
+    """The parameters that these moves use, without files, lists and booleans."""
+    used = names_in([[move.step.with_, move.step.open, str(move.target)] for move in moves])
+    plain = {*flow.parameters} - {*flow.files, *flow.items, *flow.booleans}
+    return [name for name in flow.parameters if name in used & plain]
 
 
 @dataclass
@@ -83,25 +88,32 @@ class _IdFinder:
 
     def _naming(self, record: Record, name: str) -> dict[str, str]:
         """The record's field with this value, and those of any other value that chose the same record."""
-        choosers = [move.picked_by for move in self.line.moves if name in move.picked_by]
         fields = {}
-        for one in dict.fromkeys([name, *(other for picked in choosers for other in picked if other in self.names)]):
+        for one in dict.fromkeys([name, *self._chosen_with(name)]):
             value = squeeze(str(self.flow.values[one]))
-            holding = [field for field, text in record.fields.items() if "." not in field and squeeze(text) == value]
-            if holding:
+            if holding := [field for field, text in _own_fields(record).items() if squeeze(text) == value]:
                 fields[holding[0]] = slot(one)
         return fields if slot(name) in fields.values() else {}
+
+    def _chosen_with(self, name: str) -> list[str]:
+        choosers = [move.picked_by for move in self.line.moves if name in move.picked_by]
+        return [other for picked in choosers for other in picked if other in self.names]
 
     def _places(self, name: str, record: Record, where: dict[str, str]) -> Iterator[tuple[SentValue, str]]:
         sent = list(sent_by(self.write))
         if any(slot(name, "id") in one.written for one in sent):
             return
         is_bound = name in names_in(self.write.step.sends)
-        own = {field: text for field, text in record.fields.items() if "." not in field and field not in where}
+        own = {field: text for field, text in _own_fields(record).items() if field not in where}
         for take in sorted(own, key=lambda field: not names_an_id(field)):
-            for one in (one for one in sent if one.text == own[take] and not template.names(one.written)):
-                if _is_its_id(one, take, name, is_bound):
+            for one in sent:
+                if one.text == own[take] and not template.names(one.written) and _is_its_id(one, take, name, is_bound):
                     yield one, take
+
+
+def _own_fields(record: Record) -> dict[str, str]:
+    """Without the fields of anything nested in it."""
+    return {field: text for field, text in record.fields.items() if "." not in field}
 
 
 def _is_its_id(sent: SentValue, take: str, name: str, is_bound: bool) -> bool:

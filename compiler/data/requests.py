@@ -14,7 +14,7 @@ from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import ID_WORDS, names_an_id, words_in
 from wellworn.core.masking import MARK
 from wellworn.core.records.paging import is_for_paging, starts_later
-from wellworn.core.trace import BY_REQUEST
+from wellworn.core.trace import BY_REQUEST, Data
 from wellworn.core.workflow import template
 from wellworn.core.workflow.template import is_distinctive, slot
 
@@ -22,6 +22,7 @@ LONGEST_BODY = 1500  # that still reads well in a workflow
 LONGEST_FILTER = 200  # a longer text is a query document, whose words may spell a value by chance
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d|\b(1[6-9]|20)\d{8}(\d{3})?\b")
 _AGAINST_CACHES = re.compile(r"[12]\d{12}|0\.\d{10,}")
+_USUAL_HEADER = re.compile(r".*\*/\*.*|application/(json|x-www-form-urlencoded)(;.*)?")
 _AS_A_NUMBER = "\0"  # marks a slot that stands in JSON without quotes
 
 
@@ -50,7 +51,7 @@ class DataRequests:
             return None
         if BY_REQUEST in data.header_sources.values():  # a run would send the last value, which may be the write's
             return None
-        self._own_ids = {text for name, text in record.fields.items() if _is_own_id(name, record)}
+        self._own_ids = _own_ids(record)
         self._is_sent_while_typing = any(call in move.calls for move in self.line.moves if move.verb == "fill")
         try:
             keys: dict[str, Any] = {
@@ -60,12 +61,7 @@ class DataRequests:
             keys["body"] = self._body(data.body) or None
         except Unrepeatable:
             return None
-        is_usual = re.compile(r".*\*/\*.*|application/(json|x-www-form-urlencoded)(;.*)?").fullmatch
-        headers = {name: text for name, text in data.headers.items() if not is_usual(text)}
-        if "*/*" not in (accept := data.headers.get("accept", "*/*")):
-            headers["accept"] = accept
-        headers = {name: template.escape(text) for name, text in headers.items()}
-        return keys | {"headers": headers, "page_headers": sorted(data.header_sources), "in": record.path}
+        return keys | {"headers": _headers(data), "page_headers": sorted(data.header_sources), "in": record.path}
 
     def _first_page_of(self, call: RecordedRequest) -> RecordedRequest | None:
         """A record may have been on a later page of its list. A run begins with the first."""
@@ -83,11 +79,13 @@ class DataRequests:
         parts = urlsplit(url)
         known = {text: slot(name, "id") for name, text in self.ids.items()}
         segments = self.addresses.to_open(parts._replace(query="", fragment="").geturl()).split("/")
-        for segment in (one for one in segments if one not in known and not template.names(one)):
-            self._refuse_if_particular(segment, "")
+        others = [one for one in segments if one not in known]
+        for segment in others:
+            if not template.names(segment):
+                self._refuse_if_particular(segment, "")
         if not set(template.names("/".join(segments))) <= set(self.names):
             raise Unrepeatable
-        if self.addresses.is_of_one_record("/".join(one for one in segments if one not in known)):
+        if self.addresses.is_of_one_record("/".join(others)):
             raise Unrepeatable
         return "/".join(known.get(one, one) for one in segments)
 
@@ -123,6 +121,9 @@ class DataRequests:
             return [self._leaves(child, name) for child in data]
         if data is None or isinstance(data, bool):
             return data
+        return self._leaf(data, name)
+
+    def _leaf(self, data: str | float, name: str) -> str | float:
         written = self._text(str(data), name)
         if not isinstance(data, str):
             return _AS_A_NUMBER + written if template.names(written) else data
@@ -143,31 +144,51 @@ class DataRequests:
 
     def _whole(self, text: str, field: str) -> str | None:
         """A short text may equal a value by chance, so then its field must be named like that value."""
-        for move in self.line.moves:
-            written = move.step.with_ if move.verb == "fill" and move.action.value == text else None
-            is_its_own = is_distinctive(text) or not text.isdigit()
-            if isinstance(written, str) and is_its_own and set(template.names(written)) & set(self.names):
-                return written
+        if typed := self._as_typed(text):
+            return typed
         slots = [slot(name, "id") for name, site_id in self.ids.items() if site_id == text]
         for written in filter(None, [self.flow.whole(text, field, self.names, dates=True), *slots]):
             if is_distinctive(text) or words_in(field) & (words_in(template.names(written)[0]) | ID_WORDS):
                 return written
         return None
 
+    def _as_typed(self, text: str) -> str | None:
+        """The template of the step that typed this text. A short number is too likely to be another."""
+        if text.isdigit() and not is_distinctive(text):
+            return None
+        for move in self.line.moves:
+            written = move.step.with_ if move.verb == "fill" and move.action.value == text else None
+            if isinstance(written, str) and set(template.names(written)) & set(self.names):
+                return written
+        return None
+
     def _refuse_if_particular(self, text: str, field: str) -> None:
         """With a frozen date, id or part of a value, the request would bring another list than a run's page gets."""
-        values = [value.casefold() for _, value, _ in self.flow.spellings(self.names)]
-        is_telling = is_distinctive(text) or (self._is_sent_while_typing and text.strip())
-        is_begun = field and is_telling and any(value.startswith(text.casefold()) for value in values)
         is_an_id = text in self._own_ids or any(one.text == text for one in self._bound)
-        is_derived = bool(field) and len(text) < LONGEST_FILTER and self.flow.may_derive(text)
-        if is_begun or is_an_id or is_derived or _MOMENT.search(text) or MARK.search(text):
+        if is_an_id or (field and self._comes_from_a_value(text)) or _MOMENT.search(text) or MARK.search(text):
             raise Unrepeatable
 
+    def _comes_from_a_value(self, text: str) -> bool:
+        """Whether it is the beginning of a value, as sent while that is typed, or may be made from one."""
+        values = [value.casefold() for _, value, _ in self.flow.spellings(self.names)]
+        is_telling = is_distinctive(text) or (self._is_sent_while_typing and text.strip())
+        if is_telling and any(value.startswith(text.casefold()) for value in values):
+            return True
+        return len(text) < LONGEST_FILTER and self.flow.may_derive(text)
 
-def _is_own_id(field: str, record: Record) -> bool:
+
+def _headers(data: Data) -> dict[str, str]:
+    """The headers that a workflow must spell out."""
+    headers = {name: text for name, text in data.headers.items() if not _USUAL_HEADER.fullmatch(text)}
+    if "*/*" not in (accept := data.headers.get("accept", "*/*")):
+        headers["accept"] = accept
+    return {name: template.escape(text) for name, text in headers.items()}
+
+
+def _own_ids(record: Record) -> set[str]:
     """A reply about one record may wrap it, as in data.customer.id."""
-    return names_an_id(field if record.is_listed else field.rpartition(".")[2])
+    fields = record.fields.items()
+    return {text for name, text in fields if names_an_id(name if record.is_listed else name.rpartition(".")[2])}
 
 
 def _quoted(written: str) -> str:

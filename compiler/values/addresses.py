@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
 
-from wellworn.compiler.timeline import RecordedRequest, Timeline
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import is_plain_word, looks_like_id, states_intent
 from wellworn.core.masking import TOKEN
@@ -42,15 +42,18 @@ class Addresses:
     def to_recognise(self, url: str, *, with_query: bool = True) -> str:
         parts, names = urlsplit(url), self._names_in(url)
         path = "/".join(self._pattern(segment, names) for segment in (parts.path or "/").split("/"))
-        query = [
-            f"{quote(name)}={written}"
-            for name, value in (parse_qsl(parts.query) if with_query else [])
-            if (
-                written := self.flow.whole(value, names=names)
-                or (states_intent(name) and is_plain_word(value) and value)
-            )
-        ]
+        query = self._telling_items(parts.query, names) if with_query else []
         return (origin(url) if origin(url) != self.site else "") + path + ("?" + "&".join(query) if query else "")
+
+    def _telling_items(self, query: str, names: list[str]) -> list[str]:
+        """The items of a query that hold a value, or a word that says what the page is for."""
+        items = []
+        for name, value in parse_qsl(query):
+            if written := self.flow.whole(value, names=names):
+                items.append(f"{quote(name)}={written}")
+            elif value and states_intent(name) and is_plain_word(value):
+                items.append(f"{quote(name)}={value}")
+        return items
 
     def _names_in(self, url: str) -> list[str]:
         """The values that can be in the address. One that was typed or chosen only later is there by chance."""
@@ -85,15 +88,17 @@ class Addresses:
         slugs = {_slug(value) for _, value, _ in self.flow.spellings()} - {""}
         for move in self.line.moves:
             pairs = {pair for view in self.line.views_of(move) for pair in _parts(view.event.url)} - seen
-            known = {part for _, part in seen}
-            new = {part for _, part in pairs if part not in known or looks_like_id(part)}
-            is_chosen = bool(move.picked_by)
-            if is_chosen or move.writes:
-                own = {part for part in new if looks_like_id(part) or any(slug in _slug(part) for slug in slugs)}
-                for part in own or (new if is_chosen and not any(map(self.flow.whole, new)) else ()):
+            if move.picked_by or move.writes:
+                for part in self._naming_a_record(move, _new_parts(pairs, seen), slugs):
                     particular.setdefault(part, {pair for pair in seen if pair[1] == part})
             seen |= pairs
         return particular
+
+    def _naming_a_record(self, move: RecordedAction, new: set[str], slugs: set[str]) -> set[str]:
+        """The ids and slugs among the parts that a move brought. After a pick with none of those, it may be any."""
+        if own := {part for part in new if looks_like_id(part) or any(slug in _slug(part) for slug in slugs)}:
+            return own
+        return new if move.picked_by and not any(map(self.flow.whole, new)) else set()
 
     def _slot(self, part: str, names: list[str], is_query: bool) -> str:
         text = unquote_plus(part) if is_query else unquote(part)
@@ -127,6 +132,12 @@ def _parts(url: str) -> set[Part]:
     query = [(name, value) for name, value in parse_qsl(parts.query.replace(";", "&")) if "=" not in value]
     path = pairwise([*parts.path.split("/"), *re.split("[/?&=]", parts.fragment)])
     return {(before, unquote(part)) for before, part in [*path, *query] if part}
+
+
+def _new_parts(pairs: set[Part], seen: set[Part]) -> set[str]:
+    """An id is new in a new place, even if it was seen in another."""
+    known = {part for _, part in seen}
+    return {part for _, part in pairs if part not in known or looks_like_id(part)}
 
 
 def _slug(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.controls import caption_of, entered_text, is_named_like
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.nodes import number_of
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Node
@@ -27,16 +28,21 @@ def find_booleans(line: Timeline, flow: Flow) -> None:
 
 
 def assign_boxes(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
-    """Gives each boolean the box that is named like it.
-
-    If one boolean and one box are left, and they agree, they are paired.
-    """
+    """Gives each boolean the box that is named like it."""
     moves = [move for move in line.moves if move not in login and _state_after(move)]
     for name in flow.booleans:
-        fitting = [move for move in moves if _state_after(move) == _wanted(flow, name) and move not in flow.boxes]
-        named = [move for move in fitting if is_named_like(name, f"{caption_of(move)} {move.label}")]
-        if move := _best(name, named) or _left_alone(line, flow, name):
+        if move := _best(name, _boxes_like(flow, name, moves)) or _left_alone(line, flow, name):
             flow.boxes[move] = name
+    _pair_the_last(line, flow, moves)
+
+
+def _boxes_like(flow: Flow, name: str, moves: list[RecordedAction]) -> list[RecordedAction]:
+    fitting = [move for move in moves if _state_after(move) == _wanted(flow, name) and move not in flow.boxes]
+    return [move for move in fitting if is_named_like(name, f"{caption_of(move)} {move.label}")]
+
+
+def _pair_the_last(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> None:
+    """If one boolean and one box are left, and they agree, they are paired."""
     left = [name for name in flow.booleans if name not in flow.boxes.values()]
     unnamed = [move for move in moves if move not in flow.boxes and not flow.whole(move.label)]
     if len(left) == len(unnamed) == 1 and _state_after(unnamed[0]) == _wanted(flow, left[0]):
@@ -104,15 +110,18 @@ def _left_alone(line: Timeline, flow: Flow, name: str) -> RecordedAction | None:
     for at, write in enumerate(line.moves):
         if not write.writes:
             continue
-        nodes = [node for node in write.view.page.root.iter() if _is_a_box(node)]
-        actions = [
-            trace.Action(verb="check", node=int(node.get("n", 0)), value=node.get("value", ""), tab=write.action.tab)
-            for node in nodes
-        ]
-        order = max(line.moves[at - 1].order, write.order - 1)
-        moves = [RecordedAction(action, order, write.view, controls=write.controls) for action in actions]
+        moves = _as_if_set(write, max(line.moves[at - 1].order, write.order - 1))
         box = _best(name, [move for move in moves if is_named_like(name, caption_of(move))])
         if box and box.action.value == _wanted(flow, name):
             line.moves.insert(at, box)
             return box
     return None
+
+
+def _as_if_set(write: RecordedAction, order: int) -> list[RecordedAction]:
+    """For each box on the write's page, a move that sets it to the state that it has."""
+    actions = [
+        trace.Action(verb="check", node=number_of(node), value=node.get("value", ""), tab=write.action.tab)
+        for node in filter(_is_a_box, write.view.page.root.iter())
+    ]
+    return [RecordedAction(action, order, write.view, controls=write.controls) for action in actions]

@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.lines import line_pattern
+from wellworn.compiler.values.moves import uploaded_names
 from wellworn.compiler.values.spelling import Spelling
 from wellworn.compiler.words import words_in
 from wellworn.core.masking import MARK, TOKEN, mark
@@ -33,6 +34,10 @@ class _Index:
     with_digits: list[Spelled] = field(default_factory=list)
     converted: dict[tuple[str, bool], list[tuple[str, str]]] = field(default_factory=dict)
     finders: dict[object, tuple[re.Pattern[str], dict[str, str]]] = field(default_factory=dict)
+
+    def may_convert_to(self, text: str) -> bool:
+        """Whether the text could be one of the values in another format."""
+        return bool(self.with_digits and len(text) < LONGEST_CONVERTED and re.search(r"\d", text))
 
 
 @dataclass
@@ -98,7 +103,7 @@ class Flow:
         """The slot that the whole text is. Of two equal values, the one named like `hint` wins."""
         text, index = squeeze(text), self._indexed()
         found = [(name, written) for name, _, written in index.by_text.get(text, []) if names is None or name in names]
-        if not found and index.with_digits and len(text) < LONGEST_CONVERTED and re.search(r"\d", text):
+        if not found and index.may_convert_to(text):
             found = [one for one in self._converted(text, dates) if names is None or one[0] in names]
         return max(found, key=lambda one: len(words_in(one[0]) & words_in(hint)))[1] if found else None
 
@@ -190,21 +195,32 @@ class Flow:
 
 
 def start_flow(line: Timeline) -> Flow:
-    given = line.header.params or {}
-    typed = " ".join(move.action.value for move in line.moves) + " ".join(str(m.dialogs) for m in line.moves)
-    secrets = {*line.header.secrets, *MARK.findall(typed.replace(TOKEN, ""))}
+    given, secrets = line.header.params or {}, _secrets_in(line)
     flow = Flow({**given, **{name: mark(name) for name in sorted(secrets)}}, list(given), secrets=secrets)
-    for view in {view.document: view for view in line.views}.values():
-        lang = re.search(r'lang="([^"]*)"', view.event.xml[:500])
-        flow.spelling.learn(lang[1] if lang else "", view.event.xml[:LONGEST_SAMPLE])
-    uploaded = {name for move in line.moves if move.verb == "upload" for name in move.action.values}
+    _learn_formats(flow.spelling, line)
+    uploaded = uploaded_names(line)
     for name, value in given.items():
         if not isinstance(value, str):
-            flow.items[name] = flow.fresh_name(name[:-1] if name.endswith("s") and len(name) > 2 else f"{name}_item")
+            flow.items[name] = flow.fresh_name(_singular(name))
             flow.values[flow.items[name]] = value[0] if value else ""
         elif PureWindowsPath(value).name in uploaded:
             flow.files.add(name)
     return flow
+
+
+def _secrets_in(line: Timeline) -> set[str]:
+    typed = " ".join(move.action.value for move in line.moves) + " ".join(str(m.dialogs) for m in line.moves)
+    return {*line.header.secrets, *MARK.findall(typed.replace(TOKEN, ""))}
+
+
+def _learn_formats(spelling: Spelling, line: Timeline) -> None:
+    for view in {view.document: view for view in line.views}.values():
+        lang = re.search(r'lang="([^"]*)"', view.event.xml[:500])
+        spelling.learn(lang[1] if lang else "", view.event.xml[:LONGEST_SAMPLE])
+
+
+def _singular(name: str) -> str:
+    return name[:-1] if name.endswith("s") and len(name) > 2 else f"{name}_item"
 
 
 @lru_cache(maxsize=4096)

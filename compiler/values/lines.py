@@ -63,9 +63,7 @@ def _split(parts: tuple[Part, ...]) -> tuple[list[list[Part]], list[str]]:
 
 def _pattern(segment: list[Part], wanted: Collection[str], states: Collection[str], *, is_label: bool) -> str:
     if not any(isinstance(part, Slot) and part.name in wanted for part in segment):
-        text = "".join(part if isinstance(part, str) else "\0" for part in segment)
-        is_fixed = text in states or (is_label and not re.search(r"[\d\0]", text)) or not re.search(r"[^\W_]|\0", text)
-        return template.escape(text) if is_fixed else ANY
+        return _without_a_value(segment, states, is_label=is_label)
     written = []
     for at, part in enumerate(segment):
         if isinstance(part, Slot):
@@ -73,6 +71,13 @@ def _pattern(segment: list[Part], wanted: Collection[str], states: Collection[st
         else:
             written.append(_around(part, is_first=at == 0, is_last=at == len(segment) - 1))
     return "".join(written)
+
+
+def _without_a_value(segment: list[Part], states: Collection[str], *, is_label: bool) -> str:
+    """A state, a label and mere signs are kept. Any other text differs between records."""
+    text = "".join(part if isinstance(part, str) else "\0" for part in segment)
+    is_fixed = text in states or (is_label and not re.search(r"[\d\0]", text)) or not re.search(r"[^\W_]|\0", text)
+    return template.escape(text) if is_fixed else ANY
 
 
 def _around(text: str, *, is_first: bool, is_last: bool) -> str:

@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 from wellworn.compiler.calls import address_of, is_word
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.moves import uploaded_names
+from wellworn.compiler.values.nodes import number_of
 from wellworn.compiler.values.untouched import Untouched
 from wellworn.compiler.words import is_numbered
 from wellworn.core.masking import MARK
@@ -38,19 +40,29 @@ class FieldSources:
             return "the page's code"
         if self._is_control(name, text):
             return "the site" if self.is_blank_form else "a field of the page"
-        varies = self._varies_by_shape(name, text) or self._is_old_value(name, text) or self.flow.may_derive(text)
-        varies |= is_numbered(name) and name in self._in_every_message
-        is_handed = self.call.request.is_handed and name not in self.call.request.body_fields
-        return "the site" if varies or is_handed or self._follows_a_file(text) else "the page's code"
+        return "the site" if self._varies(name, text) else "the page's code"
 
-    def _follows_a_file(self, text: str) -> bool:
-        """Whether it is an uploaded file's type, ending or name without the ending, or counts its pieces."""
-        names = [name for move in self.line.moves if move.verb == "upload" for name in move.action.values]
+    def _varies(self, name: str, text: str) -> bool:
+        return (
+            self._varies_by_shape(name, text)
+            or self._is_old_value(name, text)
+            or self.flow.may_derive(text)
+            or (is_numbered(name) and name in self._in_every_message)
+            or (self.call.request.is_handed and name not in self.call.request.body_fields)
+            or self._describes_a_file(text)
+            or self._counts_pieces(text)
+        )
+
+    def _describes_a_file(self, text: str) -> bool:
+        """Whether it is an uploaded file's type, ending or name without the ending."""
+        names = uploaded_names(self.line)
         parts = {part.lower() for name in names for part in name.rpartition(".")[::2] if part}
         is_a_type = bool(names) and re.fullmatch(r"(application|audio|image|text|video)/[\w.+-]+", text)
+        return bool(is_a_type) or text.lstrip(".").lower() in parts
+
+    def _counts_pieces(self, text: str) -> bool:
         has_pieces = any(call.event.is_piece for call in self.move.writes)
-        counts = has_pieces and (text.isdigit() or (self.call.event.is_piece and text in ("true", "false")))
-        return bool(is_a_type) or text.lstrip(".").lower() in parts or counts
+        return has_pieces and (text.isdigit() or (self.call.event.is_piece and text in ("true", "false")))
 
     @cached_property
     def _untouched(self) -> Untouched:
@@ -138,7 +150,7 @@ class FieldSources:
         touched = {
             move.action.node for move in self.line.moves if move.sets_a_value and move.document == self.move.document
         }
-        nodes = [node for node in view.page.root.iter() if int(node.get("n", 0)) not in touched]
+        nodes = [node for node in view.page.root.iter() if number_of(node) not in touched]
         values = {squeeze(node.get("value", "")) for node in nodes}
         return values | {one for label, ids in self.move.action.chosen.items() for one in ids if label in values}
 

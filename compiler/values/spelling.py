@@ -75,35 +75,53 @@ class Spelling:
         return self._known[value]
 
     def _candidates(self, value: str) -> Iterator[str]:
-        # A page that names no locale may still write a decimal comma.
-        locales = [self.locale, "", "de", "fr"] if separators(self.locale) != separators("") else ["", "de", "fr"]
-        if re.fullmatch(r"-?\d+(\.\d+)?", value) and not re.match(r"0\d", value):
-            yield from (*(f"number {locale}".strip() for locale in locales), "duration")
+        if _is_a_number(value):
+            yield from (*self._in_each_locale("number"), "duration")
         elif re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", value):
-            named = [f"{length} {self.locale}" for length in DATE_LENGTHS if self.locale]
-            for source in NUMERIC_DATES:
-                yield from (f"date {to}" if source == ISO_DATE else f"date {source} to {to}" for to in (*DATES, *named))
+            yield from self._date_conversions()
         elif re.fullmatch(r"\d\d?:\d\d", value):
             yield from (f"time {to}" for to in _TIMES)
-        elif re.fullmatch(r"\D{0,4}\d[\d.,'’ ]*\D{0,4}", value) and re.search(r"[^\d ()+-]", value):
-            yield from (f"amount {locale}".strip() for locale in locales)
+        elif _is_an_amount(value):
+            yield from self._in_each_locale("amount")
         if re.fullmatch(r"[\d ()+./-]{6,}", value) and not re.fullmatch(r"\d+\.\d+", value):
             yield "digits"
 
+    def _in_each_locale(self, conversion: str) -> list[str]:
+        # A page that names no locale may still write a decimal comma.
+        locales = [self.locale, "", "de", "fr"] if separators(self.locale) != separators("") else ["", "de", "fr"]
+        return [f"{conversion} {locale}".strip() for locale in locales]
+
+    def _date_conversions(self) -> Iterator[str]:
+        named = [f"{length} {self.locale}" for length in DATE_LENGTHS if self.locale]
+        for source in NUMERIC_DATES:
+            yield from (f"date {to}" if source == ISO_DATE else f"date {source} to {to}" for to in (*DATES, *named))
+
     def _one_date(self, fitting: list[str]) -> str:
-        """04/04/2027 fits two orders. The pages' other dates may tell which; otherwise both are kept."""
         source = fitting[0].removeprefix("date ").rpartition(" to ")[0]
         prefix = f"date {source} to " if source else "date "
         wanted = [
             one.removeprefix(prefix) for one in fitting if one.startswith(prefix) and (source or " to " not in one)
         ]
-        swapped = re.sub(r"(?<=[%-])[dm]", lambda found: "d" if found[0] == "m" else "m", wanted[0])
-        if swapped == wanted[0] or swapped not in wanted:
-            return prefix + wanted[0]
-        both = [wanted[0], swapped]
+        return prefix + self._in_the_sites_order(wanted)
+
+    def _in_the_sites_order(self, formats: list[str]) -> str:
+        """04/04/2027 fits two orders. The pages' other dates may tell which; otherwise both are kept."""
+        swapped = re.sub(r"(?<=[%-])[dm]", lambda found: "d" if found[0] == "m" else "m", formats[0])
+        if swapped == formats[0] or swapped not in formats:
+            return formats[0]
+        both = [formats[0], swapped]
         if len(self.orders) == 1:
             both = [one for one in both if one.lstrip("%-")[0] in self.orders]
-        return prefix + EITHER.join(both)
+        return EITHER.join(both)
+
+
+def _is_a_number(value: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+(\.\d+)?", value)) and not re.match(r"0\d", value)
+
+
+def _is_an_amount(value: str) -> bool:
+    """A number with a currency, or with its digits grouped."""
+    return bool(re.fullmatch(r"\D{0,4}\d[\d.,'’ ]*\D{0,4}", value) and re.search(r"[^\d ()+-]", value))
 
 
 def _shares_digits(value: str, text: str) -> bool:

@@ -6,8 +6,9 @@ from functools import cache, cached_property
 
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.moves import moves_before
+from wellworn.compiler.values.nodes import closest, has_columns, is_in_a_record, is_within, number_of
 from wellworn.core.page.snapshot import Node, lineage
-from wellworn.core.records.on_pages import is_record
 from wellworn.core.workflow.formats import locale_named
 from wellworn.core.workflow.walk import names_in
 
@@ -33,7 +34,7 @@ class Untouched:
         """Those that nobody set. A radio button is set with its group."""
         nodes, names = {one.action.node for one in self._edits}, {one.attribute("field") for one in self._edits} - {""}
         shown = (node for node in self.move.view.page.root.iter() if "value" in node.attrib)
-        return [node for node in shown if int(node.get("n", 0)) not in nodes and node.get("field") not in names]
+        return [node for node in shown if number_of(node) not in nodes and node.get("field") not in names]
 
     def is_blank_form(self, choosers: list[RecordedAction]) -> bool:
         """Whether the form came with the site's defaults. A record's own form comes with that record's values."""
@@ -58,30 +59,42 @@ class Untouched:
 
     def defaults_at(self, first: RecordedAction) -> list[Node]:
         """The form's fields that nobody set, as they were before a choice could change them."""
-        form, touched = _form_of(self.move.node), {one.action.node for one in self.line.moves}
-        own = [node for node in self.fields if form in lineage(node) and int(node.get("n", 0)) not in touched]
-        twins = [twin for node in own if self.is_steady(node) and (twin := first.view.twin(node)) is not None]
+        own = filter(self.is_steady, self._never_touched_in_form())
+        twins = [twin for node in own if (twin := first.view.twin(node)) is not None]
         return [twin for twin in twins if twin.get("name") and twin.get("type") not in ("file", "password")]
+
+    def _never_touched_in_form(self) -> list[Node]:
+        form, touched = _form_of(self.move.node), {one.action.node for one in self.line.moves}
+        return [node for node in self.fields if form in lineage(node) and number_of(node) not in touched]
 
     def _follows_a_value(self) -> bool:
         """A choice may bring other fields and defaults, and so may a value on an earlier page of the form."""
-        since = max((one.order for one in self.line.moves if one.writes and one.order < self.move.order), default=-1)
-        earlier = [one for one in self.line.moves if one.order < self.move.order and not one.signs_in]
-        given = [one for one in earlier if names_in([one.step.with_, str(one.target)]) & {*self.flow.parameters}]
+        earlier = moves_before(self.line, self.move.order)
+        since = max((one.order for one in earlier if one.writes), default=-1)
+        given = list(filter(self._gives_a_parameter, earlier))
         is_carried = any(one.document != self.move.document or one.order <= since for one in given)
         return is_carried or any(one.verb == "select" and one.calls for one in given)
+
+    def _gives_a_parameter(self, move: RecordedAction) -> bool:
+        return not move.signs_in and bool(names_in([move.step.with_, str(move.target)]) & {*self.flow.parameters})
 
     def is_steady(self, node: Node) -> bool:
         """Whether the field holds a default that another run should find too."""
         value = node.get("value", "")
+        if self._has_changed(node) or _is_in_a_listed_row(node):
+            return False
+        return not (self._may_follow_the_clock(value) or self.flow.may_derive(value))
+
+    def _has_changed(self, node: Node) -> bool:
         views = [view for view in self.line.views_between(-1, self.move.order) if view.document == self.move.document]
         first = next((view.twin(node) for view in views if view.order >= self._first_edit()), node)
-        has_changed = first is None or first.get("value") != value
-        is_in_a_row = any(outer.get("role") == "row" and _is_listed(outer) for outer in lineage(node))
-        follows = re.search(r"\d\d|⟦", _without_prices(value)) or value.casefold() in _calendar_words(
-            self.flow.spelling.locale
-        )
-        return not (has_changed or is_in_a_row or follows or self.flow.may_derive(value))
+        return first is None or first.get("value") != node.get("value", "")
+
+    def _may_follow_the_clock(self, value: str) -> bool:
+        """Whether it has a longer number or a masked text in it, or is the name of a day or a month."""
+        if re.search(r"\d\d|⟦", _without_prices(value)):
+            return True
+        return value.casefold() in _calendar_words(self.flow.spelling.locale)
 
     def _first_edit(self) -> int:
         """Until then, the page may still have been filling in its defaults."""
@@ -89,46 +102,55 @@ class Untouched:
 
     def holds_a_default(self, name: str, text: str) -> bool:
         """Whether a request's field comes from such a field: by its name, or in JSON by its value."""
-        named = [node for node in self.fields if node.get("field") == name]
+        found = [node for node in self.fields if node.get("field") == name] or self._sending(text)
+        if not found or not all(map(self.is_steady, found)):
+            return False
+        is_a_plain_number = text.isdigit() and text not in ("0", "1") and not all(map(_is_list_or_box, found))
+        return not is_a_plain_number
+
+    def _sending(self, text: str) -> list[Node]:
+        """The fields with this value, or with an option that is sent so. A number counts only in a list."""
         chosen = self.move.action.chosen
         alike = [
             node for node in self.fields if text == node.get("value") or text in chosen.get(node.get("value", ""), [])
         ]
-        found = named or [node for node in alike if not text.isdigit() or node.get("tag") == "select"]
-        is_a_plain_number = text.isdigit() and any(
-            node.get("tag") != "select" and node.get("value") not in _TICKED for node in found
-        )
-        return bool(found) and all(map(self.is_steady, found)) and not (is_a_plain_number and text not in ("0", "1"))
+        return [node for node in alike if not text.isdigit() or node.get("tag") == "select"]
 
     def switches(self, first_page: PageState | None) -> list[Node]:
         """The lists beside the form, such as the branch at the top. The site remembers them, and none is sent."""
+        forms = self._forms_acted_in()
+        lists = [node for node in self.fields if node.get("tag") == "select" and self.is_steady(node)]
+        apart = [node for node in lists if _stands_apart(node, forms)]
+        return [node for node in apart if first_page is None or _shows_the_same(first_page, node)]
+
+    def _forms_acted_in(self) -> set[Node]:
         acted = [node for one in (*self._edits, self.move) if (node := one.twin_in(self.move.view)) is not None]
-        forms = {outer for node in acted for outer in lineage(node) if outer.get("tag") == "form"}
-        found = []
-        for node in (one for one in self.fields if one.get("tag") == "select" and self.is_steady(one)):
-            around = lineage(node)
-            is_at_the_top = any(outer.get("tag") in ("header", "nav") for outer in around)
-            is_apart = is_at_the_top or (bool(forms) and any(outer.get("tag") == "form" for outer in around))
-            if is_apart and forms.isdisjoint(around) and (first_page is None or _shows_the_same(first_page, node)):
-                found.append(node)
-        return found
+        return {outer for node in acted for outer in lineage(node) if outer.get("tag") == "form"}
 
     def filters(self) -> list[Node]:
         """The fields that may narrow a list."""
-        outside = (node for node in self.fields if not any(map(is_record, lineage(node))))
+        outside = (node for node in self.fields if not is_in_a_record(node))
         return [
             node for node in outside if node.get("type") != "password" and node.get("name") and self.is_steady(node)
         ]
 
 
 def _form_of(node: Node | None) -> Node | None:
-    around = [] if node is None else lineage(node)
-    return next((outer for outer in around if outer.get("tag") == "form" or outer.get("role") == "dialog"), None)
+    return None if node is None else closest(node, tags=["form"], roles=["dialog"])
 
 
-def _is_listed(row: Node) -> bool:
-    """An old form may be laid out as a table, which has no headers."""
-    return any(cell.get("column") for cell in row)
+def _is_in_a_listed_row(node: Node) -> bool:
+    return any(outer.get("role") == "row" and has_columns(outer) for outer in lineage(node))
+
+
+def _is_list_or_box(node: Node) -> bool:
+    return node.get("tag") == "select" or node.get("value") in _TICKED
+
+
+def _stands_apart(node: Node, forms: set[Node]) -> bool:
+    """Whether the field is outside these forms: at the top of the page, or in another form."""
+    is_elsewhere = is_within(node, tags=["header", "nav"]) or (bool(forms) and is_within(node, tags=["form"]))
+    return is_elsewhere and forms.isdisjoint(lineage(node))
 
 
 def _without_prices(label: str) -> str:
