@@ -90,20 +90,21 @@ class HarmlessCalls:
         for write in writes:
             if any(word not in write.event.fields.get(name, []) for name, word in fields.items()):
                 continue
-            telling = telling_fields(call.request, write.request)
-            words = [name for name in telling if name in self._words[call]]
-            lacking = [name for name in telling if name not in write.event.fields]
-            if words:
-                fields |= {name: self._words[call][name] for name in words[:MOST_NAMED]}
-            elif lacking:
-                fields[lacking[0]] = ANY
-            elif unpressed := self.line.button_of(write) - call.event.fields.keys():
-                fields |= dict.fromkeys(unpressed, "")
-            elif call.event.method == SOCKET and (own := self._only_in(write, call)):
-                fields[own[0]] = ""
-            else:
+            if not (telling := self._telling_from(write, call)):
                 return None
+            fields |= telling
         return {name: word if word == ANY else template.escape(word) for name, word in fields.items()}
+
+    def _telling_from(self, write: RecordedRequest, call: RecordedRequest) -> dict[str, str]:
+        """The clearest difference from one write: a word, a field that the write lacks, or one that only it has."""
+        telling, words = telling_fields(call.request, write.request), self._words[call]
+        if worded := [name for name in telling if name in words]:
+            return {name: words[name] for name in worded[:MOST_NAMED]}
+        if lacking := [name for name in telling if name not in write.event.fields]:
+            return {lacking[0]: ANY}
+        if unpressed := self.line.button_of(write) - call.event.fields.keys():
+            return dict.fromkeys(unpressed, "")
+        return dict.fromkeys(self._only_in(write, call)[:1], "") if call.event.method == SOCKET else {}
 
     def _only_in(self, write: RecordedRequest, call: RecordedRequest) -> list[str]:
         """The write's fields that no other message has. A page may send all its state, and add the button."""
@@ -113,41 +114,61 @@ class HarmlessCalls:
 
     def _operation(self, call: RecordedRequest, *, is_shared: bool) -> dict[str, str]:
         """The fields that name the operation, if one address serves several."""
-        peers = [words for peer in self._peers[address_of(call.request)] if (words := self._words[peer])]
         if call.event.method == "GET":
             return {}
         own = outermost(self._words[call])
         if call.role == "background" and not is_shared:
-            return dict([(name, word) for name, word in own.items() if states_intent(name)][:MOST_NAMED])
-        common = {name: word for name, word in own.items() if all(name in words for words in peers)}
-        varying = [name for name, word in common.items() if any(words[name] != word for words in peers)]
-        stated = [name for name in own if states_intent(name)]
-        names = [name for name in varying if name in stated] or varying or stated
-        if not names and (is_shared or call.event.method == SOCKET):
-            names = [name for name in own if name not in call.event.echoed]
+            names = list(filter(states_intent, own))
+        else:
+            names = self._naming_fields(call, own, is_shared=is_shared)
         return {name: own[name] for name in names[:MOST_NAMED]}
+
+    def _naming_fields(self, call: RecordedRequest, own: dict[str, str], *, is_shared: bool) -> list[str]:
+        """Best is a field that states an intent, and whose word differs among the calls to the address."""
+        varying = self._varying_fields(call, own)
+        names = list(filter(states_intent, varying)) or varying or list(filter(states_intent, own))
+        if not names and (is_shared or call.event.method == SOCKET):
+            return [name for name in own if name not in call.event.echoed]
+        return names
+
+    def _varying_fields(self, call: RecordedRequest, own: dict[str, str]) -> list[str]:
+        """The fields that all calls to the address have, with more than one word among them."""
+        peers = [words for peer in self._peers[address_of(call.request)] if (words := self._words[peer])]
+        common = [name for name in own if all(name in words for words in peers)]
+        return [name for name in common if any(words[name] != own[name] for words in peers)]
 
     def _shorten(self, pattern: Sends) -> None:
         """model.party.read and model.user.read become model.${*}.read, where the last part says what is done."""
         if len(pattern.fields) != 1:
             return
         (name,) = pattern.fields
-        words = pattern.texts(name)
-        writes = [c for c in self._calls if c.role == "write" and self.addresses.of_request(c) == pattern.request]
+        words, writes = pattern.texts(name), self._writes_to(pattern.request)
         written = [word for call in writes for word in call.event.fields.get(name, []) if is_word(word)]
-        # The same subject is also read, so it is the ending that marks a write.
-        ends_in_verb = bool(written) and all(_subject(word) in map(_subject, words) for word in written)
-        families = [family_of(word) for word in words]
         shortened = []
-        for word, family in zip(words, families, strict=True):
-            wide = f"{family[0]}{ANY}{family[1]}" if family else word
-            is_enough = ends_in_verb or (not written and families.count(family) > SMALLEST_FAMILY)
-            takes_a_write = any(
-                is_among(c.event.fields, Sends(request="POST /", fields={name: wide}), {}) for c in writes
-            )
-            shortened.append(wide if is_enough and not takes_a_write else word)
+        for word in words:
+            wide = _for_any_subject(word)
+            is_safe = _ending_says_enough(word, words, written) and not _takes_a_write(name, wide, writes)
+            shortened.append(wide if is_safe else word)
         shortened = list(dict.fromkeys(shortened))
         pattern.fields[name] = shortened[0] if len(shortened) == 1 else shortened
+
+    def _writes_to(self, request: str) -> list[RecordedRequest]:
+        return [call for call in self._calls if call.role == "write" and self.addresses.of_request(call) == request]
+
+
+def _for_any_subject(word: str) -> str:
+    family = family_of(word)
+    return f"{family[0]}{ANY}{family[1]}" if family else word
+
+
+def _ending_says_enough(word: str, read: list[str], written: list[str]) -> bool:
+    if written:  # where the same subject is also read, it is the ending that marks a write
+        return all(_subject(one) in map(_subject, read) for one in written)
+    return list(map(family_of, read)).count(family_of(word)) > SMALLEST_FAMILY
+
+
+def _takes_a_write(name: str, word: str, writes: list[RecordedRequest]) -> bool:
+    return any(is_among(call.event.fields, Sends(request="POST /", fields={name: word}), {}) for call in writes)
 
 
 def _subject(word: str) -> str:

@@ -46,7 +46,7 @@ def moves_that_may_write(line: Timeline, flow: Flow, task: list[RecordedAction])
 def is_shown_to_read(line: Timeline, addresses: Addresses, task: list[RecordedAction], call: RecordedRequest) -> bool:
     """Whether more than a guess speaks for a request that is labelled as a read."""
     # A form that adds a record and then lists only that one behaves like a search.
-    if not call.is_sure and said_by(call.request) & (COMMITTING | DESTROYING):
+    if not call.is_sure and _sounds_like_a_write(call):
         return False
     if call.ground != "guess":
         return True
@@ -68,8 +68,12 @@ def _sends_a_guess(line: Timeline, addresses: Addresses, task: list[RecordedActi
     doubtful = [call for call in move.calls if call.role == "read" and not call.is_sure]
     has_a_record = any(is_chooser(one) for one in task if one.order <= move.order)
     if not (has_a_record or Effects(line, move).is_on_button):
-        doubtful = [call for call in doubtful if said_by(call.request) & (COMMITTING | DESTROYING)]
+        doubtful = list(filter(_sounds_like_a_write, doubtful))
     return not all(is_shown_to_read(line, addresses, task, call) for call in doubtful)
+
+
+def _sounds_like_a_write(call: RecordedRequest) -> bool:
+    return bool(said_by(call.request) & (COMMITTING | DESTROYING))
 
 
 def _only_brings_a_blank_form(
@@ -77,11 +81,19 @@ def _only_brings_a_blank_form(
 ) -> bool:
     """Whether it names no record and holds no typed text, and the form that it brought goes to the same place."""
     earlier = [move for move in task if move.order < call.order]
-    typed = [text for move in earlier if move.verb == "fill" for text in move.texts]
-    names_a_record = any(addresses.is_of_one_record(move.view.url) for move in earlier)
+    is_blank = not _may_name_a_record(addresses, earlier) and not _holds_typed_text(call, earlier)
     write = next((one for one in line.calls if one.role == "write" and one.order > call.order), None)
-    is_blank = not (names_a_record or carries(call.event.fields, typed) or any(m.verb == "check" for m in earlier))
     return call.is_page and is_blank and write is not None and write.event.url == call.event.url
+
+
+def _may_name_a_record(addresses: Addresses, moves: list[RecordedAction]) -> bool:
+    """Whether one of the moves was on a record's page, or ticked a box."""
+    was_on_a_record = any(addresses.is_of_one_record(move.view.url) for move in moves)
+    return was_on_a_record or any(move.verb == "check" for move in moves)
+
+
+def _holds_typed_text(call: RecordedRequest, moves: list[RecordedAction]) -> bool:
+    return carries(call.event.fields, [text for move in moves if move.verb == "fill" for text in move.texts])
 
 
 def _adds_a_record(line: Timeline, move: RecordedAction) -> bool:
@@ -137,26 +149,39 @@ def _same_record(view: PageState, old: Node, keys: list[str]) -> Node | None:
 
 
 def _is_unexplained(line: Timeline, view: PageState, old: Node, later: PageState, new: Node) -> bool:
-    marks = [
-        {word for part in one.iter() for word in classes(part) if _MARK_OF_A_STATE.search(word)} for one in (old, new)
-    ]
-    if marks[0] != marks[1]:
+    if _marks_of_state(old) != _marks_of_state(new):
         return True
+    explaining = _words_given_or_sent(line)
+    parts = [(view.page.text(before), later.page.text(after)) for before, after in zip(old, new, strict=True)]
+    changed = sum(_has_foreign_words(was, now, explaining) for was, now in parts)
+    return changed > _parts_that_writes_explain(line)
+
+
+def _marks_of_state(record: Node) -> set[str]:
+    return {word for part in record.iter() for word in classes(part) if _MARK_OF_A_STATE.search(word)}
+
+
+def _words_given_or_sent(line: Timeline) -> set[str]:
     given = [text for move in line.moves if not _signs_in(line, move) for text in (*move.texts, move.label)]
     sent = [
         text for move in line.moves for call in move.writes for texts in call.event.fields.values() for text in texts
     ]
-    explaining = {word for text in (*given, *sent) for word in slug(text).split("-")}
-    changed = 0
-    for before, after in zip(old, new, strict=True):
-        was, now = view.page.text(before), later.page.text(after)
-        is_a_time_or_count = bool(re.search(r"\d", was + now))
-        words = set(slug(now).split("-")) - set(slug(was).split("-"))
-        changed += bool(words - {""}) and not is_a_time_or_count and not words & explaining
-    # A write that enters nothing, such as Close, shows itself in one part of the record.
+    return {word for text in (*given, *sent) for word in slug(text).split("-")}
+
+
+def _has_foreign_words(was: str, now: str, explaining: set[str]) -> bool:
+    """Whether a part of a record has new words, none of which came from the task."""
+    is_a_time_or_count = bool(re.search(r"\d", was + now))
+    words = set(slug(now).split("-")) - set(slug(was).split("-"))
+    return bool(words - {""}) and not is_a_time_or_count and not words & explaining
+
+
+def _parts_that_writes_explain(line: Timeline) -> int:
+    """A write that enters nothing, such as Close, shows itself in one part of the record."""
     writes = [move for move in line.moves if move.writes]
-    edits = [move for move in line.moves if move.sets_a_value and any(move.document == one.document for one in writes)]
-    return changed > (0 if edits else len(writes))
+    forms = {move.document for move in writes}
+    has_edits = any(move.sets_a_value and move.document in forms for move in line.moves)
+    return 0 if has_edits else len(writes)
 
 
 def _signs_in(line: Timeline, move: RecordedAction) -> bool:

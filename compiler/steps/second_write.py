@@ -81,12 +81,17 @@ class _Comparison:
     def _fit_names(self) -> None:
         """A form may name its fields after the record, as in item-17-price."""
         for name in [name for name in self.sends.fields if name not in self.second.fields]:
-            shape = re.sub(r"\d+", "*", name)
-            twins = [one for one in self.second.fields if one not in self.first and is_free(one, [shape])]
-            if len(twins) == 1:
-                pairs = zip(re.split(r"(\d+)", name), re.split(r"(\d+)", twins[0]), strict=False)
-                pattern = "".join(ours if ours == theirs else ANY for ours, theirs in pairs)
+            if (pattern := self._name_for_both(name)) is not None:
                 self.sends.fields = {pattern if one == name else one: text for one, text in self.sends.fields.items()}
+
+    def _name_for_both(self, name: str) -> str | None:
+        """A pattern for the field and for the one new field of the second write that differs only in numbers."""
+        shape = re.sub(r"\d+", "*", name)
+        twins = [one for one in self.second.fields if one not in self.first and is_free(one, [shape])]
+        if len(twins) != 1:
+            return None
+        pairs = zip(re.split(r"(\d+)", name), re.split(r"(\d+)", twins[0]), strict=False)
+        return "".join(ours if ours == theirs else ANY for ours, theirs in pairs)
 
     def _bind_followers(self) -> None:
         wrong = self._wrong()
@@ -94,43 +99,60 @@ class _Comparison:
             first = self.first.get(name, [])
             if len(texts) != 1 or first == texts or (name in self.sends.fields and name not in wrong):
                 continue
-            slots = (slot(one, conversion) for one in self.varied for conversion in ("", "number", "slug"))
-            for written in (
-                one for one in slots if _gives(one, self.flow.values, first) and _gives(one, self.values, texts)
-            ):
+            if written := self._slot_for_both(first, texts):
                 self.sends.fields[name] = written
                 self.sends.free = [one for one in self.sends.free if one != name]
-                break
+
+    def _slot_for_both(self, first: list[str], second: list[str]) -> str | None:
+        """The slot that gives what each session sent, from that session's values."""
+        slots = (slot(one, conversion) for one in self.varied for conversion in ("", "number", "slug"))
+        fitting = (one for one in slots if _gives(one, self.flow.values, first) and _gives(one, self.values, second))
+        return next(fitting, None)
 
     def _is_data(self, name: str) -> bool:
         """Whether a field that differs may be left to the site. If not, the second session did something else."""
-        bound = names_in(self.sends.texts(name))
-        first, second = (fields.get(name, []) for fields in (self.first, self.second.fields))
-        if bound:
-            right = [text for other, text in self.sends.wanted() if other not in self._wrong()]
-            # A slug was only a guess at a choice's code. A write that creates has no record to mistake for another.
-            is_a_guessed_choice = "|slug" in str(self.sends.texts(name)) and self.call.status == HTTPStatus.CREATED
-            is_guessed = is_a_guessed_choice or not bound & {*self.keys, *self.flow.typed}
-            is_a_code = is_guessed and bound <= {*self.varied} and second not in (first, [])
-            return is_a_code or bound <= names_in([self.sends.request, right])
+        if bound := names_in(self.sends.texts(name)):
+            return self._is_sent_elsewhere(bound) or self._is_a_code(name, bound)
         if states_intent(re.split(r"[.\[]", name.rstrip("]"))[-1]) or name in self.line.button_of(self.call):
             return False
         # With nothing entered, a word or a flag is the action itself, as in locked=true.
-        enters_a_value = any(move.sets_a_value for move in self.line.moves if not names_in(move.step.with_) & self.keys)
-        is_flag = all(is_plain_word(text) or text in ("0", "1") for text in [*first, *second])
-        return enters_a_value or bool({*self.varied} - self.keys) or not is_flag
+        texts = [*self.first.get(name, []), *self.second.fields.get(name, [])]
+        is_flag = all(is_plain_word(text) or text in ("0", "1") for text in texts)
+        return self._enters_a_value() or not is_flag
+
+    def _is_sent_elsewhere(self, bound: set[str]) -> bool:
+        """Whether the address and the fields that fit both sessions still carry these values."""
+        right = [text for other, text in self.sends.wanted() if other not in self._wrong()]
+        return bound <= names_in([self.sends.request, right])
+
+    def _is_a_code(self, name: str, bound: set[str]) -> bool:
+        """Whether the field follows a choice, by a code that the recording's template only guessed."""
+        # A slug was only a guess at a choice's code. A write that creates has no record to mistake for another.
+        is_a_guessed_choice = "|slug" in str(self.sends.texts(name)) and self.call.status == HTTPStatus.CREATED
+        is_guessed = is_a_guessed_choice or not bound & {*self.keys, *self.flow.typed}
+        has_followed = self.second.fields.get(name, []) not in (self.first.get(name, []), [])
+        return is_guessed and bound <= {*self.varied} and has_followed
+
+    def _enters_a_value(self) -> bool:
+        """Whether the task takes any value besides the keys of its record."""
+        sets_one = any(move.sets_a_value for move in self.line.moves if not names_in(move.step.with_) & self.keys)
+        return sets_one or bool({*self.varied} - self.keys)
 
     def _free(self, names: list[str]) -> None:
-        groups = Counter(map(_group, names))
-        bound = {_group(name) for name, text in self.sends.wanted() if template.names(text) and name not in names}
-        whole = [
-            f"{group}*" for group, size in groups.items() if group and size >= SMALLEST_GROUP and group not in bound
-        ]
+        whole = self._whole_groups(names)
         self.sends.fields = {
             name: text for name, text in self.sends.fields.items() if name not in names and not is_free(name, whole)
         }
         single = [for_any_record(name) for name in (*self.sends.free, *names) if not is_free(name, whole)]
         self.sends.free = list(dict.fromkeys([*single, *whole]))
+
+    def _whole_groups(self, names: list[str]) -> list[str]:
+        """A pattern for each large group among these fields, unless a value is still bound in it."""
+        groups = Counter(map(_group, names))
+        bound = {_group(name) for name, text in self.sends.wanted() if template.names(text) and name not in names}
+        return [
+            f"{group}*" for group, size in groups.items() if group and size >= SMALLEST_GROUP and group not in bound
+        ]
 
 
 def _group(name: str) -> str:
