@@ -33,14 +33,17 @@ def _places(record: Node, node: Node) -> Iterator[KeyPlace]:
     if header and sum(column(other).lower() == header.lower() for other in record) == 1:
         yield KeyPlace("column", header)
     for inner in line:
-        selectors = [f".{word}" for word in stable_classes(inner)[:2]]
-        if inner.get("tag") in _TELLING_TAGS:
-            selectors.insert(0, inner.get("tag", ""))
-        for selector in selectors:
-            if sum(_names(other, selector) for other in record.iter()) == 1:
-                yield KeyPlace("css", selector)
+        yield from (KeyPlace("css", selector) for selector in _own_selectors(record, inner))
     if sum(other.get("tag") == cell.get("tag") for other in record) > 1:
         yield KeyPlace("position", str(record.index(cell) + 1))
+
+
+def _own_selectors(record: Node, node: Node) -> Iterator[str]:
+    """The selectors that fit no other part of the record."""
+    selectors = [f".{word}" for word in stable_classes(node)[:2]]
+    if node.get("tag") in _TELLING_TAGS:
+        selectors.insert(0, node.get("tag", ""))
+    return (one for one in selectors if sum(_names(other, one) for other in record.iter()) == 1)
 
 
 def _names(node: Node, selector: str) -> bool:

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
-from wellworn.compiler.classify.effects import is_in_address
 from wellworn.compiler.decisions import MOST_OPTIONS
-from wellworn.compiler.page_parts import CHOICE_ROLES, kind_of
+from wellworn.compiler.page_parts import kind_of
 from wellworn.compiler.steps.keys import record_target
+from wellworn.compiler.steps.labels import LONGEST_NAME, Labels
 from wellworn.compiler.steps.named_records import NamedRecords
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.lines import line_pattern
+from wellworn.compiler.values.moves import moves_until
+from wellworn.compiler.values.nodes import closest, is_in_a_record, pieces_in
 from wellworn.compiler.words import COMMANDS, has_digit, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
@@ -23,7 +25,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
 from wellworn.core.workflow.template import ANY, NUMBER, Values, is_distinctive, slug
 
-LONGEST_NAME = 80
+LONGEST_CAPTION = 40
 MOST_SCOPES = 3  # that are offered for one way of naming an element
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
 _CONTAINERS |= {"grid", "tabpanel", "tablist", "toolbar", "search", "main", "complementary", "list", "banner"}
@@ -46,6 +48,10 @@ class Namer:
     @cached_property
     def records(self) -> NamedRecords:
         return NamedRecords(self.line, self.flow, self.view)
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self.line, self.flow, self.view, self.records)
 
     def to_act_on(self, node: Node) -> Target:
         own = self._by_content(node)
@@ -79,16 +85,18 @@ class Namer:
 
     def _in_the_first_row(self, node: Node) -> Iterator[Target]:
         """The top row of a list is read as the top row, where neither a value nor a label says which row is meant."""
-        row = next((outer for outer in lineage(node) if outer.get("tag") == "tr"), None)
+        row = closest(node, tags=["tr"])
         if row is None or not column(node) or self.records.keys_in(row):
             return
-        if row.getprevious() is not None or row.getnext() is None:  # the only result of a search must stay the only one
-            return
-        is_labelled = _is_steady(self.page.text(row[0])) and row[0] not in lineage(node)
-        if not is_labelled and self.page.text(row[0]) not in self.line.header.task:
+        if _is_first_of_several(row) and not self._is_labelled(row, node):
             first = Target("css", "tbody > tr:first-child")
             options = [one.inside(first) for one in self._by_place(node, is_read=True)[:1]]
             yield from (self.framed(option) for option in options if self.finds(option, node))
+
+    def _is_labelled(self, row: Node, node: Node) -> bool:
+        """Whether the row's first cell says which row is meant."""
+        label = self.page.text(row[0])
+        return (_is_steady(label) and row[0] not in lineage(node)) or label in self.line.header.task
 
     def framed(self, target: Target) -> Target:
         if self.view.event.frame == 0:
@@ -119,12 +127,14 @@ class Namer:
                 name = outer.get("name")
                 yield Target(role, self.flow.within(name) if name and _is_steady(name) else None)
         if (record := record_of(node)) is not None:
-            pieces = (piece for inner in record.iter() for piece in own_pieces(inner) if len(piece) < LONGEST_NAME)
-            for piece in list(pieces)[:3]:
-                written = self.flow.whole(piece, names=self._may_flow(node, piece)) or self.flow.literal(piece)
-                yield replace(kind_of(record), holding=(written,))
+            yield from self._by_first_texts(record, node)
         for outer in above[:-2]:
             yield from self._by_markup(outer)
+
+    def _by_first_texts(self, record: Node, node: Node) -> Iterator[Target]:
+        for piece in [piece for piece in pieces_in(record) if len(piece) < LONGEST_NAME][:3]:
+            written = self.flow.whole(piece, names=self._labels.may_flow(node, piece)) or self.flow.literal(piece)
+            yield replace(kind_of(record), holding=(written,))
 
     def _chosen(self, node: Node, options: Iterator[Target]) -> Target:
         label = self.page.label(node)[:40]
@@ -155,44 +165,47 @@ class Namer:
         yield Target("text", f"{UNFINISHED} {self.flow.literal(self.page.label(node)[:40])}".strip())
 
     def _by_content(self, node: Node) -> list[Target]:
-        role, name, text = node.get("role", ""), node.get("name", ""), self.page.text(node)
-        is_named = role in KINDS and bool(name) and role not in _CELLS
-        label = name if is_named else text
-        if not label or (role == "combobox" and not name) or self._shows_a_choice(node, label):
+        role, text = node.get("role", ""), self.page.text(node)
+        label = node.get("name", "") if _has_own_name(node) else text
+        if not label or (role == "combobox" and not node.get("name")) or self._labels.shows_a_choice(node, label):
             return []
-        kind = Target(role if is_named else "text")
-        names = [*self._may_flow(node, label), *(self._may_flow(node, text) if text != label else [])]
-        holder = kind if is_named else kind_of(node)
+        names = [*self._labels.may_flow(node, label), *(self._labels.may_flow(node, text) if text != label else [])]
+        if by_value := self._by_whole_value(node, label, names):
+            return [by_value]
+        written = self.flow.within(label, self._labels.may_be_part(names), short_too=True)
+        if template.names(written):
+            return self._by_value_among_words(node, written)
+        return self._by_fixed_words(node, label, written)
+
+    def _by_whole_value(self, node: Node, label: str, names: list[str]) -> Target | None:
         if written := self.flow.whole(label, names=names):
-            return [replace(kind, name=written)]
-        pieces = [piece for inner in node.iter() for piece in own_pieces(inner)] if role not in FIELDS else []
-        if held := [written for piece in pieces if (written := self.flow.whole(piece, names=names))]:
-            return [replace(holder, holding=tuple(dict.fromkeys(held)))]
-        written = self.flow.within(label, self._may_be_part(names), short_too=True)
-        if template.names(written):  # the rest of a record's or an option's name is its own
-            pattern = line_pattern(written, template.names(written))
-            return [replace(kind, name=one) for one in dict.fromkeys([self._as_its_fellows(node, pattern), pattern])]
-        worded = [piece for piece in pieces if not piece.isdigit()]
-        if worded and (len(worded) < len(pieces) or len(label) > LONGEST_NAME) and len(worded[0]) < LONGEST_NAME:
-            return [replace(holder, holding=(self.flow.literal(worded[0]),))]  # without its counter
-        spellings = [self._without_counts(node, written), written, re.sub(r"\d+", NUMBER, written)]
-        spellings = spellings if len(label) <= LONGEST_NAME else []
+            return _called(node, written)
+        held = [written for piece in _content_of(node) if (written := self.flow.whole(piece, names=names))]
+        return _holding(node, *dict.fromkeys(held)) if held else None
+
+    def _by_value_among_words(self, node: Node, written: str) -> list[Target]:
+        """The rest of a record's or an option's name is its own."""
+        pattern = line_pattern(written, template.names(written))
+        return [_called(node, one) for one in dict.fromkeys([self._as_its_fellows(node, pattern), pattern])]
+
+    def _by_fixed_words(self, node: Node, label: str, written: str) -> list[Target]:
+        pieces = _content_of(node)
+        if (words := _words_without_counter(label, pieces)) is not None:
+            return [_holding(node, self.flow.literal(words))]
         # A card that is one link has a title, and then figures and times that change.
         is_a_card = len(pieces) > 2 and has_digit(label) and _is_steady(pieces[0])
-        by_title = [replace(holder, holding=(self.flow.literal(pieces[0]),))] if is_a_card else []
-        return [*by_title, *(replace(kind, name=spelling) for spelling in dict.fromkeys(spellings))]
+        by_title = [_holding(node, self.flow.literal(pieces[0]))] if is_a_card else []
+        if len(label) > LONGEST_NAME:
+            return by_title
+        spellings = [self._without_counts(node, written), written, re.sub(r"\d+", NUMBER, written)]
+        return [*by_title, *(_called(node, spelling) for spelling in dict.fromkeys(spellings))]
 
     def _as_its_fellows(self, node: Node, pattern: str) -> str:
         """Keeps only those words after the value that the list's other names have too, as in "… by …"."""
         head, *rest = template.parse(pattern)
         if isinstance(head, str) or len(rest) != 1 or not isinstance(rest[0], str):
             return pattern
-        place = _place_of(node)
-        lists = [move.view.page for move in self.line.moves if move.order <= self.view.order][-MOST_SCOPES:]
-        alike = [
-            one for page in (self.page, *lists) for one in page.with_role(node.get("role")) if _place_of(one) == place
-        ]
-        labels, words = {one.get("name", "") for one in alike}, re.findall(r"\s*\S+", rest[0])
+        labels, words = self._names_of_fellows(node), re.findall(r"\s*\S+", rest[0])
         for count in range(len(words), 0, -1):
             kept = "".join(words[:count]) + " " * (count < len(words))
             if all(kept in label for label in labels):
@@ -200,40 +213,55 @@ class Namer:
                 return template.slot(head.name, head.conversion) + tail
         return pattern
 
+    def _names_of_fellows(self, node: Node) -> set[str]:
+        """The names of the elements of the same kind and place, on this page and on those of the last moves."""
+        place, role = _place_of(node), node.get("role")
+        pages = [self.page, *(move.view.page for move in moves_until(self.line, self.view.order)[-MOST_SCOPES:])]
+        return {one.get("name", "") for page in pages for one in page.with_role(role) if _place_of(one) == place}
+
     def _without_counts(self, node: Node, name: str) -> str:
         """The name with wildcards for counts. A number is kept if the task mentions it or it identifies a record."""
         task = self.line.header.task
-        is_incidental = task and not any(map(is_record, lineage(node))) and re.search(r"[^\W\d]{3}", name)
+        is_incidental = task and not is_in_a_record(node) and re.search(r"[^\W\d]{3}", name)
         if is_incidental and not set(re.findall(r"\d+", name)) & set(re.findall(r"\d+", task)):
             return re.sub(r" ?\(\d+\)|\d+", NUMBER, name)
         return re.sub(r" ?\(\d+\)$", NUMBER, name)
 
     def _by_place(self, node: Node, is_read: bool = False) -> list[Target]:
         role = node.get("role", "")
-        kind = Target(role) if role in KINDS else Target("text") if own_pieces(node) else None
+        kind = _plain_kind(node)
         options = []
         if kind and (header := column(node)):
             options.append(replace(kind, under=self.flow.literal(header)))
         caption = self._caption(node)
         by_caption = [replace(kind, after=caption)] if kind and caption else []
-        is_captioned = (
-            is_read or role in FIELDS or "value" in node.attrib or self._shows_a_choice(node, self.page.label(node))
-        )
-        is_captioned &= self._stands_by_caption(node)
+        is_captioned = (is_read or self._is_a_field(node)) and self._stands_by_caption(node)
         markup = list(self._by_markup(node))
         options += [*by_caption, *markup] if is_captioned else [*markup, *by_caption]
         return [*options, Target(role)] if role in KINDS else options
 
+    def _is_a_field(self, node: Node) -> bool:
+        return (
+            node.get("role") in FIELDS
+            or "value" in node.attrib
+            or self._labels.shows_a_choice(node, self.page.label(node))
+        )
+
     def _by_markup(self, node: Node) -> Iterator[Target]:
         for attribute, key in _MARKS.items():
             value = node.get(key, "")
-            is_lasting = is_stable(value) if key == "id" else _is_steady(value) and _can_be_quoted(value)
-            is_its_choice = is_lasting and value == self.page.text(node) and self._shows_a_choice(node, value)
-            if is_lasting and not is_its_choice and not self._holds_a_value(key, value):
+            if self._is_lasting_mark(node, key, value):
                 yield Target("css", f"#{value}" if key == "id" else f'[{attribute}="{value}"]')
         yield from (Target("css", f".{word}") for word in stable_classes(node)[:3])
         if node.get("tag", "").isalpha():
             yield from (Target("css", f"{node.get('tag')}.{word}") for word in stable_classes(node)[:1])
+
+    def _is_lasting_mark(self, node: Node, key: str, value: str) -> bool:
+        """Whether the element will have this attribute in a run with other values too."""
+        if not (is_stable(value) if key == "id" else _is_steady(value) and _can_be_quoted(value)):
+            return False
+        is_its_choice = value == self.page.text(node) and self._labels.shows_a_choice(node, value)
+        return not is_its_choice and not self._holds_a_value(key, value)
 
     def _holds_a_value(self, key: str, text: str) -> bool:
         """Whether an attribute has a value in it, as title="Edit Ann" does.
@@ -246,21 +274,16 @@ class Namer:
         return any(is_distinctive(value) and slug(value) in slug(text) for _, value, _ in self.flow.spellings(untyped))
 
     def _caption(self, node: Node) -> str | None:
-        caption, record = self.page.captions[node], record_of(node)
+        caption = self.page.captions[node]
         if any(outer.get("role") == "combobox" for outer in node.iterancestors()):
             return None  # the text before it is what has been chosen so far
-        if record is not None and caption not in self.page.text(record):
-            before = record.getprevious()
-            is_of_twin = before is not None and before in twins(record) and caption in self.page.text(before)
-            is_only_a_wrapper = before is None and not self.page.text(record)
-            if (is_record(record) and not is_only_a_wrapper) or is_of_twin:
-                return None  # it belongs to the record before
-        written = self.flow.whole(caption, names=self._may_flow(node, caption))
-        names = self._may_be_part(self._may_flow(node, caption))
-        is_a_label = bool(re.fullmatch(r"\D{3,}\d\D*:", caption))  # as in "Address 2:"
-        if written or not ((_is_steady(caption) or is_a_label) and len(caption) < 40):
+        if _is_of_the_record_before(self.page, caption, record_of(node)):
+            return None
+        names = self._labels.may_flow(node, caption)
+        written = self.flow.whole(caption, names=names)
+        if written or not _is_a_label(caption):
             return written
-        written = self.flow.within(caption, names)
+        written = self.flow.within(caption, self._labels.may_be_part(names))
         return line_pattern(written, template.names(written)) if template.names(written) else written
 
     def _stands_by_caption(self, node: Node) -> bool:
@@ -295,74 +318,68 @@ class Namer:
         if node.get("role") == "button" and _is_steady(label):
             return False  # the next record's button may have the same markup, and do the opposite
         if record is None or not (others := twins(record)):
-            # A search often leaves one record. A link in it that is not a command is assumed to be its name.
-            is_a_name = node.get("role") == "link" and bool(column(node)) and not words_in(label) & COMMANDS
-            return not _is_steady(label) or node.get("role") in _CELLS or is_a_name
+            return _looks_like_data(node, label)
         return not any(self.page.label(inner) == label for other in others for inner in other.iter())
 
-    def _may_flow(self, node: Node, label: str) -> list[str]:
-        """The values that may be in this target. A typed value counts only in a record, a choice or a new element."""
-        is_data = node.get("role") in CHOICE_ROLES or any(is_record(outer) for outer in lineage(node))
 
-        def follows(name: str) -> bool:
-            typed, chosen = self.flow.typed.get(name), self.flow.chosen.get(name)
-            if typed is None and chosen and self.view.order < chosen.view.order:
-                return False
-            if (
-                name in self.records.picked
-                and is_distinctive(str(self.flow.values[name]))
-                and label != self.flow.values[name]
-            ):
-                return True  # a record's page may name the record in any control
-            names_its_record = node.get("role") == "button" and is_distinctive(str(self.flow.values[name]))
-            may_be_named = node.get("role") not in {*FIELDS, "button"} or names_its_record
-            if typed is None or (is_data and may_be_named):
-                return True
-            if node.get("role") == "link" and is_in_address(label, self.view.url):
-                return True  # it was searched for, so it may well have been on the page before too
-            page = typed.view.page
-            was_there = any(page.label(other) == label for other in page.with_role(node.get("role")))
-            is_control = node.get("role") in {*FIELDS, "button"} and typed.document != self.view.document
-            return typed.order < self.view.order and not was_there and not is_control
+def _has_own_name(node: Node) -> bool:
+    """Whether a target calls the element by its role and name. Any other is found by its text."""
+    role = node.get("role", "")
+    return role in KINDS and bool(node.get("name")) and role not in _CELLS
 
-        return [name for name, value, _ in self.flow.spellings() if _may_stand_in(value, label) and follows(name)]
 
-    def _may_be_part(self, names: list[str]) -> list[str]:
-        """The values to look for inside a longer name: those too long to match by chance, or with no other use."""
-        return [
-            name
-            for name, value, _ in self.flow.spellings(names)
-            if (
-                is_distinctive(value)
-                if name in self.flow.typed
-                else all(move.label != value for move in self.line.moves)
-            )
-        ]
+def _called(node: Node, name: str) -> Target:
+    return Target(node.get("role", "") if _has_own_name(node) else "text", name)
 
-    def _shows_a_choice(self, node: Node, label: str) -> bool:
-        """Whether it is a dropdown whose label is its current choice."""
-        if node.get("role") not in (None, "combobox", "button"):
-            return False
-        if node.get("role") == "combobox" and label == self.page.text(node):
-            return True
-        later = [move for move in self.line.moves_after(self.view.order, 5) if move.document == self.view.document]
-        picks = [move for move in later[:4] if move.action.node != int(node.get("n", 0)) or move.action.values]
-        picked = {text for move in picks for text in (move.label, *move.action.values) if text and text != label}
-        views = [view for move in later if (view := self.line.outcome(move)) and view.document == self.view.document]
-        return any(
-            text in view.page.label(twin) and text not in label
-            for view in views
-            if (twin := view.twin(node)) is not None and len(view.page.label(twin)) < LONGEST_NAME
-            for text in picked
-        )
+
+def _holding(node: Node, *texts: str) -> Target:
+    return replace(kind_of(node), holding=texts)
+
+
+def _content_of(node: Node) -> list[str]:
+    return [] if node.get("role") in FIELDS else pieces_in(node)
+
+
+def _words_without_counter(label: str, pieces: list[str]) -> str | None:
+    """The first words of a label that has a number as a part of its own, or that is too long for a name."""
+    worded = [piece for piece in pieces if not piece.isdigit()]
+    has_more = len(worded) < len(pieces) or len(label) > LONGEST_NAME
+    return worded[0] if worded and has_more and len(worded[0]) < LONGEST_NAME else None
+
+
+def _plain_kind(node: Node) -> Target | None:
+    if (role := node.get("role", "")) in KINDS:
+        return Target(role)
+    return Target("text") if own_pieces(node) else None
+
+
+def _is_first_of_several(row: Node) -> bool:
+    """The only result of a search is no first row: it must stay the only one."""
+    return row.getprevious() is None and row.getnext() is not None
+
+
+def _is_of_the_record_before(page: Snapshot, caption: str, record: Node | None) -> bool:
+    if record is None or caption in page.text(record):
+        return False
+    before = record.getprevious()
+    is_of_twin = before is not None and before in twins(record) and caption in page.text(before)
+    is_only_a_wrapper = before is None and not page.text(record)
+    return (is_record(record) and not is_only_a_wrapper) or is_of_twin
+
+
+def _is_a_label(caption: str) -> bool:
+    is_numbered = bool(re.fullmatch(r"\D{3,}\d\D*:", caption))  # as in "Address 2:"
+    return (_is_steady(caption) or is_numbered) and len(caption) < LONGEST_CAPTION
+
+
+def _looks_like_data(node: Node, label: str) -> bool:
+    """A search often leaves one record. A link in it that is not a command is assumed to be its name."""
+    is_a_name = node.get("role") == "link" and bool(column(node)) and not words_in(label) & COMMANDS
+    return not _is_steady(label) or node.get("role") in _CELLS or is_a_name
 
 
 def _place_of(node: Node) -> list[object]:
     return [(outer.get("tag"), outer.get("class")) for outer in lineage(node)[:3]]
-
-
-def _may_stand_in(value: str, label: str) -> bool:
-    return value in label or (has_digit(value) and has_digit(label))
 
 
 def _is_steady(text: str) -> bool:
