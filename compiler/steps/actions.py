@@ -5,42 +5,58 @@ from collections import Counter
 from urllib.parse import urlsplit
 
 from wellworn.compiler.asking import Ask
-from wellworn.compiler.classify.effects import Effects
-from wellworn.compiler.classify.login import TOTP
-from wellworn.compiler.page_parts import CHOICE_ROLES, name_by_markup, overlay_of
+from wellworn.compiler.page_parts import name_by_markup, overlay_of
+from wellworn.compiler.steps.fills import fill_step, suggestion_taken, typed_template
 from wellworn.compiler.steps.lists import list_step
 from wellworn.compiler.steps.reads import marks_a_list, read_step
 from wellworn.compiler.steps.targets import Namer
-from wellworn.compiler.timeline import CALENDAR, PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.core.masking import MARK, mark
+from wellworn.compiler.values.moves import moves_before, write_of
+from wellworn.compiler.values.nodes import closest
+from wellworn.core.masking import MARK
 from wellworn.core.names import identifier
 from wellworn.core.page.snapshot import Node, Snapshot, lineage
 from wellworn.core.workflow import formats, template
-from wellworn.core.workflow.model import Check, Dialog, Step
+from wellworn.core.workflow.model import Dialog, Step
 from wellworn.core.workflow.target import KINDS
-from wellworn.core.workflow.template import ANY, Value, is_distinctive, slot, squeeze
+from wellworn.core.workflow.template import Value, is_distinctive, slot
 from wellworn.core.workflow.walk import names_in
 
 ICON_DEPTH = 4
+LONGEST_ICON_LABEL = 30
 
 
 def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     for move in line.moves:
-        node, texts = move.node, move.action.values or [move.action.value]
-        if move.verb == "fill" and (picked := _suggestion_taken(line, move)):
-            texts = [picked]
-        offers = [(dialog.message, [dialog.answer]) for dialog in move.dialogs if dialog.answer]
-        if move.verb in ("fill", "select", "upload") and move not in login and node is not None:
-            label = node.get("name") if move.verb != "upload" else "file"
-            offers.append((label or _own_caption(move.view.page, node) or name_by_markup(node), texts))
-        for label, texts in offers:
-            if len(texts) == 1 and texts[0] and not MARK.search(texts[0]) and not _is_known(flow, texts[0]):
+        for label, text in _entries(line, move, login):
+            if text and not MARK.search(text) and not _is_known(flow, text):
                 name = flow.fresh_name(identifier(label))
-                flow.values[name] = texts[0]
+                flow.values[name] = text
                 flow.parameters.append(name)
-                flow.files |= {name} if move.verb == "upload" else set()
+                if move.verb == "upload":
+                    flow.files.add(name)
+
+
+def _entries(line: Timeline, move: RecordedAction, login: list[RecordedAction]) -> list[tuple[str, str]]:
+    """Each single text that the move gave to a prompt or a field, after the label that asked for it."""
+    entries = [(dialog.message, dialog.answer) for dialog in move.dialogs if dialog.answer]
+    node = move.node
+    if move.verb not in ("fill", "select", "upload") or move in login or node is None:
+        return entries
+    texts = move.action.values or [move.action.value]
+    if move.verb == "fill" and (picked := suggestion_taken(line, move)):
+        texts = [picked]
+    if len(texts) == 1:
+        entries.append((_label_of_field(move, node), texts[0]))
+    return entries
+
+
+def _label_of_field(move: RecordedAction, node: Node) -> str:
+    if move.verb == "upload":
+        return "file"
+    return node.get("name") or _own_caption(move.view.page, node) or name_by_markup(node)
 
 
 def _own_caption(page: Snapshot, node: Node) -> str:
@@ -55,20 +71,6 @@ def _is_known(flow: Flow, text: str) -> bool:
     return bool(flow.whole(text) or template.names(flow.within(text, flow.listed)))
 
 
-def _suggestion_taken(line: Timeline, move: RecordedAction) -> str | None:
-    following = line.following(move)
-    if following is None or following.node is None or following.verb != "click":
-        return None
-    is_offered = following.node.get("role") in CHOICE_ROLES or _is_in_popup(line, move, following.node)
-    return following.label if is_offered and move.action.value.lower() in following.label.lower() else None
-
-
-def _is_in_popup(line: Timeline, typing: RecordedAction, node: Node) -> bool:
-    overlay = overlay_of(node)
-    is_new = overlay is not None and typing.view.twin(overlay) is None
-    return is_new and Effects(line, typing).picks_a_suggestion(typing.action.value)
-
-
 def ask_for_date_order(line: Timeline, flow: Flow, ask: Ask) -> None:
     for move in line.moves:
         if move.verb == "fill" and formats.EITHER in (flow.whole(move.action.value, dates=True) or ""):
@@ -81,7 +83,7 @@ def ask_for_date_order(line: Timeline, flow: Flow, ask: Ask) -> None:
 
 def note_typing(line: Timeline, flow: Flow) -> None:
     for move in line.moves:
-        if move.verb == "fill" and template.names(written := _typed(line, flow, move)):
+        if move.verb == "fill" and template.names(written := typed_template(line, flow, move)):
             for name in set(template.names(written)) - flow.held_before.keys():
                 flow.typed.setdefault(flow.name_of(slot(name)), move)
             if formats.EITHER in written:
@@ -91,53 +93,6 @@ def note_typing(line: Timeline, flow: Flow) -> None:
                 )
             if move.attribute("type") == "number" and len(template.parse(written)) == 1:
                 flow.numbers.add(flow.name_of(written))
-
-
-def _typed(line: Timeline, flow: Flow, move: RecordedAction) -> str:
-    value, keys = move.action.value, move.action.typed
-    if _is_a_code(move):
-        return slot(MARK.findall(value)[0], "totp")
-    names = flow.names_for(move)
-    by_value, by_keys = flow.whole(value, move.label, names, dates=True), flow.whole(keys, move.label, names)
-    if by_value is None and (added := _beside_old_text(flow, move)):
-        return added
-    if by_keys and (by_value is None or "|digits" in by_value):
-        return by_keys
-    if by_value:
-        return by_value.replace("|number}", "}")
-    if picked := _suggestion_taken(line, move):  # only a part of the value was typed, to get the suggestion
-        begun = [
-            written for _, text, written in flow.spellings(names) if text in picked and value.lower() in text.lower()
-        ]
-        if begun:
-            return begun[0]
-    return flow.within(value, names)
-
-
-def _is_a_code(move: RecordedAction) -> bool:
-    return move.action.value == mark(TOTP) or (move.action.name == TOTP and bool(MARK.fullmatch(move.action.value)))
-
-
-def _beside_old_text(flow: Flow, move: RecordedAction) -> str | None:
-    """A template for text that was added to the field's old text. Each record has its own old text."""
-    old, new = (move.attribute("value")).strip(), move.action.value
-    if not old or squeeze(old) == squeeze(new):
-        return None
-    words = r"\s+".join(map(re.escape, old.split()))
-    found = re.match(rf"\s*{words}", new) or re.search(rf"{words}\s*\Z", new)
-    if not found:
-        return None
-    head, tail = new[: found.start()], new[found.end() :]
-    added = flow.within(head + tail, short_too=True)
-    is_glued = re.search(r"\w\Z", head) or re.match(r"\w", tail)
-    if not (template.names(added) or is_distinctive(old)) or (is_glued and not template.names(added)):
-        return None
-    if move not in flow.old_texts:
-        flow.old_texts[move] = flow.fresh_name(f"old_{identifier(move.label)}")
-        flow.values[flow.old_texts[move]] = ""  # it is used nowhere else
-    name = flow.old_texts[move]
-    flow.held_before[name] = found[0]
-    return added + slot(name) if head else slot(name) + added
 
 
 def build_steps(line: Timeline, flow: Flow) -> None:
@@ -150,21 +105,35 @@ def build_steps(line: Timeline, flow: Flow) -> None:
             move.step = _step_of(namer, move, node)
             flow.values |= _read_by(move, flow, unread)
             move.target = move.step.target
-        if move.verb == "fill" and (following := line.following(move)) and _suggestion_taken(line, move):
-            outcome = line.outcome(following)
-            following.is_choice = outcome is None or (outcome.url == following.url)
+        _note_suggestion(line, move)
         move.found_by = _found_by(flow, move)
         move.is_choice |= _fills_the_open_form(line, move)
         move.step.opens_tab = move.opens_tab
-        move.step.dialogs = [
-            Dialog(
-                says=flow.within(dialog.message, _not_by_chance(flow), short_too=True),
-                answer=None if dialog.answer is None else flow.whole(dialog.answer) or flow.within(dialog.answer),
-                accept=dialog.accepted,
-            )
-            for dialog in move.dialogs
-            if dialog.type != "alert"
-        ]
+        move.step.dialogs = _dialogs(flow, move)
+    _build_opens(line, flow, unread)
+
+
+def _note_suggestion(line: Timeline, move: RecordedAction) -> None:
+    """A suggestion that is picked for a field is a choice, unless it leads to another page."""
+    if move.verb == "fill" and (following := line.following(move)) and suggestion_taken(line, move):
+        outcome = line.outcome(following)
+        following.is_choice = outcome is None or outcome.url == following.url
+
+
+def _dialogs(flow: Flow, move: RecordedAction) -> list[Dialog]:
+    return [
+        Dialog(
+            says=flow.within(dialog.message, _not_by_chance(flow), short_too=True),
+            answer=None if dialog.answer is None else flow.whole(dialog.answer) or flow.within(dialog.answer),
+            accept=dialog.accepted,
+        )
+        for dialog in move.dialogs
+        if dialog.type != "alert"
+    ]
+
+
+def _build_opens(line: Timeline, flow: Flow, unread: dict[str, Value]) -> None:
+    """These come last: the targets of the other steps tell which parts of an address belong to a record."""
     addresses = Addresses(line, flow)
     flow.values |= dict.fromkeys(unread, "")
     for move in line.moves:
@@ -177,29 +146,41 @@ def build_steps(line: Timeline, flow: Flow) -> None:
 
 def _found_by(flow: Flow, move: RecordedAction) -> list[str]:
     """A search with one result may be redirected to that record's page."""
-    loads = [call for call in move.calls if call.is_page]
-    if move.writes or move.signs_in or len(loads) < 2 or not loads[0].is_redirected:
-        return []
-    if urlsplit(loads[0].event.url).path == urlsplit(loads[-1].event.url).path:
+    if move.writes or move.signs_in or (search := _redirected_elsewhere(move)) is None:
         return []
     typed = {name: one for name, one in flow.typed.items() if one.document == move.document}
-    return [name for name, one in typed.items() if name not in flow.secrets and loads[0].carried(one.texts)]
+    return [name for name, one in typed.items() if name not in flow.secrets and search.carried(one.texts)]
+
+
+def _redirected_elsewhere(move: RecordedAction) -> RecordedRequest | None:
+    """The move's first request for a page, if the site led it on to another path."""
+    loads = [call for call in move.calls if call.is_page]
+    if len(loads) < 2 or not loads[0].is_redirected:
+        return None
+    return loads[0] if urlsplit(loads[0].event.url).path != urlsplit(loads[-1].event.url).path else None
 
 
 def _fills_the_open_form(line: Timeline, move: RecordedAction) -> bool:
     """Whether the move picks from a pop-up list, for a form that has been begun. Such a pick opens no record."""
-    write = next((one for one in line.moves if one.writes and one.order >= move.order), None)
-    if move.verb != "click" or not move.picked_by or write is None or write is move or move.node is None:
+    write = write_of(line, move)
+    if write is None or write is move or not _picks_in_a_popup(move) or move.twin_in(write.view) is not None:
         return False
-    if overlay_of(move.node) is None or move.twin_in(write.view) is not None:
-        return False
-    for typed in (one for one in line.moves if one.verb == "fill" and one.order < move.order):
-        field = typed.twin_in(write.view)
-        is_kept = field is not None and field.get("value") == typed.action.value
-        is_a_search = bool(names_in(typed.step.with_) & set(move.picked_by))
-        if is_kept and not is_a_search and any(call.carried(typed.texts) for call in write.writes):
-            return True
+    for one in moves_before(line, move.order):
+        if one.verb == "fill" and _is_sent_as_typed(one, write):
+            is_a_search = names_in(one.step.with_) & set(move.picked_by)
+            if not is_a_search:
+                return True
     return False
+
+
+def _picks_in_a_popup(move: RecordedAction) -> bool:
+    return move.verb == "click" and bool(move.picked_by) and move.node is not None and overlay_of(move.node) is not None
+
+
+def _is_sent_as_typed(typed: RecordedAction, write: RecordedAction) -> bool:
+    field = typed.twin_in(write.view)
+    is_kept = field is not None and field.get("value") == typed.action.value
+    return is_kept and any(call.carried(typed.texts) for call in write.writes)
 
 
 def _read_by(move: RecordedAction, flow: Flow, unread: dict[str, Value]) -> dict[str, Value]:
@@ -219,40 +200,44 @@ def _not_by_chance(flow: Flow) -> list[str]:
 
 
 def _action_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
-    action, flow = move.action, namer.flow
     if move.verb == "press" and node.get("tag") in ("body", "html"):
-        return Step(press=action.value)
+        return Step(press=move.action.value)
     if (item := _item_opened(namer.line, move, node)) is not None:
         return Step(click="text", how="expand").aimed_at(namer.to_act_on(item))
     target = namer.to_act_on(_nameable(namer, node) if move.verb in ("click", "hover", "drag") else node)
+    if move.verb == "fill":
+        return fill_step(namer, move, target)
+    return (_box_step(namer.flow, move, node) or _step_by_verb(namer, move, node)).aimed_at(target)
+
+
+def _box_step(flow: Flow, move: RecordedAction, node: Node) -> Step | None:
+    """The step for a move that sets a checkbox, a radio button or a switch."""
     match move.verb:
-        case "fill":
-            step = Step(fill="text", with_=_typed(namer.line, flow, move), as_=flow.old_texts.get(move))
-            step = step.aimed_at(target)
-            step.how = "calendar" if action.name == CALENDAR else None
-            step.before = _if_edited_in_place(namer, move, step)
-            step.after = _unless_as_typed(namer, move, step)
-            return step
-        case "select" | "upload":
-            step = Step.model_validate({move.verb: "text", "with": _choices(flow, move)})
         case "check" | "click" if move in flow.boxes:
-            step = Step(check="text", with_=slot(flow.boxes[move]))
-        case "check" if action.value == node.get("value") and node.get("role") != "radio":
-            step = Step(click="text")  # the switch springs back, and asks first
+            return Step(check="text", with_=slot(flow.boxes[move]))
+        case "check" if move.action.value == node.get("value") and node.get("role") != "radio":
+            return Step(click="text")  # the switch springs back, and asks first
         case "check":
-            step = Step(check="text") if action.value == "checked" else Step(uncheck="text")
+            return Step(check="text") if move.action.value == "checked" else Step(uncheck="text")
+        case "click" if _is_a_switch(node) and not move.action.value:
+            return Step(check="text") if node.get("value") == "unchecked" else Step(uncheck="text")
+    return None
+
+
+def _step_by_verb(namer: Namer, move: RecordedAction, node: Node) -> Step:
+    action = move.action
+    match move.verb:
+        case "select" | "upload":
+            return Step.model_validate({move.verb: "text", "with": _choices(namer.flow, move)})
         case "press":
-            step = Step(press=action.value)
+            return Step(press=action.value)
         case "drag":
-            step = Step(drag="text", to=str(namer.to_act_on(_drop_zone(namer, namer.page.nodes.get(action.to, node)))))
+            return Step(drag="text", to=str(namer.to_act_on(_drop_zone(namer, namer.page.nodes.get(action.to, node)))))
         case "hover":
-            step = Step(hover="text")
-        case "click" if _is_a_switch(node) and not action.value:
-            step = Step(check="text") if node.get("value") == "unchecked" else Step(uncheck="text")
-        case _:
-            step = Step.model_validate({"download" if move.downloads else "click": "text", "how": action.value or None})
-            step.file_type = _file_type(namer, move)
-    return step.aimed_at(target)
+            return Step(hover="text")
+    step = Step.model_validate({"download" if move.downloads else "click": "text", "how": action.value or None})
+    step.file_type = _file_type(namer, move)
+    return step
 
 
 def _file_type(namer: Namer, move: RecordedAction) -> str | None:
@@ -267,13 +252,14 @@ def _file_type(namer: Namer, move: RecordedAction) -> str | None:
 
 def _item_opened(line: Timeline, move: RecordedAction, node: Node) -> Node | None:
     """The item of a tree whose branch the click opened."""
-    item = next((outer for outer in lineage(node) if outer.get("role") == "treeitem"), None)
+    item = closest(node, roles=["treeitem"])
+    if move.verb != "click" or move.writes or item is None or "open" in item.attrib:
+        return None
     outcome = line.outcome(move)
-    if item is None or outcome is None or outcome.document != move.document or move.verb != "click" or move.writes:
+    if outcome is None or (outcome.document, outcome.url) != (move.document, move.url):
         return None
     twin = outcome.twin(item)
-    is_same_page = outcome.url == move.url
-    return item if is_same_page and twin is not None and "open" in twin.attrib and "open" not in item.attrib else None
+    return item if twin is not None and "open" in twin.attrib else None
 
 
 def _choices(flow: Flow, move: RecordedAction) -> str | list[str]:
@@ -294,40 +280,30 @@ def _is_a_switch(node: Node) -> bool:
     return node.get("tag") != "input" and node.get("role") in roles and node.get("value") in ("checked", "unchecked")
 
 
-def _if_edited_in_place(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
-    """A check of the old text, if the new one keeps much of it. Otherwise a run could overwrite another text."""
-    old = squeeze(move.node.get("value", "")) if move.node is not None else ""
-    kept = set(old.split()) & set(re.sub(r"\$\{[^}]*\}", " ", str(step.with_)).split())
-    if step.as_ or old == squeeze(move.action.value) or len(kept) < max(3, len(set(old.split())) / 2):
-        return []
-    namer.line.warn(f"`{step.target}` was edited in the middle, so runs stop unless it holds the recorded old text.")
-    return [Check(value=str(step.target), equals=namer.flow.within(old))]
-
-
-def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Check]:
-    """A check for a field that reformats its text. Without one, a fill checks that the text is unchanged."""
-    value, flow = move.action.value, namer.flow
-    if _is_a_code(move) or template.matches(str(step.with_), flow.at(value), value):
-        return []
-    if _suggestion_taken(namer.line, move):
-        return []
-    return [Check(value=str(step.target), equals=flow.whole(value, dates=True) or ANY)]
-
-
 def _nameable(namer: Namer, node: Node) -> Node:
     """The element to name for a click. For an icon, that is the labelled element around it."""
     if node.get("role") in KINDS - {"img"} or namer.page.text(node) or node.get("name") or node.get("title"):
         return node
+    if (wrapper := _titled_wrapper(namer.page, node)) is not None:
+        return wrapper
+    parent = node.getparent()
+    is_an_icon = "icon" in node.get("class", node.get("tag", ""))
+    return parent if parent is not None and is_an_icon and _is_icon_with_label(namer.page, parent) else node
+
+
+def _titled_wrapper(page: Snapshot, node: Node) -> Node | None:
+    """The element that holds nothing but this one, and that has a title or a mark for tests."""
     for outer in lineage(node)[1:ICON_DEPTH]:
-        if namer.page.text(outer) or len(outer) > 1:
+        if page.text(outer) or len(outer) > 1:
             break
         if any(outer.get(key) for key in ("title", "aria-label", "data-testid")):
             return outer
-    parent = node.getparent()
-    if parent is None or "icon" not in node.get("class", node.get("tag", "")):
-        return node
-    is_label = len(parent) <= 2 and 0 < len(namer.page.text(parent)) < 30
-    return parent if is_label and parent.get("role") not in ("treeitem", "row") else node
+    return None
+
+
+def _is_icon_with_label(page: Snapshot, parent: Node) -> bool:
+    is_label = len(parent) <= 2 and 0 < len(page.text(parent)) < LONGEST_ICON_LABEL
+    return is_label and parent.get("role") not in ("treeitem", "row")
 
 
 def _drop_zone(namer: Namer, node: Node) -> Node:

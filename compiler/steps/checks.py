@@ -10,6 +10,8 @@ from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timelin
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.moves import moves_before, moves_until
+from wellworn.compiler.values.nodes import number_of
 from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
 from wellworn.core.records.on_pages import record_of
@@ -19,6 +21,7 @@ from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import FIELDS, KINDS, Target, parse_target
 
 MOST_IDENTITIES = 4
+LONGEST_NEW_TEXT = 40
 
 
 @dataclass
@@ -29,22 +32,22 @@ class CheckFinder:
 
     def add_after(self, move: RecordedAction) -> None:
         outcome = self.line.outcome(move)
-        if move.verb not in ("click", "press", "open") or move.writes or move.downloads or outcome is None:
+        if outcome is None or not _needs_a_check_after(move):
             return
-        if move.step.until:
-            return
-        if any(call.role == "blocked" for call in move.calls):
-            return  # what followed will not happen in a replay
-        has_moved = outcome.url != move.url
-        names = self.keys_until(move) if has_moved and (move.verb == "open" or is_chooser(move)) else []
-        options = [[check] for check in islice(self._identities(outcome, names, move), MOST_IDENTITIES)]
+        options = self._signs_of_record(move, outcome)
         if not options:  # a check that names the record is never given up, since it may have failed on a wrong record
             options = [[check] for check in (*self._new_headings(move.view, outcome), *self._addresses(move, outcome))]
             options.append([])
-        elif address := list(self._addresses(move, outcome))[-1:]:
-            # The list shows the record's name too, and an application may take its time to leave the list.
-            options = [[*address, *one] if self._held_before(move, one[0]) else one for one in options]
         move.step.after += self._chosen(move, "after", f"What shows that `{move.step}` has worked?", options)
+
+    def _signs_of_record(self, move: RecordedAction, outcome: PageState) -> list[list[Check]]:
+        """The ways to check that the move has led to the page of the record that it picked."""
+        if outcome.url == move.url or not (move.verb == "open" or is_chooser(move)):
+            return []
+        identities = list(islice(self._identities(outcome, self.keys_until(move), move), MOST_IDENTITIES))
+        address = list(self._addresses(move, outcome))[-1:] if identities else []
+        # The list shows the record's name too, and an application may take its time to leave the list.
+        return [[*address, one] if address and self._held_before(move, one) else [one] for one in identities]
 
     def _held_before(self, move: RecordedAction, check: Check) -> bool:
         targets = [parse_target(text).split_frame()[0] for text in check.shows]
@@ -64,20 +67,27 @@ class CheckFinder:
 
     def add_before(self, move: RecordedAction) -> None:
         """Checks that each typed or chosen value is still in its field, and that the page shows the right record."""
+        checks = [check for other in self._since_last_write(move) if (check := self._still_stands(other, move.view))]
+        options = self._signs_of_right_record(move)
+        checks[:0] = self._chosen(move, "before", f"What shows that `{move.step}` is on the right record?", options)
+        latest = {check.value or str(check.shows): check for check in checks}
+        move.step.before += [check for check in latest.values() if not self._speaks_of_item(check)]
+
+    def _since_last_write(self, move: RecordedAction) -> list[RecordedAction]:
         earlier: list[RecordedAction] = []
         for other in reversed(self.line.moves[: self.line.moves.index(move)]):
             if other.writes:
                 break
             earlier.insert(0, other)
-        checks = [check for other in earlier if (check := self._still_stands(other, move.view))]
-        choosers = [other for other in self.line.moves if other.order < move.order and is_chooser(other)]
-        identities = self._identities(move.view, self.keys_until(move), move) if choosers else ()
+        return earlier
+
+    def _signs_of_right_record(self, move: RecordedAction) -> list[list[Check]]:
+        if not (choosers := list(filter(is_chooser, moves_before(self.line, move.order)))):
+            return []
+        identities = self._identities(move.view, self.keys_until(move), move)
         # The list's page shows the record's name anyway. There, only a form that holds the name is evidence.
         has_moved = any(other.url != move.view.url for other in choosers)
-        options = [[check] for check in islice(identities, MOST_IDENTITIES) if check.value or has_moved]
-        checks[:0] = self._chosen(move, "before", f"What shows that `{move.step}` is on the right record?", options)
-        latest = {check.value or str(check.shows): check for check in checks}
-        move.step.before += [check for check in latest.values() if not self._speaks_of_item(check)]
+        return [[check] for check in islice(identities, MOST_IDENTITIES) if check.value or has_moved]
 
     def final(self) -> list[Check]:
         """For a task that writes nothing: a check of what its last action added to the page."""
@@ -90,7 +100,7 @@ class CheckFinder:
 
     def keys_until(self, move: RecordedAction) -> list[str]:
         """The parameters that have chosen a record so far."""
-        choosers = [other for other in self.line.moves if other.order <= move.order and is_chooser(other)]
+        choosers = filter(is_chooser, moves_until(self.line, move.order))
         names = [name for m in choosers for name in (*m.picked_by, *template.names(m.step.open or ""))]
         return list(dict.fromkeys(self.flow.name_of(template.slot(name)) for name in names))
 
@@ -101,51 +111,56 @@ class CheckFinder:
 
     def _still_stands(self, move: RecordedAction, view: PageState) -> Check | None:
         node = move.twin_in(view)
-        if (
-            node is None
-            or move.target is None
-            or move.reads_as
-            or not Namer(self.line, self.flow, view).finds(move.target, node)
-        ):
+        if node is None or move.target is None or move.reads_as:
+            return None
+        if not Namer(self.line, self.flow, view).finds(move.target, node):
             return None
         shown = move.action.value if "typing" in node.attrib else view.page.value(node)
-        if move in self.flow.boxes:
-            wanted: str | None = shown_state(self.flow.boxes[move])
-        elif move.verb == "check":
-            wanted = move.action.value
-        elif move.verb in ("fill", "select") and isinstance(move.step.with_, str):
-            wanted = move.step.after[0].equals if move.step.after else move.step.with_
-        else:
-            wanted = None if move.target.names() else self.flow.whole(shown)  # a dropdown of the page's own
-        is_list = wanted is not None and any(name in self.flow.items for name in template.names(wanted))
-        if (
-            wanted is None
-            or is_list
-            or "|totp" in wanted
-            or not template.matches(wanted, self.flow.values | self.flow.held_before, shown)
-        ):
+        wanted = self._entered_by(move, move.target, shown)
+        if wanted is None or not self._can_be_checked(wanted, shown):
             return None
         return Check(value=str(move.target), equals=wanted)
+
+    def _entered_by(self, move: RecordedAction, target: Target, shown: str) -> str | None:
+        """The template for what the move left in its field."""
+        if move in self.flow.boxes:
+            return shown_state(self.flow.boxes[move])
+        if move.verb == "check":
+            return move.action.value
+        if move.verb in ("fill", "select") and isinstance(move.step.with_, str):
+            return move.step.after[0].equals if move.step.after else move.step.with_
+        return None if target.names() else self.flow.whole(shown)  # a dropdown of the page's own
+
+    def _can_be_checked(self, wanted: str, shown: str) -> bool:
+        is_list = any(name in self.flow.items for name in template.names(wanted))
+        if is_list or "|totp" in wanted:
+            return False
+        return template.matches(wanted, self.flow.values | self.flow.held_before, shown)
 
     def _identities(self, view: PageState, names: list[str], move: RecordedAction) -> Iterator[Check]:
         """The checks that the page is about the record which these values name, the clearest first."""
         if not names:
             return
-        namer, page = Namer(self.line, self.flow, view), view.page
-        filled = {
-            other.action.node
-            for other in self.line.moves
-            if other.verb == "fill" and other.document == view.document and other.order < move.order
-        }
-        for node in page.root.iter():
-            is_field = node.get("role") in FIELDS - {"searchbox"} and int(node.get("n", 0)) not in filled
+        namer = Namer(self.line, self.flow, view)
+        yield from self._fields_holding(namer, names, move)
+        yield from self._texts_showing(namer, names)
+        yield from self._new_headings(BLANK, view, names)
+
+    def _fields_holding(self, namer: Namer, names: list[str], move: RecordedAction) -> Iterator[Check]:
+        """Only the fields that the site has filled."""
+        earlier = moves_before(self.line, move.order)
+        filled = {one.action.node for one in earlier if one.verb == "fill" and one.document == namer.view.document}
+        for node in namer.page.root.iter():
+            is_field = node.get("role") in FIELDS - {"searchbox"} and number_of(node) not in filled
             if is_field and (written := self.flow.whole(node.get("value", ""), names=names)):
                 yield Check(value=str(namer.to_read(node)), equals=written)
-        places = [(node, written) for node, piece in page.pieces if (written := self.flow.whole(piece, names=names))]
+
+    def _texts_showing(self, namer: Namer, names: list[str]) -> Iterator[Check]:
+        pieces = namer.page.pieces
+        places = [(node, written) for node, piece in pieces if (written := self.flow.whole(piece, names=names))]
         places = [place for place in places if not is_notice(place[0]) and not is_quoted(place[0])]
         for node, written in sorted(places, key=lambda place: place[0].get("role") != "heading"):
             yield Check(shows=[str(namer.framed(showing(node, written)))])
-        yield from self._new_headings(BLANK, view, names)
 
     def _new_headings(self, before: PageState, view: PageState, names: list[str] | None = None) -> Iterator[Check]:
         for node in view.page.root.iter():
@@ -160,6 +175,12 @@ class CheckFinder:
             written = self.flow.shown(heading, typed if names is None else names)
             if written and heading not in before.page.text(before.page.root):
                 yield Check(shows=[str(Namer(self.line, self.flow, view).framed(Target("heading", written)))])
+
+
+def _needs_a_check_after(move: RecordedAction) -> bool:
+    if move.verb not in ("click", "press", "open") or move.writes or move.downloads or move.step.until:
+        return False
+    return not any(call.role == "blocked" for call in move.calls)  # what followed that will not happen in a replay
 
 
 def in_words(checks: list[Check]) -> str:
@@ -183,14 +204,9 @@ def showing(node: Node, written: str) -> Target:
 
 def new_text(namer: Namer, *before: Snapshot, outside_records: bool = False, in_notices: bool = False) -> Target | None:
     """A target for stable words that are new on the page. A button's words are preferred, then the shortest."""
-    page = namer.page
-    old = {piece for one in before for _, piece in one.pieces}
-    old |= {node.get("name", "") for one in before for node in one.root.iter()}
-    found = [(node, node.get("name", "")) for node in page.root.iter() if node.get("role") in ("button", "heading")]
     found = [
         (node, text)
-        for node, text in [*found, *page.pieces]
-        if text not in old and 1 < len(text) < 40 and not has_digit(text)
+        for node, text in _new_words(namer.page, before)
         if in_notices or not is_notice(node)
         if not (outside_records and record_of(node) is not None)
     ]
@@ -200,6 +216,21 @@ def new_text(namer: Namer, *before: Snapshot, outside_records: bool = False, in_
     role, written = node.get("role", ""), namer.flow.within(text)
     target = Target(role, written) if role in KINDS and text == node.get("name") else showing(node, written)
     return namer.framed(target)
+
+
+def _new_words(page: Snapshot, before: Iterable[Snapshot]) -> list[tuple[Node, str]]:
+    """The short texts without a number that none of the earlier pages had."""
+    old = {text for one in before for text in _texts_and_names(one)}
+    named = [(node, node.get("name", "")) for node in page.root.iter() if node.get("role") in ("button", "heading")]
+    return [
+        (node, text)
+        for node, text in [*named, *page.pieces]
+        if text not in old and 1 < len(text) < LONGEST_NEW_TEXT and not has_digit(text)
+    ]
+
+
+def _texts_and_names(page: Snapshot) -> set[str]:
+    return {piece for _, piece in page.pieces} | {node.get("name", "") for node in page.root.iter()}
 
 
 def is_chooser(move: RecordedAction) -> bool:

@@ -5,6 +5,7 @@ import re
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.nodes import is_within
 from wellworn.core.page.complaints import is_complaint
 from wellworn.core.page.snapshot import Node, lineage
 
@@ -31,7 +32,7 @@ def _error_messages(view: PageState) -> list[str]:
     if view.words.isdisjoint(("error", "errors", "errorlist", "errornote", "invalid", "danger", "alarm")):
         return []
     marked = filter(is_complaint, view.page.root.iter())
-    return [view.page.text(node) for node in marked if not any(one.get("tag") == "tr" for one in lineage(node))]
+    return [view.page.text(node) for node in marked if not is_within(node, tags=["tr"])]
 
 
 def _confirmation(line: Timeline, flow: Flow, write: RecordedAction) -> str | None:
@@ -40,17 +41,29 @@ def _confirmation(line: Timeline, flow: Flow, write: RecordedAction) -> str | No
         return None
     fresh = [view for view in line.second_look if view.url == landing.url]
     lasting = [view.page.text(view.page.root) for view in (write.view, *fresh)]
-    new = [(node, piece) for node, piece in landing.page.pieces if piece not in write.view.page.by_text]
-    # Only on a page that was loaded anew is plain text a reply. A script also redraws its form.
-    may_be_plain = (bool(fresh) or landing.url == write.url) and landing.document != write.document
     said = []
-    for node, piece in new:
-        if len(piece) < LONGEST_CONFIRMATION and (may_be_plain or is_notice(node)) and _is_speech(node):
-            wording = own_wording(flow, piece).strip(' "“”')
-            is_a_sentence = len(wording) >= SHORTEST_WORDING and (" " in wording or not wording.isascii())
-            if is_a_sentence and not any(wording in text for text in lasting):
-                said.append((is_notice(node), len(wording), wording))
+    for node, piece in _replies(write, landing, was_loaded_again=bool(fresh)):
+        wording = own_wording(flow, piece).strip(' "“”')
+        if _is_a_sentence(wording) and not any(wording in text for text in lasting):
+            said.append((is_notice(node), len(wording), wording))
     return max(said)[-1] if said else None
+
+
+def _replies(write: RecordedAction, landing: PageState, *, was_loaded_again: bool) -> list[tuple[Node, str]]:
+    """The new texts that may be the site's answer to the write."""
+    # Only on a page that was loaded anew is plain text a reply. A script also redraws its form.
+    may_be_plain = (was_loaded_again or landing.url == write.url) and landing.document != write.document
+    return [
+        (node, piece)
+        for node, piece in landing.page.pieces
+        if piece not in write.view.page.by_text and len(piece) < LONGEST_CONFIRMATION
+        if (may_be_plain or is_notice(node)) and _is_speech(node)
+    ]
+
+
+def _is_a_sentence(wording: str) -> bool:
+    """Some scripts put no space between words."""
+    return len(wording) >= SHORTEST_WORDING and (" " in wording or not wording.isascii())
 
 
 def _is_speech(node: Node) -> bool:

@@ -41,9 +41,8 @@ class _Field:
 
 def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     """Makes values of the record's texts that later steps use. `with_field_names` renames them at the end."""
-    for mark in line.moves:
-        if not (marks_a_list(mark) and mark.node is not None):
-            continue
+    for mark in filter(marks_a_list, line.moves):
+        assert mark.node is not None
         page, marked = mark.view.page, _record(mark.node)
         later = [move for move in line.moves if move.order > mark.order and move not in login]
         fields, records = _fields(page, marked), [marked, *_others(marked)]
@@ -53,30 +52,51 @@ def add_listed_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -
             flow.values[plain], flow.listed[plain] = text, (mark.reads_as, name)
             for move in login:
                 flow.barred[move].add(plain)
-            if len(records) > 1 and not any(one.name == name and _varies(page, records, one) for one in fields):
+            if _is_the_same_in_all(page, records, fields, name):
                 line.warn(f"{text!r} is taken from each item's {name}, though all items had it. Check that.")
+
+
+def _is_the_same_in_all(page: Snapshot, records: list[Node], fields: list[_Field], name: str) -> bool:
+    return len(records) > 1 and not any(one.name == name and _varies(page, records, one) for one in fields)
 
 
 def _used_of_each(
     page: Snapshot, records: list[Node], fields: list[_Field], later: list[RecordedAction]
 ) -> Iterator[dict[str, str]]:
     """For each record, those of its texts that the later moves type or click, by the name of their field."""
-    all_typed = [template.squeeze(text) for move in later for text in (*move.texts, *_answers(move))]
-    clicked = {move.label for move in later if move.verb in ("click", "check")}
-    counts = {field: Counter(field.text_in(page, record) for record in records) for field in fields}
+    all_typed, clicked = _typed_by(later), _clicked_by(later)
+    counts = {field: _counts(page, records, field) for field in fields}
     key = _key_of(page, records, fields)
     for record in records:
         typed, used = all_typed, {}
-        texts = {field: text for field in fields if (text := field.text_in(page, record))}
-        for field, text in sorted(texts.items(), key=lambda pair: -len(pair[1])):
-            is_unique = counts[field][text] == 1
+        for field, text in _longest_first(page, record, fields):
             rest = [_without_words(one, text) for one in typed]
             is_typed = rest != typed
-            is_key = is_unique and (text in clicked or (field is key and _acts_in(record, later)))
-            if is_key or (is_typed and (is_unique or template.is_distinctive(text))):
+            if counts[field][text] == 1:
+                is_used = is_typed or text in clicked or (field is key and _acts_in(record, later))
+            else:
+                is_used = is_typed and template.is_distinctive(text)
+            if is_used:
                 typed = rest  # a name inside the item's address does not count as used
                 used[field.name] = text
         yield used
+
+
+def _typed_by(moves: list[RecordedAction]) -> list[str]:
+    return [template.squeeze(text) for move in moves for text in (*move.texts, *_answers(move))]
+
+
+def _clicked_by(moves: list[RecordedAction]) -> set[str]:
+    return {move.label for move in moves if move.verb in ("click", "check")}
+
+
+def _counts(page: Snapshot, records: list[Node], field: _Field) -> Counter[str]:
+    return Counter(field.text_in(page, record) for record in records)
+
+
+def _longest_first(page: Snapshot, record: Node, fields: list[_Field]) -> list[tuple[_Field, str]]:
+    texts = {field: text for field in fields if (text := field.text_in(page, record))}
+    return sorted(texts.items(), key=lambda pair: -len(pair[1]))
 
 
 def _without_words(typed: str, words: str) -> str:
@@ -104,7 +124,7 @@ def _key_of(page: Snapshot, records: list[Node], fields: list[_Field]) -> _Field
 
 
 def _varies(page: Snapshot, records: list[Node], field: _Field) -> bool:
-    return len({field.text_in(page, record) for record in records}) > 1
+    return len(_counts(page, records, field)) > 1
 
 
 def _tells_apart(page: Snapshot, records: list[Node], field: _Field) -> bool:
@@ -126,38 +146,48 @@ def _others(record: Node) -> list[Node]:
     parent, kind = record.getparent(), (record.get("tag"), stable_classes(record)[:1])
     siblings = [] if parent is None else [one for one in parent if one is not record]
     if record.get("role") == "row":
-        return [
-            row for row in siblings if any(cell.get("column") and cell.get("role") != "columnheader" for cell in row)
-        ]
+        return list(filter(_is_a_row_of_data, siblings))
     return [one for one in siblings if (one.get("tag"), stable_classes(one)[:1]) == kind]
+
+
+def _is_a_row_of_data(row: Node) -> bool:
+    return any(cell.get("column") and cell.get("role") != "columnheader" for cell in row)
 
 
 def _fields(page: Snapshot, record: Node) -> list[_Field]:
     headers = [cell.get("column", "") for cell in record if re.fullmatch(r"[^|{}]+", cell.get("column", ""))]
     if headers:
         return [_Field(header, None) for header in dict.fromkeys(headers)]
-    fields: dict[str, Target] = {}
+    return [_Field(name, target) for name, target in _parts_of_card(page, record).items()]
+
+
+def _parts_of_card(page: Snapshot, record: Node) -> dict[str, Target]:
+    parts: dict[str, Target] = {}
     for node in _worded_parts(page, record):
-        if len(fields) < MOST_FIELDS and (target := _target_in(page, record, node)):
-            stem = identifier(_name_of(node, is_first=not fields))
-            fields[free_name(stem, {*fields, LINK})] = target
+        if len(parts) < MOST_FIELDS and (target := _target_in(page, record, node)):
+            stem = identifier(_name_of(node, is_first=not parts))
+            parts[free_name(stem, {*parts, LINK})] = target
     link = next((node for node in record.iter() if node.get("role") == "link" and page.text(node)), None)
     if link is not None and link.get("href") and (target := _target_in(page, record, link)):
-        fields[LINK] = target
-    return [_Field(name, target) for name, target in fields.items()]
+        parts[LINK] = target
+    return parts
 
 
 def _worded_parts(page: Snapshot, node: Node) -> Iterator[Node]:
     """The parts that have text. A sentence, a heading and a link are each one part. Buttons are not data."""
     if node.get("role") == "button" or not page.text(node):
         return
-    if own_pieces(node) or node.get("role") == "heading" or (node.get("role") == "link" and len(node) < 2):
+    if _is_one_part(node):
         yield node
         if node.get("role") in ("heading", "link"):
             return
     for child in node:
         if not own_pieces(node) or stable_classes(child) or child.get("role"):
             yield from _worded_parts(page, child)
+
+
+def _is_one_part(node: Node) -> bool:
+    return bool(own_pieces(node)) or node.get("role") == "heading" or (node.get("role") == "link" and len(node) < 2)
 
 
 def _name_of(node: Node, *, is_first: bool) -> str:
@@ -199,6 +229,10 @@ def _all_of_kind(page: Snapshot, kind: Target) -> set[Node]:
 def _selector(node: Node) -> str:
     if re.fullmatch(r"[A-Za-z][\w-]*", node.get("id", "")) and is_stable(node.get("id", "")):
         return f"#{node.get('id')}"
+    return _tag_and_class(node)
+
+
+def _tag_and_class(node: Node) -> str:
     return node.get("tag", "") + "".join(f".{word}" for word in stable_classes(node)[:1])
 
 
@@ -207,7 +241,7 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
         return table_step(namer, table, move.reads_as)
     page, record = namer.page, _record(node)
     records, holder = [record, *_others(record)], lineage(record)[1]
-    rows = next((one for one in _row_targets(namer, record, holder) if set(page.find(one, {})) == set(records)), None)
+    rows = _finding_just(page, records, _row_targets(namer, record, holder))
     fields = {field.name: str(field.target) for field in _fields(page, record)}
     links = {LINK: fields.pop(LINK)} if LINK in fields else {}
     if rows is None or not fields:
@@ -229,9 +263,13 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     return step.aimed_at(namer.framed(rows))
 
 
+def _finding_just(page: Snapshot, records: list[Node], targets: Iterator[Target]) -> Target | None:
+    return next((one for one in targets if set(page.find(one, {})) == set(records)), None)
+
+
 def _row_targets(namer: Namer, record: Node, holder: Node) -> Iterator[Target]:
     """Targets for the list's items. Each has a scope, so that a missing list is not mistaken for an empty one."""
-    own = record.get("tag", "") + "".join(f".{word}" for word in stable_classes(record)[:1])
+    own = _tag_and_class(record)
     for depth, outer in enumerate(lineage(holder)[:4]):
         named = [Target(outer.get("role", ""), namer.flow.literal(name))] if (name := outer.get("name")) else []
         for scope in [*named, Target("css", _selector(outer))]:
@@ -246,23 +284,25 @@ def fold_into_loop(steps: list[Step], task: list[RecordedAction], flow: Flow, ad
     used = [flow.listed[name][0] for name in flow.listed if name in names_in(steps)]
     if len(set(used)) > 1:
         raise BadInput("The steps use the texts of two lists. Record a task for each, and join them with `use`.")
-    for mark in (move for move in task if move.reads_as in used):
-        assert mark.node is not None
-        at = next(at for at, step in enumerate(steps) if step is mark.step) + 1
-        body = steps[at:]
-        if any(step.tab or step.opens_tab for step in body):
-            raise BadInput("The steps for a list's item switch to another tab. Record them in one tab.")
-        if not body[0].open:  # each round begins where the recorded one did
-            unlisted = replace(flow, values={name: one for name, one in flow.values.items() if name not in flow.listed})
-            body.insert(0, Step(open=replace(addresses, flow=unlisted).to_open(mark.view.url)))
-        loop = Step(each=mark.reads_as, as_=_item_name(flow), steps=body)
-        if most_writes(body) == 1 and (key := _lasting_key(mark.view.page, _record(mark.node))):
-            loop.once_per = template.slot(f"{loop.as_}.{key}")
-            addresses.line.warn(
-                f"Later runs skip each item whose {key} has been done. To repeat it, remove `once_per`."
-            )
-        return [*steps[:at], loop]
-    return steps
+    mark = next((move for move in task if move.reads_as in used), None)
+    if mark is None:
+        return steps
+    at = next(at for at, step in enumerate(steps) if step is mark.step) + 1
+    return [*steps[:at], _loop(mark, steps[at:], flow, addresses)]
+
+
+def _loop(mark: RecordedAction, body: list[Step], flow: Flow, addresses: Addresses) -> Step:
+    assert mark.node is not None
+    if any(step.tab or step.opens_tab for step in body):
+        raise BadInput("The steps for a list's item switch to another tab. Record them in one tab.")
+    if not body[0].open:  # each round begins where the recorded one did
+        unlisted = replace(flow, values={name: one for name, one in flow.values.items() if name not in flow.listed})
+        body = [Step(open=replace(addresses, flow=unlisted).to_open(mark.view.url)), *body]
+    loop = Step(each=mark.reads_as, as_=_item_name(flow), steps=body)
+    if most_writes(body) == 1 and (key := _lasting_key(mark.view.page, _record(mark.node))):
+        loop.once_per = template.slot(f"{loop.as_}.{key}")
+        addresses.line.warn(f"Later runs skip each item whose {key} has been done. To repeat it, remove `once_per`.")
+    return loop
 
 
 def _lasting_key(page: Snapshot, record: Node) -> str | None:

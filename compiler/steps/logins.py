@@ -9,8 +9,9 @@ from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
+from wellworn.compiler.values.nodes import is_within
 from wellworn.compiler.words import has_digit
-from wellworn.core.page.snapshot import lineage
+from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Login, OtherLogin
 from wellworn.core.workflow.request import origin
@@ -31,16 +32,25 @@ def own_login(moves: list[RecordedAction], start: str | None, namer: Namer, task
 
 def _sign_of_the_account(login: list[RecordedAction], namer: Namer) -> str | None:
     """A site may show its pages to guests too. Then only the account's name, or the way out, tells them apart."""
-    page, names = namer.page, [move.action.value for move in login if move.verb == "fill" and move.action.value]
-    for node, piece in page.pieces:
+    names = [move.action.value for move in login if move.verb == "fill" and move.action.value]
+    for node, piece in namer.page.pieces:
         is_named = any(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", piece) for name in names)
-        is_for_all = piece in login[0].view.page.by_text or any(
-            outer.get("role") in ("row", "article") for outer in lineage(node)
-        )
-        if is_named and not is_for_all and not is_notice(node) and not has_digit(piece) and len(piece) < LONGEST_SIGN:
+        if is_named and _may_be_a_sign(node, piece, login[0]):
             return str(showing(node, namer.flow.within(piece, names_in([move.step for move in login]))))
-    ways_out = [node for node in page.with_role("link") if _WAY_OUT.search(node.get("href", "")) and node.get("name")]
-    return str(Target("link", namer.flow.literal(ways_out[0].get("name", "")))) if ways_out else None
+    return _way_out(namer)
+
+
+def _may_be_a_sign(node: Node, piece: str, first: RecordedAction) -> bool:
+    """Whether the text lasts, and a guest would not see it."""
+    is_for_all = piece in first.view.page.by_text or is_within(node, roles=["row", "article"])
+    return not is_for_all and not is_notice(node) and not has_digit(piece) and len(piece) < LONGEST_SIGN
+
+
+def _way_out(namer: Namer) -> str | None:
+    for link in namer.page.with_role("link"):
+        if _WAY_OUT.search(link.get("href", "")) and (name := link.get("name")):
+            return str(Target("link", namer.flow.literal(name)))
+    return None
 
 
 def other_login(line: Timeline, addresses: Addresses, site: str, moves: list[RecordedAction]) -> OtherLogin:

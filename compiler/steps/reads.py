@@ -9,12 +9,14 @@ from wellworn.compiler.page_parts import is_notice, kind_of, name_by_markup
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PASTED, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.moves import moves_before
+from wellworn.compiler.values.nodes import closest, has_columns, is_within, number_of
 from wellworn.compiler.words import has_digit
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK
 from wellworn.core.names import identifier
-from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
+from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pieces
 from wellworn.core.records.on_pages import record_of, stable_classes
 from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.workflow.model import Step
@@ -23,6 +25,8 @@ from wellworn.core.workflow.template import ANY, NUMBER, is_distinctive, squeeze
 from wellworn.core.workflow.walk import names_in
 
 ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow one
+LONGEST_SENTENCE = 120  # from which a part is read
+_COUNT = re.compile(r"(?:(\D{0,20})\d[\d ,–-]*(?:to [\d,]+ )?(of ))?(\d[\d,]*)( [^\W\d]{3,20})?\.?")
 
 
 def marks_a_list(move: RecordedAction) -> bool:
@@ -37,12 +41,7 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
     names = []
     for move in line.moves:
         if move.verb == "mark" and move.action.value in ("read", "list") and (node := move.node) is not None:
-            table = table_of(node)
-            caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
-            title = (caption or name_by_markup(node)) if table is None else table.get("name", "rows")
-            if table is None and marks_a_list(move):
-                title = "items"
-            move.reads_as = flow.fresh_name(move.action.name or identifier(title))
+            move.reads_as = flow.fresh_name(move.action.name or identifier(_title_of_mark(move, node)))
             flow.values[move.reads_as] = ""
             names.append(move.reads_as)
     for name, value in outputs.items():
@@ -57,53 +56,89 @@ def add_outputs(line: Timeline, flow: Flow, outputs: dict[str, str]) -> list[str
     return names
 
 
+def _title_of_mark(move: RecordedAction, node: Node) -> str:
+    if (table := table_of(node)) is not None:
+        return table.get("name", "rows")
+    if marks_a_list(move):
+        return "items"
+    caption = node.get("name") if "value" in node.attrib else move.view.page.captions[node]
+    return caption or name_by_markup(node)
+
+
 def add_carried_values(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     """Adds a read for entered text that no parameter gives, and that a field or a captioned text showed earlier."""
     typed: set[str] = set()
     for move in [move for move in line.moves if move.verb == "fill" and move not in login]:
         if (text := squeeze(move.action.value)) in typed:
             continue  # a page that shows it since has it from the user
-        is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
-        is_known = is_given or not text or names_in(flow.within(text, flow.listed)) or _is_in(text, line.header.task)
-        found = () if is_known else chain(_in_texts(line, flow, move, text), _in_fields(line, flow, move, text, typed))
-        for view, node, shown in islice(found, 1):
-            name = flow.fresh_name(identifier(move.label))
-            _insert_read(line, view, node, name, shown)
-            flow.values[name] = shown
+        if not _has_a_source(line, flow, move, text):
+            found = chain(_in_texts(line, flow, move, text), _in_fields(line, flow, move, text, typed))
+            for view, node, shown in islice(found, 1):
+                name = flow.fresh_name(identifier(move.label))
+                _insert_read(line, view, node, name, shown)
+                flow.values[name] = shown
         typed.add(text)
+
+
+def _has_a_source(line: Timeline, flow: Flow, move: RecordedAction, text: str) -> bool:
+    """Whether a value, a list's item or the task's sentence gives the text. An empty one needs none."""
+    is_given = flow.whole(text, dates=True) or flow.whole(move.action.typed) or MARK.search(text)
+    return bool(is_given or not text or names_in(flow.within(text, flow.listed)) or _is_in(text, line.header.task))
 
 
 def _in_texts(line: Timeline, flow: Flow, move: RecordedAction, text: str) -> Iterator[tuple[PageState, Node, str]]:
     places = [(*place, text) for place in _places(line, flow, text, move.order, partly=is_distinctive(text))]
     for view, node, shown in [*_amounts(line, flow, text, move.order), *places]:
-        is_link = any(outer.get("role") in ("link", "button", "option") for outer in lineage(node))
-        is_listed = record_of(node) is not None and column(node) and not _is_keyed(view, node, flow)
-        is_captioned = view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
         was_copied = move.action.name == PASTED and view.order <= move.view.order
-        is_likely = is_captioned or (is_distinctive(text) and (has_digit(text) or was_copied))
-        if is_likely and not (is_link or is_listed or "value" in node.attrib):
+        is_likely = _is_captioned(view, node) or (is_distinctive(text) and (has_digit(text) or was_copied))
+        if is_likely and _is_plain_fact(view, node, flow):
             yield view, node, shown
+
+
+def _is_captioned(view: PageState, node: Node) -> bool:
+    return view.page.captions[node].endswith(":") or node.get("role") in ("cell", "definition")
+
+
+def _is_plain_fact(view: PageState, node: Node, flow: Flow) -> bool:
+    """Whether the text is in no control, and in no row of a table but one that a value names."""
+    if is_within(node, roles=["link", "button", "option"]) or "value" in node.attrib:
+        return False
+    return record_of(node) is None or not column(node) or _is_keyed(view, node, flow)
 
 
 def _in_fields(
     line: Timeline, flow: Flow, move: RecordedAction, text: str, typed: set[str]
 ) -> Iterator[tuple[PageState, Node, str]]:
-    """The other fields that held the text, or a pasted part of it. The one that the person was last in comes first."""
-    is_pasted = move.action.name == PASTED
-    if not (is_pasted or is_distinctive(text)):
+    """The other fields that held the text, or a pasted part of it."""
+    if not (move.action.name == PASTED or is_distinctive(text)):
         return
-    earlier = [one for one in line.moves if one.order < move.order]
-    visits = {(one.document, one.action.node): one.order for one in earlier}
-    words = set() if is_pasted else set(re.findall(r"\w+", text))  # a long form has many pages of many fields
-    for view in (one for one in reversed(line.views_between(-1, move.view.order + 1)) if words <= one.words):
+    for view, node in _fields_with_part(line, move, text):
+        held = squeeze(node.get("value", ""))
+        is_taken = held == text or _is_pasted_part(move, held, text)
+        if is_taken and not (_is_same_field(move, view, node) or held in typed or flow.whole(held)):
+            yield view, node, held
+
+
+def _fields_with_part(line: Timeline, move: RecordedAction, text: str) -> Iterator[tuple[PageState, Node]]:
+    """The latest page first. On a page, the field that the person was last in comes first."""
+    visits = {(one.document, one.action.node): one.order for one in moves_before(line, move.order)}
+    # A long form has many pages of many fields.
+    words = set() if move.action.name == PASTED else set(re.findall(r"\w+", text))
+    for view in reversed(line.views_between(-1, move.view.order + 1)):
+        if not words <= view.words:
+            continue
         fields = [*view.page.with_role("textbox"), *view.page.with_role("spinbutton")]
         fields = [node for node in fields if (value := node.get("value")) and squeeze(value) in text]
-        for node in sorted(fields, key=lambda one: -visits.get((view.document, int(one.get("n", 0))), 0)):
-            held = squeeze(node.get("value", ""))
-            is_part = is_pasted and is_distinctive(held) and _is_in(held, text) and held not in move.action.typed
-            is_its_own = move.twin_in(view) is node or (not is_pasted and view.page.label(node) == move.label)
-            if (held == text or is_part) and not (is_its_own or held in typed or flow.whole(held)):
-                yield view, node, held
+        for node in sorted(fields, key=lambda one: -visits.get((view.document, number_of(one)), 0)):
+            yield view, node
+
+
+def _is_pasted_part(move: RecordedAction, held: str, text: str) -> bool:
+    return move.action.name == PASTED and is_distinctive(held) and _is_in(held, text) and held not in move.action.typed
+
+
+def _is_same_field(move: RecordedAction, view: PageState, node: Node) -> bool:
+    return move.twin_in(view) is node or (move.action.name != PASTED and view.page.label(node) == move.label)
 
 
 def _is_in(part: str, text: str) -> bool:
@@ -116,16 +151,24 @@ def _places(line: Timeline, flow: Flow, text: str, before: float, partly: bool) 
     outer_words = {*words[:1], *words[-1:]}
     views = [view for view in reversed(line.views_between(-1, before)) if text and outer_words <= view.words]
     for view in views:
-        page = view.page
-        whole = [
-            node
-            for node in page.root.iter()
-            if page.value(node) == text and not any(page.text(c) == text for c in node)
-        ]
-        yield from ((view, _cell_of(view, node)) for node in sorted(whole, key=lambda n: not _is_keyed(view, n, flow)))
-    inside = re.compile(rf"(?<![\w.,]){re.escape(text)}(?!\w|[.,]\d)")
+        for node in sorted(_showing_just(view.page, text), key=lambda one: not _is_keyed(view, one, flow)):
+            yield view, _cell_of(view, node)
     for view in views if partly else ():
-        yield from ((view, node) for node, piece in view.page.pieces if inside.search(piece) and len(piece) < 120)
+        yield from ((view, node) for node in _showing_among_words(view.page, text))
+
+
+def _showing_just(page: Snapshot, text: str) -> list[Node]:
+    """The innermost elements that have the text as their whole text or value."""
+    return [
+        node
+        for node in page.root.iter()
+        if page.value(node) == text and not any(page.text(child) == text for child in node)
+    ]
+
+
+def _showing_among_words(page: Snapshot, text: str) -> Iterator[Node]:
+    inside = re.compile(rf"(?<![\w.,]){re.escape(text)}(?!\w|[.,]\d)")
+    return (node for node, piece in page.pieces if inside.search(piece) and len(piece) < LONGEST_SENTENCE)
 
 
 def _amounts(line: Timeline, flow: Flow, text: str, before: float) -> Iterator[tuple[PageState, Node, str]]:
@@ -150,7 +193,7 @@ def _is_keyed(view: PageState, node: Node, flow: Flow) -> bool:
 
 
 def _insert_read(line: Timeline, view: PageState, node: Node, name: str, text: str) -> None:
-    action = trace.Action(verb="mark", node=int(node.get("n", 0)), values=[squeeze(text)], tab=view.event.tab)
+    action = trace.Action(verb="mark", node=number_of(node), values=[squeeze(text)], tab=view.event.tab)
     at = sum(move.order <= view.order for move in line.moves)
     line.moves.insert(at, RecordedAction(action, view.order, view, reads_as=name))
 
@@ -169,17 +212,15 @@ def read_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
 
 
 def table_of(node: Node) -> Node | None:
-    is_listed = column(node) or any(outer.get("role") == "columnheader" for outer in lineage(node))
-    return (
-        next((outer for outer in lineage(node) if outer.get("role") in ("table", "grid")), None) if is_listed else None
-    )
+    is_listed = column(node) or is_within(node, roles=["columnheader"])
+    return closest(node, roles=["table", "grid"]) if is_listed else None
 
 
 def table_step(namer: Namer, table: Node, name: str) -> Step:
     headers = dict.fromkeys(node.get("column", "") for node in table.iter())
     options = [Target(table.get("role", ""), table.get("name") and namer.flow.literal(table.get("name", "")))]
     scope = namer.framed(options[0]) if namer.finds(options[0], table) else namer.to_read(table)
-    rows = sum(any("column" in cell.attrib and cell.get("column") for cell in node) for node in table.iter())
+    rows = sum(map(has_columns, table.iter()))
     pager, total = next_page(namer), total_of(namer, table, rows)
     if total is None:
         namer.line.warn(
@@ -215,12 +256,21 @@ def next_page(namer: Namer) -> Target | None:
         return namer.framed(ANY_PAGER)
     if (onward := _to_second_page(page.with_role("link"))) is not None:
         return namer.to_turn_pages(onward)
-    for node in page.root.iter():  # numbered pages: the link after the current number
+    if current := _current_page_number(page):
+        return namer.framed(Target("css", f"{current} + a", holding=(NUMBER,)))
+    return None
+
+
+def _current_page_number(page: Snapshot) -> str | None:
+    """A selector for the current one of numbered pages. In the recording, it stands before the "2"."""
+    for node in page.root.iter():
         following = node.getnext()
-        if node.get("current") and node.get("tag") == "a" and following is not None and following.get("name") == "2":
-            return namer.framed(Target("css", "[aria-current] + a", holding=(NUMBER,)))
-        if page.text(node) == "1" and following is not None and following.get("name") == "2" and stable_classes(node):
-            return namer.framed(Target("css", f".{stable_classes(node)[0]} + a", holding=(NUMBER,)))
+        if following is None or following.get("name") != "2":
+            continue
+        if node.get("current") and node.get("tag") == "a":
+            return "[aria-current]"
+        if page.text(node) == "1" and stable_classes(node):
+            return f".{stable_classes(node)[0]}"
     return None
 
 
@@ -234,13 +284,17 @@ def _to_second_page(links: list[Node]) -> Node | None:
 
 def total_of(namer: Namer, table: Node, rows: int) -> Target | None:
     for node, piece in namer.page.pieces:
-        found = re.fullmatch(r"(?:(\D{0,20})\d[\d ,–-]*(?:to [\d,]+ )?(of ))?(\d[\d,]*)( [^\W\d]{3,20})?\.?", piece)
-        if found and (found[2] or found[4]) and table not in lineage(node) and not is_notice(node):
-            is_paging = "page" in piece.lower()
-            if int(found[3].replace(",", "")) >= rows and not is_paging:
-                stem = namer.flow.literal((found[4] or "").rstrip("s"))
-                spelled = (f"{ANY}of " if found[2] else "") + NUMBER + stem
-                return namer.framed(
-                    replace(kind_of(node), holding=(spelled + namer.flow.literal(piece[found.end(3) + len(stem) :]),))
-                )
+        found = _COUNT.fullmatch(piece)
+        if found and table not in lineage(node) and _counts_records(found, node, rows):
+            stem = namer.flow.literal((found[4] or "").rstrip("s"))
+            spelled = (f"{ANY}of " if found[2] else "") + NUMBER + stem
+            rest = namer.flow.literal(piece[found.end(3) + len(stem) :])
+            return namer.framed(replace(kind_of(node), holding=(spelled + rest,)))
     return None
+
+
+def _counts_records(found: re.Match[str], node: Node, rows: int) -> bool:
+    """As "1-20 of 57" and "57 orders" do. A bare number, a notice and "Page 1 of 3" do not."""
+    if not (found[2] or found[4]) or is_notice(node):
+        return False
+    return int(found[3].replace(",", "")) >= rows and "page" not in found.string.lower()

@@ -1,6 +1,6 @@
 """Puts the workflows that an agent used among its own steps, as `use` would, each with its checks and proofs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from wellworn.compiler import events
@@ -31,17 +31,12 @@ def without_uses(trace: Trace) -> Trace:
 def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> tuple[Workflow, list[CompileWarning]]:
     """Compiles a trace with used workflows. Their outputs are followed like parameters, so each run reads them."""
     uses, params = uses_of(trace), trace.header.params or {}
-    returned = {name: value for use in uses for name, value in use.outputs.items() if isinstance(value, str)}
-    returned = {name: value for name, value in returned.items() if name not in params}
+    returned = _texts_returned(uses, params)
     own = replace(without_uses(trace), header=trace.header.model_copy(update={"params": {**params, **returned}}))
     flow = start_flow(events.timeline_of(own))
     workflow, warnings, moves = _own_part(own, compile_own)
     workflow.task = flow.within(trace.header.task, params, short_too=True)
-    workflow.parameters = {
-        name: workflow.parameters.get(name)
-        or Parameter(type="string" if isinstance(example, str) else "list", example=example)
-        for name, example in params.items()
-    }
+    workflow.parameters = {name: _parameter(workflow, name, example) for name, example in params.items()}
     idle = params.keys() - names_in(workflow.steps) - {step.each for step in workflow.steps}
     for name in idle:
         workflow.parameters[name].enum = None
@@ -50,7 +45,23 @@ def compile_with_uses(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> 
     for name in idle - taken:
         example = params[name]
         workflow.parameters[name].enum = [example] if isinstance(example, str) else example
-    return workflow, [one for one in warnings if not (isinstance(one, UnusedParameter) and one.name in taken)]
+    return workflow, _still_true(warnings, taken)
+
+
+def _texts_returned(uses: list[Used], params: Collection[str]) -> dict[str, str]:
+    outputs = (output for use in uses for output in use.outputs.items())
+    return {name: value for name, value in outputs if isinstance(value, str) and name not in params}
+
+
+def _parameter(workflow: Workflow, name: str, example: str | list[str]) -> Parameter:
+    return workflow.parameters.get(name) or Parameter(
+        type="string" if isinstance(example, str) else "list", example=example
+    )
+
+
+def _still_true(warnings: list[CompileWarning], taken: Collection[str | None]) -> list[CompileWarning]:
+    """A parameter that the agent's own steps leave unused may go to a used workflow."""
+    return [one for one in warnings if not (isinstance(one, UnusedParameter) and one.name in taken)]
 
 
 def _own_part(trace: Trace, compile_own: Callable[[Trace], OwnPart]) -> OwnPart:
@@ -72,12 +83,7 @@ def _has_effect(move: RecordedAction) -> bool:
 
 def _insert(workflow: Workflow, uses: list[Used], moves: list[RecordedAction], flow: Flow) -> None:
     places = [_place_of(use, workflow.steps, moves) for use in uses]
-    if workflow.steps and places[-1] == len(workflow.steps):
-        include.fold_final(workflow, is_last=False, others_wait=False)
-        workflow.final = []
-    elif workflow.writes and (last := workflow.writes[-1]).proof is None and any(places):
-        last.proof = proof_of(workflow, last) or None
-        workflow.final = [check for check in workflow.final if not check.is_proof]
+    _move_final_checks(workflow, places)
     known, placed = [*workflow.parameters], dict[Place, tuple[include.Use, Workflow]]()
     for count, (at, use) in enumerate(zip(places, uses, strict=True)):
         used = workflow_file.loads(use.text).workflow.model_copy(update={"site": workflow.site})
@@ -87,6 +93,16 @@ def _insert(workflow: Workflow, uses: list[Used], moves: list[RecordedAction], f
         known += [name for name, value in use.outputs.items() if flow.values.get(name) == value]
         workflow.outputs += [name for name in used.outputs if name not in workflow.outputs]
     include.Expansion(workflow, placed, lambda why, place: BadInput(why)).expand()
+
+
+def _move_final_checks(workflow: Workflow, places: list[int]) -> None:
+    """The final checks are about the agent's own steps, so they move there if a use may come after those."""
+    if workflow.steps and places[-1] == len(workflow.steps):
+        include.fold_final(workflow, is_last=False, others_wait=False)
+        workflow.final = []
+    elif workflow.writes and (last := workflow.writes[-1]).proof is None and any(places):
+        last.proof = proof_of(workflow, last) or None
+        workflow.final = [check for check in workflow.final if not check.is_proof]
 
 
 def _place_of(use: Used, steps: list[Step], moves: list[RecordedAction]) -> int:

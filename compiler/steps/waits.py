@@ -7,6 +7,7 @@ from wellworn.compiler.steps.checks import new_text
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
+from wellworn.compiler.values.moves import moves_before
 from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.step_kinds import USUAL_WAIT_S
@@ -38,10 +39,14 @@ def _shown_before(line: Timeline, move: RecordedAction) -> PageState | None:
 
 def _is_reload(line: Timeline, move: RecordedAction, first: RecordedAction) -> bool:
     is_alike = move.verb in ("click", "open") and (move.verb, move.label) == (first.verb, first.label)
-    if not is_alike or move.writes or move.signs_in or move.downloads or move.opens_tab or not move.calls:
+    if not is_alike or not _only_asks(move):
         return False
     before, after = _shown_before(line, move), line.outcome(move)
     return before is not None and not before.event.frame and (after or before).url == before.url
+
+
+def _only_asks(move: RecordedAction) -> bool:
+    return bool(move.calls) and not (move.writes or move.signs_in or move.downloads or move.opens_tab)
 
 
 def _has_waited(line: Timeline, reloads: list[RecordedAction], now: PageState) -> bool:
@@ -51,10 +56,18 @@ def _has_waited(line: Timeline, reloads: list[RecordedAction], now: PageState) -
         return False
     if len(reloads) > 1:
         return _words(last) == _words(before)
-    follows_a_write = any(move.writes for move in line.moves if move.order < reloads[0].order)
-    is_a_load = any(call.event.url == before.url.partition("#")[0] for call in reloads[0].loads)
-    has_new_words = bool(_words(now) - _words(before)) and len(records_in(now.page)) == len(records_in(before.page))
-    return follows_a_write and is_a_load and has_new_words and reloads[0].loads[0].event.method == "GET"
+    follows_a_write = any(move.writes for move in moves_before(line, reloads[0].order))
+    return follows_a_write and _loads_again(reloads[0], before) and _has_only_new_words(before, now)
+
+
+def _loads_again(move: RecordedAction, view: PageState) -> bool:
+    is_a_load = any(call.event.url == view.url.partition("#")[0] for call in move.loads)
+    return is_a_load and move.loads[0].event.method == "GET"
+
+
+def _has_only_new_words(before: PageState, now: PageState) -> bool:
+    """Whether the page says something new, and has as many records as before."""
+    return bool(_words(now) - _words(before)) and len(records_in(now.page)) == len(records_in(before.page))
 
 
 def _words(view: PageState) -> set[str]:
