@@ -293,6 +293,11 @@ class Timeline:
         clicks = [move for move in self.moves if call in move.calls and move.verb == "click"]
         return {click.attribute("field") for click in clicks} - {""} & call.event.fields.keys()
 
+    def fold_into_previous(self, move: RecordedAction) -> None:
+        """Removes the move. The one before it takes over its requests and other effects."""
+        at = self.moves.index(move)
+        self.moves[at - 1].absorb(self.moves.pop(at))
+
     @contextmanager
     def leaving_out(self, reason: str) -> Iterator[None]:
         """Notes the moves that a pass drops, so that the person can be told."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from wellworn.compiler.classify.effects import has_like
 from wellworn.compiler.page_parts import kind_of, overlay_of
-from wellworn.compiler.timeline import RecordedAction, Ruling, Timeline
+from wellworn.compiler.timeline import PageState, RecordedAction, Ruling, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.page.healing import is_stable
@@ -20,25 +20,29 @@ def split_interruptions(line: Timeline, flow: Flow) -> list[RecordedAction]:
     """Removes and returns the clicks that closed an overlay which the task did not open."""
     found = []
     for index, move in enumerate(line.moves[:-1]):
-        node = move.node
-        if move.verb != "click" or node is None or move.role not in ("button", "link"):
-            continue
-        overlay = overlay_of(node)
+        overlay = _overlay_clicked(move)
         if overlay is None or flow.whole(move.label) or not _only_clears_the_way(line, index, overlay):
             continue
         question = f"Is the click on {move.action.label} a part of the task?"
         if line.decisions.choose("overlay", move.order, question, (INTERRUPTION, STEP)) == STEP:
             continue
-        for call in move.calls:
-            if call.role == "write" and call.event.method not in SAFE_METHODS:
+        for call in move.writes:
+            if call.event.method not in SAFE_METHODS:
                 call.settle(Ruling("background", "it answers a banner"))
         scope = _overlay_target(move, overlay, flow)
-        move.target = Target(node.get("role", ""), flow.literal(move.label), scope=scope)
+        move.target = Target(move.role, flow.literal(move.label), scope=scope)
         found.append(move)
     for move in found:
-        at = line.moves.index(move)
-        line.moves[at - 1].absorb(line.moves.pop(at))
+        line.fold_into_previous(move)
     return found
+
+
+def _overlay_clicked(move: RecordedAction) -> Node | None:
+    """The overlay, if the move clicks one of its buttons or links."""
+    node = move.node
+    if move.verb != "click" or node is None or move.role not in ("button", "link"):
+        return None
+    return overlay_of(node)
 
 
 def _only_clears_the_way(line: Timeline, index: int, overlay: Node) -> bool:
@@ -47,15 +51,27 @@ def _only_clears_the_way(line: Timeline, index: int, overlay: Node) -> bool:
     view, outcome = move.view, line.outcome(move)
     if outcome is None or outcome.url != view.url or _was_called_up(previous, move, overlay):
         return False
-    if has_like(outcome, move) or (move.writes and words_in(move.label) & _SUSPECT):
+    if has_like(outcome, move):
         return False
-    if following.node is None:
-        return not move.writes
-    twin = following.twin_in(view)
-    lay_beneath = has_like(view, following) and (twin is None or overlay not in lineage(twin))
-    if not move.writes:
-        return lay_beneath or (outcome.document == view.document and overlay.get("role") is not None)
-    return lay_beneath and _has_another_purpose(line, index)
+    if move.writes:
+        return _only_stores_an_answer(line, index, overlay)
+    if following.node is None or _lay_beneath(following, overlay, view):
+        return True
+    return outcome.document == view.document and overlay.get("role") is not None
+
+
+def _only_stores_an_answer(line: Timeline, index: int, overlay: Node) -> bool:
+    """Whether a click that sends a write is still no part of the task."""
+    move, following = line.moves[index : index + 2]
+    if words_in(move.label) & _SUSPECT:
+        return False
+    return _lay_beneath(following, overlay, move.view) and _has_another_purpose(line, index)
+
+
+def _lay_beneath(move: RecordedAction, overlay: Node, view: PageState) -> bool:
+    """Whether the move's element was on that page already, outside the overlay."""
+    twin = move.twin_in(view)
+    return has_like(view, move) and (twin is None or overlay not in lineage(twin))
 
 
 def _has_another_purpose(line: Timeline, index: int) -> bool:

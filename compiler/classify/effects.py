@@ -1,6 +1,7 @@
 """What an action did to the page, as evidence of what its requests were for."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from urllib.parse import unquote_plus, urlsplit
@@ -12,6 +13,8 @@ from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.target import FIELDS
 from wellworn.core.workflow.template import squeeze
+
+MOST_FINDS = 3  # whose neighbours are looked at
 
 
 @dataclass(frozen=True)
@@ -73,27 +76,21 @@ class Effects:
         view, outcome, text = typing.view, self.line.outcome(self.move), squeeze(typing.action.value)
         if typing.node is None:
             return False
-        if any(node.get("role") in ("searchbox", "search") for node in lineage(typing.node)):
+        if _is_search_field(typing.node):
             return True
-        following = self.next_step
-        is_picked = following is not None and _is_in_record_with(following, text)
-        # The page of a new record has the text in a field too, and none of the list that was there before.
-        if outcome is None or self._says_it_adds() or not (is_picked or is_same_list(view, outcome)):
+        if outcome is None or self._says_it_adds():
             return False
-        if not any(node.get("value") == typing.action.value for node in outcome.page.root.iter()):
+        is_picked = self._picks_a_record_with(text)
+        # The page of a new record has the text in a field too, and none of the list that was there before.
+        if not (is_picked or is_same_list(view, outcome)):
+            return False
+        if not _has_field_with(outcome, typing.action.value):
             return self._narrows_a_table(view, outcome, text)
-        if was_stored:
-            return True
-        before, after = _record_texts(view), _record_texts(outcome)
-        others = {one for one in before if text.casefold() not in one.casefold()}
-        is_used = is_read or is_picked
-        if others and len(others - after) > len(others) / 2:
-            return True
-        found = [node for node in records_in(outcome.page) if text.casefold() in outcome.page.text(node).casefold()]
-        # An added record appears beside the old ones.
-        beside = {outcome.page.text(one) for node in found[:3] for one in node.itersiblings(preceding=True)}
-        beside |= {outcome.page.text(one) for node in found[:3] for one in node.itersiblings()}
-        return is_used and not beside & others and (bool(found) or is_read)
+        return was_stored or _shows_finds(view, outcome, text, is_read=is_read, is_picked=is_picked)
+
+    def _picks_a_record_with(self, text: str) -> bool:
+        following = self.next_step
+        return following is not None and _is_in_record_with(following, text)
 
     def _says_it_adds(self) -> bool:
         return self.move.verb == "click" and bool(words_in(self.move.label) & {"add", "create", "new", "save"})
@@ -101,14 +98,51 @@ class Effects:
     def _narrows_a_table(self, view: PageState, outcome: PageState, text: str) -> bool:
         """A search may come back with an empty field. Its table then has only rows with the text, and one is used."""
         following = self.next_step
-        row = following.record if following and following.view.document == outcome.document else None
-        if following is None or row is None or not is_same_place(view, outcome):
+        if following is None or following.view.document != outcome.document:
+            return False
+        row = following.record
+        if row is None or not is_same_place(view, outcome):
             return False
         if any(call.is_redirected for call in self.move.calls):  # as after a write
             return False
         before, after = (_rows_under(one, _headers_of(row)) for one in (view, following.view))
-        others = [one for one in before if text.casefold() not in one.casefold()]
-        return len(others) > 1 and bool(after) and all(text.casefold() in one.casefold() for one in after)
+        return _keeps_only_rows_with(text, before, after)
+
+
+def _is_search_field(field: Node) -> bool:
+    return any(node.get("role") in ("searchbox", "search") for node in lineage(field))
+
+
+def _has_field_with(view: PageState, value: str) -> bool:
+    return any(node.get("value") == value for node in view.page.root.iter())
+
+
+def _mentions(shown: str, text: str) -> bool:
+    return text.casefold() in shown.casefold()
+
+
+def _shows_finds(before: PageState, after: PageState, text: str, *, is_read: bool, is_picked: bool) -> bool:
+    """Whether most records without the text are gone, or the task uses what appeared apart from them."""
+    others = {one for one in _record_texts(before) if not _mentions(one, text)}
+    if len(others - _record_texts(after)) > len(others) / 2:
+        return True
+    found = [node for node in records_in(after.page) if _mentions(after.page.text(node), text)]
+    if _texts_beside(after, found[:MOST_FINDS]) & others:
+        return False  # an added record appears beside the old ones
+    return is_read or (is_picked and bool(found))
+
+
+def _texts_beside(view: PageState, records: list[Node]) -> set[str]:
+    return {view.page.text(other) for record in records for other in _siblings(record)}
+
+
+def _siblings(node: Node) -> Iterator[Node]:
+    return chain(node.itersiblings(), node.itersiblings(preceding=True))
+
+
+def _keeps_only_rows_with(text: str, before: list[str], after: list[str]) -> bool:
+    others = [row for row in before if not _mentions(row, text)]
+    return len(others) > 1 and bool(after) and all(_mentions(row, text) for row in after)
 
 
 def _headers_of(row: Node) -> list[str]:
@@ -134,9 +168,7 @@ def has_like(view: PageState, move: RecordedAction) -> bool:
 def has_changed(before: PageState, record: Node, after: PageState) -> bool:
     own = _steady(before.page.text(record))
     now = [_steady(text) for text in _record_texts(after)]
-    siblings = [
-        _steady(before.page.text(one)) for one in chain(record.itersiblings(), record.itersiblings(preceding=True))
-    ]
+    siblings = [_steady(before.page.text(one)) for one in _siblings(record)]
     is_same_list = not siblings or any(text in now for text in siblings)
     return is_same_list and sum(own in text for text in now) <= siblings.count(own)
 
@@ -173,4 +205,4 @@ def _steady(text: str) -> str:
 def _is_in_record_with(move: RecordedAction, text: str) -> bool:
     record = move.record
     around = move.label if record is None else move.view.page.text(record)
-    return text.casefold() in around.casefold()
+    return _mentions(around, text)

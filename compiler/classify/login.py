@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from wellworn.compiler.classify.effects import count_showing, has_like
-from wellworn.compiler.timeline import RecordedAction, Ruling, Timeline
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.masking import MARK, mark
@@ -12,6 +12,7 @@ from wellworn.core.workflow.request import SAFE_METHODS, origin
 
 TOTP = "totp"
 MOST_FIELDS = 4  # an account, a password, and perhaps a company or a captcha
+MOST_LATER_MOVES = 999
 _SUSPECT = COMMITTING - {"submit", "confirm", "send"}
 
 
@@ -29,23 +30,30 @@ class Logins:
 
 def find_logins(line: Timeline, flow: Flow) -> Logins:
     logins, home = Logins(), origin(line.header.url)
-    secrets = [move for move in line.moves if move.verb == "fill" and MARK.fullmatch(move.action.value)]
+    secrets = list(filter(_types_a_secret, line.moves))
     for secret in secrets:
         at = line.moves.index(secret)
         if secret in logins.moves or (end := _submit_after(line.moves, at)) is None:
             continue
         site = _site_after(line, line.moves[end])
-        has_left_home = any(_is_work_before_leaving(move, home) for move in line.moves[1:at])
-        if secret is secrets[0] and (site == home or not has_left_home):
+        if secret is secrets[0] and _is_the_tasks_own(site, home, line.moves[1:at]):
             logins.own = _login_around(line, flow, at, end, None)
         elif site not in (home, *logins.others) and (moves := _login_around(line, flow, at, end, site)):
             logins.others[site] = moves
     return logins
 
 
+def _types_a_secret(move: RecordedAction) -> bool:
+    return move.verb == "fill" and bool(MARK.fullmatch(move.action.value))
+
+
 def _site_after(line: Timeline, submit: RecordedAction) -> str:
     view = line.outcome(submit) or submit.view
     return origin(view.url)
+
+
+def _is_the_tasks_own(site: str, home: str, earlier: list[RecordedAction]) -> bool:
+    return site == home or not any(_is_work_before_leaving(move, home) for move in earlier)
 
 
 def _is_work_before_leaving(move: RecordedAction, home: str) -> bool:
@@ -59,37 +67,59 @@ def _is_on(move: RecordedAction, site: str) -> bool:
 
 
 def _login_around(line: Timeline, flow: Flow, secret: int, end: int, other_site: str | None) -> list[RecordedAction]:
-    moves, start, home = line.moves, secret, origin(line.header.url)
-    while start > 1 and not (other_site and _is_on(moves[start - 1], home)):
-        if not _leads_to(line, moves[start - 1], moves[start], moves[end]):
-            break
-        start -= 1
+    moves, start = line.moves, _start_of_login(line, secret, end, other_site)
     comes_too_late = not other_site and any(move.writes for move in moves[:start])
     if comes_too_late or not _signs_in(line, flow, moves[start : end + 1]):
         return []
     if end + 1 < len(moves) and _is_one_time_code(code := moves[end + 1], flow):
-        seed = flow.fresh_name(TOTP) if other_site else TOTP
-        flow.secrets = flow.secrets - set(MARK.findall(code.action.value)) | {seed}
-        flow.values[seed] = mark(seed)
-        code.action = code.action.model_copy(update={"value": mark(seed), "typed": "", "name": TOTP})
+        _make_from_seed(code, flow.fresh_name(TOTP) if other_site else TOTP, flow)
         end = _submit_after(moves, end + 1) or end + 1
     _label(moves[start : end + 1])
     return moves[start : end + 1]
 
 
+def _start_of_login(line: Timeline, secret: int, end: int, other_site: str | None) -> int:
+    moves, start, home = line.moves, secret, origin(line.header.url)
+    while start > 1 and not (other_site and _is_on(moves[start - 1], home)):
+        if not _leads_to(line, moves[start - 1], moves[start], moves[end]):
+            break
+        start -= 1
+    return start
+
+
+def _make_from_seed(code: RecordedAction, seed: str, flow: Flow) -> None:
+    """Replaces the recorded one-time code by the secret that a run makes its own code from."""
+    flow.secrets = flow.secrets - set(MARK.findall(code.action.value)) | {seed}
+    flow.values[seed] = mark(seed)
+    code.action = code.action.model_copy(update={"value": mark(seed), "typed": "", "name": TOTP})
+
+
 def _label(login: list[RecordedAction]) -> None:
     """Labels the login's requests. Those after the last secret just load the page, as with a saved session."""
-    sent = [call for move in login for call in move.calls if call.event.method not in SAFE_METHODS]
-    last = [call for call in login[-1].calls if call in sent]
-    with_secret = [call for call in last if set(MARK.findall(str(call.event.fields))) - {"token"}]
-    until = next(iter(with_secret or last), None)
-    for call in sent:
-        is_before = until is None or call.order <= until.order or call.is_page
-        # A field may check its text a moment later, when the form has been sent already.
-        if call in with_secret or (
-            is_before and (call is until or call.is_page or not call.is_sure or call.role == "write")
-        ):
-            call.settle(Ruling("login", "it signs in"))
+    last = _sent_by(login[-1])
+    with_secret = list(filter(_carries_a_secret, last))
+    submit = next(iter(with_secret or last), None)
+    for move in login:
+        for call in _sent_by(move):
+            # A field may check its text a moment later, when the form has been sent already.
+            if call in with_secret or _leads_up_to(call, submit):
+                call.settle(Ruling("login", "it signs in"))
+
+
+def _sent_by(move: RecordedAction) -> list[RecordedRequest]:
+    return [call for call in move.calls if call.event.method not in SAFE_METHODS]
+
+
+def _carries_a_secret(call: RecordedRequest) -> bool:
+    return bool(set(MARK.findall(str(call.event.fields))) - {"token"})
+
+
+def _leads_up_to(call: RecordedRequest, submit: RecordedRequest | None) -> bool:
+    """Whether the request is the submit, a posted form, or an earlier one that is not surely harmless."""
+    if call is submit or call.is_page:
+        return True
+    is_before = submit is None or call.order <= submit.order
+    return is_before and (not call.is_sure or call.role == "write")
 
 
 def _submit_after(moves: list[RecordedAction], at: int) -> int | None:
@@ -114,26 +144,40 @@ def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
     """Whether the moves sign in. False for a form that creates an account, or has a password among other data."""
     submit = moves[-1]
     password = next(move for move in moves if MARK.fullmatch(move.action.value))
-    nodes = list(password.view.page.root.iter())
     fills = [move for move in moves if move.verb == "fill"]
-    if len(fills) > MOST_FIELDS or sum(bool(MARK.fullmatch(move.action.value)) for move in fills) > 1:
+    if not _looks_like_a_login(fills, password, submit):
+        return False
+    if not _lists_the_account(line, flow, fills, submit):
+        return True
+    outcome = line.outcome(submit)
+    if outcome is not None and has_like(outcome, password):
+        return False
+    return _task_goes_on(line, submit) and _hands_a_key(submit)
+
+
+def _looks_like_a_login(fills: list[RecordedAction], password: RecordedAction, submit: RecordedAction) -> bool:
+    if len(fills) > MOST_FIELDS or sum(map(_types_a_secret, fills)) > 1:
         return False
     if submit.verb == "click" and words_in(submit.label) & _SUSPECT:
         return False
-    if sum(node.get("type") == "password" for node in nodes) > 1 and not _hands_a_key(submit):
-        return False
+    password_fields = sum(node.get("type") == "password" for node in password.view.page.root.iter())
+    return password_fields <= 1 or _hands_a_key(submit)
+
+
+def _lists_the_account(line: Timeline, flow: Flow, fills: list[RecordedAction], submit: RecordedAction) -> bool:
+    """Whether a later page has one more record with a parameter that was typed, as after creating an account."""
     later = line.views_between(submit.order)
     accounts = [move for move in fills if flow.whole(move.action.value)]
-    is_listed = any(
+    return any(
         count_showing(view, move.action.value) > count_showing(move.view, move.action.value)
         for move in accounts
         for view in later
     )
-    goes_on = any(move.writes or move.downloads or move.verb == "mark" for move in line.moves_after(submit.order, 999))
-    outcome = line.outcome(submit)
-    if is_listed and outcome is not None and has_like(outcome, password):
-        return False
-    return not is_listed or (goes_on and _hands_a_key(submit))
+
+
+def _task_goes_on(line: Timeline, submit: RecordedAction) -> bool:
+    later = line.moves_after(submit.order, MOST_LATER_MOVES)
+    return any(move.writes or move.downloads or move.verb == "mark" for move in later)
 
 
 def _hands_a_key(submit: RecordedAction) -> bool:
@@ -147,12 +191,19 @@ def _leads_to(line: Timeline, move: RecordedAction, following: RecordedAction, s
         return move.sets_a_value and move.document == following.document
     if move.node is None:
         return False
-    if move.verb == "press" or (following.sets_a_value and has_like(move.view, following)):
-        return move.document == following.document or move.verb == "press"
-    if any(call.role == "write" and call.status in (201, 204) for call in move.calls):
+    if move.verb == "press":
+        return True
+    if following.sets_a_value and has_like(move.view, following):
+        return move.document == following.document
+    if any(call.status in (201, 204) for call in move.writes):
         return False
-    signed_in = [one.view for one in line.moves_after(submit.order, 999) if one.verb != "open"] or line.views[-1:]
-    return not any(view.order > submit.order and has_like(view, move) for view in signed_in)
+    return not _is_there_once_signed_in(line, move, submit)
+
+
+def _is_there_once_signed_in(line: Timeline, move: RecordedAction, submit: RecordedAction) -> bool:
+    later = line.moves_after(submit.order, MOST_LATER_MOVES)
+    signed_in = [one.view for one in later if one.verb != "open"] or line.views[-1:]
+    return any(view.order > submit.order and has_like(view, move) for view in signed_in)
 
 
 def _is_one_time_code(move: RecordedAction, flow: Flow) -> bool:

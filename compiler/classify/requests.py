@@ -7,12 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from wellworn.compiler.calls import address_of, is_kin, is_same_call, said_by, telling_fields
+from wellworn.compiler.calls import address_of, is_kin, is_same_call
+from wellworn.compiler.classify import overruling
 from wellworn.compiler.classify.edits import Edits
 from wellworn.compiler.classify.effects import Effects, is_in_address
 from wellworn.compiler.classify.safe_methods import label_gets
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
-from wellworn.compiler.words import COMMITTING, DESTROYING, words_in
+from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.domains import registered_domain
 from wellworn.core.masking import TOKEN
 from wellworn.core.workflow.field_rules import carries
@@ -21,18 +22,18 @@ from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, is_heartbeat, o
 LATE_S = 10.0  # after an action. Where the page does not tell, a request this late came from a timer.
 FORM_SIZE = 200  # characters that a reply needs to hold a form
 WRITE, BLOCKED = "it is a write", "it stays blocked"
-_MILD = {"apply", "cancel", "close", "submit", "add", "create", "order"}  # also said of filters and empty forms
+_BRINGS_WHAT_IS_NEXT = Ruling("read", overruling.BRINGS_WHAT_IS_NEXT, is_sure=False)
 
 
 def label_calls(line: Timeline, *, has_outputs: bool) -> None:
     """May be called again once the login is known. A request that is settled keeps its label."""
-    judge = _Judge(line, has_outputs)
+    labeller = _Labeller(line, has_outputs)
     for move in line.moves:
-        judge.label(move)
+        labeller.label(move)
     label_gets(line, has_outputs=has_outputs)
     if not has_outputs and not any(move.writes or move.downloads for move in line.moves):
-        _take_last_for_the_write(line)
-    _keep_apart_from_writes(line)
+        overruling.take_last_for_the_write(line)
+    overruling.keep_apart_from_writes(line)
     for call in line.calls:
         if call.was_blocked and call.role == "write":
             call.rule(Ruling("blocked", "it never reached the site"))
@@ -43,7 +44,7 @@ def commits(move: RecordedAction) -> bool:
 
 
 @dataclass
-class _Judge:
+class _Labeller:
     """Goes through the moves in order."""
 
     line: Timeline
@@ -52,39 +53,46 @@ class _Judge:
     stored: list[str] = field(default_factory=list)  # the texts that earlier writes carried
 
     def __post_init__(self) -> None:
-        self.edits = Edits(self.line)
-        self.all_entered = {*map(str, (self.line.header.params or {}).values())}
-        self.all_entered |= {text for move in self.line.moves for text in move.texts}
-        self.unprompted = [call for call in self.line.second_look_calls if _is_sent(call)]
+        line = self.line
+        self.edits = Edits(line)
+        self.all_entered = _all_entered(line)
+        self.unprompted = list(filter(_is_sent, line.second_look_calls))
         for call in self.unprompted:
-            call.rule(_at_load(self.line, call))
-        self.loading = {call for move in self.line.moves for call in _sent_by_loading(move)}
+            call.rule(_at_load(line, call))
+        self.loading = {call for move in line.moves for call in _sent_by_loading(move)}
         self.unprompted += sorted(self.loading, key=lambda call: call.order)
         self.reading_addresses = {address_of(call.request) for call in self.unprompted}
-        self.data_origins = {origin(call.event.url) for call in self.line.calls if _fetches_data(call)}
+        self.data_origins = {origin(call.event.url) for call in line.calls if _fetches_data(call)}
 
     def label(self, move: RecordedAction) -> None:
+        calls = [call for call in move.calls if _is_sent(call) and not call.is_settled]
+        self._turn_to(move, calls)
+        for call in calls:
+            call.rule(self._ruling(call))
+        overruling.take_a_change_for_a_write(self.effects)
+        self._block_the_dispensable()
+        if move.writes:
+            self._note_what_was_stored()
+
+    def _turn_to(self, move: RecordedAction, calls: list[RecordedRequest]) -> None:
+        """Sets what the rules know of the current move."""
         if move.sets_a_value:
             self.fresh.append(move)
         self.move, self.effects = move, Effects(self.line, move)
         self.entered = [text for one in self.fresh for text in one.texts]
         self.entered += [dialog.answer for dialog in move.dialogs if dialog.answer]
-        calls = [call for call in move.calls if _is_sent(call) and not call.is_settled]
         self.carriers = [call for call in calls if carries(call.event.fields, self.entered)]
-        for call in calls:
-            call.rule(self._ruling(call))
-        if not move.writes and (self.effects.changes_its_record or _says_it_writes(move)):
-            _overrule(move, "its action looks like a change")
-        for call in filter(self._is_dispensable, move.writes):
+
+    def _note_what_was_stored(self) -> None:
+        self.stored += [text for write in self.move.writes for text in write.carried(self.entered)]
+        self.fresh = []
+
+    def _block_the_dispensable(self) -> None:
+        for call in filter(self._is_dispensable, self.move.writes):
             question = f"What is {call.request}, which the page sent by itself?"
-            if (
-                self.line.decisions.choose("request", move.order, question, (WRITE, BLOCKED), part=call.order)
-                == BLOCKED
-            ):
+            chosen = self.line.decisions.choose("request", self.move.order, question, (WRITE, BLOCKED), part=call.order)
+            if chosen == BLOCKED:
                 call.settle(Ruling("blocked", "the task reaches its write without it"))
-        if move.writes:
-            self.stored += [text for write in move.writes for text in write.carried(self.entered)]
-            self.fresh = []
 
     def _is_dispensable(self, call: RecordedRequest) -> bool:
         """Whether no click asked for the request, and a later one sends again whatever entered text it carries."""
@@ -93,8 +101,8 @@ class _Judge:
         if call.is_page or not (has_arrived or move.is_in_field or move.verb == "fill"):
             return False
         carried = call.carried(self.entered)
-        clicks = [one for one in self.line.moves if one.order > move.order and one.verb in ("click", "press")]
-        return any(_is_sent(again) and again.carries_all(carried) for click in clicks for again in click.calls)
+        clicks = (one for one in self.line.moves if one.order > move.order and one.verb in ("click", "press"))
+        return any(_sends_all(click, carried) for click in clicks)
 
     def _ruling(self, call: RecordedRequest) -> Ruling:
         """The first rule that applies decides."""
@@ -112,7 +120,10 @@ class _Judge:
             self._only_leads_on,
             self._carries_values,
             self._by_the_way,
-            self._loads_more,
+            self._opens_a_form,
+            self._follows_a_new_address,
+            self._loads_from_elsewhere,
+            self._loads_from_where_it_reads,
         ]
         for rule in rules:
             if ruling := rule(call):
@@ -199,9 +210,8 @@ class _Judge:
         own = call.carried(chosen)
         # A button's own value names the record only where nothing else does. Otherwise it names the button.
         own = own or call.carried(self.move.action.ids)
-        for again in following.calls:
-            if own and _is_sent(again) and again.carries_all(own):
-                return Ruling("read", "it asks for a confirmation, which sends the same again", is_sure=False)
+        if own and _sends_all(following, own):
+            return Ruling("read", "it asks for a confirmation, which sends the same again", is_sure=False)
         return None
 
     def _reloads_its_form(self, call: RecordedRequest) -> Ruling | None:
@@ -239,30 +249,42 @@ class _Judge:
             return Ruling("background", "a timer sent it", is_sure=False)
         return None
 
-    def _loads_more(self, call: RecordedRequest) -> Ruling | None:
+    def _opens_a_form(self, call: RecordedRequest) -> Ruling | None:
         effects = self.effects
-        if call.is_page:
-            is_form = call.status == 200 and effects.opens_a_form and not effects.shows(self.entered)
-            return Ruling("read", "it opens a form", is_sure=False) if is_form else None
-        if call.after_navigation and (not effects.is_on_button or self.move.writes):
+        if call.is_page and call.status == 200 and effects.opens_a_form and not effects.shows(self.entered):
+            return Ruling("read", "it opens a form", is_sure=False)
+        return None
+
+    def _follows_a_new_address(self, call: RecordedRequest) -> Ruling | None:
+        if not call.is_page and call.after_navigation and (not self.effects.is_on_button or self.move.writes):
             return Ruling("read", "it follows a change of address", is_sure=False)
-        if address_of(call.request) not in self.reading_addresses:
-            brings = call.reply_size >= FORM_SIZE and (effects.opens_a_form or self._shows_the_result())
-            return Ruling("read", "it brings what the page shows next", is_sure=False) if brings else None
+        return None
+
+    def _loads_from_elsewhere(self, call: RecordedRequest) -> Ruling | None:
+        """At an address that the page does not read from by itself, only a large reply suggests a read."""
+        if call.is_page or address_of(call.request) in self.reading_addresses or call.reply_size < FORM_SIZE:
+            return None
+        return _BRINGS_WHAT_IS_NEXT if self.effects.opens_a_form or self._shows_the_result() else None
+
+    def _loads_from_where_it_reads(self, call: RecordedRequest) -> Ruling | None:
+        if call.is_page or address_of(call.request) not in self.reading_addresses:
+            return None
         if any(is_kin(call.request, other.request) for other in self.unprompted):
             return Ruling("read", "the page sends its like by itself", is_sure=False, ground="unprompted")
-        if self.carriers or effects.leads_on or self._shows_the_result() or self._is_read_from():
-            return Ruling("read", "it brings what the page shows next", is_sure=False)
+        if self.carriers or self.effects.leads_on or self._shows_the_result() or self._is_read_from():
+            return _BRINGS_WHAT_IS_NEXT
         return None
 
     def _only_leads_on(self, call: RecordedRequest) -> Ruling | None:
         """A script may post the address that a write's reply gave, to be redirected there."""
-        texts = [text for texts in call.event.fields.values() for text in texts if text != TOKEN]
-        is_an_address = len(texts) == 1 and texts[0].startswith(("/", "http")) and texts[0] not in self.entered
         follows_a_write = any(write.order < call.order for write in self.move.writes)
-        if call.is_page and is_an_address and follows_a_write and call.is_redirected:
+        if call.is_page and follows_a_write and call.is_redirected and self._holds_only_an_address(call):
             return Ruling("read", "it follows a write, and only names the next page", is_sure=False)
         return None
+
+    def _holds_only_an_address(self, call: RecordedRequest) -> bool:
+        texts = [text for texts in call.event.fields.values() for text in texts if text != TOKEN]
+        return len(texts) == 1 and texts[0].startswith(("/", "http")) and texts[0] not in self.entered
 
     def _shows_the_result(self) -> bool:
         return not self.effects.is_on_button and self.effects.shows(self.stored)
@@ -275,6 +297,15 @@ def _is_sent(call: RecordedRequest) -> bool:
     """A 307 repeats a request that is labelled already."""
     is_own_request = call.event.method not in SAFE_METHODS and call.event.type != "redirect"
     return is_own_request and not is_heartbeat(call.request)
+
+
+def _sends_all(move: RecordedAction, texts: list[str]) -> bool:
+    return any(_is_sent(call) and call.carries_all(texts) for call in move.calls)
+
+
+def _all_entered(line: Timeline) -> set[str]:
+    given = map(str, (line.header.params or {}).values())
+    return {*given, *(text for move in line.moves for text in move.texts)}
 
 
 def _is_unattended(call: RecordedRequest) -> bool:
@@ -296,11 +327,15 @@ def _sent_by_loading(move: RecordedAction) -> list[RecordedRequest]:
             if move.verb == "open" and _is_sent(call):
                 found.append(call)
             has_arrived |= call.status is not None
-        elif (_is_sent(call) and call.cause not in ("press", "edit") and (has_arrived or call.cause == "nobody")) or (
-            _is_sent(call) and any(earlier.role == "login" for earlier in move.calls if earlier.order < call.order)
-        ):
+        elif _is_sent(call) and _is_unasked(move, call, has_arrived):
             found.append(call)
     return found
+
+
+def _is_unasked(move: RecordedAction, call: RecordedRequest, has_arrived: bool) -> bool:
+    if call.cause == "nobody" or (has_arrived and call.cause not in ("press", "edit")):
+        return True
+    return any(earlier.role == "login" for earlier in move.calls if earlier.order < call.order)
 
 
 def _at_load(line: Timeline, call: RecordedRequest) -> Ruling:
@@ -321,42 +356,3 @@ def _is_own(line: Timeline, call: RecordedRequest) -> bool:
 
 def _site_of(url: str) -> str:
     return registered_domain(urlsplit(url).hostname or "")
-
-
-def _says_it_writes(move: RecordedAction) -> bool:
-    return move.verb == "click" and bool(words_in(move.label) & (COMMITTING | DESTROYING) - _MILD)
-
-
-def _overrule(move: RecordedAction, why: str, *, at_any_cost: bool = False) -> bool:
-    """Turns requests into writes where the evidence for a read was weak. Of several, it takes the likeliest."""
-    doubtful = [call for call in move.calls if not call.is_sure]
-    prompted = [call for call in doubtful if call.role == "read"] or (doubtful if at_any_cost else [])
-    named = [call for call in prompted if said_by(call.request) & (COMMITTING | DESTROYING)]
-    if not at_any_cost and not named and any(call.why == "it brings what the page shows next" for call in prompted):
-        return False  # such as a Delete button that only brings up its question
-    for call in named or prompted[:1]:
-        call.rule(Ruling("write", why))
-    return bool(prompted)
-
-
-def _take_last_for_the_write(line: Timeline) -> None:
-    """A task that reads nothing and downloads nothing must change something."""
-    for move in reversed(line.moves):
-        if move.signs_in:
-            return
-        if _overrule(move, "nothing else in the task changes or reads anything", at_any_cost=True):
-            return
-
-
-def _keep_apart_from_writes(line: Timeline) -> None:
-    """What the guard could not tell from a write cannot be let through."""
-    writes = [call for call in line.calls if call.role == "write"]
-    for move in line.moves:
-        for call in move.calls:
-            rivals = [write for write in writes if address_of(write.request) == address_of(call.request)]
-            is_told = call.request.is_query or all(
-                telling_fields(call.request, write.request) or line.button_of(write) - call.event.fields.keys()
-                for write in rivals
-            )
-            if call.is_page and call.role == "read" and not is_told:
-                call.rule(Ruling("write", "it cannot be told from a write"))

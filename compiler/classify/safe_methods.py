@@ -6,7 +6,7 @@ from wellworn.compiler.calls import Address, address_of, said_by
 from wellworn.compiler.classify.effects import count_showing, has_changed, has_like, is_in_address, is_same_place
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.words import DESTROYING
-from wellworn.core.records.on_pages import record_of, records_in
+from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.field_rules import carries
 
 LONG_POLL_S, SHORT_POLL_S = 8.0, 2.0
@@ -15,26 +15,47 @@ _SUSPECT = DESTROYING | {"save", "send", "update", "approve", "archive"}
 
 
 def label_gets(line: Timeline, *, has_outputs: bool) -> None:
+    _label_loads(line, has_outputs)
+    _label_writes(line, has_outputs)
+
+
+def _label_loads(line: Timeline, has_outputs: bool) -> None:
     gets = [call for call in (*line.calls, *line.second_look_calls) if call.event.method == "GET"]
-    by_address: dict[Address, list[RecordedRequest]] = defaultdict(list)
-    for call in gets:
-        if call.event.type in ("xhr", "fetch"):
-            by_address[address_of(call.request)].append(call)
-    rulings = {address: _as_background(line, calls, has_outputs) for address, calls in by_address.items()}
+    rulings = {address: _as_background(line, calls, has_outputs) for address, calls in _scripted(gets).items()}
     for call in gets:
         if not call.is_settled:
             ruling = None if call.is_page else rulings.get(address_of(call.request))
             call.rule(ruling or Ruling("navigation", ""))
+
+
+def _scripted(calls: list[RecordedRequest]) -> dict[Address, list[RecordedRequest]]:
+    """The requests that a script made, by their address."""
+    by_address: dict[Address, list[RecordedRequest]] = defaultdict(list)
+    for call in calls:
+        if call.event.type in ("xhr", "fetch"):
+            by_address[address_of(call.request)].append(call)
+    return by_address
+
+
+def _label_writes(line: Timeline, has_outputs: bool) -> None:
     has_a_purpose = has_outputs or any(move.writes or move.downloads for move in line.moves)
     for move in reversed(line.moves):
-        own = next((call for call in move.calls if call.event.type in ("document", "frame", "xhr", "fetch")), None)
-        if move.verb not in ("click", "press") or move.writes or move.changes_nothing or move.is_in_field:
-            continue
-        if own is None or own.role != "navigation" or own.event.method != "GET" or own.is_settled:
-            continue
-        if why := _why_it_writes(line, move, own, has_a_purpose):
+        own = _own_get(move) if _may_write_by_get(move) else None
+        if own and (why := _why_it_writes(line, move, own, has_a_purpose)):
             own.rule(Ruling("write", why))
             has_a_purpose = True
+
+
+def _may_write_by_get(move: RecordedAction) -> bool:
+    return move.verb in ("click", "press") and not (move.writes or move.changes_nothing or move.is_in_field)
+
+
+def _own_get(move: RecordedAction) -> RecordedRequest | None:
+    """The move's first request for a page or for data, if that is a GET with no other label."""
+    own = next((call for call in move.calls if call.event.type in ("document", "frame", "xhr", "fetch")), None)
+    if own is None or own.role != "navigation" or own.event.method != "GET" or own.is_settled:
+        return None
+    return own
 
 
 def _as_background(line: Timeline, calls: list[RecordedRequest], has_outputs: bool) -> Ruling | None:
@@ -42,14 +63,21 @@ def _as_background(line: Timeline, calls: list[RecordedRequest], has_outputs: bo
     is_incidental = not any(call in move.calls[:1] for move in line.moves[1:] for call in calls)
     if is_incidental and all(_is_failure(call, has_outputs) for call in calls):
         return Ruling("background", "it failed in the recording too")
-    ends = [call.event.time + call.seconds for call in calls if call.seconds is not None]
-    is_asked_again = any(0 <= call.event.time - end < AT_ONCE_S for call in calls for end in ends)
-    for call in calls:
-        seconds = line.moves[-1].action.time - call.event.time if call.seconds is None else call.seconds
-        spans_an_action = any(0 < move.action.time - call.event.time < seconds for move in line.moves)
-        if seconds > LONG_POLL_S or (is_asked_again and spans_an_action and seconds > SHORT_POLL_S):
-            return Ruling("background", "the site holds it open")
+    is_polled = _is_asked_again_at_once(calls)
+    if any(_is_held_open(line, call, is_polled) for call in calls):
+        return Ruling("background", "the site holds it open")
     return None
+
+
+def _is_asked_again_at_once(calls: list[RecordedRequest]) -> bool:
+    ends = [call.event.time + call.seconds for call in calls if call.seconds is not None]
+    return any(0 <= call.event.time - end < AT_ONCE_S for call in calls for end in ends)
+
+
+def _is_held_open(line: Timeline, call: RecordedRequest, is_polled: bool) -> bool:
+    seconds = line.moves[-1].action.time - call.event.time if call.seconds is None else call.seconds
+    spans_an_action = any(0 < move.action.time - call.event.time < seconds for move in line.moves)
+    return seconds > LONG_POLL_S or (is_polled and spans_an_action and seconds > SHORT_POLL_S)
 
 
 def _is_failure(call: RecordedRequest, has_outputs: bool) -> bool:
@@ -59,24 +87,37 @@ def _is_failure(call: RecordedRequest, has_outputs: bool) -> bool:
 
 
 def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, has_a_purpose: bool) -> str | None:
-    is_redirected = call.is_redirected
-    is_alone = all(other.event.method == "GET" for other in move.calls)
-    if said_by(call.request) & _SUSPECT and is_alone and (is_redirected or not call.is_page):
+    if _says_it_changes(move, call):
         return "its address says that it changes something"
-    fresh, view, node = _loaded_again(line, move), move.view, move.node
-    if fresh is None or node is None:
+    fresh = _loaded_again(line, move)
+    if fresh is None or move.node is None:
         return None
-    outcome = line.outcome(move)
-    stays = not call.is_page or (is_redirected and outcome is not None and is_same_place(outcome, view))
-    if has_a_purpose and not stays:
+    if has_a_purpose and not _stays_on_its_page(line, move, call):
         return None
     if _added_a_record(line, move, call, fresh):
         return "a fresh page then listed what it carried"
-    if fresh.url != view.url:
+    return _why_its_page_changed(move, fresh, is_last_resort=call.is_redirected and not has_a_purpose)
+
+
+def _says_it_changes(move: RecordedAction, call: RecordedRequest) -> bool:
+    is_alone = all(other.event.method == "GET" for other in move.calls)
+    return bool(said_by(call.request) & _SUSPECT) and is_alone and (call.is_redirected or not call.is_page)
+
+
+def _stays_on_its_page(line: Timeline, move: RecordedAction, call: RecordedRequest) -> bool:
+    if not call.is_page:
+        return True
+    outcome = line.outcome(move)
+    return call.is_redirected and outcome is not None and is_same_place(outcome, move.view)
+
+
+def _why_its_page_changed(move: RecordedAction, fresh: PageState, *, is_last_resort: bool) -> str | None:
+    """As the last resort, it is enough that the clicked element is gone."""
+    if fresh.url != move.view.url:
         return None
-    if (record := record_of(node)) is not None and has_changed(view, record, fresh):
+    if (record := move.record) is not None and has_changed(move.view, record, fresh):
         return "its record had changed on a fresh page"
-    if is_redirected and not has_a_purpose and not has_like(fresh, move):
+    if is_last_resort and not has_like(fresh, move):
         return "it led back to the same page, which had changed"
     return None
 

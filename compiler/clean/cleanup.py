@@ -6,6 +6,8 @@ from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timelin
 from wellworn.core.page.snapshot import lineage
 
 _IDLE_KEYS = {"Tab", "Shift+Tab", "ArrowUp", "ArrowDown", "Home", "End", "Space"}
+_PLAIN_ROLES = (None, "heading", "paragraph", "main", "form")
+LONGEST_DETOUR = 30  # moves
 
 
 def merge_gestures(line: Timeline) -> None:
@@ -13,15 +15,18 @@ def merge_gestures(line: Timeline) -> None:
     kept: list[RecordedAction] = []
     for move in line.moves:
         while kept and kept[-1].verb == "click" and _completes(move, kept[-1]):
-            click = kept.pop()
-            if move.verb == "upload" and move.role != "file":
-                move.action = move.action.model_copy(update={"node": click.action.node})
-            move.view, move.order = click.view, click.order
-            move.absorb(click)
+            _begin_with(move, kept.pop())
             if move.action.value != "double":
                 break
         kept.append(move)
     line.moves = [move for move in kept if move.verb == "open" or move.node is not None]
+
+
+def _begin_with(move: RecordedAction, click: RecordedAction) -> None:
+    if move.verb == "upload" and move.role != "file":
+        move.action = move.action.model_copy(update={"node": click.action.node})
+    move.view, move.order = click.view, click.order
+    move.absorb(click)
 
 
 def _completes(move: RecordedAction, click: RecordedAction) -> bool:
@@ -107,22 +112,49 @@ def _is_idle(line: Timeline, move: RecordedAction, previous: RecordedAction, lat
     if node is None:
         return False
     if move.verb == "hover":
-        return not later or later[0].verb not in ("click", "hover") or later[0].is_in_field
+        return not _may_open_a_menu(later)
     if move.is_in_field and "readonly" not in node.attrib:
-        is_filled = any(other.verb == "fill" and move.is_on_same_element(other) for other in later)
-        return is_filled or (node.get("role") == "textbox" and bool(later) and _changes_nothing(move, outcome))
-    if move.verb == "press" and move.action.value == "Escape" and node.get("role") == "textbox":
-        return _changes_nothing(move, outcome)
-    if move.verb == "press" and "Tab" in move.action.value:
-        # Tab matters if it accepted a suggestion, or reloaded the form.
-        if any(call.role == "read" for call in move.calls):
-            return False
-        field = outcome.twin(node) if outcome and outcome.document == move.document else None
-        return previous.verb != "fill" or field is None or field.get("value") == previous.action.value
-    is_plain = node.get("role") in (None, "heading", "paragraph", "main", "form")
-    if (move.verb == "click" and is_plain and later) or (move.verb == "press" and move.action.value in _IDLE_KEYS):
-        return outcome is None and not move.calls and move.view.event.frame == 0
+        return _only_gives_the_focus(move, outcome, later)
+    if move.verb == "press":
+        return _is_idle_key(move, outcome, previous)
+    if move.verb == "click" and node.get("role") in _PLAIN_ROLES and later:
+        return _has_no_outcome(move, outcome)
     return False
+
+
+def _may_open_a_menu(later: list[RecordedAction]) -> bool:
+    """Whether the move after a hover could need it: a further hover, or a click that is not into a field."""
+    return bool(later) and later[0].verb in ("click", "hover") and not later[0].is_in_field
+
+
+def _only_gives_the_focus(click: RecordedAction, outcome: PageState | None, later: list[RecordedAction]) -> bool:
+    if any(other.verb == "fill" and click.is_on_same_element(other) for other in later):
+        return True
+    return click.role == "textbox" and bool(later) and _changes_nothing(click, outcome)
+
+
+def _is_idle_key(press: RecordedAction, outcome: PageState | None, previous: RecordedAction) -> bool:
+    key = press.action.value
+    if key == "Escape" and press.role == "textbox":
+        return _changes_nothing(press, outcome)
+    if "Tab" in key:
+        return _is_idle_tab(press, outcome, previous)
+    return key in _IDLE_KEYS and _has_no_outcome(press, outcome)
+
+
+def _is_idle_tab(press: RecordedAction, outcome: PageState | None, previous: RecordedAction) -> bool:
+    """Tab matters if it accepted a suggestion, or reloaded the form."""
+    if any(call.role == "read" for call in press.calls):
+        return False
+    node = press.node
+    if previous.verb != "fill" or node is None or outcome is None or outcome.document != press.document:
+        return True
+    field = outcome.twin(node)
+    return field is None or field.get("value") == previous.action.value
+
+
+def _has_no_outcome(move: RecordedAction, outcome: PageState | None) -> bool:
+    return outcome is None and not move.calls and move.view.event.frame == 0
 
 
 def _changes_nothing(move: RecordedAction, outcome: PageState | None) -> bool:
@@ -147,13 +179,23 @@ def drop_detours(line: Timeline) -> None:
 
 def _end_of_detour(moves: list[RecordedAction], start: int) -> int | None:
     origin, has_left = moves[start].view, False
-    for end in range(start + 1, min(len(moves), start + 30)):
-        passed, view = moves[end - 1], moves[end].view
-        is_needed = passed.writes or passed.reads_as or passed.downloads or passed.opens_tab or passed.verb == "mark"
-        if origin is BLANK or is_needed or passed.signs_in or passed.waited_s:
+    if origin is BLANK:
+        return None
+    for end in range(start + 1, min(len(moves), start + LONGEST_DETOUR)):
+        if _is_needed(moves[end - 1]):
             return None
+        view = moves[end].view
         has_left |= view.url != origin.url
         if has_left and view.url == origin.url and view.event.tab == origin.event.tab:
-            same = view.page.text(view.page.root) == origin.page.text(origin.page.root)
-            return end if same and not any(move.verb in ("select", "check") for move in moves[start:end]) else None
+            return end if _left_it_unchanged(moves[start:end], origin, view) else None
     return None
+
+
+def _is_needed(move: RecordedAction) -> bool:
+    has_a_result = move.writes or move.reads_as or move.downloads or move.verb == "mark"
+    return bool(has_a_result or move.opens_tab or move.signs_in or move.waited_s)
+
+
+def _left_it_unchanged(way: list[RecordedAction], before: PageState, after: PageState) -> bool:
+    is_same = after.page.text(after.page.root) == before.page.text(before.page.root)
+    return is_same and not any(move.verb in ("select", "check") for move in way)

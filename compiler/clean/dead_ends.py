@@ -1,7 +1,7 @@
 """Drops failed attempts: a form that was rejected and sent again, and an agent's wrong turns."""
 
 from wellworn.compiler.calls import address_of, intents_of
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.core.masking import MARK
 from wellworn.core.page.snapshot import Node
 from wellworn.core.records.on_pages import record_of
@@ -15,16 +15,29 @@ def drop_failed_tries(line: Timeline) -> None:
     for move in [move for move in line.moves if move.verb in ("click", "press")]:
         later = line.moves[line.moves.index(move) + 1 :]
         again = next((other for other in later if other.writes), None)
-        if again is None or not _is_retried(line, move, again, later[: later.index(again)]):
+        if again is None:
             continue
-        mended = {_field(other) for other in later[: later.index(again)] if other.sets_a_value}
-        on_form = [m for m in line.moves if m.document == move.document and m.order < move.order]
-        stale = [m for m in on_form if m.sets_a_value or m.is_in_field]
-        line.moves = [m for m in line.moves if m is not move and not (m in stale and _field(m) in mended)]
-        if again.document != move.document:  # the form came back as a new page: treat both as one
-            for kept in (one for one in stale if one in line.moves):
-                _keep_as_entered(kept, move, again)
-                _move_to(kept, again, _field(kept))
+        between = later[: later.index(again)]
+        if _is_retried(line, move, again, between):
+            _drop_try(line, move, again, between)
+
+
+def _drop_try(line: Timeline, refused: RecordedAction, again: RecordedAction, between: list[RecordedAction]) -> None:
+    """Drops the refused submit, and the edits that were mended after it."""
+    mended = {_field(move) for move in between if move.sets_a_value}
+    dropped = [refused]
+    for edit in _edits_before(line, refused):
+        if _field(edit) in mended:
+            dropped.append(edit)
+        elif again.document != refused.document:  # the form came back as a new page: treat both as one
+            _keep_as_entered(edit, refused, again)
+            _move_to(edit, again, _field(edit))
+    line.moves = [move for move in line.moves if move not in dropped]
+
+
+def _edits_before(line: Timeline, submit: RecordedAction) -> list[RecordedAction]:
+    on_form = [move for move in line.moves if move.document == submit.document and move.order < submit.order]
+    return [move for move in on_form if move.sets_a_value or move.is_in_field]
 
 
 def _keep_as_entered(edit: RecordedAction, refused: RecordedAction, again: RecordedAction) -> None:
@@ -42,13 +55,20 @@ def _is_retried(line: Timeline, move: RecordedAction, again: RecordedAction, bet
         return False
     if any(other.document != again.document for other in between):
         return False
+    return _was_refused(line, move, again)
+
+
+def _was_refused(line: Timeline, move: RecordedAction, again: RecordedAction) -> bool:
     if any(_rows_with(again.view, text) > _rows_with(move.view, text) for text in _carried(line, move)):
         return False  # the site lists what was sent, whatever it answered
     complains = _came_back(line, move, again)
-    return all(  # a 499 is no refusal: the site may have stored the write first
-        400 <= (call.status or 0) < 499 or (call.status == 200 and call.event.type == "document" and complains)
-        for call in move.writes
-    )
+    return all(_is_refusal(call, complains) for call in move.writes)
+
+
+def _is_refusal(call: RecordedRequest, complains: bool) -> bool:
+    if call.status == 200:
+        return call.event.type == "document" and complains
+    return 400 <= (call.status or 0) < 499  # a 499 is no refusal: the site may have stored the write first
 
 
 def _came_back(line: Timeline, move: RecordedAction, again: RecordedAction) -> bool:

@@ -18,15 +18,20 @@ def fold_into_values(line: Timeline) -> None:
                 _make_fill(move, field, value)
                 break
             if (calendar := _calendar_of(move, field, value)) is not None:
-                while len(kept) > 1 and _is_in(kept[-1], move, calendar):
-                    move.absorb(kept.pop())
-                if len(kept) > 1 and kept[-1].verb == "click" and _is_in(kept[-1], move, field):
-                    move.view, move.order = kept[-1].view, kept[-1].order
-                    move.absorb(kept.pop())
+                _absorb_the_way_to_the_day(move, kept, calendar, field)
                 _make_fill(move, field, value, CALENDAR)
                 break
         kept.append(move)
     line.moves = kept
+
+
+def _absorb_the_way_to_the_day(move: RecordedAction, kept: list[RecordedAction], calendar: Node, field: Node) -> None:
+    """Takes from `kept` the moves inside the calendar, and the click on the field that opened it."""
+    while len(kept) > 1 and _is_in(kept[-1], move, calendar):
+        move.absorb(kept.pop())
+    if len(kept) > 1 and kept[-1].verb == "click" and _is_in(kept[-1], move, field):
+        move.view, move.order = kept[-1].view, kept[-1].order
+        move.absorb(kept.pop())
 
 
 def _may_set(move: RecordedAction) -> bool:
@@ -38,10 +43,16 @@ def _may_set(move: RecordedAction) -> bool:
 def _changed_fields(before: PageState, after: PageState | None) -> list[tuple[Node, str]]:
     if after is None or before.document != after.document:
         return []
-    fields = [node for node in before.page.root.iter() if "value" in node.attrib or node.get("role") == "button"]
-    twins = ((field, after.twin(field)) for field in fields)
-    values = ((field, after.page.value(twin)) for field, twin in twins if twin is not None)
-    return [(field, value) for field, value in values if value != before.page.value(field)]
+    changed = []
+    for field in filter(_may_show_a_value, before.page.root.iter()):
+        twin = after.twin(field)
+        if twin is not None and (value := after.page.value(twin)) != before.page.value(field):
+            changed.append((field, value))
+    return changed
+
+
+def _may_show_a_value(node: Node) -> bool:
+    return "value" in node.attrib or node.get("role") == "button"
 
 
 def _slides(move: RecordedAction, field: Node) -> bool:
@@ -59,13 +70,18 @@ def _day_of(move: RecordedAction) -> int | None:
 
 def _calendar_of(move: RecordedAction, field: Node, value: str) -> Node | None:
     """The calendar, if the field now shows the clicked day: the largest part around that day without the field."""
-    numbers = [int(number) for number in re.findall(r"\d+", value)]
+    numbers = list(map(int, re.findall(r"\d+", value)))
     if move.node is None or len(numbers) < 2 or _day_of(move) not in numbers:
         return None
     apart = [outer for outer in lineage(move.node) if outer not in lineage(field)]
-    days = set(re.findall(r"\b\d\d?\b", " ".join(move.view.page.texts_in(apart[-1])))) if apart else set()
-    floating = [outer for outer in apart if "floats" in outer.attrib]
-    return (floating or apart)[-1] if len(days) >= FEWEST_DAYS else None
+    if not apart or not _shows_a_month(move.view, apart[-1]):
+        return None
+    return next((outer for outer in reversed(apart) if "floats" in outer.attrib), apart[-1])
+
+
+def _shows_a_month(view: PageState, part: Node) -> bool:
+    days = set(re.findall(r"\b\d\d?\b", " ".join(view.page.texts_in(part))))
+    return len(days) >= FEWEST_DAYS
 
 
 def _is_in(earlier: RecordedAction, move: RecordedAction, part: Node) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeGuard
 
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.proofs.evidence import Evidence
@@ -21,29 +22,49 @@ from wellworn.core.workflow.booleans import FALSE, TRUE
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
 
+Params = dict[str, str | list[str]]
+
 
 def as_meant(recorded: trace.Trace) -> trace.Trace:
     """The trace without the undone events, and with the marked parameters in its header."""
     events = _without_undone(recorded.events)
-    marks = [e for e in events if isinstance(e, trace.Action) and (e.verb, e.value) == ("mark", "parameter")]
-    params = dict(recorded.header.params or {})
-    for claim in (event for event in events if isinstance(event, trace.Claim)):
-        params = {name: value for name, value in claim.params.items() if value not in params.values()} | params
-    # A later mark of the same text gives it another name.
-    latest = {
-        (mark.page.partition(".")[0], mark.node, mark.values[1]): mark.values for mark in marks if len(mark.values) == 2
-    }
-    for name, text in latest.values():
-        is_new = text not in params.values() or text in (TRUE, FALSE)
-        if re.fullmatch(template.NAME, name) and not MARK.search(text) and is_new:
+    marks = [event for event in events if _marks_a_parameter(event)]
+    params = _with_claimed(dict(recorded.header.params or {}), events)
+    for name, text in _latest_names(marks):
+        if _may_be_added(name, text, params):
             params[name] = text
     header = recorded.header.model_copy(update={"params": params or recorded.header.params})
-    marked = set(map(id, marks))
-    return replace(recorded, header=header, events=[event for event in events if id(event) not in marked])
+    return replace(recorded, header=header, events=[event for event in events if not _marks_a_parameter(event)])
+
+
+def _marks_a_parameter(event: trace.Event) -> TypeGuard[trace.Action]:
+    return isinstance(event, trace.Action) and (event.verb, event.value) == ("mark", "parameter")
+
+
+def _with_claimed(params: Params, events: list[trace.Event]) -> Params:
+    """Adds the values that an agent named when it finished, unless they have a name already."""
+    for event in events:
+        if isinstance(event, trace.Claim):
+            params = {name: value for name, value in event.params.items() if value not in params.values()} | params
+    return params
+
+
+def _latest_names(marks: list[trace.Action]) -> list[list[str]]:
+    """The name and the text of each mark. A later mark of the same text gives it another name."""
+    latest = {}
+    for mark in marks:
+        if len(mark.values) == 2:
+            latest[mark.page.partition(".")[0], mark.node, mark.values[1]] = mark.values
+    return list(latest.values())
+
+
+def _may_be_added(name: str, text: str, params: Params) -> bool:
+    is_new = text not in params.values() or text in (TRUE, FALSE)
+    return is_new and bool(re.fullmatch(template.NAME, name)) and not MARK.search(text)
 
 
 def _without_undone(events: list[trace.Event]) -> list[trace.Event]:
-    spans = [(e.since, e.time) for e in events if isinstance(e, trace.Signal) and e.kind == "undo"]
+    spans = _undone_spans(events)
     if not spans:
         return events
 
@@ -55,14 +76,17 @@ def _without_undone(events: list[trace.Event]) -> list[trace.Event]:
     return [e for e in events if stands(e) or (isinstance(e, trace.Page) and e.id in needed)]
 
 
+def _undone_spans(events: list[trace.Event]) -> list[tuple[float, float]]:
+    return [(event.since, event.time) for event in events if isinstance(event, trace.Signal) and event.kind == "undo"]
+
+
 def split_proofs(line: Timeline, recorded: trace.Trace) -> list[RecordedAction]:
     """Removes the proof marks from the moves and returns them. Warns if a pause left out steps."""
     if any(isinstance(event, trace.Signal) and event.kind == "paused" for event in recorded.events):
         line.warn("Steps were taken while the recording was paused. Check that the task does not need them.")
     marks = [move for move in line.moves if (move.verb, move.action.value) == ("mark", "proof")]
     for mark in marks:
-        at = line.moves.index(mark)
-        line.moves[at - 1].absorb(line.moves.pop(at))
+        line.fold_into_previous(mark)
     return [mark for mark in marks if mark.node is not None]
 
 

@@ -23,8 +23,9 @@ def start_inside(task: list[RecordedAction], login: list[RecordedAction], addres
     if not (login and len(task) > 1 and task[0].order < login[0].order and login[0].url == task[0].action.value):
         return task
     landing = task[1].view
-    is_elsewhere = origin(landing.url) == addresses.site and not is_same_list(landing, login[0].view)
-    if not is_elsewhere or landing.event.frame or TOKEN in landing.url or addresses.is_of_one_record(landing.url):
+    if is_same_list(landing, login[0].view) or landing.event.frame or TOKEN in landing.url:
+        return task
+    if not _any_run_can_open(landing.url, addresses):
         return task
     step = Step(open=addresses.to_open(landing.url))
     inside = RecordedAction(trace.Action(verb="open", value=landing.url), login[-1].order, step=step)
@@ -45,26 +46,38 @@ def shorten(task: list[RecordedAction], addresses: Addresses) -> list[RecordedAc
     return chosen or task
 
 
+def _any_run_can_open(url: str, addresses: Addresses) -> bool:
+    return origin(url) == addresses.site and not addresses.is_of_one_record(url)
+
+
 def _shortened(task: list[RecordedAction], addresses: Addresses) -> Iterator[list[RecordedAction]]:
     used = set(template.names(task[0].step.open or ""))
-    last_route = None
-    for index, move in enumerate(task[1:-1], 1):
-        route = _route_taken(addresses.line, move)
-        if _has_an_effect(move) or not (route or _only_navigates(move, task[index + 1])):
-            break
-        # An application may remember the page before. That cannot matter where the next address includes it.
-        if last_route and not (route or "").startswith(f"{last_route.rstrip('/')}/"):
-            break
-        last_route = route
+    for index, move, url in _navigations(task, addresses.line):
         used.update(template.names(str(move.step)))
-        url = route or _page_loaded(move)
-        if url is None or origin(url) != addresses.site or addresses.is_of_one_record(url):
+        if url is None or not _any_run_can_open(url, addresses):
             continue
         address = addresses.to_open(url)
-        fixed = [part for part in template.parse(address) if isinstance(part, str)]
-        if used <= set(template.names(address)) and not any(map(looks_like_id, fixed)):
+        if used <= set(template.names(address)) and not _has_a_fixed_id(address):
             step = Step(open=address, after=[check for check in move.step.after if not check.url])
             yield [RecordedAction(trace.Action(verb="open", value=url), move.order, step=step), *task[index + 1 :]]
+
+
+def _navigations(task: list[RecordedAction], line: Timeline) -> Iterator[tuple[int, RecordedAction, str | None]]:
+    """The first moves, as long as they only navigate. Each comes with its index, and the address that it led to."""
+    last_route = None
+    for index, move in enumerate(task[1:-1], 1):
+        route = _route_taken(line, move)
+        if _has_an_effect(move) or not (route or _only_navigates(move, task[index + 1])):
+            return
+        # An application may remember the page before. That cannot matter where the next address includes it.
+        if last_route and not (route or "").startswith(f"{last_route.rstrip('/')}/"):
+            return
+        last_route = route
+        yield index, move, route or _page_loaded(move)
+
+
+def _has_a_fixed_id(address: str) -> bool:
+    return any(looks_like_id(part) for part in template.parse(address) if isinstance(part, str))
 
 
 def _has_an_effect(move: RecordedAction) -> bool:
