@@ -13,7 +13,7 @@ from wellworn.compiler.steps.checks import CheckFinder
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.steps.reads import ANY_PAGER, next_page
 from wellworn.compiler.steps.targets import Namer
-from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
+from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import words_in
@@ -34,33 +34,40 @@ class Evidence:
     def __init__(self, line: Timeline, flow: Flow, addresses: Addresses, write: RecordedAction) -> None:
         self.line, self.flow, self.addresses, self.write = line, flow, addresses, write
         self.router = Router(line, addresses, write)
-        self.start = max((move.order for move in line.moves if move.writes and move.order < write.order), default=-1)
+        self.start = _previous_write(line, write)
         self.end = line.next_write(write.order)
         self.before = line.views_between(self.start, write.order) or [write.view]
-        # What the site does by itself, minutes later, is no part of the write.
-        waits = [move.order for move in line.moves if move.step.until and move.order > write.order]
-        self.after = [
-            view for view in line.views_until_next_write(write.writes[0].order) if view.order < min(waits, default=inf)
-        ]
-        if self.end == inf and not waits:
-            self.after += line.later_pages
+        self.after = _views_after(line, write)
         self.own = [move for move in line.moves if self.start < move.order <= write.order]
-        edits = [move for move in self.own if move.verb in ("fill", "select") or move in flow.boxes]
-        login = line.login_before(write.order)
-        self.edits = [move for move in edits if move.document == write.document and move.order > login]
-        entered = [name for move in self.own if move.sets_a_value for name in template.names(str(move.step.with_))]
-        sent = [name for sends in write.step.sends for _, text in sends.wanted() for name in template.names(text)]
-        chosen = [name for move in self.own for name in move.picked_by]
+        self.edits = self._edits_of_its_form()
         self.keys = CheckFinder(line, flow, addresses).keys_until(write)
         self.old_texts = {move.step.as_ for move in self.edits if move.step.as_}
-        names = [flow.name_of(template.slot(name)) for name in (*sent, *entered, *chosen)]
-        self.names = [
-            name for name in dict.fromkeys(names) if name not in {*flow.secrets, *flow.booleans, *self.old_texts}
-        ]
+        self.names = self._names_to_look_for()
         self.changes = [name for name in self.names if name not in self.keys]
-        self.constants = [m.action.value for m in self.edits if m.verb == "fill" and not names_in(m.step.with_)]
+        self.constants = [move.action.value for move in self.edits if _types_a_constant(move)]
         self.sights = Sights(flow, write, self.names, self.constants)
         self._seen: dict[PageState, list[Sighting]] = {}
+
+    def _edits_of_its_form(self) -> list[RecordedAction]:
+        edits = [move for move in self.own if move.verb in ("fill", "select") or move in self.flow.boxes]
+        login = self.line.login_before(self.write.order)
+        return [move for move in edits if move.document == self.write.document and move.order > login]
+
+    def _names_to_look_for(self) -> list[str]:
+        sent = [text for sends in self.write.step.sends for _, text in sends.wanted()]
+        entered = [str(move.step.with_) for move in self.own if move.sets_a_value]
+        used = [name for text in (*sent, *entered) for name in template.names(text)]
+        for move in self.own:
+            used += move.picked_by
+        names = dict.fromkeys(map(self._value_name, used))
+        left_out = {*self.flow.secrets, *self.flow.booleans, *self.old_texts}
+        return [name for name in names if name not in left_out]
+
+    def _value_name(self, name: str) -> str:
+        return self.flow.name_of(template.slot(name))
+
+    def namer(self, view: PageState) -> Namer:
+        return Namer(self.line, self.flow, view)
 
     def sightings(self, after_last: list[PageState] | None = None) -> Iterator[Sighting]:
         """With `after_last`, only from the last of those pages on."""
@@ -76,7 +83,7 @@ class Evidence:
         ]
 
     def value_names(self, *written: str) -> set[str]:
-        return {self.flow.name_of(template.slot(name)) for text in written for name in template.names(text)}
+        return {self._value_name(name) for text in written for name in template.names(text)}
 
     def shows_change(self, seen: Sighting) -> bool:
         return not self.changes or bool(self.value_names(*seen.pieces).intersection(self.changes))
@@ -95,14 +102,21 @@ class Evidence:
         The reply then shows the values whether or not they were stored.
         """
         first = self.write.writes[-1]
-        following = [move for move in self.line.moves if self.write.order < move.order <= self.end]
-        if not (first.is_page and first.status == 200 and following and following[-1].writes):
+        if not (first.is_page and first.status == 200):
             return False
-        again = following[-1].writes[0]
-        has_left = any(call.is_page for move in following[:-1] for call in move.calls)
+        again = self._next_write_from_the_reply()
+        if again is None or address_of(again.request) != address_of(first.request):
+            return False
         typed = [text for move in self.own for text in first.carried(move.texts)]
-        is_same = bool(typed) and again.carries_all(typed)
-        return is_same and not has_left and address_of(again.request) == address_of(first.request)
+        return bool(typed) and again.carries_all(typed)
+
+    def _next_write_from_the_reply(self) -> RecordedRequest | None:
+        """The first request of the next write, if no other page was loaded before it."""
+        following = [move for move in self.line.moves if self.write.order < move.order <= self.end]
+        if not following or not following[-1].writes:
+            return None
+        has_left = any(call.is_page for move in following[:-1] for call in move.calls)
+        return None if has_left else following[-1].writes[0]
 
     def only_asks_first(self) -> bool:
         """Whether the write brought up the button of the next one, as a question does. No fresh page shows that."""
@@ -143,11 +157,9 @@ class Evidence:
         has = {}
         for move in (move for move in self.own if move in self.flow.boxes):
             name = self.flow.boxes[move]
-            labels = (words_in(name), words_in(move.label))
             for cell in record:
                 header, text = cell.get("column", ""), view.page.text(cell)
-                is_its_own = header and (header == move.label or (words_in(header) and words_in(header) in labels))
-                if is_its_own and re.fullmatch(r"[^\d{}$]{1,20}", text):
+                if _is_column_of_box(header, move.label, name) and re.fullmatch(r"[^\d{}$]{1,20}", text):
                     has[header] = template.slot(name, f"{'if' if self.flow.values[name] == TRUE else 'unless'} {text}")
         return has
 
@@ -156,6 +168,30 @@ class Evidence:
 
     def _values(self, *texts: str) -> template.Values:
         return self.flow.at(str(self.write.writes[0].event.fields), *texts)
+
+
+def _previous_write(line: Timeline, write: RecordedAction) -> int:
+    return max((move.order for move in line.moves if move.writes and move.order < write.order), default=-1)
+
+
+def _views_after(line: Timeline, write: RecordedAction) -> list[PageState]:
+    views = line.views_until_next_write(write.writes[0].order)
+    # What the site does by itself, minutes later, is no part of the write.
+    if waits := [move.order for move in line.moves if move.step.until and move.order > write.order]:
+        return [view for view in views if view.order < min(waits)]
+    is_the_last = line.next_write(write.order) == inf
+    return [*views, *line.later_pages] if is_the_last else views
+
+
+def _types_a_constant(move: RecordedAction) -> bool:
+    return move.verb == "fill" and not names_in(move.step.with_)
+
+
+def _is_column_of_box(header: str, label: str, name: str) -> bool:
+    if not header:
+        return False
+    words = words_in(header)
+    return header == label or (bool(words) and words in (words_in(name), words_in(label)))
 
 
 def pagers_for(namer: Namer, route: Route) -> list[str | None]:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
+from math import inf
 from typing import Any
 
 from wellworn.compiler.data.recorded import Record, ids_sent_by, records_of, sent_by
 from wellworn.compiler.data.requests import DataRequests
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.steps.checks import in_words
+from wellworn.compiler.timeline import RecordedRequest, Timeline
 from wellworn.compiler.words import is_plain_word, words_in
 from wellworn.core.records.paging import starts_later
 from wellworn.core.records.replies import names_a_state
@@ -36,9 +38,8 @@ class _DataProofs:
     def __init__(self, evidence: Evidence, on_page: list[Check]) -> None:
         self.evidence, self.on_page, self.flow = evidence, on_page, evidence.flow
         line, write = evidence.line, evidence.write
-        calls = [*line.calls, *line.second_look_calls]
-        self.before = [call for call in reversed(calls) if call.order < write.writes[0].order]
-        self.after = [call for call in reversed(calls) if write.writes[-1].order < call.order < evidence.end]
+        self.before = _calls_between(line, -inf, write.writes[0].order)
+        self.after = _calls_between(line, write.writes[-1].order, evidence.end)
         self.names = [*evidence.names, *(name for name in self.flow.booleans if name in names_in(write.step.sends))]
         self.keys = [name for name in self.names if name in evidence.keys]
         self.changes = [name for name in self.names if name not in self.keys]
@@ -46,10 +47,9 @@ class _DataProofs:
     def options(self) -> Iterator[list[Check]]:
         if not self.names or set(self.names) & self.flow.items.keys() or self.evidence.is_sent_again():
             return
-        proofs = [proof for proof in self._proofs() if self._is_no_weaker(proof)]
-        proofs.sort(key=self._strength, reverse=True)
+        proofs = sorted(filter(self._is_no_weaker, self._proofs()), key=self._strength, reverse=True)
         if not (proofs or self.on_page):
-            proofs = [proof for proof in self._in_a_list_that_was_cut_off() if self._is_no_weaker(proof)]
+            proofs = list(filter(self._is_no_weaker, self._in_a_list_that_was_cut_off()))
         yield from ([Check(backend=proof)] for proof in proofs)
 
     def _strength(self, proof: Backend) -> tuple[int, bool, bool]:
@@ -69,12 +69,11 @@ class _DataProofs:
 
     def _in_a_list_that_was_cut_off(self) -> Iterator[Backend]:
         """No reply had the record, but a list's records have fields named like the write's. It may come later."""
-        sent = {field.rpartition(".")[2]: written for field, _, written in self._sent if field}
-        for record in (one for one in records_of([*self.after, *self.before]) if one.is_listed and one.is_first):
-            fields: Fields = {}
-            for field in record.fields:
-                if (written := sent.get(field.rpartition(".")[2])) and written not in fields.values():
-                    fields[field] = written
+        sent = {_last_name(field): written for field, _, written in self._sent if field}
+        for record in records_of([*self.after, *self.before]):
+            if not (record.is_listed and record.is_first):
+                continue
+            fields = _named_as_sent(record, sent)
             is_whole = bool(self.changes) and names_in(fields) == names_in(list(sent.values()))
             if is_whole and (keys := self._requests.bringing(record)):
                 yield Backend.model_validate(keys | {"one_more": fields})
@@ -104,13 +103,18 @@ class _DataProofs:
         fields: Fields = {}
         for name in self.names:
             found = [(field, written) for field, written in self._holding(record, name) if field not in fields]
-            named = [pair for pair in found if self._is_named_like(pair[0], name)]
-            telling = [pair for pair in found if is_distinctive(record.fields[pair[0]]) or len(found) == 1]
-            if name in self.flow.booleans:
-                telling = []
-            # A key is said in its own words, where the record has them.
-            fields.update(sorted(named or telling, key=lambda pair: name in self.keys and "|id" in pair[1])[:1])
+            likely = self._likely_fields(record, name, found)
+            if name in self.keys:  # a key is said in its own words, where the record has them
+                likely.sort(key=lambda pair: "|id" in pair[1])
+            fields.update(likely[:1])
         return fields
+
+    def _likely_fields(self, record: Record, name: str, found: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Of the fields that hold the value, those that do not hold it by chance."""
+        named = [(field, written) for field, written in found if self._is_named_like(field, name)]
+        if named or name in self.flow.booleans:
+            return named
+        return [(field, written) for field, written in found if len(found) == 1 or is_distinctive(record.fields[field])]
 
     def _holding(self, record: Record, name: str) -> Iterator[tuple[str, str]]:
         sent = {text: written for _, text, written in self._sent if name in template.names(written)}
@@ -120,7 +124,7 @@ class _DataProofs:
                 yield field, slot(name) if is_only_shorter else written
 
     def _is_named_like(self, field: str, name: str) -> bool:
-        sent_as = {own.rpartition(".")[2] for own, _, written in self._sent if name in template.names(written)}
+        sent_as = {_last_name(own) for own, _, written in self._sent if name in template.names(written)}
         return field in sent_as or (bool(words_in(field)) and words_in(field) == words_in(name))
 
     def _removed(self, record: Record, fields: Fields) -> dict[str, Any] | None:
@@ -130,9 +134,8 @@ class _DataProofs:
         keys = {field: written for field, written in fields.items() if names_in(written) <= set(self.keys)}
         if (old := self._as_it_was(record, keys)) is None:
             return self._added(record, fields)
-        has = {field: text for field, text in fields.items() if field not in keys} | self._other_changes(
-            old, record, fields
-        )
+        has = {field: text for field, text in fields.items() if field not in keys}
+        has |= self._other_changes(old, record, fields)
         if all(old.fields.get(field) == record.fields[field] for field in has):
             return None  # it was true before the write
         return {"one": keys, "has": has} if keys else {"one": has}
@@ -142,20 +145,17 @@ class _DataProofs:
         has_own_address = record.path == "$" and template.names(self.evidence.addresses.of_request(record.call))
         if is_an_edit or not (record.is_listed or has_own_address) or not names_in(fields) & set(self.changes):
             return None
+        pages = "first" if _is_first_of_the_newest(record) else None
+        return {"one_more": fields | self._states_shown(record, fields), "pages": pages}
+
+    def _states_shown(self, record: Record, bound: Fields) -> Fields:
+        """The record's fields that give a state which a page after the write shows too."""
         shown = {word.casefold() for view in self.evidence.after for word in view.words}
-        states = {
+        return {
             field: text
             for field, text in record.fields.items()
-            if field not in fields and names_a_state(field) and self._is_a_constant(text) and text.casefold() in shown
+            if field not in bound and names_a_state(field) and self._is_a_constant(text) and text.casefold() in shown
         }
-        order = " ".join(str(texts) for name, texts in record.call.event.fields.items() if _ORDER.search(name))
-        is_on_top = (
-            record.is_first
-            and not starts_later(record.call.event.url, "")
-            and _BY_AGE.search(order)
-            and _DESCENDING.search(order)
-        )
-        return {"one_more": fields | states, "pages": "first" if is_on_top else None}
 
     def _as_it_was(self, record: Record, keys: Fields) -> Record | None:
         """The same record in a reply before the write."""
@@ -173,7 +173,7 @@ class _DataProofs:
 
         Where values were entered, a flag may follow from them. Then only a state and what the write sent count.
         """
-        sent = {one.field.rpartition(".")[2] for one in sent_by(self.evidence.write) if one.written}
+        sent = {_last_name(one.field) for one in sent_by(self.evidence.write) if one.written}
         return {
             field: template.escape(text)
             for field, text in new.fields.items()
@@ -185,6 +185,34 @@ class _DataProofs:
         """Not the name of whoever was signed in, which a record may keep as its last editor."""
         typed = {move.action.value for move in self.evidence.line.moves if move.verb == "fill"}
         return bool(text) and is_plain_word(text) and text not in typed and not self.flow.may_derive(text)
+
+
+def _calls_between(line: Timeline, start: float, end: float) -> list[RecordedRequest]:
+    """The latest first."""
+    return [call for call in reversed([*line.calls, *line.second_look_calls]) if start < call.order < end]
+
+
+def _last_name(field: str) -> str:
+    """A field's name without the names of the objects around it."""
+    return field.rpartition(".")[2]
+
+
+def _named_as_sent(record: Record, sent: Fields) -> Fields:
+    """For each value that was sent, the record's first field of the same name."""
+    fields: Fields = {}
+    for field in record.fields:
+        if (written := sent.get(_last_name(field))) and written not in fields.values():
+            fields[field] = written
+    return fields
+
+
+def _is_first_of_the_newest(record: Record) -> bool:
+    """Whether the record heads the first page of a list that was asked for with the newest on top."""
+    request = record.call.event
+    if not record.is_first or starts_later(request.url, ""):
+        return False
+    order = " ".join(str(texts) for name, texts in request.fields.items() if _ORDER.search(name))
+    return bool(_BY_AGE.search(order) and _DESCENDING.search(order))
 
 
 def _says_a_state(check: Check) -> bool:

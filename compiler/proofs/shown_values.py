@@ -6,11 +6,11 @@ from urllib.parse import urldefrag
 from wellworn.compiler.classify.effects import is_same_place
 from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.new_record import state_on
-from wellworn.compiler.proofs.routes import Route
+from wellworn.compiler.proofs.routes import Route, is_foreseen
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, words_beside
 from wellworn.compiler.steps.checks import new_text, showing
 from wellworn.compiler.steps.targets import Namer
-from wellworn.compiler.timeline import PageState
+from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.words import words_in
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
@@ -19,6 +19,7 @@ from wellworn.core.workflow.walk import names_in
 
 BARELY_DRAWN = 10  # a page with under a tenth of its texts is still loading
 MOST_PLACES = 4  # to which longer routes are offered
+MOST_NEIGHBOURS = 50  # of a new record, whose words are compared with its own
 _STATE_HEADERS = {"status", "state", "result", "outcome"}
 
 
@@ -43,7 +44,7 @@ def _by_route(evidence: Evidence, seen: Sighting, route: Route) -> Iterator[list
     check = _in_record(evidence, seen, route) if seen.is_record else _in_text(evidence, seen, route)
     if check and not _needs_the_write_first(evidence, check):
         yield [_beside_created(evidence, check, seen)]
-        for pager in pagers_for(Namer(evidence.line, evidence.flow, seen.view), route) if seen.is_record else ():
+        for pager in pagers_for(evidence.namer(seen.view), route) if seen.is_record else ():
             yield [check.model_copy(update={"next": pager})]
 
 
@@ -75,23 +76,31 @@ def _needs_the_write_first(evidence: Evidence, check: Check) -> bool:
 
 
 def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
-    view, record, namer = seen.view, seen.node, Namer(evidence.line, evidence.flow, seen.view)
-    earlier = [one for one in evidence.before if is_same_place(one, view)]
-    keys = namer.records.keys_in(record, evidence.keys)
-    by_key = evidence.record_target(view, record, keys)
-    was_there = (
-        bool(keys) and evidence.count(view, by_key) == 1 and any(evidence.count(one, by_key) == 1 for one in earlier)
-    )
-    if was_there and evidence.changes and evidence.shows_change(seen):
-        target, has = evidence.with_columns(view, record, seen.pieces, keys)
-        return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pagers_for(namer, route)[0])
-    if was_there and evidence.value_names(*seen.pieces) <= {*evidence.keys}:
-        return None  # it was listed before too, if only under another address
+    namer = evidence.namer(seen.view)
+    keys = namer.records.keys_in(seen.node, evidence.keys)
+    if _was_listed_before(evidence, seen, keys):
+        if _shows_an_edit(evidence, seen):
+            target, has = evidence.with_columns(seen.view, seen.node, seen.pieces, keys)
+            return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pagers_for(namer, route)[0])
+        if evidence.value_names(*seen.pieces) <= {*evidence.keys}:
+            return None  # it was listed before too, if only under another address
+    return _as_further_record(evidence, seen, route, namer)
+
+
+def _was_listed_before(evidence: Evidence, seen: Sighting, keys: Pieces) -> bool:
+    """Whether the keys find just one record, both here and on a view of the list before the write."""
+    by_key = evidence.record_target(seen.view, seen.node, keys)
+    if not keys or evidence.count(seen.view, by_key) != 1:
+        return False
+    return any(evidence.count(one, by_key) == 1 for one in _earlier_at(evidence, seen.view))
+
+
+def _as_further_record(evidence: Evidence, seen: Sighting, route: Route, namer: Namer) -> Check | None:
+    view, record = seen.view, seen.node
     whole = evidence.record_target(view, record, seen.pieces)
-    counts = [evidence.count(one, whole) for one in earlier if one.url == view.url]
+    counts = [evidence.count(one, whole) for one in _earlier_at(evidence, view) if one.url == view.url]
     now = evidence.count(view, whole)
-    # An edited record is listed under its key before and after, except for a moment while the list loads.
-    if now <= (min if evidence.changes and evidence.shows_change(seen) else max)(counts, default=0):
+    if now <= _count_to_exceed(evidence, seen, counts):
         return None
     target, has = evidence.with_columns(view, record, evidence.sights.pieces(record, _states(evidence, seen)), {})
     count = "one_more" if now - 1 in (0, *counts[-1:]) else "more"
@@ -99,17 +108,28 @@ def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None
     return Check.model_validate({**vars(route), count: str(namer.framed(target)), "has": has, "next": pager})
 
 
+def _earlier_at(evidence: Evidence, view: PageState) -> list[PageState]:
+    return [one for one in evidence.before if is_same_place(one, view)]
+
+
+def _shows_an_edit(evidence: Evidence, seen: Sighting) -> bool:
+    return bool(evidence.changes) and evidence.shows_change(seen)
+
+
+def _count_to_exceed(evidence: Evidence, seen: Sighting, counts_before: list[int]) -> int:
+    """An edited record is listed under its key before and after, except for a moment while the list loads."""
+    if _shows_an_edit(evidence, seen):
+        return min(counts_before, default=0)
+    return max(counts_before, default=0)
+
+
 def _in_text(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
     """Counts a text that is in no record. The write's other values on that page must show too."""
-    namer = Namer(evidence.line, evidence.flow, seen.view)
+    namer = evidence.namer(seen.view)
     target = showing(seen.node, next(iter(seen.pieces)))
-    counts = [
-        evidence.count(one, target)
-        for one in evidence.before
-        if one.url in (seen.view.url, seen.view.url.partition("#")[0]) and is_same_place(one, seen.view)
-    ]
-    is_edited = evidence.changes and evidence.shows_change(seen)
-    if evidence.count(seen.view, target) <= (min if is_edited else max)(counts, default=0):
+    urls = (seen.view.url, seen.view.url.partition("#")[0])
+    counts = [evidence.count(one, target) for one in _earlier_at(evidence, seen.view) if one.url in urls]
+    if evidence.count(seen.view, target) <= _count_to_exceed(evidence, seen, counts):
         return None
     others = {
         w: n
@@ -123,22 +143,29 @@ def _in_text(evidence: Evidence, seen: Sighting, route: Route) -> Check | None:
 def _states(evidence: Evidence, seen: Sighting) -> frozenset[str]:
     """The words of a new record that give its state. Text that the site derived from the values may differ."""
     record = seen.node
-    if any(
-        evidence.value_names(str(move.target)) or (move.verb != "fill" and names_in(move.step.with_))
-        for move in evidence.own
-    ):
-        cells = [cell for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS]
-        return frozenset(word for cell in cells for word in words_beside(cell))
-    is_plain = all(len(part) == 0 or "column" in part.attrib for part in record)
-    others = [*record.itersiblings(preceding=True), *record.itersiblings()][:50]
-    usual = {word for other in others for word in words_beside(other)}
-    stated = {
-        word for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS for word in words_beside(cell)
-    }
-    words = words_beside(record) if is_plain else set()
-    return frozenset(
-        word for word in words if (word in usual | stated or not others) and not evidence.flow.may_derive(word)
-    )
+    stated = _words_in_state_columns(record)
+    if any(_picks_by_a_value(evidence, move) for move in evidence.own):
+        return frozenset(stated)
+    if not _has_plain_cells(record):
+        return frozenset()
+    words = words_beside(record)
+    if others := [*record.itersiblings(preceding=True), *record.itersiblings()][:MOST_NEIGHBOURS]:
+        words &= stated.union(*map(words_beside, others))
+    return frozenset(word for word in words if not evidence.flow.may_derive(word))
+
+
+def _words_in_state_columns(record: Node) -> set[str]:
+    cells = [cell for cell in record if words_in(cell.get("column", "")) & _STATE_HEADERS]
+    return {word for cell in cells for word in words_beside(cell)}
+
+
+def _picks_by_a_value(evidence: Evidence, move: RecordedAction) -> bool:
+    """Whether a value decides which element the move uses, or what it chooses there."""
+    return bool(evidence.value_names(str(move.target)) or (move.verb != "fill" and names_in(move.step.with_)))
+
+
+def _has_plain_cells(record: Node) -> bool:
+    return all(len(part) == 0 or "column" in part.attrib for part in record)
 
 
 def _is_on_top(record: Node) -> bool:
@@ -166,14 +193,13 @@ def _has_own_format(written: str) -> bool:
 def _created(evidence: Evidence, view: PageState) -> Check:
     """A check that the new record's page shows its values, and the text that the task's later writes remove."""
     view = _as_loaded(evidence, view)
-    namer = Namer(evidence.line, evidence.flow, view)
+    namer = evidence.namer(view)
     shows = [namer.framed(showing(node, written)) for written, node in _texts_on(evidence, view).items()]
     last = [other for other in evidence.line.views if other.url == view.url and is_same_place(other, view)][-1]
     if last.order > evidence.end and (unspent := new_text(namer, last.page)):
         shows.append(unspent)
     address = evidence.addresses.to_recognise(view.url)
-    is_foreseen = names_in(address) and "*" not in address  # so it can be found though the reply is lost
-    listed = Check(load=address, one_more=str(shows[-1])) if is_foreseen else None
+    listed = Check(load=address, one_more=str(shows[-1])) if is_foreseen(address) else None
     return Check(created=address, shows=list(map(str, [*shows, *state_on(evidence, view)])), listed=listed)
 
 
@@ -181,8 +207,7 @@ def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
     """Prefers the new record's own page, which shows more than a list. The list is then only used to find it."""
     if not evidence.line.is_loaded_afterwards(seen.view) or not check.one_more:
         return check
-    views = (one.view for one in evidence.sightings() if evidence.shows_change(one))
-    landing = next((one for one in views if not evidence.router.to(one) and _is_lasting_landing(evidence, one)), None)
+    landing = _new_records_page(evidence)
     if landing is None:
         return check
     created = _created(evidence, landing)
@@ -192,15 +217,25 @@ def _beside_created(evidence: Evidence, check: Check, seen: Sighting) -> Check:
     return created
 
 
+def _new_records_page(evidence: Evidence) -> PageState | None:
+    for seen in filter(evidence.shows_change, evidence.sightings()):
+        if not evidence.router.to(seen.view) and _is_lasting_landing(evidence, seen.view):
+            return seen.view
+    return None
+
+
 def _as_loaded(evidence: Evidence, view: PageState) -> PageState:
     """The view closest to a fresh load. A page whose address was only changed by a script may show more."""
     same = [other for other in evidence.after if other.url == view.url and other.event.frame == view.event.frame]
-    # An application that was still starting when the recording ended is no evidence.
-    drawn = [other for other in same if len(other.page.pieces) * BARELY_DRAWN >= len(view.page.pieces)]
-    fresh = [other for other in drawn if other.document != evidence.write.document]
-    if view.document == evidence.write.document and fresh:
+    if view.document == evidence.write.document and (fresh := _loaded_anew(view, same)):
         return fresh[-1]
     return [other for other in same if other.document == view.document][-1]
+
+
+def _loaded_anew(view: PageState, same: list[PageState]) -> list[PageState]:
+    # An application that was still starting when the recording ended is no evidence.
+    drawn = [other for other in same if len(other.page.pieces) * BARELY_DRAWN >= len(view.page.pieces)]
+    return [other for other in drawn if other.document != view.document]
 
 
 def _is_lasting_landing(evidence: Evidence, view: PageState) -> bool:

@@ -37,16 +37,20 @@ class Sights:
     constants: list[str]  # what was typed, where the write has no values
 
     def on(self, view: PageState) -> Iterator[Sighting]:
-        was = self.write.view if self.write.document == view.document else None
         found: dict[Node, bool] = {}
         for node, piece in view.page.pieces:
             if self._pattern(piece, node) and not is_notice(node):
                 record = _whole_card(record_of(node))
                 found.setdefault(node if record is None else record, record is not None)
         for node, is_listed in found.items():
-            old = was.twin(node) if was else None
-            if was is None or old is None or was.page.text(old) != view.page.text(node):
+            if not self._was_so_before(view, node):
                 yield Sighting(view, node, self.pieces(node), is_listed)
+
+    def _was_so_before(self, view: PageState, node: Node) -> bool:
+        """Whether the write's own page had this element, with the same text."""
+        was = self.write.view
+        old = was.twin(node) if was.document == view.document else None
+        return old is not None and was.page.text(old) == view.page.text(node)
 
     def pieces(self, record: Node, states: frozenset[str] = frozenset()) -> Pieces:
         """The element that shows each value, and each of the `states`."""
@@ -77,18 +81,17 @@ class Sights:
         If neither column is named like the value, the place is the whole record.
         """
         names = template.names(written)
-        has_a_double = any(barred.intersection(names) for barred in self.flow.barred.values())
-        if (
-            len(nodes) == 1
-            or not names
-            or (template.is_distinctive(str(self.flow.values[names[0]])) and not has_a_double)
-        ):
+        if len(nodes) == 1 or not names or self._is_unmistakable(names):
             return nodes[0]
         typed = self.flow.typed.get(names[0])
-        for node in (node for node in nodes if column(node)):
+        for node in filter(column, nodes):
             if is_named_like(names[0], column(node)) or (typed and is_named_like(column(node), caption_of(typed))):
                 return node
         return record
+
+    def _is_unmistakable(self, names: list[str]) -> bool:
+        has_a_double = any(barred.intersection(names) for barred in self.flow.barred.values())
+        return template.is_distinctive(str(self.flow.values[names[0]])) and not has_a_double
 
     def _is_chance(self, written: str) -> bool:
         """Whether the match may be by chance: a short value among other words."""
