@@ -28,19 +28,29 @@ def rows_of(sequences: Sequence[Sequence[T]], likeness: Callable[[T, T], int]) -
 
 def _best_pairs(scores: list[list[int]], length: int) -> list[tuple[int | None, int | None]]:
     """The common subsequence with the highest score. An unpaired item gets None. A score of 0 never pairs."""
-    best = [[0] * (length + 1) for _ in range(len(scores) + 1)]
-    for a in reversed(range(len(scores))):
-        for b in reversed(range(length)):
-            best[a][b] = max(best[a + 1][b], best[a][b + 1], scores[a][b] + best[a + 1][b + 1])
+    best = _best_totals(scores, length)
     pairs: list[tuple[int | None, int | None]] = []
     a = b = 0
     while a < len(scores) or b < length:
         if a < len(scores) and b < length and scores[a][b] and best[a][b] == scores[a][b] + best[a + 1][b + 1]:
             pairs.append((a, b))
+            a, b = a + 1, b + 1
+        elif a < len(scores) and best[a][b] == best[a + 1][b]:
+            pairs.append((a, None))
+            a += 1
         else:
-            pairs.append((a, None) if a < len(scores) and best[a][b] == best[a + 1][b] else (None, b))
-        a, b = a + (pairs[-1][0] is not None), b + (pairs[-1][1] is not None)
+            pairs.append((None, b))
+            b += 1
     return pairs
+
+
+def _best_totals(scores: list[list[int]], length: int) -> list[list[int]]:
+    """At [a][b], the highest score that the rows from a on can reach with the items from b on."""
+    best = [[0] * (length + 1) for _ in range(len(scores) + 1)]
+    for a in reversed(range(len(scores))):
+        for b in reversed(range(length)):
+            best[a][b] = max(best[a + 1][b], best[a][b + 1], scores[a][b] + best[a + 1][b + 1])
+    return best
 
 
 def shape_of(step: Step, move: RecordedAction | None) -> str:
@@ -61,5 +71,9 @@ def picks_by_name(move: RecordedAction) -> bool:
     role = node.get("role", "")
     if role in CHOICE_ROLES and "checkbox" not in role:
         return True
-    is_command = role == "button" or bool(move.writes) or words_in(move.label) <= _COMMANDS
-    return record_of(node) is not None and not (is_command and words_in(move.label))
+    return record_of(node) is not None and not _is_a_command(move)
+
+
+def _is_a_command(move: RecordedAction) -> bool:
+    words = words_in(move.label)
+    return bool(words) and (move.role == "button" or bool(move.writes) or words <= _COMMANDS)

@@ -3,7 +3,7 @@
 The recordings must show why they differ: a boolean, or a record that only one of them found in its list.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from wellworn.compiler.merge import support
@@ -17,7 +17,7 @@ from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
 from wellworn.compiler.words import has_digit
 from wellworn.core.errors import BadInput
-from wellworn.core.page.snapshot import lineage
+from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.records.on_pages import record_of, records_in
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
@@ -71,16 +71,23 @@ def with_branch(
 ) -> Compiled | None:
     """One workflow with an `if`, from two recordings. None if they do not show why their steps differ."""
     both = [compile_trace(one, name=name, outputs=outputs, direct=False, may_only_look=True) for one in traces]
-    first, second = (one.workflow for one in both)
-    at = _shared_length(first.steps, second.steps)
-    is_in_step = all(one.analysis and _follows_its_moves(one, at) for one in both)
-    if not at or not is_in_step or first.site != second.site or len(first.steps) == len(second.steps) == at:
+    if not (at := _fork_of(both)):
         return None
     sides = [_Side(label, compiled, at) for label, compiled in zip(labels, both, strict=True)]
     for then, otherwise in (sides, sides[::-1]):
         if test := _test_of_boolean(then, otherwise) or _test_of_record(then, otherwise):
             return _joined(test, then, otherwise, sides)
     return None
+
+
+def _fork_of(both: list[Compiled]) -> int | None:
+    """How many steps the two share before they differ. None if an `if` cannot stand there."""
+    first, second = (one.workflow for one in both)
+    at = _shared_length(first.steps, second.steps)
+    is_in_step = all(one.analysis and _follows_its_moves(one, at) for one in both)
+    if not at or not is_in_step or first.site != second.site or len(first.steps) == len(second.steps) == at:
+        return None
+    return at
 
 
 def _shared_length(one: list[Step], other: list[Step]) -> int:
@@ -120,41 +127,39 @@ def _test_of_record(then: _Side, otherwise: _Side) -> dict[str, object] | None:
 
 def _records(side: _Side, namer: Namer, known: set[str]) -> Iterator[Target]:
     """Targets for the record that this side uses next. If it has no more steps, for one that its values name."""
-    move, page = side.move, namer.page
+    move = side.move
     if move and (move.node is None or not move.picked_by):
         return
-    names = names_in(side.workflow.steps[: side.at]) & known or known
-    candidates = records_in(page)
     if move and move.node is not None and move.target:
-        names = set(move.target.names()) & known
-        candidates = [record] if (record := record_of(move.node)) is not None else []
-        if not candidates and names:
-            yield move.target.split_frame()[0]
-    for record in candidates:
-        keys = {
-            written: node
-            for written, node in namer.records.keys_in(record, sorted(names)).items()
-            if not is_quoted(node)
-        }
+        yield from _record_picked(namer, move.node, move.target, known)
+    else:
+        names = names_in(side.workflow.steps[: side.at]) & known or known
+        yield from _by_keys(namer, records_in(namer.page), names, most_keys=None if move else 1)
+
+
+def _record_picked(namer: Namer, node: Node, target: Target, known: set[str]) -> Iterator[Target]:
+    names = set(target.names()) & known
+    if (record := record_of(node)) is not None:
+        yield from _by_keys(namer, [record], names, most_keys=None)
+    elif names:
+        yield target.split_frame()[0]
+
+
+def _by_keys(namer: Namer, records: Iterable[Node], names: set[str], *, most_keys: int | None) -> Iterator[Target]:
+    """A target for each of the records that shows some of these values."""
+    for record in records:
+        shown = namer.records.keys_in(record, sorted(names))
+        keys = [(written, node) for written, node in shown.items() if not is_quoted(node)]
         if keys and not is_notice(record):
-            yield record_target(page, record, dict(list(keys.items())[: None if move else 1]), namer.flow.values)
+            yield record_target(namer.page, record, dict(keys[:most_keys]), namer.flow.values)
 
 
 def _signs(then: _Side, otherwise: _Side, found: Namer, lacked: Namer) -> list[Check]:
     """Checks for what both pages show, so that an error page is not mistaken for an empty list."""
-
-    def is_on_both(target: Target) -> bool:
-        return all(namer.page.find(target.split_frame()[0], namer.flow.values) for namer in (found, lacked))
-
-    headings = [node for node in found.page.with_role("heading") if record_of(node) is None and node.get("name")]
-    headings = [node for node in headings if not any(outer.get("role") == "banner" for outer in lineage(node))]
-    titles = [found.framed(Target("heading", found.flow.within(node.get("name", "")))) for node in headings]
-    targets = [title for title in titles if is_on_both(title) and not has_digit(title.name or "")][:1]
-    if otherwise.move and otherwise.move.target and is_on_both(otherwise.move.target):
-        targets.append(otherwise.move.target)
+    targets = _landmarks(otherwise, found, lacked)
     checks = [Check(shows=list(map(str, targets)))] if targets else []
     for step in then.workflow.steps[: then.at]:
-        if step.fill and step.target and all(_holds(namer, step) for namer in (found, lacked)):
+        if step.fill and step.target and _holds(found, step) and _holds(lacked, step):
             checks.append(Check(value=str(step.target), equals=str(step.with_)))
     if not checks:
         raise BadInput(
@@ -162,6 +167,25 @@ def _signs(then: _Side, otherwise: _Side, found: Namer, lacked: Namer) -> list[C
             "button. An error page could then look like an empty list. Write this `if` by hand."
         )
     return checks
+
+
+def _landmarks(otherwise: _Side, found: Namer, lacked: Namer) -> list[Target]:
+    """A title, and the element that is used where the record is lacking, as far as both pages have them."""
+
+    def is_on_both(target: Target) -> bool:
+        return all(namer.page.find(target.split_frame()[0], namer.flow.values) for namer in (found, lacked))
+
+    targets = [title for title in _titles(found) if is_on_both(title) and not has_digit(title.name or "")][:1]
+    if otherwise.move and otherwise.move.target and is_on_both(otherwise.move.target):
+        targets.append(otherwise.move.target)
+    return targets
+
+
+def _titles(namer: Namer) -> list[Target]:
+    """The headings that belong neither to a record nor to the site's banner."""
+    headings = [node for node in namer.page.with_role("heading") if record_of(node) is None and node.get("name")]
+    headings = [node for node in headings if not any(outer.get("role") == "banner" for outer in lineage(node))]
+    return [namer.framed(Target("heading", namer.flow.within(node.get("name", "")))) for node in headings]
 
 
 def _holds(namer: Namer, fill: Step) -> bool:

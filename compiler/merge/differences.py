@@ -14,9 +14,11 @@ from wellworn.compiler.words import words_in
 from wellworn.core.names import free_name, identifier
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Step
 
 Given = str | list[str]
 Params = dict[str, Given]
+_Lists = dict[tuple[int, str], list[str]]  # the text in each round, by the act's index in a round and the text's place
 LONGEST_ROUND, MOST_PASSES = 30, 20
 _PICKED = ("name", "record")  # these may turn out to follow from what was typed
 
@@ -34,15 +36,20 @@ def with_parameters(traces: list[Trace], *, only_named: bool = False) -> list[Tr
     params = [dict(trace.header.params or {}) for trace in traces]
     for _ in range(MOST_PASSES):
         traces = [_given(trace, own) for trace, own in zip(traces, params, strict=True)]
-        acts = [_folded([_act(move) for move in compile_trace(trace, direct=False).moves]) for trace in traces]
-        columns = sorted(_columns(acts), key=lambda column: (column[0] in _PICKED, len(str(column[2]))))
-        has_grown = False
-        for place, label, texts in columns:
-            if not (has_grown and place in _PICKED):
-                has_grown |= _name(params, None if only_named else label, texts)
-        if not has_grown:
+        if not _name_differences(traces, params, only_named):
             break
     return traces
+
+
+def _name_differences(traces: list[Trace], params: list[Params], only_named: bool) -> bool:
+    """Adds to `params` what still differs between the traces. True on a change."""
+    acts = [_folded([_act(move) for move in compile_trace(trace, direct=False).moves]) for trace in traces]
+    columns = sorted(_columns(acts), key=lambda column: (column[0] in _PICKED, len(str(column[2]))))
+    has_grown = False
+    for place, label, texts in columns:
+        if not (has_grown and place in _PICKED):
+            has_grown |= _name(params, None if only_named else label, texts)
+    return has_grown
 
 
 def _given(trace: Trace, params: Params) -> Trace:
@@ -50,18 +57,35 @@ def _given(trace: Trace, params: Params) -> Trace:
 
 
 def _act(move: RecordedAction) -> _Act:
-    step, target = move.step, move.step.target
+    texts = {} if move.reads_as else _texts_of(move)
+    return _Act(shape_of(move.step, move), _label_of(move.step), urlsplit(move.url).path, texts)
+
+
+def _texts_of(move: RecordedAction) -> dict[str, Given]:
+    """Each text of the step that could be a value, by its place."""
+    step = move.step
     texts: dict[str, Given | None] = {
         "typed": step.with_ if isinstance(step.with_, str) else None,
-        "name": target.name or target.after if target and picks_by_name(move) else None,
-        "record": next((text for part in target.chain() for text in part.holding), None) if target else None,
+        "name": _target_name(step) if step.target and picks_by_name(move) else None,
+        "record": _record_text(step),
         "answer": next((dialog.answer for dialog in step.dialogs), None),
     }
     texts |= {f"?{name}": text for name, text in parse_qsl(urlsplit(step.open or "").query)}
-    label = "file" if step.upload else (target and (target.name or target.after)) or ""
-    label = "name" if "search" in words_in(label) else label  # what one searches by
-    found = {place: text for place, text in texts.items() if text and not move.reads_as}
-    return _Act(shape_of(step, move), label, urlsplit(move.url).path, found)
+    return {place: text for place, text in texts.items() if text}
+
+
+def _target_name(step: Step) -> str:
+    return (step.target.name or step.target.after or "") if step.target else ""
+
+
+def _record_text(step: Step) -> str | None:
+    parts = step.target.chain() if step.target else []
+    return next((text for part in parts for text in part.holding), None)
+
+
+def _label_of(step: Step) -> str:
+    label = "file" if step.upload else _target_name(step)
+    return "name" if "search" in words_in(label) else label  # what one searches by
 
 
 def _folded(acts: list[_Act]) -> list[_Act]:
@@ -83,22 +107,36 @@ def _repeats(first: list[_Act], other: list[_Act]) -> bool:
 
 def _as_one(rounds: list[list[_Act]]) -> list[_Act] | None:
     """Merges the rounds into one. None unless a single value tells them apart, since `each` goes through one list."""
-    lists = {
+    lists = _texts_by_round(rounds)
+    varying = {key: texts for key, texts in lists.items() if len(set(texts)) > 1 and all(texts)}
+    if not varying:
+        return rounds[0] if any(template.names(texts[0]) for texts in lists.values()) else None
+    items = _shared_items(list(varying.values()))
+    if items is None:
+        return None
+    return [_with_items(act, at, varying, items) for at, act in enumerate(rounds[0])]
+
+
+def _texts_by_round(rounds: list[list[_Act]]) -> _Lists:
+    return {
         (at, place): [str(one[at].texts.get(place, "")) for one in rounds]
         for at, act in enumerate(rounds[0])
         for place in act.texts
     }
-    varying = {key: texts for key, texts in lists.items() if len(set(texts)) > 1 and all(texts)}
-    if not varying:
-        return rounds[0] if any(template.names(texts[0]) for texts in lists.values()) else None
-    items = min(varying.values(), key=lambda texts: len("".join(texts)))
-    if not all(item in text for texts in varying.values() for item, text in zip(items, texts, strict=True)):
-        return None
-    single = []
-    for at, act in enumerate(rounds[0]):
-        texts = {place: text for place, text in act.texts.items() if (at, place) not in varying}
-        single.append(replace(act, texts=texts | {p: items for p in act.texts if varying.get((at, p)) == items}))
-    return single
+
+
+def _shared_items(lists: list[list[str]]) -> list[str] | None:
+    """The shortest of the lists, if in each round its text is a part of all the others."""
+    items = min(lists, key=lambda texts: len("".join(texts)))
+    is_in_all = all(item in text for texts in lists for item, text in zip(items, texts, strict=True))
+    return items if is_in_all else None
+
+
+def _with_items(act: _Act, at: int, varying: _Lists, items: list[str]) -> _Act:
+    """The act with the list where it had an item, and without the texts that were only made from an item."""
+    steady = {place: text for place, text in act.texts.items() if (at, place) not in varying}
+    listed = {place: items for place in act.texts if varying.get((at, place)) == items}
+    return replace(act, texts=steady | listed)
 
 
 def _columns(acts: list[list[_Act]]) -> Iterator[tuple[str, str, dict[int, Given]]]:
@@ -114,6 +152,19 @@ def _columns(acts: list[list[_Act]]) -> Iterator[tuple[str, str, dict[int, Given
 
 def _name(params: list[Params], label: str | None, texts: dict[int, Given]) -> bool:
     """Gives the column's texts one name in every recording, unless known values explain them. True on a change."""
+    if (found := _values_and_names(params, texts)) is None:
+        return False
+    values, names = found
+    if not names and (label is None or _follows_from_known(params, values)):
+        return False
+    if any(isinstance(value, list) for value in values.values()):
+        values, label = _as_lists(values), _plural(str(label))
+    name = names[0] if names else free_name(str(label), set().union(*params))
+    return _add_where_lacking(params, name, values, replacing=set(names))
+
+
+def _values_and_names(params: list[Params], texts: dict[int, Given]) -> tuple[dict[int, Given], list[str]] | None:
+    """Each recording's value, and the names that some have for it. None if a text is more than one parameter."""
     values: dict[int, Given] = {}
     names = []
     for number, text in texts.items():
@@ -124,17 +175,22 @@ def _name(params: list[Params], label: str | None, texts: dict[int, Given]) -> b
             names.append(slots[0])
             values[number] = params[number][slots[0]]
         else:
-            return False
-    if not names and (label is None or _follows_from_known(params, values)):
-        return False
-    if any(isinstance(value, list) for value in values.values()):
-        values = {number: value if isinstance(value, list) else [value] for number, value in values.items()}
-        label = f"{label}_list" if str(label).endswith(("s", "to")) else f"{label}s"
-    taken = {name for own in params for name in own}
-    name = names[0] if names else free_name(str(label), taken)
+            return None
+    return values, names
+
+
+def _as_lists(values: dict[int, Given]) -> dict[int, Given]:
+    return {number: value if isinstance(value, list) else [value] for number, value in values.items()}
+
+
+def _plural(label: str) -> str:
+    return f"{label}_list" if label.endswith(("s", "to")) else f"{label}s"
+
+
+def _add_where_lacking(params: list[Params], name: str, values: dict[int, Given], *, replacing: set[str]) -> bool:
     lacking = [number for number in values if name not in params[number]]
     for number in lacking:
-        for other in set(names) & params[number].keys():
+        for other in replacing & params[number].keys():
             del params[number][other]
         params[number][name] = values[number]
     return bool(lacking)

@@ -16,7 +16,7 @@ from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import Trace
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step, Workflow, walk
+from wellworn.core.workflow.model import Check, Parameter, Step, Workflow, walk
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import proof_of
 
@@ -34,31 +34,49 @@ def compile_traces(
     outputs: dict[str, str] | None = None,
 ) -> Compiled:
     """Compiles several recordings, keyed by their names in messages. One whose write was refused counts as failed."""
-    if len(traces) + len(failed or {}) > MOST_RECORDINGS:
-        raise BadInput(f"That is over {MOST_RECORDINGS} recordings. A few different ones are enough.")
-    for label in (label for label, trace in traces.items() if uses_of(trace)):
-        raise BadInput(f"In {label} the agent used other workflows, whose steps were not recorded. Compile it alone.")
-    failed = {**{label: trace for label, trace in traces.items() if _was_refused(label, trace)}, **(failed or {})}
-    if not (labels := [label for label in traces if label not in failed]):
-        raise BadInput("Every one of these sessions failed. Add a recording in which the task is done.")
+    labels, failed = _sorted_out(traces, failed or {})
     taught = [traces[label] for label in labels]
     if len(taught) == 2 and not failed and (branched := with_branch(labels, taught, name, outputs)):
         return branched
     taught = with_parameters(taught) if len(taught) > 1 else taught
     # A failed session has no proof from data, so it could not refute one.
     taught = list(map(without_data_verdicts, taught)) if failed else with_shared_data_verdicts(taught)
-    try:
-        merged = _Merger(labels, [compile_trace(trace, name=name, outputs=outputs) for trace in taught]).merged()
-    except BadInput:  # shortcuts may hide the shared steps, and the step at which the recordings differ
-        plain = [compile_trace(trace, name=name, outputs=outputs, direct=False) for trace in taught]
-        merged = _Merger(labels, plain).merged()
+    merged = _merged(labels, taught, name, outputs)
     for label, trace in failed.items():
         doubts = support.hold_against(merged.workflow, label, _as_evidence(taught[0], trace))
         merged.warnings.extend(map(CompileWarning, doubts))
+    _warn_of_unproved(merged)
+    return merged
+
+
+def _sorted_out(traces: Mapping[str, Trace], failed: Mapping[str, Trace]) -> tuple[list[str], dict[str, Trace]]:
+    """The labels of the recordings in which the task is done, and all the failed recordings."""
+    if len(traces) + len(failed) > MOST_RECORDINGS:
+        raise BadInput(f"That is over {MOST_RECORDINGS} recordings. A few different ones are enough.")
+    for label, trace in traces.items():
+        if uses_of(trace):
+            raise BadInput(
+                f"In {label} the agent used other workflows, whose steps were not recorded. Compile it alone."
+            )
+    refused = {label: trace for label, trace in traces.items() if _was_refused(label, trace)}
+    failed = {**refused, **failed}
+    if not (labels := [label for label in traces if label not in failed]):
+        raise BadInput("Every one of these sessions failed. Add a recording in which the task is done.")
+    return labels, failed
+
+
+def _merged(labels: list[str], traces: list[Trace], name: str | None, outputs: dict[str, str] | None) -> Compiled:
+    try:
+        return _Merger(labels, [compile_trace(trace, name=name, outputs=outputs) for trace in traces]).merged()
+    except BadInput:  # shortcuts may hide the shared steps, and the step at which the recordings differ
+        plain = [compile_trace(trace, name=name, outputs=outputs, direct=False) for trace in traces]
+        return _Merger(labels, plain).merged()
+
+
+def _warn_of_unproved(merged: Compiled) -> None:
     for step in merged.workflow.writes:
         if not (step.proof or proof_of(merged.workflow, step)):
             merged.warnings.append(CompileWarning(f"No proof of `{step}` is left, so runs will end uncertain."))
-    return merged
 
 
 def _was_refused(label: str, trace: Trace) -> bool:
@@ -87,19 +105,10 @@ class _Merger:
 
     def merged(self) -> Compiled:
         workflows = [one.workflow for one in self.compiled]
-        for label, other in zip(self.labels, workflows, strict=True):
-            if other.site != workflows[0].site:
-                raise BadInput(
-                    f"{self.labels[0]} is from {workflows[0].site}, and {label} from {other.site}. Use one site."
-                )
+        self._require_one_site(workflows)
         rows = rows_of([list(_flattened(one, one.workflow.steps)) for one in self.compiled], _likeness)
         workflow = workflows[0].model_copy(update={"steps": _nested(list(self._kept(rows)))})
-        workflow.final = support.agreed(
-            [[c for c in one.final if not (one.writes and c.is_proof)] for one in workflows]
-        )
-        last = next(reversed(workflow.writes), None)
-        if last and isinstance(last.proof, list) and any(step is last for step in workflow.steps):
-            workflow.final, last.proof = [*last.proof, *workflow.final], None
+        _set_final(workflow, workflows)
         support.join_the_rest(workflow, workflows)
         self._declare_parameters(workflow, workflows)
         own = [
@@ -108,6 +117,13 @@ class _Merger:
             for warning in one.warnings
         ]
         return Compiled(workflow, [CompileWarning(text) for text in (*own, *self.warnings)])
+
+    def _require_one_site(self, workflows: list[Workflow]) -> None:
+        for label, other in zip(self.labels, workflows, strict=True):
+            if other.site != workflows[0].site:
+                raise BadInput(
+                    f"{self.labels[0]} is from {workflows[0].site}, and {label} from {other.site}. Use one site."
+                )
 
     def _kept(self, rows: list[Row]) -> Iterator[tuple[Row, Step]]:
         gap: list[Row] = []
@@ -129,26 +145,31 @@ class _Merger:
 
         Such a step is optional if the others lacked its target. If they had the target, the step was a choice.
         """
-        is_needless = any(all(number not in row for row in gap) for number in range(len(self.compiled)))
-        is_detour = False
-        for at, row in enumerate(gap, end - len(gap)):
+        start, is_detour = end - len(gap), False
+        for at, row in enumerate(gap, start):
             step, others = support.joined(row, {}), self._next_of_others(rows, at)
-            if step is None or step.irreversible or step.read or step.download:
-                raise self._parting(rows, end - len(gap))
+            if step is None or _has_a_result(step):
+                raise self._parting(rows, start)
             shown = [other.value_of(step) for other in others.values()]
-            default = next((value for value in shown if value is not None), None)
-            is_left_alone = set(shown) <= {None, default} and (step.select or (step.fill and default == ""))
-            slots = template.names(str(step.with_))
-            if not is_detour and (default is None or (is_left_alone and slots)):
-                step.optional = None in shown
-                self.defaults |= dict.fromkeys(slots, default) if default is not None else {}
+            if not is_detour and _suits_the_others(step, shown):
+                self._keep_for_all(step, shown)
                 yield row, step
-            elif is_needless:
-                is_detour |= step.with_ is None and not (step.check or step.uncheck)
+            elif self._is_needless(gap):
+                is_detour |= _sets_no_value(step)
                 without = " and ".join(self.labels[number] for number in others)
                 self.warnings.append(f"`{step}` was left out: {without} could have taken that step, and did not.")
             else:
-                raise self._parting(rows, end - len(gap))
+                raise self._parting(rows, start)
+
+    def _is_needless(self, gap: list[Row]) -> bool:
+        """Whether some recording took none of these steps."""
+        return any(all(number not in row for row in gap) for number in range(len(self.compiled)))
+
+    def _keep_for_all(self, step: Step, shown: list[str | None]) -> None:
+        """The step is optional if a page lacked its target. What the others left in its field is the default."""
+        step.optional = None in shown
+        if (default := _first_value(shown)) is not None:
+            self.defaults |= dict.fromkeys(template.names(str(step.with_)), default)
 
     def _next_of_others(self, rows: list[Row], at: int) -> dict[int, Done]:
         others = [number for number in range(len(self.compiled)) if number not in rows[at]]
@@ -169,18 +190,60 @@ class _Merger:
         )
 
     def _declare_parameters(self, workflow: Workflow, workflows: list[Workflow]) -> None:
-        acting = [*workflow.login_steps, *walk(workflow.steps)]
-        used = [name for step in acting for name in (step.each or "", *sorted(names_in(step)))]
-        used += template.names(workflow.task)
-        needed = names_in([step for step in acting if not step.optional]) | set(template.names(workflow.task))
+        used, needed = _used_and_needed(workflow)
         workflow.parameters = {}
-        for name in dict.fromkeys(used):
-            if not (known := [one.parameters[name] for one in workflows if name in one.parameters]):
-                continue
-            parameter = workflow.parameters[name] = min(known, key=lambda one: bool(one.enum)).model_copy()
-            parameter.default = self.defaults.get(name, None if name in needed or len(known) > 1 else parameter.example)
-            if parameter.type != "string":
-                parameter.default = None
+        for name in used:
+            if known := [one.parameters[name] for one in workflows if name in one.parameters]:
+                workflow.parameters[name] = self._parameter(name, known, is_needed=name in needed)
+
+    def _parameter(self, name: str, known: list[Parameter], *, is_needed: bool) -> Parameter:
+        parameter = min(known, key=lambda one: bool(one.enum)).model_copy()
+        parameter.default = self.defaults.get(name, None if is_needed or len(known) > 1 else parameter.example)
+        if parameter.type != "string":
+            parameter.default = None
+        return parameter
+
+
+def _used_and_needed(workflow: Workflow) -> tuple[list[str], set[str]]:
+    """The names that the workflow uses, in order, and those that more than its optional steps use."""
+    acting = [*workflow.login_steps, *walk(workflow.steps)]
+    used = [name for step in acting for name in (step.each or "", *sorted(names_in(step)))]
+    used += template.names(workflow.task)
+    needed = names_in([step for step in acting if not step.optional]) | set(template.names(workflow.task))
+    return list(dict.fromkeys(used)), needed
+
+
+def _set_final(workflow: Workflow, workflows: list[Workflow]) -> None:
+    """The final checks are the last write's proof, and the other final checks that all recordings agree on."""
+    workflow.final = support.agreed(list(map(_final_without_proof, workflows)))
+    last = next(reversed(workflow.writes), None)
+    if last and isinstance(last.proof, list) and any(step is last for step in workflow.steps):
+        workflow.final, last.proof = [*last.proof, *workflow.final], None
+
+
+def _final_without_proof(workflow: Workflow) -> list[Check]:
+    return [check for check in workflow.final if not (workflow.writes and check.is_proof)]
+
+
+def _has_a_result(step: Step) -> bool:
+    return bool(step.irreversible or step.read or step.download)
+
+
+def _sets_no_value(step: Step) -> bool:
+    return step.with_ is None and not (step.check or step.uncheck)
+
+
+def _suits_the_others(step: Step, shown: list[str | None]) -> bool:
+    """Whether the others lacked the step's target, or all left the same value in the field of its parameter."""
+    default = _first_value(shown)
+    if default is None:
+        return True
+    is_left_alone = set(shown) <= {None, default} and (step.select or (step.fill and default == ""))
+    return bool(is_left_alone and template.names(str(step.with_)))
+
+
+def _first_value(shown: list[str | None]) -> str | None:
+    return next((value for value in shown if value is not None), None)
 
 
 def _flattened(compiled: Compiled, steps: list[Step], loops: support.Loops = ()) -> Iterator[Done]:

@@ -17,13 +17,22 @@ def with_shared_data_verdicts(traces: list[Trace]) -> list[Trace]:
     """An option that some recording lacks is taken from all. They then agree on the page's proof, as without data."""
     shared = list(map(without_data_verdicts, traces))
     for name in _FROM_DATA:
-        verdicts = (one for trace in traces for one in trace.tried if isinstance(one, Verdict) and _is_of(one, (name,)))
-        held = {one.option: one for one in verdicts if one.holds}
-        offers = [_offered(trace, name) for trace in shared] if held else []
-        common = [option for option in held if all(option in offered for offered in offers)]
-        for trace, offered in zip(shared, offers, strict=False):
-            trace.tried.extend(held[option].model_copy(update={"decision": offered[option]}) for option in common)
+        if held := _held(traces, name):
+            _share(held, name, shared)
     return shared
+
+
+def _held(traces: list[Trace], name: str) -> dict[str, Verdict]:
+    """The verdicts for decisions of this name that held in some try-out, by their option."""
+    verdicts = (one for trace in traces for one in trace.tried if isinstance(one, Verdict) and _is_of(one, (name,)))
+    return {one.option: one for one in verdicts if one.holds}
+
+
+def _share(held: dict[str, Verdict], name: str, traces: list[Trace]) -> None:
+    offers = [_offered(trace, name) for trace in traces]
+    common = [option for option in held if all(option in offered for offered in offers)]
+    for trace, offered in zip(traces, offers, strict=True):
+        trace.tried.extend(held[option].model_copy(update={"decision": offered[option]}) for option in common)
 
 
 def _is_of(sighting: Sighting, names: tuple[str, ...]) -> bool:

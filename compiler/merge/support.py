@@ -1,6 +1,6 @@
 """What several recordings of one step agree on, and which proofs a failed session rules out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wellworn.compiler.merge.widening import widened
@@ -9,12 +9,13 @@ from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow.compare import implies, spelled
 from wellworn.core.workflow.field_rules import holds
-from wellworn.core.workflow.model import Check, Sends, Step, Workflow, walk
+from wellworn.core.workflow.model import Check, Fingerprint, Sends, Step, Workflow, walk
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import proof_of
 
 Loops = tuple[tuple[str, str], ...]  # each list around a step, with what its item is called
+_Fields = dict[str, str | list[str]]
 
 
 @dataclass(frozen=True)
@@ -71,26 +72,35 @@ def joined(row: Row, defaults: dict[str, str]) -> Step | None:
 
     A field that the others left at its default is still checked before the write.
     """
-    steps = [done.step for done in row.values()]
-    fitting = [step for step in steps if all(_does_for(step, done) for done in row.values())]
-    sends = _common_sends(list(row.values()), defaults)
+    dones = list(row.values())
+    steps = [done.step for done in dones]
+    fitting = [step for step in steps if all(_does_for(step, done) for done in dones)]
+    sends = _common_sends(dones, defaults)
     if not fitting or sends is None:
         return None
     chosen = max(fitting, key=lambda step: len(names_in(str(step.target))))
-    of_defaults = [c for step in steps for c in step.before if names_in(c) and names_in(c) <= defaults.keys()]
-    before = agreed([[*step.before, *of_defaults] for step in steps])
-    proofs = [done.proof for done in row.values()]
-    proof = agreed(proofs) or widened(proofs) or ("final" if chosen.proof == "final" else None)
+    before = _common_before(steps, defaults)
+    proof = _common_proof(dones) or ("final" if chosen.proof == "final" else None)
     after = agreed([step.after for step in steps])
     return chosen.model_copy(update={"before": before, "after": after, "sends": sends, "proof": proof})
+
+
+def _common_before(steps: list[Step], defaults: dict[str, str]) -> list[Check]:
+    of_defaults = [c for step in steps for c in step.before if names_in(c) and names_in(c) <= defaults.keys()]
+    return agreed([[*step.before, *of_defaults] for step in steps])
+
+
+def _common_proof(dones: list[Done]) -> list[Check]:
+    proofs = [done.proof for done in dones]
+    return agreed(proofs) or widened(proofs)
 
 
 def _does_for(step: Step, done: Done) -> bool:
     own = done.step
     same = {"open", "tab", "with_", "to", "as_", "columns", "opens_tab", "dialogs"}
-    if step.model_dump(include=same) != own.model_dump(include=same) or bool(step.irreversible) != bool(
-        own.irreversible
-    ):
+    if step.model_dump(include=same) != own.model_dump(include=same):
+        return False
+    if bool(step.irreversible) != bool(own.irreversible):
         return False
     return step.target == own.target or (done.move is not None and done.finds(step) == [done.move.node])
 
@@ -109,18 +119,32 @@ def _common_sends(dones: list[Done], defaults: dict[str, str]) -> list[Sends] | 
         return None
     common = []
     for at, same in enumerate(zip(*(done.step.sends for done in dones), strict=True)):
-        # A recording that could not explain a part of the path has a * there.
-        request = max((sends.request for sends in same), key=lambda text: text.count("*"))
-        if not all(_covers(request, sends.request) for sends in same):
+        if (request := _widest_request(same)) is None:
             return None
-        proposed = sorted(
-            (pair for sends in same for pair in sends.fields.items()), key=lambda pair: bool(names_in(pair[1]))
-        )
-        fields = {key: text for key, text in proposed if all(done.bears_out(at, key, text, defaults) for done in dones)}
-        free = [name for sends in same for name in (*sends.free, *(sends.fields.keys() - fields.keys()))]
-        kept = {"request": request, "fields": fields, "free": list(dict.fromkeys(free))}
-        common.append(same[0].model_copy(update=kept | ({} if all(one.others for one in same) else {"others": None})))
+        common.append(_narrowed(same, request, _fields_borne_out(dones, at, defaults)))
     return common
+
+
+def _widest_request(same: Sequence[Sends]) -> str | None:
+    """A recording that could not explain a part of the path has a * there. None if no request covers the others."""
+    request = max((sends.request for sends in same), key=lambda text: text.count("*"))
+    return request if all(_covers(request, sends.request) for sends in same) else None
+
+
+def _fields_borne_out(dones: list[Done], at: int, defaults: dict[str, str]) -> _Fields:
+    """The fields that hold for every recording. Of two texts that both do, one that names a value wins."""
+    proposed = [pair for done in dones for pair in done.step.sends[at].fields.items()]
+    proposed.sort(key=lambda pair: bool(names_in(pair[1])))
+    return {key: text for key, text in proposed if all(done.bears_out(at, key, text, defaults) for done in dones)}
+
+
+def _narrowed(same: Sequence[Sends], request: str, fields: _Fields) -> Sends:
+    """One entry for all, which binds only these fields and leaves the rest free."""
+    free = [name for sends in same for name in (*sends.free, *(sends.fields.keys() - fields.keys()))]
+    kept: dict[str, object] = {"request": request, "fields": fields, "free": list(dict.fromkeys(free))}
+    if not all(sends.others for sends in same):
+        kept["others"] = None
+    return same[0].model_copy(update=kept)
 
 
 def _covers(wide: str, narrow: str) -> bool:
@@ -130,21 +154,27 @@ def _covers(wide: str, narrow: str) -> bool:
 
 def losses(row: Row, step: Step) -> list[str]:
     """Warnings for each guard or proof of a write that one recording has, and the others do not confirm."""
+    return list(dict.fromkeys([*_lost_proofs(row, step)[:1], *_freed_fields(row, step)]))
+
+
+def _lost_proofs(row: Row, step: Step) -> list[str]:
     proof = step.proof if isinstance(step.proof, list) else []
-    lost = [
+    return [
         f"The proof {spelled(check)} was {'widened' if proof else 'dropped'}, since not every recording shows it."
         for done in row.values()
         for check in done.proof
         if not any(implies(check, kept) for kept in proof)
-    ][:1]
-    lost += [
+    ]
+
+
+def _freed_fields(row: Row, step: Step) -> list[str]:
+    return [
         f"The guard leaves the field {name} of {kept.request} free, since the recordings do not agree on it."
         for done in row.values()
         for sends, kept in zip(done.step.sends, step.sends, strict=True)
         for name in sends.fields
         if name not in kept.fields
     ]
-    return list(dict.fromkeys(lost))
 
 
 def hold_against(workflow: Workflow, label: str, failed: Workflow | None) -> Iterator[str]:
@@ -156,9 +186,13 @@ def hold_against(workflow: Workflow, label: str, failed: Workflow | None) -> Ite
     for check in proof_of(workflow, last):
         if any(implies(own, check) for own in held) or widened([[check], held]) == [check]:
             yield f"The proof {spelled(check)} was dropped, since it also held in {label}. Add a backend check."
-            workflow.final = [other for other in workflow.final if other is not check]
-            if isinstance(last.proof, list):
-                last.proof = [other for other in last.proof if other is not check] or None
+            _drop_proof(check, workflow, last)
+
+
+def _drop_proof(check: Check, workflow: Workflow, write: Step) -> None:
+    workflow.final = [other for other in workflow.final if other is not check]
+    if isinstance(write.proof, list):
+        write.proof = [other for other in write.proof if other is not check] or None
 
 
 def join_the_rest(workflow: Workflow, workflows: list[Workflow]) -> None:
@@ -167,7 +201,12 @@ def join_the_rest(workflow: Workflow, workflows: list[Workflow]) -> None:
     for key in ("interruptions", "reads", "background", "secrets"):
         setattr(workflow, key, list({repr(part): part for one in workflows for part in getattr(one, key)}.values()))
     workflow.other_logins = list({login.site: login for one in workflows for login in one.other_logins}.values())
+    workflow.fingerprints = _fingerprints_in_use(workflow, workflows)
+
+
+def _fingerprints_in_use(workflow: Workflow, workflows: list[Workflow]) -> dict[str, Fingerprint]:
+    """Where several recordings have one for a target, that of the first is taken."""
     acting = [*workflow.login_steps, *walk(workflow.steps)]
     targets = {str(step.target) for step in acting}
     prints = {key: known for one in reversed(workflows) for key, known in one.fingerprints.items()}
-    workflow.fingerprints = {k: known for k, known in prints.items() if {k, k.rpartition(" at ")[0]} & targets}
+    return {key: known for key, known in prints.items() if {key, key.rpartition(" at ")[0]} & targets}

@@ -25,17 +25,31 @@ def _widened(checks: list[Check]) -> Check | None:
     if count in (None, "none") or any(check.count != count for check in checks):
         return None
     targets = [parse_target(getattr(check, count)) for check in checks]
+    if not _differ_only_in_texts(checks, targets, count):
+        return None
+    target = replace(targets[0], holding=_common(targets))
+    wide = checks[0].model_copy(update={count: str(target), "has": _common_columns(checks)})
+    return wide if _still_proves(wide, checks, count) else None
+
+
+def _differ_only_in_texts(checks: list[Check], targets: list[Target], count: str) -> bool:
     if len({repr(check.model_copy(update={count: None, "has": {}})) for check in checks}) > 1:
-        return None
-    if len({replace(target, holding=()) for target in targets}) > 1:
-        return None
-    has = {key: text for key, text in checks[0].has.items() if all(check.has.get(key) == text for check in checks)}
-    check = checks[0].model_copy(update={count: str(replace(targets[0], holding=_common(targets))), "has": has})
-    names = names_in([getattr(check, count), list(has.values())])
-    shared = set.intersection(*(names_in([getattr(own, count), list(own.has.values())]) for own in checks))
+        return False
+    return len({replace(target, holding=()) for target in targets}) == 1
+
+
+def _common_columns(checks: list[Check]) -> dict[str, str]:
+    return {key: text for key, text in checks[0].has.items() if all(check.has.get(key) == text for check in checks)}
+
+
+def _still_proves(wide: Check, checks: list[Check], count: str) -> bool:
+    def names_of(check: Check) -> set[str]:
+        return names_in([getattr(check, count), list(check.has.values())])
+
+    names, shared = names_of(wide), set.intersection(*map(names_of, checks))
     # `one` proves a change only by what it shows beside the record's name.
-    can_fail = count != "one" or bool(has) or len(names) > 1
-    return check if names and shared <= names and can_fail else None
+    can_fail = count != "one" or bool(wide.has) or len(names) > 1
+    return bool(names) and shared <= names and can_fail
 
 
 def _common(targets: list[Target]) -> tuple[str, ...]:
