@@ -1,4 +1,9 @@
-"""Warns about what is still uncertain in the finished workflow."""
+"""Warns about what a pass could not do, and about what is still uncertain in the finished workflow."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pydantic import ValidationError
 
 from wellworn.compiler.steps.targets import UNFINISHED
 from wellworn.compiler.timeline import RecordedAction, Timeline
@@ -12,20 +17,41 @@ from wellworn.core.workflow.coverage import (
 from wellworn.core.workflow.model import Workflow, walk
 
 
+@contextmanager
+def or_warned(line: Timeline, what: str) -> Iterator[None]:
+    """Turns an error into a warning, so that one unusual element does not lose the whole recording."""
+    try:
+        yield
+    except ValueError as error:
+        line.warn(f"{what} ({cause_of(error)}).")
+
+
+def cause_of(error: ValueError) -> str:
+    return (error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)).rstrip(".")
+
+
 def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> None:
     if has_values_but_no_write(workflow):
         line.warn(NO_WRITE)
     if unbound := unbound_parameters(workflow):
         line.warn(unbound_sentence(unbound))
+    _warn_of_weak_targets(workflow, line)
+    for name, parameter in workflow.parameters.items():
+        if parameter.doubt:
+            line.warn(f"{name}: {parameter.doubt}")
+    _warn_of_equal_values(workflow, line)
+    _warn_of_doubtful_reads(line, login)
+
+
+def _warn_of_weak_targets(workflow: Workflow, line: Timeline) -> None:
     for step in walk([*workflow.login_steps, *workflow.steps]):
         if UNFINISHED in str(step.target):
             line.warn(f"No target finds the element of `{step}`. Fix the step marked {UNFINISHED}.")
         elif step.target and step.target.nth:
             line.warn(f"{step.target.alone()} differs from similar elements only by its position. Check that step.")
-    for name, parameter in workflow.parameters.items():
-        if parameter.doubt:
-            line.warn(f"{name}: {parameter.doubt}")
-    _warn_of_equal_values(workflow, line)
+
+
+def _warn_of_doubtful_reads(line: Timeline, login: list[RecordedAction]) -> None:
     for move in line.moves:
         on_button = move.verb == "click" and move.role == "button"
         doubtful = [call for call in move.calls if call.role == "read" and not call.is_sure]

@@ -10,63 +10,96 @@ SAME_MOMENT_S = 2.0
 
 
 def timeline_of(recorded: trace.Trace) -> Timeline:
+    events = recorded.events
     line = Timeline(recorded.header, [RecordedAction(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
     line.decisions.tried = recorded.tried
-    views: dict[str, PageState] = {}
-    calls: list[RecordedRequest] = []
-    controls: dict[str, trace.Controls] = {}
-    urls: dict[int, str] = {}
-    afterwards = RecordedAction(trace.Action(verb="open"), -1, calls=line.second_look_calls)
-    ends = (at for at, event in enumerate(recorded.events) if event.kind == "second_look")
-    end = next(ends, len(recorded.events))
-    typed_addresses = _typed_addresses(recorded.events[:end])
-    for order, event in enumerate(recorded.events):
+    end = next((at for at, event in enumerate(events) if event.kind == "second_look"), len(events))
+    typed_addresses = _typed_addresses(events[:end])
+    reader = _Reader(line, end)
+    for order, event in enumerate(events):
         if order in typed_addresses and isinstance(event, trace.Request):
-            address = _with_fragment(event, recorded.events[order:])
-            line.moves.append(
-                RecordedAction(trace.Action(verb="open", value=address, time=event.time, tab=event.tab), order)
-            )
-        move = line.moves[-1] if order < end else afterwards
-        match event:
-            case trace.Page():
-                if not event.frame:
-                    urls[event.tab] = event.url
-                shown_at = move.order - 1 if order < end and _is_late(event, line.moves, views) else order
-                views[event.id] = PageState(event, shown_at, urls.get(event.tab, event.url))
-            case trace.Controls():
-                controls[event.document] = event
-            case trace.Action(verb="mark", value="harmless"):
-                move.changes_nothing = True
-            case trace.Action() if order < end and (event.verb == "open" or event.page in views):
-                line.moves.append(RecordedAction(event, order, views.get(event.page, BLANK)))
-                line.moves[-1].controls = controls.get(line.moves[-1].document)
-            case trace.Request():
-                calls.append(RecordedRequest(event, order))
-                move.calls.append(calls[-1])
-            case trace.NativeDialog():
-                move.dialogs.append(event)
-            case trace.Signal(kind="opened"):
-                move.opens_tab = True
-            case trace.Signal(kind="download"):
-                move.downloads, move.opens_tab = True, False  # a tab that only showed the file
-                move.file_name = event.text
-            case trace.Signal(kind="unsupported"):
-                line.warn(f"The recording has {event.text}. That is not supported, so the replay may fail.")
-    holders = {
-        e.frame: (views[e.page], e.node) for e in recorded.events if isinstance(e, trace.Frame) and e.page in views
-    }
-    for view in views.values():
-        view.holder = holders.get(view.event.frame)
-    line.views = [v for v in views.values() if v.url.startswith("http") and (v.holder or not v.event.frame)]
-    line.second_look = list({(v.event.tab, v.event.frame): v for v in line.views if v.order > end}.values())
-    line.views = [view for view in line.views if view.order < end]
+            address = _with_fragment(event, events[order:])
+            opening = trace.Action(verb="open", value=address, time=event.time, tab=event.tab)
+            line.moves.append(RecordedAction(opening, order))
+        reader.read(event, order)
+    _add_holders(reader.views, events)
+    _add_views(line, list(reader.views.values()), end)
     line.later_pages = _later_pages(recorded)
-    _add_replies(calls, recorded.events)
-    _add_causes(calls, recorded.events)
-    _add_blocks(calls, recorded.events)
+    _add_replies(reader.calls, events)
+    _add_causes(reader.calls, events)
+    _add_blocks(reader.calls, events)
     if recorded.cut_off:
         line.warn("The trace was cut off. The workflow ends where the trace ends: check its last steps.")
     return line
+
+
+class _Reader:
+    """Goes through the events in order. An action begins a move, and what follows belongs to that move."""
+
+    def __init__(self, line: Timeline, end: int) -> None:
+        self.line = line
+        self.end = end  # the place where the person stopped, and the second look began
+        self.views: dict[str, PageState] = {}
+        self.calls: list[RecordedRequest] = []
+        self._controls: dict[str, trace.Controls] = {}  # by document
+        self._urls: dict[int, str] = {}  # by tab
+        self._afterwards = RecordedAction(trace.Action(verb="open"), -1, calls=line.second_look_calls)
+
+    def read(self, event: trace.Event, order: int) -> None:
+        move = self.line.moves[-1] if order < self.end else self._afterwards
+        match event:
+            case trace.Page():
+                self._add_view(event, order)
+            case trace.Controls():
+                self._controls[event.document] = event
+            case trace.Action(verb="mark", value="harmless"):
+                move.changes_nothing = True
+            case trace.Action():
+                self._add_move(event, order)
+            case trace.Request():
+                self.calls.append(RecordedRequest(event, order))
+                move.calls.append(self.calls[-1])
+            case trace.NativeDialog():
+                move.dialogs.append(event)
+            case trace.Signal():
+                self._note_signal(event, move)
+
+    def _add_view(self, page: trace.Page, order: int) -> None:
+        if not page.frame:
+            self._urls[page.tab] = page.url
+        if order < self.end and _is_late(page, self.line.moves, self.views):
+            order = self.line.moves[-1].order - 1
+        self.views[page.id] = PageState(page, order, self._urls.get(page.tab, page.url))
+
+    def _add_move(self, action: trace.Action, order: int) -> None:
+        if order < self.end and (action.verb == "open" or action.page in self.views):
+            move = RecordedAction(action, order, self.views.get(action.page, BLANK))
+            move.controls = self._controls.get(move.document)
+            self.line.moves.append(move)
+
+    def _note_signal(self, signal: trace.Signal, move: RecordedAction) -> None:
+        if signal.kind == "opened":
+            move.opens_tab = True
+        elif signal.kind == "download":
+            move.downloads, move.opens_tab = True, False  # a tab that only showed the file
+            move.file_name = signal.text
+        elif signal.kind == "unsupported":
+            self.line.warn(f"The recording has {signal.text}. That is not supported, so the replay may fail.")
+
+
+def _add_holders(views: dict[str, PageState], events: list[trace.Event]) -> None:
+    """Gives each view of a frame the element that holds the frame."""
+    frames = [event for event in events if isinstance(event, trace.Frame) and event.page in views]
+    holders = {frame.frame: (views[frame.page], frame.node) for frame in frames}
+    for view in views.values():
+        view.holder = holders.get(view.event.frame)
+
+
+def _add_views(line: Timeline, views: list[PageState], end: int) -> None:
+    usable = [view for view in views if view.url.startswith("http") and (view.holder or not view.event.frame)]
+    line.views = [view for view in usable if view.order < end]
+    final_states = {(view.event.tab, view.event.frame): view for view in usable if view.order > end}
+    line.second_look = list(final_states.values())
 
 
 def _later_pages(recorded: trace.Trace) -> list[PageState]:
@@ -101,16 +134,20 @@ def _add_replies(calls: list[RecordedRequest], events: list[trace.Event]) -> Non
     for call in calls:
         by_id[call.event.id].append(call)
     for event in events:
-        if isinstance(event, trace.Response):
-            for call in (call for call in by_id[event.id] if call.status is None):
-                call.status, call.seconds = event.status, event.time - call.event.time
-        elif isinstance(event, trace.Reply):
+        if isinstance(event, trace.Response | trace.Reply | trace.Data):
             for call in by_id[event.id]:
-                call.reply_size = max(call.reply_size, event.size)
-                call.hands_a_key |= event.hands_a_key
-        elif isinstance(event, trace.Data) and event.id:
-            for call in by_id[event.id]:
-                call.data = event
+                _add_reply(call, event)
+
+
+def _add_reply(call: RecordedRequest, event: trace.Response | trace.Reply | trace.Data) -> None:
+    match event:
+        case trace.Response() if call.status is None:
+            call.status, call.seconds = event.status, event.time - call.event.time
+        case trace.Reply():
+            call.reply_size = max(call.reply_size, event.size)
+            call.hands_a_key |= event.hands_a_key
+        case trace.Data() if event.id:
+            call.data = event
 
 
 def _add_blocks(calls: list[RecordedRequest], events: list[trace.Event]) -> None:
@@ -133,18 +170,24 @@ def _add_causes(calls: list[RecordedRequest], events: list[trace.Event]) -> None
     last: tuple[int, trace.Sending] | None = None
     for call in calls:
         sent, waiting = call.event, told[call.event.tab, call.event.method, call.event.url]
-        while waiting and waiting[0].time < sent.time - SAME_MOMENT_S:
-            waiting.popleft()
-        if last and sent.id and last[0] == sent.id:
-            sending = last[1]
+        _drop_older(waiting, sent.time - SAME_MOMENT_S)
+        if last and sent.id and last[0] == sent.id:  # a further call of the same batch
+            _add_cause(call, last[1])
         elif waiting and waiting[0].time < sent.time + SAME_MOMENT_S:
-            sending = waiting.popleft()
-        else:
-            continue
-        last = sent.id, sending
-        call.cause, call.after_navigation = sending.cause, sending.after_navigation
-        is_piece = sent.is_piece or sending.is_piece
-        call.event = sent.model_copy(update={"fields": sent.fields | sending.fields, "is_piece": is_piece})
+            last = sent.id, waiting.popleft()
+            _add_cause(call, last[1])
+
+
+def _drop_older(waiting: deque[trace.Sending], time: float) -> None:
+    while waiting and waiting[0].time < time:
+        waiting.popleft()
+
+
+def _add_cause(call: RecordedRequest, sending: trace.Sending) -> None:
+    sent = call.event
+    call.cause, call.after_navigation = sending.cause, sending.after_navigation
+    is_piece = sent.is_piece or sending.is_piece
+    call.event = sent.model_copy(update={"fields": sent.fields | sending.fields, "is_piece": is_piece})
 
 
 def _typed_addresses(events: list[trace.Event]) -> set[int]:
@@ -153,18 +196,28 @@ def _typed_addresses(events: list[trace.Event]) -> set[int]:
     shown: dict[int, str] = {}
     since_shown: dict[int, list[int]] = defaultdict(list)  # by tab, the places of its loads and of what asked for one
     for order, event in enumerate(events):
-        is_asking = isinstance(event, trace.Signal) and event.kind in ("leave", "download")
-        if is_asking or (isinstance(event, trace.Request) and event.type in ("document", "redirect")):
+        if _loads_or_asks_to(event):
             since_shown[event.tab].append(order)
         elif isinstance(event, trace.Page) and not event.frame and shown.get(event.tab) != event.document:
             own, since_shown[event.tab] = _split_at_page(events, since_shown[event.tab], event)
-            loads = [at for at in own if getattr(events[at], "type", "") == "document"]
-            was_asked = any(getattr(events[at], "method", "") != "GET" for at in own)
-            if event.tab in shown and loads and not was_asked:
-                found.add(loads[-1])
+            if event.tab in shown and (load := _unasked_load(events, own)) is not None:
+                found.add(load)
             if event.url.startswith("http"):
                 shown[event.tab] = event.document
     return found
+
+
+def _loads_or_asks_to(event: trace.Event) -> bool:
+    if isinstance(event, trace.Signal):
+        return event.kind in ("leave", "download")
+    return isinstance(event, trace.Request) and event.type in ("document", "redirect")
+
+
+def _unasked_load(events: list[trace.Event], places: list[int]) -> int | None:
+    """The place of the last page load, unless a signal or a posted form shows that a page asked for it."""
+    if any(getattr(events[at], "method", "") != "GET" for at in places):
+        return None
+    return next((at for at in reversed(places) if getattr(events[at], "type", "") == "document"), None)
 
 
 def _split_at_page(events: list[trace.Event], places: list[int], page: trace.Page) -> tuple[list[int], list[int]]:

@@ -7,7 +7,7 @@ from wellworn.compiler import events
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
 from wellworn.compiler.pipeline import compile_trace
-from wellworn.compiler.timeline import RecordedAction, Timeline
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK, TOKEN
 from wellworn.core.trace import Trace
@@ -28,6 +28,19 @@ class Plan:
 def plan_second_look(trace: Trace) -> Plan:
     """The pages to load again: the last one, and earlier ones too if nothing shows the result yet."""
     line = events.timeline_of(marks.as_meant(trace))
+    may_write = _test_for_writes(line)
+    if not _is_worth_looking(line):
+        return Plan([], may_write)
+    safe = _safe_addresses(line)
+    visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]
+    last, *earlier = list(dict.fromkeys(visited)) or [""]
+    landings, worthwhile = _worth_a_look(trace, line, earlier)
+    urls = dict.fromkeys(url for url in (last, *landings, *worthwhile) if url in visited)
+    return Plan(list(urls)[:MOST_PAGES], may_write)
+
+
+def _test_for_writes(line: Timeline) -> Callable[[Outgoing], bool]:
+    """A request may write if it is built like one that carried entered text, and carries such text too."""
     entered = [text for move in line.moves for text in move.texts]
     carriers = [call for call in line.calls if carries(call.event.fields, entered) and call.event.type != "document"]
     suspects = {(address_of(call.request), frozenset(call.event.fields)) for call in carriers}
@@ -36,15 +49,12 @@ def plan_second_look(trace: Trace) -> Plan:
         is_like = (address_of(request), frozenset(request.fields)) in suspects
         return is_like and carries(request.fields, entered) and not any(text in request.url for text in entered)
 
+    return may_write
+
+
+def _is_worth_looking(line: Timeline) -> bool:
     is_huge = any(len(view.event.xml) > LARGEST_PAGE for view in line.views[-1:])
-    if is_huge or line.moves[-1].downloads or not any(move.calls for move in line.moves[1:]):
-        return Plan([], may_write)
-    safe = _safe_addresses(line)
-    visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]
-    last, *earlier = list(dict.fromkeys(visited)) or [""]
-    landings, worthwhile = _worth_a_look(trace, line, earlier)
-    urls = dict.fromkeys(url for url in (last, *landings, *worthwhile) if url in visited)
-    return Plan(list(urls)[:MOST_PAGES], may_write)
+    return not is_huge and not line.moves[-1].downloads and any(move.calls for move in line.moves[1:])
 
 
 def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> tuple[list[str], list[str]]:
@@ -61,10 +71,15 @@ def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> tuple[lis
     landings, plan = [view.url for view in outcomes if view], WritePlan(compiled.workflow)
     if plan.unproved():
         return landings, earlier
-    forms = {move.document for move in line.moves if move.sets_a_value}  # opening one may start a draft
-    of_forms = {view.url for view in line.views if view.document in forms} - {line.header.url}
     needs_a_list = any(check.created for write in plan for check in write.proof)
-    return landings, [url for url in earlier if needs_a_list and url not in of_forms]
+    return landings, _without_forms(line, earlier) if needs_a_list else []
+
+
+def _without_forms(line: Timeline, urls: list[str]) -> list[str]:
+    """Opening a form may start a draft."""
+    forms = {move.document for move in line.moves if move.sets_a_value}
+    of_forms = {view.url for view in line.views if view.document in forms} - {line.header.url}
+    return [url for url in urls if url not in of_forms]
 
 
 def _safe_addresses(line: Timeline) -> set[str]:
@@ -72,22 +87,24 @@ def _safe_addresses(line: Timeline) -> set[str]:
     shown = {view.url for view in line.views}
     unsafe: set[str] = set()
     for index, move in enumerate(line.moves[1:], 1):
-        first = next(iter(move.loads), None)
-        if first is None:
-            continue
-        is_sent_from = any(
-            later.url == first.event.url and any(c.event.method not in SAFE_METHODS for c in later.calls)
-            for later in line.moves[index + 1 :]
-        )
-        later_moves = line.moves[index + 1 :]
-        leads_to_the_write = first.status == 200 and any(_submits_values(line, later) for later in later_moves)
-        if not (is_sent_from or leads_to_the_write):
-            unsafe.add(first.event.url)
+        if move.loads and not _comes_before_the_write(line, move.loads[0], line.moves[index + 1 :]):
+            unsafe.add(move.loads[0].event.url)
+    return shown - (unsafe - {line.header.url}) - _login_pages(line)
+
+
+def _comes_before_the_write(line: Timeline, load: RecordedRequest, later: list[RecordedAction]) -> bool:
+    """Whether something was sent from the loaded page, or the page led on to a form that was submitted."""
+    from_there = (call for move in later if move.url == load.event.url for call in move.calls)
+    if any(call.event.method not in SAFE_METHODS for call in from_there):
+        return True
+    return load.status == 200 and any(_submits_values(line, move) for move in later)
+
+
+def _login_pages(line: Timeline) -> set[str]:
+    """A login's page shows no record, and may sign the person out."""
     last_seen = {view.url: view for view in line.views}
-    logins = {move.url for move in line.moves if MARK.fullmatch(move.action.value) and move.url in last_seen}
-    # A login's page shows no record, and may sign the person out.
-    logins = {url for url in logins if 'type="password"' in last_seen[url].event.xml and url != line.views[-1].url}
-    return ((shown - unsafe) | (shown & {line.header.url})) - logins
+    urls = {move.url for move in line.moves if MARK.fullmatch(move.action.value) and move.url in last_seen}
+    return {url for url in urls if 'type="password"' in last_seen[url].event.xml and url != line.views[-1].url}
 
 
 def _submits_values(line: Timeline, move: RecordedAction) -> bool:
