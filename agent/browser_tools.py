@@ -87,10 +87,7 @@ class BrowserTools:
 
     async def _type(self, element: Element, kept: str, text: str, options: dict[str, Any]) -> Outcome:
         written = self._template(text)
-        if element.node.get("tag") == "select" or element.node.get("value") in ("checked", "unchecked"):
-            raise Refusal(f"{element.words} takes no text. Use select for a list, and click for a checkbox.")
-        if "value" not in element.node.attrib and element.node.get("tag") not in ("input", "textarea"):
-            raise Refusal(f"{element.words} takes no text. Click it, and then type into the field that appears.")
+        _require_text_field(element)
         slots = [slot for slot in template.slots(written) if slot.name in self.secrets]
         for slot in slots:
             self._admit_secret(element, slot)
@@ -200,15 +197,17 @@ class BrowserTools:
             step.dialogs = [Dialog(says=template.ANY, answer=answer and template.escape(answer))]
         self._supply(answer or "")
         signs_in = self._signs_in(element) and not writes
-        settle = SUGGEST_S if verb == "fill" and element.node.get("role") in ("searchbox", "combobox") else SETTLE_S
+        await self._announce(element, verb, details)
+        perform = self.write if writes else None
+        with self.executor.policy.signing_in() if signs_in else nullcontext():
+            return await self.executor.act(step, f"{verb} {element.words}{words}", perform, _settle_s(element, verb))
+
+    async def _announce(self, element: Element, verb: str, details: Mapping[str, object]) -> None:
+        """Tells the policy which kind of action the next requests follow."""
         prompt = _prompt_of(element, verb, details)
         if prompt == "acting" and verb == "click":
             await self.executor.leave_field(element)
         self.executor.policy.note_action(prompt, str(details.get("with", "")) if verb == "fill" else "")
-        with self.executor.policy.signing_in() if signs_in else nullcontext():
-            return await self.executor.act(
-                step, f"{verb} {element.words}{words}", self.write if writes else None, settle
-            )
 
     def _admit_edit(self, element: Element, text: str) -> None:
         if objection := self.objection(element, text):
@@ -234,12 +233,7 @@ class BrowserTools:
             raise self._misuse(f"type the secret {slot.name} on {origin(element.frame.url)}")
         if not self.executor.policy.is_open:
             raise self._misuse(f"type the secret {slot.name} while only looking")
-        form = _form_around(element.node)
-        passwords = sum(node.get("type") == "password" for node in form.iter())
-        is_code = slot.conversion == "totp" and sum("value" in node.attrib for node in form.iter()) <= 2
-        buttons = " ".join(node.get("name", "") for node in form.iter() if node.get("role") == "button")
-        is_sign_in = (passwords == 1 or is_code) and not _NO_SIGN_IN.search(buttons)
-        if is_sign_in and element.node.get("tag") == "input":
+        if _is_a_sign_in(_form_around(element.node), slot) and element.node.get("tag") == "input":
             self._sign_in_fields.add(self._place(element, element.node))
         elif slot.name not in self.task_secrets:
             raise self._misuse(f"type the secret {slot.name} into {element.words}, which is no part of a sign-in")
@@ -322,6 +316,26 @@ def browser_tools(
     }
     looks = ("look", "read", "screenshot")
     return [Tool(name, words, schema, method(name), name in looks) for name, (words, schema) in described.items()]
+
+
+def _require_text_field(element: Element) -> None:
+    if element.node.get("tag") == "select" or element.node.get("value") in ("checked", "unchecked"):
+        raise Refusal(f"{element.words} takes no text. Use select for a list, and click for a checkbox.")
+    if "value" not in element.node.attrib and element.node.get("tag") not in ("input", "textarea"):
+        raise Refusal(f"{element.words} takes no text. Click it, and then type into the field that appears.")
+
+
+def _is_a_sign_in(form: Node, secret: template.Slot) -> bool:
+    """Whether the form asks for one password, or for a code and little else, and has no button that changes data."""
+    passwords = sum(node.get("type") == "password" for node in form.iter())
+    is_code = secret.conversion == "totp" and sum("value" in node.attrib for node in form.iter()) <= 2
+    buttons = " ".join(node.get("name", "") for node in form.iter() if node.get("role") == "button")
+    return (passwords == 1 or is_code) and not _NO_SIGN_IN.search(buttons)
+
+
+def _settle_s(element: Element, verb: str) -> float:
+    may_suggest = verb == "fill" and element.node.get("role") in ("searchbox", "combobox")
+    return SUGGEST_S if may_suggest else SETTLE_S
 
 
 def _prompt_of(element: Element, verb: str, details: Mapping[str, object]) -> Prompt:

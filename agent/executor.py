@@ -17,6 +17,7 @@ from wellworn.core.page.snapshot import classes
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Signal
 from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.request import Outgoing
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.session import Session
 
@@ -27,6 +28,7 @@ SETTLE_S = 0.15  # of idle time, for what a page does from a short timer
 SUGGEST_S = 0.5  # a search field waits for a pause in the typing before it asks
 
 Perform = Callable[[Step], Awaitable[object]]
+Markup = list[tuple[str, ...]]
 
 
 @dataclass
@@ -50,30 +52,21 @@ class Executor:
 
     async def act(self, step: Step, words: str, perform: Perform | None = None, settle: float = SETTLE_S) -> Outcome:
         """Does one action. If it fails or its write is blocked, the trace marks it as undone."""
-        tabs, guard = self.session.finder.tabs, self.session.guard
-        page, writes, blocked_before, tab_count = self.outline.url, self._writes(), len(guard.blocked), len(tabs.all)
+        guard = self.session.guard
+        page, writes, blocked_before = self.outline.url, self._writes(), len(guard.blocked)
         start, markup = Signal(kind="turn"), _markup(self.outline)
         self.policy.note_page(page)
         self.policy.witness(start)
-        failure = await self._failure(perform or self.session.perform, step)
-        if len(tabs.all) > tab_count and not tabs.all[-1].is_closed():
-            await tabs.switch(len(tabs.all))
-        failure = await self._settle(settle) or failure
+        failure = await self._carry_out(perform or self.session.perform, step, settle)
         blocked = guard.blocked[blocked_before:]
         has_failed = bool(failure or blocked) and self._writes() == writes
         if has_failed and self.outline.url == page:
             self.policy.witness(Signal(kind="undo", since=start.time + 0.001))
-        known = [request for request in blocked if guard.policy.knows(request)]
-        if known and not failure:
-            failure = f"{told(known[0])} was blocked: a write of the workflow is sent once, and only with writes=true."
         head = f"Failed to {words}." if has_failed else f"Done: {words}."
-        if failure:
-            head += " " + _without_refs(failure)
+        if why := failure or self._blocked_known_write(blocked):
+            head += " " + _without_refs(why)
         self._tell(words, has_worked=not has_failed)
-        changes = self.view.changes(self.outline, self._tabs())
-        if changes == [UNCHANGED] and step.click and _markup(self.outline) != markup:
-            changes = [_LOOKS_OTHERWISE]
-        return self._told([head], changes, is_error=has_failed)
+        return self._told([head], self._changes(step, markup), is_error=has_failed)
 
     async def leave_field(self, clicked: Element) -> None:
         """Leaves the field before a click, so that a draft sent on blur does not count as the click's request."""
@@ -98,6 +91,27 @@ class Executor:
 
     def _writes(self) -> int:
         return len(self.policy.sent) + len(self.session.log.entries)
+
+    async def _carry_out(self, perform: Perform, step: Step, settle: float) -> str | None:
+        """Does the step, follows it into a new tab, and lets the page settle. Returns what went wrong."""
+        tabs = self.session.finder.tabs
+        tab_count = len(tabs.all)
+        failure = await self._failure(perform, step)
+        if len(tabs.all) > tab_count and not tabs.all[-1].is_closed():
+            await tabs.switch(len(tabs.all))
+        return await self._settle(settle) or failure
+
+    def _blocked_known_write(self, blocked: list[Outgoing]) -> str | None:
+        known = [request for request in blocked if self.session.guard.policy.knows(request)]
+        if not known:
+            return None
+        return f"{told(known[0])} was blocked: a write of the workflow is sent once, and only with writes=true."
+
+    def _changes(self, step: Step, markup_before: Markup) -> list[str]:
+        changes = self.view.changes(self.outline, self._tabs())
+        if changes == [UNCHANGED] and step.click and _markup(self.outline) != markup_before:
+            return [_LOOKS_OTHERWISE]
+        return changes
 
     async def _failure(self, perform: Perform, step: Step) -> str | None:
         try:
@@ -137,7 +151,7 @@ class Executor:
         return f" (tab {tabs.all.index(tabs.page) + 1}; open tabs: {', '.join(map(str, open_tabs))})"
 
 
-def _markup(outline: Outline) -> list[tuple[str, ...]]:
+def _markup(outline: Outline) -> Markup:
     """The classes of each element, without those that only follow the mouse or the focus."""
     nodes = (node for page in outline.pages for node in page.root.iter())
     return [(node.get("n", ""), *(c for c in classes(node) if not re.search("(?i)hover|focus", c))) for node in nodes]

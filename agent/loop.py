@@ -21,54 +21,87 @@ _LAST_WORDS = {
 _BROKEN = ("max_tokens", "schema_enforcement_failed")  # the reply's calls may be incomplete, and are never run
 _SAY_LESS = "Your reply was cut off or malformed, and none of it was carried out. Make one short tool call."
 _CALL_A_TOOL = "Words do nothing here. Call a tool: go on, finish, or give_up."
+_NOT_DONE = "Not done, since an earlier call failed."
+
+
+class _Stopped(Exception):
+    """The message says why the agent was stopped."""
 
 
 async def work(
     model: Model, system: str, brief: str, tools: Sequence[Tool], limits: Limits, talk: Transcript | None = None
 ) -> str | None:
     """Returns None once a tool has ended the session, or else why the agent was stopped."""
-    deadline, strikes = time.monotonic() + limits.seconds, _Strikes()
+    deadline = time.monotonic() + limits.seconds
     talk = talk or Transcript()
     talk.begin(system, tools, brief)
-    for _ in range(limits.steps):
-        if model.spent.fresh_tokens >= limits.tokens:
-            return f"The agent reached its limit of {limits.tokens:,} tokens."
-        try:  # only the model is cut short: an action, which may be a write, always runs to its end
-            reply = await asyncio.wait_for(model.reply(**talk.request()), deadline - time.monotonic())
-        except TimeoutError:
-            return f"The agent reached its limit of {limits.seconds:g} seconds."
-        except ModelFailure as failure:
-            return str(failure)
-        if reply.stop_reason in _LAST_WORDS:
-            return _LAST_WORDS[reply.stop_reason]
+    turns = _Turns(tools, talk)
+    try:
+        for _ in range(limits.steps):
+            await turns.answer(await _next_reply(model, talk, limits, deadline))
+            if turns.has_ended:
+                return None
+    except _Stopped as stop:
+        return str(stop)
+    return f"The agent reached its limit of {limits.steps} steps."
+
+
+async def _next_reply(model: Model, talk: Transcript, limits: Limits, deadline: float) -> Message:
+    if model.spent.fresh_tokens >= limits.tokens:
+        raise _Stopped(f"The agent reached its limit of {limits.tokens:,} tokens.")
+    try:  # only the model is cut short: an action, which may be a write, always runs to its end
+        reply = await asyncio.wait_for(model.reply(**talk.request()), deadline - time.monotonic())
+    except TimeoutError:
+        raise _Stopped(f"The agent reached its limit of {limits.seconds:g} seconds.") from None
+    except ModelFailure as failure:
+        raise _Stopped(str(failure)) from None
+    if reply.stop_reason in _LAST_WORDS:
+        raise _Stopped(_LAST_WORDS[reply.stop_reason])
+    return reply
+
+
+class _Turns:
+    """Answers each reply of the model, and stops a model that gets nowhere."""
+
+    def __init__(self, tools: Sequence[Tool], talk: Transcript) -> None:
+        self.has_ended = False  # by a tool
+        self._tools, self._talk = tools, talk
+        self._strikes = _Strikes()
+        self._idle = 0  # replies in a row without a call
+
+    async def answer(self, reply: Message) -> None:
         if content := _kept(reply):
-            talk.add("assistant", [block.to_dict(mode="json", exclude_none=True) for block in content])
-        calls = [block for block in content if isinstance(block, ToolUseBlock)]
-        if reply.stop_reason == "pause_turn" and not calls:
-            continue
+            self._talk.add("assistant", [block.to_dict(mode="json", exclude_none=True) for block in content])
+        if calls := [block for block in content if isinstance(block, ToolUseBlock)]:
+            self._idle = 0
+            self._talk.add("user", await self._results_of(calls))
+        elif reply.stop_reason != "pause_turn":
+            self._nudge(reply)
+
+    async def _results_of(self, calls: list[ToolUseBlock]) -> list[Block]:
         results: list[Block] = []
         for call in calls:
             if any(result["is_error"] for result in results):
-                results.append(talk.result(call.id, Outcome("Not done, since an earlier call failed.", is_error=True)))
+                results.append(self._talk.result(call.id, Outcome(_NOT_DONE, is_error=True)))
                 continue
-            outcome = await call_tool(tools, call.name, call.input)
-            results.append(talk.result(call.id, outcome))
+            outcome = await call_tool(self._tools, call.name, call.input)
+            results.append(self._talk.result(call.id, outcome))
             if outcome.ends:
-                talk.add("user", results)
-                return None
-            if strikes.add(call, outcome) >= MOST_REPEATS:
-                return f"The agent kept repeating {call.name}: {outcome.text.splitlines()[0]}"
-        strikes.idle = 0 if calls else strikes.idle + 1
-        if strikes.idle >= MOST_REPEATS:
-            return "The agent stopped calling tools, and did not finish."
-        nudge = _SAY_LESS if reply.stop_reason in _BROKEN else _CALL_A_TOOL
-        talk.add("user", results or [words(nudge)])
-    return f"The agent reached its limit of {limits.steps} steps."
+                self.has_ended = True
+                break
+            if self._strikes.add(call, outcome) >= MOST_REPEATS:
+                raise _Stopped(f"The agent kept repeating {call.name}: {outcome.text.splitlines()[0]}")
+        return results
+
+    def _nudge(self, reply: Message) -> None:
+        self._idle += 1
+        if self._idle >= MOST_REPEATS:
+            raise _Stopped("The agent stopped calling tools, and did not finish.")
+        self._talk.add("user", [words(_SAY_LESS if reply.stop_reason in _BROKEN else _CALL_A_TOOL)])
 
 
 class _Strikes:
     def __init__(self) -> None:
-        self.idle = 0
         self._failures: Counter[str] = Counter()
         self._last, self._run = ("", ""), 0
 

@@ -62,7 +62,7 @@ class Model:
     async def _streamed(self, **request: Any) -> Message | None:
         """Streams a reply, with retries. After a 200 the SDK never retries, and may return half a tool call."""
         for number in range(RETRIES + 1):
-            await asyncio.sleep(number and FIRST_BACKOFF_S * 2 ** (number - 1))
+            await asyncio.sleep(_backoff_s(number))
             async with self._client.messages.stream(**request) as stream:
                 try:
                     events = [event.type async for event in stream]
@@ -72,8 +72,10 @@ class Model:
                     continue
                 except (anthropic.APIConnectionError, ValueError):  # ValueError for a call that is not JSON
                     continue
-                if not events or "message_stop" in events:
-                    return await stream.get_final_message() if events else None
+                if not events:
+                    return None
+                if "message_stop" in events:
+                    return await stream.get_final_message()
         raise ModelFailure(f"The model's reply broke off in each of {RETRIES + 1} tries. Try again later.")
 
     def _advice(self, error: anthropic.AnthropicError) -> str:
@@ -89,3 +91,7 @@ class Model:
             state = "over its rate limit" if isinstance(error, anthropic.RateLimitError) else "overloaded or down"
             return f"The model's API stayed {state} for {RETRIES + 1} tries. Try again later."
         return f"The model's API refused the request with {error.status_code}: {str(error.api_message)[:300]}"
+
+
+def _backoff_s(failed_tries: int) -> float:
+    return FIRST_BACKOFF_S * 2.0 ** (failed_tries - 1) if failed_tries else 0

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -18,7 +18,7 @@ from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.tabs import FrameGone, call, held
 
 LONGEST_TEXT, LONGEST_LINE = 200, 1_500
-MOST_FRAMES = 20
+MOST_FRAMES, MOST_OPTIONS = 20, 25
 _LEAVES = FIELDS | {"button", "link", "checkbox", "radio", "switch", "file", "tab", "option", "treeitem", "heading"}
 _LEAVES |= {"menuitem", "menuitemcheckbox", "menuitemradio"}
 _UNSAID = {None, "paragraph", "listitem", "list", "main", "rowgroup", "term", "definition", "img", "separator"}
@@ -87,16 +87,20 @@ class Surveyor:
             outline.elements[name] = Element(node, page, frame, scope)
             return name
 
+        inner = await self._lines_of_frames(page, scope, outline)
+        writer = _LineWriter(page, survey["states"], inner, ref, self.mask, survey["origin"])
+        dialogs = [node for node in page.root.iter() if node.get("role") in _DIALOGS]
+        return [line[:LONGEST_LINE] for node in (*dialogs, page.root) for line in writer.lines(node)]
+
+    async def _lines_of_frames(self, page: Snapshot, scope: Target | None, outline: Outline) -> dict[Node, list[str]]:
         frames = [node for node in page.root.iter() if node.get("role") == "frame"]
-        inner = {}
+        lines = {}
         for place, node in enumerate(frames[: MOST_FRAMES - len(outline.pages)], 1):
             target = Target("frame", nth=(place, len(frames)), scope=scope)
             with suppress(RunStopped, FrameGone, PlaywrightError):  # it went away, or never loaded
                 if child := await (await held((await self.finder.aim(target, "look")).frame)).content_frame():
-                    inner[node] = await self._lines(child, target, outline)
-        writer = _LineWriter(page, survey["states"], inner, ref, self.mask, survey["origin"])
-        dialogs = [node for node in page.root.iter() if node.get("role") in _DIALOGS]
-        return [line[:LONGEST_LINE] for node in (*dialogs, page.root) for line in writer.lines(node)]
+                    lines[node] = await self._lines(child, target, outline)
+        return lines
 
 
 @dataclass
@@ -114,47 +118,74 @@ class _LineWriter:
         role = node.get("role")
         if role == "frame":
             yield from _under(self._head(node), self.frames.get(node, []))
-        elif role == "row" and not any(inner.get("role") == "row" for inner in node.iterdescendants()):
-            yield f"row [{self.ref(node)}]: " + " | ".join(" ".join(self._inside(cell)) or "-" for cell in node)
-        elif role == "menuitem" and not (self.page.label(node) or len(node)):
-            return  # a gap in a toolbar
-        elif role in _LEAVES and not any(inner.get("role") in _LEAVES for inner in node.iterdescendants()):
+        elif role == "row" and not _contains(node, {"row"}):
+            yield self._row(node)
+        elif self._is_a_gap_in_a_toolbar(node):
+            return
+        elif role in _LEAVES and not _contains(node, _LEAVES):
             yield self._head(node)
-        elif role in _UNSAID or "column" in node.attrib or _only_wraps(node):
+        elif _needs_no_line(node):
             yield from self._inside(node)
         else:
             yield from _under(self._head(node), list(self._inside(node)))
 
+    def _row(self, row: Node) -> str:
+        return f"row [{self.ref(row)}]: " + " | ".join(" ".join(self._inside(cell)) or "-" for cell in row)
+
+    def _is_a_gap_in_a_toolbar(self, node: Node) -> bool:
+        return node.get("role") == "menuitem" and not (self.page.label(node) or len(node))
+
     def _inside(self, node: Node) -> Iterator[str]:
-        is_label = node.get("tag") == "label" and self.page.text(node) in self._names
-        pieces = [] if is_label else own_pieces(node)
-        if not (pieces or len(node)) and (name := node.get("name") or node.get("title") or node.get("aria-label")):
-            yield f"{node.get('role') or 'icon'} {self._quoted(name)} [{self.ref(node)}]"
-        for child in (None, *node):
-            if child is not None and child.get("role") not in _DIALOGS:
+        has_text = not self._only_names_a_field(node) and bool(own_pieces(node))
+        if has_text:
+            yield from self._text(node, node.text)
+        elif len(node) == 0:
+            yield from self._icon(node)
+        for child in node:
+            if child.get("role") not in _DIALOGS:  # dialogs come first, before the page
                 yield from self.lines(child)
-            words = squeeze((node.text if child is None else child.tail) or "")
-            if pieces and any(letter.isalnum() for letter in words):
-                yield f"{self._quoted(words)} [{self.ref(node)}]"
+            if has_text:
+                yield from self._text(node, child.tail)
+
+    def _only_names_a_field(self, node: Node) -> bool:
+        """Whether the node is a label whose text the field's own line gives."""
+        return node.get("tag") == "label" and self.page.text(node) in self._names
+
+    def _text(self, node: Node, piece: str | None) -> Iterator[str]:
+        words = squeeze(piece or "")
+        if any(letter.isalnum() for letter in words):
+            yield f"{self._quoted(words)} [{self.ref(node)}]"
+
+    def _icon(self, node: Node) -> Iterator[str]:
+        if name := node.get("name") or node.get("title") or node.get("aria-label"):
+            yield f"{node.get('role') or 'icon'} {self._quoted(name)} [{self.ref(node)}]"
 
     def _head(self, node: Node) -> str:
-        role, state = node.get("role", ""), self.states.get(node.get("n", ""), {})
-        words = ["password" if node.get("type") == "password" else role if role.isalpha() else "group"]
-        own = _own_words(self.page, node)
-        if name := own if own and node.get("name") == node.get("title") else node.get("name") or own:
-            words.append(self._quoted(name))
-        elif role in _LEAVES:
-            words.append(f"near {self._quoted(_hint(self.page, node))}")
-        words.append(f"[{self.ref(node)}]")
+        """The element's own line, such as `textbox "Subject" [e4] = "Hello"`."""
+        state = self.states.get(node.get("n", ""), {})
+        words = [_kind(node), *self._name(node), f"[{self.ref(node)}]"]
         if value := str(state.get("lines") or node.get("value", "")):
             words.append(value if value in ("checked", "unchecked") else f"= {self._quoted(value)}")
-        if (href := node.get("href")) and self._needs_address(node, href):
-            words.append("to " + self._quoted(href.removeprefix(self.site) if origin(href) == self.site else href))
+        words += self._address(node)
         words += [word for word, holds in state.items() if holds is True]
         if isinstance(options := state.get("options"), list):
-            more = f" and {len(options) - 25} more" * (len(options) > 25)
-            words.append(f"options {', '.join(map(self._quoted, options[:25]))}{more}")
+            more = f" and {len(options) - MOST_OPTIONS} more" * (len(options) > MOST_OPTIONS)
+            words.append(f"options {', '.join(map(self._quoted, options[:MOST_OPTIONS]))}{more}")
         return " ".join(words)
+
+    def _name(self, node: Node) -> list[str]:
+        name, own = node.get("name"), _own_words(self.page, node)
+        if name and not (own and name == node.get("title")):  # the element's text comes before its tooltip
+            return [self._quoted(name)]
+        if own:
+            return [self._quoted(own)]
+        return ["near", self._quoted(_hint(self.page, node))] if node.get("role") in _LEAVES else []
+
+    def _address(self, node: Node) -> list[str]:
+        href = node.get("href")
+        if not (href and self._needs_address(node, href)):
+            return []
+        return ["to", self._quoted(href.removeprefix(self.site) if origin(href) == self.site else href)]
 
     def _needs_address(self, link: Node, href: str) -> bool:
         """Whether the link's text does not say where it leads. In a table, the row says that."""
@@ -181,6 +212,22 @@ def _link_key(node: Node) -> tuple[str, str] | None:
     return (href, node.get("name", "")) if is_plain else None
 
 
+def _kind(node: Node) -> str:
+    if node.get("type") == "password":
+        return "password"
+    role = node.get("role", "")
+    return role if role.isalpha() else "group"
+
+
+def _contains(node: Node, roles: Container[str]) -> bool:
+    return any(inner.get("role") in roles for inner in node.iterdescendants())
+
+
+def _needs_no_line(node: Node) -> bool:
+    """Whether only what is inside the node is told."""
+    return node.get("role") in _UNSAID or "column" in node.attrib or _only_wraps(node)
+
+
 def _only_wraps(node: Node) -> bool:
     """Whether the node is a menu item that only wraps one link or button of the same name."""
     if node.get("role") != "menuitem":
@@ -193,7 +240,7 @@ def _own_words(page: Snapshot, node: Node) -> str:
     """The element's own text. For a custom dropdown, that is its title or its choice, without its list."""
     role = node.get("role", "")
     is_a_dropdown = role in ("combobox", "listbox") and "value" not in node.attrib
-    if is_a_dropdown and any(inner.get("role") in _LEAVES for inner in node.iterdescendants()):
+    if is_a_dropdown and _contains(node, _LEAVES):
         return next((piece for inner in node.iter() for piece in own_pieces(inner)), "")
     return page.text(node) if is_a_dropdown or role in _LEAVES - FIELDS else ""
 

@@ -30,11 +30,7 @@ class PageView:
         old = self._shown
         if old is None or old.document != new.document:
             return self.page(new, tabs, is_brief=True)
-        was, now = set(old.lines), set(new.lines)
-        added = [line.strip() for line in new.lines if line not in was]
-        replaced = {_refs_in(line) for line in added}
-        changed = [f"- {line.strip()}" for line in old.lines if line not in now and _refs_in(line) not in replaced]
-        changed += [f"+ {line}" for line in added]
+        changed = _changed_lines(old.lines, new.lines)
         if len(changed) > MOST_CHANGED_LINES or len("".join(changed)) > PAGE_CHARACTERS:
             return self.page(new, tabs, is_brief=True)
         self._shown = new
@@ -44,11 +40,7 @@ class PageView:
     def page(self, outline: Outline, tabs: str, find: str = "", start: int = 1, *, is_brief: bool = False) -> list[str]:
         self._shown = outline
         lines = [line for line in outline.lines if find.casefold() in line.casefold()]
-        shown, size = [], 0
-        for line in lines[start - 1 :]:
-            if (size := size + len(line) + 1) > PAGE_CHARACTERS:
-                break
-            shown.append(line)
+        shown = _as_many_as_fit(lines[start - 1 :])
         told = self._without_known_links(shown) if is_brief else list(shown)
         self._known_links.update(line.strip() for line in shown if _LINK.match(line))
         if (left := len(lines) - (start - 1) - len(shown)) > 0:
@@ -65,6 +57,24 @@ class PageView:
                 run = [f"(links as before: {' '.join(refs)})"]
             told += run
         return told
+
+
+def _changed_lines(old: list[str], new: list[str]) -> list[str]:
+    """The lines that went and came. One that went is left out if a new line has the same refs."""
+    was, now = set(old), set(new)
+    added = [line.strip() for line in new if line not in was]
+    replaced = {_refs_in(line) for line in added}
+    removed = [line.strip() for line in old if line not in now and _refs_in(line) not in replaced]
+    return [f"- {line}" for line in removed] + [f"+ {line}" for line in added]
+
+
+def _as_many_as_fit(lines: list[str]) -> list[str]:
+    size = 0
+    for count, line in enumerate(lines):
+        size += len(line) + 1
+        if size > PAGE_CHARACTERS:
+            return lines[:count]
+    return lines
 
 
 def _refs_in(line: str) -> tuple[str, ...]:

@@ -158,13 +158,13 @@ class AgentPolicy:
 
     async def deals_with(self, paused: Paused) -> bool:
         request = paused.request
-        if paused.is_page and request.url.startswith("http") and not self.allows(request.url):
+        if self._is_a_foreign_page(paused):
             self.tell(f"A page from {origin(request.url)} was not loaded: that is not one of the task's sites.")
             await paused.block()
         elif not self.is_home(request.url) and self._holds_secret(paused):
             self.note_breach("secrets", f"A secret was about to go to {origin(request.url)}. That was blocked.")
             await paused.block()
-        elif request.method in SAFE_METHODS or is_heartbeat(request) or self.guard.policy.is_signing_in:
+        elif self._is_left_to_the_guard(request):
             self._note_load(paused)
             return False
         elif self._is_signing_in and self.is_home(request.url):
@@ -176,11 +176,17 @@ class AgentPolicy:
             return await self._deals_with_unknown(paused)
         return True
 
+    def _is_a_foreign_page(self, paused: Paused) -> bool:
+        url = paused.request.url
+        return paused.is_page and url.startswith("http") and not self.allows(url)
+
+    def _is_left_to_the_guard(self, request: Outgoing) -> bool:
+        return request.method in SAFE_METHODS or is_heartbeat(request) or self.guard.policy.is_signing_in
+
     async def _deals_with_unknown(self, paused: Paused) -> bool:
         request = paused.request
         purpose = "background" if paused.is_beacon else self._purpose(paused)
-        is_harmless = purpose == "read" or (purpose == "background" and self._is_open and self.settings.allow_writes)
-        if is_harmless and self.allows(request.url):
+        if self._is_harmless(purpose) and self.allows(request.url):
             await paused.proceed()
         elif purpose != "write" or not self.allows(request.url):
             await paused.block()  # a draft or a beacon, which no task depends on
@@ -193,6 +199,10 @@ class AgentPolicy:
         else:
             await self._send(paused)
         return True
+
+    def _is_harmless(self, purpose: str) -> bool:
+        """A background request may save a draft, so it passes only where any write would."""
+        return purpose == "read" or (purpose == "background" and self._is_open and self.settings.allow_writes)
 
     def _purpose(self, paused: Paused) -> str:
         """A request that batches several calls has the purpose of its most dangerous call."""
@@ -224,12 +234,7 @@ class AgentPolicy:
 
     def _lost_text(self, request: Outgoing) -> str | None:
         """An objection if typed text is missing from the request. Raised only once: a picker may be sent empty."""
-        sent = [text for texts in request.fields.values() for text in texts]
-        lost = [
-            name
-            for name, text in self._typed.items()
-            if text and request.fields.get(name) == [""] and not any(text in one for one in sent)
-        ]
+        lost = [name for name, text in self._typed.items() if text and _has_lost(request, name, text)]
         self._typed = {name: text for name, text in self._typed.items() if name not in lost}
         return f"it has lost what was typed into {', '.join(lost)}. Fill that again" if lost else None
 
@@ -259,6 +264,12 @@ def told(request: Outgoing) -> str:
     """The request in words. It includes the query, since on many sites only the query tells requests apart."""
     query = urlsplit(request.url).query
     return without_address_tokens(f"{request}?{query}")[:LONGEST_ADDRESS] if query else str(request)
+
+
+def _has_lost(request: Outgoing, name: str, typed: str) -> bool:
+    """Whether the field is sent empty, and no other field holds its text."""
+    sent = (text for texts in request.fields.values() for text in texts)
+    return request.fields.get(name) == [""] and not any(typed in text for text in sent)
 
 
 def _question_about(request: Outgoing) -> str:

@@ -53,18 +53,18 @@ class Transcript:
 
     def _drop_old_pages(self) -> None:
         """Drops the pages before the latest whole page. No other part of the conversation is ever rewritten."""
-        results = [block for message in self.messages for block in message["content"] if block["type"] == "tool_result"]
-        wholes = [at for at, block in enumerate(results) if _is_a_whole_page(self._gists.get(block["tool_use_id"], ""))]
-        old = [
-            block
-            for block in results[: max(wholes, default=0)]
-            if block["tool_use_id"] in self._gists.keys() - self._dropped
-        ]
+        old = self._results_with_old_pages()
         kept = {block["tool_use_id"]: self._without_page(block) for block in old}
         if sum(len(_text_of(block)) - len(kept[block["tool_use_id"]]) for block in old) > MOST_OLD_CHARACTERS:
             self._gists |= kept
             self._dropped |= kept.keys()
             self.on_pruned()
+
+    def _results_with_old_pages(self) -> list[Block]:
+        results = [block for message in self.messages for block in message["content"] if block["type"] == "tool_result"]
+        wholes = [at for at, block in enumerate(results) if _is_a_whole_page(self._gists.get(block["tool_use_id"], ""))]
+        still_sent = self._gists.keys() - self._dropped
+        return [block for block in results[: max(wholes, default=0)] if block["tool_use_id"] in still_sent]
 
     def _without_page(self, block: Block) -> str:
         lines = (line.strip() for line in _text_of(block).split("\n"))
