@@ -110,25 +110,34 @@ class Bar:
 
     def _mark(self, kind: str, picked: Picked, tab: int) -> str:
         """Returns what to tell the person."""
-        journal, action = self._journal, picked.place.model_copy(update={"verb": "mark", "value": kind, "tab": tab})
-        journal.flush()
-        if kind in ("secret", "parameter") and (picked.is_password or journal.masker.finds(picked.text)):
+        action = picked.place.model_copy(update={"verb": "mark", "value": kind, "tab": tab})
+        self._journal.flush()
+        if kind in ("secret", "parameter") and (picked.is_password or self._journal.masker.finds(picked.text)):
             return "That is a secret already."
         if kind == "secret":
-            if 0 < len(picked.text) < SHORTEST_SECRET:
-                return f"A secret needs {SHORTEST_SECRET} characters or more. A shorter one would match other text."
-            name = journal.conceal(action, identifier(picked.title, "secret"), picked.text)
-            journal.steps.tell(f"secret {name}")
-            return f"Kept out of the recording. Runs read it from WELLWORN_SECRET_{name.upper()}."
+            return self._mark_secret(action, picked)
         if kind == "parameter":
-            if not picked.text.strip():
-                return "That is empty. Type the value first."
-            text = as_text(picked.text == "checked") if picked.is_box else picked.text
-            action.values = [journal.new_name(identifier(picked.title)), text]
-        journal.add(action)
-        self._named = action if kind == "parameter" else None
+            return self._mark_parameter(action, picked)
+        self._journal.add(action)
+        self._named = None
         if kind == "target":
             self._recorder.closed.set()
+        return ""
+
+    def _mark_secret(self, mark: Action, picked: Picked) -> str:
+        if 0 < len(picked.text) < SHORTEST_SECRET:
+            return f"A secret needs {SHORTEST_SECRET} characters or more. A shorter one would match other text."
+        name = self._journal.conceal(mark, identifier(picked.title, "secret"), picked.text)
+        self._journal.steps.tell(f"secret {name}")
+        return f"Kept out of the recording. Runs read it from WELLWORN_SECRET_{name.upper()}."
+
+    def _mark_parameter(self, mark: Action, picked: Picked) -> str:
+        if not picked.text.strip():
+            return "That is empty. Type the value first."
+        text = as_text(picked.text == "checked") if picked.is_box else picked.text
+        mark.values = [self._journal.new_name(identifier(picked.title)), text]
+        self._journal.add(mark)
+        self._named = mark
         return ""
 
     def _rename(self, mark: Action, name: str) -> str:

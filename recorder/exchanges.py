@@ -25,6 +25,8 @@ SHORTEST_CREDENTIAL = 8
 _OF_THE_BROWSER = re.compile(r"sec-.*|user-agent|referer|origin|cookie|content-length|accept-(encoding|language)|if-.*")
 _OF_THE_FORMAT = {"accept", "content-type", "prefer", "range", "soapaction", "x-requested-with"}
 
+HeaderSources = dict[tuple[str, str], str]  # by a header's name and value
+
 
 @dataclass
 class Exchange:
@@ -34,6 +36,19 @@ class Exchange:
     headers: dict[str, str] | None = None
     body: bytes = b""
     reply: bytes = b""
+
+    @property
+    def format_headers(self) -> dict[str, str]:
+        return {name: text for name, text in (self.headers or {}).items() if name in _OF_THE_FORMAT}
+
+    @property
+    def own_headers(self) -> dict[str, str]:
+        """The headers that the page's script added, apart from those of the format."""
+        headers = (self.headers or {}).items()
+        return {name: text for name, text in headers if not (name in _OF_THE_FORMAT or _OF_THE_BROWSER.fullmatch(name))}
+
+    def header_sources(self, sources: HeaderSources) -> dict[str, str]:
+        return {name: sources[name, text] for name, text in (self.headers or {}).items() if (name, text) in sources}
 
 
 class Exchanges:
@@ -58,9 +73,7 @@ class Exchanges:
 
     def as_events(self, recorded: trace.Trace, storage: str) -> Iterator[trace.Data]:
         """`storage` is all that the pages keep in their storage and cookies."""
-        requests = {event.id: event for event in recorded.events if isinstance(event, trace.Request) and event.id}
-        calls = (event for event in recorded.events if isinstance(event, trace.Request))
-        with_a_secret = {call.id for call in calls if MARK.search(str(call.fields))}  # a batch's calls share an id
+        requests, with_a_secret = _requests_by_id(recorded), _ids_with_a_secret(recorded)
         shown, handed = ShownData(recorded), self._handed(recorded.header.url)
 
         @lru_cache(maxsize=100)  # a page often gets the same reply again
@@ -71,16 +84,15 @@ class Exchanges:
 
         sources = self._header_sources(storage)
         for one in (one for one in self._kept if one.id in requests):
-            request, headers = requests[one.id], one.headers or {}
             is_plain = len(one.body) <= LONGEST_BODY and one.id not in with_a_secret
             yield trace.Data(
                 tab=one.tab,
                 id=one.id,
                 data=data_of(one.reply),
                 body=one.body.decode(errors="replace") if is_plain else "",
-                headers={name: text for name, text in headers.items() if name in _OF_THE_FORMAT},
-                header_sources={name: sources[name, text] for name, text in headers.items() if (name, text) in sources},
-                is_handed=request.method not in SAFE_METHODS and handed.get(one.url, one.id) < one.id,
+                headers=one.format_headers,
+                header_sources=one.header_sources(sources),
+                is_handed=requests[one.id].method not in SAFE_METHODS and handed.get(one.url, one.id) < one.id,
             )
         yield from (trace.Data(tab=one.tab, id=0, data=data_of(one.reply)) for one in self._messages)
 
@@ -90,29 +102,52 @@ class Exchanges:
         replies = sorted(self._kept, key=lambda one: -one.id) if wanted else []
         return {url: one.id for one in replies for url in addresses_in(one.reply) if url in wanted}
 
-    def _header_sources(self, storage: str) -> dict[tuple[str, str], str]:
-        """By each header's name and value. One that the page makes anew for each request has no entry."""
+    def _header_sources(self, storage: str) -> HeaderSources:
         sent: dict[str, list[str]] = defaultdict(list)
         for exchange in self._kept:
-            for name, text in (exchange.headers or {}).items():
-                if name not in _OF_THE_FORMAT and not _OF_THE_BROWSER.fullmatch(name):
-                    sent[name].append(text)
-        sources: dict[tuple[str, str], str] = {}
-        for name, texts in sent.items():
-            is_made_anew = len(set(texts)) == len(texts) > 1 and name != "authorization"
-            for text in set(texts) if not is_made_anew else texts[-1:]:
-                source = self._source_of(text.rpartition(" ")[2], storage)
-                if source == "page" and len(set(texts)) > 1 and not re.search(CREDENTIAL, name):
-                    source = trace.BY_REQUEST
-                if source not in ("page", trace.BY_REQUEST) or not is_made_anew or _may_say_what_to_do(texts):
-                    sources |= {(name, one): source for one in (texts if is_made_anew else [text])}
-        return sources
+            for name, text in exchange.own_headers.items():
+                sent[name].append(text)
+        return {
+            (name, text): source
+            for name, texts in sent.items()
+            for text, source in self._sources_by_value(name, texts, storage).items()
+        }
+
+    def _sources_by_value(self, name: str, texts: list[str], storage: str) -> dict[str, str]:
+        """The source of each value that one header had. A header that only numbers its request has none."""
+        may_go_by_request = len(set(texts)) > 1 and not re.search(CREDENTIAL, name)
+
+        def source_of(text: str) -> str:
+            source = self._source_of(text.rpartition(" ")[2], storage)  # without a scheme, such as Bearer
+            return trace.BY_REQUEST if source == "page" and may_go_by_request else source
+
+        if not _is_made_anew(name, texts):
+            return {text: source_of(text) for text in set(texts)}
+        latest = source_of(texts[-1])
+        if latest in ("page", trace.BY_REQUEST) and not _may_say_what_to_do(texts):
+            return {}
+        return dict.fromkeys(texts, latest)
 
     def _source_of(self, text: str, storage: str) -> str:
         if len(text) < SHORTEST_CREDENTIAL:
             return "page"
         replies = (f"reply {one.id}" for one in self._kept if text.encode(errors="replace") in one.reply)
         return next(replies, "storage" if text in storage else "page")
+
+
+def _requests_by_id(recorded: trace.Trace) -> dict[int, trace.Request]:
+    return {event.id: event for event in recorded.events if isinstance(event, trace.Request) and event.id}
+
+
+def _ids_with_a_secret(recorded: trace.Trace) -> set[int]:
+    """A batch's calls share an id, and any of them may hold the secret."""
+    calls = (event for event in recorded.events if isinstance(event, trace.Request))
+    return {call.id for call in calls if MARK.search(str(call.fields))}
+
+
+def _is_made_anew(name: str, texts: list[str]) -> bool:
+    """Whether each of several requests gave the header another value."""
+    return len(set(texts)) == len(texts) > 1 and name != "authorization"
 
 
 def _may_say_what_to_do(texts: list[str]) -> bool:

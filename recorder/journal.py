@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeGuard
 
 from lxml import etree
 
@@ -55,30 +56,36 @@ class Journal:
 
     def add(self, event: Event, secret_kind: str = "") -> None:
         """`secret_kind` is the autocomplete hint of a password field."""
-        # No action shares its time with an earlier event, so a time says where an undo begins.
-        earliest = self._latest + 0.001 * isinstance(event, Action)
-        event.time = self._latest = round(max(time.monotonic() - self._started, earliest), 3)
+        self._set_time(event)
         if self._held is not None and not isinstance(event, Response):
             self._held.append(event)
-            if isinstance(event, Action) and event.verb == "fill":
+            if _is_a_fill(event):
                 self._held_fills[element_of(event)] = event, secret_kind
             return
         if isinstance(event, Page) and not event.frame:
             self._urls[event.tab] = event.url
         self.steps.see(event, self.masker.text)
         if isinstance(event, Action):
-            same = (
-                self._fill and event.verb == "fill" and (event.page, event.node) == (self._fill.page, self._fill.node)
-            )
-            if not same:
-                self.flush()
-            if event.verb == "fill":
-                self._fill, self._secret_kind = event, secret_kind
-                return
-        if self._fill:
+            self._add_action(event, secret_kind)
+        elif self._fill:
             self._waiting.append(event)
         else:
             self._write(event)
+
+    def _set_time(self, event: Event) -> None:
+        """No action shares its time with an earlier event, so a time says where an undo begins."""
+        earliest = self._latest + 0.001 * isinstance(event, Action)
+        event.time = self._latest = round(max(time.monotonic() - self._started, earliest), 3)
+
+    def _add_action(self, action: Action, secret_kind: str) -> None:
+        """A fill waits, and the next fill of the same field replaces it. Any other action ends the typing."""
+        if action.verb != "fill":
+            self.flush()
+            self._write(action)
+            return
+        if self._fill and (action.page, action.node) != (self._fill.page, self._fill.node):
+            self.flush()
+        self._fill, self._secret_kind = action, secret_kind
 
     def keep_place(self) -> None:
         """Keeps a place in the trace for a key that may turn out to be a command.
@@ -142,8 +149,11 @@ class Journal:
             self.add(Signal(kind="paused", tab=tab))
         if url != (expected or self._urls.get(tab)) and url.startswith("http"):
             self.add(Action(verb="open", value=url, tab=tab))
-        latest = {(e.tab, e.frame): e.id for e in held if isinstance(e, Page)}
-        needed = {*latest.values(), *(e.page for e in held if isinstance(e, Frame))}
+        self._add_what_outlasts(held)
+
+    def _add_what_outlasts(self, held: list[Event]) -> None:
+        """Adds the pages, frames and tabs that a pause leaves behind."""
+        needed = _pages_still_needed(held)
         for event in held:
             if isinstance(event, Frame) or (isinstance(event, Page) and event.id in needed):
                 self.add(event)
@@ -159,8 +169,7 @@ class Journal:
         name = self._secret_fields[element_of(field)] = self.new_name(stem)
         self._writer.close()
         written = read_trace(self._path)
-        fills = [e for e in written.events if isinstance(e, Action) and e.verb == "fill"]
-        fills = [fill for fill in fills if element_of(fill) == element_of(field) or fill.value == text]
+        fills = _fills_of(field, text, written.events)
         self.masker.add(name, text)
         for fill in fills:
             if len(fill.value) >= len(text) / 2:  # an earlier attempt reveals most of the secret
@@ -168,10 +177,13 @@ class Journal:
             fill.value, fill.typed = fill.value and mark(name), ""
         if params := written.header.params:
             written.header.params = {key: value for key, value in params.items() if value != text}
-        self._writer = TraceWriter(self._path, self._masked_header(written.header))
-        for event in _without_half_typed(written.events, fills):
-            self._writer.append(self._masked(event))
+        self._rewrite(written.header, _without_half_typed(written.events, fills))
         return name
+
+    def _rewrite(self, header: Header, events: list[Event]) -> None:
+        self._writer = TraceWriter(self._path, self._masked_header(header))
+        for event in events:
+            self._write(event)
 
     def _learn_secret(self, fill: Action, kind: str) -> None:
         if not fill.value or self.masker.name_of(fill.value):
@@ -205,16 +217,17 @@ class Journal:
             masked["xml"] = self._masked_page(event.xml)
         if isinstance(event, Action):
             masked["chosen"] = {self.masker.text(label): ids for label, ids in masked["chosen"].items()}
+            masked["ids"] = [one for one in masked["ids"] if one not in self._tokens]
         if isinstance(event, Request | Sending):
-            masked["fields"] = {
-                self.masker.text(name): [self._masked_field(name, text) for text in texts]
-                for name, texts in event.fields.items()
-            }
+            masked["fields"] = self._masked_fields(event.fields)
         for key in masked.keys() & {"url", "xml", "text", "body"}:
             masked[key] = without_address_tokens(masked[key])
-        if isinstance(event, Action):
-            masked["ids"] = [one for one in masked["ids"] if one not in self._tokens]
         return event.model_copy(update=masked)
+
+    def _masked_fields(self, fields: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {
+            self.masker.text(name): [self._masked_field(name, text) for text in texts] for name, texts in fields.items()
+        }
 
     def _masked_field(self, name: str, text: str) -> str:
         """A page may hash or encrypt a password before it sends it."""
@@ -233,6 +246,21 @@ class Journal:
                 if key not in _STRUCTURE - {"id"}:
                     node.set(key, mask(str(value)))
         return etree.tostring(root, encoding="unicode")
+
+
+def _is_a_fill(event: Event) -> TypeGuard[Action]:
+    return isinstance(event, Action) and event.verb == "fill"
+
+
+def _fills_of(field: Action, text: str, events: list[Event]) -> list[Action]:
+    """The fills of this field, and those that put this text into any other."""
+    return [fill for fill in filter(_is_a_fill, events) if element_of(fill) == element_of(field) or fill.value == text]
+
+
+def _pages_still_needed(held: list[Event]) -> set[str]:
+    """The ids of each tab's and frame's latest page, and of the pages that hold a frame."""
+    latest = {(event.tab, event.frame): event.id for event in held if isinstance(event, Page)}
+    return {*latest.values(), *(event.page for event in held if isinstance(event, Frame))}
 
 
 def _without_half_typed(events: list[Event], fills: list[Action]) -> list[Event]:

@@ -28,11 +28,17 @@ class Replies:
         sent = set().union(*pairs.values())
         repeated: set[Pair] = set()
         for holders in self._holders:
-            known = sent & holders.keys()
-            shared = Counter(number for pair in known for number in holders[pair])
-            identified = {holders[pair][0] for pair in known if len(holders[pair]) == 1}
-            repeated |= {pair for pair in known if any(n in identified and shared[n] > 1 for n in holders[pair])}
+            repeated |= _repeated(sent, holders)
         return [name for name, own in pairs.items() if own <= repeated]
+
+
+def _repeated(sent: set[Pair], holders: dict[Pair, list[int]]) -> set[Pair]:
+    """The sent pairs that repeat an object of one reply."""
+    known = sent & holders.keys()
+    shared = Counter(number for pair in known for number in holders[pair])
+    identified = {holders[pair][0] for pair in known if len(holders[pair]) == 1}
+    objects = {number for number in identified if shared[number] > 1}
+    return {pair for pair in known if not objects.isdisjoint(holders[pair])}
 
 
 def _holders(data: Any) -> dict[Pair, list[int]]:

@@ -93,7 +93,7 @@ class ShownData:
         return name if is_structure or _plain(name) in self._known else self._mark("key", name)
 
     def _value(self, value: Any, key: str, is_of_the_task: bool) -> Any:
-        if value is None or isinstance(value, bool) or value == "":
+        if _reveals_nothing(value):
             return value
         text = str(value)
         if _plain(text) in self._entered:
@@ -101,8 +101,7 @@ class ShownData:
         if is_token(key, text):
             return TOKEN
         # A proof needs the state of the task's own record, also where no page shows it.
-        is_a_state = is_of_the_task and names_a_state(key) and re.fullmatch(r"[A-Za-z_]{1,24}", text)
-        if _plain(text) in self._known or is_a_state:
+        if _plain(text) in self._known or (is_of_the_task and _is_a_state(key, text)):
             return without_address_tokens(text) if isinstance(value, str) else value
         return self._mark("number" if re.fullmatch(r"-?[\d.]+", text) else "text", text)
 
@@ -112,16 +111,26 @@ class ShownData:
         )
 
 
+def _reveals_nothing(value: Any) -> bool:
+    return value is None or isinstance(value, bool) or value == ""
+
+
+def _is_a_state(key: str, text: str) -> bool:
+    return bool(names_a_state(key) and re.fullmatch(r"[A-Za-z_]{1,24}", text))
+
+
 def _entered(recorded: trace.Trace) -> Iterator[str]:
-    given = [
-        recorded.header.params or {},
-        *(event.params for event in recorded.events if isinstance(event, trace.Claim)),
-    ]
-    for value in (value for params in given for value in params.values()):
-        yield from [value, file_name(value)] if isinstance(value, str) else value
+    yield from _parameter_values(recorded)
     for event in recorded.events:
         if isinstance(event, trace.Action) and event.verb in ("fill", "select", "upload", "mark"):
             yield from [event.value, *event.values]
+
+
+def _parameter_values(recorded: trace.Trace) -> Iterator[str]:
+    claimed = [event.params for event in recorded.events if isinstance(event, trace.Claim)]
+    for params in (recorded.header.params or {}, *claimed):
+        for value in params.values():
+            yield from [value, file_name(value)] if isinstance(value, str) else value
 
 
 def _shown_or_sent(recorded: trace.Trace) -> Iterator[str]:

@@ -64,12 +64,8 @@ class Traffic:
         if request.resource_type not in _KEPT_TYPES or not request.url.startswith("http"):
             return
         number = self._numbers[request] = len(self._numbers) + 1
-        kind, charset = request.resource_type, "utf-8"
-        if kind == "document":
-            frame = _frame_of(request)
-            kind = "redirect" if request.redirected_from else "frame" if frame and frame.parent_frame else kind
-            charset = self.charsets.get(tab, charset)
-        sent = trace.Request(tab=tab, id=number, method=request.method, url=request.url, type=kind)
+        charset = self.charsets.get(tab, "utf-8") if request.resource_type == "document" else "utf-8"
+        sent = trace.Request(tab=tab, id=number, method=request.method, url=request.url, type=_type_of(request))
         body = request.post_data_buffer
         for message in (messages := polled_messages(request.method, request.url, body)):
             self._add_message(tab, request.url, message)
@@ -148,6 +144,16 @@ class Traffic:
 
         socket.on("framesent", lambda message: self._add_message(tab, socket.url, message_body(message)))
         socket.on("framereceived", on_received)
+
+
+def _type_of(request: Request) -> str:
+    """The browser's type, which does not tell a tab's own page from a redirect or a frame's page."""
+    if request.resource_type != "document":
+        return request.resource_type
+    if request.redirected_from:
+        return "redirect"
+    frame = _frame_of(request)
+    return "frame" if frame and frame.parent_frame else "document"
 
 
 def _frame_of(request: Request) -> Frame | None:

@@ -91,13 +91,16 @@ class Player:
         """The step's tab or frame. The file names it by its address, in which an id may have changed since."""
         if step.target == "main":
             return self._page.main_frame
-        frames = [frame for page in self._page.context.pages for frame in page.frames]
-        others = [frame for frame in frames if frame is not self._page.main_frame and _can_be_target(frame)]
+        others = self._other_targets()
         for part_of in (str, _without_query, origin):
             fitting = [frame for frame in others if part_of(frame.url) == part_of(step.target)]
             if fitting:
                 return fitting[0] if len(fitting) == 1 else None
         return None
+
+    def _other_targets(self) -> list[Frame]:
+        frames = [frame for page in self._page.context.pages for frame in page.frames]
+        return [frame for frame in frames if frame is not self._page.main_frame and _can_be_target(frame)]
 
     async def _wait_for_target(self, step: DevtoolsStep) -> Frame:
         deadline = time.monotonic() + PATIENCE_S

@@ -63,13 +63,9 @@ def read_devtools(path: Path) -> DevtoolsScript:
     file = _parsed(path)
     for number, step in enumerate(file.steps, 1):
         step.number = number
-        if step.type not in _NEEDS:
-            hint = suggestion(step.type, _NEEDS) or " Remove it."
-            raise BadInput(f"Step {number} of {path} is a {step.type!r}, which cannot be played.{hint}")
-        if missing := [key for key in _NEEDS[step.type] if getattr(step, key) is None]:
-            raise BadInput(f"Step {number} of {path} has no {missing[0]}. Export the recording again.")
+        _require_playable(step, path)
     steps = _without_browser_pages(file.steps)
-    first = next((step for step in steps if step.url or step.selectors or step.key), None)
+    first = next(filter(_is_an_action, steps), None)
     if first is None or first.url is None:
         raise BadInput(f"{path} does not begin by opening a page. Add a navigate step before its first action.")
     for step in steps:
@@ -77,6 +73,18 @@ def read_devtools(path: Path) -> DevtoolsScript:
     is_default_title = file.title.startswith("Recording ")
     rest = [step for step in steps if step is not first]
     return DevtoolsScript("" if is_default_title else file.title, first.url, rest, _profile(steps))
+
+
+def _require_playable(step: DevtoolsStep, path: Path) -> None:
+    if step.type not in _NEEDS:
+        hint = suggestion(step.type, _NEEDS) or " Remove it."
+        raise BadInput(f"Step {step.number} of {path} is a {step.type!r}, which cannot be played.{hint}")
+    if missing := [key for key in _NEEDS[step.type] if getattr(step, key) is None]:
+        raise BadInput(f"Step {step.number} of {path} has no {missing[0]}. Export the recording again.")
+
+
+def _is_an_action(step: DevtoolsStep) -> bool:
+    return bool(step.url or step.selectors or step.key)
 
 
 def _without_browser_pages(steps: list[DevtoolsStep]) -> list[DevtoolsStep]:
