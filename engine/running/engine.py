@@ -28,10 +28,11 @@ from wellworn.engine.running.library_updates import learn_from, note_site
 from wellworn.engine.running.result_files import offer_mended
 from wellworn.engine.running.settling import Settler
 from wellworn.library.home import open_home
-from wellworn.library.runs.history import Run, RunLedger, Runs, warning_if_not_stored
+from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
 from wellworn.library.versions.lifecycle import Library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger, result_of
+from wellworn.replayer.writes.ledger import RunLedger
 
 if TYPE_CHECKING:
     from wellworn.engine.running.direct.row import DirectRow, DirectRows

@@ -16,9 +16,10 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.preparing.job import Job, prepare_to_settle
 from wellworn.engine.running.attempt import Attempt
-from wellworn.library.runs.history import Run, RunLedger, Runs, warning_if_not_stored
+from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.proof import ProofContext
 from wellworn.replayer.writes.state import PersonSaid, ProofHeld, settle, settle_by_proof
 

@@ -1,29 +1,22 @@
-"""The history of runs, and the ledger of their writes."""
+"""The history of runs."""
 
-import asyncio
 import hashlib
 import json
 import logging
 import os
-import sqlite3
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from wellworn.core.errors import BadInput
-from wellworn.core.masking import Masker
-from wellworn.core.result import Entry, Result, WriteState
+from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
-from wellworn.library.database import open_database
-
-LOCK_POLL_S = 0.02
+from wellworn.library.runs.ledger import RUNS_IN_DOUBT, RUNS_WITH_WRITES, StoredLedger
+from wellworn.library.runs.locks import Release, holding, try_file_lock
 
 
 def digest(text: str) -> str:
@@ -49,18 +42,10 @@ _RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
 SUCCEEDED = Result(status="succeeded")
 _BRIEF_COLUMNS = _RUN_COLUMNS.replace("result", "CASE WHEN status = 'succeeded' THEN status ELSE result END")
 _IDS_PER_QUERY = 500
-_WITH_WRITES = "SELECT run FROM writes WHERE state != 'refused'"
 
 
-class Runs:
-    """The run history. Its SQL works on both SQLite and PostgreSQL, so a subclass can keep the ledger on a server."""
-
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.db = open_database(home)
-
-    def close(self) -> None:
-        self.db.close()
+class Runs(StoredLedger):
+    """The run history, with the ledger and the locks that its runs share."""
 
     def begin(self, run: Run, workflow_text: str) -> None:
         row = {**vars(run), "params": json.dumps(run.params)}
@@ -72,27 +57,6 @@ class Runs:
         with self._synced_later():
             query = "UPDATE runs SET status = ?, result = ? WHERE id = ?"
             self._write(query, [result.status, result.model_dump_json(), run_id])
-
-    def record(self, run_id: str, entry: Entry) -> None:
-        """Saves the entry. An entry keeps its place in the order of writes when its state changes."""
-        # If a power cut loses a write's outcome, the write is in doubt again, which is safe. A caveat must not be lost.
-        is_urgent = entry.state == "sent" and (entry.response is None or bool(entry.caveat))
-        with nullcontext() if is_urgent else self._synced_later():
-            self._write(
-                "INSERT INTO writes (run, number, claim, state, entry) VALUES (?, ?, ?, ?, ?) "
-                "ON CONFLICT (run, number) DO UPDATE "
-                "SET claim = excluded.claim, state = excluded.state, entry = excluded.entry",
-                [run_id, entry.number, entry.claim, entry.state, entry.model_dump_json()],
-            )
-
-    @contextmanager
-    def _synced_later(self) -> Iterator[None]:
-        """Delays the disk sync. The change survives a crash at once, and a power cut once the next write is sent."""
-        self.db.execute("PRAGMA synchronous = NORMAL")
-        try:
-            yield
-        finally:
-            self.db.execute("PRAGMA synchronous = FULL")
 
     def get(self, run_id: str) -> Run:
         """The run with this id, or with a prefix that no other id has."""
@@ -138,13 +102,9 @@ class Runs:
         """The keys of the jobs that are waiting or running. Only a shared ledger has a queue."""
         return set()
 
-    def with_writes(self) -> set[str]:
-        """The ids of the runs that wrote, or may have."""
-        return {run for (run,) in self._read(_WITH_WRITES, [])}
-
     def spent(self, workflow: str, site: str, *, but: str) -> list[Run]:
         """The runs with a key that wrote or may have, the latest first. Skips keys that begin with `but`."""
-        where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({_WITH_WRITES})"
+        where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({RUNS_WITH_WRITES})"
         return self._select(where, [workflow, site, len(but), but], sys.maxsize, _BRIEF_COLUMNS)
 
     def has_succeeded(self, workflow_text: str) -> bool:
@@ -152,25 +112,11 @@ class Runs:
 
     def unsettled(self, request: str) -> Run | None:
         """A run of this request with a write in doubt."""
-        in_doubt = "request = ? AND id IN (SELECT run FROM writes WHERE state = 'sent')"
+        in_doubt = f"request = ? AND id IN ({RUNS_IN_DOUBT})"
         return next(iter(self._select(in_doubt, [request], 1)), None)
 
     def workflow_text(self, run: Run) -> str:
         return str(self._read("SELECT text FROM workflows WHERE digest = ?", [run.digest])[0][0])
-
-    def entries(self, run_id: str) -> list[Entry]:
-        rows = self._read("SELECT entry FROM writes WHERE run = ? ORDER BY number", [run_id])
-        return [Entry.from_stored(text) for (text,) in rows]
-
-    def loop_items(self, run_id: str) -> dict[str, tuple[str, WriteState]]:
-        """By item, the run that wrote for it or may have. Only runs of this run's workflow and site count."""
-        alike = "SELECT other.id FROM runs other JOIN runs own USING (workflow, site) WHERE own.id = ?"
-        query = f"SELECT run, entry FROM writes WHERE state != 'refused' AND entry LIKE ? AND run IN ({alike})"
-        entries = ((run, Entry.from_stored(text)) for run, text in self._read(query, ['%"loop_item":"%', run_id]))
-        return {entry.loop_item: (run, entry.state) for run, entry in entries if entry.loop_item}
-
-    def has_claim(self, claim: str) -> bool:
-        return bool(self._read("SELECT 1 FROM writes WHERE claim = ? LIMIT 1", [claim]))
 
     def count_after(self, run_id: str, workflow_digest: str) -> int:
         """How many runs of this workflow's text began after that run. All of them, if that run is unknown."""
@@ -178,28 +124,9 @@ class Runs:
         query = f"SELECT count(*) FROM runs WHERE digest = ? AND rowid > {place}"
         return int(self._read(query, [workflow_digest, run_id])[0][0])
 
-    def rivals(self, run_id: str, entry: Entry) -> int:
-        """How many later writes may have added a record that looks like this write's record."""
-        return self._alike(run_id, entry, ">")
-
-    def forerunners(self, run_id: str, entry: Entry) -> int:
-        """How many earlier writes may have added a record that looks like this write's record."""
-        return self._alike(run_id, entry, "<")
-
-    def _alike(self, run_id: str, entry: Entry, order: str) -> int:
-        own = "SELECT rowid FROM writes WHERE run = ? AND number = ?"
-        query = f"SELECT count(*) FROM writes WHERE claim = ? AND state != 'refused' AND rowid {order} ({own})"
-        return int(self._read(query, [entry.claim, run_id, entry.number])[0][0])
-
-    @asynccontextmanager
-    async def lock(self, name: str) -> AsyncIterator[None]:
+    def lock(self, name: str) -> AbstractAsyncContextManager[None]:
         """Waits for other processes and tasks. The system frees the lock of a process that dies."""
-        while not (release := self._try_lock(name)):
-            await asyncio.sleep(LOCK_POLL_S)
-        try:
-            yield
-        finally:
-            release()
+        return holding(partial(self._try_lock, name))
 
     def is_running(self, run: Run) -> bool:
         if run.result is not None:
@@ -209,56 +136,13 @@ class Runs:
         release()
         return self.get(run.id).result is not None  # it ended since `run` was read, so it did not crash
 
-    def _try_lock(self, name: str) -> Callable[[], None] | None:
-        """Takes the lock, and returns a function that releases it. None if the lock is already taken."""
-        lock = FileLock(self.home / "locks" / digest(name), thread_local=False)
-        return partial(_release, lock) if _acquired(lock) else None
+    def _try_lock(self, name: str) -> Release | None:
+        return try_file_lock(self.home / "locks" / digest(name))
 
     def _select(self, where: str, arguments: list[Any], limit: int, columns: str = _RUN_COLUMNS) -> list[Run]:
         arguments = [a.encode(errors="replace").decode() if isinstance(a, str) else a for a in arguments]
         query = f"SELECT {columns} FROM runs WHERE {where} ORDER BY rowid DESC LIMIT ?"
         return [_run_from(row) for row in self._read(query, [*arguments, limit])]
-
-    def _read(self, query: str, arguments: list[Any]) -> list[Any]:
-        return self.db.execute(query, arguments).fetchall()
-
-    def _write(self, query: str, arguments: list[Any]) -> None:
-        try:
-            with self.db.atomic():
-                self.db.execute(query, arguments)
-        except sqlite3.Error as error:
-            raise OSError(f"{self.home / 'wellworn.db'}: {error}") from error
-
-
-@dataclass(frozen=True)
-class RunLedger:
-    """One run's view of the ledger, with the interface that the guarded browser uses."""
-
-    runs: Runs
-    run_id: str
-    masker: Masker
-    _entered: dict[int, Entry] = field(default_factory=dict)
-
-    @property
-    def entries(self) -> list[Entry]:
-        """The entries from memory, so that a run keeps its verdict when the ledger can no longer be read."""
-        return list(self._entered.values())
-
-    def record(self, entry: Entry) -> None:
-        shown = entry.model_dump(include={"what", "request", "values", "ids", "page", "created"})
-        masked = entry.model_copy(update=self.masker.data(shown))
-        if masked != self._entered.get(entry.number):
-            self.runs.record(self.run_id, masked)
-            self._entered[entry.number] = masked
-
-    def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
-        return self.runs.lock(f"claim {claim}")
-
-    def earlier_items(self) -> dict[str, tuple[str, WriteState]]:
-        return self.runs.loop_items(self.run_id)
-
-    def has_claim(self, claim: str) -> bool:
-        return self.runs.has_claim(claim)
 
 
 def new_run_id() -> str:
@@ -271,21 +155,6 @@ def now() -> str:
 
 def days_ago(days: float) -> str:
     return (datetime.now(UTC) - timedelta(days)).isoformat(timespec="seconds")
-
-
-def _acquired(lock: FileLock) -> bool:
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return False
-    return True
-
-
-def _release(lock: FileLock) -> None:
-    """Removes the lock's file, which is safe: filelock never locks a removed file. On Windows filelock removes it."""
-    with suppress(OSError):
-        Path(lock.lock_file).unlink()
-    lock.release()
 
 
 def _run_from(values: tuple[Any, ...]) -> Run:

@@ -1,8 +1,10 @@
-"""The ledger interface that the guarded browser uses."""
+"""One run's view of the ledger, in which each write is saved before it is sent."""
 
 from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from wellworn.core.masking import Masker
 from wellworn.core.result import Entry, WriteState
 
 EarlierItems = dict[str, tuple[str, WriteState]]  # the run that wrote for an item, and that write's state
@@ -22,6 +24,49 @@ class Ledger(Protocol):
 
     def has_claim(self, claim: str) -> bool:
         """Whether any run has saved a write with this claim."""
+
+
+class LedgerStore(Protocol):
+    """The writes of all runs. The library keeps them in SQLite, and the queue in PostgreSQL."""
+
+    def record(self, run_id: str, entry: Entry) -> None: ...
+
+    def lock(self, name: str) -> AbstractAsyncContextManager[None]: ...
+
+    def loop_items(self, run_id: str) -> EarlierItems: ...
+
+    def has_claim(self, claim: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class RunLedger:
+    """The ledger of a run whose writes are real. It masks the run's secrets before an entry is stored."""
+
+    store: LedgerStore
+    run_id: str
+    masker: Masker
+    _entered: dict[int, Entry] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The entries from memory, so that a run keeps its verdict when the ledger can no longer be read."""
+        return list(self._entered.values())
+
+    def record(self, entry: Entry) -> None:
+        shown = entry.model_dump(include={"what", "request", "values", "ids", "page", "created"})
+        masked = entry.model_copy(update=self.masker.data(shown))
+        if masked != self._entered.get(entry.number):
+            self.store.record(self.run_id, masked)
+            self._entered[entry.number] = masked
+
+    def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
+        return self.store.lock(f"claim {claim}")
+
+    def earlier_items(self) -> EarlierItems:
+        return self.store.loop_items(self.run_id)
+
+    def has_claim(self, claim: str) -> bool:
+        return self.store.has_claim(claim)
 
 
 class NoLedger:

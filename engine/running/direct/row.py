@@ -12,7 +12,7 @@ from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.direct.lesson import Lesson
 from wellworn.engine.running.direct.standing import StandingFile
 from wellworn.engine.running.direct.warm_site import WarmSite
-from wellworn.library.runs.history import Run, RunLedger, Runs
+from wellworn.library.runs.history import Run, Runs
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.obstacles import obstacles
@@ -22,6 +22,7 @@ from wellworn.replayer.direct.recipe import Recipes
 from wellworn.replayer.direct.replay import DirectReplay
 from wellworn.replayer.direct.scripts import has_familiar_scripts
 from wellworn.replayer.verdict import result_of
+from wellworn.replayer.writes.ledger import RunLedger
 
 log = logging.getLogger("wellworn")
 

@@ -11,8 +11,9 @@ from wellworn.core.trace import read_trace
 from wellworn.engine.teaching.exploring.job import exploring_job
 from wellworn.engine.teaching.exploring.lesson import Lesson
 from wellworn.engine.teaching.exploring.own_writes import OwnWrites
-from wellworn.library.runs.history import RunLedger, Runs, warning_if_not_stored
+from wellworn.library.runs.history import Runs, warning_if_not_stored
 from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.state import WriteLog
 
 

@@ -25,8 +25,9 @@ from wellworn.engine.teaching.exploring.lesson import NOT_ALLOWED, PATIENCE_S, L
 from wellworn.engine.teaching.exploring.own_writes import OwnWrites
 from wellworn.engine.teaching.exploring.teaching import Teaching
 from wellworn.library.matching.wording import sieve
-from wellworn.library.runs.history import Run, RunLedger
+from wellworn.library.runs.history import Run
 from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.state import WriteLog
 
 NO_SECRETS = "If the site asks for a password, --secret NAME lets the agent type it."

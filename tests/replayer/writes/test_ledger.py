@@ -26,9 +26,10 @@ from wellworn.engine.running.settling import Settler
 from wellworn.library.database import transaction
 from wellworn.library.home import open_home
 from wellworn.library.runs import pruning
-from wellworn.library.runs.history import Run, RunLedger, Runs, days_ago, digest
+from wellworn.library.runs.history import Run, Runs, days_ago, digest
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes import state
+from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.reply import Reply
 
 FILE = workflow_file.loads("""wellworn: 1
