@@ -39,6 +39,19 @@ class NeedsBrowser(RunStopped):
         super().__init__("changed", message)
 
 
+def interrupted() -> RunStopped:
+    return RunStopped("interrupted", "The run was interrupted.")
+
+
+def browser_failed(error: PlaywrightError) -> RunStopped:
+    return RunStopped("unreachable", f"The browser failed: {first_line(error)}.")
+
+
+def broke_off(error: Exception) -> RunStopped:
+    """The stop for an error that nothing expected. A run that has written still needs a verdict."""
+    return RunStopped("interrupted", f"The run broke off: {type(error).__name__}: {error}")
+
+
 def first_line(error: PlaywrightError) -> str:
     """Playwright's message without the name of the call and its log."""
     line = error.message.partition("\n")[0]

@@ -13,7 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Entry, StepRecord
-from wellworn.core.run_errors import Rehearsed, RunStopped, first_line
+from wellworn.core.run_errors import Rehearsed, RunStopped, browser_failed, interrupted
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.preparing.secrets import with_passwords
@@ -90,9 +90,9 @@ class Attempt:
             if isinstance(stop, Rejected):
                 self.saved.reject()
         except asyncio.CancelledError:
-            self.stop, self.was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
+            self.stop, self.was_cancelled = interrupted(), True
         except PlaywrightError as error:
-            self.stop = RunStopped("unreachable", f"The browser failed: {first_line(error)}.")
+            self.stop = browser_failed(error)
         except FrameGone:
             self.stop = RunStopped("unreachable", "The browser or its tab closed.")
         except (OSError, BadInput) as error:

@@ -18,7 +18,7 @@ from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import EXPLORING, Result, Spent
-from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.run_errors import RunStopped, broke_off, browser_failed, interrupted
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.editions import Edition
@@ -195,14 +195,14 @@ class Engine:
                 if row and not (handover.why or attempt.was_cancelled):
                     await row.learn(result_of(attempt.replay, attempt.stop))
             except PlaywrightError as error:
-                result = ended(RunStopped("unreachable", f"The browser failed: {first_line(error)}."))
+                result = ended(browser_failed(error))
             except asyncio.CancelledError:
-                return ended(RunStopped("interrupted", "The run was interrupted.")), True
+                return ended(interrupted()), True
             except Exception as error:  # Playwright raises a bare Exception when its driver dies
                 if not ledger.entries:
                     raise
                 log.debug("Run %s broke off after a write.", run.id, exc_info=True)  # the write needs a verdict
-                return ended(RunStopped("interrupted", f"The run broke off: {type(error).__name__}: {error}")), False
+                return ended(broke_off(error)), False
             else:
                 result = result_of(attempt.replay, attempt.stop)
                 result.page = attempt.camera.stopped_at

@@ -164,8 +164,7 @@ def _difference_of_requests(predicted: WireRequest, real: WireRequest) -> str | 
 
 
 def _body_of(request: WireRequest) -> bytes:
-    boundary = (request.header("content-type") or "").partition("boundary=")[2]
-    return request.body.replace(boundary.encode(), b"")
+    return request.body.replace(request.boundary.encode(), b"")
 
 
 def _headers_of(request: WireRequest) -> dict[str, str]:

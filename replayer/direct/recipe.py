@@ -44,7 +44,7 @@ class Recipe(BaseModel):
     @classmethod
     def of(cls, real: WireRequest, makings: Makings) -> "Recipe":
         """The recipe for one request that a page sent in the browser."""
-        boundary = (real.header("content-type") or "").partition("boundary=")[2] or makings.boundary
+        boundary = real.boundary or makings.boundary
         is_fixed_address = not re.search(r"[*]|\$\{", makings.sends.request) and "?" not in real.url
         sources = {_ADDRESS: _fitting(real.url, makings.offers, may_be_constant=is_fixed_address)}
         for name, text in real.headers.items():

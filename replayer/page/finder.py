@@ -135,20 +135,21 @@ class Finder:
         return state
 
     async def has_fetched(self, check: Check) -> bool:
+        return self._lists_the_fetch(await self.ask("answered", {"since": 0, "timing": self.timing(0)}), check)
+
+    def _lists_the_fetch(self, answer: PageAnswer, check: Check) -> bool:
+        """Whether the request under `fetches` is among those that the page reports as answered."""
         method, address = (check.fetches or "").split(" ", 1)
-        answer = await self.ask("answered", {"since": 0, "timing": self.timing(0)})
         urls = [url for verb, url in answer.get("requests", []) if verb == method]
         return any(url_matches(address, self.workflow.site, self.values, url) for url in urls)
 
     async def wait_for_request(self, check: Check) -> bool:
         """Waits until the request under `fetches` is answered. False if it was already answered."""
-        method, address = (check.fetches or "").split(" ", 1)
         target, seen = parse_target(getattr(check, check.count or "value") or "text"), 0
         while True:
             timing = self.timing(self.patience if seen else 0)
             answer = await self.ask_about(target, "answered", since=max(0, seen - 1), timing=timing)
-            urls = [url for verb, url in answer.get("requests", []) if verb == method]
-            if any(url_matches(address, self.workflow.site, self.values, url) for url in urls):
+            if self._lists_the_fetch(answer, check):
                 return seen > 0
             if await self.is_signed_out():
                 raise SignedOut

@@ -16,6 +16,11 @@ class WireRequest:
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers.items() if key.lower() == name.lower()), None)
 
+    @property
+    def boundary(self) -> str:
+        """What separates the parts of a multipart body. Empty for any other body."""
+        return (self.header("content-type") or "").partition("boundary=")[2]
+
 
 @dataclass(frozen=True)
 class WireReply:

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from wellworn.core.result import Result
-from wellworn.core.run_errors import NeedsBrowser, RunStopped
+from wellworn.core.run_errors import NeedsBrowser, RunStopped, interrupted
 from wellworn.core.workflow.model import Step
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.attempt import Attempt
@@ -90,7 +90,7 @@ class DirectRow:
         except RunStopped as stopped:
             stop = stopped
         except asyncio.CancelledError:
-            stop, was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
+            stop, was_cancelled = interrupted(), True
         except Exception as error:  # a write needs a verdict, and any other row is tried in the browser
             log.debug("Run %s broke off.", self._run.id, exc_info=True)
             stop = RunStopped("interrupted", f"The direct run broke off: {type(error).__name__}: {error}")

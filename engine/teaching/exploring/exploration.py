@@ -14,7 +14,7 @@ from wellworn.compiler import compile_trace
 from wellworn.compiler.judge import judge
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Entry, Result, StepRecord
-from wellworn.core.run_errors import RunStopped, first_line
+from wellworn.core.run_errors import RunStopped, broke_off, browser_failed, interrupted
 from wellworn.core.trace import Finding, Header, read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Workflow
@@ -57,13 +57,13 @@ class Exploration:
         except RunStopped as error:
             stop = error
         except asyncio.CancelledError:
-            stop, was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
+            stop, was_cancelled = interrupted(), True
         except PlaywrightError as error:
-            stop = RunStopped("unreachable", f"The browser failed: {first_line(error)}.")
+            stop = browser_failed(error)
         except Exception as error:  # a write needs a verdict, whatever went wrong
             if not log.entries:
                 raise
-            stop = RunStopped("interrupted", f"The run broke off: {type(error).__name__}: {error}")
+            stop = broke_off(error)
         self._writes.note_replies()
         entries = log.entries
         try:
