@@ -65,7 +65,7 @@ def read_devtools(path: Path) -> DevtoolsScript:
         step.number = number
         _require_playable(step, path)
     steps = _without_browser_pages(file.steps)
-    first = next(filter(_is_an_action, steps), None)
+    first = next(filter(_opens_or_acts, steps), None)
     if first is None or first.url is None:
         raise BadInput(f"{path} does not begin by opening a page. Add a navigate step before its first action.")
     for step in steps:
@@ -83,7 +83,7 @@ def _require_playable(step: DevtoolsStep, path: Path) -> None:
         raise BadInput(f"Step {step.number} of {path} has no {missing[0]}. Export the recording again.")
 
 
-def _is_an_action(step: DevtoolsStep) -> bool:
+def _opens_or_acts(step: DevtoolsStep) -> bool:
     return bool(step.url or step.selectors or step.key)
 
 
