@@ -5,14 +5,14 @@ import logging
 from pathlib import Path
 
 from wellworn.core.result import Result
-from wellworn.core.run_errors import NeedsBrowser, RunStopped
+from wellworn.core.run_errors import NeedsBrowser, RunStopped, interrupted
 from wellworn.core.workflow.model import Step
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.direct.lesson import Lesson
 from wellworn.engine.running.direct.standing import StandingFile
 from wellworn.engine.running.direct.warm_site import WarmSite
-from wellworn.library.runs.history import Run, RunLedger, Runs
+from wellworn.library.runs.history import Run, Runs
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.obstacles import obstacles
@@ -22,6 +22,7 @@ from wellworn.replayer.direct.recipe import Recipes
 from wellworn.replayer.direct.replay import DirectReplay
 from wellworn.replayer.direct.scripts import has_familiar_scripts
 from wellworn.replayer.verdict import result_of
+from wellworn.replayer.writes.ledger import RunLedger
 
 log = logging.getLogger("wellworn")
 
@@ -89,7 +90,7 @@ class DirectRow:
         except RunStopped as stopped:
             stop = stopped
         except asyncio.CancelledError:
-            stop, was_cancelled = RunStopped("interrupted", "The run was interrupted."), True
+            stop, was_cancelled = interrupted(), True
         except Exception as error:  # a write needs a verdict, and any other row is tried in the browser
             log.debug("Run %s broke off.", self._run.id, exc_info=True)
             stop = RunStopped("interrupted", f"The direct run broke off: {type(error).__name__}: {error}")
