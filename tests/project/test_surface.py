@@ -1,4 +1,7 @@
-"""What programs rely on. A release may add lines to tests/expected/surface.txt, and never take one away."""
+"""tests/expected/surface.txt pins what the user docs show.
+
+To remove a line from it, you need a gain for users, and an upgrade step in CHANGELOG.md.
+"""
 
 import dataclasses
 import inspect
