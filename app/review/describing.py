@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from wellworn.core.workflow.coverage import unbound_parameters, unbound_sentence, unproved_sentence, unproved_values
+from wellworn.core.workflow.field_rules import ALL_OTHERS
 from wellworn.core.workflow.model import Login, Parameter, Step, Workflow
 from wellworn.core.workflow.walk import parts
 from wellworn.review.sentences import (
@@ -131,7 +132,8 @@ def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
             sent = "; ".join(map(sends_sentence, step.sends))
             guard = f"Only {sent} may be sent, and only once." if sent else "No request is named, so it is not guarded."
             if free := [name for sends in step.sends for name in sends.free]:
-                guard += f" The site supplies {', '.join(free)}."
+                names = dict.fromkeys("all other fields" if name == ALL_OTHERS else name for name in free)
+                guard += f" The site supplies {', '.join(names)}."
             yield Line("write", f"WRITES ({step.irreversible}). {guard}", depth + 1)
             yield from (Line("proof", f"PROOF: {text}.", depth + 1) for text in proof_sentences(workflow, step))
         yield from (Line("check", f"Then check that {check_sentence(check)}.", depth + 1) for check in step.after)

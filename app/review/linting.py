@@ -12,6 +12,7 @@ from wellworn.core.page.healing import is_stable
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
 from wellworn.core.workflow.coverage import NO_WRITE, has_values_but_no_write, unbound_parameters, unbound_sentence
+from wellworn.core.workflow.migration import JUDGED_BY_NAME
 from wellworn.core.workflow.model import Check, Parameter, Sends, Step, Workflow
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_keys import idle_keys
@@ -125,16 +126,14 @@ def _unseen_writes(workflow: Workflow) -> Iterator[LintWarning]:
     if unbound := unbound_parameters(workflow):
         message = f"{unbound_sentence(unbound)} Add the fields to `sends`."
         yield LintWarning("unbound", message, ("parameters", unbound[0]))
-    if workflow.is_strict or workflow.writes or workflow.outputs:
-        suspects = [sends for sends in workflow.reads if not workflow.is_strict and _sounds_like_a_write(sends)]
-    else:
-        suspects = workflow.reads
-    for sends in suspects:
-        message = (
-            f"{sends.request} may be a write: format 1 decided from a request's name that it only reads. "
-            "Compile the trace again, or move it to the `sends` of its step."
-        )
-        yield LintWarning("likely-write", message, ("reads", workflow.reads.index(sends)))
+    is_pointless = not (workflow.writes or workflow.outputs)  # unless one of its reads is a write
+    for index, sends in enumerate(workflow.reads):
+        if sends.why == JUDGED_BY_NAME and (is_pointless or _sounds_like_a_write(sends)):
+            message = (
+                f"{sends.request} may be a write: only its name suggests that it reads. "
+                "Compile the trace again, or move it to the `sends` of its step."
+            )
+            yield LintWarning("likely-write", message, ("reads", index))
 
 
 def _sounds_like_a_write(sends: Sends) -> bool:
@@ -256,7 +255,7 @@ def _misspelt_keys(workflow: Workflow) -> Iterator[LintWarning]:
 
 
 def _keys_without_effect(workflow: Workflow) -> Iterator[LintWarning]:
-    """Warns about keys that have no effect. In format 2 they are errors."""
+    """Warns about keys that have no effect. Only an old file loads with them."""
     for place, message in idle_keys(workflow):
         yield LintWarning("no-effect", message, place)
 

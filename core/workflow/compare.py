@@ -22,7 +22,8 @@ from wellworn.core.workflow.check_kinds import (
     conditions_of,
     place_of_check,
 )
-from wellworn.core.workflow.field_rules import is_free, with_others_free
+from wellworn.core.workflow.field_rules import is_free
+from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.origins import origins_of
 from wellworn.core.workflow.renaming import with_names_of
@@ -51,8 +52,8 @@ def breaches(old: Workflow, new: Workflow) -> list[str]:
 
 
 def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
-    if old.is_strict and not new.is_strict and new.writes:
-        yield "It went back to format 1, whose guard leaves free the fields that it does not name."
+    if is_format_1(new) and not is_format_1(old) and new.writes:
+        yield "It went back to format 1, whose guard compares fields loosely and lets WebSocket messages through."
     left = list(old.writes)
     for write in new.writes:
         index = next((index for index, was in enumerate(left) if is_same_step(was, write)), None)
@@ -62,7 +63,7 @@ def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
         was = left.pop(index)
         yield from _occasions(_around(old.steps, was), _around(new.steps, write), _label(write))
         yield from _proof(old, was, new, write)
-        yield from _guard(was if old.is_strict else with_others_free(was), write)
+        yield from _guard(was, write)
     for was in left:
         yield f"A write was dropped, and its proof with it: {_label(was)}."
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from wellworn.core.workflow import template
 from wellworn.core.workflow.bodies import Fields, opened, parsed
-from wellworn.core.workflow.model import Sends, Step
+from wellworn.core.workflow.model import Sends
 from wellworn.core.workflow.template import RunValues, Values
 
 ALL_OTHERS = "*"  # under `free`
@@ -25,7 +25,7 @@ class Controls:
 
 @dataclass(frozen=True)
 class WholeRequest:
-    """Format 2 compares all fields of a write. Format 1 allows any field that the workflow does not name."""
+    """What the guard needs to compare all fields of a write, and not only those that the workflow names."""
 
     controls: Controls = Controls()
     has_changed: bool = False  # a target was healed, or an agent chose it
@@ -112,11 +112,6 @@ def readings(text: str) -> list[str]:
 
 def is_free(name: str, free: list[str]) -> bool:
     return any(fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]")) for pattern in free)
-
-
-def with_others_free(write: Step) -> Step:
-    """A write of format 1, converted to format 2."""
-    return write.model_copy(update={"sends": [one.model_copy(update={"free": [ALL_OTHERS]}) for one in write.sends]})
 
 
 def is_empty(text: str) -> bool:

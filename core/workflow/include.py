@@ -15,8 +15,7 @@ from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.names import free_name
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import FALSE, TRUE
-from wellworn.core.workflow.field_rules import with_others_free
-from wellworn.core.workflow.model import VERSION, Check, Example, Login, Parameter, Step, Workflow, walk
+from wellworn.core.workflow.model import Check, Example, Login, Parameter, Step, Workflow, walk
 from wellworn.core.workflow.other_site import as_other_site
 from wellworn.core.workflow.renaming import renamed
 from wellworn.core.workflow.request import origin
@@ -211,11 +210,6 @@ class Expansion:
                 workflow.other_logins.append(login)
             elif _account(known[0]) != _account(login):
                 raise BadInput(f"{used.name} signs in to {login.site} with other values. Make the logins agree.")
-        if used.is_strict or workflow.is_strict or origin(used.site) != origin(workflow.site):
-            own_writes = [step for step in (*self._steps, *walk(workflow.steps)) if step.sends]
-            for write in [*([] if used.is_strict else used.writes), *([] if workflow.is_strict else own_writes)]:
-                write.sends = with_others_free(write).sends
-            workflow.wellworn = VERSION
         workflow.login = workflow.login or used.login
         for key in ("secrets", "interruptions", "reads", "background"):
             own = getattr(workflow, key)

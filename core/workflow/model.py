@@ -514,24 +514,12 @@ class Workflow(_Part):
         return self
 
     @model_validator(mode="after")
-    def _fits_its_format(self) -> Self:
-        sent = [sends for step in self.writes for sends in step.sends]
+    def _only_writes_have_the_keys_of_a_write(self) -> Self:
         if any(sends.pieces for sends in (*self.reads, *self.background)):
             raise BadInput("pieces goes with a write.")
         if any(sends.free for sends in (*self.reads, *self.background)):
             raise BadInput("free goes with a write. A read's other fields are free anyway.")
-        if (self.other_logins or self.branches) and not self.is_strict:
-            raise BadInput("if and other_logins need format 2. Write `wellworn: 2` on the first line.")
-        if self.browser and not self.is_strict:
-            raise BadInput("browser needs format 2. Write `wellworn: 2` on the first line, or use the flags instead.")
-        if not self.is_strict and any(sends.free or sends.method in (*SAFE_METHODS, "WS") for sends in sent):
-            raise BadInput("free, and a write by GET or WS, need format 2. Write `wellworn: 2` on the first line.")
         return self
-
-    @property
-    def is_strict(self) -> bool:
-        """From format 2 on, the guard compares the whole of a write, and watches WebSockets."""
-        return self.wellworn >= 2
 
     @property
     def examples(self) -> dict[str, str | list[str]]:

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from textwrap import dedent, indent
 from typing import Protocol
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import pinning
+from wellworn.core.workflow.migration import as_written
 from wellworn.core.workflow.model import TARGET_ACTIONS, Check, Login, Step, Workflow
 from wellworn.core.workflow.shorthand import RECHECK, Place
 from wellworn.core.workflow.target import parse_target
@@ -50,7 +51,7 @@ def revised(file: WorkflowFile, workflow: Workflow) -> str:
     text = dumps(workflow)
     fresh = loads(text)
     try:
-        merged = _merged(file, fresh)
+        merged = _merged(*(replace(one, workflow=as_written(one.workflow)) for one in (file, fresh)))
         if loads(merged).workflow == fresh.workflow:
             return merged
     except BadInput:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes
-from wellworn.core.workflow import include, pinning, shorthand
+from wellworn.core.workflow import include, migration, pinning, shorthand
 from wellworn.core.workflow.model import VERSION, Workflow
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_keys import idle_keys
@@ -74,7 +74,7 @@ def loads(text: str, path: str = "workflow") -> WorkflowFile:
 
 
 def dumps(workflow: Workflow) -> str:
-    data = workflow.model_dump(exclude_defaults=True)
+    data = migration.as_written(workflow).model_dump(exclude_defaults=True)
     shorthand.fold(data["steps"])
     for parameter in data.get("parameters", {}).values():
         if parameter.get("optional"):
@@ -121,15 +121,24 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
     if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
     strays = list(reader.spell_out_rechecks(data))  # reported last: an error in the fill step explains them
-    is_strict = str(data["wellworn"]) != "1"
+    may_have_idle_keys = str(data["wellworn"]) == "1"  # `lint` warns of them
     text = _expand_uses(reader, data, text, sources)
-    workflow = reader.validated(data)
-    for place, message in idle_keys(workflow) if is_strict else ():  # format 1 must still load; `lint` warns
+    workflow = _migrated(reader, data)
+    for place, message in () if may_have_idle_keys else idle_keys(workflow):
         if place in reader.keys:  # and not in a workflow that it uses
             raise reader.error(message, place, key=True)
     for place, message in [*strays, *unknown_names(workflow)]:
         raise reader.error(message, place)
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
+
+
+def _migrated(reader: Reader, data: dict[str, Any]) -> Workflow:
+    workflow = reader.validated(data)
+    try:
+        migration.migrate(workflow)
+    except BadInput as error:
+        raise reader.error(str(error), ("wellworn",)) from None
+    return workflow
 
 
 def _expand_uses(reader: Reader, data: dict[str, Any], text: str, sources: _Sources) -> str:
@@ -153,7 +162,8 @@ def _expand_uses(reader: Reader, data: dict[str, Any], text: str, sources: _Sour
         step["open"] = "/"
     if uses:
         # `final` may prove a write that has not been included yet.
-        workflow = reader.validated(data | {"final": []})
+        workflow = _migrated(reader, data | {"final": []})
+        workflow.wellworn = migration.format_of_whole(workflow, [file.workflow for file in files.values()])
         expansion = include.Expansion(workflow, uses, lambda why, place: reader.error(why, (*place, include.USE)))
         expansion.expand()
         whole, own = workflow.model_dump(exclude_defaults=True), data.get("final", [])

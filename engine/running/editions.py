@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.migration import as_written
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.renaming import paired_names
 from wellworn.core.workflow.template import Value
@@ -29,7 +30,8 @@ class Edition:
         added = [name for name in new.parameters if name not in names.values()]
         likely = {dropped[0]: added[0]} if len(dropped) == len(added) == 1 else {}
         # Two tasks may take the same values, and differ only in a default or in who signs in.
-        is_copy = (old.steps, old.login, old.parameters) == (new.steps, new.login, new.parameters)
+        was, now = as_written(old), as_written(new)
+        is_copy = (was.steps, was.login, was.parameters) == (now.steps, now.login, now.parameters)
         is_same_task = old.site == new.site and (old.name == new.name or is_copy)
         return cls(old, new, names, names | likely, is_same_task)
 

@@ -23,8 +23,6 @@ def obstacles(workflow: Workflow) -> list[str]:
 
 
 def _of_the_whole(workflow: Workflow) -> Iterator[str]:
-    if not workflow.is_strict:
-        yield "It is in format 1, whose guard does not compare the whole of a write. Record it again."
     if workflow.other_logins:
         yield "It works on several sites."
     if most_writes(workflow.steps) > 1:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from wellworn.core.workflow.field_rules import WholeRequest, carries
 from wellworn.core.workflow.left_out import due_request, left_out
+from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
 from wellworn.core.workflow.request import SOCKET, Outgoing, is_heartbeat
 from wellworn.core.workflow.same_write import Likeness
@@ -28,8 +29,11 @@ class GuardPolicy:
         return Likeness(request, self._as_due(pattern), self.workflow.site, self.values)
 
     def as_write(self, request: Outgoing, pattern: Sends) -> Likeness:
-        """Compares the request with a write, as strictly as the workflow's format requires."""
-        whole = self.whole if self.workflow.is_strict else None
+        """Compares the request with a write.
+
+        Format 1 allows more than `free: ['*']` does: hidden fields after a heal, and a value with an editor's markup.
+        """
+        whole = None if is_format_1(self.workflow) else self.whole
         return Likeness(request, self._as_due(pattern), self.workflow.site, self.values, whole)
 
     def _as_due(self, pattern: Sends) -> Sends:
@@ -150,7 +154,7 @@ def _safe_method(request: Outgoing, policy: GuardPolicy) -> Decision | None:
 def _unwatched_socket(request: Outgoing, policy: GuardPolicy) -> Decision | None:
     if request.method != SOCKET:
         return None
-    if not policy.workflow.is_strict:
+    if is_format_1(policy.workflow):  # `reads` cannot name every address
         return LetThrough("format 1 does not watch WebSockets")
     return LetThrough("it is a heartbeat") if is_heartbeat(request) else None
 

@@ -34,7 +34,6 @@ from wellworn.replayer.writes.write_verdict import (
     verdict_on_write,
 )
 
-HEEDS_COMPLAINTS = 3  # the first format that says which complaints are usual
 _TURNED_AWAY = (401, 408, 429)  # the site did not begin to work on the request
 
 
@@ -113,7 +112,7 @@ class Observer:
 
     async def _new_complaint(self) -> str | None:
         """An error that neither the recording nor the page before had, unless the site also confirms the write."""
-        if self.finder.workflow.wellworn < HEEDS_COMPLAINTS or self._may_complain_of_the_guard():
+        if self._may_complain_of_the_guard():
             return None
         new = [text for text in await self.finder.ask("errorMessages") if not self._is_known(text)]
         words = self.step.confirmed_by

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from wellworn.core import trace
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Check, Dialog, Fingerprint, Parameter, Sends, Step, Workflow
+from wellworn.core.workflow.model import VERSION, Check, Dialog, Fingerprint, Parameter, Sends, Step, Workflow
 from wellworn.core.workflow.target import KINDS, Target
 
 # What means something in a template, a target, an address or YAML.
@@ -52,7 +52,7 @@ _parameters = st.builds(Parameter, type=st.just("string"), example=texts, enum=s
 _fingerprints = st.builds(Fingerprint, label=texts, near=st.lists(texts, max_size=2))
 workflows = st.builds(
     Workflow,
-    wellworn=st.just(1),
+    wellworn=st.just(VERSION),
     name=st.sampled_from(["a", "no", "007"]),
     task=templates,
     site=st.just("http://a"),

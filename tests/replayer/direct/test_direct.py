@@ -103,6 +103,13 @@ def test_it_is_earned_by_different_rows_and_then_asks_only_for_what_it_needs(ord
     assert sorted(path for _, path, _ in pages.requests) == ["/form.js", "/list", "/list", "/list", "/new", "/save"]
 
 
+def test_a_file_of_format_1_goes_direct_too(orders, pages):
+    text = orders.path.read_text().replace("wellworn: 2", "wellworn: 1")
+    orders.path.write_text(text.replace("      free: [token]\n", ""))
+    orders.earn()
+    assert len(pages.records) == 4
+
+
 def test_a_field_that_the_page_computes_keeps_it_in_the_browser(orders, pages, cli):
     orders.script = ON_SUBMIT % "f.extra.value = f.count.value * 3"
     results = [orders.order(count=str(count)) for count in range(4, 8)]

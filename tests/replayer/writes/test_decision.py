@@ -106,11 +106,22 @@ def test_a_wrong_write_is_told_by_its_wrong_fields():
     assert decide(write(way="out", stolen="1"), policy()).fields == ("way", "stolen")
 
 
-def test_format_1_leaves_unnamed_fields_and_messages_free():
-    head, _, tail = WORKFLOW.replace("wellworn: 2", "wellworn: 1").partition(", free: [token, line-*]}")
-    first = policy(text=head + "}\n" + tail[tail.index("reads:") :])
-    assert type(decide(write(stolen="1"), first)) is SendWrite
-    assert type(decide(request("WS /live", type="drop"), first)) is LetThrough
+@pytest.mark.parametrize(
+    ("sent", "healed", "in_format_1", "with_others_free"),
+    [
+        (write(stolen="1"), False, SendWrite, SendWrite),
+        (write(part="Nut"), False, BlockWrongWrite, BlockWrongWrite),
+        (write(version="2"), True, SendWrite, BlockWrongWrite),
+        (write(part="<p>Bolt  M8</p>"), False, SendWrite, BlockWrongWrite),
+        (request("WS /live", type="drop"), False, LetThrough, BlockUnknown),
+    ],
+)
+def test_format_1_allows_more_than_free_fields_do(sent, healed, in_format_1, with_others_free):
+    head, _, tail = WORKFLOW.partition(", free: [token, line-*]}")
+    rest = "}\n" + tail[tail.index("reads:") :]
+    first = policy(text=head.replace("wellworn: 2", "wellworn: 1") + rest, healed=healed)
+    free = policy(text=head + ", free: ['*']" + rest, healed=healed)
+    assert (type(decide(sent, first)), type(decide(sent, free))) == (in_format_1, with_others_free)
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,13 @@ def test_a_standing_complaint_is_no_refusal(pages, flow, replay):
     assert replay(flow(body + "    proof: response\n"), {"item": "a"}).status == "succeeded"
 
 
+@pytest.mark.parametrize(("number", "status"), [(1, "succeeded"), (2, "succeeded"), (3, "uncertain")])
+def test_before_format_3_any_complaint_may_be_a_usual_one(number, status, pages, flow, replay):
+    body = posting_to_save(pages, lambda fields: pages.store(fields) or '<p class="error">It has no photo yet.</p>')
+    text = flow(body + "    proof: response\n").text.replace("wellworn: 1", f"wellworn: {number}")
+    assert replay(workflow_file.loads(text), {"item": "a"}).status == status
+
+
 def test_a_write_that_went_another_way_is_no_failure(pages, flow, replay):
     pages["/get"] = lambda fields: pages.store(fields) or ""
     scripted(pages, "fetch('/get?item=' + item)")
