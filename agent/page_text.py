@@ -95,7 +95,7 @@ class Surveyor:
     async def _lines_of_frames(self, page: Snapshot, scope: Target | None, outline: Outline) -> dict[Node, list[str]]:
         frames = [node for node in page.root.iter() if node.get("role") == "frame"]
         lines = {}
-        for place, node in enumerate(frames[: MOST_FRAMES - len(outline.pages)], 1):
+        for place, node in enumerate(frames[: max(0, MOST_FRAMES - len(outline.pages))], 1):
             target = Target("frame", nth=(place, len(frames)), scope=scope)
             with suppress(RunStopped, FrameGone, PlaywrightError):  # it went away, or never loaded
                 if child := await (await held((await self.finder.aim(target, "look")).frame)).content_frame():

@@ -17,6 +17,8 @@ from wellworn.core.domains import registered_domain
 from wellworn.replayer.writes.browser_headers import relation, site_of
 from wellworn.replayer.writes.exchange import WireReply
 
+LONGEST_LIFE_S = 400 * 86_400  # Chromium keeps no cookie longer
+
 
 class CookieJar(Protocol):
     """A store of cookies, such as a browser context."""
@@ -99,7 +101,7 @@ def _parsed(line: str, url: str, top: str) -> Any:
 def _expiry(attributes: dict[str, str]) -> float:
     """When the cookie expires, or -1 if it lasts until the browser closes. A time in the past removes the cookie."""
     with suppress(KeyError, ValueError):
-        return max(1, time.time() + int(attributes["max-age"]))
+        return max(1, time.time() + max(-1, min(int(attributes["max-age"]), LONGEST_LIFE_S)))
     with suppress(KeyError, ValueError):
         return max(1, parsedate_to_datetime(attributes["expires"]).timestamp())
     return -1

@@ -154,7 +154,11 @@ def test_where_two_sources_fit_a_row_on_which_they_differ_is_left_to_the_browser
 def test_cookies_go_only_where_and_while_they_belong(wait_for):
     jar, site = MemoryJar([]), "http://shop.example.com"
     lines = ["a=1; Path=/", "b=2; Path=/admin", "c=3; Secure; Path=/", "d=4; Domain=example.com; Path=/", "e=5; Path=/"]
-    wait_for(cookies.store(jar, [*lines, "a=6; Path=/", "e=; Max-Age=0; Path=/"], f"{site}/login", site))
+    wait_for(
+        cookies.store(
+            jar, [*lines, f"a=6; Path=/; Max-Age={'9' * 400}", "e=; Max-Age=0; Path=/"], f"{site}/login", site
+        )
+    )
 
     def sent_to(url):
         return sorted(wait_for(cookies.cookies_for(jar, url, url)))
