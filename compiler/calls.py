@@ -88,7 +88,9 @@ def telling_fields(harmless: Outgoing, write: Outgoing) -> list[str]:
 def said_by(request: Outgoing) -> set[str]:
     """The words that say what a request is for. They may make it look more like a write, never less."""
     last = urlsplit(request.url).path.rstrip("/").rpartition("/")[2]
-    return words_in(" ".join([last, *intents_of(request)]))
+    # A script that shows a form may take its command in a further field, such as subaction.
+    further = [texts[0] for name, texts in request.fields.items() if name.lower().endswith("action") and texts]
+    return words_in(" ".join([last, *intents_of(request), *further]))
 
 
 def intents_of(request: Outgoing) -> list[str]:

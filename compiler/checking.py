@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from wellworn.compiler.clean import marks
 from wellworn.compiler.doubts import or_warned
-from wellworn.compiler.proofs.evidence import Evidence
+from wellworn.compiler.proofs.evidence import Evidence, uploads_for
 from wellworn.compiler.proofs.from_data import from_data_if_it_held
 from wellworn.compiler.proofs.inference import infer_proof
 from wellworn.compiler.proofs.list_request import with_list_request
@@ -76,11 +76,10 @@ def _proof(evidence: Evidence, marked: list[RecordedAction]) -> list[Check]:
 
 def _settle_the_unproved(line: Timeline, writes: list[RecordedAction], task: list[RecordedAction]) -> None:
     for move in writes:
-        if move.step.proof is not None:
-            continue
-        if _is_proved_by_the_last(move, task):
+        needs_the_last = move.step.proof is None or uploads_for(move, writes[-1])
+        if needs_the_last and _is_proved_by_the_last(move, task):
             move.step.proof = "final"
-        else:
+        elif move.step.proof is None:
             line.warn(
                 f"No recorded page shows the result of `{move.step}`, so runs will end uncertain. Record again and "
                 "look at the result before you stop, or add a backend check."

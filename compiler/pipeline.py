@@ -12,6 +12,7 @@ from wellworn.compiler.steps import actions, lists, logins, loops, reads, sends,
 from wellworn.compiler.steps.complaints import note_replies
 from wellworn.compiler.steps.harmless import HarmlessCalls
 from wellworn.compiler.steps.hidden_writes import mark_hidden_writes
+from wellworn.compiler.steps.hovers import add_hovers
 from wellworn.compiler.steps.surroundings import check_surroundings
 from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import Namer
@@ -173,6 +174,7 @@ def _build_steps(line: Timeline, flow: Flow, login: list[RecordedAction], ask: A
     assign_controls(line, flow, login, ask)
     actions.ask_for_date_order(line, flow, ask)
     actions.note_typing(line, flow)
+    add_hovers(line, flow)
     actions.build_steps(line, flow)
     waits.build_waits(line, flow)
 

@@ -53,24 +53,35 @@ class PagedRecords:
             return
         linked = await self._pages_of_list()
         pages = self._pages_with(record, linked)
-        if len(pages) > 1 or (not linked and await self._count_behind_buttons(record) > 1):
+        counts = [] if linked else await self._counts_behind_buttons(record)
+        if len(pages) > 1 or sum(counts) > 1:
             stop = RunStopped("no_match", f"Several pages of the list have a {name}, and wellworn will not guess.")
             stop.matches = "several"
             raise stop
         if pages and pages[0].is_sure and pages[0].url != url:
             await finder.tabs.open(pages[0].url)
             self._first_pages[pages[0].url] = self._first_pages.get(url, url)
+        if any(counts) and not await finder.shows(record):
+            await self._turn_pages(record, counts.index(1))
         if pages or not linked:
             self._looked_for.add((finder.tabs.url, name))
 
-    async def _count_behind_buttons(self, record: Target) -> int:
-        """How often a list with a pager of buttons has the record. 0 if it has no such pager, or the data will tell."""
-        finder, any_record = self.main.finder, replace(record, holding=(), places=())
-        if not record.holding or self._is_counted_in_data(record) or not await finder.ask("mayHaveAPager", _PAGER):
-            return 0
+    async def _turn_pages(self, record: Target, times: int) -> None:
+        """A page behind a button may have no address, so the main tab goes the way that the side tab went."""
+        async with aclosing(rest_of_list(self.main.finder, _any_like(record), self.main.click)) as further:
+            for _ in range(times):
+                if not await anext(further, False):
+                    return
+
+    async def _counts_behind_buttons(self, record: Target) -> list[int]:
+        """How often each page has the record, in a list with a pager of buttons. Empty if there is no need to look."""
+        finder, any_record = self.main.finder, _any_like(record)
+        needs_no_count = not record.holding or self._is_counted_in_data(record)
+        if (needs_no_count and await finder.shows(record)) or not await finder.ask("mayHaveAPager", _PAGER):
+            return []
         page = await finder.snapshot()
         if not any(one.is_sure for one in onward_from(page, page.find(any_record, finder.values), 1)):
-            return 0
+            return []
         await self.baselines.wait_for_reading()
         side, blocked_before = await self.side.actions(), len(self.guard.blocked)
         self.side.last_load.forget()
@@ -83,10 +94,10 @@ class PagedRecords:
             if stop.cause == "unreachable" and self.guard.policy.mode != "dry run":
                 raise
         del self.guard.blocked[blocked_before:]
-        return sum(counts)
+        return counts
 
     async def _count_each_page(self, side: Actions, record: Target, first: list[str], counts: list[int]) -> None:
-        any_record, last = replace(record, holding=(), places=()), list[str]()
+        any_record, last = _any_like(record), list[str]()
         async with aclosing(rest_of_list(side.finder, any_record, side.click)) as further:
             for _ in range(MOST_FURTHER_PAGES + 1):
                 page = await side.finder.snapshot()
@@ -94,7 +105,7 @@ class PagedRecords:
                 if not counts and listed != first:  # the main tab has a filter that its address does not say
                     return
                 if len(listed) > len(last) and listed[: len(last)] == last:  # Load more keeps the earlier records
-                    counts.clear()
+                    counts[:] = [0] * len(counts)
                 counts.append(len(page.find(record, side.finder.values)))
                 last = listed
                 if not await anext(further, False):
@@ -127,6 +138,13 @@ class PagedRecords:
             for node in page.content.find(record, finder.values):
                 found.setdefault(_mark(page, node, record, finder.values), page)
         return list({page.url: page for page in found.values()}.values())
+
+
+def _any_like(record: Target) -> Target:
+    """The records of the same list. A link on a name stands for its row or item, where the list has those."""
+    if record.holding:
+        return replace(record, holding=(), places=())
+    return Target("css", "tbody > tr, [role=row], main li, article")
 
 
 def _texts(page: Snapshot, records: Target, values: Values) -> list[str]:

@@ -204,6 +204,9 @@ class ScriptWriter:
                 if old_as:
                     yield f"{expressions.variables[old_as]} = {found(target)}.input_value()"
                 yield f"{found(target)}.fill({expressions.text(text)})"
+            case Select(target, str(pattern)) if template.ANY in pattern or template.NUMBER in pattern:
+                option = f'{found(target)}.locator("option").filter(has_text={expressions.wanted(pattern)})'
+                yield f"{found(target)}.select_option(element={option}.element_handle())"
             case Select(target, options):
                 yield f"{found(target)}.select_option(label={expressions.texts(options)})"
             case SetChecked(target, state):

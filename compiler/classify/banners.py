@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from wellworn.compiler.classify.effects import has_like
+from wellworn.compiler.nodes import pieces_in
 from wellworn.compiler.page_parts import kind_of, overlay_of
 from wellworn.compiler.timeline import PageState, RecordedAction, Ruling, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.page.healing import is_stable
-from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow.request import SAFE_METHODS
 from wellworn.core.workflow.target import FIELDS, Target
 
@@ -94,5 +95,5 @@ def _overlay_target(move: RecordedAction, overlay: Node, flow: Flow) -> Target:
         return replace(kind_of(overlay), name=flow.literal(overlay.get("name", "")))
     if is_stable(overlay.get("id", "")):
         return Target("css", f"#{overlay.get('id')}")
-    pieces = [piece for node in overlay.iter() for piece in own_pieces(node) if piece != move.label]
+    pieces = [piece for piece in pieces_in(overlay) if piece != move.label]
     return replace(kind_of(overlay), holding=tuple(map(flow.literal, pieces[:1])))

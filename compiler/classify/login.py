@@ -104,6 +104,8 @@ def _label(login: list[RecordedAction]) -> None:
             # A field may check its text a moment later, when the form has been sent already.
             if call in with_secret or _leads_up_to(call, submit):
                 call.settle(Ruling("login", "it signs in"))
+            elif submit and call.order < submit.order:
+                call.is_settled = True  # it is harmless because the submit follows, and that is no write from now on
 
 
 def _sent_by(move: RecordedAction) -> list[RecordedRequest]:

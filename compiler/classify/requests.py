@@ -5,9 +5,10 @@ Evidence is how the site behaved. Words only ever turn a weak ruling back into a
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import unquote, urlsplit
 
-from wellworn.compiler.calls import address_of, is_kin, is_same_call
+from wellworn.compiler.calls import address_of, is_kin, is_same_call, likeness
 from wellworn.compiler.classify import overruling
 from wellworn.compiler.classify.edits import Edits
 from wellworn.compiler.classify.effects import Effects, is_in_address
@@ -16,6 +17,8 @@ from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, 
 from wellworn.compiler.words import COMMITTING, words_in
 from wellworn.core.domains import registered_domain
 from wellworn.core.masking import TOKEN
+from wellworn.core.records.paging import is_for_paging
+from wellworn.core.records.replies import mappings_in
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, is_heartbeat, origin
 
@@ -56,6 +59,7 @@ class _Labeller:
         line = self.line
         self.edits = Edits(line)
         self.all_entered = _all_entered(line)
+        self.searched = list(filter(partial(_is_picked_later, line), self.all_entered))
         self.unprompted = list(filter(_is_sent, line.second_look_calls))
         for call in self.unprompted:
             call.rule(_at_load(line, call))
@@ -110,6 +114,7 @@ class _Labeller:
             self._said_so,
             self._graphql,
             self._unprompted,
+            self._asks_for_a_list,
             self._keeps_its_own_state,
             self._follows_an_edit,
             self._goes_before_its_form,
@@ -148,6 +153,23 @@ class _Labeller:
                 is_sure = call.event.fields == other.event.fields
                 return Ruling(role, "the page sends it by itself", is_sure, ground="unprompted")
         return None
+
+    def _asks_for_a_list(self, call: RecordedRequest) -> Ruling | None:
+        """A site that reads its lists by POST asks for each in the same way, with or without a filter."""
+        if not _brings_a_page_of_records(call):
+            return None
+        for other in filter(_brings_a_page_of_records, self.unprompted):
+            if likeness(call.request, other.request) > 1 and self._differs_only_in_filters(call, other):
+                return Ruling("read", "the page sends its like by itself", is_sure=False, ground="unprompted")
+        return None
+
+    def _differs_only_in_filters(self, call: RecordedRequest, other: RecordedRequest) -> bool:
+        """Any further field, or another word in a field, might be a command that rides along with the list."""
+        fields, usual = call.event.fields, other.event.fields
+        differing = [name for name in fields if fields[name] != usual.get(name)]
+        return all(
+            is_for_paging(name.rpartition(".")[2]) or carries({name: fields[name]}, self.searched) for name in differing
+        )
 
     def _keeps_its_own_state(self, call: RecordedRequest) -> Ruling | None:
         """A PUT or a DELETE names what it changes, so the address tells whose that is."""
@@ -306,6 +328,19 @@ def _sends_all(move: RecordedAction, texts: list[str]) -> bool:
 def _all_entered(line: Timeline) -> set[str]:
     given = map(str, (line.header.params or {}).values())
     return {*given, *(text for move in line.moves for text in move.texts)}
+
+
+def _is_picked_later(line: Timeline, text: str) -> bool:
+    """Whether a click is in a record that shows the text. Such a text was typed to find that record."""
+    clicks = (move for move in line.moves if move.verb in ("click", "check"))
+    return bool(text) and any(text in move.view.page.text(move.record) for move in clicks if move.record is not None)
+
+
+def _brings_a_page_of_records(call: RecordedRequest) -> bool:
+    is_paged = any(is_for_paging(name.rpartition(".")[2]) for name in call.event.fields)
+    if not (call.event.method == "POST" and call.status == 200 and call.data and is_paged):
+        return False
+    return any(path.endswith("[*]") for path, _ in mappings_in(call.data.data))
 
 
 def _is_unattended(call: RecordedRequest) -> bool:

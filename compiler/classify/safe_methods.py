@@ -5,12 +5,15 @@ from collections import defaultdict
 from wellworn.compiler.calls import Address, address_of, said_by
 from wellworn.compiler.classify.effects import count_showing, has_changed, has_like, is_in_address, is_same_place
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Ruling, Timeline
-from wellworn.compiler.words import DESTROYING
+from wellworn.compiler.words import DESTROYING, words_in
+from wellworn.core.masking import TOKEN
 from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.field_rules import carries
 
 LONG_POLL_S, SHORT_POLL_S = 8.0, 2.0
 AT_ONCE_S = 0.5
+SHORTEST_SIGNATURE = 8
+_SIGNATURES = {"confirm", "csrf", "xsrf", "nonce", "wpnonce", "sesskey", "token"}
 _SUSPECT = DESTROYING | {"save", "send", "update", "approve", "archive"}
 
 
@@ -42,8 +45,23 @@ def _label_writes(line: Timeline, has_outputs: bool) -> None:
     for move in reversed(line.moves):
         own = _own_get(move) if _may_write_by_get(move) else None
         if own and (why := _why_it_writes(line, move, own, has_a_purpose)):
-            own.rule(Ruling("write", why))
+            (_later_removal(line, move) or own).rule(Ruling("write", why))
             has_a_purpose = True
+
+
+def _later_removal(line: Timeline, opening: RecordedAction) -> RecordedRequest | None:
+    """A record that was opened and is then gone from its list was removed by the last link on its own pages."""
+    fresh = _loaded_again(line, opening)
+    if fresh is None or opening.record is None or not opening.loads or opening.label in fresh.page.by_text:
+        return None
+    return next(reversed(_new_links_between(line, opening.order, fresh.order)), None)
+
+
+def _new_links_between(line: Timeline, start: int, end: int) -> list[RecordedRequest]:
+    """The GETs that clicks asked for, without those that only led back to an earlier page."""
+    seen = {view.url for view in line.views_between(-1, start)}
+    clicks = [move for move in line.moves if start < move.order < end and _may_write_by_get(move)]
+    return [call for move in clicks if (call := _own_get(move)) and call.event.url not in seen]
 
 
 def _may_write_by_get(move: RecordedAction) -> bool:
@@ -89,6 +107,8 @@ def _is_failure(call: RecordedRequest, has_outputs: bool) -> bool:
 def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, has_a_purpose: bool) -> str | None:
     if _says_it_changes(move, call):
         return "its address says that it changes something"
+    if not has_a_purpose and _looks_final(move, call):
+        return "nothing else in the task changes or reads anything, and its link looks like a command"
     fresh = _loaded_again(line, move)
     if fresh is None or move.node is None:
         return None
@@ -102,6 +122,18 @@ def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, 
 def _says_it_changes(move: RecordedAction, call: RecordedRequest) -> bool:
     is_alone = all(other.event.method == "GET" for other in move.calls)
     return bool(said_by(call.request) & _SUSPECT) and is_alone and (call.is_redirected or not call.is_page)
+
+
+def _looks_final(move: RecordedAction, call: RecordedRequest) -> bool:
+    """A link may write and answer with a plain page. A site signs such a link, so that no other site can forge it."""
+    if said_by(call.request) & DESTROYING:
+        return True
+    links = [link.get("href", "") for link in move.view.page.with_role("link")]
+    for name, texts in call.event.fields.items():
+        is_on_most_links = sum(f"{name}=" in link for link in links) > len(links) / 2  # as a session's id is
+        if words_in(name) & _SIGNATURES and (TOKEN in texts or len(texts[0]) >= SHORTEST_SIGNATURE):
+            return not is_on_most_links
+    return False
 
 
 def _stays_on_its_page(line: Timeline, move: RecordedAction, call: RecordedRequest) -> bool:

@@ -6,10 +6,10 @@ from itertools import chain
 
 from wellworn.compiler.data.recorded import Record, SentValue, records_of, sent_by
 from wellworn.compiler.data.requests import DataRequests
+from wellworn.compiler.moves import moves_until
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_until
 from wellworn.compiler.words import ID_WORDS, names_an_id, words_in
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Lookup, Sends

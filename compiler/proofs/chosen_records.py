@@ -1,23 +1,29 @@
 """Proves a write by what became of the record that it chose: that is gone, or in another state."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from wellworn.compiler.calls import said_by
+from wellworn.compiler.moves import moves_until
 from wellworn.compiler.proofs.evidence import Evidence, pagers_for
 from wellworn.compiler.proofs.routes import Route
-from wellworn.compiler.proofs.sightings import words_beside
+from wellworn.compiler.proofs.sightings import Sighting, words_beside
 from wellworn.compiler.steps.checks import new_text
 from wellworn.compiler.timeline import PageState
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import DESTROYING, has_digit, words_in
-from wellworn.core.page.snapshot import Node
+from wellworn.core.page.snapshot import Node, classes
 from wellworn.core.records.on_pages import record_of
+from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
 MOST_ROUTES = 4
+_WORDS = re.compile(r"[^\W\d_]+([ _-]+[^\W\d_]+)*")
+_INCIDENTAL = {"hover", "hovered", "focus", "focused", "selected", "odd", "even", "first", "last", "visited", "read"}
 
 
 def removed(evidence: Evidence) -> Iterator[list[Check]]:
@@ -54,7 +60,12 @@ def _is_gone(evidence: Evidence, record: Target, later: list[PageState], *, is_d
     in_place = [one for one in later if one.document == evidence.write.document]
     if in_place and evidence.count(in_place[-1], record):
         return False
-    return not any(seen.is_record for seen in evidence.sightings(after_last=later))
+    return not any(seen.is_record and _may_be(record, seen) for seen in evidence.sightings(after_last=later))
+
+
+def _may_be(record: Target, seen: Sighting) -> bool:
+    """A longer name that begins with the record's own is that of another record."""
+    return any(piece in record.holding or len(template.parse(piece)) == 1 for piece in seen.pieces)
 
 
 def _routes_to_list(evidence: Evidence, view: PageState, record: Node) -> list[Route]:
@@ -78,8 +89,9 @@ def _would_list(evidence: Evidence, later: PageState, record: Target) -> bool:
 
 
 def _chosen_records(evidence: Evidence) -> Iterator[tuple[PageState, Node, Target]]:
-    """The records that the write's moves picked by a value, the latest first."""
-    for move in reversed(evidence.own):
+    """The records that the write's moves picked by a value, the latest first. A second write may pick none itself."""
+    picks_its_own = any(move.picked_by for move in evidence.own)
+    for move in reversed(evidence.own if picks_its_own else moves_until(evidence.line, evidence.write.order)):
         if move.node is None or not move.picked_by:
             continue
         records = evidence.namer(move.view).records
@@ -109,11 +121,18 @@ def state_changed(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves a write that has no values, such as closing or archiving, by words that are new on the page."""
     if evidence.changes or evidence.constants or any(move in evidence.flow.boxes for move in evidence.own):
         return
-    for listed, record, target in _chosen_records(evidence):
-        for later in reversed(evidence.later_at(listed)):
-            yield from ([check] for check in _record_changed(evidence, record, target, later))
+    yield from _in_each_later_view(evidence, _record_changed)
     if not _is_made_in_a_record(evidence) and (check := _page_changed(evidence)):
         yield [check]
+    yield from _in_each_later_view(evidence, _record_looks_different)
+
+
+def _in_each_later_view(
+    evidence: Evidence, differences: Callable[[Evidence, Node, Target, PageState], Iterator[Check]]
+) -> Iterator[list[Check]]:
+    for listed, record, target in _chosen_records(evidence):
+        for later in reversed(evidence.later_at(listed)):
+            yield from ([check] for check in differences(evidence, record, target, later))
 
 
 def _is_made_in_a_record(evidence: Evidence) -> bool:
@@ -129,9 +148,11 @@ def _page_changed(evidence: Evidence) -> Check | None:
     # The write's own page may have been only a question, without the usual parts.
     usual = [move.view.page for move in line.moves if move.order <= write.order and move.url == write.url]
     namer = evidence.namer(later)
-    route, text = evidence.router.to(later), new_text(namer, *usual)
+    # In a list, a new text may be that of the record which has moved up from the next page.
+    is_a_list = any(view.url == write.url for view, _, _ in _chosen_records(evidence))
+    route, text = evidence.router.to(later), new_text(namer, *usual, outside_records=is_a_list)
     if text is None and line.is_loaded_afterwards(later):  # a notice that outlasts a new load tells the record's state
-        text = new_text(namer, *usual, in_notices=True)
+        text = new_text(namer, *usual, outside_records=is_a_list, in_notices=True)
     return Check(**vars(route), more=str(text)) if route and text else None
 
 
@@ -141,7 +162,8 @@ def _record_changed(evidence: Evidence, old: Node, target: Target, later: PageSt
         return
     namer = evidence.namer(later)
     pager = pagers_for(namer, route)[0]
-    if states := frozenset(words_beside(record) - words_beside(old)):
+    new_words = words_beside(record) - words_beside(old)
+    if states := frozenset(word for word in new_words if not evidence.flow.may_derive(word)):
         keys = namer.records.keys_in(record, evidence.keys)
         changed, has = evidence.with_columns(later, record, evidence.sights.pieces(record, states), keys)
         yield Check(**vars(route), more=str(namer.framed(changed)), has=has, next=pager)
@@ -151,6 +173,29 @@ def _record_changed(evidence: Evidence, old: Node, target: Target, later: PageSt
         yield Check(**vars(route), more=str(namer.framed(control.inside(target))), next=pager)
     for control in _controls_only_in(old, record, evidence.flow):
         yield Check(**vars(route), shows=[str(namer.framed(target))], none=str(namer.framed(control.inside(target))))
+
+
+def _record_looks_different(evidence: Evidence, old: Node, target: Target, later: PageState) -> Iterator[Check]:
+    """A state may show only as an icon or a colour. Only a fresh page counts, since a click leaves marks of its own."""
+    record = later.page.find_one(target, evidence.flow.values)
+    route = evidence.router.to(later, searches=True)
+    if record is None or route is None or later.document == evidence.write.document:
+        return
+    namer = evidence.namer(later)
+    pager, had = pagers_for(namer, route)[0], {look for node in old.iter() for look in _looks(node)}
+    for node in record.iter():
+        for look in (look for look in _looks(node) if look not in had and not evidence.flow.may_derive(look)):
+            marked = Target("css", look).inside(target)
+            if node is record:
+                marked = replace(target, kind="css", name=f"{record.get('tag')}{look}")
+            yield Check(**vars(route), more=str(namer.framed(marked)), next=pager)
+
+
+def _looks(node: Node) -> list[str]:
+    """Selectors for the element's tooltip and classes, without those that follow the mouse or the row's position."""
+    title = node.get("title", "")
+    worded = [word for word in classes(node) if _WORDS.fullmatch(word) and not words_in(word) & _INCIDENTAL]
+    return [f'[title="{title}"]'] * bool(_WORDS.fullmatch(title)) + [f".{word}" for word in worded]
 
 
 def _turned_switches(old: Node, new: Node, flow: Flow) -> dict[Target, str]:

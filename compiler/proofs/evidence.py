@@ -171,7 +171,13 @@ class Evidence:
 
 
 def _previous_write(line: Timeline, write: RecordedAction) -> int:
-    return max((move.order for move in line.moves if move.writes and move.order < write.order), default=-1)
+    earlier = [move for move in line.moves if move.writes and move.order < write.order]
+    return max((move.order for move in earlier if not uploads_for(move, write)), default=-1)
+
+
+def uploads_for(move: RecordedAction, write: RecordedAction) -> bool:
+    """Whether the move sent a file from the write's own form. A site may keep it only until that form is saved."""
+    return move.verb == "upload" != write.verb and (move.document, move.url) == (write.document, write.url)
 
 
 def _views_after(line: Timeline, write: RecordedAction) -> list[PageState]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from wellworn.compiler.classify.effects import is_same_list
+from wellworn.compiler.nodes import number_of
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.proofs.routes import Route, is_foreseen
 from wellworn.compiler.timeline import PageState, RecordedAction
@@ -56,7 +57,7 @@ def _is_a_records_form(evidence: Evidence) -> bool:
     """Whether the site has put the record's name into a field. That field may be on another tab of the form."""
     typed = {move.action.node for move in evidence.edits}
     views = [move.view for move in evidence.own if move.document == evidence.write.document]
-    fields = (node for view in views for node in view.page.with_role("textbox") if int(node.get("n", 0)) not in typed)
+    fields = (node for view in views for node in view.page.with_role("textbox") if number_of(node) not in typed)
     return any(evidence.flow.whole(node.get("value", ""), names=evidence.keys) for node in fields)
 
 

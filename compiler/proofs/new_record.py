@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from wellworn.compiler.nodes import is_within
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.steps.checks import showing
 from wellworn.compiler.steps.complaints import SHORTEST_WORDING, own_wording
 from wellworn.compiler.timeline import PageState
-from wellworn.core.page.snapshot import Node, Snapshot, lineage
+from wellworn.core.page.snapshot import Node, Snapshot
 from wellworn.core.records.replies import names_a_state
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
@@ -40,7 +41,7 @@ def _new_notices(evidence: Evidence, landing: PageState) -> list[str]:
     drawn = next(view for view in evidence.after if view.document == landing.document).page
     lasting = _lasting_texts(evidence, landing)
     new = [(node, piece) for node, piece in landing.page.pieces if piece not in lasting and piece in drawn.by_text]
-    return [piece for node, piece in new if is_notice(node) and not _is_inside(node, ("link", "button"))]
+    return [piece for node, piece in new if is_notice(node) and not is_within(node, roles=("link", "button"))]
 
 
 def _lasting_texts(evidence: Evidence, landing: PageState) -> set[str]:
@@ -71,8 +72,4 @@ def _captioned_states(page: Snapshot) -> Iterator[tuple[Node, str, str]]:
 
 def _may_be_a_value(node: Node) -> bool:
     is_a_caption = node.get("role") in ("term", "heading", "rowheader") or node.get("tag") in ("th", "label")
-    return not is_a_caption and not _is_inside(node, ("link", "button", "option", "columnheader"))
-
-
-def _is_inside(node: Node, roles: tuple[str, ...]) -> bool:
-    return any(outer.get("role") in roles for outer in lineage(node))
+    return not is_a_caption and not is_within(node, roles=("link", "button", "option", "columnheader"))

@@ -99,7 +99,7 @@ class Router:
 
     def all_to(self, view: PageState, *, searches: bool = False) -> Iterator[Route]:
         """The shortest route, and then the ways that the person took from each of the pages before."""
-        yield from filter(None, (self.to(view, searches=searches), self.to(view, searches=True)))
+        yield from filter(None, (self.to(view, searches=one) for one in dict.fromkeys((searches, True))))
         yield from self._ways_taken_to(view)
         visits = [one for one in self.line.views if one.url == view.url and one.order < self.write.order]
         if visits:

@@ -79,6 +79,8 @@ def _in_record(evidence: Evidence, seen: Sighting, route: Route) -> Check | None
     namer = evidence.namer(seen.view)
     keys = namer.records.keys_in(seen.node, evidence.keys)
     if _was_listed_before(evidence, seen, keys):
+        if _showed_it_all_along(evidence, seen, keys):
+            return None
         if _shows_an_edit(evidence, seen):
             target, has = evidence.with_columns(seen.view, seen.node, seen.pieces, keys)
             return Check(**vars(route), one=str(namer.framed(target)), has=has, next=pagers_for(namer, route)[0])
@@ -93,6 +95,12 @@ def _was_listed_before(evidence: Evidence, seen: Sighting, keys: Pieces) -> bool
     if not keys or evidence.count(seen.view, by_key) != 1:
         return False
     return any(evidence.count(one, by_key) == 1 for one in _earlier_at(evidence, seen.view))
+
+
+def _showed_it_all_along(evidence: Evidence, seen: Sighting, keys: Pieces) -> bool:
+    """Whether the record had these values whenever it was listed before the write. They then prove nothing."""
+    by_key, whole = (evidence.record_target(seen.view, seen.node, held) for held in (keys, seen.pieces))
+    return all(evidence.count(one, whole) for one in _earlier_at(evidence, seen.view) if evidence.count(one, by_key))
 
 
 def _as_further_record(evidence: Evidence, seen: Sighting, route: Route, namer: Namer) -> Check | None:

@@ -5,6 +5,8 @@ from collections import Counter
 from urllib.parse import urlsplit
 
 from wellworn.compiler.asking import Ask
+from wellworn.compiler.moves import moves_before, write_of
+from wellworn.compiler.nodes import closest
 from wellworn.compiler.page_parts import name_by_markup, overlay_of
 from wellworn.compiler.steps.fills import fill_step, suggestion_taken, typed_template
 from wellworn.compiler.steps.lists import list_step
@@ -13,14 +15,13 @@ from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_before, write_of
-from wellworn.compiler.values.nodes import closest
+from wellworn.compiler.values.lines import is_set_apart, line_pattern
 from wellworn.core.masking import MARK
 from wellworn.core.names import identifier
 from wellworn.core.page.snapshot import Node, Snapshot, lineage
 from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Dialog, Step
-from wellworn.core.workflow.target import KINDS
+from wellworn.core.workflow.target import FIELDS, KINDS
 from wellworn.core.workflow.template import Value, is_distinctive, slot
 from wellworn.core.workflow.walk import names_in
 
@@ -163,7 +164,11 @@ def _redirected_elsewhere(move: RecordedAction) -> RecordedRequest | None:
 def _fills_the_open_form(line: Timeline, move: RecordedAction) -> bool:
     """Whether the move picks from a pop-up list, for a form that has been begun. Such a pick opens no record."""
     write = write_of(line, move)
-    if write is None or write is move or not _picks_in_a_popup(move) or move.twin_in(write.view) is not None:
+    if write is None or write is move or not _picks_in_a_popup(move):
+        return False
+    if _is_from_a_fields_list(line, move, write):
+        return True
+    if move.twin_in(write.view) is not None:
         return False
     for one in moves_before(line, move.order):
         if one.verb == "fill" and _is_sent_as_typed(one, write):
@@ -171,6 +176,14 @@ def _fills_the_open_form(line: Timeline, move: RecordedAction) -> bool:
             if not is_a_search:
                 return True
     return False
+
+
+def _is_from_a_fields_list(line: Timeline, pick: RecordedAction, write: RecordedAction) -> bool:
+    """Whether the click before opened a field's list, and that field is still there when its form is sent."""
+    opener = moves_before(line, pick.order)[-1]
+    if opener.verb != "click" or opener.role not in FIELDS or pick.twin_in(opener.view) is not None:
+        return False
+    return opener.twin_in(write.view) is not None and not pick.calls
 
 
 def _picks_in_a_popup(move: RecordedAction) -> bool:
@@ -267,11 +280,24 @@ def _choices(flow: Flow, move: RecordedAction) -> str | list[str]:
     for name in flow.items:
         if sorted(map(str, flow.values[name])) == sorted(chosen):
             return slot(name)
+    if len(chosen) == 1 and (pattern := _among_an_options_words(flow, move)):
+        return pattern
     written = [
         (flow.whole(text, move.label, flow.names_for(move)) or flow.literal(text)).replace("|filename", "")
         for text in chosen
     ]
     return written[0] if len(written) == 1 else written
+
+
+def _among_an_options_words(flow: Flow, move: RecordedAction) -> str | None:
+    """A pattern for a label that has more than the value, as in "Ann Lee (alee)". A typed value is there by chance."""
+    [label] = move.action.values
+    names = flow.names_for(move) & {*flow.parameters} - flow.typed.keys()
+    if move.verb != "select" or flow.whole(label):
+        return None
+    written = flow.within(label, names)
+    held = template.names(written)
+    return line_pattern(written, held) if held and all(is_set_apart(written, name) for name in held) else None
 
 
 def _is_a_switch(node: Node) -> bool:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from wellworn.compiler.moves import moves_until
 from wellworn.compiler.steps.checks import is_chooser, keys_of
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.controls import caption_of, is_named_like
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_until
 from wellworn.compiler.words import ID_WORDS, has_digit, is_numbered, words_in
 from wellworn.core.workflow import template
 from wellworn.core.workflow.bodies import Fields, opened
@@ -166,7 +166,8 @@ class FieldBinder:
         spellings = [text for _, text, _ in self.flow.spellings([name]) if template.is_distinctive(text)]
         for place in self.places:
             text = squeeze(readings(place[1])[-1])
-            if _mentions(text, spellings) and (written := self._as_typed(name, place) or self.flow.shown(text, [name])):
+            as_typed = self._as_typed(name, place)
+            if written := as_typed or (_mentions(text, spellings) and self.flow.shown(text, [name])):
                 found[place] = written
         return found
 
@@ -204,6 +205,7 @@ class FieldBinder:
     def _ids_of_options(self, name: str) -> set[str]:
         """What the page's lists send for an option that has the value as its label."""
         texts = [text for _, text, _ in self.flow.spellings([name])]
+        texts += [label for move in self.takers[name] if move.verb == "select" for label in move.action.values]
         return {one for move in self.earlier for text in texts for one in move.action.chosen.get(text, [])}
 
     def _holds_linked_ids(self, sent_in: str, texts: list[str], name: str, naming: list[RecordedAction]) -> bool:

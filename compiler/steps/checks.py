@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from wellworn.compiler.moves import moves_before, moves_until
+from wellworn.compiler.nodes import number_of
 from wellworn.compiler.page_parts import CHOICE_ROLES, is_notice, kind_of
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.boxes import shown_state
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_before, moves_until
-from wellworn.compiler.values.nodes import number_of
 from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node, Snapshot, own_pieces
 from wellworn.core.records.on_pages import record_of
@@ -32,6 +32,8 @@ class CheckFinder:
 
     def add_after(self, move: RecordedAction) -> None:
         outcome = self.line.outcome(move)
+        if outcome and move.writes:
+            move.step.after += self._sign_of_the_next_page(move, outcome)
         if outcome is None or not _needs_a_check_after(move):
             return
         options = self._signs_of_record(move, outcome)
@@ -39,6 +41,14 @@ class CheckFinder:
             options = [[check] for check in (*self._new_headings(move.view, outcome), *self._addresses(move, outcome))]
             options.append([])
         move.step.after += self._chosen(move, "after", f"What shows that `{move.step}` has worked?", options)
+
+    def _sign_of_the_next_page(self, write: RecordedAction, outcome: PageState) -> list[Check]:
+        """An application may leave its form a moment after the save, and would then undo the next step's click."""
+        goes_on = any(move.writes for move in self.line.moves if move.order > write.order)
+        if not goes_on or write.loads or outcome.url == write.url or outcome.document != write.document:
+            return []
+        text = new_text(Namer(self.line, self.flow, outcome), write.view.page, outside_records=True)
+        return [Check(shows=[str(text)])] if text else []
 
     def _signs_of_record(self, move: RecordedAction, outcome: PageState) -> list[list[Check]]:
         """The ways to check that the move has led to the page of the record that it picked."""
@@ -238,6 +248,7 @@ def is_chooser(move: RecordedAction) -> bool:
     if move.verb == "open":
         return bool(template.names(move.step.open or ""))
     is_choice = move.role in CHOICE_ROLES and move.attribute("tag") != "tr"
+    is_choice &= not (move.role == "treeitem" and move.calls)  # an item that loads something opens a folder
     if move.is_choice:
         return False
     is_in_row = move.target is not None and move.target.scope is not None and bool(move.target.scope.names())

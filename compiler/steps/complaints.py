@@ -2,10 +2,11 @@
 
 import re
 
+from wellworn.compiler.nodes import is_within
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.nodes import is_within
+from wellworn.compiler.words import words_in
 from wellworn.core.page.complaints import is_complaint
 from wellworn.core.page.snapshot import Node, lineage
 
@@ -67,4 +68,9 @@ def _is_a_sentence(wording: str) -> bool:
 
 
 def _is_speech(node: Node) -> bool:
-    return not any(outer.get("role") in _NOT_SPEECH or is_complaint(outer) for outer in lineage(node))
+    return not any(outer.get("role") in _NOT_SPEECH or _may_be_an_error(outer) for outer in lineage(node))
+
+
+def _may_be_an_error(node: Node) -> bool:
+    """A page may show a notice of a broken connection for a moment while it starts."""
+    return is_complaint(node) or "error" in words_in(node.get("class", ""))

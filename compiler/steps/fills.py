@@ -16,6 +16,8 @@ from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY, is_distinctive, slot, squeeze
 
+MOST_ADDED_BY_A_FIELD = 60  # characters, as when it completes an address
+
 
 def fill_step(namer: Namer, move: RecordedAction, target: Target) -> Step:
     flow = namer.flow
@@ -49,11 +51,28 @@ def typed_template(line: Timeline, flow: Flow, move: RecordedAction) -> str:
     by_value, by_keys = flow.whole(value, move.label, names, dates=True), flow.whole(keys, move.label, names)
     if by_value is None and (added := _beside_old_text(flow, move)):
         return added
-    if by_keys and (by_value is None or "|digits" in by_value):
+    # A field may reformat the keys. But a few keys in a long text have replaced only a part of it.
+    if by_keys and (by_value is None or "|digits" in by_value) and len(value) <= len(keys) + MOST_ADDED_BY_A_FIELD:
         return by_keys
     if by_value:
         return by_value.replace("|number}", "}")
-    return _begun_for_a_suggestion(line, flow, move, names) or flow.within(value, names)
+    return _begun_for_a_suggestion(line, flow, move, names) or _with_its_values(line, flow, move, names)
+
+
+def _with_its_values(line: Timeline, flow: Flow, move: RecordedAction, names: set[str]) -> str:
+    """A short value may be in a longer text by chance. It counts only if it is there once, and has no other use."""
+    text = move.action.value
+    elsewhere = [words for one in line.moves if one is not move for words in (*one.texts, one.label, one.action.value)]
+    kept = []
+    for name, value, written in flow.spellings(names):
+        is_its_only_use = (
+            name in flow.parameters
+            and flow.within(text, [name], short_too=True).count(written) == 1
+            and not any(written in flow.within(words, [name], short_too=True) for words in elsewhere)
+        )
+        if is_distinctive(value) or name in flow.listed or is_its_only_use:
+            kept.append(name)
+    return flow.within(text, kept, short_too=True)
 
 
 def _begun_for_a_suggestion(line: Timeline, flow: Flow, move: RecordedAction, names: set[str]) -> str | None:

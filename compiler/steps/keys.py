@@ -1,14 +1,16 @@
 """Names a record by its key, and by the place of that key in the record."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from wellworn.compiler.page_parts import kind_of
-from wellworn.core.page.snapshot import Node, Snapshot, column, lineage
+from wellworn.core.page.snapshot import Node, Snapshot, classes, column, lineage
 from wellworn.core.records.on_pages import stable_classes
 from wellworn.core.workflow.target import KeyPlace, Target
 from wellworn.core.workflow.template import Values
 
+_PLAIN_CLASS = re.compile(r"[A-Za-z_][\w-]*")
 _TELLING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "th"}
 
 
@@ -21,7 +23,16 @@ def record_target(page: Snapshot, record: Node, held: dict[str, Node], values: V
             if page.fits(record, replace(kind, holding=(written,), places=((written, place),)), values):
                 places.append((written, place))
                 break
-    return replace(kind, holding=tuple(held), places=tuple(places))
+    target = replace(kind, holding=tuple(held), places=tuple(places))
+    return _by_a_generated_class(page, record, target, values) or target
+
+
+def _by_a_generated_class(page: Snapshot, record: Node, target: Target, values: Values) -> Target | None:
+    """A bare tag also fits the boxes around a card. A class from a build tool lasts until the next release."""
+    if not target.holding or target.name != record.get("tag") or page.find(target, values) == [record]:
+        return None
+    options = (replace(target, name=f".{word}") for word in classes(record) if _PLAIN_CLASS.fullmatch(word))
+    return next((option for option in options if page.find(option, values) == [record]), None)
 
 
 def _places(record: Node, node: Node) -> Iterator[KeyPlace]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wellworn.compiler.classify.effects import is_in_address
+from wellworn.compiler.nodes import is_in_a_record, number_of
 from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.steps.named_records import NamedRecords
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.nodes import is_in_a_record, number_of
 from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow.target import FIELDS

@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
+from wellworn.compiler.nodes import is_within
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.steps.checks import showing
 from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
-from wellworn.compiler.values.nodes import is_within
 from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import takewhile
 
 from wellworn.compiler.classify.effects import is_same_list
+from wellworn.compiler.moves import moves_before
 from wellworn.compiler.page_parts import kind_of
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.lines import is_set_apart, line_pattern
-from wellworn.compiler.values.moves import moves_before
 from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node, Snapshot, lineage, own_pieces
 from wellworn.core.records.on_pages import is_record, records_in, stable_classes, twins

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, takewhile
 
+from wellworn.compiler.moves import moves_before
+from wellworn.compiler.nodes import closest, has_columns, is_within, number_of
 from wellworn.compiler.page_parts import is_notice, kind_of, name_by_markup
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PASTED, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_before
-from wellworn.compiler.values.nodes import closest, has_columns, is_within, number_of
 from wellworn.compiler.words import has_digit
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
@@ -207,7 +207,7 @@ def read_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     if page.value(node) != text:  # a part of a sentence is told by the words around it
         before, _, after = next(piece for piece in own_pieces(node) if text in piece).partition(text)
         sentence = ANY.join(re.sub(r"(?<!\w)\d+([.,]\d+)*", NUMBER, flow.within(side)) for side in (before, after))
-        target = namer.framed(replace(kind_of(node), holding=(sentence,)))
+        target = namer.to_read_within(node, sentence)
     return Step(read="text", as_=move.reads_as).aimed_at(target or namer.to_read(node))
 
 

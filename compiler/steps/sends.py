@@ -109,12 +109,25 @@ class _SendsBuilder:
             has_values=bool(sent - keys),
             names_its_record=bool(in_path or sent & keys),
         )
-        files = [slot(name) for name in self.flow.files if self.binder.takers[name] and self.call.event.is_piece]
-        sends = Sends(request=request, pieces=next(iter(files), None))
+        files = [name for name in self.flow.files if self.binder.takers[name] and self.call.event.is_piece]
+        latest = max(files, key=lambda name: self.binder.takers[name][-1].order, default=None)
+        sends = Sends(request=request, pieces=latest and slot(latest))
         self._describe_fields(sends, sources)
         if sources.is_blank_form:
             self._keep_others_empty(sends)
+        if self.call.event.method == "GET":
+            self._tell_from_other_links(sends)
         return self._for_any_new_record(sends)
+
+    def _tell_from_other_links(self, sends: Sends) -> None:
+        """The link that only asks for a confirmation may differ from the write in nothing but a signature."""
+        own = self.call.request
+        for other in self.line.calls:
+            is_a_rival = other.role != "write" and address_of(other.request) == address_of(own)
+            telling = telling_fields(own, other.request) if is_a_rival else []
+            if telling and sends.fields.keys().isdisjoint(telling):
+                sends.fields[telling[0]] = ANY
+                sends.free = [name for name in sends.free if name != telling[0]]
 
     def _describe_fields(self, sends: Sends, sources: FieldSources) -> None:
         free = sorted(self.binder.cleared)

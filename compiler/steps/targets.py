@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from wellworn.compiler.decisions import MOST_OPTIONS
+from wellworn.compiler.moves import moves_until
+from wellworn.compiler.nodes import closest, is_in_a_record, pieces_in
 from wellworn.compiler.page_parts import kind_of
 from wellworn.compiler.steps.keys import record_target
 from wellworn.compiler.steps.labels import LONGEST_NAME, Labels
@@ -14,8 +16,6 @@ from wellworn.compiler.steps.named_records import NamedRecords
 from wellworn.compiler.timeline import PageState, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.lines import line_pattern
-from wellworn.compiler.values.moves import moves_until
-from wellworn.compiler.values.nodes import closest, is_in_a_record, pieces_in
 from wellworn.compiler.words import COMMANDS, has_digit, words_in
 from wellworn.core.errors import BadInput
 from wellworn.core.page.healing import is_stable
@@ -64,7 +64,18 @@ class Namer:
         if record is not None and node.get("role") in ("checkbox", "radio", "switch"):
             by_place.insert(0, Target(node.get("role", "")))  # where the record has only one
         varies = record is not None and self._varies_by_record(node)
-        return self._chosen(node, self._unique(node, [*by_place, *own] if varies else [*own, *by_place], record))
+        options = [*by_place, *own] if varies else [*own, *by_place]
+        targets = self._unique(node, options, record)
+        return self._chosen(
+            node, targets if record else _before_positions(self._beside_a_value(node, options), targets)
+        )
+
+    def _beside_a_value(self, node: Node, options: list[Target]) -> Iterator[Target]:
+        """In the nearest small box that shows a value. The lines of a tree are too unlike to be known as records."""
+        box = next((outer for outer in lineage(node)[1:3] if self.records.keys_in(outer)), None)
+        if box is not None and len(self.page.text(box)) < LONGEST_NAME:
+            scope = record_target(self.page, box, self.records.keys_in(box), self._values_at(node))
+            yield from takewhile(lambda target: not _is_last_resort(target), self._unique(node, options, scope))
 
     def to_turn_pages(self, node: Node) -> Target:
         """A target for a pager. It names no record, since it must also be found on pages without that record."""
@@ -82,6 +93,15 @@ class Namer:
             # A position fits a second page by chance, so it stays the last resort.
             options = iter(sorted(ranked, key=lambda one: (bool(one.nth), second.find_one(one, values) is None)))
         return self._chosen(node, options)
+
+    def to_read_within(self, node: Node, sentence: str) -> Target:
+        """Finds a part of an element's text by the words around it. Bare quotation marks need their caption too."""
+        plain = _holding(node, sentence)
+        if len(self.page.find(plain, self._values_at(node))) < 2:
+            return self.framed(plain)
+        by_caption = [replace(plain, after=caption)] if (caption := self._caption(node)) else []
+        found = self._unique(node, [*by_caption, plain], self._record_scope(node))
+        return self._chosen(node, (one for one in found if one.holding or UNFINISHED in str(one)))
 
     def _in_the_first_row(self, node: Node) -> Iterator[Target]:
         """The top row of a list is read as the top row, where neither a value nor a label says which row is meant."""
@@ -236,9 +256,14 @@ class Namer:
         caption = self._caption(node)
         by_caption = [replace(kind, after=caption)] if kind and caption else []
         is_captioned = (is_read or self._is_a_field(node)) and self._stands_by_caption(node)
-        markup = list(self._by_markup(node))
+        markup = [*self._by_markup(node), *self._by_its_icon(node)]
         options += [*by_caption, *markup] if is_captioned else [*markup, *by_caption]
         return [*options, Target(role)] if role in KINDS else options
+
+    def _by_its_icon(self, node: Node) -> Iterator[Target]:
+        """A button with no words is known by its picture."""
+        if node.get("role") in ("button", "link") and len(node) == 1 and not self.page.label(node):
+            yield from self._by_markup(node[0])
 
     def _is_a_field(self, node: Node) -> bool:
         return (
@@ -306,7 +331,7 @@ class Namer:
         """The tree item that another parameter names, if the element is in its branch."""
         line = set(lineage(node))
         for item in reversed(self.page.with_role("treeitem")):
-            title = next((piece for inner in item.iter() for piece in own_pieces(inner)), "")
+            title = next(iter(pieces_in(item)), "")
             written = self.flow.whole(title, names=self.flow.values.keys() - {*own})
             if written and line.intersection(with_branch(item)):
                 return Target("treeitem", holding=(written,))
@@ -320,6 +345,18 @@ class Namer:
         if record is None or not (others := twins(record)):
             return _looks_like_data(node, label)
         return not any(self.page.label(inner) == label for other in others for inner in other.iter())
+
+
+def _is_last_resort(target: Target) -> bool:
+    return bool(target.nth) or UNFINISHED in str(target)
+
+
+def _before_positions(others: Iterator[Target], targets: Iterator[Target]) -> Iterator[Target]:
+    """The targets, with the others put in before those that only count."""
+    for target in targets:
+        if _is_last_resort(target):
+            yield from others
+        yield target
 
 
 def _has_own_name(node: Node) -> bool:

@@ -3,11 +3,11 @@
 import math
 import re
 
+from wellworn.compiler.moves import moves_before
 from wellworn.compiler.steps.checks import new_text
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_before
 from wellworn.core.records.on_pages import records_in
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.step_kinds import USUAL_WAIT_S

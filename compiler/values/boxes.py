@@ -2,10 +2,10 @@
 
 import re
 
+from wellworn.compiler.nodes import number_of
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.controls import caption_of, entered_text, is_named_like
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.nodes import number_of
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Node

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from wellworn.compiler.asking import Ask
+from wellworn.compiler.moves import moves_before, write_of
+from wellworn.compiler.nodes import is_within
 from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.timeline import PASTED, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_before, write_of
-from wellworn.compiler.values.nodes import is_within
 from wellworn.compiler.words import words_in
 from wellworn.core.workflow.template import is_distinctive, squeeze
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PureWindowsPath
 
+from wellworn.compiler.moves import uploaded_names
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.lines import line_pattern
-from wellworn.compiler.values.moves import uploaded_names
 from wellworn.compiler.values.spelling import Spelling
 from wellworn.compiler.words import words_in
 from wellworn.core.masking import MARK, TOKEN, mark

@@ -10,10 +10,10 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from wellworn.compiler.calls import address_of, is_word
+from wellworn.compiler.moves import uploaded_names
+from wellworn.compiler.nodes import number_of
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import uploaded_names
-from wellworn.compiler.values.nodes import number_of
 from wellworn.compiler.values.untouched import Untouched
 from wellworn.compiler.words import is_numbered
 from wellworn.core.masking import MARK
@@ -22,6 +22,7 @@ from wellworn.core.workflow.template import squeeze
 Source = Literal["a field of the page", "the site", "the page's code"]
 LONGEST_CONSTANT = 80
 SMALLEST_DOCUMENT = 12  # fields
+_RANDOM_ID = re.compile(r"(?=.*(\d|[A-Z]{2}[a-z]))[A-Za-z0-9]{16,}")
 _SWITCHES = {"0", "1", "-1", "true", "false"}
 
 
@@ -51,7 +52,13 @@ class FieldSources:
             or (self.call.request.is_handed and name not in self.call.request.body_fields)
             or self._describes_a_file(text)
             or self._counts_pieces(text)
+            or self._is_from_an_earlier_write(text)
         )
+
+    def _is_from_an_earlier_write(self, text: str) -> bool:
+        """A site answers an upload with a random id, which the form then sends. No try-out gets that far."""
+        has_written = any(move.writes for move in self.line.moves if move.order < self.move.order)
+        return has_written and bool(_RANDOM_ID.fullmatch(text))
 
     def _describes_a_file(self, text: str) -> bool:
         """Whether it is an uploaded file's type, ending or name without the ending."""

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from wellworn.compiler.moves import moves_before
+from wellworn.compiler.nodes import closest, has_columns, is_in_a_record, is_within, number_of
 from wellworn.compiler.timeline import PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.values.moves import moves_before
-from wellworn.compiler.values.nodes import closest, has_columns, is_in_a_record, is_within, number_of
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow.formats import locale_named
 from wellworn.core.workflow.walk import names_in

@@ -25,6 +25,7 @@ ENOUGH, CLEAR_LEAD = 3.0, 1.5
 
 _STATES = {"active", "selected", "open", "focus", "focused", "hover", "visible", "show", "shown", "odd", "even"}
 _STATES |= {"first", "last", "current", "checked", "disabled", "expanded", "collapsed", "loading", "hidden", "unread"}
+_STATES |= {"hovered", "highlighted", "pressed", "opened", "activated"}
 
 
 def is_stable(word: str) -> bool:

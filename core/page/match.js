@@ -117,7 +117,7 @@ function idsOf(element) {
   for (const {name, value} of near.flatMap((at) => [...at.attributes])) {
     if (!/^(id|href|value|(form)?action|data-.*|hx-(get|post|put|patch|delete))$/.test(name) || value.length > 300) continue;
     if (/^(data-)?(value|id)$/.test(name) && name !== "id") ids.add(value);
-    for (const part of value.split(/[/?&=#]/)) if (/^[\w-]*\d[\w-]*$/.test(part)) ids.add(part).add(part.split(/[-_]/).pop());
+    for (const part of value.split(/[/?&=#]/)) if (/^[\p{L}\w%-]*\d[\p{L}\w%-]*$/u.test(part)) ids.add(part).add(part.split(/[-_]/).pop());
   }
   return [...ids].filter(Boolean).slice(0, 100);
 }

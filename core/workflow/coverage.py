@@ -19,7 +19,7 @@ NO_WRITE = (
 def has_values_but_no_write(workflow: Workflow) -> bool:
     steps = list(walk(workflow.steps))
     has_a_result = workflow.writes or workflow.outputs or any(step.download or step.call for step in steps)
-    return not has_a_result and any(step.with_ for step in steps)
+    return not has_a_result and any(step.with_ or (step.target and step.target.names()) for step in steps)
 
 
 def unbound_parameters(workflow: Workflow) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PureWindowsPath
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow import formats
@@ -69,7 +69,8 @@ class RunValues(dict[str, Value]):
     def add_ids(self, name: str, ids: list[str]) -> None:
         """Notes what may be the id, as a page's markup shows it. An id from the site's data is the only one."""
         if ids and (name not in self.ids or self.ids[name] is not self._looked_up.get(name)):
-            self.ids[name] = list(dict.fromkeys([*self.ids.get(name, []), *ids]))
+            # A link has a slug with accents percent-encoded, and a request is compared decoded.
+            self.ids[name] = list(dict.fromkeys([*self.ids.get(name, []), *ids, *map(unquote, ids)]))
 
     def set_id(self, name: str, site_id: str) -> None:
         self.ids[name] = self._looked_up[name] = [site_id]

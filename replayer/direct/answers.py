@@ -126,7 +126,7 @@ def ids_of(page: UndrawnPage, node: Node) -> list[str]:
         if name in ("value", "data-value", "data-id"):
             ids.append(value)
         for part in re.split("[/?&=#]", value):
-            if re.fullmatch(r"[\w-]*\d[\w-]*", part, re.ASCII):
+            if re.fullmatch(r"[\w%-]*[0-9][\w%-]*", part):
                 ids += [part, re.split("[-_]", part)[-1]]
     return list(filter(None, dict.fromkeys(ids)))[:100]
 

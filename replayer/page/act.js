@@ -98,6 +98,7 @@ function kindOfField(element) {
 }
 
 const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => later(resolve)));
+const drawn = () => Promise.race([nextFrame().then(nextFrame), new Promise((resolve) => later(resolve, 200))]);
 
 // Null where the page has replaced the field. A slider may show its new value only when it is next drawn.
 async function filledValue(given) {
@@ -137,7 +138,7 @@ const PREPARE = {
     taker.focus();
     if (element.readOnly) return {problem: "disabled"};  // some fields are read-only until they have the focus
     if (taker.getRootNode().activeElement !== taker || isDisabled(taker)) return {problem: "unfocused"};
-    if (element.select) element.select();
+    if (element.matches("input, textarea")) element.select();
     else if (kind === "text") getSelection().selectAllChildren(element);
     filled = element;
     return {kind, hasLines: element.localName !== "input"};
@@ -179,12 +180,14 @@ function spacedTexts(element) {
 
 function aim({query, mode, options, interruptions, timing}) {
   trap = null;
-  return until((busy) => {
+  let hasMoved = false;
+  const aimed = until((busy) => {
     if (busy) return {problem: "loading"};
     const place = interruptionAmong(interruptions) ?? locate(query);
     if (!place.element) return place;
     held = place.element;
     const prepared = PREPARE[mode](held, options);
+    hasMoved ||= prepared.problem === "moving";
     if (prepared.problem) return prepared;
     if (mode === "point") {
       trap = {query, changes, hasMissed: null};
@@ -193,6 +196,8 @@ function aim({query, mode, options, interruptions, timing}) {
     const type = held.localName === "input" ? held.type : "";
     return {...prepared, type, isReadOnly: held.readOnly !== false, value: valueOf(held), exactValue: isPassword(held) ? "" : fieldValue(held) ?? "", pieces: piecesOf(held), ids: idsOf(held), link: linkOf(held.closest("a") ?? held), chosen: chosen(), spaced: spacedTexts(held)};
   }, timing);
+  // A dialog may be wired up when its transition ends, and the page learns of that only with the next frame.
+  return aimed.then((answer) => hasMoved ? drawn().then(() => answer) : answer);
 }
 
 function state({ignored}) {
@@ -204,8 +209,8 @@ function state({ignored}) {
 function verify({checks, timing, needsRest}) {
   return until((busy) => {
     if (busy && needsRest) return {problem: "loading"};
-    for (const [index, check] of checks.entries()) {
-      const failure = failureOf(check);
+    for (let index = 0; index < checks.length; index++) {  // Prototype.js replaces an array's entries()
+      const failure = failureOf(checks[index]);
       if (failure) return {...failure, index};
     }
     return state(timing);
@@ -241,7 +246,11 @@ const calls = {
     return hasMissed;
   },
   isPressDue: () => isPressDue,
-  drawn: () => Promise.race([nextFrame().then(nextFrame), new Promise((resolve) => later(resolve, 200))]),
+  drawn,
+  labelsOf({query}) {
+    lookAfresh();
+    return [...locate(query).element?.options ?? []].filter((option) => !option.disabled).map(labelOfOption);
+  },
   optionsOf({query}) {
     lookAfresh();
     const options = [...locate(query).element?.options ?? []];

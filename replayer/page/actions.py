@@ -97,6 +97,8 @@ class Actions:
                     # The step has the space that goes between the old text and the new.
                     values.set(old_as, old.rstrip() if text.startswith(template.slot(old_as)) else old.lstrip())
                 await self._fill(step, text)
+            case Select(_, str(pattern)) if template.ANY in pattern or template.NUMBER in pattern:
+                await self._select_the_one_like(step, pattern)
             case Select(_, options):
                 await self._aim(step, "select", [template.squeeze(text) for text in items_in(options, values)])
             case SetChecked():
@@ -121,6 +123,17 @@ class Actions:
                 raise RunStopped("changed", f"`{step}` is not an action on a page, so it cannot be done here.")
             case _:
                 assert_never(kind)
+
+    async def _select_the_one_like(self, step: Step, pattern: str) -> None:
+        """An option may have words of its own beside the value, as in "Ann Lee (alee)"."""
+        values = self.finder.values
+        offered: list[str] = await self.finder.ask_about((await self._aim(step, "look")).target, "labelsOf")
+        alike = [label for label in offered if template.matches(pattern, values, label)]
+        # Unless exactly one fits, the pattern itself is sought, and the run stops as for any missing option.
+        label = alike[0] if len(alike) == 1 else template.render(pattern, values)
+        aim = await self._aim(step, "select", [label])
+        for name in template.names(pattern):
+            values.add_ids(name, aim.answer["chosen"].get(label, []))
 
     async def _aim(self, step: Step, mode: Mode, options: list[str] | None = None) -> Aim:
         assert step.target

@@ -24,7 +24,7 @@ const monthNames = remembered((length) => [document.documentElement.lang, naviga
   try {
     return [{month: length}, {month: length, day: "numeric"}].flatMap((parts) => {
       const format = new Intl.DateTimeFormat(language, parts);
-      return Array.from({length: 12}, (_, month) =>
+      return [...Array(12)].map((_, month) =>
         [format.formatToParts(new Date(2020, month, 15)).find(({type}) => type === "month").value.toLowerCase().replace(/\.$/, ""), month]);
     });
   } catch {

@@ -2,7 +2,7 @@
 
 const SOCKET_REPLY_MS = 1000;  // a message with no answer by then needs none
 
-const asBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+const asBase64 = (bytes) => btoa([...bytes].map((byte) => String.fromCharCode(byte)).join(""));
 
 // A worker's sockets are out of this script's reach.
 let hasWorker = false;

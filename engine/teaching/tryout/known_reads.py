@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from wellworn.compiler.calls import address_of, likeness
 from wellworn.compiler.steps.hidden_writes import is_shown_to_read, moves_that_may_write
-from wellworn.compiler.timeline import RecordedAction, RecordedRequest
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.words import are_both_ids, has_digit, states_intent
 from wellworn.core.masking import MARK
@@ -76,7 +76,7 @@ class KnownReads:
         self._addresses = Addresses(line, draft.flow)
         self.may_write = moves_that_may_write(line, draft.flow, draft.compiled.moves)
         calls = [*line.calls, *line.second_look_calls]
-        suspect = {address_of(call.request) for move in self.may_write for call in _asked_for(move)}
+        suspect = {address_of(call.request) for move in self.may_write for call in _first_asked_for(line, move)}
         doubted = [call.request for call in calls if call.role == "read" and address_of(call.request) in suspect]
         calls = [call for call in calls if call.role != "write" and address_of(call.request) not in suspect]
         downloads = [call for move in line.moves if move.downloads for call in move.calls]
@@ -142,5 +142,8 @@ class KnownReads:
         ]
 
 
-def _asked_for(move: RecordedAction) -> list[RecordedRequest]:
-    return [call for call in move.calls if call.is_page] or move.calls
+def _first_asked_for(line: Timeline, move: RecordedAction) -> list[RecordedRequest]:
+    """The requests by which a move may have written. An application asks for the same data on each of its pages."""
+    earlier = {call.event.url for call in line.calls if call.order < move.order and call.event.method == "GET"}
+    pages = [call for call in move.calls if call.is_page]
+    return pages or [call for call in move.calls if call.event.method != "GET" or call.event.url not in earlier]

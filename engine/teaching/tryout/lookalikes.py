@@ -97,7 +97,7 @@ def on_page(spots: list[Spot], flow: Flow, page: Snapshot, *, is_same_list: bool
     named = [(node, text) for node, text in _texts(first, page, is_same_list) if _is_of_a_kind(text, recorded)]
     counts = Counter(text for text, _ in {(text, _link_of(node) or node) for node, text in named})
     others = [(node, text) for node, text in named if counts[text] == 1 and text != recorded][:MOST_COMPARED]
-    others.sort(key=lambda pair: _unfitness(first, pair[0]))
+    others.sort(key=lambda pair: _unfitness(first, *pair))
     records = ({first.name: text} | _values_beside(node, rest) for node, text in others)
     return [values for values in records if len(values) == len(spots)]
 
@@ -126,16 +126,18 @@ def _is_of_a_kind(text: str, recorded: str) -> bool:
     return any(map(str.isalpha, text)) == any(map(str.isalpha, recorded)) and not is_an_address
 
 
-def _unfitness(spot: Spot, node: Node) -> tuple[bool, int]:
+def _unfitness(spot: Spot, node: Node, name: str) -> tuple[bool, bool, int]:
+    """A name with an accent or an apostrophe is the harder test, since addresses and filters spell it in their way."""
+    is_plain = name.isascii() and not re.search("['&]", name)
     records = [record_of(spot.node), record_of(node)]
     if records[0] is None or records[1] is None:
-        return False, 0
+        return False, is_plain, 0
     buttons = [sum(part.get("role") in ("button", "link") for part in one.iter()) for one in records if one is not None]
     words = [
         {part.get("name") for part in one.iter() if part.get("role") == "button"} for one in records if one is not None
     ]
     texts = [{piece for part in one.iter() for piece in own_pieces(part)} for one in records if one is not None]
-    return buttons[0] != buttons[1] or words[0] != words[1], len(texts[0] & texts[1])
+    return buttons[0] != buttons[1] or words[0] != words[1], is_plain, len(texts[0] & texts[1])
 
 
 def _with_its_wrappers(node: Node) -> Node:

@@ -43,7 +43,7 @@ class Attempt:
     @property
     def is_through(self) -> bool:
         """What follows a request that had to be held says nothing about the workflow."""
-        return self.made.is_through or self.made.lacks_a_held_read
+        return self.made.is_through or self.made.lacks_a_held_read or self.made.waits_for_a_held_check
 
     @property
     def may_be_mended(self) -> bool:
@@ -287,6 +287,8 @@ class TryOut:
         if made.screen.guessed:
             held = self.veil.text(str(made.screen.guessed[0]))
             self.untried.append(f"what follows {held}, which is only guessed to be a read")
+        elif made.waits_for_a_held_check:
+            self.untried.append(f"the request of `{made.step}`, which the page sends only after a check that was held")
         elif isinstance(made.stop, StoppedShort):
             is_a_download = made.step is not None and made.step.download
             why = "a site may keep a download" if is_a_download else "it seems to have changed something when recorded"

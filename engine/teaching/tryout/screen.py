@@ -75,14 +75,19 @@ class Screen:
     def _is_due_login(self, paused: Paused, known: KnownReads) -> bool:
         """Each request of the login goes out as often as in the recording, and no more."""
         # A field may check its text at the form's own address. That must not use up the form's turn.
-        logins = [call for call in known.logins if call.is_page == paused.is_page]
+        # And a form with only the account's name goes out as a page where its script has not taken it over.
+        has_two_steps = any(_has_a_secret(call.request) for call in known.logins)  # else the page hides the password
+        logins = [
+            call
+            for call in known.logins
+            if call.is_page == paused.is_page or (has_two_steps and not _has_a_secret(call.request))
+        ]
         recorded = [address_of(call.request) for call in logins]
         # A login that is to lead back to another page may post the same form to another address.
         alike = (call.request for call in logins if _has_the_fields_of(paused.request, call.request))
         address = address_of(paused.request if address_of(paused.request) in recorded else next(alike, paused.request))
         # A request with only the account's name cannot lock the account, and its field may send it as a check.
         is_only_a_name = not any(_has_a_secret(call.request) for call in logins if address_of(call.request) == address)
-        has_two_steps = any(_has_a_secret(call.request) for call in known.logins)  # else the page hides the password
         most = recorded.count(address) * (MOST_WITHOUT_A_SECRET if is_only_a_name and has_two_steps else 1)
         if self.sent.logins[address, paused.is_page] >= most:
             return paused.is_redirect

@@ -1,5 +1,6 @@
 """One pass through a workflow on the live site, from its first step up to its first write."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -96,6 +97,15 @@ class Pass:
         is_recent = len(self.screen.guessed) > min(self._guesses_before[-2:], default=0)
         return bool(self.done and self.screen.guessed) and (is_recent or self.part is Part.REQUEST)
 
+    @property
+    def waits_for_a_held_check(self) -> bool:
+        """A form may have the site check its values before it is sent. That request is held as a draft is."""
+        sent = self.screen.at_the_write
+        is_checked = any(policy.is_background(call) and call.method != "GET" for call, policy in sent)
+        return (
+            self.part is Part.REQUEST and is_checked and not any(policy.resembles_write(call) for call, policy in sent)
+        )
+
     async def _run(self) -> None:
         stage, session = self.stage, self.session
         hooks = Hooks(
@@ -180,6 +190,7 @@ class Pass:
         finder, name = self.session.finder, names[0]
         aim = await finder.aim(step.target, "look", insist=not step.optional)
         labels: list[str] = await finder.ask_about(aim.target, "optionsOf")
+        labels = [_value_in(label, str(step.with_), name) for label in labels]
         others = [label for label in labels if label and label != self.sample.values[name] and labels.count(label) == 1]
         self.sample.to_select.remove(name)
         if others:
@@ -200,6 +211,15 @@ class Pass:
         """The page or frame in which the step's target is sought, as it is now."""
         finder = self.session.finder
         return Snapshot(await finder.ask_about(step.target, "snapshot")) if step.target else await finder.snapshot()
+
+
+def _value_in(label: str, written: str, name: str) -> str:
+    """The part of an option's label that a value gives. Empty if the label has another form."""
+    head, found, tail = written.partition(template.slot(name))
+    if not (found and head + tail):
+        return label
+    before, after = (template.pattern(f"<{text}>", {})[1:-1] for text in (head, tail))  # keeps the spaces at the edges
+    return match[1] if (match := re.fullmatch(f"{before}(.+?){after}", label)) else ""
 
 
 def _place(steps: list[Step], step: Step) -> int:

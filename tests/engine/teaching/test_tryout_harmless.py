@@ -244,3 +244,56 @@ def test_the_trace_keeps_other_records_out_of_sight(pages, record, try_out):
 )
 def test_a_get_may_differ_from_a_recorded_one_only_in_its_data(recorded, asked, fits):
     assert _Shape(recorded, frozenset({"ORD-17"})).fits(asked, ["Edith Piaf"]) is fits
+
+
+class RemovingByALink(Stock):
+    """In French, and its page answers with no redirect. From /start, the recording does not see the list again."""
+
+    def __init__(self, pages, signature):
+        super().__init__(pages)
+        pages["/retirer"], self.signature = self.remove, signature
+        pages["/start"] = '<a href="/">Articles</a>'
+
+    def price(self, number):
+        return "5"
+
+    def listing(self, _):
+        return f"<h1>Stock</h1>{self.table(one for one in ITEMS if {'gone': one} not in self.pages.records)}"
+
+    def form(self, query, signature=""):
+        link = f'<a href="/retirer?id={query["id"]}{signature}">Supprimer</a>'
+        return f'<a href="/">Accueil</a> <a href="/aide">Aide</a><h1>{ITEMS[query["id"]]}</h1>{link}'
+
+    def remove(self, query):
+        if self.signature and "confirm" not in query:
+            return self.form(query, self.signature)
+        self.pages.store({"gone": query["id"]})
+        return "<p>Article supprimé.</p>"
+
+
+async def remove_item(page):
+    if page.url.endswith("/start"):
+        async with page.expect_navigation():
+            await page.get_by_role("link").click()
+    await open_item(page)
+    while await page.get_by_role("link", name="Supprimer").count():
+        async with page.expect_navigation():
+            await page.get_by_role("link", name="Supprimer").click()
+
+
+@pytest.mark.parametrize(("start", "signature"), [("/start", "&confirm=c930358ebdc0423e"), ("/", "")])
+def test_a_link_that_removes_is_a_write_by_its_signature_or_by_its_result(
+    pages, record, try_out, replay, start, signature
+):
+    RemovingByALink(pages, signature)
+    file = try_out(record(pages.url + start, remove_item, {"item": "Bellows"})).file
+    assert pages.records == [{"gone": "12"}]
+    assert replay(file, {"item": "Anvil"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"item": "Crucible"}).status == "uncertain"
+
+
+def test_it_does_not_follow_a_last_link_after_which_the_record_no_longer_showed(pages, record, try_out):
+    RemovingByALink(pages, "")
+    written = try_out(record(f"{pages.url}/start", remove_item, {"item": "Bellows"}))
+    assert (pages.records, written.readiness.problem.remedy) == ([{"gone": "12"}], "name the output")
