@@ -1,7 +1,9 @@
 """Gives the task's steps their checks, and each write its proof."""
 
 from dataclasses import replace
+from http import HTTPStatus
 
+from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
 from wellworn.compiler.doubts import or_warned
 from wellworn.compiler.proofs.evidence import Evidence, uploads_for
@@ -77,13 +79,23 @@ def _proof(evidence: Evidence, marked: list[RecordedAction]) -> list[Check]:
 def _settle_the_unproved(line: Timeline, writes: list[RecordedAction], task: list[RecordedAction]) -> None:
     for move in writes:
         needs_the_last = move.step.proof is None or uploads_for(move, writes[-1])
-        if needs_the_last and _is_proved_by_the_last(move, task):
+        if (needs_the_last and _is_proved_by_the_last(move, task)) or _is_a_page_of_a_wizard(move, writes[-1], task):
             move.step.proof = "final"
         elif move.step.proof is None:
             line.warn(
                 f"No recorded page shows the result of `{move.step}`, so runs will end uncertain. Record again and "
                 "look at the result before you stop, or add a backend check."
             )
+
+
+def _is_a_page_of_a_wizard(move: RecordedAction, last: RecordedAction, task: list[RecordedAction]) -> bool:
+    """A wizard may have each page checked, and then send it all again. Its summary shows nothing that is stored."""
+    if move is last or last.step.proof is None or (move.document, move.url) != (last.document, last.url):
+        return False
+    typed = [text for one in task if one.verb == "fill" for text in move.writes[0].carried(one.texts)]
+    is_elsewhere = address_of(move.writes[0].request) != address_of(last.writes[-1].request)
+    is_created = last.writes[-1].status == HTTPStatus.CREATED != move.writes[0].status
+    return bool(typed) and is_elsewhere and is_created and last.writes[-1].carries_all(typed)
 
 
 def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) -> bool:

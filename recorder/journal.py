@@ -190,7 +190,7 @@ class Journal:
             return
         if name := self._secret_fields.get(element_of(fill)):
             self.masker.add(name, fill.value)
-        elif kind:
+        elif kind and not (kind == "plain" and fill.value in self._entered):  # the person gave it as a parameter
             self.masker.add(self.new_name("code" if "one-time" in kind else "password"), fill.value)
 
     def _masked_header(self, header: Header) -> Header:

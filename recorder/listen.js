@@ -111,7 +111,7 @@ function reportTyping(entry = typing, isForced = false) {
   const value = entry && fieldValue(entry.element);
   if (!entry || entry.isOver || entry.isPaused || value === entry.value && !isForced) return;
   entry.value = value;
-  act("fill", entry.place, {value, typed: entry.typed, name: entry.way ?? "", secret: entry.wasPassword || isPassword(entry.element) ? entry.element.autocomplete || "password" : ""});
+  act("fill", entry.place, {value, typed: entry.typed, name: entry.way ?? "", secret: entry.wasPassword || isPassword(entry.element) ? kindOfSecret(entry.element) : ""});
 }
 
 function endTyping() {

@@ -145,7 +145,8 @@ class _Labeller:
         return ruling if call.request.is_query and not is_typed else None
 
     def _unprompted(self, call: RecordedRequest) -> Ruling | None:
-        if call in self.loading and (call not in self.carriers or self._came_by_address(call)):
+        # Once it is signed in, a page may name the account in its own requests.
+        if call in self.loading and (call not in self.carriers or self._came_by_address(call) or self.move.signs_in):
             return _at_load(self.line, call)
         for other in self.unprompted:
             if other is not call and is_same_call(call.request, other.request, self.entered):

@@ -14,7 +14,7 @@ from wellworn.compiler.steps.checks import new_text
 from wellworn.compiler.timeline import PageState
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.words import DESTROYING, has_digit, words_in
-from wellworn.core.page.snapshot import Node, classes
+from wellworn.core.page.snapshot import Node, Snapshot, classes
 from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
@@ -119,11 +119,15 @@ def _steady_headings(view: PageState, flow: Flow) -> list[str]:
 
 def state_changed(evidence: Evidence) -> Iterator[list[Check]]:
     """Proves a write that has no values, such as closing or archiving, by words that are new on the page."""
+    write = evidence.write
     if evidence.changes or evidence.constants or any(move in evidence.flow.boxes for move in evidence.own):
         return
     yield from _in_each_later_view(evidence, _record_changed)
-    if not _is_made_in_a_record(evidence) and (check := _page_changed(evidence)):
-        yield [check]
+    if not _is_made_in_a_record(evidence):
+        # The write's own page may have been only a question, without the usual parts.
+        usual = [move.view.page for move in moves_until(evidence.line, write.order) if move.url == write.url]
+        # And a menu that was open for the write may have offered the new state by its name.
+        yield from ([check] for pages in (usual, usual[:1]) if (check := _page_changed(evidence, pages)))
     yield from _in_each_later_view(evidence, _record_looks_different)
 
 
@@ -140,13 +144,11 @@ def _is_made_in_a_record(evidence: Evidence) -> bool:
     return bool(scope and scope.names())
 
 
-def _page_changed(evidence: Evidence) -> Check | None:
+def _page_changed(evidence: Evidence, usual: list[Snapshot]) -> Check | None:
     write, line = evidence.write, evidence.line
     if not (views := evidence.later_at(write.view)):
         return None
     later = views[-1]
-    # The write's own page may have been only a question, without the usual parts.
-    usual = [move.view.page for move in line.moves if move.order <= write.order and move.url == write.url]
     namer = evidence.namer(later)
     # In a list, a new text may be that of the record which has moved up from the next page.
     is_a_list = any(view.url == write.url for view, _, _ in _chosen_records(evidence))

@@ -204,7 +204,11 @@ def _created(evidence: Evidence, view: PageState) -> Check:
     namer = evidence.namer(view)
     shows = [namer.framed(showing(node, written)) for written, node in _texts_on(evidence, view).items()]
     last = [other for other in evidence.line.views if other.url == view.url and is_same_place(other, view)][-1]
-    if last.order > evidence.end and (unspent := new_text(namer, last.page)):
+    # Before the next click, which may have opened a menu.
+    untouched = evidence.line.outcome(evidence.write) if view.document != evidence.write.document else view
+    is_same_page = untouched is not None and untouched.document == view.document
+    at_first = evidence.namer(untouched) if untouched and is_same_page else namer
+    if last.order > evidence.end and (unspent := new_text(at_first, last.page)):
         shows.append(unspent)
     address = evidence.addresses.to_recognise(view.url)
     listed = Check(load=address, one_more=str(shows[-1])) if is_foreseen(address) else None

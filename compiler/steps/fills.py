@@ -16,6 +16,7 @@ from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY, is_distinctive, slot, squeeze
 
+SHORTEST_SEARCH = 2
 MOST_ADDED_BY_A_FIELD = 60  # characters, as when it completes an address
 
 
@@ -56,7 +57,8 @@ def typed_template(line: Timeline, flow: Flow, move: RecordedAction) -> str:
         return by_keys
     if by_value:
         return by_value.replace("|number}", "}")
-    return _begun_for_a_suggestion(line, flow, move, names) or _with_its_values(line, flow, move, names)
+    begun = _begun_for_a_suggestion(line, flow, move, names) or _begun_for_a_search(line, flow, move, names)
+    return begun or _with_its_values(line, flow, move, names)
 
 
 def _with_its_values(line: Timeline, flow: Flow, move: RecordedAction, names: set[str]) -> str:
@@ -83,6 +85,26 @@ def _begun_for_a_suggestion(line: Timeline, flow: Flow, move: RecordedAction, na
     return next(
         (written for _, text, written in flow.spellings(names) if text in picked and typed in text.lower()), None
     )
+
+
+def _begun_for_a_search(line: Timeline, flow: Flow, move: RecordedAction, names: set[str]) -> str | None:
+    """People search for a few letters of a name, and then pick the record. A run searches for the whole name."""
+    typed = move.action.value.strip().casefold()
+    if len(typed) < SHORTEST_SEARCH or _is_in(typed, flow.within(line.header.task)):
+        return None
+    if any(call.carried(move.texts) for one in line.moves for call in one.writes):
+        return None
+    picks = [one for one in line.moves_after(move.order, 3) if one.verb in ("click", "check")]
+    shown = [one.label if one.record is None else one.view.page.text(one.record) for one in picks]
+    for _, text, written in flow.spellings(names & {*flow.parameters}):
+        if typed in text.casefold() and any(text in one for one in shown):
+            return written
+    return None
+
+
+def _is_in(typed: str, sentence: str) -> bool:
+    """A word that the task itself says, apart from its values, is a constant."""
+    return typed in re.sub(r"\$\{[^}]*\}", " ", sentence).casefold().split()
 
 
 def _is_a_code(move: RecordedAction) -> bool:
@@ -130,6 +152,6 @@ def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Che
     value, flow = move.action.value, namer.flow
     if _is_a_code(move) or template.matches(str(step.with_), flow.at(value), value):
         return []
-    if suggestion_taken(namer.line, move):
+    if suggestion_taken(namer.line, move) or _begun_for_a_search(namer.line, flow, move, flow.names_for(move)):
         return []
     return [Check(value=str(step.target), equals=flow.whole(value, dates=True) or ANY)]

@@ -65,10 +65,18 @@ class Namer:
             by_place.insert(0, Target(node.get("role", "")))  # where the record has only one
         varies = record is not None and self._varies_by_record(node)
         options = [*by_place, *own] if varies else [*own, *by_place]
-        targets = self._unique(node, options, record)
-        return self._chosen(
-            node, targets if record else _before_positions(self._beside_a_value(node, options), targets)
+        others = self._in_its_own_row(node, options, record) if record else self._beside_a_value(node, options)
+        return self._chosen(node, _before_positions(others, self._unique(node, options, record)))
+
+    def _in_its_own_row(self, node: Node, options: list[Target], record: Target) -> Iterator[Target]:
+        """A record's page may be laid out as a table. Its outer row shows what was just saved, and picks nothing."""
+        row, earlier = closest(node, tags=["tr"]), moves_until(self.line, self.view.order)
+        saved = [self.flow.typed.get(name) for name in record.names()]
+        is_saved = all(
+            typed and any(call.carried(typed.texts) for one in earlier for call in one.writes) for typed in saved
         )
+        if is_saved and row is not None and not self.records.keys_in(row):
+            yield from takewhile(lambda target: not _is_last_resort(target), self._unique(node, options, None))
 
     def _beside_a_value(self, node: Node, options: list[Target]) -> Iterator[Target]:
         """In the nearest small box that shows a value. The lines of a tree are too unlike to be known as records."""

@@ -19,8 +19,12 @@ const passwords = new WeakSet();
 function isPassword(element) {
   if (element.localName !== "input") return false;
   if (element.type === "password") passwords.add(element);
-  return passwords.has(element) || /-password|one-time-code/.test(element.autocomplete);
+  const offersChoices = element.type === "search" || element.getAttribute("role") === "combobox";
+  return passwords.has(element) || !offersChoices && /-password|one-time-code/.test(element.autocomplete);
 }
+
+// Sites also ask for a "new-password" in plain fields, only to switch the browser's suggestions off.
+const kindOfSecret = (field) => !passwords.has(field) && field.autocomplete === "new-password" ? "plain" : field.autocomplete || "password";
 
 const COPIED = {
   id: "id", class: "class", name: "field", title: "title", placeholder: "placeholder", "aria-live": "live",

@@ -3,6 +3,7 @@
 import json
 
 from tests.support.ordersite import as_json
+from tests.support.stocksite import ITEMS, Stock
 from wellworn.fixtures.demonstrations import type_into
 
 LIST = '<ul id="stored"></ul>'
@@ -13,7 +14,7 @@ NOTE = f'<form method="post" action="/records"><label>Note <input name="note"></
 async def add_note(page, text="First note"):
     await type_into(page.get_by_label("Note"), text)
     await page.get_by_role("button", name="Add").click()
-    await page.get_by_role("listitem").wait_for()
+    await page.get_by_role("listitem").filter(has_text=text).wait_for()
 
 
 def test_a_file_that_is_sent_ahead_is_proved_with_its_form(pages, record, try_out, replay, tmp_path):
@@ -132,3 +133,86 @@ def test_the_step_after_a_write_waits_until_the_application_has_left_its_form(pa
     assert file.workflow.writes[0].after[0].shows == ['heading "All notes"']
     assert replay(file, {"note": "Second note", "tag": "Second tag"}).status == "succeeded"
     assert pages.records[2:] == [{"Note": "Second note"}, {"Tag": "Second tag"}]
+
+
+def test_a_plain_field_that_only_switches_suggestions_off_takes_its_parameter(pages, teach, replay):
+    pages["/"] = NOTE.replace("<input", '<input autocomplete="new-password"')
+    file = teach(pages.url, add_note, {"note": "First note"})
+    assert (file.workflow.secrets, replay(file, {"note": "Second note"}).status) == ([], "succeeded")
+    assert teach(pages.url, lambda page: add_note(page, "not-given-7"), {}).workflow.secrets == ["password"]
+
+
+def test_a_field_that_is_named_after_the_files_size(pages, record, try_out, replay, tmp_path):
+    pages["/"] = f"""<label>File <input type="file" onchange="send(files[0])"></label>{LIST}<script>
+    function send(file) {{
+      const body = new FormData();
+      body.set(file.size, file);
+      fetch("/records", {{method: "POST", body, redirect: "manual"}}).then(list);
+    }}</script>"""
+    first, second = tmp_path / "first-letter.txt", tmp_path / "second-letter.txt"
+    first.write_text("Dear all")
+    second.write_text("Dear colleagues")
+
+    async def perform(page):
+        await page.get_by_label("File").set_input_files(first)
+        await page.get_by_role("listitem").wait_for()
+
+    file = try_out(record(pages.url, perform, {"letter": str(first)})).file
+    replay(file, {"letter": str(second)})
+    assert pages.records[1:] == [{"file": "second-letter.txt", "text": "Dear colleagues"}]
+
+
+def test_a_post_that_only_leads_to_a_question_is_proved_with_the_answer(pages, record, try_out, replay):
+    class Ticked(Stock):
+        def price(self, number):
+            return "5"
+
+        def row(self, number):
+            return f'<tr><td>{ITEMS[number]}<td><input type="checkbox" name="item" value="{number}" aria-label="Pick">'
+
+        def listing(self, _):
+            table = self.table(one for one in ITEMS if {"gone": one} not in pages.records)
+            return (
+                f'<script src="/app.js"></script><form method="post" action="/ask">{table}<button>Weg</button></form>'
+            )
+
+    def question(fields):
+        if "sure" in fields:
+            return pages.store({"gone": fields["sure"]}) or (303, {"Location": "/"}, "")
+        hidden = f'<input type="hidden" name="sure" value="{asked[-1]}">'
+        table = f"<table><tr><th>Item<tr><td>{ITEMS[asked[-1]]}</table>"
+        return f'<form method="post">{table}{hidden}<button>Weg</button></form>'
+
+    Ticked(pages)
+    asked = []
+    pages["/app.js"] = 200, {"Content-Type": "text/javascript"}, ""
+    pages["/ask"] = lambda fields: asked.append(fields["item"]) or (303, {"Location": "/question"}, "")
+    pages["/question"] = question
+
+    async def perform(page):
+        await page.get_by_role("checkbox").nth(1).check()
+        for _ in range(2):
+            async with page.expect_navigation():
+                await page.get_by_role("button").click()
+
+    file = try_out(record(pages.url, perform, {"item": "Bellows"})).file
+    assert replay(file, {"item": "Anvil"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"item": "Crucible"}).status == "uncertain"
+
+
+def test_a_page_may_name_the_account_in_a_request_once_it_is_signed_in(pages, teach, replay):
+    login = """<form method="post" action="/in"><label>User <input name="user"></label>
+    <label>Password <input type="password" name="word"></label><button>Enter</button></form>"""
+    hello = "<script>fetch('/hello', {method: 'POST', body: new URLSearchParams({auth: 'alice'})})</script>"
+    pages["/"] = lambda query: NOTE + hello * ("welcome" in query) if pages.cookies else login
+    pages["/in"] = 303, {"Location": "/?welcome=1", "Set-Cookie": "key=1"}, ""
+
+    async def perform(page):
+        await type_into(page.get_by_label("User"), "alice")
+        await type_into(page.get_by_label("Password"), SECRETS["password"])
+        await page.get_by_role("button").click()
+        await add_note(page)
+
+    file = teach(pages.url, perform, {"note": "First note"}, secrets=SECRETS)
+    assert replay(file, {"note": "Second note"}, secrets=SECRETS).status == "succeeded"

@@ -252,3 +252,24 @@ def test_a_state_that_shows_only_as_an_icon_is_proved(pages, record, try_out, re
     assert (written.readiness.problem, replay(written.file, {"item": "Anvil"}).status) == (None, "succeeded")
     pages.forgets = True
     assert replay(written.file, {"item": "Crucible"}).status == "uncertain"
+
+
+def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, record, try_out, replay):
+    class Searched(Stock):
+        def listing(self, query):
+            found = [number for number, name in ITEMS.items() if query.get("q", "").lower() in name.lower()]
+            return f'<h1>Stock</h1><form><label>Find <input name="q"></label></form>{self.table(found)}'
+
+    async def perform(page):
+        await type_into(page.get_by_label("Find"), "bell")
+        async with page.expect_navigation():
+            await page.keyboard.press("Enter")
+        await set_price(page)
+
+    stock = Searched(pages)
+    written = try_out(record(pages.url, perform, SHOWN))
+    assert (written.readiness.problem, replay(written.file, NEW).status, stock.price("14")) == (
+        None,
+        "succeeded",
+        "640",
+    )

@@ -16,6 +16,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin
 from wellworn.engine.teaching.tryout.draft import Draft
 
+_RANDOM = re.compile(r"(?=.*\d.*\d)[\w-]{20,}")
 _MAY_BE_A_COMMAND = re.compile(r"[A-Za-z_.:/-]*")
 
 
@@ -53,7 +54,8 @@ def _is_known(name: str, text: str, recorded: list[str], values: list[str]) -> b
     if not recorded or not text or text in recorded:
         return bool(recorded)
     slugs = set(map(template.slug, values))
-    if states_intent(name):
+    is_random = all(map(_RANDOM.fullmatch, [*recorded, text]))  # as the `state` of a single sign-on is
+    if states_intent(name) and not is_random:
         return template.slug(text) in slugs
     slugs.discard("")
     is_of_a_record = any("/" in old and template.slug(old.rpartition("/")[2]) in slugs for old in recorded)

@@ -22,6 +22,7 @@ from wellworn.engine.teaching.tryout.draft import Draft
 from wellworn.engine.teaching.tryout.lookalikes import Lookalike, Spot, lookalikes
 
 MOST_SAMPLES = 3
+LARGEST_COPY = 20_000_000  # bytes
 
 
 @dataclass
@@ -57,6 +58,7 @@ class OtherValues:
         samples: list[Sample] = []
         for number in range(MOST_SAMPLES):
             texts = {name: made_up(str(self.recorded[name])) for name in self._free_texts if number != 1}
+            texts |= self._other_files if number != 1 else {}
             picked = [pick.others[number % len(pick.others)].values for pick in self.picks if pick.others]
             values = self.recorded | texts | {name: text for one in picked for name, text in one.items()}
             if self._selected or values not in [sample.values for sample in samples]:
@@ -66,6 +68,18 @@ class OtherValues:
     @cached_property
     def recorded(self) -> dict[str, Value]:
         return recorded_values(self.draft.workflow, self.folder)
+
+    @cached_property
+    def _other_files(self) -> dict[str, str]:
+        """Copies with another name and size, since a request may name a field after either."""
+        copies = {}
+        for name in self.draft.flow.files & self.recorded.keys():
+            file = Path(str(self.recorded[name]))
+            if file.is_file() and file.stat().st_size < LARGEST_COPY:
+                copy = self.folder / f"{made_up(file.stem)}{file.suffix}"
+                copy.write_bytes(file.read_bytes() + b"\n")
+                copies[name] = str(copy)
+        return copies
 
     @cached_property
     def picks(self) -> list[Pick]:

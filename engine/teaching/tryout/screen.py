@@ -37,7 +37,7 @@ class Screen:
         request, policy = paused.request, self.guard.policy
         if policy.due:
             self.at_the_write += [(call, policy) for call in paused.calls]
-        if self.fails and not paused.is_page and request.method != SOCKET and self.fails(request):
+        if self.fails and paused.is_data and request.method != SOCKET and self.fails(request):
             await paused.fulfil(503, [{"name": "Access-Control-Allow-Origin", "value": "*"}], b"")
             return True
         if (held := self._list_for(paused, policy)) is None:

@@ -240,6 +240,8 @@ def test_the_trace_keeps_other_records_out_of_sight(pages, record, try_out):
         ("/i?q=Bellows", "/i?q=Edi", True),
         ("/c/ORD-17", "/c/ORD-18", True),
         ("/c/ORD-17", "/c/cancel", False),
+        ("/auth?state=ebf2e3facac6452f8c2df1d6611620d0", "/auth?state=1ed80f457f3b42e1aaec46bee17f470e", True),
+        ("/i?state=2", "/i?state=3", False),
     ],
 )
 def test_a_get_may_differ_from_a_recorded_one_only_in_its_data(recorded, asked, fits):
