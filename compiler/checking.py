@@ -12,12 +12,12 @@ from wellworn.compiler.proofs.inference import infer_proof
 from wellworn.compiler.proofs.list_request import with_list_request
 from wellworn.compiler.proofs.new_record import with_notice_of_a_new_record
 from wellworn.compiler.steps.checks import CheckFinder, keys_of
-from wellworn.compiler.steps.targets import UNFINISHED
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow.model import Check, Step
+from wellworn.core.workflow.unfinished import UNFINISHED
 from wellworn.core.workflow.walk import names_in
 
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from wellworn.compiler.steps.targets import UNFINISHED
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.core.workflow.coverage import (
     NO_WRITE,
@@ -15,6 +14,7 @@ from wellworn.core.workflow.coverage import (
     unproved_values,
 )
 from wellworn.core.workflow.model import Workflow, walk
+from wellworn.core.workflow.unfinished import UNFINISHED
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from wellworn.compiler.data.recorded import records_of
 from wellworn.compiler.steps.checks import is_chooser
-from wellworn.compiler.steps.targets import UNFINISHED, Namer
+from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.values.untouched import Untouched
@@ -13,6 +13,7 @@ from wellworn.core.workflow.bodies import Fields
 from wellworn.core.workflow.field_rules import is_empty
 from wellworn.core.workflow.model import Backend, Check
 from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.unfinished import UNFINISHED
 from wellworn.core.workflow.walk import names_in
 
 CHECKED, UNCHECKED = "it is checked", "it differs from run to run"

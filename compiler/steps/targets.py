@@ -24,12 +24,12 @@ from wellworn.core.records.on_pages import is_record, record_of, stable_classes,
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import FIELDS, KINDS, Target
 from wellworn.core.workflow.template import ANY, NUMBER, Values, is_distinctive, slug
+from wellworn.core.workflow.unfinished import UNFINISHED
 
 LONGEST_CAPTION = 40
 MOST_SCOPES = 3  # that are offered for one way of naming an element
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
 _CONTAINERS |= {"grid", "tabpanel", "tablist", "toolbar", "search", "main", "complementary", "list", "banner"}
-UNFINISHED = "FIXME"  # in a target that finds nothing, so that a run stops there
 _MARKS = {name: name for name in ("data-testid", "data-test", "data-cy", "id")} | {"name": "field"}
 _MARKS |= {name: name for name in ("title", "aria-label", "data-icon")}
 _CELLS = {"cell", "gridcell", "rowheader", "definition"}
@@ -94,7 +94,7 @@ class Namer:
         """Finds the element by its place and never by its text, which differs from run to run."""
         named = self._by_content(node) if node.get("role") in FIELDS else []
         options = self._unique(node, [*named, *self._by_place(node, is_read=True)], self._record_scope(node))
-        options = chain(self._in_the_first_row(node), options)
+        options = self._in_the_first_row(node, options)
         if (second := self.line.second_page(self.view)) is not None:
             values = {**self._values_at(node), **self.line.second_values}
             ranked = list(islice(options, MOST_OPTIONS))
@@ -111,20 +111,24 @@ class Namer:
         found = self._unique(node, [*by_caption, plain], self._record_scope(node))
         return self._chosen(node, (one for one in found if one.holding or UNFINISHED in str(one)))
 
-    def _in_the_first_row(self, node: Node) -> Iterator[Target]:
+    def _in_the_first_row(self, node: Node, otherwise: Iterator[Target]) -> Iterator[Target]:
         """The top row of a list is read as the top row, where neither a value nor a label says which row is meant."""
         row = closest(node, tags=["tr"])
-        if row is None or not column(node) or self.records.keys_in(row):
-            return
-        if _is_first_of_several(row) and not self._is_labelled(row, node):
-            first = Target("css", "tbody > tr:first-child")
-            options = [one.inside(first) for one in self._by_place(node, is_read=True)[:1]]
-            yield from (self.framed(option) for option in options if self.finds(option, node))
-
-    def _is_labelled(self, row: Node, node: Node) -> bool:
-        """Whether the row's first cell says which row is meant."""
+        if row is None or not column(node) or self.records.keys_in(row) or not _is_first_of_several(row):
+            return otherwise
         label = self.page.text(row[0])
-        return (_is_steady(label) and row[0] not in lineage(node)) or label in self.line.header.task
+        may_be_a_label = _is_steady(label) and row[0] not in lineage(node) and not self._is_read(row[0])
+        if (label and label in self.line.header.task) or (may_be_a_label and row[0].get("tag") == "th"):
+            return otherwise
+        # A plain first cell may name the row, or be data that another list has further down. So both must hold.
+        first = Target("css", "tbody > tr:first-child", holding=(self.flow.literal(label),) * may_be_a_label)
+        options = [one.inside(first) for one in self._by_place(node, is_read=True)[:1]]
+        found = [self.framed(option) for option in options if self.finds(option, node)]
+        return iter(found) if found else otherwise
+
+    def _is_read(self, cell: Node) -> bool:
+        read = (move.twin_in(self.view) for move in self.line.moves if move.reads_as)
+        return any(node is not None and cell in lineage(node) for node in read)
 
     def framed(self, target: Target) -> Target:
         if self.view.event.frame == 0:
@@ -160,7 +164,8 @@ class Namer:
             yield from self._by_markup(outer)
 
     def _by_first_texts(self, record: Node, node: Node) -> Iterator[Target]:
-        for piece in [piece for piece in pieces_in(record) if len(piece) < LONGEST_NAME][:3]:
+        answers = {text for move in self.line.moves if move.reads_as for text in move.action.values}  # they vary
+        for piece in [piece for piece in pieces_in(record) if len(piece) < LONGEST_NAME and piece not in answers][:3]:
             written = self.flow.whole(piece, names=self._labels.may_flow(node, piece)) or self.flow.literal(piece)
             yield replace(kind_of(record), holding=(written,))
 

@@ -19,6 +19,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import EXPLORING, Result, Spent
 from wellworn.core.run_errors import RunStopped, broke_off, browser_failed, interrupted
+from wellworn.core.workflow.unfinished import refuse_if_it_would_stop_half_way
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.editions import Edition
@@ -134,6 +135,7 @@ class Engine:
     async def _run_anew(self, job: Job, key: str | None, spent: Spent, work: Work) -> Result:
         if job.obstacle:
             raise job.obstacle
+        refuse_if_it_would_stop_half_way(job.workflow)
         workflow, started, run = job.workflow, time.monotonic(), job.new_run(key)
         job = job.with_passwords()
         if not job.settings.direct:

@@ -46,3 +46,12 @@ def test_an_unreachable_site_fails_and_may_be_tried_again(example, cli):
         "unreachable",
         True,
     )
+
+
+def test_a_workflow_that_would_stop_after_its_write_is_not_begun(site, example, cli):
+    path = example("send-mail", ("\nfinal:", '  - click: text "FIXME None"\n\nfinal:'))
+    done = cli(
+        "run", path, "--param", "recipient=bo@example.com", "--param", "subject=Hi", "--param", "message=Hello", "--yes"
+    )
+    assert (done.returncode, site.sent()) == (2, [])
+    assert "after its first write" in done.stderr

@@ -273,3 +273,23 @@ def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, re
         "succeeded",
         "640",
     )
+
+
+@pytest.mark.parametrize(
+    ("outputs", "answer"),
+    [
+        ({"title": "Tides", "artist": "Odile Vance"}, {"title": "Signals", "artist": "Quiet Engines"}),
+        ({"title": "Tides"}, {}),
+    ],
+)
+def test_the_top_row_is_never_found_by_its_own_data_alone(pages, teach, replay, outputs, answer):
+    class Playlists(Stock):
+        def form(self, query):
+            rows = ["<tr><td>Odile Vance<td>Tides", "<tr><td>Quiet Engines<td>Signals"][
+                :: 1 if query["id"] == "12" else -1
+            ]
+            return f"<table><thead><tr><th>Artist<th>Title<tbody>{''.join(rows)}</table>"
+
+    Playlists(pages)
+    file = teach(pages.url, open_item, {"item": "Bellows"}, outputs=outputs)
+    assert replay(file, {"item": "Anvil"}).outputs == answer

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wellworn.compiler import Compiled
-from wellworn.compiler.steps.targets import UNFINISHED
 from wellworn.core.tried import Ending, Problem, Remedy
 from wellworn.core.workflow.model import Step, walk
+from wellworn.core.workflow.unfinished import is_unfinished
 from wellworn.core.workflow.walk import parts
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.review.linting import LintWarning, lint
@@ -64,7 +64,7 @@ def _step_at(file: WorkflowFile, finding: LintWarning) -> str:
 
 def _unfinished(file: WorkflowFile) -> Iterator[Problem]:
     for step in _steps(file):
-        if UNFINISHED in f"{step.target} {step.before}":
+        if is_unfinished(step):
             yield Problem(
                 step=str(step),
                 cause="The recording does not say how to find or check its element.",
