@@ -3,9 +3,9 @@
 from dataclasses import replace
 from http import HTTPStatus
 
-from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
 from wellworn.compiler.doubts import or_warned
+from wellworn.compiler.moves import moves_until
 from wellworn.compiler.proofs.evidence import Evidence, uploads_for
 from wellworn.compiler.proofs.from_data import from_data_if_it_held
 from wellworn.compiler.proofs.inference import infer_proof
@@ -78,8 +78,10 @@ def _proof(evidence: Evidence, marked: list[RecordedAction]) -> list[Check]:
 
 def _settle_the_unproved(line: Timeline, writes: list[RecordedAction], task: list[RecordedAction]) -> None:
     for move in writes:
-        needs_the_last = move.step.proof is None or uploads_for(move, writes[-1])
-        if (needs_the_last and _is_proved_by_the_last(move, task)) or _is_a_page_of_a_wizard(move, writes[-1], task):
+        last = writes[-1]
+        needs_the_last = move.step.proof is None or uploads_for(move, last)
+        only_prepares = _is_a_page_of_a_wizard(move, last) or _only_leads_to_a_removal(line, move, last)
+        if only_prepares or (needs_the_last and _is_proved_by_the_last(move, task)):
             move.step.proof = "final"
         elif move.step.proof is None:
             line.warn(
@@ -88,14 +90,24 @@ def _settle_the_unproved(line: Timeline, writes: list[RecordedAction], task: lis
             )
 
 
-def _is_a_page_of_a_wizard(move: RecordedAction, last: RecordedAction, task: list[RecordedAction]) -> bool:
+def _is_a_page_of_a_wizard(move: RecordedAction, last: RecordedAction) -> bool:
     """A wizard may have each page checked, and then send it all again. Its summary shows nothing that is stored."""
     if move is last or last.step.proof is None or (move.document, move.url) != (last.document, last.url):
         return False
-    typed = [text for one in task if one.verb == "fill" for text in move.writes[0].carried(one.texts)]
-    is_elsewhere = address_of(move.writes[0].request) != address_of(last.writes[-1].request)
-    is_created = last.writes[-1].status == HTTPStatus.CREATED != move.writes[0].status
-    return bool(typed) and is_elsewhere and is_created and last.writes[-1].carries_all(typed)
+    page, whole = move.writes[0], last.writes[-1]
+    filled = {name: texts for name, texts in page.event.fields.items() if any(texts)}
+    is_sent_again = bool(filled) and filled.items() <= whole.event.fields.items()
+    return is_sent_again and whole.status == HTTPStatus.CREATED and page.status != HTTPStatus.CREATED
+
+
+def _only_leads_to_a_removal(line: Timeline, move: RecordedAction, last: RecordedAction) -> bool:
+    """A form may be posted only to bring the page that asks whether to remove its record."""
+    proof = last.step.proof
+    if line.following(move) is not last or not move.loads or not isinstance(proof, list):
+        return False
+    ids = [one for pick in moves_until(line, move.order) if pick.picked_by for one in pick.action.ids]
+    picked = move.writes[0].carried(ids)
+    return any(check.none for check in proof) and bool(picked) and last.writes[0].carries_all(picked)
 
 
 def _is_proved_by_the_last(write: RecordedAction, task: list[RecordedAction]) -> bool:

@@ -54,6 +54,9 @@ def _later_removal(line: Timeline, opening: RecordedAction) -> RecordedRequest |
     fresh = _loaded_again(line, opening)
     if fresh is None or opening.record is None or not opening.loads or opening.label in fresh.page.by_text:
         return None
+    own_page = line.outcome(opening)
+    if own_page is None or opening.label not in own_page.page.by_text or opening.loads[0].is_redirected:
+        return None  # it was a command itself, and not the record's name
     return next(reversed(_new_links_between(line, opening.order, fresh.order)), None)
 
 

@@ -125,10 +125,7 @@ class Evidence:
             return False
         same = {address_of(call.request) for call in following.writes}
         is_same_address = all(address_of(call.request) in same for call in self.write.writes)
-        picked = [one for move in self.own if move.picked_by for one in self.write.writes[0].carried(move.action.ids)]
-        names_the_same = bool(picked) and following.writes[0].carries_all(picked)
-        has_left = bool(self.write.loads) and following.url != self.write.url  # its button may say the same
-        return (is_same_address and Effects(self.line, self.write).leads_on) or (names_the_same and has_left)
+        return is_same_address and Effects(self.line, self.write).leads_on
 
     def record_target(self, view: PageState, record: Node, held: Pieces) -> Target:
         holder, scope = record.getparent(), None

@@ -216,3 +216,25 @@ def test_a_page_may_name_the_account_in_a_request_once_it_is_signed_in(pages, te
 
     file = teach(pages.url, perform, {"note": "First note"}, secrets=SECRETS)
     assert replay(file, {"note": "Second note"}, secrets=SECRETS).status == "succeeded"
+
+
+def test_the_pages_of_a_wizard_are_proved_by_the_record_that_it_creates(pages, record, try_out, replay):
+    pages["/check"] = as_json({})
+    pages["/create"] = lambda fields: pages.store(fields) or (201, {"Content-Type": "application/json"}, "{}")
+    pages["/"] = f"""<label>Note <input></label><button onclick="check()">Next</button><table id="summary"></table>
+    <button hidden id="add" onclick="store({{note: $('input').value}}, '/create'); $('#summary').remove()">Add</button>{LIST}
+    <script>const check = () => store({{note: $("input").value}}, "/check").then(() => {{
+      $("#summary").innerHTML = `<tr><td>Note<td>${{$("input").value}}`;
+      $("#add").hidden = false;
+    }})</script>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Note"), "First note")
+        await page.get_by_role("button", name="Next").click()
+        await page.get_by_role("button", name="Add").click()
+        await page.get_by_role("listitem").wait_for()
+
+    file = try_out(record(pages.url, perform, {"note": "First note"})).file
+    assert replay(file, {"note": "Second note"}).status == "succeeded"
+    pages.forgets = True
+    assert replay(file, {"note": "Third note"}).status == "uncertain"
