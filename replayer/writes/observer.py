@@ -16,7 +16,7 @@ from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.guard import Guard
-from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LONGEST_PAUSE_S, ProofContext, ProofReader
+from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LATE_PART_S, LONGEST_PAUSE_S, ProofContext, ProofReader
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import WriteLog
 from wellworn.replayer.writes.write_verdict import (
@@ -99,6 +99,7 @@ class Observer:
 
     async def _with_page(self, seen: Observed) -> Observed:
         try:
+            await self._let_the_page_go_to_its_new_record(seen.replies)
             state = await self.finder.rest()  # this also uses up the one-time messages
             landed_on = state.get("url", "")
             if not self.entry.created and landed_on != self.entry.page:
@@ -109,6 +110,13 @@ class Observer:
             return seen if seen.is_wrecked else replace(seen, new_complaint=await self._new_complaint())
         except (RunStopped, PlaywrightError):  # a broken page says nothing about the write
             return replace(seen, page_broke=True)
+
+    async def _let_the_page_go_to_its_new_record(self, replies: list[Reply]) -> None:
+        """An application may first load the code for that page, and no wait for its data includes that."""
+        is_needed = not self.entry.created and any(check.created for check in self.checks)
+        if is_needed and replies and all(reply.status in range(200, 300) and not reply.is_page for reply in replies):
+            timing = self.finder.timing(min(self.finder.patience, LATE_PART_S))
+            await self.finder.ask("urlLeaves", {"url": self.entry.page, "timing": timing})
 
     async def _new_complaint(self) -> str | None:
         """An error that neither the recording nor the page before had, unless the site also confirms the write."""

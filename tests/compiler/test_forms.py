@@ -1,6 +1,7 @@
 """Forms that send more than their submit: a file ahead, a check of the values, a look-up of the account."""
 
 import json
+import time
 
 from tests.support.ordersite import as_json
 from tests.support.stocksite import ITEMS, Stock
@@ -238,3 +239,28 @@ def test_the_pages_of_a_wizard_are_proved_by_the_record_that_it_creates(pages, r
     assert replay(file, {"note": "Second note"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"note": "Third note"}).status == "uncertain"
+
+
+def test_an_application_may_go_to_its_new_record_only_after_loading_more_code(pages, teach, replay):
+    def create(fields):
+        pages.store(fields)
+        pages[f"/notes/{len(pages.records) + 10}"] = f"<h1>{fields['note']}</h1>"
+        return 201, {"Content-Type": "application/json"}, json.dumps({"pk": len(pages.records) + 10})
+
+    pages["/create"] = create
+    pages["/code.js"] = lambda _: time.sleep(0.5) or (200, {"Content-Type": "text/javascript"}, "")
+    pages["/"] = """<main><label>Note <input></label><button onclick="add($('input').value)">Add</button></main><script>
+    async function add(note) {
+      const {pk} = await (await fetch("/create", {method: "POST", body: JSON.stringify({note})})).json();
+      await import("/code.js");
+      history.pushState(null, "", `/notes/${pk}`);
+      $("main").innerHTML = `<h1>${note}</h1>`;
+    }</script>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Note"), "First note")
+        await page.get_by_role("button").click()
+        await page.get_by_role("heading").wait_for()
+
+    file = teach(pages.url, perform, {"note": "First note"})
+    assert replay(file, {"note": "Second note"}, patience=5).status == "succeeded"
