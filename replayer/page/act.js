@@ -166,6 +166,12 @@ function interruptionAmong(interruptions) {
   return index < 0 ? null : {interruption: index};
 }
 
+// A banner may fade, or go only when its script has run. Until then, another click would be one too many.
+function interruptionLeaves({query, timing}) {
+  const clicked = held;
+  return until(() => locate(query).element === clicked && interruptionAmong([query]) ? {problem: "stays"} : {}, timing);
+}
+
 // The texts of an element's record that the page shows with their spaces as they are.
 function spacedTexts(element) {
   const record = lineage(element).slice(0, 8).find((at) => RECORD_ROLES.includes(roleOf(at))) ?? element;
@@ -239,6 +245,7 @@ const COMPLAINT = `[aria-invalid=true], :user-invalid, ${ERROR}`;
 const calls = {
   aim, verify, state, stay, noteBlocked, survey, wholeText, kindsOfElements, leaveField, filledValue, paste, focusBox,
   count, scrollOn, scrollToStart, growsByScrolling, holdTrigger, hasClosed, holdInTreeItem, treeItemOpens, calendar, holdInCalendar,
+  interruptionLeaves,
   snapshot: () => snapshot(),
   hasMissed() {
     const hasMissed = trap?.hasMissed;

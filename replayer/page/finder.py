@@ -33,6 +33,7 @@ LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
 MOST_INTERRUPTIONS, MOST_REQUESTS, MOST_HOVERS = 10, 300, 3
 HOVER_S = 0.4  # how long to wait for an element to appear on hover
 DISMISS_MS = 2000
+FADING_S = 1.0  # how long a dismissed banner may stay before it is clicked again
 _NOTHING_SHOWN = "[-–—]*"  # what a table puts in a cell that has no value
 
 Mode = Literal["look", "read", "point", "focus", "type", "select"]
@@ -314,10 +315,13 @@ class Finder:
 
     async def _dismiss(self, interruption: Target) -> None:
         aim = await self._look(interruption, "point", None, 0)
-        if not aim.answer.get("problem"):
-            with suppress(PlaywrightTimeout):  # it was fading away after the last click
-                await (await held(aim.frame)).click(timeout=DISMISS_MS)
-                self.dismissed.append(interruption)
+        if aim.answer.get("problem"):
+            return
+        with suppress(PlaywrightTimeout, FrameGone):  # it went by itself, or took its frame along
+            await (await held(aim.frame)).click(timeout=DISMISS_MS)
+            self.dismissed.append(interruption)
+            question = {"query": self._query(interruption), "timing": self.timing(FADING_S)}
+            await call(aim.frame, "interruptionLeaves", question)
 
     async def _clear_framed_interruptions(self) -> None:
         for step in self.workflow.interruptions:
