@@ -11,7 +11,7 @@ from anthropic.types import ContentBlock, Message, ToolUseBlock
 from wellworn.agent.model import Model, ModelFailure
 from wellworn.agent.settings import Limits
 from wellworn.agent.tools import Outcome, Tool, call_tool
-from wellworn.agent.transcript import Block, Transcript, words
+from wellworn.agent.transcript import THINKING, Block, Transcript, words
 
 MOST_REPEATS = 3  # the limit for one call that fails, or that gives the same result again and again
 _LAST_WORDS = {
@@ -75,7 +75,7 @@ class _Turns:
         if calls := [block for block in content if isinstance(block, ToolUseBlock)]:
             self._idle = 0
             self._talk.add("user", await self._results_of(calls))
-        elif reply.stop_reason != "pause_turn":
+        else:
             self._nudge(reply)
 
     async def _results_of(self, calls: list[ToolUseBlock]) -> list[Block]:
@@ -113,6 +113,9 @@ class _Strikes:
 
 
 def _kept(reply: Message) -> list[ContentBlock]:
-    """The reply's blocks to keep. The API may send an empty text, but refuses a request that has one."""
+    """The reply's blocks to keep. The API may send an empty text or end on thinking, and refuses both in a request."""
     content = [] if reply.stop_reason in _BROKEN else reply.content
-    return [block for block in content if block.type != "text" or block.text.strip()]
+    kept = [block for block in content if block.type != "text" or block.text.strip()]
+    while kept and kept[-1].type in THINKING:
+        kept.pop()
+    return kept

@@ -47,7 +47,8 @@ def test_the_page_is_shown_as_a_person_sees_it(explore, model, pages):
     assert pages.records == [{"do": "save", "text": "First line\nSecond line\nThird line"}]
 
 
-def test_links_are_told_once_and_old_pages_are_dropped_seldom(explore, model, pages):
+def test_links_are_told_once_and_old_pages_are_dropped_seldom(explore, model, pages, monkeypatch):
+    monkeypatch.setattr("wellworn.agent.transcript.MOST_OLD_CHARACTERS", 6_000)
     for name in ("", "a", "b", "c", "d"):
         pages[f"/{name}"] = MENU + "".join(f"<p>Paragraph {number} of page {name}.</p>" for number in range(100))
     visits = [click(f"link Go to {name}") for name in "abcdabc"]

@@ -47,7 +47,18 @@ def loop(wait_for, model, monkeypatch):
 
 @pytest.mark.parametrize(
     "mishap",
-    [429, 500, 529, *STREAM_MISHAPS, "empty text", "end_turn", "pause_turn", "max_tokens", "schema_enforcement_failed"],
+    [
+        429,
+        500,
+        529,
+        *STREAM_MISHAPS,
+        "empty text",
+        "only thinking",
+        "end_turn",
+        "pause_turn",
+        "max_tokens",
+        "schema_enforcement_failed",
+    ],
 )
 def test_a_passing_mishap_neither_loses_nor_repeats_nor_halves_a_call(loop, mishap):
     assert (loop(mishap), loop.notes) == (None, ["the whole of it"])
@@ -121,7 +132,7 @@ def test_a_reply_is_the_same_streamed_and_not(wait_for, model):
     async def ask(is_short):
         async with Model(AgentSettings(), spent := Spent()) as asked:
             reply = await asked.reply(is_short=is_short, messages=[{"role": "user", "content": "Task: one note"}])
-        return reply.content[0].input, reply.stop_reason, spent
+        return reply.content[-1].input, reply.stop_reason, spent
 
     model.character = scripted(NOTE)
     assert wait_for(ask(True)) == wait_for(ask(False)) == (NOTE[1], "tool_use", Spent(1, model.tokens // 2))

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from wellworn.agent.transcript import Block, Transcript, words
+from wellworn.agent.transcript import THINKING, Block, Transcript, words
 from wellworn.compiler.judge import judge
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes, write_text
@@ -21,10 +21,11 @@ def talk_path(trace: Path) -> Path:
 
 
 def keep_talk(trace: Path, talk: Transcript, masker: Masker) -> None:
-    """Saves the conversation. Pictures are left out, since they cannot be masked."""
+    """Saves the conversation. Pictures and signed thinking are left out, since they cannot be masked."""
     if talk.messages:
         messages = [
-            message | {"content": list(map(_without_pictures, message["content"]))} for message in talk.messages
+            message | {"content": [_without_pictures(one) for one in message["content"] if one["type"] not in THINKING]}
+            for message in talk.messages
         ]
         data = masker.data({"system": talk.system, "tools": talk.tools, "messages": _whole_turns(messages)})
         text = json.dumps({"wellworn_talk": VERSION, **data}, ensure_ascii=False)
