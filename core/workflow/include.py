@@ -119,6 +119,7 @@ class Expansion:
             names |= {name: f"{prefix}_{name}" for name in used.secrets if name in self._secrets_to_come()}
         used = renamed(as_other_site(used), names)
         used.secrets = [names.get(name, name) for name in used.secrets]
+        used.row_secrets = [names.get(name, name) for name in used.row_secrets]
         return used
 
     def _secrets_to_come(self) -> set[str]:
@@ -211,7 +212,7 @@ class Expansion:
             elif _account(known[0]) != _account(login):
                 raise BadInput(f"{used.name} signs in to {login.site} with other values. Make the logins agree.")
         workflow.login = workflow.login or used.login
-        for key in ("secrets", "interruptions", "reads", "background"):
+        for key in ("secrets", "row_secrets", "interruptions", "reads", "background"):
             own = getattr(workflow, key)
             own += [part for part in getattr(used, key) if part not in own]
         workflow.fingerprints = used.fingerprints | workflow.fingerprints

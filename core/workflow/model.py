@@ -475,6 +475,7 @@ class Workflow(_Part):
     browser: Profile | None = _key("The locale, time zone and window size of the recording.")
     parameters: dict[Name, Parameter] = _key("The values that the caller gives.", default_factory=dict)
     secrets: list[Name] = _key("Read from WELLWORN_SECRET_<NAME> or the keyring.", default_factory=list)
+    row_secrets: list[Name] = _key("Secrets that each row gives, such as a new user's password.", default_factory=list)
     outputs: list[Name] = _key("The values read that the result returns.", default_factory=list)
     login: Login | None = _key("How to sign in. It is skipped while a saved session holds.")
     other_logins: list[OtherLogin] = _key("How to sign in to each further site.", default_factory=list)
@@ -484,6 +485,12 @@ class Workflow(_Part):
     reads: Requests = _key("Requests other than GET that change nothing.", default_factory=list)
     background: Requests = _key("Drafts, beacons and polls: let through, never waited for.", default_factory=list)
     fingerprints: dict[str, Fingerprint] = _key("For finding a target again after a redesign.", default_factory=dict)
+
+    @model_validator(mode="after")
+    def _counts_row_secrets_as_secrets(self) -> Self:
+        """All that hides a secret then hides these too."""
+        self.secrets = [*self.secrets, *(name for name in dict.fromkeys(self.row_secrets) if name not in self.secrets)]
+        return self
 
     @model_validator(mode="after")
     def _is_safe(self) -> Self:
@@ -525,6 +532,11 @@ class Workflow(_Part):
     def examples(self) -> dict[str, str | list[str]]:
         """The values that were demonstrated."""
         return {name: one.example for name, one in self.parameters.items() if one.example is not None}
+
+    @property
+    def shared_secrets(self) -> list[str]:
+        """The secrets that are the same for all rows, such as the login's."""
+        return [name for name in self.secrets if name not in self.row_secrets]
 
     @property
     def writes(self) -> list[Step]:

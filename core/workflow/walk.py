@@ -55,6 +55,14 @@ def names_in(part: Any) -> set[str]:
     return {name.partition(".")[0] for name in slot_names(part)}
 
 
+def row_secrets_of_logins(workflow: Workflow) -> Iterator[tuple[Place, str]]:
+    """A row must never give the login's secret. Names that differ only in case share a variable."""
+    of_logins = {name.upper() for name in names_in(workflow.logins)}
+    for index, name in enumerate(workflow.row_secrets):
+        if name.upper() in of_logins:
+            yield ("row_secrets", index), f"The login uses {name}. Give the row's secret a name of its own."
+
+
 def unknown_names(workflow: Workflow) -> Iterator[tuple[Place, str]]:
     steps = [(place, part) for place, part in parts(workflow) if isinstance(part, Step)]
     read = [step.as_ for _, step in steps if step.as_]

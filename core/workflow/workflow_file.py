@@ -15,7 +15,7 @@ from wellworn.core.workflow import include, migration, pinning, shorthand
 from wellworn.core.workflow.model import VERSION, Workflow
 from wellworn.core.workflow.shorthand import Place
 from wellworn.core.workflow.step_keys import idle_keys
-from wellworn.core.workflow.walk import parts, unknown_names
+from wellworn.core.workflow.walk import parts, row_secrets_of_logins, unknown_names
 from wellworn.core.workflow.yaml.reader import Reader
 from wellworn.core.workflow.yaml.spans import MANY_LINES, Span, excerpt, nearest
 from wellworn.core.workflow.yaml.writer import to_yaml
@@ -76,6 +76,9 @@ def loads(text: str, path: str = "workflow") -> WorkflowFile:
 def dumps(workflow: Workflow) -> str:
     data = migration.as_written(workflow).model_dump(exclude_defaults=True)
     shorthand.fold(data["steps"])
+    data["secrets"] = workflow.shared_secrets  # a row's secret is listed once
+    if not data["secrets"]:
+        del data["secrets"]
     for parameter in data.get("parameters", {}).values():
         if parameter.get("optional"):
             parameter.pop("default", None)
@@ -127,7 +130,7 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
     for place, message in () if may_have_idle_keys else idle_keys(workflow):
         if place in reader.keys:  # and not in a workflow that it uses
             raise reader.error(message, place, key=True)
-    for place, message in [*strays, *unknown_names(workflow)]:
+    for place, message in [*strays, *unknown_names(workflow), *row_secrets_of_logins(workflow)]:
         raise reader.error(message, place)
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
 

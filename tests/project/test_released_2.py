@@ -32,6 +32,7 @@ LATER_KEYS = {
     ("Step", "untouched"),
     ("Step", "fresh_form"),
     ("Login", "inside"),
+    ("Workflow", "row_secrets"),
     *(("Step", key) for key in ("may_write", "confirmed_by", "usual_complaints")),
 }
 
