@@ -11,7 +11,7 @@ from sqlite_utils import Database, Migrations
 
 from wellworn.core.errors import BadInput
 
-VERSION = 4  # the number of migrations
+VERSION = 5  # the number of migrations
 BUSY_TIMEOUT_S = 30
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR", "SQLITE_FULL")
 migrations = Migrations("wellworn")
@@ -65,6 +65,16 @@ def what_tidy_did(db: Database) -> None:
 def what_runs_saw(db: Database) -> None:
     db.table("sightings").create(dict.fromkeys(("site", "kind", "subject", "fact", "workflow", "run", "at"), str))
     db.table("sightings").create_index(["site", "kind", "subject"])
+
+
+@migrations()
+def what_needs_a_person(db: Database) -> None:
+    runs = db.table("runs")
+    runs.add_column("account", str, not_null_default="")
+    runs.add_column("invocation", str)
+    runs.add_column("dismissed", str)  # when a person said that it needs nobody
+    for columns in (["status"], ["request"], ["started", "status"], ["workflow", "site", "account"]):
+        runs.create_index(columns)
 
 
 class Unusable(BadInput, OSError):

@@ -23,6 +23,7 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.relative_dates import dates_at, offsets_in
 from wellworn.engine.preparing.secrets import read_secrets, with_passwords
 from wellworn.library.runs.history import Run, digest, new_run_id, now
+from wellworn.library.runs.invocation import Invocation, current_folder
 from wellworn.library.saved_logins import SavedLogin, account_key, cipher_key
 from wellworn.replayer.session import Settings
 from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
@@ -50,6 +51,7 @@ class Job:
     twins: tuple["Job", ...] = ()  # other jobs for the same request, which may have used its key
     defaulted: frozenset[str] = frozenset()  # the parameters that the caller left out
     day_offsets: Mapping[str, int] = field(default_factory=dict)  # of the dates that were given as `today` or `-7d`
+    invocation: Invocation = field(default_factory=Invocation)
 
     @property
     def workflow(self) -> Workflow:
@@ -77,6 +79,7 @@ class Job:
 
     def new_run(self, key: str | None) -> Run:
         file, workflow, params = self.file, self.workflow, self.masker.data(self.params)
+        is_trial = self.settings.policy == "dry run" or (self.is_gate and not self.settings.remembers_items)
         return Run(
             new_run_id(),
             key,
@@ -88,6 +91,8 @@ class Job:
             params,
             now(),
             None,
+            self.account,
+            replace(self.invocation, folder=self.invocation.folder or current_folder(), is_trial=is_trial),
         )
 
     def as_of(self, first: Run) -> "Job":

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
+from wellworn.library.runs.invocation import Invocation
 from wellworn.library.runs.ledger import RUNS_IN_DOUBT, RUNS_WITH_WRITES, StoredLedger
 from wellworn.library.runs.locks import Release, holding, try_file_lock
 
@@ -35,6 +36,9 @@ class Run:
     params: dict[str, Value]
     started: str
     result: Result | None  # None while it runs, and after a crash
+    account: str = ""
+    invocation: Invocation = field(default_factory=Invocation)
+    dismissed: str | None = None  # when a person said that it needs nobody
 
 
 _RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
@@ -48,7 +52,8 @@ class Runs(StoredLedger):
     """The run history, with the ledger and the locks that its runs share."""
 
     def begin(self, run: Run, workflow_text: str) -> None:
-        row = {**vars(run), "params": json.dumps(run.params)}
+        row = {**vars(run), "params": json.dumps(run.params), "invocation": run.invocation.stored()}
+        row["account"] = run.account.encode(errors="replace").decode()
         with self._synced_later():
             self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
             self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
@@ -161,6 +166,7 @@ def _run_from(values: tuple[Any, ...]) -> Run:
     row = dict(zip(_RUN_COLUMNS.split(", "), values, strict=True))
     row["params"], stored = json.loads(row["params"]), row["result"]
     row["result"] = SUCCEEDED if stored == "succeeded" else stored and Result.model_validate_json(stored)
+    row["invocation"] = Invocation.from_stored(row["invocation"])
     return Run(**row)
 
 

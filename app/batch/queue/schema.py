@@ -9,7 +9,7 @@ from psycopg import Connection
 
 from wellworn.core.errors import BadInput
 
-VERSION = 2  # schema.sql makes version 1, and migration-N.sql makes version N
+VERSION = 3  # schema.sql makes version 1, and migration-N.sql makes version N
 
 
 def bring_up_to_date(connection: Connection[Any]) -> None:

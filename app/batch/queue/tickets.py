@@ -15,6 +15,7 @@ from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Value
 from wellworn.engine.preparing.job import Job, prepare
 from wellworn.library.runs.history import digest
+from wellworn.library.runs.invocation import Invocation
 from wellworn.replayer.session import Settings
 from wellworn.replayer.writes.decision import SendMode
 
@@ -39,6 +40,7 @@ class Ticket(BaseModel):
     defaulted: frozenset[str] = frozenset()
     browser: Profile | None = None  # the batch's settings, which override the recorded ones
     direct: bool = False
+    invocation: str | None = None
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -53,6 +55,7 @@ class Ticket(BaseModel):
             timeout=job.settings.patience,
             defaulted=job.defaulted,
             direct=job.settings.direct,
+            invocation=job.invocation.stored(),
             browser=Profile.model_validate(job.settings.browser.model_dump(include={*Profile.model_fields})),
         )
 
@@ -63,6 +66,7 @@ class Ticket(BaseModel):
         settings = Settings(self.policy, self.timeout, downloads, browser=browser.model_copy(update=asked))
         settings = replace(settings, direct=self.direct, is_batch_row=True)
         job = prepare(file, self.params, settings=settings, key=self.key)
+        job = replace(job, invocation=Invocation.from_stored(self.invocation))
         return replace(job, account=self.account, retries=self.retries, defaulted=self.defaulted)
 
 

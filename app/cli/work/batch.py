@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from wellworn.batch.results import NOT_RUN, ResultsFile, check_results_path
 from wellworn.batch.rows import Params, RowChecker, read_table
 from wellworn.batch.schedule import Schedule
 from wellworn.batch.table import Table
+from wellworn.cli.invoking import invocation
 from wellworn.cli.notifying import notify, notifying_of_bad_input
 from wellworn.cli.run_output import err, out, say
 from wellworn.cli.settings import refuse_browser_flags, with_settings
@@ -105,6 +106,7 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
     with suppress(*[BadInput] if options["queue"] else []):  # a queue needs secrets only to refuse rows that hold one
         secrets = checked_secrets(file.workflow, None)
     job = Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
+    job = replace(job, invocation=invocation())
     return job if options["queue"] else job.with_passwords()
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from wellworn.cli.head_start import HeadStart
+from wellworn.cli.invoking import invocation
 from wellworn.cli.notifying import notify, notifying_of_bad_input
 from wellworn.cli.run_output import err, say, tell_result, tell_step
 from wellworn.cli.settings import refuse_browser_flags, with_settings
@@ -40,7 +41,9 @@ def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
             if options["cdp"]:
                 refuse_browser_flags(options, "The attached browser uses its own network settings.", _NETWORK_FLAGS)
             options = with_settings(options, options["workflow"])
-            job = replace(job_from(options), pause=Stepper().pause if options["step"] else None)
+            job = replace(
+                job_from(options), pause=Stepper().pause if options["step"] else None, invocation=invocation()
+            )
         headed = options["headed"] or options["step"]
         result = with_engine(lambda engine: engine.run(fitted(job, engine, options)), headed=headed, started=started)
     if code := report(result, job.file, options):
