@@ -113,6 +113,8 @@ def _why_it_writes(line: Timeline, move: RecordedAction, call: RecordedRequest, 
     if not has_a_purpose and _looks_final(move, call):
         return "nothing else in the task changes or reads anything, and its link looks like a command"
     fresh = _loaded_again(line, move)
+    if fresh is None and not has_a_purpose and _leaves_without_its_record(line, move):
+        return "nothing else in the task changes or reads anything, and the record no longer showed after its link"
     if fresh is None or move.node is None:
         return None
     if has_a_purpose and not _stays_on_its_page(line, move, call):
@@ -137,6 +139,18 @@ def _looks_final(move: RecordedAction, call: RecordedRequest) -> bool:
         if words_in(name) & _SIGNATURES and (TOKEN in texts or len(texts[0]) >= SHORTEST_SIGNATURE):
             return not is_on_most_links
     return False
+
+
+def _leaves_without_its_record(line: Timeline, move: RecordedAction) -> bool:
+    """Whether the click led to a page that no longer names the record that was opened, as a link that deletes does."""
+    outcome = line.outcome(move)
+    if not move.loads or outcome is None:
+        return False
+    opened = [one.label for one in line.moves if one.order < move.order and one.loads and one.record is not None]
+    given = [value for value in (line.header.params or {}).values() if isinstance(value, str)]
+    was, now = (view.page.text(view.page.root) + view.event.xml for view in (move.view, outcome))
+    names = [name for name in given or opened[-1:] if name and name in was]
+    return bool(names) and not any(name in now for name in names)
 
 
 def _stays_on_its_page(line: Timeline, move: RecordedAction, call: RecordedRequest) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from wellworn.compiler.moves import moves_before, moves_until
 from wellworn.compiler.nodes import number_of
 from wellworn.compiler.page_parts import CHOICE_ROLES, is_notice, kind_of
+from wellworn.compiler.steps.read_targets import to_read
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -163,7 +164,7 @@ class CheckFinder:
         for node in namer.page.root.iter():
             is_field = node.get("role") in FIELDS - {"searchbox"} and number_of(node) not in filled
             if is_field and (written := self.flow.whole(node.get("value", ""), names=names)):
-                yield Check(value=str(namer.to_read(node)), equals=written)
+                yield Check(value=str(to_read(namer, node)), equals=written)
 
     def _texts_showing(self, namer: Namer, names: list[str]) -> Iterator[Check]:
         pieces = namer.page.pieces

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from wellworn.compiler.calls import is_kin, likeness, said_by
 from wellworn.compiler.classify.effects import Effects, is_same_place
-from wellworn.compiler.steps.checks import is_chooser, keys_of
+from wellworn.compiler.steps.checks import is_chooser
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -39,21 +39,8 @@ def moves_that_may_write(line: Timeline, flow: Flow, task: list[RecordedAction])
     return [
         move
         for move in _before_the_first_write(task)
-        if move.downloads
-        or _new_ids(line, move)
-        or _changed_its_record(line, flow, move)
-        or _ends_without_its_record(line, flow, task, move)
+        if move.downloads or _new_ids(line, move) or _changed_its_record(line, flow, move)
     ]
-
-
-def _ends_without_its_record(line: Timeline, flow: Flow, task: list[RecordedAction], move: RecordedAction) -> bool:
-    """Whether the task's last click led to a page that no longer names the record, as a link that deletes does."""
-    outcome = line.outcome(move)
-    if move is not task[-1] or move.verb != "click" or not move.loads or outcome is None:
-        return False
-    names = [str(flow.values[name]) for name in keys_of(task)]
-    was, now = (view.page.text(view.page.root) + view.event.xml for view in (move.view, outcome))
-    return any(name in was for name in names) and not any(name in now for name in names)
 
 
 def is_shown_to_read(line: Timeline, addresses: Addresses, task: list[RecordedAction], call: RecordedRequest) -> bool:

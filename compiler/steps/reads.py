@@ -8,6 +8,7 @@ from itertools import chain, islice, takewhile
 from wellworn.compiler.moves import moves_before
 from wellworn.compiler.nodes import closest, has_columns, is_within, number_of
 from wellworn.compiler.page_parts import is_notice, kind_of, name_by_markup
+from wellworn.compiler.steps.read_targets import to_read, to_read_within
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PASTED, PageState, RecordedAction, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -205,10 +206,11 @@ def read_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
     text = move.action.values[0] if move.action.values else page.value(node)
     target = None
     if page.value(node) != text:  # a part of a sentence is told by the words around it
-        before, _, after = next(piece for piece in own_pieces(node) if text in piece).partition(text)
+        whole = next((piece for piece in own_pieces(node) if text in piece), page.text(node))
+        before, _, after = whole.partition(text)
         sentence = ANY.join(re.sub(r"(?<!\w)\d+([.,]\d+)*", NUMBER, flow.within(side)) for side in (before, after))
-        target = namer.to_read_within(node, sentence)
-    return Step(read="text", as_=move.reads_as).aimed_at(target or namer.to_read(node))
+        target = to_read_within(namer, node, sentence)
+    return Step(read="text", as_=move.reads_as).aimed_at(target or to_read(namer, node))
 
 
 def table_of(node: Node) -> Node | None:
@@ -219,7 +221,7 @@ def table_of(node: Node) -> Node | None:
 def table_step(namer: Namer, table: Node, name: str) -> Step:
     headers = dict.fromkeys(node.get("column", "") for node in table.iter())
     options = [Target(table.get("role", ""), table.get("name") and namer.flow.literal(table.get("name", "")))]
-    scope = namer.framed(options[0]) if namer.finds(options[0], table) else namer.to_read(table)
+    scope = namer.framed(options[0]) if namer.finds(options[0], table) else to_read(namer, table)
     rows = sum(map(has_columns, table.iter()))
     pager, total = next_page(namer), total_of(namer, table, rows)
     if total is None:

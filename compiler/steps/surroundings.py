@@ -2,6 +2,7 @@
 
 from wellworn.compiler.data.recorded import records_of
 from wellworn.compiler.steps.checks import is_chooser
+from wellworn.compiler.steps.read_targets import to_read
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.flow import Flow
@@ -53,7 +54,7 @@ def _is_checked(line: Timeline, move: RecordedAction, what: str) -> bool:
 
 def _keep_as_left(line: Timeline, flow: Flow, move: RecordedAction, fields: list[Node]) -> None:
     for node in fields:
-        target = Namer(line, flow, move.view).to_read(node)
+        target = to_read(Namer(line, flow, move.view), node)
         if UNFINISHED not in str(target) and not target.nth and _is_checked(line, move, str(target)):
             move.step.untouched[str(target)] = flow.literal(move.view.page.value(node))
 

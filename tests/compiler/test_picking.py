@@ -293,3 +293,32 @@ def test_the_top_row_is_never_found_by_its_own_data_alone(pages, teach, replay, 
     Playlists(pages)
     file = teach(pages.url, open_item, {"item": "Bellows"}, outputs=outputs)
     assert replay(file, {"item": "Anvil"}).outputs == answer
+
+
+SONGS = {"Tides": "Odile Vance", "Signals": "Quiet Engines", "Harbour": "Mira Holt", "Static": "Quiet Engines"}
+
+
+@pytest.mark.parametrize(
+    ("recorded", "outputs", "later", "answer"),
+    [
+        ("Tides Signals Harbour", {"title": "Signals"}, "Static Tides Harbour", {"title": "Tides"}),
+        ("Tides Signals Harbour", {"artist": "Quiet Engines"}, "Signals Tides", {"artist": "Quiet Engines"}),
+        ("Tides Signals", {"title": "Signals"}, "Static Tides Harbour", {"title": "Harbour"}),
+    ],
+    ids=["by position", "by its name", "the last"],
+)
+def test_a_lower_row_is_never_found_by_data_that_another_record_may_have(
+    pages, compile_stored, replay, recorded, outputs, later, answer
+):
+    def playlist(titles):
+        rows = "".join(f"<tr><td>{title}<td>{SONGS[title]}" for title in titles.split())
+        return f"<table><thead><tr><th>Title<th>Artist<tbody>{rows}</table>"
+
+    async def perform(page):
+        await page.get_by_role("link").click()
+        await page.get_by_role("table").wait_for()
+
+    pages["/"], pages["/list"] = '<a href="/list">Playlist</a>', playlist(recorded)
+    file = compile_stored(pages.url, perform, {}, outputs=outputs)
+    pages["/list"] = playlist(later)
+    assert replay(file).outputs == answer

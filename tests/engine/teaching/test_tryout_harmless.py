@@ -283,7 +283,7 @@ async def remove_item(page):
             await page.get_by_role("link", name="Supprimer").click()
 
 
-@pytest.mark.parametrize(("start", "signature"), [("/start", "&confirm=c930358ebdc0423e"), ("/", "")])
+@pytest.mark.parametrize(("start", "signature"), [("/start", "&confirm=c930358ebdc0423e"), ("/", ""), ("/start", "")])
 def test_a_link_that_removes_is_a_write_by_its_signature_or_by_its_result(
     pages, record, try_out, replay, start, signature
 ):
@@ -293,9 +293,3 @@ def test_a_link_that_removes_is_a_write_by_its_signature_or_by_its_result(
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"item": "Crucible"}).status == "uncertain"
-
-
-def test_it_does_not_follow_a_last_link_after_which_the_record_no_longer_showed(pages, record, try_out):
-    RemovingByALink(pages, "")
-    written = try_out(record(f"{pages.url}/start", remove_item, {"item": "Bellows"}))
-    assert (pages.records, written.readiness.problem.remedy) == ([{"gone": "12"}], "name the output")
