@@ -11,12 +11,10 @@ from typing import cast
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
-# The page's name for each attribute that a snapshot keeps. COPIED in snapshot.js maps the other way.
-_RENAMED = {"field": "name", "live": "aria-live", "current": "aria-current"}
-_COPIED = ("id", "class", "title", "placeholder", "data-testid", "aria-label", "readonly", "draggable", "rel", "lang")
-_MARKS = ("data-test", "data-cy", "data-icon")
+from wellworn.core.page.tables import COPIED
+
 _COMPUTED = ("role", "type", "href", "value")
-_NAME_IN_PAGE = _RENAMED | {name: name for name in (*_COPIED, *_MARKS, *_COMPUTED)}
+_NAME_IN_PAGE = {kept: name for name, kept in COPIED.items()} | {name: name for name in _COMPUTED}
 
 
 class CssMatcher:

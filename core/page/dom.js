@@ -1,22 +1,7 @@
 // What a person sees of the DOM: visibility, text, roles and names. No other script computes these.
+// The tables of tags and roles come from tables.py.
 
 const words = (text) => new Set(text.split(" "));
-const LEAVES = words("select textarea iframe frame svg canvas video audio object");
-const NAMED_BY_CONTENT = words(
-  "button link heading option tab menuitem menuitemcheckbox menuitemradio checkbox radio switch treeitem " +
-  "cell gridcell columnheader rowheader tooltip term");
-const CELLS = words("cell gridcell columnheader rowheader");
-const TAG_ROLES = {
-  button: "button", summary: "button", textarea: "textbox", table: "table", tr: "row", td: "cell", li: "listitem",
-  ul: "list", ol: "list", menu: "list", nav: "navigation", main: "main", aside: "complementary", form: "form",
-  dialog: "dialog", article: "article", p: "paragraph", img: "img", fieldset: "group", iframe: "frame", frame: "frame",
-  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", dt: "term",
-  dd: "definition", output: "status", progress: "progressbar", search: "search", figure: "figure",
-};
-const INPUT_ROLES = {
-  button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
-  number: "spinbutton", range: "slider", search: "searchbox", file: "file",
-};
 const OWN_UI = "wellworn-ui";  // the tag of whatever wellworn itself puts on a page
 
 // Editors make their frames with document.open(), which drops all listeners. Ours are added again.
@@ -89,7 +74,7 @@ const isHighlight = remembered((element) => isMarked(element) || isRestOfMarked(
 const isPlainRun = (element) => !element.firstElementChild && displayOf(element) === "inline" && !roleOf(element);
 const isMarked = remembered((element) => !element.firstElementChild && (isNamedAHighlight(element) || isPainted(element) || isInsideAWord(element)) && isPlainRun(element));
 const isNamedAHighlight = (element) =>
-  element.localName === "mark" || /highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
+  element.localName === "mark" || HIGHLIGHT_CLASS.test(element.getAttribute("class") ?? "");
 
 // A part of a text that is coloured as with a marker pen. A badge has room around its letters.
 function isPainted(element) {
@@ -134,7 +119,7 @@ function roleOf(element) {
   const tag = element.localName, stated = element.getAttribute("role")?.trim().split(" ")[0];
   if (tag === "iframe" || tag === "frame") return "frame";
   if (isEditor(element) && !/^(combo|search)box$/.test(stated) || isCodeEditor(element)) return "textbox";
-  if (stated) return ["none", "presentation", "generic"].includes(stated) ? "" : stated;
+  if (stated) return NO_ROLES.has(stated) ? "" : stated;
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   if (tag === "input") return INPUT_ROLES[element.type] ?? "textbox";
   if (tag === "select") {
@@ -224,8 +209,9 @@ const headersOf = remembered((table) => {
   const header = [...table.querySelectorAll("th, [role=columnheader]")].find((cell) => roleOf(cell) === "columnheader");
   return header ? spread(header.parentElement).map(textOf) : [];
 });
+const ANY_TABLE = ["table", ...[...TABLES].map((role) => `[role=${role}]`)].join();
 function headerOf(cell) {
-  const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
+  const table = cell.closest(ANY_TABLE);
   if (!table || roleOf(cell) === "columnheader") return "";
   return headersOf(table)[spread(parentOf(cell)).indexOf(cell)] ?? "";
 }

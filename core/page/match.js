@@ -13,7 +13,6 @@ const holderOf = remembered((source) => {
 
 // Whether the text is that of the element or of a part of it. A part inside a sentence does not count,
 // nor does one that is stressed beside a number, as a search shows "Report" in "Report 2019".
-const STRESSED = words("b strong em");
 function standsIn(element, source) {
   const pieces = piecesOf(element), around = pieces.join("");
   if (reads(source, textOf(element)) || pieces.some((piece) => reads(source, piece))) return true;
@@ -115,7 +114,7 @@ function idsOf(element) {
   const near = [...line.slice(0, record < 0 ? 3 : record + 1), ...[...(line[record] ?? element).querySelectorAll("*")].slice(0, 60)];
   const ids = new Set();
   for (const {name, value} of near.flatMap((at) => [...at.attributes])) {
-    if (!/^(id|href|value|(form)?action|data-.*|hx-(get|post|put|patch|delete))$/.test(name) || value.length > 300) continue;
+    if (!ID_ATTRIBUTE.test(name) || value.length > 300) continue;
     if (/^(data-)?(value|id)$/.test(name) && name !== "id") ids.add(value);
     for (const part of value.split(/[/?&=#]/)) if (/^[\p{L}\w%-]*\d[\p{L}\w%-]*$/u.test(part)) ids.add(part).add(part.split(/[-_]/).pop());
   }

@@ -26,12 +26,6 @@ function isPassword(element) {
 // Sites also ask for a "new-password" in plain fields, only to switch the browser's suggestions off.
 const kindOfSecret = (field) => !passwords.has(field) && field.autocomplete === "new-password" ? "plain" : field.autocomplete || "password";
 
-const COPIED = {
-  id: "id", class: "class", name: "field", title: "title", placeholder: "placeholder", "aria-live": "live",
-  "data-testid": "data-testid", "aria-label": "aria-label", readonly: "readonly", draggable: "draggable",
-  rel: "rel", "aria-current": "current", lang: "lang", "data-test": "data-test", "data-cy": "data-cy", "data-icon": "data-icon",
-};
-
 function attributesOf(element, withheld) {
   const tag = element.localName, role = roleOf(element);
   let written = ` n="${numberOf(element)}" tag="${xmlSafe(tag)}"`;

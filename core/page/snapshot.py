@@ -1,11 +1,12 @@
-"""A page as the in-page script saved it, and a Python version of that script's matcher.
+"""A page as the in-page script saved it, and the matcher in Python. match.js is the matcher in the page.
 
-Roles and names come from the page. `replayer/direct/` works them out itself, for a page that is not drawn.
+Roles and names come from the page. For a direct run, `UndrawnPage` works them out from HTML and uses this matcher.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -14,13 +15,22 @@ from lxml import etree
 
 from wellworn.core.errors import BadInput
 from wellworn.core.page.css import CssMatcher
+from wellworn.core.page.tables import STRESSED
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values, squeeze
 
 Node = etree._Element
+Query = dict[str, Any]  # from `Target.query`
 
 _LETTER = re.compile(r"[^\W_]")
-_STRESSED = ("b", "strong", "em")  # as a search shows "Report" in "Report 2019"
+
+
+@dataclass(frozen=True)
+class Miss:
+    """Why a target names no single element."""
+
+    depth: int  # of the part that has the problem: 0 for the target, 1 for its scope, and so on
+    count: int  # how many elements match that part
 
 
 class Snapshot:
@@ -66,6 +76,9 @@ class Snapshot:
     def selected(self, selector: str) -> set[Node]:
         return self._css.select(selector)
 
+    def tag(self, node: Node) -> str:
+        return node.get("tag", "")
+
     def name(self, node: Node) -> str:
         return node.get("name", "")
 
@@ -90,16 +103,23 @@ class Snapshot:
 
     def find_one(self, target: Target, values: Values) -> Node | None:
         """The element that a step would act on. None if it is missing or ambiguous."""
-        if any(scope.holding and self._is_ambiguous(scope, values) for scope in list(target.chain())[1:]):
-            return None
-        found = self.find(target, values)
-        return found[0] if found and not self._is_ambiguous(target, values, found) else None
+        found = self.locate(target.query(values))
+        return None if isinstance(found, Miss) else found
 
-    def _is_ambiguous(self, target: Target, values: Values, found: list[Node] | None = None) -> bool:
-        nodes = self.find(target, values) if found is None else found
-        return self.are_several(nodes, is_named=target.name is not None and target.kind != "css")
+    def locate(self, query: Query) -> Node | Miss:
+        """The one element that matches. A scope that names a record must match only one too."""
+        chain = [query]
+        while chain[-1]["scope"]:
+            chain.append(chain[-1]["scope"])
+        found: list[Node] = []
+        for depth, part in reversed(list(enumerate(chain))):
+            found = self._matching_in(found, part)
+            must_be_one = depth == 0 or part["holding"]
+            if not found or (must_be_one and self._are_several(found, is_named=part["name"] is not None)):
+                return Miss(depth, len(found))
+        return found[0]
 
-    def are_several(self, nodes: list[Node], *, is_named: bool) -> bool:
+    def _are_several(self, nodes: list[Node], *, is_named: bool) -> bool:
         """Whether these are different elements.
 
         Links to the same address count as one. So do nested elements with the same name and text.
@@ -109,12 +129,12 @@ class Snapshot:
             return False
         return not (is_named and all(nodes[0] in lineage(n) and self.text(n) == self.text(nodes[0]) for n in nodes))
 
-    def matching(self, query: dict[str, Any]) -> list[Node]:
-        inside: Iterable[Node] = self.root.iter() if query["kind"] in ("text", "css") else self.with_role(query["kind"])
-        if query["scope"]:
-            roots = [root for scope in self.matching(query["scope"]) for root in with_branch(scope)]
-            inside = dict.fromkeys(node for root in roots for node in root.iter())
-        found = [node for node in self._of_kind(inside, query) if self._fits(node, query)]
+    def matching(self, query: Query) -> list[Node]:
+        return self._matching_in(self.matching(query["scope"]) if query["scope"] else [], query)
+
+    def _matching_in(self, scopes: list[Node], query: Query) -> list[Node]:
+        """`scopes` are the elements that match the query's scope."""
+        found = [node for node in self._of_kind(self._candidates(scopes, query), query) if self._fits(node, query)]
         if query["kind"] == "text" or query["holding"]:
             outer = {ancestor for node in found for ancestor in node.iterancestors()}
             found = [node for node in found if node not in outer]
@@ -123,7 +143,12 @@ class Snapshot:
             return [found[place - 1]] if len(found) == count else []
         return found
 
-    def _of_kind(self, nodes: Iterable[Node], query: dict[str, Any]) -> Iterable[Node]:
+    def _candidates(self, scopes: list[Node], query: Query) -> Iterable[Node]:
+        if query["scope"]:
+            return dict.fromkeys(node for scope in scopes for root in with_branch(scope) for node in root.iter())
+        return self.root.iter() if query["kind"] in ("text", "css") else self.with_role(query["kind"])
+
+    def _of_kind(self, nodes: Iterable[Node], query: Query) -> Iterable[Node]:
         if query["kind"] == "text":
             return nodes
         if query["kind"] == "css":
@@ -131,7 +156,7 @@ class Snapshot:
             return (node for node in nodes if node in selected)
         return (node for node in nodes if node.get("role") == query["kind"])
 
-    def _fits(self, node: Node, query: dict[str, Any]) -> bool:
+    def _fits(self, node: Node, query: Query) -> bool:
         if query["name"] is not None:
             if not re.fullmatch(query["name"], self.text(node) if query["kind"] == "text" else self.name(node)):
                 return False
@@ -150,14 +175,21 @@ class Snapshot:
             at = int(place["text"]) - 1
             return at < len(node) and self._reads(node[at], source)
         if place["kind"] == "column":
-            cells = [
-                cell
-                for cell in node
-                if "column" in cell.attrib and cell.get("column", "").lower() == place["text"].lower()
-            ]
-            return bool(cells) and self.stands_in(cells[0], source)
+            cell = cell_under(node, place["text"])
+            return cell is not None and self.stands_in(cell, source)
         selected = self.selected(place["text"])
         return any(part in selected and self.stands_in(part, source) for part in node.iterdescendants())
+
+    def row_has(self, row: Node, has: dict[str, str]) -> bool:
+        """Whether the row's cell under each header holds a text that matches its pattern."""
+        for header, source in has.items():
+            if (cell := cell_under(row, header)) is None:
+                return False
+            # Any cell may have an empty part, so a pattern that matches an empty text must match the whole cell.
+            texts = [self.text(cell)] if re.fullmatch(source, "") else self.texts_in(cell)
+            if not any(re.fullmatch(source, text) for text in texts):
+                return False
+        return True
 
     def stands_in(self, node: Node, source: str) -> bool:
         """Whether the text is that of the element or of a part of it. A part inside a sentence does not count."""
@@ -165,7 +197,7 @@ class Snapshot:
             return True
         around = "".join(own_pieces(node))
         has_a_number = any(letter.isdecimal() for letter in around)
-        parts = (part for part in node if not (has_a_number and part.get("tag") in _STRESSED))
+        parts = (part for part in node if not (has_a_number and self.tag(part) in STRESSED))
         return not any(map(str.isalpha, around)) and any(self.stands_in(part, source) for part in parts)
 
     def _reads(self, node: Node, source: str) -> bool:
@@ -223,6 +255,11 @@ def with_branch(node: Node) -> list[Node]:
         return [node]
     items = (item for item in node.itersiblings() if "level" in item.attrib)
     return [node, *takewhile(lambda item: float(item.get("level", 0)) > float(node.get("level", 0)), items)]
+
+
+def cell_under(row: Node, header: str) -> Node | None:
+    cells = (cell for cell in row if "column" in cell.attrib)
+    return next((cell for cell in cells if cell.get("column", "").lower() == header.lower()), None)
 
 
 def column(node: Node) -> str:

@@ -1,11 +1,12 @@
 """Answers the finder's questions about a page that is not drawn. In a browser, act.js and match.js answer them."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from wellworn.core.page.complaints import has_error_class
-from wellworn.core.page.snapshot import Node, lineage, own_pieces
+from wellworn.core.page.snapshot import Miss, Node, Query, lineage, own_pieces
+from wellworn.core.page.tables import ID_ATTRIBUTE
 from wellworn.core.workflow.target import RECORD_ROLES
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
 from wellworn.replayer.direct.document import Document
@@ -14,23 +15,18 @@ from wellworn.replayer.direct.roles import type_of
 from wellworn.replayer.direct.undrawn_page import UndrawnPage
 from wellworn.replayer.page.finder import PageAnswer
 
-Query = dict[str, Any]
 _RECORDS = (*RECORD_ROLES, "option")
 _FIELDS = ("input", "select", "textarea")
 
 
 def locate(page: UndrawnPage, query: Query) -> PageAnswer:
     """The one node that matches, or else the problem and the depth of the scope that has it."""
-    chain = [query]
-    while chain[-1]["scope"]:
-        chain.append(chain[-1]["scope"])
-    for depth, part in reversed(list(enumerate(chain))):
-        found = page.matching(part)
-        if not found:
-            return {"problem": "absent", "depth": depth}
-        if (depth == 0 or part["holding"]) and page.are_several(found, is_named=part["name"] is not None):
-            return {"problem": "ambiguous", "depth": depth, "count": len(found)}
-    return {"node": found[0]}
+    found = page.locate(query)
+    if not isinstance(found, Miss):
+        return {"node": found}
+    if found.count:
+        return {"problem": "ambiguous", "depth": found.depth, "count": found.count}
+    return {"problem": "absent", "depth": found.depth}
 
 
 def aim(page: UndrawnPage, query: Query) -> PageAnswer:
@@ -58,12 +54,12 @@ def failure_of(page: UndrawnPage, check: PageAnswer) -> PageAnswer | None:
         return None
     if len(found) > 1:
         return {"problem": "ambiguous", "depth": 0, "count": len(found)}
-    return None if _has(page, found[0], check["has"]) else {"problem": "differs", "found": page.text(found[0])}
+    return None if page.row_has(found[0], check["has"]) else {"problem": "differs", "found": page.text(found[0])}
 
 
 def count(document: Document, query: Query, has: dict[str, str]) -> PageAnswer:
     found = document.page.matching(query)
-    right = [row for row in found if _has(document.page, row, has)]
+    right = [row for row in found if document.page.row_has(row, has)]
     written = [node.get("href") for row in right[:1] for node in row.iter()]
     return {"all": len(found), "having": len(right), "links": [document.address(href) for href in written if href]}
 
@@ -116,19 +112,18 @@ def ids_of(page: UndrawnPage, node: Node) -> list[str]:
     record = next((place for place, one in enumerate(line) if one.get("role") in _RECORDS), None)
     near = [page.element(one) for one in line[: 3 if record is None else record + 1]]
     near += islice(page.element(line[record or 0]).iterdescendants(), 60)
-    ids: list[str] = []
-    for name, value in ((str(name), str(value)) for element in near for name, value in element.items()):
-        if (
-            not re.fullmatch("id|href|value|(form)?action|data-.*|hx-(get|post|put|patch|delete)", name)
-            or len(value) > 300
-        ):
-            continue
-        if name in ("value", "data-value", "data-id"):
-            ids.append(value)
-        for part in re.split("[/?&=#]", value):
-            if re.fullmatch(r"[\w%-]*[0-9][\w%-]*", part):
-                ids += [part, re.split("[-_]", part)[-1]]
+    ids = [one for element in near for name, value in element.items() for one in _ids_in(str(name), str(value))]
     return list(filter(None, dict.fromkeys(ids)))[:100]
+
+
+def _ids_in(attribute: str, value: str) -> Iterator[str]:
+    if not ID_ATTRIBUTE.match(attribute) or len(value) > 300:
+        return
+    if attribute in ("value", "data-value", "data-id"):
+        yield value
+    for part in re.split("[/?&=#]", value):
+        if re.fullmatch(r"[\w%-]*[0-9][\w%-]*", part):
+            yield from (part, re.split("[-_]", part)[-1])  # as in contact-17
 
 
 def chosen(page: UndrawnPage) -> dict[str, list[str]]:
@@ -142,20 +137,6 @@ def chosen(page: UndrawnPage) -> dict[str, list[str]]:
             sent.setdefault(page.name(node), []).append(value_of(field))
     sent.pop("", None)
     return sent
-
-
-def _has(page: UndrawnPage, row: Node, has: dict[str, str]) -> bool:
-    for header, source in has.items():
-        cell = next(
-            (one for one in row if "column" in one.attrib and one.get("column", "").lower() == header.lower()), None
-        )
-        if cell is None:
-            return False
-        # Any cell may have an empty part, so a pattern that matches an empty text must match the whole cell.
-        texts = [page.text(cell)] if re.fullmatch(source, "") else page.texts_in(cell)
-        if not any(re.fullmatch(source, text) for text in texts):
-            return False
-    return True
 
 
 def _is_a_complaint(element: Node) -> bool:

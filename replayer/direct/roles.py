@@ -3,44 +3,16 @@
 import re
 
 from wellworn.core.page.snapshot import Node
+from wellworn.core.page.tables import HIGHLIGHT_CLASS, INPUT_ROLES, LEAVES, NO_ROLES, TAG_ROLES
 
-_LEAVES = frozenset({"select", "textarea", "iframe", "frame", "svg", "canvas", "video", "audio", "object"})
-CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
 CONTROLS = ("input", "select", "textarea", "button")
 _NEVER_SHOWN = {"head", "script", "style", "template", "noscript", "datalist", "link", "meta", "title"}
 _BREAKING = """address article aside blockquote body br button caption center dd details dialog div dl dt fieldset
 figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr input legend li main menu meter nav ol p pre progress
 search section select summary table tbody td textarea tfoot th thead tr ul"""
 _BREAKING_TAGS = frozenset(_BREAKING.split())
-_TAG_ROLES = {
-    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
-    **dict.fromkeys(("ul", "ol", "menu"), "list"),
-    **dict.fromkeys(("iframe", "frame"), "frame"),
-    **{tag: tag for tag in ("button", "table", "main", "form", "dialog", "article", "img", "search", "figure")},
-    "summary": "button",
-    "textarea": "textbox",
-    "tr": "row",
-    "td": "cell",
-    "li": "listitem",
-    "nav": "navigation",
-    "aside": "complementary",
-    "p": "paragraph",
-    "fieldset": "group",
-    "dt": "term",
-    "dd": "definition",
-    "output": "status",
-    "progress": "progressbar",
-}
-_INPUT_ROLES = {
-    **dict.fromkeys(("button", "submit", "reset", "image"), "button"),
-    **{kind: kind for kind in ("checkbox", "radio", "file")},
-    "number": "spinbutton",
-    "range": "slider",
-    "search": "searchbox",
-}
 _HIDING_STYLE = re.compile(r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse))")
 _DISPLAY = re.compile(r"(?i)(?:^|[;\s])display\s*:\s*([\w-]+)")
-_HIGHLIGHT_CLASS = re.compile(r"(?i)highlight|(^|[\s_-])(hl|match|hit)($|[\s_-])")
 
 
 def type_of(control: Node) -> str:
@@ -65,7 +37,7 @@ def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
 
 def is_leaf(element: Node) -> bool:
     """Whether the element's content is left out of the page's text, as a field's content is."""
-    return element.tag in _LEAVES or element.get("contenteditable", "false") != "false"
+    return element.tag in LEAVES or element.get("contenteditable", "false") != "false"
 
 
 def breaks_text(element: Node) -> bool:
@@ -84,7 +56,7 @@ def is_highlight(element: Node, attributes: dict[str, str]) -> bool:
 
 
 def _is_marked(element: Node) -> bool:
-    is_named_so = element.tag == "mark" or bool(_HIGHLIGHT_CLASS.search(element.get("class", "")))
+    is_named_so = element.tag == "mark" or bool(HIGHLIGHT_CLASS.search(element.get("class", "")))
     return not len(element) and (is_named_so or (element.tag == "span" and _is_inside_a_word(element)))
 
 
@@ -108,18 +80,23 @@ def role_of(element: Node, attributes: dict[str, str]) -> str:
     if attributes.get("contenteditable", "false") != "false":
         return "textbox"
     if stated:
-        return "" if stated[0] in ("none", "presentation", "generic") else stated[0]
-    if tag == "a":
-        return "link" if "href" in attributes else ""
-    if tag == "input":
-        return _INPUT_ROLES.get(type_of(element), "textbox")
-    if tag == "select":
-        return "" if attributes.get("aria-hidden") == "true" else "listbox" if is_a_list_box(element) else "combobox"
-    if tag == "th":
-        return "rowheader" if attributes.get("scope") == "row" or _is_beside_cells(element) else "columnheader"
-    if tag == "section":
-        return "region" if attributes.get("aria-label") or "aria-labelledby" in attributes else ""
-    return _TAG_ROLES.get(tag, "")
+        return "" if stated[0] in NO_ROLES else stated[0]
+    return TAG_ROLES.get(tag) or _role_by_attributes(element, attributes)
+
+
+def _role_by_attributes(element: Node, attributes: dict[str, str]) -> str:
+    match element.tag:
+        case "a" if "href" in attributes:
+            return "link"
+        case "input":
+            return INPUT_ROLES.get(type_of(element), "textbox")
+        case "select" if attributes.get("aria-hidden") != "true":  # else a widget replaces it
+            return "listbox" if is_a_list_box(element) else "combobox"
+        case "th":
+            return "rowheader" if _heads_a_row(element) else "columnheader"
+        case "section" if attributes.get("aria-label") or "aria-labelledby" in attributes:
+            return "region"
+    return ""
 
 
 def is_a_list_box(select: Node) -> bool:
@@ -127,6 +104,8 @@ def is_a_list_box(select: Node) -> bool:
     return "multiple" in select.attrib or (size.isdecimal() and int(size) > 1)
 
 
-def _is_beside_cells(header: Node) -> bool:
+def _heads_a_row(header: Node) -> bool:
+    if header.get("scope") == "row":
+        return True
     row = header.getparent()
     return next(header.iterancestors("thead"), None) is None and row is not None and row.find("td") is not None

@@ -11,15 +11,13 @@ from lxml import etree
 
 from wellworn.core.page.css import as_xpath
 from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.page.tables import CELLS, NAMED_BY_CONTENT, TABLES
 from wellworn.core.run_errors import NeedsBrowser
 from wellworn.core.workflow.template import squeeze
 from wellworn.replayer.direct import roles
 from wellworn.replayer.direct.controls import Controls
 
-_BY_CONTENT = "button link heading option tab menuitem menuitemcheckbox menuitemradio checkbox radio switch treeitem"
-_NAMED_BY_CONTENT = {*_BY_CONTENT.split(), *roles.CELLS, "tooltip", "term"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_TABLES = {"table", "grid", "treegrid"}
 
 
 class UndrawnPage(Snapshot):
@@ -48,6 +46,9 @@ class UndrawnPage(Snapshot):
     def selected(self, selector: str) -> set[Node]:
         found = cast(list[Node], _compiled(selector)(self.html))
         return {self._nodes[element] for element in found if element in self._nodes}
+
+    def tag(self, node: Node) -> str:
+        return self._elements[node].tag
 
     def value(self, node: Node) -> str:
         shown = self.controls.shown_value(self._elements[node])
@@ -109,19 +110,22 @@ class UndrawnPage(Snapshot):
     def _name_columns(self) -> None:
         headers: dict[Node | None, list[str]] = {None: []}
         for row in self.with_role("row"):
-            table = next((outer for outer in row.iterancestors() if outer.get("role") in _TABLES), None)
+            table = next((outer for outer in row.iterancestors() if outer.get("role") in TABLES), None)
             if table is not None and table not in headers:
-                first = next((node for node in table.iter() if node.get("role") == "columnheader"), None)
-                headers[table] = [] if first is None else list(map(self.text, self._spread(first.getparent())))
+                headers[table] = self._headers_of(table)
             own = headers[table]
             for place, cell in reversed(list(enumerate(self._spread(row)))):
                 cell.set("column", own[place] if place < len(own) and cell.get("role") != "columnheader" else "")
+
+    def _headers_of(self, table: Node) -> list[str]:
+        first = next((node for node in table.iter() if node.get("role") == "columnheader"), None)
+        return [] if first is None else list(map(self.text, self._spread(first.getparent())))
 
     def _spread(self, row: Node | None) -> list[Node]:
         """Each cell, once for each column that it spans."""
         spread = []
         for cell in [] if row is None else row:
-            if cell.get("role") in roles.CELLS:
+            if cell.get("role") in CELLS:
                 span = self._elements[cell].get("colspan", "")
                 spread += [cell] * (min(int(span), 1000) or 1 if span.isdecimal() else 1)
         return spread
@@ -137,7 +141,7 @@ class UndrawnPage(Snapshot):
         yield element.get("alt")
         if element.tag in ("table", "fieldset"):
             yield self._spoken([element.find("caption" if element.tag == "table" else "legend")], element)
-        if role in _NAMED_BY_CONTENT:
+        if role in NAMED_BY_CONTENT:
             yield self._spoken([element], None)
         yield element.get("title")
         yield element.get("placeholder")

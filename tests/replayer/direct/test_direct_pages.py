@@ -8,6 +8,7 @@ import pytest
 from tests.core.test_conformance import shown, tab  # noqa: F401
 from tests.support.generated_pages import PageMaker
 from wellworn.core.workflow.model import Sends
+from wellworn.core.workflow.target import parse_target
 from wellworn.replayer.direct.constraints import OddValue, UnfamiliarRow
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.forms import Form
@@ -56,6 +57,13 @@ def test_targets_find_the_same_on_generated_pages(tab):  # noqa: F811
                 ours, theirs = ([one.text(node) for node in one.find(target, values)] for one in (page, drawn))
                 assert ours == theirs, f"{target!s} with {values}, seed {seed}"
     assert compared >= 5
+
+
+def test_a_word_that_a_search_stresses_is_not_the_name_of_its_row(tab):  # noqa: F811
+    markup = "<table><tr><th>Name<tr><td><b>Report</b> 2019<tr><td><b>Report</b></table>"
+    target = parse_target('row with "Report" at "Name"')
+    for page in (shown(tab, markup), undrawn(markup).page):
+        assert [page.text(row) for row in page.find(target, {})] == ["Report"]
 
 
 def random_form(chance, charset):
