@@ -14,7 +14,7 @@ from wellworn.core.workflow.coverage import (
     unproved_values,
 )
 from wellworn.core.workflow.model import Workflow, walk
-from wellworn.core.workflow.unfinished import UNFINISHED
+from wellworn.core.workflow.unfinished import UNFINISHED, is_placeholder
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def warn_of(workflow: Workflow, line: Timeline, login: list[RecordedAction]) -> 
 
 def _warn_of_weak_targets(workflow: Workflow, line: Timeline) -> None:
     for step in walk([*workflow.login_steps, *workflow.steps]):
-        if UNFINISHED in str(step.target):
+        if is_placeholder(step.target):
             line.warn(f"No target finds the element of `{step}`. Fix the step marked {UNFINISHED}.")
         elif step.target and step.target.nth:
             line.warn(f"{step.target.alone()} differs from similar elements only by its position. Check that step.")

@@ -60,8 +60,8 @@ class Expressions:
 
     def wanted(self, written: str, *, in_parts: bool = False) -> str:
         """Returns code for a plain text if only one format is right, and otherwise for a regular expression."""
-        slots = [part for part in template.parse(written) if isinstance(part, Slot)]
-        if not in_parts and not any(s.name in WILDCARDS or s.conversion in _PATTERNS for s in slots):
+        has_many_forms = any(slot.conversion in _PATTERNS for slot in template.slots(written))
+        if not (in_parts or has_many_forms or template.has_wildcard(written)):
             return self.text(written)
         source = _joined(template.squeeze(written), self._source, re.escape)
         if in_parts:

@@ -204,7 +204,7 @@ class ScriptWriter:
                 if old_as:
                     yield f"{expressions.variables[old_as]} = {found(target)}.input_value()"
                 yield f"{found(target)}.fill({expressions.text(text)})"
-            case Select(target, str(pattern)) if template.ANY in pattern or template.NUMBER in pattern:
+            case Select(target, str(pattern)) if template.has_wildcard(pattern):
                 option = f'{found(target)}.locator("option").filter(has_text={expressions.wanted(pattern)})'
                 yield f"{found(target)}.select_option(element={option}.element_handle())"
             case Select(target, options):
@@ -240,7 +240,7 @@ class ScriptWriter:
         variable = self.expressions.variables[read.name]
         found = self.expressions.locator(read.target, page)
         for text in (read.target.name or "", *read.target.holding):
-            if template.ANY in text or template.NUMBER in text:
+            if template.has_wildcard(text):
                 return f"{variable} = part_of({found}, {self.expressions.wanted(text)})"
         return f"{variable} = value_of({found})"
 

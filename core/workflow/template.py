@@ -159,6 +159,10 @@ def names(template: str) -> list[str]:
     return [part.name for part in slots(template)]
 
 
+def has_wildcard(template: str) -> bool:
+    return ANY in template or NUMBER in template
+
+
 def needs_an_id(template: str) -> bool:
     return any(part.conversion == "id" for part in slots(template))
 

@@ -123,6 +123,13 @@ function focusBox(number) {
   return Boolean(box);
 }
 
+const offeredBy = (select) => [...select?.options ?? []].filter((option) => !option.disabled);
+
+function optionsAt(query) {
+  lookAfresh();
+  return offeredBy(locate(query).element);
+}
+
 const PREPARE = {
   look: () => ({}),
   read: (element) => valueOf(element) ? {} : {problem: "empty"},
@@ -145,7 +152,7 @@ const PREPARE = {
   },
   select(element, options) {
     if (element.localName !== "select") return {problem: "differs", found: describe(element)};
-    const offered = [...element.options].filter((option) => !option.disabled);
+    const offered = offeredBy(element);
     const mayBe = (option, label) => option.label.includes(label.split(" ").at(-1)) && labelOfOption(option) === label;
     const named = (label) => offered.filter((option) => squeeze(option.label) === label || mayBe(option, label));
     if (options.some((label) => named(label).length !== 1)) return {problem: "option", found: offered.slice(0, 12).map(labelOfOption).join(", ")};
@@ -254,15 +261,9 @@ const calls = {
   },
   isPressDue: () => isPressDue,
   drawn,
-  labelsOf({query}) {
-    lookAfresh();
-    return [...locate(query).element?.options ?? []].filter((option) => !option.disabled).map(labelOfOption);
-  },
-  optionsOf({query}) {
-    lookAfresh();
-    const options = [...locate(query).element?.options ?? []];
-    return options.filter((option) => option.value && !option.disabled && !option.selected).slice(0, 200).map(labelOfOption);
-  },
+  optionLabels: ({query}) => optionsAt(query).map(labelOfOption),
+  // The options that would change the choice. One without a value is a prompt, such as "Please choose".
+  otherOptionLabels: ({query}) => optionsAt(query).filter((option) => option.value && !option.selected).slice(0, 200).map(labelOfOption),
   controls: () => controlsAround(held?.isConnected ? held : null),
   // It costs far less than a snapshot.
   mayHaveAPager(source) {

@@ -97,7 +97,7 @@ class Actions:
                     # The step has the space that goes between the old text and the new.
                     values.set(old_as, old.rstrip() if text.startswith(template.slot(old_as)) else old.lstrip())
                 await self._fill(step, text)
-            case Select(_, str(pattern)) if template.ANY in pattern or template.NUMBER in pattern:
+            case Select(_, str(pattern)) if template.has_wildcard(pattern):
                 await self._select_the_one_like(step, pattern)
             case Select(_, options):
                 await self._aim(step, "select", [template.squeeze(text) for text in items_in(options, values)])
@@ -127,7 +127,7 @@ class Actions:
     async def _select_the_one_like(self, step: Step, pattern: str) -> None:
         """An option may have words of its own beside the value, as in "Ann Lee (alee)"."""
         values = self.finder.values
-        offered: list[str] = await self.finder.ask_about((await self._aim(step, "look")).target, "labelsOf")
+        offered: list[str] = await self.finder.ask_about((await self._aim(step, "look")).target, "optionLabels")
         alike = [label for label in offered if template.matches(pattern, values, label)]
         # Unless exactly one fits, the pattern itself is sought, and the run stops as for any missing option.
         label = alike[0] if len(alike) == 1 else template.render(pattern, values)

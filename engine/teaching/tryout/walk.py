@@ -189,7 +189,7 @@ class Pass:
             return
         finder, name = self.session.finder, names[0]
         aim = await finder.aim(step.target, "look", insist=not step.optional)
-        labels: list[str] = await finder.ask_about(aim.target, "optionsOf")
+        labels: list[str] = await finder.ask_about(aim.target, "otherOptionLabels")
         labels = [_value_in(label, str(step.with_), name) for label in labels]
         others = [label for label in labels if label and label != self.sample.values[name] and labels.count(label) == 1]
         self.sample.to_select.remove(name)
