@@ -13,6 +13,7 @@ from wellworn.core.workflow.model import SAFE_METHODS, VERSION, Workflow
 from wellworn.core.workflow.request import SOCKET, origin
 
 JUDGED_BY_NAME = "its name suggests that it only reads"  # the `why` of a read in format 1
+FIRST_TO_HEED_COMPLAINTS = 3
 
 
 def is_format_1(workflow: Workflow) -> bool:
@@ -20,8 +21,11 @@ def is_format_1(workflow: Workflow) -> bool:
     return workflow.wellworn == 1
 
 
-def migrate(workflow: Workflow) -> None:
-    """Changes the workflow in place. A second call changes nothing more."""
+def migrate(workflow: Workflow, *, is_used_by_format_3: bool = False) -> None:
+    """Changes the workflow in place. A second call changes nothing more.
+
+    A file of format 3 promises that an error after a write leaves the run uncertain. That holds for all that it uses.
+    """
     if is_format_1(workflow):
         _refuse_later_keys(workflow)
         for write in workflow.writes:
@@ -29,7 +33,7 @@ def migrate(workflow: Workflow) -> None:
                 sends.free = [ALL_OTHERS]
         for read in workflow.reads:
             read.why = read.why or JUDGED_BY_NAME
-    if _lacks_usual_complaints(workflow):
+    if _lacks_usual_complaints(workflow) and not is_used_by_format_3:
         for write in workflow.writes:
             write.usual_complaints = [template.ANY]
 
@@ -60,7 +64,7 @@ def format_of_whole(workflow: Workflow, used: Collection[Workflow]) -> int:
 
 def _lacks_usual_complaints(workflow: Workflow) -> bool:
     """Before format 3, nothing noted the errors that follow a write anyway. So any error may be a usual one."""
-    return workflow.wellworn < 3
+    return workflow.wellworn < FIRST_TO_HEED_COMPLAINTS
 
 
 def _refuse_later_keys(workflow: Workflow) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -101,6 +101,7 @@ class _Sources:
     folder: Path | None
     named: Callable[[str], str] | None = None
     depth: int = 0
+    is_in_format_3: bool = False  # this file, or one that uses it, has that format or a later one
 
     def load(self, name: str, pinned: str | None) -> WorkflowFile:
         if self.depth == DEEPEST_USE:
@@ -110,9 +111,9 @@ class _Sources:
         if pinned is None and self.folder:
             if self.named is None or re.search(r"[/\\]|\.ya?ml$", name):
                 path = self.folder / name
-                return _loaded(_read(path), str(path), _Sources(path.parent, self.named, self.depth + 1))
+                return _loaded(_read(path), str(path), replace(self, folder=path.parent, depth=self.depth + 1))
             pinned = self.named(name)
-        return _loaded(pinned or "", name, _Sources(None, None, self.depth + 1))
+        return _loaded(pinned or "", name, replace(self, folder=None, named=None, depth=self.depth + 1))
 
 
 def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
@@ -121,12 +122,15 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
     data = reader.read()
     if not isinstance(data, dict) or "wellworn" not in data:
         raise BadInput(f"{path} is not a workflow: it has no line `wellworn: {VERSION}`. `wellworn compile` makes one.")
-    if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) and int(data["wellworn"]) > VERSION:
+    number = int(data["wellworn"]) if re.fullmatch(r"\d{1,9}", str(data["wellworn"])) else VERSION  # refused below
+    if number > VERSION:
         raise reader.error("This workflow is from a newer wellworn. Upgrade wellworn to run it.", ("wellworn",))
     strays = list(reader.spell_out_rechecks(data))  # reported last: an error in the fill step explains them
-    may_have_idle_keys = str(data["wellworn"]) == "1"  # `lint` warns of them
+    may_have_idle_keys = number == 1  # `lint` warns of them
+    if number >= migration.FIRST_TO_HEED_COMPLAINTS:
+        sources = replace(sources, is_in_format_3=True)
     text = _expand_uses(reader, data, text, sources)
-    workflow = _migrated(reader, data)
+    workflow = _migrated(reader, data, sources)
     for place, message in () if may_have_idle_keys else idle_keys(workflow):
         if place in reader.keys:  # and not in a workflow that it uses
             raise reader.error(message, place, key=True)
@@ -135,10 +139,10 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
 
 
-def _migrated(reader: Reader, data: dict[str, Any]) -> Workflow:
+def _migrated(reader: Reader, data: dict[str, Any], sources: _Sources) -> Workflow:
     workflow = reader.validated(data)
     try:
-        migration.migrate(workflow)
+        migration.migrate(workflow, is_used_by_format_3=sources.is_in_format_3)
     except BadInput as error:
         raise reader.error(str(error), ("wellworn",)) from None
     return workflow
@@ -165,7 +169,7 @@ def _expand_uses(reader: Reader, data: dict[str, Any], text: str, sources: _Sour
         step["open"] = "/"
     if uses:
         # `final` may prove a write that has not been included yet.
-        workflow = _migrated(reader, data | {"final": []})
+        workflow = _migrated(reader, data | {"final": []}, sources)
         workflow.wellworn = migration.format_of_whole(workflow, [file.workflow for file in files.values()])
         expansion = include.Expansion(workflow, uses, lambda why, place: reader.error(why, (*place, include.USE)))
         expansion.expand()

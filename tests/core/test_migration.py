@@ -73,13 +73,24 @@ def test_a_file_that_moves_on_to_todays_format_spells_out_the_added_keys(number)
 
 @each_format
 @pytest.mark.parametrize("used", ADDED)
-def test_each_write_keeps_the_meaning_of_its_own_file(number, used, tmp_path):
+def test_each_write_keeps_its_own_meaning_except_that_format_3_heeds_all_errors(number, used, tmp_path):
     (tmp_path / "used.yaml").write_text(text_of(used))
     (tmp_path / "own.yaml").write_text(text_of(number, BODY.replace("- open: /", "- use: used.yaml")))
     workflow = load(tmp_path / "own.yaml").workflow
-    assert [added_to(write) for write in workflow.writes] == [ADDED[used], ADDED[number]]
+    free, usual = ADDED[used]
+    assert [added_to(write) for write in workflow.writes] == [(free, [] if number == 3 else usual), ADDED[number]]
     assert workflow.wellworn == (number if number == used else VERSION)
     assert loads(dumps(workflow)).workflow.model_dump() == workflow.model_dump()
+
+
+def test_format_3_heeds_errors_at_any_depth_but_for_those_that_a_file_lists(tmp_path):
+    listing = BODY.replace("proof: response", "proof: response\n    usual_complaints: ['${*}']")
+    (tmp_path / "0.yaml").write_text(text_of(3, listing))
+    for name, number in enumerate([1, 2, 3], 1):
+        (tmp_path / f"{name}.yaml").write_text(text_of(number, BODY.replace("- open: /", f"- use: {name - 1}.yaml")))
+    file = load(tmp_path / "3.yaml")
+    for workflow in (file.workflow, loads(file.text).workflow):
+        assert [write.usual_complaints for write in workflow.writes] == [["${*}"], [], [], []]
 
 
 @pytest.mark.parametrize(
