@@ -40,7 +40,7 @@ EXAMPLES = Path(__file__).parent.parent / "workflows"
 # What the example send-mail looks for on /sent.
 MAIL_PROOF = """one_more: row with "${recipient}" at "To"
     has: {Subject: '${subject}'}
-    next: css "a[rel~=next]\""""
+    next: any"""
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 
 # Full Chromium builds a window for each context, also headless.

@@ -39,7 +39,7 @@ final:
   - load: /sent
     one_more: row with "${recipient}" at "To"
     has: {Subject: '${subject}'}
-    next: css "a[rel~=next]"
+    next: any
 
 background:
   - {request: POST /drafts, why: 'it follows an edit, and a later submit sends the same values'}

@@ -46,7 +46,7 @@ from wellworn.core.workflow.step_kinds import (
     WaitUntil,
     kind_of_step,
 )
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import ANY_PAGER, MARKED_NEXT, Target, parse_target
 from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.write_plan import proof_of
 
@@ -80,7 +80,7 @@ _NEXT_MOVES = {
 
 def step_sentence(step: Step) -> str:
     clauses = [_action(kind_of_step(step))]
-    if step.next:
+    if step.next and step.next != ANY_PAGER:
         clauses.append(f"turning pages with {the(step.next)}")
     if step.total:
         clauses.append(f"expecting as many as {the(step.total)} says")
@@ -218,6 +218,8 @@ def _claim(condition: Condition) -> str:
             if has:
                 subject += f" that shows {_fields(has)}"
             claim = _COUNTS[count].format(subject)
+            if next_page and next_page.alone() == MARKED_NEXT:
+                return f"{claim}, counting further pages if a pager is recognised"
             return f"{claim}, counting every page" if next_page else claim
         case _:
             assert_never(condition)

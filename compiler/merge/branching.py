@@ -11,7 +11,7 @@ from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.pipeline import Compiled, compile_trace
 from wellworn.compiler.steps.checks import is_quoted
 from wellworn.compiler.steps.keys import record_target
-from wellworn.compiler.steps.reads import ANY_PAGER, next_page
+from wellworn.compiler.steps.reads import next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.compiler.warning_kinds import CompileWarning, UnusedParameter
@@ -25,7 +25,7 @@ from wellworn.core.workflow.booleans import TRUE
 from wellworn.core.workflow.coverage import NO_WRITE
 from wellworn.core.workflow.model import Check, Example, Parameter, Step, Workflow, walk
 from wellworn.core.workflow.shorthand import SIDES
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import ANY_PAGER, Target
 from wellworn.core.workflow.walk import names_in
 
 
@@ -119,7 +119,7 @@ def _test_of_record(then: _Side, otherwise: _Side) -> dict[str, object] | None:
         return None
     for target in _records(then, found, set(otherwise.examples)):
         if len(found.page.find(target, found.flow.values)) == 1 and not lacked.page.find(target, lacked.flow.values):
-            pager = next_page(found) or next_page(lacked) or found.framed(ANY_PAGER)
+            pager = next_page(found) or next_page(lacked) or ANY_PAGER
             signs = _signs(then, otherwise, found, lacked)
             return {"if": str(found.framed(target)), "next": str(pager), "before": signs}
     return None

@@ -11,7 +11,7 @@ from wellworn.compiler.proofs.routes import Route, Router
 from wellworn.compiler.proofs.sightings import Pieces, Sighting, Sights
 from wellworn.compiler.steps.checks import CheckFinder
 from wellworn.compiler.steps.keys import record_target
-from wellworn.compiler.steps.reads import ANY_PAGER, next_page
+from wellworn.compiler.steps.reads import next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import PageState, RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -21,7 +21,7 @@ from wellworn.core.page.healing import is_stable
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.booleans import TRUE
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import ANY_PAGER, Target
 from wellworn.core.workflow.walk import names_in
 
 
@@ -207,7 +207,7 @@ def pagers_for(namer: Namer, route: Route) -> list[str | None]:
     if namer.view.repeats is not None:  # it may be the list's last page
         first = (view for view in reversed(namer.line.views) if view.url == namer.view.url and not view.event.frame)
         namer = replace(namer, view=next(first, namer.view))
-    return [str(one) for one in (next_page(namer), namer.framed(ANY_PAGER)) if one]
+    return [str(one) for one in (next_page(namer), ANY_PAGER) if one]
 
 
 def _without_repeats(pieces: Pieces, keys: Pieces) -> Pieces:

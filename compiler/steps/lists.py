@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from wellworn.compiler.page_parts import kind_of, name_by_markup
-from wellworn.compiler.steps.reads import ANY_PAGER, marks_a_list, next_page, table_of, table_step, title_of, total_of
+from wellworn.compiler.steps.reads import marks_a_list, next_page, table_of, table_step, title_of, total_of
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -20,7 +20,7 @@ from wellworn.core.records.on_pages import record_of, stable_classes, twins
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step, Workflow, most_writes
 from wellworn.core.workflow.renaming import renamed
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import ANY_PAGER, Target
 from wellworn.core.workflow.walk import names_in
 
 ITEM, LINK = "item", "link"
@@ -251,7 +251,7 @@ def list_step(namer: Namer, move: RecordedAction, node: Node) -> Step:
         namer.line.warn(
             f"No count of the list shows, so a short read of {move.reads_as} may go unnoticed. Add `total:`."
         )
-    pager = next_page(namer) or namer.framed(ANY_PAGER)
+    pager = next_page(namer) or ANY_PAGER
     step = Step(
         read="text",
         as_=move.reads_as,

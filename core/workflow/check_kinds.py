@@ -7,7 +7,7 @@
 from dataclasses import dataclass
 
 from wellworn.core.workflow.model import HERE, Backend, Check, Count
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import Target, parse_pager, parse_target
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ def conditions_of(check: Check) -> list[Condition]:
     if check.value:
         conditions.append(HasValue(parse_target(check.value), check.equals or ""))
     if check.count:
-        next_page = parse_target(check.next) if check.next else None
-        conditions.append(Counted(check.count, parse_target(getattr(check, check.count)), check.has, next_page))
+        records = parse_target(getattr(check, check.count))
+        conditions.append(Counted(check.count, records, check.has, parse_pager(check.next, records)))
     return conditions
 
 

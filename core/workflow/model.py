@@ -13,6 +13,7 @@ from wellworn.core.workflow.texts import (
     Condition,
     DataPath,
     Name,
+    PagerText,
     Pattern,
     RequestLine,
     Site,
@@ -203,7 +204,7 @@ class Check(_Part):
     one_more: TargetText | None = _key("Exactly one more element matches than before the write.")
     more: TargetText | None = _key("More elements match than before the write.")
     has: dict[str, Template] = _key("What the matching row shows, by column.", default_factory=dict)
-    next: TargetText | None = _key("Leads to the list's next page; all pages are counted.")
+    next: PagerText | None = _key("Leads to the list's next page, or is `any`; all pages are counted.")
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
@@ -281,7 +282,7 @@ class Step(_Part):
     columns: list[str] = _key("The headers of the columns to read.", default_factory=list)
     fields: dict[Name, TargetText] = _key("The texts to read in each card or line, by name.", default_factory=dict)
     links: dict[Name, TargetText] = _key("The links whose addresses are read there, by name.", default_factory=dict)
-    next: TargetText | None = _key("Leads to the list's next page.")
+    next: PagerText | None = _key("Leads to the list's next page, or is `any`.")
     pages: Literal["first"] | None = _key("Read only the page that shows, though the list may go on.")
     where: dict[str, Template] = _key("Keep only the records that show this, by column or field.", default_factory=dict)
     empty: TargetText | None = _key("Shows that this is the list's page, where the site leaves out an empty list.")

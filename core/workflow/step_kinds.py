@@ -9,7 +9,7 @@ from typing import Literal
 
 from wellworn.core.workflow.booleans import truth
 from wellworn.core.workflow.model import Step
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import Target, parse_pager, parse_target
 from wellworn.core.workflow.template import Values, names, render
 from wellworn.core.workflow.texts import is_a_value
 
@@ -184,7 +184,8 @@ def kind_of_step(step: Step) -> StepKind:
         case "if" if is_a_value(step.if_ or ""):
             return IfValue(names(step.if_ or "")[0])
         case "if":
-            return IfPresent(parse_target(step.if_ or ""), _if_given(step.next))
+            record = parse_target(step.if_ or "")
+            return IfPresent(record, parse_pager(step.next, record))
         case "call":
             return CallFunction(step.call or "", step.as_)
         case "let":
@@ -226,7 +227,7 @@ def _aimed_at(target: Target, step: Step) -> StepKind:
 
 def _table(rows: Target, step: Step) -> ReadTable:
     fields, links = ({name: parse_target(one[name]) for name in one} for one in (step.fields, step.links))
-    pager, total, empty = _if_given(step.next), _if_given(step.total), _if_given(step.empty)
+    pager, total, empty = parse_pager(step.next, rows), _if_given(step.total), _if_given(step.empty)
     return ReadTable(
         rows, step.as_ or "", step.columns, pager, total, fields, links, step.where, bool(step.pages), empty
     )

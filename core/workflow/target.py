@@ -125,6 +125,17 @@ class Target:
         }
 
 
+ANY_PAGER = "any"  # under `next`, for a list that is yet to grow a pager
+MARKED_NEXT = Target("css", "a[rel~=next]")
+
+
+def parse_pager(text: str | None, records: Target) -> Target | None:
+    """What leads to the next page of these records. For any pager, a link that is marked as next is tried first."""
+    if text == ANY_PAGER:
+        return MARKED_NEXT.inside(records.split_frame()[1])
+    return parse_target(text) if text else None
+
+
 @lru_cache(maxsize=4096)
 def parse_target(text: str) -> Target:
     parts: list[Target] = []

@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
-from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.target import ANY_PAGER, parse_target
 
 HANDED = "handed"  # in place of a request's address: any that the site has named in a reply of this run
 
@@ -21,6 +21,10 @@ def checked_template(text: str) -> str:
 def checked_target(text: str) -> str:
     parse_target(text)
     return text
+
+
+def checked_pager(text: str) -> str:
+    return text if text == ANY_PAGER else checked_target(text)
 
 
 def is_a_value(text: str) -> bool:
@@ -74,6 +78,7 @@ def checked_site(text: str) -> str:
 
 Template = Annotated[str, AfterValidator(checked_template)]
 TargetText = Annotated[str, AfterValidator(checked_target)]
+PagerText = Annotated[str, AfterValidator(checked_pager)]
 Condition = Annotated[str, AfterValidator(checked_condition)]
 Pattern = Annotated[str, AfterValidator(checked_pattern)]
 Name = Annotated[str, AfterValidator(checked_name)]

@@ -13,12 +13,12 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 from wellworn.core.page.snapshot import Node, Snapshot, lineage
 from wellworn.core.records.pagers import follows_page, further_count, is_marked_next, onward_from
 from wellworn.core.run_errors import RunStopped
-from wellworn.core.workflow.target import RECORD_ROLES, Target
+from wellworn.core.workflow.target import MARKED_NEXT, RECORD_ROLES, Target
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.loading import loaded_whole
 
 MOST_PAGES, MOST_FURTHER_PAGES = 2000, 10
-_SIGNS = (Target("css", "a[rel~=next]"), Target("link", "2"))
+_SIGNS = (MARKED_NEXT, Target("link", "2"))
 ClickOn = Callable[[Target], Awaitable[None]]
 
 
@@ -79,6 +79,11 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
             yield False
         return
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
+
+
+async def texts_of(finder: Finder, records: Target) -> Counter[str]:
+    content, shown = await _page_with(finder, records)
+    return Counter(map(content.text, shown))
 
 
 async def refuse_if_cut_off(finder: Finder, records: Target) -> None:

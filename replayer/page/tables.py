@@ -1,13 +1,14 @@
 """Counts the records of a whole list, page by page or screen by screen."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from functools import partial
 
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.check_kinds import Counted
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import MARKED_NEXT, Target
 from wellworn.replayer.page.finder import Finder
-from wellworn.replayer.page.further_pages import MOST_PAGES, ClickOn, turn_page
+from wellworn.replayer.page.further_pages import MOST_PAGES, ClickOn, rest_of_list, texts_of, turn_page
 from wellworn.replayer.page.loading import loaded_whole
 
 MOST_SCREENS = 200
@@ -34,7 +35,12 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
     count = partial(finder.ask_about, counted.target, "count", in_parts=in_parts, has=has)
     found = having = 0
     links: list[str] = []
-    async for _ in pages(finder, counted.next_page, click):
+    # `one` and `none` look at further pages only if they find nothing.
+    is_pager_unknown = in_parts and await _lacks_marked_link(finder, counted.next_page)
+    turning = _pages_by_signs(finder, counted, click) if is_pager_unknown else pages(finder, counted.next_page, click)
+    async for repeats_earlier in turning:
+        if repeats_earlier:
+            found, having, links = 0, 0, []
         answer = await count()
         may_be_further = counted.next_page is not None if in_parts else not answer["all"]
         if may_be_further and await finder.ask_about(counted.target, "growsByScrolling", timing=finder.timing(0)):
@@ -48,3 +54,20 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
         having += answer["having"]
         links += answer["links"]
     return found, having, links
+
+
+async def _lacks_marked_link(finder: Finder, pager: Target | None) -> bool:
+    return pager is not None and pager.alone() == MARKED_NEXT and not await finder.shows(pager)
+
+
+async def _pages_by_signs(finder: Finder, counted: Counted, click: ClickOn) -> AsyncIterator[bool]:
+    """Yields on each sure page of the list: True if the earlier records still show, as after Load more."""
+    yield False
+    any_record = replace(counted.target, holding=(), places=(), nth=None)
+    before = await texts_of(finder, any_record)
+    async for is_sure in rest_of_list(finder, any_record, click):
+        if not is_sure:
+            return
+        shown = await texts_of(finder, any_record)
+        yield bool(before) and before < shown
+        before = shown
