@@ -90,6 +90,7 @@ def step_sentence(step: Step) -> str:
         clauses.append(f"which may {step.may_write.removesuffix('s')} a record")
     if step.unless:
         clauses.append(f"unless {the(step.unless)} shows that it is done")
+    clauses += [f"calling {name} {_value(title)}" for name, title in step.rename.items()]
     if step.where:
         clauses.append(f"keeping those with {_fields(step.where)}")
     clauses += [f"if {the(field)} still holds {_value(text)}" for field, text in step.untouched.items()]

@@ -283,6 +283,7 @@ class Step(_Part):
     fields: dict[Name, TargetText] = _key("The texts to read in each card or line, by name.", default_factory=dict)
     links: dict[Name, TargetText] = _key("The links whose addresses are read there, by name.", default_factory=dict)
     next: PagerText | None = _key("Leads to the list's next page, or is `any`.")
+    rename: dict[str, str] = _key("What the result calls a column, a field or a link.", default_factory=dict)
     pages: Literal["first"] | None = _key("Read only the page that shows, though the list may go on.")
     where: dict[str, Template] = _key("Keep only the records that show this, by column or field.", default_factory=dict)
     empty: TargetText | None = _key("Shows that this is the list's page, where the site leaves out an empty list.")
@@ -382,6 +383,10 @@ class Step(_Part):
     def _reads_its_own_columns(self) -> Self:
         for name in sorted(self.where.keys() - {*self.columns, *self.fields, *self.links}):
             raise BadInput(f"where names {name!r}, which this step does not read. Add it to columns or fields.")
+        for name in sorted(self.rename.keys() - {*self.columns, *self.fields, *self.links}):
+            raise BadInput(f"rename names {name!r}, which this step does not read. Add it to columns or fields.")
+        if self.rename and ("" in self.titles or len(set(self.titles)) < len(self.titles)):
+            raise BadInput("rename must leave each column a name of its own.")
         if self.pages and (self.next or not self.reads_a_list):
             raise BadInput("pages goes with a read that has columns or fields, and no next.")
         return self
@@ -402,6 +407,11 @@ class Step(_Part):
     @property
     def reads_a_list(self) -> bool:
         return bool(self.columns or self.fields)
+
+    @property
+    def titles(self) -> list[str]:
+        """What the result calls the texts of a list's record."""
+        return [self.rename.get(name, name) for name in (*self.columns, *self.fields, *self.links)]
 
     @property
     def blocks(self) -> dict[str, list["Step"]]:

@@ -95,6 +95,7 @@ class ReadTable:
     where: dict[str, str] = field(default_factory=dict)
     is_first_page_enough: bool = False
     empty: Target | None = None
+    rename: dict[str, str] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -229,7 +230,17 @@ def _table(rows: Target, step: Step) -> ReadTable:
     fields, links = ({name: parse_target(one[name]) for name in one} for one in (step.fields, step.links))
     pager, total, empty = parse_pager(step.next, rows), _if_given(step.total), _if_given(step.empty)
     return ReadTable(
-        rows, step.as_ or "", step.columns, pager, total, fields, links, step.where, bool(step.pages), empty
+        rows,
+        step.as_ or "",
+        step.columns,
+        pager,
+        total,
+        fields,
+        links,
+        step.where,
+        bool(step.pages),
+        empty,
+        step.rename,
     )
 
 

@@ -12,6 +12,7 @@ from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.shorthand import Place
 
 _UNTEMPLATED = {"task", "parameters", "fingerprints", "irreversible", "columns", "press", "name", "site", "free", "why"}
+_UNTEMPLATED |= {"rename"}
 _UNTEMPLATED |= {"examples", "file_type", "take", "page_headers", "as_stored"}
 
 

@@ -39,9 +39,7 @@ def check_table_output(workflow: Workflow) -> Step:
 def write_table(path: Path, workflow: Workflow, result: Result) -> None:
     step, text = check_table_output(workflow), io.StringIO()
     rows = [list(row.values()) for row in result.outputs[step.as_ or ""] if isinstance(row, dict)]
-    csv.writer(text, lineterminator="\n").writerows(
-        [map(as_cell, row) for row in [[*step.columns, *step.fields, *step.links], *rows]]
-    )
+    csv.writer(text, lineterminator="\n").writerows([map(as_cell, row) for row in [step.titles, *rows]])
     write_text(path, "\ufeff" + text.getvalue())  # the BOM tells Excel that it is UTF-8
 
 

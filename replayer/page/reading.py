@@ -31,7 +31,8 @@ async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[d
     if total is not None and total != len(rows) and not table.is_first_page_enough:
         raise RunStopped("changed", f"The page counts {total} rows, but {len(rows)} were read.", retryable=True)
     records = [{name: text or "" for name, text in zip(table.names, row, strict=True)} for row in rows]
-    return [record for record in records if _is_wanted(record, table, finder)]
+    wanted = [record for record in records if _is_wanted(record, table, finder)]
+    return [{table.rename.get(name, name): text for name, text in record.items()} for record in wanted]
 
 
 async def _all_rows(finder: Finder, table: ReadTable, total: int | None, click: ClickOn) -> Rows:

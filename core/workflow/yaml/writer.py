@@ -12,6 +12,7 @@ from wellworn.core.workflow.shorthand import RECHECK
 
 _FLOW_KEYS = {"browser", "secrets", "row_secrets", "outputs", "fields", "free", "has", "columns", "links", RECHECK}
 _FLOW_KEYS |= {"query", "headers", "page_headers", "where", "one", "none", "one_more", "as_stored", "untouched"}
+_FLOW_KEYS |= {"rename"}
 _ONE_LINE = 100  # characters that still read well between braces
 _ONE_LINE_MAPPING = 110
 _FLOW_CHILDREN = {"parameters", "fingerprints", "examples"}
