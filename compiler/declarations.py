@@ -5,6 +5,7 @@ from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.compiler.values.flow import Flow
 from wellworn.compiler.warning_kinds import UnusedParameter
+from wellworn.core.choices import SecretChoice, ValueChoice
 from wellworn.core.page import healing
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
@@ -19,7 +20,9 @@ def declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
     used, entered = _used_and_entered(workflow)
     named = {name for _, text in templates(workflow) for name in template.names(text)}
     workflow.secrets = sorted(flow.secrets & named)
-    for name in flow.parameters:
+    per_row = {one.name: one.is_per_row for one in line.choices if isinstance(one, SecretChoice)}
+    workflow.row_secrets = [name for name in workflow.secrets if per_row.get(name)]
+    for name in _in_order(workflow, line, flow):
         example = flow.values[name]
         parameter = workflow.parameters[name] = _parameter(name, flow)
         if name not in used:
@@ -28,6 +31,14 @@ def declare_values(workflow: Workflow, line: Timeline, flow: Flow) -> None:
             line.warn(UnusedParameter(text, name))
         elif name not in entered:
             line.warn(f"No step enters {name}. It is only checked, so a run stops unless the page holds it already.")
+
+
+def _in_order(workflow: Workflow, line: Timeline, flow: Flow) -> list[str]:
+    """After a review, in the order of their first use. A new name would otherwise move its parameter."""
+    if not any(isinstance(one, ValueChoice) for one in line.choices):
+        return flow.parameters
+    uses = [name for _, text in templates([workflow.logins, workflow.steps]) for name in template.names(text)]
+    return [name for name in dict.fromkeys([*uses, *flow.parameters]) if name in flow.parameters]
 
 
 def _used_and_entered(workflow: Workflow) -> tuple[set[str], set[str]]:

@@ -12,7 +12,7 @@ SAME_MOMENT_S = 2.0
 def timeline_of(recorded: trace.Trace) -> Timeline:
     events = recorded.events
     line = Timeline(recorded.header, [RecordedAction(trace.Action(verb="open", value=recorded.header.url), -1)], [], [])
-    line.decisions.tried = recorded.tried
+    line.decisions.tried, line.choices = recorded.tried, recorded.choices
     end = next((at for at, event in enumerate(events) if event.kind == "second_look"), len(events))
     typed_addresses = _typed_addresses(events[:end])
     reader = _Reader(line, end)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from wellworn.compiler import checking, declarations, doubts, events, extent, naming
+from wellworn.compiler import checking, chosen, declarations, doubts, events, extent, naming
 from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.classify import banners, requests
 from wellworn.compiler.classify.login import find_logins
@@ -42,6 +42,7 @@ class _Options:
     outputs: dict[str, str]
     direct: bool
     ask: Ask
+    proposes_parameters: bool
     may_only_look: bool = False
 
     def name_for(self, sentence: str) -> str:
@@ -58,11 +59,12 @@ def compile_trace(
     may_only_look: bool = False,
 ) -> Compiled:
     """Compiles one recording. Without `direct`, the links and searches at the start are kept as recorded."""
-    options = _Options(name, outputs or {}, direct, ask)
+    ask = chosen.with_answers(trace.choices, ask)
+    options = _Options(name, outputs or {}, direct, ask, proposes_parameters=not marks.names_all_parameters(trace))
     try:
         trace = marks.as_meant(trace)
         if uses.uses_of(trace):
-            return _compile_with_uses(trace, options)
+            return _compile_with_uses(trace, replace(options, proposes_parameters=False))
         return _compile_actions(trace, replace(options, may_only_look=may_only_look))
     except BadInput:
         raise
@@ -116,7 +118,7 @@ def _compile_actions(trace: Trace, options: _Options) -> Compiled:
         raise BadInput("The trace holds no action. Record again, and do the task before you stop.")
 
     # A step for each move, and the requests that it may send.
-    _build_steps(line, flow, login, options.ask)
+    _build_steps(line, flow, login, options)
     addresses = Addresses(line, flow)
     sends.mark_writes(line, flow, addresses)
     follow_ids(line, flow, addresses)
@@ -167,15 +169,17 @@ def _has_outputs(line: Timeline, options: _Options) -> bool:
     return bool(options.outputs) or any(move.verb == "mark" for move in line.moves)
 
 
-def _build_steps(line: Timeline, flow: Flow, login: list[RecordedAction], ask: Ask) -> None:
-    if line.header.params is None:
+def _build_steps(line: Timeline, flow: Flow, login: list[RecordedAction], options: _Options) -> None:
+    if options.proposes_parameters:
         actions.propose_parameters(line, flow, login)
+    chosen.assign_chosen_boxes(line, flow)
     boxes.assign_boxes(line, flow, login)
-    assign_controls(line, flow, login, ask)
-    actions.ask_for_date_order(line, flow, ask)
+    assign_controls(line, flow, login, options.ask)
+    actions.ask_for_date_order(line, flow, options.ask)
     actions.note_typing(line, flow)
     add_hovers(line, flow)
     actions.build_steps(line, flow)
+    chosen.choose_columns(line, flow)
     waits.build_waits(line, flow)
 
 

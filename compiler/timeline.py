@@ -12,6 +12,7 @@ from typing import Literal
 from wellworn.compiler.decisions import Decisions
 from wellworn.compiler.warning_kinds import CompileWarning
 from wellworn.core import trace
+from wellworn.core.choices import Choice
 from wellworn.core.page.snapshot import Node, Snapshot
 from wellworn.core.records.on_pages import record_of
 from wellworn.core.tried import SecondPage, SecondValues
@@ -239,6 +240,7 @@ class Timeline:
     later_pages: list[PageState] = field(default_factory=list)  # evidence for a proof, and for nothing else
     decisions: Decisions = field(default_factory=Decisions)
     left_out: list[tuple[RecordedAction, str]] = field(default_factory=list)  # each with the reason
+    choices: list[Choice] = field(default_factory=list)  # the person's, from a review
 
     @property
     def calls(self) -> list[RecordedRequest]:

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
+from wellworn.core.choices import Choice
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_bytes
 from wellworn.core.profile import Profile
@@ -219,7 +220,8 @@ Event = (
     | Finding
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
-_LINE: TypeAdapter[Event | Sighting] = TypeAdapter(Annotated[Event | Sighting, Field(discriminator="kind")])
+Line = Event | Choice | Sighting
+_LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
 
 
 @dataclass(frozen=True)
@@ -228,6 +230,7 @@ class Trace:
     events: list[Event]
     cut_off: bool = False
     tried: list[Sighting] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
 
 
 class TraceWriter:
@@ -266,7 +269,7 @@ class TraceWriter:
             self.failure = self.failure or BadInput(f"Cannot write the trace {self._path}: {error.strerror}. {hint}")
 
 
-def _as_data(event: Event | Sighting) -> dict[str, object]:
+def _as_data(event: Line) -> dict[str, object]:
     return {"kind": event.kind} | event.model_dump(exclude_defaults=True)
 
 
@@ -277,7 +280,7 @@ def _as_line(data: dict[str, object]) -> bytes:
 def replace_trace(path: Path, trace: Trace) -> None:
     """Writes a whole trace in place of the file's. A crash leaves the old one."""
     header = trace.header.model_copy(update={"wellworn_trace": VERSION}).model_dump()
-    lines = map(_as_line, [header, *map(_as_data, [*trace.events, *trace.tried])])
+    lines = map(_as_line, [header, *map(_as_data, [*trace.events, *trace.choices, *trace.tried])])
     write_bytes(path, gzip.compress(b"".join(lines), compresslevel=6), private=True)
 
 
@@ -306,6 +309,8 @@ def _parsed(path: str | Path) -> Trace:
             raise BadInput(f"{path} is damaged at event {number}. Record the task again.") from None
         if isinstance(event, _Event):
             trace.events.append(event)
+        elif isinstance(event, Choice):
+            trace.choices.append(event)
         else:
             trace.tried.append(event)
     return trace

@@ -17,10 +17,10 @@ from wellworn.core.trace import Action, Signal
 from wellworn.core.workflow.booleans import as_text
 from wellworn.core.workflow.template import NAME
 from wellworn.recorder.background_calls import BackgroundCalls
+from wellworn.recorder.censor import SHORTEST_SECRET
 from wellworn.recorder.journal import Journal
 from wellworn.recorder.recorder import Recorder
 
-SHORTEST_SECRET = 4  # masking a shorter text would hide parts of every page
 REVIEW_AFTER_S = 1.5  # without activity
 BACK_TIMEOUT_MS = 10_000
 MOST_STEPS_SHOWN = 20
@@ -55,6 +55,7 @@ class Bar:
         self._style = (_HERE / "bar.css").read_text(encoding="utf-8")
         self._background = BackgroundCalls()
         self._review: asyncio.TimerHandle | None = None
+        self.was_finished = False  # by its button, so a person is there
         self._picking = self._note = self._warning = ""
         self._is_on_top = self._was_moved = self._was_warned = self._is_gone = False
         self._journal.steps.listeners.append(self._on_step)
@@ -188,6 +189,7 @@ class Bar:
         if self._warning and not self._was_warned:
             self._was_warned = True
         else:
+            self.was_finished = True
             self._recorder.closed.set()
 
     def _review_soon(self) -> None:

@@ -1,17 +1,13 @@
 """Sits between the browser and the trace: merges keystrokes, and masks every secret."""
 
-import re
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeGuard
 
-from lxml import etree
-
 from wellworn.core.errors import BadInput
-from wellworn.core.masking import Masker, mark, tokens_in_address, without_address_tokens, without_token
+from wellworn.core.masking import Masker, tokens_in_address
 from wellworn.core.names import free_name
-from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.trace import (
     Action,
     Event,
@@ -26,10 +22,8 @@ from wellworn.core.trace import (
     TraceWriter,
     read_trace,
 )
+from wellworn.recorder.censor import Censor
 from wellworn.recorder.steps import Steps, element_of
-
-_PASSWORD_FIELD = re.compile(r"(?i)passw|pwd|(\b|_)pass(\b|_)")
-_STRUCTURE = {"kind", "verb", "id", "document", "page", "method", "type", "cause", "dimension", "n", "tag", "role"}
 
 
 class Journal:
@@ -39,10 +33,9 @@ class Journal:
         self.masker, self.steps = Masker(secrets), Steps()
         for number, token in enumerate(tokens_in_address(header.url), 1):  # a run needs them to open its first page
             self.masker.add(f"address_token_{number}", token)
-        self._entered = {value for value in (header.params or {}).values() if isinstance(value, str)}
-        self._tokens: set[str] = set()  # in the pages' links
+        self._censor = Censor(self.masker, header)
         self._path = path
-        self._writer = TraceWriter(path, self._masked_header(header))
+        self._writer = TraceWriter(path, self._censor.header(header))
         self._taken = {*secrets, *(header.params or {})}
         self._started, self._latest = time.monotonic(), 0.0
         self._secret_fields: dict[tuple[str, int], str] = {}
@@ -105,7 +98,7 @@ class Journal:
         if fill is None:
             return
         self._learn_secret(fill, self._secret_kind)
-        self._entered.add(fill.value)
+        self._censor.entered.add(fill.value)
         if self.masker.name_of(fill.value):
             fill.typed = ""
             # What the page sent while the secret was half typed could not be recognised.
@@ -163,39 +156,24 @@ class Journal:
     def conceal(self, field: Action, stem: str, text: str) -> str:
         """Makes a secret of a text, and of whatever was or will be typed into its field. Returns its name.
 
-        This is the only time that the trace is rewritten, since the text is already in it.
+        The trace is rewritten, since the text is already in it.
         """
         self.flush()
         name = self._secret_fields[element_of(field)] = self.new_name(stem)
         self._writer.close()
-        written = read_trace(self._path)
-        fills = _fills_of(field, text, written.events)
-        self.masker.add(name, text)
-        for fill in fills:
-            if len(fill.value) >= len(text) / 2:  # an earlier attempt reveals most of the secret
-                self.masker.add(name, fill.value)
-            fill.value, fill.typed = fill.value and mark(name), ""
-        if params := written.header.params:
-            written.header.params = {key: value for key, value in params.items() if value != text}
-        self._rewrite(written.header, _without_half_typed(written.events, fills))
+        concealed = self._censor.conceal(read_trace(self._path), field, name, text)
+        self._writer = TraceWriter(self._path, concealed.header)
+        for event in concealed.events:
+            self._writer.append(event)
         return name
-
-    def _rewrite(self, header: Header, events: list[Event]) -> None:
-        self._writer = TraceWriter(self._path, self._masked_header(header))
-        for event in events:
-            self._write(event)
 
     def _learn_secret(self, fill: Action, kind: str) -> None:
         if not fill.value or self.masker.name_of(fill.value):
             return
         if name := self._secret_fields.get(element_of(fill)):
             self.masker.add(name, fill.value)
-        elif kind and not (kind == "plain" and fill.value in self._entered):  # the person gave it as a parameter
+        elif kind and not (kind == "plain" and fill.value in self._censor.entered):  # the person gave it as a parameter
             self.masker.add(self.new_name("code" if "one-time" in kind else "password"), fill.value)
-
-    def _masked_header(self, header: Header) -> Header:
-        told = self.masker.data(header.model_dump(include={"url", "task", "params"}))
-        return header.model_copy(update=told)
 
     @property
     def latest_time(self) -> float:
@@ -208,69 +186,14 @@ class Journal:
         return name
 
     def _write(self, event: Event) -> None:
-        self._writer.append(self._masked(event))
-
-    def _masked(self, event: Event) -> Event:
-        masked = {key: self.masker.data(value) for key, value in event if key not in (*_STRUCTURE, "xml", "fields")}
-        if isinstance(event, Page):
-            self._tokens.update(tokens_in_address(event.xml))
-            masked["xml"] = self._masked_page(event.xml)
-        if isinstance(event, Action):
-            masked["chosen"] = {self.masker.text(label): ids for label, ids in masked["chosen"].items()}
-            masked["ids"] = [one for one in masked["ids"] if one not in self._tokens]
-        if isinstance(event, Request | Sending):
-            masked["fields"] = self._masked_fields(event.fields)
-        for key in masked.keys() & {"url", "xml", "text", "body"}:
-            masked[key] = without_address_tokens(masked[key])
-        return event.model_copy(update=masked)
-
-    def _masked_fields(self, fields: dict[str, list[str]]) -> dict[str, list[str]]:
-        return {
-            self.masker.text(name): [self._masked_field(name, text) for text in texts] for name, texts in fields.items()
-        }
-
-    def _masked_field(self, name: str, text: str) -> str:
-        """A page may hash or encrypt a password before it sends it."""
-        masked = self.masker.text(text)
-        if text not in self._entered:
-            masked = without_token(name, masked)
-        return mark("hidden") if masked == text and len(text) > 5 and _PASSWORD_FIELD.search(name) else masked
-
-    def _masked_page(self, xml: str) -> str:
-        if not self.masker.finds(xml):
-            return xml
-        root, mask = Snapshot(xml).root, self.masker.text
-        for node in root.iter():
-            node.text, node.tail = node.text and mask(node.text), node.tail and mask(node.tail)
-            for key, value in node.items():
-                if key not in _STRUCTURE - {"id"}:
-                    node.set(key, mask(str(value)))
-        return etree.tostring(root, encoding="unicode")
+        self._writer.append(self._censor.event(event))
 
 
 def _is_a_fill(event: Event) -> TypeGuard[Action]:
     return isinstance(event, Action) and event.verb == "fill"
 
 
-def _fills_of(field: Action, text: str, events: list[Event]) -> list[Action]:
-    """The fills of this field, and those that put this text into any other."""
-    return [fill for fill in filter(_is_a_fill, events) if element_of(fill) == element_of(field) or fill.value == text]
-
-
 def _pages_still_needed(held: list[Event]) -> set[str]:
     """The ids of each tab's and frame's latest page, and of the pages that hold a frame."""
     latest = {(event.tab, event.frame): event.id for event in held if isinstance(event, Page)}
     return {*latest.values(), *(event.page for event in held if isinstance(event, Frame))}
-
-
-def _without_half_typed(events: list[Event], fills: list[Action]) -> list[Event]:
-    """Drops what the page showed and sent while these fills were typed. A fill has the time of its last key."""
-    needed = {event.page for event in events if isinstance(event, Action | Frame)}
-    kept, typed_until = [], 0.0
-    for event in events:
-        if any(event is fill for fill in fills):
-            typed_until = event.time
-        is_echo = isinstance(event, Request | Sending) or (isinstance(event, Page) and event.id not in needed)
-        if not (is_echo and event.time < typed_until):
-            kept.append(event)
-    return kept

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeGuard
 
+from wellworn.compiler.chosen import chosen_params, with_chosen_reads
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.proofs.shown_values import values_shown
@@ -26,15 +27,20 @@ Params = dict[str, str | list[str]]
 
 
 def as_meant(recorded: trace.Trace) -> trace.Trace:
-    """The trace without the undone events, and with the marked parameters in its header."""
-    events = _without_undone(recorded.events)
+    """The trace without the undone events, and with the marked and the chosen parameters in its header."""
+    events = _without_undone(with_chosen_reads(recorded).events)
     marks = [event for event in events if _marks_a_parameter(event)]
     params = _with_claimed(dict(recorded.header.params or {}), events)
     for name, text in _latest_names(marks):
         if _may_be_added(name, text, params):
             params[name] = text
-    header = recorded.header.model_copy(update={"params": params or recorded.header.params})
+    header = recorded.header.model_copy(update={"params": chosen_params(params, recorded.choices)})
     return replace(recorded, header=header, events=[event for event in events if not _marks_a_parameter(event)])
+
+
+def names_all_parameters(recorded: trace.Trace) -> bool:
+    """Flags and an agent give the whole list. A mark on the bar speaks of one value, and leaves the others open."""
+    return recorded.header.params is not None or bool(_with_claimed({}, recorded.events))
 
 
 def _marks_a_parameter(event: trace.Event) -> TypeGuard[trace.Action]:

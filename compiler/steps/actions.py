@@ -5,10 +5,11 @@ from collections import Counter
 from urllib.parse import urlsplit
 
 from wellworn.compiler.asking import Ask
+from wellworn.compiler.chosen import is_constant
 from wellworn.compiler.moves import moves_before, write_of
 from wellworn.compiler.nodes import closest
 from wellworn.compiler.page_parts import name_by_markup, overlay_of
-from wellworn.compiler.steps.fills import fill_step, suggestion_taken, typed_template
+from wellworn.compiler.steps.fills import begun_for_a_search, fill_step, suggestion_taken, typed_template
 from wellworn.compiler.steps.lists import list_step
 from wellworn.compiler.steps.reads import marks_a_list, read_step
 from wellworn.compiler.steps.targets import Namer
@@ -30,9 +31,12 @@ LONGEST_ICON_LABEL = 30
 
 
 def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
+    named = set(flow.parameters)
     for move in line.moves:
-        for label, text in _entries(line, move, login):
-            if text and not MARK.search(text) and not _is_known(flow, text):
+        if move.verb == "fill" and begun_for_a_search(line, flow, move, named):
+            continue
+        for label, text in entries_of(line, move, login):
+            if text and not (MARK.search(text) or _is_known(flow, text) or is_constant(line, text)):
                 name = flow.fresh_name(identifier(label))
                 flow.values[name] = text
                 flow.parameters.append(name)
@@ -40,7 +44,7 @@ def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) 
                     flow.files.add(name)
 
 
-def _entries(line: Timeline, move: RecordedAction, login: list[RecordedAction]) -> list[tuple[str, str]]:
+def entries_of(line: Timeline, move: RecordedAction, login: list[RecordedAction]) -> list[tuple[str, str]]:
     """Each single text that the move gave to a prompt or a field, after the label that asked for it."""
     entries = [(dialog.message, dialog.answer) for dialog in move.dialogs if dialog.answer]
     node = move.node

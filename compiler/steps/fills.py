@@ -57,7 +57,7 @@ def typed_template(line: Timeline, flow: Flow, move: RecordedAction) -> str:
         return by_keys
     if by_value:
         return by_value.replace("|number}", "}")
-    begun = _begun_for_a_suggestion(line, flow, move, names) or _begun_for_a_search(line, flow, move, names)
+    begun = _begun_for_a_suggestion(line, flow, move, names) or begun_for_a_search(line, flow, move, names)
     return begun or _with_its_values(line, flow, move, names)
 
 
@@ -87,7 +87,7 @@ def _begun_for_a_suggestion(line: Timeline, flow: Flow, move: RecordedAction, na
     )
 
 
-def _begun_for_a_search(line: Timeline, flow: Flow, move: RecordedAction, names: set[str]) -> str | None:
+def begun_for_a_search(line: Timeline, flow: Flow, move: RecordedAction, names: set[str]) -> str | None:
     """People search for a few letters of a name, and then pick the record. A run searches for the whole name."""
     typed = move.action.value.strip().casefold()
     if len(typed) < SHORTEST_SEARCH or _is_in(typed, flow.within(line.header.task)):
@@ -152,6 +152,6 @@ def _unless_as_typed(namer: Namer, move: RecordedAction, step: Step) -> list[Che
     value, flow = move.action.value, namer.flow
     if _is_a_code(move) or template.matches(str(step.with_), flow.at(value), value):
         return []
-    if suggestion_taken(namer.line, move) or _begun_for_a_search(namer.line, flow, move, flow.names_for(move)):
+    if suggestion_taken(namer.line, move) or begun_for_a_search(namer.line, flow, move, flow.names_for(move)):
         return []
     return [Check(value=str(step.target), equals=flow.whole(value, dates=True) or ANY)]

@@ -29,15 +29,15 @@ def find_booleans(line: Timeline, flow: Flow) -> None:
 
 def assign_boxes(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
     """Gives each boolean the box that is named like it."""
-    moves = [move for move in line.moves if move not in login and _state_after(move)]
-    for name in flow.booleans:
+    moves = [move for move in line.moves if move not in login and state_after(move)]
+    for name in [name for name in flow.booleans if name not in flow.boxes.values()]:
         if move := _best(name, _boxes_like(flow, name, moves)) or _left_alone(line, flow, name):
             flow.boxes[move] = name
     _pair_the_last(line, flow, moves)
 
 
 def _boxes_like(flow: Flow, name: str, moves: list[RecordedAction]) -> list[RecordedAction]:
-    fitting = [move for move in moves if _state_after(move) == _wanted(flow, name) and move not in flow.boxes]
+    fitting = [move for move in moves if state_after(move) == _wanted(flow, name) and move not in flow.boxes]
     return [move for move in fitting if is_named_like(name, f"{caption_of(move)} {move.label}")]
 
 
@@ -45,7 +45,7 @@ def _pair_the_last(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> N
     """If one boolean and one box are left, and they agree, they are paired."""
     left = [name for name in flow.booleans if name not in flow.boxes.values()]
     unnamed = [move for move in moves if move not in flow.boxes and not flow.whole(move.label)]
-    if len(left) == len(unnamed) == 1 and _state_after(unnamed[0]) == _wanted(flow, left[0]):
+    if len(left) == len(unnamed) == 1 and state_after(unnamed[0]) == _wanted(flow, left[0]):
         flow.boxes[unnamed[0]] = left[0]
         line.warn(f"{left[0]} is assumed to set {unnamed[0].action.label}, the only box that was set. Check that.")
 
@@ -88,7 +88,7 @@ def _wanted(flow: Flow, name: str) -> str:
     return "checked" if flow.values[name] == TRUE else "unchecked"
 
 
-def _state_after(move: RecordedAction) -> str | None:
+def state_after(move: RecordedAction) -> str | None:
     node = move.node
     if node is None or not _is_a_box(node):
         return None

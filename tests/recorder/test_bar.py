@@ -185,11 +185,11 @@ def test_marked_words_prove_a_write_that_shows_none_of_its_values(pages, with_ba
         await asyncio.wait_for(recording.recorder.closed.wait(), 20)
 
     file, warnings = compiled(with_bar(pages.url, perform))
-    assert (list(file.workflow.parameters), warnings) == (["title"], [])
-    assert replay(file, {"title": "Budget"}).status == "succeeded"
-    assert pages.records[-1] == {"title": "Budget", "key": "always"}
+    assert (list(file.workflow.parameters), warnings) == (["title", "key"], [])  # a mark freezes no other value
+    assert replay(file, {"title": "Budget", "key": "other"}).status == "succeeded"
+    assert pages.records[-1] == {"title": "Budget", "key": "other"}
     pages.forgets = True
-    assert replay(file, {"title": "Lost"}, patience=0.5).status == "uncertain"
+    assert replay(file, {"title": "Lost", "key": "other"}, patience=0.5).status == "uncertain"
 
 
 def test_a_toast_marked_as_proof_is_refused(pages, with_bar):

@@ -131,17 +131,16 @@ def test_record_in_a_window_with_the_bar_and_replay(
     print(told)
     assert process.returncode == 0
     assert '  fill textbox "Subject"\n' in told
-    assert "constant  'See you at noon' in textbox \"Message\"" in told
-    assert "wellworn run mail.yaml --param to=ana@example.com --param subject=Lunch\n" in told
+    assert "run mail.yaml --param to=ana@example.com --param subject=Lunch --param message='See you at noon'\n" in told
     assert told.splitlines()[-1].startswith("Ready.")
     assert site.password not in told
     file = workflow_file.load(tmp_path / "mail.yaml")
     assert "Contacts" not in file.text.partition("fingerprints:")[0]
-    result = replay(file, {"to": "bo@example.com", "subject": "Q3"})
+    result = replay(file, {"to": "bo@example.com", "subject": "Q3", "message": "Later"})
     assert (result.status, result.proof) == ("succeeded", "fresh page")
     assert [(mail["to"], mail["subject"], mail["body"]) for mail in site.sent()] == [
         ("ana@example.com", "Lunch", "See you at noon"),
-        ("bo@example.com", "Q3", "See you at noon"),
+        ("bo@example.com", "Q3", "Later"),
     ]
 
 
