@@ -19,9 +19,9 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import Job
+from wellworn.engine.preparing.values import check_unicode
 from wellworn.engine.running.editions import Edition
 from wellworn.library.runs.history import SUCCEEDED, Run, Runs, digest
-from wellworn.replayer.values import check_unicode
 
 LONGEST_NAME = 900
 _KEY = re.compile(r"(?s)(?P<batch>.*)#[0-9a-f]{32}-\d+")

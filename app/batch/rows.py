@@ -17,7 +17,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes
 from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import Job
-from wellworn.replayer.values import check_files, checked_values
+from wellworn.engine.preparing.values import check_files, checked_values
 
 LARGEST_FILE = 50_000_000
 MOST_FAULTS_TOLD, MOST_BAD_ROWS = 20, 100

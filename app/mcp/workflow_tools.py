@@ -11,12 +11,12 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import LONGEST_KEY, Job, prepare
+from wellworn.engine.preparing.values import parameter_schema
 from wellworn.engine.running.engine import Engine
 from wellworn.library.runs.history import digest
 from wellworn.library.versions.store import Version
 from wellworn.mcp.pending_calls import PendingCalls
 from wellworn.mcp.permissions import Permissions
-from wellworn.replayer.values import parameter_schema
 from wellworn.review.sentences import next_move, plain_slots
 
 PREFIX = "run_"

@@ -16,13 +16,13 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.keeping.resetting import Reset, reset_site
 from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.preparing.values import checked_values
 from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.engine import Engine
 from wellworn.library.versions.lifecycle import Passed, Superseded
 from wellworn.library.versions.static_checks import flaws, left_out
 from wellworn.library.versions.store import Version
 from wellworn.replayer.session import Settings
-from wellworn.replayer.values import checked_values
 from wellworn.replayer.writes.fake_writes import FakeWrites, PageReply
 from wellworn.replayer.writes.ledger import NoLedger
 

@@ -22,11 +22,11 @@ from wellworn.core.workflow.walk import slot_names, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.relative_dates import dates_at, offsets_in
 from wellworn.engine.preparing.secrets import read_secrets, with_passwords
+from wellworn.engine.preparing.values import check_files, check_functions, check_unicode, checked_values
 from wellworn.library.runs.history import Run, digest, new_run_id, now
 from wellworn.library.runs.invocation import Invocation, current_folder
 from wellworn.library.saved_logins import SavedLogin, account_key, cipher_key
 from wellworn.replayer.session import Settings
-from wellworn.replayer.values import check_files, check_functions, check_unicode, checked_values
 
 LONGEST_KEY = 1000
 

@@ -13,8 +13,8 @@ from tests.support.shelf import workflow
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_params
 from wellworn.core.workflow import workflow_file
+from wellworn.engine.preparing.values import checked_values
 from wellworn.library.versions.lifecycle import open_library
-from wellworn.replayer.values import checked_values
 
 EVERYTHING = (EXPECTED / "everything.yaml").read_text(encoding="utf-8")
 ERRORS = {

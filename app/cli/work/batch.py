@@ -34,13 +34,13 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, checked_secrets, on_site
 from wellworn.engine.preparing.relative_dates import offsets_in
 from wellworn.engine.preparing.settings_file import NETWORK_KEYS
+from wellworn.engine.preparing.values import ValueChecker, check_files, check_functions
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.pool import Pool
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs, digest
 from wellworn.library.versions.lifecycle import Library
-from wellworn.replayer.values import ValueChecker, check_files, check_functions
 
 IN_THE_QUEUE = 16  # rows at once
 LONGEST_SHOWN = 200  # characters of a value

@@ -18,12 +18,12 @@ from wellworn.core.trace import Used
 from wellworn.core.workflow.model import Parameter, Step
 from wellworn.core.workflow.template import Value
 from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.preparing.values import parameter_schema
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.teaching.exploring.lesson import Lesson
 from wellworn.library.versions.matcher import shortlist
 from wellworn.library.versions.store import Version
 from wellworn.replayer.session import Settings
-from wellworn.replayer.values import parameter_schema
 from wellworn.replayer.writes.state import OwnRunEnded
 
 PROOF_S = Settings().patience
