@@ -9,6 +9,7 @@ from wellworn.core.tried import Ending, Sighting, Verdict
 
 MOST_OPTIONS = 40
 Name = Literal[
+    "login",
     "request",
     "overlay",
     "target",

@@ -17,6 +17,8 @@ NOTICE = _any_of("toast alert flash snackbar notice notification growl success e
 # The fields in which a site says what a request is for.
 INTENT = _any_of("action op operation operationname method call cmd command intent task do status state draft mode")
 
+WAY_OUT = re.compile(r"(?i)(log|sign)[_-]?(out|off)")  # in a link's address
+
 ID_WORDS = _any_of("id ids pk pks uid uuid key")
 
 SHORTEST_RANDOM_ID = 12

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from urllib.parse import unquote_plus, urlsplit
 
+from wellworn.compiler.nodes import has_columns
 from wellworn.compiler.page_parts import CHOICE_ROLES, is_notice
 from wellworn.compiler.timeline import BLANK, PageState, RecordedAction, Timeline
 from wellworn.compiler.words import words_in
@@ -175,6 +176,19 @@ def has_changed(before: PageState, record: Node, after: PageState) -> bool:
 
 def count_showing(view: PageState, text: str) -> int:
     return sum(squeeze(text) in shown for shown in _record_texts(view))
+
+
+def has_gained(before: PageState, after: PageState, text: str) -> bool:
+    """Whether a table has a new row with the text, beside all the rows that it had."""
+    old = _record_texts(before)
+    if count_showing(before, text):
+        return False
+    for record in records_in(after.page):
+        if has_columns(record) and squeeze(text) in after.page.text(record):
+            others = [after.page.text(one) for one in _siblings(record) if has_columns(one)]
+            if others and all(one in old for one in others):
+                return True
+    return False
 
 
 def is_same_place(one: PageState, other: PageState) -> bool:

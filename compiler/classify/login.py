@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
-from wellworn.compiler.classify.effects import count_showing, has_like
+from wellworn.compiler.classify.effects import count_showing, has_gained, has_like
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Ruling, Timeline
 from wellworn.compiler.values.flow import Flow
-from wellworn.compiler.words import COMMITTING, words_in
+from wellworn.compiler.words import COMMITTING, WAY_OUT, words_in
 from wellworn.core.masking import MARK, mark
 from wellworn.core.workflow.request import SAFE_METHODS, origin
 
 TOTP = "totp"
+SIGNS_IN, IS_A_STEP = "it signs in", "it is part of the task"
 MOST_FIELDS = 4  # an account, a password, and perhaps a company or a captcha
 MOST_LATER_MOVES = 999
 _SUSPECT = COMMITTING - {"submit", "confirm", "send"}
@@ -71,11 +72,19 @@ def _login_around(line: Timeline, flow: Flow, secret: int, end: int, other_site:
     comes_too_late = not other_site and any(move.writes for move in moves[:start])
     if comes_too_late or not _signs_in(line, flow, moves[start : end + 1]):
         return []
+    if not other_site and _is_refuted(line, moves[secret]):
+        return []
     if end + 1 < len(moves) and _is_one_time_code(code := moves[end + 1], flow):
         _make_from_seed(code, flow.fresh_name(TOTP) if other_site else TOTP, flow)
         end = _submit_after(moves, end + 1) or end + 1
     _label(moves[start : end + 1])
     return moves[start : end + 1]
+
+
+def _is_refuted(line: Timeline, password: RecordedAction) -> bool:
+    """Whether the try-out found that the person was signed in already."""
+    question = f"What is the form with {password.label or 'the password'!r} for?"
+    return line.decisions.choose("login", password.order, question, (SIGNS_IN, IS_A_STEP)) == IS_A_STEP
 
 
 def _start_of_login(line: Timeline, secret: int, end: int, other_site: str | None) -> int:
@@ -149,6 +158,8 @@ def _signs_in(line: Timeline, flow: Flow, moves: list[RecordedAction]) -> bool:
     fills = [move for move in moves if move.verb == "fill"]
     if not _looks_like_a_login(fills, password, submit):
         return False
+    if _is_about_another_account(line, fills, submit):
+        return False
     if not _lists_the_account(line, flow, fills, submit):
         return True
     outcome = line.outcome(submit)
@@ -164,6 +175,17 @@ def _looks_like_a_login(fills: list[RecordedAction], password: RecordedAction, s
         return False
     password_fields = sum(node.get("type") == "password" for node in password.view.page.root.iter())
     return password_fields <= 1 or _hands_a_key(submit)
+
+
+def _is_about_another_account(line: Timeline, fills: list[RecordedAction], submit: RecordedAction) -> bool:
+    """Whether a name was typed by someone who could sign out, or then joined a list that they had seen."""
+    names = [move.action.value for move in fills if not _types_a_secret(move) and move.action.value.strip()]
+    if names and any(WAY_OUT.search(link.get("href", "")) for link in submit.view.page.with_role("link")):
+        return True
+    earlier, later = line.views_between(-1, submit.order), [*line.views_between(submit.order), *line.second_look]
+    last_of = [{view.url: view for view in views} for views in (earlier, later)]
+    pairs = [(before, last_of[1][url]) for url, before in last_of[0].items() if url in last_of[1]]
+    return any(has_gained(before, after, name) for before, after in pairs for name in names)
 
 
 def _lists_the_account(line: Timeline, flow: Flow, fills: list[RecordedAction], submit: RecordedAction) -> bool:

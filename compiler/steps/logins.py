@@ -10,7 +10,7 @@ from wellworn.compiler.steps.tabs import with_tab_switches
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.timeline import RecordedAction, Timeline
 from wellworn.compiler.values.addresses import Addresses
-from wellworn.compiler.words import has_digit
+from wellworn.compiler.words import WAY_OUT, has_digit
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Login, OtherLogin
@@ -19,7 +19,6 @@ from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
 LONGEST_SIGN = 60
-_WAY_OUT = re.compile(r"(?i)(log|sign)[_-]?(out|off)")
 
 
 def own_login(moves: list[RecordedAction], start: str | None, namer: Namer, task: list[RecordedAction]) -> Login | None:
@@ -48,7 +47,7 @@ def _may_be_a_sign(node: Node, piece: str, first: RecordedAction) -> bool:
 
 def _way_out(namer: Namer) -> str | None:
     for link in namer.page.with_role("link"):
-        if _WAY_OUT.search(link.get("href", "")) and (name := link.get("name")):
+        if WAY_OUT.search(link.get("href", "")) and (name := link.get("name")):
             return str(Target("link", namer.flow.literal(name)))
     return None
 

@@ -17,6 +17,7 @@ from wellworn.core.trace import Trace, read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.patch import revised, with_heals
+from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.workflow_file import WorkflowFile
@@ -98,7 +99,16 @@ def mended(file: WorkflowFile, reached: Reached, trace_path: Path, since: float)
         return revised(file, workflow), warnings
     if reached.at == len(steps) or steps[reached.at].target is None:
         raise BadInput(f"Step {reached.at + 1} has no target, so there is none to replace.")
-    return with_heals(file.text, [Heal(was=str(steps[reached.at].target), now=str(target))]), []
+    return with_target(file, reached.at, target), []
+
+
+def with_target(file: WorkflowFile, at: int, target: Target) -> str:
+    """The text with one step's target replaced. Other steps may have the same target, and mean another element."""
+    workflow, old = file.workflow.model_copy(deep=True), file.workflow.steps[at].target
+    if sum(step.target == old for step in walk([*workflow.login_steps, *workflow.interruptions, *workflow.steps])) == 1:
+        return with_heals(file.text, [Heal(was=str(old), now=str(target))])  # the checks of its field follow it
+    workflow.steps[at] = workflow.steps[at].aimed_at(target)
+    return revised(file, workflow)
 
 
 def _with_values(trace: Trace, read: dict[str, Value]) -> Trace:

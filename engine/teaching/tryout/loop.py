@@ -16,9 +16,9 @@ from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.tried import Ending, Problem, SecondPage, SecondValues, Sighting
 from wellworn.core.workflow.model import Step, walk
-from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.teaching.tryout.draft import Draft, Drafter
+from wellworn.engine.teaching.tryout.guests import is_surely_a_login
 from wellworn.engine.teaching.tryout.known_reads import KnownReads
 from wellworn.engine.teaching.tryout.looking_back import end_of_the_way, later_pages
 from wellworn.engine.teaching.tryout.other_values import OtherValues, Sample
@@ -104,7 +104,7 @@ class TryOut:
         return [*self.draft.evidence, *(self._second_session(best) if best else ()), ending]
 
     async def _try(self) -> tuple[Attempt, Problem | None]:
-        self.stage.may_sign_in = await self._is_surely_a_login()
+        self.stage.may_sign_in = await is_surely_a_login(self.draft, self.stage, self.values.recorded, self.known)
         if blocking := blocking_what_nobody_asked_for(self.draft):
             self.draft = self.drafter.revised(self.draft, blocking)
             self.values = OtherValues(self.draft, self.folder)
@@ -232,20 +232,6 @@ class TryOut:
         found = await later_pages(whole_way, made, self.veil)
         self.draft = self.drafter.revised(self.draft, [*found])
         return bool(found)
-
-    async def _is_surely_a_login(self) -> bool:
-        """A form with a password may also create something. It is a login if it gave a key, or if guests get it."""
-        login, known = self.draft.workflow.login, self.known
-        if login is None or not known.logins or any(call.hands_a_key for call in known.logins):
-            return True
-        sign, line = parse_target(login.when), self.draft.line
-        inside = [view for view in line.second_look or line.views[-1:] if not view.page.find(sign.split_frame()[0], {})]
-        session, _ = await self.stage.new_session(self.draft.workflow, self.values.recorded, known)
-        for view in inside:
-            await session.finder.tabs.open(view.url)
-            if await session.finder.shows(sign, 1) or (await session.finder.rest())["status"] in (401, 403):
-                return True
-        return False
 
     def _lacks_only_its_record(self, attempt: Attempt) -> bool:
         """Whether the task used up its record, and the site showed no other."""

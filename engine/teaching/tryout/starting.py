@@ -16,6 +16,7 @@ from wellworn.core.workflow.model import walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import prepare
 from wellworn.engine.teaching.tryout.draft import Draft, Drafter
+from wellworn.engine.teaching.tryout.guests import refute_login
 from wellworn.engine.teaching.tryout.loop import TryOut
 from wellworn.engine.teaching.tryout.other_values import Sample, recorded_values
 from wellworn.engine.teaching.tryout.stage import Stage
@@ -42,13 +43,19 @@ async def try_out(drafter: Drafter, means: Means) -> list[Sighting]:
     if uses_of(drafter.trace):
         cause = "The session used other workflows, whose pages were not recorded."
         return [Ending(problem=Problem(cause=cause, remedy="try again"))]
-    draft = drafter.draft([])
+    return await _try_draft(drafter, drafter.draft([]), means)
+
+
+async def _try_draft(drafter: Drafter, draft: Draft, means: Means) -> list[Sighting]:
     with TemporaryDirectory() as folder:
         try:
             async with _stage(draft.file, means, Path(folder), _patience(draft)) as stage:
-                return await TryOut(drafter, draft, stage, Path(folder), means.tell).run()
+                if not (refuted := await refute_login(draft, stage, Path(folder))):
+                    return await TryOut(drafter, draft, stage, Path(folder), means.tell).run()
         except BadInput as error:
-            return [Ending(problem=Problem(cause=f"It could not be tried. {error}", remedy="try again"))]
+            problem = Problem(cause=f"It could not be tried. {error}", remedy="try again")
+            return [*draft.evidence, Ending(problem=problem)]
+    return await _try_draft(drafter, drafter.revised(draft, refuted), means)  # with the saved login, if there is one
 
 
 async def try_alone(file: WorkflowFile, means: Means) -> Ending:
