@@ -4,6 +4,7 @@ const LEAVING_MS = 15000;  // a navigation that has not happened by then was can
 const SHORT_TIMER_MS = 500, EARLY_MS = 1000, DRAWING_MS = 100;
 const LONGEST_DEBOUNCE_MS = 2000, AFTER_KEY_MS = 100, MOST_REARMINGS = 3;
 const TICK_MS = 40;  // for what no event announces: transitions, values, shadow roots
+const LATEST_TICK_MS = 100;  // if a tick comes later, the page or the machine was at work, and not idle
 
 const later = setTimeout.bind(window), cancel = clearTimeout.bind(window);
 const pending = new Set(), timers = new Set(), waiters = new Set();
@@ -193,7 +194,7 @@ function isBusy({longest, ignored, thorough, afterTyping}) {
 function until(probe, timing) {
   return new Promise((resolve, reject) => {
     const started = performance.now();
-    let idle = 0, checked = started, notBefore = 0, timer, isQueued = false;
+    let idle = 0, cost = 0, checked = started, notBefore = 0, timer, isQueued = false;
     const finish = (settle, answer) => { waiters.delete(soon); cancel(timer); settle(answer); };
     const soon = () => {
       if (isQueued || performance.now() < notBefore) return;
@@ -204,7 +205,7 @@ function until(probe, timing) {
     function check() {
       isQueued = false;
       const now = performance.now(), busy = isBusy(timing);
-      if (!busy) idle += now - checked;
+      if (!busy) idle += Math.min(now - checked, LATEST_TICK_MS + 2 * cost);
       checked = now;
       try {
         lookAfresh();
@@ -214,7 +215,7 @@ function until(probe, timing) {
       } catch (error) {
         return finish(reject, error);
       }
-      const cost = performance.now() - now;  // on a huge page, checks use at most half of the time
+      cost = performance.now() - now;  // on a huge page, checks use at most half of the time
       notBefore = performance.now() + cost;
       timer = later(check, Math.max(TICK_MS, cost));
     }
