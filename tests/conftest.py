@@ -34,7 +34,9 @@ from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
-pytest_plugins = ["tests.support.browser_marker", "tests.support.quick_starts", "tests.support.stored_traces"]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("browser_marker", "quick_starts", "short_periods", "stored_traces")
+]
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
 # What the example send-mail looks for on /sent.

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
-from tests.recorder.test_window import FULL_BROWSER, NOTES, free_port
+from tests.recorder.test_window import FULL_BROWSER, NOTES
 from tests.support.folders import TESTS
+from tests.support.ports import free_port
 from wellworn.cli.trace_output import put_in_place, trace_beside, trace_path
 from wellworn.core import trace
 from wellworn.core.errors import BadInput

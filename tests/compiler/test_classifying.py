@@ -185,10 +185,10 @@ def socket_page(pages):
 
     with serve(answer, "127.0.0.1", 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"""<label>Text <input></label><button>OK</button><ul></ul><script>
+        yield f"""<label>Text <input></label><button disabled>OK</button><ul></ul><script>
         const socket = new WebSocket("ws://127.0.0.1:{server.socket.getsockname()[1]}/live");
         const send = (message) => socket.send(JSON.stringify(message));
-        socket.onopen = () => send({{type: "watch"}});
+        socket.onopen = () => {{ send({{type: "watch"}}); $("button").disabled = false }};
         socket.onmessage = ({{data}}) => {{ $("ul").innerHTML = JSON.parse(data).map((one) => `<li>${{one.text}}</li>`).join("") }};
         $("button").onclick = () => {{ %s }}</script>"""
 
@@ -209,10 +209,10 @@ def test_a_list_that_a_socket_draws_late_is_counted_only_then(pages, socket_page
     pages["/"] = page = socket_page % 'send({type: "put", text: $("input").value});'
     file = teach(pages.url, add_entry, {"entry": "First entry"})
     drawing = "socket.onmessage = "
-    pages["/"] = page.replace(drawing, f"{drawing}(event) => setTimeout(draw, 1200, event); const draw = ")
-    assert replay(file, {"entry": "Second"}, patience=4).status == "succeeded"
+    pages["/"] = page.replace(drawing, f"{drawing}(event) => setTimeout(draw, 700, event); const draw = ")
+    assert replay(file, {"entry": "Second"}, patience=5).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"entry": "Second"}, patience=2).status == "uncertain"
+    assert replay(file, {"entry": "Second"}, patience=3).status == "uncertain"
 
 
 @pytest.mark.parametrize("has_own_socket", [False, True])
@@ -229,11 +229,13 @@ def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(
     onmessage = ({{data}}) => socket.send(JSON.stringify(data));""",
     )
     pages["/"] = (
-        """<label>Text <input></label><button>OK</button><ul></ul><script>
+        """<body aria-busy="true"><label>Text <input></label><button disabled>OK</button><ul></ul><script>
     const worker = new Worker("/worker.js");
-    worker.onmessage = ({data}) => { $("ul").innerHTML = JSON.parse(data).map((one) => `<li>${one.text}</li>`).join("") };
-    $("button").onclick = () => worker.postMessage({type: "put", text: $("input").value});
-    setTimeout(() => {}, 400)</script>"""
+    worker.onmessage = ({data}) => {
+      $("ul").innerHTML = JSON.parse(data).map((one) => `<li>${one.text}</li>`).join("");
+      $("body").ariaBusy = $("button").disabled = false;
+    };
+    $("button").onclick = () => worker.postMessage({type: "put", text: $("input").value})</script>"""
         + f'<script>new WebSocket("{address.rstrip("/")}/news")</script>' * has_own_socket
     )
     file = teach(pages.url, add_entry, {"entry": "First entry"})

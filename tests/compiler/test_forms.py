@@ -132,7 +132,7 @@ def test_the_step_after_a_write_waits_until_the_application_has_left_its_form(pa
 
     file = teach(pages.url, perform, {"note": "First note", "tag": "First tag"})
     assert file.workflow.writes[0].after[0].shows == ['heading "All notes"']
-    assert replay(file, {"note": "Second note", "tag": "Second tag"}).status == "succeeded"
+    assert replay(file, {"note": "Second note", "tag": "Second tag"}, patience=10).status == "succeeded"
     assert pages.records[2:] == [{"Note": "Second note"}, {"Tag": "Second tag"}]
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support.ordersite import APP, Orders, as_json
+from tests.support.ordersite import APP, Orders, as_json, press_in_row
 from tests.support.stocksite import ITEMS, NEW, SHOWN, Stock, set_price
 from wellworn.fixtures.demonstrations import type_into
 
@@ -225,11 +225,7 @@ def test_a_record_that_is_sent_back_whole_must_be_as_it_is_stored(pages, record,
     pages["/"] = APP.replace("{order: order.id}", '{...order, margin: undefined, status: "shipped"}')
     pages["/api/ship"] = lambda fields: site.on_ship({"order": fields["id"]})
 
-    async def perform(page):
-        await page.get_by_role("row", name="Wall lamp").get_by_role("button", name="Ship").click()
-        await page.wait_for_timeout(500)
-
-    file = try_out(record(pages.url, perform, {"article": "Wall lamp"})).file
+    file = try_out(record(pages.url, press_in_row("Ship"), {"article": "Wall lamp"})).file
     assert replay(file, {"article": "Oval mirror"}).status == "succeeded"
 
     def with_another_client(query):
@@ -293,8 +289,8 @@ def test_a_list_that_the_page_caches_is_proved_from_the_site(pages, teach, repla
 
     async def perform(page):
         await type_into(page.get_by_label("Note"), "First note")
-        await page.get_by_role("button").click()
-        await page.wait_for_timeout(300)
+        async with page.expect_response(lambda reply: reply.request.method == "POST"):
+            await page.get_by_role("button").click()
 
     file = teach(pages.url, perform, {"note": "First note"})
     assert replay(file, {"note": "Second note"}).status == "succeeded"

@@ -5,7 +5,6 @@ import base64
 import json
 import re
 from contextlib import asynccontextmanager, nullcontext
-from functools import partial
 
 import pyotp
 import pytest
@@ -23,7 +22,7 @@ from wellworn.engine.teaching.exploring.teaching import Teaching
 from wellworn.engine.teaching.recording import header_for
 from wellworn.library.used_codes import UsedCodes
 
-PASSWORD, SEED, PERIOD_S = "plum-Otter-4471", "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP", 4
+PASSWORD, SEED = "plum-Otter-4471", "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
 WORKFLOW = """\
 wellworn: 1
 name: look
@@ -103,12 +102,6 @@ def test_a_session_of_an_earlier_release_is_used_and_then_encrypted(home):
     assert job.saved_login(home).state() is None
 
 
-@pytest.fixture
-def short_periods(monkeypatch):
-    monkeypatch.setattr(one_time_codes, "CODE_LASTS_S", PERIOD_S)
-    monkeypatch.setattr(pyotp, "TOTP", partial(pyotp.TOTP, interval=PERIOD_S))
-
-
 class Bank:
     """Accepts each code once."""
 
@@ -124,7 +117,7 @@ class Bank:
     def verify(self, fields):
         self.codes.append(code := fields["code"])
         is_new = self.codes.count(code) == 1 and len(self.codes) > self.refuses
-        self.is_in = is_new and pyotp.TOTP(SEED).verify(code, valid_window=1)
+        self.is_in = is_new and pyotp.TOTP(SEED).verify(code)
         return (303, {"Location": "/"}, "") if self.is_in else self.refusal
 
 

@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 from contextlib import suppress
 
@@ -13,6 +12,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from tests.conftest import COMMAND, FULL_BROWSER
 from tests.support.barview import bar_says, is_under_the_mouse, middle_of, press
+from tests.support.ports import free_port
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.teaching.compiling import compile_to_file
 
@@ -20,11 +20,6 @@ HAS_FOCUS = "(field) => document.hasFocus() && document.activeElement === field 
 ORIGIN = (
     "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]"
 )
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 @pytest.fixture

@@ -2,13 +2,13 @@
 
 import asyncio
 import gzip
-import socket
 
 import keyring
 import pyotp
 import pytest
 from keyring.backend import KeyringBackend
 
+from tests.support.ports import free_port
 from tests.support.ticket_login import LOGIN, TicketLogin
 from wellworn.core.errors import BadInput
 from wellworn.core.launch import installed_browser
@@ -54,7 +54,7 @@ def test_a_rejected_password_is_not_tried_again(site, example, replay):
     assert replay(example("send-mail"), MAIL).status == "succeeded"
 
 
-def test_a_one_time_code_is_made_from_its_seed(site, teach, replay, tmp_path):
+def test_a_one_time_code_is_made_from_its_seed(site, teach, replay, tmp_path, short_periods):
     site.switch(totp=True)
     shown, code = DEMONSTRATIONS["send-mail"], pyotp.TOTP(site.totp_seed)
 
@@ -82,8 +82,7 @@ def test_login_saves_the_session_that_a_person_opens(site, example, replay, cli,
     head, _, rest = path.read_text().partition("  steps:\n")
     path.write_text(head + rest[rest.index("\nsteps:") :])
     assert "wellworn login" in replay(path, MAIL).reason
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
 
     async def sign_in_by_hand():
         arguments = [f"--remote-debugging-port={port}"]

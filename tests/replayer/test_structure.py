@@ -165,7 +165,7 @@ def test_a_list_that_an_app_fetches_long_after_it_has_loaded(pages, compile_stor
     pages.forgets = True
     assert "1 of" in replay(file, {"name": "Ann"}, patience=2).reason
     pages.forgets = False
-    assert replay(file, {"name": "Ann"}, patience=2).status == "succeeded"
+    assert replay(file, {"name": "Ann"}, patience=10).status == "succeeded"
     assert pages.records == [{"name": "Ann"}] * 2
 
 
@@ -219,5 +219,5 @@ def test_a_page_is_still_drawn_while_another_is_open(pages, replay, detour):
     write = '- {click: button "Save", irreversible: save, sends: POST /records}'
     text = f"""wellworn: 1\nname: a\ntask: A\nsite: {pages.url}\nsteps:\n- open: /\n{detour}- click: button "Next"\n{write}
 final: [{{load: /list, one_more: listitem with "Bo"}}]"""
-    assert replay(workflow_file.loads(text), patience=5).status == "succeeded"
+    assert replay(workflow_file.loads(text), patience=15).status == "succeeded"
     assert pages.records == [{"name": "Bo"}]

@@ -113,9 +113,8 @@ async def add_order(page, values=SHOWN):
 
 def press_in_row(name, article="Wall lamp"):
     async def perform(page):
-        await page.get_by_role("cell", name="Low chest").wait_for()
-        async with page.expect_response("**/api/orders?page=1*"):
-            await page.get_by_role("row", name=article).get_by_role("button", name=name).click()
-        await page.wait_for_timeout(300)
+        button = await page.get_by_role("row", name=article).get_by_role("button", name=name).element_handle()
+        await button.click()
+        await button.wait_for_element_state("hidden")  # the list is drawn anew
 
     return perform

@@ -162,7 +162,7 @@ def test_a_page_that_always_fetches_something_new_is_a_clear_failure(pages, note
 
 
 def test_a_page_whose_form_was_blocked_is_not_waited_for(pages, replay, monkeypatch):
-    monkeypatch.setattr(finder, "LONGEST_WAIT_S", 4)
+    monkeypatch.setattr(finder, "LONGEST_WAIT_S", 12)  # a form counts as leaving for 15 s
     pages["/"] = '<form method="post" action="/records"><button>Go</button></form><h1>Form</h1>'
     steps = 'steps:\n- open: /\n- click: button "Go"\n- click: heading "Form"'
     result = replay(workflow_file.loads(f"wellworn: 1\nname: a\ntask: A\nsite: {pages.url}\n{steps}"))

@@ -186,12 +186,12 @@ def test_a_refused_login_is_not_tried_again(pages, record, try_out):
     assert len(stock.logins) == 2
 
 
-def test_it_signs_in_with_a_code_that_the_person_has_not_used(pages, record, try_out):
+def test_it_signs_in_with_a_code_that_the_person_has_not_used(pages, record, try_out, short_periods):
     stock, seed = AskingForACode(pages), pyotp.random_base32()
     trace = record(pages.url, signed_in({"Code": pyotp.TOTP(seed).now()}), SHOWN, secrets=PASSWORD)
     assert try_out(trace, PASSWORD | {"totp": seed}).readiness.problem is None
     first, second = stock.codes
-    assert first != second and pyotp.TOTP(seed).verify(second, valid_window=4)
+    assert first != second and pyotp.TOTP(seed).verify(second)
 
 
 def test_a_filter_that_the_site_remembers_is_left_as_the_person_left_it(pages, record, try_out):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ import pytest
 from tests.conftest import FULL_BROWSER
 from tests.support.company import PROXY_PASSWORD, SITE_PASSWORD, Company
 from tests.support.folders import ROOT
+from tests.support.ports import free_port
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.preparing.secrets import with_passwords
@@ -167,8 +167,7 @@ def test_a_redirected_write_is_not_taken_for_refused(pages, replay):
 
 
 def test_an_attached_browser_lends_its_login_and_keeps_its_own_tabs(site, example, cli, wait_for, driver, home):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
 
     async def sign_in():
         context = await driver.chromium.launch_persistent_context(
