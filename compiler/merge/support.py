@@ -7,8 +7,9 @@ from wellworn.compiler.merge.widening import widened
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Node
-from wellworn.core.workflow.compare import implies, spelled
+from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.field_rules import holds
+from wellworn.core.workflow.implication import implies
 from wellworn.core.workflow.model import Check, Fingerprint, Sends, Step, Workflow, walk
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in

@@ -7,33 +7,17 @@ a write is reported unless it is clearly as strict as before, even though it may
 from collections.abc import Iterator
 from typing import assert_never
 
-from wellworn.core.workflow.check_kinds import (
-    AtAddress,
-    BackendFunction,
-    BackendRequest,
-    Condition,
-    Counted,
-    CreatedPage,
-    FreshPage,
-    HasValue,
-    LivePage,
-    PageOfWrite,
-    Shows,
-    conditions_of,
-    place_of_check,
-)
-from wellworn.core.workflow.field_rules import is_free
+from wellworn.core.workflow.check_kinds import AtAddress, Condition, Counted, HasValue, Shows, conditions_of
+from wellworn.core.workflow.compare_guards import label_of, looser_guard, other_occasions
+from wellworn.core.workflow.implication import address_within, implies
 from wellworn.core.workflow.migration import is_format_1
-from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow, walk
+from wellworn.core.workflow.model import Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.origins import origins_of
 from wellworn.core.workflow.renaming import with_names_of
-from wellworn.core.workflow.same_write import is_same_route, is_same_step
+from wellworn.core.workflow.same_write import is_same_step
 from wellworn.core.workflow.step_kinds import Texts
-from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.write_plan import proof_of
-
-Blocks = list[tuple[Step, str]]  # the loops and branches around a step, each with the key that holds it
 
 
 def weakenings(old: Workflow, new: Workflow) -> list[str]:
@@ -58,87 +42,24 @@ def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
     for write in new.writes:
         index = next((index for index, was in enumerate(left) if is_same_step(was, write)), None)
         if index is None:
-            yield f"A write was added: {_label(write)}."
+            yield f"A write was added: {label_of(write)}."
             continue
         was = left.pop(index)
-        yield from _occasions(_around(old.steps, was), _around(new.steps, write), _label(write))
+        yield from other_occasions(old, was, new, write)
         yield from _proof(old, was, new, write)
-        yield from _guard(was, write)
+        yield from looser_guard(was, write)
     for was in left:
-        yield f"A write was dropped, and its proof with it: {_label(was)}."
-
-
-def _label(write: Step) -> str:
-    return " and ".join(sends.request for sends in write.sends) or f"the unguarded `{write}`"
-
-
-def _around(steps: list[Step], write: Step) -> Blocks:
-    for step in steps:
-        for key, block in step.blocks.items():
-            if any(inner is write for inner in walk(block)):
-                return [(step, key), *_around(block, write)]
-    return []
-
-
-def _occasions(was: Blocks, now: Blocks, label: str) -> Iterator[str]:
-    """The changes in when, and how often, the write is made."""
-    if any(step.each for step, _ in now) and not any(step.each for step, _ in was):
-        yield f"{label} is now repeated."
-    if not {step.once_per for step, _ in was if step.once_per} <= {step.once_per for step, _ in now}:
-        yield f"{label} may be made again for items that earlier runs have done."
-    before, after = ({(side, *sorted(names_in(step.if_))) for step, side in one if step.if_} for one in (was, now))
-    if before != after:
-        yield f"{label} is made under another condition."
-    elif any(step.next for step, _ in was) and not any(step.next for step, _ in now):
-        yield f"The `if` around {label} no longer looks through all pages."
-
-
-def _guard(old: Step, new: Step) -> Iterator[str]:
-    if old.fresh_form and not (new.fresh_form or any(sends.as_stored for sends in new.sends)):
-        yield f"{_label(new)} may now undo a change that somebody made since its form was loaded."
-    if old.sends:
-        yield from _requests(old.sends, new.sends)
-    for name in sorted(names_in(old.before) - names_in([new.before, new.sends])):
-        yield f"{name} is no longer checked before {_label(new)}."
-
-
-def _requests(old: list[Sends], new: list[Sends]) -> Iterator[str]:
-    left = list(old)
-    for now in new:
-        was = next((was for was in left if is_same_route(was, now)), None)
-        if was is None:
-            yield f"A write was added: {now.request}."
-        else:
-            left.remove(was)
-            yield from _request(was, now)
-    for was in left:
-        yield f"The guard no longer holds {was.request}."
-
-
-def _request(was: Sends, now: Sends) -> Iterator[str]:
-    if not _address_within(now.request, was.request):
-        yield f"The guard's address was loosened: {was.request} is now {now.request}."
-    for name, wanted in was.fields.items():
-        if name not in now.fields:
-            yield f"The guard no longer checks the field {name} of {now.request}."
-        elif now.fields[name] != wanted:
-            yield f"The guard's field {name} of {now.request} was {wanted!r}, and is now {now.fields[name]!r}."
-    if unchecked := [name for name in was.as_stored if name not in (*now.as_stored, *now.fields)]:
-        yield f"The guard no longer compares {', '.join(unchecked)} of {now.request} with the stored record."
-    if was.others and not now.others:
-        yield f"The guard now lets {now.request} carry any other field of its form."
-    if freed := [name for name in now.free if not is_free(name, was.free)]:
-        yield f"The guard now leaves {', '.join(freed)} of {now.request} free."
+        yield f"A write was dropped, and its proof with it: {label_of(was)}."
 
 
 def _proof(old: Workflow, was: Step, new: Workflow, write: Step) -> Iterator[str]:
     before, now = proof_of(old, was), proof_of(new, write)
     if before and not now:
-        yield f"The proof of {_label(write)} was dropped."
+        yield f"The proof of {label_of(write)} was dropped."
     elif write.proof in ("response", "final") and was.proof != write.proof and not now:
-        yield f"{_label(write)} now passes on `proof: {write.proof}`."
+        yield f"{label_of(write)} now passes on `proof: {write.proof}`."
     else:
-        yield from _lost(before, now, f"The proof of {_label(write)}")
+        yield from _lost(before, now, f"The proof of {label_of(write)}")
 
 
 def _final(old: Workflow, new: Workflow) -> Iterator[str]:
@@ -161,85 +82,6 @@ def spelled(check: Check) -> str:
     return f"`{', '.join(said)}`"
 
 
-def implies(new: Check, old: Check) -> bool:
-    """Whether `old` is true whenever `new` is."""
-    new_place = place_of_check(new)
-    match old_place := place_of_check(old):
-        case LivePage() | FreshPage() | PageOfWrite() | CreatedPage():
-            is_same_page = new_place == old_place and _route_of(new.steps) == _route_of(old.steps)
-            return is_same_page and all(_is_implied(condition, new, old) for condition in conditions_of(old))
-        case BackendRequest(backend):
-            return isinstance(new_place, BackendRequest) and _backend_implies(new_place.backend, backend)
-        case BackendFunction():
-            return new_place == old_place
-        case _:
-            assert_never(old_place)
-
-
-def _is_implied(condition: Condition, new: Check, old: Check) -> bool:
-    """Whether a condition of `old` follows from those of `new`."""
-    given = conditions_of(new)
-    match condition:
-        case AtAddress(address):
-            return any(isinstance(now, AtAddress) and _address_within(now.address, address) for now in given)
-        case Shows(target):
-            return any(isinstance(now, Shows) and _within(now.target, target) for now in given)
-        case HasValue():
-            return (new.value, new.equals) == (old.value, old.equals)
-        case Counted():
-            return any(isinstance(now, Counted) and _count_implies(now, condition) for now in given)
-        case _:
-            assert_never(condition)
-
-
-def _route_of(steps: list[Step]) -> list[tuple[str, set[str]]]:
-    return [(step.action, names_in(step)) for step in steps]
-
-
-def _count_implies(new: Counted, old: Counted) -> bool:
-    if old.next_page and not new.next_page:
-        return False
-    if new.count != old.count and (old.count, new.count) != ("more", "one_more"):
-        return False
-    if old.count == "none":  # for `none`, a wider target is the stricter check
-        return _within(old.target, new.target) and new.has.items() <= old.has.items()
-    return _within(new.target, old.target) and old.has.items() <= new.has.items()
-
-
-def _backend_implies(new: Backend, old: Backend) -> bool:
-    asked = {"get", "post", "query", "body", "in_"}
-    if new.model_dump(include=asked) != old.model_dump(include=asked) or new.count != old.count:
-        return False
-    was, now = (old.fields | old.has).items(), (new.fields | new.has).items()
-    return bool(now <= was if old.count == "none" else was <= now)
-
-
-def _within(narrow: Target, wide: Target) -> bool:
-    """Whether `wide` matches all that `narrow` matches."""
-    return (
-        narrow.kind == wide.kind
-        and all(getattr(wide, key) in (None, getattr(narrow, key)) for key in ("name", "after", "under", "nth"))
-        and set(wide.holding) <= set(narrow.holding)
-        and set(wide.places) <= set(narrow.places)
-        and (wide.scope is None or any(_within(scope, wide.scope) for scope in list(narrow.chain())[1:]))
-    )
-
-
-def _pieces(address: str) -> tuple[list[str], dict[str, str]]:
-    path, _, query = address.partition("?")
-    return path.split("/"), dict(pair.partition("=")[::2] for pair in query.split("&") if pair)
-
-
-def _address_within(narrow: str, wide: str) -> bool:
-    path, query = _pieces(narrow)
-    wide_path, wide_query = _pieces(wide)
-    return (
-        len(path) == len(wide_path)
-        and all(free in ("*", part) for part, free in zip(path, wide_path, strict=True))
-        and all(name in query and text in ("*", query[name]) for name, text in wide_query.items())
-    )
-
-
 def _origins(old: Workflow, new: Workflow) -> Iterator[str]:
     for added in sorted(origins_of(new) - origins_of(old)):
         yield f"The origins were widened: it now reaches {added}."
@@ -260,7 +102,7 @@ def _let_through(old: Workflow, new: Workflow) -> Iterator[str]:
 def _is_among(now: Sends, known: list[Sends]) -> bool:
     def is_within(was: Sends) -> bool:
         has_its_fields = all(name in now.fields and set(now.texts(name)) <= set(was.texts(name)) for name in was.fields)
-        return has_its_fields and _address_within(now.request, was.request)
+        return has_its_fields and address_within(now.request, was.request)
 
     return any(map(is_within, known))
 

@@ -18,7 +18,7 @@ from wellworn.replayer.direct.recipe import Makings, Recipes
 from wellworn.replayer.direct.roles import CONTROLS, type_of
 from wellworn.replayer.direct.traits import Traits
 from wellworn.replayer.page.actions import Actions, items_in
-from wellworn.replayer.page.finder import Aim, Mode
+from wellworn.replayer.page.aim import Aim, Mode
 
 
 @dataclass

@@ -13,7 +13,7 @@ from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.forms import Form
 from wellworn.replayer.direct.roles import type_of
 from wellworn.replayer.direct.undrawn_page import UndrawnPage
-from wellworn.replayer.page.finder import PageAnswer
+from wellworn.replayer.page.aim import PageAnswer
 
 _RECORDS = (*RECORD_ROLES, "option")
 _FIELDS = ("input", "select", "textarea")

@@ -11,7 +11,8 @@ from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.target import Target
 from wellworn.replayer.direct import answers
 from wellworn.replayer.direct.tab import DirectTab
-from wellworn.replayer.page.finder import Aim, Finder, Mode, PageAnswer
+from wellworn.replayer.page.aim import Aim, Mode, PageAnswer
+from wellworn.replayer.page.finder import Finder
 
 
 @dataclass

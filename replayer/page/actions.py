@@ -42,9 +42,10 @@ from wellworn.core.workflow.step_kinds import (
 )
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values
+from wellworn.replayer.page.aim import Aim, Mode
 from wellworn.replayer.page.downloads import download
 from wellworn.replayer.page.filling import Filling
-from wellworn.replayer.page.finder import FIRST_LOOK_S, Aim, Finder, Mode
+from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.reading import read_table
 from wellworn.replayer.page.tabs import FrameGone, call, held, may_close_its_tab
 from wellworn.replayer.page.waiting import wait_until

@@ -7,7 +7,8 @@ from datetime import date
 from playwright.async_api import Frame
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder, PageAnswer
+from wellworn.replayer.page.aim import PageAnswer
+from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.tabs import call, held
 
 MOST_TURNS = 300

@@ -10,8 +10,9 @@ from decimal import Decimal, InvalidOperation
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import formats, template
 from wellworn.core.workflow.model import Check, Step
+from wellworn.replayer.page.aim import Aim, Mode
 from wellworn.replayer.page.calendars import Calendar
-from wellworn.replayer.page.finder import FIRST_LOOK_S, Aim, Finder, Mode
+from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.tabs import call, held
 
 MOST_SLIDER_KEYS = 2000

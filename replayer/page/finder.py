@@ -2,72 +2,38 @@
 
 import re
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, TypeVar, assert_never
-from urllib.parse import urlsplit
+from typing import Any
 
 from playwright.async_api import Frame
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from wellworn.core.page import healing
 from wellworn.core.page.snapshot import Snapshot
-from wellworn.core.run_errors import NeedsBrowser, RunStopped, SignedOut, TargetAbsent
+from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow import template
-from wellworn.core.workflow.check_kinds import AtAddress, Counted, HasValue, Shows, conditions_of
+from wellworn.core.workflow.check_kinds import AtAddress, conditions_of
 from wellworn.core.workflow.coverage import names_the_record
 from wellworn.core.workflow.left_out import due_check
 from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import Check, Fingerprint, Login, Step, Workflow
 from wellworn.core.workflow.request import absolute, origin, url_matches
-from wellworn.core.workflow.target import Target, any_case, parse_target
-from wellworn.core.workflow.template import RunValues, Values
-from wellworn.replayer.page.problems import PROBLEMS, spelled, status_stop
-from wellworn.replayer.page.tabs import FrameGone, Tabs, call, held
+from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.template import RunValues
+from wellworn.replayer.page.aim import Aim, Mode, PageAnswer
+from wellworn.replayer.page.page_tests import PageTest, cell_patterns, page_test
+from wellworn.replayer.page.problems import absence_of, message_of, status_stop, stop_for
+from wellworn.replayer.page.revealing import LONGEST_SCROLL_S, Revealer
+from wellworn.replayer.page.tabs import FrameGone, Tabs, again_if_gone, call, held
 
 FIRST_LOOK_S = 1.0  # of idle time, before scrolling or healing is tried
 LONG_POLL_S, SLOWEST_LIST_S = 5, 20
-LONGEST_WAIT_S, LONGEST_SCROLL_S = 45, 60
-MOST_INTERRUPTIONS, MOST_REQUESTS, MOST_HOVERS = 10, 300, 3
-HOVER_S = 0.4  # how long to wait for an element to appear on hover
+LONGEST_WAIT_S = 45
+MOST_INTERRUPTIONS = 10
 DISMISS_MS = 2000
 FADING_S = 1.0  # how long a dismissed banner may stay before it is clicked again
-_NOTHING_SHOWN = "[-–—]*"  # what a table puts in a cell that has no value
-
-Mode = Literal["look", "read", "point", "focus", "type", "select"]
-PageAnswer = dict[str, Any]
-T = TypeVar("T")
-
-
-@dataclass
-class Aim:
-    """A target that is ready for its action."""
-
-    drawn_in: Frame | None
-    target: Target
-    answer: PageAnswer
-
-    @property
-    def frame(self) -> Frame:
-        if self.drawn_in is None:
-            raise NeedsBrowser
-        return self.drawn_in
-
-    def text(self, values: Values) -> str:
-        """The target's value. For `text "Total: ${*}"`, only the part that the wildcard matches."""
-        own = replace(self.target, after=None, under=None).templates()
-        shown = [self.answer["value"], *self.answer["pieces"]]
-        parts = (template.extract(text, values, piece) for text in own for piece in reversed(shown))
-        return next(filter(None, parts), self.answer["value"])
-
-
-@dataclass(frozen=True)
-class _PageTest:
-    check: Check
-    target: Target
-    question: PageAnswer
 
 
 @dataclass
@@ -92,17 +58,8 @@ class Finder:
             aim = await self._search(target, aim, mode, options)
         if aim.answer.get("problem"):
             raise await self._stop_at(aim, ", ".join(options or []))
-        self._refuse_other_spacing(aim)
+        aim.refuse_other_spacing(self.values)
         return aim
-
-    def _refuse_other_spacing(self, aim: Aim) -> None:
-        """Several spaces count as one, except where the page shows them as they are."""
-        for asked in (str(self.values[name]).strip() for name in aim.target.names() if name in self.values):
-            alike = [text for text in aim.answer.get("spaced", []) if template.squeeze(text) == template.squeeze(asked)]
-            if alike and re.findall(" +", asked) not in (re.findall(" +", text) for text in alike):
-                stop = RunStopped("no_match", f"The page has {alike[0]!r}, with other spaces than {asked!r}.")
-                stop.matches = "none"
-                raise stop
 
     async def shows(self, target: Target, patience: float = 0) -> bool:
         aim = await self._look(target, "look", None, patience)
@@ -136,31 +93,8 @@ class Finder:
         )
         return state
 
-    async def has_fetched(self, check: Check) -> bool:
-        return self._lists_the_fetch(await self.ask("answered", {"since": 0, "timing": self.timing(0)}), check)
-
-    def _lists_the_fetch(self, answer: PageAnswer, check: Check) -> bool:
-        """Whether the request under `fetches` is among those that the page reports as answered."""
-        method, address = (check.fetches or "").split(" ", 1)
-        urls = [url for verb, url in answer.get("requests", []) if verb == method]
-        return any(url_matches(address, self.workflow.site, self.values, url) for url in urls)
-
-    async def wait_for_request(self, check: Check) -> bool:
-        """Waits until the request under `fetches` is answered. False if it was already answered."""
-        target, seen = parse_target(getattr(check, check.count or "value") or "text"), 0
-        while True:
-            timing = self.timing(self.patience if seen else 0)
-            answer = await self.ask_about(target, "answered", since=max(0, seen - 1), timing=timing)
-            if self._lists_the_fetch(answer, check):
-                return seen > 0
-            if await self.is_signed_out():
-                raise SignedOut
-            if seen and (answer.get("problem") or seen > MOST_REQUESTS):
-                raise RunStopped("changed", f"The page never fetched its list with {check.fetches}.")
-            seen = max(seen, 1) + len(answer.get("requests", []))
-
     async def ask(self, name: str, argument: Any = None) -> Any:
-        return await _again_if_gone(lambda: call(self.tabs.page.main_frame, name, argument))
+        return await again_if_gone(lambda: call(self.tabs.page.main_frame, name, argument))
 
     async def snapshot(self) -> Snapshot:
         return Snapshot(await self.ask("snapshot"))
@@ -177,19 +111,19 @@ class Finder:
                 await call(frame, "verify", {"checks": [], "needsRest": True, "timing": self.timing(0, True)})
             return await call(frame, name, {"query": inner.query(self.values, in_parts=in_parts), **details})
 
-        return await _again_if_gone(attempt)
+        return await again_if_gone(attempt)
 
     async def verify(self, checks: list[Check], patience: float | None = None, *, at_rest: bool = False) -> None:
         patience = self.patience if patience is None else patience
-        by_frame: dict[Target | None, list[_PageTest]] = {}
+        by_frame: dict[Target | None, list[PageTest]] = {}
         for check in filter(None, (due_check(check, self.workflow, self.values) for check in checks)):
             for condition in conditions_of(check):
                 if isinstance(condition, AtAddress):
                     await self._verify_url(check, condition.address, patience)
-                elif test := self._test_of(check, condition):
+                elif test := page_test(check, condition, self._healed, self.values):
                     by_frame.setdefault(test.target.split_frame()[1], []).append(test)
         for frame, tests in by_frame.items():
-            await _again_if_gone(partial(self._verify_in, frame, tests, patience, at_rest))
+            await again_if_gone(partial(self._verify_in, frame, tests, patience, at_rest))
 
     def timing(self, patience: float, thorough: bool = False) -> PageAnswer:
         longest = SLOWEST_LIST_S if thorough else LONG_POLL_S
@@ -215,56 +149,18 @@ class Finder:
         return patterns
 
     async def _search(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
+        revealer = Revealer(target, self._query, self._look, mode, options)
         if aim.answer["problem"] == "absent":
             if await self.is_signed_out():
                 raise SignedOut
-            aim = await self._reopen_for(target, aim, mode, options)
-        aim = await self._hover_for(target, aim, mode, options)
-        aim = await self._scroll_for(target, aim, mode, options)
+            opener, self.opener = self.opener, None
+            aim = await revealer.reopen(aim, opener, FIRST_LOOK_S)
+        aim = await revealer.scroll(await revealer.hover(aim))
         if aim.answer.get("problem") == "absent" and (healed := await self.heal(target)):
             return await self._look(healed, mode, options, self.patience)
         if aim.answer.get("problem"):
             await self._clear_framed_interruptions()
             aim = await self._look(target, mode, options, max(0, self.patience - FIRST_LOOK_S))
-        return aim
-
-    async def _reopen_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
-        step, self.opener = self.opener, None
-        if step is None or step.target is None or step.target.split_frame()[1] != target.split_frame()[1]:
-            return aim
-        question = {"opener": self._query(step.target), "query": self._query(target)}
-        if not (step.hover or await _again_if_gone(partial(call, aim.frame, "hasClosed", question))):
-            return aim
-        opener = await self._look(step.target, "point", None, 0)
-        if opener.answer.get("problem"):
-            return aim
-        element = await held(opener.frame)
-        if step.hover:
-            await opener.frame.page.mouse.move(0, 0)  # so that the mouse enters the element again
-        await (element.hover() if step.hover else element.click())
-        return await self._look(target, mode, options, FIRST_LOOK_S)
-
-    async def _hover_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
-        last = None
-        for _ in range(MOST_HOVERS):
-            if aim.answer.get("problem") not in ("absent", "covered") or aim.target != target:
-                break
-            spot = await _again_if_gone(partial(call, aim.frame, "holdTrigger", {"query": self._query(target)}))
-            if spot is None or spot == last:
-                break
-            await (await held(aim.frame)).hover(position=(last := spot), force=True)
-            aim = await self._look(target, mode, options, HOVER_S)
-        return aim
-
-    async def _scroll_for(self, target: Target, aim: Aim, mode: Mode, options: list[str] | None) -> Aim:
-        """Scrolls to find the target. A list may draw only what is in view, and scrolling may enable a button."""
-        deadline, move = time.monotonic() + LONGEST_SCROLL_S, "scrollToStart"
-        while aim.answer.get("problem") in ("absent", "disabled") and time.monotonic() < deadline:
-            if await _again_if_gone(partial(call, aim.frame, move)):
-                aim = await self._look(target, mode, options, 0)
-            elif move == "scrollOn":
-                break
-            move = "scrollOn"
         return aim
 
     def _query(self, target: Target) -> PageAnswer:
@@ -307,7 +203,7 @@ class Finder:
             return frame if isinstance(frame, Aim) else Aim(frame, target, await call(frame, "aim", question))
 
         for _ in range(MOST_INTERRUPTIONS):
-            aim = await _again_if_gone(attempt)
+            aim = await again_if_gone(attempt)
             if "interruption" not in aim.answer:
                 return aim
             await self._dismiss(nearby[aim.answer["interruption"]])
@@ -340,33 +236,10 @@ class Finder:
             raise FrameGone
         return frame
 
-    def _test_of(self, check: Check, condition: Shows | HasValue | Counted) -> _PageTest | None:
-        match condition:
-            case Shows():
-                test = "shows"
-            case HasValue():
-                test = "value"
-            case Counted(count):
-                if count in ("one_more", "more"):  # these compare two pages, which is a proof's work
-                    return None
-                test = count
-            case _:
-                assert_never(condition)
-        target = self._healed.get(condition.target, condition.target)
-        question = {
-            "test": test,
-            "query": target.split_frame()[0].query(self.values),
-            "equals": None if check.equals is None else template.pattern(check.equals, self.values),
-            "has": self.patterns(check.has),
-        }
-        return _PageTest(check, target, question)
-
     def patterns(self, templates: dict[str, str], *, in_any_case: bool = False) -> dict[str, str]:
-        patterns = {key: template.pattern(text, self.values) for key, text in templates.items()}
-        patterns = {key: pattern or _NOTHING_SHOWN for key, pattern in patterns.items()}
-        return {key: any_case(pattern) for key, pattern in patterns.items()} if in_any_case else patterns
+        return cell_patterns(templates, self.values, in_any_case=in_any_case)
 
-    async def _verify_in(self, outer: Target | None, tests: list[_PageTest], patience: float, at_rest: bool) -> None:
+    async def _verify_in(self, outer: Target | None, tests: list[PageTest], patience: float, at_rest: bool) -> None:
         question = {"checks": [test.question for test in tests], "timing": self.timing(patience), "needsRest": at_rest}
         frame, answer = await self._ask_to_verify(outer, question, patience)
         if answer.get("problem"):
@@ -416,52 +289,22 @@ class Finder:
         return status_stop(state["status"], state["url"])
 
     async def _stop_at(self, aim: Aim, wanted: str = "") -> RunStopped:
-        problem, target = aim.answer["problem"], aim.target
         if outage := await self._outage():
             return outage
-        part = list(target.chain())[aim.answer.get("depth", 0)]
-        details = {"count": 0, "found": "", **aim.answer, "wanted": repr(wanted), "target": spelled(part, self.values)}
-        message = PROBLEMS[problem].format_map(details)
-        asked_for = problem == "option" or (problem in ("absent", "ambiguous") and bool(part.alone().names()))
-        if problem == "loading":
-            return RunStopped("unreachable", message)
-        if problem != "absent":
-            stop = RunStopped("no_match" if asked_for else "changed", message)
-            stop.matches = None if not asked_for else "several" if problem == "ambiguous" else "none"
-            return stop
+        part = list(aim.target.chain())[aim.answer.get("depth", 0)]
+        message = message_of(aim.answer, part, wanted, self.values)
+        if aim.answer["problem"] != "absent":
+            return stop_for(aim.answer["problem"], part, message)
         if await self.is_signed_out():
             return SignedOut()
         frame = aim.drawn_in
         page = Snapshot(await call(frame, "snapshot")) if frame and not frame.is_detached() else await self.snapshot()
         if near := healing.nearest(page, part, self.values):
             message += f" Nearest: {', '.join(near)}."
-        state = await self.rest()
-        if state.get("failures"):
-            return TargetAbsent("unreachable", f"{message} Some of the page's own requests failed.")
-        if asked_for and state.get("refusals"):
-            return TargetAbsent("refused", f"{message} The site answered one of the page's requests with 403.")
-        stop = TargetAbsent("no_match" if asked_for else "changed", message)
-        stop.matches = "none" if asked_for else None
-        return stop
+        return absence_of(part, message, await self.rest())
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
         """Notes the page's ids of the records and options that parameters name, for `${name|id}`."""
         if not step.read:
-            for name in aim.target.names():
-                self.values.add_ids(name, aim.answer["ids"])
-            # The link on a record's name may end in a slug, which has a digit for some records only.
-            for name in aim.target.alone().names() if aim.answer.get("link") else ():
-                self.values.add_ids(name, list(filter(None, urlsplit(aim.answer["link"]).path.split("/")))[-1:])
-        for name, value in self.values.items():
-            items = [value] if isinstance(value, str) else [item for item in value if isinstance(item, str)]
-            for item in items:
-                self.values.add_ids(name, aim.answer["chosen"].get(template.squeeze(item), []))
-
-
-async def _again_if_gone(attempt: Callable[[], Awaitable[T]]) -> T:
-    for _ in range(20):
-        try:
-            return await attempt()
-        except FrameGone:
-            continue
-    raise RunStopped("unreachable", "The browser closed, or the page keeps replacing its frames.")
+            aim.note_record_ids(self.values)
+        aim.note_option_ids(self.values)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow.target import RECORD_ROLES, Target
-from wellworn.replayer.page.finder import Finder, PageAnswer
+from wellworn.replayer.page.aim import PageAnswer
+from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.problems import status_stop
 
 SOCKET_DRAWING_S = 5

@@ -1,12 +1,13 @@
-"""Messages for the problems that the page's script reports."""
+"""The stop, and its message, for each of the problems that the page's script reports."""
 
 from dataclasses import replace
 from http import HTTPStatus
 
-from wellworn.core.run_errors import RunStopped
+from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values
+from wellworn.replayer.page.aim import PageAnswer
 
 PROBLEMS = {
     "absent": "Found no {target}.",
@@ -21,6 +22,36 @@ PROBLEMS = {
     "differs": "Expected {wanted} in {target}, but found {found!r}.",
     "present": "{target} is still there.",
 }
+
+
+def message_of(answer: PageAnswer, part: Target, wanted: str, values: Values) -> str:
+    """`part` is the target, or the scope of it, that has the problem."""
+    details = {"count": 0, "found": "", **answer, "wanted": repr(wanted), "target": spelled(part, values)}
+    return PROBLEMS[answer["problem"]].format_map(details)
+
+
+def stop_for(problem: str, part: Target, message: str) -> RunStopped:
+    """For a target that is there. A problem with what a value names is the value's, and any other is the page's."""
+    if problem == "loading":
+        return RunStopped("unreachable", message)
+    if problem == "option" or (problem == "ambiguous" and part.alone().names()):
+        stop = RunStopped("no_match", message)
+        stop.matches = "several" if problem == "ambiguous" else "none"
+        return stop
+    return RunStopped("changed", message)
+
+
+def absence_of(part: Target, message: str, state: PageAnswer) -> TargetAbsent:
+    """A page whose own request failed may show an empty list, though the record exists."""
+    if state.get("failures"):
+        return TargetAbsent("unreachable", f"{message} Some of the page's own requests failed.")
+    if not part.alone().names():
+        return TargetAbsent("changed", message)
+    if state.get("refusals"):
+        return TargetAbsent("refused", f"{message} The site answered one of the page's requests with 403.")
+    stop = TargetAbsent("no_match", message)
+    stop.matches = "none"
+    return stop
 
 
 def status_stop(status: int, url: str) -> RunStopped | None:
@@ -47,3 +78,7 @@ def spelled(target: Target, values: Values) -> str:
     places = tuple((template.render(text, values), place) for text, place in target.places)
     alone = replace(target, name=name, holding=holding, places=places, after=spell(target.after), scope=None)
     return f"{alone} in {spelled(target.scope, values)}" if target.scope else str(alone)
+
+
+def spelled_fields(fields: dict[str, str], values: Values) -> str:
+    return ", ".join(f"{name} {template.render(text, values)}" for name, text in fields.items())

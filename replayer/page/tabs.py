@@ -4,9 +4,9 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import Dialog as NativeDialog
 from playwright.async_api import Download, ElementHandle, Frame, Page
@@ -23,6 +23,7 @@ LONGEST_CALL_S = 60  # the page's own waits end sooner, unless its script hangs
 OPEN_TIMEOUT_MS = 45_000
 _NEW_WINDOW = "about:blank#beside"  # distinguishes it from a pop-up that opens at the same moment
 _NAVIGATED = re.compile("context was destroyed|navigat|Cannot find context|context with specified id")
+T = TypeVar("T")
 
 
 class FrameGone(Exception):
@@ -196,3 +197,12 @@ async def held(frame: Frame) -> ElementHandle:
     if element is None:
         raise FrameGone
     return element
+
+
+async def again_if_gone(attempt: Callable[[], Awaitable[T]]) -> T:
+    for _ in range(20):
+        try:
+            return await attempt()
+        except FrameGone:
+            continue
+    raise RunStopped("unreachable", "The browser closed, or the page keeps replacing its frames.")

@@ -22,6 +22,7 @@ from wellworn.core.workflow.left_out import is_blank
 from wellworn.core.workflow.model import Backend, DataRequest, Lookup, Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.problems import spelled_fields
 from wellworn.replayer.writes.exchange import NoReply, NotSent, WireReply, WireRequest
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.side_tab import SideTab
@@ -71,7 +72,7 @@ class DataReader:
         raise stop
 
     def spelled(self, fields: dict[str, str]) -> str:
-        return ", ".join(f"{name} {template.render(text, self.main.values)}" for name, text in fields.items())
+        return spelled_fields(fields, self.main.values)
 
     def request_for(self, source: DataRequest) -> WireRequest:
         """Raises RunStopped if it cannot be filled in, or might write."""

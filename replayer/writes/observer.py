@@ -16,7 +16,8 @@ from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import ANY
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.guard import Guard
-from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LATE_PART_S, LONGEST_PAUSE_S, ProofContext, ProofReader
+from wellworn.replayer.writes.proof import FIRST_PAUSE_S, LONGEST_PAUSE_S, ProofContext, ProofReader
+from wellworn.replayer.writes.proof_pages import LATE_PART_S
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import WriteLog
 from wellworn.replayer.writes.write_verdict import (

@@ -1,4 +1,4 @@
-"""Reads what the site stores: on a freshly loaded page in a side tab, or from a backend."""
+"""Proves a write by what the site stores. Takes the baseline, and compares each later reading with it."""
 
 import asyncio
 import inspect
@@ -6,9 +6,9 @@ import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, assert_never
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from wellworn.core.records.matching import has_fields
 from wellworn.core.result import Entry
@@ -17,12 +17,10 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import (
     BackendFunction,
     BackendRequest,
-    Counted,
     CreatedPage,
     FreshPage,
     LivePage,
     PageOfWrite,
-    conditions_of,
     count_of,
     place_of_check,
 )
@@ -30,28 +28,18 @@ from wellworn.core.workflow.coverage import record_keys
 from wellworn.core.workflow.left_out import due_check
 from wellworn.core.workflow.model import Backend, Check, walk
 from wellworn.core.workflow.request import url_matches
-from wellworn.core.workflow.target import Target, parse_target
+from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.walk import names_in
-from wellworn.replayer.page.actions import Actions, address_of
-from wellworn.replayer.page.finder import Finder, PageAnswer
-from wellworn.replayer.page.further_pages import ClickOn, rest_of_list
-from wellworn.replayer.page.loading import loaded_whole, refuse_if_data_is_missing
-from wellworn.replayer.page.tables import count_records
+from wellworn.replayer.page.actions import address_of
+from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.data_reader import DataReader
 from wellworn.replayer.writes.guard import Guard
+from wellworn.replayer.writes.proof_pages import FreshPages, ProofReading, read_shown_page
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.side_tab import SideTab
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.5
-LATE_PART_S = 2.5  # for which a fresh page may be idle before it draws a value, as behind a timer
 Functions = Mapping[str, Callable[..., Any]]
-
-
-@dataclass(frozen=True)
-class ProofReading:
-    count: int | None = None  # None for a check that counts nothing
-    failure: str | None = None  # what failed, apart from the count
-    links: Sequence[str] = ()  # the links in the counted elements
 
 
 @dataclass(frozen=True)
@@ -78,7 +66,7 @@ class ProofReader:
     def __post_init__(self) -> None:
         self.data = DataReader(self.main, self.guard, self.side)
         self.record_to_edit: Any = None  # as the site's data had it at the last baseline
-        self._harmless_failures: set[str] = set()  # the requests that also failed while a list showed its record
+        self._pages = FreshPages(self.side, self.main.values)
 
     async def baseline(self, checks: list[Check], page: str, *, may_reuse: bool = False) -> list[int | None]:
         """The counts before a write. Stops the run if the proof could not show whether the write was made.
@@ -92,21 +80,22 @@ class ProofReader:
                 continue
             if isinstance(check.backend, Backend):
                 await self._refuse_if_unprovable(check.backend, page)
-            kind = count_of(check)
             count = (await self.read(check, page, None, may_reuse)).count if _needs_baseline(check) else None
-            if kind == "none" and not count:
-                raise RunStopped(
-                    "no_match", f"{self._subject(check)} is not listed, so its removal could not be proved."
-                )
-            if kind == "none" and count != 1 and self._is_picked_by_a_step(check):
-                stop = RunStopped("no_match", f"The list has {self._subject(check)} {count} times, not once.")
-                stop.matches = "several"
-                raise stop
+            if count_of(check) == "none":
+                self._refuse_unless_removable(check, count)
             if check.listed:
                 with suppress(RunStopped):  # it is needed only if the reply is lost
                     count = (await self.read(check.listed, page, None)).count
             counts.append(count)
         return counts
+
+    def _refuse_unless_removable(self, check: Check, count: int | None) -> None:
+        if not count:
+            raise RunStopped("no_match", f"{self._subject(check)} is not listed, so its removal could not be proved.")
+        if count != 1 and self._is_picked_by_a_step(check):
+            stop = RunStopped("no_match", f"The list has {self._subject(check)} {count} times, not once.")
+            stop.matches = "several"
+            raise stop
 
     async def _refuse_if_unprovable(self, backend: Backend, page: str) -> None:
         self.data.request_for(backend)
@@ -148,23 +137,33 @@ class ProofReader:
             if check is None or not (live or check.is_proof):
                 continue
             created = created or await self._find_created(check, context.page, before, rivals)
-            if check.created and not created:
-                return f"the reply names no new record at {check.created}"
-            if check.listed and before and (await self.read(check.listed, context.page, None)).count == before:
-                return f"{created} may be an older record: the list has {before} like it, as it had before the write"
-            if last and check.value and not check.count and _is_on_same_page(check, last):
-                reading = await _held((await self.side.actions()).finder, check)
+            if doubt := await self._doubt_of_new_record(check, context.page, created, before):
+                return doubt
+            if _shares_the_load(check, last):
+                reading = await read_shown_page((await self.side.actions()).finder, check)
             else:
                 reading = await self.read(check, context.page, created)
             last = check
-            if reading.failure:
-                return reading.failure
-            if reading.count is not None and not _counts_right(count_of(check), before, reading.count, rivals):
-                was = "" if before is None else f", and {before} before"
-                having = f" with {self._columns(check)}" if check.has and check.count != "one" else ""
-                verb = "is" if reading.count == 1 else "are"
-                return f"there {verb} {reading.count} of {self._subject(check)}{having}{was}"
+            if doubt := reading.failure or self._doubt_of_count(check, before, reading.count, rivals):
+                return doubt
         return None
+
+    async def _doubt_of_new_record(
+        self, check: Check, page: str, created: str | None, before: int | None
+    ) -> str | None:
+        """A site may answer a duplicate with the address of the record that it already has."""
+        if check.created and not created:
+            return f"the reply names no new record at {check.created}"
+        if check.listed and before and (await self.read(check.listed, page, None)).count == before:
+            return f"{created} may be an older record: the list has {before} like it, as it had before the write"
+        return None
+
+    def _doubt_of_count(self, check: Check, before: int | None, now: int | None, rivals: int) -> str | None:
+        if now is None or _counts_right(count_of(check), before, now, rivals):
+            return None
+        was = "" if before is None else f", and {before} before"
+        having = f" with {self.data.spelled(check.has)}" if check.has and check.count != "one" else ""
+        return f"there {'is' if now == 1 else 'are'} {now} of {self._subject(check)}{having}{was}"
 
     async def _find_created(self, check: Check, page: str, before: int | None, rivals: int) -> str | None:
         """The new record's address, from the list. Known only if the list had no such record before."""
@@ -234,7 +233,7 @@ class ProofReader:
             case BackendFunction(name):
                 return await self._ask_function(name)
             case LivePage():
-                return await _held(self.main, check)
+                return await read_shown_page(self.main, check)
             case CreatedPage():
                 url = created or ""
             case PageOfWrite():
@@ -245,63 +244,7 @@ class ProofReader:
                 assert_never(place)
         await self.side.hide_what_the_write_stored(is_to_be_gone=bool(check.none and not check.fetches))
         with self.guard.reading_fresh():
-            return await self._read_page(check, url, may_reuse)
-
-    async def _read_page(self, check: Check, url: str, may_reuse: bool) -> ProofReading:
-        actions, last = await self.side.actions(), self.side.last_load
-        is_at_hand = may_reuse and not check.steps and last.is_recent(url)
-        began, is_untouched = last.began if is_at_hand else time.monotonic(), not check.steps
-        last.forget()
-
-        async def turn_page(target: Target) -> None:
-            nonlocal is_untouched
-            is_untouched = False
-            await actions.click(target)
-
-        if not is_at_hand:
-            await actions.finder.tabs.open(url)
-        if check.fetches and not check.steps and await self._hides_a_cached_list(actions.finder, check):
-            await actions.finder.tabs.open(url)
-        reading = await self._read_opened(actions, check, url, turn_page)
-        if is_untouched and actions.finder.tabs.asked_for[-1:] in ([], [url]):
-            last.url, last.began = url, began
-        return reading
-
-    async def _hides_a_cached_list(self, finder: Finder, check: Check) -> bool:
-        """A page that has its list in local storage may not ask the site for it at all."""
-        if not (cached := await self.side.cached_lists()):
-            return False
-        await finder.rest(thorough=True)
-        if await finder.has_fetched(check):
-            return False
-        await self.side.hide(dict.fromkeys(cached))
-        return True
-
-    async def _read_opened(self, actions: Actions, check: Check, url: str, turn_page: ClickOn) -> ProofReading:
-        state = await _bring_up(actions, check)
-        if state["status"] == 404 and check.count in ("one_more", "more") and template.names(check.load or ""):
-            return ProofReading(0)  # the page of a record that does not exist yet
-        has_moved = not check.steps and urlsplit(state["url"]).path.rstrip("/") != urlsplit(url).path.rstrip("/")
-        if state["status"] >= 400 or (has_moved and check.none):
-            raise RunStopped("changed", f"{url} answered {state['status']} at {state['url']}.")
-        # A check that counts is also read before the write, when its values cannot show yet.
-        patience = 0 if check.count else min(LATE_PART_S, actions.finder.patience)
-        failure = (await _held(actions.finder, check.model_copy(update={"one": None, "none": None}), patience)).failure
-        counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
-        if counted is None:
-            return ProofReading(failure=failure)
-        found, having, links = await count_records(actions.finder, counted, turn_page)
-        if not found and counted.count in ("one", "none"):
-            found, having = await _count_further(actions.finder, counted, turn_page)
-        if found:
-            self._harmless_failures.update(state["missed"])
-        elif counted.count == "none" and not check.fetches:
-            refuse_if_data_is_missing(state, self._harmless_failures)
-        if counted.count != "one":
-            return ProofReading(having, failure, links)
-        if found == 1 and not having:
-            failure = f"{self._subject(check)} does not show {self._columns(check)}"
-        return ProofReading(found, failure)
+            return await self._pages.read(check, url, may_reuse)
 
     async def _ask_backend(self, backend: Backend, page: str) -> ProofReading:
         found, values = await self.data.records(backend, page), self.main.values
@@ -318,9 +261,6 @@ class ProofReader:
         if isinstance(answer, int) and not isinstance(answer, bool):
             return ProofReading(answer)
         return ProofReading(failure=None if answer is True else f"{name} answered {answer!r}")
-
-    def _columns(self, check: Check) -> str:
-        return ", ".join(f"{key} {template.render(text, self.main.values)}" for key, text in check.has.items())
 
     def _subject(self, check: Check) -> str:
         if isinstance(check.backend, Backend):
@@ -339,52 +279,10 @@ async def run_function(functions: Functions, name: str, values: template.Values)
         raise RunStopped("interrupted", f"The function {name} raised {type(error).__name__}: {error}") from None
 
 
-async def _bring_up(actions: Actions, check: Check) -> PageAnswer:
-    """Does the check's steps on the opened page, and waits until it has loaded. Returns the page's state."""
-    finder = actions.finder
-    for step in check.steps:
-        await actions.act(step)
-    if check.fetches and not _is_of_no_record(await finder.rest(thorough=True), check, finder):
-        await finder.wait_for_request(check)
-    return await loaded_whole(
-        finder, parse_target(getattr(check, check.count)) if check.count else None, may_be_missing=True
-    )
-
-
-def _is_of_no_record(state: PageAnswer, check: Check, finder: Finder) -> bool:
-    """An application draws its page for any address. That a new record is not there yet shows only in its request."""
-    if state.get("status", 0) >= 400:
-        return True
-    method, _, address = (check.fetches or "").partition(" ")
-    if check.count not in ("one_more", "more") or not template.names(address.partition("?")[0]):
+def _shares_the_load(check: Check, last: Check | None) -> bool:
+    """Whether the check can be read on the page that was loaded for the last one, as the fields of a form can."""
+    if last is None or not check.value or check.count:
         return False
-    missed = [line.partition(" ")[2] for line in state.get("missed", []) if line.startswith(f"{method} ")]
-    is_missed = any(url_matches(address.partition("?")[0], finder.workflow.site, finder.values, url) for url in missed)
-    return is_missed and not (state["failures"] or state["refusals"])
-
-
-async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
-    """The counts on the first further page that has the record. For a pager that the check does not name."""
-    any_record = replace(counted.target, holding=(), places=())
-    async for is_sure in rest_of_list(finder, any_record, click):
-        if counted.count == "one" and not is_sure:
-            break
-        found, having, _links = await count_records(finder, replace(counted, next_page=None), click)
-        if found:
-            return found, having
-    return 0, 0
-
-
-async def _held(finder: Finder, check: Check, patience: float = 0) -> ProofReading:
-    try:
-        await finder.verify([check], patience, at_rest=True)
-    except RunStopped as stop:
-        return ProofReading(failure=stop.message[:1].lower() + stop.message[1:].rstrip("."))
-    return ProofReading()
-
-
-def _is_on_same_page(check: Check, last: Check) -> bool:
-    """Whether two checks can share one page load, as the fields of a form do."""
     is_same = (check.load, check.created, check.steps) == (last.load, last.created, last.steps)
     return bool(check.load or check.created) and is_same and not (last.next or last.listed)
 

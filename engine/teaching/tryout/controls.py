@@ -35,7 +35,7 @@ from wellworn.engine.teaching.tryout.other_values import made_up
 from wellworn.engine.teaching.tryout.scouting import beyond_the_first_page
 from wellworn.engine.teaching.tryout.walk import Pass
 from wellworn.replayer.page.tabs import FrameGone
-from wellworn.replayer.writes.proof import ProofReading
+from wellworn.replayer.writes.proof_pages import ProofReading
 
 OTHERS_ASKED = 2
 LARGEST_REPLY = 10_000_000
