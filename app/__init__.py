@@ -7,16 +7,18 @@ if TYPE_CHECKING:
     from wellworn.api.async_client import AsyncClient
     from wellworn.api.client import Client, run
     from wellworn.core.errors import BadInput
+    from wellworn.core.overview import Overview
     from wellworn.core.result import Result, RunFailed
     from wellworn.core.validation import Validation
 
-__all__ = ["AsyncClient", "BadInput", "Client", "Result", "RunFailed", "Validation", "run"]
+__all__ = ["AsyncClient", "BadInput", "Client", "Overview", "Result", "RunFailed", "Validation", "run"]
 
 # Imported on first use, since the command and the pytest plugin import this package at their start.
 _MODULES = {
     "AsyncClient": ".api.async_client",
     "BadInput": ".core.errors",
     "Client": ".api.client",
+    "Overview": ".core.overview",
     "Result": ".core.result",
     "RunFailed": ".core.result",
     "Validation": ".core.validation",

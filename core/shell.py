@@ -21,3 +21,15 @@ def flag_pair(name: str, value: str) -> str:
 def with_variable(name: str) -> str:
     """The prefix of a command that sets a variable. The user fills in the value."""
     return f"$env:{name}='…';" if sys.platform == "win32" else f"{name}=…"
+
+
+def in_folder(folder: str, command: str) -> str:
+    """The command does not run if the folder is gone."""
+    if sys.platform == "win32":
+        return f"Set-Location -LiteralPath {quote(folder)}; if ($?) {{ {command} }}"
+    return f"cd {quote(folder)} && {command}"
+
+
+def move(source: str, target: str) -> str:
+    verb = "Move-Item -Force -LiteralPath" if sys.platform == "win32" else "mv --"
+    return f"{verb} {quote(source)} {quote(target)}"

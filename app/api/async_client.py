@@ -13,6 +13,7 @@ from wellworn.batch.plan import plan
 from wellworn.batch.schedule import Schedule
 from wellworn.core.browser_settings import BROWSER_SECRETS
 from wellworn.core.errors import BadInput
+from wellworn.core.overview import Overview
 from wellworn.core.result import Result, StepRecord
 from wellworn.core.validation import Validation
 from wellworn.core.workflow.workflow_file import WorkflowFile
@@ -21,6 +22,7 @@ from wellworn.engine.preparing.workflow_files import load_file
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.pool import Pool
+from wellworn.library.status.overview import dismiss_run, overview
 
 log = logging.getLogger("wellworn")
 
@@ -154,7 +156,7 @@ class AsyncClient:
 
         async def settle(engine: Engine) -> Result:
             found = engine.runs.get(run.run if isinstance(run, Result) else run)
-            choices = self._chosen(options, found.path)
+            choices = self._chosen(options, found.named_as)
             if done is not None:
                 return await engine.settler.by_word(found, is_done=done)
             file = engine.settler.file_of(found)
@@ -162,6 +164,13 @@ class AsyncClient:
             return await engine.settler.by_proof(found, choices.fit(job))
 
         return _logged(await self._pool.use(settle))
+
+    async def status(self, *, dismiss: Iterable[str] = ()) -> Overview:
+        """Says what needs a person. It starts no browser. `dismiss` names runs that have been dealt with."""
+        runs = self._pool.first.runs
+        for run_id in [dismiss] if isinstance(dismiss, str) else dismiss:
+            dismiss_run(runs, run_id)
+        return overview(runs)
 
     def _chosen(self, options: Options, beside: str | Path | None = None) -> Choices:
         return self._choices.but(options).with_file(beside, self._home)

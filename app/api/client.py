@@ -54,6 +54,7 @@ class Client:
     do = _blocking(AsyncClient.do)
     validate = _blocking(AsyncClient.validate)
     settle = _blocking(AsyncClient.settle)
+    status = _blocking(AsyncClient.status)
 
 
 def run(

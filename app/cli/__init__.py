@@ -43,6 +43,7 @@ COMMANDS = {
         "tidy",
     ],
     "Look back": [
+        "status",
         "runs",
         "stats",
         "notes",

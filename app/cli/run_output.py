@@ -1,8 +1,10 @@
 """Prints the result of a run for a person. Text from sites is printed as text, never as markup."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+import click
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
@@ -26,9 +28,20 @@ err = Console(soft_wrap=True, highlight=False, stderr=True)
 
 def say(console: Console, *pieces: str | tuple[str, str]) -> None:
     styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
-    console.print(
-        Text.assemble(*((re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style) for text, style in styled))
-    )
+    console.print(Text.assemble(*((printable(text), style) for text, style in styled)))
+
+
+def printable(text: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """One line for each row, however wide, so that ids and paths can be copied. Rich's tables are slow, and fold."""
+    table = [[printable(cell).replace("\n", " ") for cell in row] for row in (headers, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    head, *lines = ("  ".join(map(set_cell_size, row, widths)).rstrip() for row in table)
+    say(out, (head, "bold"))
+    click.echo("\n".join(lines))
 
 
 def tell_step(record: StepRecord) -> None:

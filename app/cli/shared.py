@@ -1,5 +1,7 @@
 """Helpers for several commands: reading values from flags, and stopping on a signal."""
 
+import os
+import re
 import signal
 import threading
 from collections.abc import Callable, Iterable
@@ -42,6 +44,14 @@ def ledger_at(queue: str | None) -> "Callable[[Path], Runs]":
     from wellworn.batch.queue.ledger import SharedRuns
 
     return partial(SharedRuns, queue)
+
+
+def ledger_flags(queue: str | None) -> dict[str, list[str]]:
+    """What a suggested command needs to reach the same ledger. The address is left out if it holds a password."""
+    if not queue or queue == os.environ.get("WELLWORN_QUEUE"):
+        return {}
+    has_password = re.search(r"://[^/@]*:[^/]*@|password\s*=", queue)
+    return {"--queue": ["…" if has_password else queue]}
 
 
 def was_interrupted() -> bool:

@@ -10,6 +10,7 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from wellworn.core.errors import BadInput
@@ -40,12 +41,23 @@ class Run:
     invocation: Invocation = field(default_factory=Invocation)
     dismissed: str | None = None  # when a person said that it needs nobody
 
+    @property
+    def file(self) -> Path:
+        """The workflow's path from any folder."""
+        return Path(self.invocation.folder, self.path)
+
+    @property
+    def named_as(self) -> Path:
+        """The workflow as the command named it. The run's settings file is beside this."""
+        return Path(self.invocation.folder, next(iter(self.invocation.arguments), self.path))
+
 
 _RUN_COLUMNS = ", ".join(column.name for column in fields(Run))
 # What `by_key` and `spent` give for every successful run. A batch's whole results would take over a gigabyte.
 SUCCEEDED = Result(status="succeeded")
 _BRIEF_COLUMNS = _RUN_COLUMNS.replace("result", "CASE WHEN status = 'succeeded' THEN status ELSE result END")
 _IDS_PER_QUERY = 500
+_PLACE = "(SELECT rowid FROM runs WHERE id = ?)"
 
 
 class Runs(StoredLedger):
@@ -65,7 +77,7 @@ class Runs(StoredLedger):
 
     def get(self, run_id: str) -> Run:
         """The run with this id, or with a prefix that no other id has."""
-        found = self._select("substr(id, 1, ?) = ?", [len(run_id), run_id], 2)
+        found = self._select("id = ?", [run_id], 1) or self._select("substr(id, 1, ?) = ?", [len(run_id), run_id], 2)
         if len(found) != 1:
             raise BadInput(
                 f"{'Several runs begin' if found else 'No run begins'} with {run_id}. `wellworn runs` lists them."
@@ -73,17 +85,64 @@ class Runs(StoredLedger):
         return found[0]
 
     def latest(
-        self, limit: int, *, key: str | None = None, status: str | None = None, workflow: str | None = None
+        self,
+        limit: int,
+        *,
+        key: str | None = None,
+        status: str | None = None,
+        workflow: str | None = None,
+        since: str | None = None,
     ) -> list[Run]:
         """The latest runs. The statuses running and crashed both select the runs that have no result."""
         is_unfinished = status in ("running", "crashed")
-        given = {"key": key, "status": None if is_unfinished else status, "workflow": workflow}
-        wanted = {column: value for column, value in given.items() if value is not None}
-        where = ["result IS NULL" if is_unfinished else "TRUE", *(f"{column} = ?" for column in wanted)]
+        given = {
+            "key = ?": key,
+            "status = ?": None if is_unfinished else status,
+            "workflow = ?": workflow,
+            "started >= ?": since,
+        }
+        wanted = {test: value for test, value in given.items() if value is not None}
+        where = ["status IS NULL" if is_unfinished else "TRUE", *wanted]
         return self._select(" AND ".join(where), list(wanted.values()), limit)
+
+    def open_ended(self) -> list[Run]:
+        """The runs that are uncertain, partial or without a result, unless they were dismissed."""
+        ids = "SELECT id FROM runs WHERE status IS NULL UNION ALL SELECT id FROM runs WHERE status IN (?, ?)"
+        return self._select(f"id IN ({ids}) AND dismissed IS NULL", ["uncertain", "partial"], sys.maxsize)
+
+    def repeats_of(self, run: Run) -> list[Run]:
+        """The last later run with the same key, and the last with the same request."""
+        alike = {"key": run.key, "request": run.request}
+        later = (self._select(f"{name} = ? AND rowid > {_PLACE}", [value, run.id], 1) for name, value in alike.items())
+        return [repeat for found in later for repeat in found]
+
+    def is_a_repeat(self, run: Run) -> bool:
+        """Whether an earlier run had its key."""
+        return bool(self._read(f"SELECT 1 FROM runs WHERE key = ? AND rowid < {_PLACE} LIMIT 1", [run.key, run.id]))
+
+    def series(self) -> list[tuple[str, str, str]]:
+        """Each workflow, site and account that have run together."""
+        return self._read("SELECT DISTINCT workflow, site, account FROM runs", [])
+
+    def of_series(self, workflow: str, site: str, account: str, limit: int) -> Iterator[Run]:
+        """The latest first. Each is read only when it is asked for, since the first often says enough."""
+        query = "SELECT id FROM runs WHERE workflow = ? AND site = ? AND account = ? ORDER BY rowid DESC LIMIT ?"
+        for (run_id,) in self._read(query, [workflow, site, account, limit]):
+            yield from self._select("id = ?", [run_id], 1)
+
+    def tally(self, since: str) -> dict[str, int]:
+        """How many runs began since then and have ended, by status. The commonest is first."""
+        counts = self._read("SELECT status, count(*) FROM runs WHERE started >= ? GROUP BY status", [since])
+        return {status: count for status, count in sorted(counts, key=lambda row: -row[1]) if status}
+
+    def dismiss(self, run_id: str) -> None:
+        self._write("UPDATE runs SET dismissed = ? WHERE id = ?", [now(), run_id])
 
     def workflow_names(self) -> list[str]:
         return [name for (name,) in self._read("SELECT DISTINCT workflow FROM runs", [])]
+
+    def counts_by_workflow(self) -> list[tuple[str, int]]:
+        return self._read("SELECT workflow, count(*) FROM runs GROUP BY workflow ORDER BY workflow", [])
 
     def of_workflow(self, name: str, limit: int, *, digest: str | None = None) -> list[Run]:
         """The workflow's runs, the latest first. With `digest`, only the runs of that exact text."""

@@ -98,6 +98,7 @@ def test_the_surface(home, cli):
         *fields("yaml", workflow_schema()),
         *fields("json", wellworn.Result.model_json_schema()),
         *fields("json", wellworn.Validation.model_json_schema()),
+        *fields("json", wellworn.Overview.model_json_schema(mode="serialization")),
         *listings(cli),
         *(f"column {name}" for name in TOLD),
         *variables(),

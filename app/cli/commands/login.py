@@ -9,7 +9,7 @@ from wellworn.cli.run_flags import browser_flags
 
 
 @click.command("login")
-@click.argument("workflow", metavar="FILE")
+@click.argument("workflow", metavar="FILE|NAME")
 @click.option("--param", "flags", multiple=True, metavar="NAME=VALUE", help="A value that the login steps use.")
 @click.option("--site", metavar="URL", help="Sign in to this site instead of the recorded one.")
 @click.option("--account", default="", help="A name for this session, for `run --account`.")
@@ -25,11 +25,15 @@ def command(workflow: str, flags: tuple[str, ...], **options: Any) -> None:
     from wellworn.cli.shared import params_from
     from wellworn.core.run_errors import RunStopped
     from wellworn.engine.preparing.job import prepare
-    from wellworn.engine.preparing.workflow_files import load_file
+    from wellworn.engine.running.library_updates import load_workflow
     from wellworn.engine.running.signing_in import sign_in_by_hand
+    from wellworn.library.home import open_home
+    from wellworn.library.runs.history import Runs
+    from wellworn.library.status.overview import note_login
+    from wellworn.library.versions.lifecycle import open_library
     from wellworn.replayer.session import Settings
 
-    file, options = load_file(workflow), for_own_window(options, workflow)
+    file, options = load_workflow(open_library(), workflow), for_own_window(options, workflow)
     settings = Settings(browser=options["browser"])
     job = prepare(file, params_from(None, flags), site=options["site"], settings=settings, only_login=True)
     say(err, "Sign in in the window. It closes by itself once the site has let you in.")
@@ -38,4 +42,5 @@ def command(workflow: str, flags: tuple[str, ...], **options: Any) -> None:
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
+    note_login(Runs(open_home()), job.workflow.name, job.workflow.site, options["account"])
     say(err, f"Saved the session for {job.workflow.site}.")

@@ -4,19 +4,22 @@ from pathlib import Path
 
 import click
 
+from wellworn.cli.run_flags import queue_flag
+
 
 @click.command("report")
 @click.argument("run_id", metavar="[RUN]", required=False)
 @click.option("--out", type=click.Path(path_type=Path), help="Where the page goes.  [default: report-RUN.html]")
-def command(run_id: str | None, out: Path | None) -> None:
+@queue_flag
+def command(run_id: str | None, out: Path | None, queue: str | None) -> None:
     """Write an HTML report of a run, by default the latest."""
+    from wellworn.cli.shared import ledger_at
     from wellworn.core.errors import BadInput
     from wellworn.core.files import write_text
     from wellworn.library.home import open_home
-    from wellworn.library.runs.history import Runs
     from wellworn.review.report import report_page
 
-    runs = Runs(open_home())
+    runs = ledger_at(queue)(open_home())
     run = runs.get(run_id) if run_id else next(iter(runs.latest(1)), None)
     if run is None:
         raise BadInput("There are no runs yet. `wellworn run FILE` makes one.")

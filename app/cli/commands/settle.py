@@ -42,7 +42,7 @@ def command(run_id: str, is_done: bool | None, as_json: bool, queue: str | None,
             return await engine.settler.by_word(run, is_done=is_done)
         if run.result and run.result.status != "uncertain":
             return run.result
-        chosen = with_settings(options, run.path)
+        chosen = with_settings(options, run.named_as)
         settings = Settings(patience=chosen["timeout"], browser=chosen["browser"])
         job = prepare_to_settle(engine.settler.file_of(run), run.params, settings=settings)
         return await engine.settler.by_proof(run, replace(job, account=chosen["account"]))

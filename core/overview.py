@@ -1,0 +1,54 @@
+"""What needs a person, as `wellworn status` tells it."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import BaseModel, computed_field
+
+from wellworn.core.workflow.template import Value
+
+Kind = Literal["uncertain", "crashed", "partial", "login", "failing", "healing"]  # the most urgent first
+_NOUNS: dict[Kind, str] = {
+    "uncertain": "uncertain run",
+    "crashed": "crashed run",
+    "partial": "partial run",
+    "login": "expired login",
+    "failing": "failing workflow",
+    "healing": "healing workflow",
+}
+
+
+class Move(BaseModel):
+    why: str
+    command: str  # quoted for this system's shell
+
+
+class Concern(BaseModel):
+    kind: Kind
+    workflow: str
+    site: str
+    account: str = ""
+    run: str  # for a workflow or a login, the latest run that shows it
+    started: str
+    key: str | None = None
+    params: dict[str, Value] = {}
+    reason: str
+    next: list[Move]  # the first is the one to begin with
+
+
+class Overview(BaseModel):
+    concerns: list[Concern]
+    recent_days: int
+    recent_runs: dict[str, int]  # the finished runs of those days, by status
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        """One line, for an alert."""
+        counts = Counter(concern.kind for concern in self.concerns)
+        parts = [f"{count:,} {_NOUNS[kind]}{'s' * (count > 1)}" for kind, count in counts.items()]
+        return f"Needs a person: {', '.join(parts)}." if parts else "Nothing needs a person."
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.concerns else 0

@@ -1,0 +1,1 @@
+"""What needs a person, found from the history of runs."""
