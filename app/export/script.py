@@ -55,23 +55,35 @@ def _beyond_a_script(workflow: Workflow) -> Iterator[str]:
             yield f"the {'optional' if parameter.optional else 'boolean'} parameter {name}"
     for _, part in parts(workflow):
         if isinstance(part, Step):
-            keys = {
-                "if": part.if_,
-                "once_per": part.once_per,
-                "fields": part.fields,
-                "links": part.links,
-                "within": part.within,
-                "until": part.until,
-                "where": part.where,
-                "pieces or a handed address": any(one.pieces or one.request.endswith(HANDED) for one in part.sends),
-                "check and with": part.check if part.with_ is not None else None,
-            }
-            yield from (f"a step with {key}" for key, given in keys.items() if given)
+            yield from _beyond_in_step(part)
         elif isinstance(part, Backend):
-            if any(template.needs_an_id(text) for _, text in templates([part.address, part.query, part.body])):
-                yield "a proof that asks for a record by its id"
-            if part.body and not part.body.startswith(("{", "[")):
-                yield "a proof that posts a form or XML"
+            yield from _beyond_in_proof(part)
+    yield from _choices_in(workflow)
+
+
+def _beyond_in_step(step: Step) -> Iterator[str]:
+    keys = {
+        "if": step.if_,
+        "once_per": step.once_per,
+        "fields": step.fields,
+        "links": step.links,
+        "within": step.within,
+        "until": step.until,
+        "where": step.where,
+        "pieces or a handed address": any(one.pieces or one.request.endswith(HANDED) for one in step.sends),
+        "check and with": step.check if step.with_ is not None else None,
+    }
+    yield from (f"a step with {key}" for key, given in keys.items() if given)
+
+
+def _beyond_in_proof(backend: Backend) -> Iterator[str]:
+    if any(template.needs_an_id(text) for _, text in templates([backend.address, backend.query, backend.body])):
+        yield "a proof that asks for a record by its id"
+    if backend.body and not backend.body.startswith(("{", "[")):
+        yield "a proof that posts a form or XML"
+
+
+def _choices_in(workflow: Workflow) -> Iterator[str]:
     for _, text in templates(workflow):
         for slot in template.slots(text):
             if slot.conversion.partition(" ")[0] in template.CHOICES:

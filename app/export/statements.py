@@ -310,6 +310,19 @@ class ScriptWriter:
     def _backend_reading(self, backend: Backend) -> Iterator[str]:
         expressions = self.expressions
         headers = ", ".join(f"{literal(name)}: {expressions.text(text)}" for name, text in backend.headers.items())
+        options = {
+            "body": expressions.quoted(backend.body or "") if backend.post else None,
+            "page_headers": repr(backend.page_headers) if backend.page_headers else None,
+            "path": backend.in_ and literal(backend.in_),
+            "has": self._wanted(backend.has, ids="as_sent()") if backend.has else None,
+            "first_page_only": backend.pages and "True",
+        }
+        given = "".join(f", {name}={code}" for name, code in options.items() if code)
+        url = self._backend_url(backend)
+        yield f"return records(page, {url}, {{{headers}}}, {self._wanted(backend.fields)}{given})"
+
+    def _backend_url(self, backend: Backend) -> str:
+        expressions = self.expressions
         url = expressions.address(backend.address)
         pairs = [
             (name, text)
@@ -319,15 +332,7 @@ class ScriptWriter:
         if pairs:
             query = ", ".join(f"({literal(name)}, {expressions.quoted(text)})" for name, text in pairs)
             url += f" + {literal('&' if '?' in backend.address else '?')} + urlencode([{query}], quote_via=quote)"
-        options = {
-            "body": expressions.quoted(backend.body or "") if backend.post else None,
-            "page_headers": repr(backend.page_headers) if backend.page_headers else None,
-            "path": backend.in_ and literal(backend.in_),
-            "has": self._wanted(backend.has, ids="as_sent()") if backend.has else None,
-            "first_page_only": backend.pages and "True",
-        }
-        given = "".join(f", {name}={code}" for name, code in options.items() if code)
-        yield f"return records(page, {url}, {{{headers}}}, {self._wanted(backend.fields)}{given})"
+        return url
 
     def _page_reading(self, check: Check, url: str) -> Iterator[str]:
         """Yields code that tests every condition except the count, and then returns the matches to count."""

@@ -15,7 +15,7 @@ from wellworn.compiler.words import has_digit
 from wellworn.core.page.snapshot import Node, column, lineage, own_pieces
 from wellworn.core.records.on_pages import record_of
 from wellworn.core.workflow.target import FIELDS, Target
-from wellworn.core.workflow.unfinished import UNFINISHED
+from wellworn.core.workflow.unfinished import is_placeholder
 
 
 def to_read(namer: Namer, node: Node) -> Target:
@@ -37,7 +37,7 @@ def to_read_within(namer: Namer, node: Node, sentence: str) -> Target:
         return namer.framed(plain)
     by_caption = [replace(plain, after=caption)] if (caption := namer.described.caption(node)) else []
     found = _unique(namer, node, [*by_caption, plain])
-    return namer.chosen(node, (one for one in found if one.holding or UNFINISHED in str(one)))
+    return namer.chosen(node, (one for one in found if one.holding or is_placeholder(one)))
 
 
 def _unique(namer: Namer, node: Node, options: list[Target]) -> Iterator[Target]:

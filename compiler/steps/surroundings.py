@@ -14,7 +14,7 @@ from wellworn.core.workflow.bodies import Fields
 from wellworn.core.workflow.field_rules import is_empty
 from wellworn.core.workflow.model import Backend, Check
 from wellworn.core.workflow.target import Target
-from wellworn.core.workflow.unfinished import UNFINISHED
+from wellworn.core.workflow.unfinished import is_placeholder
 from wellworn.core.workflow.walk import names_in
 
 CHECKED, UNCHECKED = "it is checked", "it differs from run to run"
@@ -55,7 +55,7 @@ def _is_checked(line: Timeline, move: RecordedAction, what: str) -> bool:
 def _keep_as_left(line: Timeline, flow: Flow, move: RecordedAction, fields: list[Node]) -> None:
     for node in fields:
         target = to_read(Namer(line, flow, move.view), node)
-        if UNFINISHED not in str(target) and not target.nth and _is_checked(line, move, str(target)):
+        if not is_placeholder(target) and not target.nth and _is_checked(line, move, str(target)):
             move.step.untouched[str(target)] = flow.literal(move.view.page.value(node))
 
 

@@ -20,7 +20,7 @@ from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, with_br
 from wellworn.core.records.on_pages import record_of, twins
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values
-from wellworn.core.workflow.unfinished import UNFINISHED
+from wellworn.core.workflow.unfinished import UNFINISHED, is_placeholder
 
 MOST_SCOPES = 3  # that are offered for one way of naming an element
 _CONTAINERS = {"dialog", "alertdialog", "menu", "listbox", "tree", "navigation", "form", "region", "group", "table"}
@@ -200,7 +200,7 @@ class Namer:
 
 
 def _is_last_resort(target: Target) -> bool:
-    return bool(target.nth) or UNFINISHED in str(target)
+    return bool(target.nth) or is_placeholder(target)
 
 
 def _before_positions(others: Iterator[Target], targets: Iterator[Target]) -> Iterator[Target]:

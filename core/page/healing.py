@@ -45,10 +45,6 @@ def family(role: str | None) -> frozenset[str | None]:
 
 
 def take(page: Snapshot, node: Node) -> Fingerprint:
-    kin = family(node.get("role"))
-    peers = [other for other in page.root.iter() if other.get("role") in kin] if node.get("role") else [node]
-    at = peers.index(node)
-    near = [_label(page, peer) for peer in peers[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]]
     href = _path(node)
     return Fingerprint(
         name=node.get("field"),
@@ -57,8 +53,16 @@ def take(page: Snapshot, node: Node) -> Fingerprint:
         href=href if href and not re.search(r"\d", href) else None,
         title=_title(node),
         classes=[word for word in classes(node) if is_stable(word)][:3],
-        near=[label for label in dict.fromkeys(near) if 0 < len(label) < 30 and label != _label(page, node)],
+        near=_neighbours(page, node),
     )
+
+
+def _neighbours(page: Snapshot, node: Node) -> list[str]:
+    kin = family(node.get("role"))
+    peers = [other for other in page.root.iter() if other.get("role") in kin] if node.get("role") else [node]
+    at = peers.index(node)
+    near = [_label(page, peer) for peer in peers[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]]
+    return [label for label in dict.fromkeys(near) if 0 < len(label) < 30 and label != _label(page, node)]
 
 
 def heal(page: Snapshot, target: Target, known: Fingerprint, values: Values) -> Target | None:
@@ -80,23 +84,34 @@ def _scope_left(page: Snapshot, target: Target, values: Values, keeps_markup: bo
 
 
 def _heal_in(page: Snapshot, target: Target, scope: Target | None, known: Fingerprint, values: Values) -> Target | None:
-    kinds = sorted(kind for kind in family(target.kind) if kind)
     if target.alone().names():
-        renamed = [replace(target, kind=kind, scope=scope) for kind in kinds if target.kind != "css"]
-        fitting = [one for one in renamed if page.find(one, values)]
-        unscoped = target.kind == "text" and scope != target.scope  # plain text could appear anywhere
-        return fitting[0] if len(fitting) == 1 and not unscoped else None
-    if target.kind in ("text", "css"):
-        kinds = sorted({*FAMILIES[0], *FIELDS, "text"})
-    wanted = known.label or next(iter(target.templates()), "")
+        return _with_another_role(page, target, scope, values)
+    kinds = sorted({*FAMILIES[0], *FIELDS, "text"}) if target.kind in ("text", "css") else _kinds_like(target)
+    wanted = re.sub(r"\$\{.\}", "", known.label or next(iter(target.templates()), ""))
     nodes = dict.fromkeys(node for kind in kinds for node in page.find(Target(kind, scope=scope), values))
-    scores = {node: _score(page, node, re.sub(r"\$\{.\}", "", wanted), known) for node in nodes}
+    best = _clear_winner({node: _score(page, node, wanted, known) for node in nodes})
+    return None if best is None else _name_anew(page, best, scope, values)
+
+
+def _kinds_like(target: Target) -> list[str]:
+    return sorted(kind for kind in family(target.kind) if kind)
+
+
+def _with_another_role(page: Snapshot, target: Target, scope: Target | None, values: Values) -> Target | None:
+    """A target that a value names keeps its texts, so that a heal cannot lead to another record."""
+    if target.kind == "css" or (target.kind == "text" and scope != target.scope):  # plain text could appear anywhere
+        return None
+    renamed = [replace(target, kind=kind, scope=scope) for kind in _kinds_like(target)]
+    fitting = [one for one in renamed if page.find(one, values)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _clear_winner(scores: dict[Node, float]) -> Node | None:
+    """An element's own parts are no rivals, nor are other links to its address."""
     if not scores or scores[best := max(scores, key=scores.__getitem__)] < ENOUGH:
         return None
-    rivals = [node for node in nodes if not (_related(node, best) or (_path(node) and _same_link(node, best)))]
-    if any(scores[best] - scores[rival] < CLEAR_LEAD for rival in rivals):
-        return None
-    return _name_anew(page, best, scope, values)
+    rivals = [node for node in scores if not (_related(node, best) or (_path(node) and _same_link(node, best)))]
+    return None if any(scores[best] - scores[rival] < CLEAR_LEAD for rival in rivals) else best
 
 
 def nearest(page: Snapshot, target: Target, values: Values, count: int = 3) -> list[str]:

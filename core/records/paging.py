@@ -42,20 +42,33 @@ def next_request(
 
     `headers` are the reply's, and `around` are the mappings that hold the list.
     """
-    said = dict(_facts(headers, around))
+    said = dict([*_facts_in_headers(headers), *_facts_around(around)])
     asked = _paging_numbers(url, body)
-    totals = [int(said[name]) for name in _TOTALS.split() if str(said.get(name)).isdigit()]
-    counts = [int(said[name]) for name in _COUNTS.split() if str(said.get(name)).isdigit()]
-    signs = {name: said[name] for name in f"{_FLAGS} {_ONWARD}".split() if name in said}
-    signs |= {name: said[name] for name in _CURSORS if isinstance(said.get(name), str) and not said[name].isdigit()}
-    last_pages = [int(said[name]) for name in _LAST_PAGES.split() if str(said.get(name)).isdigit()]
-    if last_pages and not totals:
+    totals = _numbers_said(said, _TOTALS)
+    signs = _signs_in(said)
+    if not totals and (last_pages := _numbers_said(said, _LAST_PAGES)):
         signs["pages"] = max(last_pages) > asked.get("page", 1)
-    if not (max([*totals, *counts], default=0) > so_far or any(signs.values())):
-        if totals or signs or not on_page or not _may_be_full(asked, body, on_page):
-            return None
-    elif not on_page:
+    is_said_to_go_on = max(totals + _numbers_said(said, _COUNTS), default=0) > so_far or any(signs.values())
+    if is_said_to_go_on and not on_page:
         raise CutOff
+    # A site that says nothing of its list may still cut it at a page's size.
+    may_go_on_unsaid = not (totals or signs) and _may_be_full(asked, body, on_page)
+    return _following(url, body, said, signs, on_page) if is_said_to_go_on or may_go_on_unsaid else None
+
+
+def _numbers_said(said: dict[str, Any], names: str) -> list[int]:
+    return [int(said[name]) for name in names.split() if str(said.get(name)).isdigit()]
+
+
+def _signs_in(said: dict[str, Any]) -> dict[str, Any]:
+    """The flags, links and cursors by which the reply says that more follows, or that nothing does."""
+    signs = {name: said[name] for name in f"{_FLAGS} {_ONWARD}".split() if name in said}
+    cursors = [name for name in _CURSORS if isinstance(said.get(name), str) and not said[name].isdigit()]
+    return signs | {name: said[name] for name in cursors}
+
+
+def _following(url: str, body: str, said: dict[str, Any], signs: dict[str, Any], on_page: int) -> tuple[str, str]:
+    asked = _paging_numbers(url, body)
     if not (body or asked.keys() & {"page", "offset"} or signs) and str(said.get("page")) == "1":
         return f"{url}{'&' if '?' in url else '?'}page=2", body  # the first page needs no number
     return _by_link(url, body, signs) or _by_number(url, body, asked, on_page) or _by_cursor(url, body, signs)
@@ -75,21 +88,28 @@ def _bare(name: str) -> str:
     return re.sub(r"[^a-z]", "", unquote(name).lower())
 
 
-def _facts(headers: dict[str, str], around: list[Any]) -> Iterator[tuple[str, Any]]:
-    """What the reply says about its list. A mapping may keep that in a part of its own, such as `meta`."""
+def _facts_in_headers(headers: dict[str, str]) -> Iterator[tuple[str, Any]]:
     for name, text in headers.items():
         yield _bare(name), text
         if _bare(name) == "contentrange":
             yield "total", text.rpartition("/")[2]
         elif _bare(name) == "link" and (onward := re.search(r'<([^>]*)>[^,]*rel="?next', text)):
             yield "next", onward[1]
-    inner = [child for outer in around for child in outer.values() if isinstance(child, dict)]
-    for mapping in [*(one for child in inner for one in child.values() if isinstance(one, dict)), *inner, *around]:
+
+
+def _facts_around(around: list[Any]) -> Iterator[tuple[str, Any]]:
+    """What the reply says about its list. A mapping may keep that in a part of its own, such as `meta`."""
+    inner = _mappings_in(around)
+    for mapping in [*_mappings_in(inner), *inner, *around]:
         for name, value in mapping.items():
-            yield (
-                _bare(name),
-                (value.get("href") or value.get("link") or any(value.values())) if isinstance(value, dict) else value,
-            )
+            if isinstance(value, dict):  # as in "next": {"href": "/items?page=2"}
+                yield _bare(name), value.get("href") or value.get("link") or any(value.values())
+            else:
+                yield _bare(name), value
+
+
+def _mappings_in(mappings: list[Any]) -> list[Any]:
+    return [child for outer in mappings for child in outer.values() if isinstance(child, dict)]
 
 
 def _kind_of_number(name: str) -> str | None:
@@ -112,6 +132,8 @@ def _numbers_in(body: str) -> str:
 
 
 def _may_be_full(asked: dict[str, int], body: str, on_page: int) -> bool:
+    if not on_page:
+        return False
     if "limit" in asked:  # a site may send fewer than it was asked for, and then takes a round number
         return on_page >= asked["limit"] > 0 or (on_page % 50 == 0 and bool(asked.keys() & {"page", "offset"}))
     is_an_argument = on_page >= 10 and re.search(rf"[,\[]\s*{on_page}\s*[,\]]", body)  # of a call without names

@@ -13,6 +13,7 @@ from wellworn.core.workflow.model import Sends
 from wellworn.core.workflow.template import RunValues, Values
 
 ALL_OTHERS = "*"  # under `free`
+_Slots = list[tuple[str, Values]]  # a template and its values, for each text that a field must send
 
 
 @dataclass(frozen=True)
@@ -125,21 +126,33 @@ def own_values(sent: list[str]) -> list[str]:
 
 def _holds_exactly(sent: list[str], sends: Sends, name: str, values: Values) -> bool:
     """Whether each template matches and the field has no other value. A field listed as free may have others."""
-    if choices := [text for text in sends.texts(name) if _is_switched_off(text, values)]:
+    texts = sends.texts(name)
+    if choices := [text for text in texts if _is_switched_off(text, values)]:
         return all(template.matches(choice, values, text) for choice in choices for text in sent)
-    slots = [(text, one) for text in sends.texts(name) for one in _rounds(text, values) or [values]]
-    if len(sends.texts(name)) == 1 and _is_joined(sent, sends.texts(name)[0], values):
+    if len(texts) == 1 and _is_joined(sent, texts[0], values):
         return True
-    if not all(any(_reads(wanted, one, text) for text in sent) for wanted, one in slots):
-        return False
-    if name in sends.free:
-        return True
-    if any(parsed(text) is not None and _reads(wanted, one, text) for wanted, one in slots for text in sent):
+    slots = _slots_of(texts, values)
+    return _fills_all(sent, slots) and (name in sends.free or _has_no_other(sent, slots, name))
+
+
+def _slots_of(texts: list[str], values: Values) -> _Slots:
+    return [(text, one) for text in texts for one in _rounds(text, values) or [values]]
+
+
+def _fills_all(sent: list[str], slots: _Slots) -> bool:
+    return all(any(_reads(wanted, one, text) for text in sent) for wanted, one in slots)
+
+
+def _has_no_other(sent: list[str], slots: _Slots, name: str) -> bool:
+    def is_wanted(text: str) -> bool:
+        return any(_reads(wanted, one, text) for wanted, one in slots)
+
+    if any(parsed(text) is not None and is_wanted(text) for text in sent):
         return True  # the user's own JSON: the other values are its parts
     given = [text for text in own_values(sent) if not is_empty(text)]
     if template.ANY not in name:  # under a pattern, an equal value is that of another record
         given = list(set(given))
-    return len(given) <= len(slots) and all(any(_reads(wanted, one, text) for wanted, one in slots) for text in given)
+    return len(given) <= len(slots) and all(map(is_wanted, given))
 
 
 def _is_outdated(sent: list[str], stored: list[str]) -> bool:

@@ -88,13 +88,7 @@ class Expansion:
             raise BadInput(f"{used.name} cannot be used here: {obstacle}")
         is_elsewhere = origin(used.site) != origin(self.workflow.site)
         used = self._from_another_site(used) if is_elsewhere else used
-        names, lets = self._bound(use, used)
-        if _has_functions(used) and any(old != new for old, new in names.items()):
-            raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Keep the names.")
-        used = renamed(used, names)
-        for let in lets:
-            if let.as_ in slot_names([used.logins, used.interruptions]):
-                raise BadInput(f"{used.name} needs {let.as_} before its steps begin. Make that a parameter here too.")
+        used, lets = self._with_our_names(use, used)
         self._join(used)
         is_last = place == ("steps", len(self.workflow.steps) - 1)
         self.workflow.final += fold_final(used, is_last, any(step.proof == "final" for step in self._steps))
@@ -105,6 +99,17 @@ class Expansion:
             branch.examples = {side: self._own(values) for side, values in branch.examples.items()}
         at = 0 if slot_names(steps[0]) & {let.as_ for let in lets} else 1  # a run signs in on its first step's page
         return [*steps[:at], *lets, *steps[at:]]
+
+    def _with_our_names(self, use: Use, used: Workflow) -> tuple[Workflow, list[Step]]:
+        """The used workflow with its values renamed, and the `let` steps that give those which have no name here."""
+        names, lets = self._bound(use, used)
+        if _has_functions(used) and any(old != new for old, new in names.items()):
+            raise BadInput(f"{used.name} calls a function, which needs its values by their own names. Keep the names.")
+        used = renamed(used, names)
+        for let in lets:
+            if let.as_ in slot_names([used.logins, used.interruptions]):
+                raise BadInput(f"{used.name} needs {let.as_} before its steps begin. Make that a parameter here too.")
+        return used, lets
 
     def _own(self, values: Example) -> Example:
         return {name: value for name, value in values.items() if name in self.workflow.parameters}

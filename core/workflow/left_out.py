@@ -5,7 +5,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from wellworn.core.workflow.check_kinds import count_of
-from wellworn.core.workflow.model import Backend, Check, Sends, Step, Workflow
+from wellworn.core.workflow.model import Backend, Check, Count, Sends, Step, Workflow
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import Value, Values
 from wellworn.core.workflow.walk import names_in
@@ -63,9 +63,18 @@ def due_check(check: Check, workflow: Workflow, values: Values) -> Check | None:
 
 def _without(check: Check, names: Set[str]) -> Check | None:
     if isinstance(check.backend, Backend):
-        fields, has = _fields_without(check.backend.fields, names), _fields_without(check.backend.has, names)
-        backend = check.backend.model_copy(update={check.backend.count: fields, "has": has})
-        return check.model_copy(update={"backend": backend}) if fields else None
+        backend = _backend_without(check.backend, names)
+        return check.model_copy(update={"backend": backend}) if backend else None
+    rest = _page_check_without(check, names)
+    return rest if rest.url or rest.shows or rest.value or rest.count or rest.backend else None
+
+
+def _backend_without(backend: Backend, names: Set[str]) -> Backend | None:
+    fields, has = _fields_without(backend.fields, names), _fields_without(backend.has, names)
+    return backend.model_copy(update={backend.count: fields, "has": has}) if fields else None
+
+
+def _page_check_without(check: Check, names: Set[str]) -> Check:
     rest = check.model_copy(update={"has": _fields_without(check.has, names)})
     rest.shows = [text for text in check.shows if not names_in(text) & names]
     rest.steps = [step for step in check.steps if not is_skipped(step, names)]
@@ -73,14 +82,19 @@ def _without(check: Check, names: Set[str]) -> Check | None:
     if names_in([check.value, check.equals]) & names:
         rest.value = rest.equals = None
     if check.count:
-        target = parse_target(getattr(check, check.count))
-        in_parts = check.count in ("one_more", "more")
-        texts = [part for text in target.holding for part in (_parts_of(text, names) if in_parts else [text])]
-        target = replace(target, holding=tuple(text for text in texts if not names_in(text) & names))
-        had_values = names_in([getattr(check, check.count), check.has])
-        is_lost = not names.isdisjoint(target.names()) or (had_values and not names_in([str(target), rest.has]))
-        setattr(rest, check.count, None if is_lost else str(target))
-    return rest if rest.url or rest.shows or rest.value or rest.count or rest.backend else None
+        setattr(rest, check.count, _counted_without(check, check.count, names))
+    return rest
+
+
+def _counted_without(check: Check, count: Count, names: Set[str]) -> str | None:
+    """The counted target. None if it needs a value that is left out, or would now count any record."""
+    target = parse_target(getattr(check, count))
+    in_parts = count in ("one_more", "more")
+    texts = [part for text in target.holding for part in (_parts_of(text, names) if in_parts else [text])]
+    target = replace(target, holding=tuple(text for text in texts if not names_in(text) & names))
+    had_values = names_in([getattr(check, count), check.has])
+    has_values = names_in([str(target), _fields_without(check.has, names)])
+    return None if not names.isdisjoint(target.names()) or (had_values and not has_values) else str(target)
 
 
 def _parts_of(line: str, names: Set[str]) -> list[str]:

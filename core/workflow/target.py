@@ -22,7 +22,11 @@ DEEPEST_SCOPE = 20
 
 # Patterns for what may be before and after one part of a line such as "Ann · Paid · Monday".
 EARLIER_PARTS, LATER_PARTS = "(?:.* [·•|] )?", "(?: [·•|](?: .*)?)?"
-_TOKEN = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"|\((\d{1,6}) of (\d{1,6})\)|([A-Za-z]+|\d{1,4}))', re.DOTALL)
+_TOKEN = re.compile(
+    r'\s*(?:"(?P<quoted>(?:[^"\\]|\\.)*)"|\((?P<place>\d{1,6}) of (?P<count>\d{1,6})\)|(?P<bare>[A-Za-z]+|\d{1,4}))',
+    re.DOTALL,
+)
+_MAY_END = ("", "named")  # no word waits, or only a role for the name that it may have
 
 
 @dataclass(frozen=True)
@@ -138,34 +142,7 @@ def parse_pager(text: str | None, records: Target) -> Target | None:
 
 @lru_cache(maxsize=4096)
 def parse_target(text: str) -> Target:
-    parts: list[Target] = []
-    word = "in"  # the word that still waits for what it introduces
-    for token in _tokens(text):
-        quoted, place, count, bare = token.groups()
-        if word == "in":
-            if bare not in KINDS:
-                hint = suggestion(bare or "", KINDS)
-                raise BadInput(f'A target starts with a role, as in button "Save", not {token[0].strip()}.{hint}')
-            parts.append(Target(bare))
-            word = "named"
-        elif word == "at" and bare == "css":
-            word = "at css"
-        elif word == "at" and bare and bare.isdigit() and int(bare):
-            parts[-1], word = _with_place(parts[-1], KeyPlace("position", str(int(bare)))), ""
-        elif quoted is not None and word:
-            parts[-1] = _with_text(parts[-1], word, re.sub(r'\\(["\\])', r"\1", quoted))
-            word = ""
-        elif word not in ("", "named"):
-            break
-        elif place and 0 < int(place) <= int(count):
-            parts[-1], word = replace(parts[-1], nth=(int(place), int(count))), ""
-        elif bare in ("in", "with", "and", "after", "under") or (bare == "at" and parts[-1].holding):
-            word = bare
-        else:
-            hint = "A name goes in double quotes. After it may come with, and, at, after, under or in."
-            raise BadInput(f"{token[0].strip()} does not belong here. {hint}")
-    if word not in ("", "named"):
-        raise BadInput('The target ends too soon. Write one like button "Save" in row with "Ann".')
+    parts = _parts_in(text)
     if len(parts) > DEEPEST_SCOPE:
         raise BadInput(f"A target may have at most {DEEPEST_SCOPE} scopes.")
     if any(part.kind == "css" and not part.name for part in parts):
@@ -175,6 +152,55 @@ def parse_target(text: str) -> Target:
         target = replace(parts.pop(), scope=target)
     target.names()  # refuses broken slots
     return target
+
+
+def _parts_in(text: str) -> list[Target]:
+    """The target and its scopes, from the inside out, and not yet joined."""
+    parts: list[Target] = []
+    word = "in"  # the word that still waits for what it introduces
+    for token in _tokens(text):
+        if word == "in":
+            parts.append(_begun(token))
+            word = "named"
+        elif (introduced := _introduced(parts[-1], word, token)) is not None:
+            parts[-1], word = introduced
+        elif word in _MAY_END:
+            parts[-1], word = _continued(parts[-1], token)
+        else:
+            break
+    if word not in _MAY_END:
+        raise BadInput('The target ends too soon. Write one like button "Save" in row with "Ann".')
+    return parts
+
+
+def _begun(token: re.Match[str]) -> Target:
+    if (kind := token["bare"]) not in KINDS:
+        hint = suggestion(kind or "", KINDS)
+        raise BadInput(f'A target starts with a role, as in button "Save", not {token[0].strip()}.{hint}')
+    return Target(kind)
+
+
+def _introduced(part: Target, word: str, token: re.Match[str]) -> tuple[Target, str] | None:
+    """The part and the next waiting word, if the token is what `word` waits for."""
+    quoted, bare = token["quoted"], token["bare"] or ""
+    if word == "at" and bare == "css":
+        return part, "at css"
+    if word == "at" and bare.isdigit() and int(bare):
+        return _with_place(part, KeyPlace("position", str(int(bare)))), ""
+    if word and quoted is not None:
+        return _with_text(part, word, re.sub(r'\\(["\\])', r"\1", quoted)), ""
+    return None
+
+
+def _continued(part: Target, token: re.Match[str]) -> tuple[Target, str]:
+    """The part and the next waiting word, after a token that follows a whole part."""
+    place, count, bare = token["place"], token["count"], token["bare"]
+    if place and 0 < int(place) <= int(count):
+        return replace(part, nth=(int(place), int(count))), ""
+    if bare in ("in", "with", "and", "after", "under") or (bare == "at" and part.holding):
+        return part, bare
+    hint = "A name goes in double quotes. After it may come with, and, at, after, under or in."
+    raise BadInput(f"{token[0].strip()} does not belong here. {hint}")
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:

@@ -53,27 +53,29 @@ def proof_of(workflow: Workflow, step: Step) -> list[Check]:
 
 
 def _planned(workflow: Workflow) -> Iterator[PlannedWrite]:
-    steps, writes = list(walk(workflow.steps)), workflow.writes
     final = [check for check in workflow.final if check.is_proof]
-    learnt_in_loops = {step.as_ for loop in steps if loop.each for step in walk([loop]) if step.as_}
-    last_writes, last_steps = _last_writes(workflow.steps), _last_steps(workflow.steps)
+    last_writes, last_steps = set(map(id, _last_writes(workflow.steps))), set(map(id, _last_steps(workflow.steps)))
     can_wait = bool(final or workflow.branches)  # in a branch, the last write's own proof replaces `final`
+    for name, step in _with_ids(workflow.writes):
+        own = step.proof if isinstance(step.proof, list) else []
+        from_final = final if id(step) in last_writes else []
+        yield PlannedWrite(
+            id=name,
+            step=step,
+            proof=[*own, *from_final],
+            proof_of_earlier_rounds=[*own, *_for_every_round(from_final, workflow)],
+            proves_final=id(step) in last_writes,
+            waits_for_final=(can_wait and step.proof == "final") or bool(from_final and step.proof is None),
+            is_last_step=id(step) in last_steps,
+        )
+
+
+def _with_ids(writes: list[Step]) -> Iterator[tuple[str, Step]]:
     seen: Counter[str] = Counter()
     for step in writes:
         name = " and ".join(sends.request for sends in step.sends) or step.irreversible or ""
         seen[name] += 1
-        proves_final = any(step is last for last in last_writes)
-        own = step.proof if isinstance(step.proof, list) else []
-        from_final = final if proves_final else []
-        yield PlannedWrite(
-            id=name if seen[name] == 1 else f"{name} ({seen[name]})",
-            step=step,
-            proof=[*own, *from_final],
-            proof_of_earlier_rounds=[*own, *(one for one in from_final if _is_for_every_round(one, learnt_in_loops))],
-            proves_final=proves_final,
-            waits_for_final=(can_wait and step.proof == "final") or bool(from_final and step.proof is None),
-            is_last_step=any(step is last for last in last_steps),
-        )
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})", step
 
 
 def _last_writes(steps: list[Step]) -> list[Step]:
@@ -90,6 +92,11 @@ def _last_steps(steps: list[Step]) -> list[Step]:
     if not steps:
         return []
     return [last for block in steps[-1].blocks.values() for last in _last_steps(block)] or steps[-1:]
+
+
+def _for_every_round(final: list[Check], workflow: Workflow) -> list[Check]:
+    learnt_in_loops = {step.as_ for loop in walk(workflow.steps) if loop.each for step in walk([loop]) if step.as_}
+    return [check for check in final if _is_for_every_round(check, learnt_in_loops)]
 
 
 def _is_for_every_round(check: Check, learnt_in_loops: set[str]) -> bool:

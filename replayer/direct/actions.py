@@ -54,21 +54,30 @@ class DirectActions(Actions):
 
     async def _click(self, step: Step, aim: Aim | None = None) -> None:
         aim = aim or await self._aim(step, "look")
-        element = await self._element(step, aim)
-        taker = next((one for one in lineage(element) if one.tag in ("a", "label", *CONTROLS)), element)
-        if taker.tag == "label" and (control := self._document.page.control_of(taker)) is not None:
-            taker = control
-        href = taker.get("href", "#").strip() if taker.tag == "a" else "#"
+        taker = self._taker_of_click(await self._element(step, aim))
         if step.irreversible and await self._send_as_script(step, taker):
             return
-        if not href.startswith(("#", "javascript:")) and not step.irreversible:
-            await self._go(Navigation(self._document.address(href)))
-        elif type_of(taker) == "submit" and (form := Form.around(taker, self._document)):
+        if type_of(taker) == "submit" and (form := Form.around(taker, self._document)):
             await self._submit(step, form, taker)
-        elif type_of(taker) in BOXES and not step.irreversible:
+        elif step.irreversible:
+            raise _scripted(step)
+        else:
+            await self._click_without_form(step, aim, taker)
+
+    def _taker_of_click(self, element: Node) -> Node:
+        """The link or control around the element. A label passes the click on to its control."""
+        taker = next((one for one in lineage(element) if one.tag in ("a", "label", *CONTROLS)), element)
+        control = self._document.page.control_of(taker) if taker.tag == "label" else None
+        return taker if control is None else control
+
+    async def _click_without_form(self, step: Step, aim: Aim, taker: Node) -> None:
+        href = taker.get("href", "#").strip() if taker.tag == "a" else "#"
+        if not href.startswith(("#", "javascript:")):
+            await self._go(Navigation(self._document.address(href)))
+        elif type_of(taker) in BOXES:
             self._tick(taker)
             self.finder.learn_ids(step, aim)
-        elif taker.tag not in CONTROLS or type_of(taker) in BUTTONS or step.irreversible:  # a field only gets the focus
+        elif taker.tag not in CONTROLS or type_of(taker) in BUTTONS:  # a field only gets the focus
             raise _scripted(step)
 
     async def _press_enter(self, step: Step) -> None:

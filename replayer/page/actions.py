@@ -94,9 +94,7 @@ class Actions:
                 await self._hover(step)
             case Fill(_, text, old_as):
                 if old_as:
-                    old = (await self._aim(step, "look")).answer["exactValue"]
-                    # The step has the space that goes between the old text and the new.
-                    values.set(old_as, old.rstrip() if text.startswith(template.slot(old_as)) else old.lstrip())
+                    await self._keep_old_text(step, text, old_as)
                 await self._fill(step, text)
             case Select(_, str(pattern)) if template.has_wildcard(pattern):
                 await self._select_the_one_like(step, pattern)
@@ -113,9 +111,7 @@ class Actions:
             case Drag(_, place):
                 await self._drag(step, place)
             case ReadText(_, name):
-                aim = await self._aim(step, "read")
-                exact = aim.answer.get("exactValue", "")  # a field that is copied into another keeps its lines
-                values[name] = exact if "\n" in exact and name not in self.finder.workflow.outputs else aim.text(values)
+                values[name] = await self._read_text(step, name)
             case ReadTable(_, name):
                 values[name] = await read_table(self.finder, kind, self.click)
             case WaitUntil():
@@ -124,6 +120,16 @@ class Actions:
                 raise RunStopped("changed", f"`{step}` is not an action on a page, so it cannot be done here.")
             case _:
                 assert_never(kind)
+
+    async def _keep_old_text(self, step: Step, written: str, name: str) -> None:
+        old = (await self._aim(step, "look")).answer["exactValue"]
+        # The step has the space that goes between the old text and the new.
+        self.finder.values.set(name, old.rstrip() if written.startswith(template.slot(name)) else old.lstrip())
+
+    async def _read_text(self, step: Step, name: str) -> str:
+        aim = await self._aim(step, "read")
+        exact: str = aim.answer.get("exactValue", "")  # a field that is copied into another keeps its lines
+        return exact if "\n" in exact and name not in self.finder.workflow.outputs else aim.text(self.finder.values)
 
     async def _select_the_one_like(self, step: Step, pattern: str) -> None:
         """An option may have words of its own beside the value, as in "Ann Lee (alee)"."""

@@ -24,17 +24,18 @@ async def loaded_whole(finder: Finder, listed: Target | None = None, *, may_be_m
         states = [await finder.rest(thorough=True)]
     if listed and listed.split_frame()[1]:
         states.append(await finder.rest_around(listed))
-    for state in states:
-        if state.get("problem") or state["failures"] or state["status"] >= 500:
-            raise RunStopped(
-                "unreachable", f"{finder.tabs.url} did not load completely, so its list may be incomplete."
-            )
+    _refuse_unless_loaded(states, finder.tabs.url, may_be_missing=may_be_missing)
+    return states[0] | {"missed": [request for state in states for request in state["missed"]]}
+
+
+def _refuse_unless_loaded(states: list[PageAnswer], address: str, *, may_be_missing: bool) -> None:
+    if any(state.get("problem") or state["failures"] or state["status"] >= 500 for state in states):
+        raise RunStopped("unreachable", f"{address} did not load completely, so its list may be incomplete.")
     status, url = states[0]["status"], states[0]["url"]
     if not url.startswith("http"):
         raise RunStopped("unreachable", "A page of the list did not load, so the list is incomplete.")
     if status >= 400 and not may_be_missing:
         raise status_stop(status, url) or RunStopped("changed", f"{url} answered {status}, so it is not the list.")
-    return states[0] | {"missed": [request for state in states for request in state["missed"]]}
 
 
 async def _is_drawn_late(finder: Finder, listed: Target) -> bool:

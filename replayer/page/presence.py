@@ -1,11 +1,14 @@
 """Whether a record is in its list. "Absent" means that the list loaded without it. Any doubt stops the run."""
 
-from wellworn.core.page.snapshot import column, lineage
+from collections.abc import Iterator
+
+from wellworn.core.page.snapshot import Node, Snapshot, column, lineage
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
 from wellworn.core.workflow.step_kinds import IfPresent
-from wellworn.core.workflow.target import RECORD_ROLES, Target
+from wellworn.core.workflow.target import RECORD_ROLES, KeyPlace, Target
+from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
 from wellworn.replayer.page.further_pages import ClickOn, may_have_further_pages
 from wellworn.replayer.page.loading import loaded_whole
@@ -49,22 +52,28 @@ async def _refuse_if_listed_otherwise(finder: Finder, target: Target) -> None:
     if not target.holding or target.split_frame()[1]:
         return
     page = await finder.snapshot()
-    headers = {node.get("column", "").lower() for node in page.root.iter()}
     key = next((text for text in target.holding if template.names(text)), target.holding[0])
-    place = target.place_of(key)
-    if len(target.holding) > 1 and page.find(
-        Target(target.kind, target.name, (key,), places=target.places), finder.values
-    ):
+    by_one_key = Target(target.kind, target.name, (key,), places=target.places)
+    if len(target.holding) > 1 and page.find(by_one_key, finder.values):
         return  # another record, which shares one of several keys
-    has_its_column = place is not None and place.kind == "column" and place.text.lower() in headers
-    for node in page.find(Target("text", key), finder.values):
-        is_in_a_record = any(outer.get("role") in (*RECORD_ROLES, "link") for outer in lineage(node))
-        is_in_own_scope = target.scope is None or any(
-            one in lineage(node) for one in page.find(target.scope, finder.values)
-        )
-        if is_in_a_record and is_in_own_scope and not (has_its_column and column(node)):
+    has_its_column = _has_column(page, target.place_of(key))
+    for node in _in_records(page, key, target.scope, finder.values):
+        if not (has_its_column and column(node)):  # else it is another record, with that text in another column
             shown = template.render(key, finder.values)
             raise RunStopped("changed", f"The page lists {shown!r}, but not as {spelled(target, finder.values)}.")
+
+
+def _has_column(page: Snapshot, place: KeyPlace | None) -> bool:
+    headers = {node.get("column", "").lower() for node in page.root.iter()}
+    return place is not None and place.kind == "column" and place.text.lower() in headers
+
+
+def _in_records(page: Snapshot, text: str, scope: Target | None, values: Values) -> Iterator[Node]:
+    """The elements with this text that are in a record or a link, within the scope."""
+    for node in page.find(Target("text", text), values):
+        is_in_a_record = any(outer.get("role") in (*RECORD_ROLES, "link") for outer in lineage(node))
+        if is_in_a_record and (scope is None or any(one in lineage(node) for one in page.find(scope, values))):
+            yield node
 
 
 async def _turn_back(finder: Finder, test: IfPresent, start: str, click: ClickOn) -> None:

@@ -1,6 +1,7 @@
 """Reads a whole list, page by page or screen by screen. An incomplete read is a failure."""
 
 import re
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from wellworn.core.page.snapshot import Snapshot
@@ -30,6 +31,10 @@ async def read_table(finder: Finder, table: ReadTable, click: ClickOn) -> list[d
     _refuse_missing_parts(table, rows)
     if total is not None and total != len(rows) and not table.is_first_page_enough:
         raise RunStopped("changed", f"The page counts {total} rows, but {len(rows)} were read.", retryable=True)
+    return _as_records(rows, table, finder)
+
+
+def _as_records(rows: Rows, table: ReadTable, finder: Finder) -> list[dict[str, str]]:
     records = [{name: text or "" for name, text in zip(table.names, row, strict=True)} for row in rows]
     wanted = [record for record in records if _is_wanted(record, table, finder)]
     return [{table.rename.get(name, name): text for name, text in record.items()} for record in wanted]
@@ -50,6 +55,13 @@ async def _all_rows(finder: Finder, table: ReadTable, total: int | None, click: 
     if page_count > 1:
         await refuse_if_cut_off(finder, table.rows)
         return rows
+    return await _with_the_rest(finder, table, rows, read, total, click)
+
+
+async def _with_the_rest(
+    finder: Finder, table: ReadTable, rows: Rows, read: Callable[[], Awaitable[Rows]], total: int | None, click: ClickOn
+) -> Rows:
+    """A list with no pager of its own may grow by scrolling, or have got a pager since the recording."""
     while await finder.ask_about(table.rows, "scrollOn"):
         await loaded_whole(finder)
         rows = _joined(rows, await read())
