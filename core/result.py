@@ -1,10 +1,11 @@
 """The result of a run, and the ledger's entry for a write."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
 from wellworn.core.workflow.template import Value
 
@@ -19,6 +20,7 @@ WriteState = Literal["sent", "proved", "refused"]
 
 ENTRY_VERSION = 2
 EXPLORING = "exploring"  # used as the workflow's name for a task that the agent did from the start
+LONGEST_SUMMARY = 300
 _EXIT_CODES = {"succeeded": 0, "rehearsed": 0, "failed": 1, "uncertain": 3, "partial": 4}
 
 
@@ -80,7 +82,7 @@ class StepRecord(BaseModel):
     step: str
     started: float  # seconds into the run
     seconds: float = 0
-    outcome: Literal["done", "skipped", "stopped"] = "stopped"
+    outcome: Literal["done", "skipped", "held", "stopped"] = "stopped"  # held: by a dry run or a faked write
 
 
 class Branch(BaseModel):
@@ -137,6 +139,16 @@ class Result(BaseModel):
     page: str | None = None  # the address that it stopped at
     seconds: float = 0
     steps: list[StepRecord] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        """One line, for an alert. What matters most comes first, since a subject line is often cut."""
+        detail = f"proof: {self.proof}" if self.proof else self.cause
+        head = f"{self.workflow or 'wellworn'} {self.status}" + (f" ({detail})" if detail else "")
+        line = head + (f", run {self.run}" if self.run else "") + (f": {self.reason}" if self.reason else "")
+        line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", line).strip()
+        return line if len(line) <= LONGEST_SUMMARY else line[: LONGEST_SUMMARY - 1] + "…"
 
     @property
     def exit_code(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from wellworn.core.result import StepRecord
-from wellworn.core.run_errors import RunStopped, SignedOut, TargetAbsent
+from wellworn.core.run_errors import Rehearsed, RunStopped, SignedOut, TargetAbsent
 from wellworn.core.workflow import template
 from wellworn.core.workflow.left_out import left_out
 from wellworn.core.workflow.model import Step
@@ -154,6 +154,8 @@ class Runner:
             record.outcome = "done" if was_done else "skipped"
             return was_done
         except RunStopped as stop:
+            if isinstance(stop, Rehearsed):
+                record.outcome = "held"
             if not (stop.part and self.file.place_of(stop.part)):
                 stop.part = written
             raise

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypedDict, cast
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from wellworn.agent.settings import AgentSettings
+from wellworn.core.dated_names import dated
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, prepare
@@ -101,6 +102,7 @@ class Choices(BaseModel):
         policy: SendMode = "send natively" if self.native_send else "send"
         if self.dry_run:
             policy = "dry run"
+        dated(self.downloads)  # a mistake in it must not wait for the download
         browser = browser_settings(dict(self)).model_copy(update={"passwords": self.secrets})
         return Settings(policy, self.timeout, self.downloads, self.functions, browser=browser, direct=self.direct)
 

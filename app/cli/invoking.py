@@ -9,7 +9,7 @@ from wellworn.cli.shared import pairs
 from wellworn.library.runs.invocation import Invocation, current_folder
 
 # These may hold a password or a token, or the run keeps them itself, or they suit only a script.
-_NOT_KEPT = ("--param", "--params", "--notify", "--queue", "--json")
+_NOT_KEPT = ("--param", "--params", "--notify", "--queue", "--json", "--brief")
 
 
 def invocation() -> Invocation:

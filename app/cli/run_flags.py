@@ -6,8 +6,20 @@ from typing import Any, TypeVar
 
 import click
 
+from wellworn.core.dated_names import dated
+
 F = TypeVar("F", bound=Callable[..., Any])
 AGENT_FLAGS = ("allow_writes", "model", "origins", "agent_steps", "agent_seconds", "agent_tokens")
+
+
+def with_the_date(_context: click.Context, _flag: click.Parameter, path: Path | None) -> Path | None:
+    return path and dated(path)
+
+
+def _with_a_later_date(_context: click.Context, _flag: click.Parameter, path: Path) -> Path:
+    """Only checks the path. A download gets the date when it arrives, since a worker runs for many days."""
+    dated(path)
+    return path
 
 
 def _limit(flag: str, default: int, unit: str) -> Callable[[Any], Any]:
@@ -65,12 +77,21 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         "--native-send", is_flag=True, help="Let the browser send writes itself. It may then send one twice."
     ),
     "downloads": click.option(
-        "--downloads", type=click.Path(path_type=Path), default=".", help="The folder for downloads."
+        "--downloads",
+        type=click.Path(path_type=Path),
+        callback=_with_a_later_date,
+        default=".",
+        help="The folder for downloads, or a pattern for their names such as reports/{name}-{date}.",
     ),
     "csv_path": click.option(
-        "--csv", "csv_path", type=click.Path(path_type=Path), help="Write the table that was read to this file."
+        "--csv",
+        "csv_path",
+        type=click.Path(path_type=Path),
+        callback=with_the_date,
+        help="Write the table that was read to this file. Its name may hold {date} and {time}.",
     ),
     "screenshots": click.option("--screenshots", is_flag=True, help="Keep a picture of every step, for `report`."),
+    "brief": click.option("--brief", is_flag=True, help="Print only the result's one-line summary."),
     "as_json": click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
 }
 
@@ -120,7 +141,7 @@ notify_flag = click.option(
     metavar="COMMAND",
     envvar="WELLWORN_NOTIFY",
     show_envvar=True,
-    help="A shell command to run if anything did not succeed. It gets the result as JSON on stdin.",
+    help="A shell command to run if anything did not succeed. It gets JSON on stdin, and WELLWORN_SUMMARY.",
 )
 
 

@@ -20,7 +20,7 @@ from wellworn.review.sentences import next_move, proof_sentences
 
 _STYLES = {"succeeded": "green", "rehearsed": "green", "failed": "red", "uncertain": "yellow", "partial": "yellow"}
 _LINE_STYLES = {"heading": "bold", "plain": "", "check": "dim", "write": "bold yellow", "proof": "bold green"}
-_MARKS = {"done": ("✓", "green"), "skipped": ("–", "dim"), "stopped": ("✗", "red")}
+_MARKS = {"done": ("✓", "green"), "skipped": ("–", "dim"), "held": ("‖", "cyan"), "stopped": ("✗", "red")}
 
 out = Console(soft_wrap=True, highlight=False)
 err = Console(soft_wrap=True, highlight=False, stderr=True)
@@ -49,6 +49,7 @@ def tell_step(record: StepRecord) -> None:
         err,
         _MARKS[record.outcome],
         f" {' '.join(record.step.split())[:160]} ",
+        ("held back " * (record.outcome == "held"), "cyan"),
         (f"{record.seconds * 1000:.0f} ms", "dim"),
     )
 

@@ -16,7 +16,7 @@ from wellworn.engine.preparing.workflow_files import load_file
 from wellworn.pytest_plugin.browser import SessionBrowser
 from wellworn.review.camera import album_of
 
-_MARKS = {"done": "ok", "skipped": "skipped", "stopped": "STOPPED"}
+_MARKS = {"done": "ok", "skipped": "skipped", "held": "held", "stopped": "STOPPED"}
 
 
 @dataclass(repr=False)  # pytest prints it, and the defaults may hold secrets

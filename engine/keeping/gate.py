@@ -258,7 +258,12 @@ class _Gate:
         step = write.step
         self.on_stage(f"Faking the write of `{step}`")
         fake_writes = FakeWrites(fakes, {name: real for name, real in answers.items() if name in fakes})
-        job = _run_with_fake_writes(replace(job, may_write=lambda step: True), fake_writes)
+
+        def tell_step(record: StepRecord) -> None:
+            is_meant_to_stop = record.outcome == "stopped" and write.id in fake_writes.begun
+            self.job.on_step(record.model_copy(update={"outcome": "held"}) if is_meant_to_stop else record)
+
+        job = _run_with_fake_writes(replace(job, may_write=lambda step: True, on_step=tell_step), fake_writes)
         try:
             browser = await self.engine.browser(job.settings.browser)
             async with Attempt.begin(browser, job, self.engine.home, NoLedger()) as attempt:

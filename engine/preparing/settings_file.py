@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from wellworn.core.browser_settings import BrowserSettings, refuse_credentials_in
+from wellworn.core.dated_names import dated
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import read_bytes
 from wellworn.core.workflow.texts import checked_site
@@ -106,7 +107,7 @@ def _checked(section: dict[str, Any], path: Path, place: str) -> dict[str, Any]:
         if key in _PATHS and value:
             settings[key] = path.parent / os.path.expanduser(value)  # noqa: PTH111 - Path raises for an unknown user
     try:
-        _RunKeys.model_validate(settings)
+        dated(_RunKeys.model_validate(settings).downloads)
         # The key's certificate may be named elsewhere.
         BrowserSettings.model_validate({key: settings.get(key) or None for key in BROWSER_KEYS if key != "client_key"})
     except ValidationError as error:

@@ -17,6 +17,7 @@ from wellworn.core.run_errors import Rehearsed, RunStopped, browser_failed, inte
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.preparing.secrets import with_passwords
+from wellworn.engine.running.quoting import quote_the_page
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.library.used_codes import with_new_codes
 from wellworn.replayer.browser import GuardedBrowser
@@ -73,6 +74,7 @@ class Attempt:
                     await attempt._keep_cookies()
                 attempt._own_up_to_possible_writes()
                 if attempt.stop and not attempt.was_cancelled:
+                    await quote_the_page(attempt.stop, session.finder, job.masker)
                     await attempt.camera.at_stop(attempt.stop)
             finally:
                 await session.close()

@@ -73,7 +73,7 @@ class Runs(StoredLedger):
     def finish(self, run_id: str, result: Result) -> None:
         with self._synced_later():
             query = "UPDATE runs SET status = ?, result = ? WHERE id = ?"
-            self._write(query, [result.status, result.model_dump_json(), run_id])
+            self._write(query, [result.status, result.model_dump_json(exclude={"summary"}), run_id])
 
     def get(self, run_id: str) -> Run:
         """The run with this id, or with a prefix that no other id has."""
@@ -84,7 +84,10 @@ class Runs(StoredLedger):
             )
         return found[0]
 
-    def latest(
+    def latest(self, limit: int, **filters: str | None) -> list[Run]:
+        return list(self.listing(limit, **filters))
+
+    def listing(
         self,
         limit: int,
         *,
@@ -92,8 +95,8 @@ class Runs(StoredLedger):
         status: str | None = None,
         workflow: str | None = None,
         since: str | None = None,
-    ) -> list[Run]:
-        """The latest runs. The statuses running and crashed both select the runs that have no result."""
+    ) -> Iterator[Run]:
+        """The latest runs, parsed one by one. `running` and `crashed` both select the runs that have no result."""
         is_unfinished = status in ("running", "crashed")
         given = {
             "key = ?": key,
@@ -103,7 +106,7 @@ class Runs(StoredLedger):
         }
         wanted = {test: value for test, value in given.items() if value is not None}
         where = ["status IS NULL" if is_unfinished else "TRUE", *wanted]
-        return self._select(" AND ".join(where), list(wanted.values()), limit)
+        return self._each(" AND ".join(where), list(wanted.values()), limit)
 
     def open_ended(self) -> list[Run]:
         """The runs that are uncertain, partial or without a result, unless they were dismissed."""
@@ -204,9 +207,12 @@ class Runs(StoredLedger):
         return try_file_lock(self.home / "locks" / digest(name))
 
     def _select(self, where: str, arguments: list[Any], limit: int, columns: str = _RUN_COLUMNS) -> list[Run]:
+        return list(self._each(where, arguments, limit, columns))
+
+    def _each(self, where: str, arguments: list[Any], limit: int, columns: str = _RUN_COLUMNS) -> Iterator[Run]:
         arguments = [a.encode(errors="replace").decode() if isinstance(a, str) else a for a in arguments]
         query = f"SELECT {columns} FROM runs WHERE {where} ORDER BY rowid DESC LIMIT ?"
-        return [_run_from(row) for row in self._read(query, [*arguments, limit])]
+        return map(_run_from, self._read(query, [*arguments, limit]))
 
 
 def new_run_id() -> str:

@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 from playwright.async_api import Download
 
+from wellworn.core.dated_names import download_path
 from wellworn.core.run_errors import RunStopped
 from wellworn.replayer.page.file_checks import fault_of
 from wellworn.replayer.page.finder import Finder
@@ -60,12 +61,13 @@ async def _started(finder: Finder, failures_before: int) -> Download | None:
 
 def _free_name(folder: Path, suggested: str) -> Path:
     name = Path(re.sub(r"[^\w .()+-]", "_", PureWindowsPath(suggested).name).strip(" .-")[-120:] or "download")
-    folder.mkdir(parents=True, exist_ok=True)
-    path, copy = folder / name, 1
+    wanted = download_path(folder, name)
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    path, copy = wanted, 1
     while True:
         try:
             path.touch(exist_ok=False)
             return path.absolute()
         except FileExistsError:
             copy += 1
-            path = folder / f"{name.stem} ({copy}){name.suffix}"
+            path = wanted.with_stem(f"{wanted.stem} ({copy})")

@@ -3,13 +3,12 @@
 Each observation costs page loads, so the writer observes only what the verdict needs.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from wellworn.core.result import Cause
-from wellworn.core.workflow import template
 from wellworn.replayer.writes.reply import Reply
+from wellworn.replayer.writes.site_words import complaint_in
 
 ProvedBy = Literal["checks", "response", "nothing yet"]
 Records = Literal["unchanged", "maybe changed", "signed out"]
@@ -126,13 +125,9 @@ def _without_checks(seen: Observed) -> WriteVerdict | None:
 
 def _refusal_in(seen: Observed) -> Refused | None:
     if seen.replies and all(reply.is_refusal for reply in seen.replies):
-        status, words = seen.replies[0].status, _words_of(seen.replies[0].text)
+        status, words = seen.replies[0].status, complaint_in(seen.replies[0].text)
         message = f"The site refused the write with {status}" + (f": {words}" if words else ".")
         return Refused("login" if status == 401 else "refused", message, retryable=status in (401, 408, 429))
     if seen.form_complaint:
         return Refused("refused", f"The site sent the form back: {seen.form_complaint}")
     return None
-
-
-def _words_of(page: str) -> str:
-    return template.squeeze(re.sub(r"(?s)<(head|script|style)\b.*?</\1>|<[^<>]*>", " ", page))[:200]

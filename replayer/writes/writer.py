@@ -29,6 +29,7 @@ from wellworn.replayer.writes.observer import Earlier, Observer
 from wellworn.replayer.writes.proof import ProofContext, ProofReader
 from wellworn.replayer.writes.recovery import Recovery
 from wellworn.replayer.writes.reply import Reply
+from wellworn.replayer.writes.site_words import complaint_in
 from wellworn.replayer.writes.state import ProofHeld, SiteAccepted, SiteRefused, WriteLog, settle, settle_by_proof
 from wellworn.replayer.writes.unsent import OutdatedForm, why_unsent
 from wellworn.replayer.writes.write_verdict import InDoubt, Pending, Proved, Refused
@@ -128,6 +129,8 @@ class Writer:
                 raise RunStopped(cause, message, retryable=retryable)
             case InDoubt(why):
                 answer = f"the site answered {entry.response}" if entry.response else "no reply could be read"
+                if (entry.response or 0) >= 500 and (words := complaint_in(replies[-1].text)):
+                    answer += f' ("{words}")'
                 raise RunStopped("unproved", f"The write was sent and {answer}, but {why}.")
             case Proved(by):
                 if by == "response":

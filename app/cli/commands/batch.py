@@ -6,14 +6,17 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_flag, queue_flag
+from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_flag, queue_flag, with_the_date
 
 
 @click.command("batch")
 @click.argument("workflow", metavar="FILE|NAME")
 @click.argument("rows", type=click.Path(path_type=Path))
 @click.option(
-    "--out", type=click.Path(path_type=Path), help="The results: .csv, .tsv or .jsonl.  [default: ROWS.results.csv]"
+    "--out",
+    type=click.Path(path_type=Path),
+    callback=with_the_date,
+    help="The results: .csv, .tsv or .jsonl.  [default: ROWS.results.csv]",
 )
 @click.option(
     "--workers", type=click.IntRange(1, 64), metavar="N", help="Rows to run at once.  [default: 1; with --queue 16]"

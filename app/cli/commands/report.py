@@ -4,12 +4,17 @@ from pathlib import Path
 
 import click
 
-from wellworn.cli.run_flags import queue_flag
+from wellworn.cli.run_flags import queue_flag, with_the_date
 
 
 @click.command("report")
 @click.argument("run_id", metavar="[RUN]", required=False)
-@click.option("--out", type=click.Path(path_type=Path), help="Where the page goes.  [default: report-RUN.html]")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    callback=with_the_date,
+    help="Where the page goes.  [default: report-RUN.html]",
+)
 @queue_flag
 def command(run_id: str | None, out: Path | None, queue: str | None) -> None:
     """Write an HTML report of a run, by default the latest."""

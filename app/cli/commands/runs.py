@@ -55,7 +55,7 @@ def command(
             "params": run.params,
             "reason": run.result.reason if run.result else "",
         }
-        for run in runs.latest(limit, key=key, status=status, workflow=workflow, since=moment)
+        for run in runs.listing(limit, key=key, status=status, workflow=workflow, since=moment)
     ]
     rows = [row for row in rows if status in (None, row["status"])]  # the ledger stores running and crashed alike
     if as_json:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from wellworn.cli.run_flags import queue_flag
+from wellworn.cli.run_flags import queue_flag, with_the_date
 
 
 @click.command("status")
@@ -13,6 +13,7 @@ from wellworn.cli.run_flags import queue_flag
 @click.option(
     "--html",
     type=click.Path(path_type=Path),
+    callback=with_the_date,
     is_flag=False,
     flag_value="status.html",
     metavar="[FILE]",

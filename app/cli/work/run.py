@@ -55,6 +55,8 @@ def report(result: Result, file: WorkflowFile | None, options: dict[str, Any]) -
     """Prints the result, and returns the exit code."""
     if options["as_json"]:
         click.echo(result.model_dump_json())
+    elif options["brief"]:
+        click.echo(result.summary)
     else:
         tell_result(result, file)
     try:
@@ -105,10 +107,12 @@ def settings_from(options: dict[str, Any]) -> Settings:
 
 
 def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
-    """Returns the job with the remaining flags applied. The job prints its steps."""
+    """Returns the job with the remaining flags applied. Without --brief, the job prints its steps."""
     if options["csv_path"]:
         check_table_output(job.workflow)
-    job = replace(job, account=options["account"], retries=options["retries"], on_step=tell_step)
+    job = replace(job, account=options["account"], retries=options["retries"])
+    if not options["brief"]:
+        job = replace(job, on_step=tell_step)
     job = replace(
         job, screenshots=options.get("screenshots", False), agent=agent_from(options) if "no_agent" in options else None
     )

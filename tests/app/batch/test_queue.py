@@ -64,7 +64,9 @@ def engine(wait_for, guarded_browser, url):
 
 def test_the_commands_list_and_settle_the_queues_runs(cli, in_doubt):
     assert (in_doubt in cli("runs").stdout, in_doubt in cli("runs", "--queue", "").stdout) == (True, False)
+    assert f"wellworn settle {in_doubt}\n" in cli("status").stdout
     assert cli("settle", in_doubt[:6], "--done").stdout.startswith("succeeded: proof: person")
+    assert cli("status", "--dismiss", in_doubt).returncode == 0
 
 
 def drop_connections(url):
