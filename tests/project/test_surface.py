@@ -96,7 +96,7 @@ def test_the_surface(home, cli):
         *(f"cause {cause}" for cause in get_args(result.Cause)),
         *(f"proof {kind}" for kind in get_args(result.ProofKind)),
         *fields("yaml", workflow_schema()),
-        *fields("json", wellworn.Result.model_json_schema()),
+        *fields("json", wellworn.Result.model_json_schema(mode="serialization")),
         *fields("json", wellworn.Validation.model_json_schema()),
         *fields("json", wellworn.Overview.model_json_schema(mode="serialization")),
         *listings(cli),
