@@ -53,6 +53,7 @@ class Entry(Write):
     ends_task: bool = False  # no step follows it
     at_most_once: bool = True
     loop_item: str | None = None  # a digest of the `once_per` name of the item that the write is for
+    seals: dict[str, str] = {}  # of the row's secrets; see library/seals.py
     caveat: str = ""  # why a passing proof would not be enough
 
     @classmethod

@@ -74,6 +74,9 @@ class AsyncClient:
             raise BadInput(f"The rate is a number of rows a minute above 0, not {rate!r}.")
         choices, file = self._chosen(options, workflow).but({"agent": False}), self._load(workflow)
         items = [_item(f"rows[{index}]", choices, file, row) for index, row in enumerate(rows)]
+        secrets = {secret: name for item in items for name, secret in item.job.row_secrets.items()}
+        for item in items if secrets else ():
+            item.job = replace(item.job, secrets_of_batch=secrets)
         if key is not None:
             plan(items, key, self._pool.first.runs)
         schedule = Schedule(self._run, self._pool.size, rate)
@@ -186,6 +189,9 @@ class AsyncClient:
 
 def _item(label: str, choices: Choices, file: WorkflowFile, row: Params) -> Item:
     try:
+        for name in file.workflow.row_secrets:
+            if name not in checked_params(row):  # or all rows would get one password
+                raise BadInput(f"It lacks {name}, which is a secret of each row.")
         return Item(label, choices.job(file, row))
     except BadInput as error:
         raise BadInput(f"{label}: {error} Nothing was sent.") from None

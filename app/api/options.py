@@ -13,6 +13,7 @@ from wellworn.core.dated_names import dated
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.preparing.row_secrets import split_row
 from wellworn.engine.preparing.settings_file import browser_settings, read_settings
 from wellworn.replayer.session import Settings
 from wellworn.replayer.writes.decision import SendMode
@@ -112,8 +113,9 @@ class Choices(BaseModel):
         return replace(settings, model=self.model or settings.model) if self.agent else None
 
     def job(self, file: WorkflowFile, params: Params | None, key: str | None = None) -> Job:
-        values = checked_params(params)
-        return self.fit(prepare(file, values, site=self.site, secrets=self.secrets, settings=self.settings, key=key))
+        values, own_secrets = split_row(file.workflow, checked_params(params))
+        secrets = self.secrets | own_secrets
+        return self.fit(prepare(file, values, site=self.site, secrets=secrets, settings=self.settings, key=key))
 
     def fit(self, job: Job) -> Job:
         return replace(job, account=self.account, retries=self.retries, agent=self.agent_settings)

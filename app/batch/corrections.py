@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 
 from wellworn.batch.item import Item
-from wellworn.core.result import Result
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
@@ -23,7 +22,7 @@ def hold_corrected(items: list[Item], gone: list[Run], runs: Runs, constants: Co
             held = [item for item in items if half_done.is_repeated_by(item)] + (near if len(near) == 1 else [])
             held = [item for item in held if item.result is None]
         for item in held:
-            item.result, item.is_due = Result(status="failed", cause="bad_input", reason=_why_held(run)), False
+            item.refuse(_why_held(run))
         if not held:
             left.append(run)
     return left

@@ -42,6 +42,10 @@ class Item:
     is_in_doubt: bool = False  # an earlier run may have written
     has_failed_before: bool = False
 
+    def refuse(self, reason: str) -> None:
+        """Keeps this row from being sent. The others go on."""
+        self.result, self.is_due = Result(status="failed", cause="bad_input", reason=reason), False
+
     def let_go_of_details(self) -> None:
         if isinstance(self.result, Result) and not self.result.exit_code:
             self.result = Success.of(self.result)

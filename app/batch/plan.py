@@ -13,7 +13,13 @@ from typing import NamedTuple
 
 from wellworn.batch.corrections import corrected_from, hold_corrected
 from wellworn.batch.item import Item
-from wellworn.batch.repeats import refuse_alike, refuse_another_batch, refuse_another_list, skip_respelled
+from wellworn.batch.repeats import (
+    refuse_alike,
+    refuse_another_batch,
+    refuse_another_list,
+    skip_respelled,
+    skip_with_changed_secrets,
+)
 from wellworn.batch.rereadings import refuse_reread
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
@@ -54,6 +60,7 @@ def plan(
     _read_successes(items, earlier, runs, keeps_details=keeps_details)
     if not workflow.writes:
         return
+    skip_with_changed_secrets(items, earlier, runs)
     gone = skip_respelled(items, gone)
     for edition, its_runs in _by_edition(gone, runs, workflow):
         refuse_alike(items, its_runs, edition, constants)

@@ -12,13 +12,13 @@ from typing import NoReturn
 from wellworn.batch.item import Item
 from wellworn.core import shell
 from wellworn.core.errors import BadInput
-from wellworn.core.result import Result
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.value_formats import reading_of
 from wellworn.engine.running.editions import Edition
-from wellworn.library.runs.history import Run
+from wellworn.library.runs.history import Run, Runs
 
 LONGEST_SHOWN = 300  # characters of a run's values
+_NOT_SENT_AGAIN = "It was not sent again. Restore the row, or give it a new key if it is a new request."
 _NUMBER = re.compile(r"\+?(-?)([0-9]+)(?:[.,]([0-9]+))?")
 
 
@@ -34,13 +34,21 @@ def skip_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
     found = set()
     for item in items if own else []:
         if item.result is None and (alike := by_values.get(_by_name(item.job.params))):
-            run, item.is_due = alike.pop(), False
+            run = alike.pop()
             found.add(run.id)
             was = ", ".join(f"{key} {old!r}" for key, old in run.params.items() if old != item.job.params.get(key))
             reason = f"Run {run.id} of this batch sent it already, with {was or 'another account'}."
-            advice = "It was not sent again. Restore the row, or give it a new key if it is a new request."
-            item.result = Result(status="failed", cause="bad_input", reason=f"{reason} {advice}")
+            item.refuse(f"{reason} {_NOT_SENT_AGAIN}")
     return [run for run in gone if run.id not in found]
+
+
+def skip_with_changed_secrets(items: list[Item], earlier: Mapping[str, Run], runs: Runs) -> None:
+    """A key leaves out a row's secrets. So the earlier result would claim that the new secret was sent."""
+    for item in items if items[0].job.workflow.row_secrets else []:
+        run = earlier.get(item.key or "") if item.result else None
+        if run and (changed := runs.changed_secrets(run, item.job.row_secrets)):
+            reason = f"Run {run.id} of this batch sent it already, with another {changed[0]}."
+            item.refuse(f"{reason} {_NOT_SENT_AGAIN}")
 
 
 def refuse_alike(items: list[Item], gone: list[Run], edition: Edition, constants: Collection[str]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from wellworn.batch.item import Item
 from wellworn.batch.protected_cells import TOLD
+from wellworn.batch.secret_cells import without_secrets
 from wellworn.batch.table import HEADER_WITHIN, Table, fold
 from wellworn.batch.text_files import DELIMITERS
 from wellworn.core.errors import BadInput
@@ -107,13 +108,17 @@ class ResultsFile:
 
     def _cells(self, item: Item) -> list[object]:
         row, width = self._rows[id(item)], len(self.table.header)
-        given = [self.masker.text(cell.text) for cell in row.cells[:width]] + [""] * (width - len(row.cells))
+        given = [self._shown(row.cell(at).text, item) for at in range(width)]
         told = (
             {name: getattr(item.result, name) for name in (*TOLD, *OF_THE_WAY)} if item.result else {"status": NOT_RUN}
         )
         read = [item.result.outputs.get(name, "") if item.result else "" for name in self.outputs]
         way = [told.get(name) or "" for name in self._last_columns]
         return [*given, row.number, *(told.get(name) or "" for name in TOLD), *read, *way]
+
+    def _shown(self, text: str, item: Item) -> str:
+        """A row's secret is masked in every column, since a list may have it twice."""
+        return self.masker.text(without_secrets(text, item.job.row_secrets)) if text else text
 
     def _line(self, cells: list[object]) -> str:
         line = io.StringIO()

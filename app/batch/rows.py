@@ -9,6 +9,7 @@ from wellworn.batch.cell_formats import Column, Locale
 from wellworn.batch.item import Item
 from wellworn.batch.merged_rows import with_merged_rows_joined
 from wellworn.batch.protected_cells import without_protection
+from wellworn.batch.secret_cells import SecretColumns, without_secrets
 from wellworn.batch.split_numbers import with_split_numbers_refused
 from wellworn.batch.table import EMPTY, Row, Table, fold
 from wellworn.batch.text_files import DELIMITERS, decoded, read_delimited, read_json_lines
@@ -69,8 +70,10 @@ class RowChecker:
     constants: Params = field(default_factory=dict)  # values for every row
 
     def __post_init__(self) -> None:
+        self._secrets = SecretColumns.of(self.workflow, self.table)
         self._places = self._match_header()
         self._columns = {at: Column.of(self.workflow, name, self.locale) for name, at in self._places.items()}
+        self._columns |= self._secrets.columns(self.locale)
         self._others = [at for at in range(len(self.table.header)) if at not in self._columns]
         self.table = with_merged_rows_joined(self.table, self._columns)
         self.table = with_split_numbers_refused(self.table, self._columns)
@@ -86,7 +89,7 @@ class RowChecker:
             if isinstance(item := self._item(row), Item):
                 items.append(item)
                 continue
-            bad.append(item)
+            bad.append([without_secrets(fault, self._secrets.secrets_in(row)) for fault in item])
             if len(bad) == MOST_BAD_ROWS:
                 break
         if bad:
@@ -99,18 +102,23 @@ class RowChecker:
 
     def _match_header(self) -> dict[str, int]:
         header, parameters = self.table.header, self.workflow.parameters
-        for name in self.workflow.secrets:
-            if fold(name) in map(fold, header):
-                raise BadInput(f"{name} is a secret. Remove its column, and set WELLWORN_SECRET_{name.upper()}.")
         places: dict[str, int] = {}
         for name in parameters:
             found = [at for at, title in enumerate(header) if _stands_for(title, name, parameters)]
             if len(found) + (name in self.constants) > 1:
                 sources = [f"column {at + 1} ({header[at]})" for at in found] + ["--param"] * (name in self.constants)
                 raise BadInput(f"{name} is given by {' and by '.join(sources)}. Keep one.")
+            if found and found[0] in self._secrets.places.values():
+                raise BadInput(f"The column {header[found[0]]!r} fits {name} and a secret. Rename one in the workflow.")
             if found:
                 places[name] = found[0]
-        others = {fold(title): title for at, title in enumerate(header) if at not in places.values()}
+        self._refuse_missing_columns(places)
+        return places
+
+    def _refuse_missing_columns(self, places: dict[str, int]) -> None:
+        header, parameters = self.table.header, self.workflow.parameters
+        taken = {*places.values(), *self._secrets.places.values()}
+        others = {fold(title): title for at, title in enumerate(header) if at not in taken}
         for name in parameters.keys() - places.keys() - self.constants.keys() if self.table.rows else ():
             near = get_close_matches(fold(name), others, n=1, cutoff=0.8)
             if near or parameters[name].default is None:  # a default must not hide a mistyped column
@@ -119,14 +127,25 @@ class RowChecker:
                     f"No column is named {name}. {move}, or give all rows one value with --param {name}=…\n"
                     f"The header has: {', '.join(filter(None, header))[:500]}"
                 )
-        return places
 
     def _item(self, row: Row) -> Item | list[str]:
         label = f"row {row.number}"
         if row.fault or len(row.cells) > len(self.table.header):
             return [f"{label}: {row.fault or 'It has more cells than the header.'}"]
+        values, faults = self._read(row)
+        try:
+            if not faults:
+                rank = tuple([row.cell(at).text for at in self._others])
+                return Item(label, self.job_for({**self.constants, **values, **self._secrets.secrets_in(row)}), rank)
+        except BadInput as error:
+            if not any(self._fault_of(name, value) for name, value in values.items()):
+                return [f"{label}: {error}"]
+        return list(self._told(label, faults | {name: self._fault_of(name, value) for name, value in values.items()}))
+
+    def _read(self, row: Row) -> tuple[dict[str, object], dict[str, str]]:
+        """Returns the values of the parameters, and the faults of all cells."""
         values: dict[str, object] = {}
-        faults: dict[str, str] = {}
+        faults = dict(self._secrets.faults_in(row, self._columns))
         for name, at in self._places.items():
             try:
                 if (cell := row.cell(at)) != EMPTY:
@@ -136,14 +155,7 @@ class RowChecker:
                     faults[name] = f"It is empty. {move}"
             except BadInput as error:
                 faults[name] = str(error)
-        try:
-            if not faults:
-                rank = tuple([row.cell(at).text for at in self._others])
-                return Item(label, self.job_for({**self.constants, **values}), rank)
-        except BadInput as error:
-            if not any(self._fault_of(name, value) for name, value in values.items()):
-                return [f"{label}: {error}"]
-        return list(self._told(label, faults | {name: self._fault_of(name, value) for name, value in values.items()}))
+        return values, faults
 
     def _fault_of(self, name: str, value: object) -> str:
         parameters = self.workflow.parameters
@@ -157,7 +169,7 @@ class RowChecker:
         return ""
 
     def _told(self, label: str, faults: dict[str, str]) -> Iterator[str]:
-        for name, at in sorted(self._places.items(), key=lambda place: place[1]):
+        for name, at in sorted((self._places | self._secrets.places).items(), key=lambda place: place[1]):
             if faults.get(name):
                 yield f"{label}, column {self.table.header[at]}: {faults[name][:400]}"
 

@@ -1,7 +1,7 @@
 """A request to run a workflow, checked as far as it can be without a browser."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -18,9 +18,11 @@ from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.request import absolute, origin
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.texts import checked_site
-from wellworn.core.workflow.walk import slot_names, templates
+from wellworn.core.workflow.walk import names_in, slot_names, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.preparing.relative_dates import dates_at, offsets_in
+from wellworn.engine.preparing.row_secrets import check_row_secrets
 from wellworn.engine.preparing.secrets import read_secrets, with_passwords
 from wellworn.engine.preparing.values import check_files, check_functions, check_unicode, checked_values
 from wellworn.library.runs.history import Run, digest, new_run_id, now
@@ -47,6 +49,7 @@ class Job:
     agent: AgentSettings | None = None  # takes over if the page has changed, and there is an API key
     is_gate: bool = False  # the gate's runs get no agent, and do not count for probation
     signs_in_anew: bool = False
+    secrets_of_batch: Mapping[str, str] = field(default_factory=dict, repr=False)  # each row's secret, with its name
     obstacle: BadInput | None = None  # the error that prevents a new run
     twins: tuple["Job", ...] = ()  # other jobs for the same request, which may have used its key
     defaulted: frozenset[str] = frozenset()  # the parameters that the caller left out
@@ -57,9 +60,27 @@ class Job:
     def workflow(self) -> Workflow:
         return self.file.workflow
 
+    @property
+    def values(self) -> dict[str, Value]:
+        """All that the workflow's slots may name at its start."""
+        return {**self.params, **self.secrets}
+
+    @property
+    def row_secrets(self) -> dict[str, str]:
+        return {name: self.secrets[name] for name in self.workflow.row_secrets if name in self.secrets}
+
     @cached_property
     def masker(self) -> Masker:
         return Masker(self.secrets)
+
+    def masker_for(self, text: str) -> Masker:
+        """Also masks the other rows' secrets that this text holds. A site may list them."""
+        if not (found := [secret for secret in self.secrets_of_batch if secret in text]):
+            return self.masker
+        masker = Masker(self.secrets)
+        for secret in found:
+            masker.add(self.secrets_of_batch[secret], secret)
+        return masker
 
     @cached_property
     def request(self) -> str:
@@ -116,10 +137,9 @@ class Job:
 
     @cached_property
     def _credentials(self) -> tuple[str, ...]:
-        values = {**self.params, **self.secrets}
         typed = [text.replace("|totp", "") for place, text in templates(self.workflow.login_steps) if "with" in place]
         typed += [template.escape(login.site) for login in self.workflow.other_logins]
-        return (self.account, *(template.render(text, values) for text in typed))
+        return (self.account, *(template.render(text, self.values) for text in typed))
 
 
 def request_of(workflow: Workflow, account: str, params: Mapping[str, Value]) -> str:
@@ -153,7 +173,9 @@ def prepare(
     try:
         check_files(workflow, job.params)
         check_functions(workflow, settings.functions)
-        return replace(job, secrets=checked_secrets(workflow, secrets)).with_passwords()
+        hidden = checked_secrets(workflow, workflow.secrets, secrets)
+        check_row_secrets(workflow, hidden, job.params)
+        return replace(job, secrets=hidden).with_passwords()
     except BadInput as error:
         if key is None:
             raise
@@ -188,10 +210,16 @@ def prepare_to_settle(
     job = Job(file, params, dict(secrets or {}), settings or Settings())
     try:
         check_functions(file.workflow, job.settings.functions, proofs_only=True)
-        hidden = checked_secrets(file.workflow, secrets)
+        hidden = checked_secrets(file.workflow, _secrets_to_settle(file.workflow, job.secrets), secrets)
     except BadInput as error:  # only a proof needs them
         return replace(job, obstacle=error)
     return replace(job, params=Masker(hidden).restored(params), secrets=hidden)
+
+
+def _secrets_to_settle(workflow: Workflow, given: Collection[str]) -> list[str]:
+    """A row's secret is asked for only if a proof uses it."""
+    wanted = {*workflow.shared_secrets, *given, *names_in([write.proof for write in WritePlan(workflow)])}
+    return [name for name in workflow.secrets if name in wanted]
 
 
 def checked_key(key: str | None) -> str | None:
@@ -202,10 +230,10 @@ def checked_key(key: str | None) -> str | None:
     return key
 
 
-def checked_secrets(workflow: Workflow, given: Mapping[str, str] | None) -> dict[str, str]:
+def checked_secrets(workflow: Workflow, names: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
     owners = {name: login.site for login in workflow.other_logins for name in slot_names(login)}
     hidden: dict[str, str] = {}
-    for name in workflow.secrets:
+    for name in names:
         hidden |= read_secrets([name], owners.get(name, workflow.site), given)
     for _, text in templates(workflow):
         for slot in template.slots(text):
@@ -218,4 +246,5 @@ def _login_part(workflow: Workflow) -> Workflow:
     used = {name for _, text in templates(workflow.logins) for name in template.names(text)}
     parameters = {name: parameter for name, parameter in workflow.parameters.items() if name in used}
     secrets = [name for name in workflow.secrets if name in used]
-    return workflow.model_copy(update={"parameters": parameters, "secrets": secrets, "steps": [], "final": []})
+    kept = {"parameters": parameters, "secrets": secrets}
+    return workflow.model_copy(update=kept | {"row_secrets": [], "steps": [], "final": []})

@@ -91,6 +91,11 @@ class ValueChecker:
     def _with_defaults(self, params: Mapping[str, object]) -> dict[str, Any]:
         workflow, known = self._workflow, self._workflow.parameters
         for name in params:
+            if name in workflow.row_secrets:
+                raise BadInput(
+                    f"{name} is a secret of each row. Set WELLWORN_SECRET_{name.upper()}, "
+                    "or give it in the file of --params. In a batch, give it a column."
+                )
             if name in workflow.secrets:
                 raise BadInput(f"{name} is a secret, not a parameter. Set WELLWORN_SECRET_{name.upper()}.")
             if name not in known:

@@ -59,13 +59,13 @@ class Attempt:
     @classmethod
     @asynccontextmanager
     async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
-        workflow, values = job.workflow, {**job.params, **job.secrets}
+        workflow = job.workflow
         browsing = with_passwords(job.settings.browser, workflow.site).after(workflow.browser)
         async with browser.turn:
             state = _saved_state(job, job.saved_login(home))
             context = await browser.context(job.login_key, workflow.site, browsing, state)
             settings = replace(job.settings, browser=browsing)
-            session = Session(BrowserPages(context.pages[0]), workflow, values, ledger, settings)
+            session = Session(BrowserPages(context.pages[0]), workflow, job.values, ledger, settings)
             attempt = cls(job, home, context, session)
             browser.guard = session.guard
             try:

@@ -118,7 +118,11 @@ class Engine:
             if not (job := self._as_it_ran(run, jobs)):
                 raise BadInput(_taken_key(run, jobs))
             result = await self.settler.by_proof(run, job)
-            return None if result.status == "failed" else result
+            if result.status == "failed":
+                return None
+            for name in self.runs.changed_secrets(run, job.row_secrets):
+                raise BadInput(f"The key {key} belongs to run {run.id} ({result.status}), which sent another {name}.")
+            return result
         return None
 
     def _as_it_ran(self, run: Run, jobs: Sequence[Job]) -> Job | None:
@@ -151,7 +155,7 @@ class Engine:
             handover.add_to(result)
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)
-            result = _masked(result, job.masker)
+            result = _masked(result, job.masker_for(result.model_dump_json()))
             learn_from(self.library, job, result)
             with warning_if_not_stored(run.id):
                 self.runs.finish(run.id, result)
@@ -160,7 +164,7 @@ class Engine:
         return result
 
     async def _replay(self, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
-        ledger, row = RunLedger(self.runs, run.id, job.masker), None
+        ledger, row = RunLedger(self.runs, run.id, job.masker, self.runs.seals.of(run.id, job.row_secrets)), None
         if job.settings.direct:
             from wellworn.engine.running.direct.row import DirectRows  # other runs need not wait for its imports
 

@@ -5,11 +5,11 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from wellworn.core.workflow.template import Value
 from wellworn.library.runs.invocation import Invocation
 from wellworn.library.runs.ledger import RUNS_IN_DOUBT, RUNS_WITH_WRITES, StoredLedger
 from wellworn.library.runs.locks import Release, holding, try_file_lock
+from wellworn.library.seals import Seals
 
 
 def digest(text: str) -> str:
@@ -173,6 +174,15 @@ class Runs(StoredLedger):
         """The runs with a key that wrote or may have, the latest first. Skips keys that begin with `but`."""
         where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({RUNS_WITH_WRITES})"
         return self._select(where, [workflow, site, len(but), but], sys.maxsize, _BRIEF_COLUMNS)
+
+    @cached_property
+    def seals(self) -> Seals:
+        return Seals(self.home)
+
+    def changed_secrets(self, run: Run, row_secrets: Mapping[str, str]) -> list[str]:
+        """The names of the row's secrets that are not those with which the run wrote."""
+        made = [entry for entry in self.entries(run.id) if entry.state != "refused"] if row_secrets else []
+        return self.seals.changed(run.id, row_secrets, made[-1].seals) if made else []
 
     def has_succeeded(self, workflow_text: str) -> bool:
         return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))

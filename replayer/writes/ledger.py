@@ -45,6 +45,7 @@ class RunLedger:
     store: LedgerStore
     run_id: str
     masker: Masker
+    seals: dict[str, str] = field(default_factory=dict)
     _entered: dict[int, Entry] = field(default_factory=dict)
 
     @property
@@ -54,7 +55,7 @@ class RunLedger:
 
     def record(self, entry: Entry) -> None:
         shown = entry.model_dump(include={"what", "request", "values", "ids", "page", "created"})
-        masked = entry.model_copy(update=self.masker.data(shown))
+        masked = entry.model_copy(update=self.masker.data(shown) | {"seals": entry.seals or self.seals})
         if masked != self._entered.get(entry.number):
             self.store.record(self.run_id, masked)
             self._entered[entry.number] = masked

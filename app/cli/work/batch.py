@@ -7,8 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +31,9 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, checked_secrets, on_site
-from wellworn.engine.preparing.relative_dates import offsets_in
+from wellworn.engine.preparing.row_jobs import RowJobs
 from wellworn.engine.preparing.settings_file import NETWORK_KEYS
-from wellworn.engine.preparing.values import ValueChecker, check_files, check_functions
+from wellworn.engine.preparing.values import check_functions
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.pool import Pool
@@ -104,7 +103,7 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
     check_functions(file.workflow, ())
     secrets = {}
     with suppress(*[BadInput] if options["queue"] else []):  # a queue needs secrets only to refuse rows that hold one
-        secrets = checked_secrets(file.workflow, None)
+        secrets = checked_secrets(file.workflow, file.workflow.shared_secrets, None)
     job = Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
     job = replace(job, invocation=invocation())
     return job if options["queue"] else job.with_passwords()
@@ -112,28 +111,13 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
 
 def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Table, list[Item]]:
     workflow, path = model.workflow, options["rows"]
-    relative = offsets_in(workflow, constants)
-    for name in relative.keys() & constants.keys():
-        raise BadInput(f"A batch may be resumed on another day. Give the date itself, as in --param {name}=2025-03-31.")
-    checker = ValueChecker(workflow)
-    job_with = partial(Job, **{one.name: getattr(model, one.name) for one in fields(Job)})  # `replace` is slower
-
-    def job_for(params: Params) -> Job:
-        for name in relative.keys() - params.keys():
-            raise BadInput(f"The default of {name} changes from day to day. Give the date itself in this row.")
-        values = checker.checked(params)
-        check_files(workflow, values)
-        if options["queue"] and model.masker.data(values) != values:
-            raise BadInput("It holds a secret, which must not enter the queue.")
-        return job_with(params=values, defaulted=frozenset(values.keys() - params.keys()))
-
+    jobs = RowJobs(model, constants, is_for_a_queue=bool(options["queue"]))
     required = [name for name, one in workflow.parameters.items() if one.default is None and name not in constants]
-    table = read_table(
-        path, workflow.parameters, required=required, encoding=options["encoding"], sheet=options["sheet"]
-    )
+    names = [*workflow.parameters, *workflow.row_secrets]
+    table = read_table(path, names, required=required, encoding=options["encoding"], sheet=options["sheet"])
     locale = Locale(path.absolute().parent, options["date_format"], options["decimal"])
     try:
-        rows = RowChecker(workflow, table, locale, job_for, constants)
+        rows = RowChecker(workflow, table, locale, jobs.job_for, constants)
         return rows.table, rows.items()
     except BadInput as error:
         raise BadInput(f"{path}: {model.masker.text(str(error))}") from None
@@ -150,6 +134,8 @@ def _tell_reading(table: Table, items: list[Item]) -> None:
         for name, value in item.job.masker.data(item.job.params).items():
             text = json.dumps(value, ensure_ascii=False)
             say(err, f"  {name}: {text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + '…'}")
+        for name in item.job.row_secrets:
+            say(err, f"  {name}: a secret, which is not shown")
 
 
 def _tell_plan(items: list[Item]) -> None:

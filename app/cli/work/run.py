@@ -22,6 +22,7 @@ from wellworn.core.result import Result
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, prepare
+from wellworn.engine.preparing.row_secrets import split_row
 from wellworn.engine.running.engine import Engine, Interrupted
 from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.result_files import check_table_output, write_table
@@ -94,8 +95,13 @@ def telling_of_key(key: str | None) -> Iterator[None]:
 
 
 def job_from(options: dict[str, Any]) -> Job:
-    file, params = load_workflow(open_library(), options["workflow"]), params_from(options["params"], options["flags"])
-    return prepare(file, params, site=options["site"], settings=settings_from(options), key=options["key"])
+    file = load_workflow(open_library(), options["workflow"])
+    # Other users can read a command's flags, so only the file may hold a row's secret.
+    params, secrets = split_row(file.workflow, params_from(options["params"], ()))
+    params |= params_from(None, options["flags"])
+    return prepare(
+        file, params, site=options["site"], secrets=secrets, settings=settings_from(options), key=options["key"]
+    )
 
 
 def settings_from(options: dict[str, Any]) -> Settings:

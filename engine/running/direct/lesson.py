@@ -58,7 +58,7 @@ class Lesson:
     def _prediction(self) -> Prediction:
         job, standing = self._job, self._file.read()
         standing.note_pages(self._tape)
-        values = {**job.params, **job.secrets}
+        values = job.values
         return Prediction(job.file, values, self._attempt.session, self._tape, standing.manners, standing.recipes)
 
     async def _note_match(self, prediction: Prediction, predicted: Predicted, surprise: str, was_check: bool) -> None:

@@ -109,7 +109,7 @@ class DirectRow:
         pages = DirectPages(
             client, client.send, client.send, standing.manners, Recipes(standing.recipes), self._warm.left_open
         )
-        replay = DirectReplay(job.file, {**job.params, **job.secrets}, pages, ledger, job.settings)
+        replay = DirectReplay(job.file, job.values, pages, ledger, job.settings)
 
         async def check_before_write(write: Step) -> None:
             await self._refuse_if_unfamiliar(replay)
