@@ -16,6 +16,7 @@ from wellworn.agent.transcript import Transcript
 from wellworn.core.page.snapshot import classes
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Signal
+from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.replayer.page.tabs import FrameGone
@@ -31,6 +32,13 @@ Perform = Callable[[Step], Awaitable[object]]
 Markup = list[tuple[str, ...]]
 
 
+@dataclass(frozen=True)
+class TakenAction:
+    start: float  # its time in the trace
+    entered: list[str]
+    has_written: bool
+
+
 @dataclass
 class Executor:
     session: Session
@@ -38,6 +46,8 @@ class Executor:
     catch_up: Callable[[], Awaitable[None]]  # makes the recorder save the pages as they are now
     outline: Outline = field(default_factory=Outline)
     view: PageView = field(default_factory=PageView)
+    taken: dict[str, TakenAction] = field(default_factory=dict)  # by id
+    tells_ids: bool = False  # for an agent that may drop actions
 
     def __post_init__(self) -> None:
         self.talk = Transcript(is_needed=self.view.is_referred_to, on_pruned=self.view.forget_the_rest)
@@ -65,6 +75,10 @@ class Executor:
         head = f"Failed to {words}." if has_failed else f"Done: {words}."
         if why := failure or self._blocked_known_write(blocked):
             head += " " + _without_refs(why)
+        name = f"a{len(self.taken) + 1}"
+        self.taken[name] = TakenAction(start.time, _entered_by(step), self._writes() != writes)
+        if self.tells_ids and not has_failed:
+            head += f" [{name}]"
         self._tell(words, has_worked=not has_failed)
         return self._told([head], self._changes(step, markup), is_error=has_failed)
 
@@ -149,6 +163,11 @@ class Executor:
         if len(open_tabs := [n for n, tab in enumerate(tabs.all, 1) if not tab.is_closed()]) < 2:
             return ""
         return f" (tab {tabs.all.index(tabs.page) + 1}; open tabs: {', '.join(map(str, open_tabs))})"
+
+
+def _entered_by(step: Step) -> list[str]:
+    texts = [step.with_] if isinstance(step.with_, str) else step.with_ or []
+    return ["".join(part for part in template.parse(text) if isinstance(part, str)) for text in texts]
 
 
 def _markup(outline: Outline) -> Markup:

@@ -107,9 +107,10 @@ class _Strikes:
 
     def add(self, call: ToolUseBlock, outcome: Outcome) -> int:
         said = json.dumps([call.name, call.input], sort_keys=True)
-        self._failures[said] += outcome.is_error
+        failure = said + outcome.text.partition("\n")[0]  # the same call may fail for another reason, on another page
+        self._failures[failure] += outcome.is_error
         self._last, self._run = (said, outcome.text), self._run + 1 if self._last == (said, outcome.text) else 0
-        return max(self._failures[said] * outcome.is_error, self._run)
+        return max(self._failures[failure] * outcome.is_error, self._run)
 
 
 def _kept(reply: Message) -> list[ContentBlock]:

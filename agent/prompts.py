@@ -16,11 +16,13 @@ Your actions are recorded and compiled into a workflow, which is replayed with o
 list has a search field, type the value before you click it: next time it may not be among the first few.
 - Reach a record by searching for its name or by clicking its name, never by an address that holds its id.
 - Make each write once. Before it, look at the list that will show it. After it, look at that same list again: the \
-difference is the proof. A message such as "Saved" proves nothing.
+difference is the proof. If the list has several pages, search it for your value both times. A message such as \
+"Saved" proves nothing.
 - To add to a text, use append, so that a replay keeps the old text of its own record.
 - To return something from the page, read it with a name.
 - At the end, name the task's parameters: the values in its sentence that will differ from run to run. finish may \
-hand you the workflow with its doubts. Fix what you can by looking or naming, and never by writing again."""
+hand you the workflow with its doubts. Fix what you can by looking, naming or dropping a wrong action, and never by \
+writing again."""
 
 EXPLORING = f"""\
 You do one task in a web browser, through tools. Do the task and nothing else, then call finish. If it cannot be \

@@ -1,6 +1,6 @@
 """The tools with which a client teaches a task: start_recording, the built-in agent's tools, and compile."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
@@ -42,7 +42,7 @@ class RecordingTools:
     """Holds one recording at a time. The browser is open only during a recording."""
 
     def __init__(self, permissions: Permissions, engine: Engine) -> None:
-        self._permissions, self._home, self._library, self._runs = permissions, engine.home, engine.library, engine.runs
+        self._permissions, self._engine = permissions, engine
         self._line, self._exits = PendingCalls(), AsyncExitStack()
         self._teaching: Teaching | None = None
         self._trace: Path | None = None  # of the last recording
@@ -116,7 +116,7 @@ class RecordingTools:
             async with AsyncExitStack() as exits:
                 starting = GuardedBrowser.start(permissions.settings.browser, headed=permissions.headed)
                 browser = await exits.enter_async_context(starting)
-                lesson = await exits.enter_async_context(entered(self._runs, lesson))
+                lesson = await exits.enter_async_context(entered(self._engine.runs, lesson))
                 self._teaching = await exits.enter_async_context(Teaching.begin(browser, lesson))
                 self._exits, self._trace = exits.pop_all(), lesson.trace
         except RunStopped as stop:
@@ -127,7 +127,7 @@ class RecordingTools:
             lacking.append(NOT_ALLOWED)
         if not permissions.secrets:
             lacking.append(NO_SECRETS)
-        opening = await opening_words(self._teaching.executor, self._teaching.brief())
+        opening = await opening_words(self._teaching.executor, self._teaching.brief(self._engine))
         taught_with = [tool for tool in self.tools() if tool.name not in ("start_recording", "compile")]
         self._teaching.executor.talk.begin(EXPLORING, taught_with, opening)
         return Outcome(brief("Recording.", PAGES, TEACHING, *lacking, opening))
@@ -140,7 +140,7 @@ class RecordingTools:
         # A task that names a secret may enter it anywhere on the site. Only a person can give such a task.
         if MARK.search(task) or any(template.slot(name) in task for name in permissions.secrets):
             raise Refusal("The task cannot name a secret. Leave the sign-in out of the sentence.")
-        (traces := self._home / "traces").mkdir(mode=0o700, exist_ok=True)
+        (traces := self._engine.home / "traces").mkdir(mode=0o700, exist_ok=True)
         return Lesson(
             traces / f"{new_run_id()}.trace",
             header.model_copy(update={"agent": "an MCP client"}),
@@ -150,10 +150,10 @@ class RecordingTools:
             permissions.files(),
         )
 
-    async def _finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
+    async def _finish(self, summary: str, parameters: dict[str, Any], drop: Sequence[str] = ()) -> Outcome:
         teaching = self._current()
         try:
-            ended = await teaching.finish(summary, parameters)
+            ended = await teaching.finish(summary, parameters, drop)
         except TurnedBack as review:  # doubts are no error: a client may go straight on to compile
             return Outcome(str(review), is_error=not review.is_workable)
         await self._end()
@@ -165,7 +165,7 @@ class RecordingTools:
 
     async def _finish_despite_doubts(self) -> None:
         if self._teaching and (claim := self._teaching.claim):
-            await self._finish(claim.summary, claim.params)
+            await self._finish(claim.summary, claim.params, self._teaching.dropped)
 
     async def _give_up(self, reason: str) -> Outcome:
         teaching = self._current()
@@ -180,13 +180,13 @@ class RecordingTools:
         with TemporaryDirectory() as folder:
             written = write_workflow(self._trace, Path(folder) / "taught.yaml", name=name)
         file, warnings, problem = written.file, written.warnings, written.readiness.problem
-        version = self._library.add(file, "agent", "taught through MCP", (str(self._trace),))
+        version = self._engine.library.add(file, "agent", "taught through MCP", (str(self._trace),))
         gate = f"`wellworn validate {version}`"
         if version.writes:
             gate = f"`wellworn validate {version} --reset COMMAND`, or with --live"
         return Outcome(
             brief(
-                f"The workflow {version} is kept as {self._library.path(version)}.",
+                f"The workflow {version} is kept as {self._engine.library.path(version)}.",
                 file.text.partition("\nfingerprints:")[0].strip(),
                 ("Warnings:", (f"- {warning}" for warning in warnings)),
                 f"Not ready: {problem}" if problem else "Ready: it was tried out on the site, with every write held.",

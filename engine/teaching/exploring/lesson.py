@@ -23,5 +23,5 @@ class Lesson:
     browsing: Settings = field(default_factory=lambda: Settings(patience=PATIENCE_S))
     files: Collection[str] = ()  # files that may be uploaded, besides those in the header's values
     tries_out: bool = True  # when the agent calls finish
-    state: Any = None  # of a saved login
+    state: Any = None  # of the session that `wellworn login` saved
     writes: OwnWrites = field(default_factory=OwnWrites)

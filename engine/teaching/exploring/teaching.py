@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -27,7 +27,9 @@ from wellworn.core.workflow.template import Value
 from wellworn.engine.preparing.secrets import with_passwords
 from wellworn.engine.running.agent_session import GIVE_UP, executor_for, let_work
 from wellworn.engine.running.engine import Engine
+from wellworn.engine.teaching.exploring.dropping import refuse_if_a_write_is_lost, undoing
 from wellworn.engine.teaching.exploring.experience import keep_talk
+from wellworn.engine.teaching.exploring.known_logins import known_logins
 from wellworn.engine.teaching.exploring.lesson import Lesson
 from wellworn.engine.teaching.exploring.review import TurnedBack, doubts_about, is_workable, steps_of
 from wellworn.engine.teaching.exploring.skills import Skills
@@ -46,6 +48,9 @@ from wellworn.replayer.writes.ledger import NoLedger
 
 MOST_REVIEWS = 2
 _GO_ON = "Fix what you can, and do not write again. Then call finish again, also if a doubt has to stay."
+_DROP_AGAIN = "Each call of finish needs the whole of drop. If a step is missing now, drop less."
+_SAVED_SESSION = "The browser has the user's saved session. Sign in only if the site asks you to."
+_KNOWN_LOGINS = "If you must sign in and the task names no account, do as the other workflows of this site do:"
 _VALUE = {"anyOf": [text("", minLength=1), {"type": "array", "items": text(""), "minItems": 1}]}
 FINISH = (
     "End the task, once a page that lists the stored result has been looked at. The harness checks the claim.",
@@ -58,7 +63,12 @@ FINISH = (
                 "propertyNames": {"pattern": r"^[A-Za-z_]\w{0,59}$"},
                 "additionalProperties": _VALUE,
             },
-        }
+        },
+        drop={
+            "type": "array",
+            "items": text("", pattern=r"^a\d+$"),
+            "description": "The ids of your wrong actions, such as a3, to leave out of the workflow. Never a write.",
+        },
     ),
 )
 
@@ -68,6 +78,8 @@ class Teaching:
         self.lesson, self.executor, self._recorder = lesson, executor, recorder
         self.outputs: dict[str, Value] = {}
         self.claim: Claim | None = None  # the latest claim, even if finish was refused
+        self.dropped: Sequence[str] = ()  # the actions that this claim leaves out
+        executor.tells_ids = True
         self._doubts_told: set[str] = set()
         self._reviews = 0
         self._tried: list[Sighting] = []
@@ -124,10 +136,11 @@ class Teaching:
         ]
         async with Engine(home=self.lesson.settings.home) as engine:
             skills = Skills(self.lesson, self.executor, engine, self.browser_tools.files, self.outputs)
-            return await let_work(self.executor, EXPLORING, self.brief(), [*tools, *skills.tools()], spent)
+            return await let_work(self.executor, EXPLORING, self.brief(engine), [*tools, *skills.tools()], spent)
 
-    def brief(self) -> str:
+    def brief(self, engine: Engine) -> str:
         header = self.lesson.header
+        logins = known_logins(engine, header.url, self.lesson.secrets)
         return brief(
             f"Task: {header.task}",
             ("Values:", (f"- {name}: {value}" for name, value in (header.params or {}).items())),
@@ -135,47 +148,73 @@ class Teaching:
                 "Secrets:",
                 (f"- {template.slot(name, 'totp' if name == 'totp' else '')}" for name in self.lesson.secrets),
             ),
+            _SAVED_SESSION if self.lesson.state else "",
+            (_KNOWN_LOGINS, (f"- {line}" for line in logins)),
             ("Files that may be uploaded:", (f"- {path}" for path in self.browser_tools.files)),
         )
 
-    async def finish(self, summary: str, parameters: dict[str, Any]) -> Outcome:
+    async def finish(self, summary: str, parameters: dict[str, Any], drop: Sequence[str] = ()) -> Outcome:
         """Ends the recording. If there are doubts that the agent has not seen, it may refuse and list them instead."""
         if taken := sorted(parameters.keys() & {*self.lesson.secrets, *self.outputs}):
             raise Refusal(f"{taken[0]} is a secret or an output, so it cannot be a parameter.")
         journal, masker = self._recorder.journal, self.executor.policy.masker
-        claim = self.claim = Claim(is_done=True, summary=masker.text(summary), params=masker.data(parameters))
+        claim = Claim(is_done=True, summary=masker.text(summary), params=masker.data(parameters))
         await self.executor.look()
+        undone = await self._undoing(drop, claim)
+        self.claim, self.dropped = claim, drop
         journal.add(start := Signal(kind="turn"))
-        await self._take_second_look(claim)
-        recorded, compiled = self._recorded(claim), None
-        with suppress(BadInput):
-            compiled = await asyncio.to_thread(compile_trace, recorded)
-        doubts = doubts_about(compiled, self.lesson.header.task)
-        if not (set(doubts) - self._doubts_told and self._reviews < MOST_REVIEWS):  # else the recording goes on
-            doubts += await self._try_out(compiled, recorded)
-        if self._tried:
-            compiled = await asyncio.to_thread(compile_trace, replace(recorded, tried=self._tried))
+        await self._take_second_look(self._recorded(*undone, claim))
+        recorded = self._recorded(*undone, claim)
+        compiled, doubts = await self._reviewed(recorded)
         steps = ("The workflow's steps:", list(steps_of(compiled.workflow)) if compiled else [])
-        if set(doubts) - self._doubts_told and self._reviews < MOST_REVIEWS:
+        if self._is_worth_telling(doubts):
             self._doubts_told, self._reviews = self._doubts_told | set(doubts), self._reviews + 1
             self._tried = []
             journal.add(Signal(kind="undo", since=start.time + 0.001))  # a second look ends a recording
             listed = ("Doubts:", (f"- {doubt}" for doubt in doubts))
-            review = masker.text(brief("Not finished yet.", steps, listed, _GO_ON))
+            review = masker.text(brief("Not finished yet.", steps, listed, _GO_ON, _DROP_AGAIN if drop else ""))
             raise TurnedBack(review, is_workable=compiled is not None and is_workable(compiled.workflow))
+        if undone:
+            journal.add_data(lambda _: undone)  # they keep their times
         journal.add(claim)
-        if compiled and compiled.analysis:  # the proof of an appended text refers to the old text
-            old_texts = compiled.analysis[1].held_before
-            self.executor.session.values.update({name: text.strip() for name, text in old_texts.items()})
-        for finding in await findings_of(self.executor, compiled.workflow, recorded) if compiled else ():
-            journal.add(finding)
+        if compiled:
+            await self._witness(compiled, recorded)
         return Outcome(masker.text(brief("The recording has ended.", steps)), ends=True)
 
-    async def _take_second_look(self, claim: Claim) -> None:
+    async def _undoing(self, drop: Sequence[str], claim: Claim) -> list[Signal]:
+        """Nothing enters the trace yet, so that the agent can take a wrong drop back."""
+        if not drop:
+            return []
+        undone = undoing(drop, self.executor, self._recorded())
+        whole, shortened = [await _compiled(self._recorded(*signals, claim)) for signals in ([], undone)]
+        refuse_if_a_write_is_lost(whole, shortened)
+        return undone
+
+    async def _reviewed(self, recorded: Trace) -> tuple[Compiled | None, list[str]]:
+        compiled = await _compiled(recorded)
+        doubts = doubts_about(compiled, self.lesson.header.task)
+        self._tried = []
+        if not self._is_worth_telling(doubts):  # else the recording goes on
+            doubts += await self._try_out(compiled, recorded)
+        if self._tried:
+            compiled = await asyncio.to_thread(compile_trace, replace(recorded, tried=self._tried))
+        return compiled, doubts
+
+    def _is_worth_telling(self, doubts: list[str]) -> bool:
+        return bool(set(doubts) - self._doubts_told) and self._reviews < MOST_REVIEWS
+
+    async def _witness(self, compiled: Compiled, recorded: Trace) -> None:
+        if compiled.analysis:  # the proof of an appended text refers to the old text
+            old_texts = compiled.analysis[1].held_before
+            self.executor.session.values.update({name: text.strip() for name, text in old_texts.items()})
+        for finding in await findings_of(self.executor, compiled.workflow, recorded):
+            self._recorder.journal.add(finding)
+
+    async def _take_second_look(self, recorded: Trace) -> None:
         policy = self.executor.policy
         if not policy.sent:
             return
-        plan = await asyncio.to_thread(plan_second_look, self._recorded(claim))
+        plan = await asyncio.to_thread(plan_second_look, recorded)
         policy.note_action("loading")
         with policy.without_writes():
             for url in filter(policy.allows, plan.urls):
@@ -184,7 +223,6 @@ class Teaching:
 
     async def _try_out(self, compiled: Compiled | None, recorded: Trace) -> list[str]:
         """Tries the workflow in a separate browser. Returns what the agent may be able to mend."""
-        self._tried = []
         if (
             compiled is None
             or self.executor.policy.was_breached
@@ -206,10 +244,10 @@ class Teaching:
         self._recorder.journal.add(Claim(is_done=False, summary=reason[:500]))
         return Outcome("The recording has ended.", ends=True)
 
-    def _recorded(self, claim: Claim) -> Trace:
+    def _recorded(self, *further: Signal | Claim) -> Trace:
         self._recorder.journal.flush()
         recorded = read_trace(self.lesson.trace)
-        return Trace(recorded.header, [*recorded.events, claim])
+        return Trace(recorded.header, [*recorded.events, *further])
 
     async def _keep(self, reading: NamedRead) -> None:
         element = reading.element
@@ -218,3 +256,9 @@ class Teaching:
         aim = await self.executor.session.finder.aim(element.target, "look")
         await self._recorder.mark_to_read(await held(aim.frame), reading.name)
         self.outputs[reading.name] = self.executor.policy.masker.text(element.page.value(element.node))
+
+
+async def _compiled(recorded: Trace) -> Compiled | None:
+    with suppress(BadInput):
+        return await asyncio.to_thread(compile_trace, recorded)
+    return None

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -10,14 +11,12 @@ from wellworn.agent.policy import UnlistedWrite
 from wellworn.compiler import compile_trace
 from wellworn.compiler.steps.uses import uses_of, without_uses
 from wellworn.core.errors import BadInput
-from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Finding, Page, Request, Trace
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import HERE, Check, Step, Workflow
-from wellworn.core.workflow.request import absolute, url_matches
-from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.write_plan import WritePlan, proof_of
+from wellworn.engine.teaching.exploring.baselines import Baseline, recorded_baseline
 from wellworn.replayer.writes.proof import ProofContext
 
 
@@ -84,46 +83,68 @@ class Witness:
 
     async def _read(self, checks: list[Check], sent: UnlistedWrite | None) -> tuple[bool | None, str] | None:
         session = self.executor.session
+        if not checks:
+            return None
         here = sent.page if sent else self.executor.outline.url
         before, after = self._pages(sent)
         created = session.prover.created_at(checks, [page.url for page in after])
-        counts = [self._count(check, before, here) if check.count in ("one_more", "more") else 0 for check in checks]
-        # Without a count from before the write, we can only check that such a record exists.
+        baselines = [self._baseline(check, before, here) for check in checks]
+        place = template.render(checks[0].load or created or "", session.values)
+        counts = [baseline.count if baseline else 0 for baseline in baselines]
+        if all(baselines):
+            as_seen = [_as_far_as_seen(check, baseline) for check, baseline in zip(checks, baselines, strict=True)]
+            if (doubt := await self._doubt(as_seen, ProofContext(here, counts, created))) is None:
+                return True, f"A fresh load of {here if place == HERE else place} shows the result."
+            if as_seen == checks:
+                return self._failure(doubt)
+        # Without a whole count from before the write, we can only check that such a record exists.
         asked = [
-            check.model_copy(update={"one_more": None, "more": check.one_more or check.more})
-            if count is None
-            else check
-            for check, count in zip(checks, counts, strict=True)
+            check if baseline and baseline.is_whole else _as_any_number(check)
+            for check, baseline in zip(checks, baselines, strict=True)
         ]
-        context = ProofContext(here, [count or 0 for count in counts], created)
-        if doubt := await session.prover.poll(asked, context, session.settings.patience, live=False):
-            return None if session.prover.was_cut_off else False, f"On a fresh page, {doubt}."
-        place = template.render(checks[0].load or created or "", session.values) if checks else ""
-        if None in counts:
-            return None, f"A fresh {place} shows the record. It was not seen before the write, so it may be an old one."
-        return (True, f"A fresh load of {here if place == HERE else place} shows the result.") if checks else None
+        if doubt := await self._doubt(asked, ProofContext(here, counts, created)):
+            return self._failure(doubt)
+        return None, f"A fresh {place} shows the record. It was not seen before the write, so it may be an old one."
 
-    def _pages(self, sent: UnlistedWrite | None) -> tuple[list[Page], list[Page]]:
-        """The recorded pages before the write, and the pages after it."""
-        events, policy, at = self.trace.events, self.executor.policy, 0
-        if sent:
-            asked = sent.request.method, policy.masker.text(sent.request.url)
-            places = [n for n, e in enumerate(events) if isinstance(e, Request) and (e.method, e.url) == asked]
-            alike = [one for one in policy.sent if (one.request.method, policy.masker.text(one.request.url)) == asked]
-            at = next((n for n, one in zip(reversed(places), reversed(alike), strict=False) if one is sent), 0)
-        before, after = (
-            [e for e in part if isinstance(e, Page) and not e.frame] for part in (events[:at], events[at:])
+    async def _doubt(self, checks: list[Check], context: ProofContext) -> str | None:
+        session = self.executor.session
+        return await session.prover.poll(checks, context, session.settings.patience, live=False)
+
+    def _failure(self, doubt: str) -> tuple[bool | None, str]:
+        return None if self.executor.session.prover.was_cut_off else False, f"On a fresh page, {doubt}."
+
+    def _baseline(self, check: Check, before: list[list[Page]], here: str) -> Baseline | None:
+        if check.count not in ("one_more", "more"):
+            return Baseline(0, is_whole=True)
+        found = (recorded_baseline(check, pages, here, self.executor.session.finder) for pages in before)
+        return next(filter(None, found), None)
+
+    def _pages(self, sent: UnlistedWrite | None) -> tuple[list[list[Page]], list[Page]]:
+        """The recorded pages before the write, and the pages after it.
+
+        An earlier write may have changed a list. So the former are grouped by those writes, the latest group first.
+        """
+        events, writes = self.trace.events, self.executor.policy.sent
+        until = next((number for number, one in enumerate(writes, 1) if one is sent), 0)
+        bounds = [0, *map(self._place_of, writes[:until]), len(events)]
+        *before, after = (
+            [event for event in events[start:end] if isinstance(event, Page) and not event.frame]
+            for start, end in pairwise(bounds)
         )
-        return before, after
+        return before[::-1], after
 
-    def _count(self, check: Check, pages: list[Page], here: str) -> int | None:
-        values, target = self.executor.session.values, parse_target(check.one_more or check.more or "")
-        if check.steps or target.split_frame()[1]:
-            return None
-        address = template.escape(here) if check.load == HERE else absolute(check.load or "", self.workflow.site)
-        seen = [
-            page
-            for page in pages
-            if url_matches(address, self.workflow.site, values, page.url) and page.url.count("=") == address.count("=")
-        ]
-        return max((len(Snapshot(page.xml).find(target, values)) for page in seen), default=None)
+    def _place_of(self, sent: UnlistedWrite) -> int:
+        events, policy = self.trace.events, self.executor.policy
+        asked = sent.request.method, policy.masker.text(sent.request.url)
+        places = [n for n, e in enumerate(events) if isinstance(e, Request) and (e.method, e.url) == asked]
+        alike = [one for one in policy.sent if (one.request.method, policy.masker.text(one.request.url)) == asked]
+        return next((n for n, one in zip(reversed(places), reversed(alike), strict=False) if one is sent), 0)
+
+
+def _as_far_as_seen(check: Check, baseline: Baseline | None) -> Check:
+    """A count of the first page is compared with the first page. An old record further on must not pass for new."""
+    return check if baseline and baseline.is_whole else check.model_copy(update={"next": None})
+
+
+def _as_any_number(check: Check) -> Check:
+    return check.model_copy(update={"one_more": None, "more": check.one_more or check.more})
