@@ -63,7 +63,7 @@ async def try_alone(file: WorkflowFile, means: Means) -> Ending:
     with TemporaryDirectory() as folder:
         async with _stage(file, means, Path(folder), MOST_PATIENCE_S) as stage:
             sample = Sample(recorded_values(file.workflow, Path(folder)))
-            made = await Pass.make(stage, file, sample, None, lambda step: bool(step.download))
+            made = await Pass.make(stage, file, sample, None, lambda step: bool(step.download or step.may_write))
     ending = Ending(steps=list(map(str, [*file.workflow.login_steps, *walk(file.workflow.steps)])))
     ending.untried = ["other values and the proof's controls, which need the trace"]
     if made.stop and not made.is_through:
