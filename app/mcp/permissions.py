@@ -18,6 +18,7 @@ class Permissions:
     secrets: dict[str, str] = field(default_factory=dict, repr=False)  # of that site, for recordings
     allowed: tuple[str, ...] = ()  # patterns of the workflows that may write
     allow_writes: bool = False  # any write, recorded by a workflow or not
+    may_declare: bool = False  # that a write in doubt was made, or was not
     uploads: Path | None = None
     headed: bool = False
     account: str = ""
@@ -25,6 +26,9 @@ class Permissions:
 
     def covers(self, url: str) -> bool:
         return self.url is None or origin(url) == origin(self.url)
+
+    def covers_run(self, site: str, account: str) -> bool:
+        return self.covers(site) and account == self.account
 
     def may_write(self, workflow: str) -> bool:
         return self.allow_writes or any(fnmatchcase(workflow, pattern) for pattern in self.allowed)

@@ -29,6 +29,7 @@ from wellworn.engine.teaching.exploring.review import TurnedBack
 from wellworn.engine.teaching.exploring.teaching import FINISH, Teaching
 from wellworn.engine.teaching.recording import header_for
 from wellworn.library.runs.history import new_run_id
+from wellworn.mcp.library_tools import way_into_use, yaml_of
 from wellworn.mcp.pending_calls import PendingCalls
 from wellworn.mcp.permissions import Permissions
 from wellworn.replayer.browser import GuardedBrowser
@@ -181,17 +182,13 @@ class RecordingTools:
             written = write_workflow(self._trace, Path(folder) / "taught.yaml", name=name)
         file, warnings, problem = written.file, written.warnings, written.readiness.problem
         version = self._engine.library.add(file, "agent", "taught through MCP", (str(self._trace),))
-        gate = f"`wellworn validate {version}`"
-        if version.writes:
-            gate = f"`wellworn validate {version} --reset COMMAND`, or with --live"
         return Outcome(
             brief(
                 f"The workflow {version} is kept as {self._engine.library.path(version)}.",
-                file.text.partition("\nfingerprints:")[0].strip(),
+                yaml_of(file),
                 ("Warnings:", (f"- {warning}" for warning in warnings)),
                 f"Not ready: {problem}" if problem else "Ready: it was tried out on the site, with every write held.",
-                f"The user can replay it with `wellworn run {version}`. It becomes a tool here once the user has "
-                f"proved it with {gate}.",
+                f"The user can replay it with `wellworn run {version}`. {way_into_use(version)}",
             )
         )
 

@@ -123,17 +123,21 @@ class WorkflowTools:
             settle = f"may have written (the user can settle it with `wellworn settle {doubtful.id}`)"
             self._refuse_other_key(job, doubtful.key or "", settle)
         result = await self._engine.run(job)
-        advice = _advice(result, job.workflow)
+        advice = advice_on(result, job.workflow)
         if earlier and earlier[0].id == result.run:
             advice = f"This key was used at {earlier[0].started}. That is its result: nothing was sent now. {advice}"
-        data = result.model_dump(mode="json", include={*_TOLD}) | {"advice": advice.strip()}
-        return RunOutcome(json.dumps(data, ensure_ascii=False), is_error=result.exit_code != 0, data=data)
+        return run_outcome(result, advice)
 
     def _refuse_other_key(self, job: Job, key: str | None, what: str) -> None:
         """Refuses a new key for a request that is still open. A model that retries may invent a new key."""
         if key is not None and key != job.key:
             again = f" Call again with its key, {json.dumps(key, ensure_ascii=False)}." if key else ""
             raise Refusal(f"Nothing was done. An earlier call with the same values {what}.{again}")
+
+
+def run_outcome(result: Result, advice: str) -> RunOutcome:
+    data = result.model_dump(mode="json", include={*_TOLD}) | {"advice": advice.strip()}
+    return RunOutcome(json.dumps(data, ensure_ascii=False), is_error=result.exit_code != 0, data=data)
 
 
 def tool_name(workflow: str) -> str:
@@ -171,12 +175,12 @@ def _output_schema(workflow: Workflow) -> Schema:
     return {"type": "object", "properties": parts, "required": [*parts], "$defs": {"Write": whole["$defs"]["Write"]}}
 
 
-def _advice(result: Result, workflow: Workflow) -> str:
+def advice_on(result: Result, workflow: Workflow) -> str:
     if result.status == "uncertain":
         return (
-            "The write may have been made. Never repeat it under a new key. The same key checks again, and the user "
-            f"can settle it with `wellworn settle {result.run}`."
+            "The write may have been made. Never repeat it under a new key. The same key or the tool settle checks "
+            f"again. The user can look at the site, and run `wellworn settle {result.run}` with --done or --not-done."
         )
     if result.status == "failed" and result.cause == "changed":
-        return "No write was made. The site has changed: the task can be taught anew, with start_recording."
+        return "No write was made. The site has changed. Use show, edit and try, or teach the task anew."
     return next_move(result, workflow)

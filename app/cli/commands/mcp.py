@@ -16,6 +16,9 @@ from wellworn.cli.run_flags import browser_flags, flags
 @click.option("--allow", "allowed", multiple=True, metavar="NAME", help="Let this workflow write. '*' means all.")
 @click.option("--allow-writes", is_flag=True, help="Let every workflow write, and recordings too, without asking.")
 @click.option(
+    "--allow-settling", "may_declare", is_flag=True, help="Let the client declare an uncertain run done or not done."
+)
+@click.option(
     "--uploads",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     help="The folder whose files may be uploaded.",
@@ -46,7 +49,9 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
         raise BadInput("--secret needs --url, which names the only site that the secret may be typed on.")
     hidden = read_secrets(secrets, origin(header_for(url, "", None, secrets).url)) if url else {}
     settings = Settings(patience=options["timeout"], downloads=options["downloads"], browser=options["browser"])
-    granted = {name: options[name] for name in ("allowed", "allow_writes", "uploads", "headed", "account")}
+    granted = {
+        name: options[name] for name in ("allowed", "allow_writes", "may_declare", "uploads", "headed", "account")
+    }
     permissions = Permissions(url, tuple(map(checked_site, origins)), hidden, settings=settings, **granted)
     if sys.stdin.isatty():
         click.echo("Waiting for an MCP client on stdin. Put this command in your agent's settings.", err=True)
