@@ -1,5 +1,6 @@
 """Records a tab's requests and WebSocket messages, and facts about their replies."""
 
+import asyncio
 import re
 import time
 from collections.abc import Callable
@@ -30,6 +31,7 @@ class Traffic:
         self._background = background
         self._numbers: dict[Request, int] = {}
         self._statuses: dict[Request, int] = {}  # of those whose body is still coming
+        self._readings: dict[Request, asyncio.Task[None]] = {}  # of the replies that have not ended
         self._replies = Replies()
         self.exchanges = Exchanges()
         self.uploads = Uploads()
@@ -98,10 +100,13 @@ class Traffic:
         kind = response.headers.get("content-type", "")
         is_data = request.resource_type in ("xhr", "fetch") and re.search(r"json|[/+]xml|text/plain", kind)
         if request in self._numbers and (is_data or request.method not in SAFE_METHODS):
-            has_an_end = "content-length" in response.headers  # or else it may be a stream
-            self._background.start(self._read_reply(tab, response), is_awaited=has_an_end)
+            # A stream never ends. Nor does a body that the page leaves unread, as it often does after a POST.
+            will_end = "content-length" in response.headers and request.method == "GET"
+            self._readings[request] = self._background.start(self._read_reply(tab, response), is_awaited=will_end)
 
     def _on_finished(self, tab: int, request: Request) -> None:
+        if reading := self._readings.pop(request, None):
+            self._background.expect(reading)
         if status := self._statuses.pop(request, 0):
             self._answered(tab, request, status)
 

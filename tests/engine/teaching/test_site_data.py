@@ -145,13 +145,11 @@ def test_a_batchs_token_and_other_peoples_states_stay_out_of_the_trace(pages, re
     pages["/rpc"] = lambda _: as_json([{"result": people}])
     pages["/"] = """<button onclick='fetch("/rpc", {method: "POST", body: JSON.stringify([
     {method: "list", params: {token: "a1b2c3d4e5f6" + "a7b8"}}, {method: "ping"}])})
-    .then((reply) => reply.json()).then(() => this.after("Done"))'>Go</button>"""
+    .then((reply) => reply.json())'>Go</button>"""
 
     async def perform(page):
-        async with page.expect_response("**/rpc") as asked:
+        async with page.expect_request_finished():
             await page.get_by_role("button").click()
-        await page.get_by_text("Done").wait_for()
-        await (await asked.value).body()  # the recorder has asked for it first
 
     text = gzip.decompress(record(pages.url, perform).read_bytes()).decode()
     assert [word for word in ('"status"', "a1b2c3d4", "positive", "alice") if word in text] == ['"status"']
