@@ -43,6 +43,7 @@ EXAMPLES = Path(__file__).parent.parent / "workflows"
 MAIL_PROOF = """one_more: row with "${recipient}" at "To"
     has: {Subject: '${subject}'}
     next: any"""
+PATIENCE_S = 1  # for an idle page. Each wait that is meant to fail costs all of it.
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 
 # Full Chromium builds a window for each context, also headless.
@@ -79,6 +80,11 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("WELLWORN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def _impatient_try_outs(monkeypatch):
+    monkeypatch.setattr(starting, "LEAST_PATIENCE_S", PATIENCE_S)
 
 
 @pytest.fixture(scope="session")
@@ -239,7 +245,7 @@ def replay(wait_for, engine, tmp_path):
 
     def replay(file, params=None, *, key=None, retries=0, secrets=None, **settings):
         file = workflow_file.load(file) if isinstance(file, Path) else file
-        settings = Settings(**{"patience": 1, "downloads": tmp_path / "downloads", **settings})
+        settings = Settings(**{"patience": PATIENCE_S, "downloads": tmp_path / "downloads", **settings})
         job = prepare(file, params or {}, secrets=secrets, settings=settings, key=key)
         result = wait_for(engine.run(replace(job, retries=retries)))
         print(result.status, result.seconds, result.reason)
