@@ -133,6 +133,8 @@ class Result(BaseModel):
     model_calls: int = 0
     model_tokens: int = 0
     candidate: str | None = None  # the path of a repaired workflow that this run saved beside the original
+    needs_approval: list[str] = []  # why the candidate does not take the next request by itself
+    repair: str | None = None  # the path of the repair that ran in place of the file that was given
     workflow: str = ""
     run: str = ""
     line: int | None = None  # of the step that stopped

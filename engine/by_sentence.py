@@ -16,6 +16,7 @@ from wellworn.core.workflow.texts import checked_site
 from wellworn.engine.preparing.job import Job, checked_key, prepare, request_of
 from wellworn.engine.preparing.secrets import read_secrets
 from wellworn.engine.running.engine import Engine
+from wellworn.engine.running.next_request import is_on_trial, repair_of
 from wellworn.engine.teaching.exploring.job import exploring_job
 from wellworn.library.matching.wording import folded, tidy
 from wellworn.library.runs.history import Run
@@ -37,6 +38,7 @@ class TaskRequest:
     key: str | None = None
     account: str = ""
     agent: AgentSettings | None = None  # None means that no model is called
+    approved_only: bool = False  # only a validated workflow runs
     fit: Callable[[Job], Job] = lambda job: job  # gets the chosen job before it runs, and may change it
     on_exploring: Callable[[str], None] = lambda why: None
 
@@ -99,12 +101,28 @@ class _Doing:
             return known
         if earlier := self._earlier_answer(self._idle_jobs(miss.idle), or_partial=True):
             return earlier
+        if (found := self._unapproved(miss)) is not None:
+            return await self._replay(found)
         if agent and agent.has_key and self.url and not (miss.is_tie or is_dry):
             return await self._explore(self.url, agent, miss, twins)
         hint = "" if miss.is_tie or not agent else _why_not_explored(agent, is_dry)
         result = Result(status="failed", cause="no_workflow", reason=f"{miss.reason} {hint}".strip())
         result.model_calls, result.model_tokens = self.spent.calls, self.spent.tokens
         return result
+
+    def _unapproved(self, miss: Miss) -> Match | None:
+        """The one workflow that is not in use and may still take the request: as it is, repaired, or with the agent."""
+        library, agent = self.engine.library, self.known.agent
+        has_agent = bool(agent and agent.has_key) and self.known.settings.policy != "dry run"
+        fitting = []
+        for found in sorted(miss.idle, key=lambda one: one.version.id):
+            version, site = found.version, self.known.site or self.site or found.version.site
+            has_changed = version.state == "invalid" and version == library.trusted(version.name)
+            has_repair = version.state == "invalid" and repair_of(library, library.file(version).text, site)
+            if is_on_trial(library, version, site) or has_repair or (has_changed and has_agent and not self.url):
+                fitting.append(found)
+        is_clear = len({one.version.name for one in fitting}) == 1
+        return fitting[-1] if is_clear and not self.known.approved_only else None
 
     async def _explore(self, url: str, agent: AgentSettings, miss: Miss, twins: tuple[Job, ...]) -> Result:
         from wellworn.engine.teaching.exploring.exploration import Exploration
@@ -170,7 +188,7 @@ class _Doing:
         file, params = self.engine.library.file(found.version), {**known.params, **found.values}
         site = None if site == origin(found.version.site) else site
         job = prepare(file, params, site=site, secrets=known.secrets, settings=known.settings, key=key)
-        return replace(job, account=known.account, agent=known.agent)
+        return replace(job, account=known.account, agent=known.agent, approved_only=known.approved_only)
 
     def _exploring_job(self, url: str) -> Job:
         known = self.known
@@ -179,6 +197,7 @@ class _Doing:
             settings=known.settings,
             key=self.key,
             account=known.account,
+            approved_only=known.approved_only,
         )
 
 

@@ -11,7 +11,7 @@ from sqlite_utils import Database, Migrations
 
 from wellworn.core.errors import BadInput
 
-VERSION = 5  # the number of migrations
+VERSION = 6  # the number of migrations
 BUSY_TIMEOUT_S = 30
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR", "SQLITE_FULL")
 migrations = Migrations("wellworn")
@@ -75,6 +75,13 @@ def what_needs_a_person(db: Database) -> None:
     runs.add_column("dismissed", str)  # when a person said that it needs nobody
     for columns in (["status"], ["request"], ["started", "status"], ["workflow", "site", "account"]):
         runs.create_index(columns)
+
+
+@migrations()
+def what_may_run_unapproved(db: Database) -> None:
+    columns = ("original", "site", "digest", "path", "standing", "run", "at")
+    db.table("repairs").create(dict.fromkeys(columns, str), pk=columns[:3])
+    db.table("repairs").create_index(["digest"])
 
 
 class Unusable(BadInput, OSError):

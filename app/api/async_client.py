@@ -72,7 +72,7 @@ class AsyncClient:
         """
         if rate is not None and not rate > 0:
             raise BadInput(f"The rate is a number of rows a minute above 0, not {rate!r}.")
-        choices, file = self._chosen(options, workflow).but({"agent": False}), self._load(workflow)
+        choices, file = self._chosen(options, workflow), self._load(workflow)
         items = [_item(f"rows[{index}]", choices, file, row) for index, row in enumerate(rows)]
         secrets = {secret: name for item in items for name, secret in item.job.row_secrets.items()}
         for item in items if secrets else ():
@@ -110,6 +110,7 @@ class AsyncClient:
             key=key,
             account=choices.account,
             agent=choices.agent_settings,
+            approved_only=choices.approved_only,
             agent_secrets=[name for name in choices.secrets if name not in BROWSER_SECRETS],
             fit=lambda job: replace(choices.fit(job), on_step=_log_step),
         )

@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     agent: bool
     model: str | None
     allow_writes: bool
+    approved_only: bool
     env: str | None
     proxy: str | None
     proxy_bypass: str | None
@@ -66,6 +67,7 @@ class Choices(BaseModel):
     agent: bool = True
     model: str | None = None
     allow_writes: bool = False
+    approved_only: bool = False
     env: str | None = None
     proxy: str | None = Field(default=None, repr=False)  # may hold a password, since it is not checked yet
     proxy_bypass: str | None = None
@@ -118,7 +120,9 @@ class Choices(BaseModel):
         return self.fit(prepare(file, values, site=self.site, secrets=secrets, settings=self.settings, key=key))
 
     def fit(self, job: Job) -> Job:
-        return replace(job, account=self.account, retries=self.retries, agent=self.agent_settings)
+        return replace(
+            job, account=self.account, retries=self.retries, agent=self.agent_settings, approved_only=self.approved_only
+        )
 
 
 def checked_params(params: object) -> Params:

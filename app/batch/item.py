@@ -22,6 +22,8 @@ class Success:
     way: str | None
     why_browser: str | None
     candidate: str | None
+    repair: str | None
+    model_calls: int
     outputs: dict[str, Value]
     cause: None
     exit_code: int

@@ -78,6 +78,9 @@ class Schedule:
         self._count_refusal(item, result)
         if result.cause in STOPS_AT_ONCE:
             self.stop(f"{item.label}: {result.reason}")
+        elif result.handed_over and (result.needs_approval or not result.candidate):
+            why = " ".join(result.needs_approval) or "It left no repair."
+            self.stop(f"{item.label} needed the agent, and so would the other rows. {why}")
         elif len(self._refusals) >= LONGEST_STREAK:
             told = f"{len(self._refusals)} rows in a row were refused alike, so the form may have a new required field."
             self.stop(f"{told} The last was {item.label}: {result.reason}")

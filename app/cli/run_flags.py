@@ -49,6 +49,9 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     "allow_writes": click.option(
         "--allow-writes", is_flag=True, help="Let the agent send writes that no workflow recorded, without asking."
     ),
+    "approved_only": click.option(
+        "--approved-only", is_flag=True, help="Run no repair or taught workflow that a person has not approved."
+    ),
     "model": click.option("--model", help="The agent's model.  [default: WELLWORN_MODEL, or claude-sonnet-5-6]"),
     "origins": click.option(
         "--origin", "origins", multiple=True, metavar="URL", help="Another site that the agent may visit."

@@ -91,15 +91,20 @@ def _tell_repairs(result: Result) -> None:
         say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
     if result.model_calls:
         say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
+    if result.repair:
+        say(out, ("repaired", "yellow"), f": the site has changed, so this run used {result.repair}")
     if not result.candidate:
         return
-    if result.healed or result.handed_over:
-        say(out, f"The repaired workflow is {result.candidate}. Review it before you use it instead of the old one.")
+    what = "The repaired workflow" if result.healed or result.handed_over else "The workflow that the agent taught"
+    if result.needs_approval:
+        say(out, f"{what} is {result.candidate}. It will not run by itself:")
+        for objection in result.needs_approval:
+            say(out, f"  {objection}")
+        say(out, f"Read it, then run it by name, or: wellworn validate {shell.quote(result.candidate)}")
+    elif result.model_calls or not result.healed:
+        say(out, f"{what} is {result.candidate}. The next request runs it, with no model.")
     else:
-        say(
-            out,
-            f"The session is now a candidate. Review it, then: wellworn validate {shell.quote(result.candidate)}",
-        )
+        say(out, f"{what} is {result.candidate}. Review it before you use it instead of the old one.")
 
 
 def _tell_held_fields(result: Result) -> None:

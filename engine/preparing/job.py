@@ -48,6 +48,7 @@ class Job:
     pause: Callable[[str], Awaitable[None]] | None = None  # awaited before each step, with the step's words
     agent: AgentSettings | None = None  # takes over if the page has changed, and there is an API key
     is_gate: bool = False  # the gate's runs get no agent, and do not count for probation
+    approved_only: bool = False  # no repair runs in place of the file
     signs_in_anew: bool = False
     secrets_of_batch: Mapping[str, str] = field(default_factory=dict, repr=False)  # each row's secret, with its name
     obstacle: BadInput | None = None  # the error that prevents a new run

@@ -37,6 +37,7 @@ class _RunKeys(BaseModel):
     timeout: Annotated[float, Field(ge=0.5, le=600)] = 10
     retries: Annotated[int, Field(ge=0, le=10)] = 2
     downloads: Path = Path()
+    approved_only: bool = False
 
 
 def read_settings(folder: Path, env: str | None, home: str | Path | None = None) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from wellworn.engine.running.editions import Edition
 from wellworn.engine.running.fallback.handover import Handover
 from wellworn.engine.running.fallback.replay import replay_or_hand_over
 from wellworn.engine.running.library_updates import learn_from, note_site
+from wellworn.engine.running.next_request import judge_by_run, offer_candidate, with_repair
 from wellworn.engine.running.result_files import offer_mended
 from wellworn.engine.running.settling import Settler
 from wellworn.library.home import open_home
@@ -139,6 +140,7 @@ class Engine:
     async def _run_anew(self, job: Job, key: str | None, spent: Spent, work: Work) -> Result:
         if job.obstacle:
             raise job.obstacle
+        given, job = job.file, with_repair(self.library, job)
         refuse_if_it_would_stop_half_way(job.workflow)
         workflow, started, run = job.workflow, time.monotonic(), job.new_run(key)
         job = job.with_passwords()
@@ -156,7 +158,11 @@ class Engine:
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)
             result = _masked(result, job.masker_for(result.model_dump_json()))
+            result.repair = None if job.file is given else job.file.path
             learn_from(self.library, job, result)
+            judge_by_run(self.library, job, result)
+            if handover.candidate:
+                offer_candidate(self.library, job, result, handover.doubts, is_repair=bool(handover.why))
             with warning_if_not_stored(run.id):
                 self.runs.finish(run.id, result)
         if was_cancelled:
@@ -239,7 +245,17 @@ def _masked(result: Result, masker: Masker) -> Result:
     """Masks secrets, but only in text from a site or a user. A short secret may also appear in a word like a status."""
     texts = masker.data(
         result.model_dump(
-            include={"reason", "answer", "outputs", "blocked", "healed", "handed_over", "page", "why_browser"}
+            include={
+                "reason",
+                "needs_approval",
+                "answer",
+                "outputs",
+                "blocked",
+                "healed",
+                "handed_over",
+                "page",
+                "why_browser",
+            }
         )
     )
     writes = [

@@ -16,6 +16,8 @@ CONDITIONS = _set(
     after before then also twice again every each tomorrow tonight later yesterday pretend simulate undo
     how why did should"""
 )
+_JOINING = _set("then also without")
+_CHOOSING = _set("all any oldest newest latest earliest cheapest highest lowest largest smallest most least last next")
 _TELLING = _set("the with that and from into my their our this every each called named to for of")
 _GRAMMAR = _set(
     """a an the and to of in on at by for from with into as about than that which who whose where while because so
@@ -81,6 +83,11 @@ def rider(text: str, *, is_speech: bool) -> str | None:
     """Words that may begin a condition or a second task. A message may end with a time: "See you tomorrow"."""
     found = _RIDER.search(text) or (None if is_speech else _SCHEDULE.search(text))
     return found[0].strip() if found else None
+
+
+def condition(text: str) -> str | None:
+    """A word by which what is done may depend on what the site shows. Other words only join or order tasks."""
+    return next((word for word in words(text) if word in (CONDITIONS - _JOINING) | _CHOOSING), None)
 
 
 def ends_in_abbreviation(text: str) -> bool:

@@ -13,6 +13,14 @@ def is_known(words: str) -> bool:
     return chinese.is_chinese(words) or english.is_english(words)
 
 
+def doubt_about_conditions(words: str) -> str | None:
+    """Why a wording may hold a condition or a choice. `words` is a wording without its values."""
+    if not is_known(words):
+        return "Its sentence is in a language in which wellworn cannot recognise a condition."
+    found = chinese.rider(words) if chinese.is_chinese(words) else english.condition(words)
+    return found and f"“{found}” in its sentence may begin a condition, and the workflow has none."
+
+
 def is_like(text: str, example: str) -> bool:
     """Whether the text has the example's number of words, scripts and letter case, and no new punctuation.
 

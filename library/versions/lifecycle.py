@@ -41,6 +41,7 @@ class Passed:
     held_to: Version | None
     cases: list[dict[str, Value]]
     evidence: tuple[str, ...]
+    reason: str = "passed the gate"
 
 
 class Library(Versions):
@@ -55,7 +56,7 @@ class Library(Versions):
             for case in passed.cases:
                 self.db.execute("REPLACE INTO cases VALUES (?, ?)", [version.id, json.dumps(case, sort_keys=True)])
             self.db.execute("UPDATE versions SET proved_on = ? WHERE id = ?", [passed.site, version.id])
-            return self.move(version, "validated", "gate", "passed the gate", passed.evidence)
+            return self.move(version, "validated", "gate", passed.reason, passed.evidence)
 
     def _succeed(self, old: Version, new: Version) -> None:
         if old.state == "validated":
@@ -82,32 +83,40 @@ class Library(Versions):
             self.add_wording(new, wording, run)
 
     def note_run(self, version: Version, run: str, outcome: Outcome, why: str, *, is_gate: bool = False) -> None:
-        """Saves a run as evidence. A run can change the state only of the version in use."""
+        """Saves a run as evidence. A run can change the state only of the version that was last in use."""
         with transaction(self.db):
             self.db.execute(
                 "INSERT OR IGNORE INTO evidence VALUES (?, ?, ?, ?, ?)", [run, version.id, now(), outcome, is_gate]
             )
             version = self.get(version.id)
+            if (
+                version.state == "invalid"
+                and outcome == "proved"
+                and not is_gate
+                and version == self.trusted(version.name)
+            ):
+                self._restore(version, "run", "the site fits it again", (f"run {run}",))
             if version.state != "validated":
                 return
             if outcome in ("changed", "unproved"):
-                self._take_out(version, outcome, (f"run {run}: {why}",))
+                self.withdraw(version, outcome, f"run {run}: {why}")
             elif outcome != "neutral" and version.probation and not is_gate:
                 self.db.execute("UPDATE versions SET probation = probation - 1 WHERE id = ?", [version.id])
                 if version.probation == 1:
                     self.note(version, "run", "served its probation", (f"run {run} was the last",))
 
-    def _take_out(self, version: Version, outcome: Outcome, evidence: tuple[str, ...]) -> None:
-        if outcome == "changed":
-            self.move(version, "invalid", "run", "the site no longer fits it", evidence)
-        else:
-            self.move(version, "suspended", "run", "its proof failed", evidence)
-        if version.probation and version.replaces and self._may_return(old := self.get(version.replaces), outcome):
-            self._restore(old, "run", f"{version} failed on probation", evidence)
+    def withdraw(self, version: Version, outcome: Outcome, evidence: str) -> None:
+        """Takes a version out of use, or off its trial. On probation, the one that it replaced may return."""
+        with transaction(self.db):
+            if outcome == "changed":
+                self.move(version, "invalid", "run", "the site no longer fits it", (evidence,))
+            else:
+                self.move(version, "suspended", "run", "its proof failed", (evidence,))
+            if version.probation and version.replaces and self._may_return(old := self.get(version.replaces)):
+                self._restore(old, "run", f"{version} failed on probation", (evidence,))
 
-    def _may_return(self, version: Version, successors: Outcome) -> bool:
-        if version.state == "invalid":  # the site may have changed back, unless the successor's steps still fit
-            return successors == "changed"
+    def _may_return(self, version: Version) -> bool:
+        """Only a version that worked until it was replaced."""
         last = [change for change in self.history(str(version)) if change.was != change.now][-1]
         return version.state == "retired" and last.by == "gate"
 

@@ -97,10 +97,19 @@ def test_a_suspended_or_retired_version_never_returns_by_itself(library, state):
     assert states(library) == [state, "invalid"]
 
 
+def test_an_invalid_version_returns_when_a_run_shows_that_it_fits_again(library):
+    first = publish(library, ping("one"))
+    library.note_run(first, "a", "changed", "")
+    library.note_run(first, "b", "proved", "", is_gate=True)
+    assert states(library) == ["invalid"]
+    library.note_run(first, "c", "proved", "")
+    assert states(library) == ["validated"]
+
+
 @pytest.mark.parametrize(
-    ("outcome", "after"), [("changed", ["validated", "invalid"]), ("unproved", ["invalid", "suspended"])]
+    ("outcome", "after"), [("changed", ["invalid", "invalid"]), ("unproved", ["invalid", "suspended"])]
 )
-def test_an_invalid_version_returns_only_if_the_site_has_changed_again(library, outcome, after):
+def test_a_version_that_is_known_to_fail_does_not_return_when_its_successor_fails(library, outcome, after):
     library.note_run(publish(library, ping("one")), "a", "changed", "")
     library.note_run(publish(library, ping("two")), "b", outcome, "")
     assert states(library) == after

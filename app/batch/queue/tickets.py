@@ -66,7 +66,7 @@ class Ticket(BaseModel):
         settings = Settings(self.policy, self.timeout, downloads, browser=browser.model_copy(update=asked))
         settings = replace(settings, direct=self.direct, is_batch_row=True)
         job = prepare(file, self.params, settings=settings, key=self.key)
-        job = replace(job, invocation=Invocation.from_stored(self.invocation))
+        job = replace(job, invocation=Invocation.from_stored(self.invocation), approved_only=True)
         return replace(job, account=self.account, retries=self.retries, defaulted=self.defaulted)
 
 

@@ -6,7 +6,15 @@ from typing import Any
 
 import click
 
-from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_flag, queue_flag, with_the_date
+from wellworn.cli.run_flags import (
+    AGENT_FLAGS,
+    browser_flags,
+    direct_flag,
+    flags,
+    notify_flag,
+    queue_flag,
+    with_the_date,
+)
 
 
 @click.command("batch")
@@ -32,6 +40,7 @@ from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_fla
 @queue_flag
 @notify_flag
 @flags("flags", "site", "dry_run", "yes", "headed", "account", "timeout", "retries", "native_send", "downloads")
+@flags("no_agent", "approved_only", *AGENT_FLAGS)
 @browser_flags
 def command(**options: Any) -> None:
     """Replay a workflow for each row of a CSV, TSV, XLSX or JSON Lines file.

@@ -24,8 +24,8 @@ def command(**options: Any) -> None:
     """Describe a task in a sentence, and run its validated workflow.
 
     A value in quotes is used exactly as written. If no workflow matches, the agent explores --url, and its session
-    becomes a candidate workflow. The exit codes are those of `run`, and 1 if neither a workflow nor the agent can
-    do the task.
+    becomes the workflow for the next such sentence. The exit codes are those of `run`, and 1 if neither a workflow
+    nor the agent can do the task.
     """
     from wellworn.cli.work.do import do_task
 

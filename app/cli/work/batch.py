@@ -23,9 +23,10 @@ from wellworn.batch.schedule import Schedule
 from wellworn.batch.table import Table
 from wellworn.cli.invoking import invocation
 from wellworn.cli.notifying import notify, notifying_of_bad_input
-from wellworn.cli.run_output import err, out, say
+from wellworn.cli.run_output import counted, err, out, say
 from wellworn.cli.settings import refuse_browser_flags, with_settings
 from wellworn.cli.shared import ledger_at, on_interrupt, params_from
+from wellworn.cli.work.record_agent import agent_from
 from wellworn.cli.work.run import is_proven, settings_from
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
@@ -105,7 +106,7 @@ def _model_job(file: WorkflowFile, options: Options) -> Job:
     with suppress(*[BadInput] if options["queue"] else []):  # a queue needs secrets only to refuse rows that hold one
         secrets = checked_secrets(file.workflow, file.workflow.shared_secrets, None)
     job = Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
-    job = replace(job, invocation=invocation())
+    job = replace(job, invocation=invocation(), agent=agent_from(options), approved_only=options["approved_only"])
     return job if options["queue"] else job.with_passwords()
 
 
@@ -232,6 +233,21 @@ def _tell_ways(items: list[Item]) -> None:
         say(out, results[-1].why_browser)
 
 
+def _tell_repairs(items: list[Item]) -> None:
+    results = [item.result for item in items if item.result]
+    used = Counter(result.repair for result in results if result.repair)
+    if calls := sum(result.model_calls for result in results):
+        say(out, ("agent", "magenta"), f": {counted(calls, 'model call')}")
+    for path, rows in used.items():
+        say(out, f"The site has changed, so {counted(rows, 'row')} ran the repair {path}.")
+    for path in {
+        result.candidate
+        for result in results
+        if result.candidate and Path(result.candidate).resolve() not in map(Path, used)
+    }:
+        say(out, f"The site has changed. The repaired workflow is {path}. Compare it with `wellworn diff`.")
+
+
 def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
     counts = Counter(item.result.status if item.result else NOT_RUN for item in items)
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.most_common()) or "The file has no rows"
@@ -250,8 +266,7 @@ def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
         say(out, "An uncertain row is not sent again. Look at the site, then: wellworn settle RUN --done|--not-done")
     if counts["partial"]:
         say(out, "A partial row is not run again. `wellworn report RUN` says what was done, and how to finish it.")
-    for candidate in {item.result.candidate for item in items if item.result and item.result.candidate}:
-        say(out, f"Targets were healed. The repaired workflow is {candidate}. Review it before you use it.")
+    _tell_repairs(items)
     if all(item.result and not item.result.exit_code for item in items):
         return 0
     return 3 if counts["uncertain"] else 4 if counts["partial"] else 2 if schedule.error and len(counts) == 1 else 1

@@ -74,8 +74,8 @@ class _Story:
         old, new = (_above_fingerprints(one).splitlines() for one in (file, repaired))
         _print("\n".join(list(difflib.unified_diff(old, new, lineterm="", n=2))[3:]), "diff")
 
-        _scene("7. Replay the repaired workflow")
-        return _needed_no_model(await self._run(repaired, "gus@example.com", "Thanks", "Well done."))
+        _scene("7. Replay the same file. Its repair runs in its place")
+        return _needed_no_model(await self._run(file, "gus@example.com", "Thanks", "Well done."))
 
     async def _run(self, file: WorkflowFile, *mail: str) -> Result:
         result = await self.engine.run(replace(mail_job(self.site, file, *mail), on_step=tell_step, agent=self.agent))

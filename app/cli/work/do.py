@@ -40,6 +40,7 @@ def do_task(options: dict[str, Any]) -> int:
             key=options["key"],
             account=options["account"],
             agent=agent_from(options),
+            approved_only=options["approved_only"],
             agent_secrets=options["secrets"],
             on_exploring=exploring,
             fit=fit,

@@ -116,7 +116,7 @@ def fitted(job: Job, engine: Engine, options: dict[str, Any]) -> Job:
     """Returns the job with the remaining flags applied. Without --brief, the job prints its steps."""
     if options["csv_path"]:
         check_table_output(job.workflow)
-    job = replace(job, account=options["account"], retries=options["retries"])
+    job = replace(job, account=options["account"], retries=options["retries"], approved_only=options["approved_only"])
     if not options["brief"]:
         job = replace(job, on_step=tell_step)
     job = replace(

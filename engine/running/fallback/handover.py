@@ -14,6 +14,7 @@ class Handover:
     why: str | None = None  # why the replay stopped; None until the agent is called
     spent: Spent = field(default_factory=Spent)
     candidate: str | None = None
+    doubts: list[str] = field(default_factory=list)  # why the candidate must not run before a person has read it
 
     def add_to(self, result: Result) -> None:
         result.handed_over = self.why

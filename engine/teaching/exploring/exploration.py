@@ -24,6 +24,7 @@ from wellworn.engine.running.fallback.handover import Handover
 from wellworn.engine.teaching.exploring.lesson import NOT_ALLOWED, PATIENCE_S, Lesson
 from wellworn.engine.teaching.exploring.own_writes import OwnWrites
 from wellworn.engine.teaching.exploring.teaching import Teaching
+from wellworn.engine.teaching.exploring.unattended import doubts_about_reuse
 from wellworn.library.matching.wording import sieve
 from wellworn.library.runs.history import Run
 from wellworn.replayer.verdict import from_ledger
@@ -119,6 +120,7 @@ class Exploration:
             return stop or RunStopped("no_workflow", self._why_not(job, findings))
         with suppress(BadInput):  # the task must not fail because the candidate cannot be saved
             handover.candidate = self._keep(workflow, findings, run, handover.trace)
+            handover.doubts = list(doubts_about_reuse(workflow_file.load(handover.candidate), recorded))
         return self._writes.settle_by(findings)
 
     def _why_not(self, job: Job, findings: list[Finding]) -> str:

@@ -76,8 +76,8 @@ def test_a_new_required_page_is_passed_once_and_repaired(run, example, site, mod
     assert breaches(workflow_file.load(path).workflow, workflow_file.load(result.candidate).workflow) == []
 
     other = {"recipient": "cy@example.com", "subject": "Invoice", "message": "Attached.\nLee & Co"}
-    again = run(result.candidate, other)
-    assert (again.status, again.model_calls, again.healed) == ("succeeded", 0, [])
+    again = run(path, other)
+    assert (again.status, again.model_calls, again.healed, again.repair) == ("succeeded", 0, [], result.candidate)
     assert mails(site)[1:] == [tuple(other.values())]
 
 
