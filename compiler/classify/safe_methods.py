@@ -146,11 +146,19 @@ def _leaves_without_its_record(line: Timeline, move: RecordedAction) -> bool:
     outcome = line.outcome(move)
     if not move.loads or outcome is None:
         return False
-    opened = [one.label for one in line.moves if one.order < move.order and one.loads and one.record is not None]
-    given = [value for value in (line.header.params or {}).values() if isinstance(value, str)]
     was, now = (view.page.text(view.page.root) + view.event.xml for view in (move.view, outcome))
-    names = [name for name in given or opened[-1:] if name and name in was]
+    names = [name for name in _names_of_picked_records(line, move) if name and name in was]
     return bool(names) and not any(name in now for name in names)
+
+
+def _names_of_picked_records(line: Timeline, move: RecordedAction) -> list[str]:
+    """The values that earlier moves clicked or searched for. With no values named, the last record that was opened."""
+    earlier = [one for one in line.moves if one.order < move.order]
+    if line.header.params is None:
+        return [one.label for one in earlier if one.loads and one.record is not None][-1:]
+    records = [one.view.page.text(one.record) for one in earlier if one.record is not None]
+    touched = "\n".join([*records, *(text for one in earlier for text in (one.label, *one.texts))])
+    return [value for value in line.header.params.values() if isinstance(value, str) and value in touched]
 
 
 def _stays_on_its_page(line: Timeline, move: RecordedAction, call: RecordedRequest) -> bool:
