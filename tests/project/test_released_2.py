@@ -25,7 +25,7 @@ from wellworn.review.camera import album_of
 RELEASE = TESTS / "released" / "2"
 # Keys that came after this release. The folder of the release that brings one has a file that uses it.
 LATER_KEYS = {
-    *(("Step", key) for key in ("within", "until", "by", "ids", "where", "pages", "empty")),
+    *(("Step", key) for key in ("within", "until", "by", "ids", "where", "pages", "empty", "rename")),
     *(("Backend", key) for key in ("post", "query", "body", "page_headers", "in", "has", "pages")),
     *(("Lookup", key) for key in ("get", "post", "query", "body", "headers", "page_headers", "in", "where", "take")),
     *(("Sends", key) for key in ("pieces", "others", "as_stored")),
@@ -33,6 +33,7 @@ LATER_KEYS = {
     ("Step", "fresh_form"),
     ("Login", "inside"),
     ("Workflow", "row_secrets"),
+    ("settings", "approved_only"),
     *(("Step", key) for key in ("may_write", "confirmed_by", "usual_complaints")),
 }
 
