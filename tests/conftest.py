@@ -26,9 +26,9 @@ from wellworn.engine.preparing.job import prepare
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.teaching.compiling import compile_to_file, write_workflow
 from wellworn.engine.teaching.recording import Recording, header_for
-from wellworn.engine.teaching.tryout import starting
-from wellworn.engine.teaching.tryout.draft import Drafter
-from wellworn.engine.teaching.tryout.starting import Means
+from wellworn.engine.tryout import starting
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.starting import Means
 from wellworn.fixtures import DemoSite
 from wellworn.fixtures.stand_in import StandIn
 from wellworn.replayer.browser import GuardedBrowser

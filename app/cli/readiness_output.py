@@ -9,7 +9,7 @@ from wellworn.core.workflow.model import walk
 from wellworn.core.workflow.template import squeeze
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.teaching.compiling import Written
-from wellworn.engine.teaching.tryout.readiness import Readiness
+from wellworn.engine.tryout.readiness import Readiness
 from wellworn.review.decisions import left_out
 
 

@@ -10,8 +10,8 @@ from wellworn.engine.keeping.checked_edits import edited
 from wellworn.engine.preparing.job import prepare
 from wellworn.engine.preparing.values import checked_values
 from wellworn.engine.running.engine import Engine
-from wellworn.engine.teaching.tryout.readiness import readiness
-from wellworn.engine.teaching.tryout.starting import Means, try_alone
+from wellworn.engine.tryout.readiness import readiness
+from wellworn.engine.tryout.starting import Means, try_alone
 from wellworn.library.versions.store import Version
 from wellworn.mcp.pending_calls import PendingCalls
 from wellworn.mcp.permissions import Permissions

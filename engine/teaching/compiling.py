@@ -18,7 +18,7 @@ from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Parameter, Workflow
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.teaching.tryout.readiness import Readiness, readiness
+from wellworn.engine.tryout.readiness import Readiness, readiness
 
 _WORKFLOW_NAME = r"\w[\w.-]{0,99}"
 _EMPTY_NAMES = {"workflow", "recording", "task", "out"}

@@ -44,7 +44,7 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
     from wellworn.core.workflow.request import origin
     from wellworn.engine.preparing.secrets import read_secrets, with_passwords
     from wellworn.engine.teaching.recording import Recording, header_for
-    from wellworn.engine.teaching.tryout.starting import Means
+    from wellworn.engine.tryout.starting import Means
     from wellworn.recorder.browsers import recording_context
     from wellworn.recorder.devtools.player import Player
     from wellworn.recorder.devtools.script import read_devtools

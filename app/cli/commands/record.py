@@ -67,7 +67,7 @@ def command(
     from wellworn.core.workflow.request import origin
     from wellworn.engine.preparing.secrets import read_secrets, with_passwords
     from wellworn.engine.teaching.recording import Recording, header_for
-    from wellworn.engine.teaching.tryout.starting import Means
+    from wellworn.engine.tryout.starting import Means
     from wellworn.recorder.browsers import recording_context
 
     given = params_from(params, flags) if params or flags else None

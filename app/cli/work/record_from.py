@@ -20,7 +20,7 @@ from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.teaching.compiling import make_optional
 from wellworn.engine.teaching.recording import Recording, header_for
 from wellworn.engine.teaching.showing_again import Reached, check_step, mended, replay_until
-from wellworn.engine.teaching.tryout.readiness import readiness
+from wellworn.engine.tryout.readiness import readiness
 from wellworn.library.home import open_home
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.browser import GuardedBrowser

@@ -19,8 +19,8 @@ from wellworn.core.trace import read_trace, replace_trace
 from wellworn.core.tried import Sighting
 from wellworn.core.workflow.template import squeeze
 from wellworn.engine.teaching.compiling import name_after, write_workflow
-from wellworn.engine.teaching.tryout.draft import Drafter
-from wellworn.engine.teaching.tryout.starting import Means, try_out
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.starting import Means, try_out
 
 
 def finish_teaching(trace: Path, out: Path | None, means: Means | None, optional: Sequence[str] = ()) -> bool:

@@ -30,12 +30,12 @@ from wellworn.engine.preparing.job import prepare
 from wellworn.engine.preparing.secrets import read_secrets, with_passwords
 from wellworn.engine.preparing.workflow_files import load_file
 from wellworn.engine.teaching.recording import Recording, header_for
-from wellworn.engine.teaching.tryout.draft import Drafter
-from wellworn.engine.teaching.tryout.edits import with_edits
-from wellworn.engine.teaching.tryout.other_values import recorded_values
-from wellworn.engine.teaching.tryout.readiness import readiness
-from wellworn.engine.teaching.tryout.shown_result import with_shown_result
-from wellworn.engine.teaching.tryout.starting import Means, try_alone
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.edits import with_edits
+from wellworn.engine.tryout.other_values import recorded_values
+from wellworn.engine.tryout.readiness import readiness
+from wellworn.engine.tryout.shown_result import with_shown_result
+from wellworn.engine.tryout.starting import Means, try_alone
 from wellworn.recorder.browsers import recording_context
 from wellworn.replayer.session import Settings
 

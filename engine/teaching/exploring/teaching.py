@@ -34,8 +34,8 @@ from wellworn.engine.teaching.exploring.lesson import Lesson
 from wellworn.engine.teaching.exploring.review import TurnedBack, doubts_about, is_workable, steps_of
 from wellworn.engine.teaching.exploring.skills import Skills
 from wellworn.engine.teaching.exploring.witness import findings_of
-from wellworn.engine.teaching.tryout.draft import Drafter
-from wellworn.engine.teaching.tryout.starting import Means, try_out
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.starting import Means, try_out
 from wellworn.library.home import open_home
 from wellworn.library.used_codes import with_new_codes
 from wellworn.recorder.browsers import profile_of

@@ -7,7 +7,7 @@ from wellworn.core.tried import Ending
 from wellworn.core.workflow.model import Workflow, walk
 from wellworn.core.workflow.target import RECORD_ROLES
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.teaching.tryout.readiness import readiness
+from wellworn.engine.tryout.readiness import readiness
 from wellworn.library.matching.languages import doubt_about_conditions
 from wellworn.library.matching.wording import fixed_words, folded
 

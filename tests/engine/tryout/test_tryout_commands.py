@@ -12,9 +12,9 @@ from wellworn.cli.work import teaching
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.template import matches, matches_exactly, render
-from wellworn.engine.teaching.tryout.edits import with_edits
-from wellworn.engine.teaching.tryout.other_values import made_up
-from wellworn.engine.teaching.tryout.starting import Means
+from wellworn.engine.tryout.edits import with_edits
+from wellworn.engine.tryout.other_values import made_up
+from wellworn.engine.tryout.starting import Means
 
 
 def last_line(done):

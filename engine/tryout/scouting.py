@@ -9,9 +9,9 @@ from wellworn.compiler.steps.reads import next_page
 from wellworn.compiler.steps.targets import Namer
 from wellworn.compiler.values.addresses import Addresses
 from wellworn.core.run_errors import RunStopped
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.lookalikes import Lookalike, Spot, on_page
-from wellworn.engine.teaching.tryout.walk import Pass
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.lookalikes import Lookalike, Spot, on_page
+from wellworn.engine.tryout.walk import Pass
 from wellworn.replayer.page.tables import pages
 from wellworn.replayer.page.tabs import FrameGone
 

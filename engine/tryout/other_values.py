@@ -18,8 +18,8 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Workflow, walk
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.lookalikes import Lookalike, Spot, lookalikes
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.lookalikes import Lookalike, Spot, lookalikes
 
 MOST_SAMPLES = 3
 LARGEST_COPY = 20_000_000  # bytes

@@ -19,10 +19,10 @@ from wellworn.core.workflow.model import Backend, DataRequest
 from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.template import RunValues, Value
 from wellworn.core.workflow.walk import names_in
-from wellworn.engine.teaching.tryout.controls import OTHERS_ASKED, recorded_at, using
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.other_values import made_up
-from wellworn.engine.teaching.tryout.walk import Pass
+from wellworn.engine.tryout.controls import OTHERS_ASKED, recorded_at, using
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.other_values import made_up
+from wellworn.engine.tryout.walk import Pass
 
 MOST_PAGES = 5  # a longer list is searched faster on its page
 MOST_PAGES_OF_THE_ONLY_PROOF = 30

@@ -18,8 +18,8 @@ from wellworn.core.one_time_codes import period, seeds_in, wait_until_after
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.template import Values
-from wellworn.engine.teaching.tryout.known_reads import KnownReads
-from wellworn.engine.teaching.tryout.screen import Screen, Sent
+from wellworn.engine.tryout.known_reads import KnownReads
+from wellworn.engine.tryout.screen import Screen, Sent
 from wellworn.library.home import open_home
 from wellworn.library.used_codes import UsedCodes
 from wellworn.replayer.browser import GuardedBrowser

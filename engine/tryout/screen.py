@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from wellworn.compiler.calls import Address, address_of
 from wellworn.core.masking import MARK, TOKEN
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, Outgoing, origin
-from wellworn.engine.teaching.tryout.known_reads import KnownReads
+from wellworn.engine.tryout.known_reads import KnownReads
 from wellworn.replayer.writes.decision import GuardPolicy
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.interception import Paused

@@ -24,9 +24,9 @@ from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.template import Values
 from wellworn.core.workflow.walk import names_in
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.veil import Veil
-from wellworn.engine.teaching.tryout.walk import Part, Pass
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.veil import Veil
+from wellworn.engine.tryout.walk import Part, Pass
 from wellworn.replayer.writes.unsent import OutdatedForm
 
 MOST_TARGETS = 2

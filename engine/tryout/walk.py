@@ -15,10 +15,10 @@ from wellworn.core.run_errors import Rehearsed, RunStopped, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check, Step, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.teaching.tryout.known_reads import KnownReads
-from wellworn.engine.teaching.tryout.other_values import Sample
-from wellworn.engine.teaching.tryout.screen import Screen
-from wellworn.engine.teaching.tryout.stage import Stage
+from wellworn.engine.tryout.known_reads import KnownReads
+from wellworn.engine.tryout.other_values import Sample
+from wellworn.engine.tryout.screen import Screen
+from wellworn.engine.tryout.stage import Stage
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import Session

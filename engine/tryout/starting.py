@@ -15,12 +15,12 @@ from wellworn.core.tried import Ending, Problem, Sighting
 from wellworn.core.workflow.model import walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import prepare
-from wellworn.engine.teaching.tryout.draft import Draft, Drafter
-from wellworn.engine.teaching.tryout.guests import refute_login
-from wellworn.engine.teaching.tryout.loop import TryOut
-from wellworn.engine.teaching.tryout.other_values import Sample, recorded_values
-from wellworn.engine.teaching.tryout.stage import Stage
-from wellworn.engine.teaching.tryout.walk import Pass
+from wellworn.engine.tryout.draft import Draft, Drafter
+from wellworn.engine.tryout.guests import refute_login
+from wellworn.engine.tryout.loop import TryOut
+from wellworn.engine.tryout.other_values import Sample, recorded_values
+from wellworn.engine.tryout.stage import Stage
+from wellworn.engine.tryout.walk import Pass
 from wellworn.library.home import home_path
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings

@@ -6,7 +6,7 @@ import pyotp
 import pytest
 
 from tests.support.stocksite import ITEMS, SHOWN, Stock, open_item, save_price, set_price
-from wellworn.engine.teaching.tryout.known_reads import _Shape
+from wellworn.engine.tryout.known_reads import _Shape
 from wellworn.fixtures.demonstrations import type_into
 
 PASSWORD = {"password": "correct-horse"}

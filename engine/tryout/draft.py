@@ -14,7 +14,7 @@ from wellworn.core.tried import Sighting, Verdict
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.teaching.tryout.edits import with_edits
+from wellworn.engine.tryout.edits import with_edits
 
 
 @dataclass(frozen=True)

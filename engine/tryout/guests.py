@@ -10,10 +10,10 @@ from wellworn.core.run_errors import RunStopped
 from wellworn.core.tried import Sighting
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import Values
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.known_reads import KnownReads
-from wellworn.engine.teaching.tryout.other_values import recorded_values
-from wellworn.engine.teaching.tryout.stage import Stage
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.known_reads import KnownReads
+from wellworn.engine.tryout.other_values import recorded_values
+from wellworn.engine.tryout.stage import Stage
 
 _PASSWORD_FIELD = Target("css", "input[type=password]")
 

@@ -29,11 +29,11 @@ from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import ANY, RunValues, Value, Values
 from wellworn.core.workflow.walk import names_in
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.lookalikes import Lookalike, Spot, lookalikes
-from wellworn.engine.teaching.tryout.other_values import made_up
-from wellworn.engine.teaching.tryout.scouting import beyond_the_first_page
-from wellworn.engine.teaching.tryout.walk import Pass
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.lookalikes import Lookalike, Spot, lookalikes
+from wellworn.engine.tryout.other_values import made_up
+from wellworn.engine.tryout.scouting import beyond_the_first_page
+from wellworn.engine.tryout.walk import Pass
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.writes.proof_pages import ProofReading
 

@@ -14,7 +14,7 @@ from wellworn.core.masking import MARK
 from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.workflow import template
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing, origin
-from wellworn.engine.teaching.tryout.draft import Draft
+from wellworn.engine.tryout.draft import Draft
 
 _RANDOM = re.compile(r"(?=.*\d.*\d)[\w-]{20,}")
 _MAY_BE_A_COMMAND = re.compile(r"[A-Za-z_.:/-]*")

@@ -17,17 +17,17 @@ from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.tried import Ending, Problem, SecondPage, SecondValues, Sighting
 from wellworn.core.workflow.model import Step, walk
 from wellworn.core.workflow.write_plan import WritePlan
-from wellworn.engine.teaching.tryout.draft import Draft, Drafter
-from wellworn.engine.teaching.tryout.guests import is_surely_a_login
-from wellworn.engine.teaching.tryout.known_reads import KnownReads
-from wellworn.engine.teaching.tryout.looking_back import end_of_the_way, later_pages
-from wellworn.engine.teaching.tryout.other_values import OtherValues, Sample
-from wellworn.engine.teaching.tryout.proposals import as_recorded, blocking_what_nobody_asked_for, proposals
-from wellworn.engine.teaching.tryout.proving import Proving
-from wellworn.engine.teaching.tryout.scouting import beyond_the_first_page
-from wellworn.engine.teaching.tryout.stage import DoubtfulLogin, SecondLogin, Stage
-from wellworn.engine.teaching.tryout.veil import Veil
-from wellworn.engine.teaching.tryout.walk import Part, Pass, StoppedShort
+from wellworn.engine.tryout.draft import Draft, Drafter
+from wellworn.engine.tryout.guests import is_surely_a_login
+from wellworn.engine.tryout.known_reads import KnownReads
+from wellworn.engine.tryout.looking_back import end_of_the_way, later_pages
+from wellworn.engine.tryout.other_values import OtherValues, Sample
+from wellworn.engine.tryout.proposals import as_recorded, blocking_what_nobody_asked_for, proposals
+from wellworn.engine.tryout.proving import Proving
+from wellworn.engine.tryout.scouting import beyond_the_first_page
+from wellworn.engine.tryout.stage import DoubtfulLogin, SecondLogin, Stage
+from wellworn.engine.tryout.veil import Veil
+from wellworn.engine.tryout.walk import Part, Pass, StoppedShort
 from wellworn.replayer.page.problems import PROBLEMS
 from wellworn.replayer.writes.exchange import NoReply, NotSent, WireRequest
 

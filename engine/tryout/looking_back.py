@@ -20,9 +20,9 @@ from wellworn.core.tried import LaterPage
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.template import is_distinctive
 from wellworn.core.workflow.walk import names_in
-from wellworn.engine.teaching.tryout.draft import Draft
-from wellworn.engine.teaching.tryout.veil import Veil
-from wellworn.engine.teaching.tryout.walk import Pass
+from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.veil import Veil
+from wellworn.engine.tryout.walk import Pass
 from wellworn.replayer.page.further_pages import MOST_FURTHER_PAGES
 from wellworn.replayer.page.tables import pages
 from wellworn.replayer.page.tabs import FrameGone

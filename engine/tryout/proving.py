@@ -12,11 +12,11 @@ from wellworn.core.tried import Problem, Sighting
 from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.write_plan import proof_of
-from wellworn.engine.teaching.tryout.controls import Controls, Failed, Fooled
-from wellworn.engine.teaching.tryout.data_controls import DataControls, Refuted
-from wellworn.engine.teaching.tryout.draft import Draft, Drafter
-from wellworn.engine.teaching.tryout.veil import Veil
-from wellworn.engine.teaching.tryout.walk import Pass
+from wellworn.engine.tryout.controls import Controls, Failed, Fooled
+from wellworn.engine.tryout.data_controls import DataControls, Refuted
+from wellworn.engine.tryout.draft import Draft, Drafter
+from wellworn.engine.tryout.veil import Veil
+from wellworn.engine.tryout.walk import Pass
 
 MOST_PROOFS, MOST_FROM_DATA = 10, 5
 
