@@ -19,6 +19,7 @@ from wellworn.core.validation import Validation
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, prepare_to_settle
 from wellworn.engine.preparing.workflow_files import load_file
+from wellworn.engine.running.corrected_proof import Correction, check_settling
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.pool import Pool
@@ -152,20 +153,31 @@ class AsyncClient:
             )
         )
 
-    async def settle(self, run: str | Result, *, done: bool | None = None, **options: Unpack[Options]) -> Result:
+    async def settle(
+        self,
+        run: str | Result,
+        *,
+        done: bool | None = None,
+        workflow: str | Path | None = None,
+        new: bool = False,
+        **options: Unpack[Options],
+    ) -> Result:
         """Repeats the proof of an uncertain run, and writes nothing.
 
-        Pass `done` to skip the proof and state yourself whether the write was stored.
+        Pass `done` to skip the proof and state yourself whether the write was stored. Or pass a corrected `workflow` to
+        read its proof, with `new` if you know that the site had no such record before the run.
         """
+        check_settling(is_done=done, has_workflow=bool(workflow), is_new=new)
+        correction = Correction(self._load(workflow).workflow, new) if workflow else None
 
         async def settle(engine: Engine) -> Result:
             found = engine.runs.get(run.run if isinstance(run, Result) else run)
             choices = self._chosen(options, found.named_as)
             if done is not None:
                 return await engine.settler.by_word(found, is_done=done)
-            file = engine.settler.file_of(found)
+            file = engine.settler.file_of(found, correction)
             job = prepare_to_settle(file, found.params, secrets=choices.secrets, settings=choices.settings)
-            return await engine.settler.by_proof(found, choices.fit(job))
+            return await engine.settler.by_proof(found, choices.fit(job), correction)
 
         return _logged(await self._pool.use(settle))
 

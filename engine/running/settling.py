@@ -13,9 +13,10 @@ from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Check, Workflow
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.core.workflow.write_plan import WritePlan
+from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.preparing.job import Job, prepare_to_settle
 from wellworn.engine.running.attempt import Attempt
+from wellworn.engine.running.corrected_proof import Correction, lookalike, reading_of
 from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
@@ -31,12 +32,13 @@ class Settler:
     runs: Runs
     browser: Callable[[BrowserSettings], Awaitable[GuardedBrowser]]
 
-    def file_of(self, run: Run) -> WorkflowFile:
-        """The workflow as it was when it ran."""
+    def file_of(self, run: Run, correction: Correction | None = None) -> WorkflowFile:
+        """The workflow as it was when it ran, or with the correction."""
         file = workflow_file.loads(self.runs.workflow_text(run), run.path)
-        return replace(file, workflow=file.workflow.model_copy(update={"site": run.site}))
+        file = replace(file, workflow=file.workflow.model_copy(update={"site": run.site}))
+        return correction.applied_to(file) if correction else file
 
-    async def by_proof(self, run: Run, job: Job) -> Result:
+    async def by_proof(self, run: Run, job: Job, correction: Correction | None = None) -> Result:
         """Repeats only the proof.
 
         If the record is still missing, the run stays uncertain: the record may come later.
@@ -45,10 +47,12 @@ class Settler:
             run = self.runs.get(run.id)
             if run.result and run.result.status != "uncertain":
                 return run.result
-            ready = prepare_to_settle(self.file_of(run), job.params, secrets=job.secrets, settings=job.settings)
+            ready = prepare_to_settle(
+                self.file_of(run, correction), job.params, secrets=job.secrets, settings=job.settings
+            )
             job, entries, doubt = replace(ready, account=job.account), self.runs.entries(run.id), None
             if any(entry.state == "sent" for entry in entries):
-                doubt = await self._prove(run, job, entries)
+                doubt = await self._prove(run, job, entries, correction)
             return self._conclude(run, job.workflow, entries, doubt and job.masker.text(doubt))
 
     async def by_word(self, run: Run, *, is_done: bool) -> Result:
@@ -63,19 +67,39 @@ class Settler:
                 settle(entry, PersonSaid(is_done))
             return self._conclude(run, self.file_of(run).workflow, entries, None)
 
-    async def _prove(self, run: Run, job: Job, entries: list[Entry]) -> str | None:
+    async def _prove(self, run: Run, job: Job, entries: list[Entry], correction: Correction | None) -> str | None:
         """Marks the entries that the proof confirms. Returns why the proof failed, or None."""
-        plan, entry = WritePlan(job.workflow), entries[-1]
+        plan, entry = WritePlan(self.file_of(run).workflow), entries[-1]
         write = plan.named(entry.write)
         if write is None:
             return entry.caveat or "the agent made it, and no workflow has a proof of it"
         checks = write.proof_in(is_last_round=entry.is_last_round)
-        if not checks or entry.state != "sent":
+        if not (checks or correction) or entry.state != "sent":
             return "the workflow has no proof of it"
-        if doubt := entry.caveat or await self._doubt(run, job, checks, entry):
-            return doubt
-        settle_by_proof(entry, ProofHeld(checks), entries, plan)
+        if entry.caveat:
+            return entry.caveat
+        if correction:
+            evidence = await self._by_corrected_proof(run, job, write, entry, correction)
+        else:
+            evidence = await self._doubt(run, job, checks, entry) or ProofHeld(checks)
+        if isinstance(evidence, str):
+            return evidence
+        settle_by_proof(entry, evidence, entries, plan)
         return None
+
+    async def _by_corrected_proof(
+        self, run: Run, job: Job, write: PlannedWrite, entry: Entry, correction: Correction
+    ) -> ProofHeld | PersonSaid | str:
+        """The evidence for the write, or why there is none."""
+        old, checks = write.proof_in(is_last_round=entry.is_last_round), correction.checks_for(write, entry, run)
+        reading = reading_of(old, checks, entry, is_new=correction.is_new)
+        if doubt := await self._doubt(run, job, checks, entry.model_copy(update={"baseline": reading.baseline})):
+            return doubt
+        if reading.rests_on_a_person and self.runs.forerunners(run.id, entry):
+            return "the record that the corrected proof finds may be that of an earlier write"
+        if doubt := lookalike(self.runs, run, checks) or reading.doubt:
+            return doubt
+        return PersonSaid(is_done=True) if reading.rests_on_a_person else ProofHeld(checks)
 
     async def _doubt(self, run: Run, job: Job, checks: list[Check], entry: Entry) -> str | None:
         try:

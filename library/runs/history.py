@@ -184,6 +184,11 @@ class Runs(StoredLedger):
         made = [entry for entry in self.entries(run.id) if entry.state != "refused"] if row_secrets else []
         return self.seals.changed(run.id, row_secrets, made[-1].seals) if made else []
 
+    def that_wrote(self, workflow: str, site: str) -> Iterator[Run]:
+        """The runs that wrote or may have, the latest first."""
+        where = f"workflow = ? AND site = ? AND id IN ({RUNS_WITH_WRITES})"
+        return self._each(where, [workflow, site], sys.maxsize, _BRIEF_COLUMNS)
+
     def has_succeeded(self, workflow_text: str) -> bool:
         return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))
 

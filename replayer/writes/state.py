@@ -62,7 +62,9 @@ def settle(entry: Entry, evidence: Evidence) -> None:
         vars(entry).update(state=state, proof=proof)  # both are frozen for all other code
 
 
-def settle_by_proof(entry: Entry, evidence: ProofHeld, entries: Sequence[Entry], plan: WritePlan) -> list[Entry]:
+def settle_by_proof(
+    entry: Entry, evidence: ProofHeld | PersonSaid, entries: Sequence[Entry], plan: WritePlan
+) -> list[Entry]:
     """Proves the write. `final` checks also prove the earlier writes that waited for them. Returns all of these."""
     proved = [entry]
     write = plan.named(entry.write)
