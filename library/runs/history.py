@@ -190,7 +190,8 @@ class Runs(StoredLedger):
         return self._each(where, [workflow, site], sys.maxsize, _BRIEF_COLUMNS)
 
     def has_succeeded(self, workflow_text: str) -> bool:
-        return bool(self._select("digest = ? AND status = 'succeeded'", [digest(workflow_text)], 1))
+        # The || keeps SQLite from choosing the index of statuses, and reading every success.
+        return bool(self._select("digest = ? AND status || '' = 'succeeded'", [digest(workflow_text)], 1))
 
     def unsettled(self, request: str) -> Run | None:
         """A run of this request with a write in doubt."""

@@ -52,6 +52,8 @@ class Commands:
         else:
             values, words = run.params, ["run", self.origins.name_of(run)]
             flags |= {"--key": [run.key]} if run.key else {}
+            if self.origins.as_it_ran(run).row_secrets:
+                flags["--params"] = ["…"]  # the file with the row's own secret, which only the person has
         pairs = _param_flags(values)
         line = None if pairs is None else _in_folder_of(run, " ".join([_line(words, flags), *pairs]))
         return None if line is None or _UNPASTABLE.search(line) else line

@@ -207,6 +207,13 @@ def test_no_command_is_given_that_would_send_another_value(past, subject):
     assert [one.split()[1] for one in commands(past)] == ["report", "status"]
 
 
+def test_a_rows_own_secret_is_asked_for_and_not_replaced_by_a_shared_one(past):
+    text = past.file.text.replace("secrets: [password]", "secrets: [password]\nrow_secrets: [pin]")
+    past.file = replace(past.file, text=text)
+    past.add("failed", "changed")
+    assert "--params '…'" in commands(past)[1]
+
+
 def test_list_names_the_files_that_have_run(past):
     assert "No workflows yet" in command("list").output
     past.add("succeeded")
