@@ -75,6 +75,10 @@ def _usual_places() -> list[str]:
     return [*on_macos, *(str(Path(folder, *parts)) for parts in _ON_WINDOWS for folder in folders)]
 
 
+def has_a_display() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
 def wants_sandbox() -> bool:
     is_root = sys.platform != "win32" and os.geteuid() == 0  # Chromium has no sandbox for root
     return not is_root and not os.environ.get("WELLWORN_NO_SANDBOX")
@@ -130,7 +134,7 @@ async def launch(
             "No browser was found. Install Chrome, Edge or Chromium (apt install chromium), run "
             "`python -m playwright install chromium`, or set WELLWORN_BROWSER to its path."
         )
-    if headed and sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    if headed and not has_a_display():
         raise BadInput("There is no display to open a window on. Use a desktop, xvfb-run, or `record --cdp`.")
     if headed and "headless" in Path(program).name:
         raise BadInput(f"{program} cannot open a window. Unset WELLWORN_BROWSER, or point it at Chrome or Chromium.")

@@ -20,6 +20,7 @@ COMMANDS = {
         "demo",
     ],
     "Review it": [
+        "review",
         "show",
         "lint",
         "diff",

@@ -5,12 +5,12 @@ from pathlib import Path
 from wellworn.cli.run_output import err, run_command, say, tell_compiled
 from wellworn.core import shell
 from wellworn.core.tried import Problem
-from wellworn.core.workflow.model import walk
 from wellworn.core.workflow.template import squeeze
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.teaching.compiling import Written
 from wellworn.engine.tryout.readiness import Readiness
 from wellworn.review.decisions import left_out
+from wellworn.review.questions import step_number
 
 
 def tell_written(written: Written, trace: Path) -> Problem | None:
@@ -38,7 +38,7 @@ def remedy_for(problem: Problem, file: WorkflowFile, trace: Path | None) -> str:
     path = shell.quote(file.path)
     trying = f"wellworn try {path}" + (f" --trace {shell.quote(str(trace))}" if _is_elsewhere(trace, file) else "")
     match problem.remedy:
-        case "show the step" if number := step_number(problem, file):
+        case "show the step" if number := step_number(problem, file.workflow):
             return f"Show this step again: wellworn record --from {path} --step {number}"
         case "show the result" if trace:
             return f"Show the result: {trying} --show-result"
@@ -51,16 +51,6 @@ def remedy_for(problem: Problem, file: WorkflowFile, trace: Path | None) -> str:
             return f"Try it: {trying}"
         case _:
             return f"Correct {path} or record the task again, and then: {trying}"
-
-
-def step_number(problem: Problem, file: WorkflowFile) -> int | None:
-    """As `record --from` counts. That cannot replay a login's step, or go past a write."""
-    for number, step in enumerate(file.workflow.steps, 1):
-        if problem.step in map(str, walk([step])):
-            return number
-        if any(inner.irreversible for inner in walk([step])):
-            break
-    return None
 
 
 def _is_elsewhere(trace: Path | None, file: WorkflowFile) -> bool:

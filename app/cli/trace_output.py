@@ -23,14 +23,14 @@ def trace_path(out: Path | None, stem: str = "recording") -> Path:
     return next(path for path in paths if not path.exists() and (out or not path.with_suffix(".yaml").exists()))
 
 
-def put_in_place(trace: Path, out: Path | None) -> tuple[Path, Path | None]:
+def put_in_place(trace: Path, out: Path | None, *, keeps_old: bool | None = None) -> tuple[Path, Path | None]:
     """Returns where the finished trace now is, and the path for its workflow if `out` names one.
 
-    Ctrl-C may mean "I am done" or "forget it". So after it, the file that `out` names is kept.
+    Ctrl-C may mean "I am done" or "forget it". So after it, the file that `out` names is kept, unless `keeps_old` says.
     """
     if out is None or out == trace:
         return trace, None
-    if not (was_interrupted() and out.exists()):
+    if not ((was_interrupted() if keeps_old is None else keeps_old) and out.exists()):
         return (trace, out) if is_workflow(out) else (_moved(trace, out), None)
     say(err, f"You interrupted the command, so {out} was left as it is.")
     # The trace gets the new name too, or `trace_beside` would take it for the old workflow's.

@@ -72,8 +72,8 @@ class Camera:
         if not (self.album.shots or self.album.log):
             return
         try:
-            write_text(_path(home, run_id), self.album.model_dump_json(), private=True)
-            albums = sorted(_path(home, run_id).parent.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
+            write_text(album_path(home, run_id), self.album.model_dump_json(), private=True)
+            albums = sorted(album_path(home, run_id).parent.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
             for old in albums[:-KEPT_RUNS]:
                 old.unlink(missing_ok=True)
         except (BadInput, OSError) as error:
@@ -131,12 +131,12 @@ class Camera:
 
 def album_of(home: Path, run_id: str) -> Album:
     try:
-        return Album.model_validate_json(_path(home, run_id).read_bytes())
+        return Album.model_validate_json(album_path(home, run_id).read_bytes())
     except (OSError, ValidationError):
         return Album()
 
 
-def _path(home: Path, run_id: str) -> Path:
+def album_path(home: Path, run_id: str) -> Path:
     return home / "screenshots" / f"{run_id}.json"
 
 

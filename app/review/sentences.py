@@ -39,7 +39,6 @@ from wellworn.core.workflow.step_kinds import (
     ReadText,
     Select,
     SetChecked,
-    StepKind,
     SwitchTab,
     Texts,
     Upload,
@@ -79,7 +78,7 @@ _NEXT_MOVES = {
 
 
 def step_sentence(step: Step) -> str:
-    clauses = [_action(kind_of_step(step))]
+    clauses = [action_sentence(step)]
     if step.next and step.next != ANY_PAGER:
         clauses.append(f"turning pages with {the(step.next)}")
     if step.total:
@@ -109,8 +108,9 @@ def step_sentence(step: Step) -> str:
     return ", ".join(clauses)
 
 
-def _action(kind: StepKind) -> str:
-    match kind:
+def action_sentence(step: Step) -> str:
+    """What the step does, without its conditions."""
+    match kind := kind_of_step(step):
         case OpenPage(address):
             return f"open {address}"
         case Click(target, how):

@@ -1,21 +1,24 @@
 """Compiles a trace file into a workflow file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from wellworn.compiler import Compiled, compile_trace, compile_traces
 from wellworn.compiler.asking import Ask, nobody
 from wellworn.compiler.judge import judge
+from wellworn.core.choices import Answer
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
-from wellworn.core.trace import Trace, read_trace
+from wellworn.core.trace import Trace, read_trace, replace_trace
 from wellworn.core.tried import Ending
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Parameter, Workflow
+from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import NAME
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.tryout.readiness import Readiness, readiness
@@ -53,30 +56,41 @@ def write_workflow(
     optional: Sequence[str] = (),
     force: bool = False,
     ask: Ask = nobody,
+    revise: Callable[[Trace], Trace] = lambda recorded: recorded,
 ) -> Written:
     """Compiles the trace, and writes the workflow. Only a file that `out` names is ever overwritten.
 
     `more` are other recordings of the same task. `failed` are recordings in which the task went wrong.
+    `revise` adds a person's choices to the trace. The trace's file keeps them, and the answers that `ask` gets.
     """
     _check_names(name, outputs)
-    recorded = read_trace(trace)
+    as_read = read_trace(trace)
+    recorded, answers = revise(as_read), list[Answer]()
     taught = {str(trace): recorded} | {str(path): read_trace(path) for path in more}
     doubts = [doubt for path, session in taught.items() for doubt in _doubts(path, session, force)]
     if more or failed:
         compiled = compile_traces(taught, {str(path): read_trace(path) for path in failed}, name=name, outputs=outputs)
     else:
-        compiled = compile_trace(recorded, name=name, outputs=outputs, ask=ask)
+        compiled = compile_trace(recorded, name=name, outputs=outputs, ask=partial(_noting, answers, ask))
     make_optional(compiled.workflow, optional)
     text = workflow_file.dumps(compiled.workflow)
     path = out or trace.with_suffix(".yaml")
     if path.resolve() in [given.resolve() for given in (trace, *more, *failed)]:
         raise BadInput(f"The workflow would overwrite the trace {path}. Choose another --out.")
-    if out is None and path.is_file() and not _is_unedited(path, text, recorded):
+    if out is None and path.is_file() and not _is_unedited(path, text, as_read):
         raise BadInput(f"{path} exists, and may have been edited. Pass --out {path} to replace it.")
     file = workflow_file.loads(text, str(path))
     write_text(path, text)
+    if answers or recorded != as_read:
+        replace_trace(trace, replace(recorded, choices=[*recorded.choices, *answers]))
     endings = [one for session in taught.values() for one in session.tried if isinstance(one, Ending)]
     return Written(file, [warning.text for warning in compiled.warnings] + doubts, compiled, endings)
+
+
+def _noting(noted: list[Answer], ask: Ask, question: str, answers: list[str]) -> int | None:
+    if (chosen := ask(question, answers)) is not None:
+        noted.append(Answer(question=question, answer=answers[chosen]))
+    return chosen
 
 
 def name_after(out: Path | None) -> str | None:
@@ -95,6 +109,17 @@ def make_optional(workflow: Workflow, names: Sequence[str]) -> None:
             raise BadInput(f"--optional {name}: there is no such parameter. The workflow has {known}.")
         given = workflow.parameters[name].model_dump(exclude_defaults=True, exclude={"default"})
         workflow.parameters[name] = Parameter.model_validate(given | {"optional": True})
+
+
+def is_edited(file: WorkflowFile, compiled: Workflow) -> bool:
+    """Whether the file differs from what its trace compiles to, in more than its name."""
+    return file.text != workflow_file.dumps(compiled.model_copy(update={"name": file.workflow.name}))
+
+
+def refuse_another_site(file: WorkflowFile, compiled: Workflow, trace: Path) -> None:
+    if origin(file.workflow.site) != origin(compiled.site):
+        sites = f"{trace} was recorded on {compiled.site}, and {file.path} is for {file.workflow.site}"
+        raise BadInput(f"{sites}. Name its own trace with --trace.")
 
 
 def _check_names(name: str | None, outputs: dict[str, str] | None) -> None:

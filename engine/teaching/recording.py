@@ -124,6 +124,11 @@ class Recording:
         for url in plan.urls:
             await look_again(self._context, self.recorder, url, plan.may_write)
 
+    @property
+    def was_finished(self) -> bool:
+        """Whether a person pressed Finish."""
+        return self._bar is not None and self._bar.was_finished
+
     async def until_closed(self, stopped: asyncio.Event) -> None:
         waits = [asyncio.ensure_future(event.wait()) for event in (stopped, self.recorder.closed)]
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)

@@ -3,8 +3,9 @@
 The recorded values are a poor test. Their record has changed or is gone, and whatever was frozen still fits them.
 """
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -184,6 +185,12 @@ def recorded_values(workflow: Workflow, folder: Path) -> dict[str, Value]:
         if value is not None:
             values[name] = value
     return values
+
+
+def secrets_for(workflow: Workflow, known: Mapping[str, str]) -> dict[str, str]:
+    """With no row at hand, a row's secret is made up, of each kind of character that a form may ask for."""
+    stand_ins = {name: f"Tr7-{os.urandom(6).hex()}" for name in workflow.row_secrets}
+    return stand_ins | {name: text for name, text in known.items() if name in workflow.secrets}
 
 
 def made_up(text: str) -> str:

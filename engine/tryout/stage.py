@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.masking import CREDENTIAL
 from wellworn.core.one_time_codes import period, seeds_in, wait_until_after
 from wellworn.core.run_errors import RunStopped
-from wellworn.core.workflow.model import Workflow
+from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.template import Values
 from wellworn.engine.tryout.known_reads import KnownReads
 from wellworn.engine.tryout.screen import Screen, Sent
@@ -27,6 +27,7 @@ from wellworn.replayer.page.scripts import source
 from wellworn.replayer.session import BrowserPages, Session, Settings
 from wellworn.replayer.writes.ledger import NoLedger
 
+Watch = Callable[[Session, Step], Awaitable[None]]  # awaited before each step
 _RESET_STORAGE = Path(__file__).with_name("reset_storage.js")
 
 
@@ -50,6 +51,7 @@ class Stage:
     sent: Sent = field(default_factory=Sent)
     signed_in: set[int] = field(default_factory=set)  # the logins that were sent, by their place in the workflow
     may_sign_in: bool = True
+    watch: Watch | None = None
     _session: Session | None = None
     _at_login: Any = None  # what the pages' storage held then
 

@@ -18,8 +18,8 @@ from wellworn.engine.preparing.job import prepare
 from wellworn.engine.tryout.draft import Draft, Drafter
 from wellworn.engine.tryout.guests import refute_login
 from wellworn.engine.tryout.loop import TryOut
-from wellworn.engine.tryout.other_values import Sample, recorded_values
-from wellworn.engine.tryout.stage import Stage
+from wellworn.engine.tryout.other_values import Sample, recorded_values, secrets_for
+from wellworn.engine.tryout.stage import Stage, Watch
 from wellworn.engine.tryout.walk import Pass
 from wellworn.library.home import home_path
 from wellworn.replayer.browser import GuardedBrowser
@@ -35,6 +35,7 @@ class Means:
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # the others come from where a run gets them
     browsing: BrowserSettings = field(default_factory=BrowserSettings)
     tell: Callable[[str], None] = lambda progress: None
+    watch: Watch | None = None
     browser: GuardedBrowser | None = None  # one that is running already
 
 
@@ -77,7 +78,7 @@ async def try_alone(file: WorkflowFile, means: Means) -> Ending:
 async def _stage(file: WorkflowFile, means: Means, folder: Path, patience: float) -> AsyncIterator[Stage]:
     workflow = file.workflow
     browsing = means.browsing.model_copy(update={"cdp": None}).after(workflow.browser)
-    secrets = {name: text for name, text in means.secrets.items() if name in workflow.secrets}
+    secrets = secrets_for(workflow, means.secrets)
     job = prepare(file, recorded_values(workflow, folder), secrets=secrets, settings=Settings(browser=browsing))
     # Only a workflow that cannot sign in by itself gets the session that `wellworn login` saved for its runs.
     state = None if workflow.login_steps else job.saved_login(home_path()).state()
@@ -86,6 +87,7 @@ async def _stage(file: WorkflowFile, means: Means, folder: Path, patience: float
         nullcontext(means.browser) if means.browser else GuardedBrowser.start(browsing) as browser,
         Stage.open(browser, workflow, browsing, job.secrets, state, patience) as stage,
     ):
+        stage.watch = means.watch
         yield stage
 
 

@@ -164,6 +164,8 @@ class Pass:
         if not self.session.finder.signing_in and not is_first:
             await self._keep_page()
         self.step = first if is_first else step
+        if self.stage.watch:
+            await self.stage.watch(self.session, self.step)
         if self.stops_before(self.step):
             if step.target and not self.sample.looks_back:
                 await self.session.finder.aim(step.target, "look")

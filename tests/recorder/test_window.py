@@ -119,7 +119,13 @@ def test_record_in_a_window_with_the_bar_and_replay(
         await person.press("proof", "Click what shows")
         await person.click(page.get_by_role("link", name="Lunch", exact=True))
         await bar_says(page, "proof is")
-        await person.press("finish")
+        # The second look's tabs open while the site's is still there.
+        async with browser.contexts[0].expect_page(lambda _: page.is_closed(), timeout=120_000) as opened:
+            await person.press("finish")
+        person = Person(review := await opened.value)
+        await review.get_by_text("Ready", exact=True).wait_for(timeout=120_000)
+        await person.click(review.get_by_role("button", name="Save"))
+        await person.click(review.locator("#saved").get_by_role("button", name="Close"))
 
     wait_for(perform())
     told = process.communicate(timeout=60)[1]

@@ -14,6 +14,10 @@ from wellworn.cli.run_flags import optional_flag
 )
 @click.option("--name", help="The workflow's name.  [default: from --out, or the task]")
 @click.option(
+    "--param", "flags", multiple=True, metavar="NAME=VALUE", help="Make the recorded VALUE a parameter, or rename it."
+)
+@click.option("--constant", "constants", multiple=True, metavar="NAME", help="Keep this parameter as it was recorded.")
+@click.option(
     "--output",
     "outputs",
     multiple=True,
@@ -34,23 +38,31 @@ def command(
     failed: tuple[Path, ...],
     out: Path | None,
     name: str | None,
+    flags: tuple[str, ...],
+    constants: tuple[str, ...],
     outputs: tuple[str, ...],
     optional: tuple[str, ...],
     force: bool,
 ) -> None:
     """Turn a trace, or several of one task, into a workflow.
 
+    The trace keeps what --param and --constant choose. The other values stay as they were.
+
     With several traces, a value that differs becomes a parameter, a step that only some traces have becomes
     optional, and repeated steps become a loop. If one of two traces found its record in a list and the other did
     not, the two become the sides of an `if`.
     """
     from wellworn.cli.readiness_output import tell_written
-    from wellworn.cli.shared import pairs
+    from wellworn.cli.shared import pairs, params_from
     from wellworn.cli.trace_output import ask_at_terminal
     from wellworn.cli.work.remedies import offer_remedy
     from wellworn.core.errors import BadInput
     from wellworn.engine.teaching.compiling import name_after, write_workflow
+    from wellworn.engine.teaching.reviewing import with_values
 
+    if (flags or constants) and len(traces) > 1:
+        raise click.UsageError("--param and --constant take one trace. With several, what differs is a parameter.")
+    named = params_from(None, flags)
     returned = dict(pairs("--output", outputs))
     try:
         written = write_workflow(
@@ -63,6 +75,7 @@ def command(
             optional=optional,
             force=force,
             ask=ask_at_terminal,
+            revise=lambda recorded: with_values(recorded, named, constants),
         )
     except MemoryError:
         raise BadInput(

@@ -31,6 +31,9 @@ from wellworn.cli.run_flags import flags as shared_flags
     default=None,
     help="Try the workflow out on the site, with every write held.  [default: on]",
 )
+@click.option(
+    "--review/--no-review", default=True, help="Open the review page after Finish.  [default: on, unless --cdp]"
+)
 @click.option("--agent", "by_agent", is_flag=True, help="Have the agent do --task. Needs ANTHROPIC_API_KEY.")
 @shared_flags(*AGENT_FLAGS, "headed")
 @browser_flags
@@ -46,29 +49,27 @@ def command(
     step: int | None,
     bar: bool | None,
     rehearse: bool | None,
+    review: bool,
     by_agent: bool,
     **options: Any,
 ) -> None:
     """Record a task in a browser, and write its workflow.
 
-    Look at the stored result before you finish: that page becomes the proof. To finish, press Finish on the bar,
-    close the window, or press Ctrl-C. The trace is saved next to the workflow. The workflow is then tried
-    out with other values, and the last line says whether it is ready.
+    Look at the stored result before you finish: that page becomes the proof. Press Finish on the bar, and a
+    page opens on which you review and save the workflow. Closing the window or Ctrl-C saves it too. The trace is
+    saved next to the workflow. The workflow is tried out with other values, and the last line says whether it is ready.
     """
-    import asyncio
-
     from wellworn.cli.run_output import err, say
     from wellworn.cli.settings import for_own_window
-    from wellworn.cli.shared import on_interrupt, params_from
+    from wellworn.cli.shared import params_from
     from wellworn.cli.trace_output import trace_path
     from wellworn.cli.work.record_agent import record_agent
+    from wellworn.cli.work.recording import Wish, record
     from wellworn.cli.work.teaching import finish_teaching
     from wellworn.core.run_errors import RunStopped
     from wellworn.core.workflow.request import origin
     from wellworn.engine.preparing.secrets import read_secrets, with_passwords
-    from wellworn.engine.teaching.recording import Recording, header_for
-    from wellworn.engine.tryout.starting import Means
-    from wellworn.recorder.browsers import recording_context
+    from wellworn.engine.teaching.recording import header_for
 
     given = params_from(params, flags) if params or flags else None
     if start_from and step and not (url or task or secrets or by_agent or options["cdp"]):
@@ -85,30 +86,15 @@ def command(
     hidden = read_secrets(secrets, origin(header.url))
     options = for_own_window(options, out)
     options["browser"] = with_passwords(options["browser"], header.url)
-    path, with_bar = trace_path(out), options["cdp"] is None if bar is None else bar
-
-    async def record() -> None:
-        stopped = asyncio.Event()
-        on_interrupt(stopped.set)
-        async with (
-            recording_context(header.url, options["browser"]) as context,
-            Recording(context, path, header, hidden, with_bar=with_bar) as session,
-        ):
-            session.recorder.journal.steps.listeners.append(lambda words: say(err, f"  {words}"))
-            end = "press Finish" if with_bar else "close the tab or press Ctrl-C"
-            say(err, ("Recording", "bold red"), f". Do the task, look at its result, then {end}.")
-            await session.until_closed(stopped)
-        hidden.update(session.recorder.journal.masker.latest)
-
     try:
         if not by_agent:
-            asyncio.run(record())
-        elif not record_agent(path, header, hidden, options | {"rehearse": rehearse}):
+            is_own_window = options["cdp"] is None
+            with_bar, reviews = is_own_window if bar is None else bar, review and is_own_window
+            record(Wish(header, hidden, options["browser"], out, optional, with_bar, rehearse is not False, reviews))
+        elif record_agent(path := trace_path(out), header, hidden, options | {"rehearse": rehearse}):
+            finish_teaching(path, out, None, optional)  # the agent's `finish` has tried it
+        else:
             sys.exit(1)
     except RunStopped as stop:
         say(err, f"error: {stop.message}")
         sys.exit(1)
-    means = (
-        Means(hidden, options["browser"]) if rehearse is not False and not by_agent else None
-    )  # `finish` has tried it
-    finish_teaching(path, out, means, optional)

@@ -26,7 +26,7 @@ from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
-_FIX_THE_STEP = "press Target and click the right element for it, or do the rest of the task and press Finish"
+FIX_THE_STEP = "press Target and click the right element for it, or do the rest of the task and press Finish"
 
 
 def record_from(
@@ -60,7 +60,7 @@ def record_from(
     return 0
 
 
-async def record_after_replay(job: Job, number: int, trace: Path, todo: str = _FIX_THE_STEP) -> tuple[Reached, float]:
+async def record_after_replay(job: Job, number: int, trace: Path, todo: str = FIX_THE_STEP) -> tuple[Reached, float]:
     workflow, settings, stopped = job.workflow, job.settings.browser, asyncio.Event()
     header = header_for(workflow.site, "", {name: value for name, value in job.params.items() if value}, job.secrets)
     async with GuardedBrowser.start(settings, headed=True, for_a_person=True) as browser:
@@ -68,7 +68,7 @@ async def record_after_replay(job: Job, number: int, trace: Path, todo: str = _F
         state = job.saved_login(open_home()).state()
         context = await browser.context(job.login_key, workflow.site, settings, state)
         async with Recording(
-            context, trace, header, job.secrets, with_bar=True, picks_a_target=todo == _FIX_THE_STEP
+            context, trace, header, job.secrets, with_bar=True, picks_a_target=todo == FIX_THE_STEP
         ) as session:
             await context.pages[0].close()
             reached = await replay_until(browser, session.page, job, number, tell_step)

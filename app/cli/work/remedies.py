@@ -4,30 +4,24 @@ from pathlib import Path
 
 import click
 
-from wellworn.cli.readiness_output import step_number
 from wellworn.cli.trace_output import has_terminal
 from wellworn.core.tried import Problem
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.settings_file import BROWSER_KEYS
+from wellworn.review.questions import about_a_problem, step_number
 
 
 def offer_remedy(problem: Problem, file: WorkflowFile, trace: Path) -> None:
-    trying, number = ["try", file.path, "--trace", str(trace)], step_number(problem, file)
-    offers = {
-        "show the result": ("Open a window, and show the page with the result now?", [*trying, "--show-result"]),
-        "second example": (
-            "Record a second example now? The task is done for real again.",
-            [*trying, "--second-example"],
-        ),
+    trying, number = ["try", file.path, "--trace", str(trace)], step_number(problem, file.workflow)
+    commands = {
+        "show the result": [*trying, "--show-result"],
+        "second example": [*trying, "--second-example"],
+        "show the step": ["record", "--from", file.path, "--step", str(number)],
     }
-    if number:
-        offers["show the step"] = (
-            f"Open a window, and show step {number} again now?",
-            ["record", "--from", file.path, "--step", str(number)],
-        )
-    if problem.remedy not in offers or not has_terminal():
+    options = about_a_problem(problem, file.workflow).options
+    if not (options and problem.remedy in commands and has_terminal()):
         return
-    question, arguments = offers[problem.remedy]
+    question, arguments = f"{options[0].words}?", commands[problem.remedy]
     try:
         if not click.confirm(question, err=True):
             return

@@ -5,13 +5,11 @@ import difflib
 import itertools
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from wellworn.cli.readiness_output import tell_readiness
 from wellworn.cli.run_output import err, out, say
-from wellworn.cli.shared import on_interrupt
 from wellworn.cli.trace_output import is_workflow, trace_beside, trace_path
-from wellworn.cli.work.record_from import record_after_replay
+from wellworn.cli.work.demonstrations import record_second_example, with_result
 from wellworn.cli.work.remedies import offer_remedy
 from wellworn.cli.work.teaching import try_at_terminal
 from wellworn.compiler import compile_trace, compile_traces
@@ -24,22 +22,13 @@ from wellworn.core.tried import Ending, Sighting
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.patch import revised
-from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.preparing.job import prepare
-from wellworn.engine.preparing.secrets import read_secrets, with_passwords
 from wellworn.engine.preparing.workflow_files import load_file
-from wellworn.engine.teaching.recording import Recording, header_for
+from wellworn.engine.teaching import compiling
 from wellworn.engine.tryout.draft import Drafter
 from wellworn.engine.tryout.edits import with_edits
-from wellworn.engine.tryout.other_values import recorded_values
 from wellworn.engine.tryout.readiness import readiness
-from wellworn.engine.tryout.shown_result import with_shown_result
 from wellworn.engine.tryout.starting import Means, try_alone
-from wellworn.recorder.browsers import recording_context
-from wellworn.replayer.session import Settings
-
-_SHOW_THE_RESULT = "open the page that shows the stored result, change nothing, and press Finish"
 
 
 def try_file(
@@ -54,13 +43,11 @@ def try_file(
     recorded = read_trace(trace)
     original = compile_trace(recorded).workflow
     file = load_file(path) if path.exists() else workflow_file.loads(workflow_file.dumps(original), str(path))
-    if origin(file.workflow.site) != origin(original.site):
-        sites = f"{trace} was recorded on {original.site}, and {path} is for {file.workflow.site}"
-        raise BadInput(f"{sites}. Name its own trace with --trace.")
-    is_edited = file.text != workflow_file.dumps(original.model_copy(update={"name": file.workflow.name}))
+    compiling.refuse_another_site(file, original, trace)
+    is_edited = compiling.is_edited(file, original)
     try:
         if show_result:
-            recorded = _with_result(recorded, file, browser)
+            recorded = asyncio.run(with_result(recorded, file, browser, {}))
             replace_trace(trace, recorded)
         second = _second_example(recorded, file, browser) if second_example else None
     except RunStopped as stop:
@@ -111,33 +98,8 @@ def _try_without_trace(file: WorkflowFile, browser: BrowserSettings) -> bool:
     return _tell(file, [asyncio.run(try_alone(file, Means(browsing=browser)))], None)
 
 
-def _with_result(recorded: Trace, file: WorkflowFile, browser: BrowserSettings) -> Trace:
-    with TemporaryDirectory() as folder:
-        settings, shown = Settings(browser=browser.after(file.workflow.browser)), Path(folder) / "result.trace"
-        job = prepare(file, recorded_values(file.workflow, Path(folder)), settings=settings)
-        _, since = asyncio.run(record_after_replay(job, 1, shown, _SHOW_THE_RESULT))
-        return with_shown_result(recorded, read_trace(shown), since)
-
-
 def _second_example(recorded: Trace, file: WorkflowFile, browser: BrowserSettings) -> Path:
-    url, path = recorded.header.url, trace_path(None, str(Path(file.path).with_suffix(".second")))
-    header = header_for(url, "", None, recorded.header.secrets)
-    secrets = read_secrets(header.secrets, origin(url))
-
-    async def record() -> None:
-        stopped = asyncio.Event()
-        on_interrupt(stopped.set)
-        async with (
-            recording_context(url, with_passwords(browser, url)) as context,
-            Recording(context, path, header, secrets, with_bar=True) as session,
-        ):
-            say(
-                err,
-                ("Recording", "bold red"),
-                ". Do the task with other values, look at its result, then press Finish.",
-            )
-            await session.until_closed(stopped)
-
-    asyncio.run(record())
+    path = trace_path(None, str(Path(file.path).with_suffix(".second")))
+    asyncio.run(record_second_example(recorded, path, browser, {}))
     say(err, f"Saved {path}.")
     return path
