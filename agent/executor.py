@@ -37,6 +37,8 @@ class TakenAction:
     start: float  # its time in the trace
     entered: list[str]
     has_written: bool
+    url_before: str
+    url_after: str
 
 
 @dataclass
@@ -76,7 +78,7 @@ class Executor:
         if why := failure or self._blocked_known_write(blocked):
             head += " " + _without_refs(why)
         name = f"a{len(self.taken) + 1}"
-        self.taken[name] = TakenAction(start.time, _entered_by(step), self._writes() != writes)
+        self.taken[name] = TakenAction(start.time, _entered_by(step), self._writes() != writes, page, self.outline.url)
         if self.tells_ids and not has_failed:
             head += f" [{name}]"
         self._tell(words, has_worked=not has_failed)

@@ -1,11 +1,12 @@
 """Leaves the actions that an agent calls wrong out of its workflow. What they did to the site is never hidden."""
 
 from collections.abc import Collection
+from urllib.parse import parse_qsl, urlsplit
 
 from wellworn.agent.executor import Executor, TakenAction
 from wellworn.agent.tools import Refusal
 from wellworn.compiler import Compiled
-from wellworn.core.trace import Action, Event, Signal, Trace, Used
+from wellworn.core.trace import Action, Event, Page, Request, Signal, Trace, Used
 from wellworn.core.workflow.model import walk
 
 
@@ -20,7 +21,9 @@ def undoing(ids: Collection[str], executor: Executor, recorded: Trace) -> list[S
         if _alone_entered_what_was_sent(action, ids, executor):
             raise Refusal(f"Nothing was done. A write carried what {name} entered, so it cannot be dropped.")
     starts = [executor.taken[name].start for name in ids]
-    return [Signal(kind="undo", since=start + 0.001, time=_end_of(start, recorded.events)) for start in starts]
+    spans = [(start + 0.001, _end_of(start, recorded.events)) for start in starts]
+    spans += [(time, time) for time in _times_of_pages(dropped_filters(ids, executor), recorded.events)]
+    return [Signal(kind="undo", since=since, time=until) for since, until in spans]
 
 
 def refuse_if_a_write_is_lost(whole: Compiled | None, shortened: Compiled | None) -> None:
@@ -40,6 +43,28 @@ def _alone_entered_what_was_sent(action: TakenAction, dropped: Collection[str], 
     sent = [text for write in executor.policy.sent for texts in write.request.fields.values() for text in texts]
     own = [text for text in action.entered if text and not any(text in other for other in kept)]
     return any(text in field for text in own for field in sent)
+
+
+def dropped_filters(ids: Collection[str], executor: Executor) -> dict[str, str]:
+    """For each address with a filter that a dropped action added, the list's address before that.
+
+    A write may lead back to the filtered list. A proof from there would miss all other records.
+    """
+    unfiltered: dict[str, str] = {}
+    for name, action in executor.taken.items():
+        if name in ids and _adds_to_the_query(action.url_before, action.url_after):
+            unfiltered[action.url_after] = unfiltered.get(action.url_before, action.url_before)
+    return unfiltered
+
+
+def _adds_to_the_query(before: str, after: str) -> bool:
+    old, new = urlsplit(before), urlsplit(after)
+    return old.path == new.path and set(parse_qsl(old.query)) < set(parse_qsl(new.query))
+
+
+def _times_of_pages(urls: Collection[str], events: list[Event]) -> list[float]:
+    busy = {event.time for event in events if isinstance(event, Action | Request)}  # an undo goes by time alone
+    return [event.time for event in events if isinstance(event, Page) and event.url in urls and event.time not in busy]
 
 
 def _end_of(start: float, events: list[Event]) -> float:

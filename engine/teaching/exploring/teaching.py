@@ -27,7 +27,7 @@ from wellworn.core.workflow.template import Value
 from wellworn.engine.preparing.secrets import with_passwords
 from wellworn.engine.running.agent_session import GIVE_UP, executor_for, let_work
 from wellworn.engine.running.engine import Engine
-from wellworn.engine.teaching.exploring.dropping import refuse_if_a_write_is_lost, undoing
+from wellworn.engine.teaching.exploring.dropping import dropped_filters, refuse_if_a_write_is_lost, undoing
 from wellworn.engine.teaching.exploring.experience import keep_talk
 from wellworn.engine.teaching.exploring.known_logins import known_logins
 from wellworn.engine.teaching.exploring.lesson import Lesson
@@ -215,9 +215,10 @@ class Teaching:
         if not policy.sent:
             return
         plan = await asyncio.to_thread(plan_second_look, recorded)
+        unfiltered = dropped_filters(self.dropped, self.executor)
         policy.note_action("loading")
         with policy.without_writes():
-            for url in filter(policy.allows, plan.urls):
+            for url in filter(policy.allows, dict.fromkeys(unfiltered.get(url, url) for url in plan.urls)):
                 await look_again(self.executor.session.finder.tabs.page.context, self._recorder, url, plan.may_write)
         policy.take_news()
 

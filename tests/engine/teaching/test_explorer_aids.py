@@ -42,7 +42,8 @@ def notes(pages):
             at, titles = int(fields.get("page", 1)), [*rows, *(record["title"] for record in pages.records if keeps)]
             shown = "".join(f"<tr><td>{title}<td>Ann" for title in titles[3 * at - 3 : 3 * at])
             pager = f'<a href="/list?page={at + 1}">Next</a>' * (len(titles) > 3 * at)
-            return f'<a href="/new">New</a><table><tr><th>Title<th>Owner{shown}</table>{pager}'
+            links = '<a href="/list?owner=ann">Mine</a> <a href="/new">New</a>'
+            return f"{links}<table><tr><th>Title<th>Owner{shown}</table>{pager}"
 
         pages["/"], pages["/list"] = '<a href="/list">List</a>', listing
         pages["/new"] = """<button onclick="$('#tips').hidden = false">Tips</button><p id="tips" hidden>Be brief.</p>
@@ -70,6 +71,15 @@ def test_wrong_actions_are_dropped_but_no_write_and_nothing_that_it_carried(expl
     file, steps = steps_of(session)
     assert steps == ["open /new", 'fill textbox "Title" with ${title}', 'click button "Add"']
     assert (all(session.verdict.values()), replay(file, {"title": "Pay rent"}).status) == (True, "succeeded")
+
+
+def test_a_dropped_filter_is_not_in_the_proof(explore, model, pages, notes):  # noqa: F811
+    notes("Call Bo")
+    pages["/add"] = lambda fields: pages.store(fields) or (303, {"Location": "/list?owner=ann"}, "")
+    model.character = scripted(click("link List"), click("link Mine"), click("link New"), *ADD, dropping("a2"))
+    session = explore(pages, "Add the note Buy milk", allow_writes=True)
+    assert [check.load for check in steps_of(session)[0].workflow.final] == ["/list"]
+    assert session.verdict["stored"] is True
 
 
 def test_a_like_record_from_before_is_counted_as_the_proof_counts_it(explore, model, pages, notes):  # noqa: F811
