@@ -21,11 +21,10 @@ from wellworn.core.page.snapshot import Node, Snapshot, column, lineage, own_pie
 from wellworn.core.records.on_pages import record_of, stable_classes
 from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.workflow.model import Step
-from wellworn.core.workflow.target import Target
+from wellworn.core.workflow.target import MARKED_NEXT, Target
 from wellworn.core.workflow.template import ANY, NUMBER, is_distinctive, squeeze
 from wellworn.core.workflow.walk import names_in
 
-ANY_PAGER = Target("css", "a[rel~=next]")  # also for a list that is yet to grow one
 LONGEST_SENTENCE = 120  # from which a part is read
 _COUNT = re.compile(r"(?:(\D{0,20})\d[\d ,–-]*(?:to [\d,]+ )?(of ))?(\d[\d,]*)( [^\W\d]{3,20})?\.?")
 
@@ -255,7 +254,7 @@ def next_page(namer: Namer) -> Target | None:
         if NEXT_PAGE.fullmatch(node.get("name", "")):
             return namer.to_turn_pages(node)
     if any("next" in node.get("rel", "").split() for node in controls):
-        return namer.framed(ANY_PAGER)
+        return namer.framed(MARKED_NEXT)
     if (onward := _to_second_page(page.with_role("link"))) is not None:
         return namer.to_turn_pages(onward)
     if current := _current_page_number(page):
