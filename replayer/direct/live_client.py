@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from wellworn.replayer.direct.pace import pace_of
+from wellworn.replayer.pace import pace_of
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.exchange import WireReply, WireRequest
 
@@ -19,17 +19,20 @@ class LiveClient(Client):
 
     async def send(self, request: WireRequest) -> WireReply:
         """Sends the request. A read waits and retries after a 429. A write never waits: it is in the ledger."""
-        pace, is_read = pace_of(self.site), request.method == "GET"
+        pace, is_read = pace_of(self.site), _is_read(request)
         for _ in range(MOST_TRIES if is_read else 1):
             if is_read:
                 await pace.wait()
             reply = await super().send(request)
-            pace.note(reply.status, "".join(reply.all_of("retry-after")[:1]))
             if reply.status != 429:
                 break
         return reply
 
     async def _exchange(self, request: WireRequest) -> WireReply:
-        if request.method == "GET" and self._is_for_site(request):
+        if _is_read(request) and self._is_for_site(request):
             return await self.connections.read(request, self.settings, self.patience)
         return await super()._exchange(request)
+
+
+def _is_read(request: WireRequest) -> bool:
+    return request.method == "GET" or request.only_reads

@@ -26,7 +26,7 @@ class DirectReplay:
     ) -> None:
         self.pages = pages
         self.session = Session(pages, file.workflow, values, ledger, settings)
-        self.runner = Runner(self.session, file, Hooks(_refuse_login, _refuse_login, _ignore, _ignore))
+        self.runner = Runner(self.session, file, NO_HOOKS)
         self.stop: RunStopped | None = None
 
     async def run(self) -> None:
@@ -59,3 +59,6 @@ async def _refuse_login() -> None:
 
 async def _ignore(part: Step | StepRecord) -> None:
     pass
+
+
+NO_HOOKS = Hooks(_refuse_login, _refuse_login, _ignore, _ignore)

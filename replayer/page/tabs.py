@@ -16,7 +16,9 @@ from wellworn.core.obstacles import not_opened, refuse_obstacle
 from wellworn.core.run_errors import NeedsBrowser, RunStopped, first_line
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Dialog
+from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.template import Values
+from wellworn.replayer.pace import pace_of
 from wellworn.replayer.page.scripts import replay_script, source
 
 LONGEST_CALL_S = 60  # the page's own waits end sooner, unless its script hangs
@@ -79,12 +81,15 @@ class Tabs:
 
     async def _load(self, url: str) -> int:
         """Returns the page's status, or 0 where no request was needed."""
+        await (pace := pace_of(origin(url))).wait()
         try:
             if "#" in url and self.page.url.partition("#")[0] == url.partition("#")[0]:
                 await self.page.goto("about:blank")  # or only the fragment would change
             response = await self.page.goto(url, wait_until="commit", timeout=OPEN_TIMEOUT_MS)
         except PlaywrightError as error:
             raise not_opened(url, error) from None
+        if response:
+            pace.note(response.status, response.headers.get("retry-after", ""))
         await refuse_obstacle(url, response)
         return response.status if response else 0
 

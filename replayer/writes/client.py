@@ -9,6 +9,7 @@ from playwright.async_api import BrowserContext, Page
 
 from wellworn.core.browser_settings import HTTP_PASSWORD, BrowserSettings, bare_origin
 from wellworn.core.workflow.request import origin
+from wellworn.replayer.pace import pace_of
 from wellworn.replayer.writes import cookies
 from wellworn.replayer.writes.browser_headers import Source, late_headers, relation
 from wellworn.replayer.writes.exchange import WireReply, WireRequest, is_secure
@@ -57,6 +58,7 @@ class Client:
 
     async def send(self, request: WireRequest) -> WireReply:
         reply = await self._send_with_password(request)
+        pace_of(self.site).note(reply.status, "".join(reply.all_of("retry-after")[:1]))
         self.on_exchange(request, reply)
         return reply
 
@@ -86,8 +88,9 @@ class Client:
         return _with_cookies(replace(request, url=url), pairs)
 
     async def fetch(self, asked: WireRequest, *, as_a_guest: bool = False) -> WireReply:
-        """Sends a request as a script on the site's own page would. Follows no redirect."""
+        """Sends a read as a script on the site's own page would. Follows no redirect."""
         url, request = asked.url, replace(asked, headers={"User-Agent": await self._browser_agent(), "Accept": "*/*"})
+        request = replace(request, only_reads=True)
         if asked.method != "GET":
             request = _with_header(request, "Origin", origin(self.site))
         request = _with_header(request, "Referer", f"{origin(self.site)}/")

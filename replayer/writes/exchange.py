@@ -12,6 +12,7 @@ class WireRequest:
     headers: dict[str, str]
     body: bytes = b""
     priority: str = "u=1, i"
+    only_reads: bool = False  # whatever its method, so it may be sent again
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers.items() if key.lower() == name.lower()), None)

@@ -18,7 +18,10 @@ class Handed:
     _headers: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict), repr=False)  # by origin
 
     def note_request(self, paused: Paused) -> None:
-        self._headers[origin(paused.request.url)] |= {name.lower(): text for name, text in paused.headers.items()}
+        self.note_headers(paused.request.url, paused.headers)
+
+    def note_headers(self, url: str, headers: dict[str, str]) -> None:
+        self._headers[origin(url)] |= {name.lower(): text for name, text in headers.items()}
 
     def headers_for(self, url: str, names: list[str]) -> dict[str, str]:
         """As the page last sent them to this address's origin, and to no other."""

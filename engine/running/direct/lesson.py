@@ -40,20 +40,29 @@ class Lesson:
     async def learn(self, result: Result, *, surprise: str, is_routine_check: bool) -> str | None:
         """Returns why the row did not match, or None. `surprise` is why the row went to the browser."""
         if result.healed:
-            return self._note_mismatch("A target was healed. Use the repaired workflow.", bars=False)
+            return self._file.note_mismatch(self._job, "A target was healed. Use the repaired workflow.", bars=False)
         if self._tape.gap:
-            return self._note_mismatch(f"The browser's page {self._tape.gap} could not be saved.", bars=False)
+            return self._file.note_mismatch(
+                self._job, f"The browser's page {self._tape.gap} could not be saved.", bars=False
+            )
         prediction = self._prediction()
         predicted = await prediction.replay()
         try:
             difference = _difference(prediction, predicted, result)
         except UnfamiliarRow as odd:
-            return self._note_mismatch(odd.message, bars=False)
+            return self._file.note_mismatch(self._job, odd.message, bars=False)
         if difference:  # a login may come back to the page by another address
-            return self._note_mismatch(difference, bars=not self._tape.has_login)
+            return self._file.note_mismatch(self._job, difference, bars=not self._tape.has_login)
         if result.status == "succeeded":
             await self._note_match(prediction, predicted, surprise, is_routine_check)
         return None
+
+    async def fits_the_html(self) -> bool:
+        """Whether a row that succeeded can be run on its pages' HTML. Nothing is saved."""
+        prediction = self._prediction()
+        with suppress(UnfamiliarRow):
+            return not prediction.difference(await prediction.replay())
+        return True
 
     def _prediction(self) -> Prediction:
         job, standing = self._job, self._file.read()
@@ -75,14 +84,6 @@ class Lesson:
             standing.note_pages(self._tape)
             standing.familiar.learn(traits, is_new_row=job.request not in standing.rows)
             standing.note_match(job.request, self._run, is_proving=is_proving, was_check=was_check)
-
-    def _note_mismatch(self, why: str, *, bars: bool) -> str:
-        why = self._job.masker.text(why)
-        with self._file.changing() as standing:
-            standing.site, standing.last_surprise = self._job.workflow.site, why
-            if bars:
-                standing.bar(why)
-        return why
 
 
 def _difference(prediction: Prediction, predicted: Predicted, result: Result) -> str | None:

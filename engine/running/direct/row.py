@@ -5,22 +5,20 @@ import logging
 from pathlib import Path
 
 from wellworn.core.result import Result
-from wellworn.core.run_errors import NeedsBrowser, RunStopped, interrupted
+from wellworn.core.run_errors import RunStopped, interrupted
 from wellworn.core.workflow.model import Step
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.attempt import Attempt
+from wellworn.engine.running.direct.bare_lesson import BareLesson
+from wellworn.engine.running.direct.bare_row import BareRow
+from wellworn.engine.running.direct.html_row import HtmlRow
 from wellworn.engine.running.direct.lesson import Lesson
 from wellworn.engine.running.direct.standing import StandingFile
 from wellworn.engine.running.direct.warm_site import WarmSite
+from wellworn.engine.running.direct.ways import Obstacles, obstacle_in_options
 from wellworn.library.runs.history import Run, Runs
 from wellworn.replayer.browser import GuardedBrowser
-from wellworn.replayer.direct.document import Document
-from wellworn.replayer.direct.obstacles import obstacles
-from wellworn.replayer.direct.pace import pace_of
-from wellworn.replayer.direct.pages import DirectPages
-from wellworn.replayer.direct.recipe import Recipes
-from wellworn.replayer.direct.replay import DirectReplay
-from wellworn.replayer.direct.scripts import has_familiar_scripts
+from wellworn.replayer.runner import Runner
 from wellworn.replayer.verdict import result_of
 from wellworn.replayer.writes.ledger import RunLedger
 
@@ -37,18 +35,18 @@ class DirectRows:
     def __init__(self, home: Path, runs: Runs) -> None:
         self._home, self._runs = home, runs
         self._warm: WarmSite | None = None
-        self._obstacles: tuple[str, list[str]] = "", []  # of the latest workflow, by its text
+        self._obstacles: dict[str, Obstacles] = {}  # of the latest workflow, by its text
 
     async def row(self, job: Job, run: Run) -> "DirectRow":
         account, browsing = job.login_key, job.settings.browser.after(job.workflow.browser)
         if self._warm is None or self._warm.identity != (account, browsing):
             await self.close()
             self._warm = WarmSite(job.saved_login(self._home), job.workflow.site, browsing)
-        if self._obstacles[0] != job.file.text:
-            self._obstacles = job.file.text, obstacles(job.workflow)
+        if job.file.text not in self._obstacles:
+            self._obstacles = {job.file.text: Obstacles.of(job.workflow)}
         setting = repr([job.workflow.site, account, browsing.locale, browsing.timezone, browsing.viewport])
-        obstacle = _obstacle_in_options(job) or next(iter(self._obstacles[1]), None)
-        return DirectRow(job, run, self._runs, self._warm, StandingFile(self._home, job.file.text, setting), obstacle)
+        file = StandingFile(self._home, job.file.text, setting)
+        return DirectRow(job, run, self._runs, self._warm, file, self._obstacles[job.file.text])
 
     async def close(self) -> None:
         warm, self._warm = self._warm, None
@@ -58,12 +56,14 @@ class DirectRows:
 
 class DirectRow:
     def __init__(
-        self, job: Job, run: Run, runs: Runs, warm: WarmSite, file: StandingFile, obstacle: str | None
+        self, job: Job, run: Run, runs: Runs, warm: WarmSite, file: StandingFile, obstacles: Obstacles
     ) -> None:
         self._job, self._run, self._warm, self._file = job, run, warm, file
-        self._standing = file.read()
+        self._standing, self._obstacles = file.read(), obstacles
+        obstacle = obstacle_in_options(job) or obstacles.first
         self._can_learn = not (obstacle or self._standing.is_barred)
         self._lesson: Lesson | None = None
+        self._bare_lesson: BareLesson | None = None
         self._surprise = ""
         self._is_routine_check = False
         self.why_browser = obstacle or self._standing.why_not_earned() or self._why_checked(runs)
@@ -80,13 +80,16 @@ class DirectRow:
     async def go_direct(self, ledger: RunLedger) -> tuple[Result, bool] | None:
         """Returns the result, and whether the run was cancelled. None means that nothing was sent: use the browser."""
         if self.why_browser:
-            await pace_of(self._job.workflow.site).wait()
             return None
-        replay, stop, was_cancelled = self._direct_replay(ledger), None, False
+        if self._standing.bare and not BareRow.has_recipe(self._job, self._standing):
+            self.why_browser = self._surprise = "No row with these blank values and ticks has been in the browser."
+            return None
+        way = (BareRow if self._standing.bare else HtmlRow)(
+            self._job, self._standing, self._warm, ledger, self._confirm
+        )
+        stop, was_cancelled = None, False
         try:
-            await replay.run()
-            if not ledger.entries:
-                await self._refuse_if_unfamiliar(replay)
+            await way.run()
         except RunStopped as stopped:
             stop = stopped
         except asyncio.CancelledError:
@@ -101,41 +104,14 @@ class DirectRow:
         if stop and not (ledger.entries or was_cancelled or isinstance(stop, _NotConfirmed)):
             self.why_browser = self._surprise = stop.message
             return None
-        return self._result_of(replay, stop), was_cancelled
+        return self._result_of(way.runner, stop), was_cancelled
 
-    def _direct_replay(self, ledger: RunLedger) -> DirectReplay:
-        job, standing = self._job, self._standing
-        client = self._warm.client(job.settings.patience, standing.headers)
-        pages = DirectPages(
-            client, client.send, client.send, standing.manners, Recipes(standing.recipes), self._warm.left_open
-        )
-        replay = DirectReplay(job.file, job.values, pages, ledger, job.settings)
+    def _confirm(self, write: Step) -> None:
+        if not self._job.may_write(write):
+            raise _NotConfirmed("interrupted", "The write was not confirmed.")
 
-        async def check_before_write(write: Step) -> None:
-            await self._refuse_if_unfamiliar(replay)
-            if not job.may_write(write):
-                raise _NotConfirmed("interrupted", "The write was not confirmed.")
-
-        pages.check_before_write = check_before_write
-        if any(check.none for write in replay.session.plan for check in write.proof):
-            pages.check_page_of_proof = self._refuse_if_another_page
-        return replay
-
-    def _refuse_if_another_page(self, document: Document) -> None:
-        """Stops if the proof's page has unknown scripts.
-
-        A "One moment" page that loads the list lacks the record too.
-        """
-        if not has_familiar_scripts(document, self._standing.familiar):
-            raise RunStopped("unreachable", f"{document.reply.url} has different scripts than the list had before.")
-
-    async def _refuse_if_unfamiliar(self, replay: DirectReplay) -> None:
-        traits = await replay.traits(self._warm.scripts, replay.pages.own_client)
-        if why := self._standing.familiar.why_not(traits):
-            raise NeedsBrowser(why)
-
-    def _result_of(self, replay: DirectReplay, stop: RunStopped | None) -> Result:
-        job, result = self._job, result_of(replay.runner, stop)
+    def _result_of(self, runner: Runner, stop: RunStopped | None) -> Result:
+        job, result = self._job, result_of(runner, stop)
         result.way, result.fallback_required = "direct", False
         for record in result.steps:
             record.step = job.masker.text(record.step)
@@ -159,34 +135,35 @@ class DirectRow:
     async def watch(self, attempt: Attempt) -> None:
         """Starts the lesson. Call it before the browser's first step."""
         await self._warm.hand_to(attempt.context)
-        self._lesson = Lesson(attempt, self._run.id, self._warm, self._file) if self._can_learn else None
+        standing, obstacles, means = self._standing, self._obstacles, (attempt, self._run.id, self._warm, self._file)
+        may_be_html = self._can_learn and not (obstacles.on_html or standing.bare)
+        may_be_bare = self._can_learn and not obstacles.on_data and bool(standing.bare or not standing.rows)
+        self._lesson = Lesson(*means) if may_be_html else None
+        self._bare_lesson = BareLesson(*means) if may_be_bare else None
 
     async def look_back(self) -> None:
         """Call it after the browser's last step, while the pages are still open."""
-        if self._lesson:
-            await self._lesson.look_back()
+        for lesson in (self._lesson, self._bare_lesson):
+            if lesson:
+                await lesson.look_back()
 
     async def learn(self, result: Result) -> None:
-        if _was_too_fast(result):
-            pace_of(self._job.workflow.site).note(429)
-        if self._lesson is None:
-            return
         try:
-            found = await self._lesson.learn(result, surprise=self._surprise, is_routine_check=self._is_routine_check)
-            self.why_browser = found or self.why_browser
+            if lesson := await self._lesson_for(result):
+                found = await lesson.learn(result, surprise=self._surprise, is_routine_check=self._is_routine_check)
+                self.why_browser = found or self.why_browser
         except Exception as error:  # the row keeps its result, even if the lesson fails
             self.why_browser = f"The row could not be predicted: {type(error).__name__}: {error}"
             log.debug("Run %s was no lesson for direct runs.", self._run.id, exc_info=True)
 
-
-def _obstacle_in_options(job: Job) -> str | None:
-    if job.settings.policy == "dry run":
-        return "A dry run shows what the page itself would send."
-    if job.settings.policy == "send natively":
-        return "With --native-send or --cdp, the browser sends the write."
-    if job.screenshots or job.pause or job.is_gate:
-        return "The run was asked to show its pages."
-    return None
+    async def _lesson_for(self, result: Result) -> Lesson | BareLesson | None:
+        """Where both ways are open, the first row decides. HTML comes first, since it shows the form's own rules."""
+        html, bare = self._lesson, self._bare_lesson
+        if not (html and bare):
+            return html or bare
+        if result.status != "succeeded":
+            return None
+        return bare if bare.has_a_scripts_write and not await html.fits_the_html() else html
 
 
 def _was_too_fast(result: Result) -> bool:

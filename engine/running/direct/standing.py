@@ -11,7 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
+from wellworn.engine.preparing.job import Job
 from wellworn.library.runs.history import digest
+from wellworn.replayer.bare.recipe import Recipe as BareRecipe
 from wellworn.replayer.direct.recipe import Recipe
 from wellworn.replayer.direct.tab import Manners
 from wellworn.replayer.direct.tape import Tape
@@ -32,6 +34,7 @@ class Standing(BaseModel):
     shown_kinds: set[str] = set()
     leads_on: bool = False
     recipes: dict[str, Recipe] = {}  # of the writes that a script sends
+    bare: dict[str, BareRecipe] = {}  # by the kind of row, where rows are made of the site's data
     familiar: Familiar = Familiar()
     rows: list[str] = []  # digests of the latest rows that matched
     proving_rows: int = 0  # how many different matched rows had a proof that could have failed
@@ -107,6 +110,15 @@ class StandingFile:
             write_text(self._path, standing.model_dump_json(), private=True)
         except BadInput as error:  # the row is done, and must not fail for this
             logging.getLogger("wellworn").warning("%s", error)
+
+    def note_mismatch(self, job: Job, why: str, *, bars: bool) -> str:
+        """Returns `why`, without secrets."""
+        why = job.masker.text(why)
+        with self.changing() as standing:
+            standing.site, standing.last_surprise = job.workflow.site, why
+            if bars:
+                standing.bar(why)
+        return why
 
 
 def standings_of(home: Path, workflow_text: str) -> list[Standing]:

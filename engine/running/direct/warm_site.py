@@ -1,6 +1,7 @@
-"""The state that direct rows share instead of a browser: cookies, connections, scripts and the last list."""
+"""The state that direct rows share instead of a browser: cookies, tokens, connections, scripts and the last list."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from playwright.async_api import BrowserContext
@@ -8,6 +9,8 @@ from playwright.async_api import BrowserContext
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
 from wellworn.library.saved_logins import SavedLogin
+from wellworn.replayer.bare.kept import Kept
+from wellworn.replayer.bare.traits import Program
 from wellworn.replayer.direct.jar import MemoryJar, without_dates
 from wellworn.replayer.direct.live_client import LiveClient
 from wellworn.replayer.direct.pages import LeftOpen
@@ -24,6 +27,28 @@ class WarmSite:
         self._jar: MemoryJar | None = None
         self._as_saved: set[tuple[object, ...]] = set()
         self._is_ahead = False  # the jar is newer than the browser's cookies
+        self._kept: Kept = {}
+        self._saved_kept = replace(saved, account=f"{saved.account}-tokens") if saved.key else None  # never in clear
+        self._program: Program | None = None
+
+    @property
+    def kept(self) -> Kept:
+        if not self._kept and self._saved_kept:
+            state = self._saved_kept.state() or {}
+            self._kept = state.get("kept", {})
+        return dict(self._kept)
+
+    def keep(self, kept: Kept) -> None:
+        before = self.kept
+        self._kept = before | kept
+        if self._saved_kept and self._kept != before:
+            with suppress(BadInput):  # the row is done, and must not fail for this
+                self._saved_kept.save({"kept": self._kept})
+
+    async def program(self, url: str, client: LiveClient, *, anew: bool = False) -> Program:
+        if anew or not (self._program and self._program.is_fresh):
+            self._program = await Program.at(url, self.scripts, client)
+        return self._program
 
     def client(self, patience: float, headers: dict[str, str]) -> LiveClient:
         if self._jar is None:

@@ -11,7 +11,7 @@ import pytest
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.preparing.job import prepare
 from wellworn.engine.running.direct import standing
-from wellworn.replayer.direct import pace
+from wellworn.replayer import pace
 from wellworn.replayer.direct.obstacles import obstacles
 from wellworn.replayer.session import Settings
 

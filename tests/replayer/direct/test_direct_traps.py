@@ -8,7 +8,8 @@ import pytest
 from tests.replayer.direct.test_direct import APPROVE, FORM, ON_SUBMIT, ORDER, Orders
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.preparing.job import prepare
-from wellworn.replayer.direct import pace, scripts
+from wellworn.replayer import pace
+from wellworn.replayer.direct import scripts
 from wellworn.replayer.session import Settings
 
 

@@ -1,4 +1,4 @@
-"""Slows direct runs down when the site answers 429."""
+"""Slows runs down when the site answers 429, or 503 with Retry-After."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ from functools import cache
 
 FIRST_GAP_S, LONGEST_GAP_S = 0.05, 10
 USUAL_PAUSE_S, LONGEST_PAUSE_S = 1, 300
-EASING = 0.995  # the gap is multiplied by this after each reply that is not a 429
+EASING = 0.995  # the gap is multiplied by this after each reply that asks for no pause
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Pace:
         self._not_before = time.monotonic() + self.gap
 
     def note(self, status: int | None, retry_after: str = "") -> None:
-        if status != 429:
+        if status != 429 and not (status == 503 and retry_after):
             self.gap *= EASING
             return
         self.gap = min(max(2 * self.gap, FIRST_GAP_S), LONGEST_GAP_S)
