@@ -31,9 +31,10 @@ traces: browser
 	rm -rf tests/traces
 	.venv/bin/python -m pytest --record-traces
 
+# ARGS=pocketbase measures one site, and ARGS=--all every part.
 bench: browser
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[bench]'
-	.venv/bin/python -m benchmarks.speed
+	.venv/bin/python -m benchmarks.speed $(ARGS)
 
 # ARGS='--batch 2' runs one batch.
 first-tries: browser

@@ -1,7 +1,8 @@
 """Seeded runs on the demo site with random faults and kills, judged by the site's database.
 
 Each seed picks a task, a fault and perhaps a kill. The request is then made again with the same key and the fault
-switched off, as a scheduler would. With --log, slices add up: a seed that the log holds is not run again.
+switched off, as a scheduler would. With --json-site, the site is a single-page application.
+With --log, slices add up: a seed that the log holds is not run again.
 """
 
 import asyncio
@@ -29,6 +30,8 @@ from wellworn.fixtures import DemoSite
 from wellworn.fixtures.store import Row
 from wellworn.fixtures.switches import Fault
 from wellworn.replayer.session import Settings
+
+from . import json_site
 
 WORKFLOWS = Path(__file__).parent.parent / "workflows"
 TIMEOUT_S, LONGEST_LAG_S = 1.0, 0.5
@@ -58,7 +61,7 @@ class Case:
     ways: list[str] = field(default_factory=list)  # of the requests that told theirs
 
 
-def draw(seed: int, names: list[str]) -> Case:
+def draw(seed: int, names: list[str], *, has_form_faults: bool) -> Case:
     chance = random.Random(seed)
     task, name = chance.choice(["send-mail", "send-mail", "change-phone", "delete-contact"]), chance.choice(names)
     params = {
@@ -66,7 +69,9 @@ def draw(seed: int, names: list[str]) -> Case:
         "change-phone": {"name": name, "phone": f"555-9{seed:03}"},
         "delete-contact": {"name": name},
     }[task]
-    faults = [fault for fault in get_args(Fault) if task == "send-mail" or fault not in ONLY_FOR_MAIL]
+    faults = [
+        fault for fault in get_args(Fault) if (has_form_faults and task == "send-mail") or fault not in ONLY_FOR_MAIL
+    ]
     last_step = {"send-mail": 'fill textbox "Message"', "change-phone": 'fill textbox "Phone"'}
     return Case(
         seed,
@@ -99,6 +104,10 @@ class Bench:
     site: DemoSite
     engine: Engine
     direct: bool
+
+    @property
+    def workflows(self) -> Path:
+        return json_site.FOLDER if isinstance(self.site, json_site.JsonSite) else WORKFLOWS
 
     async def earn(self, case: Case) -> None:
         """Does rows like the case's, with no fault, until one goes direct. Its own row then should too."""
@@ -147,7 +156,7 @@ class Bench:
 
     async def _run(self, task: str, params: dict[str, str], key: str | None) -> Result:
         file, settings = (
-            workflow_file.load(WORKFLOWS / f"{task}.yaml"),
+            workflow_file.load(self.workflows / f"{task}.yaml"),
             Settings(patience=TIMEOUT_S, direct=self.direct),
         )
         return await self.engine.run(prepare(file, params, site=self.site.url, settings=settings, key=key))
@@ -156,7 +165,7 @@ class Bench:
         flags = {"site": self.site.url, "key": case.seed, "timeout": TIMEOUT_S}
         process = await asyncio.create_subprocess_exec(
             Path(sys.executable).with_name("wellworn"),
-            *("run", WORKFLOWS / f"{case.task}.yaml", "--json", *["--direct"] * self.direct),
+            *("run", self.workflows / f"{case.task}.yaml", "--json", *["--direct"] * self.direct),
             *(f"--{name}={value}" for name, value in flags.items()),
             *(f"--param={name}={value}" for name, value in case.params.items()),
             stdin=asyncio.subprocess.DEVNULL,
@@ -191,16 +200,16 @@ class Bench:
         return json.loads(printed)["status"] if printed else "killed"
 
 
-async def play_all(seeds: list[int], seconds: float, log: Path, direct: bool) -> None:
+async def play_all(seeds: list[int], seconds: float, log: Path, direct: bool, is_json: bool) -> None:
     deadline = time.monotonic() + seconds
-    with DemoSite() as site, TemporaryDirectory() as home:
+    with (json_site.JsonSite if is_json else DemoSite)() as site, TemporaryDirectory() as home:
         os.environ.update(WELLWORN_HOME=home, WELLWORN_SECRET_PASSWORD=site.password)
         names = [contact["name"] for contact in site.contacts()]
         async with Engine() as engine:
             for seed in seeds:
                 if time.monotonic() > deadline:
                     return
-                case = draw(seed, names)
+                case = draw(seed, names, has_form_faults=not is_json)
                 if direct and case.kill_at not in ("received", "stored"):  # a direct run prints its steps at its end
                     case.kill_at = "received"
                 await Bench(site, engine, direct).play(case)
@@ -241,12 +250,13 @@ def report(cases: list[Case]) -> None:
 @click.option("--seconds", default=float("inf"), help="Start no further run after this long.")
 @click.option("--log", type=click.Path(path_type=Path, dir_okay=False), help="Keeps each run as a line of JSON.")
 @click.option("--direct", is_flag=True, help="Earn direct runs before each request, and make it with --direct.")
-def main(first: int, runs: int, seconds: float, log: Path | None, direct: bool) -> None:
+@click.option("--json-site", "is_json", is_flag=True, help="Use the single-page application, and not the demo site.")
+def main(first: int, runs: int, seconds: float, log: Path | None, direct: bool, is_json: bool) -> None:
     with TemporaryDirectory() as folder:
         log = log or Path(folder, "log")
         known = {case.seed for case in read(log)}
         if seeds := [seed for seed in range(first, first + runs) if seed not in known]:
-            asyncio.run(play_all(seeds, seconds, log, direct))
+            asyncio.run(play_all(seeds, seconds, log, direct, is_json))
         cases = read(log)
     report(cases)
     sys.exit(any(case.wrongs for case in cases))

@@ -57,6 +57,8 @@ class Bench:
     engine: Engine
     folder: Path
     rounds: int
+    browser_rows: int | None = None  # of a batch, in place of each site's own number
+    direct_rows: int | None = None
 
     async def in_turn(self, *contestants: Contestant) -> list[list[float]]:
         """Milliseconds for each contestant and round, after one round of warming up."""

@@ -1,4 +1,4 @@
-"""The two sites that batches are measured on: each one's task as a plain script, as bare requests, and as rows."""
+"""Two sites with plain forms that batches are measured on: each task as a script, bare requests and rows."""
 
 import asyncio
 import csv
@@ -11,21 +11,24 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import httpx2
 from playwright.async_api import Page
 
+from ..first_tries.task import PASSWORD
 from . import scripts
 
-PASSWORD = "bench-pass-123"
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 @asynccontextmanager
 async def served(script: str, *arguments: object) -> AsyncIterator[str]:
     """Starts a site of this folder as a process. Yields its origin."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, str(Path(__file__).with_name(script)), *map(str, (port, *arguments))]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
@@ -48,6 +51,16 @@ class LightForm:
     form: ClassVar[str] = "/compose"
     listing: ClassVar[str] = "/sent"
     names: ClassVar[str] = "SELECT subject FROM mails"
+    is_single_page: ClassVar[bool] = False
+    browser_rows: ClassVar[int] = 40
+    direct_rows: ClassVar[int] = 2000
+    direct_goals: ClassVar[tuple[float | None, float | None]] = 20, None  # against the loop, and the bare requests
+
+    @classmethod
+    @asynccontextmanager
+    async def started(cls, place: Path) -> AsyncIterator[Self]:
+        async with served(cls.script, place, PASSWORD) as origin:
+            yield cls(origin, place)
 
     def values(self, name: str) -> dict[str, str]:
         return {"recipient": "bo@example.com", "subject": name, "message": "See you at noon"}
@@ -61,6 +74,14 @@ class LightForm:
     async def task(self, page: Page, name: str, check: bool) -> None:
         await scripts.mail_task(page, name, check)
 
+    async def demonstrate(self, page: Page, name: str) -> None:
+        await self.task(page, name, check=False)
+        await page.get_by_role("row", name=name).wait_for()
+
+    async def do_row(self, page: Page, name: str, check: bool) -> None:
+        await page.goto(self.origin + self.form)
+        await self.task(page, name, check)
+
     def log_in_bare(self, client: httpx2.Client) -> None:
         pass
 
@@ -73,15 +94,18 @@ class LightForm:
             csv.writer(file).writerows([self.values(""), *(self.values(name).values() for name in names)])
 
     def send_bare(self, names: list[str]) -> None:
-        """For each row: the form, a baseline, the write and a proof. The list is only searched for the row's text."""
         with httpx2.Client(base_url=self.origin, trust_env=False) as client:
             self.log_in_bare(client)
             for name in names:
-                fields = self.fields(name, client.get(self.form).text)
-                before = client.get(self.listing).text.count(f">{name}</")
-                client.post(self.form, data=fields)
-                if client.get(self.listing).text.count(f">{name}</") <= before:
+                if not self.send_bare_row(client, name):
                     raise SystemExit(f"The bare requests did not store {name}.")
+
+    def send_bare_row(self, client: httpx2.Client, name: str) -> bool:
+        """The form, a baseline, the write and a proof. The list is only searched for the row's text."""
+        fields = self.fields(name, client.get(self.form).text)
+        before = client.get(self.listing).text.count(f">{name}</")
+        client.post(self.form, data=fields)
+        return client.get(self.listing).text.count(f">{name}</") > before
 
 
 class DjangoAdmin(LightForm):
@@ -91,6 +115,8 @@ class DjangoAdmin(LightForm):
     form = "/admin/sessions/product/add/"
     listing = "/admin/sessions/product/"
     names = "SELECT name FROM sessions_product"
+    browser_rows, direct_rows = 25, 400
+    direct_goals = None, 0.8
 
     def values(self, name: str) -> dict[str, str]:
         return {"name": name, "category": "Garden", "price": "19.50"}

@@ -1,38 +1,65 @@
 """Batches, in rows a minute, against the loops that a user would write instead."""
 
 import asyncio
+import csv
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from playwright.async_api import Page, async_playwright
 
 from wellworn.core.launch import launch
+from wellworn.core.trace import read_trace, replace_trace
+from wellworn.engine.teaching.compiling import compile_to_file
+from wellworn.engine.tryout.draft import Drafter
+from wellworn.engine.tryout.starting import Means, try_out
 
+from .applications import OWN_LAUNCHERS, FastAdmin, PocketBase, ReactAdmin
 from .bench import Bench, Row
-from .row_sites import PASSWORD, DjangoAdmin, LightForm, served
+from .row_sites import PASSWORD, DjangoAdmin, LightForm
 from .tasks import COMMAND
 
-BROWSER_ROWS = 100
-DIRECT_ROWS = {LightForm: 5000, DjangoAdmin: 1000}
+SITES = {
+    "light_batch": LightForm,
+    "admin_batch": DjangoAdmin,
+    "pocketbase": PocketBase,
+    "react_admin": ReactAdmin,
+    "fastadmin": FastAdmin,
+}
+SHOWN = "Walnut bench"
 
 
 @asynccontextmanager
 async def taught(bench: Bench, kind: type[LightForm]) -> AsyncIterator[tuple[LightForm, str]]:
-    """A new site, and the path of the workflow that one recording on it compiles to."""
-    database = bench.folder / f"{time.monotonic_ns()}.db"
-    async with served(kind.script, database, PASSWORD) as origin:
-        site = kind(origin, database)
+    """A new site, and the path of the workflow that one recording on it compiles to.
 
-        async def shown(page: Page) -> None:
-            await site.log_in(page)
-            await site.task(page, "Walnut bench", check=False)
-            await page.get_by_role("row", name="Walnut bench").wait_for()
+    An application's workflow is kept beside the launchers, since its try-out is slow. Delete it to record it again.
+    """
+    kept = OWN_LAUNCHERS / f"{kind.__name__.lower()}.yaml"
+    async with kind.started(bench.folder / f"{time.monotonic_ns()}.data") as site:
+        if not kind.is_single_page:
+            yield site, await _teach(bench, site)
+            return
+        if not kept.exists():
+            shutil.copy(await _teach(bench, site), kept)
+        yield site, str(kept)
 
-        yield site, (await bench.teach(origin + site.start, shown, site.values("Walnut bench"))).path
+
+async def _teach(bench: Bench, site: LightForm) -> str:
+    async def shown(page: Page) -> None:
+        await site.log_in(page)
+        await site.demonstrate(page, SHOWN)
+
+    trace = await bench.record(site.origin + site.start, shown, site.values(SHOWN))
+    if site.is_single_page:  # only a try-out finds the proof in the site's data
+        recorded = read_trace(trace)
+        replace_trace(trace, replace(recorded, tried=await try_out(Drafter(recorded), Means({"password": PASSWORD}))))
+    return compile_to_file(trace, name=type(site).__name__.lower())[0].path
 
 
 def start_batch(workflow: str, rows: Path, *flags: str) -> subprocess.Popen:
@@ -43,57 +70,61 @@ def start_batch(workflow: str, rows: Path, *flags: str) -> subprocess.Popen:
         return subprocess.Popen([COMMAND, "batch", workflow, rows, *flags], env=env, process_group=0, **streams)
 
 
-async def _plain_loop(site: LightForm, names: list[str], check: bool) -> None:
-    async with async_playwright() as playwright:
-        page = await (await launch(playwright)).new_page()
-        await site.log_in(page)
-        for name in names:
-            await page.goto(site.origin + site.form)
-            await site.task(page, name, check)
-        await page.wait_for_url(f"**{site.listing}")
+@dataclass
+class _Contest:
+    """Each way of doing the rows, timed from its start to its end, and judged by what the site then holds."""
+
+    site: LightForm
+    workflow: str
+    folder: Path
+    in_browser: int = 0  # of the rows under --direct
+
+    async def rate(self, label: str, count: int, do: Callable[[list[str]], Awaitable[object]]) -> list[float]:
+        names = [f"{label} {number:05}" for number in range(count)]
+        began = time.monotonic()
+        await do(names)
+        seconds = time.monotonic() - began
+        if sorted(name for name in self.site.stored() if name.startswith(label)) != names:
+            raise SystemExit(f"{label}: {self.site.title} does not hold each row once.")
+        return [count / seconds * 60]
+
+    async def loop(self, names: list[str], *, check: bool) -> None:
+        async with async_playwright() as playwright:
+            page = await (await launch(playwright)).new_page()
+            await self.site.log_in(page)
+            for name in names:
+                await self.site.do_row(page, name, check)
+            if not self.site.is_single_page:
+                await page.wait_for_url(f"**{self.site.listing}")
+
+    async def batch(self, names: list[str], *flags: str) -> Path:
+        self.site.write_rows(rows := self.folder / f"{time.monotonic_ns()}.csv", names)
+        if await asyncio.to_thread(start_batch(self.workflow, rows, "--site", self.site.origin, *flags).wait):
+            raise SystemExit(rows.with_suffix(".log").read_text())
+        return rows.with_suffix(".results.csv")
+
+    async def direct_batch(self, names: list[str]) -> None:
+        with (await self.batch(names, "--direct")).open(newline="", encoding="utf-8-sig") as file:
+            self.in_browser = sum(row["way"] != "direct" for row in csv.DictReader(file))
 
 
-async def _on(bench: Bench, kind: type[LightForm]) -> list[Row]:
+async def measure(bench: Bench, kind: type[LightForm]) -> list[Row]:
+    few, many = bench.browser_rows or kind.browser_rows, bench.direct_rows or kind.direct_rows
     async with taught(bench, kind) as (site, workflow):
-
-        async def rate(label: str, count: int, do: Callable[[list[str]], Awaitable[object]]) -> list[float]:
-            names = [f"{label} {number:05}" for number in range(count)]
-            began = time.monotonic()
-            await do(names)
-            seconds = time.monotonic() - began
-            if sorted(name for name in site.stored() if name.startswith(label)) != names:
-                raise SystemExit(f"{label}: the site does not hold each row once.")
-            return [count / seconds * 60]
-
-        async def batch(names: list[str], *flags: str) -> None:
-            site.write_rows(rows := bench.folder / f"{time.monotonic_ns()}.csv", names)
-            if await asyncio.to_thread(start_batch(workflow, rows, *flags).wait):
-                raise SystemExit(rows.with_suffix(".log").read_text())
-
-        unchecked = await rate("Blind", BROWSER_ROWS, lambda names: _plain_loop(site, names, False))
-        checking = await rate("Checked", BROWSER_ROWS, lambda names: _plain_loop(site, names, True))
-        browser = await rate("Browser", BROWSER_ROWS, batch)
-        direct = await rate("Direct", DIRECT_ROWS[kind], lambda names: batch(names, "--direct"))
-        in_pairs = await rate("Pairs", DIRECT_ROWS[kind], lambda names: batch(names, "--direct", "--workers", "2"))
-        bare = await rate("Bare", DIRECT_ROWS[kind] // 4, lambda names: asyncio.to_thread(site.send_bare, names))
-    is_light = kind is LightForm
+        contest = _Contest(site, workflow, bench.folder)
+        unchecked = await contest.rate("Blind", few, lambda names: contest.loop(names, check=False))
+        checking = await contest.rate("Checked", few, lambda names: contest.loop(names, check=True))
+        browser = await contest.rate("Browser", few, contest.batch)
+        bare = await contest.rate("Bare", max(many // 4, 1), lambda names: asyncio.to_thread(site.send_bare, names))
+        direct = await contest.rate("Direct", many, contest.direct_batch)
+    going_direct = f"`--direct` ({many:,} rows, {contest.in_browser} of them in the browser)"
     compared = [
-        ("browser", "an unchecked loop", browser, unchecked, 0.8 if is_light else None),
-        ("browser", "a loop that checks", browser, checking, 1 if is_light else None),
-        ("`--direct`", "an unchecked loop", direct, unchecked, 10 if is_light else 5),
-        ("`--direct`", "the bare requests", direct, bare, None if is_light else 0.75),
-        ("`--direct --workers 2`", "an unchecked loop", in_pairs, unchecked, None),
-        ("`--direct --workers 2`", "the bare requests", in_pairs, bare, None),
+        ("browser", "an unchecked loop", browser, unchecked, 1),
+        ("browser", "a loop that checks", browser, checking, 1.5),
+        (going_direct, "an unchecked loop", direct, unchecked, kind.direct_goals[0]),
+        ("`--direct`", "the bare requests", direct, bare, kind.direct_goals[1]),
     ]
     return [
-        Row(f"Batch, {way}, {site.title}: against {other}", ours, theirs, limit, "rows a minute", is_more_better=True)
+        Row(f"{site.title}, {way}: against {other}", ours, theirs, limit, "rows a minute", is_more_better=True)
         for way, other, ours, theirs, limit in compared
     ]
-
-
-async def light_batch(bench: Bench) -> list[Row]:
-    return await _on(bench, LightForm)
-
-
-async def admin_batch(bench: Bench) -> list[Row]:
-    return await _on(bench, DjangoAdmin)
