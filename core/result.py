@@ -129,7 +129,7 @@ class Result(BaseModel):
     way: Literal["browser", "direct"] | None = None  # None where no replay ran to a result, as after a crash
     why_browser: str | None = None  # why the browser was used in a run that was asked to be direct
     fallback_required: bool = False
-    handed_over: str | None = None  # why the replay stopped, where the agent then took over
+    handed_over: str | None = None  # why the replay stopped, where a new repair or the agent then took over
     model_calls: int = 0
     model_tokens: int = 0
     candidate: str | None = None  # the path of a repaired workflow that this run saved beside the original

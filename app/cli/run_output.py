@@ -91,7 +91,7 @@ def _tell_repairs(result: Result) -> None:
         say(out, ("healed", "yellow"), f": {heal.was} is now {heal.now}")
     if result.model_calls:
         say(out, ("agent", "magenta"), f": {counted(result.model_calls, 'model call')}, {result.model_tokens:,} tokens")
-    if result.repair:
+    if result.repair and result.repair != result.candidate:
         say(out, ("repaired", "yellow"), f": the site has changed, so this run used {result.repair}")
     if not result.candidate:
         return
@@ -101,7 +101,7 @@ def _tell_repairs(result: Result) -> None:
         for objection in result.needs_approval:
             say(out, f"  {objection}")
         say(out, f"Read it, then run it by name, or: wellworn validate {shell.quote(result.candidate)}")
-    elif result.model_calls or not result.healed:
+    elif result.handed_over or not result.healed:
         say(out, f"{what} is {result.candidate}. The next request runs it, with no model.")
     else:
         say(out, f"{what} is {result.candidate}. Review it before you use it instead of the old one.")

@@ -1,6 +1,5 @@
 """Shared by the commands that teach: where a trace goes, and the compiler's questions."""
 
-import itertools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -47,12 +46,6 @@ def _moved(trace: Path, path: Path) -> Path:
         raise BadInput(f"Cannot move the recording {trace} to {path}: {error.strerror}. Move it yourself.") from None
     say(err, f"The trace is now {path}.")
     return path
-
-
-def trace_beside(workflow: Path) -> Path | None:
-    """The latest trace that `record --out` left beside this workflow."""
-    paths = _trace_paths(workflow.parent, workflow.stem)
-    return next(reversed(list(itertools.takewhile(Path.is_file, paths))), None)
 
 
 def _trace_paths(folder: Path, stem: str) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from wellworn.core.workflow.field_rules import is_free
 from wellworn.core.workflow.implication import address_within
 from wellworn.core.workflow.model import Sends, Step, Workflow, walk
 from wellworn.core.workflow.same_write import is_same_route
+from wellworn.core.workflow.template import ANY
 from wellworn.core.workflow.walk import names_in
 
 Blocks = list[tuple[Step, str]]  # the loops and branches around a step, each with the key that holds it
@@ -46,6 +47,11 @@ def _conditions(was: Blocks, now: Blocks, label: str) -> Iterator[str]:
 
 
 def looser_guard(old: Step, new: Step) -> Iterator[str]:
+    ignored = [words for words in new.usual_complaints if words not in old.usual_complaints]
+    if ignored and ANY not in old.usual_complaints:
+        yield f"The site's complaint {ignored[0]!r} no longer counts against {label_of(new)}."
+    if new.confirmed_by not in (None, old.confirmed_by):
+        yield f"With {new.confirmed_by!r} on the page, no complaint counts against {label_of(new)}."
     if old.fresh_form and not (new.fresh_form or any(sends.as_stored for sends in new.sends)):
         yield f"{label_of(new)} may now undo a change that somebody made since its form was loaded."
     if old.sends:

@@ -8,14 +8,18 @@ from wellworn.core.workflow.target import parse_target
 
 
 def breaches_of_repair(old: Workflow, new: Workflow) -> list[str]:
-    """As `breaches`, but a proof may count the same records in another place of the same site."""
+    return breaches(old, as_if_unmoved(old, new))
+
+
+def as_if_unmoved(old: Workflow, new: Workflow) -> Workflow:
+    """`new`, with the old proof wherever its own counts the same records in another place of the same site."""
     unmoved = new.model_copy(deep=True)
     if set(origins_of(new)) <= set(origins_of(old)):
         for before, now in zip(_proofs(old), _proofs(unmoved), strict=False):
             for at, (was, check) in enumerate(zip(before, now, strict=False)):
                 if _has_only_moved(was, check):
                     now[at] = was
-    return breaches(old, unmoved)
+    return unmoved
 
 
 def _proofs(workflow: Workflow) -> list[list[Check]]:

@@ -28,6 +28,7 @@ from wellworn.engine.running.fallback.replay import replay_or_hand_over
 from wellworn.engine.running.library_updates import learn_from, note_site
 from wellworn.engine.running.next_request import judge_by_run, offer_candidate, with_repair
 from wellworn.engine.running.result_files import offer_mended
+from wellworn.engine.running.search import Search
 from wellworn.engine.running.settling import Settler
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
@@ -158,7 +159,7 @@ class Engine:
             result.workflow, result.run, result.seconds = workflow.name, run.id, round(time.monotonic() - started, 3)
             result.candidate = result.candidate or offer_mended(job.file, result)
             result = _masked(result, job.masker_for(result.model_dump_json()))
-            result.repair = None if job.file is given else job.file.path
+            result.repair = result.repair or (None if job.file is given else job.file.path)
             learn_from(self.library, job, result)
             judge_by_run(self.library, job, result)
             if handover.candidate:
@@ -178,8 +179,30 @@ class Engine:
             row = await self._direct.row(job, run)
             if outcome := await row.go_direct(ledger):
                 return outcome
+        search = Search(self.library, self.home, job, run.id)
+        handover.may_search_first = search.is_possible()
         result, was_cancelled = await self._attempts(job, run, handover, ledger, row)
+        if handover.wants_search and not was_cancelled:
+            result, was_cancelled = await self._after_search(search, run, handover, ledger, result)
         result.way, result.why_browser = "browser", row.why_browser if row else None
+        return result, was_cancelled
+
+    async def _after_search(
+        self, search: Search, run: Run, handover: Handover, ledger: RunLedger, stopped: Result
+    ) -> tuple[Result, bool]:
+        """Begins again, with the repair that the search has found, or else with the agent at hand."""
+        job, handover.may_search_first = search.job, False
+        try:
+            repair = await search.find(await self.browser(job.settings.browser))
+        except asyncio.CancelledError:
+            return stopped, True
+        if repair:
+            self.runs.change_text(run.id, repair.text)
+            job, handover.why, handover.candidate = replace(job, file=repair), stopped.reason, repair.path
+        elif not (job.agent and job.agent.has_key):
+            return stopped, False
+        result, was_cancelled = await self._attempts(job, run, handover, ledger, None)
+        result.repair = repair.path if repair else None
         return result, was_cancelled
 
     async def _attempts(

@@ -1,89 +1,46 @@
 """The try-out itself: passes with other values, the proof's controls, and a last pass of the finished file."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.steps.checks import is_chooser, keys_of
-from wellworn.core.masking import Masker
+from wellworn.compiler.timeline import RecordedAction
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.tried import Ending, Problem, SecondPage, SecondValues, Sighting
 from wellworn.core.workflow.model import Step, walk
 from wellworn.core.workflow.write_plan import WritePlan
-from wellworn.engine.tryout.draft import Draft, Drafter
+from wellworn.engine.tryout.draft import Draft
 from wellworn.engine.tryout.guests import is_surely_a_login
-from wellworn.engine.tryout.known_reads import KnownReads
 from wellworn.engine.tryout.looking_back import end_of_the_way, later_pages
 from wellworn.engine.tryout.other_values import OtherValues, Sample
-from wellworn.engine.tryout.proposals import as_recorded, blocking_what_nobody_asked_for, proposals
+from wellworn.engine.tryout.passes import MOST_PASSES, Attempt, Passes
+from wellworn.engine.tryout.proposals import as_recorded, blocking_what_nobody_asked_for
 from wellworn.engine.tryout.proving import Proving
 from wellworn.engine.tryout.scouting import beyond_the_first_page
-from wellworn.engine.tryout.stage import DoubtfulLogin, SecondLogin, Stage
-from wellworn.engine.tryout.veil import Veil
+from wellworn.engine.tryout.stage import DoubtfulLogin, SecondLogin
 from wellworn.engine.tryout.walk import Part, Pass, StoppedShort
-from wellworn.replayer.page.problems import PROBLEMS
 from wellworn.replayer.writes.exchange import NoReply, NotSent, WireRequest
 
-MOST_PASSES, MOST_ROUNDS = 14, 3
+MOST_ROUNDS = 3
 LONGEST_S, LONGEST_TIDYING_S = 140, 20
 
 
 @dataclass
-class Attempt:
-    draft: Draft
-    made: Pass
-
-    @property
-    def is_through(self) -> bool:
-        """What follows a request that had to be held says nothing about the workflow."""
-        return self.made.is_through or self.made.lacks_a_held_read or self.made.waits_for_a_held_check
-
-    @property
-    def may_be_mended(self) -> bool:
-        """A request that the try-out held looks like an outage to the run."""
-        stop = self.made.stop
-        if stop is None or self.is_through:
-            return False
-        is_our_outage = isinstance(stop, TargetAbsent) and bool(self.made.screen.has_held)
-        return stop.cause in ("changed", "no_match", "refused") or is_our_outage
-
-    @property
-    def is_barred(self) -> bool:
-        """Whether a button was disabled, as Save is when the record has these values already."""
-        return bool(self.made.stop and self.made.stop.message.endswith(PROBLEMS["disabled"].format(target="")))
-
-    @property
-    def progress(self) -> tuple[bool, float, int]:
-        move = self.draft.move_of(self.made.step)
-        reached = float("inf") if self.made.is_at_the_end else move.order if move else -1
-        return self.is_through, reached, self.made.part
-
-
-@dataclass
-class TryOut:
-    drafter: Drafter
-    draft: Draft  # the best so far
-    stage: Stage
+class TryOut(Passes):
     folder: Path
-    tell: Callable[[str], None]
     untried: list[str] = field(default_factory=list)
     opened: list[str] = field(default_factory=list)
-    _passes: int = 0
-    _may_heal: bool = False  # a target that is only healed misses in every run, so a better one is sought first
     _has_looked_back: bool = False
-    _last: Attempt | None = None  # whose tab is open
 
     def __post_init__(self) -> None:
-        self.veil = Veil(self.draft.line, Masker(self.stage.secrets))
+        super().__post_init__()
         self.values = OtherValues(self.draft, self.folder)
-        self.known = KnownReads(self.draft)
 
     async def run(self) -> list[Sighting]:
         """Returns what the trace is to keep."""
@@ -148,49 +105,14 @@ class TryOut:
         self.draft = self.drafter.draft(best.draft.evidence)
         return best
 
-    async def _mend(self, attempt: Attempt, with_proofs: bool) -> Attempt:
-        """Faults lie behind each other. A proposal is accepted if a new pass then gets further."""
-        while (stop := attempt.made.stop) and attempt.may_be_mended:
-            self.tell(f"`{attempt.made.step or 'final'}` stopped: {self.veil.message(stop.message)}")
-            for proposal in await proposals(attempt.draft, attempt.made, self.veil):
-                draft = self.drafter.revised(attempt.draft, proposal)
-                if draft.file.text == attempt.draft.file.text or self._passes >= MOST_PASSES:
-                    continue
-                again = await self._pass(draft, attempt.made.sample, with_proofs)
-                is_another_proof = attempt.made.part is again.made.part is Part.BASELINE
-                if again.progress > attempt.progress or is_another_proof:
-                    attempt = again
-                    break
-            else:
-                if self._may_heal or attempt.made.part is not Part.TARGET or stop.cause != "changed":
-                    break
-                self._may_heal = True
-                attempt = await self._pass(self.drafter.draft(attempt.draft.evidence), attempt.made.sample, with_proofs)
-        return attempt
-
     async def _pass(self, draft: Draft, sample: Sample, with_proofs: bool) -> Attempt:
-        self._passes += 1
-        if not with_proofs:
-            draft = draft.without_proofs()
-        if not self._may_heal:
-            draft = draft.without_healing()
-        made = await Pass.make(self.stage, draft.file, sample, self.known, partial(self._might_write, draft))
-        self.veil.allow(sample.values.values())
+        attempt = await super()._pass(draft, sample, with_proofs)
         varied = [f"{name} = {value!r}" for name, value in sample.values.items() if value != self.values.recorded[name]]
         self.tell(f"Pass {self._passes}, with {', '.join(varied) or 'the recorded values'}.")
-        for pick in (
-            pick for pick in self.values.picks if pick.others and not pick.is_choice and is_chooser(pick.move)
-        ):
-            if any(str(step) == str(pick.move.step) for step in made.done) and any(
-                call.is_page or call.event.type != "other" for call in pick.move.calls
-            ):
+        for pick in self.values.picks:
+            if pick.others and not pick.is_choice and _was_opened(pick.move, attempt.made):
                 self.opened.append(" ".join(str(sample.values[spot.name]) for spot in pick.spots))
-        self._last = Attempt(draft, made)
-        return self._last
-
-    def _might_write(self, draft: Draft, step: Step) -> bool:
-        move = draft.move_of(step)
-        return move is not None and any(move.order >= unsafe.order for unsafe in self.known.may_write)
+        return attempt
 
     async def _far_samples(self, best: Attempt) -> list[Sample]:
         assert self._last
@@ -312,3 +234,8 @@ class TryOut:
                 return bool(step.irreversible) or is_a_pick or self._might_write(draft, step)
 
             await Pass.make(self.stage, draft.file, Sample(dict(self.values.recorded)), self.known, picks)
+
+
+def _was_opened(move: RecordedAction, made: Pass) -> bool:
+    is_done = is_chooser(move) and any(str(step) == str(move.step) for step in made.done)
+    return is_done and any(call.is_page or call.event.type != "other" for call in move.calls)

@@ -52,7 +52,7 @@ async def _try_draft(drafter: Drafter, draft: Draft, means: Means) -> list[Sight
         try:
             async with _stage(draft.file, means, Path(folder), _patience(draft)) as stage:
                 if not (refuted := await refute_login(draft, stage, Path(folder))):
-                    return await TryOut(drafter, draft, stage, Path(folder), means.tell).run()
+                    return await TryOut(drafter, draft, stage, means.tell, Path(folder)).run()
         except BadInput as error:
             problem = Problem(cause=f"It could not be tried. {error}", remedy="try again")
             return [*draft.evidence, Ending(problem=problem)]

@@ -71,6 +71,14 @@ class Runs(StoredLedger):
             self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
             self._write(f"INSERT INTO runs ({_RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
 
+    def change_text(self, run_id: str, workflow_text: str) -> None:
+        """For a run that goes on with a repair, before its first write. Its proof may be repeated from this text."""
+        with self._synced_later():
+            self._write(
+                "INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [digest(workflow_text), workflow_text]
+            )
+            self._write("UPDATE runs SET digest = ? WHERE id = ?", [digest(workflow_text), run_id])
+
     def finish(self, run_id: str, result: Result) -> None:
         with self._synced_later():
             query = "UPDATE runs SET status = ?, result = ? WHERE id = ?"

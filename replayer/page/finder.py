@@ -301,7 +301,7 @@ class Finder:
         page = Snapshot(await call(frame, "snapshot")) if frame and not frame.is_detached() else await self.snapshot()
         if near := healing.nearest(page, part, self.values):
             message += f" Nearest: {', '.join(near)}."
-        return absence_of(part, message, await self.rest())
+        return absence_of(part, message, await self.rest(), self.values)
 
     def learn_ids(self, step: Step, aim: Aim) -> None:
         """Notes the page's ids of the records and options that parameters name, for `${name|id}`."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from http import HTTPStatus
+from urllib.parse import unquote_plus, urlsplit, urlunsplit
 
 from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.workflow import template
@@ -41,17 +42,26 @@ def stop_for(problem: str, part: Target, message: str) -> RunStopped:
     return RunStopped("changed", message)
 
 
-def absence_of(part: Target, message: str, state: PageAnswer) -> TargetAbsent:
+def absence_of(part: Target, message: str, state: PageAnswer, values: Values) -> TargetAbsent:
     """A page whose own request failed may show an empty list, though the record exists."""
     if state.get("failures"):
         return TargetAbsent("unreachable", f"{message} Some of the page's own requests failed.")
     if not part.alone().names():
         return TargetAbsent("changed", message)
+    if state.get("status") in (404, 410) and not _names_a_value(state.get("url", ""), values):
+        return TargetAbsent("changed", f"{message} The site answered {state['status']} for its page.")
     if state.get("refusals"):
         return TargetAbsent("refused", f"{message} The site answered one of the page's requests with 403.")
     stop = TargetAbsent("no_match", message)
     stop.matches = "none"
     return stop
+
+
+def _names_a_value(url: str, values: Values) -> bool:
+    """A record's own page is missing if the record is. Any other page has moved."""
+    address = template.slug(unquote_plus(urlunsplit(("", "", *urlsplit(url)[2:]))))
+    texts = (template.slug(value) for value in values.values() if isinstance(value, str))
+    return any(text and f"-{text}-" in f"-{address}-" for text in texts)
 
 
 def status_stop(status: int, url: str) -> RunStopped | None:

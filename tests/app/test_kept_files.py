@@ -8,10 +8,11 @@ import pytest
 from tests.recorder.test_window import FULL_BROWSER, NOTES
 from tests.support.folders import TESTS
 from tests.support.ports import free_port
-from wellworn.cli.trace_output import put_in_place, trace_beside, trace_path
+from wellworn.cli.trace_output import put_in_place, trace_path
 from wellworn.core import trace
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
+from wellworn.engine.preparing.workflow_files import trace_beside
 
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 RELEASED = TESTS / "released" / "2" / "send-mail.trace"

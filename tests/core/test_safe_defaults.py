@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import FULL_BROWSER
 from tests.core.test_launch import switched_off
-from tests.engine.test_doing import RESET, library  # noqa: F401
+from tests.engine.test_doing import library  # noqa: F401
 from tests.recorder.test_window import display  # noqa: F401
 from tests.support.outputs import command
 from tests.support.shelf import publish
@@ -20,6 +20,12 @@ from wellworn.replayer.direct.jar import MemoryJar
 from wellworn.replayer.writes import cookies
 
 # ruff: noqa: F811
+
+RESET = """
+import json, sys, urllib.request
+for path in ("/_reset", "/_switch"):
+    urllib.request.urlopen(sys.argv[1] + path, json.dumps({"design": sys.argv[2]}).encode())
+"""
 
 
 @pytest.mark.parametrize(

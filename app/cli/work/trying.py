@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wellworn.cli.readiness_output import tell_readiness
 from wellworn.cli.run_output import err, out, say
-from wellworn.cli.trace_output import is_workflow, trace_beside, trace_path
+from wellworn.cli.trace_output import is_workflow, trace_path
 from wellworn.cli.work.demonstrations import record_second_example, with_result
 from wellworn.cli.work.remedies import offer_remedy
 from wellworn.cli.work.teaching import try_at_terminal
@@ -23,7 +23,7 @@ from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.patch import revised
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.preparing.workflow_files import load_file
+from wellworn.engine.preparing.workflow_files import load_file, trace_beside
 from wellworn.engine.teaching import compiling
 from wellworn.engine.tryout.draft import Drafter
 from wellworn.engine.tryout.edits import with_edits

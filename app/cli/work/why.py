@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from wellworn.cli.run_output import out, say
-from wellworn.cli.trace_output import is_workflow, trace_beside
+from wellworn.cli.trace_output import is_workflow
 from wellworn.compiler import compile_trace
 from wellworn.core.errors import BadInput
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow.template import squeeze
+from wellworn.engine.preparing.workflow_files import trace_beside
 from wellworn.review.decisions import explained
 
 _STYLES = ("bold", "", "dim")  # by depth

@@ -11,7 +11,9 @@ from wellworn.core.result import Entry, Result, Spent
 class Handover:
     trace: Path  # where the agent's session is recorded
     earlier: Callable[[Entry], int]  # counts the writes of earlier runs whose records look like this write's
-    why: str | None = None  # why the replay stopped; None until the agent is called
+    may_search_first: bool = False  # a stop before any write goes to the search without a model
+    wants_search: bool = False
+    why: str | None = None  # why the replay stopped; None until a repair or the agent goes on with it
     spent: Spent = field(default_factory=Spent)
     candidate: str | None = None
     doubts: list[str] = field(default_factory=list)  # why the candidate must not run before a person has read it

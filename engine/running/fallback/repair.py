@@ -18,6 +18,7 @@ from wellworn.core.workflow.patch import revised, with_heals
 from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.target import parse_target
 from wellworn.core.workflow.walk import names_in
+from wellworn.engine.preparing.workflow_files import repair_path
 from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.fallback.due_writes import DueWrites, unbound_checks
 
@@ -180,4 +181,4 @@ def write_candidate(attempt: Attempt, workflow: Workflow) -> str:
     heals = [Heal(was=str(was), now=str(now)) for was, now in attempt.session.finder.heals]
     text = with_heals(revised(file, workflow), heals)
     workflow_file.loads(text)
-    return str(write_beside(Path(file.path).with_suffix(".repaired.yaml"), text))
+    return str(write_beside(repair_path(file), text))

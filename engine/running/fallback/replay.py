@@ -12,6 +12,10 @@ async def replay_or_hand_over(attempt: Attempt, handover: Handover) -> None:
     except RunStopped as stop:
         job, entries = attempt.job, attempt.session.log.entries
         doubts = [entry for entry in entries if entry.state == "sent"]
+        is_untouched = not (entries or attempt.replay.possible_writes or attempt.session.guard.carrier)
+        if handover.may_search_first and stop.cause == "changed" and is_untouched and not stop.retryable:
+            handover.wants_search = True
+            raise
         if not (job.agent and job.agent.has_key) or job.is_gate or job.settings.policy == "dry run":
             raise
         if stop.cause == "changed" and not (doubts or stop.retryable):

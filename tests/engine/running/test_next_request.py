@@ -111,6 +111,8 @@ def test_the_repair_of_a_repair_serves_the_first_file_and_the_failed_one_never_r
         ({"old": ", fields: {title: '${title}'}", "new": ""}, "no longer checks the field title"),
         ({"old": "one_more", "new": "more"}, "loosened"),
         ({"old": "load: /list", "new": "load: 'http://elsewhere.test/list'"}, "elsewhere.test"),
+        ({"old": "irreversible: save", "new": "irreversible: save, usual_complaints: [No]"}, "complaint 'No'"),
+        ({"old": "irreversible: save", "new": "irreversible: save, confirmed_by: Saved"}, "no complaint counts"),
         ({"status": "uncertain"}, "ended uncertain"),
     ],
 )
