@@ -243,11 +243,11 @@ def _compiling(get_trace):
 def replay(wait_for, engine, tmp_path):
     """Runs a workflow, given as a path or a file, in the warm browser. Returns the result."""
 
-    def replay(file, params=None, *, key=None, retries=0, secrets=None, **settings):
+    def replay(file, params=None, *, key=None, retries=0, secrets=None, repairs=False, **settings):
         file = workflow_file.load(file) if isinstance(file, Path) else file
         settings = Settings(**{"patience": PATIENCE_S, "downloads": tmp_path / "downloads", **settings})
         job = prepare(file, params or {}, secrets=secrets, settings=settings, key=key)
-        result = wait_for(engine.run(replace(job, retries=retries)))
+        result = wait_for(engine.run(replace(job, retries=retries, approved_only=not repairs)))
         print(result.status, result.seconds, result.reason)
         return result
 

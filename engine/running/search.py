@@ -60,15 +60,14 @@ class Search:
         # A run that works does not wait for the compiler's imports.
         from wellworn.compiler import compile_trace
         from wellworn.core.trace import read_trace
-        from wellworn.engine.tryout.draft import Drafter
-        from wellworn.engine.tryout.own_values import OwnValues
+        from wellworn.engine.tryout.own_values import ForAChangedSite, OwnValues
         from wellworn.engine.tryout.stage import Stage
 
         job, path = self.job, self._trace()
         recorded = read_trace(path) if path else None
         if recorded is None or (compiled := compile_trace(recorded).workflow).site != job.workflow.site:
             return None
-        drafter, workflow = Drafter(recorded, edits=(compiled, job.workflow)), job.workflow
+        drafter, workflow = ForAChangedSite(recorded, edits=(compiled, job.workflow)), job.workflow
         state = None if workflow.login_steps else job.saved_login(self.home).state()
         browsing, patience = job.settings.browser.after(workflow.browser), min(job.settings.patience, MOST_PATIENCE_S)
         async with Stage.open(browser, workflow, browsing, job.secrets, state, patience) as stage:

@@ -1,14 +1,28 @@
 """The try-out's search for a run that has stopped. Nobody is watching, so it uses only that run's values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from wellworn.core.tried import Sighting
+from wellworn.core.workflow import template, workflow_file
 from wellworn.core.workflow.compare import weakenings
-from wellworn.core.workflow.model import Step, Workflow
+from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.moved_proofs import as_if_unmoved
 from wellworn.core.workflow.template import Value
-from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.draft import Draft, Drafter
 from wellworn.engine.tryout.other_values import Sample
 from wellworn.engine.tryout.passes import Passes
+
+
+class ForAChangedSite(Drafter):
+    """A step that comes back from the recording does not expect its old address, since that is what has moved."""
+
+    def draft(self, evidence: list[Sighting]) -> Draft:
+        draft = super().draft(evidence)
+        present = {str(step) for step in walk(self.edits[1].steps)} if self.edits else set()
+        for step in walk(draft.workflow.steps):
+            if str(step) not in present and not step.irreversible:
+                step.after = [check for check in step.after if not check.url or template.names(check.url)]
+        return replace(draft, file=workflow_file.loads(workflow_file.dumps(draft.workflow)))
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from wellworn.cli.readiness_output import tell_written
 from wellworn.cli.run_output import err, run_command, say
-from wellworn.cli.trace_output import is_workflow, put_in_place, trace_beside
+from wellworn.cli.trace_output import is_workflow, put_in_place
 from wellworn.compiler import compile_trace
 from wellworn.core.errors import BadInput
 from wellworn.core.files import numbered, unused, write_text
@@ -14,7 +14,7 @@ from wellworn.core.trace import read_trace, replace_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.patch import revised
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.preparing.workflow_files import load_file
+from wellworn.engine.preparing.workflow_files import load_file, trace_beside
 from wellworn.engine.teaching.compiling import Written, is_edited, name_after, refuse_another_site
 from wellworn.engine.teaching.reviewing import Review
 from wellworn.engine.teaching.standing import Standing

@@ -44,12 +44,12 @@ def test_a_moved_page_is_found_by_the_recorded_link_and_no_other_record_is_opene
     stock, path = taught
     original, since = path.read_text(), len(pages.requests)
     stock.move_to("/inventory")
-    first = replay(path, NEW)
+    first = replay(path, NEW, repairs=True)
     assert (first.status, first.needs_approval, first.repair) == ("succeeded", [], first.candidate)
     assert (stock.sent(since), stock.opened(since), path.read_text()) == (["/save"], {"14"}, original)
 
     since = len(pages.requests)
-    second = replay(path, {"item": "Anvil", "price": "7"})
+    second = replay(path, {"item": "Anvil", "price": "7"}, repairs=True)
     assert (second.status, second.handed_over, second.repair) == ("succeeded", None, first.candidate)
     assert "/stock" not in [address for _, address, _ in pages.requests[since:]]
     assert pages.records[1:] == [{"id": "14", "price": "640"}, {"id": "11", "price": "7"}]
@@ -61,7 +61,7 @@ def test_a_search_loosens_no_guard_and_is_not_repeated_at_once(pages, taught, re
     counts = []
     for _ in range(2):
         since = len(pages.requests)
-        result = replay(path, NEW)
+        result = replay(path, NEW, repairs=True)
         assert (result.status, result.candidate, stock.sent(since)) == ("failed", None, [])
         counts.append([address for _, address, _ in pages.requests[since:]].count("/stock"))
     assert counts[0] > counts[1]
