@@ -31,7 +31,18 @@ def weakenings(old: Workflow, new: Workflow) -> list[str]:
 def breaches(old: Workflow, new: Workflow) -> list[str]:
     """The weakenings that could allow a wrong write or a false success. Other checks change in any redesign."""
     old = with_names_of(new, old)
-    found = (_writes, _final, _origins, _let_through, _secrets, _parameters, _constants, _outputs, _downloads)
+    found = (
+        _writes,
+        _possible_writes,
+        _final,
+        _origins,
+        _let_through,
+        _secrets,
+        _parameters,
+        _constants,
+        _outputs,
+        _downloads,
+    )
     return list(dict.fromkeys(sentence for find in found for sentence in find(old, new)))
 
 
@@ -60,6 +71,12 @@ def _proof(old: Workflow, was: Step, new: Workflow, write: Step) -> Iterator[str
         yield f"{label_of(write)} now passes on `proof: {write.proof}`."
     else:
         yield from _lost(before, now, f"The proof of {label_of(write)}")
+
+
+def _possible_writes(old: Workflow, new: Workflow) -> Iterator[str]:
+    was, now = (sum(bool(step.may_write) for step in walk(workflow.steps)) for workflow in (old, new))
+    if now < was:
+        yield "A step that may write is no longer marked as such."
 
 
 def _final(old: Workflow, new: Workflow) -> Iterator[str]:

@@ -47,8 +47,6 @@ def _reserved(before: Workflow, after: Workflow) -> Iterator[str]:
         yield "The login must stay, since it types secrets and is not guarded. Teach the task anew."
     if not _files(after) <= _files(before):
         yield "It would upload another file."
-    if _possible_writes(after) < _possible_writes(before):
-        yield "A step that may write is no longer marked as such."
     if not _doubts(before) <= _doubts(after):
         yield "Only a person can resolve a parameter's doubt."
 
@@ -59,10 +57,6 @@ def _files(workflow: Workflow) -> set[str]:
     sources = {str(step) for step in walk(workflow.steps) if step.as_ and any(step.as_ in one for one in uploads)}
     given = {f"{name} {one}" for name, one in workflow.parameters.items() if any(name in text for text in uploads)}
     return uploads | sources | given
-
-
-def _possible_writes(workflow: Workflow) -> int:
-    return sum(bool(step.may_write) for step in walk(workflow.steps))
 
 
 def _doubts(workflow: Workflow) -> set[str]:
