@@ -18,6 +18,7 @@ from hypothesis.internal.conjecture import providers
 from playwright.async_api import async_playwright
 
 from tests.support import forked
+from tests.support.folders import TESTS
 from tests.support.pagesite import PageSite
 from wellworn.core.launch import installed_browser, launch
 from wellworn.core.trace import read_trace, replace_trace
@@ -47,7 +48,7 @@ PATIENCE_S = 1  # for an idle page. Each wait that is meant to fail costs all of
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 
 # Full Chromium builds a window for each context, also headless.
-HEADLESS_SHELL = shutil.which("chromium-headless-shell")
+HEADLESS_SHELL = shutil.which("chromium-headless-shell") and str(TESTS / "support" / "lean-headless-shell")
 if HEADLESS_SHELL and os.environ.get("WELLWORN_BROWSER") == HEADLESS_SHELL:  # a worker inherits what is set below
     del os.environ["WELLWORN_BROWSER"]
 FULL_BROWSER = installed_browser()

@@ -17,4 +17,5 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session", autouse=True)
 def _quick_starts(tmp_path_factory):
     os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("node"))  # or the driver compiles itself each time
+    os.environ.setdefault("NODE_OPTIONS", "--max-semi-space-size=64")  # fewer collections while it loads
     os.environ.pop("NODE_EXTRA_CA_CERTS", None)  # the driver would parse them at each start; the tests bring their own
