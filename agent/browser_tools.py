@@ -26,6 +26,7 @@ from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.target import Target
 
 REF = text("The element's ref, such as e12.", pattern=r"^e\d+$")
+WRITES = {"writes": {"type": "boolean", "description": "This action makes the workflow's write."}}
 _KEYS = (  # none of them reaches the clipboard
     r"^((Shift\+)?(Enter|Escape|Tab|Space|Backspace|Delete|Home|End|Arrow(Up|Down|Left|Right)|Page(Up|Down))"
     r"|Control\+(Enter|s))$"
@@ -60,8 +61,7 @@ class BrowserTools:
     _sign_in_fields: set[tuple[str, str]] = field(default_factory=set)  # the fields that were given a secret
 
     def tools(self) -> list[Tool]:
-        due = {"writes": {"type": "boolean", "description": "This action makes the workflow's write."}}
-        return browser_tools(lambda name: getattr(self, name), due if self.write else {}, can_keep=bool(self.keep))
+        return browser_tools(lambda name: getattr(self, name), WRITES if self.write else {}, can_keep=bool(self.keep))
 
     async def open(self, url: str) -> Outcome:
         address = urljoin(self.executor.outline.url or self.executor.session.workflow.site, url)

@@ -1,12 +1,16 @@
 """What the agent may do, and which model it asks. This module imports quickly, unlike the model's SDK."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wellworn.agent.tools import Tool
+
 DEFAULT_MODEL = "claude-sonnet-5-6"
 NO_KEY = "The agent needs a model, and ANTHROPIC_API_KEY is not set."
+# An agent that calls the tools from outside. It is given its rules and its task, and returns why it stopped short.
+Caller = Callable[[str, str, Sequence[Tool]], Awaitable[str | None]]
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class AgentSettings:
     origins: tuple[str, ...] = ()  # the sites allowed besides the task's own
     home: Path | None = None  # the folder with the notes and workflows for the agent; None is the user's own
     on_call: Callable[[str, bool], None] = lambda words, has_worked: None
+    caller: Caller | None = None  # works in place of the model
 
     @property
     def has_key(self) -> bool:

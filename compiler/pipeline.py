@@ -44,6 +44,7 @@ class _Options:
     ask: Ask
     proposes_parameters: bool
     may_only_look: bool = False
+    is_a_part: bool = False
 
     def name_for(self, sentence: str) -> str:
         return self.name or naming.name_for(sentence)
@@ -57,15 +58,19 @@ def compile_trace(
     direct: bool = True,
     ask: Ask = nobody,
     may_only_look: bool = False,
+    is_a_part: bool = False,
 ) -> Compiled:
-    """Compiles one recording. Without `direct`, the links and searches at the start are kept as recorded."""
+    """Compiles one recording. Without `direct`, the links and searches at the start are kept as recorded.
+
+    With `is_a_part`, the task writes or reads elsewhere, so the last click need not be its purpose.
+    """
     ask = chosen.with_answers(trace.choices, ask)
     options = _Options(name, outputs or {}, direct, ask, proposes_parameters=not marks.names_all_parameters(trace))
     try:
         trace = marks.as_meant(trace)
         if uses.uses_of(trace):
             return _compile_with_uses(trace, replace(options, proposes_parameters=False))
-        return _compile_actions(trace, replace(options, may_only_look=may_only_look))
+        return _compile_actions(trace, replace(options, may_only_look=may_only_look, is_a_part=is_a_part))
     except BadInput:
         raise
     except ValueError as error:  # from a parser, or from the workflow's own checks
@@ -94,7 +99,7 @@ def _compile_actions(trace: Trace, options: _Options) -> Compiled:
     boxes.find_booleans(line, flow)
     gestures.fold_into_values(line)
     has_outputs = _has_outputs(line, options)
-    requests.label_calls(line, has_outputs=has_outputs)
+    requests.label_calls(line, has_outputs=has_outputs, is_a_part=options.is_a_part)
     with line.leaving_out("it missed, and was repeated"):
         cleanup.drop_missed_clicks(line)
     with line.leaving_out("the form was refused, and sent again"):
@@ -104,7 +109,8 @@ def _compile_actions(trace: Trace, options: _Options) -> Compiled:
         cleanup.drop_noise(line)
     signed_in = find_logins(line, flow)
     if login := signed_in.moves:
-        requests.label_calls(line, has_outputs=has_outputs)  # what follows a login is how the page loads
+        # What follows a login is how the page loads.
+        requests.label_calls(line, has_outputs=has_outputs, is_a_part=options.is_a_part)
 
     # What the task reads, and which moves it does not need.
     returned = reads.add_outputs(line, flow, options.outputs)

@@ -55,6 +55,7 @@ class Entry(Write):
     loop_item: str | None = None  # a digest of the `once_per` name of the item that the write is for
     seals: dict[str, str] = {}  # of the row's secrets; see library/seals.py
     caveat: str = ""  # why a passing proof would not be enough
+    moved_proofs: list[tuple[str, str]] = []  # a check of the workflow and the one that was used instead, as JSON
 
     @classmethod
     def from_stored(cls, text: str) -> Self:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from wellworn.core.result import StepRecord
@@ -12,6 +13,7 @@ from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.request import origin
 from wellworn.core.workflow.step_kinds import ForEach, kind_of_step
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.replayer.blocks import Block, Loop
 from wellworn.replayer.items import Item, Round, rounds_due
 from wellworn.replayer.login import MOST_LOGINS, SignIn
 from wellworn.replayer.session import Session
@@ -35,7 +37,9 @@ class Runner:
         self.session = session
         self.file = file
         self.records: list[StepRecord] = []
-        self.at = 0  # the index of the current top-level step; after the last step for `final`
+        self.blocks = [Block(session.workflow.steps, session.workflow.steps)]  # from the outside in
+        self.mended: dict[int, list[Step]] = {}  # the steps to do in place of a block's own, by the `id` of those
+        self.after_block: Callable[[Block], Awaitable[None]] | None = None  # after each round, and each side
         self.possible_writes: list[Step] = []  # the steps with `may_write` that were done
         self._hooks = hooks
         self._started = time.monotonic()
@@ -43,8 +47,20 @@ class Runner:
             session, self._do, hooks.before_login, hooks.after_login, hooks.trusts_session, hooks.on_guest_page
         )
 
+    @property
+    def at(self) -> int:
+        """The index of the current top-level step. It is after the last step for `final`."""
+        return self.blocks[0].at
+
     async def run(self) -> None:
         """Returns if every step and check passed, and raises RunStopped otherwise."""
+        try:
+            await self.start()
+        finally:
+            await self.leave_blocks()
+
+    async def start(self) -> None:
+        """Like `run`, but a stop leaves `blocks` as they are, for `go_on`. Call `leave_blocks` in the end."""
         after_opening = 1 if self.session.workflow.steps[0].open else 0
         await self._enter()
         restarts = 0  # a proof's page may ask for a login that the task's pages do not
@@ -62,16 +78,22 @@ class Runner:
     def _may_have_written(self) -> bool:
         """What a page sends while it is only opened, it sends again after any login."""
         session, acted = self.session, self.session.actions.acted
-        has_only_opened = self.at <= 1 and (acted is None or acted.open is not None)
+        is_at_the_start = len(self.blocks) == 1 and self.at <= 1
+        has_only_opened = is_at_the_start and (acted is None or acted.open is not None)
         return bool(session.log.entries or self.possible_writes or (session.guard.carrier and not has_only_opened))
 
     async def go_on(self, start: int) -> None:
-        """Does the steps from index `start`, and then the final checks."""
-        steps = self.session.workflow.steps
-        for self.at in range(start, len(steps)):
-            await self._do_at(steps, self.at, is_last_round=True)
-        self.at = len(steps)
+        """Does the innermost block from index `start`, then all that follows it, and then the final checks."""
+        self.blocks[-1].at = start
+        while len(self.blocks) > 1:
+            await self._finish_block()
+            self.blocks[-1].at += 1
+        await self._do_rest(self.blocks[0])
         await self._check_final()
+
+    async def leave_blocks(self) -> None:
+        while len(self.blocks) > 1:
+            await self._leave_block()
 
     async def sign_in(self) -> None:
         """Opens the first page, signed in."""
@@ -83,13 +105,14 @@ class Runner:
         await self._sign_in.after_opening(opening)
 
     async def _enter(self) -> None:
-        self.at = 0
+        self.blocks[0].at = 0
         await self.sign_in()
         first = self.session.workflow.steps[0]
         if first.open:
             await self.session.finder.verify(first.after)
 
     async def _start_again(self) -> None:
+        await self.leave_blocks()
         await self.session.writer.baselines.drop()
         self.session.sides.clear()
         self.session.items_done_before = 0
@@ -97,50 +120,77 @@ class Runner:
         await self.session.finder.tabs.switch(1)
         await self._enter()
 
-    async def _do_at(self, steps: list[Step], at: int, *, is_last_round: bool) -> None:
-        if write := _coming_write(steps[at : at + LOOK_AHEAD]):
-            self.session.writer.look_ahead(self.session.plan.of_step(write).proof_in(is_last_round=is_last_round))
-        await self._do(steps[at], is_last_round=is_last_round)
+    async def _do_rest(self, block: Block) -> None:
+        session, is_last_round = self.session, block.is_last_round
+        while block.at < len(block.steps):
+            if write := _coming_write(block.steps[block.at : block.at + LOOK_AHEAD]):
+                session.writer.look_ahead(session.plan.of_step(write).proof_in(is_last_round=is_last_round))
+            await self._do(block.steps[block.at])
+            block.at += 1
 
-    async def _do(self, step: Step, *, is_last_round: bool = True) -> bool:
-        """Does one step. False if it was skipped. `is_last_round` applies to all loops around the step."""
+    async def _do(self, step: Step) -> bool:
+        """Does one step of the innermost block, with the steps inside it. False if it was skipped."""
         kind = kind_of_step(step)
         if isinstance(kind, ForEach):
-            await self._loop(step, kind, is_last_round)
+            await self._loop(step, kind)
             return True
-        was_done = await self._record(step, step, is_last_round=is_last_round)
+        was_done = await self._record(step, step, is_last_round=self.blocks[-1].is_last_round)
         if step.if_:
-            await self._do_all(step.blocks[self.session.sides[-1][1]], is_last_round)
+            self._begin_block(step.blocks[self.session.sides[-1][1]], step)
+            await self._finish_block()
         return was_done
 
-    async def _do_all(self, steps: list[Step], is_last_round: bool) -> None:
-        for at in range(len(steps)):
-            await self._do_at(steps, at, is_last_round=is_last_round)
-
-    async def _loop(self, step: Step, loop: ForEach, is_last_round: bool) -> None:
-        session = self.session
-        given = session.values[loop.items]
-        items: Sequence[Item] = [given] if isinstance(given, str) else given
-        if not (loop.once_per and session.settings.remembers_items):
-            return await self._do_rounds(loop, [Round(item) for item in items], is_last_round)
-        ledger = session.log.ledger
-        async with ledger.turn(f"items of {session.workflow.name} on {session.workflow.site}"):
+    async def _loop(self, step: Step, each: ForEach) -> None:
+        async with AsyncExitStack() as turn:
             try:
-                rounds = rounds_due(loop, items, session.values, ledger.earlier_items())
+                rounds = await self._rounds(each, turn)
             except RunStopped as stop:
                 stop.part = step
                 raise
-            session.items_done_before += len(items) - len(rounds)
-            return await self._do_rounds(loop, rounds, is_last_round)
+            if not rounds:
+                return
+            self._begin_block(step.steps, step, Loop(each.name, rounds, self.session.log.loop_item, turn.pop_all()))
+        await self._finish_block()
 
-    async def _do_rounds(self, loop: ForEach, rounds: list[Round], is_last_round: bool) -> None:
-        log = self.session.log
-        outer_item = log.loop_item
-        for number, one in enumerate(rounds, 1):
-            self.session.values.set_item(loop.name, one.item)
-            log.loop_item = one.key or outer_item
-            await self._do_all(loop.steps, is_last_round and number == len(rounds))
-        log.loop_item = outer_item
+    async def _rounds(self, each: ForEach, turn: AsyncExitStack) -> list[Round]:
+        session = self.session
+        given = session.values[each.items]
+        items: Sequence[Item] = [given] if isinstance(given, str) else given
+        if not (each.once_per and session.settings.remembers_items):
+            return [Round(item) for item in items]
+        ledger = session.log.ledger
+        await turn.enter_async_context(ledger.turn(f"items of {session.workflow.name} on {session.workflow.site}"))
+        rounds = rounds_due(each, items, session.values, ledger.earlier_items())
+        session.items_done_before += len(items) - len(rounds)
+        return rounds
+
+    def _begin_block(self, written: list[Step], owner: Step | None, loop: Loop | None = None) -> None:
+        """With a loop, begins its next round."""
+        session, is_last_round = self.session, self.blocks[-1].is_last_round
+        if loop:
+            this = loop.rounds_left.pop(0)
+            session.values.set_item(loop.name, this.item)
+            session.log.loop_item = this.key or loop.outer_item
+            is_last_round &= not loop.rounds_left
+        steps = self.mended.get(id(written), written)
+        self.blocks.append(Block(written, steps, owner, is_last_round, len(session.log.entries), loop))
+
+    async def _finish_block(self) -> None:
+        """Does the rest of the innermost block, and the further rounds of its loop."""
+        while True:
+            block = self.blocks[-1]
+            await self._do_rest(block)
+            if self.after_block:
+                await self.after_block(block)
+            if not (block.loop and block.loop.rounds_left):
+                return await self._leave_block()
+            self.blocks.pop()
+            self._begin_block(block.written, block.owner, block.loop)
+
+    async def _leave_block(self) -> None:
+        if loop := self.blocks.pop().loop:
+            self.session.log.loop_item = loop.outer_item
+            await loop.turn.aclose()
 
     async def _record(self, written: Step, step: Step, *, is_last_round: bool) -> bool:
         """Performs `step`, and records it at the line of `written`."""

@@ -28,13 +28,13 @@ WRITE, BLOCKED = "it is a write", "it stays blocked"
 _BRINGS_WHAT_IS_NEXT = Ruling("read", overruling.BRINGS_WHAT_IS_NEXT, is_sure=False)
 
 
-def label_calls(line: Timeline, *, has_outputs: bool) -> None:
+def label_calls(line: Timeline, *, has_outputs: bool, is_a_part: bool = False) -> None:
     """May be called again once the login is known. A request that is settled keeps its label."""
     labeller = _Labeller(line, has_outputs)
     for move in line.moves:
         labeller.label(move)
-    label_gets(line, has_outputs=has_outputs)
-    if not has_outputs and not any(move.writes or move.downloads for move in line.moves):
+    label_gets(line, has_outputs=has_outputs, is_a_part=is_a_part)
+    if not (has_outputs or is_a_part) and not any(move.writes or move.downloads for move in line.moves):
         overruling.take_last_for_the_write(line)
     overruling.keep_apart_from_writes(line)
     for call in line.calls:

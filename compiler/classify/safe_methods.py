@@ -17,9 +17,9 @@ _SIGNATURES = {"confirm", "csrf", "xsrf", "nonce", "wpnonce", "sesskey", "token"
 _SUSPECT = DESTROYING | {"save", "send", "update", "approve", "archive"}
 
 
-def label_gets(line: Timeline, *, has_outputs: bool) -> None:
+def label_gets(line: Timeline, *, has_outputs: bool, is_a_part: bool) -> None:
     _label_loads(line, has_outputs)
-    _label_writes(line, has_outputs)
+    _label_writes(line, has_outputs or is_a_part)
 
 
 def _label_loads(line: Timeline, has_outputs: bool) -> None:
@@ -40,8 +40,8 @@ def _scripted(calls: list[RecordedRequest]) -> dict[Address, list[RecordedReques
     return by_address
 
 
-def _label_writes(line: Timeline, has_outputs: bool) -> None:
-    has_a_purpose = has_outputs or any(move.writes or move.downloads for move in line.moves)
+def _label_writes(line: Timeline, has_a_purpose: bool) -> None:
+    has_a_purpose = has_a_purpose or any(move.writes or move.downloads for move in line.moves)
     for move in reversed(line.moves):
         own = _own_get(move) if _may_write_by_get(move) else None
         if own and (why := _why_it_writes(line, move, own, has_a_purpose)):

@@ -19,6 +19,7 @@ from wellworn.engine.running.attempt import Attempt
 from wellworn.library.database import open_database
 from wellworn.library.home import open_home
 from wellworn.library.notes.site_notes import notes_for
+from wellworn.recorder.journal import Journal
 from wellworn.recorder.recorder import Recorder
 from wellworn.replayer.session import Session
 
@@ -46,7 +47,7 @@ def task_of(attempt: Attempt) -> str:
 @asynccontextmanager
 async def on_live_page(
     attempt: Attempt, settings: AgentSettings, trace: Path, rules: WriteRules
-) -> AsyncIterator[Executor]:
+) -> AsyncIterator[tuple[Executor, Journal]]:
     """Attaches the recorder and the agent's policy to a replay's session."""
     session, job = attempt.session, attempt.job
     known = {name: value for name, value in session.values.items() if isinstance(value, str)}
@@ -58,7 +59,8 @@ async def on_live_page(
     try:
         await recorder.attach(attempt.context)
         recorder.follow(page)
-        yield executor_for(session, recorder, replace(settings, home=attempt.home), origins_of(job.workflow), rules)
+        settings = replace(settings, home=attempt.home)
+        yield executor_for(session, recorder, settings, origins_of(job.workflow), rules), recorder.journal
     finally:
         await recorder.finish()
 
@@ -73,9 +75,11 @@ async def opening_words(executor: Executor, task: str) -> str:
 
 async def let_work(executor: Executor, system: str, task: str, tools: Sequence[Tool], spent: Spent) -> str | None:
     """Runs the agent's loop, and adds the cost to `spent`. Returns why the loop stopped, or None if a tool ended it."""
+    settings, told = executor.policy.settings, await opening_words(executor, task)
+    if settings.caller:
+        return await settings.caller(system, told, tools)
     from wellworn.agent.loop import work
     from wellworn.agent.model import Model
 
-    settings, told = executor.policy.settings, await opening_words(executor, task)
     async with Model(settings, spent) as model:
         return await work(model, system, told, tools, settings.limits, executor.talk)

@@ -22,7 +22,7 @@ from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.proof import ProofContext
-from wellworn.replayer.writes.state import PersonSaid, ProofHeld, settle, settle_by_proof
+from wellworn.replayer.writes.state import PersonSaid, ProofHeld, as_counted, settle, settle_by_proof
 
 _KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens", "way")
 
@@ -73,7 +73,7 @@ class Settler:
         write = plan.named(entry.write)
         if write is None:
             return entry.caveat or "the agent made it, and no workflow has a proof of it"
-        checks = write.proof_in(is_last_round=entry.is_last_round)
+        checks = as_counted(write.proof_in(is_last_round=entry.is_last_round), entry)
         if not (checks or correction) or entry.state != "sent":
             return "the workflow has no proof of it"
         if entry.caveat:

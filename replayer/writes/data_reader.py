@@ -29,6 +29,7 @@ from wellworn.replayer.writes.side_tab import SideTab
 
 MOST_PAGES = 500
 _LACKS_A_CREDENTIAL = (401, 403, 419)
+_HAS_MOVED = (404, 405, 410)
 
 
 @dataclass
@@ -169,7 +170,10 @@ def _data_of(reply: WireReply) -> Any:
     if reply.is_cut:
         raise RunStopped("unreachable", f"Cannot ask the backend at {place}: its reply was cut off.")
     if not 200 <= reply.status < 300:
-        raise RunStopped("unreachable", f"The backend at {place} answered {reply.status}.")
+        raise RunStopped(
+            "changed" if reply.status in _HAS_MOVED else "unreachable",
+            f"The backend at {place} answered {reply.status}.",
+        )
     try:
         if reply.is_html and reply.body.lstrip().startswith(b"<"):
             raise ValueError("it is a page")

@@ -75,6 +75,14 @@ def settle_by_proof(
     return proved
 
 
+def as_counted(checks: list[Check], entry: Entry) -> list[Check]:
+    """The write's proof, on the lists that its baseline was read from. A takeover may have found a list elsewhere."""
+    for was, now in entry.moved_proofs:
+        old, new = Check.model_validate_json(was), Check.model_validate_json(now)
+        checks = [new if check == old else check for check in checks]
+    return checks
+
+
 def kind_of_proof(checks: Sequence[Check]) -> ProofKind:
     return "backend" if any(check.backend for check in checks) else "fresh page"
 
@@ -113,6 +121,7 @@ class WriteLog:
     ledger: Ledger
     entries: list[Entry] = field(default_factory=list)
     loop_item: str | None = None  # the item that the next writes are made for
+    moved_proofs: list[tuple[str, str]] = field(default_factory=list)  # as in an `Entry`
 
     @property
     def next_number(self) -> int:
@@ -121,6 +130,7 @@ class WriteLog:
     def enter(self, entry: Entry, request: str | None, *, at_most_once: bool) -> None:
         """Saves the write in the ledger. Send the write only after this returns. Raises OSError on failure."""
         entry.request = entry.request or request
+        entry.moved_proofs = list(self.moved_proofs)
         entry.at_most_once = at_most_once and all(one.at_most_once for one in self.entries)
         self.ledger.record(entry)
         if not any(one is entry for one in self.entries):

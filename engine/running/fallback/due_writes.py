@@ -10,11 +10,13 @@ from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import holds, readings
-from wellworn.core.workflow.model import HERE, Check, Sends, Step, walk
+from wellworn.core.workflow.model import Check, Sends, Step, walk
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.core.workflow.walk import names_in, templates
 from wellworn.engine.running.attempt import Attempt
+from wellworn.engine.running.fallback.revision import with_step
+from wellworn.engine.running.fallback.unread_proofs import can_be_read_now
 from wellworn.replayer.writes.proof import ProofContext
 from wellworn.replayer.writes.state import SiteAccepted
 
@@ -26,44 +28,53 @@ def unbound_checks(write: Step) -> list[Check]:
     return [check for check in write.before if names_in(check) - names_in(write.sends)]
 
 
+def as_write(action: Step, write: Step) -> Step:
+    """The action in the place of a write. It keeps all that guards and proves that write."""
+    keys = ["irreversible", "sends", "proof", "ids", "within", "untouched", "confirmed_by", "usual_complaints"]
+    keys += ["fresh_form", "unless"] if action.target else []
+    return action.model_copy(update={key: getattr(write, key) for key in keys})
+
+
 @dataclass
 class DueWrites:
     attempt: Attempt
     rerouted: list[Step] = field(default_factory=list)  # the writes that went to another address
     supplied: list[str] = field(default_factory=list)  # grows as the agent types
     _watched: tuple[list[Check], ProofContext] | None = None  # the next write's proof, with its counts at the handover
+    _is_blind: bool = False  # that proof could not be read
     _making: Step | None = None
     _extras: list[tuple[UnlistedWrite, Entry]] = field(default_factory=list)
 
-    async def read_baseline(self, position: int) -> str | None:
-        """Reads the next write's baseline. Returns why no write could be proved, if that is already known."""
+    async def watch(self, checks: list[Check]) -> None:
+        """Reads the baseline of the next write, to notice if something else makes that write."""
         session = self.attempt.session
-        due = next((step for step in session.workflow.steps[position:] if step.irreversible), None)
-        checks = session.plan.of_step(due).proof if due else []
-        if names_in(checks) <= session.values.keys() and all(check.load != HERE for check in checks):
-            try:
-                counts = await session.prover.baseline(checks, "")
-            except RunStopped as stop:
-                return f"the workflow's proof cannot be read. {stop.message}"
+        self._watched, self._is_blind = None, False
+        if not can_be_read_now(checks, session):
+            return
+        try:
+            counts = await session.prover.baseline(checks, "")
+        except RunStopped as stop:
+            if stop.cause == "no_match":
+                raise
+            self._is_blind = True
+        else:
             if any(count is not None for count in counts):
                 self._watched = checks, ProofContext(baseline=counts)
-        return None
 
-    async def make(self, at: int, action: Step) -> None:
-        """Performs the agent's action as the write step at `at`. The step keeps its request and its proof."""
-        session, workflow = self.attempt.session, self.attempt.job.workflow
-        write = workflow.steps[at]
-        kept = {"irreversible": write.irreversible, "sends": write.sends, "proof": write.proof}
-        step = action.model_copy(update=kept | {"before": unbound_checks(write)})
+    async def make(self, write: Step, action: Step) -> None:
+        """Performs the agent's action as this write of the innermost block."""
+        session, block = self.attempt.session, self.attempt.replay.blocks[-1]
+        workflow = session.workflow
+        step = as_write(action, write).model_copy(update={"before": unbound_checks(write)})
         if self._extras and self._watched and await session.prover.has_moved(*self._watched):
             raise RunStopped("unproved", "A write that the workflow does not know has changed the site's records.")
         if not session.log.entries and not self.attempt.job.may_write(write):
             raise RunStopped("interrupted", "The write was not confirmed.")
-        session.revise(workflow.model_copy(update={"steps": [*workflow.steps[:at], step, *workflow.steps[at + 1 :]]}))
+        session.revise(with_step(workflow, write, step))
         self._making = write
         session.finder.has_strayed = True
         try:
-            await session.perform(step)
+            await session.perform(step, is_last_round=block.is_last_round)
         finally:
             self._making = None
             session.revise(workflow)
@@ -108,6 +119,8 @@ class DueWrites:
         session = self.attempt.session
         if self._making:
             return None if self._is_rerouted(request) else "it does not carry the values of the workflow's write"
+        if self._is_blind:
+            return "the workflow's proof cannot be read, so nothing would show what this write does"
         alike = [
             write.id for write in session.plan if names_in(write.step.sends) and self._carries(request, write.step)
         ]
@@ -122,7 +135,7 @@ class DueWrites:
 
         The guard checks only the fields that the workflow names.
         """
-        policy, workflow = self.attempt.session.guard.policy, self.attempt.job.workflow
+        policy, workflow = self.attempt.session.guard.policy, self.attempt.session.workflow
         values = self.attempt.session.values
         named = [sends.fields for sends in policy.due if policy.as_write(request, sends).is_exact]
         if not (named or policy.is_background(request)):

@@ -32,7 +32,7 @@ async def look_for_record(attempt: Attempt, settings: AgentSettings, stop: RunSt
         raise stop
     handover.why = stop.message
     session.guard.end_writing()
-    async with on_live_page(attempt, settings, handover.trace, DueWrites(attempt)) as executor:
+    async with on_live_page(attempt, settings, handover.trace, DueWrites(attempt)) as (executor, _):
         executor.policy.end_writing()
         browser_tools = BrowserTools(executor, session.workflow.secrets)
         search = Pointing(executor, listed[0], entry, browser_tools.supplied)

@@ -1,174 +1,145 @@
 """Builds the repaired workflow from the steps that still worked and the agent's compiled actions."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from copy import deepcopy
 from pathlib import Path
 
 from wellworn.agent.executor import Executor
-from wellworn.compiler import compile_trace
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_beside
-from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.result import Heal
-from wellworn.core.run_errors import RunStopped
-from wellworn.core.trace import Action, Claim, Event, Frame, Page, Request, Signal, Trace, read_trace
-from wellworn.core.workflow import template, workflow_file
+from wellworn.core.trace import Signal, read_trace
+from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.compare import breaches
 from wellworn.core.workflow.model import Check, Login, Step, Workflow, walk
 from wellworn.core.workflow.patch import revised, with_heals
-from wellworn.core.workflow.request import Outgoing, url_matches
-from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.template import RunValues
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.preparing.workflow_files import repair_path
 from wellworn.engine.running.attempt import Attempt
-from wellworn.engine.running.fallback.due_writes import DueWrites, unbound_checks
+from wellworn.engine.running.fallback.progress import Progress
+from wellworn.engine.running.fallback.revision import replaced, with_blocks
+from wellworn.engine.running.fallback.stretches import Stretch
+from wellworn.recorder.journal import Journal
+from wellworn.replayer.blocks import Block
 
 
-@dataclass
-class _Stretch:
-    """A period in which the agent acted."""
-
-    url: str
-    start: float
-    end: float = 0
-    write: Step | None = None  # the workflow's write, if the period's last action made it
-
-
-@dataclass
 class Repair:
-    attempt: Attempt
-    writes: DueWrites
-    position: int = 0  # of the first step that is not done
-    is_in_login: bool = False
-    _parts: list[Step | _Stretch] = field(default_factory=list)
-    _blocked: int = 0
+    """Keeps two versions. The file gets all that the agent did, and the running workflow only what weakens nothing."""
 
-    def note_stop(self, stop: RunStopped) -> None:
-        """Notes where the replay stopped. A step whose action was performed is kept, without the parts that failed."""
-        session, steps, at = self.attempt.session, self.attempt.job.workflow.steps, self.attempt.replay.at
-        self.is_in_login = stop.part is not None and (self.attempt.job.file.place_of(stop.part) or [""])[0] == "login"
-        if self.is_in_login:
-            self._parts, self.position = [], 0
+    def __init__(self, attempt: Attempt, executor: Executor, journal: Journal, trace: Path) -> None:
+        self._attempt, self._executor, self._journal, self._trace = attempt, executor, journal, trace
+        self._running = attempt.job.workflow.model_copy()  # its blocks are in the runner's `mended`
+        self._for_file = attempt.job.workflow.model_copy()
+        self._blocks_for_file: dict[int, list[Step]] = {}
+        self._open: dict[Block, Progress] = {}
+        self._is_whole = True  # all that the agent did could be compiled
+
+    def follow(self, progress: Progress) -> None:
+        self._open[progress.block] = progress
+
+    def progress_in(self, block: Block) -> Progress:
+        return self._open.setdefault(block, Progress(block))
+
+    def begin_stretch(self, progress: Progress) -> Stretch:
+        session, job = self._attempt.session, self._attempt.job
+        self._journal.add(start := Signal(kind="turn"))
+        looped = {block.owner.each for block in self._attempt.replay.blocks if block.owner}
+        known = job.params | {name: value for name, value in session.values.items() if isinstance(value, str)}
+        params = job.masker.data({name: known[name] for name in known.keys() - looped - job.secrets.keys()})
+        values = RunValues(session.values, deepcopy(session.values.ids))
+        progress.parts.append(stretch := Stretch(session.finder.tabs.page.url, start.time, values, params))
+        return stretch
+
+    def end_stretch(self, stretch: Stretch) -> None:
+        self._journal.add(end := Signal(kind="turn"))
+        stretch.end = end.time
+
+    def move_proof(self, write: Step, old: Check, new: Check) -> None:
+        """From now on, this write of the innermost block is proved by `new`."""
+        replay, block = self._attempt.replay, self._attempt.replay.blocks[-1]
+
+        def moved(checks: list[Check]) -> list[Check]:
+            return [new if check == old else check for check in checks]
+
+        self._running.final = self._for_file.final = moved(self._running.final)
+        if isinstance(write.proof, list):
+            block.steps = replaced(block.steps, write, write.model_copy(update={"proof": moved(write.proof)}))
+            replay.mended[id(block.written)] = block.steps
+        replay.session.revise(with_blocks(self._running, replay.mended))
+        was, now = (check.model_dump_json(exclude_defaults=True) for check in (old, new))
+        replay.session.log.moved_proofs.append((was, now))
+
+    async def close(self, block: Block) -> None:
+        """Repairs a block that is done. The further rounds of a loop then need no agent."""
+        if block not in self._open:
             return
-        has_acted = at == len(steps) or any(stop.part is check for check in steps[at].after)
-        is_in_doubt = has_acted and (at == len(steps) or _takes(steps[at]))
-        while is_in_doubt and at > self.position and _takes(steps[at - 1]):
-            at -= 1  # what was read from a page that then failed its check must be read again
-        self._parts += steps[self.position : at]
-        self.position = max(at, self.position)
-        if is_in_doubt:
+        replay = self._attempt.replay
+        try:
+            steps = self._blocks_for_file[id(block.written)] = await self._steps_of(self._open.pop(block))
+        except BadInput:
+            self._is_whole = False
             return
-        if has_acted:
-            self._parts.append(steps[at].model_copy(update={"after": []}))
-            self.position = at + 1
-        elif session.actions.acted is steps[at] and len(session.guard.blocked) == self._blocked:
-            no_write: dict[str, object] = {"irreversible": None, "sends": [], "proof": None, "after": []}
-            self._parts.append(steps[at].model_copy(update=no_write))  # it led to another page; the write is still due
+        self._running.fingerprints = self._for_file.fingerprints
+        workflow = with_blocks(self._running, replay.mended | {id(block.written): steps})
+        if block.owner and not (self._executor.policy.was_breached or breaches(replay.session.workflow, workflow)):
+            replay.mended[id(block.written)] = steps
+            replay.session.revise(workflow)
 
-    def note_end(self) -> None:
-        self._parts += self.attempt.job.workflow.steps[self.position :]
-
-    def begin_stretch(self, executor: Executor) -> None:
-        executor.policy.witness(start := Signal(kind="turn"))
-        self._parts.append(_Stretch(executor.session.finder.tabs.page.url, start.time))
-
-    def end_stretch(self, executor: Executor, position: int, write: Step | None = None) -> None:
-        executor.policy.witness(end := Signal(kind="turn"))
-        stretch = self._parts[-1]
-        assert isinstance(stretch, _Stretch)
-        stretch.end, stretch.write = end.time, write
-        self.position, self._blocked = position, len(executor.session.guard.blocked)
-
-    def write(self, trace: Path) -> str:
-        """Writes the candidate beside the original. Returns its path."""
-        old, recorded = self.attempt.job.workflow, read_trace(trace)
-        new = old.model_copy(update={"steps": []})
-        for part in self._parts:
-            if isinstance(part, Step):
-                new.steps.append(part)
-            elif compiled := self._compiled(recorded, part):
-                self._take_in(new, compiled, part)
-                if part.write:
-                    self._restore(compiled, part.write, _last_acted_on(recorded, part))
-        used = {str(step.target) for step in walk([*new.steps, *(new.login.steps if new.login else [])])}
+    async def write(self) -> str | None:
+        """Writes the candidate beside the original, and returns its path. A session that broke a rule leaves none."""
+        await self.close(self._attempt.replay.blocks[0])
+        if self._executor.policy.was_breached or not self._is_whole:
+            return None
+        new = with_blocks(self._for_file, self._blocks_for_file)
+        used = {str(step.target) for step in walk([*new.steps, *new.login_steps])}
         new.fingerprints = {key: one for key, one in new.fingerprints.items() if key.split(" at /")[0] in used}
-        return write_candidate(self.attempt, new)
-
-    def _compiled(self, recorded: Trace, stretch: _Stretch) -> Workflow | None:
-        events: list[Event] = [
-            event
-            for event in recorded.events
-            if stretch.start < event.time <= stretch.end
-            or (isinstance(event, Page | Frame) and event.time <= stretch.end)
-            if not isinstance(event, Claim) and not self._is_known_draft(event)
-        ]
-        with suppress(BadInput):  # the agent did nothing in this stretch
-            header = recorded.header.model_copy(update={"url": stretch.url})
-            return compile_trace(Trace(header, events), direct=False).workflow  # it starts on a filled page
-        if stretch.write:
-            raise BadInput("The agent's write could not be compiled.")
+        with suppress(BadInput):  # the task is done, and must not fail for its repair
+            return write_candidate(self._attempt, new)
         return None
 
-    def _is_known_draft(self, event: Event) -> bool:
-        """Whether the event is a known background request. The stretch may lack the typing that shows it is a draft."""
-        if not isinstance(event, Request):
-            return False
-        return self.attempt.session.guard.policy.is_background(Outgoing(event.method, event.url, event.fields))
+    async def _steps_of(self, progress: Progress) -> list[Step]:
+        await self._executor.catch_up()
+        self._journal.flush()
+        recorded, steps = read_trace(self._trace), []
+        progress.advance_to(len(progress.steps))
+        for part in progress.parts:
+            if isinstance(part, Step):
+                steps.append(part)
+            elif compiled := part.compiled(recorded, self._attempt.session.guard.policy):
+                self._take_in(steps, compiled, part, is_the_start=not (steps or progress.block.owner))
+        first = progress.block.written[0]
+        if first.open and not progress.block.owner and not (steps and steps[0].open):
+            steps.insert(0, first)  # the login led to the first page by itself, and a saved session would not
+        return steps
 
-    def _take_in(self, new: Workflow, compiled: Workflow, stretch: _Stretch) -> None:
-        opening, *steps = compiled.steps
-        address = opening.open or ""
-        is_there = url_matches(address, new.site, self.attempt.session.values, stretch.url)
-        if not (is_there and address.count("=") == stretch.url.count("=")):
-            steps.insert(0, opening)
-        only_signs_in = not compiled.writes and names_in(steps) & set(compiled.secrets) - names_in(self._old_steps)
+    def _take_in(self, steps: list[Step], compiled: Workflow, stretch: Stretch, *, is_the_start: bool) -> None:
+        new, (opening, *added) = self._for_file, compiled.steps
+        if not stretch.begins_at(opening, new.site):
+            added.insert(0, opening)
+        only_signs_in = not compiled.writes and names_in(added) & set(compiled.secrets) - names_in(new.steps)
         if compiled.login or only_signs_in:
-            new.login = _login(new.login, compiled, steps)
+            new.login = _login(new.login, compiled, added)
         if not only_signs_in:
-            if steps and steps[0].open and new.steps and new.steps[-1].open:
-                new.steps.pop()
-            new.steps += steps if new.steps or (steps and steps[0].open) else [opening, *steps]
+            opens = bool(added and added[0].open)
+            if opens and steps and steps[-1].open:
+                steps.pop()
+            steps += [opening, *added] if is_the_start and not opens else added
             new.reads = [*new.reads, *(one for one in compiled.reads if one not in new.reads)]
-        for write in compiled.writes:
-            write.proof = "final"
         new.background = [*new.background, *(one for one in compiled.background if one not in new.background)]
         new.interruptions = [*new.interruptions, *(s for s in compiled.interruptions if s not in new.interruptions)]
         new.fingerprints = new.fingerprints | compiled.fingerprints
 
-    def _restore(self, compiled: Workflow, old: Step, page: Snapshot | None) -> None:
-        """Gives the write its old proof, the checks that still held, and its old request unless the site changed it."""
-        made = compiled.steps[-1]
-        made.irreversible, made.proof = old.irreversible, old.proof
-        kept = [check for check in old.before if check in unbound_checks(old) or self._held(check, page)]
-        made.before = [*(check for check in kept if check not in made.before), *made.before]
-        if not any(old is write for write in self.writes.rerouted):
-            made.sends = old.sends
-
-    def _held(self, check: Check, page: Snapshot | None) -> bool:
-        values = self.attempt.session.values
-        if page is None or not check.value or (node := page.find_one(parse_target(check.value), values)) is None:
-            return False
-        return template.matches(check.equals or "", values, page.value(node))
-
-    @property
-    def _old_steps(self) -> list[Step]:
-        return self.attempt.job.workflow.steps
-
-
-def _last_acted_on(recorded: Trace, stretch: _Stretch) -> Snapshot | None:
-    pages = {event.id: event for event in recorded.events if isinstance(event, Page)}
-    seen = [event.page for event in recorded.events if isinstance(event, Action) and event.time <= stretch.end]
-    return Snapshot(pages[seen[-1]].xml) if seen and seen[-1] in pages else None
-
-
-def _takes(step: Step) -> bool:
-    return bool(step.read or step.download) and not step.irreversible
-
 
 def _login(old: Login | None, compiled: Workflow, steps: list[Step]) -> Login:
+    """The first field shows that nobody is signed in, since the secret's field may be on a later page."""
+    kept = {"at": old.at, "inside": old.inside} if old else {"at": None}
     if compiled.login:
-        return compiled.login.model_copy(update={"at": old.at if old else None})
-    secret = next(step for step in steps if names_in(step) & set(compiled.secrets))
-    return Login(at=old.at if old else None, when=str(secret.target), steps=steps)
+        return compiled.login.model_copy(update=kept)
+    secret = next(at for at, step in enumerate(steps) if names_in(step) & set(compiled.secrets))
+    is_on_first_page = all(step.fill or step.select or step.check for step in steps[:secret])
+    sign = steps[secret] if is_on_first_page else next(step for step in steps if step.target)
+    return Login(when=str(sign.target), steps=steps).model_copy(update=kept)
 
 
 def write_candidate(attempt: Attempt, workflow: Workflow) -> str:

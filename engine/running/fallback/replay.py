@@ -8,23 +8,31 @@ from wellworn.engine.running.fallback.handover import Handover
 async def replay_or_hand_over(attempt: Attempt, handover: Handover) -> None:
     """Returns if the task is done, by the replay or the agent, and raises RunStopped otherwise."""
     try:
-        await attempt.replay.run()
+        await attempt.replay.start()
     except RunStopped as stop:
-        job, entries = attempt.job, attempt.session.log.entries
-        doubts = [entry for entry in entries if entry.state == "sent"]
-        is_untouched = not (entries or attempt.replay.possible_writes or attempt.session.guard.carrier)
-        if handover.may_search_first and stop.cause == "changed" and is_untouched and not stop.retryable:
-            handover.wants_search = True
-            raise
-        if not (job.agent and job.agent.has_key) or job.is_gate or job.settings.policy == "dry run":
-            raise
-        if stop.cause == "changed" and not (doubts or stop.retryable):
-            from wellworn.engine.running.fallback.takeover import take_over
+        await _hand_over(attempt, stop, handover)
+    finally:
+        await attempt.replay.leave_blocks()
 
-            await take_over(attempt, job.agent, stop, handover)
-        elif stop.cause == "unproved" and doubts == entries[-1:] and any(one.proof_failed for one in doubts):
-            from wellworn.engine.running.fallback.record_search import look_for_record
 
-            await look_for_record(attempt, job.agent, stop, handover)
-        else:
-            raise
+async def _hand_over(attempt: Attempt, stop: RunStopped, handover: Handover) -> None:
+    job, entries = attempt.job, attempt.session.log.entries
+    doubts = [entry for entry in entries if entry.state == "sent"]
+    is_untouched = not (entries or attempt.replay.possible_writes or attempt.session.guard.carrier)
+    if handover.may_search_first and stop.cause == "changed" and is_untouched and not stop.retryable:
+        handover.wants_search = True
+        raise stop
+    if not (job.agent and (job.agent.has_key or job.agent.caller)) or job.is_gate or job.settings.policy == "dry run":
+        raise stop
+    if stop.cause == "changed" and not (doubts or stop.retryable):
+        from wellworn.engine.running.fallback.takeover import take_over
+
+        await take_over(attempt, job.agent, stop, handover)
+    elif job.agent.caller:
+        raise stop  # it must hear at once that a write is in doubt
+    elif stop.cause == "unproved" and doubts == entries[-1:] and any(one.proof_failed for one in doubts):
+        from wellworn.engine.running.fallback.record_search import look_for_record
+
+        await look_for_record(attempt, job.agent, stop, handover)
+    else:
+        raise stop

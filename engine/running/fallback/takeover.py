@@ -1,32 +1,36 @@
 """The agent continues where a replay stopped. The workflow's guard, ledger and proofs still apply.
 
-The agent may navigate and make a write. It never supplies a value: for reads, downloads, loops and functions, it hands
-control back to the workflow's own steps.
+The agent may navigate, find a list, and make the next write of the block that it is in. It never supplies a value
+or chooses a side: for reads, downloads, loops, branches and functions, it hands back to the workflow's own steps.
 """
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from urllib.parse import unquote_plus
+from functools import partial
 
 from wellworn.agent.browser_tools import BrowserTools
 from wellworn.agent.executor import Executor
-from wellworn.agent.prompts import TAKING_OVER, brief
+from wellworn.agent.prompts import TAKING_OVER
 from wellworn.agent.settings import AgentSettings
 from wellworn.agent.tools import Outcome, Refusal, Tool, arguments, text
-from wellworn.core.errors import BadInput
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Claim
-from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Step, walk
+from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.walk import names_in
-from wellworn.engine.running.agent_session import GIVE_UP, let_work, on_live_page, task_of
+from wellworn.engine.running.agent_session import GIVE_UP, let_work, on_live_page
 from wellworn.engine.running.attempt import Attempt
+from wellworn.engine.running.fallback import briefing
 from wellworn.engine.running.fallback.checked_fields import CheckedFields
 from wellworn.engine.running.fallback.due_writes import DueWrites
+from wellworn.engine.running.fallback.hand_back import check_hand_back
 from wellworn.engine.running.fallback.handover import Handover
+from wellworn.engine.running.fallback.list_search import POINT, ListSearch
+from wellworn.engine.running.fallback.progress import Progress
 from wellworn.engine.running.fallback.repair import Repair
+from wellworn.engine.running.fallback.stops import Stops
+from wellworn.engine.running.fallback.unread_proofs import can_move, refuse_missing_lists, unread_check
 
-_FINISH = (
+FINISH = (
     "Hand back to the workflow, which does its steps from next_step on, and its final checks.",
     arguments(
         next_step={"type": "integer", "minimum": 1, "description": "Leave it out if no step is left."},
@@ -37,72 +41,49 @@ _FINISH = (
 
 async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped, handover: Handover) -> None:
     """Returns if the task is done and proved, and raises RunStopped otherwise."""
-    await attempt.session.writer.baselines.drop()
     writes = DueWrites(attempt)
-    repair = Repair(attempt, writes)
-    repair.note_stop(stop)
-    if obstacle := _obstacle(attempt, repair.position) or await writes.read_baseline(repair.position):
+    stops = Stops(attempt, writes, stop, Progress(attempt.replay.blocks[-1]))
+    if obstacle := await stops.take_in(stop, Progress):
         stop.message += f" The agent was not called: {obstacle}"
         raise stop
-    if repair.is_in_login:
-        await attempt.session.perform(Step(open=template.escape(attempt.session.finder.tabs.page.url)))
     handover.why = stop.message
-    async with on_live_page(attempt, settings, handover.trace, writes) as executor:
-        fallback = _Fallback(attempt, executor, repair, writes, stop)
-        stopped = await let_work(executor, TAKING_OVER, fallback.brief(), fallback.tools(), handover.spent)
+    async with on_live_page(attempt, settings, handover.trace, writes) as (executor, journal):
+        repair = Repair(attempt, executor, journal, handover.trace)
+        repair.follow(stops.progress)
+        takeover = _Takeover(attempt, executor, repair, stops)
+        try:
+            told = briefing.opening(attempt, stops, await takeover.look_for_unread_list())
+            stopped = await let_work(executor, TAKING_OVER, told, takeover.tools(), handover.spent)
+        finally:
+            attempt.session.revise(attempt.job.workflow)
         executor.policy.end_writing()
         writes.credit_extras()
-        executor.policy.witness(Claim(is_done=fallback.is_done, summary=stopped or fallback.last_words))
-    if not fallback.is_done:
-        stop = fallback.stop
-        if words := stopped or fallback.last_words:
-            stop.message += f" The agent could not finish. {words}"
-        if executor.policy.permissions_lacked:
-            stop.message += " A write that the workflow does not know was blocked; --allow-writes allows it."
-        raise stop
-    if not executor.policy.was_breached:  # no repair is made from a session that broke a rule
-        with suppress(BadInput):  # the task is done, and must not fail for its repair
-            handover.candidate = repair.write(handover.trace)
+        executor.policy.witness(Claim(is_done=takeover.is_done, summary=stopped or takeover.last_words))
+        if takeover.is_done:
+            handover.candidate = await repair.write()
+            return
+    stop = stops.latest
+    if words := stopped or takeover.last_words:
+        stop.message += f" The agent could not finish. {words}"
+    if executor.policy.permissions_lacked:
+        stop.message += " A write that the workflow does not know was blocked; --allow-writes allows it."
+    raise stop
 
 
-def _obstacle(attempt: Attempt, position: int) -> str | None:
-    workflow = attempt.job.workflow
-    if any(not step.sends for step in workflow.writes):
-        return "the guard cannot see one of this workflow's writes, so it could not stop a repeat."
-    if workflow.branches:
-        return "the workflow has an `if`, and only its own test may choose between the writes."
-    if workflow.other_logins:
-        return "the workflow signs in to several sites, and each one's secrets must stay there."
-    if _has_written(attempt, workflow.steps[position:]):
-        return "a loop has made some of its writes."
-    return None
-
-
-def _has_written(attempt: Attempt, steps: list[Step]) -> bool:
-    session = attempt.session
-    made = {entry.write for entry in session.log.entries}
-    return any(session.plan.of_step(step).id in made for step in walk(steps) if step.irreversible)
-
-
-def _is_binding(step: Step) -> bool:
-    """Whether the result depends on the step itself, and not just on where it leads."""
-    return bool(step.irreversible or step.read or step.download or step.call or step.each)
-
-
-class _Fallback:
-    def __init__(
-        self, attempt: Attempt, executor: Executor, repair: Repair, writes: DueWrites, stop: RunStopped
-    ) -> None:
-        self.attempt, self.executor, self.repair, self.writes, self.stop = attempt, executor, repair, writes, stop
-        workflow, params = attempt.job.workflow, attempt.job.params
-        self.steps = workflow.steps
-        self.is_done = self._is_over = False
+class _Takeover:
+    def __init__(self, attempt: Attempt, executor: Executor, repair: Repair, stops: Stops) -> None:
+        self.is_done = False
         self.last_words = ""
+        self._attempt, self._executor, self._repair, self._stops = attempt, executor, repair, stops
+        self._is_over = self._is_block_done = False
+        self._search: ListSearch | None = None
+        self._after_search: Callable[[], Awaitable[Outcome]] | None = None  # what the missing list has held up
+        workflow, params, writes = attempt.job.workflow, attempt.job.params, stops.writes
         files = [str(params[name]) for name, one in workflow.parameters.items() if one.type == "file" and params[name]]
-        self.browser_tools = BrowserTools(
+        self._browser_tools = BrowserTools(
             executor,
             workflow.secrets,
-            names_in(self.steps),
+            names_in(workflow.steps),
             files,
             None,
             self._write,
@@ -110,98 +91,119 @@ class _Fallback:
             CheckedFields(workflow, attempt.session.values).objection,
             supplied=writes.supplied,
         )
-        repair.begin_stretch(executor)
-
-    def brief(self) -> str:
-        workflow, position = self.attempt.job.workflow, self.repair.position
-        shown = self.executor.session.values
-        stopped = "It stopped in its login" if self.repair.is_in_login else "It stopped"
-        listed = [
-            f"{number}. {step} (a write: {step.irreversible})" if step.irreversible else f"{number}. {step}"
-            for number, step in enumerate(self.steps, 1)
-        ]
-        return brief(
-            f"Task: {task_of(self.attempt)}",
-            (
-                "Values, which you may also type as placeholders:",
-                (f"- ${{{name}}}: {str(value)[:500]}" for name, value in shown.items() if name not in workflow.secrets),
-            ),
-            ("The login's steps:", (f"- {step}" for step in (workflow.login.steps if workflow.login else []))),
-            ("Steps done:", listed[:position]),
-            ("Steps left:", listed[position:]),
-            f"{stopped}: {self.stop.message}",
-        )
+        self._begin_stretch()
+        attempt.before_step, attempt.replay.after_block = self._before_step, repair.close
 
     def tools(self) -> list[Tool]:
-        own = [Tool("finish", *_FINISH, self.finish), Tool("give_up", *GIVE_UP, self.give_up)]
-        return [*map(self._watched, self.browser_tools.tools()), *own]
+        own = [Tool("point", *POINT, self._point), Tool("finish", *FINISH, self._finish)]
+        browsing = [replace(tool, call=partial(self._browse, tool)) for tool in self._browser_tools.tools()]
+        return [*browsing, *own, Tool("give_up", *GIVE_UP, self._give_up)]
 
-    def _watched(self, tool: Tool) -> Tool:
-        """A write that ends the task, or that is in doubt, ends the session: the model is not asked again."""
+    async def look_for_unread_list(self) -> Check | None:
+        """If the run has stopped at a check of its proof, turns to the tab in which the agent looks for the list."""
+        if check := self._stops.unread:
+            self._search = await ListSearch.begin(self._executor, check, self._browser_tools)
+            self._after_search = partial(self._hand_back, self._stops.progress.position)
+        return check
 
-        async def call(**given: object) -> Outcome:
-            outcome = await tool.call(**given)
-            return replace(outcome, ends=self._is_over)
+    def _begin_stretch(self) -> None:
+        self._stretch = self._repair.begin_stretch(self._stops.progress)
+        self._entered_before = len(self._browser_tools.entered), len(self._browser_tools.supplied)
 
-        return Tool(tool.name, tool.description, tool.schema, call)
+    def _end_stretch(self, position: int) -> None:
+        self._repair.end_stretch(self._stretch)
+        self._stops.go_on_from(position)
+
+    async def _browse(self, tool: Tool, /, **given: object) -> Outcome:
+        """After a block's last write, or a write that is in doubt, the model is not asked again."""
+        outcome = await tool.call(**given)
+        if self._is_block_done:
+            self._is_block_done = False
+            return await self._hand_back(self._stops.progress.position)
+        if self._stops.unread and not self._search:
+            check = await self.look_for_unread_list()
+            self._after_search = partial(self._browse, tool, **given)
+            return await self._told(briefing.unread_list(check, self._stops.latest))
+        return replace(outcome, ends=self._is_over)
 
     async def _write(self, action: Step) -> None:
-        binding = [at for at in range(self.repair.position, len(self.steps)) if _is_binding(self.steps[at])]
-        if not binding or not self.steps[binding[0]].irreversible:
-            due = f"Step {binding[0] + 1} comes first: hand back to it" if binding else "No write is left: call finish"
+        self._refuse_while_searching()
+        stops, session = self._stops, self._attempt.session
+        at, steps = stops.progress.next_binding(), stops.progress.steps
+        if at is None or not steps[at].irreversible:
+            due = "No write is left: call finish" if at is None else f"Step {at + 1} comes first: hand back to it"
             raise Refusal(f"Nothing was done. {due}.")
-        at, entries = binding[0], self.executor.session.log.entries
-        count = len(entries)
+        write, count = steps[at], len(session.log.entries)
         try:
-            await self.writes.make(at, action)
+            await refuse_missing_lists(stops.proof_of(write), session)
+            await stops.writes.make(write, action)
         except RunStopped as stop:
-            if len(entries) > count or stop.cause in ("interrupted", "unproved", "no_match"):
-                self.stop, self._is_over = stop, True
+            if len(session.log.entries) > count or stop.cause in ("interrupted", "unproved", "no_match"):
+                stops.latest, self._is_over = stop, True
+            elif (check := await unread_check(stops.proof_of(write), stop, session)) and can_move(check):
+                stops.latest, stops.unread = stop, check
             raise
-        await self.executor.catch_up()
-        self.repair.end_stretch(self.executor, at + 1, self.steps[at])
-        self.repair.begin_stretch(self.executor)
-        self.is_done = self._is_over = at + 1 == len(self.steps)
-        self.executor.policy.tell(f"The write was sent. The workflow goes on at step {at + 2}.")
+        await self._executor.catch_up()
+        self._stretch.write, self._stretch.was_rerouted = write, any(write is one for one in stops.writes.rerouted)
+        self._end_stretch(at + 1)
+        self._begin_stretch()
+        if at + 1 < len(steps):
+            self._executor.policy.tell(f"The write was sent. The workflow goes on at step {at + 2}.")
+        elif stops.progress.block.owner:
+            self._is_block_done = True
+        else:
+            self.is_done = self._is_over = True
 
-    async def finish(self, next_step: int | None = None, summary: str = "") -> Outcome:
-        start = len(self.steps) if next_step is None else min(next_step - 1, len(self.steps))
-        self._check_hand_back(start)
-        self.repair.end_stretch(self.executor, start)
+    async def _before_step(self, step: Step) -> None:
+        session = self._attempt.session
+        if step.irreversible and session.plan.of_step(step).id not in {one.write for one in session.log.entries}:
+            await session.writer.baselines.wait_for_reading()
+            await refuse_missing_lists(self._stops.proof_of(step), session)
+
+    async def _point(self, record: str | None = None, is_empty: bool = False) -> Outcome:
+        if not (self._search and self._after_search):
+            raise Refusal("Nothing was done. No list is being looked for.")
+        stops, search = self._stops, self._search
+        found = await search.point(record, is_empty=is_empty)
+        await search.end()
+        self._repair.move_proof(stops.due_write(), search.proof, found)
+        self._search = stops.unread = None
+        await stops.writes.watch(stops.proof_of(stops.due_write()))
+        return await self._after_search()
+
+    async def _finish(self, next_step: int | None = None, summary: str = "") -> Outcome:
+        self._refuse_while_searching()
+        progress, tools = self._stops.progress, self._browser_tools
+        start = len(progress.steps) if next_step is None else min(next_step - 1, len(progress.steps))
+        entered, supplied = self._entered_before
+        check_hand_back(self._attempt, progress, start, tools.entered[entered:], tools.supplied[supplied:])
+        outcome = await self._hand_back(start)
+        self.last_words = summary if self.is_done else ""
+        return outcome
+
+    async def _hand_back(self, start: int) -> Outcome:
+        stops, block = self._stops, self._stops.progress.block
+        self._end_stretch(start)
         try:
-            with self.executor.policy.without_writes():
-                await self.attempt.replay.go_on(start)
+            with self._executor.policy.without_writes():
+                await self._attempt.replay.go_on(start)
         except RunStopped as stop:
-            self.stop = stop
-            self.repair.note_stop(stop)
-            in_doubt = any(
-                entry.state == "sent" and entry.write is not None for entry in self.executor.session.log.entries
-            )
-            if stop.cause != "changed" or in_doubt or _obstacle(self.attempt, self.repair.position):
+            if await stops.take_in(stop, self._repair.progress_in):
                 return Outcome(stop.message, ends=True)
-            page = await self.executor.look()
-            self.repair.begin_stretch(self.executor)
-            where = f"with {self.repair.position} of its steps done"
-            return Outcome(f"The workflow stopped again, {where}: {stop.message}\n{page.text}", is_error=True)
-        self.repair.note_end()
-        self.is_done, self.last_words = True, summary
+            self._begin_stretch()
+            check = await self.look_for_unread_list()
+            return await self._told(briefing.stopped_again(self._attempt, stops, check, block))
+        self.is_done = True
         return Outcome("Done.", ends=True)
 
-    def _check_hand_back(self, start: int) -> None:
-        workflow, position = self.attempt.job.workflow, self.repair.position
-        skipped = self.steps[position:start]
-        if undone := [number for number, step in enumerate(skipped, position + 1) if _is_binding(step)]:
-            raise Refusal(f"Not finished: step {undone[0]}, `{self.steps[undone[0] - 1]}`, has not been done.")
-        if _has_written(self.attempt, self.steps[start:]) or any(step.call for step in self.steps[start:position]):
-            raise Refusal("That would repeat a write or a function. Name a later step.")
-        if start == len(self.steps) and not (workflow.writes or workflow.final):
-            raise Refusal(f"The workflow has no final check, so it must do its last step itself: step {start}.")
-        entered = template.squeeze(" ".join(text + " " + unquote_plus(text) for text in self.browser_tools.entered))
-        for name in sorted(names_in(skipped) & workflow.parameters.keys() - names_in(self.steps[start:])):
-            value = self.attempt.job.params[name]
-            if not all(template.squeeze(str(one)) in entered for one in ([value] if isinstance(value, str) else value)):
-                raise Refusal(f"Not finished: the steps that you skip use {name}, and you have not used it.")
+    async def _told(self, words: str) -> Outcome:
+        page = await self._executor.look()
+        return Outcome(f"{self._executor.policy.masker.text(words)}\n{page.text}", is_error=True)
 
-    async def give_up(self, reason: str) -> Outcome:
+    def _refuse_while_searching(self) -> None:
+        if self._search:
+            raise Refusal("Nothing was done. First find the list, and call point.")
+
+    async def _give_up(self, reason: str) -> Outcome:
         self.last_words = f"It gave up: {reason[:300]}"
         return Outcome("Ended.", ends=True)
