@@ -73,6 +73,10 @@ class RecordingTools:
         ]
         return [replace(tool, call=partial(self._in_turn, tool)) for tool in tools]
 
+    @property
+    def is_recording(self) -> bool:
+        return self._teaching is not None
+
     async def close(self) -> None:
         await self._line.close()
         await self._end()

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from wellworn.agent.settings import AgentSettings, Caller
 from wellworn.agent.tools import Outcome, Refusal, Schema, Tool, text
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
@@ -13,13 +15,16 @@ from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import LONGEST_KEY, Job, prepare
 from wellworn.engine.preparing.values import parameter_schema
 from wellworn.engine.running.engine import Engine
+from wellworn.engine.running.next_request import repair_of
 from wellworn.library.runs.history import digest
 from wellworn.library.versions.store import Version
 from wellworn.mcp.pending_calls import PendingCalls
 from wellworn.mcp.permissions import Permissions
+from wellworn.mcp.takeovers import ClientsRun, Pause
 from wellworn.review.sentences import next_move, plain_slots
 
 PREFIX = "run_"
+PAUSED = "paused"  # the status of a run that waits for the client
 LONGEST_NAME = 40  # models take 64 characters, and clients put the server's name in front
 _TOLD = ("status", "reason", "cause", "matches", "retryable", "proof", "outputs", "writes", "downloads", "run")
 _KEY = text(
@@ -41,14 +46,52 @@ class WorkflowTool(Tool):
 
 
 class WorkflowTools:
-    def __init__(self, permissions: Permissions, engine: Engine) -> None:
+    def __init__(self, permissions: Permissions, engine: Engine, is_recording: Callable[[], bool]) -> None:
         self._permissions, self._engine, self._line = permissions, engine, PendingCalls()
+        self._is_recording = is_recording  # the browser tools then belong to the recording
+        self._current: ClientsRun | None = None  # until its result is given
         self._tools: dict[int, WorkflowTool] = {}  # by version, which never changes
         self._unanswered: dict[str, str] = {}  # the key of each request whose caller has not had its result
 
     def in_use(self) -> list[Version]:
-        versions = self._engine.library.select("state = 'validated'")
-        return [version for version in versions if self._permissions.covers(version.site)]
+        versions = self._engine.library.select("state IN ('validated', 'invalid')")
+        return [version for version in versions if self._permissions.covers(version.site) and self._may_run(version)]
+
+    def _may_run(self, version: Version) -> bool:
+        """A version that no longer fits stays a tool while its repair may run in its place."""
+        library = self._engine.library
+        if version.state != "invalid":
+            return version.state == "validated"
+        is_the_latest = library.trusted(version.name) == version
+        return is_the_latest and repair_of(library, library.file(version).text, version.site) is not None
+
+    @property
+    def has_paused_run(self) -> bool:
+        return self._current is not None and self._current.pause is not None
+
+    async def go_on(self, name: str, given: dict[str, Any]) -> Outcome:
+        """Makes a call in the paused run. The call that ends the run returns its result."""
+        paused = self._current
+
+        async def call() -> Outcome:
+            if paused is None or paused is not self._current:
+                return Outcome("Nothing was done. The run has ended. Its key returns its result.", is_error=True)
+            return self._told(paused, await paused.call(name, given))
+
+        outcome = await self._line.do(call)
+        if paused and isinstance(outcome, RunOutcome):
+            self._unanswered.pop(paused.job.request, None)
+        return outcome
+
+    async def end_pause(self) -> None:
+        if self.has_paused_run:
+            await self._line.do(self._end_current)
+
+    async def _end_current(self) -> Outcome:
+        run, self._current = self._current, None
+        if run:
+            await run.end()
+        return Outcome("Ended.")
 
     def tools(self) -> list[Tool]:
         return [self._tool(version) for version in self.in_use()]
@@ -65,6 +108,8 @@ class WorkflowTools:
 
     async def close(self) -> None:
         await self._line.close()
+        if self._current:
+            await self._current.cancel()
 
     def _tool(self, version: Version) -> WorkflowTool:
         if version.id not in self._tools:
@@ -101,7 +146,8 @@ class WorkflowTools:
         except (Refusal, BadInput):
             self._unanswered.pop(job.request, None)
             raise
-        self._unanswered.pop(job.request, None)
+        if not (isinstance(outcome, RunOutcome) and outcome.data["status"] == PAUSED):
+            self._unanswered.pop(job.request, None)
         return outcome
 
     def _job(self, version: Version, given: dict[str, Any]) -> Job:
@@ -114,19 +160,39 @@ class WorkflowTools:
         return replace(prepare(file, given, settings=permissions.settings, key=key), account=permissions.account)
 
     async def _run(self, job: Job, version_id: int) -> Outcome:
+        if (run := self._current) and (pause := run.pause_of(job)):
+            return self._told(run, pause)
+        await self._end_current()
         runs, version = self._engine.runs, self._engine.library.get(version_id)
-        if version.state != "validated":
+        if not self._may_run(version):
             why = f"Nothing was done. {version} is {version.state}: `wellworn history {version.name}` tells why."
             job = replace(job, obstacle=BadInput(why))
         earlier = runs.latest(1, key=job.key) if job.key else []
         if not earlier and (doubtful := runs.unsettled(job.request)):
             settle = f"may have written (the user can settle it with `wellworn settle {doubtful.id}`)"
             self._refuse_other_key(job, doubtful.key or "", settle)
-        result = await self._engine.run(job)
-        advice = advice_on(result, job.workflow)
-        if earlier and earlier[0].id == result.run:
-            advice = f"This key was used at {earlier[0].started}. That is its result: nothing was sent now. {advice}"
-        return run_outcome(result, advice)
+        run = self._current = ClientsRun(job, partial(self._with_the_client, job))
+        answer = await run.answer()
+        if isinstance(answer, Result) and earlier and earlier[0].id == answer.run:
+            used = f"This key was used at {earlier[0].started}. That is its result: nothing was sent now."
+            return self._told(run, answer, used)
+        return self._told(run, answer)
+
+    async def _with_the_client(self, job: Job, client: Caller) -> Result:
+        allowed = self._permissions
+        agent = AgentSettings(
+            "an MCP client", allow_writes=allowed.allow_writes, origins=allowed.origins, caller=client
+        )
+        return await self._engine.run(job if self._is_recording() else replace(job, agent=agent))
+
+    def _told(self, run: ClientsRun, answer: Outcome | Pause | Result, note: str = "") -> Outcome:
+        if isinstance(answer, Outcome):
+            return answer
+        if isinstance(answer, Result):
+            self._current = None
+            return run_outcome(answer, f"{note} {advice_on(answer, run.job.workflow)}")
+        data = run_outcome(Result(status="failed", cause="changed"), "Go on with the browser tools, or give_up.").data
+        return RunOutcome(answer.told, is_error=True, data=data | {"status": PAUSED})
 
     def _refuse_other_key(self, job: Job, key: str | None, what: str) -> None:
         """Refuses a new key for a request that is still open. A model that retries may invent a new key."""
@@ -170,6 +236,7 @@ def _input_schema(workflow: Workflow) -> Schema:
 def _output_schema(workflow: Workflow) -> Schema:
     whole = Result.model_json_schema()
     parts: Schema = {name: whole["properties"][name] for name in _TOLD} | {"advice": {"type": "string"}}
+    parts["status"]["enum"].append(PAUSED)
     value = parts["outputs"].pop("additionalProperties")
     parts["outputs"]["properties"] = dict.fromkeys(workflow.outputs, value)
     return {"type": "object", "properties": parts, "required": [*parts], "$defs": {"Write": whole["$defs"]["Write"]}}
@@ -183,4 +250,8 @@ def advice_on(result: Result, workflow: Workflow) -> str:
         )
     if result.status == "failed" and result.cause == "changed":
         return "No write was made. The site has changed. Use show, edit and try, or teach the task anew."
+    if result.status == "succeeded" and result.handed_over and result.candidate:
+        return (
+            f"The repair is kept as {result.candidate}. {' '.join(result.needs_approval) or 'It runs the next call.'}"
+        )
     return next_move(result, workflow)

@@ -91,7 +91,8 @@ class Settler:
         self, run: Run, job: Job, write: PlannedWrite, entry: Entry, correction: Correction
     ) -> ProofHeld | PersonSaid | str:
         """The evidence for the write, or why there is none."""
-        old, checks = write.proof_in(is_last_round=entry.is_last_round), correction.checks_for(write, entry, run)
+        old = as_counted(write.proof_in(is_last_round=entry.is_last_round), entry)
+        checks = correction.checks_for(write, entry, run)
         reading = reading_of(old, checks, entry, is_new=correction.is_new)
         if doubt := await self._doubt(run, job, checks, entry.model_copy(update={"baseline": reading.baseline})):
             return doubt

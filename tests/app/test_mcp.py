@@ -40,9 +40,12 @@ class Caller:
         print(tool, given, result.content[0].text, sep="\n")
         return result
 
+    def ref(self, thing):
+        return re.findall(rf"{thing} \[(e\d+)\]", self.heard)[-1]
+
     async def does(self, tool, on=None, /, **given):
         if on:
-            given["ref"] = re.findall(rf"{on} \[(e\d+)\]", self.heard)[-1]
+            given["ref"] = self.ref(on)
         result = await self.call(tool, **given)
         assert not result.is_error
         return result

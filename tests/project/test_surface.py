@@ -27,7 +27,8 @@ from wellworn.engine.running.engine import Engine
 from wellworn.library.notes.site_notes import Note
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.mcp.permissions import Permissions
-from wellworn.mcp.server import tool_groups
+from wellworn.mcp.server import fixed_tools, tool_groups
+from wellworn.mcp.takeovers import for_both_uses
 
 SOURCES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"].values()
 RELEASE = ROOT / "tests" / "released" / "1"
@@ -104,7 +105,7 @@ def test_the_surface(home, cli):
         *variables(),
         *python_names(),
     ]
-    for tool in (tool for group in tool_groups(Permissions(), Engine(home=home)) for tool in group.tools()):
+    for tool in map(for_both_uses, fixed_tools(tool_groups(Permissions(), Engine(home=home)))):
         lines += [f"mcp {tool.name}", *(f"mcp {tool.name}({name})" for name in tool.schema.get("properties", {}))]
     library.db.close()
     assert_expected("surface", "".join(f"{line}\n" for line in sorted(set(lines))))

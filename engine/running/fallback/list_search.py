@@ -66,8 +66,8 @@ class ListSearch:
     async def end(self) -> None:
         """What the agent entered here is no part of the task."""
         tabs = self._session.finder.tabs
-        await tabs.switch(tabs.all.index(self._main) + 1)
-        self._exits.close()
+        with self._exits, suppress(RunStopped):  # the next step says if the tab has closed
+            await tabs.switch(tabs.all.index(self._main) + 1)
         del self._tools.entered[self._entered :], self._tools.supplied[self._supplied :]
 
     async def _turn_to(self, page: Page) -> None:

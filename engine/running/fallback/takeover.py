@@ -56,6 +56,7 @@ async def take_over(attempt: Attempt, settings: AgentSettings, stop: RunStopped,
             stopped = await let_work(executor, TAKING_OVER, told, takeover.tools(), handover.spent)
         finally:
             attempt.session.revise(attempt.job.workflow)
+            await takeover.end_search()
         executor.policy.end_writing()
         writes.credit_extras()
         executor.policy.witness(Claim(is_done=takeover.is_done, summary=stopped or takeover.last_words))
@@ -106,6 +107,11 @@ class _Takeover:
             self._after_search = partial(self._hand_back, self._stops.progress.position)
         return check
 
+    async def end_search(self) -> None:
+        search, self._search, self._stops.unread = self._search, None, None
+        if search:
+            await search.end()
+
     def _begin_stretch(self) -> None:
         self._stretch = self._repair.begin_stretch(self._stops.progress)
         self._entered_before = len(self._browser_tools.entered), len(self._browser_tools.supplied)
@@ -119,7 +125,10 @@ class _Takeover:
         outcome = await tool.call(**given)
         if self._is_block_done:
             self._is_block_done = False
-            return await self._hand_back(self._stops.progress.position)
+            try:
+                return await self._finish()
+            except Refusal as refusal:
+                return replace(outcome, text=f"The write was sent. {refusal}\n{outcome.text}")
         if self._stops.unread and not self._search:
             check = await self.look_for_unread_list()
             self._after_search = partial(self._browse, tool, **given)
@@ -165,9 +174,8 @@ class _Takeover:
             raise Refusal("Nothing was done. No list is being looked for.")
         stops, search = self._stops, self._search
         found = await search.point(record, is_empty=is_empty)
-        await search.end()
+        await self.end_search()
         self._repair.move_proof(stops.due_write(), search.proof, found)
-        self._search = stops.unread = None
         await stops.writes.watch(stops.proof_of(stops.due_write()))
         return await self._after_search()
 

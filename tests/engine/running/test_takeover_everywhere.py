@@ -101,6 +101,12 @@ def test_a_write_that_the_new_list_lacks_is_uncertain_and_is_settled_there(
     assert (wait_for(settled()), [method for method, *_ in pages.requests].count("POST")) == ("succeeded", 1)
 
 
+def test_nothing_is_written_if_no_list_is_found(replay, written, pages, model):
+    pages["/"], model.character = form(), scripted()
+    result = replay(written(f"{{open: /}}, {FILL}, {{{SAVE}}}", f"final: [{IN_TABLE}]"), {"title": "Milk"})
+    assert (result.status, result.cause, model.calls, pages.records) == ("failed", "changed", 1, [])
+
+
 def test_a_failing_request_for_data_is_replaced_by_the_one_that_the_list_makes(replay, written, pages, model):
     pages["/"], pages["/all"] = form(), "<script>fetch('/v2/notes?sort=new'); fetch('/v2/user')</script>Notes"
     pages["/v2/notes"] = lambda fields: (200, {}, json.dumps({"notes": pages.records}))
