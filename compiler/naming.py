@@ -11,6 +11,7 @@ from wellworn.core.workflow import template
 LONGEST_LABEL, LONGEST_NAME = 40, 60  # characters
 WORDS_IN_A_NAME = 3
 _FILLER = {"a", "an", "the", "of", "to", "with", "and", "in", "on", "at", "for", "from", "that", "it"}
+_SIGN_IN = re.compile(r"(?i)^(sign|log) ?in as \S+?([.,;]| and) (then |and )?(?=\w)")
 
 
 def task_sentence(given: str, task: list[RecordedAction], flow: Flow) -> str:
@@ -35,6 +36,7 @@ def _made_up(task: list[RecordedAction], flow: Flow) -> str:
 
 
 def name_for(sentence: str) -> str:
-    without_slots = re.sub(r"\$\{[^}]*\}", " ", sentence)
+    """The tasks of a site may all begin with the same sign-in, so that part names none of them."""
+    without_slots = re.sub(r"\$\{[^}]*\}", " ", _SIGN_IN.sub("", sentence))
     words = [word for word in re.findall(r"[^\W_]+", without_slots.lower()) if word not in _FILLER]
     return "-".join(words[:WORDS_IN_A_NAME])[:LONGEST_NAME] or "workflow"

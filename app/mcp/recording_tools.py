@@ -18,12 +18,13 @@ from wellworn.compiler.judge import judge
 from wellworn.core.masking import MARK
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import read_trace
-from wellworn.core.workflow import template
+from wellworn.core.workflow import template, workflow_file
 from wellworn.core.workflow.request import origin
 from wellworn.engine.running.agent_session import GIVE_UP, opening_words
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.teaching.compiling import write_workflow
 from wellworn.engine.teaching.exploring.entered import entered
+from wellworn.engine.teaching.exploring.free_name import free_name
 from wellworn.engine.teaching.exploring.lesson import PATIENCE_S, Lesson
 from wellworn.engine.teaching.exploring.review import TurnedBack
 from wellworn.engine.teaching.exploring.teaching import FINISH, Teaching
@@ -185,6 +186,8 @@ class RecordingTools:
         with TemporaryDirectory() as folder:
             written = write_workflow(self._trace, Path(folder) / "taught.yaml", name=name)
         file, warnings, problem = written.file, written.warnings, written.readiness.problem
+        if name is None and (free := free_name(self._engine.library, file.workflow)) != file.workflow.name:
+            file = workflow_file.loads(workflow_file.dumps(file.workflow.model_copy(update={"name": free})))
         version = self._engine.library.add(file, "agent", "taught through MCP", (str(self._trace),))
         return Outcome(
             brief(

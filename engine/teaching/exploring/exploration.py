@@ -1,7 +1,6 @@
 """The agent does a task that has no workflow. This is a normal run, and its session becomes a candidate."""
 
 import asyncio
-import itertools
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -21,11 +20,11 @@ from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.running.fallback.handover import Handover
+from wellworn.engine.teaching.exploring.free_name import free_name
 from wellworn.engine.teaching.exploring.lesson import NOT_ALLOWED, PATIENCE_S, Lesson
 from wellworn.engine.teaching.exploring.own_writes import OwnWrites
 from wellworn.engine.teaching.exploring.teaching import Teaching
 from wellworn.engine.teaching.exploring.unattended import doubts_about_reuse
-from wellworn.library.matching.wording import sieve
 from wellworn.library.runs.history import Run
 from wellworn.replayer.verdict import from_ledger
 from wellworn.replayer.writes.ledger import RunLedger
@@ -133,18 +132,7 @@ class Exploration:
 
     def _keep(self, workflow: Workflow, findings: list[Finding], run: Run, trace: Path) -> str:
         library = self.engine.library
-        named = workflow.model_copy(update={"name": self.name or self._free_name(workflow)})
+        named = workflow.model_copy(update={"name": self.name or free_name(library, workflow)})
         evidence = (f"run {run.id}, recorded in {trace}", *(f"{one.dimension}: {one.evidence}" for one in findings))
         version = library.add(workflow_file.loads(workflow_file.dumps(named)), "agent", "explored", evidence)
         return str(library.path(version))
-
-    def _free_name(self, workflow: Workflow) -> str:
-        """Returns a name that no other task uses.
-
-        Names come from a task's first words. With another task's name, this workflow would become that task's next
-        version.
-        """
-        own = workflow.site.rstrip("/"), sieve(workflow.task)
-        names = itertools.chain([workflow.name], (f"{workflow.name}-{number}" for number in itertools.count(2)))
-        select = self.engine.library.select
-        return next(name for name in names if all((v.site, sieve(v.task)) == own for v in select("name = ?", name)))
