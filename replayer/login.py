@@ -9,9 +9,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.one_time_codes import period, seeds_in, wait_until_after
 from wellworn.core.run_errors import RunStopped
-from wellworn.core.workflow.model import Login, Step
+from wellworn.core.workflow.model import Login, Step, walk
 from wellworn.core.workflow.request import url_matches
-from wellworn.core.workflow.target import parse_target
+from wellworn.core.workflow.target import Target, parse_target
 from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.session import Session
@@ -150,10 +150,16 @@ class SignIn:
             return False
         return not any([await finder.shows(sign) for sign in signs])
 
+    def _sign_of_last_form(self, login: Login) -> list[Target]:
+        """Its last field, or else its button. The task's own form may have such a field too, as for a new user."""
+        in_task = {step.target for step in walk(self.session.workflow.steps)}
+        fields = [step.target for step in login.steps if step.fill and step.target]
+        controls = [*fields[-1:], login.steps[-1].target] if fields else []
+        return [target for target in controls if target and target not in in_task][:1]
+
     async def _wait_until_accepted(self, login: Login) -> None:
         finder = self.session.finder
-        fields = [step.target for step in login.steps if step.fill and step.target]
-        signs = [parse_target(login.when), *fields[-1:]]
+        signs = [parse_target(login.when), *self._sign_of_last_form(login)]
         deadline = time.monotonic() + min(finder.patience, 3 * FIRST_LOOK_S)
         while True:
             status = (await finder.rest()).get("status", 0)
