@@ -15,6 +15,7 @@ from wellworn.compiler.words import words_in
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Check
+from wellworn.core.workflow.target import Target
 from wellworn.core.workflow.walk import names_in
 
 BARELY_DRAWN = 10  # a page with under a tenth of its texts is still loading
@@ -110,10 +111,28 @@ def _as_further_record(evidence: Evidence, seen: Sighting, route: Route, namer: 
     now = evidence.count(view, whole)
     if now <= _count_to_exceed(evidence, seen, counts):
         return None
+    if not counts and (_is_of_an_earlier_write(evidence, seen) or _was_there_at_first(evidence, view, whole)):
+        return None
     target, has = evidence.with_columns(view, record, evidence.sights.pieces(record, _states(evidence, seen)), {})
     count = "one_more" if now - 1 in (0, *counts[-1:]) else "more"
     pager = None if _is_on_top(record) else pagers_for(namer, route)[0]
     return Check.model_validate({**vars(route), count: str(namer.framed(target)), "has": has, "next": pager})
+
+
+def _is_of_an_earlier_write(evidence: Evidence, seen: Sighting) -> bool:
+    """Whether it shows only what earlier writes sent, and none of this write's own values.
+
+    A first form may make the record, and a second one add to it. The list then has it before the second is sent.
+    """
+    earlier = [move.step.sends for move in evidence.line.moves if move.order < evidence.write.order]
+    sent = names_in(earlier) & {*evidence.names}
+    return bool(sent) and sent != {*evidence.names} and evidence.value_names(*seen.pieces) <= sent
+
+
+def _was_there_at_first(evidence: Evidence, view: PageState, record: Target) -> bool:
+    """The recording may have shown the page only before an earlier write."""
+    older = [one for one in evidence.line.views_between(-1, evidence.start) if one.url == view.url]
+    return any(evidence.count(one, record) >= evidence.count(view, record) for one in older[-1:])
 
 
 def _earlier_at(evidence: Evidence, view: PageState) -> list[PageState]:

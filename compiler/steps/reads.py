@@ -295,7 +295,12 @@ def total_of(namer: Namer, table: Node, rows: int) -> Target | None:
 
 
 def _counts_records(found: re.Match[str], node: Node, rows: int) -> bool:
-    """As "1-20 of 57" and "57 orders" do. A bare number, a notice and "Page 1 of 3" do not."""
-    if not (found[2] or found[4]) or is_notice(node):
+    """As "1-20 of 57" and "57 orders" do. A bare number, a notice and "Page 1 of 3" do not.
+
+    A link's number counts the list that it leads to, such as all records beside those that a filter leaves.
+    """
+    if not (found[2] or found[4]) or is_notice(node) or is_within(node, roles=["link"]):
+        return False
+    if re.match(r"\D*0 of ", found.string):  # it counts those of this page that are selected
         return False
     return int(found[3].replace(",", "")) >= rows and "page" not in found.string.lower()
