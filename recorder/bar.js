@@ -12,7 +12,7 @@ const BUTTONS = {
   target: ["Target", "Pick another target for this step, and keep the rest of the workflow"],
   proof: ["It worked", "Point at what shows that it worked"],
   harmless: ["No change", "Say that the last step changed nothing on the site"],
-  finish: ["Finish", "Save the recording and write the workflow"],
+  finish: ["Finish", "End the recording"],
   move: ["↕", "Move the bar to the other edge"],
 };
 const PICKERS = ["parameter", "secret", "read", "list", "target", "proof"];
