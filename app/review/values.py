@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from wellworn.compiler import Compiled
 from wellworn.compiler.classify.login import TOTP
@@ -123,10 +123,26 @@ class _Lister:
         if keys:
             text = next((one for one in keys if self._parameter_with(one)), next(iter(keys)))
             yield Value(key, keys[text], "clicked", text, move.action, keys, self._opens_the_record(move))
+        elif label := self._name_of_filter(move):
+            yield Value(key, label, "chosen", move.label, move.action)
         elif state:
             yield Value(key, _tidy(move.label), "checkbox", as_text(state == "checked"), move.action)
         elif move.role in CHOICE_ROLES and move.label:
             yield Value(key, _name_of_group(move), "chosen", move.label, move.action)
+        elif move.role == "link" and move.label and self._opens_the_record(move):
+            yield Value(key, "Record", "clicked", move.label, move.action, names_the_record=True)
+
+    def _name_of_filter(self, move: RecordedAction) -> str:
+        """Empty unless a link asked for the same page with another query."""
+        outcome = self.line.outcome(move)
+        if outcome is None or move.role not in ("link", "menuitem", "tab") or move.writes or not move.label:
+            return ""
+        before, after = urlsplit(move.url), urlsplit(outcome.url)
+        added = [pair for pair in parse_qsl(after.query) if pair not in parse_qsl(before.query)]
+        if before.path != after.path or not added:
+            return ""
+        word = identifier(added[0][0]).partition("_")[0]
+        return word.capitalize() if len(word) > 2 else "Filter"
 
     def _opens_the_record(self, move: RecordedAction) -> bool:
         """Whether a write follows in the clicked list, or on a page of the clicked record alone."""
@@ -135,7 +151,11 @@ class _Lister:
             return False
         is_in_the_list = write.url == move.url and move.record is not None and is_record(move.record)
         added = _parts_of(outcome.url) - _parts_of(move.url) if outcome else set()
-        names = {part for part in added if has_digit(part) or part == move.label}
+        names = {
+            part
+            for part in added
+            if has_digit(part) or part.casefold() in (move.label.casefold(), template.slug(move.label))
+        }
         return is_in_the_list or bool(names & _parts_of(write.url))
 
     def _with_role(self, value: Value, move: RecordedAction) -> Value | None:
@@ -218,7 +238,8 @@ def _may_be_a_name(text: str, node: Node, move: RecordedAction) -> bool:
 def _is_one_of_a_list(move: RecordedAction, record: Node) -> bool:
     """A form's lines are built alike too, and may be the rows of a table."""
     if move.role == "checkbox" or move.is_in_field:
-        return move.node is not None and is_record(record) and any(column(cell) for cell in record)
+        is_labelled_alike = any(move.label == node.get("name") for twin in twins(record) for node in twin.iter())
+        return is_record(record) and (is_labelled_alike or any(column(cell) for cell in record))
     if is_record(record):  # a search may leave one row, but a list with one item is a toolbar
         return any(column(cell) for cell in record) or record.getnext() is not None or record.getprevious() is not None
     alike = twins(record)

@@ -14,8 +14,10 @@ from wellworn.core.trace import Trace
 from wellworn.core.tried import Sighting
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.template import NAME
+from wellworn.core.workflow.walk import names_in
 from wellworn.engine.teaching.standing import Standing
 from wellworn.engine.tryout.draft import Drafter
+from wellworn.recorder.steps import element_of
 from wellworn.review.pictures import Pictures
 from wellworn.review.values import Role, Value
 
@@ -77,11 +79,14 @@ class Review:
         text: Text = other_text if other_text in value.other_texts else value.text
         at = value.action.time if value.action and value.how == "checkbox" else None
         was = value.name if value.role == "parameter" else ""
-        self._start_anew(standing.with_choice(ValueChoice(text=text, name=name, was=was, at=at)))
+        standing = standing.with_choice(ValueChoice(text=text, name=name, was=was, at=at))
+        self._refuse_if_overruled(standing)
+        self._start_anew(standing)
 
     def _make_secret(self, value: Value, name: str, *, is_per_row: bool) -> None:
         standing = self.standing
         if not value.is_secret:
+            _refuse_a_shared_field(standing, value)
             standing = replace(
                 _with_parameter_renamed(standing, value.name, ""), hidden={**standing.hidden, name: value}
             )
@@ -135,6 +140,14 @@ class Review:
         self._check(standing)
         self.standing = standing
 
+    def _refuse_if_overruled(self, standing: Standing) -> None:
+        """Where a choice and an edit change the same part, the edit stays. The choice must not seem to be taken."""
+        before, after = self.standing.compiled.workflow.parameters, standing.compiled.workflow.parameters
+        workflow = standing.file.workflow
+        used = names_in([workflow.logins, workflow.steps]) & workflow.parameters.keys()
+        if standing.edits and (after.keys() - before.keys() - used or (before.keys() - after.keys()) & used):
+            raise BadInput("The workflow's own edits decide this. Change it in the file.")
+
     def _check(self, standing: Standing) -> None:
         if standing.compiled.analysis is None:
             raise BadInput("This session used other workflows, so it cannot be reviewed. Use `wellworn show`.")
@@ -164,6 +177,13 @@ def with_values(recorded: Trace, named: Mapping[str, Text], constants: Sequence[
     for name, text in named.items():
         review.name_value(name, text)
     return review.standing.trace
+
+
+def _refuse_a_shared_field(standing: Standing, value: Value) -> None:
+    """All that was typed into a secret's field becomes that secret, since an earlier try would give it away."""
+    fields = [element_of(one.action) for one in standing.values if one.action and one.action.verb == "fill"]
+    if value.action and fields.count(element_of(value.action)) > 1:
+        raise BadInput("This field took several values, so one of them cannot be a secret.")
 
 
 def _steps(standing: Standing) -> list[str]:

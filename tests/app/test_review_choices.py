@@ -14,6 +14,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.teaching.compiling import write_workflow
+from wellworn.engine.teaching.reviewing import Review
+from wellworn.engine.teaching.standing import Standing
 
 
 @pytest.fixture
@@ -103,6 +105,14 @@ def test_an_edit_is_never_overwritten(taught, when):
     assert ("# Ask the office." in saved.file.text and "reprices" in saved.file.text) == (when == "before")
 
 
+def test_a_choice_that_an_edit_overrules_is_refused(taught):
+    path = taught()
+    path.write_text(path.read_text().replace('link "Bellows"', 'link "Anvil"'))
+    review = EarlierFiles.named(path, None).open()
+    with pytest.raises(BadInput, match="own edits decide"):
+        set_value(review, "Item", "parameter", "tool")
+
+
 def test_the_terminal_asks_what_the_page_asks_and_the_trace_keeps_the_answers(taught, monkeypatch):
     path, tried = taught({"due": "2027-04-04", "price": "275"}), []
     assert "needs a window or a terminal" in wellworn("review", "price.yaml", "--terminal").output
@@ -133,3 +143,23 @@ def test_an_answer_to_compile_is_not_asked_for_again(taught):
     answered = write_workflow(trace, ask=lambda question, answers: answers.index("The day")).file.text
     assert "${due|date %d/%m/%Y}" in answered
     assert write_workflow(trace, ask=lambda *_: pytest.fail("It asked again.")).file.text == answered
+
+
+def test_a_filters_link_becomes_a_parameter_and_the_count_is_the_filtered_one(pages, stored_trace):
+    def report(query):
+        rows = "".join(f"<tr><td>{query.get('team', 'Any')} {n}</td><td>{n}</td></tr>" for n in range(3))
+        filters = '<nav><a href="?team=Sales">Sales</a> <a href="?team=Support">Support</a></nav>'
+        table = f"<table><thead><tr><th>Name</th><th>Desk</th></tr></thead>{rows}</table>"
+        return f'{filters}<p><a href="/">40 total</a></p><p>0 of 3 selected</p>{table}<p>3 people</p>'
+
+    async def perform(page):
+        async with page.expect_navigation():
+            await page.get_by_role("link", name="Sales").click()
+
+    pages["/"] = report
+    review = Review(Standing(read_trace(stored_trace(pages.url, perform))), {})
+    review.choose(next(review.standing.questions()).options[0].choice)
+    set_value(review, "Team", "parameter", "team")
+    *way, read = review.standing.file.workflow.steps
+    assert ("${team}" in str(way[-1]), "people" in read.total, read.columns) == (True, True, ["Name", "Desk"])
+    assert review.standing.previews[0].rows[0] == ["Sales 0", "0"]

@@ -92,10 +92,12 @@ class _Take:
 
     def _review(self) -> Review | None:
         try:
-            return self.files.open(self.secrets, self.wish.optional)
+            review = self.files.open(self.secrets, self.wish.optional)
         except Exception:  # `finish_teaching` says why it makes no workflow
             logging.getLogger("wellworn").debug("The recording cannot be reviewed.", exc_info=True)
             return None
+        say(err, f"Saved {self.files.trace}.")
+        return review
 
 
 def review_file(path: Path, trace: Path | None, browser: BrowserSettings, *, at_terminal: bool) -> None:

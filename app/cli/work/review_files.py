@@ -134,6 +134,12 @@ class EarlierFiles:
         say(err, "Nothing was changed.")
 
 
+def with_sheet(saved: Saved) -> Saved:
+    saved = saved.with_sheet()
+    say(err, f"Wrote {saved.sheet}. Fill in its rows, then: {saved.batch_command}")
+    return saved
+
+
 def _write_trace(review: Review, path: Path) -> None:
     trace = review.standing.trace
     # What held for an edited workflow may not hold for the trace's own.

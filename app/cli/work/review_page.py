@@ -7,7 +7,7 @@ from playwright.async_api import Browser
 from wellworn.cli.run_output import err, say
 from wellworn.cli.shared import on_interrupt
 from wellworn.cli.work.demonstrations import TO_DO, demonstrate
-from wellworn.cli.work.review_files import Files
+from wellworn.cli.work.review_files import Files, with_sheet
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.template import squeeze
 from wellworn.engine.teaching.reviewing import Review
@@ -94,8 +94,7 @@ class ReviewPage:
 
     def _after_saving(self, act: str, saved: Saved) -> None:
         if act == "sheet" and not saved.sheet:
-            self.saved = saved.with_sheet()
-            say(err, f"Wrote {self.saved.sheet}. Fill in its rows, then: {self.saved.batch_command}")
+            self.saved = with_sheet(saved)
         elif act == "close":
             self._outcome = "done"
 

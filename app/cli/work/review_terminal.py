@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import click
@@ -9,7 +10,7 @@ import click
 from wellworn.cli.run_output import err, say, worded
 from wellworn.cli.trace_output import ask_at_terminal
 from wellworn.cli.work.demonstrations import TO_DO, demonstrate
-from wellworn.cli.work.review_files import Files
+from wellworn.cli.work.review_files import Files, with_sheet
 from wellworn.cli.work.review_page import Outcome
 from wellworn.cli.work.teaching import try_at_terminal
 from wellworn.core.errors import BadInput
@@ -39,9 +40,9 @@ def review_at_terminal(review: Review, files: Files, means: Means, *, tries: boo
         files.discard()
         return "again" if ending == "again" else "done"
     saved = files.save(review)
-    if saved.columns and click.confirm("Create a spreadsheet with its columns?", err=True):
-        saved = saved.with_sheet()
-        say(err, f"Wrote {saved.sheet}. Fill in its rows, then: {saved.batch_command}")
+    with suppress(click.Abort):
+        if saved.columns and click.confirm("Create a spreadsheet with its columns?", err=True):
+            with_sheet(saved)
     return "done"
 
 

@@ -108,6 +108,8 @@ def render(view: View) -> tuple[str, dict[str, str]]:
         workflow=workflow,
         login_rows=login_rows,
         rows=rows,
+        places={row.step: f"While signing in: {row.words}" for row in login_rows}
+        | {row.step: f"Step {row.number}: {row.words}" for row in rows},
         stopped_at=next((question.step for question in view.questions if question.step), ""),
         role_words=ROLE_WORDS,
         pieces=_pieces,
