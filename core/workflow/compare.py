@@ -5,6 +5,7 @@ a write is reported unless it is clearly as strict as before, even though it may
 """
 
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import assert_never
 
 from wellworn.core.workflow.check_kinds import AtAddress, Condition, Counted, HasValue, Shows, conditions_of
@@ -129,7 +130,9 @@ def _functions(workflow: Workflow) -> set[str]:
 
 
 def _login_actions(workflow: Workflow) -> int:
-    return sum(not step.fill for step in walk(workflow.login_steps))
+    """Filling in the first form, as with a list of companies, comes before anybody is signed in."""
+    steps = dropwhile(lambda step: step.action in ("fill", "select", "check", "uncheck"), walk(workflow.login_steps))
+    return sum(not step.fill for step in steps)
 
 
 def _steps(workflow: Workflow) -> list[Step]:

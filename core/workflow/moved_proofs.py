@@ -30,6 +30,8 @@ def _has_only_moved(was: Check, now: Check) -> bool:
     old, new = _counted(was), _counted(now)
     if old is None or new is None or old[0] != new[0]:
         return False
+    if not set(was.shows) <= set(now.shows) or (was.value, was.equals, was.url) != (now.value, now.equals, now.url):
+        return False
     if old[0] == "none":  # asking for more, or on fewer pages, makes a record easier to miss
         return old[1] == new[1] and bool(now.next or not was.next)
     return old[1] <= new[1]
@@ -39,7 +41,7 @@ def _counted(check: Check) -> tuple[str, set[str]] | None:
     """How a proof counts, and the values and fixed texts of the records that it counts."""
     if isinstance(backend := check.backend, Backend):
         count, texts = backend.count, [*backend.fields.values(), *backend.has.values()]
-    elif check.is_proof and check.count and not (check.shows or check.value or check.url):
+    elif check.is_proof and check.count:
         parts = parse_target(getattr(check, check.count)).chain()
         named = [text for part in parts for text in part.alone().templates()]
         count, texts = check.count, [*named, *check.has.values()]

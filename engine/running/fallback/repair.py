@@ -101,11 +101,13 @@ class Repair:
     async def _steps_of(self, progress: Progress) -> list[Step]:
         await self._executor.catch_up()
         self._journal.flush()
-        recorded, steps = read_trace(self._trace), []
+        recorded = read_trace(self._trace)
+        steps: list[Step] = []
         progress.advance_to(len(progress.steps))
         for part in progress.parts:
             if isinstance(part, Step):
-                steps.append(part)
+                is_opened_again = part.open and steps and steps[-1].open == part.open and not part.irreversible
+                steps += [] if is_opened_again else [part]
             elif compiled := part.compiled(recorded, self._attempt.session.guard.policy):
                 self._take_in(steps, compiled, part, is_the_start=not (steps or progress.block.owner))
         first = progress.block.written[0]
@@ -139,6 +141,7 @@ def _login(old: Login | None, compiled: Workflow, steps: list[Step]) -> Login:
     secret = next(at for at, step in enumerate(steps) if names_in(step) & set(compiled.secrets))
     is_on_first_page = all(step.fill or step.select or step.check for step in steps[:secret])
     sign = steps[secret] if is_on_first_page else next(step for step in steps if step.target)
+    steps[-1].after = []  # a run may sign in from another page, and then ends elsewhere
     return Login(when=str(sign.target), steps=steps).model_copy(update=kept)
 
 

@@ -6,9 +6,10 @@ import pytest
 
 from tests.engine.running.test_fallback import run  # noqa: F401 - a fixture
 from tests.support.agents import click, fill, scripted
+from tests.support.folders import ROOT
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.compare import breaches
 from wellworn.core.workflow.model import Check
+from wellworn.core.workflow.moved_proofs import breaches_of_repair
 from wellworn.engine.preparing.job import prepare
 from wellworn.library.versions.static_checks import flaws
 from wellworn.replayer.session import Settings
@@ -53,7 +54,7 @@ def replay(run):  # noqa: F811
 
 def assert_no_weaker(path, result):
     old, new = (workflow_file.load(one).workflow for one in (path, result.candidate))
-    assert (breaches(old, new), list(flaws(new))) == ([], [])
+    assert (breaches_of_repair(old, new), list(flaws(new))) == ([], [])
 
 
 def test_a_moved_list_is_counted_before_the_write_and_only_a_true_one(replay, written, pages, model):
@@ -76,6 +77,7 @@ def test_a_moved_list_is_counted_before_the_write_and_only_a_true_one(replay, wr
     reasons = ["First find the list", "blocked", "no list was recognised", "for good", "count changes"]
     assert [reason in text for reason, text in zip(reasons, told, strict=True)] == [True] * 5
     assert (result.status, titles(pages)) == ("succeeded", ["Milk", "Milk"])
+    assert_no_weaker(path, result)
     final = workflow_file.load(result.candidate).workflow.final
     assert final == [Check(load="/all", one_more='listitem with "${title}"')]
     assert (replay(result.candidate, {"title": "Tea"}).model_calls, titles(pages)[2:]) == (0, ["Tea"])
@@ -107,6 +109,13 @@ def test_nothing_is_written_if_no_list_is_found(replay, written, pages, model):
     assert (result.status, result.cause, model.calls, pages.records) == ("failed", "changed", 1, [])
 
 
+@pytest.mark.parametrize(("shows", "is_weaker"), [(['heading "Contacts"'], False), ([], True)])
+def test_a_removal_may_be_proved_on_another_page_that_shows_the_same_heading(shows, is_weaker):
+    old = workflow_file.load(ROOT / "workflows" / "delete-contact.yaml").workflow
+    moved = old.final[0].model_copy(update={"load": "/people?q=${name}", "shows": shows})
+    assert bool(breaches_of_repair(old, old.model_copy(update={"final": [moved]}))) == is_weaker
+
+
 def test_a_failing_request_for_data_is_replaced_by_the_one_that_the_list_makes(replay, written, pages, model):
     pages["/"], pages["/all"] = form(), "<script>fetch('/v2/notes?sort=new'); fetch('/v2/user')</script>Notes"
     pages["/v2/notes"] = lambda fields: (200, {}, json.dumps({"notes": pages.records}))
@@ -116,6 +125,7 @@ def test_a_failing_request_for_data_is_replaced_by_the_one_that_the_list_makes(r
     model.character = scripted(click("link All"), POINT)
     result = replay(written(f"{{open: /}}, {FILL}, {{{SAVE}}}", f"final: [{proof}]"), {"title": "Milk"})
     assert (result.status, result.proof, titles(pages)) == ("succeeded", "backend", ["Old", "Milk"])
+    assert result.needs_approval == []
     backend = workflow_file.load(result.candidate).workflow.final[0].backend
     assert (backend.get, backend.in_, backend.one_more) == ("/v2/notes?sort=new", "$.notes[*]", {"title": "${title}"})
 
@@ -123,7 +133,8 @@ def test_a_failing_request_for_data_is_replaced_by_the_one_that_the_list_makes(r
 def test_a_login_that_is_no_longer_recognised_is_repaired(replay, written, pages, model, engine, monkeypatch):
     monkeypatch.setenv("WELLWORN_SECRET_PASSWORD", "s3cret-word")
     fields = '<label>Account <input name="who"></label> <label>Passphrase <input type="password" name="key"></label>'
-    door = f'<form method="post" action="/enter">{fields} <button>Enter</button></form>'
+    staff = '<label><input type="checkbox"> Staff</label>'
+    door = f'<form method="post" action="/enter">{fields} {staff} <button>Enter</button></form>'
     logins = []
     pages["/enter"] = lambda given: logins.append(given) or (303, {"Location": "/", "Set-Cookie": "in=1"}, "")
     pages["/"] = lambda given: form() if "in=1" in pages.cookies else door
@@ -134,7 +145,7 @@ def test_a_login_that_is_no_longer_recognised_is_repaired(replay, written, pages
     login = f"""secrets: [password], login: {{when: textbox "Password", steps: [{steps}]}}"""
     path = written(f"{{open: /}}, {FILL}, {{{SAVE}}}", f"{login}, final: [{IN_TABLE}]")
     signing_in = fill("textbox Account", "ann"), fill("password Passphrase", "${password}"), click("button Enter")
-    model.character = scripted(*signing_in, ("finish", {"next_step": 2}))
+    model.character = scripted(click("checkbox Staff"), *signing_in, ("finish", {"next_step": 1}))
     result = replay(path, {"title": "Milk"})
     assert_no_weaker(path, result)
     assert workflow_file.load(result.candidate).workflow.steps == workflow_file.load(path).workflow.steps
