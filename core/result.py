@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, computed_field
 
+from wellworn.core.bookmark import Bookmark
 from wellworn.core.workflow.template import Value
 
 Status = Literal["succeeded", "failed", "uncertain", "partial", "rehearsed"]
@@ -53,6 +54,7 @@ class Entry(Write):
     ends_task: bool = False  # no step follows it
     at_most_once: bool = True
     loop_item: str | None = None  # a digest of the `once_per` name of the item that the write is for
+    bookmark: Bookmark | None = None  # where the task goes on behind it
     seals: dict[str, str] = {}  # of the row's secrets; see library/seals.py
     caveat: str = ""  # why a passing proof would not be enough
     moved_proofs: list[tuple[str, str]] = []  # a check of the workflow and the one that was used instead, as JSON

@@ -15,6 +15,7 @@ class Loop:
     rounds_left: list[Round]
     outer_item: str | None
     turn: AsyncExitStack  # held until the loop is left, so that no other run does its items meanwhile
+    rounds_begun: int = 0
 
 
 @dataclass(eq=False)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from itertools import pairwise
 
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import Rehearsed, RunStopped, SignedOut, TargetAbsent
@@ -16,6 +17,9 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.replayer.blocks import Block, Loop
 from wellworn.replayer.items import Item, Round, rounds_due
 from wellworn.replayer.login import MOST_LOGINS, SignIn
+from wellworn.replayer.resuming.landing import Landing
+from wellworn.replayer.resuming.point import ResumePoint
+from wellworn.replayer.resuming.position import Level
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.proof import ProofContext
 
@@ -95,6 +99,40 @@ class Runner:
         while len(self.blocks) > 1:
             await self._leave_block()
 
+    async def resume(self, point: ResumePoint) -> None:
+        """Does what a partial run has left undone. The session's log has that run's writes."""
+        session, levels = self.session, point.position.levels
+        await self.sign_in()
+        session.values.update(point.values)
+        try:
+            for outer, inner in pairwise(levels):
+                await self._return_into(outer, inner.steps)
+            session.values.ids = dict(point.ids)
+            if point.landing:
+                await self._reopen(point.landing)
+            await self.go_on(levels[-1].at + 1)
+        finally:
+            await self.leave_blocks()
+
+    async def _return_into(self, level: Level, steps: list[Step]) -> None:
+        """Enters the round or the side that the run was in."""
+        step, loop = level.step, None
+        self.blocks[-1].at = level.at
+        if isinstance(each := kind_of_step(step), ForEach):
+            turn = AsyncExitStack()
+            rounds = (await self._rounds(each, turn))[level.round :]
+            loop = Loop(each.name, rounds, None, turn, rounds_begun=level.round)
+        else:
+            self.session.sides.append((step, "then" if steps is step.then else "else"))
+        self._begin_block(steps, step, loop)
+
+    async def _reopen(self, landing: Landing) -> None:
+        try:
+            await landing.reopen(self.session.finder)
+        except SignedOut:  # the first page may be open to guests
+            await self._sign_in.if_asked()
+            await landing.reopen(self.session.finder)
+
     async def sign_in(self) -> None:
         """Opens the first page, signed in."""
         await self._sign_in.to_other_sites()
@@ -169,6 +207,7 @@ class Runner:
         session, is_last_round = self.session, self.blocks[-1].is_last_round
         if loop:
             this = loop.rounds_left.pop(0)
+            loop.rounds_begun += 1
             session.values.set_item(loop.name, this.item)
             session.log.loop_item = this.key or loop.outer_item
             is_last_round &= not loop.rounds_left
@@ -195,6 +234,7 @@ class Runner:
     async def _record(self, written: Step, step: Step, *, is_last_round: bool) -> bool:
         """Performs `step`, and records it at the line of `written`."""
         await self._hooks.before_step(step)
+        self.session.log.rounds = [block.loop.rounds_begun - 1 for block in self.blocks if block.loop]
         begun = time.monotonic()
         record = StepRecord(line=self.file.line_of(written), step=self.spelled(step), started=begun - self._started)
         self.records.append(record)

@@ -1,4 +1,4 @@
-"""Recognises a row that was edited after its run had stopped half-way. To run it would repeat that run's writes."""
+"""Rows whose runs stopped half-way. Such a row goes on, even if it was corrected. It never starts again."""
 
 from collections.abc import Collection, Iterator
 
@@ -8,7 +8,57 @@ from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.running.editions import Edition
+from wellworn.engine.running.keys import with_remark
+from wellworn.engine.running.resuming.refusals import CannotGoOn, ValueWasSent
+from wellworn.engine.running.resuming.resumption import Resumption
 from wellworn.library.runs.history import Run, Runs
+
+
+def go_on(item: Item, run: Run, runs: Runs, *, is_corrected: bool) -> None:
+    """Lets the row finish this partial run, or says why it cannot."""
+    assert run.result
+    item.key, item.result, item.is_due = run.key, run.result, False
+    try:
+        Resumption.of(run, item.job, runs)
+    except CannotGoOn as why:
+        if is_corrected or isinstance(why, ValueWasSent):
+            item.refuse(str(why))
+        else:
+            item.result = with_remark(run.result, str(why))
+    else:
+        item.goes_on = item.has_failed_before = True
+        item.is_due = item.job.settings.policy != "dry run"
+
+
+def take_up_edited(item: Item, run: Run, runs: Runs) -> None:
+    """For a row that is known to be this run's, and has other values now."""
+    status = run.result.status if run.result else "uncertain"
+    if status == "partial":
+        go_on(item, run, runs, is_corrected=True)
+    elif status == "succeeded":
+        item.refuse(
+            f"Run {run.id} of this batch sent it already, with other values. It was not sent again. "
+            "Restore the row, or give it a new id if it is a new request."
+        )
+    else:
+        item.refuse(f"Its run is in doubt, and had other values. First run `wellworn settle {run.id}`.")
+
+
+def go_on_with_corrected(items: list[Item], gone: list[Run], runs: Runs) -> list[Run]:
+    """Gives a partial run to the only new row that has the values of all its writes. Returns the other runs."""
+    left = []
+    for run in gone:
+        half_done = _HalfDone.of(run, runs, items[0].job.workflow) if is_partial(run) else None
+        heirs = [item for item in items if item.result is None and half_done.is_kept_by(item)] if half_done else []
+        if len(heirs) == 1:
+            go_on(heirs[0], run, runs, is_corrected=True)
+        else:
+            left.append(run)
+    return left
+
+
+def is_partial(run: Run) -> bool:
+    return run.result is not None and run.result.status == "partial"
 
 
 def hold_corrected(items: list[Item], gone: list[Run], runs: Runs, constants: Collection[str]) -> list[Run]:
@@ -22,7 +72,7 @@ def hold_corrected(items: list[Item], gone: list[Run], runs: Runs, constants: Co
             held = [item for item in items if half_done.is_repeated_by(item)] + (near if len(near) == 1 else [])
             held = [item for item in held if item.result is None]
         for item in held:
-            item.refuse(_why_held(run))
+            item.refuse(_why_held(run, item, runs))
         if not held:
             left.append(run)
     return left
@@ -58,8 +108,14 @@ class _HalfDone:
         return cls({new: run.params[old] for old, new in names.items()}, writes)
 
     def is_repeated_by(self, item: Item) -> bool:
+        return any(self._same_writes(item))
+
+    def is_kept_by(self, item: Item) -> bool:
+        return all(self._same_writes(item))
+
+    def _same_writes(self, item: Item) -> Iterator[bool]:
         own = item.job.masker.data(item.job.params)
-        return any(all(_overlap(self._values[name], own[name]) for name in names) for names in self._writes)
+        return (all(_overlap(self._values[name], own[name]) for name in names) for names in self._writes)
 
     def is_one_edit_from(self, item: Item, constants: Collection[str]) -> bool:
         """Whether one value differs, and something that the row gives is still the same."""
@@ -93,9 +149,17 @@ def _overlap(old: Value, new: Value) -> bool:
     return old == new or (isinstance(old, list) and isinstance(new, list) and any(item in new for item in old))
 
 
-def _why_held(run: Run) -> str:
-    if run.result and run.result.status == "partial":
-        what, move = "stopped half-way", "Finish that row by hand, and restore its old values in the list."
+def _why_held(run: Run, item: Item, runs: Runs) -> str:
+    if is_partial(run):
+        try:
+            Resumption.of(run, item.job, runs)
+        except ValueWasSent as why:
+            return f"{why} If this row is a new request, send it alone, with a new --key."
+        except CannotGoOn:
+            move = "Finish that row by hand, and restore its old values in the list."
+        else:
+            move = "Several rows could be its correction: run the batch once without the others."
+        what = "stopped half-way"
     else:
         what, move = "is in doubt", f"First run `wellworn settle {run.id}`."
     return (

@@ -38,11 +38,13 @@ class Item:
     label: str  # the row's name in messages
     job: Job
     rank: tuple[str, ...] = ()  # orders identical rows the same way, however the file is sorted
+    identity: str | None = None  # its cell in the column that identifies a row
     key: str | None = None  # the key that its job runs with
     result: Result | Success | None = None
     is_due: bool = True
     is_in_doubt: bool = False  # an earlier run may have written
     has_failed_before: bool = False
+    goes_on: bool = False  # its run is partial, and does the rest now
 
     def refuse(self, reason: str) -> None:
         """Keeps this row from being sent. The others go on."""

@@ -1,36 +1,38 @@
 """Gives each row a key, and looks up what earlier runs of the batch did with the row.
 
-A new key is made of the batch's name, the row's values, and the row's number among the rows with those values. The key
-does not depend on the row's position, and survives most edits of the workflow. So two overlapping runs of a batch get
-the same keys, and take turns. An earlier run is found by its request, not by its key. The row then takes that run's
-key.
+An earlier run is found by the row's id, or else by its request. The row then takes that run's key.
 """
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
 
-from wellworn.batch.corrections import corrected_from, hold_corrected
+from wellworn.batch.corrections import (
+    corrected_from,
+    go_on,
+    go_on_with_corrected,
+    hold_corrected,
+    is_partial,
+    take_up_edited,
+)
 from wellworn.batch.item import Item
 from wellworn.batch.repeats import (
     refuse_alike,
     refuse_another_batch,
     refuse_another_list,
+    skip_if_a_secret_changed,
     skip_respelled,
-    skip_with_changed_secrets,
 )
 from wellworn.batch.rereadings import refuse_reread
+from wellworn.batch.row_keys import Place, batch_of, give_keys, is_made_from_an_id, numbered, values_in
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.preparing.values import check_unicode
 from wellworn.engine.running.editions import Edition
-from wellworn.library.runs.history import SUCCEEDED, Run, Runs, digest
+from wellworn.library.runs.history import SUCCEEDED, Run, Runs
 
 LONGEST_NAME = 900
-_KEY = re.compile(r"(?s)(?P<batch>.*)#[0-9a-f]{32}-\d+")
 
 
 def plan(
@@ -53,66 +55,71 @@ def plan(
         return
     workflow = items[0].job.workflow
     queued = runs.queued_keys()  # read first: a key leaves the queue only after it is in the ledger
-    earlier = {key: run for key, run in runs.by_key(f"{name}#").items() if _batch_of(key) == name}
-    places = _numbered(items)
-    gone = _take_up_earlier(places, list(earlier.values()), runs, workflow)
-    _give_keys([place for place in places if place.item.result is None], name, earlier, queued)
+    earlier = {key: run for key, run in runs.by_key(f"{name}#").items() if batch_of(key) == name}
+    places = numbered(items)
+    gone = _take_up_earlier(places, _take_up_by_id(places, list(earlier.values()), runs, workflow), runs, workflow)
+    give_keys([place for place in places if place.item.result is None], name, earlier, queued)
     _read_successes(items, earlier, runs, keeps_details=keeps_details)
     if not workflow.writes:
         return
-    skip_with_changed_secrets(items, earlier, runs)
-    gone = skip_respelled(items, gone)
-    for edition, its_runs in _by_edition(gone, runs, workflow):
-        refuse_alike(items, its_runs, edition, constants)
-    refuse_reread(items, gone)
-    gone = hold_corrected(items, gone, runs, constants)
+    _refuse_runs_of_other_ids(places)
+    _look_at_earlier_results(items, earlier, runs)
+    gone = _hold_possible_repeats(items, go_on_with_corrected(items, gone, runs), runs, constants)
     if not is_named_by_user:
         refuse_another_list(items, name, gone)
         _look_in_other_batches(places, name, runs, workflow)
 
 
-class _Place(NamedTuple):
-    item: Item
-    values: str  # a digest of the row's values
-    number: int  # among the rows with the same values
+def _refuse_runs_of_other_ids(places: list[Place]) -> None:
+    """The row may be a new request, or its id may have been changed. So it is neither done nor sent."""
+    for item, values, _ in places:
+        if item.identity and item.result and is_made_from_an_id(item.key) and values_in(item.key) != values:
+            item.refuse(
+                f"Run {item.result.run} of this batch sent the same values under another id. Restore the id, "
+                "or send the row alone with a new --key if it is a new request."
+            )
 
 
-def _numbered(items: list[Item]) -> list[_Place]:
-    """Numbers the rows that have the same values, in an order that does not depend on how the file is sorted."""
-    alike = defaultdict(list)
+def _look_at_earlier_results(items: list[Item], earlier: dict[str, Run], runs: Runs) -> None:
     for item in items:
-        alike[_own_values(item.job)].append(item)
-    places = []
-    for values, group in alike.items():
-        group.sort(key=lambda item: item.rank)
-        places += [_Place(item, values, number) for number, item in enumerate(group, 1)]
-    return places
+        run = earlier.get(item.key or "")
+        if run and item.result and item.result.run == run.id and not item.goes_on:
+            if is_partial(run):
+                go_on(item, run, runs, is_corrected=False)
+            else:
+                skip_if_a_secret_changed(item, run, runs)
 
 
-def _own_values(job: Job) -> str:
-    """Returns a digest of the row's values, which a renamed parameter or a new default does not change.
-
-    Required values count by their order, and defaults are left out.
-    """
-    values: list[object] = []
-    for name, parameter in job.workflow.parameters.items():
-        if parameter.default is None:
-            values.append(job.params[name])
-        elif job.params[name] != parameter.default:
-            values.append({name: job.params[name]})
-    return digest(ascii(values))
-
-
-def _batch_of(key: str | None) -> str | None:
-    found = _KEY.fullmatch(key or "")
-    return found and found["batch"]
+def _hold_possible_repeats(items: list[Item], gone: list[Run], runs: Runs, constants: Collection[str]) -> list[Run]:
+    """Returns the runs that no row resembles."""
+    gone = skip_respelled(items, gone)
+    for edition, its_runs in _by_edition(gone, runs, items[0].job.workflow):
+        refuse_alike(items, its_runs, edition, constants)
+    refuse_reread(items, gone)
+    return hold_corrected(items, gone, runs, constants)
 
 
 def _has_failed(run: Run) -> bool:
     return run.result is not None and run.result.status == "failed"
 
 
-def _take_up_earlier(places: list[_Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
+def _take_up_by_id(places: list[Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
+    """Gives each row with an id the run whose key has that id. Returns the other runs."""
+    by_id = {place.values: place.item for place in places if place.item.identity}
+    spent = {run.id for run in earlier if runs.is_running(run)} | runs.with_writes() if by_id else set()
+    theirs = [run for run in earlier if run.id in spent and not _has_failed(run) and values_in(run.key) in by_id]
+    for edition, its_runs in _by_edition(theirs, runs, workflow):
+        for run in its_runs:
+            item = by_id[values_in(run.key)]
+            if run.request in (item.job.request, edition.request(item.job)):
+                _take_up(item, run)
+            else:
+                take_up_edited(item, run, runs)
+    taken = {run.id for run in theirs}
+    return [run for run in earlier if run.id not in taken]
+
+
+def _take_up_earlier(places: list[Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
     """Gives the rows their earlier runs. Returns the runs that may have written, and that match no row."""
     left = _match(places, [run for run in earlier if not _has_failed(run)], lambda job: job.request)
     if not (left and workflow.writes):
@@ -126,7 +133,7 @@ def _take_up_earlier(places: list[_Place], earlier: list[Run], runs: Runs, workf
     return gone
 
 
-def _match(places: list[_Place], earlier: list[Run], request_of: Callable[[Job], str | None]) -> list[Run]:
+def _match(places: list[Place], earlier: list[Run], request_of: Callable[[Job], str | None]) -> list[Run]:
     """Gives each run to one row. Returns the runs that are left."""
     if not earlier:
         return []
@@ -162,22 +169,6 @@ def _read_successes(items: list[Item], earlier: dict[str, Run], runs: Runs, *, k
             done[run_id].let_go_of_details()
 
 
-def _give_keys(places: list[_Place], name: str, earlier: dict[str, Run], queued: set[str]) -> None:
-    """Gives each row a key with the lowest free number, so that every process gives a row the same key."""
-    last: Counter[str] = Counter()
-    for item, values, number in places:
-        # The first release built keys from the request. A job that it left in the queue still runs under such a key.
-        if queued and (key := f"{name}#{item.job.request}-{number}") in queued:
-            item.key = key
-            continue
-        while True:
-            last[values] += 1
-            key = f"{name}#{values}-{last[values]}"
-            if key not in earlier or item.job.may_take_key_of(earlier[key]):
-                break
-        item.key, item.has_failed_before = key, key in earlier
-
-
 def _by_edition(earlier: list[Run], runs: Runs, workflow: Workflow) -> Iterator[tuple[Edition, list[Run]]]:
     groups = defaultdict(list)
     for run in earlier:
@@ -186,12 +177,12 @@ def _by_edition(earlier: list[Run], runs: Runs, workflow: Workflow) -> Iterator[
         yield Edition.of(group[0], runs, workflow), group
 
 
-def _look_in_other_batches(places: list[_Place], name: str, runs: Runs, workflow: Workflow) -> None:
+def _look_in_other_batches(places: list[Place], name: str, runs: Runs, workflow: Workflow) -> None:
     due = [place.item for place in places if place.item.result is None]
     spent = runs.spent(workflow.name, workflow.site, but=f"{name}#") if due else []
-    others = [run for run in spent if _batch_of(run.key)]
+    others = [run for run in spent if batch_of(run.key)]
     for edition, its_runs in _by_edition(others, runs, workflow):
         by_request: dict[str | None, Run] = {run.request: run for run in reversed(its_runs)}
         repeats = [(item, run) for item in due if (run := by_request.get(edition.request(item.job)))]
         if repeats := repeats or list(corrected_from(due, its_runs, runs)):
-            refuse_another_batch(repeats, _batch_of(repeats[0][1].key) or "")
+            refuse_another_batch(repeats, batch_of(repeats[0][1].key) or "")

@@ -42,13 +42,10 @@ def skip_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
     return [run for run in gone if run.id not in found]
 
 
-def skip_with_changed_secrets(items: list[Item], earlier: Mapping[str, Run], runs: Runs) -> None:
-    """A key leaves out a row's secrets. So the earlier result would claim that the new secret was sent."""
-    for item in items if items[0].job.workflow.row_secrets else []:
-        run = earlier.get(item.key or "") if item.result else None
-        if run and (changed := runs.changed_secrets(run, item.job.row_secrets)):
-            reason = f"Run {run.id} of this batch sent it already, with another {changed[0]}."
-            item.refuse(f"{reason} {_NOT_SENT_AGAIN}")
+def skip_if_a_secret_changed(item: Item, run: Run, runs: Runs) -> None:
+    """A key leaves out a row's secrets. So the run's result would claim that the new secret was sent."""
+    if changed := runs.changed_secrets(run, item.job.row_secrets):
+        item.refuse(f"Run {run.id} of this batch sent it already, with another {changed[0]}. {_NOT_SENT_AGAIN}")
 
 
 def refuse_alike(items: list[Item], gone: list[Run], edition: Edition, constants: Collection[str]) -> None:

@@ -15,6 +15,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Backend, Check, Workflow, walk
 from wellworn.core.workflow.write_plan import proof_of
 from wellworn.engine.preparing.job import Job
+from wellworn.engine.preparing.offered_options import OfferedOptions
 
 STOPS_AT_ONCE = ("changed", "login")
 STOPS_IN_A_ROW = ("unreachable", "unproved", "interrupted")
@@ -34,6 +35,7 @@ class Schedule:
     has_stopped: asyncio.Event = field(default_factory=asyncio.Event)
     why_stopped: str = field(default="", init=False)
     error: BadInput | None = field(default=None, init=False)
+    _offered: OfferedOptions = field(default_factory=OfferedOptions, init=False)
     _streak: int = field(default=0, init=False)
     _refusals: list[str] = field(default_factory=list, init=False)  # the same reason, for each of the latest rows
     _next_start: float = field(default=0, init=False)
@@ -68,7 +70,8 @@ class Schedule:
                     self.stop(str(error))
 
     async def _do(self, item: Item) -> None:
-        job = replace(item.job, key=item.key, settings=replace(item.job.settings, is_batch_row=True))
+        settings = replace(item.job.settings, is_batch_row=True)
+        job = replace(item.job, key=item.key, settings=settings, offered=self._offered)
         if (result := await self.run(job)) is None:
             return
         is_old_doubt = item.is_in_doubt and result.status == "uncertain"
@@ -76,7 +79,8 @@ class Schedule:
         if not is_old_doubt:
             self._streak = self._streak + 1 if result.cause in STOPS_IN_A_ROW else 0
         self._count_refusal(item, result)
-        if result.cause in STOPS_AT_ONCE:
+        # A row that stops again where it stopped before must not keep the others back for ever.
+        if result.cause in STOPS_AT_ONCE and not (item.goes_on and result.cause == "changed"):
             self.stop(f"{item.label}: {result.reason}")
         elif result.handed_over and (result.needs_approval or not result.candidate):
             why = " ".join(result.needs_approval) or "It left no repair."

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import logging
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +47,7 @@ class Camera:
     session: Session
     secrets: dict[str, str] = field(repr=False)
     shoots_every_step: bool
+    of_other_rows: Collection[str] = field(default=(), repr=False)  # their secrets, which a site may list
     album: Album = field(default_factory=Album)
     stopped_at: str | None = None
 
@@ -126,6 +128,9 @@ class Camera:
             values = await fields.evaluate_all("(fields) => fields.map((field) => field.value)")
             places += [fields.nth(at) for at, value in enumerate(values) if masker.finds(value)]
             places += [frame.get_by_text(secret) for secret in self.secrets.values()]
+            if self.of_other_rows:
+                shown = await frame.locator(":root").inner_text()
+                places += [frame.get_by_text(secret) for secret in self.of_other_rows if secret in shown]
         return places
 
 

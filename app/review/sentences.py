@@ -265,7 +265,12 @@ def next_move(result: Result, workflow: Workflow | None = None) -> str:
                 f"Done and proved: {done}. The rest was not done. Fix the cause and run it again, with a new key if "
                 "you gave one. A new run skips the items that are done."
             )
-        return f"Done and proved: {done}. The rest was not done: finish it by hand, since a new run would repeat these."
+        if result.handed_over:
+            return f"Done and proved: {done}. The rest was not done: finish it by hand. A new run would repeat these."
+        return (
+            f"Done and proved: {done}. The rest was not done. With the same --key or batch, the run goes on from "
+            "there, also with a corrected value. Any other run would repeat these writes: finish it by hand instead."
+        )
     if result.status == "failed":
         return _after_failure(result, sent)
     return ""

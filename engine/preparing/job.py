@@ -21,6 +21,7 @@ from wellworn.core.workflow.texts import checked_site
 from wellworn.core.workflow.walk import names_in, slot_names, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import WritePlan
+from wellworn.engine.preparing.offered_options import OfferedOptions
 from wellworn.engine.preparing.relative_dates import dates_at, offsets_in
 from wellworn.engine.preparing.row_secrets import check_row_secrets
 from wellworn.engine.preparing.secrets import read_secrets, with_passwords
@@ -51,6 +52,7 @@ class Job:
     approved_only: bool = False  # no repair runs in place of the file
     signs_in_anew: bool = False
     secrets_of_batch: Mapping[str, str] = field(default_factory=dict, repr=False)  # each row's secret, with its name
+    offered: OfferedOptions | None = None  # what the earlier rows of its batch could choose from
     obstacle: BadInput | None = None  # the error that prevents a new run
     twins: tuple["Job", ...] = ()  # other jobs for the same request, which may have used its key
     defaulted: frozenset[str] = frozenset()  # the parameters that the caller left out
@@ -90,6 +92,12 @@ class Job:
         Editing a workflow keeps the request; `Edition` tracks its parameters.
         """
         return request_of(self.workflow, self.account, self.params)
+
+    def ready(self) -> "Job":
+        """Raises what prevents a run of this job."""
+        if self.obstacle:
+            raise self.obstacle
+        return self
 
     def with_passwords(self) -> "Job":
         """Adds the passwords of the proxy, the client key and HTTP authentication.

@@ -17,18 +17,21 @@ from wellworn.core.run_errors import Rehearsed, RunStopped, browser_failed, inte
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.preparing.secrets import with_passwords
+from wellworn.engine.running.later_choices import LaterChoices
 from wellworn.engine.running.quoting import quote_the_page
+from wellworn.engine.running.resuming.resumption import Resumption
 from wellworn.library.saved_logins import SavedLogin
 from wellworn.library.used_codes import with_new_codes
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.login import Rejected
 from wellworn.replayer.page.tabs import FrameGone
+from wellworn.replayer.resuming.landing import note_landing
 from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import BrowserPages, Session
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.state import SiteRefused
-from wellworn.review.camera import Camera
+from wellworn.review.camera import Camera, album_path
 
 _EFFECTS = {"adds": "add", "changes": "change"}
 
@@ -48,13 +51,16 @@ class Attempt:
             self.saved.note_open_to_guests,
         )
         self.replay = Runner(session, job.file, hooks)
-        self.camera = Camera(session, job.secrets, job.screenshots)
+        self.camera = Camera(session, job.secrets, job.screenshots, job.secrets_of_batch)
         self.stop: RunStopped | None = None
         self.was_cancelled = self._has_signed_in = self._is_confirmed = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
         session.around_step = partial(with_new_codes, home, job.secrets)
         self._ahead: Entry | None = None  # for a step that may add a record
         self.is_reusable = True  # its context, by the next run
+        self._choices = LaterChoices(job, session)
+        self._step: Step | None = None  # that is being done
+        self._writes_behind = 0  # those that a step has followed
 
     @classmethod
     @asynccontextmanager
@@ -82,6 +88,15 @@ class Attempt:
                 await browser.release(
                     context, keep_for=job.login_key if attempt.is_reusable and not attempt.stop else None
                 )
+
+    async def go_on_with(self, resumption: Resumption) -> None:
+        session, result = self.session, resumption.run.result
+        session.log.entries += [entry.model_copy() for entry in resumption.proved]
+        session.actions.downloads += map(Path, result.downloads if result and resumption.point else ())
+        self._writes_behind = len(resumption.proved)
+        with suppress(OSError):  # its pictures are of steps that the run's result no longer has
+            album_path(self.home, resumption.run.id).unlink()
+        await (self.replay.resume(resumption.point) if resumption.point else self.replay.run())
 
     @asynccontextmanager
     async def catching(self) -> AsyncIterator[None]:
@@ -150,6 +165,10 @@ class Attempt:
                 self.saved.save(state | {"cookies": cookies})
 
     async def _ask(self, step: Step) -> None:
+        self._step = step
+        if len(self.session.log.entries) > self._writes_behind and step.let is None:
+            self._writes_behind = len(self.session.log.entries)
+            await note_landing(self.session, step)
         if self.job.pause:
             await self.job.pause(self.job.masker.text(self.replay.spelled(step)))
         if self.before_step:
@@ -157,11 +176,16 @@ class Attempt:
         await self.camera.before(step, len(self.replay.records))
         if step.may_write and self.session.guard.policy.mode == "dry run":
             await self._stop_short_of(step)
-        if (step.irreversible or step.may_write == "adds") and not (self.session.log.entries or self._is_confirmed):
+        if (step.irreversible or step.may_write == "adds") and not self.session.log.entries:
+            await self._choices.refuse_missing_options()
+            self._before_the_first_write(step)
+
+    def _before_the_first_write(self, step: Step) -> None:
+        if not self._is_confirmed:
             self._is_confirmed = self.job.may_write(step)
             if not self._is_confirmed:
                 raise RunStopped("interrupted", "The write was not confirmed.")
-        if step.may_write == "adds" and self.job.workflow.writes and not self.session.log.entries:
+        if step.may_write == "adds" and self.job.workflow.writes:
             # In case the process dies. The run's first write takes this entry's place.
             self._ahead = self._possible_write(step)
             self.session.log.ledger.record(self._ahead)
@@ -175,6 +199,8 @@ class Attempt:
     async def _tell(self, record: StepRecord) -> None:
         record.step = self.job.masker.text(record.step)
         self.job.on_step(record)
+        if self._step and record.outcome == "done":
+            await self._choices.note_options(self._step)
         await self.camera.after(record, len(self.replay.records) - 1)
 
 

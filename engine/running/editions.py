@@ -8,6 +8,7 @@ from wellworn.core.workflow.migration import as_written
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.renaming import paired_names
 from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, request_of
 from wellworn.library.runs.history import Run, Runs
 
@@ -16,7 +17,8 @@ from wellworn.library.runs.history import Run, Runs
 class Edition:
     """A workflow as it was in an earlier run, and as it is now."""
 
-    old: Workflow
+    old_file: WorkflowFile
+    old: Workflow  # on the site of that run
     new: Workflow
     names: dict[str, str]  # the new name of each old parameter that certainly is still there
     likely_names: dict[str, str]  # `names`, plus the parameters that may have been renamed
@@ -24,7 +26,8 @@ class Edition:
 
     @classmethod
     def of(cls, run: Run, runs: Runs, new: Workflow) -> Self:
-        old = workflow_file.loads(runs.workflow_text(run), run.path).workflow.model_copy(update={"site": run.site})
+        file = workflow_file.loads(runs.workflow_text(run), run.path)
+        old = file.workflow.model_copy(update={"site": run.site})
         names = paired_names(old.parameters, new.parameters)
         dropped = [name for name in old.parameters if name not in names]
         added = [name for name in new.parameters if name not in names.values()]
@@ -33,7 +36,7 @@ class Edition:
         was, now = as_written(old), as_written(new)
         is_copy = (was.steps, was.login, was.parameters) == (now.steps, now.login, now.parameters)
         is_same_task = old.site == new.site and (old.name == new.name or is_copy)
-        return cls(old, new, names, names | likely, is_same_task)
+        return cls(file, old, new, names, names | likely, is_same_task)
 
     def values(self, job: Job) -> dict[str, Value] | None:
         """Returns the job's values as the old workflow takes them, or None if the old one cannot make this request."""

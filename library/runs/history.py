@@ -79,6 +79,16 @@ class Runs(StoredLedger):
             )
             self._write("UPDATE runs SET digest = ? WHERE id = ?", [digest(workflow_text), run_id])
 
+    def reopen(self, run: Run, workflow_text: str) -> None:
+        """Lets a partial run go on, with today's values and workflow. It keeps the writes that were made."""
+        row = {"request": run.request, "path": run.path, "digest": run.digest, "params": json.dumps(run.params)}
+        row["invocation"] = run.invocation.stored()
+        changes = ", ".join([*(f"{column} = ?" for column in row), "status = NULL", "result = NULL"])
+        with self._synced_later():
+            self._write("INSERT INTO workflows VALUES (?, ?) ON CONFLICT DO NOTHING", [run.digest, workflow_text])
+            self._write(f"UPDATE runs SET {changes} WHERE id = ?", [*row.values(), run.id])
+            self._write("DELETE FROM writes WHERE run = ? AND state = 'refused'", [run.id])
+
     def finish(self, run_id: str, result: Result) -> None:
         with self._synced_later():
             query = "UPDATE runs SET status = ?, result = ? WHERE id = ?"
@@ -196,6 +206,13 @@ class Runs(StoredLedger):
         """The runs that wrote or may have, the latest first."""
         where = f"workflow = ? AND site = ? AND id IN ({RUNS_WITH_WRITES})"
         return self._each(where, [workflow, site], sys.maxsize, _BRIEF_COLUMNS)
+
+    def has_later_with(self, run: Run, name: str) -> bool:
+        """Whether a later run of the workflow wrote with the same value for this parameter."""
+        pair = json.dumps({name: run.params[name]})[1:-1]
+        later = "workflow = ? AND rowid > (SELECT rowid FROM runs WHERE id = ?)"
+        where = f"{later} AND replace(params, ?, '') != params AND id IN ({RUNS_WITH_WRITES})"
+        return bool(self._select(where, [run.workflow, run.id, pair], 1))
 
     def has_succeeded(self, workflow_text: str) -> bool:
         # The || keeps SQLite from choosing the index of statuses, and reading every success.

@@ -69,6 +69,7 @@ def _partial(run: Run, reason: str, runs: Runs, commands: Commands) -> Concern |
         return None
     moves = {
         "See what was done, and what is left": commands.report(run),
+        "Correct what was wrong, and let it go on": _again(run, commands) if run.key else None,
         "If you have finished it by hand": commands.dismiss(run),
     }
     return concern_about(run, "partial", reason, moves)

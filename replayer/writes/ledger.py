@@ -4,6 +4,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from wellworn.core.bookmark import Bookmark, Sighting
 from wellworn.core.masking import Masker
 from wellworn.core.result import Entry, WriteState
 
@@ -55,10 +56,22 @@ class RunLedger:
 
     def record(self, entry: Entry) -> None:
         shown = entry.model_dump(include={"what", "request", "values", "ids", "page", "created"})
-        masked = entry.model_copy(update=self.masker.data(shown) | {"seals": entry.seals or self.seals})
+        masked = entry.model_copy(update=self.masker.data(shown))
+        masked.seals, masked.bookmark = entry.seals or self.seals, entry.bookmark and self._masked(entry.bookmark)
         if masked != self._entered.get(entry.number):
             self.store.record(self.run_id, masked)
             self._entered[entry.number] = masked
+
+    def go_on_from(self, entries: list[Entry]) -> None:
+        """Takes up the writes that this run made before it stopped."""
+        self._entered.update({entry.number: entry for entry in entries})
+
+    def _masked(self, bookmark: Bookmark) -> Bookmark:
+        texts = self.masker.data(bookmark.model_dump(include={"values", "ids", "url"}))
+        shown = {
+            name: Sighting(place=one.place, words=self.masker.text(one.words)) for name, one in bookmark.shown.items()
+        }
+        return bookmark.model_copy(update=texts | {"shown": shown})
 
     def turn(self, claim: str) -> AbstractAsyncContextManager[None]:
         return self.store.lock(f"claim {claim}")

@@ -3,14 +3,16 @@
 A write is `sent` from the moment that it enters the ledger. From there it becomes `proved` or `refused`, once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import assert_never
 
+from wellworn.core.bookmark import Bookmark, values_in
 from wellworn.core.result import Entry, ProofKind, Result, WriteState
 from wellworn.core.trace import Finding
 from wellworn.core.workflow.model import Check
+from wellworn.core.workflow.template import Values
 from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.writes.ledger import Ledger
 from wellworn.replayer.writes.reply import Reply
@@ -122,10 +124,17 @@ class WriteLog:
     entries: list[Entry] = field(default_factory=list)
     loop_item: str | None = None  # the item that the next writes are made for
     moved_proofs: list[tuple[str, str]] = field(default_factory=list)  # as in an `Entry`
+    rounds: list[int] = field(default_factory=list)  # of the loops that are under way, from 0
 
     @property
     def next_number(self) -> int:
         return len(self.entries) + 1
+
+    def bookmark(self, learnt: Values, ids: Mapping[str, list[str]]) -> Bookmark:
+        """The bookmark for the next write. It repeats no value, since a loop may be over a long table."""
+        kept = values_in(entry.bookmark for entry in self.entries)
+        new = {name: value for name, value in learnt.items() if kept.get(name) != value}
+        return Bookmark(rounds=[*self.rounds], values=new, ids=dict(ids))
 
     def enter(self, entry: Entry, request: str | None, *, at_most_once: bool) -> None:
         """Saves the write in the ledger. Send the write only after this returns. Raises OSError on failure."""

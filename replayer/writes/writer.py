@@ -9,6 +9,7 @@ from typing import assert_never
 
 from playwright.async_api import Error as PlaywrightError
 
+from wellworn.core.bookmark import Bookmark
 from wellworn.core.masking import TOKEN_NAME
 from wellworn.core.records.replies import texts_at
 from wellworn.core.result import Entry
@@ -170,7 +171,13 @@ class Writer:
             is_last_round=is_last_round,
             ends_task=ends_task,
             loop_item=self.log.loop_item,
+            bookmark=None if ends_task or self.log.loop_item else self._bookmark(),
         )
+
+    def _bookmark(self) -> Bookmark:
+        workflow, values = self.finder.workflow, self.finder.values
+        given = {*workflow.secrets, *workflow.parameters}
+        return self.log.bookmark({name: value for name, value in values.items() if name not in given}, values.ids)
 
     def _names_to_keep(self, checks: list[Check], ends_task: bool) -> set[str]:
         """The names of the values that `settle` needs later, for the proof and the outputs."""

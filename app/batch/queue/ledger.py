@@ -35,6 +35,10 @@ class SharedRuns(Runs):
         with self._fenced():
             super().begin(run, workflow_text)
 
+    def reopen(self, run: Run, workflow_text: str) -> None:
+        with self._fenced():
+            super().reopen(run, workflow_text)
+
     def record(self, run_id: str, entry: Entry) -> None:
         """Saves a write. A new write or a retry needs the locks. The outcome of a write that was sent does not."""
         if self._read("SELECT FROM writes WHERE run = ? AND number = ? AND state != 'refused'", [run_id, entry.number]):

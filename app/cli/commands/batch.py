@@ -30,6 +30,7 @@ from wellworn.cli.run_flags import (
     "--workers", type=click.IntRange(1, 64), metavar="N", help="Rows to run at once.  [default: 1; with --queue 16]"
 )
 @click.option("--key", help="The batch's name. With the same name, no row is done twice.  [default: from --out]")
+@click.option("--id", "id_column", metavar="COLUMN", help="The column that identifies a row, however it is edited.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Do only the first N rows.")
 @click.option("--rate", type=click.FloatRange(0.01), metavar="N", help="Start at most N rows a minute.")
 @click.option("--encoding", help="The file's encoding if it is not Unicode, such as cp1252, cp1251, cp932 or gbk.")
@@ -46,7 +47,8 @@ def command(**options: Any) -> None:
     """Replay a workflow for each row of a CSV, TSV, XLSX or JSON Lines file.
 
     Columns are matched to parameters by their headers, and --param gives a value to every row. All rows are checked
-    first. Run the same command again to resume a batch: no row is done twice.
+    first. Run the same command again to resume a batch: no row is done twice, and a partial row goes on
+    where it stopped.
 
     Exits 0 only if every row succeeded. Otherwise it exits 3 if a row is uncertain, 4 if a row is partly done, 2 on
     bad input, or 1.

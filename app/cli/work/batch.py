@@ -18,6 +18,7 @@ from wellworn.batch.cell_formats import Locale
 from wellworn.batch.item import Item
 from wellworn.batch.plan import plan
 from wellworn.batch.results import NOT_RUN, ResultsFile, check_results_path
+from wellworn.batch.row_ids import identify
 from wellworn.batch.rows import Params, RowChecker, read_table
 from wellworn.batch.schedule import Schedule
 from wellworn.batch.table import Table
@@ -119,7 +120,10 @@ def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Tabl
     locale = Locale(path.absolute().parent, options["date_format"], options["decimal"])
     try:
         rows = RowChecker(workflow, table, locale, jobs.job_for, constants)
-        return rows.table, rows.items()
+        items = rows.items()
+        if options["id_column"] is not None:
+            identify(items, rows.table, options["id_column"])
+        return rows.table, items
     except BadInput as error:
         raise BadInput(f"{path}: {model.masker.text(str(error))}") from None
 
@@ -146,6 +150,8 @@ def _tell_plan(items: list[Item]) -> None:
             err,
             f"Rows that have their result from earlier, and are not run again: {known:,} of {len(items):,}.{advice}",
         )
+    if going_on := sum(item.goes_on and item.is_due for item in items):
+        say(err, f"Partial rows that go on where they stopped: {going_on:,}")
     for item in items:
         if not item.is_due:
             _tell_row(item)
@@ -265,7 +271,7 @@ def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
     if counts["uncertain"]:
         say(out, "An uncertain row is not sent again. Look at the site, then: wellworn settle RUN --done|--not-done")
     if counts["partial"]:
-        say(out, "A partial row is not run again. `wellworn report RUN` says what was done, and how to finish it.")
+        say(out, "Correct a partial row in the list, and run the same command. It goes on where it stopped, if it can.")
     _tell_repairs(items)
     if all(item.result and not item.result.exit_code for item in items):
         return 0

@@ -61,10 +61,10 @@ def batch(pages, engine, wait_for):
 
 
 @pytest.mark.parametrize("is_named", [True, False])
-def test_a_corrected_row_is_held_and_the_others_go_on(pages, batch, is_named):
+def test_a_corrected_row_goes_on_behind_its_write(pages, batch, is_named):
     assert batch(orders("Ann Typo", "Bo Moss"), is_named_by_user=is_named) == ["partial", "succeeded"]
     again = batch(orders("Cy Fern", "Ann Fern", "Bo Moss"), is_named_by_user=is_named)
-    assert (again, stored(pages)) == (["succeeded", "failed", "succeeded"], ["Ann", "Bo", "Moss", "Cy", "Fern"])
+    assert (again, stored(pages)) == (["succeeded"] * 3, ["Ann", "Bo", "Moss", "Cy", "Fern", "Fern"])
 
 
 def test_a_row_is_held_if_the_value_of_the_made_write_was_corrected(pages, batch):
@@ -87,7 +87,7 @@ def test_a_second_order_is_sent_while_the_partial_row_is_still_listed(pages, bat
 
 @pytest.mark.parametrize(
     ("task", "status", "products"),
-    [(loop(), "failed", ["Moss"]), (loop("    once_per: ${product}\n"), "succeeded", ["Moss", "Fern"])],
+    [(loop(), "succeeded", ["Moss", "Fern"]), (loop("    once_per: ${product}\n"), "succeeded", ["Moss", "Fern"])],
     ids=["plain", "once_per"],
 )
 def test_a_corrected_list_never_repeats_an_item(pages, batch, task, status, products):

@@ -1,0 +1,1 @@
+"""Decides whether a partial run can go on, and from where."""

@@ -1,0 +1,1 @@
+"""Going on with a partial run, behind its last proved write."""
