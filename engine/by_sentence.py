@@ -133,7 +133,7 @@ class _Doing:
         secrets = read_secrets(known.agent_secrets, origin(url), known.secrets)
         name = max(miss.idle, key=lambda one: one.version.id).version.name if miss.idle else None
         known.on_exploring(miss.reason)
-        job = replace(self._exploring_job(url), secrets=secrets, twins=twins)
+        job = replace(self._exploring_job(url), secrets=secrets, twins=twins).with_passwords()
         return await self.engine.run(job, spent=self.spent, work=Exploration(self.engine, header, agent, name))
 
     def _twins(self, idle: list[Match]) -> tuple[Job, ...]:

@@ -106,8 +106,7 @@ def _has_failed(run: Run) -> bool:
 def _take_up_by_id(places: list[Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
     """Gives each row with an id the run whose key has that id. Returns the other runs."""
     by_id = {place.values: place.item for place in places if place.item.identity}
-    spent = {run.id for run in earlier if runs.is_running(run)} | runs.with_writes() if by_id else set()
-    theirs = [run for run in earlier if run.id in spent and not _has_failed(run) and values_in(run.key) in by_id]
+    theirs = _that_may_have_written([run for run in earlier if values_in(run.key) in by_id], runs)
     for edition, its_runs in _by_edition(theirs, runs, workflow):
         for run in its_runs:
             item = by_id[values_in(run.key)]
@@ -124,13 +123,16 @@ def _take_up_earlier(places: list[Place], earlier: list[Run], runs: Runs, workfl
     left = _match(places, [run for run in earlier if not _has_failed(run)], lambda job: job.request)
     if not (left and workflow.writes):
         return []
-    running = {run.id for run in left if runs.is_running(run)}  # read first: such a run may write and crash at any time
-    spent = running | runs.with_writes()
-    left = [run for run in left if run.id in spent]
     gone = []
-    for edition, its_runs in _by_edition(left, runs, workflow):
+    for edition, its_runs in _by_edition(_that_may_have_written(left, runs), runs, workflow):
         gone += _match(places, its_runs, edition.request)
     return gone
+
+
+def _that_may_have_written(earlier: list[Run], runs: Runs) -> list[Run]:
+    running = {run.id for run in earlier if runs.is_running(run)}  # read first: it may write and crash at any time
+    spent = running | runs.with_writes() if earlier else running
+    return [run for run in earlier if run.id in spent and not _has_failed(run)]
 
 
 def _match(places: list[Place], earlier: list[Run], request_of: Callable[[Job], str | None]) -> list[Run]:

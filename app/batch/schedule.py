@@ -79,6 +79,10 @@ class Schedule:
         if not is_old_doubt:
             self._streak = self._streak + 1 if result.cause in STOPS_IN_A_ROW else 0
         self._count_refusal(item, result)
+        self._stop_if_hopeless(item, result)
+        self.on_result(item)
+
+    def _stop_if_hopeless(self, item: Item, result: Result) -> None:
         # A row that stops again where it stopped before must not keep the others back for ever.
         if result.cause in STOPS_AT_ONCE and not (item.goes_on and result.cause == "changed"):
             self.stop(f"{item.label}: {result.reason}")
@@ -90,7 +94,6 @@ class Schedule:
             self.stop(f"{told} The last was {item.label}: {result.reason}")
         elif self._streak >= LONGEST_STREAK:
             self.stop(f"{self._streak} rows in a row did not succeed. The last was {item.label}: {result.reason}")
-        self.on_result(item)
 
     def _count_refusal(self, item: Item, result: Result) -> None:
         """Counts the refusals that may be about the form. Others are about the row, such as "It exists already"."""

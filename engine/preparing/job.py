@@ -1,7 +1,7 @@
 """A request to run a workflow, checked as far as it can be without a browser."""
 
 import json
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -18,13 +18,12 @@ from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.request import absolute, origin
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.texts import checked_site
-from wellworn.core.workflow.walk import names_in, slot_names, templates
+from wellworn.core.workflow.walk import templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.engine.preparing.offered_options import OfferedOptions
 from wellworn.engine.preparing.relative_dates import dates_at, offsets_in
 from wellworn.engine.preparing.row_secrets import check_row_secrets
-from wellworn.engine.preparing.secrets import read_secrets, with_passwords
+from wellworn.engine.preparing.secrets import checked_secrets, secrets_to_settle, with_passwords
 from wellworn.engine.preparing.values import check_files, check_functions, check_unicode, checked_values
 from wellworn.library.runs.history import Run, digest, new_run_id, now
 from wellworn.library.runs.invocation import Invocation, current_folder
@@ -219,16 +218,11 @@ def prepare_to_settle(
     job = Job(file, params, dict(secrets or {}), settings or Settings())
     try:
         check_functions(file.workflow, job.settings.functions, proofs_only=True)
-        hidden = checked_secrets(file.workflow, _secrets_to_settle(file.workflow, job.secrets), secrets)
+        hidden = checked_secrets(file.workflow, secrets_to_settle(file.workflow, job.secrets), secrets)
+        job = replace(job, params=Masker(hidden).restored(params), secrets=hidden)
+        return job.with_passwords()
     except BadInput as error:  # only a proof needs them
         return replace(job, obstacle=error)
-    return replace(job, params=Masker(hidden).restored(params), secrets=hidden)
-
-
-def _secrets_to_settle(workflow: Workflow, given: Collection[str]) -> list[str]:
-    """A row's secret is asked for only if a proof uses it."""
-    wanted = {*workflow.shared_secrets, *given, *names_in([write.proof for write in WritePlan(workflow)])}
-    return [name for name in workflow.secrets if name in wanted]
 
 
 def checked_key(key: str | None) -> str | None:
@@ -237,18 +231,6 @@ def checked_key(key: str | None) -> str | None:
             raise BadInput(f"The key is empty or over {LONGEST_KEY:,} characters. Give each request a key of its own.")
         check_unicode("The key", key)
     return key
-
-
-def checked_secrets(workflow: Workflow, names: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
-    owners = {name: login.site for login in workflow.other_logins for name in slot_names(login)}
-    hidden: dict[str, str] = {}
-    for name in names:
-        hidden |= read_secrets([name], owners.get(name, workflow.site), given)
-    for _, text in templates(workflow):
-        for slot in template.slots(text):
-            if slot.name in hidden:
-                template.convert(slot, hidden)
-    return hidden
 
 
 def _login_part(workflow: Workflow) -> Workflow:

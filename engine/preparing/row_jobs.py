@@ -1,14 +1,32 @@
 """The jobs of a batch. What they share is prepared once, and each row adds only its own values."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
 
 from wellworn.core.errors import BadInput
+from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.preparing.relative_dates import offsets_in
 from wellworn.engine.preparing.row_secrets import check_row_secrets, split_row
-from wellworn.engine.preparing.values import ValueChecker, check_files
+from wellworn.engine.preparing.secrets import checked_secrets
+from wellworn.engine.preparing.values import ValueChecker, check_files, check_functions
+from wellworn.replayer.session import Settings
+
+
+def prepare_for_rows(file: WorkflowFile, settings: Settings, *, is_for_a_queue: bool) -> Job:
+    """Returns a job with the secrets and passwords that all rows share, and with no values."""
+    workflow = file.workflow
+    if not workflow.parameters:
+        raise BadInput(f"{workflow.name} has no parameters, so it cannot use the values in rows. Use `wellworn run`.")
+    check_functions(workflow, ())
+    if not is_for_a_queue:
+        return Job(file, {}, checked_secrets(workflow, workflow.shared_secrets, None), settings).with_passwords()
+    secrets = {}
+    with suppress(BadInput):  # a queue needs secrets only to refuse rows that hold one
+        secrets = checked_secrets(workflow, workflow.shared_secrets, None)
+    return Job(file, {}, secrets, settings)
 
 
 class RowJobs:

@@ -3,16 +3,38 @@
 import os
 import re
 import ssl
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import urlsplit
 
 from wellworn.core.browser_settings import HTTP_PASSWORD, KEY_PASSWORD, PROXY_PASSWORD, BrowserSettings
 from wellworn.core.errors import BadInput
+from wellworn.core.workflow import template
+from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.request import origin
+from wellworn.core.workflow.walk import names_in, slot_names, templates
+from wellworn.core.workflow.write_plan import WritePlan
 
 
 def read_secrets(names: Iterable[str], site: str, given: Mapping[str, str] | None = None) -> dict[str, str]:
     return {name: (given or {}).get(name) or _read(name, site) for name in names}
+
+
+def checked_secrets(workflow: Workflow, names: Iterable[str], given: Mapping[str, str] | None) -> dict[str, str]:
+    owners = {name: login.site for login in workflow.other_logins for name in slot_names(login)}
+    hidden: dict[str, str] = {}
+    for name in names:
+        hidden |= read_secrets([name], owners.get(name, workflow.site), given)
+    for _, text in templates(workflow):
+        for slot in template.slots(text):
+            if slot.name in hidden:
+                template.convert(slot, hidden)
+    return hidden
+
+
+def secrets_to_settle(workflow: Workflow, given: Collection[str]) -> list[str]:
+    """A row's secret is asked for only if a proof uses it."""
+    wanted = {*workflow.shared_secrets, *given, *names_in([write.proof for write in WritePlan(workflow)])}
+    return [name for name in workflow.secrets if name in wanted]
 
 
 def with_passwords(settings: BrowserSettings, site: str) -> BrowserSettings:

@@ -57,36 +57,42 @@ class ValueChecker:
         slots = dict.fromkeys(slot for _, text in templates(workflow) for slot in template.slots(text))
         self._conversions = [slot for slot in slots if slot.name in known and slot.conversion]
         self._keys = _steps_by_key(workflow)
-        kinds = [kind_of_step(step) for step in walk(workflow.steps) if step.check and step.with_ is not None]
-        self._boxes = [
-            kind for kind in kinds if isinstance(kind, SetChecked) and names_in(kind.unless_false) <= known.keys()
-        ]
+        self._boxes = _boxes_set_by_parameters(workflow)
         self._provable_without: set[frozenset[str]] = {frozenset()}
 
     def checked(self, params: Mapping[str, object]) -> dict[str, Value]:
         values = self._with_defaults(params)
         for name, parameter in self._workflow.parameters.items():
             values[name] = _checked_value(name, parameter, values[name])
+        self._check_twins(values)
+        omitted = frozenset(left_out(self._workflow, values))
+        self._check_conversions(values, omitted)
+        if omitted not in self._provable_without:
+            _check_proofs(self._workflow, values, omitted)
+            self._provable_without.add(omitted)
+        self._check_keys(values)
+        return values
+
+    def _check_twins(self, values: Values) -> None:
         for name, parameter in self._workflow.parameters.items():
             if parameter.same_as and values[name] != values[parameter.same_as]:
                 raise BadInput(
                     f"{name} and {parameter.same_as} differ, but the recording could not tell them apart. "
                     "Check that each goes into its own field in the workflow, and remove same_as."
                 )
-        omitted = frozenset(left_out(self._workflow, values))
+
+    def _check_conversions(self, values: Values, omitted: frozenset[str]) -> None:
         for slot in self._conversions:
             if slot.name not in omitted:
                 template.convert(slot, values)
         for box in self._boxes:
             if not names_in(box.unless_false) & omitted:
                 box.state_for(values)
-        if omitted not in self._provable_without:
-            _check_proofs(self._workflow, values, omitted)
-            self._provable_without.add(omitted)
+
+    def _check_keys(self, values: Values) -> None:
         for name, step in self._keys.items():  # every record has an empty text somewhere
-            if isinstance(values.get(name), str) and not template.squeeze(values[name]):
+            if isinstance(value := values.get(name), str) and not template.squeeze(value):
                 raise BadInput(f"{name} is empty, but `{step}` needs it to find its target. Give it a value.")
-        return values
 
     def _with_defaults(self, params: Mapping[str, object]) -> dict[str, Any]:
         workflow, known = self._workflow, self._workflow.parameters
@@ -109,6 +115,12 @@ class ValueChecker:
         return values
 
 
+def _boxes_set_by_parameters(workflow: Workflow) -> list[SetChecked]:
+    kinds = [kind_of_step(step) for step in walk(workflow.steps) if step.check and step.with_ is not None]
+    boxes = [kind for kind in kinds if isinstance(kind, SetChecked)]
+    return [box for box in boxes if names_in(box.unless_false) <= workflow.parameters.keys()]
+
+
 def _check_proofs(workflow: Workflow, values: Values, omitted: frozenset[str]) -> None:
     for write in WritePlan(workflow):
         proofs = [check for check in write.proof if check.is_proof]
@@ -123,7 +135,7 @@ def _check_proofs(workflow: Workflow, values: Values, omitted: frozenset[str]) -
 
 def _checked_value(name: str, parameter: Parameter, given: object) -> Any:
     value: Any = _as_text(given)
-    if parameter.optional and (value is None or (isinstance(value, str | list) and is_blank(value))):
+    if parameter.optional and _is_empty(value):
         return parameter.default
     if parameter.type == "boolean":
         value = as_text(truth(name, value))
@@ -133,6 +145,10 @@ def _checked_value(name: str, parameter: Parameter, given: object) -> Any:
         _validate(name, parameter, value)
     check_unicode(f"The value of {name}", value if isinstance(value, str) else "".join(value))
     return str(Path(value).expanduser().absolute()) if parameter.type == "file" else value
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or (isinstance(value, str | list) and is_blank(value))
 
 
 def _is_allowed(parameter: Parameter, value: object) -> bool:

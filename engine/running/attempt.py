@@ -16,7 +16,6 @@ from wellworn.core.result import Entry, StepRecord
 from wellworn.core.run_errors import Rehearsed, RunStopped, browser_failed, interrupted
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.engine.preparing.job import Job
-from wellworn.engine.preparing.secrets import with_passwords
 from wellworn.engine.running.later_choices import LaterChoices
 from wellworn.engine.running.quoting import quote_the_page
 from wellworn.engine.running.resuming.resumption import Resumption
@@ -66,7 +65,7 @@ class Attempt:
     @asynccontextmanager
     async def begin(cls, browser: GuardedBrowser, job: Job, home: Path, ledger: Ledger) -> AsyncIterator["Attempt"]:
         workflow = job.workflow
-        browsing = with_passwords(job.settings.browser, workflow.site).after(workflow.browser)
+        browsing = job.settings.browser.after(workflow.browser)
         async with browser.turn:
             state = _saved_state(job, job.saved_login(home))
             context = await browser.context(job.login_key, workflow.site, browsing, state)
@@ -118,17 +117,21 @@ class Attempt:
     def _own_up_to_possible_writes(self) -> None:
         """A run that stopped after such a step is not tried again. If it added a record, it has not merely failed."""
         stop, log, steps = self.stop, self.session.log, self.replay.possible_writes
-        if self._ahead and not log.entries and (stop is None or not any(one.may_write == "adds" for one in steps)):
-            log.settle(self._ahead, SiteRefused([Reply(connected=False)]))
-        if stop is None or not steps or any(entry.state != "refused" for entry in log.entries):
-            return
         adding = next((step for step in steps if step.may_write == "adds"), None)
+        if not (stop and adding):
+            self._withdraw_the_entry_ahead()
+        if stop is None or not steps or {entry.state for entry in log.entries} - {"refused"}:
+            return
         entry = self._possible_write(adding or steps[0])
         stop.retryable = False
         stop.message += f" Before that, {entry.caveat}. Look at the site before you run this again."
         if adding:
             log.entries.append(entry)
             log.save(entry)
+
+    def _withdraw_the_entry_ahead(self) -> None:
+        if self._ahead and not self.session.log.entries:
+            self.session.log.settle(self._ahead, SiteRefused([Reply(connected=False)]))
 
     def _possible_write(self, step: Step) -> Entry:
         what = self.job.masker.text(self.replay.spelled(step))

@@ -130,7 +130,7 @@ class Engine:
     ) -> Result:
         """Does the work, with the run in the history from before its first step. The job may be a repair of `given`."""
         refuse_if_it_would_stop_half_way(job.workflow)
-        job, started = job.with_passwords(), time.monotonic()
+        started = time.monotonic()
         if not job.settings.direct:
             await self.browser(job.settings.browser)  # if no browser starts, no run is recorded
         async with self.runs.lock(f"run {run.id}"):

@@ -45,9 +45,19 @@ async def sign_in_by_hand(job: Job) -> None:
         except (RunStopped, PlaywrightError):
             raise RunStopped("login", "The window closed before the site had let you in. Nothing was saved.") from None
     if settings.cdp:  # do not save that browser's sessions on other sites
-        host = f".{urlsplit(workflow.site).hostname}"
-        state["cookies"] = [cookie for cookie in state["cookies"] if host.endswith("." + cookie["domain"].lstrip("."))]
-        state["origins"] = [entry for entry in state["origins"] if entry["origin"] == origin(workflow.site)]
+        state = _of_one_site(state, workflow.site)
+    _save(job, state, passwords)
+
+
+def _of_one_site(state: StorageState, site: str) -> StorageState:
+    host = f".{urlsplit(site).hostname}"
+    return {
+        "cookies": [cookie for cookie in state["cookies"] if host.endswith("." + cookie["domain"].lstrip("."))],
+        "origins": [entry for entry in state["origins"] if entry["origin"] == origin(site)],
+    }
+
+
+def _save(job: Job, state: StorageState, passwords: dict[str, str]) -> None:
     saved = job.saved_login(open_home())
     if saved.key is None and _holds_one_of(state, passwords):
         raise RunStopped(

@@ -6,7 +6,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,10 +32,9 @@ from wellworn.cli.work.run import is_proven, settings_from
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow.workflow_file import WorkflowFile
-from wellworn.engine.preparing.job import Job, checked_secrets, on_site
-from wellworn.engine.preparing.row_jobs import RowJobs
+from wellworn.engine.preparing.job import Job, on_site
+from wellworn.engine.preparing.row_jobs import RowJobs, prepare_for_rows
 from wellworn.engine.preparing.settings_file import NETWORK_KEYS
-from wellworn.engine.preparing.values import check_functions
 from wellworn.engine.running.engine import Engine
 from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.pool import Pool
@@ -98,17 +97,9 @@ def _without_collecting_garbage() -> Iterator[None]:
 
 def _model_job(file: WorkflowFile, options: Options) -> Job:
     """Returns a job with everything that all rows share."""
-    if not file.workflow.parameters:
-        raise BadInput(
-            f"{file.workflow.name} has no parameters, so it cannot use the values in rows. Use `wellworn run`."
-        )
-    check_functions(file.workflow, ())
-    secrets = {}
-    with suppress(*[BadInput] if options["queue"] else []):  # a queue needs secrets only to refuse rows that hold one
-        secrets = checked_secrets(file.workflow, file.workflow.shared_secrets, None)
-    job = Job(file, {}, secrets, settings_from(options), account=options["account"], retries=options["retries"])
-    job = replace(job, invocation=invocation(), agent=agent_from(options), approved_only=options["approved_only"])
-    return job if options["queue"] else job.with_passwords()
+    job = prepare_for_rows(file, settings_from(options), is_for_a_queue=bool(options["queue"]))
+    job = replace(job, account=options["account"], retries=options["retries"], invocation=invocation())
+    return replace(job, agent=agent_from(options), approved_only=options["approved_only"])
 
 
 def _checked_rows(model: Job, constants: Params, options: Options) -> tuple[Table, list[Item]]:

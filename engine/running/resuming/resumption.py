@@ -56,6 +56,9 @@ class _Past:
             yield "it had another workflow, site or account"
         if run.workflow == EXPLORING or (run.result and run.result.handed_over):
             yield "the agent did a part of it"
+        yield from self._obstacles_in_the_ledger()
+
+    def _obstacles_in_the_ledger(self) -> Iterator[str]:
         if not self.proved or any(entry.state != "proved" for entry in self.proved):
             yield "a write is in doubt"
         if self.proved[-1].ends_task:
@@ -105,8 +108,11 @@ class _Past:
         for entry in self.proved:
             if write := self._plan.named(entry.write):
                 used |= names_in(write.proof_in(is_last_round=entry.is_last_round))
-        items = {entry.write for entry in self.proved if entry.loop_item}
-        for loop in (step for step in walk(workflow.steps) if step.once_per):
+        return used | self._names_used_for_items()
+
+    def _names_used_for_items(self) -> set[str]:
+        used, items = set[str](), {entry.write for entry in self.proved if entry.loop_item}
+        for loop in (step for step in walk(self._job.workflow.steps) if step.once_per):
             if any(self._plan.of_step(step).id in items for step in walk(loop.steps) if step.irreversible):
                 used |= names_of(loop.steps)
         return used
@@ -118,13 +124,15 @@ class _Past:
 
     def refuse_repeating_a_possible_write(self, position: Position | None) -> None:
         """A step that may add a record has no proof, so the ledger does not know whether it did."""
-        steps, result = self._job.workflow.steps, self._run.result
-        coming = [steps[0], *position.steps_left()] if position else list(walk(steps))
-        file = self._edition.old_file
+        steps = self._job.workflow.steps
+        for step in [steps[0], *position.steps_left()] if position else walk(steps):
+            if step.may_write == "adds" and self._may_have_added():
+                raise left_to_a_person(self._run, f"`{step}` may add a record, and may have been done")
+
+    def _may_have_added(self) -> bool:
+        file, result = self._edition.old_file, self._run.result
         lines = {file.line_of(step) for step in walk(file.workflow.steps) if step.may_write == "adds"}
-        may_have_added = not (result and result.steps) or any(record.line in lines for record in result.steps)
-        for step in (step for step in coming if step.may_write == "adds" and may_have_added):
-            raise left_to_a_person(self._run, f"`{step}` may add a record, and may have been done")
+        return not (result and result.steps) or any(record.line in lines for record in result.steps)
 
     def point_at(self, position: Position) -> ResumePoint:
         if not (left := list(position.steps_left())):
