@@ -1,12 +1,15 @@
-"""Which rows go on with a partial run, and from where. The ledger is written by hand, so no browser is needed."""
+"""Which rows go on with a partial run, and from where. The tests fill the ledger, so no browser is needed."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from tests.app.batch import test_queue
 from tests.support.usersite import WORKFLOW
 from wellworn.batch.item import Item
 from wellworn.batch.plan import plan
+from wellworn.batch.queue.ledger import SharedRuns
 from wellworn.batch.row_ids import identify
 from wellworn.batch.table import Cell, Row, Table
 from wellworn.core.bookmark import Bookmark, Sighting
@@ -19,6 +22,7 @@ from wellworn.engine.running.resuming.resumption import Resumption
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs
 
+postgres, url = test_queue.postgres, test_queue.url
 SITE = "http://127.0.0.1:1"
 TEXT = WORKFLOW.replace("SITE", SITE)
 SELECT = '  - select: combobox "Team"\n'
@@ -176,3 +180,15 @@ def test_options_are_certain_only_if_they_depend_on_no_other_value():
     assert offered.certain(1, {"name": "cy", "department": "Support"}) is None
     offered.note(1, ["Phone"], {"name": "cy", "department": "Support"})
     assert offered.certain(1, {"name": "di", "department": "Support"}) is None
+
+
+def test_the_queues_ledger_reopens_a_run_without_its_refused_write(url, home):
+    with closing(SharedRuns(url, open_home())) as runs:
+        run = ran(runs, row("ann", "Suport"))
+        runs.record(run.id, Entry(number=2, what="set the team", state="refused"))
+        assert not runs.has_later_with(run, "name")
+        ran(runs, Item("again", row("ann", "Sales").job, key="other"))
+        assert (runs.has_later_with(run, "name"), runs.has_later_with(run, "team")) == (True, False)
+        runs.reopen(replace(row("ann", "Support").job.new_run(run.key), id=run.id), TEXT)
+        reopened = runs.get(run.id)
+        assert (reopened.result, reopened.params["team"], len(runs.entries(run.id))) == (None, "Support", 1)

@@ -1,5 +1,7 @@
 """A partial run goes on where it stopped, on the same record, and repeats no write."""
 
+from textwrap import indent
+
 import pytest
 
 from tests.support.usersite import UserSite
@@ -90,3 +92,12 @@ def test_a_list_on_the_first_writes_page_is_checked_before_that_write(users, add
     users.pages["/new"] = form + '<select aria-label="Team"><option>Sales<option>Support</select>'
     result = add("ann", "Suport")
     assert (result.status, "Did you mean Support?" in result.reason, users.users) == ("failed", True, [])
+
+
+def test_a_run_goes_on_inside_a_branch(users, add):
+    head, rest = users.workflow.split('  - fill: textbox "Name"\n')
+    steps = '  - fill: textbox "Name"\n' + rest.replace("final:\n", "    proof:\n    ")
+    text = f"{head}  - if: ${{name}}\n    then:\n{indent(steps, '    ')}"
+    assert add("ann", "Suport", text=text).status == "partial"
+    done = add("ann", "Support", text=text)
+    assert (done.status, done.branches[0].took, teams(users)) == ("succeeded", "then", [("ann", "Support")])
