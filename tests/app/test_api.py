@@ -66,7 +66,7 @@ def test_a_client_serves_threads_and_a_running_loop_with_one_login(site, mail, c
 
 
 def test_a_failure_raises_only_when_asked_to(site, mail, warm, wait_for):
-    result = wait_for(warm().run(mail, MAIL | {"recipient": "nobody"}))
+    result = wait_for(warm(timeout=1).run(mail, MAIL | {"recipient": "nobody"}))
     with pytest.raises(wellworn.RunFailed, match=r"send-mail ended failed at line \d+ .*not an email") as caught:
         result.raise_for_status()
     assert pickle.loads(pickle.dumps(caught.value)).result == result
@@ -135,7 +135,7 @@ def test_validate_then_do(site, example, warm, wait_for):
 
 
 def test_many_runs_are_checked_first_and_resume_by_their_key(site, mail, warm, wait_for):
-    client, rows = warm(), [MAIL, MAIL | {"recipient": "nobody"}, MAIL]
+    client, rows = warm(timeout=1), [MAIL, MAIL | {"recipient": "nobody"}, MAIL]
     with pytest.raises(wellworn.BadInput, match=r"rows\[3\]: .*needs a value"):
         wait_for(client.run_many(mail, [*rows, {}]))
     assert site.login_attempts == 0

@@ -70,7 +70,7 @@ def subjects(site):
 
 @pytest.mark.browser
 def test_a_batch_logs_in_once_passes_over_a_refusal_and_resumes_when_resorted(site, mail, rows, results, cli):
-    done = cli("batch", mail, rows("a", "=1+1", "a", "007", more="nobody,x,Hi,new\n"), "--workers", 2)
+    done = cli("batch", mail, rows("a", "=1+1", "a", "007", more="nobody,x,Hi,new\n"), "--workers", 2, "--timeout", 1)
     assert (done.returncode, site.login_attempts, subjects(site)) == (1, 1, ["007", "=1+1", "a", "a"])
     assert "row 6: failed" in done.stderr
     assert done.stderr.splitlines()[:5] == [

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from tests.conftest import PATIENCE_S
 from tests.support.stocksite import ITEMS, NEW, SHOWN, Owned, Stock, open_item, set_owned_price, set_price
 from wellworn.compiler import compile_trace
+from wellworn.compiler.steps import sends
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.teaching.compiling import compile_to_file, write_workflow
@@ -103,9 +105,10 @@ def test_a_request_that_no_click_asked_for_stays_blocked(pages, record, try_out,
     assert stock.sent(since) == ["/save"]
 
 
-def test_a_write_behind_an_offer_to_undo_is_waited_for(pages, record, try_out, replay):
+def test_a_write_behind_an_offer_to_undo_is_waited_for(pages, record, try_out, replay, monkeypatch):
+    monkeypatch.setattr(sends, "LONGEST_SILENCE_S", PATIENCE_S)
     pages["/"] = """<label>Note <input></label><ul id="stored"></ul>
-    <button onclick="setTimeout(() => store({note: $('input').value}), 4300)">Save</button>"""
+    <button onclick="setTimeout(() => store({note: $('input').value}), 1500)">Save</button>"""
 
     async def perform(page):
         await type_into(page.get_by_label("Note"), "First note")
