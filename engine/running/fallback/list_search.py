@@ -25,7 +25,7 @@ KEPT_REPLIES = 20
 POINT = (
     "Only when you are asked for a list: say that this page is the list that shows the stored record.",
     arguments(
-        record=REF | {"description": "The ref of any record in the list. Not needed for a table."},
+        record=REF | {"description": "The ref of any record, if the list has other columns or markup now."},
         is_empty={"type": "boolean", "description": "The list has no record yet."},
     ),
 )

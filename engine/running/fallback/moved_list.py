@@ -26,8 +26,8 @@ def _checks(shown: ShownList, node: Node | None, is_empty: bool) -> list[Check]:
     kind = _kind_of_record(shown, node) if node is not None else None
     if own and kind in (None, own.kind) and (is_empty or _has_markup(page, own, old.has, values)):
         record, has = own if is_empty or _has_scope(page, own, values) else own.alone(), old.has
-    elif kind or page.with_role("row"):
-        record, has = Target(kind or "row", holding=_texts_of(shown, own)), {}
+    elif kind:  # a menu may be a table or a list too, so other markup is never guessed
+        record, has = Target(kind, holding=_texts_of(shown, own)), {}
     else:
         raise shown.refusal("no list was recognised. Name one of its records, or say that it is empty")
     shown.refuse_unless_stored(node)

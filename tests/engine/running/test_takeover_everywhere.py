@@ -22,7 +22,7 @@ POINT = ("point", {})
 
 def form(button="Save", rest=""):
     save = f"""<button onclick="store({{title: $('#title').value}})">{button}</button>"""
-    return f'<label>Title <input id="title"></label> {save} <a href="/all">All</a> {rest}'
+    return f'<label>Title <input id="title"></label> {save} <table><tr><td><a href="/all">All</a></table> {rest}'
 
 
 def titles(pages):
