@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
+
+from lxml import etree
 
 from wellworn.core.page.complaints import has_error_class
 from wellworn.core.page.snapshot import Miss, Node, Query, lineage, own_pieces
@@ -17,6 +20,7 @@ from wellworn.replayer.page.aim import PageAnswer
 
 _RECORDS = (*RECORD_ROLES, "option")
 _FIELDS = ("input", "select", "textarea")
+_MAY_BE_MARKED = etree.XPath("//*[@class or @aria-invalid]")
 
 
 def locate(page: UndrawnPage, query: Query) -> PageAnswer:
@@ -73,18 +77,24 @@ def is_usable(page: UndrawnPage, query: Query) -> bool:
     return not (is_marked or is_disabled(line[0]))
 
 
-def complaint(page: UndrawnPage) -> str | None:
-    nodes = [page.node(element) for element in page.marked if _is_a_complaint(element)]
-    if not nodes:
+def complaint(document: Document) -> str | None:
+    if not (nodes := _shown_complaints(document)):
         return None
-    said = dict.fromkeys(page.text(node) for node in nodes if node is not None)
+    said = dict.fromkeys(map(document.page.text, nodes.values()))
     return " ".join(filter(None, said))[:300] or "a field is invalid"
 
 
-def error_messages(page: UndrawnPage) -> list[str]:
-    marked = [one for one in page.marked if has_error_class(one) and next(one.iter(*_FIELDS), None) is None]
-    nodes = [page.node(one) for one in marked if one.tag != "tr" and next(one.iterancestors("tr"), None) is None]
-    return [page.text(node) for node in nodes if node is not None]
+def error_messages(document: Document) -> list[str]:
+    nodes = _shown_complaints(document)
+    marked = [one for one in nodes if has_error_class(one) and next(one.iter(*_FIELDS), None) is None]
+    outside_rows = [one for one in marked if one.tag != "tr" and next(one.iterancestors("tr"), None) is None]
+    return [document.page.text(nodes[one]) for one in outside_rows]
+
+
+def _shown_complaints(document: Document) -> dict[Node, Node]:
+    """Each element's node. Most pages have no such element, and their snapshot is then not built."""
+    marked = filter(_is_a_complaint, cast(list[Node], _MAY_BE_MARKED(document.html)))
+    return {element: node for element in marked if (node := document.page.node(element)) is not None}
 
 
 def marks_a_field(page: UndrawnPage) -> bool:

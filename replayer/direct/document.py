@@ -31,7 +31,7 @@ class Navigation:
 
 @dataclass(eq=False)
 class Document:
-    """A page's reply, parsed only on first use. Most pages that follow a write are never parsed."""
+    """A page's reply, parsed only on first use."""
 
     reply: WireReply
     hidden_kinds: Set[str]

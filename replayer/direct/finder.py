@@ -24,9 +24,9 @@ class DirectFinder(Finder):
             case "verify":
                 return self._verify(argument["checks"])
             case "complaint":
-                return answers.complaint(self.tabs.shown.page) if self.tabs.shown else None
+                return answers.complaint(self.tabs.shown) if self.tabs.shown else None
             case "errorMessages":
-                return answers.error_messages(self.tabs.shown.page) if self.tabs.shown else []
+                return answers.error_messages(self.tabs.shown) if self.tabs.shown else []
             case "marksAField":
                 return answers.marks_a_field(self.tabs.document.page)
             case "controls":

@@ -1,6 +1,8 @@
 """What HTML alone says of an element: whether it shows, and its role. `core/page/dom.js` asks the browser instead."""
 
 import re
+from dataclasses import dataclass
+from functools import lru_cache
 
 from wellworn.core.page.snapshot import Node
 from wellworn.core.page.tables import HIGHLIGHT_CLASS, INPUT_ROLES, LEAVES, NO_ROLES, TAG_ROLES
@@ -11,6 +13,7 @@ _BREAKING = """address article aside blockquote body br button caption center dd
 figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr input legend li main menu meter nav ol p pre progress
 search section select summary table tbody td textarea tfoot th thead tr ul"""
 _BREAKING_TAGS = frozenset(_BREAKING.split())
+_OF_LOOKS = frozenset(("class", "id", "hidden", "open", "type", "style", "contenteditable", "role"))
 _HIDING_STYLE = re.compile(r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse))")
 _DISPLAY = re.compile(r"(?i)(?:^|[;\s])display\s*:\s*([\w-]+)")
 
@@ -20,14 +23,47 @@ def type_of(control: Node) -> str:
     return (control.get("type") or usual).lower() if usual else control.tag
 
 
-def kind_of(tag: str, attributes: dict[str, str]) -> str:
+@dataclass(frozen=True)
+class Looks:
+    """What an element's tag and attributes say, wherever it stands."""
+
+    kind: str
+    is_hidden: bool
+    is_leaf: bool  # its content is left out of the page's text, as a field's content is
+    is_folded: bool  # only its summary shows
+    breaks_text: bool
+    is_named_a_highlight: bool
+    role: str | None  # None where more than this decides
+
+
+def looks_of(element: Node) -> Looks:
+    return _looks(element.tag, *[pair for pair in element.items() if pair[0] in _OF_LOOKS])
+
+
+@lru_cache(maxsize=4096)  # a site's pages repeat few kinds of element
+def _looks(tag: str, *pairs: tuple[str, str]) -> Looks:
+    attributes = dict(pairs)
+    is_editable = attributes.get("contenteditable", "false") != "false"
+    display = _DISPLAY.search(attributes.get("style", ""))
+    return Looks(
+        kind=_kind_of(tag, attributes),
+        is_hidden=_is_hidden(tag, attributes),
+        is_leaf=tag in LEAVES or is_editable,
+        is_folded=tag == "details" and "open" not in attributes,
+        breaks_text=display[1].lower() not in ("inline", "contents") if display else tag in _BREAKING_TAGS,
+        is_named_a_highlight=tag == "mark" or bool(HIGHLIGHT_CLASS.search(attributes.get("class", ""))),
+        role=_plain_role(tag, attributes.get("role", "").split(), is_editable),
+    )
+
+
+def _kind_of(tag: str, attributes: dict[str, str]) -> str:
     """As `kindsOfElements` in survey.js writes it."""
     if classes := attributes.get("class", "").strip():
         return f"{tag}.{classes}"
     return f"{tag}#{attributes['id']}" if attributes.get("id") else ""
 
 
-def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
+def _is_hidden(tag: str, attributes: dict[str, str]) -> bool:
     if tag in _NEVER_SHOWN or "hidden" in attributes or (tag == "dialog" and "open" not in attributes):
         return True
     if tag == "input" and attributes.get("type", "").lower() == "hidden":
@@ -35,28 +71,17 @@ def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
     return "style" in attributes and _HIDING_STYLE.search(attributes["style"]) is not None
 
 
-def is_leaf(element: Node) -> bool:
-    """Whether the element's content is left out of the page's text, as a field's content is."""
-    return element.tag in LEAVES or element.get("contenteditable", "false") != "false"
-
-
-def breaks_text(element: Node) -> bool:
-    style = element.get("style")
-    if style and (stated := _DISPLAY.search(style)):
-        return stated[1].lower() not in ("inline", "contents")
-    return element.tag in _BREAKING_TAGS
-
-
-def is_highlight(element: Node, attributes: dict[str, str]) -> bool:
+def is_highlight(element: Node, looks: Looks) -> bool:
     """Whether the element marks letters that a search found. Those letters are part of the text around them."""
-    is_marked = _is_marked(element) or (
-        element.tag == "span" and not attributes.get("class") and any(map(_is_marked, _touching(element)))
+    if looks.breaks_text or len(element):
+        return False
+    return _is_marked(element) or (
+        element.tag == "span" and not element.get("class") and any(map(_is_marked, _touching(element)))
     )
-    return is_marked and not len(element) and not breaks_text(element)
 
 
 def _is_marked(element: Node) -> bool:
-    is_named_so = element.tag == "mark" or bool(HIGHLIGHT_CLASS.search(element.get("class", "")))
+    is_named_so = looks_of(element).is_named_a_highlight
     return not len(element) and (is_named_so or (element.tag == "span" and _is_inside_a_word(element)))
 
 
@@ -73,28 +98,31 @@ def _touching(element: Node) -> list[Node]:
     return [sibling for sibling, between in pairs if sibling is not None and not between]
 
 
-def role_of(element: Node, attributes: dict[str, str]) -> str:
-    tag, stated = element.tag, attributes.get("role", "").split()
+def role_of(element: Node, looks: Looks) -> str:
+    return _role_by_attributes(element) if looks.role is None else looks.role
+
+
+def _plain_role(tag: str, stated: list[str], is_editable: bool) -> str | None:
     if tag in ("iframe", "frame"):
         return "frame"
-    if attributes.get("contenteditable", "false") != "false":
+    if is_editable:
         return "textbox"
     if stated:
         return "" if stated[0] in NO_ROLES else stated[0]
-    return TAG_ROLES.get(tag) or _role_by_attributes(element, attributes)
+    return TAG_ROLES.get(tag) or None
 
 
-def _role_by_attributes(element: Node, attributes: dict[str, str]) -> str:
+def _role_by_attributes(element: Node) -> str:
     match element.tag:
-        case "a" if "href" in attributes:
+        case "a" if "href" in element.attrib:
             return "link"
         case "input":
             return INPUT_ROLES.get(type_of(element), "textbox")
-        case "select" if attributes.get("aria-hidden") != "true":  # else a widget replaces it
+        case "select" if element.get("aria-hidden") != "true":  # else a widget replaces it
             return "listbox" if is_a_list_box(element) else "combobox"
         case "th":
             return "rowheader" if _heads_a_row(element) else "columnheader"
-        case "section" if attributes.get("aria-label") or "aria-labelledby" in attributes:
+        case "section" if element.get("aria-label") or "aria-labelledby" in element.attrib:
             return "region"
     return ""
 

@@ -26,13 +26,12 @@ class UndrawnPage(Snapshot):
     def __init__(self, html: Node, hidden_kinds: Set[str]) -> None:
         self.html = html
         self.controls = Controls()
-        self.marked: list[Node] = []  # the elements that show, and have a class or say that they are invalid
         self._hidden_kinds = hidden_kinds
         self._elements: dict[Node, Node] = {}
         self._nodes: dict[Node, Node] = {}
         self._names: dict[Node, str] = {}
         self._builder: Any = etree.TreeBuilder()  # its stubs are wrong
-        self._write(html, cast(dict[str, str], dict(html.items())), "")
+        self._write(html, roles.looks_of(html), "")
         self.root = self._builder.close()
         self._name_columns()
 
@@ -69,20 +68,18 @@ class UndrawnPage(Snapshot):
             return self.by_id.get(label.get("for"))
         return next((one for one in label.iter(*roles.CONTROLS) if roles.type_of(one) != "hidden"), None)
 
-    def _write(self, element: Node, attributes: dict[str, str], role: str) -> None:
+    def _write(self, element: Node, looks: roles.Looks, role: str) -> None:
         kept = {"role": role} if role else {}
         if role == "link":
-            kept["rel"] = _plain(attributes.get("rel", ""))
-            if attributes.get("href", "") not in ("", "#") and not attributes["href"].startswith("javascript:"):
-                kept["href"] = _plain(attributes["href"])
+            kept["rel"] = _plain(element.get("rel", ""))
+            if (address := element.get("href", "")) not in ("", "#") and not address.startswith("javascript:"):
+                kept["href"] = _plain(address)
         node = self._builder.start("e", kept)
         self._elements[node], self._nodes[element] = element, node
-        if "class" in attributes or "aria-invalid" in attributes:
-            self.marked.append(element)
-        if element.tag == "details" and "open" not in attributes:
+        if looks.is_folded:
             for summary in element.findall("summary")[:1]:
                 self._write_child(summary)
-        elif not roles.is_leaf(element):
+        elif not looks.is_leaf:
             self._write_text(element.text)
             for child in element:
                 self._write_child(child)
@@ -90,18 +87,18 @@ class UndrawnPage(Snapshot):
         self._builder.end("e")
 
     def _write_child(self, element: Node) -> None:
-        tag, attributes = element.tag, cast(dict[str, str], dict(element.items()))
-        if roles.is_hidden(tag, attributes) or roles.kind_of(tag, attributes) in self._hidden_kinds:
+        looks = roles.looks_of(element)
+        if looks.is_hidden or looks.kind in self._hidden_kinds:
             return
-        role = roles.role_of(element, attributes)
-        if not role and roles.is_highlight(element, attributes):
+        role = roles.role_of(element, looks)
+        if not role and roles.is_highlight(element, looks):
             self._write_text(element.text)
-        elif roles.breaks_text(element):
+        elif looks.breaks_text:
             self._builder.data(" ")
-            self._write(element, attributes, role)
+            self._write(element, looks, role)
             self._builder.data(" ")
         else:
-            self._write(element, attributes, role)
+            self._write(element, looks, role)
 
     def _write_text(self, text: str | None) -> None:
         if text:
@@ -158,15 +155,16 @@ class UndrawnPage(Snapshot):
         return " ".join(self._spoken_text(label, but) for label in labels if label is not None)
 
     def _spoken_text(self, element: Node, but: Node | None) -> str:
-        if roles.is_leaf(element):
+        if roles.looks_of(element).is_leaf:
             return ""
         text = element.text or ""
         for child in element:
-            is_shown = child in self._nodes or roles.is_highlight(child, cast(dict[str, str], dict(child.items())))
+            looks = roles.looks_of(child)
+            is_shown = child in self._nodes or roles.is_highlight(child, looks)
             if child is not but and child.get("aria-hidden") != "true" and (is_shown or element not in self._nodes):
                 title = child.findtext(".//title") if child.tag == "svg" else child.get("alt")
                 inner = child.get("aria-label") or title or self._spoken_text(child, but)
-                text += f" {inner} " if roles.breaks_text(child) else inner
+                text += f" {inner} " if looks.breaks_text else inner
             text += child.tail or ""
         return text
 
