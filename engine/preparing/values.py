@@ -8,8 +8,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator
-
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import written_out
 from wellworn.core.workflow import template
@@ -182,6 +180,8 @@ def check_functions(workflow: Workflow, registered: Iterable[str], *, proofs_onl
 
 
 def _validate(name: str, parameter: Parameter, value: object) -> None:
+    from jsonschema import Draft202012Validator  # slow to load, and needed only for a bad value
+
     for fault in Draft202012Validator(_schema_of(parameter)).iter_errors(value):
         given = json.dumps(fault.instance, default=repr, ensure_ascii=False, skipkeys=True)[:100]
         limits = {
