@@ -258,8 +258,11 @@ def with_branch(node: Node) -> list[Node]:
 
 
 def cell_under(row: Node, header: str) -> Node | None:
-    cells = (cell for cell in row if "column" in cell.attrib)
-    return next((cell for cell in cells if cell.get("column", "").lower() == header.lower()), None)
+    wanted = header.lower()
+    for cell in row:
+        if (own := cell.get("column")) is not None and own.lower() == wanted:
+            return cell
+    return None
 
 
 def column(node: Node) -> str:

@@ -40,8 +40,8 @@ def templates(value: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
         yield place, value
     elif isinstance(value, BaseModel):
         for name, written in _keys_of(type(value)):
-            if written not in _UNTEMPLATED:
-                yield from templates(getattr(value, name), (*place, written))
+            if written not in _UNTEMPLATED and (child := getattr(value, name)) is not None:
+                yield from templates(child, (*place, written))
     elif isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from templates(child, (*place, key))

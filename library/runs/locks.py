@@ -26,7 +26,7 @@ async def holding(try_lock: Callable[[], Release | None]) -> AsyncIterator[None]
 
 def try_file_lock(path: Path) -> Release | None:
     """Takes the lock, and returns a function that releases it. None if the lock is already taken."""
-    lock = FileLock(path, thread_local=False)
+    lock = FileLock(path, thread_local=False, mode=0o600)  # with a wider mode, filelock probes the folder each time
     try:
         lock.acquire(blocking=False)
     except Timeout:

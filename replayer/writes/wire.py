@@ -9,7 +9,7 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 from urllib.request import getproxies, proxy_bypass, proxy_bypass_environment  # type: ignore[attr-defined]
@@ -50,7 +50,7 @@ async def exchange(request: WireRequest, settings: BrowserSettings, patience: fl
 
 async def _exchange_once(request: WireRequest, settings: BrowserSettings, patience: float) -> WireReply:
     with _before_sending():
-        pool = await _pool(httpx2.URL(request.url), settings, LenientBackend())
+        pool = await _pool(_parsed(request.url), settings, LenientBackend())
     async with pool:
         return await _exchange_over(pool, request, patience)
 
@@ -159,7 +159,13 @@ def _message(request: WireRequest) -> httpx2.Request:
     extensions: dict[str, Any] = {"timeout": {"connect": CONNECT_S}}
     if request.url.startswith("https"):  # there is no HTTP/2 without TLS
         extensions["trace"] = add_priority
-    return httpx2.Request(request.method, request.url, headers=headers, content=request.body, extensions=extensions)
+    url = _parsed(request.url)
+    return httpx2.Request(request.method, url, headers=headers, content=request.body, extensions=extensions)
+
+
+@lru_cache(maxsize=64)  # the rows of a batch ask for the same few addresses
+def _parsed(url: str) -> httpx2.URL:
+    return httpx2.URL(url)
 
 
 async def _pool(
@@ -195,9 +201,9 @@ def _proxy_for(url: httpx2.URL, settings: BrowserSettings) -> httpx2.Proxy | Non
             return None
         user = settings.proxy_user
         return httpx2.Proxy(origin(settings.proxy), auth=(user, settings.passwords[PROXY_PASSWORD]) if user else None)
-    proxies = getproxies()
+    proxies = {} if is_loopback(url.host) else getproxies()
     address = proxies.get(url.scheme) or proxies.get("all")
-    if not address or is_loopback(url.host) or proxy_bypass(url.host):
+    if not address or proxy_bypass(url.host):
         return None
     return httpx2.Proxy(address if "://" in address else f"http://{address}")
 
