@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from wellworn.agent.settings import AgentSettings, Caller
@@ -120,7 +120,7 @@ class WorkflowTools:
                 _input_schema(workflow),
                 partial(self._call, version.id),
                 is_read_only=not workflow.writes,
-                output_schema=_output_schema(workflow),
+                output_schema=_output_schema(tuple(workflow.outputs)),
             )
         return self._tools[version.id]
 
@@ -233,12 +233,13 @@ def _input_schema(workflow: Workflow) -> Schema:
     return schema
 
 
-def _output_schema(workflow: Workflow) -> Schema:
+@cache  # slow to make, and most workflows have the same outputs: none
+def _output_schema(outputs: tuple[str, ...]) -> Schema:
     whole = Result.model_json_schema()
     parts: Schema = {name: whole["properties"][name] for name in _TOLD} | {"advice": {"type": "string"}}
     parts["status"]["enum"].append(PAUSED)
     value = parts["outputs"].pop("additionalProperties")
-    parts["outputs"]["properties"] = dict.fromkeys(workflow.outputs, value)
+    parts["outputs"]["properties"] = dict.fromkeys(outputs, value)
     return {"type": "object", "properties": parts, "required": [*parts], "$defs": {"Write": whole["$defs"]["Write"]}}
 
 
