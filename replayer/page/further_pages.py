@@ -86,6 +86,13 @@ async def texts_of(finder: Finder, records: Target) -> Counter[str]:
     return Counter(map(content.text, shown))
 
 
+async def texts_if_list_may_go_on(finder: Finder, records: Target) -> Counter[str] | None:
+    """None if the page has none of the signs that `rest_of_list` acts on. One snapshot tells."""
+    content, shown = await _page_with(finder, records)
+    has_a_sign = may_have_further_pages(content) or further_count(content, shown) or onward_from(content, shown, 1)
+    return Counter(map(content.text, shown)) if has_a_sign else None
+
+
 async def refuse_if_cut_off(finder: Finder, records: Target) -> None:
     """For a list whose pager has come to its end."""
     _refuse_further_count(*await _page_with(finder, records))

@@ -8,7 +8,14 @@ from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.check_kinds import Counted
 from wellworn.core.workflow.target import MARKED_NEXT, Target
 from wellworn.replayer.page.finder import Finder
-from wellworn.replayer.page.further_pages import MOST_PAGES, ClickOn, rest_of_list, texts_of, turn_page
+from wellworn.replayer.page.further_pages import (
+    MOST_PAGES,
+    ClickOn,
+    rest_of_list,
+    texts_if_list_may_go_on,
+    texts_of,
+    turn_page,
+)
 from wellworn.replayer.page.loading import loaded_whole
 
 MOST_SCREENS = 200
@@ -64,7 +71,8 @@ async def _pages_by_signs(finder: Finder, counted: Counted, click: ClickOn) -> A
     """Yields on each sure page of the list: True if the earlier records still show, as after Load more."""
     yield False
     any_record = replace(counted.target, holding=(), places=(), nth=None)
-    before = await texts_of(finder, any_record)
+    if (before := await texts_if_list_may_go_on(finder, any_record)) is None:
+        return
     async for is_sure in rest_of_list(finder, any_record, click):
         if not is_sure:
             return
