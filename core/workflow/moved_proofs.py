@@ -3,12 +3,13 @@
 from wellworn.core.workflow import template
 from wellworn.core.workflow.compare import breaches
 from wellworn.core.workflow.model import Backend, Check, Workflow
+from wellworn.core.workflow.moved_writes import as_if_at_old_addresses
 from wellworn.core.workflow.origins import origins_of
 from wellworn.core.workflow.target import parse_target
 
 
 def breaches_of_repair(old: Workflow, new: Workflow) -> list[str]:
-    return breaches(old, as_if_unmoved(old, new))
+    return breaches(old, as_if_unmoved(old, as_if_at_old_addresses(old, new)))
 
 
 def as_if_unmoved(old: Workflow, new: Workflow) -> Workflow:

@@ -158,6 +158,32 @@ def test_a_proof_may_follow_its_list(was, now, is_as_strict):
 
 
 @pytest.mark.parametrize(
+    ("was", "now", "is_as_strict"),
+    [
+        ("POST /notes/add/", "POST /desk/memos/add/", True),
+        ("POST /v1/notes/${title|id}/close", "POST /v2/notes/${title|id}/close", True),
+        ("POST /notes/${title|id}/close", "POST /notes/${title|id}/delete", False),
+        ("POST /close/${title|id}", "POST /delete/${title|id}", False),
+        ("POST /notes/${title|id}/close", "POST /memos/*/close", False),
+        ("POST /notes/add", "POST /*/add", False),
+        ("POST /api/notes", "POST /api/users", False),
+        ("POST /notes/add", "DELETE /memos/add", False),
+        ("POST /notes/do?what=close", "POST /memos/do?what=delete", False),
+        ("POST /notes/add", "POST https://other.example/notes/add", False),
+    ],
+)
+def test_a_write_may_follow_its_form(was, now, is_as_strict):
+    old, new = (workflow_file.loads(NOTE.replace("POST /notes", f"'{line}'")).workflow for line in (was, now))
+    assert (breaches_of_repair(old, new) == []) is is_as_strict
+
+
+def test_a_write_that_has_moved_must_keep_its_fields():
+    moved = NOTE.replace("POST /notes, fields: {title: '${title}'}", "POST /desk/notes, free: [title]")
+    found = breaches_of_repair(workflow_file.loads(NOTE).workflow, workflow_file.loads(moved).workflow)
+    assert "The guard no longer checks the field title of POST /notes." in found
+
+
+@pytest.mark.parametrize(
     ("words", "is_plain"),
     [
         ("Add the contact and then send a mail to", True),
