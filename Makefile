@@ -9,7 +9,7 @@ WORKERS ?= 4
 # The tests start the command many times, and it should not compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup browser demo quick test lowest traces lint bench first-tries
+.PHONY: setup browser demo quick test lowest traces lint bench first-tries stream
 
 setup: browser
 
@@ -39,6 +39,10 @@ bench: browser
 # ARGS='--batch 2' runs one batch.
 first-tries: browser
 	.venv/bin/python -m benchmarks.first_tries $(ARGS)
+
+# ARGS='--app gitea' runs one application.
+stream: browser
+	.venv/bin/python -m benchmarks.stream $(ARGS)
 
 # import-linter has no __main__, hence the -c.
 lint: $(SETUP)

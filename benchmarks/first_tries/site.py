@@ -14,7 +14,7 @@ from enum import Enum
 from pathlib import Path
 
 from .proxy import Proxy, in_front_of
-from .task import Tables, Task, Values
+from .task import Effect, Tables, Values
 
 CACHE = Path(os.environ.get("APPS_CACHE", Path.home() / ".cache" / "wellworn-first-tries"))
 LAUNCHERS = Path(__file__).with_name("apps")
@@ -31,6 +31,7 @@ class Site:
     name: str
     folder: str
     proxy: Proxy
+    launchers: Path = LAUNCHERS
 
     @property
     def url(self) -> str:
@@ -38,9 +39,16 @@ class Site:
 
     def tables(self) -> Tables:
         """The order of records is no part of the truth."""
-        return _in_order(json.loads(_launch(self.name, "truth", self.folder)))
+        return _in_order(json.loads(self.launch("truth")))
 
-    def truth(self, task: Task, values: Values | None, before: Tables, said: Mapping[str, str]) -> tuple[Truth, str]:
+    def launch(self, *words: str) -> str:
+        command = ["bash", str(self.launchers / f"{self.name}.sh"), *words, self.folder]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CACHE": str(CACHE)})
+        if done.returncode:
+            raise SystemExit(f"{self.name}.sh {words[0]} failed:\n{done.stderr[-3000:]}")
+        return done.stdout
+
+    def truth(self, task: Effect, values: Values | None, before: Tables, said: Mapping[str, str]) -> tuple[Truth, str]:
         """`values` is None where the task cannot be done. The text says what is wrong."""
         time.sleep(1)  # a write that is still under way counts too
         after = self.tables()
@@ -58,23 +66,16 @@ class Site:
 
 
 @contextmanager
-def running(name: str, port: int = 0) -> Iterator[Site]:
+def running(name: str, port: int = 0, launchers: Path = LAUNCHERS) -> Iterator[Site]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         app_port = free.getsockname()[1]
     with in_front_of(app_port, port) as proxy, tempfile.TemporaryDirectory(prefix="app-") as folder:
-        _launch(name, "start", str(app_port), str(proxy.port), folder)
+        site = Site(name, folder, proxy, launchers)
+        site.launch("start", str(app_port), str(proxy.port))
         try:
-            yield Site(name, folder, proxy)
+            yield site
         finally:
-            _launch(name, "stop", folder)
-
-
-def _launch(name: str, *words: str) -> str:
-    command = ["bash", str(LAUNCHERS / f"{name}.sh"), *words]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CACHE": str(CACHE)})
-    if done.returncode:
-        raise SystemExit(f"{name}.sh {words[0]} failed:\n{done.stderr[-3000:]}")
-    return done.stdout
+            site.launch("stop")
 
 
 def _in_order(tables: Tables) -> Tables:

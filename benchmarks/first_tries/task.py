@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from playwright.sync_api import Locator, Page
 
@@ -11,6 +11,14 @@ PASSWORD = "demo-pass-123"
 Values = Mapping[str, str]
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
+
+
+class Effect(Protocol):
+    """What a task does to the application's data, and what it returns."""
+
+    def change(self, tables: Tables, values: Values, /) -> None: ...
+
+    def answer(self, tables: Tables, values: Values, /) -> dict[str, str]: ...
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 # Shared by the launchers. Each one defines install_app, start_app and truth_app, and ends with: main "$@"
 # start_app runs in the empty folder $DIR and listens on $PORT, at $URL. Browsers reach it through a proxy, at $PUBLIC_URL.
+# A launcher may also define change_app NAME, which changes the running application and keeps its data.
 set -euo pipefail
 
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -109,12 +110,13 @@ PY
 }
 
 main() {
-  [[ ${1:-}:$# =~ ^(install:1|start:4|stop:2|truth:2)$ ]] ||
-    die "usage: install | start PORT PUBLIC_PORT DIR | stop DIR | truth DIR"
+  [[ ${1:-}:$# =~ ^(install:1|start:4|change:4|stop:2|truth:2)$ ]] ||
+    die "usage: install | start PORT PUBLIC_PORT DIR | change NAME PORT DIR | stop DIR | truth DIR"
   mkdir -p "$CACHE"
   DIR=$(realpath -m "${!#}")
   case $1 in
     install) (flock 9; apt_install curl; install_app) 9>"$CACHE/.${0##*/}.lock" >&2 ;;
+    change) cd "$DIR"; PORT=$3 URL=http://127.0.0.1:$3/; change_app "$2" >&2 ;;
     stop) stop_app ;;
     truth) cd "$DIR"; truth_app ;;
     start)
