@@ -8,11 +8,12 @@ from pathlib import Path
 from wellworn.core.errors import BadInput
 from wellworn.core.result import Result
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.model import walk
+from wellworn.core.workflow.model import Workflow, walk
 from wellworn.core.workflow.moved_proofs import breaches_of_repair
 from wellworn.core.workflow.unfinished import is_unfinished
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.preparing.job import Job, on_site
+from wellworn.engine.running.shared_logins import others_in_use, with_repaired_login
 from wellworn.library.runs.history import digest
 from wellworn.library.versions.lifecycle import Library, Passed, Superseded, outcome_of
 from wellworn.library.versions.repairs import Offer, Repairs
@@ -102,6 +103,22 @@ def offer_candidate(library: Library, job: Job, result: Result, doubts: list[str
             Repairs(library.db).offer(file.text, path, site, result.run, instead_of=original)
     except BadInput as error:  # the task is done, and must not fail for this
         result.needs_approval = [str(error)]
+    if is_repair and not result.needs_approval:
+        try:
+            _offer_login(library, job, file.workflow, result.run)
+        except BadInput as error:
+            log.warning("The library could not share the login that run %s repaired: %s", result.run, error)
+
+
+def _offer_login(library: Library, job: Job, repaired: Workflow, run: str) -> None:
+    """Gives a repaired login to the other workflows that are in use on the site and had the same one."""
+    site = _plain(job.workflow.site)
+    for in_use in others_in_use(library, job.workflow):
+        other = repair_of(library, in_use.text, site) or in_use
+        file = with_repaired_login(other, job.workflow, repaired)
+        if file and not breaches_of_repair(other.workflow, file.workflow):
+            version = library.add(file, "agent", f"the repaired login of {repaired.name}", (f"run {run}",))
+            Repairs(library.db).offer(file.text, str(library.path(version)), site, run, instead_of=other.text)
 
 
 def _objections(library: Library, job: Job, file: WorkflowFile, is_repair: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.agents import mails
+from tests.support.shelf import publish
 from wellworn.core.result import Result, Write
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.moved_proofs import breaches_of_repair
@@ -175,6 +176,25 @@ def test_a_proof_may_follow_its_list(was, now, is_as_strict):
 def test_a_write_may_follow_its_form(was, now, is_as_strict):
     old, new = (workflow_file.loads(NOTE.replace("POST /notes", f"'{line}'")).workflow for line in (was, now))
     assert (breaches_of_repair(old, new) == []) is is_as_strict
+
+
+@pytest.mark.parametrize(
+    ("theirs", "button"),
+    [({}, "Continue"), ({"with: ana": "with: bo"}, "Log in"), ({"localhost:1": "localhost:2"}, "Log in")],
+    ids=["the same login", "another account", "another site"],
+)
+def test_a_repaired_login_serves_the_workflows_that_had_the_same_one(desk, theirs, button):
+    login = """login: {when: textbox "User", steps: [{fill: textbox "User", with: ana}, {click: button "Log in"}]}\n"""
+    desk.path.write_text(NOTE + login)
+    text = (NOTE + login).replace("name: note", "name: memo").replace("the note", "the memo")
+    for old, new in theirs.items():
+        text = text.replace(old, new)
+    other = desk.library.file(publish(desk.library, workflow_file.loads(text)))
+
+    assert desk.repair('"Log in"', '"Continue"').needs_approval == []
+
+    runs = with_repair(desk.library, prepare(other, {"title": "a"})).workflow
+    assert (runs.name, runs.login.steps[-1].click, runs.steps) == ("memo", f'button "{button}"', other.workflow.steps)
 
 
 def test_a_write_that_has_moved_must_keep_its_fields():
