@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from wellworn.agent.tools import Outcome, Tool, call_tool
 from wellworn.agent.transcript import THINKING, Block, Transcript, words
 
 MOST_REPEATS = 3  # the limit for one call that fails, or that gives the same result again and again
+_ACTION_ID = re.compile(r" \[a\d+\]$", re.MULTILINE)  # new for each action, even for one that changes nothing
 _LAST_WORDS = {
     "refusal": "The model declined the task.",
     "model_context_window_exceeded": "The session became too long for the model's context window.",
@@ -109,7 +111,8 @@ class _Strikes:
         said = json.dumps([call.name, call.input], sort_keys=True)
         failure = said + outcome.text.partition("\n")[0]  # the same call may fail for another reason, on another page
         self._failures[failure] += outcome.is_error
-        self._last, self._run = (said, outcome.text), self._run + 1 if self._last == (said, outcome.text) else 0
+        turn = said, _ACTION_ID.sub("", outcome.text)
+        self._last, self._run = turn, self._run + 1 if self._last == turn else 0
         return max(self._failures[failure] * outcome.is_error, self._run)
 
 

@@ -24,7 +24,7 @@ def loop(wait_for, model, monkeypatch):
         if words == "wrong":
             raise Refusal("Not that.")
         loop.notes.append(words)
-        return Outcome("Noted.")
+        return Outcome(f"Noted. [a{len(loop.notes)}]" if words == "numbered" else "Noted.")
 
     async def give_up(reason):
         return Outcome("Ended.", ends=True)
@@ -108,6 +108,11 @@ def test_each_limit_stops_it(loop, model):
     assert "1 tokens" in loop(tokens=1) and loop.notes == ["0"]
     model.latency = 5
     assert "0.05 seconds" in loop(seconds=0.05) and loop.notes == []
+
+
+def test_the_same_result_stops_it_though_each_action_has_a_new_id(loop, model):
+    model.character = lambda talk: [("note", {"words": "numbered"})]
+    assert loop() == "The agent kept repeating note: Noted. [a4]"
 
 
 def test_a_repeated_failure_stops_it_whatever_lies_between(loop, model):
