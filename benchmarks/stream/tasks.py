@@ -89,7 +89,7 @@ SEND_MAIL = Task(
         listed="_task=mail&_mbox=Sent",
         way=("Sent", "Mail"),
         start="Compose",
-        fields={"recipient": "To", "subject": "Subject", "message": "Message( body)?"},
+        fields={"recipient": "To", "subject": "Subject", "message": "Message Body"},
         submit="Send",
     ),
 )
@@ -112,7 +112,7 @@ ADD_CONTACT = Task(
     Script(
         listed="_task=addressbook",
         way=("Contacts",),
-        start="Create( new contact.*)?",
+        start="Create|(Create|Add)( new)? contact",
         fields={"first": "First Name", "last": "Last Name", "address": "Email"},
         submit="Save",
     ),
