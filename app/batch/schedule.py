@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from wellworn.batch.item import Item
@@ -16,10 +17,12 @@ from wellworn.core.workflow.model import Backend, Check, Workflow, walk
 from wellworn.core.workflow.write_plan import proof_of
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.preparing.offered_options import OfferedOptions
+from wellworn.replayer.writes.exchange import is_loopback
 
 STOPS_AT_ONCE = ("changed", "login")
 STOPS_IN_A_ROW = ("unreachable", "unproved", "interrupted")
 LONGEST_STREAK = 5
+GENTLE_RATE = 600  # rows a minute, where no rate is given and others may use the site too
 _SOMETHING_IS_MISSING = re.compile(
     r"(?i)required|mandatory|missing|blank|empty|fill (in|out)|obligat|obrigat|obbligat|requis|requerid|pflicht|"
     r"erforderlich|verplicht|wymagan|обязательн|必填|必須|不能为空|필수"
@@ -60,7 +63,7 @@ class Schedule:
     async def _work(self, items: Iterator[Item], names: list[str]) -> None:
         for item in items:
             async with self._records.setdefault(repr([item.job.params[name] for name in names]), asyncio.Lock()):
-                await self._keep_rate()
+                await self._keep_rate(item.job.workflow.site)
                 if self.has_stopped.is_set():
                     return
                 try:
@@ -103,10 +106,10 @@ class Schedule:
         elif not item.has_failed_before:  # or five bad rows would stop every later run at the same place
             self._refusals = [reason for reason in self._refusals if reason == result.reason] + [result.reason]
 
-    async def _keep_rate(self) -> None:
-        if self.rate:
+    async def _keep_rate(self, site: str) -> None:
+        if rate := self.rate or (None if is_loopback(urlsplit(site).hostname or "") else GENTLE_RATE):
             start = max(self._next_start, time.monotonic())
-            self._next_start = start + 60 / self.rate
+            self._next_start = start + 60 / rate
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.has_stopped.wait(), start - time.monotonic())
 

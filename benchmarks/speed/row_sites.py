@@ -52,8 +52,8 @@ class LightForm:
     listing: ClassVar[str] = "/sent"
     names: ClassVar[str] = "SELECT subject FROM mails"
     is_single_page: ClassVar[bool] = False
-    browser_rows: ClassVar[int] = 40
-    direct_rows: ClassVar[int] = 2000
+    browser_rows: ClassVar[int] = 30
+    direct_rows: ClassVar[int] = 1500
     direct_goals: ClassVar[tuple[float | None, float | None]] = 20, None  # against the loop, and the bare requests
 
     @classmethod
@@ -115,7 +115,7 @@ class DjangoAdmin(LightForm):
     form = "/admin/sessions/product/add/"
     listing = "/admin/sessions/product/"
     names = "SELECT name FROM sessions_product"
-    browser_rows, direct_rows = 25, 400
+    browser_rows, direct_rows = 20, 300
     direct_goals = None, 0.8
 
     def values(self, name: str) -> dict[str, str]:

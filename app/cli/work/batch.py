@@ -27,6 +27,7 @@ from wellworn.cli.notifying import notify, notifying_of_bad_input
 from wellworn.cli.run_output import counted, err, out, say
 from wellworn.cli.settings import refuse_browser_flags, with_settings
 from wellworn.cli.shared import ledger_at, on_interrupt, params_from
+from wellworn.cli.work.direct_advice import DirectAdvice
 from wellworn.cli.work.record_agent import agent_from
 from wellworn.cli.work.run import is_proven, settings_from
 from wellworn.core.errors import BadInput
@@ -158,6 +159,7 @@ def _is_confirmed(model: Job, items: list[Item], options: Options) -> bool:
 
 async def _work_off(items: list[Item], results: ResultsFile, runs: Runs, options: Options) -> Schedule:
     async with _on_the_queue(runs, options) if options["queue"] else _on_this_machine(options) as schedule:
+        advice = DirectAdvice(runs.home, sum(item.is_due for item in items))
 
         def interrupt() -> None:
             say(err, "Finishing the rows that are running. Press Ctrl-C again to stop at once.")
@@ -165,6 +167,8 @@ async def _work_off(items: list[Item], results: ResultsFile, runs: Runs, options
 
         def on_result(item: Item) -> None:
             _tell_row(item)
+            if not options["rate"]:  # or the rate sets the time
+                advice.note(item)
             advance()
             try:
                 results.add(item)

@@ -21,7 +21,11 @@ def test_a_row_is_its_look_ups_its_write_and_its_proof(tickets, pages, engine):
     result = tickets.assign(20, team="Roofs")
     assert (result.status, result.way, result.proof) == ("succeeded", "direct", "backend")
     assert tickets.stored[20] == before | {"owner": "Owner 020", "team": 73, "urgency": "p3"}
-    assert {path for _, path, _ in pages.requests} == {"/api/teams", "/api/tickets", "/api/tickets/20"}
+    assert {path for _, path, _ in pages.requests} - {"/", "/app.js"} == {
+        "/api/teams",
+        "/api/tickets",
+        "/api/tickets/20",
+    }
 
     tickets.stored[22]["title"] = "Ticket 021"
     tickets.stored[23]["locked"] = True

@@ -1,12 +1,17 @@
 """What a recipe makes of a page's requests, with no browser."""
 
 import json
+import time
 from dataclasses import replace
 
 import pytest
 
 from tests.support.datasite import WORKFLOW
+from wellworn.batch.item import Item
+from wellworn.batch.schedule import Schedule
+from wellworn.cli.work.direct_advice import DirectAdvice
 from wellworn.core.masking import Masker
+from wellworn.core.result import Result
 from wellworn.core.run_errors import NeedsBrowser
 from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.bodies import read_fields
@@ -132,6 +137,26 @@ def test_what_only_a_page_shows_is_an_obstacle(old, new, why):
     assert obstacles(workflow_file.loads(TEXT).workflow) == []
     [found] = obstacles(workflow_file.loads(TEXT.replace(old, new)).workflow)
     assert why in found
+
+
+def test_a_batch_is_told_once(tmp_path, capsys):
+    item = Item("", prepare(workflow_file.loads(TEXT), VALUES, secrets={"password": "open sesame"}))
+    item.result, advice = Result(status="succeeded"), DirectAdvice(tmp_path, 10**12)
+    for _ in range(20):
+        advice.note(item)
+    assert capsys.readouterr().err.count("may go direct") == 1
+
+
+def test_a_site_on_another_machine_gets_at_most_600_rows_a_minute(wait_for):
+    job, starts = prepare(workflow_file.loads(TEXT), VALUES, secrets={"password": "open sesame"}), []
+
+    async def run(_):
+        starts.append(time.monotonic())
+        return Result(status="succeeded")
+
+    began = time.monotonic()
+    wait_for(Schedule(run).work_off([Item("", job) for _ in range(3)]))
+    assert starts[2] - began >= 0.199
 
 
 def test_a_long_batch_is_told_what_it_would_save(tmp_path):
