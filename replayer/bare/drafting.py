@@ -158,7 +158,8 @@ class Draft:
         wanted = self._id_of(place)
         if found.read.is_call or (wanted and wanted not in found.key):
             return []
-        fields = [keys for keys, held in fields_in(found.record) if text_of(held) == text_of(value) or value == held]
+        texts = {text_of(value), text_of(value).strip('"')}
+        fields = [keys for keys, held in fields_in(found.record) if text_of(held) in texts or value == held]
         for keys, held in fields_in(found.record) if isinstance(value, list) else ():
             if isinstance(held, list) and held and isinstance(held[0], dict):
                 fields += [(*keys, key) for key in held[0]]

@@ -17,13 +17,13 @@ from wellworn.core.workflow.template import RunValues
 from wellworn.replayer.bare.parts import as_json, plain
 from wellworn.replayer.direct.traits import digest_of
 
-Form = Literal["as it is", "text", "trimmed", "number", "decoded"]
+Form = Literal["as it is", "text", "trimmed", "number", "decoded", "quoted"]
 Field = tuple[str, ...]  # the keys that lead to it in a record
 NUMBER = re.compile(r"-?\d{1,10}(\.\d{1,4})?", re.ASCII)
 _FORMS: dict[str, list[Form]] = {
     "value": ["as it is", "trimmed", "number"],
     "id": ["as it is", "number"],
-    "record": ["as it is", "text", "number"],
+    "record": ["as it is", "text", "number", "quoted"],  # If-Match has a version in quotes
     "cookie": ["as it is", "decoded"],
 }
 
@@ -123,4 +123,5 @@ def _in_form(value: Any, form: Form) -> Any:
     if isinstance(value, dict | list) or (form == "number" and not NUMBER.fullmatch(text_of(value))):
         raise LookupError
     text = text_of(value)
-    return {"text": text, "trimmed": text.strip(), "number": Number(text), "decoded": unquote(text)}[form]
+    forms = {"trimmed": text.strip(), "number": Number(text), "decoded": unquote(text), "quoted": f'"{text}"'}
+    return forms.get(form, text)

@@ -83,10 +83,10 @@ def drafted(sent, *more, headers=JSON):
 
 
 def test_fields_go_back_as_the_record_has_them_now():
-    recipe, supply = drafted({"note": "", "cost": "12.5", "tags": [4, 9]})
+    recipe, supply = drafted({"note": "", "cost": "12.5", "tags": [4, 9]}, headers=JSON | {"if-match": '"17"'})
     supply.records[recipe.reads[0].name] = TICKET | {"id": 18, "note": "New", "cost": 3.0, "tags": [{"id": 5}]}
     request = recipe.request(supply)
-    assert request.url == f"{SITE}/api/tickets/18"
+    assert (request.url, request.header("if-match")) == (f"{SITE}/api/tickets/18", '"18"')
     assert json.loads(request.body) == SENT | {"note": "New", "cost": "3", "tags": [5]}
 
 
