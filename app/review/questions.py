@@ -1,5 +1,6 @@
 """What a person is asked about a workflow. The review page and the terminal show the same questions."""
 
+import re
 from dataclasses import dataclass
 
 from wellworn.compiler import Compiled
@@ -58,7 +59,10 @@ def about_a_problem(problem: Problem, workflow: Workflow) -> Question:
     words = _OFFERS.get(problem.remedy)
     if problem.remedy == "show the step" and (number := step_number(problem, workflow)):
         words = f"Open a window, and show step {number} again"
-    return Question(problem.cause, [Option(words, remedy=problem.remedy)] if words else [], problem.step)
+    if not words:
+        return Question(problem.cause, [], problem.step)
+    cause = re.sub(r"(?<=\.) Add [^.]*`[^.]*\.", "", problem.cause)  # `lint` advises those who edit the file
+    return Question(cause, [Option(words, remedy=problem.remedy)], problem.step)
 
 
 def step_number(problem: Problem, workflow: Workflow) -> int | None:

@@ -12,6 +12,7 @@ from wellworn.engine.teaching.reviewing import Review
 from wellworn.engine.tryout.starting import Means, try_out
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Session
+from wellworn.review.pictures import step_key
 
 PAUSE_AFTER_A_CHANGE_S = 1.5  # each try-out signs in, and one change often follows another
 
@@ -21,7 +22,7 @@ class BackgroundTryOut:
 
     def __init__(self, review: Review, means: Means, on_news: Callable[[], None]) -> None:
         self.news = ""  # its latest line of progress
-        self.step = ""  # the one that is being tried
+        self.step = ""  # the key of the one that is being tried
         self.follows_changes = True
         self._review, self._means, self._on_news = review, means, on_news
         self._edition = review.edition
@@ -93,7 +94,7 @@ class BackgroundTryOut:
         self._on_news()
 
     async def _watch(self, session: Session, step: Step) -> None:
-        self.step = str(step)
+        self.step = step_key(session.workflow, step)
         await self._review.pictures.take(session, step, _secrets_of(session))
         self._on_news()
 

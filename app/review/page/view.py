@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.review.camera import Shot
 from wellworn.review.effects import capitalised
-from wellworn.review.pictures import Pictures
+from wellworn.review.pictures import Pictures, step_key
 from wellworn.review.previews import Preview
 from wellworn.review.questions import Option, Question
 from wellworn.review.saved import Saved
@@ -76,6 +77,7 @@ class Piece(NamedTuple):
 @dataclass(frozen=True)
 class StepRow:
     id: str
+    key: str
     number: int
     depth: int
     step: str
@@ -103,14 +105,17 @@ def render(view: View) -> tuple[str, dict[str, str]]:
     """Returns the body's HTML, and the pictures that it names."""
     workflow = view.workflow
     login_rows, rows = _rows("login", workflow.login_steps, view), _rows("task", workflow.steps, view)
+    places = {row.step: f"While signing in: {row.words}" for row in login_rows}
+    places |= {row.step: f"Step {row.number}: {row.words}" for row in rows}
+    counts = Counter(row.step for row in rows)
+    places = {step: words for step, words in places.items() if counts[step] < 2}  # a problem has only a step's words
     html = _template().render(
         view=view,
         workflow=workflow,
         login_rows=login_rows,
         rows=rows,
-        places={row.step: f"While signing in: {row.words}" for row in login_rows}
-        | {row.step: f"Step {row.number}: {row.words}" for row in rows},
-        stopped_at=next((question.step for question in view.questions if question.step), ""),
+        places=places,
+        stopped_at=next((one.step for one in view.questions if one.step in places), ""),
         role_words=ROLE_WORDS,
         pieces=_pieces,
     )
@@ -124,10 +129,17 @@ def _template() -> Template:
 
 
 def _rows(part: str, steps: list[Step], view: View) -> list[StepRow]:
-    placed = zip(_numbered(steps), view.pictures.of(list(walk(steps))), strict=True)
+    placed = zip(_numbered(steps), view.pictures.of(view.workflow, list(walk(steps))), strict=True)
     return [
         StepRow(
-            f"{part}-{at}", number, depth, str(step), capitalised(action_sentence(step)), bool(step.irreversible), shot
+            f"{part}-{at}",
+            step_key(view.workflow, step),
+            number,
+            depth,
+            str(step),
+            capitalised(action_sentence(step)),
+            bool(step.irreversible),
+            shot,
         )
         for at, ((number, depth, step), shot) in enumerate(placed)
     ]
