@@ -25,7 +25,8 @@ class Pictures(BaseModel):
         if not (known and known.box):
             camera = Camera(session, dict(secrets), shoots_every_step=True)
             await camera.before(step, 0)
-            self.shots |= {key: shot for shot in camera.album.shots}
+            if camera.album.shots:
+                self.shots[key] = camera.album.shots[0]
 
     def of(self, workflow: Workflow, steps: list[Step]) -> list[Shot | None]:
         """A step with no target, such as `open`, shows the page that the next step finds."""

@@ -111,7 +111,7 @@ def _as_further_record(evidence: Evidence, seen: Sighting, route: Route, namer: 
     now = evidence.count(view, whole)
     if now <= _count_to_exceed(evidence, seen, counts):
         return None
-    if not counts and (_is_of_an_earlier_write(evidence, seen) or _was_there_at_first(evidence, view, whole)):
+    if not counts and (_is_of_an_earlier_write(evidence, seen, route) or _was_there_at_first(evidence, view, whole)):
         return None
     target, has = evidence.with_columns(view, record, evidence.sights.pieces(record, _states(evidence, seen)), {})
     count = "one_more" if now - 1 in (0, *counts[-1:]) else "more"
@@ -119,14 +119,15 @@ def _as_further_record(evidence: Evidence, seen: Sighting, route: Route, namer: 
     return Check.model_validate({**vars(route), count: str(namer.framed(target)), "has": has, "next": pager})
 
 
-def _is_of_an_earlier_write(evidence: Evidence, seen: Sighting) -> bool:
+def _is_of_an_earlier_write(evidence: Evidence, seen: Sighting, route: Route) -> bool:
     """Whether it shows only what earlier writes sent, and none of this write's own values.
 
     A first form may make the record, and a second one add to it. The list then has it before the second is sent.
     """
     earlier = [move.step.sends for move in evidence.line.moves if move.order < evidence.write.order]
     sent = names_in(earlier) & {*evidence.names}
-    return bool(sent) and sent != {*evidence.names} and evidence.value_names(*seen.pieces) <= sent
+    asked = evidence.value_names(*seen.pieces, route.load)  # a filter may name this write's value
+    return bool(sent) and sent != {*evidence.names} and asked <= sent
 
 
 def _was_there_at_first(evidence: Evidence, view: PageState, record: Target) -> bool:
