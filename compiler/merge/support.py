@@ -32,7 +32,9 @@ class Done:
     def values(self) -> dict[str, Value]:
         """The recording's values. The item of a loop is that of the first round."""
         values: dict[str, Value] = {name: one.example or "" for name, one in self.workflow.parameters.items()}
-        values |= {loop.as_: str(values[loop.each][0]) for loop in walk(self.workflow.steps) if loop.each and loop.as_}
+        for loop in walk(self.workflow.steps):
+            if loop.each and loop.as_:
+                values[loop.as_] = str(next(iter(values.get(loop.each, "")), ""))
         return values
 
     def finds(self, step: Step) -> list[Node]:
