@@ -3,6 +3,7 @@
 The ledger's baseline belongs to the old proof. A new check that finds a record cannot tell whether the run made it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from wellworn.core.errors import BadInput
@@ -91,16 +92,31 @@ def reading_of(old: list[Check], new: list[Check], entry: Entry, *, is_new: bool
 
 def lookalike(runs: Runs, run: Run, checks: list[Check]) -> str | None:
     """Another run whose write these checks would count too. The ledger's claims tell that only for equal proofs."""
-    counting = [names_in(check) & run.params.keys() for check in checks if _tells_a_change(check)]
+    counting = [check for check in checks if _tells_a_change(check)]
+    for other in _with_the_same_values(runs, run, counting):
+        return f"the record that the corrected proof finds may be that of run {other.id}. {_BY_HAND}"
+    return None
+
+
+def later_lookalike(runs: Runs, run: Run, entry: Entry, checks: list[Check]) -> str | None:
+    """A later run that added such a record under an edited or repaired proof, and so under another claim."""
+    counting = [check for check in checks if count_of(check) in ("one_more", "more")]
+    for other in _with_the_same_values(runs, run, counting):
+        is_later = other.started >= run.started and other.digest != run.digest
+        if is_later and entry.claim not in {one.claim for one in runs.entries(other.id)}:
+            return f"the record that its proof finds may be that of run {other.id}. {_BY_HAND}"
+    return None
+
+
+def _with_the_same_values(runs: Runs, run: Run, checks: list[Check]) -> Iterator[Run]:
+    """The other runs that wrote, and that one of the checks cannot tell from this run."""
+    counted = [names_in(check) & run.params.keys() for check in checks]
 
     def is_alike(other: Run, names: set[str]) -> bool:
         return all(_plain(other.params.get(name, run.params[name])) == _plain(run.params[name]) for name in names)
 
-    others = (other for other in runs.that_wrote(run.workflow, run.site) if other.id != run.id) if counting else ()
-    for other in others:
-        if any(is_alike(other, names) for names in counting):
-            return f"the record that the corrected proof finds may be that of run {other.id}. {_BY_HAND}"
-    return None
+    others = (other for other in runs.that_wrote(run.workflow, run.site) if other.id != run.id) if counted else ()
+    return (other for other in others if any(is_alike(other, names) for names in counted))
 
 
 def _doubt_of_age(uncounted: list[Check], is_new: bool) -> str | None:

@@ -16,7 +16,7 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.preparing.job import Job, prepare_to_settle
 from wellworn.engine.running.attempt import Attempt
-from wellworn.engine.running.corrected_proof import Correction, lookalike, reading_of
+from wellworn.engine.running.corrected_proof import Correction, later_lookalike, lookalike, reading_of
 from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
@@ -81,7 +81,8 @@ class Settler:
         if correction:
             evidence = await self._by_corrected_proof(run, job, write, entry, correction)
         else:
-            evidence = await self._doubt(run, job, checks, entry) or ProofHeld(checks)
+            doubt = await self._doubt(run, job, checks, entry) or later_lookalike(self.runs, run, entry, checks)
+            evidence = doubt or ProofHeld(checks)
         if isinstance(evidence, str):
             return evidence
         settle_by_proof(entry, evidence, entries, plan)

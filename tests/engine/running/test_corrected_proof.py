@@ -75,6 +75,15 @@ def test_an_older_record_or_another_runs_does_not_pass_for_a_lost_write(site, ex
     assert (result.status, f"that of run {other}" in result.reason, len(site.sent())) == ("uncertain", True, 1)
 
 
+def test_a_later_record_under_an_edited_proof_does_not_settle_a_lost_write(site, example, replay):
+    site.switch(fault="fake")
+    assert replay(example("send-mail"), MAIL, key="lost", patience=0.5).status == "uncertain"
+    site.switch(fault=None)
+    other = replay(example("send-mail", ("load: /sent", "load: /sent?page=1")), MAIL | {"message": "Another"})
+    again = replay(example("send-mail"), MAIL, key="lost")
+    assert (other.status, again.status, f"that of run {other.run}" in again.reason) == ("succeeded", "uncertain", True)
+
+
 def test_an_edit_is_settled_by_its_corrected_proof(site, example, replay, settle):
     values = {"name": site.contacts()[0]["name"], "phone": "555 0199"}
     result = replay(example("change-phone", ("has: {Phone:", "has: {Email:")), values, patience=0.5)
