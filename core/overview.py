@@ -7,15 +7,20 @@ from pydantic import BaseModel, computed_field
 
 from wellworn.core.workflow.template import Value
 
-Kind = Literal["uncertain", "crashed", "partial", "login", "failing", "healing"]  # the most urgent first
+Kind = Literal["uncertain", "crashed", "partial", "stopped", "login", "failing", "healing"]  # the most urgent first
 _NOUNS: dict[Kind, str] = {
     "uncertain": "uncertain run",
     "crashed": "crashed run",
     "partial": "partial run",
+    "stopped": "stopped batch",
     "login": "expired login",
     "failing": "failing workflow",
     "healing": "healing workflow",
 }
+
+
+def _plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("ch") else "s")
 
 
 class Move(BaseModel):
@@ -46,7 +51,7 @@ class Overview(BaseModel):
     def summary(self) -> str:
         """One line, for an alert."""
         counts = Counter(concern.kind for concern in self.concerns)
-        parts = [f"{count:,} {_NOUNS[kind]}{'s' * (count > 1)}" for kind, count in counts.items()]
+        parts = [f"{count:,} {_plural(_NOUNS[kind]) if count > 1 else _NOUNS[kind]}" for kind, count in counts.items()]
         return f"Needs a person: {', '.join(parts)}." if parts else "Nothing needs a person."
 
     @property

@@ -175,6 +175,9 @@ class Runs(StoredLedger):
         found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize, _BRIEF_COLUMNS)
         return {run.key: run for run in reversed(found) if run.key}
 
+    def last_of_batch(self, name: str) -> Run | None:
+        return next(self._each("substr(key, 1, ?) = ?", [len(name) + 1, f"{name}#"], 1), None)
+
     def results(self, run_ids: list[str]) -> Iterator[tuple[str, Result]]:
         """The whole results of these finished runs by id, read a few at a time."""
         for start in range(0, len(run_ids), _IDS_PER_QUERY):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from wellworn.core.overview import Concern, Kind, Move
 from wellworn.core.result import EXPLORING
 from wellworn.library.runs.history import Run, Runs
+from wellworn.library.runs.open_batches import stopped_batches
 from wellworn.library.status.commands import Commands
 
 
@@ -36,6 +37,16 @@ def open_runs(runs: Runs, commands: Commands) -> Iterator[Concern]:
             concern = _partial(run, run.result.reason, runs, commands)
         if concern:
             yield concern
+
+
+def unfinished_batches(runs: Runs, commands: Commands, others: list[Concern]) -> Iterator[Concern]:
+    """Not those whose command is given already, for the failure or the crash that stopped them."""
+    given = {move.command for concern in others for move in concern.next}
+    for name in sorted(stopped_batches(runs.home)):
+        run = runs.last_of_batch(name)
+        if run and not run.dismissed and (again := commands.again(run)) not in given:
+            moves = {"Do the rows that are left": again, "If they are no longer wanted": commands.dismiss(run)}
+            yield concern_about(run, "stopped", "Its batch stopped at this row, with other rows left.", moves)
 
 
 def _settling(run: Run, commands: Commands) -> dict[str, str | None]:

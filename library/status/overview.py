@@ -6,7 +6,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.overview import Kind, Overview
 from wellworn.library.runs.history import Runs, days_ago
 from wellworn.library.status.commands import Commands, Flags
-from wellworn.library.status.open_runs import open_runs
+from wellworn.library.status.open_runs import open_runs, unfinished_batches
 from wellworn.library.status.origins import Origins
 from wellworn.library.status.trends import trends
 from wellworn.library.versions.lifecycle import Library
@@ -18,6 +18,7 @@ def overview(runs: Runs, ledger_flags: Flags | None = None) -> Overview:
     """Reads the history, and changes nothing. `ledger_flags` are added to each command that uses the ledger."""
     commands = Commands(Origins(runs, Library(runs.home, runs.db)), ledger_flags or {})
     concerns = [*open_runs(runs, commands), *trends(runs, commands)]
+    concerns += list(unfinished_batches(runs, commands, concerns))
     concerns.sort(key=lambda concern: (get_args(Kind).index(concern.kind), concern.started))
     return Overview(concerns=concerns, recent_days=RECENT_DAYS, recent_runs=runs.tally(days_ago(RECENT_DAYS)))
 

@@ -21,6 +21,7 @@ from wellworn.core.result import Heal
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs
 from wellworn.library.runs.invocation import Invocation
+from wellworn.library.runs.open_batches import noting_batch
 from wellworn.library.runs.since import moment_of
 from wellworn.library.status.overview import note_login, overview
 from wellworn.library.versions.lifecycle import Passed, open_library
@@ -142,6 +143,16 @@ def test_a_partial_run_is_closed_only_by_its_own_request(past):
     past.add("succeeded", key="tuesday")
     assert kinds(past) == ["partial"]
     past.add("succeeded", subject="Corrected", key="monday")
+    assert kinds(past) == []
+
+
+def test_a_batch_with_rows_left_is_open_until_it_is_through(past, home):
+    with noting_batch(home, "june", lambda: False):
+        past.add("succeeded", key="june#1", by=past.by_batch)
+        assert kinds(past) == []
+    assert (kinds(past), commands(past)[0].split()[:2]) == (["stopped"], ["wellworn", "batch"])
+    with noting_batch(home, "june", lambda: True):
+        assert kinds(past) == []
     assert kinds(past) == []
 
 
@@ -281,3 +292,16 @@ def test_the_command_for_a_failed_batch_finishes_it_from_another_folder(site, ex
     assert "token-123" not in told and pasted(concern["next"][1]["command"]).returncode == 0
     assert [(mail["subject"], mail["body"]) for mail in site.sent()] == [("Hi", "It's $5")]
     assert command("status").exit_code == 0
+
+
+@pytest.mark.browser
+def test_a_batch_that_is_killed_in_a_write_is_finished_by_the_commands_of_status(site, example, cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("recipient,subject,message\nbo@example.com,A,Hi\nbo@example.com,B,Hi\n")
+    site.on_write = lambda now: now == "stored" and (process.kill() or process.wait())
+    process = cli.start("batch", example("send-mail"), "rows.csv")
+    process.wait(120)
+    site.on_write = None
+    concerns = json.loads(command("status", "--json").output)["concerns"]
+    assert [concern["kind"] for concern in concerns] == ["uncertain", "stopped"]
+    assert [pasted(concern["next"][0]["command"]).returncode for concern in concerns] == [0, 0]
+    assert (sorted(mail["subject"] for mail in site.sent()), command("status").exit_code) == (["A", "B"], 0)

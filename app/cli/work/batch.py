@@ -6,7 +6,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ from wellworn.engine.running.library_updates import load_workflow
 from wellworn.engine.running.pool import Pool
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Runs, digest
+from wellworn.library.runs.open_batches import noting_batch
 from wellworn.library.versions.lifecycle import Library
 
 IN_THE_QUEUE = 16  # rows at once
@@ -79,7 +80,10 @@ def _run_batch(options: Options) -> int:
             say(out, "Nothing was sent.")
             return 1
         results.begin()
-        schedule = asyncio.run(_work_off(chosen, results, runs, options))
+        is_meant_to_finish = not (options["limit"] or options["dry_run"])
+        noting = noting_batch(runs.home, name, is_through=lambda: all(item.result for item in items))
+        with noting if is_meant_to_finish else nullcontext():
+            schedule = asyncio.run(_work_off(chosen, results, runs, options))
         if code := _report(schedule, chosen, results):
             notify(options["notify"], _summary(schedule, chosen, results))
         return code
