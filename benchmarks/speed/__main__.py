@@ -50,7 +50,7 @@ async def measure(names: list[str], rounds: int, browser_rows: int | None, direc
 @click.argument("names", nargs=-1, type=click.Choice(list(ALL)))
 @click.option("--all", "is_all", is_flag=True, help="Measure all the parts, and not only the batches.")
 @click.option("--rounds", default=7, show_default=True, help="Of each part that is not a batch.")
-@click.option("--rows", "browser_rows", type=click.IntRange(1, 2000), help="For each way that uses a browser.")
+@click.option("--rows", "browser_rows", type=click.IntRange(2, 2000), help="For each way that uses a browser.")
 @click.option("--direct-rows", type=click.IntRange(1, 2000), help="For --direct. The bare requests do a quarter.")
 @click.option("--chart", "path", type=click.Path(path_type=Path), help="Draw the comparisons into this SVG file.")
 def main(

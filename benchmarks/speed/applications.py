@@ -23,7 +23,7 @@ class Application(LightForm):
 
     launcher: ClassVar[Path]
     is_single_page = True
-    browser_rows, direct_rows = 12, 800
+    browser_rows, direct_rows = 9, 1000
     direct_goals = 10, None
 
     @classmethod

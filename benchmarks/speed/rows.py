@@ -4,10 +4,11 @@ import asyncio
 import csv
 import os
 import shutil
+import statistics
 import subprocess
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from wellworn.core.workflow.workflow_file import dumps
 from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.engine.tryout.draft import Drafter
 from wellworn.engine.tryout.starting import Means, try_out
+from wellworn.library.runs.history import Runs
 
 from .applications import OWN_LAUNCHERS, FastAdmin, PocketBase, ReactAdmin
 from .bench import Bench, Row
@@ -78,39 +80,50 @@ def start_batch(workflow: str, rows: Path, *flags: str) -> subprocess.Popen:
 
 @dataclass
 class _Contest:
-    """Each way of doing the rows, timed from its start to its end, and judged by what the site then holds."""
+    """Each way of doing the rows, judged by what the site then holds.
+
+    A browser does few rows, so its start, its login and its first row are not timed. For --direct, everything is.
+    """
 
     site: LightForm
     workflow: str
     folder: Path
     in_browser: int = 0  # of the rows under --direct
 
-    async def rate(self, label: str, count: int, do: Callable[[list[str]], Awaitable[object]]) -> list[float]:
+    async def rate(self, label: str, count: int, do: Callable[[list[str]], Awaitable[float | None]]) -> list[float]:
+        """`do` may return its own seconds for one row."""
         names = [f"{label} {number:05}" for number in range(count)]
         began = time.monotonic()
-        await do(names)
-        seconds = time.monotonic() - began
+        seconds_a_row = await do(names) or (time.monotonic() - began) / count
         if sorted(name for name in self.site.stored() if name.startswith(label)) != names:
             raise SystemExit(f"{label}: {self.site.title} does not hold each row once.")
-        return [count / seconds * 60]
+        return [60 / seconds_a_row]
 
-    async def loop(self, names: list[str], *, check: bool) -> None:
+    async def loop(self, names: list[str], *, check: bool) -> float:
         async with async_playwright() as playwright:
             page = await (await launch(playwright)).new_page()
             await self.site.log_in(page)
-            for name in names:
+            await self.site.do_row(page, names[0], check)
+            began = time.monotonic()
+            for name in names[1:]:
                 await self.site.do_row(page, name, check)
             if not self.site.is_single_page:
                 await page.wait_for_url(f"**{self.site.listing}")
+            return (time.monotonic() - began) / (len(names) - 1)
 
     async def batch(self, names: list[str], *flags: str) -> Path:
         self.site.write_rows(rows := self.folder / f"{time.monotonic_ns()}.csv", names)
         if await asyncio.to_thread(start_batch(self.workflow, rows, "--site", self.site.origin, *flags).wait):
             raise SystemExit(rows.with_suffix(".log").read_text())
-        return rows.with_suffix(".results.csv")
+        return rows
+
+    async def browser_batch(self, names: list[str]) -> float:
+        with closing(Runs((await self.batch(names)).with_suffix(".home"))) as runs:
+            return statistics.mean(run.result.seconds for run in runs.latest(len(names) - 1) if run.result)
 
     async def direct_batch(self, names: list[str]) -> None:
-        with (await self.batch(names, "--direct")).open(newline="", encoding="utf-8-sig") as file:
+        results = (await self.batch(names, "--direct")).with_suffix(".results.csv")
+        with results.open(newline="", encoding="utf-8-sig") as file:
             self.in_browser = sum(row["way"] != "direct" for row in csv.DictReader(file))
 
 
@@ -120,7 +133,7 @@ async def measure(bench: Bench, kind: type[LightForm]) -> list[Row]:
         contest = _Contest(site, workflow, bench.folder)
         unchecked = await contest.rate("Blind", few, lambda names: contest.loop(names, check=False))
         checking = await contest.rate("Checked", few, lambda names: contest.loop(names, check=True))
-        browser = await contest.rate("Browser", few, contest.batch)
+        browser = await contest.rate("Browser", few, contest.browser_batch)
         bare = await contest.rate("Bare", max(many // 4, 1), lambda names: asyncio.to_thread(site.send_bare, names))
         direct = await contest.rate("Direct", many, contest.direct_batch)
     going_direct = f"`--direct` ({many:,} rows, {contest.in_browser} of them in the browser)"

@@ -53,7 +53,6 @@ class BareReplay:
             self._refuse_early()
             hand_over(kept, session.workflow, self._recipe, session.guard.handed)
             if self._must_read_before_the_baseline():
-                await session.prover.data.look_up_ids(write, "")
                 await self._read(with_calls=True)
             await session.writer.write(write, session.plan, self._make_request, is_last_round=True)
             record.outcome = "done"
