@@ -14,7 +14,7 @@ from wellworn.api.options import Options
 
 DOCS = ROOT / "docs"
 SOURCE_FOLDERS = ("agent", "app", "compiler", "core", "engine", "library", "recorder", "replayer")
-PAGES = sorted([*ROOT.glob("README*.md"), ROOT / "CONTRIBUTING.md", *DOCS.glob("*.md")])
+PAGES = sorted([*ROOT.glob("README*.md"), ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *DOCS.glob("*.md")])
 
 
 def prose(document: Path) -> str:
