@@ -74,7 +74,7 @@ class _Turn:
         return [] if self.talk.results("Done: open") else [("open", {"url": self.home})]
 
     def _work(self) -> list[Call]:
-        fields = {name: self.talk.first(_FIELD, labels) for name, labels in self.script.fields.items()}
+        fields = {name: self._field(labels) for name, labels in self.script.fields.items()}
         if all(fields.values()) and (submit := self._control(self.script.submit)):
             edits = [call for name, field in fields.items() for call in _fill(field, self.values[name])]
             return [*edits, ("click", {"ref": submit.ref} | ({"writes": True} if self._is_taking_over() else {}))]
@@ -83,6 +83,14 @@ class _Turn:
     def _point(self) -> list[Call]:
         record = self.talk.first("option|listitem|article")
         return [("point", {"record": record.ref} if record else {})]
+
+    def _field(self, labels: str) -> Thing | None:
+        """If the labelled field has refused the text, it takes the one without a label beside it."""
+        field = self.talk.first(_FIELD, labels)
+        failures = [turn for turn in self.talk.turns if turn.result.startswith("Failed")]
+        if field and any(turn.given.get("ref") == field.ref for turn in failures):
+            return self.talk.first("near", labels)
+        return field
 
     def _control(self, name: str) -> Thing | None:
         name = name.format_map({key: re.escape(value) for key, value in self.values.items()})
