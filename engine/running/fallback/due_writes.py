@@ -15,6 +15,7 @@ from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import RECORD_ROLES, Target
 from wellworn.core.workflow.walk import names_in, templates
 from wellworn.engine.running.attempt import Attempt
+from wellworn.engine.running.fallback.moved_write import at_address_of
 from wellworn.engine.running.fallback.revision import with_step
 from wellworn.engine.running.fallback.unread_proofs import can_be_read_now
 from wellworn.replayer.writes.proof import ProofContext
@@ -38,7 +39,8 @@ def as_write(action: Step, write: Step) -> Step:
 @dataclass
 class DueWrites:
     attempt: Attempt
-    rerouted: list[Step] = field(default_factory=list)  # the writes that went to another address
+    # By the id of each step whose write went to another address: its request there, if that is all that changed.
+    rerouted: dict[int, Sends | None] = field(default_factory=dict)
     supplied: list[str] = field(default_factory=list)  # grows as the agent types
     _watched: tuple[list[Check], ProofContext] | None = None  # the next write's proof, with its counts at the handover
     _is_blind: bool = False  # that proof could not be read
@@ -153,9 +155,12 @@ class DueWrites:
         """Accepts the request as the due write, with a new address or new fields. A person has allowed this."""
         if not (self._making and self._is_rerouted(request)):
             return False
-        self.rerouted.append(self._making)
+        guard = self.attempt.session.guard
+        moved = at_address_of(request, self._making.sends[0])
+        is_only_moved = guard.policy.as_write(request, moved).is_exact
+        self.rerouted[id(self._making)] = moved if is_only_moved else None
         address = template.escape(request.url.partition("?")[0])
-        self.attempt.session.guard.reroute(Sends(request=f"{request.method} {address}", free=list(request.fields)))
+        guard.reroute(Sends(request=f"{request.method} {address}", free=list(request.fields)))
         return True
 
     def _is_rerouted(self, request: Outgoing) -> bool:

@@ -8,7 +8,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.trace import Action, Claim, Event, Frame, Page, Request, Trace
 from wellworn.core.workflow import template
-from wellworn.core.workflow.model import Check, Step, Workflow
+from wellworn.core.workflow.model import Check, Sends, Step, Workflow
 from wellworn.core.workflow.renaming import renamed
 from wellworn.core.workflow.request import Outgoing, url_matches
 from wellworn.core.workflow.target import parse_target
@@ -26,6 +26,7 @@ class Stretch:
     end: float = 0
     write: Step | None = None  # the workflow's write, if the period's last action made it
     was_rerouted: bool = False  # that write went to another address
+    moved: Sends | None = None  # its request there, if only the address is new
 
     def compiled(self, recorded: Trace, policy: GuardPolicy) -> Workflow | None:
         """None if the agent did nothing. A write in it that the workflow does not know waits for the final checks."""
@@ -59,7 +60,8 @@ class Stretch:
             made, page = compiled.steps[-1], self._last_acted_on(recorded)
             kept = [check for check in old.before if check in unbound_checks(old) or self._held(check, page)]
             before = [*(check for check in kept if check not in made.before), *made.before]
-            sends = made.sends if self.was_rerouted else old.sends
+            new_sends = [self.moved] if self.moved else made.sends
+            sends = new_sends if self.was_rerouted else old.sends
             compiled.steps[-1] = as_write(made, old).model_copy(update={"before": before, "sends": sends})
         return compiled
 

@@ -153,7 +153,8 @@ class _Takeover:
                 stops.latest, stops.unread = stop, check
             raise
         await self._executor.catch_up()
-        self._stretch.write, self._stretch.was_rerouted = write, any(write is one for one in stops.writes.rerouted)
+        self._stretch.write, self._stretch.was_rerouted = write, id(write) in stops.writes.rerouted
+        self._stretch.moved = stops.writes.rerouted.get(id(write))
         self._end_stretch(at + 1)
         self._begin_stretch()
         if at + 1 < len(steps):
