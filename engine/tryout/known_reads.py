@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from wellworn.compiler.calls import address_of, likeness
+from wellworn.compiler.calls import address_of, is_word, likeness
 from wellworn.compiler.steps.hidden_writes import is_shown_to_read, moves_that_may_write
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.compiler.values.addresses import Addresses
@@ -72,19 +72,28 @@ def _place(url: str) -> tuple[str, int]:
     return origin(url), urlsplit(url).path.count("/")
 
 
+def is_like_any(request: Outgoing, others: list[Outgoing]) -> bool:
+    """Some applications serve every page from one path. There, a command in the query tells the pages apart."""
+    return any(address_of(other) == address_of(request) and _commands(other) <= _commands(request) for other in others)
+
+
+def _commands(request: Outgoing) -> set[tuple[str, str]]:
+    return {(name, text) for name, text in _query(request.url) if states_intent(name) and is_word(text)}
+
+
 class KnownReads:
     def __init__(self, draft: Draft) -> None:
         line, self._flow = draft.line, draft.flow
         self._addresses = Addresses(line, draft.flow)
         self.may_write = moves_that_may_write(line, draft.flow, draft.compiled.moves)
         calls = [*line.calls, *line.second_look_calls]
-        suspect = {address_of(call.request) for move in self.may_write for call in _first_asked_for(line, move)}
-        doubted = [call.request for call in calls if call.role == "read" and address_of(call.request) in suspect]
-        calls = [call for call in calls if call.role != "write" and address_of(call.request) not in suspect]
+        suspect = [call.request for move in self.may_write for call in _first_asked_for(line, move)]
+        doubted = [call.request for call in calls if call.role == "read" and is_like_any(call.request, suspect)]
+        calls = [call for call in calls if call.role != "write" and not is_like_any(call.request, suspect)]
         downloads = [call for move in line.moves if move.downloads for call in move.calls]
         calls = [call for call in calls if call not in downloads]
         self.gets = [call.event.url for call in calls if call.event.method in SAFE_METHODS]
-        pages = [view.url for view in line.views if address_of(Outgoing("GET", view.url, {})) not in suspect]
+        pages = [view.url for view in line.views if not is_like_any(Outgoing("GET", view.url, {}), suspect)]
         self._shapes: dict[tuple[str, int], list[_Shape]] = defaultdict(list)
         for url in dict.fromkeys([*self.gets, *pages, *self._pagers(draft)]):
             self._shapes[_place(url)].append(_Shape(url, self._data_in(url)))
