@@ -81,7 +81,9 @@ class _Turn:
         return _click(self._control(self.script.start)) or self._to_list()
 
     def _point(self) -> list[Call]:
-        record = self.talk.first("option|listitem|article")
+        """A page's menus come before its list, so it names the last record."""
+        in_rows = [link for link in self.talk.things("link") if link.line.startswith("row")]
+        record = next(reversed(self.talk.things("option|listitem|article") or in_rows), None)
         return [("point", {"record": record.ref} if record else {})]
 
     def _field(self, labels: str) -> Thing | None:
