@@ -42,6 +42,8 @@ class DirectFinder(Finder):
     async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
         if name == "growsByScrolling":
             return False
+        if name == "size":  # its snapshot is made already
+            return 0
         if name == "changedSinceLoad":  # the form was loaded a moment ago
             return []
         document, query = self.tabs.document, self._query_in_page(target, in_parts=in_parts)

@@ -275,6 +275,7 @@ const calls = {
     const {element} = locate(query);
     return Boolean(element) && !isDisabled(element) && !element.closest(".disabled");
   },
+  size: () => document.getElementsByTagName("*").length,
   digest,
   digestLeaves: (given) => until((busy) => busy || digest() === given.digest ? {problem: "same"} : {}, given.timing),
   held() {

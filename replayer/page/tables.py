@@ -19,6 +19,7 @@ from wellworn.replayer.page.further_pages import (
 from wellworn.replayer.page.loading import loaded_whole
 
 MOST_SCREENS = 200
+LARGEST_PAGE = 30_000  # elements. No pager is sought among more, since that takes a snapshot of them all.
 
 
 async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncIterator[None]:
@@ -71,6 +72,8 @@ async def _pages_by_signs(finder: Finder, counted: Counted, click: ClickOn) -> A
     """Yields on each sure page of the list: True if the earlier records still show, as after Load more."""
     yield False
     any_record = replace(counted.target, holding=(), places=(), nth=None)
+    if await finder.ask_about(any_record, "size") > LARGEST_PAGE:
+        return
     if (before := await texts_if_list_may_go_on(finder, any_record)) is None:
         return
     async for is_sure in rest_of_list(finder, any_record, click):

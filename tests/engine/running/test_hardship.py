@@ -140,9 +140,7 @@ def test_a_page_that_never_settles_or_is_huge_is_done_once(pages, note, replay, 
     monkeypatch.setattr(finder, "LONG_POLL_S", 1)
     monkeypatch.setattr(finder, "SLOWEST_LIST_S", 1)
     pages["/"] = f"{FORM}<script>{script}</script>"
-    one_page = workflow_file.loads(note.text.replace("    next: any\n", ""))  # to seek a pager takes two snapshots
-    assert one_page.text != note.text
-    assert replay(one_page, {"note": "Second"}, patience=10).status == "succeeded"
+    assert replay(note, {"note": "Second"}, patience=10).status == "succeeded"
     assert pages.records == [{"note": "First note"}, {"note": "Second"}]
 
 
