@@ -19,6 +19,7 @@ class Permissions:
     allowed: tuple[str, ...] = ()  # patterns of the workflows that may write
     allow_writes: bool = False  # any write, recorded by a workflow or not
     may_declare: bool = False  # that a write in doubt was made, or was not
+    approved_only: bool = False  # no repair runs before a person has validated it
     uploads: Path | None = None
     headed: bool = False
     account: str = ""

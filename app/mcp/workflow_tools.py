@@ -60,7 +60,7 @@ class WorkflowTools:
     def _may_run(self, version: Version) -> bool:
         """A version that no longer fits stays a tool while its repair may run in its place."""
         library = self._engine.library
-        if version.state != "invalid":
+        if version.state != "invalid" or self._permissions.approved_only:
             return version.state == "validated"
         is_the_latest = library.trusted(version.name) == version
         return is_the_latest and repair_of(library, library.file(version).text, version.site) is not None
@@ -157,7 +157,8 @@ class WorkflowTools:
         key = given.pop(_key_name(file.workflow), None)
         files = [name for name, parameter in file.workflow.parameters.items() if parameter.type == "file"]
         given |= {name: permissions.upload(given[name]) for name in files if given.get(name)}
-        return replace(prepare(file, given, settings=permissions.settings, key=key), account=permissions.account)
+        job = prepare(file, given, settings=permissions.settings, key=key)
+        return replace(job, account=permissions.account, approved_only=permissions.approved_only)
 
     async def _run(self, job: Job, version_id: int) -> Outcome:
         if (run := self._current) and (pause := run.pause_of(job)):

@@ -23,7 +23,7 @@ from wellworn.cli.run_flags import browser_flags, flags
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     help="The folder whose files may be uploaded.",
 )
-@flags("origins", "downloads", "headed", "account", "timeout")
+@flags("origins", "downloads", "headed", "account", "timeout", "approved_only")
 @browser_flags
 def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...], **options: Any) -> None:
     """Let any agent teach tasks and run validated workflows, over MCP.
@@ -50,7 +50,8 @@ def command(url: str | None, secrets: tuple[str, ...], origins: tuple[str, ...],
     hidden = read_secrets(secrets, origin(header_for(url, "", None, secrets).url)) if url else {}
     settings = Settings(patience=options["timeout"], downloads=options["downloads"], browser=options["browser"])
     granted = {
-        name: options[name] for name in ("allowed", "allow_writes", "may_declare", "uploads", "headed", "account")
+        name: options[name]
+        for name in ("allowed", "allow_writes", "may_declare", "uploads", "headed", "account", "approved_only")
     }
     permissions = Permissions(url, tuple(map(checked_site, origins)), hidden, settings=settings, **granted)
     if sys.stdin.isatty():
