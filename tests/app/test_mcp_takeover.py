@@ -54,3 +54,16 @@ def test_a_client_that_goes_away_leaves_a_verdict(session, pages, wait_for, home
     [run] = runs.latest(5)
     runs.close()
     assert (run.result.status, run.result.writes, pages.records) == ("failed", [], [])
+
+
+@pytest.mark.browser
+def test_a_server_that_requires_approval_runs_no_repair(session, connect, pages, wait_for):  # noqa: F811
+    async def work():
+        async with session as client:
+            await client.call("run_note", title="Milk", key="first")
+            await client.does("click", 'button "Publish"', writes=True)
+        async with connect("--allow", "note", "--approved-only") as client:
+            return await client.tools()
+
+    assert "run_note" not in wait_for(work())
+    assert pages.records == [{"title": "Milk"}]
