@@ -53,6 +53,7 @@ _SECRET_TEXT = re.compile(
     r"|(?<=://)[^\s/:@$]+:[^\s/@$]+(?=@)|-----BEGIN [A-Z ]*PRIVATE KEY"
     r"|(?<=[?&])(?i:password|secret|api_?key|(?:access_)?token)=[^\s&$*]{4,}"
 )
+_SWITCHES = {"0", "1", "true", "false", "on", "off", "yes", "no"}  # as in must_change_password=1
 _KEYS = (
     "Alt|ArrowDown|ArrowLeft|ArrowRight|ArrowUp|Backspace|Control|ControlOrMeta|Delete|End|Enter|Escape|Home|Insert|"
     "Meta|NumpadEnter|PageDown|PageUp|Shift|Space|Tab"
@@ -279,7 +280,7 @@ def _secret_in_text(text: str, place: Place) -> Iterator[LintWarning]:
     is_sent = place[-2:-1] in (("fields",), ("headers",))
     if found := _SECRET_TEXT.search(text):
         yield LintWarning("secret", f"This looks like a key or a password. {_USE_A_SECRET}", place, found[0])
-    elif is_sent and _is_fixed(text) and _SECRET_NAME.search(str(place[-1])):
+    elif is_sent and _is_fixed(text) and text.lower() not in _SWITCHES and _SECRET_NAME.search(str(place[-1])):
         yield LintWarning("secret", f"{place[-1]} looks like a secret. {_USE_A_SECRET}", place, text)
 
 

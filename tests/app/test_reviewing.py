@@ -232,3 +232,10 @@ def test_a_file_past_the_limits_is_refused(text, limit):
 def test_a_parameter_file_that_cannot_be_used_is_refused(text):
     with pytest.raises(BadInput):
         read_params(saved("p.json", text=text))
+
+
+def test_a_switch_about_a_password_is_no_secret():
+    text = """{wellworn: 3, name: user, task: Add, site: "http://localhost", steps: [{open: /}, {click: button "Add",
+    irreversible: add, sends: {request: POST /users, fields: {usable_password: "%s"}}}]}"""
+    told = [command("lint", saved("user.yaml", text=text % value)).output for value in ("true", "otter")]
+    assert ["looks like a secret" in one for one in told] == [False, True]
