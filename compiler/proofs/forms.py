@@ -39,6 +39,26 @@ def kept_in_form(evidence: Evidence) -> Iterator[list[Check]]:
         yield _field_checks(evidence, changing, route)
 
 
+def ticks_kept(evidence: Evidence) -> Iterator[list[Check]]:
+    """Proves a record's form in which only boxes were set, if the recording saw them so on a fresh page."""
+    write = evidence.write
+    edits = [move for move in evidence.own if move.sets_a_value and move.document == write.document]
+    if not (edits and evidence.addresses.is_of_one_record(write.url)) or not all(
+        _is_a_sent_box(write, m) for m in edits
+    ):
+        return
+    route = evidence.router.to_form(write.view, edits[0])
+    checks = _field_checks(evidence, {str(move.target) for move in edits}, route) if route else []
+    fresh = [view for view in evidence.later_at(write.view) if evidence.line.is_loaded_afterwards(view)]
+    if any(all(_holds(evidence, check, view) for check in checks) for view in fresh):
+        yield checks
+
+
+def _is_a_sent_box(write: RecordedAction, move: RecordedAction) -> bool:
+    """A box that the write does not send may be one that only the browser remembers."""
+    return move.verb == "check" and any(move.attribute("field") in call.event.fields for call in write.writes)
+
+
 def _edits_to_prove(evidence: Evidence) -> list[RecordedAction]:
     """The form's edits. Where no value was entered, the boxes that were ticked in it."""
     if evidence.changes or evidence.constants or evidence.flow.boxes:
@@ -96,10 +116,23 @@ def _created_with_fields(evidence: Evidence, view: PageState, address: str) -> l
 
 def _shows_a_change(evidence: Evidence, check: Check, view: PageState) -> bool:
     """Whether the check is of a field with a new value, and holds on this page."""
-    if not (check.value and check.equals and names_in(check.equals) & {*evidence.changes}):
+    return bool(names_in(check.equals) & {*evidence.changes}) and _holds(evidence, check, view)
+
+
+def _holds(evidence: Evidence, check: Check, view: PageState) -> bool:
+    if not check.value or check.equals is None:
         return False
     field = view.page.find_one(parse_target(check.value), evidence.flow.values)
     return field is not None and template.matches(check.equals, evidence.flow.values, view.page.value(field))
+
+
+def fields_of_the_new_record(evidence: Evidence, checks: list[Check]) -> list[Check]:
+    """A new record's page may have its name as a title, and its other values only in the fields of its form."""
+    if not any(check.created for check in checks):
+        return []
+    proved = names_in(checks)
+    in_form = next(in_the_new_records_form(evidence), [])
+    return [check.model_copy(update={"listed": None}) for check in in_form if names_in(check.equals) - proved]
 
 
 def boxes_in_form(evidence: Evidence, checks: list[Check]) -> list[Check]:

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 
 from wellworn.compiler.proofs.chosen_records import removed, state_changed
 from wellworn.compiler.proofs.evidence import Evidence
-from wellworn.compiler.proofs.forms import boxes_in_form, in_the_new_records_form, kept_in_form, switched
+from wellworn.compiler.proofs.forms import (
+    boxes_in_form,
+    fields_of_the_new_record,
+    in_the_new_records_form,
+    kept_in_form,
+    switched,
+    ticks_kept,
+)
 from wellworn.compiler.proofs.shown_values import values_shown
 from wellworn.compiler.steps.checks import in_words
 from wellworn.core.workflow.compare import spelled
 from wellworn.core.workflow.model import Check
 
-_KINDS = (switched, removed, values_shown, in_the_new_records_form, kept_in_form, state_changed)  # the best first
+# The best first.
+_KINDS = (switched, removed, values_shown, in_the_new_records_form, kept_in_form, ticks_kept, state_changed)
 
 
 def infer_proof(evidence: Evidence) -> list[Check]:
@@ -38,7 +46,7 @@ def _proofs(evidence: Evidence) -> Iterator[list[Check]]:
     weak = []  # they show that something happened to the record, but none of its new values
     for kind in (*first, *_KINDS):
         for checks in filter(None, kind(evidence)):
-            proof = checks + boxes_in_form(evidence, checks)
+            proof = checks + fields_of_the_new_record(evidence, checks) + boxes_in_form(evidence, checks)
             if evidence.changes and evidence.value_names(in_words(proof)).isdisjoint(evidence.changes):
                 weak.append(proof)
             else:
