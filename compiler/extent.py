@@ -25,6 +25,12 @@ def task_moves(line: Timeline, login: list[RecordedAction]) -> list[RecordedActi
     return moves[:end]
 
 
+def looks_at_the_result(line: Timeline) -> list[RecordedAction]:
+    """The last moves of a task that writes. They become no steps, so what they enter is no parameter."""
+    has_a_write = any(move.writes for move in line.moves)
+    return line.moves[_last_result(line.moves) + 1 :] if has_a_write else []
+
+
 def _last_result(moves: list[RecordedAction]) -> int:
     results = (at for at, move in enumerate(moves) if move.writes or move.reads_as or move.downloads)
     return max(results, default=len(moves))

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from wellworn.compiler.asking import Ask
 from wellworn.compiler.chosen import is_constant
+from wellworn.compiler.extent import looks_at_the_result
 from wellworn.compiler.moves import moves_before, write_of
 from wellworn.compiler.nodes import closest
 from wellworn.compiler.page_parts import name_by_markup, overlay_of
@@ -31,8 +32,10 @@ LONGEST_ICON_LABEL = 30
 
 
 def propose_parameters(line: Timeline, flow: Flow, login: list[RecordedAction]) -> None:
-    named = set(flow.parameters)
+    named, looking = set(flow.parameters), looks_at_the_result(line)
     for move in line.moves:
+        if move in looking or _adds_a_filter(line, move):
+            continue
         if move.verb == "fill" and begun_for_a_search(line, flow, move, named):
             continue
         for label, text in entries_of(line, move, login):
@@ -54,13 +57,31 @@ def entries_of(line: Timeline, move: RecordedAction, login: list[RecordedAction]
     if move.verb == "fill" and (picked := suggestion_taken(line, move)):
         texts = [picked]
     if len(texts) == 1:
-        entries.append((_label_of_field(move, node), texts[0]))
+        entries.append((_label_of_field(line, move, node), texts[0]))
     return entries
 
 
-def _label_of_field(move: RecordedAction, node: Node) -> str:
+def _adds_a_filter(line: Timeline, move: RecordedAction) -> bool:
+    """Whether a list is used as a menu: it forgets the choice, and brings up the field that is set next."""
+    following = line.following(move)
+    if move.verb != "select" or following is None or not following.sets_a_value:
+        return False
+    menu = move.twin_in(following.view)
+    if (
+        menu is None
+        or following.view.page.value(menu) in move.action.values
+        or following.twin_in(move.view) is not None
+    ):
+        return False
+    return not any(one.writes and one.document == move.document for one in line.moves)
+
+
+def _label_of_field(line: Timeline, move: RecordedAction, node: Node) -> str:
     if move.verb == "upload":
         return "file"
+    for menu in moves_before(line, move.order)[-1:]:
+        if not node.get("name") and _adds_a_filter(line, menu):
+            return " ".join(menu.action.values)
     return node.get("name") or _own_caption(move.view.page, node) or name_by_markup(node)
 
 

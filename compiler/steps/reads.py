@@ -27,6 +27,7 @@ from wellworn.core.workflow.walk import names_in
 
 LONGEST_SENTENCE = 120  # from which a part is read
 _COUNT = re.compile(r"(?:(\D{0,20})\d[\d ,–-]*(?:to [\d,]+ )?(of ))?(\d[\d,]*)( [^\W\d]{3,20})?\.?")
+_FIRST_OF_ALL = re.compile(r"\(?1 ?[-–] ?(\d+) ?/ ?\d+\)?")  # such as "(1-25/78)"
 
 
 def marks_a_list(move: RecordedAction) -> bool:
@@ -285,6 +286,8 @@ def _to_second_page(links: list[Node]) -> Node | None:
 
 def total_of(namer: Namer, table: Node, rows: int) -> Target | None:
     for node, piece in namer.page.pieces:
+        if (shown := _FIRST_OF_ALL.fullmatch(piece)) and int(shown[1]) == rows and table not in lineage(node):
+            return namer.framed(replace(kind_of(node), holding=(re.sub(r"\d+", NUMBER, piece),)))
         found = _COUNT.fullmatch(piece)
         if found and table not in lineage(node) and _counts_records(found, node, rows):
             stem = namer.flow.literal((found[4] or "").rstrip("s"))
