@@ -17,6 +17,7 @@ _WORD = re.compile(r"⟦\w+⟧|[^\W_]+")
 _FROM_THE_SITE = re.compile(
     r"""(?<!\w)'.*?'(?!\w)|"(?:\\.|[^"\\])*"|\S*/\S*|(?:(?<=offers: )|(?<=values: )).*""", re.DOTALL
 )
+_OFFERED = re.compile(r"(?<=offers: ).*(?=\.$)", re.DOTALL)
 _NAME_IN_A_PROGRAM = re.compile(r"[\w.:/$\[\]-]*", re.ASCII)
 _MARKUP = {"n", "tag", "role", "level", "type"}
 
@@ -42,7 +43,14 @@ class Veil:
 
     def message(self, text: str) -> str:
         """As `text`, but our own words stay."""
-        return _FROM_THE_SITE.sub(lambda found: self.text(found[0]), self.masked(text))
+        readable = _OFFERED.sub(self._known_options, self.masked(text))
+        return _FROM_THE_SITE.sub(lambda found: self.text(found[0]), readable)
+
+    def _known_options(self, found: re.Match[str]) -> str:
+        """A person reads this list, and would take a replaced word for one of the site's."""
+        options = found[0].split(", ")
+        known = [option for option in options if self.text(option) == option]
+        return ", ".join(known + ["…"] * (known != options))
 
     def name(self, name: str) -> str:
         """A field's name stays, since the guard must know it. One that holds an address or a title does not."""

@@ -263,7 +263,7 @@ const calls = {
   drawn,
   optionLabels: ({query}) => optionsAt(query).map(labelOfOption),
   // The options that would change the choice. One without a value is a prompt, such as "Please choose".
-  otherOptionLabels: ({query}) => optionsAt(query).filter((option) => option.value && !option.selected).slice(0, 200).map(labelOfOption),
+  otherOptionLabels: ({query}) => optionsAt(query).filter((option) => option.value && !option.selected && !option.matches(":disabled")).slice(0, 200).map(labelOfOption),
   controls: () => controlsAround(held?.isConnected ? held : null),
   // It costs far less than a snapshot.
   mayHaveAPager(source) {
