@@ -43,7 +43,8 @@ def _record(workflow: Workflow, write: Step, values: list[Value], keys: set[str]
     way = list(takewhile(lambda step: step is not write, walk(workflow.steps)))
     if picking := [name for name in workflow.parameters if name in keys & names_in([way, str(write.target)])]:
         return f"The one with {_slots(picking)}."
-    if fixed := [value for value in values if value.names_the_record and value.role == "constant"]:
+    earlier = [value for value in values if value.writes_before <= sum(bool(step.irreversible) for step in way)]
+    if fixed := [value for value in earlier if value.names_the_record and value.role == "constant"]:
         return f"Always “{template.escape(fixed[-1].shown)}”. To choose another in each run, make it a parameter."
     if any(map(_looks_for_a_new_record, proof_of(workflow, write))):
         return "A new one, which the run makes."

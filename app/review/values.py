@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -15,7 +16,7 @@ from wellworn.compiler.page_parts import CHOICE_ROLES
 from wellworn.compiler.steps.actions import entries_of
 from wellworn.compiler.timeline import RecordedAction
 from wellworn.compiler.values.boxes import state_after
-from wellworn.compiler.words import has_digit
+from wellworn.compiler.words import has_digit, words_in
 from wellworn.core.choices import Text
 from wellworn.core.masking import MARK
 from wellworn.core.names import free_name, identifier
@@ -37,6 +38,7 @@ ROLE_WORDS: dict[Role, str] = {
 }
 LONGEST_KEY, MOST_KEYS = 120, 6  # of the texts by which a record can be found
 LONGEST_LABEL = 40
+_MENU_WORDS = {"menu", "nav", "navbar", "navigation", "tabs", "breadcrumb", "breadcrumbs"}
 _HOWS: dict[str, How] = {"select": "chosen", "upload": "uploaded"}
 
 
@@ -49,6 +51,7 @@ class Value:
     action: Action | None = None
     other_texts: dict[str, str] = field(default_factory=dict)  # all that tell a clicked record apart, with labels
     names_the_record: bool = False  # that a write is made to
+    writes_before: int = 0  # how many the task had made by then
     signs_in: bool = False
     role: Role = "constant"
     name: str = ""  # for a constant, the name that it would get
@@ -87,6 +90,9 @@ class _Lister:
         found: dict[object, Value] = {}
         for move in self.moves:
             for value in filter(None, (self._with_role(one, move) for one in self._entered(move))):
+                value = replace(
+                    value, writes_before=sum(bool(one.writes) for one in self.moves if one.order < move.order)
+                )
                 same = value.name or (value.key if value.how == "checkbox" else value.shown)
                 # A few letters in a search stand for the record that is clicked next.
                 if same not in found or (value.how == "clicked" and not self._was_entered(found[same])):
@@ -119,23 +125,35 @@ class _Lister:
 
     def _clicked(self, move: RecordedAction) -> Iterator[Value]:
         key, state = f"{move.action.time}-click", state_after(move)
-        keys = {} if move in self.flow.boxes else _keys_of_record(move)
+        keys = {} if move in self.flow.boxes or _is_in_a_menu(move) else _keys_of_record(move)
         if keys:
             text = next((one for one in keys if self._parameter_with(one)), next(iter(keys)))
             yield Value(key, keys[text], "clicked", text, move.action, keys, self._opens_the_record(move))
         elif label := self._name_of_filter(move):
             yield Value(key, label, "chosen", move.label, move.action)
+        elif state == "checked" and self._is_one_of_a_group(move):
+            yield Value(key, _name_of_group(move), "chosen", move.label, move.action)
         elif state:
             yield Value(key, _tidy(move.label), "checkbox", as_text(state == "checked"), move.action)
         elif move.role in CHOICE_ROLES and move.label:
             yield Value(key, _name_of_group(move), "chosen", move.label, move.action)
-        elif move.role == "link" and move.label and self._opens_the_record(move):
+        elif move.role == "link" and move.label and not _is_in_a_menu(move) and self._opens_the_record(move):
             yield Value(key, "Record", "clicked", move.label, move.action, names_the_record=True)
 
+    def _is_one_of_a_group(self, move: RecordedAction) -> bool:
+        """Whether the box alone was set, of several that are sent in one field. Its label is then the value."""
+        control = move.attribute("field")
+        boxes = [node for node in move.view.page.with_role("checkbox") if node.get("field") == control]
+        were_set = [one for one in self.moves if one.document == move.document and one.attribute("field") == control]
+        return len(boxes) > 1 and were_set == [move] and bool(move.label) and move not in self.flow.boxes
+
     def _name_of_filter(self, move: RecordedAction) -> str:
-        """Empty unless a link asked for the same page with another query."""
+        """Empty unless a link asked for the same page with another query. It may also just send a form."""
         outcome = self.line.outcome(move)
         if outcome is None or move.role not in ("link", "menuitem", "tab") or move.writes or not move.label:
+            return ""
+        is_only_a_tab = _is_in_a_menu(move) and not any(call.is_page or call.role == "read" for call in move.calls)
+        if is_only_a_tab or self._sends_a_form(move):
             return ""
         before, after = urlsplit(move.url), urlsplit(outcome.url)
         added = [pair for pair in parse_qsl(after.query) if pair not in parse_qsl(before.query)]
@@ -143,6 +161,10 @@ class _Lister:
             return ""
         word = identifier(added[0][0]).partition("_")[0]
         return word.capitalize() if len(word) > 2 else "Filter"
+
+    def _sends_a_form(self, move: RecordedAction) -> bool:
+        entered = {one.attribute("field") for one in self.moves if one.sets_a_value and one.document == move.document}
+        return any(entered & call.event.fields.keys() for call in move.loads)
 
     def _opens_the_record(self, move: RecordedAction) -> bool:
         """Whether a write follows in the clicked list, or on a page of the clicked record alone."""
@@ -210,7 +232,18 @@ def _tidy(label: str) -> str:
 def _name_of_group(move: RecordedAction) -> str:
     groups = () if move.node is None else move.node.iterancestors()
     named = (one.get("name") for one in groups if one.get("role") in ("listbox", "radiogroup", "group", "menu"))
-    return _tidy(next(filter(None, named), None) or move.attribute("field") or "Choice")
+    innermost = "".join(re.findall(r"[^\[\]]+", move.attribute("field"))[-1:])  # of user[team_ids][]
+    field_words = re.sub(r"_ids?$", "", innermost).replace("_", " ").capitalize()
+    return _tidy(next(filter(None, named), None) or field_words or "Choice")
+
+
+def _is_in_a_menu(move: RecordedAction) -> bool:
+    """Whether the move clicks a link in a list that the markup calls a menu or tabs. Such a link is no record."""
+    item = move.record
+    if move.role != "link" or item is None or item.get("tag") != "li" or move.picked_by:
+        return False
+    holders = islice(item.iterancestors(), 2)
+    return any(words_in(f"{one.get('id', '')} {one.get('class', '')}") & _MENU_WORDS for one in holders)
 
 
 def _keys_of_record(move: RecordedAction) -> dict[str, str]:

@@ -63,6 +63,8 @@ def report(result: Result, file: WorkflowFile | None, options: dict[str, Any]) -
     try:
         if options["csv_path"] and file and result.status == "succeeded":
             write_table(options["csv_path"], file.workflow, result)
+            if not (options["as_json"] or options["brief"]):
+                say(err, f"Wrote {options['csv_path']}")
     except BadInput as error:  # the exit code still tells what happened on the site
         say(err, f"error: {error}")
         return result.exit_code or int(not result.writes)
