@@ -196,8 +196,9 @@ class FieldBinder:
         naming = [move for move in self.earlier if name in move.picked_by]
         found: dict[Place, str] = {}
         for one, sent in self.fields.items():
+            unbound = [text for text in sent if (one, text) not in self.bound]
             # A form may send an empty value beside a group of boxes, so that the group can be cleared.
-            own = [text for text in sent if text and (one, text) not in self.bound]
+            own = list(filter(None, unbound)) or unbound
             if set(own) <= chosen or self._holds_linked_ids(one, own, name, naming):
                 found |= {(one, text): slot(name, "id") for text in own}
         likeliest = self._likeliest(name, found, by_chance=True)

@@ -8,6 +8,7 @@ from wellworn.core.masking import Masker
 from wellworn.core.trace import read_trace
 from wellworn.engine.teaching.reviewing import Review
 from wellworn.engine.teaching.standing import Standing
+from wellworn.engine.tryout.other_values import made_up
 from wellworn.engine.tryout.veil import Veil
 from wellworn.fixtures.demonstrations import type_into
 from wellworn.review.linting import lint
@@ -160,3 +161,21 @@ def test_a_record_that_was_clicked_later_is_not_that_of_the_first_write(pages, s
 
     effects = reviewed(stored_trace(pages.url, perform)).standing.effects
     assert ["Support" in text for title, text in effects if title == "Record"] == [False, True]
+
+
+def test_an_option_that_sends_nothing_is_still_bound_to_its_field(pages, stored_trace):
+    pages["/"] = """<form method="post" action="/records"><label>Title <input name="title"></label>
+    <select name="owner" aria-label="Owner"><option value="17">Ada</option><option value="">Nobody</option></select>
+    <button>Save</button></form><ul id="stored"></ul>"""
+
+    async def perform(page):
+        await type_into(page.get_by_label("Title"), "Mend the gate")
+        await page.get_by_label("Owner").select_option("Nobody")
+        await follow(page, "button", "Save")
+
+    [write] = reviewed(stored_trace(pages.url, perform)).standing.file.workflow.writes
+    assert write.sends[0].fields["owner"] == "${owner|id}"
+
+
+def test_a_made_up_address_keeps_its_scheme():
+    assert made_up("https://garden.test/a") == "https://gardeq.test/a"
