@@ -195,7 +195,7 @@ def secrets_for(workflow: Workflow, known: Mapping[str, str]) -> dict[str, str]:
 
 def made_up(text: str) -> str:
     """Another text of the same form, so that a field which checks for an address, a date or a length takes it."""
-    if word := re.search(r"[^\W\d_]{3,}", text):
+    if word := re.search(r"(?![a-z]*://)[^\W\d_]{3,}", text):
         last = word[0][-1]
         other = chr(ord(last) + 1) if template.width(last) > 1 else "x" if last.lower() == "q" else "q"
         return text[: word.end() - 1] + (other.upper() if last.isupper() else other) + text[word.end() :]
