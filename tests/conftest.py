@@ -67,6 +67,18 @@ providers._get_local_constants = providers.Constants
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(autouse=True)
+def _without_playwrights_loop(request):
+    """Once a test has used `page`, Playwright's loop counts as running in this thread, and `asyncio.run` refuses."""
+    running = asyncio._get_running_loop()
+    if running is None or "playwright" in request.fixturenames:
+        yield
+        return
+    asyncio._set_running_loop(None)
+    yield
+    asyncio._set_running_loop(running)
+
+
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, _quick_starts):
     return {**browser_type_launch_args, "executable_path": installed_browser()}

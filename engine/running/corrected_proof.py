@@ -113,7 +113,13 @@ def _with_the_same_values(runs: Runs, run: Run, checks: list[Check]) -> Iterator
     counted = [names_in(check) & run.params.keys() for check in checks]
 
     def is_alike(other: Run, names: set[str]) -> bool:
-        return all(_plain(other.params.get(name, run.params[name])) == _plain(run.params[name]) for name in names)
+        renamed = [value for name, value in other.params.items() if name not in run.params]
+        for name in names:
+            # A value that the other run lacks may have another name there, or be fixed in its workflow.
+            given = [other.params[name]] if name in other.params else renamed or [run.params[name]]
+            if _plain(run.params[name]) not in list(map(_plain, given)):
+                return False
+        return True
 
     others = (other for other in runs.that_wrote(run.workflow, run.site) if other.id != run.id) if counted else ()
     return (other for other in others if any(is_alike(other, names) for names in counted))

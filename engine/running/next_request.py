@@ -27,7 +27,11 @@ def with_repair(library: Library, job: Job) -> Job:
     """The job with the repair of its file, if there is one that may run."""
     if job.is_gate or job.approved_only:
         return job
-    repair = repair_of(library, job.file.text, job.workflow.site)
+    try:
+        repair = repair_of(library, job.file.text, job.workflow.site)
+    except BadInput as error:  # a damaged library must not stop a run
+        log.warning("The library could not be asked for a repair: %s", error)
+        return job
     return replace(job, file=on_site(repair, job.workflow.site)) if repair else job
 
 
@@ -55,11 +59,10 @@ def judge_by_run(library: Library, job: Job, result: Result) -> None:
     if job.is_gate or job.settings.policy == "dry run":
         return
     repairs, site = Repairs(library.db), _plain(job.workflow.site)
-    offer = repairs.with_digest(digest(job.file.text), site)
     outcome, why = outcome_of(result)
-    if offer is None or outcome == "neutral":
-        return
     try:
+        if outcome == "neutral" or (offer := repairs.with_digest(digest(job.file.text), site)) is None:
+            return
         version = library.with_text(job.file.text)
         if outcome in ("changed", "unproved"):
             repairs.mark(offer, site, "withdrawn")

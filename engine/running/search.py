@@ -39,8 +39,11 @@ class Search:
             return False
         if any(step.call for step in walk(job.workflow.steps)):
             return False  # each pass would call the function again
-        last = Repairs(self.library.db).last_vain_search(job.file.text, job.workflow.site)
-        return not (last and datetime.now(UTC) - last < NOT_AGAIN_FOR) and self._trace() is not None
+        try:
+            last = Repairs(self.library.db).last_vain_search(job.file.text, job.workflow.site)
+            return not (last and datetime.now(UTC) - last < NOT_AGAIN_FOR) and self._trace() is not None
+        except BadInput:  # a damaged library must not stop a run
+            return False
 
     async def find(self, browser: GuardedBrowser) -> WorkflowFile | None:
         """Saves the repair beside the original."""

@@ -131,7 +131,9 @@ def test_show_prints_a_files_text_as_text():
 
 def test_output_is_utf_8_whatever_the_locale(cli, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert "会🌱" in cli("show", saved("order.yaml", ("Ann Lee", "会🌱"))).stdout
+    assert (
+        "会🌱" in cli.start("show", saved("order.yaml", ("Ann Lee", "会🌱"))).communicate()[0]
+    )  # a fork has its streams
 
 
 def test_diff_says_first_what_got_weaker():

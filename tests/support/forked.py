@@ -18,7 +18,8 @@ _FORKS.set_forkserver_preload(["tests.support.preloaded"])
 
 def run(arguments, cwd, timeout):
     paths = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])
-    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)):  # or the server finds no `preloaded`
+    # Without the path, the server finds no `preloaded`. It outlives the test that starts it, and that test's encoding.
+    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths), PYTHONIOENCODING="utf-8"):
         forkserver.ensure_running()
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]

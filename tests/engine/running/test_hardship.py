@@ -38,7 +38,14 @@ def spoil(database, table):
 
 
 @pytest.mark.parametrize(
-    ("table", "status"), [("runs", None), ("writes", "failed"), ("versions", "succeeded"), ("sightings", "succeeded")]
+    ("table", "status"),
+    [
+        ("runs", None),
+        ("writes", "failed"),
+        ("versions", "succeeded"),
+        ("sightings", "succeeded"),
+        ("repairs", "succeeded"),
+    ],
 )
 def test_a_damaged_table_never_costs_a_write_its_verdict(site, example, home, guarded_browser, wait_for, table, status):
     file = workflow_file.load(example("send-mail"))
