@@ -52,7 +52,7 @@ class Attempt:
         self.replay = Runner(session, job.file, hooks)
         self.camera = Camera(session, job.secrets, job.screenshots, job.secrets_of_batch)
         self.stop: RunStopped | None = None
-        self.was_cancelled = self._has_signed_in = self._is_confirmed = False
+        self.was_cancelled = self.has_signed_in = self._is_confirmed = False
         self.before_step: Callable[[Step], Awaitable[None]] | None = None
         session.around_step = partial(with_new_codes, home, job.secrets)
         self._ahead: Entry | None = None  # for a step that may add a record
@@ -140,7 +140,7 @@ class Attempt:
 
     def _trusts_session(self) -> bool:
         """Whether a first page that asks for no login shows that somebody is signed in."""
-        if self.job.settings.browser.cdp or self._has_signed_in:
+        if self.job.settings.browser.cdp or self.has_signed_in:
             return True
         if _saved_state(self.job, self.saved) is None:
             return False
@@ -155,7 +155,7 @@ class Attempt:
             )
 
     async def _save_login(self) -> None:
-        self._has_signed_in = True
+        self.has_signed_in = True
         if not self.job.settings.browser.cdp:  # it would hold the person's cookies of every site
             self.saved.save(await self.context.storage_state())
 

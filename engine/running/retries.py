@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,8 @@ from playwright.async_api import Error as PlaywrightError
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.result import Result
 from wellworn.core.run_errors import RunStopped, broke_off, browser_failed, interrupted
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.walk import names_in
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.attempt import Attempt
 from wellworn.engine.running.fallback.handover import Handover
@@ -46,6 +48,9 @@ class Attempts:
         """Returns the result, and whether the run was cancelled."""
         for number in range(self.job.retries + 1):
             result, was_cancelled = await self._outcome_of(number)
+            if not was_cancelled and self._may_be_the_sessions_fault(result):
+                self.job = replace(self.job, signs_in_anew=True)
+                result, was_cancelled = await self._outcome_of(0)
             if was_cancelled:
                 return result, True
             self._own_up_to_a_carrier(result)
@@ -93,6 +98,17 @@ class Attempts:
         if row and not (self.handover.why or attempt.was_cancelled):
             await row.learn(result_of(attempt.replay, attempt.stop))
         return attempt
+
+    def _may_be_the_sessions_fault(self, result: Result) -> bool:
+        """A site may keep the last run's filter in the session, and then no longer offer to add that filter."""
+        attempt, job = self._latest, self.job
+        if attempt is None or attempt.stop is None or result.cause != "no_match" or self.handover.why:
+            return False
+        if result.writes or attempt.replay.possible_writes or attempt.session.guard.carrier:
+            return False
+        is_fixed_step = isinstance(attempt.stop.part, Step) and not names_in(attempt.stop.part)
+        has_old_session = not (attempt.has_signed_in or job.signs_in_anew or job.settings.browser.cdp)
+        return is_fixed_step and has_old_session and bool(job.workflow.login_steps)
 
     def _ended_by(self, stop: RunStopped) -> Result:
         return from_ledger(self.job.workflow, self.ledger.entries, stop)

@@ -134,3 +134,26 @@ def test_a_site_that_shows_its_pages_to_guests_is_signed_in_to(pages, replay):
     assert (run(), run(), len(login.tickets)) == (("succeeded", []), ("succeeded", []), 1)
     login.tickets.append("of another browser")
     assert (run(), len(pages.records)) == (("succeeded", ['click button "Sign"']), 3)
+
+
+def test_a_filter_that_the_session_keeps_does_not_stop_the_next_run(pages, replay):
+    login, filtered = TicketLogin(pages), set()
+
+    def report(query):
+        if not login.is_in():
+            return 303, {"Location": "/in"}, ""
+        if query:
+            filtered.add(login.tickets[-1])
+        is_filtered = login.tickets[-1] in filtered
+        return f"""<form><select name="f" aria-label="Add filter"><option>None<option {"disabled" * is_filtered}>Open</select>
+        <button>Apply</button></form><p id="count">{2 if is_filtered else 5}"""
+
+    pages["/"] = report
+    text = f"""{{wellworn: 3, name: count, task: Count, site: '{pages.url}', outputs: [count], {LOGIN}
+    steps: [{{open: /}}, {{select: combobox "Add filter", with: WHAT}}, {{click: button "Apply"}}, {{read: css "#count", as: count}}]}}"""
+
+    def run(what):
+        return replay(loads(text.replace("WHAT", what)), secrets={"password": "open-sesame"})
+
+    assert [run("Open").outputs for _ in range(2)] == [{"count": "2"}] * 2
+    assert (run("Missing").cause, len(login.tickets)) == ("no_match", 3)
