@@ -9,7 +9,7 @@ TOLD = ("status", "cause", "reason", "proof", "run")  # the columns that follow 
 
 
 def without_protection(table: Table) -> Table:
-    titles = [title.replace("result_", "") for title in table.header]
+    titles = [title.casefold().replace("result_", "") for title in table.header]
     is_results = {"row", *TOLD} <= {*titles}
 
     def plain(cell: Cell) -> Cell:

@@ -4,16 +4,15 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from wellworn.batch.earlier_results import runs_that_may_have_written
 from wellworn.batch.item import Item
 from wellworn.batch.protected_cells import TOLD
 from wellworn.batch.secret_cells import without_secrets
-from wellworn.batch.table import HEADER_WITHIN, Table, fold
-from wellworn.batch.text_files import DELIMITERS
+from wellworn.batch.table import Table, fold
 from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 from wellworn.core.masking import Masker
@@ -70,25 +69,7 @@ class ResultsFile:
 
     def _earlier_runs(self) -> Iterator[str]:
         status, *_, run = self._header[len(self.table.header) + 1 :][: len(TOLD)]
-        with suppress(OSError, ValueError):  # the file is missing, or holds something else
-            for row in self._earlier_rows(status):
-                if isinstance(row, dict) and row.get(status) in ("succeeded", "uncertain", "partial") and row.get(run):
-                    yield str(row[run])
-
-    def _earlier_rows(self, column: str) -> Iterator[object]:
-        """Streams the file. It may be larger than a file of rows, and a spreadsheet may have saved it in any way."""
-        with self.path.open("rb") as raw:
-            encoding = json.detect_encoding(raw.read(4))
-        with self.path.open(encoding=encoding, errors="replace", newline="") as file:
-            if self._is_json:
-                yield from map(json.loads, filter(str.strip, file))
-                return
-            for delimiter in DELIMITERS:
-                file.seek(0)
-                lines = csv.reader(file, delimiter=delimiter)
-                with suppress(csv.Error):  # a wrong delimiter makes cells of any length
-                    if header := next((line for line in islice(lines, HEADER_WITHIN) if column in line), None):
-                        yield from (dict(zip(header, line, strict=False)) for line in lines)
+        return runs_that_may_have_written(self.path, status, run, is_json=self._is_json)
 
     def begin(self) -> None:
         """Writes the header and the rows that earlier runs have finished."""
