@@ -26,6 +26,16 @@ def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
     return content
 
 
+def read_text(path: str | Path, what: str, limit: int) -> str:
+    """Reads any form of Unicode, since Windows also saves UTF-16. No older encoding is guessed."""
+    content = read_bytes(path, what, limit)
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path} is not Unicode text (see line {line}). Save it as UTF-8.") from None
+
+
 def write_text(path: str | Path, text: str, *, private: bool = False) -> None:
     write_bytes(path, text.replace("\n", os.linesep).encode(), private=private)
 
@@ -67,15 +77,13 @@ def write_beside(path: Path, text: str) -> Path:
 
 def read_params(path: str | Path) -> dict[str, Any]:
     """Reads a JSON object. Numbers keep their format: 19.50 stays 19.50, but 1e-05 becomes 0.00001."""
-    content = read_bytes(path, "parameter file", LARGEST_PARAMS_FILE)
+    content = read_text(path, "parameter file", LARGEST_PARAMS_FILE)
     if not content.strip():
         raise BadInput(f'{path} is empty. It should look like {{"name": "Ann"}}.')
     try:
         params = json.loads(
             content, parse_float=written_out, parse_int=str, parse_constant=_no_value, object_pairs_hook=without_repeats
         )
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not Unicode text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f'{path} is not valid JSON: {error}. It should look like {{"name": "Ann"}}.') from None
     if not isinstance(params, dict):

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from wellworn.core.errors import BadInput
-from wellworn.core.files import read_bytes
+from wellworn.core.files import read_text
 from wellworn.core.workflow import include, migration, pinning, shorthand
 from wellworn.core.workflow.model import VERSION, Workflow
 from wellworn.core.workflow.shorthand import Place
@@ -86,12 +86,7 @@ def dumps(workflow: Workflow) -> str:
 
 
 def _read(path: str | Path) -> str:
-    content = read_bytes(path, "workflow", LARGEST_FILE)
-    try:
-        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path} is not Unicode text (see line {line}). Save it as UTF-8.") from None
+    return read_text(path, "workflow", LARGEST_FILE)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from wellworn.core.browser_settings import BrowserSettings, refuse_credentials_in
 from wellworn.core.dated_names import dated
 from wellworn.core.errors import BadInput, suggestion
-from wellworn.core.files import read_bytes
+from wellworn.core.files import read_text
 from wellworn.core.workflow.texts import checked_site
 from wellworn.library.home import home_path
 
@@ -68,15 +68,12 @@ def browser_settings(given: Mapping[str, Any]) -> BrowserSettings:
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
-    content = read_bytes(path, "settings file", LARGEST_FILE)
+    text = read_text(path, "settings file", LARGEST_FILE)
     try:
-        # Editors and shells on Windows start a file with a byte order mark.
-        text = content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
         top = tomllib.loads(text)
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not Unicode text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         hint = "Write each line like locale = 'de-DE', with a Windows path in single quotes."
+        hint = "Use plain spaces, not no-break spaces." if "\xa0" in text else hint
         raise BadInput(f"{path} is not valid TOML: {error}. {hint}") from None
     environments = top.pop("env", {})
     if not isinstance(environments, dict) or not all(isinstance(one, dict) for one in environments.values()):

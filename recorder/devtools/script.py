@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from wellworn.core.errors import BadInput, suggestion
-from wellworn.core.files import read_bytes
+from wellworn.core.files import read_text
 from wellworn.core.profile import SHORTEST_SIDE, Profile
 from wellworn.core.workflow.texts import checked_site
 
@@ -70,9 +70,9 @@ def read_devtools(path: Path) -> DevtoolsScript:
         raise BadInput(f"{path} does not begin by opening a page. Add a navigate step before its first action.")
     for step in steps:
         checked_site(step.url or first.url)
-    is_default_title = file.title.startswith("Recording ")
+    task = "" if file.title.startswith("Recording ") else " ".join(file.title.split())
     rest = [step for step in steps if step is not first]
-    return DevtoolsScript("" if is_default_title else file.title, first.url, rest, _profile(steps))
+    return DevtoolsScript(task, first.url, rest, _profile(steps))
 
 
 def _require_playable(step: DevtoolsStep, path: Path) -> None:
@@ -111,8 +111,8 @@ def _profile(steps: list[DevtoolsStep]) -> Profile | None:
 def _parsed(path: Path) -> _File:
     export = "In the Recorder panel, choose Export, then JSON."
     try:
-        data = json.loads(read_bytes(path, "recording", LARGEST_FILE))
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        data = json.loads(read_text(path, "recording", LARGEST_FILE))
+    except (json.JSONDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not JSON: {error}. {export}") from None
     try:
         return _File.model_validate(data)
