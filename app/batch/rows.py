@@ -12,7 +12,7 @@ from wellworn.batch.protected_cells import without_protection
 from wellworn.batch.secret_cells import SecretColumns, without_secrets
 from wellworn.batch.split_numbers import with_split_numbers_refused
 from wellworn.batch.table import EMPTY, Row, Table, fold
-from wellworn.batch.text_files import DELIMITERS, decoded, read_delimited, read_json_lines
+from wellworn.batch.text_files import DELIMITERS, decoded, read_delimited, read_json
 from wellworn.batch.totals import with_totals_refused
 from wellworn.core.errors import BadInput
 from wellworn.core.files import read_bytes
@@ -55,7 +55,7 @@ def _read_text(content: bytes, suffix: str, names: Collection[str], encoding: st
     text, encoding = decoded(content, encoding)
     table: Table | None
     if suffix in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith('{"'):
-        table = read_json_lines(text)
+        table = read_json(text)
     else:
         table = read_delimited(text, names, "\t" + DELIMITERS if suffix in (".tsv", ".tab") else DELIMITERS)
     return table and replace(table, source=f"text in {encoding}")

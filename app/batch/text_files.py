@@ -1,4 +1,4 @@
-"""Reads CSV, TSV and JSON Lines."""
+"""Reads CSV, TSV, JSON Lines and JSON."""
 
 import csv
 import io
@@ -31,6 +31,8 @@ DELIMITERS = ",;\t|"
 MOST_LINES = 2_000_000  # with the empty ones, of which a spreadsheet saves up to 1,048,576
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping zeros
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=without_repeats)
+_LIST_OF_OBJECTS = re.compile(r"\s*\[\s*[{\]]")
+_ONE_OBJECT = 'Each row must be one object, like {"name": "Ann"}.'
 _NAME_THE_ENCODING = (
     "Save it as CSV UTF-8 or XLSX, or name its --encoding. Excel saves a plain CSV as cp1252 in Western Europe and "
     "the Americas, cp1250 in Central Europe, cp1251 in Russia, cp932 in Japan, gbk in China and cp949 in Korea."
@@ -116,30 +118,35 @@ def _cell(text: str) -> Cell:
     return Cell(kept[1]) if kept else cell
 
 
-def read_json_lines(text: str) -> Table:
-    lines = enumerate(_lines(text), 1)
+def read_json(text: str) -> Table:
+    """Reads one object from each line, or one list of objects."""
     header: dict[str, None] = {}
 
-    def row(number: int, line: str) -> Row:
-        values = _json_object(number, line)
+    def row(number: int, values: object) -> Row:
+        if not isinstance(values, dict):
+            raise BadInput(f"Row {number} is not a JSON object. {_ONE_OBJECT}")
         header.update(dict.fromkeys(values))
         if len(header) > MOST_COLUMNS:
             raise BadInput(f"It has over {MOST_COLUMNS:,} keys. Remove those that are not needed.")
         return Row(number, [_json_cell(values.get(name)) for name in header])
 
-    rows = within_limit(row(number, line) for number, line in lines if line.strip())
+    rows = within_limit(row(number, values) for number, values in _json_records(text))
     return Table(list(header), rows)
 
 
-def _json_object(number: int, line: str) -> dict[str, Any]:
-    advice = 'Each line must hold one object, like {"name": "Ann"}.'
+def _json_records(text: str) -> Iterable[tuple[int, object]]:
+    """Each with its number."""
+    if _LIST_OF_OBJECTS.match(text):
+        return enumerate(_parsed("It", text), 1)
+    return ((number, _parsed(f"Row {number}", line)) for number, line in enumerate(_lines(text), 1) if line.strip())
+
+
+def _parsed(place: str, text: str) -> Any:
     try:
-        values = _JSON.decode(line.lstrip("\ufeff"))
+        return _JSON.decode(text.lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"Row {number} is not valid JSON: {getattr(error, 'msg', error)}. {advice}") from None
-    if not isinstance(values, dict):
-        raise BadInput(f"Row {number} is not a JSON object. {advice}")
-    return values
+        fault = error if "\n" in text.strip() else getattr(error, "msg", error)  # only a long text needs the position
+        raise BadInput(f"{place} is not valid JSON: {fault}. {_ONE_OBJECT}") from None
 
 
 def _json_cell(value: Any) -> Cell:

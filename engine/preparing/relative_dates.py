@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from wellworn.core.errors import BadInput
 from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.value_formats import reading_of
+from wellworn.engine.preparing.spellings import spelled_date
 
 _WORDS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
@@ -27,13 +27,7 @@ def dates_at(moment: datetime, offsets: Mapping[str, int], workflow: Workflow, z
     """Returns the dates for these offsets. It uses the browser's time zone, as the site's pages do."""
     zone = zone or (workflow.browser.timezone if workflow.browser else None)
     today = moment.astimezone(ZoneInfo(zone) if zone else None).date()
-    dates = {}
-    for name, days in offsets.items():
-        spelled = {(today + timedelta(days)).strftime(spelling) for spelling in reading_of(workflow, name)[0]}
-        if len(spelled) > 1:
-            raise BadInput(
-                f"The example of {name} does not tell whether the day or the month comes first. "
-                "Give it an example with a day after the 12th, or give the date itself."
-            )
-        dates[name] = spelled.pop()
-    return dates
+    return {
+        name: spelled_date(name, today + timedelta(days), reading_of(workflow, name)[0])
+        for name, days in offsets.items()
+    }

@@ -58,7 +58,7 @@ def _read(name: str, site: str) -> str:
     host = re.sub("[^A-Z0-9]", "_", urlsplit(origin(site)).netloc.upper())
     variable, for_site = f"WELLWORN_SECRET_{name.upper()}", f"WELLWORN_SECRET_{host}__{name.upper()}"
     if value := os.environ.get(for_site) or os.environ.get(variable) or _from_keyring(f"wellworn:{site}", name):
-        return value
+        return value.removesuffix("\r")  # which a shell keeps, from a file of variables that Windows saved
     raise BadInput(
         f"The secret {name} is not set. Set {variable}, or run `keyring set wellworn:{site} {name}`. "
         f"For this site alone, the variable is {for_site}."

@@ -16,8 +16,10 @@ from wellworn.core.workflow.left_out import due_check, is_blank, is_skipped, lef
 from wellworn.core.workflow.model import Check, Parameter, Step, Workflow, walk
 from wellworn.core.workflow.step_kinds import IfPresent, SetChecked, kind_of_step
 from wellworn.core.workflow.template import Value, Values
+from wellworn.core.workflow.value_formats import reading_of
 from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.write_plan import WritePlan
+from wellworn.engine.preparing.spellings import as_listed, as_whole_number, in_date_format
 
 LONGEST_VALUE, LONGEST_LIST, LARGEST_UPLOAD = 100_000, 10_000, 50_000_000
 
@@ -54,6 +56,8 @@ class ValueChecker:
         self._defaults = {name: known[name].default for name in known if known[name].default is not None}
         slots = dict.fromkeys(slot for _, text in templates(workflow) for slot in template.slots(text))
         self._conversions = [slot for slot in slots if slot.name in known and slot.conversion]
+        self._dates = {name: (*found,) for name in known if (found := reading_of(workflow, name)[0])}
+        self._converted_dates = {slot.name for slot in self._conversions if slot.conversion.startswith("date")}
         self._keys = _steps_by_key(workflow)
         self._boxes = _boxes_set_by_parameters(workflow)
         self._provable_without: set[frozenset[str]] = {frozenset()}
@@ -61,7 +65,7 @@ class ValueChecker:
     def checked(self, params: Mapping[str, object]) -> dict[str, Value]:
         values = self._with_defaults(params)
         for name, parameter in self._workflow.parameters.items():
-            values[name] = _checked_value(name, parameter, values[name])
+            values[name] = _checked_value(name, parameter, self._respelled(name, values[name]))
         self._check_twins(values)
         omitted = frozenset(left_out(self._workflow, values))
         self._check_conversions(values, omitted)
@@ -70,6 +74,19 @@ class ValueChecker:
             self._provable_without.add(omitted)
         self._check_keys(values)
         return values
+
+    def _respelled(self, name: str, given: object) -> object:
+        value = _as_text(given)
+        if isinstance(value, list):
+            return [self._respelled(name, item) for item in value]
+        if not isinstance(value, str):
+            return value
+        parameter = self._workflow.parameters[name]
+        if parameter.enum:
+            return as_listed(value, parameter.enum)
+        if name in self._dates:
+            return in_date_format(name, value, self._dates[name], is_converted=name in self._converted_dates)
+        return as_whole_number(value, parameter.example)
 
     def _check_twins(self, values: Values) -> None:
         for name, parameter in self._workflow.parameters.items():
@@ -131,8 +148,7 @@ def _check_proofs(workflow: Workflow, values: Values, omitted: frozenset[str]) -
             raise BadInput(f"Without a value for {names}, nothing would prove `{write.step}`. Give one.")
 
 
-def _checked_value(name: str, parameter: Parameter, given: object) -> Any:
-    value: Any = _as_text(given)
+def _checked_value(name: str, parameter: Parameter, value: Any) -> Any:
     if parameter.optional and _is_empty(value):
         return parameter.default
     if parameter.type == "boolean":
@@ -186,6 +202,7 @@ def _validate(name: str, parameter: Parameter, value: object) -> None:
         given = json.dumps(fault.instance, default=repr, ensure_ascii=False, skipkeys=True)[:100]
         limits = {
             "type": f"it must be {'a list' if fault.validator_value == 'array' else 'a text or a number'}, not {given}",
+            "enum": f"{given} is none of its choices. Give one of: {', '.join(parameter.enum or ())[:300]}",
             "maxLength": f"it is over {LONGEST_VALUE:,} characters",
             "maxItems": f"it has over {LONGEST_LIST:,} items",
         }
