@@ -9,7 +9,7 @@ WORKERS ?= 4
 # The tests start the command many times, and it should not compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup browser demo quick test lowest traces lint bench first-tries stream
+.PHONY: setup browser demo quick test lowest traces lint docs bench first-tries stream
 
 setup: browser
 
@@ -43,6 +43,9 @@ first-tries: browser
 # ARGS='--app gitea' runs one application.
 stream: browser
 	.venv/bin/python -m benchmarks.stream $(ARGS)
+
+docs: $(SETUP)
+	.venv/bin/python docs/make_reference.py
 
 # import-linter has no __main__, hence the -c.
 lint: $(SETUP)

@@ -50,13 +50,15 @@ class Options(TypedDict, total=False):
 
 
 class Choices(BaseModel):
-    """The options, checked and with their defaults."""
+    """The options, checked and with their defaults. One with no description is explained by its flag of `run`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     site: str | None = None
-    secrets: dict[str, str] = Field(default={}, repr=False)
-    functions: dict[str, Callable[..., Any]] = {}
+    secrets: dict[str, str] = Field(default={}, repr=False, description="Secrets by name, read before any variable.")
+    functions: dict[str, Callable[..., Any]] = Field(
+        default={}, description="Named functions for `call` and `backend`."
+    )
     account: str = ""
     timeout: Annotated[float, Field(ge=0.5, le=600)] = 10
     retries: Annotated[int, Field(ge=0, le=10)] = 2
@@ -64,7 +66,7 @@ class Choices(BaseModel):
     direct: bool = False
     native_send: bool = False
     downloads: Path = Path()
-    agent: bool = True
+    agent: bool = Field(default=True, description="With `False`, no model is called, as with `--no-agent`.")
     model: str | None = None
     allow_writes: bool = False
     approved_only: bool = False

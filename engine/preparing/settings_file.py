@@ -40,6 +40,9 @@ class _RunKeys(BaseModel):
     approved_only: bool = False
 
 
+KEYS = (*_RunKeys.model_fields, *BROWSER_KEYS)
+
+
 def read_settings(folder: Path, env: str | None, home: str | Path | None = None) -> dict[str, Any]:
     """Merges the home folder's file, the file in `folder`, then the environment's section in each. The last wins."""
     env = env or os.environ.get("WELLWORN_ENV")
@@ -86,15 +89,14 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
 
 
 def _refuse_unknown_keys(section: dict[str, Any], path: Path) -> None:
-    known = [*_RunKeys.model_fields, *BROWSER_KEYS]
     for key, value in section.items():
-        if key in known:
+        if key in KEYS:
             continue
         if re.search("password|passphrase|secret|token", key, re.IGNORECASE):
             raise BadInput(f"{path} must hold no secret. Remove {key}, and use WELLWORN_SECRET_<NAME> or the keyring.")
         if isinstance(value, dict):
             raise BadInput(f"{path} has a section [{key}]. Write an environment as [env.{key}].")
-        raise BadInput(f"{path} has no setting {key}.{suggestion(key, known) or ' It takes ' + ', '.join(known) + '.'}")
+        raise BadInput(f"{path} has no setting {key}.{suggestion(key, KEYS) or ' It takes ' + ', '.join(KEYS) + '.'}")
 
 
 def _checked(section: dict[str, Any], path: Path, place: str) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from wellworn.library.versions.lifecycle import open_library
 from wellworn.mcp.workflow_tools import tool_name
 from wellworn.replayer.session import Settings
 
-PAGE = (ROOT / "docs" / "mcp.md").read_text()
+PAGE = (ROOT / "docs" / "agent.md").read_text()
 ALLOWED = "--allow", "send-*"
 
 

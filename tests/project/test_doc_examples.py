@@ -1,35 +1,39 @@
-"""Runs the examples of the manual as they are written, on the demo site, and follows its links."""
+"""Runs the tutorial on a real Django admin, and the Python examples on the demo site, as they are written."""
 
-import importlib
 import os
 import re
+import runpy
+import shlex
+import socket
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from fastapi.testclient import TestClient
 
 from tests.support.folders import ROOT
-from tests.support.postgres import Postgres, programs
+from tests.support.ports import free_port
 
 DOCS = ROOT / "docs"
 
 
-@pytest.fixture(autouse=True)
-def on_the_path(monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+@pytest.fixture
+def scripts(example, tmp_path, monkeypatch):
+    """Saves each example that begins with its file's name, in the current folder."""
+    example("send-mail")
+    for code, name in re.findall(r"(?s)```python\n(# (\w+\.py)\n.*?)```", (DOCS / "python.md").read_text()):
+        (tmp_path / name).write_text(code)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
-def python(example, tmp_path):
-    """Saves each example that begins with its file's name, and runs Python beside them."""
-    example("send-mail")
-    for page in ("python.md", "operations.md"):
-        for code, name in re.findall(r"(?s)```python\n(# (\w+\.py)\n.*?)```", (DOCS / page).read_text()):
-            (tmp_path / name).write_text(code)
-
+def python(scripts):
     def python(*arguments):
-        done = subprocess.run([sys.executable, *arguments], cwd=tmp_path, capture_output=True, text=True, timeout=300)  # fmt: skip
+        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, timeout=300)
         print(done.stdout, done.stderr)
         return done
 
@@ -37,26 +41,20 @@ def python(example, tmp_path):
 
 
 @pytest.mark.browser
-def test_the_scripts(site, python):
-    assert python("send.py").stdout == "succeeded fresh page\n"
-    for _ in range(2):
-        assert python("invite.py").stdout.split()[1::2] == ["succeeded"] * 3
-    assert [mail["subject"] for mail in site.sent()] == ["Q3", "Lunch", "Lunch", "Lunch"]
+def test_the_scripts(site, scripts, capsys):
+    for name in ("send.py", "invite.py", "invite.py"):
+        runpy.run_path(name)
+    assert capsys.readouterr().out.splitlines() == ["succeeded fresh page", *["succeeded"] * 4]
+    assert [mail["subject"] for mail in site.sent()] == ["Q3", "Lunch", "Lunch"]
 
 
 @pytest.mark.browser
-def test_the_fastapi_route(site, python):
-    caller = """
-from fastapi.testclient import TestClient
-from server import app
-
-mail = {"recipient": "bo@example.com", "subject": "Q3", "message": "Hi"}
-with TestClient(app) as caller:
-    for body in (mail, mail, {}):
-        reply = caller.post("/mails", json=body, headers={"Idempotency-Key": "k"})
-        print(reply.status_code, reply.json().get("status"))
-"""
-    assert (python("-c", caller).stdout, len(site.sent())) == ("200 succeeded\n200 succeeded\n422 None\n", 1)
+def test_the_fastapi_route(site, scripts):
+    mail = {"recipient": "bo@example.com", "subject": "Q3", "message": "Hi"}
+    with TestClient(runpy.run_path("server.py")["app"]) as caller:
+        replies = [caller.post("/mails", json=body, headers={"Idempotency-Key": "k"}) for body in (mail, mail, {})]
+    answers = [(reply.status_code, reply.json().get("status")) for reply in replies]
+    assert (answers, len(site.sent())) == ([(200, "succeeded"), (200, "succeeded"), (422, None)], 1)
 
 
 @pytest.mark.browser
@@ -84,64 +82,57 @@ def test_the_plugin_costs_other_tests_no_import(python, tmp_path):
     assert python("-m", "pytest", "test_other.py", "-p", "no:playwright", "-p", "no:anyio").returncode == 0
 
 
-def shell(script, folder):
-    subprocess.run(["sh", "-ec", script], cwd=folder, stdin=subprocess.DEVNULL, timeout=300, check=True)
-
-
 @pytest.fixture
-def blocks(example, tmp_path):
-    """The examples of the page on operations, by language."""
-    page = (DOCS / "operations.md").read_text()
-    example("send-mail")
-    (tmp_path / "rows.csv").write_text(re.findall(r"(?s)```csv\n(.*?)```", page)[0])
-    return lambda language: re.findall(rf"(?s)```{language}\n(.*?)```", page)
+def type_in(cli, tmp_path, monkeypatch):
+    """Does what a shell does with a line, and returns what it printed. wellworn itself is forked, which is quicker."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    in_background = []
+
+    def type_in(line):
+        program, *arguments = shlex.split(line)
+        if program == "export":
+            monkeypatch.setenv(*arguments[0].split("="))
+            return ""
+        if line.endswith(" &"):
+            in_background.append(subprocess.Popen(f"exec {line.removesuffix('&')}", shell=True, cwd=tmp_path))
+            wait_until_it_listens(in_background[-1], int(arguments[arguments.index("runserver") + 1]))
+            return ""
+        if program == "wellworn":
+            done = cli(*arguments)
+        else:
+            done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, (line, done.stderr)
+        return done.stdout + done.stderr
+
+    yield type_in
+    for process in in_background:
+        process.kill()
+        process.wait()
+
+
+def wait_until_it_listens(server, port):
+    while server.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    pytest.fail("The tutorial's server ended.")
 
 
 @pytest.mark.browser
-def test_the_batch_and_the_crontab(site, blocks, tmp_path):
-    shell(blocks("sh")[0], tmp_path)
-    assert "0042,3,succeeded" in (tmp_path / "results.csv").read_text()
-    (tmp_path / "secrets.env").write_text(f"export WELLWORN_SECRET_PASSWORD={site.password}")
-    line = blocks("crontab")[0].partition("cd /srv/mail && ")[2].replace("\\%", "%")
-    shell(f"unset WELLWORN_SECRET_PASSWORD; {line}", tmp_path)
-    assert [mail["subject"] for mail in site.sent()] == ["Lunch", "Q3"] * 2
+def test_the_tutorial(type_in, tmp_path):
+    """It takes the way for a machine with no screen, with three rows. tests/recorder/test_window.py has the window."""
+    port = str(free_port())
+    page = re.sub(r"\b40\b", "3", (DOCS / "tutorial.md").read_text()).replace("8000", port)
+    (tmp_path / "add-group.json").write_text((DOCS / "tutorial" / "add-group.json").read_text().replace("8000", port))
+    _installing, *blocks = re.findall(r"(?s)```sh\n(.*?)```", page)
 
+    lines = [line for line in "".join(blocks).splitlines() if not line.startswith("wellworn record ")]
+    printed = "".join(map(type_in, lines))
 
-@pytest.mark.skipif(not programs(), reason="PostgreSQL is not installed")
-@pytest.mark.browser
-def test_the_queue(site, blocks, tmp_path):
-    with Postgres() as postgres:
-        script = re.sub(r"postgresql://\S+", f"'{postgres.new_database()}'", blocks("sh")[1])
-        shell(f"trap 'kill $! && wait' EXIT\n{script}", tmp_path)
-    assert [mail["subject"] for mail in site.sent()] == ["Lunch", "Q3"]
-
-
-@pytest.mark.browser
-def test_the_tutorial(site, example, tmp_path):
-    """The example workflow stands for its first step, which tests/recorder/test_window.py does in a real window."""
-    page = (DOCS / "tutorial.md").read_text().replace("http://127.0.0.1:8025", site.url)
-    example("send-mail")
-    (tmp_path / "rows.csv").write_text(re.findall(r"(?s)```csv\n(.*?)```", page)[0])
-    review, run, validate, batch = re.findall(r"(?s)```sh\n(.*?)```", page)
-    shell(review + run, tmp_path)
-    assert [mail["subject"] for mail in site.sent()] == ["Q3"]
-    shell(validate + batch, tmp_path)
-    assert [mail["subject"] for mail in site.sent()][-3:] == ["Keys", "Invoice 2041", "Workshop"]
-
-
-def test_the_recipes_use_real_commands_and_flags():
-    calls = re.findall(r"(?m)(?:^|&& )wellworn (\w+)(.*)", (DOCS / "recipes.md").read_text())
-    assert calls
-    for name, rest in calls:
-        command = importlib.import_module(f"wellworn.cli.commands.{name}").command
-        assert set(re.findall(r"--[\w-]+", rest)) <= {flag for option in command.params for flag in option.opts}, name
-
-
-@pytest.mark.parametrize("page", [*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")], ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    for address in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', re.sub(r"(?s)```.*?```", "", page.read_text())):
-        name, _, anchor = address.partition("#")
-        target = page.parent / name if name else page
-        assert target.exists(), address
-        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], address
+    with closing(sqlite3.connect(tmp_path / "db.sqlite3")) as db:
+        groups = [name for (name,) in db.execute("SELECT name FROM auth_group ORDER BY id")]
+    assert groups == ["Editors", "Authors", "Team 1", "Team 2", "Team 3"]
+    quoted = "".join(re.findall(r"(?s)```text\n(.*?)```", page)).splitlines()
+    promised = [*(re.sub(r", (…|[\d.]+ s)$", "", line) for line in quoted), "Ready.", "Nothing needs a person."]
+    assert [words for words in promised if words not in printed] == []

@@ -1,20 +1,23 @@
-"""Holds the manual to the source: the messages that it quotes, its links, and the options that it lists."""
+"""Holds the manual to the source: its links, its commands, its YAML and its generated reference."""
 
-import ast
 import re
+import runpy
+import shlex
 from collections import Counter
-from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from ruamel.yaml import YAML
 
 from tests.support.folders import ROOT
-from wellworn.api.options import Options
+from wellworn.cli import main
+from wellworn.core.workflow.schema import workflow_schema
+from wellworn.core.workflow.template import CONVERSIONS
 
 DOCS = ROOT / "docs"
-SOURCE_FOLDERS = ("agent", "app", "compiler", "core", "engine", "library", "recorder", "replayer")
-PAGES = sorted([*ROOT.glob("README*.md"), ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *DOCS.glob("*.md")])
+MANUAL = sorted([*ROOT.glob("README*.md"), *DOCS.glob("*.md")])
+PAGES = [*MANUAL, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]
 
 
 def prose(document: Path) -> str:
@@ -22,20 +25,9 @@ def prose(document: Path) -> str:
     return re.sub(r"(?ms)^ *```.*?^ *```", "", document.read_text(encoding="utf-8"))
 
 
-def first_cells(text: str) -> list[str]:
-    """Of each table's rows, without its header."""
-    return re.findall(r"(?m)^\| (.*?) \|.*\n(?!\|-)", text + "\n")
-
-
-@cache
-def texts_in_source() -> list[str]:
-    """String literals as Python joins them. A comment or a docstring is no message."""
-    texts = []
-    for path in (path for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.py")):
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
-        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
-        texts += [node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
-    return [text for text in texts if isinstance(text, str)]
+def examples(languages: str) -> list[str]:
+    pattern = rf"(?s)```(?:{languages})\n(.*?)```"
+    return [block for page in MANUAL for block in re.findall(pattern, page.read_text(encoding="utf-8"))]
 
 
 def anchors(document: Path) -> set[str]:
@@ -57,19 +49,42 @@ def resolves(document: Path, address: str) -> bool:
     return target.exists() and (not anchor or target.suffix != ".md" or anchor in anchors(target))
 
 
-def test_troubleshooting_quotes_real_messages():
-    cells = first_cells(prose(DOCS / "troubleshooting.md"))
-    assert cells
-    assert [cell for cell in cells if not re.fullmatch("`[^`]+`", cell)] == []
-    assert [cell for cell in cells if not any(cell.strip("`") in text for text in texts_in_source())] == []
-
-
 @pytest.mark.parametrize("document", PAGES, ids=lambda document: document.name)
 def test_every_relative_link_resolves(document):
     assert [address for address in relative_links(document) if not resolves(document, address)] == []
 
 
-def test_the_python_page_lists_exactly_the_options():
-    section = prose(DOCS / "python.md").partition("\n## Options\n")[2].partition("\n#")[0]
-    listed = {name for cell in first_cells(section) for name in re.findall(r"`(\w+)`", cell)}
-    assert listed == set(Options.__annotations__)
+def test_every_image_is_shown():
+    shown = {Path(address).name for page in PAGES for address in relative_links(page)}
+    assert {image.name for image in (DOCS / "images").glob("*.[ps][nv]g")} <= shown
+
+
+def test_the_reference_is_current():
+    generated = runpy.run_path(str(DOCS / "make_reference.py"))["reference"]()
+    assert (DOCS / "reference.md").read_text(encoding="utf-8") == generated, "Run `make docs`."
+
+
+def test_the_command_accepts_each_example():
+    script = "".join(examples("sh|console|crontab")).replace("\\\n", " ")
+    calls = re.findall(r"(?m)(?:^|^\$ |&& )wellworn (\w+)(.*?)(?: [>&].*)?$", script)
+    assert len(calls) > 50
+    for name, rest in calls:
+        command = main.get_command(None, name)
+        command.make_parser(command.context_class(command)).parse_args(shlex.split(rest, comments=True))
+
+
+def test_each_yaml_example_has_real_keys():
+    schema = workflow_schema()
+    top, step = schema["properties"], schema["$defs"]["Step"]["properties"] | schema["$defs"]["Use"]["properties"]
+    assert examples("yaml")
+    for example in examples("yaml"):
+        parts = YAML().load(example)
+        steps = parts if isinstance(parts, list) else parts.get("steps", [])
+        assert {key for one in steps for key in one} <= set(step), example
+        assert isinstance(parts, list) or set(parts) <= set(top) or set(parts) <= set(step), example
+
+
+def test_every_conversion_is_explained():
+    table = prose(DOCS / "workflows.md").partition("| conversion |")[2].partition("\n\n")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\| (.*?) \|", table))
+    assert set(re.findall(r"(?:^| )`(\w+)", first_cells)) == set(CONVERSIONS)
