@@ -112,39 +112,44 @@ class Spent:
         return self.fresh_tokens + self.cached_tokens
 
 
+def _told(default: object, description: str) -> Any:
+    """A field of the result. Its description goes into the manual and the MCP tools' schemas."""
+    return Field(default=default, description=description)
+
+
 class Result(BaseModel):
-    status: Status
-    reason: str = ""
-    cause: Cause | None = None
-    matches: Matches | None = None  # with the cause no_match: how many records matched, if that stopped the run
-    retryable: bool = False
-    proof: ProofKind | None = None
-    outputs: dict[str, Value] = {}
-    answer: str | None = None  # the model's answer to a task that only reads. It is not checked.
-    writes: list[Write] = []
-    unproved: list[str] = []  # the values that were sent, but that no proof checks
-    branches: list[Branch] = []
-    items_done_before: int = 0  # items of a `once_per` loop that this run skipped
-    downloads: list[str] = []
-    healed: list[Heal] = []
-    blocked: list[Blocked] = []
-    at_most_once: bool = True
-    way: Literal["browser", "direct"] | None = None  # None where no replay ran to a result, as after a crash
-    why_browser: str | None = None  # why the browser was used in a run that was asked to be direct
-    fallback_required: bool = False
-    handed_over: str | None = None  # why the replay stopped, where a new repair or the agent then took over
-    model_calls: int = 0
-    model_tokens: int = 0
-    candidate: str | None = None  # the path of a repaired workflow that this run saved beside the original
-    needs_approval: list[str] = []  # why the candidate does not take the next request by itself
-    repair: str | None = None  # the path of the repair that ran in place of the file that was given
-    workflow: str = ""
-    run: str = ""
-    line: int | None = None  # of the step that stopped
-    column: int | None = None  # which tells apart the checks on one line
-    page: str | None = None  # the address that it stopped at
-    seconds: float = 0
-    steps: list[StepRecord] = []
+    status: Status = Field(description="How the run ended.")
+    reason: str = _told("", "Why, in words for a person.")
+    cause: Cause | None = _told(None, "Why, as a name for a program.")
+    matches: Matches | None = _told(None, "With the cause `no_match`, how many records matched.")
+    retryable: bool = _told(False, "Whether a later try may help.")
+    proof: ProofKind | None = _told(None, "The weakest evidence for any write.")
+    outputs: dict[str, Value] = _told({}, "The texts and tables that were read.")
+    answer: str | None = _told(None, "The model's unchecked answer to a task that only reads.")
+    writes: list[Write] = _told([], "Each write, with its `state`: `proved`, `refused`, or `sent` while in doubt.")
+    unproved: list[str] = _told([], "The values that were sent, but that no proof checks.")
+    branches: list[Branch] = _told([], "The side that each `if` took.")
+    items_done_before: int = _told(0, "How many items of a `once_per` loop were skipped.")
+    downloads: list[str] = _told([], "The paths of the saved files.")
+    healed: list[Heal] = _told([], "The targets that were found under another description.")
+    blocked: list[Blocked] = _told([], "The requests that the guard held back.")
+    at_most_once: bool = _told(True, "False if a write went out that the guard did not send itself.")
+    way: Literal["browser", "direct"] | None = _told(None, "`browser` or `direct`, and empty after a crash.")
+    why_browser: str | None = _told(None, "Why a run that was asked to be direct used the browser.")
+    fallback_required: bool = _told(False, "Whether the site has changed, and nothing finished the run.")
+    handed_over: str | None = _told(None, "Why the replay stopped, if a repair or the agent took over.")
+    model_calls: int = _told(0, "How often a model was asked.")
+    model_tokens: int = _told(0, "What those calls used.")
+    candidate: str | None = _told(None, "The path of a repair that this run saved.")
+    needs_approval: list[str] = _told([], "Why that repair will not run by itself.")
+    repair: str | None = _told(None, "The path of the repair that ran in place of your file.")
+    workflow: str = _told("", "The workflow's name.")
+    run: str = _told("", "The id for `report` and `settle`.")
+    line: int | None = _told(None, "The line of the step that stopped.")
+    column: int | None = _told(None, "The column, which tells apart the checks on that line.")
+    page: str | None = _told(None, "The address at which it stopped.")
+    seconds: float = _told(0, "How long the run took.")
+    steps: list[StepRecord] = _told([], "Each step, with its time and outcome.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -10,6 +10,7 @@ import click
 
 from wellworn.api.options import Choices
 from wellworn.cli import COMMANDS, main
+from wellworn.core.result import Result
 from wellworn.core.workflow.model import ACTIONS
 from wellworn.core.workflow.schema import workflow_schema
 from wellworn.engine.preparing.settings_file import KEYS
@@ -74,9 +75,11 @@ def commands() -> Iterator[str]:
         entries = []
         for name in names:
             command = command_named(name)
-            own = " ".join(f"`{flag}`" for flag in flags_of(command) if flag not in shared)
+            own = ", ".join(f"`{flag}`" for flag in flags_of(command) if flag not in shared)
             arguments = command.collect_usage_pieces(click.Context(command))[1:]
-            entries.append((f"**`{' '.join([name, *arguments])}`**", f"{command.get_short_help_str(100)} {own}"))
+            entries.append(
+                (f"**`{' '.join([name, *arguments])}`**", command.get_short_help_str(100) + (own and f" Flags: {own}."))
+            )
         yield f"### {purpose}\n\n{listing(entries)}"
 
 
@@ -110,19 +113,29 @@ def workflow_keys() -> Iterator[str]:
 
 
 def described(key: str, part: dict[str, Any]) -> tuple[str, str]:
-    choices = " or ".join(f"`{choice}`" for choice in part.get("enum") or filter(None, [part.get("const")]))
+    choices = ", ".join(f"`{choice}`" for choice in part.get("enum") or filter(None, [part.get("const")]))
     return f"`{key}`" + (f" ({choices})" if choices else ""), part["description"]
+
+
+def result_fields() -> Iterator[str]:
+    yield "## The result\n\n`--json` prints these fields, and Python's `Result` has them too."
+    fields = {**Result.model_fields, **Result.model_computed_fields}
+    yield listing((f"`{name}`", first_sentence(field.description or "")) for name, field in fields.items())
+
+
+def first_sentence(text: str) -> str:
+    return re.split(r"(?<=\.) ", text)[0]
 
 
 def mcp_tools() -> Iterator[str]:
     with TemporaryDirectory() as home:
         tools = fixed_tools(tool_groups(Permissions(), Engine(home=home)))
     yield "## MCP tools\n\nBeside these, each workflow in the library is a tool named `run_NAME`."
-    yield listing((f"`{tool.name}`", re.split(r"(?<=\.) ", tool.description)[0]) for tool in tools)
+    yield listing((f"`{tool.name}`", first_sentence(tool.description)) for tool in tools)
 
 
 def reference() -> str:
-    return "\n\n".join([INTRODUCTION, *commands(), *options(), *workflow_keys(), *mcp_tools()]) + "\n"
+    return "\n\n".join([INTRODUCTION, *commands(), *options(), *result_fields(), *workflow_keys(), *mcp_tools()]) + "\n"
 
 
 if __name__ == "__main__":

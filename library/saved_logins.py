@@ -18,7 +18,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.files import write_text
 
 VERSION = 2  # 1 had no `encrypted`
-REJECTED_FOR_S = 3600
+REJECTED_FOR_S = 3600  # so that a scheduler with a wrong password does not lock the account
 
 
 def account_key(site: str, credentials: tuple[str, ...]) -> str:

@@ -1,4 +1,7 @@
-"""Reads one check of a proof on a page: a fresh load in the side tab, or the page that shows."""
+"""Reads one check of a proof on a page: a fresh load in the side tab, or the page that shows.
+
+The page that answers a write is never its proof, since a site may show a record there once without storing it.
+"""
 
 import time
 from collections.abc import Sequence

@@ -15,7 +15,10 @@ class Reply:
 
     @property
     def is_refusal(self) -> bool:
-        """Whether the site refused. Not for 499: a proxy means that the client left, and the site may go on."""
+        """Whether the site refused. Not for 499: a proxy means that the client left, and the site may go on.
+
+        Nor for a 5xx, which a proxy may answer for a write that the site stored.
+        """
         return self.status is not None and 400 <= self.status < 499 and not self.was_redirected
 
     @property
