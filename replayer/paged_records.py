@@ -2,10 +2,10 @@
 
 import re
 from contextlib import aclosing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from wellworn.core.page.snapshot import Node, Snapshot
-from wellworn.core.records.pagers import NEXT_PAGE, onward_from
+from wellworn.core.records.pagers import onward_from
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.model import Backend, Step
@@ -18,8 +18,10 @@ from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.page.further_pages import (
     MOST_FURTHER_PAGES,
     ListPage,
+    any_like,
     first_of_several,
     further_pages,
+    may_go_on,
     rest_of_list,
 )
 from wellworn.replayer.page.loading import loaded_whole
@@ -29,7 +31,6 @@ from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.side_tab import SideTab
 
 _RECORD_KINDS = (*RECORD_ROLES, "css", "link")
-_PAGER = rf"^({NEXT_PAGE.pattern.removeprefix('(?i)')}|\D*2)$"
 
 
 @dataclass
@@ -68,16 +69,16 @@ class PagedRecords:
 
     async def _turn_pages(self, record: Target, times: int) -> None:
         """A page behind a button may have no address, so the main tab goes the way that the side tab went."""
-        async with aclosing(rest_of_list(self.main.finder, _any_like(record), self.main.click)) as further:
+        async with aclosing(rest_of_list(self.main.finder, any_like(record), self.main.click)) as further:
             for _ in range(times):
                 if not await anext(further, False):
                     return
 
     async def _counts_behind_buttons(self, record: Target) -> list[int]:
         """How often each page has the record, in a list with a pager of buttons. Empty if there is no need to look."""
-        finder, any_record = self.main.finder, _any_like(record)
+        finder, any_record = self.main.finder, any_like(record)
         needs_no_count = not record.holding or self._is_counted_in_data(record)
-        if (needs_no_count and await finder.shows(record)) or not await finder.ask("mayHaveAPager", _PAGER):
+        if (needs_no_count and await finder.shows(record)) or not await may_go_on(finder, any_record):
             return []
         page = await finder.snapshot()
         if not any(one.is_sure for one in onward_from(page, page.find(any_record, finder.values), 1)):
@@ -97,7 +98,7 @@ class PagedRecords:
         return counts
 
     async def _count_each_page(self, side: Actions, record: Target, first: list[str], counts: list[int]) -> None:
-        any_record, last = _any_like(record), list[str]()
+        any_record, last = any_like(record), list[str]()
         async with aclosing(rest_of_list(side.finder, any_record, side.click)) as further:
             for _ in range(MOST_FURTHER_PAGES + 1):
                 page = await side.finder.snapshot()
@@ -138,13 +139,6 @@ class PagedRecords:
             for node in page.content.find(record, finder.values):
                 found.setdefault(_mark(page, node, record, finder.values), page)
         return list({page.url: page for page in found.values()}.values())
-
-
-def _any_like(record: Target) -> Target:
-    """The records of the same list. A link on a name stands for its row or item, where the list has those."""
-    if record.holding:
-        return replace(record, holding=(), places=())
-    return Target("css", "tbody > tr, [role=row], main li, article")
 
 
 def _texts(page: Snapshot, records: Target, values: Values) -> list[str]:

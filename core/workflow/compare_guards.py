@@ -42,8 +42,12 @@ def _conditions(was: Blocks, now: Blocks, label: str) -> Iterator[str]:
     before, after = ({(side, *sorted(names_in(step.if_))) for step, side in one if step.if_} for one in (was, now))
     if before != after:
         yield f"{label} is made under another condition."
-    elif any(step.next for step, _ in was) and not any(step.next for step, _ in now):
+    elif _reach(now) < _reach(was):
         yield f"The `if` around {label} no longer looks through all pages."
+
+
+def _reach(blocks: Blocks) -> tuple[bool, bool]:
+    return not any(step.pages for step, _ in blocks), any(step.next for step, _ in blocks)
 
 
 def looser_guard(old: Step, new: Step) -> Iterator[str]:

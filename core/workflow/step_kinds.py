@@ -132,6 +132,7 @@ class ForEach:
 class IfPresent:
     target: Target
     next_page: Target | None
+    is_first_page_enough: bool = False
 
 
 @dataclass(frozen=True)
@@ -186,7 +187,7 @@ def kind_of_step(step: Step) -> StepKind:
             return IfValue(names(step.if_ or "")[0])
         case "if":
             record = parse_target(step.if_ or "")
-            return IfPresent(record, parse_pager(step.next, record))
+            return IfPresent(record, parse_pager(step.next, record), step.pages == "first")
         case "call":
             return CallFunction(step.call or "", step.as_)
         case "let":

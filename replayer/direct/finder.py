@@ -13,6 +13,7 @@ from wellworn.replayer.direct import answers
 from wellworn.replayer.direct.tab import DirectTab
 from wellworn.replayer.page.aim import Aim, Mode, PageAnswer
 from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.further_pages import has_sign_of_more
 
 
 @dataclass
@@ -31,8 +32,6 @@ class DirectFinder(Finder):
                 return answers.marks_a_field(self.tabs.document.page)
             case "controls":
                 return answers.controls(self.tabs.document, None)
-            case "mayHaveAPager":
-                return True
             case "stay":
                 return None
             case "idle" | "urlLeaves":
@@ -42,8 +41,6 @@ class DirectFinder(Finder):
     async def ask_about(self, target: Target, name: str, *, in_parts: bool = False, **details: Any) -> Any:
         if name == "growsByScrolling":
             return False
-        if name == "size":  # its snapshot is made already
-            return 0
         if name == "changedSinceLoad":  # the form was loaded a moment ago
             return []
         document, query = self.tabs.document, self._query_in_page(target, in_parts=in_parts)
@@ -52,6 +49,10 @@ class DirectFinder(Finder):
                 return answers.count(document, query, details["has"])
             case "controls":
                 return answers.controls(document, query)
+            case "listMayGoOn":
+                return has_sign_of_more(document.page, document.page.matching(query))
+            case "recordTexts":
+                return [document.page.text(record) for record in document.page.matching(query)]
             case "isUsable":
                 return answers.is_usable(document.page, query)
             case "digest":

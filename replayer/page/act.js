@@ -265,24 +265,18 @@ const calls = {
   // The options that would change the choice. One without a value is a prompt, such as "Please choose".
   otherOptionLabels: ({query}) => optionsAt(query).filter((option) => option.value && !option.selected && !option.matches(":disabled")).slice(0, 200).map(labelOfOption),
   controls: () => controlsAround(held?.isConnected ? held : null),
-  // It costs far less than a snapshot.
-  mayHaveAPager(source) {
-    const pattern = new RegExp(source, "i");
-    return [...document.querySelectorAll("a, button, [role=button]")].some((at) => pattern.test(squeeze(at.ariaLabel || at.textContent)));
-  },
   isUsable({query}) {
     lookAfresh();
     const {element} = locate(query);
     return Boolean(element) && !isDisabled(element) && !element.closest(".disabled");
   },
-  size: () => document.getElementsByTagName("*").length,
   digest,
   digestLeaves: (given) => until((busy) => busy || digest() === given.digest ? {problem: "same"} : {}, given.timing),
   held() {
     trap = null;
     return held;
   },
-  rows, holdsOtherRecords, changedSinceLoad, socketsInReach, errorMessages,
+  rows, holdsOtherRecords, listMayGoOn, recordTexts, changedSinceLoad, socketsInReach, errorMessages,
   urlLeaves: ({url, timing}) => until(() => location.href === url ? {problem: "same"} : {}, timing),
   answered: ({since, timing}) => until(() => answered.length > since ? {requests: answered.slice(since)} : {problem: "none"}, timing),
   idle: ({timing}) => until(() => ({problem: "idle"}), timing),

@@ -7,11 +7,11 @@ pages, and it has the first page's headings. With one of these two signs it is d
 import re
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from wellworn.core.page.snapshot import Node, Snapshot, lineage
-from wellworn.core.records.pagers import follows_page, further_count, is_marked_next, onward_from
+from wellworn.core.records.pagers import NEXT_PAGE, follows_page, further_count, is_marked_next, onward_from
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.target import MARKED_NEXT, RECORD_ROLES, Target
 from wellworn.replayer.page.finder import Finder
@@ -39,6 +39,22 @@ def may_have_further_pages(page: Snapshot) -> bool:
     return False
 
 
+def has_sign_of_more(page: Snapshot, records: list[Node]) -> bool:
+    return bool(may_have_further_pages(page) or further_count(page, records) or onward_from(page, records, 1))
+
+
+async def may_go_on(finder: Finder, records: Target) -> bool:
+    """False if the page has no sign that `rest_of_list` acts on. It costs far less than a snapshot."""
+    return bool(await finder.ask_about(records, "listMayGoOn", onward=NEXT_PAGE.pattern.removeprefix("(?i)")))
+
+
+def any_like(record: Target) -> Target:
+    """The records of the same list. A link on a name stands for its row or item, where the list has those."""
+    if record.holding:
+        return replace(record, holding=(), places=(), nth=None)
+    return Target("css", "tbody > tr, [role=row], main li, article").inside(record.split_frame()[1])
+
+
 async def first_of_several(finder: Finder) -> ListPage | None:
     """The tab's page, if it is the first page of a list that has a second."""
     for sign in _SIGNS:  # they cost less than a snapshot
@@ -62,6 +78,8 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
 
     A doubtful button is not clicked, since it may do anything. It ends the list with one doubtful yield.
     """
+    if not await may_go_on(finder, records):
+        return
     frame = records.split_frame()[1]
     if frame is None and (first := await first_of_several(finder)):
         async for page in further_pages(finder, first, MOST_PAGES):
@@ -79,18 +97,6 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
             yield False
         return
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
-
-
-async def texts_of(finder: Finder, records: Target) -> Counter[str]:
-    content, shown = await _page_with(finder, records)
-    return Counter(map(content.text, shown))
-
-
-async def texts_if_list_may_go_on(finder: Finder, records: Target) -> Counter[str] | None:
-    """None if the page has none of the signs that `rest_of_list` acts on. One snapshot tells."""
-    content, shown = await _page_with(finder, records)
-    has_a_sign = may_have_further_pages(content) or further_count(content, shown) or onward_from(content, shown, 1)
-    return Counter(map(content.text, shown)) if has_a_sign else None
 
 
 async def refuse_if_cut_off(finder: Finder, records: Target) -> None:

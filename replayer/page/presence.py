@@ -1,6 +1,6 @@
 """Whether a record is in its list. "Absent" means that the list loaded without it. Any doubt stops the run."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 
 from wellworn.core.page.snapshot import Node, Snapshot, column, lineage
 from wellworn.core.run_errors import RunStopped
@@ -10,10 +10,12 @@ from wellworn.core.workflow.step_kinds import IfPresent
 from wellworn.core.workflow.target import RECORD_ROLES, KeyPlace, Target
 from wellworn.core.workflow.template import Values
 from wellworn.replayer.page.finder import FIRST_LOOK_S, Finder
-from wellworn.replayer.page.further_pages import ClickOn, may_have_further_pages
+from wellworn.replayer.page.further_pages import ClickOn, any_like, may_have_further_pages, refuse_if_cut_off
 from wellworn.replayer.page.loading import loaded_whole
 from wellworn.replayer.page.problems import spelled
-from wellworn.replayer.page.tables import count_records, pages
+from wellworn.replayer.page.tables import ListPart, count_records, parts_of_list
+
+_MAY_GO_ON = "The list may have further pages, which this `if` does not turn. Give it `next`, or `pages: first`."
 
 
 async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
@@ -22,13 +24,7 @@ async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
     if test.target.scope:
         await finder.aim(test.target.scope, "look")
     await finder.shows(test.target, min(FIRST_LOOK_S, finder.patience))  # a list may be drawn by a timer
-    on_one_page, counts = Counted("one", test.target, {}, None), []
-    async for _ in pages(finder, test.next_page, click):
-        counts.append((await count_records(finder, on_one_page, click))[0])
-        if not counts[-1]:
-            await _refuse_if_listed_otherwise(finder, test.target)
-    if counts == [0] and may_have_further_pages(await finder.snapshot()):
-        raise RunStopped("changed", "The list has further pages, which this `if` does not turn. Give it `next`.")
+    counts = await _counts_on_each_page(finder, test, click)
     if sum(counts) > 1:
         stop = RunStopped("no_match", f"There are {sum(counts)} of {spelled(test.target, finder.values)}, not one.")
         stop.matches = "several"
@@ -38,6 +34,31 @@ async def is_present(finder: Finder, test: IfPresent, click: ClickOn) -> bool:
     elif any(counts) and not await finder.shows(test.target):  # counting has scrolled past it
         await finder.ask_about(test.target, "scrollToStart")
     return any(counts)
+
+
+async def _counts_on_each_page(finder: Finder, test: IfPresent, click: ClickOn) -> list[int]:
+    on_one_page, counts = Counted("one", test.target, {}, None), list[int]()
+    async for part in _parts(finder, test, click):
+        if not part.is_sure and not any(counts):
+            raise RunStopped("changed", _MAY_GO_ON)
+        if not part.is_sure:
+            return [*counts, 0]  # the tab may have left the list
+        if part.repeats_earlier:
+            counts = [0] * len(counts)
+        counts.append((await count_records(finder, on_one_page, click))[0])
+        if not counts[-1]:
+            await _refuse_if_listed_otherwise(finder, test.target)
+        elif test.next_page is None:
+            break
+    if not any(counts) and not test.is_first_page_enough:
+        await refuse_if_cut_off(finder, any_like(test.target))
+        if counts == [0] and may_have_further_pages(await finder.snapshot()):
+            raise RunStopped("changed", _MAY_GO_ON)
+    return counts
+
+
+def _parts(finder: Finder, test: IfPresent, click: ClickOn) -> AsyncIterator[ListPart]:
+    return parts_of_list(finder, test.target, test.next_page, click, follows_signs=not test.is_first_page_enough)
 
 
 async def _address_once_loaded(finder: Finder) -> str:
@@ -79,7 +100,7 @@ def _in_records(page: Snapshot, text: str, scope: Target | None, values: Values)
 async def _turn_back(finder: Finder, test: IfPresent, start: str, click: ClickOn) -> None:
     await finder.tabs.open(start)
     await _address_once_loaded(finder)
-    async for _ in pages(finder, test.next_page, click):
+    async for _ in _parts(finder, test, click):
         if await finder.shows(test.target):
             return
     raise RunStopped("changed", f"{spelled(test.target, finder.values)} was listed, and could not be found again.")

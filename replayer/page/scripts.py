@@ -15,5 +15,5 @@ def source(name: str) -> str:
 
 @cache
 def replay_script() -> str:
-    own = ("activity.js", "sockets.js", "survey.js", "reveal.js", "calendar.js", "rows.js", "fresh_form.js", "act.js")
-    return bundle("__wellworn", [_HERE / name for name in own])
+    own = ("activity", "sockets", "survey", "reveal", "calendar", "rows", "pager_signs", "fresh_form", "act")
+    return bundle("__wellworn", [_HERE / f"{name}.js" for name in own])

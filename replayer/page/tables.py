@@ -1,7 +1,8 @@
 """Counts the records of a whole list, page by page or screen by screen."""
 
+from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from wellworn.core.run_errors import RunStopped
@@ -11,15 +12,32 @@ from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.further_pages import (
     MOST_PAGES,
     ClickOn,
+    any_like,
+    may_go_on,
     rest_of_list,
-    texts_if_list_may_go_on,
-    texts_of,
     turn_page,
 )
 from wellworn.replayer.page.loading import loaded_whole
 
 MOST_SCREENS = 200
-LARGEST_PAGE = 30_000  # elements. No pager is sought among more, since that takes a snapshot of them all.
+
+
+@dataclass(frozen=True)
+class ListPart:
+    is_sure: bool = True  # a doubtful page may be of another list, such as the next day's
+    repeats_earlier: bool = False  # the earlier records still show, as after Load more
+
+
+@dataclass
+class _Listed:
+    finder: Finder
+    records: Target
+    _texts: Counter[str] = field(default_factory=Counter)
+
+    async def has_grown(self) -> bool:
+        """Whether the page shows all that it showed when last asked, and more."""
+        before, self._texts = self._texts, Counter(await self.finder.ask_about(self.records, "recordTexts"))
+        return bool(before) and before < self._texts
 
 
 async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncIterator[None]:
@@ -35,6 +53,23 @@ async def pages(finder: Finder, target: Target | None, click: ClickOn) -> AsyncI
     raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
 
 
+async def parts_of_list(
+    finder: Finder, record: Target, pager: Target | None, click: ClickOn, *, follows_signs: bool
+) -> AsyncIterator[ListPart]:
+    """Yields on each page of the record's list. Where `pager` turns no page, the page's own signs may lead on."""
+    if pager and pager.alone() == MARKED_NEXT and not await finder.shows(pager):
+        pager = None
+    listed, page_count = _Listed(finder, any_like(record)), 0
+    async for _ in pages(finder, pager, click):
+        page_count += 1
+        yield ListPart(repeats_earlier=pager is not None and await listed.has_grown())
+    if page_count > 1 or not follows_signs or not await may_go_on(finder, listed.records):
+        return
+    await listed.has_grown()
+    async for is_sure in rest_of_list(finder, listed.records, click):
+        yield ListPart(is_sure, await listed.has_grown())
+
+
 async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int, list[str]]:
     """On all pages: how many elements match, how many of those show what `has` asks for, and their links."""
     # A stored record's row may show more text than it did in the recording, just after the write.
@@ -44,10 +79,11 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
     found = having = 0
     links: list[str] = []
     # `one` and `none` look at further pages only if they find nothing.
-    is_pager_unknown = in_parts and await _lacks_marked_link(finder, counted.next_page)
-    turning = _pages_by_signs(finder, counted, click) if is_pager_unknown else pages(finder, counted.next_page, click)
-    async for repeats_earlier in turning:
-        if repeats_earlier:
+    follows_signs = in_parts and counted.next_page is not None
+    async for part in parts_of_list(finder, counted.target, counted.next_page, click, follows_signs=follows_signs):
+        if not part.is_sure:
+            break
+        if part.repeats_earlier:
             found, having, links = 0, 0, []
         answer = await count()
         may_be_further = counted.next_page is not None if in_parts else not answer["all"]
@@ -62,23 +98,3 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
         having += answer["having"]
         links += answer["links"]
     return found, having, links
-
-
-async def _lacks_marked_link(finder: Finder, pager: Target | None) -> bool:
-    return pager is not None and pager.alone() == MARKED_NEXT and not await finder.shows(pager)
-
-
-async def _pages_by_signs(finder: Finder, counted: Counted, click: ClickOn) -> AsyncIterator[bool]:
-    """Yields on each sure page of the list: True if the earlier records still show, as after Load more."""
-    yield False
-    any_record = replace(counted.target, holding=(), places=(), nth=None)
-    if await finder.ask_about(any_record, "size") > LARGEST_PAGE:
-        return
-    if (before := await texts_if_list_may_go_on(finder, any_record)) is None:
-        return
-    async for is_sure in rest_of_list(finder, any_record, click):
-        if not is_sure:
-            return
-        shown = await texts_of(finder, any_record)
-        yield bool(before) and before < shown
-        before = shown

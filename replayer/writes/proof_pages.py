@@ -18,7 +18,7 @@ from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.aim import PageAnswer
 from wellworn.replayer.page.fetches import has_fetched, wait_for_fetch
 from wellworn.replayer.page.finder import Finder
-from wellworn.replayer.page.further_pages import ClickOn, rest_of_list
+from wellworn.replayer.page.further_pages import ClickOn, any_like, rest_of_list
 from wellworn.replayer.page.loading import loaded_whole, refuse_if_data_is_missing
 from wellworn.replayer.page.problems import spelled_fields
 from wellworn.replayer.page.tables import count_records
@@ -140,8 +140,7 @@ async def _count(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int,
 
 async def _count_further(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int]:
     """The counts on the first further page that has the record. For a pager that the check does not name."""
-    any_record = replace(counted.target, holding=(), places=())
-    async for is_sure in rest_of_list(finder, any_record, click):
+    async for is_sure in rest_of_list(finder, any_like(counted.target), click):
         if counted.count == "one" and not is_sure:
             break
         found, having, _links = await count_records(finder, replace(counted, next_page=None), click)

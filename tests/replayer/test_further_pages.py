@@ -153,11 +153,12 @@ def test_a_loop_that_the_site_leaves_on_page_two_still_sees_page_one(pages, repl
     assert (result.status, pages.records) == ("partial", [{"nr": "13"}])
 
 
-def test_an_if_notices_a_pager_in_the_foot_of_the_table(pages, replay):
+def test_an_if_turns_a_pager_in_the_foot_of_the_table(pages, replay):
     serve(pages, ["Ada", "Bo", "Cy"], PAGERS["numbers in a line"])
     listing = pages.routes["/"]
     pages["/"] = lambda fields: listing(fields).replace("</table>", "<tfoot><tr><td colspan=3>") + "</table>"
-    assert replay(workflow_of(pages, LOCK_IF_LISTED), {"name": "Cy"}, patience=0.3).cause == "changed"
+    result = replay(workflow_of(pages, LOCK_IF_LISTED), {"name": "Cy"})
+    assert (result.status, pages.records) == ("succeeded", [{"nr": "13"}])
 
 
 def test_an_if_does_not_believe_the_shorter_list_of_a_guest(pages, replay):

@@ -255,8 +255,8 @@ class Step(Part):
             raise BadInput(f"rename names {name!r}, which this step does not read. Add it to columns or fields.")
         if self.rename and ("" in self.titles or len(set(self.titles)) < len(self.titles)):
             raise BadInput("rename must leave each column a name of its own.")
-        if self.pages and (self.next or not self.reads_a_list):
-            raise BadInput("pages goes with a read that has columns or fields, and no next.")
+        if self.pages and (self.next or not (self.reads_a_list or self.if_)):
+            raise BadInput("pages goes with an if, or a read that has columns or fields, and with no next.")
         return self
 
     @model_validator(mode="after")
