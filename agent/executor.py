@@ -13,7 +13,7 @@ from wellworn.agent.page_view import UNCHANGED, PageView
 from wellworn.agent.policy import AgentPolicy, told
 from wellworn.agent.tools import Outcome, Refusal
 from wellworn.agent.transcript import Transcript
-from wellworn.core.page.snapshot import classes
+from wellworn.core.page.snapshot import Snapshot, classes
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Signal
 from wellworn.core.workflow import template
@@ -39,6 +39,8 @@ class TakenAction:
     has_written: bool
     url_before: str
     url_after: str
+    verb: str
+    pages_before: list[Snapshot]
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Executor:
         """Does one action. If it fails or its write is blocked, the trace marks it as undone."""
         guard = self.session.guard
         page, writes, blocked_before = self.outline.url, self._writes(), len(guard.blocked)
-        start, markup = Signal(kind="turn"), _markup(self.outline)
+        start, markup, shown = Signal(kind="turn"), _markup(self.outline), self.outline.pages
         self.policy.note_page(page)
         self.policy.witness(start)
         failure = await self._carry_out(perform or self.session.perform, step, settle)
@@ -78,7 +80,8 @@ class Executor:
         if why := failure or self._blocked_known_write(blocked):
             head += " " + _without_refs(why)
         name = f"a{len(self.taken) + 1}"
-        self.taken[name] = TakenAction(start.time, _entered_by(step), self._writes() != writes, page, self.outline.url)
+        has_written, entered = self._writes() != writes, _entered_by(step)
+        self.taken[name] = TakenAction(start.time, entered, has_written, page, self.outline.url, step.action, shown)
         if self.tells_ids and not has_failed:
             head += f" [{name}]"
         self._tell(words, has_worked=not has_failed)

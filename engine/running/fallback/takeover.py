@@ -28,6 +28,7 @@ from wellworn.engine.running.fallback.list_search import POINT, ListSearch
 from wellworn.engine.running.fallback.progress import Progress
 from wellworn.engine.running.fallback.repair import Repair
 from wellworn.engine.running.fallback.stops import Stops
+from wellworn.engine.running.fallback.swaying import refuse_narrowed_list
 from wellworn.engine.running.fallback.unread_proofs import can_move, refuse_missing_lists, unread_check
 
 FINISH = (
@@ -114,7 +115,8 @@ class _Takeover:
 
     def _begin_stretch(self) -> None:
         self._stretch = self._repair.begin_stretch(self._stops.progress)
-        self._entered_before = len(self._browser_tools.entered), len(self._browser_tools.supplied)
+        tools = self._browser_tools
+        self._counts_before = len(tools.entered), len(tools.supplied), len(self._executor.taken)
 
     def _end_stretch(self, position: int) -> None:
         self._repair.end_stretch(self._stretch)
@@ -184,8 +186,10 @@ class _Takeover:
         self._refuse_while_searching()
         progress, tools = self._stops.progress, self._browser_tools
         start = len(progress.steps) if next_step is None else min(next_step - 1, len(progress.steps))
-        entered, supplied = self._entered_before
-        check_hand_back(self._attempt, progress, start, tools.entered[entered:], tools.supplied[supplied:])
+        entered, supplied, taken = self._counts_before
+        check_hand_back(self._attempt, progress, start, tools.entered[entered:])
+        actions, shown = list(self._executor.taken.values())[taken:], self._executor.outline.pages
+        refuse_narrowed_list(self._attempt, progress.steps[start:], tools.supplied[supplied:], actions, shown)
         outcome = await self._hand_back(start)
         self.last_words = summary if self.is_done else ""
         return outcome

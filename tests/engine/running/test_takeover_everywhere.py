@@ -176,7 +176,8 @@ def test_a_loop_is_repaired_in_one_round_for_the_others(replay, written, pages, 
 def test_only_the_workflows_own_test_chooses_a_side(replay, written, pages, model):
     removing = """<button onclick="store({title: $('#title').value}, '/remove')">Remove</button>"""
     pages["/list"], pages["/"] = table(pages), form("Publish", removing)
-    pages["/all"] = lambda fields: "<h1>Notes</h1>" + table(pages)(fields)
+    starred = """<button onclick="$('#old').remove()">Starred</button><table><tr id="old"><td>Old</table>"""
+    pages["/all"] = lambda fields: f"<h1>Notes</h1>{table(pages)(fields)}{starred}"
     gone = """{load: /list, none: 'row with "${title}" at "Title"'}"""
     remove = SAVE.replace("Save", "Remove").replace("/records", "/remove")
     sides = f"then: [{{open: /}}, {FILL}, {{{remove}, proof: [{gone}]}}]"
@@ -189,13 +190,17 @@ def test_only_the_workflows_own_test_chooses_a_side(replay, written, pages, mode
         ("open", {"url": "/all?only=starred"}),
         ("finish", {"next_step": 2}),
         ("open", {"url": "/all"}),
+        click("button Starred"),
+        ("finish", {"next_step": 2}),
+        ("open", {"url": "/all"}),
         ("finish", {"next_step": 2}),
         click("button Remove", writes=True),
         click("button Publish", writes=True),
     )
     result = replay(path, {"title": "Milk"}, allow_writes=True)
-    chosen, skipped, _, swayed, _, handed, _ = (turn.result for turn in model.character.turns)
+    chosen, skipped, _, swayed, _, _, filtered, _, handed, _ = (turn.result for turn in model.character.turns)
     assert "comes first" in chosen and "has not been done" in skipped and "'starred' may hide" in swayed
+    assert "are hidden since one of your actions" in filtered
     assert "has chosen `else`" in handed and "/remove" not in str(pages.requests)
     assert (result.status, titles(pages), [one.took for one in result.branches]) == ("succeeded", ["Milk"], ["else"])
     assert_no_weaker(path, result)
