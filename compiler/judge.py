@@ -132,8 +132,9 @@ class _Session:
         return last.url if rows and rows == _rows(earlier[-1]) else None
 
     def _last_sending(self) -> int:
-        events = enumerate(self.trace.events)
-        return max((at for at, event in events if isinstance(event, Request) and event.method != "GET"), default=0)
+        """A page may send a beacon at any time, also long after the write."""
+        requests = [(at, event) for at, event in enumerate(self.trace.events) if isinstance(event, Request)]
+        return max((at for at, one in requests if one.method not in SAFE_METHODS and one.type != "ping"), default=0)
 
     def _main_pages(self) -> list[tuple[int, Page]]:
         """The snapshots that are not of a frame, each with its place in the trace."""

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from wellworn.compiler import events
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.clean import marks
-from wellworn.compiler.pipeline import compile_trace
+from wellworn.compiler.pipeline import Compiled, compile_trace
+from wellworn.compiler.steps.checks import is_chooser
 from wellworn.compiler.timeline import RecordedAction, RecordedRequest, Timeline
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK, TOKEN
 from wellworn.core.trace import Trace
+from wellworn.core.workflow.coverage import has_values_but_no_write
 from wellworn.core.workflow.field_rules import carries
 from wellworn.core.workflow.request import SAFE_METHODS, Outgoing
 from wellworn.core.workflow.write_plan import WritePlan
@@ -34,8 +37,11 @@ def plan_second_look(trace: Trace) -> Plan:
     safe = _safe_addresses(line)
     visited = [view.url for view in reversed(line.views) if view.url in safe and not MARK.search(view.url)]
     last, *earlier = list(dict.fromkeys(visited)) or [""]
-    landings, worthwhile = _worth_a_look(trace, line, earlier)
+    compiled = _compiled(trace)
+    landings, worthwhile = _worth_a_look(compiled, line, earlier) if compiled else ([], [])
     urls = dict.fromkeys(url for url in (last, *landings, *worthwhile) if url in visited)
+    if compiled and has_values_but_no_write(compiled.workflow):
+        urls |= dict.fromkeys(_list_of_first_record(compiled))
     return Plan(list(urls)[:MOST_PAGES], may_write)
 
 
@@ -57,16 +63,28 @@ def _is_worth_looking(line: Timeline) -> bool:
     return not is_huge and not line.moves[-1].downloads and any(move.calls for move in line.moves[1:])
 
 
-def _worth_a_look(trace: Trace, line: Timeline, earlier: list[str]) -> tuple[list[str], list[str]]:
+def _compiled(trace: Trace) -> Compiled | None:
+    try:
+        return compile_trace(trace)
+    except BadInput:
+        return None
+
+
+def _list_of_first_record(compiled: Compiled) -> list[str]:
+    """A task that seems to do nothing may have changed its record by a link, and the record's list then shows that.
+
+    The list is safe to load, since nothing had been picked that its address could change.
+    """
+    picks = (move for move in compiled.moves if move.record is not None and is_chooser(move))
+    return [move.view.url for move in islice(picks, 1) if not MARK.search(move.view.url)]
+
+
+def _worth_a_look(compiled: Compiled, line: Timeline, earlier: list[str]) -> tuple[list[str], list[str]]:
     """The pages that writes of several requests led to, and the earlier pages to load again.
 
     A fresh load shows which of those requests the page sends by itself. If a write has no proof, any earlier page may
     give one. A proof by the new record's address needs a list too, in case the reply is lost.
     """
-    try:
-        compiled = compile_trace(trace)
-    except BadInput:
-        return [], []
     outcomes = (line.outcome(move) for move in compiled.moves if len(move.writes) > 1)
     landings, plan = [view.url for view in outcomes if view], WritePlan(compiled.workflow)
     if plan.unproved():

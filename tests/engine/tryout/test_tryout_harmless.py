@@ -249,7 +249,7 @@ def test_a_get_may_differ_from_a_recorded_one_only_in_its_data(recorded, asked, 
 
 
 class RemovingByALink(Stock):
-    """In French, and its page answers with no redirect. From /start, the recording does not see the list again."""
+    """In French, and its page answers with no redirect. From /start, the person does not see the list again."""
 
     def __init__(self, pages, signature):
         super().__init__(pages)
@@ -270,7 +270,7 @@ class RemovingByALink(Stock):
         if self.signature and "confirm" not in query:
             return self.form(query, self.signature)
         self.pages.store({"gone": query["id"]})
-        return "<p>Article supprimé.</p>"
+        return f"<p>{'Article' if self.signature else ITEMS[query['id']]} supprimé.</p>"
 
 
 async def remove_item(page):
