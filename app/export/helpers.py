@@ -170,6 +170,14 @@ def read_table(rows: Locator, columns: list[str], next_page: Locator | None = No
     return [{column: row[column.lower()] for column in columns} for row in map(cells, on_every_page(data, next_page))]
 
 
+def expect_no_pager(page: Page) -> None:
+    """A list that had one page in the recording may have more now."""
+    onward = re.compile(r"^\s*(next( page)?|older|(load|show) more|[›»])\W*$", re.IGNORECASE)
+    controls = page.locator("a[href], button:enabled").filter(has_text=onward).or_(page.locator("a[rel~=next]"))
+    usable = controls.locator("xpath=self::*[not(ancestor-or-self::*[contains(@class, 'disabled')])]")
+    assert not usable.filter(visible=True).count(), "The list has further pages, which this script does not read"
+
+
 def last_number(element: Locator) -> int:
     return int(re.sub(r"\D", "", re.findall(r"\d+(?:[,. ]\d{3})*", value_of(element))[-1]))
 

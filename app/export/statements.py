@@ -251,6 +251,8 @@ class ScriptWriter:
             yield f"expected_rows = last_number({self.expressions.locator(read.total, page)})"
         columns = ", ".join(map(literal, read.columns))
         yield f"{variable} = read_table({rows}, [{columns}]{self._pager(read.next_page, page)})"
+        if not (read.next_page or read.is_first_page_enough):
+            yield f"expect_no_pager({page})"
         if read.rename:
             titles = ", ".join(literal(read.rename.get(name, name)) for name in read.columns)
             yield f"{variable} = [dict(zip([{titles}], row.values())) for row in {variable}]"

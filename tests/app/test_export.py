@@ -161,6 +161,17 @@ def test_the_script_does_what_a_replay_does(pages, exported, replay, tmp_path):
     assert (pages.records, (tmp_path / "invoice.txt").read_text()) == ([record, record], "Paid")
 
 
+def test_a_part_of_a_list_is_not_read_as_the_whole(pages, exported, tmp_path):
+    steps = [{"read": "row", "columns": ["Name"], "as": "people"}]
+    workflow = {"wellworn": 3, "name": "list", "task": "List", "site": pages.url, "outputs": ["people"], "steps": steps}
+    (tmp_path / "list.yaml").write_text(json.dumps(workflow))
+    pages["/"] = "<table><tr><th>Name<tr><td>Ann</table><button disabled>Load more</button>"
+    assert exported("list.yaml")() == {"people": [{"Name": "Ann"}]}
+    pages["/"] = "<table><tr><th>Name<tr><td>Ann</table><button>Load more</button>"
+    with pytest.raises(AssertionError, match="further pages"):
+        exported("list.yaml")()
+
+
 def test_a_workflows_words_stay_text(pages, exported, tmp_path):
     pages["/"] = (
         """<input aria-label="a&quot;) or exit(&quot;"><button onclick="store({text: $('input').value})">Go</button>"""
