@@ -16,7 +16,7 @@ from wellworn.core.workflow.texts import checked_site
 from wellworn.engine.preparing.job import Job, checked_key, prepare, request_of
 from wellworn.engine.preparing.secrets import read_secrets
 from wellworn.engine.running.engine import Engine
-from wellworn.engine.running.next_request import is_on_trial, repair_of
+from wellworn.engine.running.next_request import is_on_trial, is_repaired
 from wellworn.engine.teaching.exploring.job import exploring_job
 from wellworn.library.matching.wording import folded, tidy
 from wellworn.library.runs.history import Run
@@ -118,7 +118,7 @@ class _Doing:
         for found in sorted(miss.idle, key=lambda one: one.version.id):
             version, site = found.version, self.known.site or self.site or found.version.site
             has_changed = version.state == "invalid" and version == library.trusted(version.name)
-            has_repair = version.state == "invalid" and repair_of(library, library.file(version).text, site)
+            has_repair = is_repaired(library, version, site)
             if is_on_trial(library, version, site) or has_repair or (has_changed and has_agent and not self.url):
                 fitting.append(found)
         is_clear = len({one.version.name for one in fitting}) == 1

@@ -11,7 +11,7 @@ from sqlite_utils import Database, Migrations
 
 from wellworn.core.errors import BadInput
 
-VERSION = 6  # the number of migrations
+VERSION = 7  # the number of migrations
 BUSY_TIMEOUT_S = 30
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR", "SQLITE_FULL")
 migrations = Migrations("wellworn")
@@ -82,6 +82,13 @@ def what_may_run_unapproved(db: Database) -> None:
     columns = ("original", "site", "digest", "path", "standing", "run", "at")
     db.table("repairs").create(dict.fromkeys(columns, str), pk=columns[:3])
     db.table("repairs").create_index(["digest"])
+
+
+@migrations()
+def searches_that_found_no_repair(db: Database) -> None:
+    db.table("vain_searches").create(dict.fromkeys(("digest", "site", "at"), str), pk=("digest", "site"))
+    db.execute("INSERT INTO vain_searches SELECT original, site, at FROM repairs WHERE digest = ''")
+    db.execute("DELETE FROM repairs WHERE digest = ''")
 
 
 class Unusable(BadInput, OSError):

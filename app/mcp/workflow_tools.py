@@ -15,7 +15,7 @@ from wellworn.core.workflow.model import Workflow
 from wellworn.engine.preparing.job import LONGEST_KEY, Job, prepare
 from wellworn.engine.preparing.values import parameter_schema
 from wellworn.engine.running.engine import Engine
-from wellworn.engine.running.next_request import repair_of
+from wellworn.engine.running.next_request import is_repaired
 from wellworn.library.runs.history import digest
 from wellworn.library.versions.store import Version
 from wellworn.mcp.pending_calls import PendingCalls
@@ -62,8 +62,7 @@ class WorkflowTools:
         library = self._engine.library
         if version.state != "invalid" or self._permissions.approved_only:
             return version.state == "validated"
-        is_the_latest = library.trusted(version.name) == version
-        return is_the_latest and repair_of(library, library.file(version).text, version.site) is not None
+        return library.trusted(version.name) == version and is_repaired(library, version, version.site)
 
     @property
     def has_paused_run(self) -> bool:

@@ -169,7 +169,7 @@ class Engine:
             if outcome := await row.go_direct(ledger):
                 return outcome
         search = Search(self.library, self.home, job, run.id)
-        handover.may_search_first = search.is_possible()
+        handover.may_search = search.is_possible
         result, was_cancelled = await self._attempts(job, ledger, handover, row).run()
         if handover.wants_search and not was_cancelled:
             result, was_cancelled = await self._after_search(search, run, handover, ledger, result)
@@ -180,7 +180,7 @@ class Engine:
         self, search: Search, run: Run, handover: Handover, ledger: RunLedger, stopped: Result
     ) -> tuple[Result, bool]:
         """Begins again, with the repair that the search has found, or else with the agent at hand."""
-        job, handover.may_search_first = search.job, False
+        job, handover.may_search = search.job, None
         try:
             repair = await search.find(await self.browser(job.settings.browser))
         except asyncio.CancelledError:

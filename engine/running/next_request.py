@@ -49,6 +49,11 @@ def repair_of(library: Library, text: str, site: str) -> WorkflowFile | None:
     return file if digest(file.text) == offer.digest and is_in_good_standing else None
 
 
+def is_repaired(library: Library, version: Version, site: str) -> bool:
+    """Whether the version no longer fits its site, and a repair may run in its place."""
+    return version.state == "invalid" and repair_of(library, library.file(version).text, site) is not None
+
+
 def is_on_trial(library: Library, version: Version, site: str) -> bool:
     offer = Repairs(library.db).with_digest(version.digest, _plain(site))
     return version.state == "candidate" and offer is not None and offer.standing == "on trial"

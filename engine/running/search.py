@@ -56,7 +56,7 @@ class Search:
         except (TimeoutError, BadInput, RunStopped, PlaywrightError) as error:
             logging.getLogger("wellworn").info("Run %s found no repair: %s", self.run, job.masker.text(str(error)))
         with suppress(BadInput):
-            Repairs(self.library.db).note_vain_search(job.file.text, job.workflow.site, self.run)
+            Repairs(self.library.db).note_vain_search(job.file.text, job.workflow.site)
         return None
 
     async def _repaired(self, browser: GuardedBrowser) -> Workflow | None:

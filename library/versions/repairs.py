@@ -30,7 +30,7 @@ class Repairs:
         """Offers a text for the next request. It also stands for each text that `instead_of` stood for."""
         own, parent = digest(text), digest(instead_of) if instead_of else ""
         with transaction(self._db):
-            query = "SELECT original FROM repairs WHERE digest = ? AND digest != '' AND site = ?"
+            query = "SELECT original FROM repairs WHERE digest = ? AND site = ?"
             earlier = self._db.execute(query, [parent, site])
             for original in {parent, *(one for (one,) in earlier)} - {own}:
                 row = [original, site, own, path, "on trial", run, now()]
@@ -54,13 +54,12 @@ class Repairs:
         query = f"SELECT run FROM repairs WHERE {taught} AND digest NOT IN ({_REPAIRS}) ORDER BY rowid DESC"
         return next((run for (run,) in self._db.execute(query, [name])), None)
 
-    def note_vain_search(self, text: str, site: str, run: str) -> None:
+    def note_vain_search(self, text: str, site: str) -> None:
         with transaction(self._db):
-            row = [digest(text), site, "", "", "withdrawn", run, now()]
-            self._db.execute("REPLACE INTO repairs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            self._db.execute("REPLACE INTO vain_searches VALUES (?, ?, ?)", [digest(text), site, now()])
 
     def last_vain_search(self, text: str, site: str) -> datetime | None:
-        query = "SELECT at FROM repairs WHERE original = ? AND site = ? AND digest = ''"
+        query = "SELECT at FROM vain_searches WHERE digest = ? AND site = ?"
         row = self._db.execute(query, [digest(text), site]).fetchone()
         return datetime.fromisoformat(row[0]) if row else None
 

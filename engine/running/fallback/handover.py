@@ -11,7 +11,7 @@ from wellworn.core.result import Entry, Result, Spent
 class Handover:
     trace: Path  # where the agent's session is recorded
     earlier: Callable[[Entry], int]  # counts the writes of earlier runs whose records look like this write's
-    may_search_first: bool = False  # a stop before any write goes to the search without a model
+    may_search: Callable[[], bool] | None = None  # whether a stop before any write goes to the search without a model
     wants_search: bool = False
     why: str | None = None  # why the replay stopped; None until a repair or the agent goes on with it
     spent: Spent = field(default_factory=Spent)

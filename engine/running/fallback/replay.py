@@ -19,7 +19,8 @@ async def _hand_over(attempt: Attempt, stop: RunStopped, handover: Handover) -> 
     job, entries = attempt.job, attempt.session.log.entries
     doubts = [entry for entry in entries if entry.state == "sent"]
     is_untouched = not (entries or attempt.replay.possible_writes or attempt.session.guard.carrier)
-    if handover.may_search_first and stop.cause == "changed" and is_untouched and not stop.retryable:
+    needs_a_repair = stop.cause == "changed" and is_untouched and not stop.retryable
+    if needs_a_repair and handover.may_search and handover.may_search():
         handover.wants_search = True
         raise stop
     if not (job.agent and (job.agent.has_key or job.agent.caller)) or job.is_gate or job.settings.policy == "dry run":
