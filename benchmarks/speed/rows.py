@@ -70,9 +70,9 @@ async def _teach(bench: Bench, site: LightForm) -> str:
     return file.path
 
 
-def start_batch(workflow: str, rows: Path, *flags: str) -> subprocess.Popen:
+def start_batch(workflow: str, rows: Path, *flags: str, password: str = PASSWORD) -> subprocess.Popen:
     """With a home folder for these rows alone, so that it signs in and earns its direct rows itself."""
-    env = os.environ | {"WELLWORN_HOME": str(rows.with_suffix(".home")), "WELLWORN_SECRET_PASSWORD": PASSWORD}
+    env = os.environ | {"WELLWORN_HOME": str(rows.with_suffix(".home")), "WELLWORN_SECRET_PASSWORD": password}
     with rows.with_suffix(".log").open("ab") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         return subprocess.Popen([COMMAND, "batch", workflow, rows, *flags], env=env, process_group=0, **streams)
