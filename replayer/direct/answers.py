@@ -7,7 +7,7 @@ from typing import cast
 
 from lxml import etree
 
-from wellworn.core.page.complaints import has_error_class
+from wellworn.core.page.complaints import ERROR_CLASSES, has_error_class
 from wellworn.core.page.snapshot import Miss, Node, Query, lineage, own_pieces
 from wellworn.core.page.tables import ID_ATTRIBUTE
 from wellworn.core.workflow.target import RECORD_ROLES
@@ -20,6 +20,7 @@ from wellworn.replayer.page.aim import PageAnswer
 
 _RECORDS = (*RECORD_ROLES, "option")
 _FIELDS = ("input", "select", "textarea")
+_MARKS = ("aria-invalid", *ERROR_CLASSES)
 _MAY_BE_MARKED = etree.XPath("//*[@class or @aria-invalid]")
 
 
@@ -92,7 +93,9 @@ def error_messages(document: Document) -> list[str]:
 
 
 def _shown_complaints(document: Document) -> dict[Node, Node]:
-    """Each element's node. Most pages have no such element, and their snapshot is then not built."""
+    """Each element's node. Most pages have no such element, and are then not even parsed for this."""
+    if not document.mentions(_MARKS):
+        return {}
     marked = filter(_is_a_complaint, cast(list[Node], _MAY_BE_MARKED(document.html)))
     return {element: node for element in marked if (node := document.page.node(element)) is not None}
 

@@ -1,8 +1,8 @@
 """A page as the site sent it, and a request for one."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import quote, urljoin
 
 from lxml import etree
@@ -60,6 +60,11 @@ class Document:
         except RecursionError:
             raise NeedsBrowser(f"{self.reply.url} is nested too deeply.") from None
 
+    def mentions(self, words: Iterable[str]) -> bool:
+        """Whether the HTML has one of these words anywhere, in any case. The page is not parsed for that."""
+        text = self._decoded[1].lower()
+        return any(word in text for word in words)
+
     @property
     def charset(self) -> str:
         return self._decoded[0]
@@ -79,6 +84,7 @@ class Document:
         return joined(self.reply.url if base is None else joined(self.reply.url, base.get("href", "")), written)
 
 
+@lru_cache(maxsize=1024)  # each row's pages name the same scripts and links
 def joined(base: str, written: str) -> str:
     try:
         return quote(urljoin(base, written.strip()).partition("#")[0], safe=_LEFT_IN_ADDRESSES)
