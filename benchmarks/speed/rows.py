@@ -16,7 +16,6 @@ from playwright.async_api import Page, async_playwright
 
 from wellworn.core.launch import launch
 from wellworn.core.trace import read_trace, replace_trace
-from wellworn.core.workflow.workflow_file import dumps
 from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.engine.tryout.draft import Drafter
 from wellworn.engine.tryout.starting import Means, try_out
@@ -62,12 +61,7 @@ async def _teach(bench: Bench, site: LightForm) -> str:
     if site.is_single_page:  # only a try-out finds the proof in the site's data
         recorded = read_trace(trace)
         replace_trace(trace, replace(recorded, tried=await try_out(Drafter(recorded), Means({"password": PASSWORD}))))
-    file = compile_to_file(trace, name=type(site).__name__.lower())[0]
-    if isinstance(site, DjangoAdmin):  # the scripts check only the first page of its list, which grows to many
-        for check in file.workflow.final:
-            check.next = None
-        Path(file.path).write_text(dumps(file.workflow), encoding="utf-8")
-    return file.path
+    return compile_to_file(trace, name=type(site).__name__.lower())[0].path
 
 
 def start_batch(workflow: str, rows: Path, *flags: str, password: str = PASSWORD) -> subprocess.Popen:

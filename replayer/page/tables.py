@@ -1,7 +1,7 @@
 """Counts the records of a whole list, page by page or screen by screen."""
 
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -70,7 +70,9 @@ async def parts_of_list(
         yield ListPart(is_sure, await listed.has_grown())
 
 
-async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int, list[str]]:
+async def count_records(
+    finder: Finder, counted: Counted, click: ClickOn, on_page: Callable[[], Awaitable[None]] | None = None
+) -> tuple[int, int, list[str]]:
     """On all pages: how many elements match, how many of those show what `has` asks for, and their links."""
     # A stored record's row may show more text than it did in the recording, just after the write.
     in_parts = counted.count in ("one_more", "more")
@@ -97,4 +99,6 @@ async def count_records(finder: Finder, counted: Counted, click: ClickOn) -> tup
         found += answer["all"]
         having += answer["having"]
         links += answer["links"]
+        if on_page:
+            await on_page()
     return found, having, links

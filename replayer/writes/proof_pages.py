@@ -4,8 +4,9 @@ The page that answers a write is never its proof, since a site may show a record
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from wellworn.core.run_errors import RunStopped
@@ -25,6 +26,7 @@ from wellworn.replayer.page.tables import count_records
 from wellworn.replayer.writes.side_tab import SideTab
 
 LATE_PART_S = 2.5  # for which a fresh page may be idle before it draws a value, as behind a timer
+CountRecords = Callable[[Finder, Counted, ClickOn], Awaitable[tuple[int, int, list[str]]]]
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class FreshPages:
     values: template.Values
     _harmless_failures: set[str] = field(default_factory=set)  # requests that failed while a list showed its record
 
-    async def read(self, check: Check, url: str, may_reuse: bool) -> ProofReading:
+    async def read(self, check: Check, url: str, may_reuse: bool, *, is_witnessed: bool) -> ProofReading:
+        """A witness keeps the pages for a direct run, which may need all pages of a list."""
         actions, last = await self.side.actions(), self.side.last_load
         is_at_hand = may_reuse and not check.steps and last.is_recent(url)
         began, is_untouched = last.began if is_at_hand else time.monotonic(), not check.steps
@@ -55,7 +58,8 @@ class FreshPages:
             await actions.finder.tabs.open(url)
         if check.fetches and not check.steps and await self._hides_a_cached_list(actions.finder, check):
             await actions.finder.tabs.open(url)
-        reading = await self._read_opened(actions, check, url, turn_page)
+        count = count_records if is_witnessed or check.steps else partial(last.lists.count, is_baseline=may_reuse)
+        reading = await self._read_opened(actions, check, url, turn_page, count)
         if is_untouched and actions.finder.tabs.asked_for[-1:] in ([], [url]):
             last.url, last.began = url, began
         return reading
@@ -70,7 +74,9 @@ class FreshPages:
         await self.side.hide(dict.fromkeys(cached))
         return True
 
-    async def _read_opened(self, actions: Actions, check: Check, url: str, turn_page: ClickOn) -> ProofReading:
+    async def _read_opened(
+        self, actions: Actions, check: Check, url: str, turn_page: ClickOn, count: CountRecords
+    ) -> ProofReading:
         state = await _bring_up(actions, check)
         if state["status"] == 404 and check.count in ("one_more", "more") and template.names(check.load or ""):
             return ProofReading(0)  # the page of a record that does not exist yet
@@ -82,7 +88,7 @@ class FreshPages:
         counted = next((one for one in conditions_of(check) if isinstance(one, Counted)), None)
         if counted is None:
             return ProofReading(failure=failure)
-        found, having, links = await _count(actions.finder, counted, turn_page)
+        found, having, links = await _count(actions.finder, counted, turn_page, count)
         self._judge_failed_requests(check, state, is_found=bool(found))
         if counted.count != "one":
             return ProofReading(having, failure, links)
@@ -130,9 +136,11 @@ def _is_of_no_record(state: PageAnswer, check: Check, finder: Finder) -> bool:
     return is_missed and not (state["failures"] or state["refusals"])
 
 
-async def _count(finder: Finder, counted: Counted, click: ClickOn) -> tuple[int, int, Sequence[str]]:
+async def _count(
+    finder: Finder, counted: Counted, click: ClickOn, count: CountRecords
+) -> tuple[int, int, Sequence[str]]:
     """How many records match, how many of those show what `has` asks for, and their links."""
-    found, having, links = await count_records(finder, counted, click)
+    found, having, links = await count(finder, counted, click)
     if not found and counted.count in ("one", "none"):
         found, having = await _count_further(finder, counted, click)
     return found, having, links

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
@@ -20,6 +20,7 @@ from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.scripts import source
 from wellworn.replayer.page.tabs import Tabs, window_beside
+from wellworn.replayer.writes.known_list import LongLists
 
 RECENT_S = 1.0
 _HOLDS_A_LIST = re.compile(r"\[|\{.*\[", re.DOTALL)
@@ -31,6 +32,7 @@ class LastLoad:
 
     url: str | None = None
     began: float = 0
+    lists: LongLists = field(default_factory=LongLists)  # these outlast `forget`
 
     def is_recent(self, url: str) -> bool:
         return url == self.url and time.monotonic() - self.began < RECENT_S

@@ -1,0 +1,142 @@
+"""Counts the records of a long list on its first page alone, where that page shows that the others have none.
+
+A list that states its total, as in "126 products", tells on its first page whether a record came or went anywhere.
+"""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import and_
+
+from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import Counted
+from wellworn.replayer.page.finder import Finder
+from wellworn.replayer.page.further_pages import ClickOn
+from wellworn.replayer.page.tables import count_records
+
+TRUSTED_FOR_S = 60  # no total shows that a record on a further page was edited
+_NUMBER_OR_WORD = re.compile(r"(\d{1,3}(?:[,.']\d{3})+(?!\d)|\d+)|[^\W\d]+")
+
+Record = tuple[str, ...]  # each text that a target could find it by
+Label = tuple[str, str]  # the words before and after a number
+
+
+@dataclass(frozen=True)
+class PageOfList:
+    records: Counter[Record]
+    numbers: dict[Label, set[str]]  # those outside the records
+
+    @classmethod
+    def of(cls, page: Snapshot, records: list[Node]) -> "PageOfList":
+        found = list(_NUMBER_OR_WORD.finditer(" ".join(_texts_outside(page.root, set(records)))))
+        words = ["", *("#" if one[1] else one[0] for one in found), ""]
+        numbers = defaultdict(set)
+        for at, one in enumerate(found):
+            if one[1]:
+                numbers[words[at], words[at + 2]].add(template.digits(one[1]))
+        return cls(Counter(tuple(page.texts_in(record)) for record in records), numbers)
+
+    def labels_of(self, total: int) -> set[Label]:
+        return {label for label, numbers in self.numbers.items() if numbers == {str(total)}}
+
+
+@dataclass
+class KnownList:
+    """A list as it was at its last reading."""
+
+    first: Counter[Record] = field(default_factory=Counter)
+    further: set[Record] = field(default_factory=set)
+    total: int = 0
+    labels: set[Label] = field(default_factory=set)  # of the numbers that have been equal to the total
+    states_total: bool = False  # such a number has followed a change of the total
+    read_whole_at: float = 0
+
+    def learn(self, pages: list[PageOfList]) -> None:
+        """Takes a reading of all pages."""
+        on_every_page = reduce(and_, (page.records for page in pages))  # such as the header, or a menu's rows
+        total = sum((page.records - on_every_page).total() for page in pages)
+        labels = pages[0].labels_of(total)
+        confirmed = labels & self.labels
+        self.states_total = bool(confirmed) and (self.states_total or total != self.total)
+        self.labels, self.total, self.read_whole_at = confirmed or labels, total, time.monotonic()
+        self.first, self.further = pages[0].records, {record for page in pages[1:] for record in page.records}
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.states_total and time.monotonic() - self.read_whole_at < TRUSTED_FOR_S
+
+    def is_enough(self, first: PageOfList, patterns: list[str], *, is_baseline: bool) -> bool:
+        """Whether no further page can have a record with texts that match all the patterns.
+
+        A write is never judged to be missing from the first page alone, since a site may state an outdated total.
+        """
+        new = first.records - self.first
+        if not self.labels <= first.labels_of(self.total + new.total()):
+            return False
+        self.further.update(self.first - first.records)
+        self.first, self.total = first.records, self.total + new.total()
+        return (is_baseline or _may_match(set(new), patterns)) and not _may_match(self.further, patterns)
+
+
+@dataclass
+class LongLists:
+    """Knows the last list that had several pages. It is kept between the runs of a batch."""
+
+    _identity: object = None
+    _known: KnownList = field(default_factory=KnownList)
+
+    async def count(
+        self, finder: Finder, counted: Counted, click: ClickOn, *, is_baseline: bool
+    ) -> tuple[int, int, list[str]]:
+        """As `count_records`, for a tab that has just opened the list's first page."""
+        target = counted.target
+        is_addition = counted.count in ("one_more", "more")
+        if not (is_addition and counted.next_page and target.holding) or target.nth or target.split_frame()[1]:
+            return await count_records(finder, counted, click)
+        any_record = replace(target, holding=(), places=()).query(finder.values, in_parts=True)
+        identity = finder.tabs.url, any_record
+        is_known = identity == self._identity
+        pages: list[PageOfList] = []
+        page_count = 0
+
+        async def page_shown() -> PageOfList:
+            content = await finder.snapshot()
+            return PageOfList.of(content, content.matching(any_record))
+
+        async def note_page() -> None:
+            nonlocal page_count
+            page_count += 1
+            if is_known:  # most lists have one page, and are not worth a snapshot
+                pages.append(await page_shown())
+
+        if is_known and self._known.is_trusted:
+            keys = target.query(finder.values, in_parts=True)["holding"]
+            patterns = [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
+            if self._known.is_enough(await page_shown(), patterns, is_baseline=is_baseline):
+                return await count_records(finder, replace(counted, next_page=None), click)
+        counts = await count_records(finder, counted, click, note_page)
+        if is_known:
+            self._known.learn(pages)
+        elif page_count > 1:
+            self._identity, self._known = identity, KnownList()
+        return counts
+
+
+def _may_match(records: set[Record], patterns: list[str]) -> bool:
+    """Asks for less than a target does: the texts may be anywhere in the record."""
+    for pattern in patterns:
+        matching = set(filter(re.compile(pattern).fullmatch, set[str]().union(*records)))
+        records = {record for record in records if not matching.isdisjoint(record)}
+    return bool(records)
+
+
+def _texts_outside(node: Node, records: set[Node]) -> Iterator[str]:
+    if node not in records:
+        yield node.text or ""
+        for child in node:
+            yield from _texts_outside(child, records)
+            yield child.tail or ""

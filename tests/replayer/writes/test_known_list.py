@@ -1,0 +1,161 @@
+"""A batch reads only the first page of a long list that states its total, and its verdicts are those of all pages."""
+
+import asyncio
+
+import pytest
+
+from wellworn.core.browser_settings import BrowserSettings
+from wellworn.core.run_errors import RunStopped
+from wellworn.core.workflow import workflow_file
+from wellworn.replayer.direct.jar import MemoryJar
+from wellworn.replayer.direct.pages import DirectPages, LeftOpen
+from wellworn.replayer.direct.recipe import Recipes
+from wellworn.replayer.direct.replay import DirectReplay
+from wellworn.replayer.direct.tab import Manners
+from wellworn.replayer.session import Settings
+from wellworn.replayer.writes import known_list
+from wellworn.replayer.writes.client import Client
+from wellworn.replayer.writes.ledger import NoLedger
+
+ADD = """
+wellworn: 3
+name: add
+task: Add ${item}
+site: SITE
+parameters: {item: {type: string}}
+steps:
+  - open: /new
+  - {fill: textbox "Item", with: '${item}'}
+  - click: button "Add"
+    irreversible: add
+    sends: {request: POST /save, fields: {item: '${item}'}}
+final:
+  - load: /list
+    one_more: row with "Ann" at "Owner"
+    has: {Item: '${item}'}
+    next: any
+"""
+FORM = '<form method="post" action="/save"><label>Item <input name="item"></label><button>Add</button></form>'
+MENU = "<table><tr><td>Items<tr><td>People</table>"
+PAGE_SIZE = 4
+
+
+class Stock:
+    """A list of three pages, the newest first. `store` and `total` may be replaced between rows."""
+
+    def __init__(self, pages):
+        self.pages, self.items = pages, [f"Old {letter}" for letter in "abcdefghi"]
+        self.file = workflow_file.loads(ADD.replace("SITE", pages.url))
+        self.total = lambda: f"{len(self.items)} items"
+        self.left_open = LeftOpen()
+        pages["/new"], pages["/list"], pages["/done"] = FORM, self._listing, "Saved"
+        pages["/save"] = lambda fields: self.store(fields["item"]) or (303, {"Location": "/done"}, "")
+
+    def store(self, item):
+        self.items.insert(0, item)
+
+    def _listing(self, fields):
+        page = int(fields.get("p", 1))
+        rows = "".join(f"<tr><td>Ann<td>{item}" for item in self.items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+        onward = f'<a rel="next" href="/list?p={page + 1}">Next</a>' if page * PAGE_SIZE < len(self.items) else ""
+        return f"{MENU}<h1>Stock</h1><table><tr><th>Owner<th>Item{rows}</table><p>{onward} {self.total()}"
+
+    def add(self, item):
+        """Runs a row of a batch on HTML. Returns the state of its write, and its baseline."""
+        self.pages.requests.clear()
+        client = Client(MemoryJar([]), self.pages.url, BrowserSettings(), 0)
+        pages = DirectPages(client, client.send, client.send, Manners({}, set(), False), Recipes({}), self.left_open)
+        replay = DirectReplay(self.file, {"item": item}, pages, NoLedger(), Settings(patience=0, is_batch_row=True))
+        try:
+            asyncio.run(replay.run())
+        except RunStopped as stop:
+            print(stop.message)
+        [entry] = replay.session.log.entries
+        return entry.state, *entry.baseline
+
+    @property
+    def further_pages_read(self):
+        return sum("p" in fields for _, _, fields in self.pages.requests)
+
+
+@pytest.fixture
+def stock(pages):
+    stock = Stock(pages)
+    assert [stock.add(item) for item in ("Bolt", "Nut")] == [("proved", 0)] * 2
+    return stock
+
+
+def test_later_rows_read_only_the_first_page(stock):
+    for number in range(6):
+        assert (stock.add(f"Pin {number}"), stock.further_pages_read) == (("proved", 0), 0)
+
+
+def test_the_records_of_others_on_the_first_page_cost_nothing(stock):
+    stock.store("Washer")
+    stock.store("Pin")
+    assert (stock.add("Pin"), stock.further_pages_read) == (("proved", 1), 0)
+
+
+@pytest.mark.parametrize("twin", ["Old h", "OLD H", "Bolt", "Pin 0"])
+def test_an_identical_record_on_a_further_page_is_counted(stock, twin):
+    for number in range(5):
+        stock.add(f"Pin {number}")
+    assert stock.add(twin) == ("proved", 1)
+
+
+def test_an_old_record_that_the_site_moves_to_the_top_is_no_proof(stock):
+    stock.store = lambda item: stock.items.insert(0, stock.items.pop(stock.items.index(item)))
+    assert stock.add("Old h") == ("sent", 1)
+
+
+def test_a_record_that_a_colleague_adds_to_a_further_page_is_no_proof(stock):
+    stock.items.append("Pin")
+    stock.store = lambda item: None
+    stock.left_open.last_load.forget()  # or the baseline is the page of the last proof
+    assert stock.add("Pin") == ("sent", 1)
+
+
+def test_a_second_copy_on_a_further_page_is_noticed(stock):
+    stock.store = lambda item: stock.items.insert(0, item) or stock.items.append(item)
+    assert stock.add("Pin") == ("sent", 0)
+
+
+@pytest.mark.parametrize("is_total_outdated", [False, True])
+def test_a_record_that_lands_on_a_further_page_is_found(stock, is_total_outdated):
+    assert stock.total() == "11 items"
+    stock.store = stock.items.append
+    if is_total_outdated:
+        stock.total = lambda: "11 items"
+    assert stock.add("Pin") == ("proved", 0)
+
+
+@pytest.mark.parametrize("total", ["", "11 items"])
+def test_without_a_total_that_follows_the_list_all_pages_are_read(pages, total):
+    stock = Stock(pages)
+    stock.total = lambda: total
+    stock.items += ["Old j", "Old k"]
+    stock.store = lambda item: None
+    for item in ("Bolt", "Nut", "Pin"):
+        assert (stock.add(item), stock.further_pages_read) == (("sent", 0), 4)
+
+
+def test_an_edit_on_a_further_page_is_seen_once_the_last_whole_reading_is_old(stock, monkeypatch):
+    stock.items[-1] = "Pin"
+    monkeypatch.setattr(known_list, "TRUSTED_FOR_S", 0)
+    assert stock.add("Pin") == ("proved", 1)
+
+
+def test_a_browser_reads_only_the_first_page_too(pages, replay):
+    stock = Stock(pages)
+    for item in ("Bolt", "Nut", "Pin"):
+        pages.requests.clear()
+        assert replay(stock.file, {"item": item}, is_batch_row=True).status == "succeeded"
+    assert stock.further_pages_read == 0
+    stock.store = lambda item: stock.items.insert(0, stock.items.pop(stock.items.index(item)))
+    assert replay(stock.file, {"item": "Old h"}, is_batch_row=True).status == "uncertain"
+
+
+def test_rows_in_the_browser_still_match_their_prediction(pages, replay):
+    stock = Stock(pages)
+    results = [replay(stock.file, {"item": f"Pin {n}"}, is_batch_row=True, direct=True) for n in range(4)]
+    assert [(one.status, one.way) for one in results] == [("succeeded", "browser")] * 3 + [("succeeded", "direct")]
