@@ -46,7 +46,8 @@ class Client:
         if partitioned and await self.has_credentials(request, source):
             request = _with_cookies(request, [*(pair for pair in partitioned if pair not in shown), *shown])
         late = late_headers(request, source, has_cache=not self.settings.turns_cache_off)
-        late = {name: value for name, value in late.items() if not request.header(name)}
+        given = {name.lower() for name, value in request.headers.items() if value}
+        late = {name: value for name, value in late.items() if name.lower() not in given}
         priority = "u=0, i" if source.mode == "navigate" else "u=1, i"
         return replace(request, headers=request.headers | late, priority=priority)
 

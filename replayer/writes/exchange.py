@@ -1,6 +1,7 @@
 """A raw HTTP request and its reply, and the two ways in which an exchange fails."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -61,6 +62,7 @@ class NoReply(Exception):
     """The request may have reached the site."""
 
 
+@lru_cache(maxsize=64)  # each request asks
 def is_loopback(host: str) -> bool:
     try:
         address = ip_address(host)
