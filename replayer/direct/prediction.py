@@ -20,6 +20,7 @@ from wellworn.replayer.direct.tape import Asked, Tape
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.client import Client
 from wellworn.replayer.writes.exchange import NoReply, WireReply, WireRequest
+from wellworn.replayer.writes.known_list import ListsOnTape
 from wellworn.replayer.writes.ledger import NoLedger
 
 
@@ -79,6 +80,8 @@ class Prediction:
         recipes = Recipes(self.recipes, real)
         pages = DirectPages(client, partial(client.read, in_main_tab=True), client.send, self.manners, recipes)
         replay = DirectReplay(self.file, self.values, pages, NoLedger(), settings)
+        if self.browser.prover.side.last_load.lists.has_skipped_pages:
+            pages.left_open.last_load.lists = ListsOnTape()
         with suppress(RunStopped):
             await replay.run()
         skipped = [

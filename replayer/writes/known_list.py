@@ -12,6 +12,7 @@ from functools import reduce
 from operator import and_
 
 from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.run_errors import NeedsBrowser
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
 from wellworn.replayer.page.finder import Finder
@@ -69,28 +70,30 @@ class KnownList:
     def is_trusted(self) -> bool:
         return self.states_total and time.monotonic() - self.read_whole_at < TRUSTED_FOR_S
 
-    def is_enough(self, first: PageOfList, patterns: list[str], *, is_baseline: bool) -> bool:
+    def is_enough(self, first: PageOfList, patterns: list[str], *, may_reuse: bool) -> bool:
         """Whether no further page can have a record with texts that match all the patterns.
 
-        A write is never judged to be missing from the first page alone, since a site may state an outdated total.
+        Only the baseline of a batch's row `may_reuse` what is known. Any other reading must find a new record like that
+        on the first page: a site may state an outdated total, so a write is never taken for missing on its word.
         """
         new = first.records - self.first
         if not self.labels <= first.labels_of(self.total + new.total()):
             return False
         self.further.update(self.first - first.records)
         self.first, self.total = first.records, self.total + new.total()
-        return (is_baseline or _may_match(set(new), patterns)) and not _may_match(self.further, patterns)
+        return (may_reuse or _may_match(set(new), patterns)) and not _may_match(self.further, patterns)
 
 
 @dataclass
 class LongLists:
     """Knows the last list that had several pages. It is kept between the runs of a batch."""
 
+    has_skipped_pages: bool = False
     _identity: object = None
     _known: KnownList = field(default_factory=KnownList)
 
     async def count(
-        self, finder: Finder, counted: Counted, click: ClickOn, *, is_baseline: bool
+        self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool
     ) -> tuple[int, int, list[str]]:
         """As `count_records`, for a tab that has just opened the list's first page."""
         target = counted.target
@@ -116,7 +119,8 @@ class LongLists:
         if is_known and self._known.is_trusted:
             keys = target.query(finder.values, in_parts=True)["holding"]
             patterns = [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
-            if self._known.is_enough(await page_shown(), patterns, is_baseline=is_baseline):
+            if self._known.is_enough(await page_shown(), patterns, may_reuse=may_reuse):
+                self.has_skipped_pages = True
                 return await count_records(finder, replace(counted, next_page=None), click)
         counts = await count_records(finder, counted, click, note_page)
         if is_known:
@@ -124,6 +128,19 @@ class LongLists:
         elif page_count > 1:
             self._identity, self._known = identity, KnownList()
         return counts
+
+
+class ListsOnTape(LongLists):
+    """For a run on the pages that a browser got, where the browser has read only a first page at times."""
+
+    async def count(
+        self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool
+    ) -> tuple[int, int, list[str]]:
+        on_first_page = await count_records(finder, replace(counted, next_page=None), click)
+        try:
+            return await count_records(finder, counted, click)
+        except NeedsBrowser:  # the tape lacks the next page
+            return on_first_page
 
 
 def _may_match(records: set[Record], patterns: list[str]) -> bool:

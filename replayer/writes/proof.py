@@ -244,7 +244,7 @@ class ProofReader:
                 assert_never(place)
         await self.side.hide_what_the_write_stored(is_to_be_gone=bool(check.none and not check.fetches))
         with self.guard.reading_fresh():
-            return await self._pages.read(check, url, may_reuse, is_witnessed=bool(self.guard.witness))
+            return await self._pages.read(check, url, may_reuse)
 
     async def _ask_backend(self, backend: Backend, page: str) -> ProofReading:
         found, values = await self.data.records(backend, page), self.main.values

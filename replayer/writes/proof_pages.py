@@ -42,8 +42,7 @@ class FreshPages:
     values: template.Values
     _harmless_failures: set[str] = field(default_factory=set)  # requests that failed while a list showed its record
 
-    async def read(self, check: Check, url: str, may_reuse: bool, *, is_witnessed: bool) -> ProofReading:
-        """A witness keeps the pages for a direct run, which may need all pages of a list."""
+    async def read(self, check: Check, url: str, may_reuse: bool) -> ProofReading:
         actions, last = await self.side.actions(), self.side.last_load
         is_at_hand = may_reuse and not check.steps and last.is_recent(url)
         began, is_untouched = last.began if is_at_hand else time.monotonic(), not check.steps
@@ -58,7 +57,7 @@ class FreshPages:
             await actions.finder.tabs.open(url)
         if check.fetches and not check.steps and await self._hides_a_cached_list(actions.finder, check):
             await actions.finder.tabs.open(url)
-        count = count_records if is_witnessed or check.steps else partial(last.lists.count, is_baseline=may_reuse)
+        count = count_records if check.steps else partial(last.lists.count, may_reuse=may_reuse)
         reading = await self._read_opened(actions, check, url, turn_page, count)
         if is_untouched and actions.finder.tabs.asked_for[-1:] in ([], [url]):
             last.url, last.began = url, began

@@ -157,5 +157,9 @@ def test_a_browser_reads_only_the_first_page_too(pages, replay):
 
 def test_rows_in_the_browser_still_match_their_prediction(pages, replay):
     stock = Stock(pages)
-    results = [replay(stock.file, {"item": f"Pin {n}"}, is_batch_row=True, direct=True) for n in range(4)]
+    results = [replay(stock.file, {"item": f"Pin {n}"}, is_batch_row=True, direct=True) for n in range(2)]
+    pages.requests.clear()
+    results.append(replay(stock.file, {"item": "Pin 2"}, is_batch_row=True, direct=True))
+    assert stock.further_pages_read == 2  # for the baseline, and none for the proof
+    results.append(replay(stock.file, {"item": "Pin 3"}, is_batch_row=True, direct=True))
     assert [(one.status, one.way) for one in results] == [("succeeded", "browser")] * 3 + [("succeeded", "direct")]
