@@ -16,7 +16,7 @@ from wellworn.core.run_errors import NeedsBrowser
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
 from wellworn.replayer.page.finder import Finder
-from wellworn.replayer.page.further_pages import ClickOn
+from wellworn.replayer.page.further_pages import ClickOn, any_like
 from wellworn.replayer.page.tables import count_records
 
 TRUSTED_FOR_S = 60  # no total shows that a record on a further page was edited
@@ -100,7 +100,7 @@ class LongLists:
         is_addition = counted.count in ("one_more", "more")
         if not (is_addition and counted.next_page and target.holding) or target.nth or target.split_frame()[1]:
             return await count_records(finder, counted, click)
-        any_record = replace(target, holding=(), places=()).query(finder.values, in_parts=True)
+        any_record = any_like(target).query(finder.values, in_parts=True)
         identity = finder.tabs.url, any_record
         is_known = identity == self._identity
         pages: list[PageOfList] = []
