@@ -1,4 +1,4 @@
-"""wellworn as a script sees it: three commands, their exit codes and one JSON result."""
+"""wellworn as a script sees it: a few commands, their exit codes and one JSON result."""
 
 import json
 import os
@@ -28,6 +28,7 @@ class Claim:
     status: str
     reason: str = ""
     outputs: Mapping[str, object] = field(default_factory=dict)
+    way: str | None = None
 
 
 @dataclass
@@ -56,8 +57,8 @@ class Product:
             self._expect_success("compile", compiler, COMMAND_LIMIT_S)
         self.is_ready = not any(line.startswith("Not ready") for line in self._log("compile"))
 
-    def run(self, name: str, values: Values) -> Claim:
-        arguments = ["run", "workflow.yaml", *self._given(values), "--no-agent", "--yes", "--json"]
+    def run(self, name: str, values: Values, *options: str) -> Claim:
+        arguments = ["run", "workflow.yaml", *self._given(values), "--no-agent", "--yes", "--json", *options]
         with self._started(name, arguments) as process:
             try:
                 code = process.wait(COMMAND_LIMIT_S)
@@ -66,7 +67,14 @@ class Product:
                 return Claim("crashed", str(error))
         if code not in EXIT_CODES.get(result["status"], ()):
             return Claim("crashed", f"status {result['status']} with exit {code}")
-        return Claim(result["status"], result.get("reason") or "", result.get("outputs") or {})
+        return Claim(result["status"], result.get("reason") or "", result.get("outputs") or {}, result.get("way"))
+
+    def way(self) -> str:
+        """What `show` says about direct rows."""
+        with self._started("show", ["show", "workflow.yaml"]) as process:
+            self._expect_success("show", process, COMMAND_LIMIT_S)
+        said = (self.folder / "show.out").read_text().partition("\nWith --direct\n")[2]
+        return " ".join(said.partition("\n\n")[0].split())
 
     def lines_before_fingerprints(self) -> int:
         return len((self.folder / "workflow.yaml").read_text().partition("\nfingerprints:")[0].splitlines())
