@@ -39,12 +39,13 @@ class _Candidate:
 
     def learn(self, site: Site) -> bool:
         """Three rows earn it. A fourth, with values that they have not had, may go direct."""
-        first, *others = (Round(f"lesson-{n}", one) for n, one in enumerate((self.task.shown, *self.task.new), 1))
-        self._run(site, [first])
-        if self.is_in_the_running():
-            self._run(site, [*others, *([Round("unseen", self.task.faked)] if self.task.faked else [])])
-            return self.is_in_the_running()
-        return False
+        rounds = [Round(f"lesson-{n}", one) for n, one in enumerate((self.task.shown, *self.task.new), 1)]
+        rounds += [Round("unseen", self.task.faked)] if self.task.faked else []
+        for some in (rounds[:2], rounds[2:]):  # a row that signs in bars nothing
+            self._run(site, some)
+            if not self.is_in_the_running():
+                return False
+        return True
 
     def repeat(self, site: Site) -> None:
         """On fresh data. The first row signs in, and the last one's save is answered but not stored."""

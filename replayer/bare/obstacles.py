@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from wellworn.core.workflow.model import SAFE_METHODS, Backend, Step, Workflow, most_writes, walk
-from wellworn.core.workflow.request import SOCKET
+from wellworn.core.workflow.model import SAFE_METHODS, Backend, Step, Workflow, walk
 from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
+from wellworn.replayer.direct.common_obstacles import NEEDS_A_DRAWN_PAGE, of_steps, of_the_whole
 
 # These only lead to the write. What they did is in the requests that the page sent.
 _LEFT_TO_THE_DATA = {"open", "click", "hover", "fill", "select", "check", "uncheck", "press", "drag", "tab"}
@@ -14,8 +14,8 @@ _LEFT_TO_THE_DATA = {"open", "click", "hover", "fill", "select", "check", "unche
 
 def obstacles(workflow: Workflow) -> list[str]:
     """The reasons, each as a sentence."""
-    found = list(_of_the_whole(workflow))
-    found += [f"`{step}` {fault}." for step in walk(workflow.steps) if (fault := _of_a_step(step) or _of_a_write(step))]
+    found = [*of_the_whole(workflow, workflow.steps), *_of_the_task(workflow)]
+    found += of_steps(walk(workflow.steps), _of_a_step)
     found += [f"It checks {field}, which no step sets and only the page shows." for field in _settings_in(workflow)]
     return list(dict.fromkeys(found))
 
@@ -31,20 +31,14 @@ def is_a_switch(write: Step) -> bool:
     return bool(write.unless or write.check or write.uncheck)
 
 
-def _of_the_whole(workflow: Workflow) -> Iterator[str]:
+def _of_the_task(workflow: Workflow) -> Iterator[str]:
     checks, backends = [check for write in WritePlan(workflow) for check in write.proof], backends_of(workflow)
     if not workflow.writes:
         yield "It makes no write."
-    elif most_writes(workflow.steps) > 1:
-        yield "It makes several writes, and after the first a row could not go back to the browser."
     elif not checks or len(backends) < len(checks):
         yield "Its write is not proved by a `backend` request alone."
     elif is_a_switch(workflow.writes[0]) and not any(backend.has for backend in backends):
         yield "Only the page shows whether its write has been made already."
-    if workflow.other_logins:
-        yield "It works on several sites."
-    if names_in(workflow.steps) & {*workflow.secrets}:
-        yield "It uses a secret outside its login."
     if not workflow.steps[0].open:
         yield "It does not begin with `open`."
 
@@ -62,20 +56,12 @@ def _settings_in(workflow: Workflow) -> Iterator[str]:
 
 def _of_a_step(step: Step) -> str | None:
     if step.action not in _LEFT_TO_THE_DATA or step.as_:
-        return "needs a drawn page"
-    if step.may_write:
-        return "may write, and after it a row could not go back to the browser"
-    return None
-
-
-def _of_a_write(step: Step) -> str | None:
+        return NEEDS_A_DRAWN_PAGE
     if not step.irreversible:
         return None
-    if not step.sends:
-        return "makes a write that the guard cannot see"
-    if len(step.sends) > 1 or step.sends[0].pieces or step.sends[0].request.endswith(f" {HANDED}"):
-        return "sends several requests"
-    if step.sends[0].method in (*SAFE_METHODS, SOCKET):
+    if step.sends[0].request.endswith(f" {HANDED}"):
+        return "writes to an address that the site hands out"
+    if step.sends[0].method in SAFE_METHODS:
         return f"writes by {step.sends[0].request}"
     if step.fresh_form:
         return "sends back a form that only the page has"

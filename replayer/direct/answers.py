@@ -11,7 +11,7 @@ from wellworn.core.page.complaints import ERROR_CLASSES, has_error_class
 from wellworn.core.page.snapshot import Miss, Node, Query, lineage, own_pieces
 from wellworn.core.page.tables import ID_ATTRIBUTE
 from wellworn.core.workflow.target import RECORD_ROLES
-from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, label_of, value_of
+from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, labels_of, value_of
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.forms import Form
 from wellworn.replayer.direct.roles import type_of
@@ -145,7 +145,8 @@ def chosen(page: UndrawnPage) -> dict[str, list[str]]:
     for field in page.html.iter("select", "input"):
         if field.tag == "select":
             for option in page.controls.chosen(field):
-                sent.setdefault(label_of(option), []).append(value_of(option))
+                for label in labels_of(option):
+                    sent.setdefault(label, []).append(value_of(option))
         elif type_of(field) in BOXES and page.controls.is_ticked(field) and (node := page.node(field)) is not None:
             sent.setdefault(page.name(node), []).append(value_of(field))
     sent.pop("", None)

@@ -3,12 +3,15 @@
 import re
 from itertools import pairwise
 
+from playwright.async_api import FilePayload
+
 from wellworn.core.page.snapshot import Node
 from wellworn.core.workflow.template import squeeze
 from wellworn.replayer.direct.roles import is_a_list_box, type_of
 
 BOXES = ("checkbox", "radio")
 BUTTONS = ("submit", "button", "reset", "image")
+_INDENT = re.compile(r"^(?:(?:[|·»›↳→└├│─—–-]+ )+|[↳└├│─]+)(?=[^\W\d_])")
 
 
 class Controls:
@@ -16,6 +19,7 @@ class Controls:
         self.texts: dict[Node, str] = {}
         self.ticks: dict[Node, bool] = {}
         self.choices: dict[Node, list[Node]] = {}
+        self.files: dict[Node, list[FilePayload]] = {}
 
     def text(self, field: Node) -> str:
         if field in self.texts:
@@ -50,6 +54,8 @@ class Controls:
             return ", ".join(sorted(map(label_of, self.chosen(element))))
         if element.tag == "input" and type_of(element) in BOXES:
             return "checked" if self.is_ticked(element) else "unchecked"
+        if element in self.files:
+            return ", ".join(file["name"] for file in self.files[element])
         if state := element.get("aria-checked") or element.get("aria-pressed"):
             return "checked" if state == "true" else "unchecked"
         if element.tag in ("input", "textarea") and type_of(element) not in BUTTONS:
@@ -59,6 +65,20 @@ class Controls:
 
 def label_of(option: Node) -> str:
     return squeeze(option.get("label") or _text_of(option))
+
+
+def short_label_of(option: Node) -> str:
+    """Without the dashes that indent it in a tree, as `labelOfOption` in fields.js gives it."""
+    label = label_of(option)
+    bare = _INDENT.sub("", label)
+    if bare == label or re.search("[-–—] ?$", label):
+        return label
+    others = (one for one in next(option.iterancestors("select"), option).iter("option") if one is not option)
+    return label if any(_INDENT.sub("", label_of(one)) == bare for one in others) else bare
+
+
+def labels_of(option: Node) -> set[str]:
+    return {label_of(option), short_label_of(option)}
 
 
 def value_of(choice: Node) -> str:

@@ -35,6 +35,14 @@ class Document:
 
     reply: WireReply
     hidden_kinds: Set[str]
+    _revealed: frozenset[Node] = frozenset()
+
+    def reveal(self, elements: list[Node]) -> None:
+        """Shows hidden elements, as a script would. The fields keep what they hold."""
+        controls = self.page.controls
+        self._revealed |= {*elements}
+        del self.page
+        self.page.controls = controls
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
@@ -56,7 +64,7 @@ class Document:
     @cached_property
     def page(self) -> UndrawnPage:
         try:
-            return UndrawnPage(self.html, self.hidden_kinds)
+            return UndrawnPage(self.html, self.hidden_kinds, self._revealed)
         except RecursionError:
             raise NeedsBrowser(f"{self.reply.url} is nested too deeply.") from None
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote_plus
 
+from playwright.async_api import FilePayload
+
 from wellworn.core.page.snapshot import Node
 from wellworn.replayer.direct.charsets import encoded, form_charset
 from wellworn.replayer.direct.constraints import OddValue, check_format, check_rules
@@ -15,6 +17,7 @@ from wellworn.replayer.direct.document import Document, Navigation
 from wellworn.replayer.direct.roles import CONTROLS, type_of
 
 _URLENCODED, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
+_NO_FILE = FilePayload(name="", mimeType="application/octet-stream", buffer=b"")
 
 
 @dataclass(frozen=True)
@@ -112,8 +115,10 @@ class Form:
                 yield value_of(control)
         elif kind == "select":
             yield from (value_of(option) for option in held.chosen(control) if not is_disabled(option))
+        elif kind == "file":
+            yield from [file["name"] for file in held.files.get(control, [])] or [""]
         else:
-            yield "" if kind == "file" else held.text(control)
+            yield held.text(control)
 
     def _urlencoded(self, fields: list[tuple[Node, str]]) -> bytes:
         def quoted(control: Node, text: str) -> str:
@@ -122,13 +127,16 @@ class Form:
         return "&".join(f"{quoted(one, one.get('name', ''))}={quoted(one, text)}" for one, text in fields).encode()
 
     def _multipart(self, fields: list[tuple[Node, str]], boundary: str) -> bytes:
-        parts = []
+        parts, files = [], self.document.page.controls.files
         for control, text in fields:
             name = control.get("name", "").replace('"', "%22")
             head = f'--{boundary}\nContent-Disposition: form-data; name="{name}"'
             if type_of(control) == "file":
-                head += '; filename=""\nContent-Type: application/octet-stream'
-            parts.append(self._encoded(control, f"{head}\n\n{text}") + b"\r\n")
+                file = next((one for one in files.get(control, []) if one["name"] == text), _NO_FILE)
+                head += f'; filename="{text}"\nContent-Type: {file["mimeType"]}'
+                parts.append(self._encoded(control, f"{head}\n\n") + file["buffer"] + b"\r\n")
+            else:
+                parts.append(self._encoded(control, f"{head}\n\n{text}") + b"\r\n")
         return b"".join(parts) + f"--{boundary}--\r\n".encode()
 
     def _encoded(self, control: Node, text: str) -> bytes:

@@ -19,7 +19,7 @@ class LiveClient(Client):
 
     async def send(self, request: WireRequest) -> WireReply:
         """Sends the request. A read waits and retries after a 429. A write never waits: it is in the ledger."""
-        pace, is_read = pace_of(self.site), _is_read(request)
+        pace, is_read = pace_of(self.site), request.only_reads
         for _ in range(MOST_TRIES if is_read else 1):
             if is_read:
                 await pace.wait()
@@ -29,10 +29,6 @@ class LiveClient(Client):
         return reply
 
     async def _exchange(self, request: WireRequest) -> WireReply:
-        if _is_read(request) and self._is_for_site(request):
+        if request.only_reads and self._is_for_site(request):
             return await self.connections.read(request, self.settings, self.patience)
         return await super()._exchange(request)
-
-
-def _is_read(request: WireRequest) -> bool:
-    return request.method == "GET" or request.only_reads

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, label_of, value_of
+from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.forms import Form
 from wellworn.replayer.direct.roles import type_of
 
@@ -18,11 +19,7 @@ def offers_of(form: Form, button: Node, cookies: list[str]) -> Offers:
         "referrer": document.referrer or "",
         "action": document.address(form.element.get("action", "")),
     }
-    for element in reversed(lineage(button)):  # the innermost counts
-        for key, text in element.items():
-            if "-" in str(key) or key in ("value", "href", "formaction"):
-                offers[f"attribute {key!s}"] = str(text)
-                offers[f"address {key!s}"] = document.address(str(text)) if str(text).startswith("/") else str(text)
+    offers |= in_attributes(button, document)
     for meta in document.html.iterfind(".//meta[@name]"):
         offers[f"meta {meta.get('name')}"] = meta.get("content", "")
     for name, _, value in (pair.partition("=") for pair in cookies):
@@ -30,6 +27,16 @@ def offers_of(form: Form, button: Node, cookies: list[str]) -> Offers:
     for hidden in document.html.iterfind(".//input[@type='hidden'][@name]"):
         offers.setdefault(f"hidden {hidden.get('name')}", hidden.get("value", ""))
     return offers | dict(_of_fields(form))
+
+
+def in_attributes(control: Node, document: Document) -> Offers:
+    offers = {}
+    for element in reversed(lineage(control)):  # the innermost counts
+        for key, text in element.items():
+            if "-" in str(key) or key in ("value", "href", "formaction"):
+                offers[f"attribute {key!s}"] = str(text)
+                offers[f"address {key!s}"] = document.address(str(text)) if str(text).startswith("/") else str(text)
+    return offers
 
 
 def _of_fields(form: Form) -> Iterator[tuple[str, str]]:

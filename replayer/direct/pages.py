@@ -7,6 +7,7 @@ from pathlib import Path
 from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.template import RunValues
 from wellworn.replayer.direct.actions import DirectActions
+from wellworn.replayer.direct.clicks import Clicks
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.finder import DirectFinder
 from wellworn.replayer.direct.recipe import Recipes
@@ -37,6 +38,7 @@ class DirectPages:
     manners: Manners
     recipes: Recipes
     left_open: LeftOpen = field(default_factory=LeftOpen)
+    clicks: Clicks = field(default_factory=Clicks, kw_only=True)
     check_before_write: Callable[[Step], Awaitable[None]] | None = None
     check_page_of_proof: Callable[[Document], None] | None = None
     traits: Traits = field(default_factory=Traits, init=False)
@@ -55,7 +57,9 @@ class DirectPages:
     def tabs(self, guard: Guard, values: RunValues, settings: Settings) -> tuple[Actions, SideTab]:
         def actions_in(tab: DirectTab, traits: Traits) -> DirectActions:
             finder = DirectFinder(tab, guard.policy.workflow, values, settings.patience)
-            return DirectActions(finder, Path(), traits=traits, recipes=self.recipes, before_write=self._before_write)
+            return DirectActions(
+                finder, Path(), traits=traits, recipes=self.recipes, clicks=self.clicks, before_write=self._before_write
+            )
 
         main = DirectTab(values, guard, self.read_main, self.manners, self._loaded.append)
         self._side = DirectTab(values, guard, self.read_side, self.manners, self._on_side_page)

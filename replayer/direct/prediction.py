@@ -10,6 +10,7 @@ from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow.bodies import read_fields
 from wellworn.core.workflow.template import Values, is_distinctive
 from wellworn.core.workflow.workflow_file import WorkflowFile
+from wellworn.replayer.direct.clicks import Clicks
 from wellworn.replayer.direct.constraints import UnfamiliarRow
 from wellworn.replayer.direct.jar import MemoryJar
 from wellworn.replayer.direct.pages import DirectPages
@@ -34,7 +35,7 @@ class _TapedClient(Client):
     asked: set[Asked] = field(default_factory=set, kw_only=True)
 
     async def send(self, request: WireRequest) -> WireReply:
-        if request.method == "GET":
+        if request.only_reads:
             return await self.read(request, in_main_tab=False)
         self.sent.append(request)
         if len(self.sent) > len(self.tape.writes):
@@ -47,7 +48,7 @@ class _TapedClient(Client):
         choices = [asked]
         if self.loses_write and asked.after_write and not in_main_tab:
             choices = [Asked(asked.url, is_main, after_write=False) for is_main in (False, True)]
-        for choice in choices:
+        for choice in choices if request.method == "GET" else ():
             if reply := self.tape.replies.get(choice):
                 return replace(reply, url=request.url)
         raise NeedsBrowser(
@@ -72,13 +73,16 @@ class Prediction:
     tape: Tape
     manners: Manners
     recipes: dict[str, Recipe]  # which each replay narrows down
+    clicks: dict[str, list[str]]  # likewise
 
     async def replay(self, *, loses_write: bool = False) -> Predicted:
         settings, site = replace(self.browser.settings, patience=0), self.file.workflow.site
         real = next((request for request, _ in self.tape.writes), None)
         client = _TapedClient(_cookies_of(real), site, settings.browser, 0, tape=self.tape, loses_write=loses_write)
-        recipes = Recipes(self.recipes, real)
-        pages = DirectPages(client, partial(client.read, in_main_tab=True), client.send, self.manners, recipes)
+        recipes, clicks = Recipes(self.recipes, real), Clicks(self.clicks, self.tape.effects)
+        pages = DirectPages(
+            client, partial(client.read, in_main_tab=True), client.send, self.manners, recipes, clicks=clicks
+        )
         replay = DirectReplay(self.file, self.values, pages, NoLedger(), settings)
         if self.browser.prover.side.last_load.lists.has_skipped_pages:
             pages.left_open.last_load.lists = ListsOnTape()

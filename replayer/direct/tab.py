@@ -119,7 +119,7 @@ class _HeldRequest(Paused):
         if self.request.method != "GET":  # a browser that takes the row over would send it again
             self._outcome = NeedsBrowser(f"The task sends {self.request} besides its write.")
             return
-        request = WireRequest("GET", url, self.headers | (headers or {}))
+        request = WireRequest("GET", url, self.headers | (headers or {}), only_reads=True)
         try:
             reply = await self._read(
                 await self._client.complete(request, Source("document", "navigate", self._sender, url))

@@ -8,7 +8,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.field_rules import carries
-from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.model import Step
+from wellworn.core.workflow.request import SOCKET, Outgoing
+from wellworn.replayer.direct.clicks import Effect
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.decision import GuardPolicy
 from wellworn.replayer.writes.exchange import WireReply, WireRequest
@@ -37,7 +39,27 @@ class Tape:
     shown_kinds: set[str] = field(default_factory=set)
     gap: str = ""  # the path of a page that did not load completely
     has_login: bool = False
+    effects: dict[int, Effect] = field(default_factory=dict)  # by the `id` of their step
+    _on_this_page: list[Effect] = field(default_factory=list)  # of the steps since the main tab's last page
+    _cookies: dict[str, str] = field(default_factory=dict)
     _main_frame: str | None = None
+
+    def note_step(self, step: Step, cookies: dict[str, str]) -> None:
+        """Call it before each step, with the cookies that a script can set."""
+        if cookies != self._cookies:
+            self._note_besides("sets a cookie")
+        self.effects[id(step)], self._cookies = Effect(), cookies
+        self._on_this_page.append(self.effects[id(step)])
+
+    def _note_besides(self, deed: str) -> None:
+        """A script may wait before it acts, so each step on the page may be the cause."""
+        for effect in self._on_this_page:
+            effect.besides = effect.besides or deed
+
+    def _note_leaving(self, address: str) -> None:
+        for effect in self._on_this_page[-1:]:
+            effect.address = address
+        self._on_this_page = []
 
     def note(self, paused: Paused, policy: GuardPolicy) -> None:
         if paused.is_page and self._main_frame is None:
@@ -47,6 +69,10 @@ class Tape:
         is_scripts_own = not (paused.is_page or paused.is_beacon or policy.is_signing_in or self.writes)
         if is_scripts_own and not policy.is_background(paused.request):
             self.script_requests.append(paused.request)
+            if paused.request.method == SOCKET or (paused.is_data and paused.frame == self._main_frame):
+                self._note_besides(f"sends {paused.request.method} {urlsplit(paused.request.url).path}")
+        if paused.is_page and paused.frame == self._main_frame:
+            self._note_leaving(paused.request.url)
 
     def carrier_of(self, texts: list[str]) -> Outgoing | None:
         """A request in which a script sent one of these texts to the site, or None."""
@@ -65,10 +91,11 @@ class Tape:
 
     def keep_exchange(self, request: WireRequest, reply: WireReply) -> None:
         """Keeps an exchange of our own client: the write, or a backend's proof."""
-        if request.method == "GET":
-            self.replies[Asked(unquote_plus(request.url), False, bool(self.writes))] = reply
-        else:
+        if not request.only_reads:
             self.writes.append((request, reply))
+            self._note_leaving(request.url)
+        elif request.method == "GET":
+            self.replies[Asked(unquote_plus(request.url), False, bool(self.writes))] = reply
 
     async def look_at(self, finder: Finder) -> None:
         with suppress(RunStopped, PlaywrightError):  # the run's own next look will say what is wrong

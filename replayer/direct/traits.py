@@ -63,6 +63,12 @@ class Traits:
             self.sizes[digest_of(("number", name)), int(abs(Decimal(text)) * 2).bit_length()] = why
         self._add_characters(control, text)
 
+    def add_file(self, control: Node, name: str, size: int) -> None:
+        """A script may refuse a file of another type or size, or shrink it."""
+        self.add_entered(control, name)
+        self.add_choice(control, name.rpartition(".")[2])
+        self.sizes[digest_of(("file", _name_of(control))), size] = _unlike(control)
+
     def add_choice(self, control: Node, value: str) -> None:
         self.add(("choice", _name_of(control), value), _unlike(control), rows=1)
 

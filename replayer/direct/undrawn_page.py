@@ -23,10 +23,10 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 class UndrawnPage(Snapshot):
     """A *node* belongs to the snapshot, which holds only what is visible. An *element* belongs to the HTML."""
 
-    def __init__(self, html: Node, hidden_kinds: Set[str]) -> None:
+    def __init__(self, html: Node, hidden_kinds: Set[str], revealed: Set[Node] = frozenset()) -> None:
         self.html = html
         self.controls = Controls()
-        self._hidden_kinds = hidden_kinds
+        self._hidden_kinds, self._revealed = hidden_kinds, revealed
         self._elements: dict[Node, Node] = {}
         self._nodes: dict[Node, Node] = {}
         self._names: dict[Node, str] = {}
@@ -76,7 +76,7 @@ class UndrawnPage(Snapshot):
                 kept["href"] = _plain(address)
         node = self._builder.start("e", kept)
         self._elements[node], self._nodes[element] = element, node
-        if looks.is_folded:
+        if looks.is_folded and element not in self._revealed:
             for summary in element.findall("summary")[:1]:
                 self._write_child(summary)
         elif not looks.is_leaf:
@@ -88,7 +88,7 @@ class UndrawnPage(Snapshot):
 
     def _write_child(self, element: Node) -> None:
         looks = roles.looks_of(element)
-        if looks.is_hidden or looks.kind in self._hidden_kinds:
+        if (looks.is_hidden or looks.kind in self._hidden_kinds) and element not in self._revealed:
             return
         role = roles.role_of(element, looks)
         if not role and roles.is_highlight(element, looks):
@@ -143,6 +143,8 @@ class UndrawnPage(Snapshot):
         yield element.get("title")
         yield element.get("placeholder")
         yield " ".join(namer.get("aria-label", "") for namer in namers if namer is not None)
+        if role in ("link", "button"):  # a script for tooltips makes a label of an icon's title
+            yield next((one.get("title") for one in element.iterfind(".//*[@title]")), None)
 
     @cached_property
     def _labels(self) -> dict[Node | None, list[Node]]:

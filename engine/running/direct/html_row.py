@@ -7,6 +7,7 @@ from wellworn.core.workflow.model import Step
 from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.direct.standing import Standing
 from wellworn.engine.running.direct.warm_site import WarmSite
+from wellworn.replayer.direct.clicks import Clicks
 from wellworn.replayer.direct.document import Document
 from wellworn.replayer.direct.pages import DirectPages
 from wellworn.replayer.direct.recipe import Recipes
@@ -21,9 +22,8 @@ class HtmlRow:
     ) -> None:
         self._familiar, self._warm, self._ledger, self._confirm = standing.familiar, warm, ledger, confirm
         client = warm.client(job.settings.patience, standing.headers)
-        pages = DirectPages(
-            client, client.send, client.send, standing.manners, Recipes(standing.recipes), warm.left_open
-        )
+        recipes, clicks = Recipes(standing.recipes), Clicks(standing.clicks)
+        pages = DirectPages(client, client.send, client.send, standing.manners, recipes, warm.left_open, clicks=clicks)
         self._replay = DirectReplay(job.file, job.values, pages, ledger, job.settings)
         self.runner = self._replay.runner
         pages.check_before_write = self._check_before_write

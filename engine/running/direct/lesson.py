@@ -28,6 +28,8 @@ class Lesson:
     async def _look(self, step: Step) -> None:
         if not step.open:
             await self._tape.look_at(self._attempt.session.finder)
+        cookies = await self._attempt.context.cookies()
+        self._tape.note_step(step, {one["name"]: one["value"] for one in cookies if not one["httpOnly"]})
 
     async def look_back(self) -> None:
         session = self._attempt.session
@@ -67,8 +69,8 @@ class Lesson:
     def _prediction(self) -> Prediction:
         job, standing = self._job, self._file.read()
         standing.note_pages(self._tape)
-        values = job.values
-        return Prediction(job.file, values, self._attempt.session, self._tape, standing.manners, standing.recipes)
+        session, tape = self._attempt.session, self._tape
+        return Prediction(job.file, job.values, session, tape, standing.manners, standing.recipes, standing.clicks)
 
     async def _note_match(self, prediction: Prediction, predicted: Predicted, surprise: str, was_check: bool) -> None:
         job, scripts = self._job, self._warm.scripts
@@ -78,7 +80,7 @@ class Lesson:
         with self._file.changing() as standing:
             if standing.is_barred or scripts.may_be_newer:  # another worker barred it, or the scripts changed
                 return
-            standing.site, standing.recipes = job.workflow.site, prediction.recipes
+            standing.site, standing.recipes, standing.clicks = job.workflow.site, prediction.recipes, prediction.clicks
             standing.last_surprise = job.masker.text(surprise)
             standing.leads_on |= predicted.leads_on
             standing.note_pages(self._tape)

@@ -34,6 +34,7 @@ class Standing(BaseModel):
     shown_kinds: set[str] = set()
     leads_on: bool = False
     recipes: dict[str, Recipe] = {}  # of the writes that a script sends
+    clicks: dict[str, list[str]] = {}  # what a script makes of a click or a hover
     bare: dict[str, BareRecipe] = {}  # by the kind of row, where rows are made of the site's data
     familiar: Familiar = Familiar()
     rows: list[str] = []  # digests of the latest rows that matched

@@ -384,8 +384,8 @@ def test_a_batch_tells_each_rows_way_and_a_later_run_needs_no_browser(site, exam
 @pytest.mark.parametrize(
     ("old", "new", "why"),
     [
-        ('fill: textbox "Item"', 'upload: file "Item"', "needs a drawn page"),
-        ("POST /save", "WS /save", "which is not a form"),
+        ('click: button "Order"', 'click: button "Order"\n    how: double', "needs a drawn page"),
+        ("POST /save", "WS /save", "writes by WS /save"),
         ("    one_more", "    fetches: GET /api\n    one_more", "drawn by a script"),
         ('fill: textbox "Item"', 'fill: textbox "Item" in frame "Form"', "is in a frame"),
         ("- open: /new", '- open: /new\n    after: {none: text "Closed"}', 'there is no text "Closed"'),
