@@ -205,7 +205,7 @@ def _task_goes_on(line: Timeline, submit: RecordedAction) -> bool:
 
 
 def _hands_a_key(submit: RecordedAction) -> bool:
-    """Whether the reply gave a cookie or a token. Assumed for a trace of format 1, which does not record that."""
+    """Whether the reply gave a cookie or a token. Assumed where the trace does not record such details."""
     return any(call.hands_a_key for call in submit.calls) or submit.controls is None
 
 

@@ -77,7 +77,6 @@ class FieldSources:
 
     @cached_property
     def is_blank_form(self) -> bool:
-        """A trace of format 1 does not know the page's fields."""
         return self.move.controls is not None and self._untouched.is_blank_form(self.choosers)
 
     @property

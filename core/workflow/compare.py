@@ -11,7 +11,6 @@ from typing import assert_never
 from wellworn.core.workflow.check_kinds import AtAddress, Condition, Counted, HasValue, Shows, conditions_of
 from wellworn.core.workflow.compare_guards import label_of, looser_guard, other_occasions
 from wellworn.core.workflow.implication import address_within, implies
-from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import Check, Sends, Step, Workflow, walk
 from wellworn.core.workflow.origins import origins_of
 from wellworn.core.workflow.renaming import with_names_of
@@ -48,8 +47,6 @@ def breaches(old: Workflow, new: Workflow) -> list[str]:
 
 
 def _writes(old: Workflow, new: Workflow) -> Iterator[str]:
-    if is_format_1(new) and not is_format_1(old) and new.writes:
-        yield "It went back to format 1, whose guard compares fields loosely and lets WebSocket messages through."
     left = list(old.writes)
     for write in new.writes:
         index = next((index for index, was in enumerate(left) if is_same_step(was, write)), None)

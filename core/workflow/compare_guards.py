@@ -91,6 +91,8 @@ def _request(was: Sends, now: Sends) -> Iterator[str]:
 def _other_fields(was: Sends, now: Sends) -> Iterator[str]:
     if unchecked := [name for name in was.as_stored if name not in (*now.as_stored, *now.fields)]:
         yield f"The guard no longer compares {', '.join(unchecked)} of {now.request} with the stored record."
+    if now.loose and not was.loose:
+        yield f"The guard now compares {now.request} loosely."
     if was.others and not now.others:
         yield f"The guard now lets {now.request} carry any other field of its form."
     if freed := [name for name in now.free if not is_free(name, was.free)]:

@@ -9,16 +9,12 @@ from collections.abc import Collection
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import template
 from wellworn.core.workflow.field_rules import ALL_OTHERS
-from wellworn.core.workflow.model import SAFE_METHODS, VERSION, Workflow
+from wellworn.core.workflow.model import SAFE_METHODS, VERSION, Sends, Workflow
 from wellworn.core.workflow.request import SOCKET, origin
+from wellworn.core.workflow.texts import EVERY_SOCKET
 
 JUDGED_BY_NAME = "its name suggests that it only reads"  # the `why` of a read in format 1
 FIRST_TO_HEED_COMPLAINTS = 3
-
-
-def is_format_1(workflow: Workflow) -> bool:
-    """For the few rules of format 1 that no key can express. Today's rules would stop runs that are right."""
-    return workflow.wellworn == 1
 
 
 def migrate(workflow: Workflow, *, is_used_by_format_3: bool = False) -> None:
@@ -26,7 +22,7 @@ def migrate(workflow: Workflow, *, is_used_by_format_3: bool = False) -> None:
 
     A file of format 3 promises that an error after a write leaves the run uncertain. That holds for all that it uses.
     """
-    if is_format_1(workflow):
+    if workflow.wellworn == 1:
         _refuse_later_keys(workflow)
         for write in workflow.writes:
             for sends in write.sends:
@@ -38,15 +34,26 @@ def migrate(workflow: Workflow, *, is_used_by_format_3: bool = False) -> None:
             write.usual_complaints = [template.ANY]
 
 
+def loosen_guard(workflow: Workflow) -> None:
+    """The guard of format 1 let more pass. A file that is used by a later one gets that file's guard instead."""
+    if workflow.wellworn == 1:
+        for sends in _requests(workflow):
+            sends.loose = True
+        workflow.reads = [*workflow.reads, Sends(request=EVERY_SOCKET, why="format 1 does not watch WebSockets")]
+
+
 def as_written(workflow: Workflow) -> Workflow:
-    """The workflow without the keys that `migrate` sets, as a file of its format holds it."""
+    """The workflow without the keys that loading sets, as a file of its format holds it."""
     if workflow.wellworn == VERSION:
         return workflow
     copy = workflow.model_copy(deep=True)
-    if is_format_1(copy):
+    if copy.wellworn == 1:
         for write in copy.writes:
             for sends in write.sends:
                 sends.free = []
+        copy.reads = [read for read in copy.reads if read.request != EVERY_SOCKET]
+        for sends in _requests(copy):
+            sends.loose = False
         for read in copy.reads:
             read.why = None if read.why == JUDGED_BY_NAME else read.why
     if _lacks_usual_complaints(copy):
@@ -60,6 +67,10 @@ def format_of_whole(workflow: Workflow, used: Collection[Workflow]) -> int:
     is_one_format = all(one.wellworn == workflow.wellworn for one in used)
     is_one_site = all(origin(one.site) == origin(workflow.site) for one in used)
     return workflow.wellworn if is_one_format and is_one_site else VERSION
+
+
+def _requests(workflow: Workflow) -> list[Sends]:
+    return [*(sends for write in workflow.writes for sends in write.sends), *workflow.reads, *workflow.background]
 
 
 def _lacks_usual_complaints(workflow: Workflow) -> bool:

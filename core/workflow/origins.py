@@ -38,7 +38,7 @@ from wellworn.core.workflow.step_kinds import (
     WaitUntil,
     kind_of_step,
 )
-from wellworn.core.workflow.texts import HANDED
+from wellworn.core.workflow.texts import EVERY_SOCKET, HANDED
 from wellworn.core.workflow.walk import parts
 
 
@@ -50,7 +50,7 @@ def origins_of(workflow: Workflow) -> set[str]:
         elif isinstance(part, Check):
             addresses += _addresses_of_place(part)
             addresses += [one.address for one in conditions_of(part) if isinstance(one, AtAddress)]
-        elif isinstance(part, Sends):
+        elif isinstance(part, Sends) and part.request != EVERY_SOCKET:
             addresses.append(part.request.partition(" ")[2])
         elif isinstance(part, Login) and part.at:
             addresses.append(part.at)

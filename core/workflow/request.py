@@ -11,7 +11,7 @@ from wellworn.core.workflow.bodies import Fields
 from wellworn.core.workflow.model import SAFE_METHODS as SAFE_METHODS
 from wellworn.core.workflow.model import Sends
 from wellworn.core.workflow.template import Values
-from wellworn.core.workflow.texts import HANDED
+from wellworn.core.workflow.texts import EVERY_SOCKET, HANDED
 
 SOCKET = "WS"  # in place of a method, for a WebSocket message
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
@@ -55,6 +55,8 @@ class Outgoing:
 
     def goes_to(self, sends: Sends, site: str, values: Values) -> bool:
         method, address = sends.request.split(" ", 1)
+        if sends.request == EVERY_SOCKET:
+            return self.method == method
         if address == HANDED:
             return self.method == method and self.is_handed
         return self.method == method and url_matches(address, site, values, self.url)

@@ -11,6 +11,7 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.target import ANY_PAGER, parse_target
 
 HANDED = "handed"  # in place of a request's address: any that the site has named in a reply of this run
+EVERY_SOCKET = "WS anywhere"  # under `reads`: each message, whatever its address
 
 
 def checked_template(text: str) -> str:
@@ -41,7 +42,7 @@ def checked_condition(text: str) -> str:
 
 
 def checked_request(text: str) -> str:
-    if not re.fullmatch(rf"[A-Z]+ ((/|https?://)\S*|{HANDED})", text):
+    if text != EVERY_SOCKET and not re.fullmatch(rf"[A-Z]+ ((/|https?://)\S*|{HANDED})", text):
         raise BadInput("A request is a method and a path, as in POST /products/*/change/.")
     return checked_template(text)
 

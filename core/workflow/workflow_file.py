@@ -131,6 +131,8 @@ def _loaded(text: str, path: str, sources: _Sources) -> WorkflowFile:
             raise reader.error(message, place, key=True)
     for place, message in [*strays, *unknown_names(workflow), *row_secrets_of_logins(workflow)]:
         raise reader.error(message, place)
+    if not sources.depth:
+        migration.loosen_guard(workflow)
     return WorkflowFile(workflow, path, text, reader.spans, reader.keys)
 
 

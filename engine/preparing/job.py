@@ -13,7 +13,6 @@ from wellworn.core.errors import BadInput
 from wellworn.core.masking import Masker
 from wellworn.core.result import StepRecord
 from wellworn.core.workflow import template
-from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.request import absolute, origin
 from wellworn.core.workflow.template import Value
@@ -200,10 +199,10 @@ def on_site(file: WorkflowFile, site: str | None) -> WorkflowFile:
 
 
 def _other_sites(workflow: Workflow) -> list[str]:
-    """Returns the other sites that the workflow signs in to, and from format 2 on those that it opens and writes to."""
+    """Returns the other sites that the workflow signs in to, and those that it opens and writes to."""
     opened = {origin(absolute(step.open, workflow.site)) for step in walk(workflow.steps) if step.open}
     addresses = (sends.request.partition(" ")[2] for step in workflow.writes for sends in step.sends)
-    written = set() if is_format_1(workflow) else {origin(absolute(address, workflow.site)) for address in addresses}
+    written = {origin(absolute(address, workflow.site)) for address in addresses}
     return sorted({login.site for login in workflow.other_logins} | (opened & written) - {origin(workflow.site)})
 
 

@@ -17,7 +17,6 @@ from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import AtAddress, conditions_of
 from wellworn.core.workflow.coverage import names_the_record
 from wellworn.core.workflow.left_out import due_check
-from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import Check, Fingerprint, Login, Step, Workflow
 from wellworn.core.workflow.request import absolute, origin, url_matches
 from wellworn.core.workflow.target import Target, parse_target
@@ -69,7 +68,7 @@ class Finder:
     def login_here(self) -> Login | None:
         """The current site's login. A page that a site redirects to, such as single sign-on, counts as that site."""
         workflow = self.workflow
-        if is_format_1(workflow) or not self.tabs.asked_for:  # format 1 has one login for all origins
+        if not self.tabs.asked_for:
             return workflow.login
         own = (workflow.site, workflow.steps[0].open or "/", (workflow.login and workflow.login.at) or "/")
         logins = dict.fromkeys((origin(absolute(address, workflow.site)) for address in own), workflow.login)

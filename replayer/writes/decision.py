@@ -6,7 +6,6 @@ from typing import Literal
 
 from wellworn.core.workflow.field_rules import WholeRequest, carries
 from wellworn.core.workflow.left_out import due_request, left_out
-from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
 from wellworn.core.workflow.request import SOCKET, Outgoing, is_heartbeat
 from wellworn.core.workflow.same_write import Likeness
@@ -29,11 +28,7 @@ class GuardPolicy:
         return Likeness(request, self._as_due(pattern), self.workflow.site, self.values)
 
     def as_write(self, request: Outgoing, pattern: Sends) -> Likeness:
-        """Compares the request with a write.
-
-        Format 1 allows more than `free: ['*']` does: hidden fields after a heal, and a value with an editor's markup.
-        """
-        whole = None if is_format_1(self.workflow) else self.whole
+        whole = None if pattern.loose else self.whole
         return Likeness(request, self._as_due(pattern), self.workflow.site, self.values, whole)
 
     def _as_due(self, pattern: Sends) -> Sends:
@@ -51,6 +46,12 @@ class GuardPolicy:
     def knows(self, request: Outgoing) -> bool:
         """Whether the workflow lists this request, as a write or as harmless."""
         return self.resembles_write(request) or self.is_read(request) or self.is_background(request)
+
+    def lists_whole(self, batch: Outgoing) -> bool:
+        """Whether the workflow lists a batch as one request, and not call by call."""
+        writes = (sends for step in self.workflow.writes for sends in step.sends)
+        patterns = (*writes, *self.workflow.reads, *self.workflow.background)
+        return any(sends.loose and self.likeness(batch, sends).goes_there for sends in patterns)
 
     def is_query(self, request: Outgoing) -> bool:
         """Whether the request is a query. False if a similar write sends the user's text in a field named `query`."""
@@ -120,7 +121,7 @@ Decision = LetThrough | SendWrite | HoldWrite | BlockWrongWrite | BlockDraft | B
 
 def decide(request: Outgoing, policy: GuardPolicy) -> Decision:
     """The first rule that applies decides."""
-    for rule in (_due_write, _safe_method, _unwatched_socket, _login, _read, _background, _wrong_write):
+    for rule in (_due_write, _safe_method, _heartbeat, _login, _read, _background, _wrong_write):
         if decision := rule(request, policy):
             return decision
     return BlockUnknown()
@@ -151,11 +152,7 @@ def _safe_method(request: Outgoing, policy: GuardPolicy) -> Decision | None:
     return None
 
 
-def _unwatched_socket(request: Outgoing, policy: GuardPolicy) -> Decision | None:
-    if request.method != SOCKET:
-        return None
-    if is_format_1(policy.workflow):  # `reads` cannot name every address
-        return LetThrough("format 1 does not watch WebSockets")
+def _heartbeat(request: Outgoing, policy: GuardPolicy) -> Decision | None:
     return LetThrough("it is a heartbeat") if is_heartbeat(request) else None
 
 

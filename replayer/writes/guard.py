@@ -10,7 +10,6 @@ from typing import Protocol, assert_never
 
 from wellworn.core.workflow.bodies import read_fields
 from wellworn.core.workflow.field_rules import WholeRequest
-from wellworn.core.workflow.migration import is_format_1
 from wellworn.core.workflow.model import SAFE_METHODS, Sends, Workflow
 from wellworn.core.workflow.request import SOCKET, Outgoing
 from wellworn.core.workflow.texts import HANDED
@@ -190,8 +189,7 @@ class Guard:
 
     async def _carry_out(self, paused: Paused) -> None:
         policy = self.policy
-        # Format 1 lists a batch as one request, and not its other calls.
-        calls = [paused.request] if is_format_1(policy.workflow) else paused.calls
+        calls = [paused.request] if policy.lists_whole(paused.request) else paused.calls
         match decision := decide_batch(calls, policy):
             case LetThrough():
                 self._note_carrier(paused.request, policy)

@@ -128,4 +128,4 @@ def test_going_back_to_format_1_is_a_weakening_and_leaving_it_is_none():
     free = loads(text_of(VERSION).replace("sends: POST /pay", "sends: {request: POST /pay, free: ['*']}")).workflow
     assert weakenings(first, first) == weakenings(first, free) == []
     assert weakenings(first, loads(text_of(VERSION)).workflow) == []
-    assert "went back to format 1" in weakenings(free, first)[0]
+    assert [sentence.split()[-1] for sentence in weakenings(free, first)[1:]] == ["loosely.", "anywhere."]

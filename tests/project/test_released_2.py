@@ -28,7 +28,7 @@ LATER_KEYS = {
     *(("Step", key) for key in ("within", "until", "by", "ids", "where", "pages", "empty", "rename")),
     *(("Backend", key) for key in ("post", "query", "body", "page_headers", "in", "has", "pages")),
     *(("Lookup", key) for key in ("get", "post", "query", "body", "headers", "page_headers", "in", "where", "take")),
-    *(("Sends", key) for key in ("pieces", "others", "as_stored")),
+    *(("Sends", key) for key in ("pieces", "others", "loose", "as_stored")),
     ("Step", "untouched"),
     ("Step", "fresh_form"),
     ("Login", "inside"),

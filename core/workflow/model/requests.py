@@ -31,6 +31,7 @@ class Sends(Part):
     )
     free: list[str] = key("Fields of a write whose value the site supplies. * is any text.", default_factory=list)
     others: Literal["empty"] | None = key("The form's other fields must be empty or cleared, as in a blank form.")
+    loose: bool = key("Compare only the named fields, without markup, and take a batch as one request.", default=False)
     as_stored: list[str] = key("Fields that must go back as the proof's record holds them now.", default_factory=list)
     pieces: Template | None = key("The request repeats, each time with a piece of this file, until all of it is sent.")
     why: str | None = key("Why the request is taken to change nothing.")
