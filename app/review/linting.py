@@ -43,6 +43,7 @@ from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import proof_of
 
+_ADDRESS = re.compile(r"([A-Z]+ )?/")
 SHORTEST_EXAMPLE = 3  # shorter values appear by chance
 _SECRET_NAME = re.compile(
     r"(?i)passw|passphrase|passcode|secret|(?<![a-z])(token|pin|cvv|cvc|pwd|api[ _-]?key|authorization)(?![a-z])"
@@ -147,7 +148,10 @@ def _recorded_values(workflow: Workflow) -> Iterator[LintWarning]:
     for name, parameter in workflow.parameters.items():
         if not (sought := _example_pattern(parameter)):
             continue
+        is_the_account = name in names_in(workflow.login_steps) - names_in([workflow.steps, workflow.final])
         for place, text in templates(workflow):
+            if is_the_account and _ADDRESS.match(text):
+                continue  # /admin/ is the same for every user
             if _may_hold_a_value(place) and (found := sought.search("\n".join(_literals(text)))):
                 message = f"{found[0]!r} is the recorded value of {name}, and stays when {name} changes."
                 yield LintWarning("recorded-value", f"{message} Write {template.slot(name)}.", place)

@@ -59,8 +59,16 @@ class Addresses:
         """The values that can be in the address. One that was typed or chosen only later is there by chance."""
         seen = self._first_seen.get(url, float("inf"))
         picked = names_in([str(move.target) for move in self.line.moves if move.target and move.order <= seen])
-        entries = {name: self.flow.entry_of(name) for name in self.flow.values}
+        entries = {name: self.flow.entry_of(name) for name in self.flow.values if name not in self._accounts_by_chance}
         return [name for name, entry in entries.items() if entry is None or entry.order <= seen or name in picked]
+
+    @cached_property
+    def _accounts_by_chance(self) -> set[str]:
+        """The login's values that the first address held before anybody had signed in, as /admin/ does for admin."""
+        signed_in = max((call.order for call in self.line.calls if call.role == "login"), default=0)
+        typed = [name for name, move in self.flow.typed.items() if move.order < signed_in]
+        parts = {part for _, part in _parts(self.line.header.url)}
+        return {name for name, text, _ in self.flow.spellings(typed) if text in parts}
 
     @cached_property
     def _first_seen(self) -> dict[str, int]:

@@ -7,6 +7,7 @@ from wellworn.core.errors import BadInput
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow.workflow_file import loads
 from wellworn.fixtures.demonstrations import type_into
+from wellworn.review.linting import lint
 
 LIST = '<ul id="stored"></ul>'
 
@@ -225,3 +226,23 @@ def test_the_form_of_another_record_is_no_match(pages, replay):
     steps: [{{open: '/find?q=${{name}}', after: {{value: 'textbox "Name"', equals: '${{name}}'}}}}]}}"""
     result = replay(loads(text), {"name": "London"}, patience=0.2)
     assert (result.cause, result.fallback_required) == ("no_match", False)
+
+
+def test_an_address_that_is_the_same_for_every_user_does_not_follow_the_login(pages, compile_stored):
+    login = """<form method="post" action="/in"><label>User <input name="user"></label>
+    <label>Password <input type="password" name="word"></label><button>Enter</button></form>"""
+    pages["/admin/"] = lambda _: form("Note").replace("/records", "/admin/add") if pages.cookies else login
+    pages["/in"] = 303, {"Location": "/admin/", "Set-Cookie": "key=1"}, ""
+    pages["/admin/add"] = lambda fields: pages.store(fields) or (303, {"Location": "/list"}, "")
+    pages["/list"] = LIST
+
+    async def perform(page):
+        await filling(User="admin", Password="tulip-harbour-7")(page)
+        await filling(Note="First note")(page)
+
+    params, secrets = {"user": "admin", "note": "First note"}, {"password": "tulip-harbour-7"}
+    file = compile_stored(f"{pages.url}/admin/", perform, params, secrets=secrets)
+    workflow = file.workflow
+    assert (workflow.steps[0].open, workflow.writes[0].sends[0].request) == ("/admin/", "POST /admin/add")
+    assert workflow.login_steps[0].with_ == "${user}"
+    assert "recorded-value" not in [warning.rule for warning in lint(file)]
