@@ -89,6 +89,7 @@ class LongLists:
     """Knows the last list that had several pages. It is kept between the runs of a batch."""
 
     has_skipped_pages: bool = False
+    _has_counted: bool = False
     _identity: object = None
     _known: KnownList = field(default_factory=KnownList)
 
@@ -103,6 +104,9 @@ class LongLists:
         any_record = any_like(target).query(finder.values, in_parts=True)
         identity = finder.tabs.url, any_record
         is_known = identity == self._identity
+        # Most lists have one page, and are not worth a snapshot in each run.
+        is_worth_noting = is_known or (may_reuse and not self._has_counted)
+        self._has_counted = True
         pages: list[PageOfList] = []
         page_count = 0
 
@@ -113,7 +117,7 @@ class LongLists:
         async def note_page() -> None:
             nonlocal page_count
             page_count += 1
-            if is_known:  # most lists have one page, and are not worth a snapshot
+            if is_worth_noting:
                 pages.append(await page_shown())
 
         if is_known and self._known.is_trusted:
@@ -123,10 +127,10 @@ class LongLists:
                 self.has_skipped_pages = True
                 return await count_records(finder, replace(counted, next_page=None), click)
         counts = await count_records(finder, counted, click, note_page)
-        if is_known:
-            self._known.learn(pages)
-        elif page_count > 1:
+        if page_count > 1 and not is_known:
             self._identity, self._known = identity, KnownList()
+        if is_worth_noting and identity == self._identity:
+            self._known.learn(pages)
         return counts
 
 

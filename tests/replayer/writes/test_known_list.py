@@ -81,7 +81,7 @@ class Stock:
 @pytest.fixture
 def stock(pages):
     stock = Stock(pages)
-    assert [stock.add(item) for item in ("Bolt", "Nut")] == [("proved", 0)] * 2
+    assert (stock.add("Bolt"), stock.further_pages_read) == (("proved", 0), 4)
     return stock
 
 
@@ -122,10 +122,10 @@ def test_a_second_copy_on_a_further_page_is_noticed(stock):
 
 @pytest.mark.parametrize("is_total_outdated", [False, True])
 def test_a_record_that_lands_on_a_further_page_is_found(stock, is_total_outdated):
-    assert stock.total() == "11 items"
+    assert stock.total() == "10 items"
     stock.store = stock.items.append
     if is_total_outdated:
-        stock.total = lambda: "11 items"
+        stock.total = lambda: "10 items"
     assert stock.add("Pin") == ("proved", 0)
 
 
@@ -147,7 +147,7 @@ def test_an_edit_on_a_further_page_is_seen_once_the_last_whole_reading_is_old(st
 
 def test_a_browser_reads_only_the_first_page_too(pages, replay):
     stock = Stock(pages)
-    for item in ("Bolt", "Nut", "Pin"):
+    for item in ("Bolt", "Pin"):
         pages.requests.clear()
         assert replay(stock.file, {"item": item}, is_batch_row=True).status == "succeeded"
     assert stock.further_pages_read == 0
