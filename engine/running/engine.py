@@ -166,7 +166,9 @@ class Engine:
 
             self._direct = self._direct or DirectRows(self.home, self.runs)
             row = await self._direct.row(job, run)
-            if outcome := await row.go_direct(ledger):
+            if outcome := await row.go_direct(
+                ledger, partial(self._resume, job=job, run=run, handover=handover, row=row)
+            ):
                 return outcome
         search = Search(self.library, self.home, job, run.id)
         handover.may_search = search.is_possible
@@ -197,11 +199,13 @@ class Engine:
     def _attempts(self, job: Job, ledger: RunLedger, handover: Handover, row: "DirectRow | None" = None) -> Attempts:
         return Attempts(job, ledger, handover, self.home, self.library, self.browser, row)
 
-    async def _resume(self, resumption: Resumption, job: Job, run: Run, handover: Handover) -> tuple[Result, bool]:
+    async def _resume(
+        self, resumption: Resumption, job: Job, run: Run, handover: Handover, row: "DirectRow | None" = None
+    ) -> tuple[Result, bool]:
         """Always in the browser, and with no agent, which could not tell what is left."""
         ledger = self._ledger_of(job, run)
         ledger.go_on_from(resumption.proved)
-        attempts = replace(self._attempts(job, ledger, handover), resumption=resumption)
+        attempts = replace(self._attempts(job, ledger, handover, row), resumption=resumption)
         result, was_cancelled = await attempts.run()
         result.way = "browser"
         result.reason = result.reason or f"It went on after write {len(resumption.proved)}, which was not sent again."

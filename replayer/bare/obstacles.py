@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wellworn.core.workflow.model import SAFE_METHODS, Backend, Step, Workflow, walk
+from wellworn.core.workflow.model import SAFE_METHODS, Backend, Step, Workflow, most_writes, walk
 from wellworn.core.workflow.texts import HANDED
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
@@ -35,6 +35,8 @@ def _of_the_task(workflow: Workflow) -> Iterator[str]:
     checks, backends = [check for write in WritePlan(workflow) for check in write.proof], backends_of(workflow)
     if not workflow.writes:
         yield "It makes no write."
+    elif most_writes(workflow.steps) > 1:
+        yield "It makes several writes, and without their pages a row could not go on in the browser between them."
     elif not checks or len(backends) < len(checks):
         yield "Its write is not proved by a `backend` request alone."
     elif is_a_switch(workflow.writes[0]) and not any(backend.has for backend in backends):

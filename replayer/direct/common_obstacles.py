@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from wellworn.core.workflow.model import Step, Workflow, most_writes
+from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.request import SOCKET
 from wellworn.core.workflow.walk import names_in
 
@@ -14,8 +14,6 @@ def of_the_whole(workflow: Workflow, done_on_pages: Any) -> Iterator[str]:
     """`done_on_pages` are the steps and checks that a browser would do."""
     if workflow.other_logins:
         yield "It works on several sites."
-    if most_writes(workflow.steps) > 1:
-        yield "It makes several writes, and after the first a row could not go back to the browser."
     if names_in(done_on_pages) & {*workflow.secrets}:
         yield "It uses a secret outside its login."
 

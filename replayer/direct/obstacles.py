@@ -1,5 +1,7 @@
 """The parts of a workflow file that need a browser. Other obstacles are found when its first rows run."""
 
+from collections.abc import Iterator
+
 from wellworn.core.workflow.model import Check, Step, Workflow, walk
 from wellworn.core.workflow.walk import parts
 from wellworn.core.workflow.write_plan import WritePlan
@@ -26,12 +28,19 @@ def obstacles(workflow: Workflow) -> list[str]:
     """The reasons why the workflow needs a browser, each as a sentence."""
     checks = [part for _, part in parts([workflow.steps, workflow.final]) if isinstance(part, Check)]
     found = list(of_the_whole(workflow, [workflow.steps, [check for check in workflow.final if not check.backend]]))
-    if any(not write.proof for write in WritePlan(workflow)):
-        found.append("Its write has no proof on a fresh page or from a backend.")
+    found += _of_the_proofs(workflow)
     found += of_steps(walk(workflow.steps), _of_a_step)
     found += of_steps((step for check in checks for step in check.steps), _of_a_proofs_step)
     found += filter(None, (_of_a_check(check, workflow) for check in checks))
     return list(dict.fromkeys(found))
+
+
+def _of_the_proofs(workflow: Workflow) -> Iterator[str]:
+    for write in WritePlan(workflow):
+        if not write.proof and write.proves_final:
+            yield "Its write has no proof on a fresh page or from a backend."
+        elif not write.proof:
+            yield f"It makes several writes, and a row could not go on in the browser until `{write.step}` is proved."
 
 
 def _of_a_step(step: Step) -> str | None:

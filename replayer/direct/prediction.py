@@ -30,9 +30,14 @@ class _TapedClient(Client):
     """A client that answers from a tape, with no network."""
 
     tape: Tape = field(kw_only=True)
-    loses_write: bool = field(kw_only=True)  # the site stays as it was before the write
+    recipes: Recipes = field(kw_only=True)
+    lost_write: int | None = field(kw_only=True)  # its number; the site stays as it was before it
     sent: list[WireRequest] = field(default_factory=list, kw_only=True)
     asked: set[Asked] = field(default_factory=set, kw_only=True)
+
+    def expect_next_write(self) -> None:
+        self.recipes.real = next((request for request, _ in self.tape.writes[len(self.sent) :]), None)
+        self.jar = _cookies_of(self.recipes.real)
 
     async def send(self, request: WireRequest) -> WireReply:
         if request.only_reads:
@@ -40,14 +45,15 @@ class _TapedClient(Client):
         self.sent.append(request)
         if len(self.sent) > len(self.tape.writes):
             raise NoReply
+        self.expect_next_write()
         return self.tape.writes[len(self.sent) - 1][1]
 
     async def read(self, request: WireRequest, *, in_main_tab: bool) -> WireReply:
-        asked = Asked(unquote_plus(request.url), in_main_tab, bool(self.sent))
+        asked = Asked(unquote_plus(request.url), in_main_tab, len(self.sent))
         self.asked.add(asked)
         choices = [asked]
-        if self.loses_write and asked.after_write and not in_main_tab:
-            choices = [Asked(asked.url, is_main, after_write=False) for is_main in (False, True)]
+        if self.lost_write == asked.after_writes and not in_main_tab:
+            choices = [Asked(asked.url, is_main, asked.after_writes - 1) for is_main in (False, True)]
         for choice in choices if request.method == "GET" else ():
             if reply := self.tape.replies.get(choice):
                 return replace(reply, url=request.url)
@@ -75,11 +81,13 @@ class Prediction:
     recipes: dict[str, Recipe]  # which each replay narrows down
     clicks: dict[str, list[str]]  # likewise
 
-    async def replay(self, *, loses_write: bool = False) -> Predicted:
+    async def replay(self, *, lost_write: int | None = None) -> Predicted:
         settings, site = replace(self.browser.settings, patience=0), self.file.workflow.site
-        real = next((request for request, _ in self.tape.writes), None)
-        client = _TapedClient(_cookies_of(real), site, settings.browser, 0, tape=self.tape, loses_write=loses_write)
-        recipes, clicks = Recipes(self.recipes, real), Clicks(self.clicks, self.tape.effects)
+        recipes, clicks = Recipes(self.recipes), Clicks(self.clicks, self.tape.effects)
+        client = _TapedClient(
+            MemoryJar([]), site, settings.browser, 0, tape=self.tape, recipes=recipes, lost_write=lost_write
+        )
+        client.expect_next_write()
         pages = DirectPages(
             client, partial(client.read, in_main_tab=True), client.send, self.manners, recipes, clicks=clicks
         )
@@ -89,17 +97,21 @@ class Prediction:
         with suppress(RunStopped):
             await replay.run()
         skipped = [
-            asked for asked in self.tape.replies.keys() - client.asked if asked.in_main_tab and asked.after_write
+            asked for asked in self.tape.replies.keys() - client.asked if asked.in_main_tab and asked.after_writes
         ]
-        is_fetch_led_on = real is not None and not is_navigation(real) and bool(self.tape.writes[-1][1].location)
+        is_fetch_led_on = any(reply.location and not is_navigation(real) for real, reply in self.tape.writes)
         return Predicted(replay, client.sent, leads_on=bool(skipped) or is_fetch_led_on)
 
     async def proof_held_before(self) -> bool:
-        """Whether the proof passes without the write. Without styles, a page may show both states of a record.
+        """Whether a proof passes without its write. Without styles, a page may show both states of a record.
 
         This can be checked only if the browser loaded the proof's page before the write.
         """
-        return (await self.replay(loses_write=True)).replay.stop is None
+        for number in range(1, len(self.tape.writes) + 1):
+            entries = (await self.replay(lost_write=number)).replay.session.log.entries
+            if any(entry.number == number and entry.state == "proved" for entry in entries):
+                return True
+        return not self.tape.writes
 
     def difference_of_writes(self, predicted: Predicted) -> str | None:
         pairs = zip(predicted.sent, self.tape.writes, strict=False)

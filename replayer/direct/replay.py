@@ -1,5 +1,7 @@
 """One attempt to run a row with no browser."""
 
+from dataclasses import replace
+
 from wellworn.core.result import StepRecord
 from wellworn.core.run_errors import RunStopped, SignedOut
 from wellworn.core.workflow.model import Step
@@ -9,6 +11,7 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.replayer.direct.pages import DirectPages
 from wellworn.replayer.direct.scripts import Scripts
 from wellworn.replayer.direct.traits import Traits
+from wellworn.replayer.resuming.landing import note_landing
 from wellworn.replayer.runner import Hooks, Runner
 from wellworn.replayer.session import Session, Settings
 from wellworn.replayer.writes.client import Client
@@ -26,8 +29,15 @@ class DirectReplay:
     ) -> None:
         self.pages = pages
         self.session = Session(pages, file.workflow, values, ledger, settings)
-        self.runner = Runner(self.session, file, NO_HOOKS)
+        self.runner = Runner(self.session, file, replace(NO_HOOKS, before_step=self._note_landing))
         self.stop: RunStopped | None = None
+        self._writes_behind = 0  # those that a step has followed
+
+    async def _note_landing(self, step: Step) -> None:
+        """The browser goes on from there if this run stops."""
+        if len(self.session.log.entries) > self._writes_behind and step.let is None:
+            self._writes_behind = len(self.session.log.entries)
+            await note_landing(self.session, step)
 
     async def run(self) -> None:
         try:

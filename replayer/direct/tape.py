@@ -24,7 +24,7 @@ _OF_ONE_REQUEST = ("cookie", "referer", "origin", "authorization", "cache-contro
 class Asked:
     url: str  # unquoted, since a browser and Python quote different characters
     in_main_tab: bool
-    after_write: bool
+    after_writes: int  # how many had been sent
 
 
 @dataclass
@@ -34,13 +34,14 @@ class Tape:
     replies: dict[Asked, WireReply] = field(default_factory=dict)
     writes: list[tuple[WireRequest, WireReply]] = field(default_factory=list)
     headers: dict[str, str] = field(default_factory=dict)  # the headers of the browser's page requests
-    script_requests: list[Outgoing] = field(default_factory=list)  # before the write, and not under `background`
+    script_requests: list[Outgoing] = field(default_factory=list)  # before a write, and not under `background`
     hidden_kinds: set[str] = field(default_factory=set)
     shown_kinds: set[str] = field(default_factory=set)
     gap: str = ""  # the path of a page that did not load completely
     has_login: bool = False
     effects: dict[int, Effect] = field(default_factory=dict)  # by the `id` of their step
     _on_this_page: list[Effect] = field(default_factory=list)  # of the steps since the main tab's last page
+    _since_a_write: list[Outgoing] = field(default_factory=list)  # they count if another write follows
     _cookies: dict[str, str] = field(default_factory=dict)
     _main_frame: str | None = None
 
@@ -66,9 +67,9 @@ class Tape:
             self._main_frame = paused.frame
             self.headers = {name: text for name, text in paused.headers.items() if name.lower() not in _OF_ONE_REQUEST}
         self.has_login |= policy.is_signing_in
-        is_scripts_own = not (paused.is_page or paused.is_beacon or policy.is_signing_in or self.writes)
+        is_scripts_own = not (paused.is_page or paused.is_beacon or policy.is_signing_in)
         if is_scripts_own and not policy.is_background(paused.request):
-            self.script_requests.append(paused.request)
+            (self._since_a_write if self.writes else self.script_requests).append(paused.request)
             if paused.request.method == SOCKET or (paused.is_data and paused.frame == self._main_frame):
                 self._note_besides(f"sends {paused.request.method} {urlsplit(paused.request.url).path}")
         if paused.is_page and paused.frame == self._main_frame:
@@ -86,16 +87,17 @@ class Tape:
         if (copy := await reply.copy()) is None:
             self.gap = urlsplit(paused.request.url).path
         elif paused.request.method == "GET":
-            self.replies[Asked(unquote_plus(copy.url), paused.frame == self._main_frame, bool(self.writes))] = copy
+            self.replies[Asked(unquote_plus(copy.url), paused.frame == self._main_frame, len(self.writes))] = copy
         await reply.hand_over()
 
     def keep_exchange(self, request: WireRequest, reply: WireReply) -> None:
         """Keeps an exchange of our own client: the write, or a backend's proof."""
         if not request.only_reads:
             self.writes.append((request, reply))
+            self.script_requests, self._since_a_write = [*self.script_requests, *self._since_a_write], []
             self._note_leaving(request.url)
         elif request.method == "GET":
-            self.replies[Asked(unquote_plus(request.url), False, bool(self.writes))] = reply
+            self.replies[Asked(unquote_plus(request.url), False, len(self.writes))] = reply
 
     async def look_at(self, finder: Finder) -> None:
         with suppress(RunStopped, PlaywrightError):  # the run's own next look will say what is wrong

@@ -37,7 +37,8 @@ class HtmlRow:
 
     async def _check_before_write(self, write: Step) -> None:
         await self._refuse_if_unfamiliar()
-        self._confirm(write)
+        if not self._ledger.entries:
+            self._confirm(write)
 
     def _refuse_if_another_page(self, document: Document) -> None:
         """Stops if the proof's page has unknown scripts.

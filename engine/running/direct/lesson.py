@@ -91,6 +91,6 @@ class Lesson:
 def _difference(prediction: Prediction, predicted: Predicted, result: Result) -> str | None:
     if result.status == "succeeded":
         return prediction.difference(predicted)
-    if predicted.sent and not result.writes and result.cause in ("changed", "refused", "no_match"):
+    if len(predicted.sent) > len(result.writes) and result.cause in ("changed", "refused", "no_match"):
         return f"The page did not send a row, although its HTML allows the values: {result.reason}"
     return prediction.difference_of_writes(predicted)

@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
-from wellworn.core.result import Result
+from wellworn.core.errors import BadInput
+from wellworn.core.result import Result, StepRecord
 from wellworn.core.run_errors import RunStopped, interrupted
 from wellworn.core.workflow.model import Step
 from wellworn.engine.preparing.job import Job
@@ -16,6 +19,7 @@ from wellworn.engine.running.direct.lesson import Lesson
 from wellworn.engine.running.direct.standing import StandingFile
 from wellworn.engine.running.direct.warm_site import WarmSite
 from wellworn.engine.running.direct.ways import Obstacles, obstacle_in_options
+from wellworn.engine.running.resuming.resumption import Resumption
 from wellworn.library.runs.history import Run, Runs
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.runner import Runner
@@ -23,6 +27,8 @@ from wellworn.replayer.verdict import result_of
 from wellworn.replayer.writes.ledger import RunLedger
 
 log = logging.getLogger("wellworn")
+Outcome = tuple[Result, bool]  # true if the run was cancelled
+Resume = Callable[[Resumption], Awaitable[Outcome]]
 
 
 class _NotConfirmed(RunStopped):
@@ -58,7 +64,7 @@ class DirectRow:
     def __init__(
         self, job: Job, run: Run, runs: Runs, warm: WarmSite, file: StandingFile, obstacles: Obstacles
     ) -> None:
-        self._job, self._run, self._warm, self._file = job, run, warm, file
+        self._job, self._run, self._runs, self._warm, self._file = job, run, runs, warm, file
         self._standing, self._obstacles = file.read(), obstacles
         obstacle = obstacle_in_options(job) or obstacles.first
         self._can_learn = not (obstacle or self._standing.is_barred)
@@ -71,14 +77,14 @@ class DirectRow:
     def _why_checked(self, runs: Runs) -> str | None:
         standing = self._standing
         if standing.is_check_due:
-            return "The last direct write did not succeed."
+            return f"The last direct {'write did not succeed' if standing.setbacks else 'row needed the browser'}."
         if standing.is_old or runs.count_after(standing.checked_run, self._run.digest) > standing.check_after:
             self._is_routine_check = True
             return "Some rows go through the browser now and then, to check the direct rows."
         return None
 
-    async def go_direct(self, ledger: RunLedger) -> tuple[Result, bool] | None:
-        """Returns the result, and whether the run was cancelled. None means that nothing was sent: use the browser."""
+    async def go_direct(self, ledger: RunLedger, resume: Resume) -> Outcome | None:
+        """None means that nothing was sent: use the browser. `resume` does the rest of a row that stops half way."""
         if self.why_browser:
             return None
         if self._standing.bare and not BareRow.has_recipe(self._job, self._standing):
@@ -104,18 +110,43 @@ class DirectRow:
         if stop and not (ledger.entries or was_cancelled or isinstance(stop, _NotConfirmed)):
             self.why_browser = self._surprise = stop.message
             return None
+        if stop and not was_cancelled and (resumption := self._rest_for_the_browser(ledger)):
+            return await self._finish_in_the_browser(way.runner, stop, resume(resumption))
         return self._result_of(way.runner, stop), was_cancelled
+
+    def _rest_for_the_browser(self, ledger: RunLedger) -> Resumption | None:
+        """None if the site has refused a write, or one is in doubt."""
+        if ledger.entries and all(entry.state == "proved" for entry in ledger.entries):
+            with suppress(BadInput, OSError):  # the row stays partial
+                return Resumption.of(self._runs.get(self._run.id), self._job, self._runs)
+        return None
+
+    async def _finish_in_the_browser(self, runner: Runner, stop: RunStopped, rest: Awaitable[Outcome]) -> Outcome:
+        """The row is no lesson, so the next one goes through the browser and may teach what was unfamiliar."""
+        self._can_learn = False
+        done = [record for record in runner.records if record.outcome == "done"]
+        self._tell(done)
+        result, was_cancelled = await rest
+        result.why_browser, result.steps = stop.message, [*done, *result.steps]
+        with self._file.changing() as standing:
+            standing.is_check_due = True
+            if result.status != "succeeded" and not was_cancelled:
+                standing.note_setback()
+        return result, was_cancelled
+
+    def _tell(self, records: list[StepRecord]) -> None:
+        for record in records:
+            record.step = self._job.masker.text(record.step)
+            self._job.on_step(record)
 
     def _confirm(self, write: Step) -> None:
         if not self._job.may_write(write):
             raise _NotConfirmed("interrupted", "The write was not confirmed.")
 
     def _result_of(self, runner: Runner, stop: RunStopped | None) -> Result:
-        job, result = self._job, result_of(runner, stop)
+        result = result_of(runner, stop)
         result.way, result.fallback_required = "direct", False
-        for record in result.steps:
-            record.step = job.masker.text(record.step)
-            job.on_step(record)
+        self._tell(result.steps)
         if result.status == "succeeded":
             if self._standing.setbacks:
                 with self._file.changing() as standing:

@@ -10,6 +10,7 @@ from wellworn.core.bookmark import Bookmark, Sighting
 from wellworn.core.result import Entry
 from wellworn.core.workflow.model import Step, Workflow
 from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import proof_of
 from wellworn.engine.running.editions import Edition
 from wellworn.engine.running.resuming.refusals import left_to_a_person
 from wellworn.library.runs.history import Run, Runs
@@ -19,13 +20,23 @@ from wellworn.replayer.resuming.position import Position
 
 def landing_for(run: Run, entry: Entry, position: Position, runs: Runs, edition: Edition) -> Landing | None:
     """The page to go on from, or None if no page is needed. Raises CannotGoOn if nothing tells the record."""
-    steps, used = _up_to_the_next_write(position), position.names_used()
-    is_named = bool(used & _names_that_find_a_record(steps) - {*edition.new.secrets})
+    steps, is_named = _up_to_the_next_write(position), _is_named(position, edition.new)
     if not (opened := _first_address(steps)):
         return _page_behind(run, entry, position, is_named, partial(_is_telling, run, runs, edition))
     if is_named or not steps[-1].irreversible or _is_only_another_round(opened, position, edition.new):
         return None
     raise left_to_a_person(run, f"nothing up to `{steps[-1]}` names the record of the write before it")
+
+
+def always_tells_the_record(position: Position, workflow: Workflow) -> bool:
+    """Whether the workflow alone shows that a run can go on from here, whatever other rows have done."""
+    is_on_a_new_record = any(check.created for check in proof_of(workflow, position.write))
+    return _is_named(position, workflow) or (is_on_a_new_record and not _first_address(_up_to_the_next_write(position)))
+
+
+def _is_named(position: Position, workflow: Workflow) -> bool:
+    finding = _names_that_find_a_record(_up_to_the_next_write(position))
+    return bool(position.names_used() & finding - {*workflow.secrets})
 
 
 def _page_behind(
