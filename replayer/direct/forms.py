@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from urllib.parse import quote_plus
 
 from playwright.async_api import FilePayload
 
-from wellworn.core.page.snapshot import Node
+from wellworn.core.page.snapshot import Node, lineage
 from wellworn.replayer.direct.charsets import encoded, form_charset
 from wellworn.replayer.direct.constraints import OddValue, check_format, check_rules
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, value_of
@@ -164,4 +165,14 @@ def _as_components(urlencoded: bytes) -> bytes:
 def _owner(control: Node, document: Document) -> Node | None:
     if "form" in control.attrib:
         return document.page.by_id.get(control.get("form"))
-    return next(control.iterancestors("form"), None)
+    around = next(control.iterancestors("form"), None)
+    return _form_in_a_table(control) if around is None else around
+
+
+def _form_in_a_table(control: Node) -> Node | None:
+    """A parser leaves a form between a table's rows or cells empty, but gives it the fields that follow."""
+    for inner, outer in pairwise(lineage(control)):
+        if outer.tag in ("table", "tbody", "tr"):
+            for form in inner.itersiblings("form", preceding=True):
+                return form
+    return None

@@ -33,6 +33,14 @@ def test_the_first_legend_of_a_disabled_fieldset_is_sent(page):
     assert sent_direct(document) == sent_by_browser(page, document) == b"a=1"
 
 
+def test_a_form_between_a_tables_cells_sends_the_fields_that_follow_it(page):
+    row = (
+        '<tr><form method="post"><input type="hidden" name="id" value="%s"><td><input name="a"><td>%s</td></form></tr>'
+    )
+    document = undrawn(f"<table>{row % (1, '')}{row % (2, '<button id=go>Go</button>')}{row % (3, '')}</table>")
+    assert sent_direct(document) == sent_by_browser(page, document) == b"id=2&a="
+
+
 def test_text_that_the_browser_wraps_is_left_to_it(page):
     document = form_of('<textarea name="a" wrap="hard" cols="5">one two three four</textarea>')
     assert b"%0D%0A" in sent_by_browser(page, document)
