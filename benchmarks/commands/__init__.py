@@ -1,0 +1,1 @@
+"""Times every command, every call of the Python API and every MCP tool, on small and large inputs."""
