@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from wellworn.cli.lean_start import collect_no_garbage, without_needless_imports
+
 # Grouped by purpose, as --help lists them.
 COMMANDS = {
     "Teach a task": [
@@ -53,6 +55,9 @@ COMMANDS = {
         "settle",
     ],
 }
+# These start no browser, and end within seconds.
+_BRIEF = {"show", "lint", "diff", "export", "schema", "list", "history", "rollback", "retire"}
+_BRIEF |= {"status", "runs", "stats", "notes", "report", "judge"}
 EXAMPLES = """\b
 Examples:
   wellworn record https://shop.example.com --out price.yaml
@@ -65,7 +70,8 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # On Windows click would expand $, % and * in a value, and another value would be written and proved.
         options["windows_expand_args"] = False
-        return super().main(*arguments, **options)
+        with without_needless_imports():
+            return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in COMMANDS.values() for name in names]
@@ -98,8 +104,11 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="wellworn")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Record a browser task once; replay it with checks and no model."""
+    if context.invoked_subcommand in _BRIEF:
+        collect_no_garbage(context)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a character that the locale lacks must not hide the run's result
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("NODE_NO_WARNINGS", "1")  # Playwright's driver shares our stderr

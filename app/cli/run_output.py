@@ -35,10 +35,15 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """One line for each row, however wide, so that ids and paths can be copied. Rich's tables are slow, and fold."""
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], *, are_numbers: bool = False) -> None:
+    """One line for each row, however wide, so that ids and paths can be copied. Rich's tables are slow, and fold.
+
+    With `are_numbers`, the columns after the first are aligned on the right.
+    """
     table = [[printable(cell).replace("\n", " ") for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    if are_numbers:
+        table = [[row[0], *map(str.rjust, row[1:], widths[1:])] for row in table]
     head, *lines = ("  ".join(map(set_cell_size, row, widths)).rstrip() for row in table)
     say(out, (head, "bold"))
     click.echo("\n".join(lines))

@@ -112,7 +112,7 @@ class WorkflowTools:
 
     def _tool(self, version: Version) -> WorkflowTool:
         if version.id not in self._tools:
-            workflow = self._engine.library.file(version).workflow
+            workflow = self._engine.library.workflow(version)
             self._tools[version.id] = WorkflowTool(
                 tool_name(version.name),
                 self._description(workflow),

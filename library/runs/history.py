@@ -59,6 +59,10 @@ SUCCEEDED = Result(status="succeeded")
 _BRIEF_COLUMNS = _RUN_COLUMNS.replace("result", "CASE WHEN status = 'succeeded' THEN status ELSE result END")
 _IDS_PER_QUERY = 500
 _PLACE = "(SELECT rowid FROM runs WHERE id = ?)"
+# The inner queries read only an index. The rows themselves, with their results, are many times as large.
+_ID_BEGINS = "rowid IN (SELECT rowid FROM runs WHERE substr(id, 1, ?) = ?)"
+_KEY_BEGINS = "rowid IN (SELECT rowid FROM runs WHERE substr(key, 1, ?) = ?)"
+_WROTE = f"EXISTS ({RUNS_WITH_WRITES} AND run = runs.id)"
 
 
 class Runs(StoredLedger):
@@ -96,7 +100,7 @@ class Runs(StoredLedger):
 
     def get(self, run_id: str) -> Run:
         """The run with this id, or with a prefix that no other id has."""
-        found = self._select("id = ?", [run_id], 1) or self._select("substr(id, 1, ?) = ?", [len(run_id), run_id], 2)
+        found = self._select("id = ?", [run_id], 1) or self._select(_ID_BEGINS, [len(run_id), run_id], 2)
         if len(found) != 1:
             raise BadInput(
                 f"{'Several runs begin' if found else 'No run begins'} with {run_id}. `wellworn runs` lists them."
@@ -121,7 +125,7 @@ class Runs(StoredLedger):
             "key = ?": key,
             "status = ?": None if is_unfinished else status,
             "workflow = ?": workflow,
-            "started >= ?": since,
+            "rowid IN (SELECT rowid FROM runs WHERE started >= ?)": since,  # by the index
         }
         wanted = {test: value for test, value in given.items() if value is not None}
         where = ["status IS NULL" if is_unfinished else "TRUE", *wanted]
@@ -170,13 +174,19 @@ class Runs(StoredLedger):
         """The workflow's runs, the latest first. With `digest`, only the runs of that exact text."""
         return self._select("digest = ?" if digest else "workflow = ?", [digest or name], limit)
 
+    def has_healed(self, workflow_digest: str, limit: int) -> bool:
+        """Whether one of the latest runs of this text found a target again."""
+        latest = "SELECT result FROM runs WHERE digest = ? ORDER BY rowid DESC LIMIT ?"
+        query = f"SELECT 1 FROM ({latest}) AS latest WHERE result LIKE ? LIMIT 1"
+        return bool(self._read(query, [workflow_digest, limit, '%"healed":[{%']))
+
     def by_key(self, prefix: str) -> dict[str, Run]:
         """The last run of each key that has this prefix. A success has `SUCCEEDED` as its result."""
-        found = self._select("substr(key, 1, ?) = ?", [len(prefix), prefix], sys.maxsize, _BRIEF_COLUMNS)
+        found = self._select(_KEY_BEGINS, [len(prefix), prefix], sys.maxsize, _BRIEF_COLUMNS)
         return {run.key: run for run in reversed(found) if run.key}
 
     def last_of_batch(self, name: str) -> Run | None:
-        return next(self._each("substr(key, 1, ?) = ?", [len(name) + 1, f"{name}#"], 1), None)
+        return next(self._each(_KEY_BEGINS, [len(name) + 1, f"{name}#"], 1), None)
 
     def results(self, run_ids: list[str]) -> Iterator[tuple[str, Result]]:
         """The whole results of these finished runs by id, read a few at a time."""
@@ -193,7 +203,7 @@ class Runs(StoredLedger):
 
     def spent(self, workflow: str, site: str, *, but: str) -> list[Run]:
         """The runs with a key that wrote or may have, the latest first. Skips keys that begin with `but`."""
-        where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND id IN ({RUNS_WITH_WRITES})"
+        where = f"workflow = ? AND site = ? AND substr(key, 1, ?) != ? AND {_WROTE}"
         return self._select(where, [workflow, site, len(but), but], sys.maxsize, _BRIEF_COLUMNS)
 
     @cached_property
@@ -207,14 +217,14 @@ class Runs(StoredLedger):
 
     def that_wrote(self, workflow: str, site: str) -> Iterator[Run]:
         """The runs that wrote or may have, the latest first."""
-        where = f"workflow = ? AND site = ? AND id IN ({RUNS_WITH_WRITES})"
+        where = f"workflow = ? AND site = ? AND {_WROTE}"
         return self._each(where, [workflow, site], sys.maxsize, _BRIEF_COLUMNS)
 
     def has_later_with(self, run: Run, name: str) -> bool:
         """Whether a later run of the workflow wrote with the same value for this parameter."""
         pair = json.dumps({name: run.params[name]})[1:-1]
         later = "workflow = ? AND rowid > (SELECT rowid FROM runs WHERE id = ?)"
-        where = f"{later} AND replace(params, ?, '') != params AND id IN ({RUNS_WITH_WRITES})"
+        where = f"{later} AND replace(params, ?, '') != params AND {_WROTE}"
         return bool(self._select(where, [run.workflow, run.id, pair], 1))
 
     def has_succeeded(self, workflow_text: str) -> bool:
@@ -223,7 +233,7 @@ class Runs(StoredLedger):
 
     def unsettled(self, request: str) -> Run | None:
         """A run of this request with a write in doubt."""
-        in_doubt = f"request = ? AND id IN ({RUNS_IN_DOUBT})"
+        in_doubt = f"request = ? AND EXISTS ({RUNS_IN_DOUBT} AND run = runs.id)"
         return next(iter(self._select(in_doubt, [request], 1)), None)
 
     def workflow_text(self, run: Run) -> str:

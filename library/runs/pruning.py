@@ -11,10 +11,14 @@ from wellworn.library.runs.history import days_ago
 ALWAYS_KEPT = 20  # the latest runs of each workflow
 _TABLES = {"runs": "id", "writes": "run", "evidence": "run"}
 _PRUNABLE = """
-    SELECT id FROM runs WHERE workflow = :name AND started < :before
+    SELECT workflow, id FROM runs WHERE started < :before
     AND key IS NULL  -- a forgotten key would let its request be made again
     AND status IN ('succeeded', 'failed', 'rehearsed')
-    AND id NOT IN (SELECT id FROM runs WHERE workflow = :name ORDER BY rowid DESC LIMIT :kept)
+    AND rowid IN (
+        SELECT place FROM (
+            SELECT rowid AS place, row_number() OVER (PARTITION BY workflow ORDER BY rowid DESC) AS age FROM runs
+        ) WHERE age > :kept
+    )
     AND id NOT IN (
         SELECT run FROM writes
         WHERE claim IN (SELECT claim FROM writes WHERE state = 'sent')  -- in doubt, or counted when that is settled
@@ -24,9 +28,13 @@ _PRUNABLE = """
 """
 
 
-def prunable(db: Database, name: str, days: float, turned_down: Container[str] = ()) -> list[str]:
-    rows = db.execute(_PRUNABLE, {"name": name, "before": days_ago(days), "kept": ALWAYS_KEPT})
-    return [run for (run,) in rows if f"prune {run}" not in turned_down]
+def prunable(db: Database, days: float, turned_down: Container[str] = ()) -> dict[str, list[str]]:
+    """By workflow, the latest first. All are found at once, since the query reads the whole ledger."""
+    found: dict[str, list[str]] = {}
+    for name, run in db.execute(_PRUNABLE, {"before": days_ago(days), "kept": ALWAYS_KEPT}):
+        if f"prune {run}" not in turned_down:
+            found.setdefault(name, []).append(run)
+    return found
 
 
 def prune(db: Database, runs: list[str]) -> dict[str, list[dict[str, Any]]]:

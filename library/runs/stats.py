@@ -2,8 +2,10 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 
 from sqlite_utils import Database
 
@@ -11,7 +13,7 @@ _RUNS = """
     SELECT workflow, status, json_array_length(result, '$.healed'),
         json_extract(result, '$.fallback_required') OR json_extract(result, '$.handed_over') IS NOT NULL,
         json_extract(result, '$.model_calls'), json_extract(result, '$.seconds'), json_array_length(result, '$.steps')
-    FROM runs WHERE status != 'rehearsed' AND id NOT IN (SELECT run FROM evidence WHERE is_gate) ORDER BY workflow
+    FROM runs WHERE status != 'rehearsed' AND id NOT IN (SELECT run FROM evidence WHERE is_gate)
 """
 
 
@@ -28,9 +30,13 @@ class Stats:
     model_calls_saved: int  # an estimate: one for each step of a run that succeeded without a model
 
 
-def stats_of(db: Database) -> list[Stats]:
-    found = []
-    for name, group in groupby(db.execute(_RUNS), lambda row: row[0]):
+def stats_of(db: Database, names: Sequence[str] = ()) -> list[Stats]:
+    """Of these workflows, or of all."""
+    names = [name.encode(errors="replace").decode() for name in names]
+    only = f"AND workflow IN ({', '.join('?' * len(names))})" if names else ""
+    # Sorted here, since SQLite would jump about the file to read the runs in that order.
+    rows, found = sorted(db.execute(_RUNS + only, names), key=itemgetter(0)), []
+    for name, group in groupby(rows, itemgetter(0)):
         _, statuses, heals, stopped, calls, seconds, steps = zip(*group, strict=True)
         won = [at for at, status in enumerate(statuses) if status == "succeeded"]
         found.append(

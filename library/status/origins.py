@@ -9,6 +9,7 @@ from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Workflow
 from wellworn.library.runs.history import Run, Runs, digest
 from wellworn.library.versions.lifecycle import Library
+from wellworn.library.versions.parsed import parsed
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Origins:
 
     def as_it_ran(self, run: Run) -> Workflow:
         if run.digest not in self._then:
-            self._then[run.digest] = workflow_file.loads(self.runs.workflow_text(run), run.path).workflow
+            self._then[run.digest] = parsed(self.runs.home, self.runs.workflow_text(run), run.path)
         return self._then[run.digest]
 
     def is_from_library(self, run: Run) -> bool:

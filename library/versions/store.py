@@ -14,12 +14,14 @@ from sqlite_utils import Database
 from wellworn.core.errors import BadInput, suggestion
 from wellworn.core.files import write_text
 from wellworn.core.workflow import workflow_file
+from wellworn.core.workflow.model import Workflow
 from wellworn.core.workflow.template import Value
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.library.database import transaction
 from wellworn.library.matching.slots import blanks_of, dump_blanks
 from wellworn.library.matching.wording import sieve
 from wellworn.library.runs.history import digest, now
+from wellworn.library.versions.parsed import keep_parsed, parsed
 
 State = Literal["candidate", "validated", "suspended", "invalid", "retired"]
 Actor = Literal["user", "gate", "run", "agent", "healing", "tidy"]  # the user may be a person or a script
@@ -71,6 +73,7 @@ class Versions:
             number = self._free_number(workflow.name, file.text)
             # The file comes first. If the process dies before the commit, the next try finds its own text there.
             write_text(self._path(workflow.name, number), file.text)
+            keep_parsed(self.folder.parent, file.text, workflow)
             self.db.execute("INSERT OR IGNORE INTO workflows VALUES (?, ?)", [digest(file.text), file.text])
             row = {
                 "name": workflow.name,
@@ -165,6 +168,11 @@ class Versions:
         """The version's text from the database, even if its file has been edited."""
         self.keep_edit(version)
         return workflow_file.loads(self._text(version), str(self.path(version)))
+
+    def workflow(self, version: Version) -> Workflow:
+        """Much faster than `file`, for describing and comparing many versions."""
+        self.keep_edit(version)
+        return parsed(self.folder.parent, self._text(version), str(self.path(version)))
 
     def keep_edit(self, version: Version) -> None:
         """Saves an edit of the version's file as a new candidate, and restores the file. An invalid file stays."""

@@ -54,14 +54,15 @@ class Planner:
         names = sorted(set(names) or known)
         proposals = list(self._merges(names))
         merged = {proposal.workflow for proposal in proposals}
+        old_runs = prunable(self.library.db, self.keep_days, self._verdicts)
         for name in names:
             if name not in merged:
                 proposals += list(self._fold(name)) or self._unused(name)
-            proposals += self._prune(name)
+            proposals += self._prune(name, old_runs.get(name, []))
         return [proposal for proposal in proposals if "rejected" not in map(self._verdicts.get, proposal.keys)]
 
-    def _prune(self, name: str) -> Iterator[Proposal]:
-        if old := prunable(self.library.db, name, self.keep_days, self._verdicts):
+    def _prune(self, name: str, old: list[str]) -> Iterator[Proposal]:
+        if old:
             summary = f"prune {len(old)} runs of {name} that are over {self.keep_days:g} days old"
             yield Proposal("prune", name, summary, [f"prune {run}" for run in old], old)
 
@@ -87,7 +88,10 @@ class Planner:
         if not last or (version and version.state != "validated"):
             return []
         sites = (version.site, version.proved_on) if version else (last[0].site.rstrip("/"),)
-        runs = self.runs.of_workflow(name, RUNS_READ, digest=version.digest if version else last[0].digest)
+        digest_in_use = version.digest if version else last[0].digest
+        if not self.runs.has_healed(digest_in_use, RUNS_READ):  # reading the runs whole takes far longer
+            return []
+        runs = self.runs.of_workflow(name, RUNS_READ, digest=digest_in_use)
         return [run for run in runs if run.site.rstrip("/") in sites]
 
     def _is_out_of_use(self, text: str) -> bool:
@@ -121,7 +125,7 @@ class Planner:
             groups[version.site, version.writes, version.slots.count('"shape"')].append(version)
         same = defaultdict(list)
         for version in (v for group in groups.values() if len(group) > 1 for v in group if v.name in names):
-            same[_essence(self.library.file(version).workflow)].append(version)
+            same[_essence(self.library.workflow(version))].append(version)
         for versions in same.values():
             keeper, *others = sorted(versions, key=lambda version: (-len(self._proved(version)), version.id))
             for other in others:

@@ -1,8 +1,12 @@
 """wellworn stats"""
 
 import json
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from wellworn.library.runs.stats import Stats
 
 
 @click.command("stats")
@@ -16,16 +20,16 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     """
     from dataclasses import asdict
 
-    from rich.table import Table
-
-    from wellworn.cli.run_output import out
+    from wellworn.cli.run_output import print_table
     from wellworn.core.errors import BadInput, suggestion
     from wellworn.library.runs.stats import stats_of
     from wellworn.library.versions.lifecycle import open_library
 
-    known = {stats.workflow: stats for stats in stats_of(open_library().db)}
+    db = open_library().db
+    known = {stats.workflow: stats for stats in stats_of(db, names)}
     for name in set(names) - known.keys():
-        raise BadInput(f"No workflow {name} has run.{suggestion(name, known)} `wellworn stats` shows those that have.")
+        hint = suggestion(name, [stats.workflow for stats in stats_of(db)])
+        raise BadInput(f"No workflow {name} has run.{hint} `wellworn stats` shows those that have.")
     rows = [known[name] for name in names or known]
     if as_json:
         click.echo(json.dumps([asdict(row) for row in rows], ensure_ascii=False))
@@ -34,13 +38,11 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         click.echo("No runs yet.")
         return
     headers = "workflow", "runs", "succeeded", "heals", "fallbacks", "time", "model calls", "calls saved"
-    table = Table(*headers, box=None, pad_edge=False)
-    table.columns[0].overflow = "fold"
-    for column in table.columns[1:]:
-        column.justify = "right"
-    for row in rows:
-        time = "" if row.median_seconds is None else f"{row.median_seconds:.1f} s"
-        rate = f"{100 * row.statuses.get('succeeded', 0) // row.runs}%"  # rounds down, so 100% means no failure
-        cells = row.workflow, row.runs, rate, row.heals, row.fallbacks, time, row.model_calls, row.model_calls_saved
-        table.add_row(*map(str, cells))
-    out.print(table, width=None if out.is_terminal else 1000)
+    print_table(headers, map(_cells, rows), are_numbers=True)
+
+
+def _cells(row: "Stats") -> list[str]:
+    time = "" if row.median_seconds is None else f"{row.median_seconds:.1f} s"
+    rate = f"{100 * row.statuses.get('succeeded', 0) // row.runs}%"  # rounds down, so 100% means no failure
+    cells = row.workflow, row.runs, rate, row.heals, row.fallbacks, time, row.model_calls, row.model_calls_saved
+    return list(map(str, cells))

@@ -281,7 +281,7 @@ class LedgerMachine(RuleBasedStateMachine):
     def prune(self):
         """The model keeps the writes of a pruned run, so those must not matter to a write in doubt."""
         with mock.patch.object(pruning, "ALWAYS_KEPT", 0), transaction(self.store.db):
-            forgotten = pruning.prunable(self.store.db, "order", days=1)
+            forgotten = pruning.prunable(self.store.db, days=1).get("order", [])
             pruning.prune(self.store.db, forgotten)
         for run in [run for run in self.runs if run.id in forgotten]:
             assert run.key is None and run.status in ("succeeded", "failed") and "sent" not in run.stored_states
