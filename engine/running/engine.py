@@ -22,7 +22,7 @@ from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.fallback.handover import Handover
 from wellworn.engine.running.keys import Keys
 from wellworn.engine.running.library_updates import learn_from
-from wellworn.engine.running.next_request import judge_by_run, offer_candidate, with_repair
+from wellworn.engine.running.next_request import keep_or_withdraw_repair, offer_candidate, with_repair
 from wellworn.engine.running.result_files import offer_mended
 from wellworn.engine.running.resuming.refusals import CannotGoOn
 from wellworn.engine.running.resuming.resumption import Resumption
@@ -147,7 +147,7 @@ class Engine:
             result = _masked(result, job.masker_for(result.model_dump_json()))
             result.repair = result.repair or (None if job.file is given else job.file.path)
             learn_from(self.library, job, result)
-            judge_by_run(self.library, job, result)
+            keep_or_withdraw_repair(self.library, job, result)
             if handover.candidate:
                 offer_candidate(self.library, job, result, handover.doubts, is_repair=bool(handover.why))
             with warning_if_not_stored(run.id):

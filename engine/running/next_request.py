@@ -59,7 +59,7 @@ def is_on_trial(library: Library, version: Version, site: str) -> bool:
     return version.state == "candidate" and offer is not None and offer.standing == "on trial"
 
 
-def judge_by_run(library: Library, job: Job, result: Result) -> None:
+def keep_or_withdraw_repair(library: Library, job: Job, result: Result) -> None:
     """Validates or withdraws the text that ran, if it ran without approval. Errors are only logged."""
     if job.is_gate or job.settings.policy == "dry run":
         return

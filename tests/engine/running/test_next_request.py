@@ -11,7 +11,7 @@ from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.moved_proofs import breaches_of_repair
 from wellworn.engine.preparing.job import prepare
 from wellworn.engine.running.library_updates import learn_from
-from wellworn.engine.running.next_request import judge_by_run, offer_candidate, with_repair
+from wellworn.engine.running.next_request import keep_or_withdraw_repair, offer_candidate, with_repair
 from wellworn.library.matching.languages import doubt_about_conditions
 from wellworn.library.versions.lifecycle import Passed, open_library
 
@@ -51,7 +51,7 @@ class Desk:
     def ends(self, result, job=None):
         job = job or self.job()
         learn_from(self.library, job, result)
-        judge_by_run(self.library, job, result)
+        keep_or_withdraw_repair(self.library, job, result)
 
     def repair(self, old='"Save"', new='"Keep"', status="succeeded"):
         job, path = self.job(), self.folder / f"{len(list(self.folder.iterdir()))}.yaml"
