@@ -59,6 +59,11 @@ def was_interrupted() -> bool:
     return _interrupted.is_set()
 
 
+def forget_interrupt() -> None:
+    """For a signal that was the user's way to say that they are done."""
+    _interrupted.clear()
+
+
 def on_interrupt(handle: Callable[[], object]) -> None:
     """Calls `handle` in the running loop at the first Ctrl-C or SIGTERM."""
     import asyncio

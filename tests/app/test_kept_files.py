@@ -28,7 +28,7 @@ def test_an_edited_healed_file_is_kept_and_an_equal_one_is_not_written_twice(sit
 
 
 @pytest.mark.parametrize("out", ["note.yaml", "note.trace"])
-def test_ctrl_c_keeps_the_file_that_out_names(out, pages, cli, wait_for, driver, tmp_path):
+def test_ctrl_c_finishes_a_recording_in_an_attached_browser(out, pages, cli, wait_for, driver, tmp_path):
     pages["/"], port = NOTES % "Save", free_port()
     (tmp_path / out).write_text("# mine")
     options = {"executable_path": FULL_BROWSER, "args": [f"--remote-debugging-port={port}"]}
@@ -40,13 +40,21 @@ def test_ctrl_c_keeps_the_file_that_out_names(out, pages, cli, wait_for, driver,
         wait_for(context.pages[-1].get_by_role("button").click())
         wait_for(context.pages[-1].get_by_role("listitem").wait_for())
         process.send_signal(signal.SIGINT)
-        told = process.communicate(timeout=60)[1]
+        process.communicate(timeout=60)
     finally:
         wait_for(context.close())
-    assert ((tmp_path / out).read_text(), f"{out} was left as it is" in told) == ("# mine", True)
-    assert workflow_file.load(tmp_path / "note.interrupted.yaml").workflow.writes
-    assert trace_beside(tmp_path / "note.interrupted.yaml")
-    assert {path.name for path in tmp_path.glob("*.trace")} - {out} == {"note.interrupted.trace"}
+    assert workflow_file.load(tmp_path / "note.yaml").workflow.writes and trace_beside(tmp_path / "note.yaml")
+    assert {path.name for path in tmp_path.glob("note*")} == {"note.trace", "note.yaml"}
+
+
+@pytest.mark.parametrize(("out", "workflow"), [("note.yaml", "note.interrupted.yaml"), ("note.trace", None)])
+def test_any_other_ctrl_c_keeps_the_file_that_out_names(out, workflow, tmp_path, monkeypatch):
+    monkeypatch.setattr("wellworn.cli.trace_output.was_interrupted", lambda: True)
+    (out := tmp_path / out).write_text("old")
+    (new := trace_path(out)).write_text("new")
+    trace, named = put_in_place(new, out)
+    assert (trace.name, named and named.name) == ("note.interrupted.trace", workflow)
+    assert (out.read_text(), trace.read_text()) == ("old", "new")
 
 
 def test_an_earlier_trace_is_replaced_only_by_a_finished_one(tmp_path):

@@ -87,4 +87,5 @@ def command(recording: Path, out: Path | None, **options: Any) -> None:
     if hidden:
         advice = f"Delete {recording}, or keep it private."
         say(err, ("warning", "yellow"), f": DevTools keeps passwords as plain text. {advice}")
+    say(err, f"Saved {path}.")
     sys.exit(0 if finish_teaching(path, out, Means(hidden, browser) if options["rehearse"] else None) else 1)

@@ -92,6 +92,7 @@ def command(
             with_bar, reviews = is_own_window if bar is None else bar, review and is_own_window
             record(Wish(header, hidden, options["browser"], out, optional, with_bar, rehearse is not False, reviews))
         elif record_agent(path := trace_path(out), header, hidden, options | {"rehearse": rehearse}):
+            say(err, f"Saved {path}.")
             finish_teaching(path, out, None, optional)  # the agent's `finish` has tried it
         else:
             sys.exit(1)

@@ -1,14 +1,14 @@
 """The work behind `wellworn record` for a person, and behind `wellworn review`."""
 
 import asyncio
-import logging
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from playwright.async_api import BrowserContext
 
 from wellworn.cli.run_output import err, say
-from wellworn.cli.shared import on_interrupt, was_interrupted
+from wellworn.cli.shared import forget_interrupt, on_interrupt, was_interrupted
 from wellworn.cli.trace_output import has_terminal, trace_path
 from wellworn.cli.work.review_files import EarlierFiles, NewFiles
 from wellworn.cli.work.review_page import Outcome, review_in_window
@@ -59,8 +59,10 @@ class _Take:
         wish = self.wish
         if outcome := asyncio.run(self._in_the_window()):
             return outcome
-        if wish.reviews and has_terminal() and not was_interrupted() and (review := self._review()):
+        if wish.reviews and has_terminal() and not was_interrupted() and (review := self._review):
             return review_at_terminal(review, self.files, self.means, tries=wish.rehearses)
+        if wish.browser.cdp or not wish.with_bar:  # Ctrl-C is how such a recording is finished
+            forget_interrupt()
         finish_teaching(self.files.trace, wish.out, self.means if wish.rehearses else None, wish.optional)
         return "done"
 
@@ -69,7 +71,7 @@ class _Take:
         wish = self.wish
         async with recording_context(wish.header.url, wish.browser) as context:
             bounds = await self._record(context)
-            if bounds is None or not context.browser or not (review := self._review()):
+            if bounds is None or not context.browser or not (review := self._review):
                 return None
             await context.close()  # the site's pages are gone before the review's is opened
             return await review_in_window(
@@ -85,19 +87,19 @@ class _Take:
             end = "press Finish" if wish.with_bar else "close the tab or press Ctrl-C"
             say(err, ("Recording", "bold red"), f". Do the task, look at its result, then {end}.")
             await session.until_closed(stopped)
+        say(err, f"Saved {self.files.trace}.")
         self.secrets.update(session.recorder.journal.masker.latest)
         if wish.reviews and session.was_finished and context.pages and not was_interrupted():
             return await bounds_of(context.pages[0])
         return None
 
+    @cached_property
     def _review(self) -> Review | None:
         try:
-            review = self.files.open(self.secrets, self.wish.optional)
-        except Exception:  # `finish_teaching` says why it makes no workflow
-            logging.getLogger("wellworn").debug("The recording cannot be reviewed.", exc_info=True)
+            return self.files.open(self.secrets, self.wish.optional)
+        except BadInput as error:  # the next move is told once the workflow has been attempted
+            say(err, ("There is no review", "yellow"), f". {str(error).partition('. ')[0].rstrip('.')}.")
             return None
-        say(err, f"Saved {self.files.trace}.")
-        return review
 
 
 def review_file(path: Path, trace: Path | None, browser: BrowserSettings, *, at_terminal: bool) -> None:

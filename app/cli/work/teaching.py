@@ -28,7 +28,6 @@ def finish_teaching(trace: Path, out: Path | None, means: Means | None, optional
 
     Without `means` there is no try-out.
     """
-    say(err, f"Saved {trace}.")
     name, ask = name_after(out if out and is_workflow(out) else None), _asking_once()
     try:
         if means:
