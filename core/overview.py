@@ -7,12 +7,14 @@ from pydantic import BaseModel, computed_field
 
 from wellworn.core.workflow.template import Value
 
-Kind = Literal["uncertain", "crashed", "partial", "stopped", "login", "failing", "healing"]  # the most urgent first
+# The most urgent is first.
+Kind = Literal["uncertain", "crashed", "partial", "stopped", "unstarted", "login", "failing", "healing"]
 _NOUNS: dict[Kind, str] = {
     "uncertain": "uncertain run",
     "crashed": "crashed run",
     "partial": "partial run",
     "stopped": "stopped batch",
+    "unstarted": "unstarted job",
     "login": "expired login",
     "failing": "failing workflow",
     "healing": "healing workflow",
@@ -33,7 +35,7 @@ class Concern(BaseModel):
     workflow: str
     site: str
     account: str = ""
-    run: str  # for a workflow or a login, the latest run that shows it
+    run: str  # for a workflow or a login, the latest run that shows it; an unstarted job has an id of its own
     started: str
     key: str | None = None
     params: dict[str, Value] = {}

@@ -21,7 +21,7 @@ def tell_overview(overview: Overview) -> None:
 
 
 def _tell(concern: Concern) -> None:
-    colour = "red" if concern.kind in ("login", "failing") else "yellow"
+    colour = "red" if concern.kind in ("unstarted", "login", "failing") else "yellow"
     say(out, "\n", (concern.kind, f"bold {colour}"), (f": {concern.workflow}", "bold"), f" {facts_of(concern)}")
     if values := values_of(concern):
         say(out, f"  {values}")

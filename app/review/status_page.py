@@ -23,8 +23,11 @@ def status_page(overview: Overview) -> str:
 
 
 def facts_of(concern: Concern) -> str:
+    when = _local(datetime.fromisoformat(concern.started))
+    if concern.kind == "unstarted":
+        return f"last tried on {when}"
     account = f" as {concern.account}" if concern.account else ""
-    return f"on {concern.site}{account} · run {concern.run} · {_local(datetime.fromisoformat(concern.started))}"
+    return f"on {concern.site}{account} · run {concern.run} · {when}"
 
 
 def values_of(concern: Concern) -> str:

@@ -9,6 +9,7 @@ from wellworn.library.status.commands import Commands, Flags
 from wellworn.library.status.open_runs import open_runs, unfinished_batches
 from wellworn.library.status.origins import Origins
 from wellworn.library.status.trends import trends
+from wellworn.library.status.unstarted import drop_note, unstarted_jobs
 from wellworn.library.versions.lifecycle import Library
 
 RECENT_DAYS = 7
@@ -17,7 +18,7 @@ RECENT_DAYS = 7
 def overview(runs: Runs, ledger_flags: Flags | None = None) -> Overview:
     """Reads the history, and changes nothing. `ledger_flags` are added to each command that uses the ledger."""
     commands = Commands(Origins(runs, Library(runs.home, runs.db)), ledger_flags or {})
-    concerns = [*open_runs(runs, commands), *trends(runs, commands)]
+    concerns = [*open_runs(runs, commands), *trends(runs, commands), *unstarted_jobs(runs.home)]
     concerns += list(unfinished_batches(runs, commands, concerns))
     concerns.sort(key=lambda concern: (get_args(Kind).index(concern.kind), concern.started))
     return Overview(concerns=concerns, recent_days=RECENT_DAYS, recent_runs=runs.tally(days_ago(RECENT_DAYS)))
@@ -25,6 +26,8 @@ def overview(runs: Runs, ledger_flags: Flags | None = None) -> Overview:
 
 def dismiss_run(runs: Runs, run_id: str) -> None:
     """Takes a run out of the overview, with the failures before it. Its result and its key stay as they are."""
+    if drop_note(runs.home, run_id):
+        return
     run = runs.get(run_id)
     if runs.is_running(run):
         raise BadInput(f"Run {run.id} is still running. Try again when it has ended.")

@@ -15,9 +15,10 @@ from wellworn.cli.run_flags import (
     queue_flag,
     with_the_date,
 )
+from wellworn.cli.scheduled import ScheduledCommand
 
 
-@click.command("batch")
+@click.command("batch", cls=ScheduledCommand)
 @click.argument("workflow", metavar="FILE|NAME")
 @click.argument("rows", type=click.Path(path_type=Path))
 @click.option(

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from wellworn.cli.run_flags import browser_flags, direct_flag, flags, notify_flag
+from wellworn.cli.scheduled import ScheduledCommand
 
 
-@click.command("run")
+@click.command("run", cls=ScheduledCommand)
 @click.argument("workflow", metavar="FILE|NAME")
 @flags()
 @click.option("--cdp", metavar="ENDPOINT", help="Use a running browser and its login. It may send a write twice.")

@@ -24,8 +24,8 @@ from wellworn.cli.run_flags import queue_flag, with_the_date
 def command(as_json: bool, html: Path | None, dismissed: tuple[str, ...], queue: str | None) -> None:
     """Say what needs a person, and the command for each.
 
-    That is: uncertain, crashed and partial runs, stopped batches, expired logins, and workflows that have begun to
-    fail or to heal.
+    That is: uncertain, crashed and partial runs, stopped batches, unwatched jobs with bad input, expired logins, and
+    workflows that have begun to fail or to heal.
 
     Exits 0 if there is nothing, and 1 otherwise.
     """
