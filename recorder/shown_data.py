@@ -71,7 +71,8 @@ class ShownData:
             return list(range(len(parts)))
         places, found = [], Counter[str]()
         for at, part in enumerate(parts):
-            held = self._entered_in(part)
+            if not (held := self._entered_in(part)) and at >= first:
+                continue
             found.update(held)
             is_free = self._parts_left > 0 or (first == FIRST_KEYS and not isinstance(part, dict | list))
             if (at < first and is_free) or any(found[text] <= MOST_ALIKE for text in held):
@@ -82,8 +83,10 @@ class ShownData:
         found, waiting = set(), [data]
         while waiting:
             part = waiting.pop()
-            if isinstance(part, dict | list):
-                waiting += part.values() if isinstance(part, dict) else part
+            if isinstance(part, dict):
+                waiting += part.values()
+            elif isinstance(part, list):
+                waiting += part
             elif (text := str(part).casefold()) in self._entered:
                 found.add(text)
         return found
