@@ -41,6 +41,7 @@ class ResultsFile:
 
     def __post_init__(self) -> None:
         self._rows = {id(item): row for item, row in zip(self.items, self.table.rows, strict=True)}
+        self._earlier_lines: dict[int, str] = {}  # by the id of an item that will not run, and so cannot change
         self._is_json = self.path.suffix.lower() in (".jsonl", ".ndjson")
         self._delimiter = "\t" if self.path.suffix.lower() == ".tsv" else ";" if self.table.delimiter == ";" else ","
         self._header = list(self.table.header)
@@ -73,7 +74,9 @@ class ResultsFile:
 
     def begin(self) -> None:
         """Writes the header and the rows that earlier runs have finished."""
-        self._write(item for item in self.items if item.result and not item.is_due)
+        earlier = (item for item in self.items if item.result and not item.is_due)
+        self._earlier_lines = {id(item): self._line(self._cells(item)) for item in earlier}
+        self._write(self._earlier_lines.values())
 
     def add(self, item: Item) -> None:
         with self.path.open("a", encoding="utf-8", newline="") as file:
@@ -81,11 +84,11 @@ class ResultsFile:
 
     def finish(self) -> None:
         """Writes every row, in the order of the input."""
-        self._write(self.items)
+        self._write(self._earlier_lines.get(id(item)) or self._line(self._cells(item)) for item in self.items)
 
-    def _write(self, items: Iterable[Item]) -> None:
+    def _write(self, lines: Iterable[str]) -> None:
         head = "" if self._is_json else "\ufeff" + self._line([*self._header])  # the BOM tells Excel that it is UTF-8
-        write_text(self.path, head + "".join(self._line(self._cells(item)) for item in items))
+        write_text(self.path, head + "".join(lines))
 
     def _cells(self, item: Item) -> list[object]:
         row, width = self._rows[id(item)], len(self.table.header)
