@@ -29,7 +29,7 @@ class _Quiet(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def _serving(folder: Path) -> Iterator[str]:
+def serving_folder(folder: Path) -> Iterator[str]:
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
@@ -40,7 +40,7 @@ def _workflow(site: str, rest: str) -> workflow_file.WorkflowFile:
     return workflow_file.loads(f"wellworn: 1\nname: bench\ntask: Measure\nsite: {site}\n{rest}")
 
 
-def _table(elements: int) -> str:
+def long_table(elements: int) -> str:
     row = "<tr><td>Item {0}<td><a href='/{0}'>Open {0}</a><td>Shelf {0}<td><button>Pick {0}</button>"
     return f"<table>{''.join(map(row.format, range(elements // 7)))}</table>"
 
@@ -50,7 +50,7 @@ async def slow_form(bench: Bench) -> list[Row]:
         f'- {{fill: textbox "Part {p}", with: Some text}}\n- click: button "Leave {p}"\n' for p in "ABCDEFGH"
     )
     steps = f'- open: /form.html\n- click: button "Start"\n{parts}- {{read: \'text after "Took:"\', as: took}}'
-    with _serving(HERE) as url:
+    with serving_folder(HERE) as url:
         file = _workflow(url, f"outputs: [took]\nsteps:\n{steps}")
 
         async def ours(_: int) -> float:
@@ -74,10 +74,10 @@ async def slow_form(bench: Bench) -> list[Row]:
 
 async def huge_page(bench: Bench) -> list[Row]:
     """The second click is measured: the first also waits for the page to load."""
-    with _serving(bench.folder) as url:
+    with serving_folder(bench.folder) as url:
 
         def ours(size: int) -> Contestant:
-            (bench.folder / f"{size}.html").write_text(HEAD + _table(size))
+            (bench.folder / f"{size}.html").write_text(HEAD + long_table(size))
             file = _workflow(url, f'steps:\n- open: /{size}.html\n- click: button "Pick 1"\n- click: button "Pick 3"')
 
             async def run(_: int) -> float:
@@ -100,7 +100,7 @@ async def huge_page(bench: Bench) -> list[Row]:
     ]
 
 
-def _form(fields: int) -> str:
+def stepwise_form(fields: int) -> str:
     """Each button reveals the next field."""
     return f"""<main></main><script>let n = 0;
     const word = () => [...String(n)].map((digit) => "abcdefghij"[digit]).join("");
@@ -118,9 +118,9 @@ async def _fill_in(page: Page, fields: int, pause_ms: int) -> None:
 
 
 async def recording(bench: Bench) -> list[Row]:
-    (bench.folder / "busy.html").write_text(HEAD + _form(10) + _table(5000))
+    (bench.folder / "busy.html").write_text(HEAD + stepwise_form(10) + long_table(5000))
     trace = bench.folder / "busy.trace"
-    with _serving(bench.folder) as url:
+    with serving_folder(bench.folder) as url:
         context = await bench.browser.new_context()
         await context.add_init_script(path=HERE / "input_delay.js")
         async with context, Recording(context, trace, header_for(f"{url}/busy.html", "", None, []), {}) as session:
@@ -145,9 +145,9 @@ async def large_replies(bench: Bench) -> list[Row]:
       await (await fetch(`/${n - 2}.json`)).json();
       waits.push(performance.now() - timeStamp);
     })</script>"""
-    (bench.folder / "large.html").write_text(HEAD + _form(10) + fetching)
+    (bench.folder / "large.html").write_text(HEAD + stepwise_form(10) + fetching)
     trace = bench.folder / "large.trace"
-    with _serving(bench.folder) as url:
+    with serving_folder(bench.folder) as url:
         async with await bench.browser.new_page() as page:
             await page.goto(f"{url}/large.html")
             await _fill_in(page, 10, pause_ms=800)
@@ -166,7 +166,7 @@ async def large_replies(bench: Bench) -> list[Row]:
 
 async def compiling(bench: Bench) -> list[Row]:
     async def contestant(url: str, steps: int) -> Contestant:
-        (bench.folder / "long.html").write_text(HEAD + _form(steps // 2) + _table(500))
+        (bench.folder / "long.html").write_text(HEAD + stepwise_form(steps // 2) + long_table(500))
         values = {f"value_{number}": f"word{number}" for number in range(5)}
         trace = await bench.record(f"{url}/long.html?{steps:x}", lambda page: _fill_in(page, steps // 2, 0), values)
 
@@ -177,6 +177,6 @@ async def compiling(bench: Bench) -> list[Row]:
 
         return run
 
-    with _serving(bench.folder) as url:
+    with serving_folder(bench.folder) as url:
         short, long = await bench.in_turn(await contestant(url, 50), await contestant(url, 500))
     return [Row("Compiling 50 steps", short, [], 1000), Row("Compiling 500, against 50", long, short, 12)]
