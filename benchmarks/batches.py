@@ -12,11 +12,12 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import openpyxl
@@ -30,12 +31,17 @@ LONGEST_WAIT_S = 3600
 EMPTY_BYTES = 45_000_000
 
 
+def start_installed(arguments: list[str], **options: Any) -> subprocess.Popen:
+    return subprocess.Popen([COMMAND, *arguments], **options)
+
+
 @dataclass
 class Trial:
     site: DemoSite
     folder: Path
     rows: list[tuple[str, str, str]]
     chance: random.Random
+    start_command: Callable[..., subprocess.Popen]
     started: list[subprocess.Popen] = field(default_factory=list)
 
     def start(self, *arguments: object, home: str = "home", has_secret: bool = True) -> subprocess.Popen:
@@ -46,10 +52,10 @@ class Trial:
         }
         env |= {"WELLWORN_HOME": str(self.folder / home), "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring"}
         env |= {"WELLWORN_SECRET_PASSWORD": self.site.password} if has_secret else {}
-        command = [COMMAND, *map(str, arguments)]
+        command = [*map(str, arguments)]
         with (self.folder / "log").open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            self.started.append(subprocess.Popen(command, cwd=self.folder, env=env, process_group=0, **streams))
+            self.started.append(self.start_command(command, cwd=self.folder, env=env, process_group=0, **streams))
         return self.started[-1]
 
     def batch(self, *flags: object, has_secret: bool = True) -> subprocess.Popen:
@@ -95,10 +101,12 @@ class Trial:
 
 
 @contextmanager
-def new_trial(rows: int, seed: int = 0) -> Iterator[Trial]:
+def new_trial(
+    rows: int, seed: int = 0, start_command: Callable[..., subprocess.Popen] = start_installed
+) -> Iterator[Trial]:
     values = [(f"p{number}@example.com", f"Order {number:05}", f"Größe {number}, grün") for number in range(rows)]
     with DemoSite() as site, TemporaryDirectory() as folder:
-        trial = Trial(site, Path(folder), values, random.Random(seed))
+        trial = Trial(site, Path(folder), values, random.Random(seed), start_command)
         try:
             yield trial
         finally:

@@ -5,7 +5,6 @@ import itertools
 import os
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 from contextlib import AsyncExitStack
@@ -36,7 +35,8 @@ from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.session import Settings
 
 pytest_plugins = [
-    f"tests.support.{name}" for name in ("browser_marker", "quick_starts", "short_periods", "stored_traces")
+    f"tests.support.{name}"
+    for name in ("browser_marker", "quick_starts", "short_periods", "stored_traces", "warm_driver")
 ]
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
@@ -269,8 +269,7 @@ def replay(wait_for, engine, tmp_path):
 
 @pytest.fixture
 def cli(tmp_path, home):
-    """Runs the command in the test's folder. `cli.start` starts the installed program, and does not wait."""
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    """Runs the command in the test's folder. `cli.start` does not wait for it."""
     started = []
 
     def cli(*arguments):
@@ -280,7 +279,7 @@ def cli(tmp_path, home):
         return done
 
     def start(*arguments):
-        started.append(subprocess.Popen([COMMAND, *map(str, arguments)], cwd=tmp_path, text=True, **pipes))
+        started.append(forked.Process(arguments, tmp_path))
         return started[-1]
 
     cli.start = start

@@ -14,6 +14,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 
 from tests.conftest import COMMAND
+from tests.support import forked
 from tests.support.agents import MAIL, VALUES, mails
 from tests.support.folders import ROOT
 from tests.support.shelf import publish, workflow
@@ -69,14 +70,30 @@ class Caller:
 
 
 @pytest.fixture
-def connect(tmp_path):
+def connect(tmp_path, tmp_path_factory):
+    """The client wants to start the server itself. So it starts two `cat`s, which lead to a forked server."""
+
+    def start(flags, pipes):
+        with (
+            (pipes / "in").open("rb") as stdin,
+            (pipes / "out").open("wb") as stdout,
+            (tmp_path / "errors").open("ab") as stderr,
+        ):
+            return forked.Process(["mcp", *flags], tmp_path, stdin=stdin, stdout=stdout, stderr=stderr)
+
     @asynccontextmanager
     async def connect(*flags, **options):
-        command = f'{COMMAND} mcp "$@" 2>>errors'
-        arguments = ["-c", f"exec {command}", "sh", *map(str, flags)]
-        server = StdioServerParameters(command="sh", args=arguments, env=dict(os.environ), cwd=tmp_path)
-        async with Client(server, **options) as client:
-            yield Caller(client)
+        pipes = tmp_path_factory.mktemp("pipes")
+        os.mkfifo(pipes / "in")
+        os.mkfifo(pipes / "out")
+        starting = asyncio.create_task(asyncio.to_thread(start, flags, pipes))
+        cats = StdioServerParameters(command="sh", args=["-c", "cat <out & cat >in; wait"], cwd=pipes)
+        try:
+            async with Client(cats, **options) as client:
+                yield Caller(client)
+            await asyncio.to_thread((await starting).wait, 200)
+        finally:
+            (await starting).kill()
         assert (tmp_path / "errors").read_text() == ""
 
     return connect

@@ -1,13 +1,14 @@
 """lint, show, diff and schema, against expected-output files; and files as people save them."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from tests.conftest import EXAMPLES
+from tests.conftest import COMMAND, EXAMPLES
 from tests.support.outputs import EXPECTED, assert_expected, command
 from tests.support.shelf import workflow
 from wellworn.core.errors import BadInput
@@ -129,11 +130,10 @@ def test_show_prints_a_files_text_as_text():
     assert "[red]pays" in told and "\x1b" not in told
 
 
-def test_output_is_utf_8_whatever_the_locale(cli, monkeypatch):
+def test_output_is_utf_8_whatever_the_locale(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert (
-        "会🌱" in cli.start("show", saved("order.yaml", ("Ann Lee", "会🌱"))).communicate()[0]
-    )  # a fork has its streams
+    shown = subprocess.check_output([COMMAND, "show", saved("order.yaml", ("Ann Lee", "会🌱"))])
+    assert "会🌱" in shown.decode()
 
 
 def test_diff_says_first_what_got_weaker():

@@ -2,12 +2,20 @@
 
 import gc
 import os
+import sys
+from contextlib import suppress
 
 import pytest
 
 
 def pytest_configure():
     gc.set_threshold(50_000, 20, 20)
+    os.environ["OPENBLAS_NUM_THREADS"] = (
+        "1"  # sqlite-utils imports numpy where it is installed, whose idle threads spin
+    )
+    if sys.platform == "linux":  # a message to a thread then does not interrupt its sender. Children inherit this.
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def pytest_collection_finish():

@@ -13,6 +13,7 @@ import openpyxl
 import pytest
 
 from benchmarks import batches
+from tests.support import forked
 from wellworn.batch.item import Item
 from wellworn.batch.plan import plan
 from wellworn.batch.schedule import LONGEST_STREAK, Schedule
@@ -198,7 +199,7 @@ def test_a_rate_spaces_the_rows_and_a_site_that_is_down_stops_them(example, wait
 
 @pytest.mark.browser
 def test_a_random_kill_with_two_workers():
-    with batches.new_trial(10, seed=3) as trial:
+    with batches.new_trial(10, seed=3, start_command=forked.Process) as trial:
         assert batches.with_kills(trial, kills=1)[1] == [], trial.log()
         (trial.folder / "home").rename(trial.folder / "lost")
         assert (trial.batch().wait(200), "this ledger does not know" in trial.log()) == (2, True)

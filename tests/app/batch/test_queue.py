@@ -12,6 +12,7 @@ from benchmarks import batches
 from tests.engine.running import test_keys
 from tests.engine.running.test_keys import MAIL, in_doubt, mail, settle  # noqa: F401 - fixtures
 from tests.project import test_examples
+from tests.support import forked
 from tests.support.postgres import Postgres, programs
 from wellworn.batch.queue.ledger import SharedRuns
 from wellworn.core.result import Entry
@@ -117,7 +118,7 @@ def test_a_refused_write_is_not_entered_again_without_the_locks(url, home, wait_
 
 @pytest.mark.browser
 def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, url):
-    with batches.new_trial(12, seed=2) as trial:
+    with batches.new_trial(12, seed=2, start_command=forked.Process) as trial:
         assert batches.on_the_queue(trial, postgres, url, workers=2)[1] == [], trial.log()
     dump = postgres.dump(url)
     assert ("Order 00011" in dump, trial.site.password in dump) == (True, False)
@@ -125,7 +126,7 @@ def test_workers_outlive_a_kill_and_a_restart_and_keep_their_secret(postgres, ur
 
 @pytest.mark.browser
 def test_a_worker_goes_direct_for_a_batch_that_asks_for_it(url):
-    with batches.new_trial(6) as trial:
+    with batches.new_trial(6, start_command=forked.Process) as trial:
         trial.start("worker", "--queue", url)
         assert trial.verdict(trial.batch("--queue", url, "--direct").wait(200), 0)[1] == []
         assert "Rows that went direct: 3." in trial.log()
@@ -134,7 +135,7 @@ def test_a_worker_goes_direct_for_a_batch_that_asks_for_it(url):
 @pytest.mark.browser
 def test_a_job_whose_end_the_server_missed_does_not_stay_with_its_worker(url, home):
     SharedRuns(url, open_home()).close()  # which makes the tables
-    with psycopg.connect(url, autocommit=True) as server, batches.new_trial(1) as trial:
+    with psycopg.connect(url, autocommit=True) as server, batches.new_trial(1, start_command=forked.Process) as trial:
         server.execute("""
             CREATE SEQUENCE wellworn.ends;
             CREATE FUNCTION miss_the_first() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
@@ -155,7 +156,7 @@ def test_a_job_whose_end_the_server_missed_does_not_stay_with_its_worker(url, ho
 
 @pytest.mark.browser
 def test_what_a_worker_lacks_stops_the_batch_and_no_secret_is_queued(url):
-    with batches.new_trial(3) as trial:
+    with batches.new_trial(3, start_command=forked.Process) as trial:
         trial.start("worker", "--queue", url, "--site", trial.site.url, has_secret=False)
         assert trial.batch("--queue", url).wait(200) == 2
         assert "The secret password is not set" in trial.log()

@@ -1,11 +1,13 @@
 """The agent takes over a replay, with the stand-in for its model."""
 
 import json
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from tests.conftest import COMMAND
 from tests.support.agents import VALUES, click, fill, mails, scripted
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.workflow import workflow_file
@@ -268,13 +270,14 @@ def test_yes_covers_no_write_that_the_workflow_does_not_know(cli, notes, pages, 
 
 
 @pytest.mark.browser
-def test_a_replay_that_holds_does_not_import_the_sdk(cli, notes, pages, model, monkeypatch):
+def test_a_replay_that_holds_does_not_import_the_sdk(notes, pages, model, monkeypatch, own_driver):
     pages["/"] = form("""<button onclick="store({title: $('#title').value})">Save</button>""")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    process = cli.start("run", notes(), "--param", "title=Buy milk")
-    _, imports = process.communicate(timeout=120)
-    assert (process.returncode, len(pages.records), model.requests) == (0, 1, [])
-    assert "playwright" in imports and "anthropic" not in imports
+    done = subprocess.run(
+        [COMMAND, "run", notes(), "--param", "title=Buy milk"], capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, len(pages.records), model.requests) == (0, 1, [])
+    assert "playwright" in done.stderr and "anthropic" not in done.stderr
 
 
 @pytest.mark.browser

@@ -47,7 +47,7 @@ def mail(example):
 
 
 @pytest.fixture
-def start(mail):
+def start(mail, own_driver):
     """Starts a run in a process group of its own, as a shell does."""
     started = []
 

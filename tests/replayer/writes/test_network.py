@@ -205,7 +205,7 @@ with PageSite("10.9.8.7") as pages:
 
 
 @pytest.mark.browser
-def test_the_page_that_a_write_returns_loads_its_scripts_on_a_private_address(tmp_path):
+def test_the_page_that_a_write_returns_loads_its_scripts_on_a_private_address(own_driver, tmp_path):
     if subprocess.run("unshare --net ip link", shell=True, capture_output=True).returncode:
         pytest.skip("cannot make a network namespace")
     text = saving("SITE", '{load: /list, one_more: listitem with "Bo"}', "POST /save")
