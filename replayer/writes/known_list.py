@@ -23,6 +23,7 @@ TRUSTED_FOR_S = 60  # no total shows that a record on a further page was edited
 _NUMBER_OR_WORD = re.compile(r"(\d{1,3}(?:[,.']\d{3})+(?!\d)|\d+)|[^\W\d]+")
 
 Record = tuple[str, ...]  # each text that a target could find it by
+Counts = tuple[int, int, list[str]]
 Label = tuple[str, str]  # the words before and after a number
 
 
@@ -84,6 +85,15 @@ class KnownList:
         return (may_reuse or _may_match(set(new), patterns)) and not _may_match(self.further, patterns)
 
 
+@dataclass(frozen=True)
+class _ShortBaseline:
+    """A baseline that was read on the first page alone. It missed any record that was edited on a further page."""
+
+    patterns: list[str]
+    total: int
+    counts: Counts
+
+
 @dataclass
 class LongLists:
     """Knows the last list that had several pages. It is kept between the runs of a batch."""
@@ -92,10 +102,9 @@ class LongLists:
     _has_counted: bool = False
     _identity: object = None
     _known: KnownList = field(default_factory=KnownList)
+    _short_baseline: _ShortBaseline | None = None
 
-    async def count(
-        self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool
-    ) -> tuple[int, int, list[str]]:
+    async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
         """As `count_records`, for a tab that has just opened the list's first page."""
         target = counted.target
         is_addition = counted.count in ("one_more", "more")
@@ -120,26 +129,34 @@ class LongLists:
             if is_worth_noting:
                 pages.append(await page_shown())
 
-        if is_known and self._known.is_trusted:
-            keys = target.query(finder.values, in_parts=True)["holding"]
-            patterns = [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
-            if self._known.is_enough(await page_shown(), patterns, may_reuse=may_reuse):
-                self.has_skipped_pages = True
-                return await count_records(finder, replace(counted, next_page=None), click)
+        keys = target.query(finder.values, in_parts=True)["holding"]
+        patterns = [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
+        is_trusted = is_known and self._known.is_trusted
+        if is_trusted and self._known.is_enough(await page_shown(), patterns, may_reuse=may_reuse):
+            counts = await count_records(finder, replace(counted, next_page=None), click)
+            self.has_skipped_pages = True
+            self._short_baseline = _ShortBaseline(patterns, self._known.total, counts) if may_reuse else None
+            return counts
         counts = await count_records(finder, counted, click, note_page)
         if page_count > 1 and not is_known:
             self._identity, self._known = identity, KnownList()
         if is_worth_noting and identity == self._identity:
             self._known.learn(pages)
+        return self._unless_only_edited(counts, patterns) if is_known else counts
+
+    def _unless_only_edited(self, counts: Counts, patterns: list[str]) -> Counts:
+        """A match that a short baseline did not see is a new record only if the list has grown since."""
+        short = self._short_baseline
+        if short and short.patterns == patterns and self._known.total <= short.total:
+            return short.counts
+        self._short_baseline = None
         return counts
 
 
 class ListsOnTape(LongLists):
     """For a run on the pages that a browser got, where the browser has read only a first page at times."""
 
-    async def count(
-        self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool
-    ) -> tuple[int, int, list[str]]:
+    async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
         on_first_page = await count_records(finder, replace(counted, next_page=None), click)
         try:
             return await count_records(finder, counted, click)

@@ -115,6 +115,12 @@ def test_a_record_that_a_colleague_adds_to_a_further_page_is_no_proof(stock):
     assert stock.add("Pin") == ("sent", 1)
 
 
+def test_an_old_record_that_a_colleague_edits_on_a_further_page_is_no_proof(stock):
+    stock.items[-1] = "Pin"
+    stock.store = lambda item: None
+    assert stock.add("Pin") == ("sent", 0)
+
+
 def test_a_second_copy_on_a_further_page_is_noticed(stock):
     stock.store = lambda item: stock.items.insert(0, item) or stock.items.append(item)
     assert stock.add("Pin") == ("sent", 0)
