@@ -106,7 +106,8 @@ class _Contest:
             return (time.monotonic() - began) / (len(names) - 1)
 
     async def batch(self, names: list[str], *flags: str) -> Path:
-        self.site.write_rows(rows := self.folder / f"{time.monotonic_ns()}.csv", names)
+        """Batches with the same flags share a home folder."""
+        self.site.write_rows(rows := self.folder / f"{type(self.site).__name__}{''.join(flags)}.csv", names)
         if await asyncio.to_thread(start_batch(self.workflow, rows, "--site", self.site.origin, *flags).wait):
             raise SystemExit(rows.with_suffix(".log").read_text())
         return rows
@@ -130,12 +131,16 @@ async def measure(bench: Bench, kind: type[LightForm]) -> list[Row]:
         browser = await contest.rate("Browser", few, contest.browser_batch)
         bare = await contest.rate("Bare", max(many // 4, 1), lambda names: asyncio.to_thread(site.send_bare, names))
         direct = await contest.rate("Direct", many, contest.direct_batch)
-    going_direct = f"`--direct` ({many:,} rows, {contest.in_browser} of them in the browser)"
+        first = f"`--direct` ({many:,} rows, {contest.in_browser} of them in the browser)"
+        earned = await contest.rate("Earned", many, contest.direct_batch)
+        second = f"a second such batch ({contest.in_browser} in the browser)"
     compared = [
         ("browser", "an unchecked loop", browser, unchecked, 1),
         ("browser", "a loop that checks", browser, checking, 1.5),
-        (going_direct, "an unchecked loop", direct, unchecked, kind.direct_goals[0]),
+        (first, "an unchecked loop", direct, unchecked, kind.direct_goals[0]),
         ("`--direct`", "the bare requests", direct, bare, kind.direct_goals[1]),
+        (second, "an unchecked loop", earned, unchecked, kind.direct_goals[0]),
+        ("the second batch", "the bare requests", earned, bare, kind.direct_goals[1]),
     ]
     return [
         Row(f"{site.title}, {way}: against {other}", ours, theirs, limit, "rows a minute", is_more_better=True)
