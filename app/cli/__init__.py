@@ -1,5 +1,6 @@
 """The wellworn command. Each subcommand has its own module, and imports the engine only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -8,8 +9,6 @@ from keyword import iskeyword
 from typing import Any
 
 import click
-
-from wellworn.cli.lean_start import collect_no_garbage, without_needless_imports
 
 # Grouped by purpose, as --help lists them.
 COMMANDS = {
@@ -70,8 +69,7 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # On Windows click would expand $, % and * in a value, and another value would be written and proved.
         options["windows_expand_args"] = False
-        with without_needless_imports():
-            return super().main(*arguments, **options)
+        return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in COMMANDS.values() for name in names]
@@ -108,7 +106,8 @@ class _Commands(click.Group):
 def main(context: click.Context) -> None:
     """Record a browser task once; replay it with checks and no model."""
     if context.invoked_subcommand in _BRIEF:
-        collect_no_garbage(context)
+        gc.disable()  # it would scan what the imports make again and again, and free nothing
+        context.call_on_close(gc.enable)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a character that the locale lacks must not hide the run's result
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("NODE_NO_WARNINGS", "1")  # Playwright's driver shares our stderr
