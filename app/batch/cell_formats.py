@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from wellworn.batch.table import Cell
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.model import Parameter, Workflow
 from wellworn.core.workflow.value_formats import date_readings, reading_of
+from wellworn.engine.preparing.spellings import either_day
 
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? AM)$")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
@@ -48,15 +50,8 @@ class Column:
         return cls(workflow.parameters[name], locale, *reading_of(workflow, name))
 
     def value(self, cell: Cell) -> object:
+        _refuse_damaged(cell)
         text = cell.text
-        if cell.fault:
-            raise BadInput(cell.fault)
-        if text.startswith("#") and _SPREADSHEET_ERROR.fullmatch(text):
-            raise BadInput(f"It holds the spreadsheet's error {text}. Fix its formula.")
-        if not text.isprintable() and (control := _CONTROL.search(text)):
-            raise BadInput(f"It holds the control character {control[0]!r}, which cannot be typed. Remove it.")
-        if "E+" in text and _SHORTENED.fullmatch(text) and not cell.is_exact:
-            raise BadInput(f"A spreadsheet has shortened it to {text}. Store the column as text, with all its digits.")
         if self.parameter.type == "list":
             return _items(text)
         if self.parameter.type == "file":
@@ -90,19 +85,7 @@ class Column:
         return self._dates[text]
 
     def _read_date(self, text: str) -> str:
-        given, stated = _MIDNIGHT.sub("", text), self.locale.date_format
-        days = {*(date_readings(given, (stated,)) if stated else {}).values()} or {*date_readings(given).values()}
-        if len(days) > 1:
-            one, other = (f"{day.day} {day:%B}" for day in sorted(days))
-            raise BadInput(
-                f"The date {text} is ambiguous: {one} or {other}. "
-                f"Write it like 2025-03-31, or add --date-format {' or '.join(date_readings(given))}."
-            )
-        if days and stated and not (date_readings(given, (stated,)) or re.match(r"\d{4}", given)):
-            raise BadInput(f"The date {text} does not fit --date-format {stated}.")
-        if not days:
-            raise BadInput(f"{text!r} is not a date with a whole year. Write it like 2025-03-31, or add --date-format.")
-        day = days.pop()
+        day, stated = _day_in(text, self.locale.date_format), self.locale.date_format
         spellings = [stated] if stated in self.date_spellings else self.date_spellings
         spelled = {day.strftime(spelling or "") for spelling in spellings}
         if len(spelled) > 1 and text not in spelled:
@@ -122,15 +105,50 @@ class Column:
         marks = self.locale.decimal or ".,"
         if cell.is_exact and "," not in text:
             marks = "."
-        found = [number for mark in marks if (number := _NUMBERS[mark].fullmatch(text))]
-        readings = {".".join(filter(None, [re.sub(r"[^\d+-]", "", number[1]) or "0", number[2]])) for number in found}
-        if len(readings) > 1:
-            either = " or ".join(sorted(readings))
-            raise BadInput(f"The number {text} is ambiguous: {either}. Name the decimal mark with --decimal.")
-        if not readings:
-            example = f"1234{marks[0]}50"
-            raise BadInput(f"{text!r} is not a number like {example}, which the workflow or its example asks for.")
-        return readings.pop()
+        return _only_reading(text, marks)
+
+
+def _refuse_damaged(cell: Cell) -> None:
+    text = cell.text
+    if cell.fault:
+        raise BadInput(cell.fault)
+    if text.startswith("#") and _SPREADSHEET_ERROR.fullmatch(text):
+        raise BadInput(f"It holds the spreadsheet's error {text}. Fix its formula.")
+    if not text.isprintable() and (control := _CONTROL.search(text)):
+        raise BadInput(f"It holds the control character {control[0]!r}, which cannot be typed. Remove it.")
+    if "E+" in text and _SHORTENED.fullmatch(text) and not cell.is_exact:
+        raise BadInput(f"A spreadsheet has shortened it to {text}. Store the column as text, with all its digits.")
+
+
+def _day_in(text: str, stated: str | None) -> datetime:
+    """`stated` is the format that the user gave. A date that begins with its year need not fit it."""
+    given = _MIDNIGHT.sub("", text)
+    if stated and (as_stated := date_readings(given, (stated,))):
+        return as_stated[stated]
+    days = {*date_readings(given).values()}
+    if len(days) > 1:
+        raise BadInput(
+            f"The date {text} is ambiguous: {either_day(days)}. "
+            f"Write it like 2025-03-31, or add --date-format {' or '.join(date_readings(given))}."
+        )
+    if not days:
+        raise BadInput(f"{text!r} is not a date with a whole year. Write it like 2025-03-31, or add --date-format.")
+    if stated and not re.match(r"\d{4}", given):
+        raise BadInput(f"The date {text} does not fit --date-format {stated}.")
+    return days.pop()
+
+
+def _only_reading(text: str, marks: str) -> str:
+    """The number, which may have any of these decimal marks."""
+    found = [number for mark in marks if (number := _NUMBERS[mark].fullmatch(text))]
+    readings = {".".join(filter(None, [re.sub(r"[^\d+-]", "", number[1]) or "0", number[2]])) for number in found}
+    if len(readings) > 1:
+        either = " or ".join(sorted(readings))
+        raise BadInput(f"The number {text} is ambiguous: {either}. Name the decimal mark with --decimal.")
+    if not readings:
+        example = f"1234{marks[0]}50"
+        raise BadInput(f"{text!r} is not a number like {example}, which the workflow or its example asks for.")
+    return readings.pop()
 
 
 def _items(text: str) -> object:

@@ -65,12 +65,8 @@ def hold_corrected(items: list[Item], gone: list[Run], runs: Runs, constants: Co
     """Stops the rows that may be corrections of these runs' rows. Returns the runs that no row resembles."""
     left = []
     for run in gone:
-        held = []
-        if half_done := _HalfDone.of(run, runs, items[0].job.workflow):
-            near = [item for item in items if half_done.is_one_edit_from(item, constants)]
-            # Values that several rows share do not tell which row was meant.
-            held = [item for item in items if half_done.is_repeated_by(item)] + (near if len(near) == 1 else [])
-            held = [item for item in held if item.result is None]
+        half_done = _HalfDone.of(run, runs, items[0].job.workflow)
+        held = half_done.possible_corrections(items, constants) if half_done else []
         for item in held:
             item.refuse(_why_held(run, item, runs))
         if not held:
@@ -102,10 +98,15 @@ class _HalfDone:
         made = {entry.write for entry in runs.entries(run.id) if entry.state != "refused" and not entry.loop_item}
         if not made or not (edition := Edition.of(run, runs, workflow)).is_same_task:
             return None
-        names, plan = edition.likely_names, WritePlan(edition.old)
-        decided_by = (_deciding(write.step, edition.old) if (write := plan.named(one)) else set() for one in made)
-        writes = [{names[name] for name in deciding if name in names} for deciding in decided_by]
+        names = edition.likely_names
+        writes = [_deciding_now(one, edition) for one in made]
         return cls({new: run.params[old] for old, new in names.items()}, writes)
+
+    def possible_corrections(self, items: list[Item], constants: Collection[str]) -> list[Item]:
+        near = [item for item in items if self.is_one_edit_from(item, constants)]
+        # Values that several rows share do not tell which row was meant.
+        found = [item for item in items if self.is_repeated_by(item)] + (near if len(near) == 1 else [])
+        return [item for item in found if item.result is None]
 
     def is_repeated_by(self, item: Item) -> bool:
         return any(self._same_writes(item))
@@ -123,6 +124,12 @@ class _HalfDone:
         given = (name for name in self._values if name not in constants and own[name] != parameters[name].default)
         edits = sum(own[name] != value for name, value in self._values.items())
         return edits == 1 and any(_overlap(self._values[name], own[name]) for name in given)
+
+
+def _deciding_now(write_id: str | int | None, edition: Edition) -> set[str]:
+    """The parameters that decided an earlier write, under the names that they have now."""
+    write, names = WritePlan(edition.old).named(write_id), edition.likely_names
+    return {names[name] for name in _deciding(write.step, edition.old) if name in names} if write else set()
 
 
 def _deciding(write: Step, workflow: Workflow) -> set[str]:

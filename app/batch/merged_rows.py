@@ -18,10 +18,13 @@ def with_merged_rows_joined(table: Table, columns: Mapping[int, Column]) -> Tabl
         if not (rows and row.merged and len(own) < len(columns)):
             rows.append(row)
         elif filled := _filled(row, own):
-            # A list may continue in the next line. So may a record whose first line has empty cells.
-            is_record = filled == _filled(rows[-1], own) and all(own[at].parameter.type != "list" for at in filled)
-            rows.append(row if is_record else row._replace(fault=_doubt(rows[-1])))
+            rows.append(row if _is_a_record(filled, rows[-1], own) else row._replace(fault=_doubt(rows[-1])))
     return replace(table, rows=rows)
+
+
+def _is_a_record(filled: set[int], above: Row, own: Mapping[int, Column]) -> bool:
+    """A list may continue in the next line. So may a record whose first line has empty cells."""
+    return filled == _filled(above, own) and all(own[at].parameter.type != "list" for at in filled)
 
 
 def _filled(row: Row, columns: Mapping[int, Column]) -> set[int]:

@@ -59,7 +59,10 @@ def number_cell(value: float, code: str, epoch: datetime) -> Cell:
         return Cell(str(number), fault="A spreadsheet keeps only 15 digits of a number. Store it as text.")
     if code == "General":
         return Cell(f"{number:f}", is_exact=True)
-    section = _section_for(number, _sections(code))
+    return _formatted(number, _section_for(number, _sections(code)))
+
+
+def _formatted(number: Decimal, section: _Section) -> Cell:
     if not section.digits:
         return Cell(section.prefix.strip() or f"{number:f}", is_exact=True, number=f"{number:f}")
     if section.is_percent:

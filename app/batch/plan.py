@@ -109,13 +109,16 @@ def _take_up_by_id(places: list[Place], earlier: list[Run], runs: Runs, workflow
     theirs = _that_may_have_written([run for run in earlier if values_in(run.key) in by_id], runs)
     for edition, its_runs in _by_edition(theirs, runs, workflow):
         for run in its_runs:
-            item = by_id[values_in(run.key)]
-            if run.request in (item.job.request, edition.request(item.job)):
-                _take_up(item, run)
-            else:
-                take_up_edited(item, run, runs)
+            _take_up_own(by_id[values_in(run.key)], run, edition, runs)
     taken = {run.id for run in theirs}
     return [run for run in earlier if run.id not in taken]
+
+
+def _take_up_own(item: Item, run: Run, edition: Edition, runs: Runs) -> None:
+    if run.request in (item.job.request, edition.request(item.job)):
+        _take_up(item, run)
+    else:
+        take_up_edited(item, run, runs)
 
 
 def _take_up_earlier(places: list[Place], earlier: list[Run], runs: Runs, workflow: Workflow) -> list[Run]:
@@ -142,15 +145,22 @@ def _match(places: list[Place], earlier: list[Run], request_of: Callable[[Job], 
     by_request: defaultdict[str | None, dict[str, Run]] = defaultdict(dict)
     for run in earlier:
         by_request[run.request][run.id] = run
-    by_number = {(run.request, (run.key or "").rpartition("-")[2]): run.id for run in earlier}
     waiting = [(place, request_of(place.item.job)) for place in places if place.item.result is None]
-    for place, request in waiting:  # of identical rows, each gets its own run first
-        if run_id := by_number.get((request or "", str(place.number))):
-            _take_up(place.item, by_request[request].pop(run_id, None))
+    _take_up_same_numbers(waiting, earlier, by_request)
     for place, request in waiting:
         if place.item.result is None and by_request.get(request):
             _take_up(place.item, by_request[request].popitem()[1])
     return [run for alike in by_request.values() for run in alike.values()]
+
+
+def _take_up_same_numbers(
+    waiting: list[tuple[Place, str | None]], earlier: list[Run], by_request: dict[str | None, dict[str, Run]]
+) -> None:
+    """Of identical rows, each gets its own run first. That run leaves `by_request`."""
+    by_number = {(run.request, (run.key or "").rpartition("-")[2]): run.id for run in earlier}
+    for place, request in waiting:
+        if run_id := by_number.get((request or "", str(place.number))):
+            _take_up(place.item, by_request[request].pop(run_id, None))
 
 
 def _take_up(item: Item, run: Run | None) -> None:
@@ -184,7 +194,10 @@ def _look_in_other_batches(places: list[Place], name: str, runs: Runs, workflow:
     spent = runs.spent(workflow.name, workflow.site, but=f"{name}#") if due else []
     others = [run for run in spent if batch_of(run.key)]
     for edition, its_runs in _by_edition(others, runs, workflow):
-        by_request: dict[str | None, Run] = {run.request: run for run in reversed(its_runs)}
-        repeats = [(item, run) for item in due if (run := by_request.get(edition.request(item.job)))]
-        if repeats := repeats or list(corrected_from(due, its_runs, runs)):
+        if repeats := _repeats(due, its_runs, edition) or list(corrected_from(due, its_runs, runs)):
             refuse_another_batch(repeats, batch_of(repeats[0][1].key) or "")
+
+
+def _repeats(items: list[Item], earlier: list[Run], edition: Edition) -> list[tuple[Item, Run]]:
+    by_request: dict[str | None, Run] = {run.request: run for run in reversed(earlier)}
+    return [(item, run) for item in items if (run := by_request.get(edition.request(item.job)))]

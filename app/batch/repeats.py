@@ -36,10 +36,13 @@ def skip_respelled(items: list[Item], gone: list[Run]) -> list[Run]:
         if item.result is None and (alike := by_values.get(_by_name(item.job.params))):
             run = alike.pop()
             found.add(run.id)
-            was = ", ".join(f"{key} {old!r}" for key, old in run.params.items() if old != item.job.params.get(key))
-            reason = f"Run {run.id} of this batch sent it already, with {was or 'another account'}."
-            item.refuse(f"{reason} {_NOT_SENT_AGAIN}")
+            _refuse_as_sent_by(item, run)
     return [run for run in gone if run.id not in found]
+
+
+def _refuse_as_sent_by(item: Item, run: Run) -> None:
+    was = ", ".join(f"{key} {old!r}" for key, old in run.params.items() if old != item.job.params.get(key))
+    item.refuse(f"Run {run.id} of this batch sent it already, with {was or 'another account'}. {_NOT_SENT_AGAIN}")
 
 
 def skip_if_a_secret_changed(item: Item, run: Run, runs: Runs) -> None:
@@ -50,7 +53,7 @@ def skip_if_a_secret_changed(item: Item, run: Run, runs: Runs) -> None:
 
 def refuse_alike(items: list[Item], gone: list[Run], edition: Edition, constants: Collection[str]) -> None:
     """Refuses rows that may repeat an earlier run. A value that an edit or --param can have changed is not compared."""
-    names = {old: new for old, new in edition.names.items() if new not in constants and _reads_alike(edition, old, new)}
+    names = _comparable_names(edition, constants)
     is_edited = edition.old != edition.new
 
     def telling(values: Iterable[Value]) -> tuple[str, ...]:
@@ -96,6 +99,10 @@ def refuse_another_batch(repeats: list[tuple[Item, Run]], other: str) -> NoRetur
 def _of_this_workflow(items: list[Item], runs: list[Run]) -> list[Run]:
     workflow = items[0].job.workflow
     return [run for run in runs if (run.workflow, run.site) == (workflow.name, workflow.site)]
+
+
+def _comparable_names(edition: Edition, constants: Collection[str]) -> dict[str, str]:
+    return {old: new for old, new in edition.names.items() if new not in constants and _reads_alike(edition, old, new)}
 
 
 def _reads_alike(edition: Edition, old_name: str, new_name: str) -> bool:

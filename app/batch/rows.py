@@ -93,11 +93,7 @@ class RowChecker:
             if len(bad) == MOST_BAD_ROWS:
                 break
         if bad:
-            lines = [line for faults in bad for line in faults]
-            more = [f"and {len(lines) - MOST_FAULTS_TOLD:,} more"] if len(lines) > MOST_FAULTS_TOLD else []
-            count = f"At least {len(bad):,}" if len(bad) == MOST_BAD_ROWS else f"{len(bad):,}"
-            head = f"{count} of {len(self.table.rows):,} rows cannot be used, so nothing was sent."
-            raise BadInput("\n  ".join([head, *lines[:MOST_FAULTS_TOLD], *more]))
+            raise BadInput(_report(bad, len(self.table.rows)))
         return items
 
     def _match_header(self) -> dict[str, int]:
@@ -172,6 +168,15 @@ class RowChecker:
         for name, at in sorted((self._places | self._secrets.places).items(), key=lambda place: place[1]):
             if faults.get(name):
                 yield f"{label}, column {self.table.header[at]}: {faults[name][:400]}"
+
+
+def _report(bad: list[list[str]], rows: int) -> str:
+    """`bad` has the faults of each bad row."""
+    lines = [line for faults in bad for line in faults]
+    more = [f"and {len(lines) - MOST_FAULTS_TOLD:,} more"] if len(lines) > MOST_FAULTS_TOLD else []
+    count = f"At least {len(bad):,}" if len(bad) == MOST_BAD_ROWS else f"{len(bad):,}"
+    head = f"{count} of {rows:,} rows cannot be used, so nothing was sent."
+    return "\n  ".join([head, *lines[:MOST_FAULTS_TOLD], *more])
 
 
 def _stands_for(title: str, name: str, parameters: Collection[str]) -> bool:

@@ -37,8 +37,7 @@ def with_split_numbers_refused(table: Table, columns: Mapping[int, Column]) -> T
     places = {at for row in table.rows for at in row.commas if at <= max(columns, default=-1)}
     doubtful = {at for at in places if not _are_two_columns(table, columns, at)}
     with_cents = {at for at in doubtful if _may_have_decimal_commas(table, columns, at)}
-    # If joining two cells would leave a row without a required value, they are two cells.
-    needed = max((at + 1 for at, column in columns.items() if column.parameter.default is None), default=0)
+    needed = _cells_needed(columns)  # if joining two cells would leave a row with fewer, they are two cells
 
     def checked(row: Row) -> Row:
         for at in row.commas if len(row.cells) > needed else ():
@@ -51,6 +50,10 @@ def with_split_numbers_refused(table: Table, columns: Mapping[int, Column]) -> T
         return row
 
     return replace(table, rows=[checked(row) for row in table.rows]) if places else table
+
+
+def _cells_needed(columns: Mapping[int, Column]) -> int:
+    return max((at + 1 for at, column in columns.items() if column.parameter.default is None), default=0)
 
 
 def _joined(cells: list[Cell], at: int) -> str:

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from wellworn.batch.table import Cell, Row, Table
+from wellworn.batch.table import MOST_COLUMNS, Cell, Row, Table
 
 _WORD = (
     r"(?:grand |sub[- ]?|sous-)?total[es]?|totaal|totalt|totaux|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|summa?|"
@@ -58,6 +58,30 @@ class _Sum:
         return self.terms >= least_terms and bool(amount.value) and abs(self.value - amount.value) <= slack
 
 
+class _Sums:
+    """Of each column: of all records so far, and of the group that begins after the last total."""
+
+    def __init__(self) -> None:
+        self.above, self.group = defaultdict[int, _Sum](_Sum), defaultdict[int, _Sum](_Sum)
+
+    def add(self, amounts: list[tuple[int, _Amount]]) -> None:
+        for at, amount in amounts:
+            self.above[at].add(amount)
+            self.group[at].add(amount)
+
+    def are_shown_by(self, row: Row, amounts: list[tuple[int, _Amount]], *, is_last: bool) -> bool:
+        both = (self.above, self.group)
+        return any(_is_total(row, amount, sums[at], is_last=is_last) for at, amount in amounts for sums in both)
+
+    def are_led_by(self, first: Row) -> bool:
+        """Some reports put their totals first."""
+        for at, amount in _amounts(first) if _is_labelled(first) else ():
+            rest = replace(self.above[at], value=self.above[at].value - amount.value)
+            if rest.is_shown_by(amount, least_terms=3):
+                return True
+        return False
+
+
 def with_totals_refused(table: Table) -> Table:
     rows = [row._replace(fault=_HAS_FORMULA) if row.adds_up else row for row in table.rows]
     for at in _totals_in(table.rows):
@@ -67,28 +91,27 @@ def with_totals_refused(table: Table) -> Table:
 
 def _totals_in(rows: list[Row]) -> Iterator[int]:
     """Yields the places of totals. A word is not enough: Total is also a company, and Total Care a product."""
-    suspects = {at for at, row in enumerate(rows) if _mentions_a_total(row)}
-    if len(suspects) > len(rows) / 2 + 1:  # the word is one of the column's values, as in a total or partial refund
+    suspects, last = _suspects_in(rows), len(rows) - 1
+    if not suspects:
         return
-    columns = {at for place in [*suspects, len(rows) - 1] if rows for at, _ in _amounts(rows[place])}
-    above, group = defaultdict[int, _Sum](_Sum), defaultdict[int, _Sum](_Sum)  # `group` begins after the last total
+    columns = {at for place in suspects for at, _ in _amounts(rows[place])}
+    sums = _Sums()
     for place, row in enumerate(rows):
-        is_last = place == len(rows) - 1
-        amounts = [(at, amount) for at, cell in enumerate(row.cells) if at in columns and (amount := _Amount.of(cell))]
-        if (is_last or place in suspects) and any(
-            _is_total(row, amount, sums[at], is_last=is_last) for at, amount in amounts for sums in (above, group)
-        ):
+        amounts = _amounts(row, columns)
+        if place in suspects and sums.are_shown_by(row, amounts, is_last=place == last):
             yield place
-            group.clear()
-            continue
-        for at, amount in amounts:
-            above[at].add(amount)
-            group[at].add(amount)
-    if rows and _is_labelled(rows[0]):  # some reports put their totals first
-        for at, amount in _amounts(rows[0]):
-            rest = replace(above[at], value=above[at].value - amount.value)
-            if rest.is_shown_by(amount, least_terms=3):
-                yield 0
+            sums.group.clear()
+        else:
+            sums.add(amounts)
+    if sums.are_led_by(rows[0]):
+        yield 0
+
+
+def _suspects_in(rows: list[Row]) -> set[int]:
+    """The places of the last row, and of those that mention a total."""
+    places = {at for at, row in enumerate(rows) if _mentions_a_total(row)}
+    is_a_value = len(places) > len(rows) / 2 + 1  # of its column, as in a total or partial refund
+    return set() if is_a_value or not rows else places | {len(rows) - 1}
 
 
 def _is_total(row: Row, amount: _Amount, others: _Sum, *, is_last: bool) -> bool:
@@ -110,5 +133,5 @@ def _mentions_a_total(row: Row) -> bool:
     return any(len(cell.text) <= LONGEST_LABEL and _IN_A_LABEL.search(cell.text) for cell in row.cells)
 
 
-def _amounts(row: Row) -> list[tuple[int, _Amount]]:
-    return [(at, amount) for at, cell in enumerate(row.cells) if (amount := _Amount.of(cell))]
+def _amounts(row: Row, columns: Container[int] = range(MOST_COLUMNS + 1)) -> list[tuple[int, _Amount]]:
+    return [(at, amount) for at, cell in enumerate(row.cells) if at in columns and (amount := _Amount.of(cell))]

@@ -48,20 +48,21 @@ def _named(book: Workbook, title: str) -> Sheet:
 
 
 def _only_fitting(book: Workbook, names: Collection[str], required: Collection[str]) -> Sheet | None:
-    """Returns the only sheet that may hold the rows. Raises BadInput if there are several.
-
-    A sheet counts if it has the required columns. The first sheet and the active sheet count even with a mistyped
-    column, since the user probably means them.
-    """
+    """Returns the only sheet that may hold the rows. Raises BadInput if there are several."""
     visible = [sheet for sheet in book.sheets if sheet.is_visible]
     if len(visible) == 1:
         return visible[0]
-    headed = [(sheet, header.named) for sheet in visible if (header := find_header(book.rows(sheet), names))]
-    fitting = [sheet for sheet, named in headed if named.issuperset(required) or sheet.is_active or sheet is visible[0]]
-    fitting = fitting or [sheet for sheet, _ in headed]
+    fitting = _fitting(book, visible, names, required)
     if len(fitting) > 1:
         raise BadInput(f"The sheets {_titles(fitting)} may each hold the rows. Choose one with --sheet.")
     return fitting[0] if fitting else None
+
+
+def _fitting(book: Workbook, visible: list[Sheet], names: Collection[str], required: Collection[str]) -> list[Sheet]:
+    """The first and the active sheet count even with a mistyped column, since the user probably means them."""
+    headed = [(sheet, header.named) for sheet in visible if (header := find_header(book.rows(sheet), names))]
+    fitting = [sheet for sheet, named in headed if named.issuperset(required) or sheet.is_active or sheet is visible[0]]
+    return fitting or [sheet for sheet, _ in headed]
 
 
 def _titles(sheets: list[Sheet]) -> str:

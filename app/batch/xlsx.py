@@ -91,8 +91,7 @@ class Workbook:
             if _HAS_CONTENT(element) and (cells := self._cells(element)):
                 formulas = list(element.iter(_FORMULA))
                 if not self._is_calculated:
-                    arrays += [CellRange(one.get("ref")) for one in formulas if one.get("t") == "array"]
-                    arrays = [array for array in arrays if array.max_row >= number]
+                    arrays = _arrays_reaching(number, arrays, formulas)
                     _refuse_results_of(arrays, cells)
                 fault = _HIDDEN if element.get("hidden") in _TRUE else ""
                 yield Row(number, cells, fault, adds_up=any(map(_adds_up_its_column, formulas)))
@@ -109,27 +108,23 @@ class Workbook:
         return cells
 
     def _cell(self, element: Any) -> Cell:
-        value: Any = None
-        kind, has_formula = element.get("t", "n"), False
-        for child in element:
-            if (tag := child.tag) == _VALUE:
-                value = child.text or ""
-            elif tag == _INLINE:
-                value = _text_of(child)
-            elif tag == _FORMULA:
-                has_formula = True
+        value, has_formula = _content_of(element)
+        kind = element.get("t", "n")
         if has_formula and (not self._is_calculated or value is None or (not value and kind == "n")):
             return Cell(fault=_NO_RESULT)
         if not value:
             return EMPTY
-        code = self._formats.get(element.get("s", "0"), "General")
+        return self._typed(value, kind, self._formats.get(element.get("s", "0"), "General"))
+
+    def _typed(self, value: str, kind: str, code: str) -> Cell:
         match kind:
             case "n":
                 return number_cell(float(value), code, self._reader.wb.epoch)
             case "b":
                 return Cell("TRUE" if value in _TRUE else "FALSE")
             case "d":
-                return date_cell(from_ISO8601(value))
+                moment: Any = from_ISO8601(value)
+                return date_cell(moment)
             case "e":
                 return Cell(value, fault=f"It holds the spreadsheet's error {value}. Fix its formula.")
         text = self._strings[int(value)] if kind == "s" else value
@@ -180,6 +175,24 @@ def _adds_up_its_column(formula: Any) -> bool:
     # A sum that is only a part of the formula, as in =1000-SUM(B$2:B4), may be a record's own value.
     found = _SUM.fullmatch(text)
     return bool(_TABLE_TOTAL.fullmatch(text) or (found and found[1] == column))
+
+
+def _arrays_reaching(row: int, earlier: list[CellRange], formulas: list[Any]) -> list[CellRange]:
+    own = [CellRange(one.get("ref")) for one in formulas if one.get("t") == "array"]
+    return [array for array in (*earlier, *own) if array.max_row >= row]
+
+
+def _content_of(element: Any) -> tuple[str | None, bool]:
+    """A cell's stored value, and whether it has a formula."""
+    value, has_formula = None, False
+    for child in element:
+        if (tag := child.tag) == _VALUE:
+            value = child.text or ""
+        elif tag == _INLINE:
+            value = _text_of(child)
+        elif tag == _FORMULA:
+            has_formula = True
+    return value, has_formula
 
 
 def _text_of(string: Any) -> str:

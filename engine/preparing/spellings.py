@@ -36,9 +36,12 @@ def in_date_format(name: str, text: str, spellings: tuple[str, ...], *, is_conve
     if fits or not (days := {*date_readings(text.strip()).values()}):
         return text
     if len(days) > 1:
-        one, other = (f"{day.day} {day:%B}" for day in sorted(days))
-        raise BadInput(f"{name} is {text}, which may be {one} or {other}. Write it like 2025-03-31.")
+        raise BadInput(f"{name} is {text}, which may be {either_day(days)}. Write it like 2025-03-31.")
     return spelled_date(name, days.pop(), spellings)
+
+
+def either_day(days: Iterable[date]) -> str:
+    return " or ".join(f"{day.day} {day:%B}" for day in sorted(days))
 
 
 def spelled_date(name: str, day: date, spellings: Iterable[str]) -> str:

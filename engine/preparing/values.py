@@ -54,8 +54,7 @@ class ValueChecker:
     def __init__(self, workflow: Workflow) -> None:
         self._workflow, known = workflow, workflow.parameters
         self._defaults = {name: known[name].default for name in known if known[name].default is not None}
-        slots = dict.fromkeys(slot for _, text in templates(workflow) for slot in template.slots(text))
-        self._conversions = [slot for slot in slots if slot.name in known and slot.conversion]
+        self._conversions = _conversions_of_parameters(workflow)
         self._dates = {name: (*found,) for name in known if (found := reading_of(workflow, name)[0])}
         self._converted_dates = {slot.name for slot in self._conversions if slot.conversion.startswith("date")}
         self._keys = _steps_by_key(workflow)
@@ -128,6 +127,11 @@ class ValueChecker:
             flags = " ".join(f"--param {name}=…" for name in missing)
             raise BadInput(f"{workflow.name} needs a value for {', '.join(missing)}. Add {flags}")
         return values
+
+
+def _conversions_of_parameters(workflow: Workflow) -> list[template.Slot]:
+    slots = dict.fromkeys(slot for _, text in templates(workflow) for slot in template.slots(text))
+    return [slot for slot in slots if slot.name in workflow.parameters and slot.conversion]
 
 
 def _boxes_set_by_parameters(workflow: Workflow) -> list[SetChecked]:
