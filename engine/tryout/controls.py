@@ -7,8 +7,6 @@
 | the same, while the list's request fails     | unreadable, and never gone  |
 """
 
-import html
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -30,6 +28,7 @@ from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import ANY, RunValues, Value, Values
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.tryout.draft import Draft
+from wellworn.engine.tryout.list_replies import holding_and_all_data, request_of
 from wellworn.engine.tryout.lookalikes import Lookalike, Spot, lookalikes
 from wellworn.engine.tryout.other_values import made_up
 from wellworn.engine.tryout.scouting import beyond_the_first_page
@@ -38,7 +37,6 @@ from wellworn.replayer.page.tabs import FrameGone
 from wellworn.replayer.writes.proof_pages import ProofReading
 
 OTHERS_ASKED = 2
-LARGEST_REPLY = 10_000_000
 
 
 class Failed(Exception):
@@ -79,13 +77,9 @@ class Controls:
             is_found = await self._is_found_in_time(probe.model_copy(update={"fetches": None}), values)
         finally:
             page.remove_listener("response", note)
-        data = [reply for reply in replies if reply.request.resource_type in ("xhr", "fetch") and reply.ok]
         texts = [str(values[name]) for name in _counted(probe).names()[:1]]
-        holding = [reply for reply in data if await _holds_one(reply, texts)]
-        loads = [reply for reply in replies if reply.request.resource_type == "document" and reply.ok]
-        if not holding and any([await _holds_one(reply, texts) for reply in loads]):
-            data = []
-        return (list(map(_request_of, holding)), list(map(_request_of, data))) if is_found else None
+        holding, data = await holding_and_all_data(replies, texts)
+        return (list(map(request_of, holding)), list(map(request_of, data))) if is_found else None
 
     def _about_a_listed_record(self, check: Check) -> tuple[Check, Values]:
         """A removed record is in no reply, so another one is asked about, if the list shows any."""
@@ -112,26 +106,29 @@ class Controls:
             await self._is_unreadable_without_its_list(check)
 
     async def _is_false_when_altered(self, proof: list[Check]) -> None:
-        """A value in the proof's address is altered first, since a search may only echo it."""
-        entered = names_in([move.step.with_ for move in self.draft.compiled.moves]) | set(self.draft.flow.parameters)
         for check in (check for check in proof if not check.none):
-            names = (
-                names_in(check.model_copy(update={"load": None, "steps": [], "fetches": None, "listed": None}))
-                & entered
-            )
-            names -= {*self.draft.flow.secrets, *self.draft.flow.booleans, *self.draft.flow.held_before}
-            for name in sorted(names, key=lambda name: (name not in names_in([check.load, check.steps]), name)):
-                value = self.recorded[name]
-                if not isinstance(value, str):
-                    continue
-                altered = made_up(template.file_name(value) if name in self.draft.flow.files else value)
-                if altered == value or self._is_shown(altered):
+            for name in self._names_to_alter(check):
+                if (altered := self._altered(name)) is None:
                     continue
                 if await self._why_untrue(check, self.recorded | {name: altered}) is None:
                     raise Fooled(check, f"it is also true with another {name}")
                 self.passed.append(f"false with another {name}")
                 return
         self.untried += [] if any(check.none for check in proof) else ["the proof with an altered value"]
+
+    def _names_to_alter(self, check: Check) -> list[str]:
+        """A value in the proof's address is altered first, since a search may only echo it."""
+        flow = self.draft.flow
+        entered = names_in([move.step.with_ for move in self.draft.compiled.moves]) | set(flow.parameters)
+        compared = names_in(check.model_copy(update={"load": None, "steps": [], "fetches": None, "listed": None}))
+        names = (compared & entered) - {*flow.secrets, *flow.booleans, *flow.held_before}
+        return sorted(names, key=lambda name: (name not in names_in([check.load, check.steps]), name))
+
+    def _altered(self, name: str) -> str | None:
+        if not isinstance(value := self.recorded[name], str):
+            return None
+        altered = made_up(template.file_name(value) if name in self.draft.flow.files else value)
+        return None if altered == value or self._is_shown(altered) else altered
 
     def _is_shown(self, text: str) -> bool:
         """A neighbouring number may well be another record's."""
@@ -290,17 +287,3 @@ def _only(text: str, values: Values) -> str:
     """The other record has its own text around the value."""
     slots = [template.slot(one.name, one.conversion) for one in template.slots(text) if one.name in values]
     return text if len(template.parse(text)) == 1 else f"{ANY}{slots[0]}{ANY}"
-
-
-def _request_of(reply: Response) -> Outgoing:
-    return Outgoing(reply.request.method, reply.url, {})
-
-
-async def _holds_one(reply: Response, texts: list[str]) -> bool:
-    if reply.request.timing["responseEnd"] < 0 or int(reply.headers.get("content-length") or 0) > LARGEST_REPLY:
-        return False  # a stream has no end to wait for
-    try:
-        body = (await reply.body()).decode(errors="replace")
-    except PlaywrightError:  # its page has gone
-        return False
-    return any(form in body for text in texts for form in (text, json.dumps(text)[1:-1], html.escape(text)))

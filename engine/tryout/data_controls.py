@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from wellworn.compiler.calls import address_of
 from wellworn.compiler.data.lookups import Followed
 from wellworn.compiler.data.recorded import records_of
-from wellworn.compiler.timeline import RecordedAction
+from wellworn.compiler.timeline import RecordedAction, RecordedRequest
 from wellworn.core.errors import BadInput
 from wellworn.core.masking import MARK
 from wellworn.core.records.matching import has_fields
@@ -116,19 +116,19 @@ class DataControls:
         return [(_listing(proof, proof.fields), own)] if is_another and is_there else []
 
     def _listed_in_the_recording(self, proof: Backend) -> list[tuple[Backend, RunValues]]:
-        plain = {field: text for field, text in proof.fields.items() if text in map(template.slot, names_in(text))}
-        asked = {field: text for field, text in plain.items() if names_in(text) <= _asked_about(proof)}
-        fields = asked or dict(list(plain.items())[:1])
-        line, others = self.draft.line, list[tuple[Backend, RunValues]]()
-        address = address_of(self._request(proof, self.recorded))
-        calls = [call for call in (*line.second_look_calls, *line.calls[::-1]) if address_of(call.request) == address]
-        for record in (one for one in records_of(calls) if fields and one.path == proof.in_ and one.is_listed):
+        fields, others = _naming_fields(proof), list[tuple[Backend, RunValues]]()
+        for record in (one for one in records_of(self._calls_like(proof)) if one.path == proof.in_ and one.is_listed):
             values: dict[str, Value] = {min(names_in(text)): record.fields.get(key, "") for key, text in fields.items()}
-            if all(
-                text and not MARK.search(str(text)) and text != self.recorded[name] for name, text in values.items()
-            ):
+            if values and self._are_all_other(values):
                 others.append((_listing(proof, fields), RunValues({**self.recorded, **values}, self.recorded.ids)))
         return others
+
+    def _calls_like(self, proof: Backend) -> list[RecordedRequest]:
+        line, address = self.draft.line, address_of(self._request(proof, self.recorded))
+        return [call for call in (*line.second_look_calls, *line.calls[::-1]) if address_of(call.request) == address]
+
+    def _are_all_other(self, values: dict[str, Value]) -> bool:
+        return all(text and not MARK.search(str(text)) and text != self.recorded[name] for name, text in values.items())
 
     async def _is_not_empty_for_a_guest(self, proof: Backend, other: tuple[Backend, RunValues] | None) -> None:
         """Some sites answer an expired session with an empty list, and not with an error."""
@@ -173,6 +173,13 @@ class DataControls:
                 yield
         except (RunStopped, BadInput) as error:
             raise Refuted(str(getattr(error, "message", error)).rstrip(".")) from None
+
+
+def _naming_fields(proof: Backend) -> dict[str, str]:
+    """The fields that hold just one value: those that the request asks about, or else the first."""
+    plain = {field: text for field, text in proof.fields.items() if text in map(template.slot, names_in(text))}
+    asked = {field: text for field, text in plain.items() if names_in(text) <= _asked_about(proof)}
+    return asked or dict(list(plain.items())[:1])
 
 
 def _asked_about(proof: Backend) -> set[str]:

@@ -29,14 +29,19 @@ def _joined(original: Any, edited: Any, tried: Any) -> Any:
     return edited
 
 
-def _joined_lists(original: list[Any], edited: list[Any], tried: list[Any]) -> list[Any]:
-    joined = list(edited)
-    in_edited = {
+def _places_kept(original: list[Any], edited: list[Any]) -> dict[int, int]:
+    """Where each item went, unless it was among items that the edit made more or fewer."""
+    return {
         at: at - start + new_start
         for _, start, end, new_start, new_end in _changes(original, edited)
         if end - start == new_end - new_start
         for at in range(start, end)
     }
+
+
+def _joined_lists(original: list[Any], edited: list[Any], tried: list[Any]) -> list[Any]:
+    joined = list(edited)
+    in_edited = _places_kept(original, edited)
     for kind, start, end, new_start, new_end in reversed(_changes(original, tried)):
         places = [in_edited.get(at, -1) for at in range(start, end)]
         if kind == "equal" or -1 in places:
@@ -47,7 +52,7 @@ def _joined_lists(original: list[Any], edited: list[Any], tried: list[Any]) -> l
         elif places and edited[places[0] : places[-1] + 1] == original[start:end]:
             joined[places[0] : places[-1] + 1] = tried[new_start:new_end]
         elif not places:
-            gap = in_edited.get(start, len(edited) if start == len(original) else None)
+            gap = ({len(original): len(edited)} | in_edited).get(start)
             if gap is not None:
                 joined[gap:gap] = tried[new_start:new_end]
     return joined

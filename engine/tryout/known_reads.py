@@ -86,23 +86,25 @@ class KnownReads:
         line, self._flow = draft.line, draft.flow
         self._addresses = Addresses(line, draft.flow)
         self.may_write = moves_that_may_write(line, draft.flow, draft.compiled.moves)
-        calls = [*line.calls, *line.second_look_calls]
         suspect = [call.request for move in self.may_write for call in _first_asked_for(line, move)]
-        doubted = [call.request for call in calls if call.role == "read" and is_like_any(call.request, suspect)]
-        calls = [call for call in calls if call.role != "write" and not is_like_any(call.request, suspect)]
-        downloads = [call for move in line.moves if move.downloads for call in move.calls]
-        calls = [call for call in calls if call not in downloads]
+        calls = _harmless_calls(line, suspect)
         self.gets = [call.event.url for call in calls if call.event.method in SAFE_METHODS]
-        pages = [view.url for view in line.views if not is_like_any(Outgoing("GET", view.url, {}), suspect)]
-        self._shapes: dict[tuple[str, int], list[_Shape]] = defaultdict(list)
-        for url in dict.fromkeys([*self.gets, *pages, *self._pagers(draft)]):
-            self._shapes[_place(url)].append(_Shape(url, self._data_in(url)))
+        self._shapes = self._shapes_of([*self.gets, *_harmless_pages(line, suspect), *self._pagers(draft)])
         self.logins = [call for call in calls if call.role == "login"]
-        reads = [call for call in calls if call.role == "read"]
-        task = draft.compiled.moves
-        self._guessed = [call.request for call in reads if not is_shown_to_read(line, self._addresses, task, call)]
-        self._shown = [call.request for call in reads if call.request not in self._guessed]
-        self._guessed += doubted
+        self._guessed, self._shown = self._guessed_and_shown(draft, calls)
+        self._guessed += _reads_like(line, suspect)
+
+    def _shapes_of(self, urls: list[str]) -> dict[tuple[str, int], list[_Shape]]:
+        shapes: dict[tuple[str, int], list[_Shape]] = defaultdict(list)
+        for url in dict.fromkeys(urls):
+            shapes[_place(url)].append(_Shape(url, self._data_in(url)))
+        return shapes
+
+    def _guessed_and_shown(self, draft: Draft, calls: list[RecordedRequest]) -> tuple[list[Outgoing], list[Outgoing]]:
+        """The reads for which the recording has no evidence, and the others."""
+        reads, task = [call for call in calls if call.role == "read"], draft.compiled.moves
+        guessed = [call.request for call in reads if not is_shown_to_read(draft.line, self._addresses, task, call)]
+        return guessed, [call.request for call in reads if call.request not in guessed]
 
     def has_shape(self, url: str, values: template.Values) -> bool:
         texts = [one for one in (*values.values(), *self._flow.values.values()) if isinstance(one, str)]
@@ -113,15 +115,14 @@ class KnownReads:
 
         `sent` has each address with the values of its pass.
         """
-        originals = set()
-        for url in sent.keys() - set(self.gets):
-            here = [
-                one for one in reversed(self.gets) if urlsplit(one)[:3] == urlsplit(url)[:3] and not MARK.search(one)
-            ]
-            alike = [one for one in here if _Shape(one, frozenset()).fits(url, sent[url])]
-            wider = [one for one in here if set(_query(one)) <= set(_query(url))]  # such as the list's first page
-            originals.update([*alike, *wider][:1])
+        originals = {self._original_of(url, sent[url]) for url in sent.keys() - set(self.gets)}
         return [url for url in reversed(dict.fromkeys(reversed(self.gets))) if url in originals]
+
+    def _original_of(self, url: str, values: list[str]) -> str | None:
+        here = [one for one in reversed(self.gets) if urlsplit(one)[:3] == urlsplit(url)[:3] and not MARK.search(one)]
+        alike = [one for one in here if _Shape(one, frozenset()).fits(url, values)]
+        wider = [one for one in here if set(_query(one)) <= set(_query(url))]  # such as the list's first page
+        return next(iter([*alike, *wider]), None)
 
     def is_only_a_guess(self, request: Outgoing) -> bool:
         """Whether a request that the workflow lists as a read is like one for which the recording has no evidence."""
@@ -151,6 +152,22 @@ class KnownReads:
                 re.sub(r"/\d*$", "", unquote(urlsplit(view.url).path))
             )
         ]
+
+
+def _harmless_calls(line: Timeline, suspect: list[Outgoing]) -> list[RecordedRequest]:
+    """Leaves out the writes, the downloads, and what is like a request that may have written."""
+    downloads = [call for move in line.moves if move.downloads for call in move.calls]
+    calls = [call for call in (*line.calls, *line.second_look_calls) if call.role != "write"]
+    return [call for call in calls if not is_like_any(call.request, suspect) and call not in downloads]
+
+
+def _harmless_pages(line: Timeline, suspect: list[Outgoing]) -> list[str]:
+    return [view.url for view in line.views if not is_like_any(Outgoing("GET", view.url, {}), suspect)]
+
+
+def _reads_like(line: Timeline, suspect: list[Outgoing]) -> list[Outgoing]:
+    calls = (*line.calls, *line.second_look_calls)
+    return [call.request for call in calls if call.role == "read" and is_like_any(call.request, suspect)]
 
 
 def _first_asked_for(line: Timeline, move: RecordedAction) -> list[RecordedRequest]:

@@ -95,8 +95,7 @@ def on_page(spots: list[Spot], flow: Flow, page: Snapshot, *, is_same_list: bool
     first, *rest = spots
     recorded = str(flow.values[first.name])
     named = [(node, text) for node, text in _texts(first, page, is_same_list) if _is_of_a_kind(text, recorded)]
-    counts = Counter(text for text, _ in {(text, _link_of(node) or node) for node, text in named})
-    others = [(node, text) for node, text in named if counts[text] == 1 and text != recorded][:MOST_COMPARED]
+    others = _unique_others(named, recorded)[:MOST_COMPARED]
     others.sort(key=lambda pair: _unfitness(first, *pair))
     records = ({first.name: text} | _values_beside(node, rest) for node, text in others)
     return [values for values in records if len(values) == len(spots)]
@@ -126,18 +125,28 @@ def _is_of_a_kind(text: str, recorded: str) -> bool:
     return any(map(str.isalpha, text)) == any(map(str.isalpha, recorded)) and not is_an_address
 
 
+def _unique_others(named: list[tuple[Node, str]], recorded: str) -> list[tuple[Node, str]]:
+    counts = Counter(text for text, _ in {(text, _link_of(node) or node) for node, text in named})
+    return [(node, text) for node, text in named if counts[text] == 1 and text != recorded]
+
+
 def _unfitness(spot: Spot, node: Node, name: str) -> tuple[bool, bool, int]:
     """A name with an accent or an apostrophe is the harder test, since addresses and filters spell it in their way."""
     is_plain = name.isascii() and not re.search("['&]", name)
-    records = [record_of(spot.node), record_of(node)]
-    if records[0] is None or records[1] is None:
+    ours, theirs = record_of(spot.node), record_of(node)
+    if ours is None or theirs is None:
         return False, is_plain, 0
-    buttons = [sum(part.get("role") in ("button", "link") for part in one.iter()) for one in records if one is not None]
-    words = [
-        {part.get("name") for part in one.iter() if part.get("role") == "button"} for one in records if one is not None
-    ]
-    texts = [{piece for part in one.iter() for piece in own_pieces(part)} for one in records if one is not None]
-    return buttons[0] != buttons[1] or words[0] != words[1], is_plain, len(texts[0] & texts[1])
+    return _offer_of(ours) != _offer_of(theirs), is_plain, len(_pieces_in(ours) & _pieces_in(theirs))
+
+
+def _offer_of(record: Node) -> tuple[int, set[str | None]]:
+    """How many buttons and links it has, and what its buttons say."""
+    count = sum(part.get("role") in ("button", "link") for part in record.iter())
+    return count, {part.get("name") for part in record.iter() if part.get("role") == "button"}
+
+
+def _pieces_in(record: Node) -> set[str]:
+    return {piece for part in record.iter() for piece in own_pieces(part)}
 
 
 def _with_its_wrappers(node: Node) -> Node:

@@ -9,7 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.compiler.classify.effects import is_same_list
 from wellworn.compiler.steps.checks import is_chooser, keys_of
-from wellworn.compiler.timeline import RecordedAction
+from wellworn.compiler.timeline import PageState, RecordedAction
 from wellworn.core.page.snapshot import Snapshot
 from wellworn.core.run_errors import RunStopped, TargetAbsent
 from wellworn.core.tried import Ending, Problem, SecondPage, SecondValues, Sighting
@@ -68,6 +68,10 @@ class TryOut(Passes):
         best = await self._reach(self.values.samples(), with_proofs=False)
         if not best.is_through and not self._lacks_only_its_record(best):
             return best, self._problem(best)
+        return await self._finish(best)
+
+    async def _finish(self, best: Attempt) -> tuple[Attempt, Problem | None]:
+        """Tests the proofs and tries the whole workflow, until that changes no proof."""
         assert self._last
         samples = [*await self._far_samples(best), best.made.sample]
         for _ in range(MOST_ROUNDS):
@@ -161,16 +165,18 @@ class TryOut(Passes):
         move, write = attempt.draft.move_of(step), next((one for one in line.moves if one.writes), None)
         if not (isinstance(stop, TargetAbsent) and move and move.target and write):
             return False
-        keys = keys_of(one for one in line.moves if one.order <= move.order)
-        values, recorded = attempt.made.sample.values, self.values.recorded
-        if not keys or any(values.get(name) != recorded.get(name) for name in keys):
+        if not self._has_the_recorded_keys(attempt, move):
             return False
         if stop.matches is None:  # the record is there, but no longer offers what the task did to it
             return (move.document, move.url) == (write.document, write.url)
-        later = [
-            view for view in (*line.views_between(write.order), *line.second_look) if is_same_list(view, move.view)
-        ]
+        later = _later_views_of_its_list(attempt.draft, move, write)
         return not any(view.page.find(move.target.split_frame()[0], attempt.draft.flow.at()) for view in later[-1:])
+
+    def _has_the_recorded_keys(self, attempt: Attempt, move: RecordedAction) -> bool:
+        """Whether the values that pick records, up to this move, are those of the recording."""
+        keys = keys_of(one for one in attempt.draft.line.moves if one.order <= move.order)
+        values, recorded = attempt.made.sample.values, self.values.recorded
+        return bool(keys) and all(values.get(name) == recorded.get(name) for name in keys)
 
     def _problem(self, attempt: Attempt) -> Problem:
         made = attempt.made
@@ -191,6 +197,14 @@ class TryOut(Passes):
         )
 
     def _note_untried(self, best: Attempt) -> None:
+        made = best.made
+        self._note_where_it_ended(best)
+        if made.file.workflow.login_steps and not self.stage.signed_in:
+            self.untried.append("the login, which the site did not ask for")
+        if same := [name for name, value in made.sample.values.items() if value == self.values.recorded[name]]:
+            self.untried.append(f"another value for {', '.join(same)}")
+
+    def _note_where_it_ended(self, best: Attempt) -> None:
         made, steps = best.made, list(walk(best.made.file.workflow.steps))
         if made.screen.guessed:
             held = self.veil.text(str(made.screen.guessed[0]))
@@ -207,10 +221,6 @@ class TryOut(Passes):
             )
         elif made.step is not None and made.step is not steps[-1]:
             self.untried.append(f"the steps after the write `{made.step}`")
-        if made.file.workflow.login_steps and not self.stage.signed_in:
-            self.untried.append("the login, which the site did not ask for")
-        if same := [name for name, value in made.sample.values.items() if value == self.values.recorded[name]]:
-            self.untried.append(f"another value for {', '.join(same)}")
 
     def _second_session(self, best: Attempt) -> list[Sighting]:
         pages = {move.order: seen.xml for seen in best.made.pages if (move := best.draft.move_of(seen.step))}
@@ -239,3 +249,8 @@ class TryOut(Passes):
 def _was_opened(move: RecordedAction, made: Pass) -> bool:
     is_done = is_chooser(move) and any(str(step) == str(move.step) for step in made.done)
     return is_done and any(call.is_page or call.event.type != "other" for call in move.calls)
+
+
+def _later_views_of_its_list(draft: Draft, move: RecordedAction, write: RecordedAction) -> list[PageState]:
+    line = draft.line
+    return [view for view in (*line.views_between(write.order), *line.second_look) if is_same_list(view, move.view)]

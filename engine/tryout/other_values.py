@@ -58,13 +58,18 @@ class OtherValues:
         """Another record may not admit the task, and the site may refuse a made-up text. So there are several."""
         samples: list[Sample] = []
         for number in range(MOST_SAMPLES):
-            texts = {name: made_up(str(self.recorded[name])) for name in self._free_texts if number != 1}
-            texts |= self._other_files if number != 1 else {}
-            picked = [pick.others[number % len(pick.others)].values for pick in self.picks if pick.others]
-            values = self.recorded | texts | {name: text for one in picked for name, text in one.items()}
+            values = self._values_of_sample(number)
             if self._selected or values not in [sample.values for sample in samples]:
                 samples.append(Sample(values, number, set(self._selected)))
         return samples
+
+    def _values_of_sample(self, number: int) -> dict[str, Value]:
+        values = dict(self.recorded)
+        if number != 1:  # the second sample keeps the recorded texts and files
+            values |= {name: made_up(str(self.recorded[name])) for name in self._free_texts} | self._other_files
+        for pick in self.picks:
+            values |= pick.others[number % len(pick.others)].values if pick.others else {}
+        return values
 
     @cached_property
     def recorded(self) -> dict[str, Value]:
@@ -85,23 +90,22 @@ class OtherValues:
     @cached_property
     def picks(self) -> list[Pick]:
         picks: list[Pick] = []
-        line, flow = self.draft.line, self.draft.flow
         for move in self._moves:
-            taken = {spot.name for pick in picks for spot in pick.spots}
-            names = (
-                [name for name in dict.fromkeys(move.target.names()) if name in self._variable - taken]
-                if move.target
-                else []
-            )
-            spots = [Spot.of(flow, move.view, move.node, name) for name in names if move.node is not None]
-            if found := [spot for spot in spots if spot]:
-                views = [found[0].view, *reversed(line.views_between(-1, move.order)), *line.second_look]
-                picks.append(Pick(move, found, lookalikes(found, flow, views)))
+            picks += filter(None, [self._pick_by(move, _names_taken(picks))])
         picks = [pick for at, pick in enumerate(picks) if not self._holds_another(pick, picks[at + 1 :])]
         if all(pick.is_choice for pick in picks):
-            taken = {spot.name for pick in picks for spot in pick.spots}
-            picks[:0] = [pick for pick in self._searches() if pick.spots[0].name not in taken][:1]
+            picks[:0] = [pick for pick in self._searches() if pick.spots[0].name not in _names_taken(picks)][:1]
         return picks
+
+    def _pick_by(self, move: RecordedAction, taken: set[str]) -> Pick | None:
+        if not move.target or move.node is None:
+            return None
+        line, flow = self.draft.line, self.draft.flow
+        names = [name for name in dict.fromkeys(move.target.names()) if name in self._variable - taken]
+        if not (spots := [spot for name in names if (spot := Spot.of(flow, move.view, move.node, name))]):
+            return None
+        views = [spots[0].view, *reversed(line.views_between(-1, move.order)), *line.second_look]
+        return Pick(move, spots, lookalikes(spots, flow, views))
 
     def _searches(self) -> list[Pick]:
         """A task may only search for its record, and read it in the list."""
@@ -204,3 +208,7 @@ def made_up(text: str) -> str:
     if digit is None:
         return text
     return text[: digit.start()] + str(int(digit[0]) + (-1 if digit[0] > "1" else 1)) + text[digit.end() :]
+
+
+def _names_taken(picks: list[Pick]) -> set[str]:
+    return {spot.name for pick in picks for spot in pick.spots}

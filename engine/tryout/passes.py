@@ -73,25 +73,26 @@ class Passes:
         """Faults lie behind each other. A proposal is accepted if a new pass then gets further."""
         while (stop := attempt.made.stop) and attempt.may_be_mended:
             self.tell(f"`{attempt.made.step or 'final'}` stopped: {self.veil.message(stop.message)}")
-            for proposal in await proposals(attempt.draft, attempt.made, self.veil):
-                draft = self.drafter.revised(attempt.draft, proposal)
-                if (
-                    draft.file.text == attempt.draft.file.text
-                    or self._passes >= MOST_PASSES
-                    or not self._accepts(draft)
-                ):
-                    continue
-                again = await self._pass(draft, attempt.made.sample, with_proofs)
-                is_another_proof = attempt.made.part is again.made.part is Part.BASELINE
-                if again.progress > attempt.progress or is_another_proof:
-                    attempt = again
-                    break
+            if further := await self._by_a_proposal(attempt, with_proofs):
+                attempt = further
+            elif self._may_heal or attempt.made.part is not Part.TARGET or stop.cause != "changed":
+                break
             else:
-                if self._may_heal or attempt.made.part is not Part.TARGET or stop.cause != "changed":
-                    break
                 self._may_heal = True
                 attempt = await self._pass(self.drafter.draft(attempt.draft.evidence), attempt.made.sample, with_proofs)
         return attempt
+
+    async def _by_a_proposal(self, attempt: Attempt, with_proofs: bool) -> Attempt | None:
+        """The first pass that a proposal gets further."""
+        for proposal in await proposals(attempt.draft, attempt.made, self.veil):
+            draft = self.drafter.revised(attempt.draft, proposal)
+            if draft.file.text == attempt.draft.file.text or self._passes >= MOST_PASSES or not self._accepts(draft):
+                continue
+            again = await self._pass(draft, attempt.made.sample, with_proofs)
+            is_another_proof = attempt.made.part is again.made.part is Part.BASELINE
+            if again.progress > attempt.progress or is_another_proof:
+                return again
+        return None
 
     async def _pass(self, draft: Draft, sample: Sample, with_proofs: bool) -> Attempt:
         self._passes += 1

@@ -1,7 +1,7 @@
 """What might get a pass further. Each function only proposes evidence; a new pass decides whether it is accepted."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 from urllib.parse import urlsplit
@@ -22,11 +22,12 @@ from wellworn.core.workflow.field_rules import opened_for
 from wellworn.core.workflow.model import Check, Step
 from wellworn.core.workflow.request import Outgoing
 from wellworn.core.workflow.target import Target
-from wellworn.core.workflow.template import Values
+from wellworn.core.workflow.template import Value, Values
 from wellworn.core.workflow.walk import names_in
 from wellworn.engine.tryout.draft import Draft
 from wellworn.engine.tryout.veil import Veil
 from wellworn.engine.tryout.walk import Part, Pass
+from wellworn.replayer.writes.decision import GuardPolicy
 from wellworn.replayer.writes.unsent import OutdatedForm
 
 MOST_TARGETS = 2
@@ -36,20 +37,38 @@ Proposal = list[Sighting]
 async def proposals(draft: Draft, failed: Pass, veil: Veil) -> list[Proposal]:
     """Looks at the page on which the pass stopped. The likeliest proposal comes first."""
     assert failed.stop
-    step, move, why = failed.step, draft.move_of(failed.step), veil.message(failed.stop.message)
+    move, why = draft.move_of(failed.step), veil.message(failed.stop.message)
     found: list[Proposal] = []
-    if step and move and failed.part is Part.TARGET:
-        found += [proposal async for proposal in _other_targets(draft, failed, step, move, why)]
     if move:
-        found += [[_refuted(one, why)] for one in draft.decisions("untouched", move.order) if _has_failed(one, failed)]
-    if move and failed.part in (Part.BEFORE, Part.AFTER):
+        found += await _for_the_page(draft, failed, move, why)
+        found += _for_the_write(draft, failed, move, veil, why)
+    return found + _for_the_way_there(draft, failed, why)
+
+
+async def _for_the_page(draft: Draft, failed: Pass, move: RecordedAction, why: str) -> list[Proposal]:
+    found: list[Proposal] = []
+    if failed.step and failed.part is Part.TARGET:
+        found += [proposal async for proposal in _other_targets(draft, failed, failed.step, move, why)]
+    found += [[_refuted(one, why)] for one in draft.decisions("untouched", move.order) if _has_failed(one, failed)]
+    if failed.part in (Part.BEFORE, Part.AFTER):
         found += [proposal async for proposal in _other_checks(draft, failed, move, why)]
-    if step and move and failed.part is Part.REQUEST and (second := second_write(failed, step, move, veil)):
+    return found
+
+
+def _for_the_write(draft: Draft, failed: Pass, move: RecordedAction, veil: Veil, why: str) -> list[Proposal]:
+    found: list[Proposal] = []
+    if failed.step and failed.part is Part.REQUEST and (second := second_write(failed, failed.step, move, veil)):
         found.append([second])
-    if move and failed.part in (Part.BASELINE, Part.REQUEST):
+    if failed.part in (Part.BASELINE, Part.REQUEST):
         found += _without_the_sites_data(draft, move, why)
-    if move and failed.part is Part.BASELINE:
+    if failed.part is Part.BASELINE:
         found += [[_refuted(one, f"with other values: {why}")] for one in draft.decisions("proof", move.order)]
+    return found
+
+
+def _for_the_way_there(draft: Draft, failed: Pass, why: str) -> list[Proposal]:
+    assert failed.stop
+    found: list[Proposal] = []
     if not failed.session.finder.signing_in and failed.stop.matches is None:
         found += _more_literal(draft, why)
     elif draft.workflow.steps[0].open and len(failed.done) <= 1:
@@ -68,13 +87,7 @@ def blocking_what_nobody_asked_for(draft: Draft) -> Proposal:
 
 def second_write(made: Pass, step: Step, move: RecordedAction, veil: Veil) -> SecondWrite | None:
     """The request that the guard held at the write, or that came closest to it."""
-    recorded = [address_of(call.request) for call in move.writes]
-    held = [
-        (one, policy)
-        for one, policy in made.screen.at_the_write
-        if any(one.method == method for method, _, _ in recorded)
-    ]
-    held = [(one, policy) for one, policy in held if policy.resembles_write(one) or not policy.knows(one)]
+    held = _held_like_the_write(made, move)
     if not held or len(step.sends) != 1:
         return None
     request, policy = max(held, key=lambda pair: _closeness(pair[0], move))
@@ -88,20 +101,25 @@ def second_write(made: Pass, step: Step, move: RecordedAction, veil: Veil) -> Se
         method=request.method,
         url=veil.text(request.url),
         fields=veil.fields(request.fields),
-        values={
-            name: value
-            for name, value in values.items()
-            if name not in made.stage.secrets and name in _needed(step, made)
-        },
+        values=_values_used(step, made),
         controls=sorted(map(veil.name, policy.whole.controls.shown | policy.whole.controls.hidden)),
-        ids={
-            name: [one for one in ids if one in f"{request.url} {request.fields}"] for name, ids in values.ids.items()
-        },
+        ids=_ids_sent(request, values.ids),
     )
 
 
-def _needed(step: Step, made: Pass) -> set[str]:
-    return {*made.sample.values, *names_in(step.sends)}
+def _held_like_the_write(made: Pass, move: RecordedAction) -> list[tuple[Outgoing, GuardPolicy]]:
+    methods = {address_of(call.request)[0] for call in move.writes}
+    held = [(one, policy) for one, policy in made.screen.at_the_write if one.method in methods]
+    return [(one, policy) for one, policy in held if policy.resembles_write(one) or not policy.knows(one)]
+
+
+def _values_used(step: Step, made: Pass) -> dict[str, Value]:
+    needed = {*made.sample.values, *names_in(step.sends)}
+    return {name: value for name, value in made.session.values.items() if name in needed - {*made.stage.secrets}}
+
+
+def _ids_sent(request: Outgoing, known: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    return {name: [one for one in ids if one in f"{request.url} {request.fields}"] for name, ids in known.items()}
 
 
 def _closeness(request: Outgoing, move: RecordedAction) -> tuple[float, int]:

@@ -79,9 +79,8 @@ class Proving:
                     )
                     return None
                 faults.append(self.veil.message(str(failure)))
-                for one in self._decisions(write) if isinstance(failure, Fooled) else ():
-                    verdict = one.verdict(one.chosen, holds=False, evidence=faults[-1])
-                    misleading.append(verdict.model_copy(update={"misleads": True}))
+                if isinstance(failure, Fooled):
+                    misleading += self._as_misleading(write, faults[-1])
                 if not self._refute(write, failure.check, faults[-1]):
                     break
             else:
@@ -110,17 +109,27 @@ class Proving:
     def _revise(self, news: list[Sighting]) -> None:
         self.draft = self.drafter.revised(self.draft, news)
 
+    def _as_misleading(self, write: RecordedAction, why: str) -> list[Sighting]:
+        verdicts = [one.verdict(one.chosen, holds=False, evidence=why) for one in self._decisions(write)]
+        return [verdict.model_copy(update={"misleads": True}) for verdict in verdicts]
+
     def _refute(self, write: RecordedAction, check: Check, why: str) -> bool:
         """Gives up one field of a form, or else the whole proof. False if there is nothing else to try."""
         before = self.draft.file.text
-        parts = [one for one in self.draft.decisions("check", write.order) if one.chosen and one.chosen[0].is_proof]
+        self._give_up(write, check, why)
+        is_spent = any(next(one.open_options(), None) is None for one in self._decisions(write))
+        return self.draft.file.text != before and not is_spent
+
+    def _give_up(self, write: RecordedAction, check: Check, why: str) -> None:
+        parts = self._parts_of_proof(write)
         own = [one for one in parts if one.chosen == [check] and check.value]
         for decision in own if len(parts) > 1 else self._decisions(write):
             self._revise([decision.verdict(decision.chosen, holds=False, evidence=why)])
         if not own and len(parts) > 1:
             self._revise([one.verdict(one.chosen, holds=False, evidence=why) for one in self._decisions(write)])
-        is_spent = any(next(one.open_options(), None) is None for one in self._decisions(write))
-        return self.draft.file.text != before and not is_spent
+
+    def _parts_of_proof(self, write: RecordedAction) -> list[Decision[Any]]:
+        return [one for one in self.draft.decisions("check", write.order) if one.chosen and one.chosen[0].is_proof]
 
     async def _settle_list_requests(self, number: int, controls: Controls) -> None:
         for check in [check.listed or check for check in self._proof(number)]:
@@ -132,13 +141,12 @@ class Proving:
             if not (check.count and decisions) or len(list(decisions[0].options())) == 1:
                 continue
             if seen := await controls.replies_with_the_record(check):
-                option, evidence = self._list_request(decisions[0], *seen, controls)
-                old = [
-                    decisions[0].verdict(one, holds=False, evidence="another request brings the list")
-                    for one in [decisions[0].chosen]
-                    if one != option
-                ]
-                self._revise([*old, decisions[0].verdict(option, holds=True, evidence=evidence)])
+                self._choose_list_request(decisions[0], *self._list_request(decisions[0], *seen, controls))
+
+    def _choose_list_request(self, decision: Decision[Any], option: object, evidence: str) -> None:
+        old = decision.verdict(decision.chosen, holds=False, evidence="another request brings the list")
+        new = decision.verdict(option, holds=True, evidence=evidence)
+        self._revise([new] if decision.chosen == option else [old, new])
 
     def _list_request(
         self, decision: Decision[str], holding: list[Outgoing], data: list[Outgoing], controls: Controls

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from wellworn.compiler.calls import Address, address_of
+from wellworn.compiler.timeline import RecordedRequest
 from wellworn.core.masking import MARK, TOKEN
 from wellworn.core.workflow.request import SAFE_METHODS, SOCKET, Outgoing, origin
 from wellworn.engine.tryout.known_reads import KnownReads
@@ -61,12 +62,20 @@ class Screen:
         if known is None or policy.resembles_write(request):
             return self.guessed if policy.is_signing_in and policy.resembles_write(request) else None
         if request.method in SAFE_METHODS:
-            if paused.is_redirect or policy.is_signing_in or known.has_shape(request.url, policy.values):
-                self.sent.gets[request.url] = [one for one in policy.values.values() if isinstance(one, str)]
-                return None
-            return self.unknown if paused.is_page or paused.is_data else []
+            return self._list_for_a_get(paused, policy, known)
         if policy.is_signing_in and self._is_due_login(paused, known):
             return None
+        return self._list_for_another(paused, policy, known)
+
+    def _list_for_a_get(self, paused: Paused, policy: GuardPolicy, known: KnownReads) -> list[Outgoing] | None:
+        url = paused.request.url
+        if paused.is_redirect or policy.is_signing_in or known.has_shape(url, policy.values):
+            self.sent.gets[url] = [one for one in policy.values.values() if isinstance(one, str)]
+            return None
+        return self.unknown if paused.is_page or paused.is_data else []
+
+    def _list_for_another(self, paused: Paused, policy: GuardPolicy, known: KnownReads) -> list[Outgoing] | None:
+        request = paused.request
         if any(known.is_only_a_guess(call) for call in paused.calls if policy.is_read(call)):
             return self.guessed
         # While it signs in, the guard lets everything through.
@@ -74,25 +83,35 @@ class Screen:
 
     def _is_due_login(self, paused: Paused, known: KnownReads) -> bool:
         """Each request of the login goes out as often as in the recording, and no more."""
-        # A field may check its text at the form's own address. That must not use up the form's turn.
-        # And a form with only the account's name goes out as a page where its script has not taken it over.
-        has_two_steps = any(_has_a_secret(call.request) for call in known.logins)  # else the page hides the password
-        logins = [
-            call
-            for call in known.logins
-            if call.is_page == paused.is_page or (has_two_steps and not _has_a_secret(call.request))
-        ]
-        recorded = [address_of(call.request) for call in logins]
-        # A login that is to lead back to another page may post the same form to another address.
-        alike = (call.request for call in logins if _has_the_fields_of(paused.request, call.request))
-        address = address_of(paused.request if address_of(paused.request) in recorded else next(alike, paused.request))
-        # A request with only the account's name cannot lock the account, and its field may send it as a check.
-        is_only_a_name = not any(_has_a_secret(call.request) for call in logins if address_of(call.request) == address)
-        most = recorded.count(address) * (MOST_WITHOUT_A_SECRET if is_only_a_name and has_two_steps else 1)
+        address, most = _login_and_its_turns(paused, known.logins)
         if self.sent.logins[address, paused.is_page] >= most:
             return paused.is_redirect
         self.sent.logins[address, paused.is_page] += 1
         return True
+
+
+def _login_and_its_turns(paused: Paused, recorded: list[RecordedRequest]) -> tuple[Address, int]:
+    """The address of the login's request that this one stands for, and how often it may go out."""
+    has_two_steps = any(_has_a_secret(call.request) for call in recorded)  # else the page hides the password
+    # A field may check its text at the form's own address. That must not use up the form's turn.
+    # And a form with only the account's name goes out as a page where its script has not taken it over.
+    logins = [
+        call.request
+        for call in recorded
+        if call.is_page == paused.is_page or (has_two_steps and not _has_a_secret(call.request))
+    ]
+    address = _address_among(paused.request, logins)
+    same = [login for login in logins if address_of(login) == address]
+    # A request with only the account's name cannot lock the account, and its field may send it as a check.
+    is_only_a_name = has_two_steps and not any(map(_has_a_secret, same))
+    return address, len(same) * (MOST_WITHOUT_A_SECRET if is_only_a_name else 1)
+
+
+def _address_among(request: Outgoing, logins: list[Outgoing]) -> Address:
+    """A login that is to lead back to another page may post the same form to another address."""
+    if address_of(request) in map(address_of, logins):
+        return address_of(request)
+    return address_of(next((login for login in logins if _has_the_fields_of(request, login)), request))
 
 
 def _has_a_secret(recorded: Outgoing) -> bool:

@@ -130,14 +130,15 @@ class Pass:
             await self._find_part(self.stop)
 
     async def _find_part(self, stop: RunStopped) -> None:
+        suspects = (self.step, self.file.workflow.steps[0])
         for step in (*self.session.workflow.login_steps, *walk(self.session.workflow.steps)):
             for part, checks in ((Part.BEFORE, step.before), (Part.AFTER, step.after)):
-                if any(_is_the_same(check, stop.part) for check in checks) and step in (
-                    self.step,
-                    self.file.workflow.steps[0],
-                ):
+                if any(_is_the_same(check, stop.part) for check in checks) and step in suspects:
                     self.step, self.part = step, part
                     return
+        await self._find_part_of_a_write()
+
+    async def _find_part_of_a_write(self) -> None:
         if self.step and self.step.irreversible:
             if self.screen.at_the_write or self.session.actions.acted is self.step:
                 self.part = Part.REQUEST
@@ -157,13 +158,17 @@ class Pass:
             return True
         return False
 
+    def _is_the_first_page(self, step: Step) -> bool:
+        """Whether the run made this step itself, to open the workflow's first page."""
+        first = self.file.workflow.steps[0]
+        return step.open is not None and step.open == first.open and self.file.place_of(step) is None
+
     async def _before_step(self, step: Step) -> None:
         self._guesses_before.append(len(self.screen.guessed))
-        first = self.file.workflow.steps[0]
-        is_first = step.open is not None and step.open == first.open and self.file.place_of(step) is None
+        is_first = self._is_the_first_page(step)
         if not self.session.finder.signing_in and not is_first:
             await self._keep_page()
-        self.step = first if is_first else step
+        self.step = self.file.workflow.steps[0] if is_first else step
         if self.stage.watch:
             await self.stage.watch(self.session, self.step)
         if self.stops_before(self.step):
