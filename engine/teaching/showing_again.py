@@ -123,15 +123,7 @@ def _with_new_end(old: Workflow, reached: Reached, trace: Trace, since: float) -
     replayed = sum(move.action.time <= since for move in compiled.moves)
     if replayed == len(compiled.moves):
         raise BadInput("You did no step, so the workflow was not changed.")
-    workflow = old.model_copy(deep=True)
-    workflow.wellworn, workflow.final = new.wellworn, new.final
-    workflow.steps = [*workflow.steps[: reached.at], *new.steps[replayed:]]
-    for key in ("secrets", "interruptions", "reads", "background", "other_logins"):
-        known = getattr(workflow, key)
-        known += [part for part in getattr(new, key) if part not in known]
-    read = {step.as_ for step in walk(workflow.steps)}
-    workflow.outputs = [name for name in dict.fromkeys([*old.outputs, *new.outputs]) if name in read]
-    workflow.fingerprints = old.fingerprints | new.fingerprints
+    workflow = _spliced(old, reached.at, new, replayed)
     used = names_in([workflow.logins, workflow.steps, workflow.final]) | {step.each for step in walk(workflow.steps)}
     added = {name: one for name, one in new.parameters.items() if name not in {*old.parameters, *reached.read}}
     workflow.parameters |= added
@@ -139,3 +131,17 @@ def _with_new_end(old: Workflow, reached: Reached, trace: Trace, since: float) -
     for name in workflow.parameters.keys() - used:
         raise BadInput(f"No step uses {name} any more, so runs would ignore it. Fix it again, and enter {name}.")
     return workflow_file.loads(workflow_file.dumps(workflow)).workflow, warnings
+
+
+def _spliced(old: Workflow, kept: int, new: Workflow, replayed: int) -> Workflow:
+    """The first `kept` of the old steps, then the new ones but the `replayed`, with all that either needs."""
+    workflow = old.model_copy(deep=True)
+    workflow.wellworn, workflow.final = new.wellworn, new.final
+    workflow.steps = [*workflow.steps[:kept], *new.steps[replayed:]]
+    for key in ("secrets", "interruptions", "reads", "background", "other_logins"):
+        known = getattr(workflow, key)
+        known += [part for part in getattr(new, key) if part not in known]
+    read = {step.as_ for step in walk(workflow.steps)}
+    workflow.outputs = [name for name in dict.fromkeys([*old.outputs, *new.outputs]) if name in read]
+    workflow.fingerprints = old.fingerprints | new.fingerprints
+    return workflow

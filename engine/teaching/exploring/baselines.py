@@ -23,14 +23,8 @@ def recorded_baseline(check: Check, pages: list[Page], here: str, finder: Finder
     counted = next(one for one in conditions_of(check) if isinstance(one, Counted))
     if check.steps or counted.target.split_frame()[1]:
         return None
-    site, values = finder.workflow.site, finder.values
-    address = template.escape(here) if check.load == HERE else absolute(check.load or "", site)
-    seen = [
-        Snapshot(page.xml)
-        for page in pages
-        if url_matches(address, site, values, page.url) and page.url.count("=") == address.count("=")
-    ]
-    if not seen:
+    values = finder.values
+    if not (seen := _pages_of(check, pages, here, finder)):
         return None
     query, has = counted.target.query(values, in_parts=True), finder.patterns(counted.has, in_any_case=True)
     # The highest count, since a page may have been recorded before its list had loaded.
@@ -38,3 +32,14 @@ def recorded_baseline(check: Check, pages: list[Page], here: str, finder: Finder
     pager = counted.next_page
     goes_on = pager and any(page.find(pager, values) or may_have_further_pages(page) for page in seen)
     return Baseline(count, is_whole=not goes_on)
+
+
+def _pages_of(check: Check, pages: list[Page], here: str, finder: Finder) -> list[Snapshot]:
+    """Those at the address that the check loads, with no further filter in their query."""
+    site = finder.workflow.site
+    address = template.escape(here) if check.load == HERE else absolute(check.load or "", site)
+    return [
+        Snapshot(page.xml)
+        for page in pages
+        if url_matches(address, site, finder.values, page.url) and page.url.count("=") == address.count("=")
+    ]

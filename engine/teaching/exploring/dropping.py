@@ -40,9 +40,12 @@ def _writing_steps(compiled: Compiled | None) -> int:
 def _alone_entered_what_was_sent(action: TakenAction, dropped: Collection[str], executor: Executor) -> bool:
     """The verdict checks what the steps enter against the task, and would not see this text."""
     kept = {text for name, other in executor.taken.items() if name not in dropped for text in other.entered}
-    sent = [text for write in executor.policy.sent for texts in write.request.fields.values() for text in texts]
     own = [text for text in action.entered if text and not any(text in other for other in kept)]
-    return any(text in field for text in own for field in sent)
+    return any(text in field for text in own for field in _sent_texts(executor))
+
+
+def _sent_texts(executor: Executor) -> list[str]:
+    return [text for write in executor.policy.sent for texts in write.request.fields.values() for text in texts]
 
 
 def dropped_filters(ids: Collection[str], executor: Executor) -> dict[str, str]:

@@ -73,11 +73,8 @@ class Exploration:
         log.save(*entries)
         result = from_ledger(job.workflow, entries, stop)
         result.steps = self._steps
-        if self._teaching and self._teaching.claim and result.status == "succeeded" and not entries:
-            result.answer = self._teaching.claim.summary
         if self._teaching and result.status == "succeeded":
-            result.outputs = self._teaching.outputs
-            result.downloads = list(map(str, self._teaching.executor.session.actions.downloads))
+            _add_what_was_found(result, self._teaching, has_written=bool(entries))
         return result, was_cancelled
 
     def _lesson(self, job: Job, trace: Path) -> Lesson:
@@ -136,3 +133,10 @@ class Exploration:
         evidence = (f"run {run.id}, recorded in {trace}", *(f"{one.dimension}: {one.evidence}" for one in findings))
         version = library.add(workflow_file.loads(workflow_file.dumps(named)), "agent", "explored", evidence)
         return str(library.path(version))
+
+
+def _add_what_was_found(result: Result, teaching: Teaching, *, has_written: bool) -> None:
+    if teaching.claim and not has_written:
+        result.answer = teaching.claim.summary
+    result.outputs = teaching.outputs
+    result.downloads = list(map(str, teaching.executor.session.actions.downloads))

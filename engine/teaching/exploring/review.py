@@ -40,19 +40,22 @@ def doubts_about(compiled: Compiled | None, task: str) -> list[str]:
         return [
             f"No page so far shows the stored result of `{unproved[0]}`. Open the list that has it, or search for it."
         ]
-    doubts = [
-        f"No step typed, chose or clicked the value of {name}. Give it as it was used, or leave it out."
-        for name, parameter in workflow.parameters.items()
-        if parameter.enum and not parameter.doubt
-    ]
-    doubts += [
-        f"{text!r} appears in the task, and would be the same in every run. If it may differ, name it as a parameter."
-        for text in _constants(workflow)
-        if template.is_distinctive(text) and text in task
-    ]
+    doubts = list(_about_the_values(workflow, task))
     if unseen := unproved_values(workflow):
         doubts.append(f"No proof looks at {', '.join(unseen)}. If a page shows that as stored, open it.")
     return doubts + [warning.text for warning in compiled.warnings if not isinstance(warning, UnusedParameter)]
+
+
+def _about_the_values(workflow: Workflow, task: str) -> Iterator[str]:
+    for name, parameter in workflow.parameters.items():
+        if parameter.enum and not parameter.doubt:
+            yield f"No step typed, chose or clicked the value of {name}. Give it as it was used, or leave it out."
+    for text in _constants(workflow):
+        if template.is_distinctive(text) and text in task:
+            yield (
+                f"{text!r} appears in the task, and would be the same in every run. "
+                "If it may differ, name it as a parameter."
+            )
 
 
 def _constants(workflow: Workflow) -> list[str]:

@@ -58,10 +58,14 @@ class Witness:
             return None, f"{sent[-1].request} was sent, and no step of the workflow sends it."
         if not writes or WritePlan(self.workflow).unproved():
             return None
+        return await self._read_proofs(sent[-1] if sent else None)
+
+    async def _read_proofs(self, last_sent: UnlistedWrite | None) -> tuple[bool | None, str] | None:
+        writes = self.workflow.writes
         self.executor.session.revise(self.workflow)
         self.executor.session.values.update({name: one.example or "" for name, one in self.workflow.parameters.items()})
         try:
-            last = await self._read(proof_of(self.workflow, writes[-1]), sent[-1] if sent else None)
+            last = await self._read(proof_of(self.workflow, writes[-1]), last_sent)
             return (await self._doubt_about(writes[:-1]) or last) if last and last[0] else last
         except (BadInput, RunStopped, PlaywrightError) as error:
             return None, f"The proof could not be read: {str(error).splitlines()[0]}"
@@ -90,10 +94,15 @@ class Witness:
         created = session.prover.created_at(checks, [page.url for page in after])
         baselines = [self._baseline(check, before, here) for check in checks]
         place = template.render(checks[0].load or created or "", session.values)
-        counts = [baseline.count if baseline else 0 for baseline in baselines]
+        context = ProofContext(here, [baseline.count if baseline else 0 for baseline in baselines], created)
+        return await self._compare(checks, baselines, context, place, here)
+
+    async def _compare(
+        self, checks: list[Check], baselines: list[Baseline | None], context: ProofContext, place: str, here: str
+    ) -> tuple[bool | None, str] | None:
         if all(baselines):
-            as_seen = [_as_far_as_seen(check, baseline) for check, baseline in zip(checks, baselines, strict=True)]
-            if (doubt := await self._doubt(as_seen, ProofContext(here, counts, created))) is None:
+            as_seen = list(map(_as_far_as_seen, checks, baselines))
+            if (doubt := await self._doubt(as_seen, context)) is None:
                 return True, f"A fresh load of {here if place == HERE else place} shows the result."
             if as_seen == checks:
                 return self._failure(doubt)
@@ -102,7 +111,7 @@ class Witness:
             check if baseline and baseline.is_whole else _as_any_number(check)
             for check, baseline in zip(checks, baselines, strict=True)
         ]
-        if doubt := await self._doubt(asked, ProofContext(here, counts, created)):
+        if doubt := await self._doubt(asked, context):
             return self._failure(doubt)
         return None, f"A fresh {place} shows the record. It was not seen before the write, so it may be an old one."
 
