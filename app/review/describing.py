@@ -91,6 +91,10 @@ def _lines(workflow: Workflow) -> Iterator[Line]:
         yield from _steps(workflow, workflow.interruptions, 1)
     yield Line("heading", "Steps:")
     yield from _steps(workflow, workflow.steps, 1)
+    yield from _after_the_steps(workflow)
+
+
+def _after_the_steps(workflow: Workflow) -> Iterator[Line]:
     if checks := [check for check in workflow.final if not (check.is_proof and workflow.writes)]:
         yield Line("heading", "At the end:")
         yield from (Line("check", f"Check that {check_sentence(check)}.", 1) for check in checks)
@@ -129,17 +133,21 @@ def _steps(workflow: Workflow, steps: list[Step], depth: int) -> Iterator[Line]:
         yield Line("write" if step.irreversible else "plain", sentence, depth, number)
         yield from (Line("check", f"First check that {check_sentence(check)}.", depth + 1) for check in step.before)
         if step.irreversible:
-            sent = "; ".join(map(sends_sentence, step.sends))
-            guard = f"Only {sent} may be sent, and only once." if sent else "No request is named, so it is not guarded."
-            if free := [name for sends in step.sends for name in sends.free]:
-                names = dict.fromkeys("all other fields" if name == ALL_OTHERS else name for name in free)
-                guard += f" The site supplies {', '.join(names)}."
-            yield Line("write", f"WRITES ({step.irreversible}). {guard}", depth + 1)
-            yield from (Line("proof", f"PROOF: {text}.", depth + 1) for text in proof_sentences(workflow, step))
+            yield from _write(workflow, step, depth + 1)
         yield from (Line("check", f"Then check that {check_sentence(check)}.", depth + 1) for check in step.after)
         yield from _steps(workflow, step.steps, depth + 1)
         if step.if_:
             yield from _sides(workflow, step, depth + 1)
+
+
+def _write(workflow: Workflow, step: Step, depth: int) -> Iterator[Line]:
+    sent = "; ".join(map(sends_sentence, step.sends))
+    guard = f"Only {sent} may be sent, and only once." if sent else "No request is named, so it is not guarded."
+    if free := [name for sends in step.sends for name in sends.free]:
+        names = dict.fromkeys("all other fields" if name == ALL_OTHERS else name for name in free)
+        guard += f" The site supplies {', '.join(names)}."
+    yield Line("write", f"WRITES ({step.irreversible}). {guard}", depth)
+    yield from (Line("proof", f"PROOF: {text}.", depth) for text in proof_sentences(workflow, step))
 
 
 def _sides(workflow: Workflow, branch: Step, depth: int) -> Iterator[Line]:

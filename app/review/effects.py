@@ -38,17 +38,26 @@ def _write(workflow: Workflow, write: Step) -> str:
 
 
 def _record(workflow: Workflow, write: Step, values: list[Value], keys: set[str]) -> str:
-    if loop := next((step for step in walk(workflow.steps) if step.each and write in walk(step.steps)), None):
+    if loop := _loop_around(write, workflow):
         return f"Each item of {template.slot(loop.each or '')}."
     way = list(takewhile(lambda step: step is not write, walk(workflow.steps)))
     if picking := [name for name in workflow.parameters if name in keys & names_in([way, str(write.target)])]:
         return f"The one with {_slots(picking)}."
-    earlier = [value for value in values if value.writes_before <= sum(bool(step.irreversible) for step in way)]
-    if fixed := [value for value in earlier if value.names_the_record and value.role == "constant"]:
+    if fixed := _constant_keys(values, way):
         return f"Always “{template.escape(fixed[-1].shown)}”. To choose another in each run, make it a parameter."
     if any(map(_looks_for_a_new_record, proof_of(workflow, write))):
         return "A new one, which the run makes."
     return "No value chooses it, so it is whichever these steps lead to."
+
+
+def _loop_around(write: Step, workflow: Workflow) -> Step | None:
+    return next((step for step in walk(workflow.steps) if step.each and write in walk(step.steps)), None)
+
+
+def _constant_keys(values: list[Value], way: list[Step]) -> list[Value]:
+    """The constants that name a record on the way to a write."""
+    writes = sum(bool(step.irreversible) for step in way)
+    return [one for one in values if one.writes_before <= writes and one.names_the_record and one.role == "constant"]
 
 
 def _looks_for_a_new_record(check: Check) -> bool:

@@ -124,12 +124,17 @@ class _Lister:
             yield from self._clicked(move)
 
     def _clicked(self, move: RecordedAction) -> Iterator[Value]:
-        key, state = f"{move.action.time}-click", state_after(move)
+        key = f"{move.action.time}-click"
         keys = {} if move in self.flow.boxes or _is_in_a_menu(move) else _keys_of_record(move)
         if keys:
             text = next((one for one in keys if self._parameter_with(one)), next(iter(keys)))
             yield Value(key, keys[text], "clicked", text, move.action, keys, self._opens_the_record(move))
-        elif label := self._name_of_filter(move):
+        else:
+            yield from self._clicked_outside_a_record(move, key)
+
+    def _clicked_outside_a_record(self, move: RecordedAction, key: str) -> Iterator[Value]:
+        state = state_after(move)
+        if label := self._name_of_filter(move):
             yield Value(key, label, "chosen", move.label, move.action)
         elif state == "checked" and self._is_one_of_a_group(move):
             yield Value(key, _name_of_group(move), "chosen", move.label, move.action)
@@ -155,12 +160,7 @@ class _Lister:
         is_only_a_tab = _is_in_a_menu(move) and not any(call.is_page or call.role == "read" for call in move.calls)
         if is_only_a_tab or self._sends_a_form(move):
             return ""
-        before, after = urlsplit(move.url), urlsplit(outcome.url)
-        added = [pair for pair in parse_qsl(after.query) if pair not in parse_qsl(before.query)]
-        if before.path != after.path or not added:
-            return ""
-        word = identifier(added[0][0]).partition("_")[0]
-        return word.capitalize() if len(word) > 2 else "Filter"
+        return _name_of_added_field(move.url, outcome.url)
 
     def _sends_a_form(self, move: RecordedAction) -> bool:
         entered = {one.attribute("field") for one in self.moves if one.sets_a_value and one.document == move.document}
@@ -246,6 +246,16 @@ def _is_in_a_menu(move: RecordedAction) -> bool:
     return any(words_in(f"{one.get('id', '')} {one.get('class', '')}") & _MENU_WORDS for one in holders)
 
 
+def _name_of_added_field(old_url: str, new_url: str) -> str:
+    """Empty unless the new address is the same page, with something new in its query."""
+    before, after = urlsplit(old_url), urlsplit(new_url)
+    added = [pair for pair in parse_qsl(after.query) if pair not in parse_qsl(before.query)]
+    if before.path != after.path or not added:
+        return ""
+    word = identifier(added[0][0]).partition("_")[0]
+    return word.capitalize() if len(word) > 2 else "Filter"
+
+
 def _keys_of_record(move: RecordedAction) -> dict[str, str]:
     """The texts that only the clicked record has, each with its label. The likeliest name comes first."""
     record, page = move.record, move.view.page
@@ -271,10 +281,17 @@ def _may_be_a_name(text: str, node: Node, move: RecordedAction) -> bool:
 def _is_one_of_a_list(move: RecordedAction, record: Node) -> bool:
     """A form's lines are built alike too, and may be the rows of a table."""
     if move.role == "checkbox" or move.is_in_field:
-        is_labelled_alike = any(move.label == node.get("name") for twin in twins(record) for node in twin.iter())
-        return is_record(record) and (is_labelled_alike or any(column(cell) for cell in record))
+        return is_record(record) and (_is_labelled_alike(move, record) or _has_columns(record))
     if is_record(record):  # a search may leave one row, but a list with one item is a toolbar
-        return any(column(cell) for cell in record) or record.getnext() is not None or record.getprevious() is not None
+        return _has_columns(record) or record.getnext() is not None or record.getprevious() is not None
     alike = twins(record)
     has_like = any(move.view.page.label(node) == move.label for twin in alike for node in twin.iter())
     return has_like or (picks_by_name(move) and len(alike) > 1)
+
+
+def _is_labelled_alike(move: RecordedAction, record: Node) -> bool:
+    return any(move.label == node.get("name") for twin in twins(record) for node in twin.iter())
+
+
+def _has_columns(record: Node) -> bool:
+    return any(column(cell) for cell in record)
