@@ -7,8 +7,8 @@ from typing import get_args
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.errors import BadInput
-from wellworn.core.result import Branch, Result, StepRecord
-from wellworn.core.run_errors import first_line
+from wellworn.core.result import Branch, Entry, Result, StepRecord
+from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.validation import Validation
 from wellworn.core.workflow.compare import breaches
 from wellworn.core.workflow.model import Side, Step, Workflow, walk
@@ -274,18 +274,24 @@ class _Gate:
         self._is_clean &= all(entry.write in fakes for entry in entries) and not attempt.replay.possible_writes
         if attempt.was_cancelled:
             raise _Refused("The run was interrupted.")
-        faked = [entry for entry in entries if entry.write == write.id]
-        if any(entry.state == "proved" for entry in faked) or write.id in fake_writes.held_early:
-            raise _Refused(
-                f"The proof of `{step}` held though the write was faked, so it cannot fail. "
-                "Make it name the record, or use values that the site does not hold yet."
-            )
-        has_failed = any(entry.proof_failed for entry in entries) or (stop and stop.cause in ("changed", "no_match"))
-        if not (faked and stop and has_failed):
-            raise _Refused(
-                f"The proof of `{step}` could not be tested: {stop.message if stop else 'it was not reached.'}"
-            )
+        stop = _stop_by_its_proof(write, entries, stop, fake_writes)
         self.evidence.append(f"with `{step}` faked, the proof failed: {self.job.masker.text(stop.message)}")
+
+
+def _stop_by_its_proof(
+    write: PlannedWrite, entries: list[Entry], stop: RunStopped | None, fake_writes: FakeWrites
+) -> RunStopped:
+    """Refuses the workflow unless the proof of this faked write stopped the run."""
+    faked = [entry for entry in entries if entry.write == write.id]
+    if "proved" in [entry.state for entry in faked] or write.id in fake_writes.held_early:
+        raise _Refused(
+            f"The proof of `{write.step}` held though the write was faked, so it cannot fail. "
+            "Make it name the record, or use values that the site does not hold yet."
+        )
+    if stop and faked and (any(entry.proof_failed for entry in entries) or stop.cause in ("changed", "no_match")):
+        return stop
+    why = stop.message if stop else "it was not reached."
+    raise _Refused(f"The proof of `{write.step}` could not be tested: {why}")
 
 
 def _run_with_fake_writes(job: Job, fake_writes: FakeWrites) -> Job:

@@ -2,7 +2,6 @@
 
 import asyncio
 import difflib
-import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from wellworn.cli.work.teaching import try_at_terminal
 from wellworn.compiler import compile_trace, compile_traces
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
-from wellworn.core.files import write_text
+from wellworn.core.files import unused, write_text
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.trace import Trace, read_trace, replace_trace
 from wellworn.core.tried import Ending, Sighting
@@ -69,11 +68,9 @@ def _propose(file: WorkflowFile, workflow: Workflow, tried: list[Sighting], trac
     path, is_changed = Path(file.path), workflow != file.workflow
     is_edited |= path.exists() and load_file(path).text != file.text  # while the try-out ran
     if is_changed and is_edited:
-        names = (f"{path.stem}.tried{'' if number == 1 else f'-{number}'}.yaml" for number in itertools.count(1))
-        path = next(one for one in map(path.with_name, names) if not one.exists())
+        path = unused(path.with_name(f"{path.stem}.tried.yaml"))
     text = (revised(file, workflow) if is_edited else workflow_file.dumps(workflow)) if is_changed else file.text
-    for line in difflib.unified_diff(file.text.splitlines(), text.splitlines(), file.path, str(path), lineterm=""):
-        say(out, (line, {"+": "green", "-": "red"}.get(line[0], "dim")))
+    _print_diff(file, text, path)
     if is_changed or not path.exists():
         write_text(path, text)
         say(err, f"Wrote {path}." + (f" {file.path} has your edits, so it was left as it is." if is_edited else ""))
@@ -81,6 +78,11 @@ def _propose(file: WorkflowFile, workflow: Workflow, tried: list[Sighting], trac
         say(err, "The try-out proposes no change.")
     proposed = workflow_file.loads(text, str(path))
     return _tell(proposed, [one for one in tried if isinstance(one, Ending)], trace)
+
+
+def _print_diff(file: WorkflowFile, text: str, path: Path) -> None:
+    for line in difflib.unified_diff(file.text.splitlines(), text.splitlines(), file.path, str(path), lineterm=""):
+        say(out, (line, {"+": "green", "-": "red"}.get(line[0], "dim")))
 
 
 def _tell(file: WorkflowFile, endings: list[Ending], trace: Path | None) -> bool:

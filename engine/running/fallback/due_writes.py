@@ -1,6 +1,7 @@
 """The writes of a run that the agent has taken over: the workflow's writes, and extra ones that a person allows."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from wellworn.agent.page_text import Element
@@ -137,19 +138,20 @@ class DueWrites:
 
         The guard checks only the fields that the workflow names.
         """
-        policy, workflow = self.attempt.session.guard.policy, self.attempt.session.workflow
-        values = self.attempt.session.values
+        policy = self.attempt.session.guard.policy
         named = [sends.fields for sends in policy.due if policy.as_write(request, sends).is_exact]
         if not (named or policy.is_background(request)):
             return False
+        sent = _texts_outside(named[0] if named else {}, request)
+        return any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent) for text in self._own_texts())
+
+    def _own_texts(self) -> set[str]:
+        """What the agent entered that is neither a value of the run nor a text of the workflow."""
+        values, workflow = self.attempt.session.values, self.attempt.session.workflow
         written = [text for _, text in templates([step.with_ for step in walk(workflow.steps)])]
         given = [template.render(text, values) for text in written if {*template.names(text)} <= values.keys()]
         given += [str(one) for value in values.values() for one in ([value] if isinstance(value, str) else value)]
-        own = {template.squeeze(text) for text in self.supplied} - {template.squeeze(text) for text in given}
-        checked = named[0] if named else {}
-        rest = [readings(text) for name, texts in request.fields.items() if name not in checked for text in texts]
-        sent = "\n".join(template.squeeze(form) for forms in rest for form in forms)
-        return any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent) for text in own)
+        return {*map(template.squeeze, self.supplied)} - {*map(template.squeeze, given)}
 
     def reroute(self, request: Outgoing) -> bool:
         """Accepts the request as the due write, with a new address or new fields. A person has allowed this."""
@@ -180,3 +182,9 @@ class DueWrites:
     def _carries(self, request: Outgoing, write: Step) -> bool:
         policy = self.attempt.session.guard.policy
         return all(policy.likeness(request, sends).is_but_for_address for sends in write.sends)
+
+
+def _texts_outside(checked: Container[str], request: Outgoing) -> str:
+    """Each reading of the request's other fields, on a line of its own."""
+    rest = [readings(text) for name, texts in request.fields.items() if name not in checked for text in texts]
+    return "\n".join(template.squeeze(form) for forms in rest for form in forms)

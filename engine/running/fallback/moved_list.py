@@ -20,16 +20,20 @@ def on_other_page(shown: ShownList, node: Node | None, *, is_empty: bool, has_ot
         raise
 
 
-def _checks(shown: ShownList, node: Node | None, is_empty: bool) -> list[Check]:
+def _record_and_columns(shown: ShownList, node: Node | None, is_empty: bool) -> tuple[Target, dict[str, str]]:
     old, page, values = shown.proof, shown.page, shown.values
     own = parse_target(getattr(old, old.count)) if old.count else None
     kind = _kind_of_record(shown, node) if node is not None else None
     if own and kind in (None, own.kind) and (is_empty or _has_markup(page, own, old.has, values)):
-        record, has = own if is_empty or _has_scope(page, own, values) else own.alone(), old.has
-    elif kind:  # a menu may be a table or a list too, so other markup is never guessed
-        record, has = Target(kind, holding=_texts_of(shown, own)), {}
-    else:
-        raise shown.refusal("no list was recognised. Name one of its records, or say that it is empty")
+        return own if is_empty or _has_scope(page, own, values) else own.alone(), old.has
+    if kind:  # a menu may be a table or a list too, so other markup is never guessed
+        return Target(kind, holding=_texts_of(shown, own)), {}
+    raise shown.refusal("no list was recognised. Name one of its records, or say that it is empty")
+
+
+def _checks(shown: ShownList, node: Node | None, is_empty: bool) -> list[Check]:
+    old, page, values = shown.proof, shown.page, shown.values
+    record, has = _record_and_columns(shown, node, is_empty)
     shown.refuse_unless_stored(node)
     shown.refuse_if_searched(record, has)
     address = shown.address(shown.url)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
+from typing import TypeVar
 
 from wellworn.agent.executor import Executor
 from wellworn.core.errors import BadInput
@@ -22,6 +23,8 @@ from wellworn.engine.running.fallback.revision import replaced, with_blocks
 from wellworn.engine.running.fallback.stretches import Stretch
 from wellworn.recorder.journal import Journal
 from wellworn.replayer.blocks import Block
+
+_Part = TypeVar("_Part")
 
 
 class Repair:
@@ -123,14 +126,23 @@ class Repair:
         if compiled.login or only_signs_in:
             new.login = _login(new.login, compiled, added)
         if not only_signs_in:
-            opens = bool(added and added[0].open)
-            if opens and steps and steps[-1].open:
-                steps.pop()
-            steps += [opening, *added] if is_the_start and not opens else added
-            new.reads = [*new.reads, *(one for one in compiled.reads if one not in new.reads)]
-        new.background = [*new.background, *(one for one in compiled.background if one not in new.background)]
-        new.interruptions = [*new.interruptions, *(s for s in compiled.interruptions if s not in new.interruptions)]
+            _append(steps, opening, added, is_the_start=is_the_start)
+            new.reads = _joined(new.reads, compiled.reads)
+        new.background = _joined(new.background, compiled.background)
+        new.interruptions = _joined(new.interruptions, compiled.interruptions)
         new.fingerprints = new.fingerprints | compiled.fingerprints
+
+
+def _append(steps: list[Step], opening: Step, added: list[Step], *, is_the_start: bool) -> None:
+    """A workflow begins by opening a page, and never opens two in a row."""
+    opens = bool(added and added[0].open)
+    if opens and steps and steps[-1].open:
+        steps.pop()
+    steps += [opening, *added] if is_the_start and not opens else added
+
+
+def _joined(old: list[_Part], new: list[_Part]) -> list[_Part]:
+    return [*old, *(one for one in new if one not in old)]
 
 
 def _login(old: Login | None, compiled: Workflow, steps: list[Step]) -> Login:
