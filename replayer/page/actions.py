@@ -60,8 +60,10 @@ class Actions:
     download_folder: Path
     downloads: list[Path] = field(default_factory=list)
     filled: dict[str, Step] = field(default_factory=dict)  # by target, for filling a field once more
+    found_at: dict[int, str] = field(default_factory=dict)  # the tab's address at each step, by the step's `id`
     acted: Step | None = None  # the last step whose action was done
     _typed_in: Frame | None = None  # the frame that the last step typed in
+    _typed: str = ""
 
     async def act(self, step: Step) -> None:
         tabs = self.finder.tabs
@@ -146,6 +148,7 @@ class Actions:
         assert step.target
         aim = await self.finder.aim(step.target, mode, options, insist=not step.optional)
         self.finder.learn_ids(step, aim)
+        self.found_at.setdefault(id(step), self.finder.tabs.url)
         return aim
 
     async def _click(self, step: Step, aim: Aim | None = None) -> None:
@@ -194,7 +197,7 @@ class Actions:
     async def _fill(self, step: Step, written: str) -> None:
         self.filled[str(step.target)] = step
         filling = Filling(self.finder, step, written, partial(self._aim, step), partial(self._click, step))
-        self._typed_in = (await filling.fill()).frame
+        self._typed_in, self._typed = (await filling.fill()).frame, filling.text
 
     async def let_typing_settle(self, step: Step) -> None:
         """Waits for a search that starts after a pause in typing. It would redraw its list after the next click."""
@@ -203,7 +206,8 @@ class Actions:
         is_only_in_form = step.with_ is not None or step.check or step.uncheck or (step.click and step.irreversible)
         if frame is None or step.open or (is_only_in_form and not names_a_record):
             return
-        timing = self.finder.timing(0) | {"afterTyping": True}
+        takes_a_suggestion = step.target is not None and step.target.kind == "option"
+        timing = self.finder.timing(0) | {"afterTyping": True, "suggestsFor": self._typed if takes_a_suggestion else ""}
         with suppress(FrameGone):
             await call(frame, "verify", {"checks": [], "needsRest": True, "timing": timing})
 

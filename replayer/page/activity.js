@@ -23,6 +23,7 @@ function begin(method, url, {isSpawned = false, key = null} = {}) {
   const since = firstAsked.get(key) ?? performance.now();
   const request = {method: String(method).toUpperCase(), url: URL.parse(url, document.baseURI), since, isSpawned};
   if (key && firstAsked.size < 1000) firstAsked.set(key, since);
+  const typing = typedAt;
   pending.add(request);
   return (status = 200) => {
     const isOwn = request.url?.origin === location.origin;
@@ -30,6 +31,7 @@ function begin(method, url, {isSpawned = false, key = null} = {}) {
     if (isOwn && status === 403) refused.push(request);
     if (status >= 400 || status === 0 && request.method === "GET") missed.push(request);
     if (status >= 200 && status < 400 && answered.length < 1000) answered.push([request.method, String(request.url)]);
+    if (status >= 200 && status < 300 && request.method === "GET" && typing === typedAt && typingTimers.size) askedSinceTyping.push(request.url);
     if (/^http/.test(request.url) && !paths.has(request.url.pathname)) expectRendering(request.url.pathname);
     // Only in the next task has the page's own handler run, and perhaps begun the next request.
     later(() => { pending.delete(request); wake(); });
@@ -63,7 +65,10 @@ function wrap(owner, name, apply) {
 
 // A page may wait for a pause in the typing before it searches, and may set that timer again when it fires.
 const typingTimers = new Set();
-let typedAt = -Infinity, rearmings = 0;
+let typedAt = -Infinity, rearmings = 0, askedSinceTyping = [];
+
+// Once the site has answered for the whole text, the suggestions are its own, whatever other timers the typing has set.
+const hasSuggested = (text) => Boolean(text) && askedSinceTyping.some((url) => [...url?.searchParams.values() ?? []].includes(text));
 
 function setTimer(original, handler, delay, rest) {
   const mine = rearmings || Number(performance.now() - typedAt < AFTER_KEY_MS);
@@ -84,7 +89,7 @@ function setTimer(original, handler, delay, rest) {
 
 function watchActivity() {
   Object.defineProperty(window, "__wellwornOptions", {value: requestOptions});
-  for (const input of ["keydown", "keyup", "input"]) addEventListener(input, () => { typedAt = performance.now(); }, true);
+  for (const input of ["keydown", "keyup", "input"]) addEventListener(input, () => { typedAt = performance.now(); askedSinceTyping = []; }, true);
   wrap(window, "setInterval", (original, self, [handler, delay = 0, ...rest]) => setTimer(original, handler, delay, rest));
   const keys = new WeakMap();
   for (const input of ["click", "keydown", "input", "change", "scroll", "pointermove"]) addEventListener(input, () => firstAsked.clear(), true);
@@ -179,10 +184,10 @@ const isLeaving = () => leavingSince !== null && performance.now() - leavingSinc
 const isIgnored = ({method, url}, ignored) => ignored.some((source) => new RegExp(source).test(`${method} ${url}`));
 
 // A request older than `longest` counts as a long poll, and `ignored` ones are known background requests.
-function isBusy({longest, ignored, thorough, afterTyping}) {
+function isBusy({longest, ignored, thorough, afterTyping, suggestsFor}) {
   const now = performance.now();
   if (isLeaving() || document.readyState === "loading" || loadedAt === null && now < longest) return true;
-  if ((thorough || afterTyping) && (typingTimers.size || renderings)) return true;
+  if ((thorough || afterTyping) && (typingTimers.size && !hasSuggested(suggestsFor) || renderings)) return true;
   if (thorough && (timers.size || now < longest && [...document.querySelectorAll("[aria-busy=true]")].some((at) => at.checkVisibility()))) return true;
   return [...pending].some(({method, url, since, isSpawned}) =>
     now - since < longest
