@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import Browser, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
@@ -54,6 +55,7 @@ _IN_THE_WAY = "LocalNetworkAccessChecks"
 _LEAN_FOR_A_PERSON = f"--disable-features={_OFF_IN_PLAYWRIGHT},{','.join(_COSTLY)}"
 LEAN = f"{_LEAN_FOR_A_PERSON},{_IN_THE_WAY}"
 _ENVIRONMENT = threading.Lock()  # a driver takes the process's own, and clients may run on several threads
+_ahead: WeakKeyDictionary[Playwright, asyncio.Task[Browser]] = WeakKeyDictionary()
 
 
 def installed_browser() -> str | None:
@@ -121,6 +123,12 @@ async def attach(playwright: Playwright, endpoint: str) -> Browser:
         raise BadInput(f"No browser answers at {shown}: {why}. {hint}") from None
 
 
+def launch_ahead(playwright: Playwright) -> asyncio.Task[Browser]:
+    """Starts a headless browser, for the driver's next `launch` of such a one. That call raises what went wrong."""
+    _ahead[playwright] = asyncio.create_task(_launched(playwright, False, False, {}))
+    return _ahead[playwright]
+
+
 async def launch(
     playwright: Playwright, *, headed: bool = False, for_a_person: bool = False, **options: Any
 ) -> Browser:
@@ -128,6 +136,12 @@ async def launch(
 
     A person may browse anywhere, and their browser sends its own writes. So it keeps the Local Network Access check.
     """
+    if not (headed or for_a_person or options) and (begun := _ahead.pop(playwright, None)):
+        return await begun
+    return await _launched(playwright, headed, for_a_person, options)
+
+
+async def _launched(playwright: Playwright, headed: bool, for_a_person: bool, options: dict[str, Any]) -> Browser:
     program = options.get("executable_path") or installed_browser() or playwright.chromium.executable_path
     if not (options.get("channel") or Path(program).exists()):
         raise BadInput(

@@ -1,40 +1,74 @@
-"""Playwright's driver takes as long to start as the engine takes to import, so `run` does both at once."""
+"""Playwright's driver and a browser take as long to start as the engine takes to import, so `run` does both at once."""
 
 import asyncio
 import gc
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 
-from playwright.async_api import Playwright, async_playwright
+from playwright.async_api import Browser, Playwright, async_playwright
+
+from wellworn.library.home import home_path
 
 
 @dataclass(frozen=True)
 class HeadStart:
     runner: asyncio.Runner  # the driver works only in this runner's loop
     driver: Playwright
+    cache: Path  # for the code that Node compiles, so it must be private
+
+    def note_use_of_browser(self) -> None:
+        """Later runs with this home folder then start theirs at once."""
+        with suppress(OSError):
+            self.cache.mkdir(mode=0o700, exist_ok=True)
 
 
 @contextmanager
-def head_start(module: str) -> Iterator[HeadStart]:
-    """Imports the module while the driver starts. No browser is started, since the input is not checked yet."""
+def head_start(module: str, *, with_browser: bool) -> Iterator[HeadStart]:
+    """Imports the module while the driver starts. The browser opens no page, since the input is not checked yet."""
+    cache = home_path() / "driver-cache"
+    if has_run_before := os.path.isdir(cache):  # noqa: PTH112 - Path may raise
+        os.environ.setdefault("NODE_COMPILE_CACHE", str(cache))
+    launches: list[asyncio.Task[Browser]] = []
 
-    async def start() -> Playwright:
-        driver, _ = await asyncio.gather(async_playwright().start(), asyncio.to_thread(_import_for_good, module))
+    async def start_driver(has_launcher: asyncio.Task[object]) -> Playwright:
+        driver = await async_playwright().start()
+        if with_browser and has_run_before:
+            await has_launcher  # two threads that import at once may see each other's half-made modules
+            from wellworn.core.launch import launch_ahead
+
+            launches.append(launch_ahead(driver))
         return driver
 
+    async def start() -> Playwright:
+        has_launcher = asyncio.create_task(asyncio.to_thread(import_module, "wellworn.core.launch"))
+        starting = asyncio.create_task(start_driver(has_launcher))
+        await has_launcher
+        await asyncio.to_thread(import_module, module)
+        return await starting
+
+    async def stop(driver: Playwright) -> None:
+        await asyncio.gather(*launches, return_exceptions=True)  # or the browser might outlive its driver
+        await driver.stop()
+
     with asyncio.Runner() as runner:
-        driver = runner.run(start())
+        with _kept_from_the_collector():
+            driver = runner.run(start())
         try:
-            yield HeadStart(runner, driver)
+            yield HeadStart(runner, driver, cache)
         finally:
-            runner.run(driver.stop())
+            runner.run(stop(driver))
 
 
-def _import_for_good(module: str) -> None:
-    """Imports the module, and hides its objects from the garbage collector. They live until the exit anyway."""
+@contextmanager
+def _kept_from_the_collector() -> Iterator[None]:
+    """What imports make lives until the exit anyway."""
     gc.disable()
-    import_module(module)
-    gc.freeze()
-    gc.enable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -26,7 +26,8 @@ def command(**options: Any) -> None:
     """
     from wellworn.cli.head_start import head_start
 
-    with head_start("wellworn.cli.work.run") as started:
+    needs_another_browser = any(options[name] for name in ("direct", "cdp", "headed", "step", "ca_cert", "client_cert"))
+    with head_start("wellworn.cli.work.run", with_browser=not needs_another_browser) as started:
         from wellworn.cli.work.run import run_workflow
 
         sys.exit(run_workflow(options, started))

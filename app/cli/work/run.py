@@ -47,6 +47,8 @@ def run_workflow(options: dict[str, Any], started: HeadStart) -> int:
             )
         headed = options["headed"] or options["step"]
         result = with_engine(lambda engine: engine.run(fitted(job, engine, options)), headed=headed, started=started)
+    if result.way == "browser" and result.steps:
+        started.note_use_of_browser()
     if code := report(result, job.file, options):
         notify(options["notify"], result)
     return code
