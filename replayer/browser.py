@@ -1,6 +1,7 @@
 """A browser whose every request passes a guard. It serves one run at a time, and stays warm between runs."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.launch import attach, launch, start_driver
+from wellworn.core.workflow.model import SAFE_METHODS
 from wellworn.replayer.attached import Attachment
 from wellworn.replayer.page.scripts import replay_script
 from wellworn.replayer.writes.browser_headers import accept_language
@@ -18,6 +20,7 @@ from wellworn.replayer.writes.client import load_wire
 from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.interception import Paused, watch, watch_sockets
 
+BETWEEN_ROWS_S = 5
 KEPT_TABS = 2  # the main one and the side one: a new tab costs a process
 RUNS_PER_CONTEXT = 100  # its renderers, and Playwright's record of its requests, grow until it is closed
 
@@ -34,6 +37,8 @@ class GuardedBrowser:
         self._settings: BrowserSettings | None = None  # of the latest context
         self._runs = 0  # in the latest context
         self._own_languages = ""
+        self._last_guard: Guard | None = None  # of a row that may have left its page to the next
+        self._released_at = 0.0
 
     @classmethod
     @asynccontextmanager
@@ -102,10 +107,11 @@ class GuardedBrowser:
             await warm[1].close()
 
     async def release(self, context: BrowserContext, keep_for: str | None = None) -> None:
-        """After this, no request of the run can reach the site."""
+        """After this, no write of the run can reach the site."""
         if self.guard:
             self.guard.sender.hang_up()
-        self.guard = None
+        self._last_guard = self.guard if self.guard and self.guard.voucher and keep_for else None
+        self.guard, self._released_at = None, time.monotonic()
         with suppress(PlaywrightError):  # the browser has died
             if keep_for is None or self._attachment:  # whose person may sign in as another before the next run
                 await context.close()
@@ -124,8 +130,15 @@ class GuardedBrowser:
     async def _pass_on(self, paused: Paused) -> None:
         if self.guard:
             await self.guard.decide(paused)
+        elif self._last_guard and self._is_a_late_read(paused):
+            await self._last_guard.decide(paused)
         else:
             await (paused.proceed() if self.is_unguarded else paused.block())
+
+    def _is_a_late_read(self, paused: Paused) -> bool:
+        """The next row may go on in this page, which would break if it lost its data between the two."""
+        is_read = paused.is_data and paused.request.method in SAFE_METHODS
+        return is_read and time.monotonic() - self._released_at < BETWEEN_ROWS_S
 
 
 def _fixed_at_start(settings: BrowserSettings) -> tuple[str | None, bool, Path | None]:

@@ -17,10 +17,12 @@ from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.replayer.blocks import Block, Loop
 from wellworn.replayer.items import Item, Round, rounds_due
 from wellworn.replayer.login import MOST_LOGINS, SignIn
+from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.resuming.landing import Landing
 from wellworn.replayer.resuming.point import ResumePoint
 from wellworn.replayer.resuming.position import Level
 from wellworn.replayer.session import Session
+from wellworn.replayer.staying.stay import NeedsFreshPage, Stay
 from wellworn.replayer.writes.proof import ProofContext
 
 LOOK_AHEAD = 15  # steps before a write at which its baseline is begun
@@ -65,6 +67,25 @@ class Runner:
 
     async def start(self) -> None:
         """Like `run`, but a stop leaves `blocks` as they are, for `go_on`. Call `leave_blocks` in the end."""
+        stay = Stay.of(self.session)
+        if stay and (start := await stay.enter()):
+            await self._run_on_old_page(stay, start)
+        else:
+            await self._run_on_fresh_page()
+        if stay:
+            await stay.leave()
+
+    async def _run_on_old_page(self, stay: Stay, start: int) -> None:
+        try:
+            await self.session.finder.verify(self.session.workflow.steps[start - 1].after, FIRST_LOOK_S)
+            await self.go_on(start)
+        except RunStopped as stop:
+            stay.note_setback()
+            if self.session.log.entries or self.session.guard.carrier or stop.cause == "interrupted":
+                raise
+            raise NeedsFreshPage(stop) from None
+
+    async def _run_on_fresh_page(self) -> None:
         after_opening = 1 if self.session.workflow.steps[0].open else 0
         await self._enter()
         restarts = 0  # a proof's page may ask for a login that the task's pages do not

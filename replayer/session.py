@@ -128,6 +128,9 @@ class Session:
         self.finder.tabs.let_go()
         await self.prover.side.close()
 
+    def prove_with(self, prover: ProofReader) -> None:
+        self.prover = self.writer.prover = prover
+
     def revise(self, workflow: Workflow) -> None:
         """Goes on with another version of the workflow, on the same pages and with the same ledger."""
         self.workflow = self.finder.workflow = workflow

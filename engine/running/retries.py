@@ -22,6 +22,7 @@ from wellworn.engine.running.library_updates import note_site
 from wellworn.engine.running.resuming.resumption import Resumption
 from wellworn.library.versions.lifecycle import Library
 from wellworn.replayer.browser import GuardedBrowser
+from wellworn.replayer.staying.stay import NeedsFreshPage
 from wellworn.replayer.verdict import from_ledger, result_of
 from wellworn.replayer.writes.ledger import RunLedger
 
@@ -66,6 +67,9 @@ class Attempts:
             if number:
                 await asyncio.sleep(min(FIRST_BACKOFF_S * 2 ** (number - 1), LONGEST_BACKOFF_S))
             attempt = await self._attempt()
+            if isinstance(attempt.stop, NeedsFreshPage):
+                log.debug("Run %s starts again on a fresh page.", self.ledger.run_id)
+                attempt = await self._attempt()
         except PlaywrightError as error:
             return self._ended_by(browser_failed(error)), False
         except asyncio.CancelledError:
@@ -89,6 +93,10 @@ class Attempts:
             self._latest = attempt
             if row:
                 await row.watch(attempt)
+            elif self.job.settings.is_batch_row and self.job.settings.policy == "send":
+                from wellworn.engine.running.html_proofs import HtmlFirst  # other runs need not wait for its imports
+
+                attempt.session.prove_with(HtmlFirst(attempt.session, attempt.context))
             if self.resumption:
                 await attempt.go_on_with(self.resumption)
             else:

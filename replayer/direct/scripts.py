@@ -44,7 +44,7 @@ class Scripts:
         self._known: dict[str, _Script] = {}
 
     async def add_traits(self, documents: list[Document], traits: Traits, client: Client) -> None:
-        urls = {url for document in documents for url in _add_traits_in_html(document, traits)}
+        urls = {url for document in documents for url in add_traits_in_html(document, traits)}
         if len(self._known) > MOST_KEPT:
             self._known.clear()
         stale = [url for url in urls if url not in self._known or self._known[url].fresh_until <= time.monotonic()]
@@ -76,11 +76,11 @@ class Scripts:
 def has_familiar_scripts(document: Document, familiar: Familiar) -> bool:
     """Whether each script in the page's HTML was seen in at least one row. Script files are not fetched."""
     traits = Traits()
-    _add_traits_in_html(document, traits)
+    add_traits_in_html(document, traits)
     return traits.fixed.keys() <= familiar.rows.keys()
 
 
-def _add_traits_in_html(document: Document, traits: Traits) -> list[str]:
+def add_traits_in_html(document: Document, traits: Traits) -> list[str]:
     """Returns the addresses of the site's own script files."""
     own, outline = [], set()
     for script in document.html.iter("script"):

@@ -252,7 +252,7 @@ const COMPLAINT = `[aria-invalid=true], :user-invalid, ${ERROR}`;
 const calls = {
   aim, verify, state, stay, noteBlocked, survey, wholeText, kindsOfElements, leaveField, filledValue, paste, focusBox,
   count, scrollOn, scrollToStart, growsByScrolling, holdTrigger, hasClosed, holdInTreeItem, treeItemOpens, calendar, holdInCalendar,
-  interruptionLeaves,
+  interruptionLeaves, asLeft, leadTo,
   snapshot: () => snapshot(),
   hasMissed() {
     const hasMissed = trap?.hasMissed;

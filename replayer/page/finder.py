@@ -43,6 +43,7 @@ class Finder:
     patience: float  # seconds that an idle page is given; time spent loading is not counted
     signing_in: bool = False
     has_strayed: bool = False  # a heal or an agent's action has departed from the recorded steps
+    is_on_old_page: bool = False  # the last row of the batch has left it
     opener: Step | None = None  # the last step, if it was a click or a hover that may be repeated
     heals: list[tuple[Target, Target]] = field(default_factory=list)
     dismissed: list[Target] = field(default_factory=list)
@@ -155,6 +156,8 @@ class Finder:
             opener, self.opener = self.opener, None
             aim = await revealer.reopen(aim, opener, FIRST_LOOK_S)
         aim = await revealer.scroll(await revealer.hover(aim))
+        if self.is_on_old_page:  # a fresh page is a better try than a heal or a long wait
+            return aim
         if aim.answer.get("problem") == "absent" and (healed := await self.heal(target)):
             return await self._look(healed, mode, options, self.patience)
         if aim.answer.get("problem"):

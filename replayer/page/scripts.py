@@ -15,5 +15,5 @@ def source(name: str) -> str:
 
 @cache
 def replay_script() -> str:
-    own = ("activity", "sockets", "survey", "reveal", "calendar", "rows", "pager_signs", "fresh_form", "act")
+    own = ("activity", "sockets", "survey", "reveal", "calendar", "rows", "pager_signs", "fresh_form", "staying", "act")
     return bundle("__wellworn", [_HERE / f"{name}.js" for name in own])

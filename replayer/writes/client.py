@@ -4,8 +4,9 @@ import base64
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
+from weakref import WeakKeyDictionary
 
-from playwright.async_api import BrowserContext, Page
+from playwright.async_api import Browser, BrowserContext, Page
 
 from wellworn.core.browser_settings import HTTP_PASSWORD, BrowserSettings, bare_origin
 from wellworn.core.workflow.request import origin
@@ -14,6 +15,8 @@ from wellworn.replayer.writes import cookies
 from wellworn.replayer.writes.browser_headers import Source, late_headers, relation
 from wellworn.replayer.writes.exchange import WireReply, WireRequest, is_secure
 from wellworn.replayer.writes.script_options import has_own_headers, options_of
+
+_agents: WeakKeyDictionary[Browser, str] = WeakKeyDictionary()
 
 
 def load_wire() -> None:
@@ -132,11 +135,14 @@ class Client:
         return self._basic() if "basic" in challenges else None
 
     async def _browser_agent(self) -> str:
-        if not self.user_agent and self.context and self.context.browser:
-            cdp = await self.context.browser.new_browser_cdp_session()
-            self.user_agent = (await cdp.send("Browser.getVersion"))["userAgent"]
+        browser = self.context.browser if self.context else None
+        if self.user_agent or browser is None:
+            return self.user_agent
+        if browser not in _agents:
+            cdp = await browser.new_browser_cdp_session()
+            _agents[browser] = (await cdp.send("Browser.getVersion"))["userAgent"]
             await cdp.detach()
-        return self.user_agent
+        return _agents[browser]
 
 
 def _with_header(request: WireRequest, name: str, value: str | None) -> WireRequest:

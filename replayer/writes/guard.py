@@ -82,6 +82,16 @@ class Witness(Protocol):
     async def keep_page(self, paused: Paused, reply: HeldReply) -> None: ...
 
 
+class Voucher(Protocol):
+    """Checks the parts of a write that are believed only of a page that was just loaded."""
+
+    def note_read(self, paused: Paused) -> None:
+        """Notes a script's request that the guard allows."""
+
+    def doubts(self, write: Paused) -> list[str]:
+        """The parts that nothing vouches for. The write is sent only if there are none."""
+
+
 class Guard:
     def __init__(self, client: Client, policy: GuardPolicy, fake_writes: FakeWrites | None = None) -> None:
         self.handed = Handed()
@@ -93,6 +103,8 @@ class Guard:
         self.charset = "utf-8"  # of the form that is about to be sent
         self.not_worth_drawing: str | None = None  # an address that the task's last write may redirect to
         self.witness: Witness | None = None
+        self.voucher: Voucher | None = None
+        self.first_page: Paused | None = None  # it shows how the browser asks for pages
         self._policy = policy
         self._permit: Permit | None = None
         self._screen: Screen | None = None
@@ -164,6 +176,7 @@ class Guard:
     async def decide(self, paused: Paused) -> None:
         if paused.is_page and not paused.is_redirect:
             paused.read_as(self.charset)
+            self.first_page = self.first_page or paused
             self._bound_for[paused.frame] = paused.request.url
         self._add_what_the_run_knows(paused)
         if not (self._screen and await self._screen.deals_with(paused)):
@@ -194,6 +207,9 @@ class Guard:
             case LetThrough():
                 self._note_carrier(paused.request, policy)
                 await self._let_through(paused, policy)
+            case SendWrite() if self.voucher and (doubts := self.voucher.doubts(paused)):
+                self._hold_back(paused.request, doubts)
+                await self.block(paused)
             case SendWrite(patterns):
                 await self._send(paused, patterns)
             case HoldWrite():
@@ -214,6 +230,8 @@ class Guard:
         headers = http_cache.NO_CACHE if self._must_be_fresh(paused) else None
         if self.witness:
             self.witness.note(paused, policy)
+        if self.voucher and paused.is_data:
+            self.voucher.note_read(paused)
         context, is_proof = self.sender.client.context, self.is_reading_fresh
         keep = self.handed.keep if self._follows_addresses else HeldReply.hand_over
         may_be_stale = not headers and http_cache.may_hold_records(paused)

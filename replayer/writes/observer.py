@@ -45,11 +45,12 @@ class Earlier:
     complaint: str | None
     errors: list[str]
     blocked: int  # how many requests the guard had blocked
+    was_confirmed: bool  # the page still had the words that confirmed the last row
 
     @classmethod
-    async def on(cls, finder: Finder, guard: Guard) -> "Earlier":
+    async def on(cls, finder: Finder, guard: Guard, step: Step) -> "Earlier":
         complaint, errors = await asyncio.gather(finder.ask("complaint"), finder.ask("errorMessages"))
-        return cls(complaint, errors, len(guard.blocked))
+        return cls(complaint, errors, len(guard.blocked), finder.is_on_old_page and await _confirms(finder, step))
 
 
 @dataclass
@@ -124,8 +125,7 @@ class Observer:
         if self._may_complain_of_the_guard():
             return None
         new = [text for text in await self.finder.ask("errorMessages") if not self._is_known(text)]
-        words = self.step.confirmed_by
-        if not new or (words and await self.finder.shows(Target("text", f"{ANY}{words}{ANY}"))):
+        if not new or (not self.earlier.was_confirmed and await _confirms(self.finder, self.step)):
             return None
         return str(new[0][:200])
 
@@ -212,3 +212,7 @@ class Observer:
         except RunStopped as stop:
             return f"the page does not agree: {stop.message.rstrip('.')}"
         return None
+
+
+async def _confirms(finder: Finder, write: Step) -> bool:
+    return bool(write.confirmed_by) and await finder.shows(Target("text", f"{ANY}{write.confirmed_by}{ANY}"))

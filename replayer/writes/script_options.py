@@ -20,8 +20,13 @@ class ScriptOptions:
     odd_headers: dict[str, str] = field(default_factory=dict)  # with characters outside ASCII, which CDP drops
 
 
+def own_headers(headers: dict[str, str]) -> dict[str, str]:
+    """Those that a script has set."""
+    return {name.lower(): text for name, text in headers.items() if not _USUAL.fullmatch(name)}
+
+
 def has_own_headers(request: WireRequest) -> bool:
-    return not all(map(_USUAL.fullmatch, request.headers))
+    return bool(own_headers(request.headers))
 
 
 async def options_of(request: WireRequest, pages: list[Page]) -> ScriptOptions:

@@ -84,9 +84,10 @@ class Writer:
             self.guard.not_worth_drawing = self._page_of_the_proof_alone(checks, entry)
             await check_before()
             await self._refuse_outdated_form(step)
-            await self.prover.side.note_storage()
             seconds = FAKED_PROOF_S if self._is_faking else self.finder.patience
-            earlier = await Earlier.on(self.finder, self.guard)
+            earlier, _ = await asyncio.gather(
+                Earlier.on(self.finder, self.guard, step), self.prover.side.note_storage()
+            )
             observer = Observer(self.finder, self.prover, self.log, step, checks, entry, seconds, earlier)
             if step.sends:
                 with self._entered_ahead(entry):

@@ -1,0 +1,152 @@
+"""What vouches for the parts of a write that the guard does not compare with the row's values.
+
+On a page that was just loaded, such a part is as the site has it. On an old page it may be a leftover or a stale copy.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from wellworn.core.records.replies import texts_at
+from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import count_of
+from wellworn.core.workflow.coverage import record_keys
+from wellworn.core.workflow.field_rules import is_empty, own_values, under_their_patterns
+from wellworn.core.workflow.left_out import due_request, is_a_choice
+from wellworn.core.workflow.model import Backend, Sends, Workflow
+from wellworn.core.workflow.request import Outgoing
+from wellworn.core.workflow.same_write import lasting_fields
+from wellworn.core.workflow.template import RunValues
+from wellworn.core.workflow.walk import names_in
+from wellworn.core.workflow.write_plan import WritePlan
+
+Sources = dict[str, frozenset[str]]  # for each part, all that would give its text
+_UNCHANGING = "always "
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a workflow says of its one write."""
+
+    sends: Sends
+    keys: set[str]  # the parameters that choose a record
+    looked_up: set[str]  # those whose ids the run asks the site for
+    sets: set[str]  # the fields that the proof expects to have changed
+    only_adds: bool
+
+    @classmethod
+    def of(cls, workflow: Workflow, left_out: set[str]) -> "Task":
+        [write] = WritePlan(workflow)
+        picking = [str(step.target) for step in workflow.steps if step.target and not is_a_choice(step.target)]
+        keys = record_keys(workflow) | names_in(picking)
+        sends = due_request(write.step.sends[0], left_out)
+        sets = {name for check in write.proof if isinstance(check.backend, Backend) for name in check.backend.has}
+        proves_a_new_record = any(check.created or count_of(check) == "one_more" for check in write.proof)
+        return cls(sends, keys, set(write.step.ids), sets, sends.method == "POST" and proves_a_new_record and not keys)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one row knows without believing its page."""
+
+    task: Task
+    values: RunValues
+    record: Any = None  # the one that is edited, as the site's data has it now
+    read_headers: Mapping[str, str] = field(default_factory=dict)  # of the page's latest reads
+
+    def sources_of(self, write: Outgoing, headers: Mapping[str, str]) -> Sources:
+        """`headers` are those that the page's script has set."""
+        sources = dict(self._of_address(write)) | dict(self._of_fields(write))
+        for name, text in headers.items():
+            source = "the page's reads" if self.read_headers.get(name) == text else _UNCHANGING + text
+            sources[f"the header {name}"] = frozenset([source])
+        return sources
+
+    def _of_address(self, write: Outgoing) -> Iterator[tuple[str, frozenset[str]]]:
+        written = template.parse(self.task.sends.request.partition(" ")[2])
+        known = set("".join(map(self._as_known, written)).partition("?")[0].split("/"))
+        for place, part in enumerate(urlsplit(write.url).path.split("/")):
+            if part and not known & {part, unquote(part)}:
+                yield f"part {place} of the address", self._fields_with([unquote(part)])
+
+    def _as_known(self, piece: str | template.Slot) -> str:
+        if isinstance(piece, str):
+            return piece
+        if piece.conversion == "id":
+            return self.values.ids[piece.name][0] if self._is_given(piece) and piece.name in self.values.ids else "*"
+        return template.convert(piece, self.values) if self._is_given(piece) else "*"
+
+    def _of_fields(self, write: Outgoing) -> Iterator[tuple[str, frozenset[str]]]:
+        tokens = write.fields.keys() - lasting_fields(write).keys()
+        for name, sent in under_their_patterns(write.fields, self.task.sends).items():
+            texts = own_values(sent)
+            if name in self.task.sends.fields and self._is_the_rows_own(name, texts):
+                continue
+            if name in tokens and not texts_at(self.record, name):
+                yield name, frozenset([_UNCHANGING + repr(texts)])
+            elif self.task.only_adds and not _said(texts):
+                yield name, frozenset(["empty"])
+            elif texts:  # else it is JSON, whose parts are fields too
+                yield name, self._in_record(name, texts)
+
+    def _is_the_rows_own(self, name: str, sent: list[str]) -> bool:
+        """In an edit, a constant may be what the record happened to hold in the recording."""
+        task, wanted = self.task, self.task.sends.texts(name)
+        if name in task.sends.free:
+            return False
+        if not any(map(template.slots, wanted)):
+            return task.only_adds or name in task.sets
+        # An option's code, such as shipped, belongs to the application. One with a digit is likely a record's id.
+        is_a_code = not any(sign.isdigit() for text in sent for sign in text)
+        return all(self._is_given(slot, takes_codes=is_a_code) for text in wanted for slot in template.slots(text))
+
+    def _is_given(self, slot: template.Slot, *, takes_codes: bool = False) -> bool:
+        """Whether the slot needs nothing from the page."""
+        if slot.conversion != "id":
+            return slot.name in self.values
+        return slot.name in self.task.looked_up or (takes_codes and slot.name not in self.task.keys)
+
+    def _in_record(self, name: str, sent: list[str]) -> frozenset[str]:
+        if not _has_field(self.record, name):  # a request may call the record's id otherwise
+            return self._fields_with(sent) if _said(sent) else frozenset()
+        return frozenset([f"the record's {name}"] if _said(texts_at(self.record, name)) == _said(sent) else [])
+
+    def _fields_with(self, sent: list[str]) -> frozenset[str]:
+        names = self.record if isinstance(self.record, dict) else ()
+        return frozenset(f"the record's {name}" for name in names if _said(texts_at(self.record, name)) == _said(sent))
+
+
+@dataclass
+class Learnt:
+    """The sources that have held in each row on a fresh page. Some may have held by chance, so a row needs them all."""
+
+    sources: Sources | None = None
+    rows: int = 0
+
+    def learn(self, sources: Sources) -> None:
+        known = self.sources or {}
+        common = {part: known[part] & sources[part] for part in sources} if known.keys() == sources.keys() else None
+        if common is not None and all(common.values()):
+            self.sources, self.rows = common, self.rows + 1
+        else:
+            self.sources, self.rows = sources, 1
+
+    @property
+    def is_complete(self) -> bool:
+        """Only a second load shows that a token is not for one write only."""
+        if self.sources is None or not all(self.sources.values()):
+            return False
+        return self.rows > 1 or not any(one.startswith(_UNCHANGING) for part in self.sources.values() for one in part)
+
+    def unexplained(self, sources: Sources) -> list[str]:
+        known = self.sources or {}
+        return [part for part in known | sources if part not in known or not known[part] <= sources.get(part, set())]
+
+
+def _has_field(record: Any, name: str) -> bool:
+    return isinstance(record, dict) and (name in record or bool(texts_at(record, name)))
+
+
+def _said(texts: list[str]) -> list[str]:
+    return sorted(text.replace("\r\n", "\n") for text in texts if not is_empty(text))
