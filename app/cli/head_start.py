@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ def head_start(module: str, *, with_browser: bool) -> Iterator[HeadStart]:
         has_launcher = asyncio.create_task(asyncio.to_thread(import_module, "wellworn.core.launch"))
         starting = asyncio.create_task(start_driver(has_launcher))
         await has_launcher
-        await asyncio.to_thread(import_module, module)
+        await asyncio.to_thread(_import_alone, module)
         return await starting
 
     async def stop(driver: Playwright) -> None:
@@ -61,6 +62,17 @@ def head_start(module: str, *, with_browser: bool) -> Iterator[HeadStart]:
             yield HeadStart(runner, driver, cache)
         finally:
             runner.run(stop(driver))
+
+
+def _import_alone(module: str) -> None:
+    """sqlite-utils imports these wherever they are installed, which takes longer than all of Playwright."""
+    unwanted = [name for name in ("numpy", "pandas") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]  # None makes an import fail
+    try:
+        import_module(module)
+    finally:
+        for name in unwanted:
+            del sys.modules[name]
 
 
 @contextmanager
