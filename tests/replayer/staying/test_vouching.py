@@ -38,7 +38,7 @@ def workflow_with(old="", new=""):
 
 
 def sources(record=None, sent=None, headers=None, read_headers=None, left_out=()):
-    fields = {name: [text] for name, text in (SENT | (sent or {})).items() if text is not None}
+    fields = {name: text.split("+") for name, text in (SENT | (sent or {})).items() if text is not None}
     values = RunValues({"title": "Oak", "owner": "Sales"})
     evidence = Evidence(Task.of(workflow_with(), set(left_out)), values, RECORD | (record or {}), read_headers or {})
     return evidence.sources_of(Outgoing("PUT", "https://shop.example.com/invoices/7", fields), headers or {})
@@ -84,6 +84,7 @@ def test_a_workflow_that_believes_its_page_loads_it_for_each_row(old, new):
         ({"id": 8, "amount": 7}, {"amount": "7"}, ["part 2 of the address"]),
         ({}, {"owner": "17"}, ["owner"]),
         ({}, {"copy_to": "bo@example.com"}, ["copy_to"]),
+        ({}, {"title": "Oak+Oak"}, ["the repeats of title"]),
         ({}, {"amount": None}, ["amount"]),
     ],
 )
