@@ -5,6 +5,7 @@ import json
 import pytest
 
 from wellworn.core.workflow import workflow_file
+from wellworn.replayer import browser
 from wellworn.replayer.staying import stay
 
 # It keeps each record that it has seen, and its form keeps what was entered, for as long as the page lives.
@@ -176,6 +177,15 @@ def test_the_application_is_led_to_its_form_and_a_leftover_is_not_sent(office):
     assert office.loads == 1
     assert [office.row(ADD, name=name).status for name in ("Dr Ek", "Fay")] == ["succeeded"] * 2
     assert [one["title"] for one in list(office.people.values())[2:]] == ["", "", "doctor", ""]
+
+
+def test_between_two_rows_the_page_may_read_but_not_write(office, guarded_browser, wait_for, monkeypatch):
+    monkeypatch.setattr(browser, "BETWEEN_ROWS_S", 3600)
+    office.row(ADD, name="Cy")
+    context = guarded_browser.browser.contexts[-1]
+    attempts = """Promise.allSettled([fetch("/people?q=Cy"), send("POST", "/add", {name: "Cy", title: ""})])"""
+    assert [one["status"] for one in wait_for(context.pages[0].evaluate(attempts))] == ["fulfilled", "rejected"]
+    assert office.writes == ["/add"]
 
 
 def test_a_token_for_one_write_keeps_each_row_on_a_fresh_page(office):
