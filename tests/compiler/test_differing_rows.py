@@ -45,7 +45,7 @@ def test_a_box_that_the_site_does_not_store_is_no_success(pages, teach, replay):
 
 
 @pytest.mark.parametrize("recorded", [True, False])
-def test_a_switch_that_is_sent_as_json_and_was_never_touched(pages, teach, replay, recorded):
+def test_a_switch_that_is_sent_as_json_and_was_never_touched(pages, compile_stored, replay, recorded):
     pages["/"] = f"""<label>Title <input id="title"></label>
     <button role="switch" id="on" aria-checked="{str(recorded).lower()}"
       onclick="this.ariaChecked = this.ariaChecked !== 'true'">Urgent</button>
@@ -57,7 +57,9 @@ def test_a_switch_that_is_sent_as_json_and_was_never_touched(pages, teach, repla
         await page.get_by_role("button", name="Save").click()
         await page.get_by_role("listitem").wait_for()
 
-    file = teach(pages.url, perform, {"title": "Call back", "urgent": recorded}, f"Note Call back, urgent: {recorded}")
+    file = compile_stored(
+        pages.url, perform, {"title": "Call back", "urgent": recorded}, f"Note Call back, urgent: {recorded}"
+    )
     assert file.workflow.task == "Note ${title}, urgent: ${urgent}"
     assert file.workflow.writes[0].sends[0].fields["isUrgent"] == "${urgent}"
     for title, urgent in (("Pay rent", True), ("Water plants", False)):

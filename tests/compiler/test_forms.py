@@ -55,23 +55,25 @@ def test_a_file_that_is_sent_ahead_is_proved_with_its_form(pages, record, try_ou
     assert pages.records[1:] == [{"note": "Second note", "file": "second-letter.txt"}]
 
 
-def test_a_form_that_is_sent_only_after_the_site_has_checked_it_is_ready(pages, record, try_out, replay):
+def test_a_form_that_is_sent_only_after_the_site_has_checked_it_is_ready(pages, stored_trace, try_out, replay):
     check = "fetch('/check', {method: 'POST', body: new URLSearchParams(new FormData(this))}).then(() => this.submit())"
     pages["/"] = NOTE.replace("<form", f'<form onsubmit="{check}; return false"')
-    written = try_out(record(pages.url, add_note, {"note": "First note"}))
+    written = try_out(stored_trace(pages.url, add_note, {"note": "First note"}))
     assert (written.readiness.problem, len(pages.records)) == (None, 1)
     assert "a check that was held" in written.readiness.untried[-1]
     assert replay(written.file, {"note": "Second note"}).status == "succeeded"
 
 
-def test_a_short_value_inside_a_longer_text_follows_its_parameter(pages, teach, replay):
+def test_a_short_value_inside_a_longer_text_follows_its_parameter(pages, compile_stored, replay):
     pages["/"] = NOTE
-    file = teach(pages.url, lambda page: add_note(page, "Local maps for 14"), {"title": "Local maps", "seats": "14"})
+    file = compile_stored(
+        pages.url, lambda page: add_note(page, "Local maps for 14"), {"title": "Local maps", "seats": "14"}
+    )
     assert replay(file, {"title": "Old songs", "seats": "6"}).status == "succeeded"
     assert pages.records[-1] == {"note": "Old songs for 6"}
 
 
-def test_a_few_keys_in_a_long_text_never_replace_all_of_it(pages, teach, replay):
+def test_a_few_keys_in_a_long_text_never_replace_all_of_it(pages, compile_stored, replay):
     text = json.dumps({"shelf": "B22", "title": "Gardens of Wales", "year": 2001, "copies": 1, "bought": "in Cardiff"})
     pages["/"] = NOTE.replace('<input name="note">', f"<textarea name='note'>{text}</textarea>")
 
@@ -81,11 +83,11 @@ def test_a_few_keys_in_a_long_text_never_replace_all_of_it(pages, teach, replay)
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    replay(teach(pages.url, perform, {"shelf": "F12"}), {"shelf": "G7"})
+    replay(compile_stored(pages.url, perform, {"shelf": "F12"}), {"shelf": "G7"})
     assert pages.records[1:] == [{"note": text.replace("B22", "G7")}]
 
 
-def test_a_login_may_look_the_account_up_before_it_is_sent(pages, teach, replay):
+def test_a_login_may_look_the_account_up_before_it_is_sent(pages, compile_stored, replay):
     look_up = "fetch('/in', {method: 'POST', body: new URLSearchParams({op: 'profiles', user: form.user.value})})"
     login = f"""<form method="post" action="/in"><label>User <input name="user"></label>
     <label>Password <input type="password" name="word" onfocus="{look_up}"></label><button>Enter</button></form>"""
@@ -100,19 +102,22 @@ def test_a_login_may_look_the_account_up_before_it_is_sent(pages, teach, replay)
         await page.get_by_role("button").click()
         await add_note(page)
 
-    file = teach(pages.url, perform, {"note": "First note"}, secrets=SECRETS)
+    file = compile_stored(pages.url, perform, {"note": "First note"}, secrets=SECRETS)
     assert replay(file, {"note": "Second note"}, secrets=SECRETS).status == "succeeded"
 
 
-def test_a_page_may_replace_the_browsers_own_array_methods(pages, teach, replay):
+def test_a_page_may_replace_the_browsers_own_array_methods(pages, compile_stored, replay):
     replaced = (
         "Array.prototype.entries = function () { return this.slice() }; Array.from = (items) => [].slice.call(items)"
     )
     pages["/"] = f"<script>{replaced}</script>{NOTE}"
-    assert replay(teach(pages.url, add_note, {"note": "First note"}), {"note": "Second note"}).status == "succeeded"
+    assert (
+        replay(compile_stored(pages.url, add_note, {"note": "First note"}), {"note": "Second note"}).status
+        == "succeeded"
+    )
 
 
-def test_the_step_after_a_write_waits_until_the_application_has_left_its_form(pages, teach, replay):
+def test_the_step_after_a_write_waits_until_the_application_has_left_its_form(pages, compile_stored, replay):
     pages["/"] = f"""<a href="#/tags">Tags</a><main></main>{LIST}<script>
     const form = (name) => `<label>${{name}} <input></label><button onclick="save('${{name}}')">Add</button>`;
     const views = {{"": form("Note"), "#/tags": form("Tag"), "#/done": "<h1>All notes</h1>"}};
@@ -130,7 +135,7 @@ def test_the_step_after_a_write_waits_until_the_application_has_left_its_form(pa
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").nth(1).wait_for()
 
-    file = teach(pages.url, perform, {"note": "First note", "tag": "First tag"})
+    file = compile_stored(pages.url, perform, {"note": "First note", "tag": "First tag"})
     assert file.workflow.writes[0].after[0].shows == ['heading "All notes"']
     assert replay(file, {"note": "Second note", "tag": "Second tag"}, patience=10).status == "succeeded"
     assert pages.records[2:] == [{"Note": "Second note"}, {"Tag": "Second tag"}]
@@ -202,7 +207,7 @@ def test_a_post_that_only_leads_to_a_question_is_proved_with_the_answer(pages, r
     assert replay(file, {"item": "Crucible"}).status == "uncertain"
 
 
-def test_a_page_may_name_the_account_in_a_request_once_it_is_signed_in(pages, teach, replay):
+def test_a_page_may_name_the_account_in_a_request_once_it_is_signed_in(pages, compile_stored, replay):
     login = """<form method="post" action="/in"><label>User <input name="user"></label>
     <label>Password <input type="password" name="word"></label><button>Enter</button></form>"""
     hello = "<script>fetch('/hello', {method: 'POST', body: new URLSearchParams({auth: 'alice'})})</script>"
@@ -215,11 +220,11 @@ def test_a_page_may_name_the_account_in_a_request_once_it_is_signed_in(pages, te
         await page.get_by_role("button").click()
         await add_note(page)
 
-    file = teach(pages.url, perform, {"note": "First note"}, secrets=SECRETS)
+    file = compile_stored(pages.url, perform, {"note": "First note"}, secrets=SECRETS)
     assert replay(file, {"note": "Second note"}, secrets=SECRETS).status == "succeeded"
 
 
-def test_the_pages_of_a_wizard_are_proved_by_the_record_that_it_creates(pages, record, try_out, replay):
+def test_the_pages_of_a_wizard_are_proved_by_the_record_that_it_creates(pages, stored_trace, try_out, replay):
     pages["/check"] = as_json({})
     pages["/create"] = lambda fields: pages.store(fields) or (201, {"Content-Type": "application/json"}, "{}")
     pages["/"] = f"""<label>Note <input></label><button onclick="check()">Next</button><table id="summary"></table>
@@ -235,7 +240,7 @@ def test_the_pages_of_a_wizard_are_proved_by_the_record_that_it_creates(pages, r
         await page.get_by_role("button", name="Add").click()
         await page.get_by_role("listitem").wait_for()
 
-    file = try_out(record(pages.url, perform, {"note": "First note"})).file
+    file = try_out(stored_trace(pages.url, perform, {"note": "First note"})).file
     assert replay(file, {"note": "Second note"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"note": "Third note"}).status == "uncertain"

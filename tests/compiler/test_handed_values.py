@@ -125,16 +125,21 @@ class Report:
         return f'<h1>Monthly report</h1><a href="/report">Refresh</a>{state}'
 
 
+async def be_seen(page):
+    """A person reads a page for long enough that the recorder takes its snapshot."""
+    await page.evaluate("__wellwornRecorder.finish()")
+
+
 @pytest.mark.parametrize("by_link", [True, False])
 def test_refreshing_until_something_changes_becomes_one_step_that_waits(by_link, pages, teach, replay):
     async def perform(page):
         async with page.expect_navigation():
             await page.get_by_role("link").click()
         for _ in range(2):
-            await page.wait_for_timeout(400)
+            await be_seen(page)
             async with page.expect_navigation():
                 await (page.get_by_role("link").click() if by_link else page.reload())
-        await page.wait_for_timeout(400)
+        await be_seen(page)
 
     report = Report(pages, looks=3)
     file = teach(pages.url, perform, outputs={"total": "4,180"})

@@ -12,7 +12,7 @@ from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS, type_into
 
 TEAM = """<h1>New team</h1>%s
-<form onsubmit="event.preventDefault(); store({team: team.value, kind: kind.value, note: note.value, members: [...$('#members').children].map(li => li.textContent).join(', ')})">
+<form onsubmit="event.preventDefault(); store({team: team.value, kind: kind.value, note: note.value, members: [...$('#members').children].map(li => li.textContent).join(', ')}).then(() => window.isListed = true)">
   <label>Team <input id="team"></label> <label>Kind <input id="kind"></label> <label>Note <input id="note"></label>
   <label>Member <input id="member"></label>
   <button type="button" onclick="$('#members').append(Object.assign(document.createElement('p'), {textContent: member.value})); member.value = ''">Add member</button>
@@ -35,9 +35,8 @@ def team(pages, stored_trace):
                 await page.get_by_text("Add member").click()
             if urgent:
                 await page.get_by_label("Urgent").check()
-            async with page.expect_response(lambda reply: reply.request.method == "GET"):
-                await page.get_by_text("Save").click()
-            await page.wait_for_timeout(300)
+            await page.get_by_text("Save").click()
+            await page.wait_for_function("window.isListed")
 
         pages["/"] = TEAM % (TERMS * terms)
         return stored_trace(pages.url, perform, task=f"Make the team {name} with {', '.join(members)}")

@@ -24,28 +24,28 @@ def filling(text, *labels):
     return perform
 
 
-def test_a_constant_that_equals_the_example_stays(pages, teach, replay):
+def test_a_constant_that_equals_the_example_stays(pages, compile_stored, replay):
     def parcels(_):
         rows = "".join(f"<tr><td>{one['origin']}<td>{one['target']}" for one in pages.records)
         return f"<table><thead><tr><th>Origin<th>Target</thead><tbody>{rows}</tbody></table>" + form("Origin", "Target")
 
     pages["/"] = parcels
     task = "Send a parcel from Leeds to Leeds"
-    file = teach(pages.url, filling("Leeds", "Origin", "Target"), {"target": "Leeds"}, task)
+    file = compile_stored(pages.url, filling("Leeds", "Origin", "Target"), {"target": "Leeds"}, task)
     assert replay(file, {"target": "Derby"}).status == "succeeded"
     assert pages.records[-1] == {"origin": "Leeds", "target": "Derby"}
 
 
 @pytest.mark.parametrize("text", ["Leeds", "1000"])
-def test_text_that_may_be_a_constant_or_the_parameter_is_not_guessed_at(pages, teach, replay, text):
+def test_text_that_may_be_a_constant_or_the_parameter_is_not_guessed_at(pages, compile_stored, replay, text):
     pages["/"] = form("From", "To")
-    file = teach(pages.url, filling(text, "From", "To"), {"town": text})
+    file = compile_stored(pages.url, filling(text, "From", "To"), {"town": text})
     with pytest.raises(BadInput):
         replay(file, {"town": "Derby"})
     assert len(pages.records) == 1
 
 
-def test_a_constant_that_equals_the_number_of_the_record_is_not_taken_for_it(pages, teach, replay):
+def test_a_constant_that_equals_the_number_of_the_record_is_not_taken_for_it(pages, compile_stored, replay):
     pages["/"] = (
         '<table><tr><td><a href="/room?id=1">1</a><tr><td><a href="/room?id=2">2</a></table><ul id="stored"></ul>'
     )
@@ -55,15 +55,15 @@ def test_a_constant_that_equals_the_number_of_the_record_is_not_taken_for_it(pag
         await page.get_by_role("link", name="1").click()
         await filling("1", "Chairs")(page)
 
-    file = teach(pages.url, perform, {"room": "1"})
+    file = compile_stored(pages.url, perform, {"room": "1"})
     with pytest.raises(BadInput):
         replay(file, {"room": "2"})
     assert len(pages.records) == 1
 
 
-def test_a_value_that_a_form_asks_for_twice_goes_into_both_fields(pages, teach, replay):
+def test_a_value_that_a_form_asks_for_twice_goes_into_both_fields(pages, compile_stored, replay):
     pages["/"] = form("Mail", "Once again")
-    file = teach(pages.url, filling("ann@example.org", "Mail", "Once again"), {"address": "ann@example.org"})
+    file = compile_stored(pages.url, filling("ann@example.org", "Mail", "Once again"), {"address": "ann@example.org"})
     assert replay(file, {"address": "ben@example.org"}).status == "succeeded"
     assert set(pages.records[-1].values()) == {"ben@example.org"}
 
@@ -78,7 +78,9 @@ def test_a_value_that_a_form_asks_for_twice_goes_into_both_fields(pages, teach, 
     ],
     ids=["whole", "short", "lines", "part"],
 )
-def test_text_that_was_pasted_from_another_field_is_read_in_each_run(pages, teach, replay, texts, before, source):
+def test_text_that_was_pasted_from_another_field_is_read_in_each_run(
+    pages, compile_stored, replay, texts, before, source
+):
     shown = [texts[0]]
     delivery = "<label>Delivery <textarea name=delivery></textarea></label>"
     pages["/"] = lambda _: form("Name", more=f"<label>Billing {source.format(shown[0])}</label>{delivery}")
@@ -93,7 +95,7 @@ def test_text_that_was_pasted_from_another_field_is_read_in_each_run(pages, teac
         await page.keyboard.press("ControlOrMeta+v")
         await save(page)
 
-    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    file = compile_stored(pages.url, perform, {"name": "Ann Lee"})
     shown[0] = texts[1]
     assert replay(file, {"name": "Ben Holt"}).status == "succeeded"
     assert pages.records[-1]["delivery"].replace("\r", "") == before + texts[1]

@@ -12,7 +12,7 @@ from wellworn.fixtures.demonstrations import type_into
 LIST = '<ul id="stored"></ul>'
 
 
-def test_an_option_may_have_words_of_its_own_beside_the_value(pages, record, try_out, replay):
+def test_an_option_may_have_words_of_its_own_beside_the_value(pages, stored_trace, try_out, replay):
     labels = ["Ann Lee (alee)", "Ann Leeds (ann)", "Omar Haddad (omar)", "Bo Ek (bo)", "Bo Ek (ek)"]
     options = "".join(f'<option value="{number}">{label}' for number, label in enumerate(labels, 11))
     pages["/"] = f"""<form method="post" action="/records"><label>Title <input name="title"></label>
@@ -24,13 +24,13 @@ def test_an_option_may_have_words_of_its_own_beside_the_value(pages, record, try
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    written = try_out(record(pages.url, perform, {"title": "First title", "person": "Omar Haddad"}))
+    written = try_out(stored_trace(pages.url, perform, {"title": "First title", "person": "Omar Haddad"}))
     results = [replay(written.file, {"title": "Second", "person": name}) for name in ("Ann Lee", "Bo Ek", "Ann")]
     assert (written.readiness.problem, [one.status for one in results]) == (None, ["succeeded", "failed", "failed"])
     assert pages.records[1:] == [{"title": "Second", "who": "11"}]
 
 
-def test_a_records_slug_may_have_accents(pages, teach, replay):
+def test_a_records_slug_may_have_accents(pages, compile_stored, replay):
     slugs = {"11": "enclume-11", "12": "soufflet-12", "13": "creuset-13", "14": "perceuse-à-colonne-14"}
 
     class Slugged(Stock):
@@ -45,12 +45,12 @@ def test_a_records_slug_may_have_accents(pages, teach, replay):
             stock.save(fields | {"id": number}) if fields else form
         )
 
-    file = teach(pages.url, set_price, SHOWN)
+    file = compile_stored(pages.url, set_price, SHOWN)
     assert "${item|id}" in file.workflow.writes[0].sends[0].request
     assert (replay(file, NEW).status, pages.records[-1]) == ("succeeded", {"id": "14", "price": "640"})
 
 
-def test_a_card_with_generated_classes_and_buttons_that_show_only_icons(pages, record, try_out, replay):
+def test_a_card_with_generated_classes_and_buttons_that_show_only_icons(pages, stored_trace, try_out, replay):
     names = ["Facture Roux", "Facture Roux Sud", "Facture Morel", "Facture Blanc", "Facture Petit"]
 
     def card(number, name):
@@ -73,7 +73,7 @@ def test_a_card_with_generated_classes_and_buttons_that_show_only_icons(pages, r
         async with page.expect_navigation():
             await page.locator(".icon-refresh").first.click()
 
-    file = try_out(record(pages.url, perform, {"job": "Facture Roux"})).file
+    file = try_out(stored_trace(pages.url, perform, {"job": "Facture Roux"})).file
     assert replay(file, {"job": "Facture Blanc"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"job": "Facture Morel"}).status == "uncertain"
@@ -81,7 +81,9 @@ def test_a_card_with_generated_classes_and_buttons_that_show_only_icons(pages, r
 
 
 @pytest.mark.parametrize(("last", "status"), [("Drill press", "succeeded"), ("Crucible", "failed")])
-def test_a_record_behind_a_pager_of_buttons_is_found_unless_it_has_a_namesake(pages, teach, replay, last, status):
+def test_a_record_behind_a_pager_of_buttons_is_found_unless_it_has_a_namesake(
+    pages, compile_stored, replay, last, status
+):
     class Paged(Stock):
         last = "Drill press"
 
@@ -92,13 +94,13 @@ def test_a_record_behind_a_pager_of_buttons_is_found_unless_it_has_a_namesake(pa
             <script>let at = 0; const parts = {json.dumps(parts)}; {draw}</script>"""
 
     stock = Paged(pages)
-    file = teach(pages.url, set_price, SHOWN)
+    file = compile_stored(pages.url, set_price, SHOWN)
     stock.last = last
     assert replay(file, {"item": last, "price": "640"}).status == status
     assert pages.records[1:] == [{"id": "14", "price": "640"}] * (status == "succeeded")
 
 
-def test_a_pick_from_a_fields_own_list_is_a_value_and_no_record(pages, teach, replay):
+def test_a_pick_from_a_fields_own_list_is_a_value_and_no_record(pages, compile_stored, replay):
     levels = ("Beginner", "Intermediate", "Advanced")
     pick = "$('#level').value = textContent; parentNode.style.opacity = 0"
     options = "".join(f'<div class="choice" onclick="{pick}"><span>{one}</span><i></i></div>' for one in levels)
@@ -112,14 +114,14 @@ def test_a_pick_from_a_fields_own_list_is_a_value_and_no_record(pages, teach, re
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    file = teach(pages.url, perform, {"level": "Intermediate"})
+    file = compile_stored(pages.url, perform, {"level": "Intermediate"})
     assert replay(file, {"level": "Advanced"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"level": "Beginner"}).status == "uncertain"
     assert pages.records == [{"level": "Intermediate"}, {"level": "Advanced"}]
 
 
-def test_a_line_of_a_tree_is_opened_by_its_value_and_not_by_its_position(pages, teach, replay):
+def test_a_line_of_a_tree_is_opened_by_its_value_and_not_by_its_position(pages, compile_stored, replay):
     def branch(name, number):
         expander = '<span class="expander" style="padding: 8px" onclick="parentNode.nextSibling.hidden = false"></span>'
         link = f'<a href="/item?id={number}">{ITEMS[number]}</a>'
@@ -132,22 +134,22 @@ def test_a_line_of_a_tree_is_opened_by_its_value_and_not_by_its_position(pages, 
         await page.locator("#Forging .expander").click()
         await set_price(page)
 
-    file = teach(f"{pages.url}/tree", perform, SHOWN | {"shop": "Forging"})
+    file = compile_stored(f"{pages.url}/tree", perform, SHOWN | {"shop": "Forging"})
     assert (replay(file, NEW | {"shop": "Machining"}).status, stock.price("14")) == ("succeeded", "640")
 
 
-def test_a_value_between_quotation_marks_is_read_by_its_caption(pages, teach, replay):
+def test_a_value_between_quotation_marks_is_read_by_its_caption(pages, compile_stored, replay):
     class Quoted(Stock):
         def form(self, query):
             pairs = {"maker": f"Works {query['id']}", "parcel": f"6A{query['id']}"}
             return "".join(f'<div><span>{name}:</span><span>"{text}"</span></div>' for name, text in pairs.items())
 
     Quoted(pages)
-    file = teach(pages.url, open_item, {"item": "Bellows"}, outputs={"parcel": "6A12"})
+    file = compile_stored(pages.url, open_item, {"item": "Bellows"}, outputs={"parcel": "6A12"})
     assert replay(file, {"item": "Anvil"}).outputs == {"parcel": "6A11"}
 
 
-def test_a_list_that_is_read_by_post_is_no_write_when_it_is_asked_for_again(pages, teach, replay):
+def test_a_list_that_is_read_by_post_is_no_write_when_it_is_asked_for_again(pages, compile_stored, replay):
     stock = Stock(pages)
     pages["/list"] = lambda asked: as_json(
         {
@@ -179,12 +181,12 @@ def test_a_list_that_is_read_by_post_is_no_write_when_it_is_asked_for_again(page
         await page.get_by_role("button", name="Save").click()
         await page.get_by_role("cell", name="275").wait_for()
 
-    file = teach(pages.url, perform, SHOWN)
+    file = compile_stored(pages.url, perform, SHOWN)
     assert [sends.request for write in file.workflow.writes for sends in write.sends] == ["POST /save"]
     assert (replay(file, NEW).status, stock.price("14")) == ("succeeded", "640")
 
 
-def test_a_value_that_the_record_showed_all_along_proves_nothing(pages, teach):
+def test_a_value_that_the_record_showed_all_along_proves_nothing(pages, compile_stored):
     class Starred(Stock):
         def row(self, number):
             star = f"""<td><button onclick="store({{star: {number}}})">Star</button></td>"""
@@ -199,11 +201,11 @@ def test_a_value_that_the_record_showed_all_along_proves_nothing(pages, teach):
             await page.get_by_role("button").nth(1).click()
 
     Starred(pages)
-    file = teach(pages.url, perform, {"item": "Bellows", "town": "Leeds"})
+    file = compile_stored(pages.url, perform, {"item": "Bellows", "town": "Leeds"})
     assert [check for check in file.workflow.final if check.count] == []
 
 
-def test_a_toolbar_that_follows_the_mouse_acts_on_the_row_that_was_asked_for(pages, teach, replay):
+def test_a_toolbar_that_follows_the_mouse_acts_on_the_row_that_was_asked_for(pages, compile_stored, replay):
     class Hovered(Stock):
         def row(self, number):
             follow = f"window.id = '{number}'; $('#bar').hidden = false; $('#bar').style.top = getBoundingClientRect().top + 'px'"
@@ -224,12 +226,12 @@ def test_a_toolbar_that_follows_the_mouse_acts_on_the_row_that_was_asked_for(pag
             await page.get_by_role("button").click()
 
     Hovered(pages)
-    file = teach(pages.url, perform, {"item": "Bellows"})
+    file = compile_stored(pages.url, perform, {"item": "Bellows"})
     assert replay(file, {"item": "Drill press"}).status == "succeeded"
     assert pages.records == [{"gone": "12"}, {"gone": "14"}]
 
 
-def test_a_state_that_shows_only_as_an_icon_is_proved(pages, record, try_out, replay):
+def test_a_state_that_shows_only_as_an_icon_is_proved(pages, stored_trace, try_out, replay):
     class Starred(Stock):
         def price(self, number):
             return "5"
@@ -248,13 +250,13 @@ def test_a_state_that_shows_only_as_an_icon_is_proved(pages, record, try_out, re
         await page.locator(".icon-full").wait_for()
 
     Starred(pages)
-    written = try_out(record(pages.url, perform, {"item": "Bellows"}))
+    written = try_out(stored_trace(pages.url, perform, {"item": "Bellows"}))
     assert (written.readiness.problem, replay(written.file, {"item": "Anvil"}).status) == (None, "succeeded")
     pages.forgets = True
     assert replay(written.file, {"item": "Crucible"}).status == "uncertain"
 
 
-def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, record, try_out, replay):
+def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, stored_trace, try_out, replay):
     class Searched(Stock):
         def listing(self, query):
             found = [number for number, name in ITEMS.items() if query.get("q", "").lower() in name.lower()]
@@ -267,7 +269,7 @@ def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, re
         await set_price(page)
 
     stock = Searched(pages)
-    written = try_out(record(pages.url, perform, SHOWN))
+    written = try_out(stored_trace(pages.url, perform, SHOWN))
     assert (written.readiness.problem, replay(written.file, NEW).status, stock.price("14")) == (
         None,
         "succeeded",
@@ -282,7 +284,7 @@ def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, re
         ({"title": "Tides"}, {}),
     ],
 )
-def test_the_top_row_is_never_found_by_its_own_data_alone(pages, teach, replay, outputs, answer):
+def test_the_top_row_is_never_found_by_its_own_data_alone(pages, compile_stored, replay, outputs, answer):
     class Playlists(Stock):
         def form(self, query):
             rows = ["<tr><td>Odile Vance<td>Tides", "<tr><td>Quiet Engines<td>Signals"][
@@ -291,7 +293,7 @@ def test_the_top_row_is_never_found_by_its_own_data_alone(pages, teach, replay, 
             return f"<table><thead><tr><th>Artist<th>Title<tbody>{''.join(rows)}</table>"
 
     Playlists(pages)
-    file = teach(pages.url, open_item, {"item": "Bellows"}, outputs=outputs)
+    file = compile_stored(pages.url, open_item, {"item": "Bellows"}, outputs=outputs)
     assert replay(file, {"item": "Anvil"}).outputs == answer
 
 

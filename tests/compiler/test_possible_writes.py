@@ -104,7 +104,7 @@ def adding(*names):
     return perform
 
 
-def test_a_refused_write_that_is_listed_late_has_not_failed(pages, teach, replay):
+def test_a_refused_write_that_is_listed_late_has_not_failed(pages, compile_stored, replay):
     def add(fields):
         if fields["name"] == "Ann Lee":
             pages.store(fields)
@@ -114,7 +114,7 @@ def test_a_refused_write_that_is_listed_late_has_not_failed(pages, teach, replay
         return 400, {}, "The mail could not be sent."
 
     pages["/"], pages["/add"] = FORM.format("") + LIST, add
-    file = teach(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
+    file = compile_stored(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
     assert replay(file, {"name": "Ben Holt"}, patience=5).status == "succeeded"
     assert replay(file, {"name": "Una Frost"}).status == "failed"
     assert pages.records == [{"name": "Ann Lee"}, {"name": "Ben Holt"}]
@@ -128,17 +128,17 @@ def test_a_refused_write_that_is_listed_late_has_not_failed(pages, teach, replay
         "<p class=no-errors>Done, with no errors</p>",
     ],
 )
-def test_a_class_that_holds_error_does_not_remove_a_write(pages, teach, marked):
+def test_a_class_that_holds_error_does_not_remove_a_write(pages, compile_stored, marked):
     def add(fields):
         pages.store(fields)
         return marked + FORM.format("") + LIST
 
     pages["/"], pages["/add"] = FORM.format("") + LIST, add
-    file = teach(pages.url, adding("Ann Lee", "Ben Holt"), {"first": "Ann Lee", "second": "Ben Holt"})
+    file = compile_stored(pages.url, adding("Ann Lee", "Ben Holt"), {"first": "Ann Lee", "second": "Ben Holt"})
     assert len(file.workflow.writes) == len(pages.records) == 2
 
 
-def test_a_form_that_came_back_with_an_error_is_still_left_out(pages, teach):
+def test_a_form_that_came_back_with_an_error_is_still_left_out(pages, compile_stored):
     def add(fields):
         if " " not in fields["name"]:
             return "<p class=field-error>Give the full name.</p>" + FORM.format(fields["name"]) + LIST
@@ -146,10 +146,10 @@ def test_a_form_that_came_back_with_an_error_is_still_left_out(pages, teach):
         return FORM.format("") + LIST
 
     pages["/"], pages["/add"] = FORM.format("") + LIST, add
-    assert len(teach(pages.url, adding("Anna", "Ann Lee"), {"name": "Ann Lee"}).workflow.writes) == 1
+    assert len(compile_stored(pages.url, adding("Anna", "Ann Lee"), {"name": "Ann Lee"}).workflow.writes) == 1
 
 
-def test_a_complaint_that_the_recording_never_had_leaves_a_write_in_doubt(pages, teach, replay):
+def test_a_complaint_that_the_recording_never_had_leaves_a_write_in_doubt(pages, compile_stored, replay):
     said = ["<p>Member added.</p>"]
 
     def members(fields):
@@ -160,7 +160,7 @@ def test_a_complaint_that_the_recording_never_had_leaves_a_write_in_doubt(pages,
         return f"{said[0]}<p class=error>{fields['name']} has no photo yet.</p>{page}"
 
     pages["/"] = members
-    file = teach(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
+    file = compile_stored(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
     assert replay(file, {"name": "Ben Holt"}).status == "succeeded"
     said[0] = "<p>Member added.</p><p class=error>The welcome mail could not be sent.</p>"
     assert replay(file, {"name": "Una Frost"}).status == "succeeded"
@@ -171,7 +171,7 @@ def test_a_complaint_that_the_recording_never_had_leaves_a_write_in_doubt(pages,
         assert "Somebody else has just done this" in result.reason
 
 
-def test_a_complaint_about_a_request_that_the_guard_blocked_is_none_about_the_write(pages, teach, replay):
+def test_a_complaint_about_a_request_that_the_guard_blocked_is_none_about_the_write(pages, compile_stored, replay):
     async def perform(page):
         await page.get_by_label("Name").fill("Ann Lee")
         await page.get_by_role("button").click()
@@ -181,13 +181,13 @@ def test_a_complaint_about_a_request_that_the_guard_blocked_is_none_about_the_wr
         """<label>Name <input></label><button onclick="%s; store({name: $('input').value})">Add</button><div></div>"""
     )
     pages["/"] = page % "" + LIST
-    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    file = compile_stored(pages.url, perform, {"name": "Ann Lee"})
     complain = "$('div').innerHTML = '<p class=error>No connection.</p>'"
     pages["/"] = page % f"fetch('/suggest', {{method: 'POST'}}).catch(() => {complain})" + LIST
     assert replay(file, {"name": "Ben Holt"}).status == "succeeded"
 
 
-def test_a_batch_row_sees_a_complaint_on_the_page_that_its_proof_loads_anyway(pages, teach, replay):
+def test_a_batch_row_sees_a_complaint_on_the_page_that_its_proof_loads_anyway(pages, compile_stored, replay):
     notice = [""]
 
     def members(_):
@@ -208,7 +208,7 @@ def test_a_batch_row_sees_a_complaint_on_the_page_that_its_proof_loads_anyway(pa
             await page.get_by_role("button").click()
 
     pages["/"], pages["/add"], pages["/members"] = FORM.format(""), add, members
-    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    file = compile_stored(pages.url, perform, {"name": "Ann Lee"})
     statuses = [replay(file, {"name": name}, is_batch_row=True).status for name in ("Ben Holt", "Sam Pike")]
     assert statuses == ["succeeded", "uncertain"]
 
@@ -224,7 +224,7 @@ def test_a_batch_row_sees_a_complaint_on_the_page_that_its_proof_loads_anyway(pa
         ('<div class="message" style="color: red">%s</div>', "succeeded"),
     ],
 )
-def test_a_new_notice_is_a_complaint_if_it_is_red_or_named_as_an_error(notice, status, pages, teach, replay):
+def test_a_new_notice_is_a_complaint_if_it_is_red_or_named_as_an_error(notice, status, pages, compile_stored, replay):
     said = ['<p role="alert" style="color: red">Members must sign the rules.</p>']
 
     def members(fields):
@@ -233,12 +233,12 @@ def test_a_new_notice_is_a_complaint_if_it_is_red_or_named_as_an_error(notice, s
         return "".join(said if fields else []) + FORM.format("").replace("/add", "/") + LIST
 
     pages["/"] = members
-    file = teach(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
+    file = compile_stored(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
     said.append(notice % "Das gibt es schon.")
     assert replay(file, {"name": "Ben Holt"}).status == status
 
 
-def test_a_request_that_was_blocked_before_the_write_excuses_no_complaint(pages, teach, replay):
+def test_a_request_that_was_blocked_before_the_write_excuses_no_complaint(pages, compile_stored, replay):
     async def perform(page):
         await page.get_by_label("Name").fill("Ann Lee")
         await page.get_by_role("button").click()
@@ -247,7 +247,7 @@ def test_a_request_that_was_blocked_before_the_write_excuses_no_complaint(pages,
     page = """<label>Name <input oninput="%s"></label>
     <button onclick="%s; store({name: $('input').value})">Add</button><div></div>"""
     pages["/"] = page % ("", "") + LIST
-    file = teach(pages.url, perform, {"name": "Ann Lee"})
+    file = compile_stored(pages.url, perform, {"name": "Ann Lee"})
     complain = "$('div').innerHTML = '<p class=error>Somebody else has just done this.</p>'"
     pages["/"] = page % ("fetch('/suggest', {method: 'POST'})", complain) + LIST
     assert replay(file, {"name": "Ben Holt"}).status == "uncertain"

@@ -46,7 +46,7 @@ def test_a_run_does_not_open_a_login_page_that_signs_out(pages, record, try_out,
     assert (len(pages.records), logins) == (3, ["admin@example.org"] * 3)
 
 
-def test_a_menu_and_an_applications_own_link_become_one_address(pages, teach, replay):
+def test_a_menu_and_an_applications_own_link_become_one_address(pages, compile_stored, replay):
     pages["/"] = """<nav><button onclick="$('a').hidden = false">More</button><a hidden href="#/notes">Notes</a></nav>
     <main hidden><label>Note <input></label><button onclick="store({note: $('input').value})">Add</button><ul id="stored"></ul></main>
     <script>(onhashchange = () => $("main").hidden = !location.hash)()</script>"""
@@ -58,13 +58,13 @@ def test_a_menu_and_an_applications_own_link_become_one_address(pages, teach, re
         await page.get_by_role("button", name="Add").click()
         await page.get_by_role("listitem").wait_for()
 
-    file = teach(pages.url, perform, {"note": "First note"})
+    file = compile_stored(pages.url, perform, {"note": "First note"})
     assert [step.action for step in file.workflow.steps] == ["open", "fill", "click"]
     assert [replay(file, {"note": note}).status for note in ("Second", "Third")] == ["succeeded"] * 2
     assert len(pages.records) == 3
 
 
-def test_an_option_is_chosen_without_the_marks_that_indent_it(pages, teach, replay):
+def test_an_option_is_chosen_without_the_marks_that_indent_it(pages, compile_stored, replay):
     folders = {"1": "Root", "2": "↳ Forms", "3": "&nbsp; ↳ ↳ Notices", "4": "↳ Old", "5": "-- Old"}
     options = "".join(f'<option value="{number}">{label}' for number, label in folders.items())
     pages["/"] = f"""<form method="post" action="/records"><label>Title <input name="title"></label>
@@ -75,13 +75,13 @@ def test_an_option_is_chosen_without_the_marks_that_indent_it(pages, teach, repl
         await page.get_by_label("Folder").select_option("2")
         await send(page, page.get_by_role("button"))
 
-    file = teach(pages.url, perform, {"title": "First title", "folder": "Forms"})
+    file = compile_stored(pages.url, perform, {"title": "First title", "folder": "Forms"})
     statuses = [replay(file, {"title": f"In {name}", "folder": name}).status for name in ("Notices", "Root", "Old")]
     assert statuses == ["succeeded", "succeeded", "failed"]
     assert [one["folder"] for one in pages.records] == ["2", "3", "1"]
 
 
-def test_a_switch_that_springs_back_and_asks_first_is_clicked_and_proved(pages, record, try_out, replay):
+def test_a_switch_that_springs_back_and_asks_first_is_clicked_and_proved(pages, stored_trace, try_out, replay):
     def listing(_):
         on = {one["id"] for one in pages.records}
         switch = (
@@ -97,14 +97,14 @@ def test_a_switch_that_springs_back_and_asks_first_is_clicked_and_proved(pages, 
         await send(page, page.get_by_role("button"))
 
     pages["/"] = listing
-    file = try_out(record(pages.url, perform, {"item": "Anvil"})).file
+    file = try_out(stored_trace(pages.url, perform, {"item": "Anvil"})).file
     assert replay(file, {"item": "Crucible"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"item": "Bellows"}).status == "uncertain"
     assert pages.records == [{"id": "11"}, {"id": "13"}]
 
 
-def test_an_edit_is_proved_by_its_new_value_and_not_by_a_list_of_recent_edits(pages, record, try_out, replay):
+def test_an_edit_is_proved_by_its_new_value_and_not_by_a_list_of_recent_edits(pages, stored_trace, try_out, replay):
     class Noted(Stock):
         keeps_the_price = True
 
@@ -122,13 +122,13 @@ def test_an_edit_is_proved_by_its_new_value_and_not_by_a_list_of_recent_edits(pa
             return super().save(fields if self.keeps_the_price else fields | {"price": ""})
 
     stock = Noted(pages)
-    file = try_out(record(pages.url, set_price, SHOWN)).file
+    file = try_out(stored_trace(pages.url, set_price, SHOWN)).file
     assert replay(file, NEW).status == "succeeded"
     stock.keeps_the_price = False
     assert replay(file, {"item": "Anvil", "price": "90"}).status == "uncertain"
 
 
-def test_a_search_that_leads_straight_to_its_record_is_tried_with_another(pages, record, try_out, replay):
+def test_a_search_that_leads_straight_to_its_record_is_tried_with_another(pages, stored_trace, try_out, replay):
     def order(number):
         if {"order": number} in pages.records:
             return f"<h1>Order {number}</h1><table><thead><tr><th>Step<th>By</thead><tr><td>Sent<td>us</table>"
@@ -151,7 +151,7 @@ def test_a_search_that_leads_straight_to_its_record_is_tried_with_another(pages,
         await send(page, page.get_by_role("button"))
         await send(page, page.get_by_role("button"))
 
-    written = try_out(record(pages.url, perform, {"order": "100290"}))
+    written = try_out(stored_trace(pages.url, perform, {"order": "100290"}))
     assert (written.readiness.problem, "another value for order" in written.readiness.untried) == (None, False)
     assert written.file.workflow.writes[0].sends[0].request == "POST /orders/${order}/send"
     assert replay(written.file, {"order": "100233"}).status == "succeeded"
@@ -199,7 +199,7 @@ def test_a_new_record_is_proved_at_an_address_that_answers_404_before(is_tried, 
     assert pages.records[1:] == [{"name": "dark-mode", "kind": "kill-switch"}]
 
 
-def test_a_field_that_hides_its_label_on_focus_and_a_button_that_its_wrapper_names(pages, teach, replay):
+def test_a_field_that_hides_its_label_on_focus_and_a_button_that_its_wrapper_names(pages, compile_stored, replay):
     class Terse(Stock):
         def fields(self, number):
             hides = "onfocus=\"this.placeholder = ''\""
@@ -215,7 +215,7 @@ def test_a_field_that_hides_its_label_on_focus_and_a_button_that_its_wrapper_nam
         await send(page, page.get_by_role("button"))
 
     Terse(pages)
-    file = teach(pages.url, perform, SHOWN)
+    file = compile_stored(pages.url, perform, SHOWN)
     assert [str(step.target) for step in file.workflow.steps[2:]] == ['textbox "Price"', 'button "Store"']
     assert (replay(file, NEW).status, pages.records[-1]) == ("succeeded", {"id": "14", "price": "640"})
 
@@ -229,7 +229,7 @@ def test_a_field_that_hides_its_label_on_focus_and_a_button_that_its_wrapper_nam
         '<span><span class="css-1azd5cc" style="background: yellow">{}</span><span>{}</span></span>',
     ],
 )
-def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, teach, replay):
+def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, compile_stored, replay):
     def listing(query):
         asked, gone = query.get("q", ""), {one["id"] for one in pages.records}
         names = {
@@ -250,13 +250,15 @@ def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, te
         await send(page, page.get_by_role("button"))
 
     pages["/"] = listing
-    file = teach(pages.url, perform, {"item": "Anvil"})
+    file = compile_stored(pages.url, perform, {"item": "Anvil"})
     assert [replay(file, {"item": item}).status for item in ("Crucible", "Bellows")] == ["failed", "succeeded"]
     assert pages.records == [{"id": "11"}, {"id": "12"}]
 
 
 @pytest.mark.parametrize("button", ["Add page", "Weiter"])
-def test_a_form_that_leads_to_its_new_record_is_no_search_and_the_try_out_holds_it(button, pages, record, try_out):
+def test_a_form_that_leads_to_its_new_record_is_no_search_and_the_try_out_holds_it(
+    button, pages, stored_trace, try_out
+):
     links = "".join(f'<li><a href="/edit?title={name}">{name}</a>' for name in ITEMS.values())
     pages[
         "/"
@@ -274,11 +276,11 @@ def test_a_form_that_leads_to_its_new_record_is_no_search_and_the_try_out_holds_
         await type_into(page.get_by_label("Text"), "The gates open at ten")
         await send(page, page.get_by_role("button"))
 
-    file = try_out(record(pages.url, perform, {"title": "Open day", "text": "The gates open at ten"})).file
+    file = try_out(stored_trace(pages.url, perform, {"title": "Open day", "text": "The gates open at ten"})).file
     assert (len(file.workflow.writes), len(pages.records)) == (2, 2)
 
 
-def test_a_list_behind_a_tab_is_opened_for_the_proof(pages, teach, replay):
+def test_a_list_behind_a_tab_is_opened_for_the_proof(pages, compile_stored, replay):
     pages["/"] = '<ul><li><a href="/project/31">Pilot</a><li><a href="/project/32">Main study</a></ul>'
     pages["/project/31"] = pages["/project/32"] = """<button role="tab" onclick="$('div').hidden = false">Tags</button>
     <div hidden><ul id="stored"></ul><label>Tag <input></label><button onclick="store({tag: $('input').value})">Add</button></div>"""
@@ -290,12 +292,12 @@ def test_a_list_behind_a_tab_is_opened_for_the_proof(pages, teach, replay):
         await page.get_by_role("button", name="Add").click()
         await page.get_by_role("listitem").wait_for()
 
-    file = teach(pages.url, perform, {"project": "Pilot", "tag": "Loyalty"})
+    file = compile_stored(pages.url, perform, {"project": "Pilot", "tag": "Loyalty"})
     assert replay(file, {"project": "Main study", "tag": "Deadlines"}).status == "succeeded"
     assert pages.records == [{"tag": "Loyalty"}, {"tag": "Deadlines"}]
 
 
-def test_a_new_record_is_proved_by_its_own_form_and_never_by_the_recorded_id(pages, record, try_out, replay):
+def test_a_new_record_is_proved_by_its_own_form_and_never_by_the_recorded_id(pages, stored_trace, try_out, replay):
     pages["/"] = """<label>Name <input></label><button>Save</button><script>
     const ask = (path, data) => fetch(path, {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(data)}).then((reply) => reply.json());
     const show = async () => { $("input").value = (await ask("/api", {query: "query One { customer }", variables: {id: location.hash.slice(12)}})).data.customer.name };
@@ -317,13 +319,13 @@ def test_a_new_record_is_proved_by_its_own_form_and_never_by_the_recorded_id(pag
         lambda fields: as_json({"id": 57 + len(pages.records), "ok": pages.store(fields)}),
         one,
     )
-    file = try_out(record(pages.url, perform, {"name": "Frieda Lehmann"})).file
+    file = try_out(stored_trace(pages.url, perform, {"name": "Frieda Lehmann"})).file
     assert replay(file, {"name": "Karl Thurnau"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"name": "Frieda Lehmann"}).status == "uncertain"
 
 
-def test_a_live_search_and_a_question_that_a_post_brings(pages, record, try_out, replay):
+def test_a_live_search_and_a_question_that_a_post_brings(pages, stored_trace, try_out, replay):
     def rows(fields):
         names = [name for name in ITEMS.values() if fields.get("query", "") in name]
         return "".join(f'<tr><td><a href="/item/{name}">{name}</a><td>In stock' for name in names)
@@ -358,14 +360,14 @@ def test_a_live_search_and_a_question_that_a_post_brings(pages, record, try_out,
         await page.get_by_role("button", name="Yes").click()
         await page.get_by_role("button", name="Unlock").wait_for()
 
-    file = try_out(record(pages.url, perform, {"item": "Anvil"})).file
+    file = try_out(stored_trace(pages.url, perform, {"item": "Anvil"})).file
     assert replay(file, {"item": "Crucible"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"item": "Bellows"}).status == "uncertain"
     assert pages.records == [{"locked": "Anvil"}, {"locked": "Crucible"}]
 
 
-def test_details_beside_a_list_are_read_by_their_labels(pages, teach, replay):
+def test_details_beside_a_list_are_read_by_their_labels(pages, compile_stored, replay):
     rows = "".join(f"""<tr onclick="show('{n}')"><td class="name">{name}<td>In stock""" for n, name in ITEMS.items())
     pages["/"] = f"""<input type="search" oninput="narrow(value)"><div class="column">
     <table><thead><tr><th>Item<th>State</thead><tbody>{rows}</table><p>Bin v1:</p><p></p></div><script>
@@ -377,7 +379,7 @@ def test_details_beside_a_list_are_read_by_their_labels(pages, teach, replay):
         await page.get_by_text("Anvil").click()
         await page.get_by_text("B-11").wait_for()
 
-    file = teach(pages.url, perform, {"item": "Anvil"}, outputs={"bin": "B-11"})
+    file = compile_stored(pages.url, perform, {"item": "Anvil"}, outputs={"bin": "B-11"})
     assert file.workflow.steps[-1].target == parse_target('paragraph after "Bin v1:"')
     assert replay(file, {"item": "Crucible"}).outputs == {"bin": "B-13"}
 
@@ -394,7 +396,7 @@ def test_the_top_row_of_a_records_table_is_read_whatever_it_holds(pages, teach, 
     assert replay(file, {"item": "Drill press"}).outputs == {"latest": "2026-01-03"}
 
 
-def test_a_link_with_its_records_author_a_button_with_its_name_and_a_slug_in_the_address(pages, teach, replay):
+def test_a_link_with_its_records_author_a_button_with_its_name_and_a_slug_in_the_address(pages, compile_stored, replay):
     books = {
         "tales-2019": ("Winter Tales", "Ann Lee"),
         "songs": ("Songs", "Omar Haddad"),
@@ -419,12 +421,12 @@ def test_a_link_with_its_records_author_a_button_with_its_name_and_a_slug_in_the
         await type_into(page.get_by_label("Note"), "Lent to a friend")
         await send(page, page.get_by_role("button", name="Add"))
 
-    file = teach(pages.url, perform, {"book": "Winter Tales", "note": "Lent to a friend"})
+    file = compile_stored(pages.url, perform, {"book": "Winter Tales", "note": "Lent to a friend"})
     assert replay(file, {"book": "Songs", "note": "Needs a cover"}).status == "succeeded"
     assert pages.records[1:] == [{"book": "songs", "note": "Needs a cover"}]
 
 
-def test_a_page_that_only_echoes_its_address_proves_no_new_record(pages, record, try_out, replay):
+def test_a_page_that_only_echoes_its_address_proves_no_new_record(pages, stored_trace, try_out, replay):
     pages["/"] = """<label>Name <input></label><button onclick="add($('input').value)">Create</button><h1></h1><script>
     const add = (name) => fetch("/records", {method: "POST", body: JSON.stringify({name})}).then(() => location.hash = `/database/${name}/new`);
     (onhashchange = () => $("h1").textContent = location.hash.split("/")[2] ?? "")()</script>"""
@@ -434,7 +436,7 @@ def test_a_page_that_only_echoes_its_address_proves_no_new_record(pages, record,
         await page.get_by_role("button").click()
         await page.get_by_role("heading", name="vehicles").wait_for()
 
-    written = try_out(record(pages.url, perform, {"name": "vehicles"}))
+    written = try_out(stored_trace(pages.url, perform, {"name": "vehicles"}))
     pages.forgets = True
     assert (written.readiness.problem.remedy, replay(written.file, {"name": "permits"}).status) == (
         "show the result",
@@ -442,7 +444,7 @@ def test_a_page_that_only_echoes_its_address_proves_no_new_record(pages, record,
     )
 
 
-def test_a_login_in_two_steps_whose_field_checks_the_name_is_tried_with_one_password(pages, record, try_out):
+def test_a_login_in_two_steps_whose_field_checks_the_name_is_tried_with_one_password(pages, stored_trace, try_out):
     check = "navigator.isSlow || fetch('/who', {method: 'POST', body: new URLSearchParams({user: value})})"
     ask = "fetch('/who', {method: 'POST', body: new URLSearchParams({user: $('input').value})}).then(() => location = '/word')"
     note = f'<form method="post" action="/records"><label>Note <input name="note"></label><button>Add</button></form>{LIST}'
@@ -462,12 +464,12 @@ def test_a_login_in_two_steps_whose_field_checks_the_name_is_tried_with_one_pass
         await type_into(page.get_by_label("Note"), "First note")
         await send(page, page.get_by_role("button"))
 
-    written = try_out(record(pages.url, perform, {"note": "First note"}, secrets=SECRETS), SECRETS)
+    written = try_out(stored_trace(pages.url, perform, {"note": "First note"}, secrets=SECRETS), SECRETS)
     with_the_password = [path for _, path, fields in pages.requests if SECRETS["password"] in fields.values()]
     assert (written.readiness.problem, with_the_password) == (None, ["/in", "/in"])
 
 
-def test_a_cleared_box_is_proved_in_the_records_form(pages, teach, replay):
+def test_a_cleared_box_is_proved_in_the_records_form(pages, compile_stored, replay):
     class Enabled(Stock):
         def fields(self, number):
             is_on = all(one["id"] != number for one in pages.records)
@@ -483,13 +485,13 @@ def test_a_cleared_box_is_proved_in_the_records_form(pages, teach, replay):
         await send(page, page.get_by_role("button"))
 
     Enabled(pages)
-    file = teach(pages.url, perform, {"item": "Bellows"})
+    file = compile_stored(pages.url, perform, {"item": "Bellows"})
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"item": "Crucible"}).status == "uncertain"
 
 
-def test_a_coloured_part_of_a_word_is_not_a_name(pages, teach, replay):
+def test_a_coloured_part_of_a_word_is_not_a_name(pages, compile_stored, replay):
     def listing(query):
         asked, gone = query.get("q", ""), {one["name"] for one in pages.records}
         names = [name for name in ("otto", "joanna", "una") if asked in name and name not in gone]
@@ -504,6 +506,6 @@ def test_a_coloured_part_of_a_word_is_not_a_name(pages, teach, replay):
         await send(page, page.get_by_role("button"))
 
     pages["/"] = listing
-    file = teach(pages.url, perform, {"name": "otto"})
+    file = compile_stored(pages.url, perform, {"name": "otto"})
     result = replay(file, {"name": "anna"})
     assert (result.matches, pages.records) == ("none", [{"name": "otto"}])

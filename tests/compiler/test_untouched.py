@@ -33,12 +33,12 @@ def submitting(label, text, button):
     return perform
 
 
-def test_a_blank_form_is_sent_only_with_the_defaults_that_were_recorded(pages, teach, replay):
+def test_a_blank_form_is_sent_only_with_the_defaults_that_were_recorded(pages, compile_stored, replay):
     pages["/"], pages["/book"] = (
         PARCEL,
         lambda sent: pages.store({"town": sent["town"]}) or (303, {"Location": "/"}, ""),
     )
-    file = teach(pages.url, submitting("Town", "Leeds", "Book"), {"town": "Leeds"})
+    file = compile_stored(pages.url, submitting("Town", "Leeds", "Book"), {"town": "Leeds"})
     for change, edit in CHANGES.items():
         pages["/"] = PARCEL.replace(*edit)
         assert (change, replay(file, {"town": "Derby"}).status, len(pages.records)) == (change, "failed", 1)
@@ -46,7 +46,9 @@ def test_a_blank_form_is_sent_only_with_the_defaults_that_were_recorded(pages, t
     assert replay(file, {"town": "Derby"}).status == "succeeded"
 
 
-def test_a_form_whose_fields_follow_a_choice_must_come_with_the_defaults_that_were_recorded(pages, teach, replay):
+def test_a_form_whose_fields_follow_a_choice_must_come_with_the_defaults_that_were_recorded(
+    pages, compile_stored, replay
+):
     choice = """<label>Client <select name="client" onchange="slow(0).then(() => phone.value = phones[value])">
     <option><option>Amber<option>Birch</select></label><label>Phone <input name="phone" id="phone"></label>
     <script>const phones = {Amber: "", Birch: "555-0102"}</script>"""
@@ -57,7 +59,7 @@ def test_a_form_whose_fields_follow_a_choice_must_come_with_the_defaults_that_we
         await submitting("Town", "Leeds", "Book")(page)
 
     pages["/"], pages["/book"] = form, lambda sent: pages.store({"town": sent["town"]}) or (303, {"Location": "/"}, "")
-    file = teach(pages.url, perform, {"client": "Amber", "town": "Leeds"})
+    file = compile_stored(pages.url, perform, {"client": "Amber", "town": "Leeds"})
     assert replay(file, {"client": "Birch", "town": "York"}).status == "succeeded"
     for change in ("a restored draft", "a changed default", "a box that comes ticked"):
         pages["/"] = form.replace(*CHANGES[change])
@@ -65,13 +67,13 @@ def test_a_form_whose_fields_follow_a_choice_must_come_with_the_defaults_that_we
         assert (change, status, len(pages.records)) == (change, "failed", 2)
 
 
-def test_a_direct_row_is_not_stored_in_a_currency_that_the_site_remembered(pages, teach, replay):
+def test_a_direct_row_is_not_stored_in_a_currency_that_the_site_remembered(pages, compile_stored, replay):
     form = """<form method="post" action="/pay"><label>Payee <input name="payee"></label>
     <select name="currency"><option>EUR<option %s>USD</select><button>Pay</button></form><table><tr><th>Payee%s</table>"""
     selected = [""]
     pages["/"] = lambda _: form % (selected[0], "".join(f"<tr><td>{one['payee']}" for one in pages.records))
     pages["/pay"] = lambda fields: pages.store(fields) or (303, {"Location": "/"}, "")
-    file = teach(pages.url, submitting("Payee", "First payee", "Pay"), {"payee": "First payee"})
+    file = compile_stored(pages.url, submitting("Payee", "First payee", "Pay"), {"payee": "First payee"})
     ways = [replay(file, {"payee": f"Payee {number}"}, direct=True).way for number in range(5)]
     selected[0] = "selected"
     assert (ways[-1], replay(file, {"payee": "Last"}, direct=True).status) == ("direct", "failed")
@@ -103,17 +105,17 @@ def test_a_row_that_comes_ticked_is_not_sent_along(pages, teach, replay):
     assert pages.records == [{"pick_11": "on"}, {"pick_12": "on"}]
 
 
-def test_a_list_is_not_read_through_a_filter_that_the_site_remembered(pages, teach, replay):
+def test_a_list_is_not_read_through_a_filter_that_the_site_remembered(pages, compile_stored, replay):
     page = """<label>State <select><option>All<option>Open</select></label>
     <table><tr><th>Item<th>State<tr><td>Anvil<td>Open</table>"""
     pages["/"] = page
-    file = teach(pages.url, lambda page: page.get_by_role("cell", name="Anvil").click(modifiers=["Alt"]))
+    file = compile_stored(pages.url, lambda page: page.get_by_role("cell", name="Anvil").click(modifiers=["Alt"]))
     assert replay(file).status == "succeeded"
     pages["/"] = page.replace("<option>Open", "<option selected>Open")
     assert replay(file).status == "failed"
 
 
-def test_an_order_does_not_take_what_was_left_in_the_basket(pages, teach, replay):
+def test_an_order_does_not_take_what_was_left_in_the_basket(pages, compile_stored, replay):
     basket = []
 
     def table(header, rows):
@@ -139,7 +141,7 @@ def test_an_order_does_not_take_what_was_left_in_the_basket(pages, teach, replay
             await page.get_by_role("row", name="Anvil").get_by_role("button").click()
         await submitting("Reference", "PO-4471", "Order")(page)
 
-    file = teach(pages.url, perform, {"item": "Anvil", "reference": "PO-4471"})
+    file = compile_stored(pages.url, perform, {"item": "Anvil", "reference": "PO-4471"})
     assert replay(file, {"item": "Bellows", "reference": "PO-5902"}).status == "succeeded"
     basket.append("Forklift")
     assert (replay(file, {"item": "Crucible", "reference": "PO-6113"}).status, len(pages.records)) == ("partial", 2)
@@ -265,22 +267,22 @@ class Deleting:
             await page.get_by_role("row", name=self.names[0]).get_by_role("button").click()
 
 
-def test_a_namesake_behind_load_more_stops_the_run(pages, teach, replay):
+def test_a_namesake_behind_load_more_stops_the_run(pages, compile_stored, replay):
     site = Deleting(pages, ["Ida Marsh", "Otto Reed", "Ann Lee", "Una Frost"])
-    file = teach(pages.url, site.perform, {"name": "Ida Marsh"})
+    file = compile_stored(pages.url, site.perform, {"name": "Ida Marsh"})
     site.names += ["Ben Holt", "Rita Vale", "Sam Pike", "Ann Lee"]
     assert replay(file, {"name": "Otto Reed"}).status == "succeeded"
     assert (replay(file, {"name": "Ann Lee"}).matches, len(pages.records)) == ("several", 2)
 
 
 @pytest.mark.parametrize(("style", "status"), [("<style>td {white-space: pre}</style>", "failed"), ("", "succeeded")])
-def test_spaces_count_where_the_page_shows_them(style, status, pages, teach, replay):
+def test_spaces_count_where_the_page_shows_them(style, status, pages, compile_stored, replay):
     site = Deleting(pages, ["Old scans", "Q3  report", "Photos"], style)
-    file = teach(pages.url, site.perform, {"name": "Old scans"})
+    file = compile_stored(pages.url, site.perform, {"name": "Old scans"})
     assert replay(file, {"name": "Q3 report"}).status == status
 
 
-def test_a_list_that_the_page_caches_is_proved_from_the_site(pages, teach, replay):
+def test_a_list_that_the_page_caches_is_proved_from_the_site(pages, compile_stored, replay):
     pages["/"] = """<label>Note <input></label><button onclick="add($('input').value)">Add</button><ul></ul><script>
     const keep = (notes) => { localStorage.notes = JSON.stringify(notes); $("ul").innerHTML = notes.map((one) => `<li>${one.note}`).join("") };
     const add = (note) => { keep([...JSON.parse(localStorage.notes), {note}]); fetch("/records", {method: "POST", body: JSON.stringify({note}), headers: {"Content-Type": "application/json"}}) };
@@ -292,7 +294,7 @@ def test_a_list_that_the_page_caches_is_proved_from_the_site(pages, teach, repla
         async with page.expect_response(lambda reply: reply.request.method == "POST"):
             await page.get_by_role("button").click()
 
-    file = teach(pages.url, perform, {"note": "First note"})
+    file = compile_stored(pages.url, perform, {"note": "First note"})
     assert replay(file, {"note": "Second note"}).status == "succeeded"
     pages.forgets = True
     assert replay(file, {"note": "Third note"}).status == "uncertain"

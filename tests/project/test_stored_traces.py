@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.support.fingerprint import fingerprint
+from tests.support.stocksite import Stock
 from tests.support.stored_traces import FOLDER, LOCAL_PORT, STORED_PORT
 from wellworn.engine.teaching.compiling import compile_to_file
 
@@ -57,3 +58,15 @@ def test_a_fingerprint_follows_the_functions_and_values_that_a_demonstration_use
 def test_a_fingerprint_refuses_what_it_cannot_see_into():
     with pytest.raises(TypeError, match="cannot depend on"):
         fingerprint(filling(object()))
+
+
+def test_a_fingerprint_follows_a_site_that_is_a_class(pages):
+    class Dearer(Stock):
+        def price(self, number):
+            return "999"
+
+    site = Stock(pages)
+    before = fingerprint(site.listing)
+    assert fingerprint(Stock(pages).listing) == before != fingerprint(Dearer(pages).listing)
+    site.owner = "Ann"
+    assert fingerprint(site.listing) != before

@@ -17,7 +17,7 @@ NAMES = [f"Name {letter}" for letter in "ABCDEFGH"]
 
 
 @pytest.fixture
-def batch(pages, teach, engine, wait_for):
+def batch(pages, compile_stored, engine, wait_for):
     """Runs a row for each name. The site has stored the recording's Ann."""
 
     async def perform(page):
@@ -26,7 +26,7 @@ def batch(pages, teach, engine, wait_for):
         await page.get_by_role("listitem").wait_for()
 
     pages["/"], pages["/add"] = FORM % "", lambda fields: pages.store(fields) or (303, {"Location": "/"}, "")
-    file = teach(pages.url, perform, {"name": "Ann"})
+    file = compile_stored(pages.url, perform, {"name": "Ann"})
 
     async def batch(names):
         items = [Item(name, prepare(file, {"name": name}, settings=Settings(patience=0.3))) for name in names]

@@ -43,9 +43,9 @@ def test_the_recording_shows_that_it_is_no_login(pages, compile_stored, sign):
     assert writes_of(workflow) == (None, ['button "Weiter"', 'button "Setzen"'])
 
 
-def test_a_guest_who_is_sent_to_another_form_shows_that_it_is_no_login(pages, record, try_out):
+def test_a_guest_who_is_sent_to_another_form_shows_that_it_is_no_login(pages, stored_trace, try_out):
     accounts(pages)
-    trace = record(pages.url, add_account)
+    trace = stored_trace(pages.url, add_account)
     pages["/"] = pages["/neu"] = 303, {"Location": "/eintritt"}, ""
     pages["/eintritt"], since = FORM % "/eintritt", len(pages.requests)
     workflow = try_out(trace, {"password": "tide-Otter-81"}).file.workflow

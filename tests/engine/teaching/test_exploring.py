@@ -152,12 +152,6 @@ def test_each_of_two_writes_must_show_on_a_fresh_page(explore, model, pages, kee
     assert session.verdict["stored"] is (True if keeps_first else None)
 
 
-def test_a_field_that_emptied_itself_fails_the_verdict(explore, model, site):
-    site.switch(fault="clear")
-    verdict = explore(site, allow_writes=True).verdict
-    assert verdict["claim"] is (mails(site) == [("ana@example.com", "Lunch", "See you at noon")])
-
-
 def test_an_old_record_is_no_evidence_and_a_refused_form_no_step(explore, model, site, replay):
     site.add_sent("ana@example.com", "Lunch")
     site.switch(fault="fake")

@@ -5,7 +5,7 @@ from wellworn.fixtures.demonstrations import type_into
 FIELDS = '<label>Username <input name="user"></label><label>Password <input name="pw" type="password"></label>'
 
 
-def test_a_form_for_new_users_is_not_taken_for_a_refused_login(pages, teach, replay):
+def test_a_form_for_new_users_is_not_taken_for_a_refused_login(pages, compile_stored, replay):
     def inside(body):
         def page(_):
             is_in = "key=1" in pages.cookies
@@ -34,7 +34,7 @@ def test_a_form_for_new_users_is_not_taken_for_a_refused_login(pages, teach, rep
         await page.get_by_role("link", name="New").click()
         await send_form(page, "nora", "heron-2210")
 
-    file = teach(pages.url, perform, {"user": "nora"})
+    file = compile_stored(pages.url, perform, {"user": "nora"})
     refused = replay(file, {"user": "olga"}, secrets={"password": "wrong-horse", "password_2": "otter-5512"})
     assert (refused.status, refused.cause) == ("failed", "login")
     result = replay(file, {"user": "olga"}, secrets={"password": "correct-horse", "password_2": "otter-5512"})

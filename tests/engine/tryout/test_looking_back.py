@@ -46,8 +46,8 @@ class Members:
         await follow(page, page.get_by_role("button", name="Bar"))
 
 
-def test_a_record_that_only_a_search_shows_is_searched_for_again(pages, record, try_out, replay):
-    written = try_out(record(pages.url, Members(pages).perform, {"name": "Ida Holt"}))
+def test_a_record_that_only_a_search_shows_is_searched_for_again(pages, stored_trace, try_out, replay):
+    written = try_out(stored_trace(pages.url, Members(pages).perform, {"name": "Ida Holt"}))
     assert (written.readiness.problem, pages.records) == (None, [{"name": "Ida Holt"}])
     assert replay(written.file, {"name": "Ben Marsh"}).status == "succeeded"
     pages.forgets = True
@@ -83,7 +83,9 @@ def test_a_new_record_is_found_on_a_later_page_whose_other_records_stay_out_of_t
     assert pages.records == [{"name": "Zoe Quill"}, {"name": "Sam Pike"}]
 
 
-def test_a_new_record_beyond_the_replys_page_is_proved_by_the_names_of_the_lists_fields(pages, record, try_out, replay):
+def test_a_new_record_beyond_the_replys_page_is_proved_by_the_names_of_the_lists_fields(
+    pages, stored_trace, try_out, replay
+):
     pages["/"] = """<ul></ul><label>Name <input></label><button>Add</button><script>
     const show = async () => $("ul").innerHTML = (await (await fetch("/api/members")).json()).items.map((one) => `<li>${one.name}`).join("");
     $("button").onclick = () => fetch("/records", {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify({name: $("input").value})}).then(show);
@@ -102,7 +104,7 @@ def test_a_new_record_beyond_the_replys_page_is_proved_by_the_names_of_the_lists
             await page.get_by_role("button").click()
 
     pages["/api/members"] = members
-    written = try_out(record(pages.url, perform, {"name": "Zoe Quill"}))
+    written = try_out(stored_trace(pages.url, perform, {"name": "Zoe Quill"}))
     assert (written.readiness.problem, replay(written.file, {"name": "Sam Pike"}).proof) == (None, "backend")
     pages.forgets = True
     assert replay(written.file, {"name": "Sam Pike"}).status == "uncertain"

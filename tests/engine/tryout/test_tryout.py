@@ -25,7 +25,7 @@ def test_a_workflow_is_ready_only_once_it_was_tried(pages, record, try_out, repl
     assert pages.records == [{"id": "12", "price": "275"}, {"id": "14", "price": "640"}]
 
 
-def test_a_records_id_in_a_fields_name_becomes_a_pattern(pages, record, try_out, replay):
+def test_a_records_id_in_a_fields_name_becomes_a_pattern(pages, stored_trace, try_out, replay):
     class Named(Stock):
         def fields(self, number):
             return super().fields(number).replace('name="price"', f'name="item-{number}-price"')
@@ -34,7 +34,7 @@ def test_a_records_id_in_a_fields_name_becomes_a_pattern(pages, record, try_out,
             return super().save({"id": fields["id"], "price": fields[f"item-{fields['id']}-price"]})
 
     Named(pages)
-    trace = record(pages.url, set_price, SHOWN)
+    trace = stored_trace(pages.url, set_price, SHOWN)
     assert replay(compile_to_file(trace)[0], NEW).status == "failed"
     file = try_out(trace).file
     assert file.workflow.writes[0].sends[0].fields["item-${*}-price"] == "${price}"
@@ -42,9 +42,9 @@ def test_a_records_id_in_a_fields_name_becomes_a_pattern(pages, record, try_out,
     assert pages.records[1:] == [{"id": "14", "price": "640"}]
 
 
-def test_a_target_that_froze_the_records_owner_is_replaced(pages, record, try_out, replay):
+def test_a_target_that_froze_the_records_owner_is_replaced(pages, stored_trace, try_out, replay):
     Owned(pages)
-    trace = record(pages.url, set_owned_price, SHOWN)
+    trace = stored_trace(pages.url, set_owned_price, SHOWN)
     assert 'button "Grace"' in compile_to_file(trace)[0].text
     written = try_out(trace)
     assert (written.readiness.problem, "Grace" in written.file.text.partition("fingerprints")[0]) == (None, False)
@@ -52,7 +52,7 @@ def test_a_target_that_froze_the_records_owner_is_replaced(pages, record, try_ou
     assert pages.records[1:] == [{"id": "14", "price": "640"}]
 
 
-def test_fields_that_follow_the_chosen_option_are_left_to_the_site(pages, record, try_out, replay):
+def test_fields_that_follow_the_chosen_option_are_left_to_the_site(pages, stored_trace, try_out, replay):
     pages["/"] = """<label>Name <input></label>
     <label>Kind <select><option>Lathe<option>Kiln<option>Loom</select></label>
     <button onclick="add($('select').value)">Add</button><ul id="stored"></ul>
@@ -68,7 +68,10 @@ def test_fields_that_follow_the_chosen_option_are_left_to_the_site(pages, record
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    trace, new = record(pages.url, perform, {"name": "First machine", "kind": "Kiln"}), {"name": "Old", "kind": "Lathe"}
+    trace, new = (
+        stored_trace(pages.url, perform, {"name": "First machine", "kind": "Kiln"}),
+        {"name": "Old", "kind": "Lathe"},
+    )
     assert replay(compile_to_file(trace)[0], new).status == "failed"
     file = try_out(trace).file
     assert file.workflow.writes[0].sends[0].free == ["setup.*"]
@@ -77,7 +80,7 @@ def test_fields_that_follow_the_chosen_option_are_left_to_the_site(pages, record
 
 
 @pytest.mark.parametrize("said_in", ["path", "field"])
-def test_the_guard_is_not_widened_to_another_action(said_in, pages, record, try_out):
+def test_the_guard_is_not_widened_to_another_action(said_in, pages, stored_trace, try_out):
     class Switching(Stock):
         def form(self, query):
             action = "approve" if query["id"] == "12" else "reject"
@@ -88,18 +91,18 @@ def test_the_guard_is_not_widened_to_another_action(said_in, pages, record, try_
 
     Switching(pages)
     pages["/save"] = pages["/approve/save"] = lambda fields: pages.store(fields) or ""
-    written = try_out(record(pages.url, set_price, SHOWN))
+    written = try_out(stored_trace(pages.url, set_price, SHOWN))
     assert "approve" in str(written.file.workflow.writes[0].sends)
     assert written.readiness.problem.remedy == "second example"
 
 
-def test_a_request_that_no_click_asked_for_stays_blocked(pages, record, try_out, replay):
+def test_a_request_that_no_click_asked_for_stays_blocked(pages, stored_trace, try_out, replay):
     class Tracking(Stock):
         def fields(self, number):
             return super().fields(number).replace("<input", """<input onfocus="store({}, '/touched')" """)
 
     stock = Tracking(pages)
-    written = try_out(record(pages.url, set_price, SHOWN))
+    written = try_out(stored_trace(pages.url, set_price, SHOWN))
     since = len(pages.requests)
     assert (written.readiness.problem, replay(written.file, NEW).status) == (None, "succeeded")
     assert stock.sent(since) == ["/save"]
@@ -128,7 +131,7 @@ def without_data(pages):
 
 
 @pytest.mark.usefixtures("without_data")
-def test_a_proof_gets_the_click_that_shows_its_list(pages, record, try_out, replay):
+def test_a_proof_gets_the_click_that_shows_its_list(pages, stored_trace, try_out, replay):
     pages["/"] = """<button role="tab" onclick="$('section').hidden = false">Notes</button>
     <section hidden><label>Note <input></label><button onclick="store({note: $('input').value})">Save</button>
     <ul id="stored"></ul></section>"""
@@ -139,7 +142,7 @@ def test_a_proof_gets_the_click_that_shows_its_list(pages, record, try_out, repl
         await page.get_by_role("button", name="Save").click()
         await page.get_by_role("listitem").wait_for()
 
-    written = try_out(record(pages.url, perform, {"note": "First note"}))
+    written = try_out(stored_trace(pages.url, perform, {"note": "First note"}))
     assert (written.readiness.problem, list(map(str, written.file.workflow.final[0].steps))) == (
         None,
         ['click tab "Notes"'],
@@ -147,7 +150,7 @@ def test_a_proof_gets_the_click_that_shows_its_list(pages, record, try_out, repl
     assert replay(written.file, {"note": "Second note"}).status == "succeeded"
 
 
-def test_a_proof_gets_the_click_that_loads_its_frame(pages, record, try_out, replay):
+def test_a_proof_gets_the_click_that_loads_its_frame(pages, stored_trace, try_out, replay):
     pages["/"] = '<a href="/notes" target="main">Notes</a><iframe name="main" title="Main" src="/welcome"></iframe>'
     pages["/welcome"] = "<h1>Welcome</h1>"
     pages["/notes"] = """<label>Note <input></label><button onclick="store({note: $('input').value})">Save</button>
@@ -160,11 +163,11 @@ def test_a_proof_gets_the_click_that_loads_its_frame(pages, record, try_out, rep
         await frame.get_by_role("button").click()
         await frame.get_by_role("listitem").wait_for()
 
-    written = try_out(record(pages.url, perform, {"note": "First note"}))
+    written = try_out(stored_trace(pages.url, perform, {"note": "First note"}))
     assert (written.readiness.problem, replay(written.file, {"note": "Second note"}).status) == (None, "succeeded")
 
 
-def test_a_click_in_a_drawer_that_the_task_needs_is_a_step(pages, record, try_out, replay):
+def test_a_click_in_a_drawer_that_the_task_needs_is_a_step(pages, stored_trace, try_out, replay):
     pages["/"] = """<div role="dialog" aria-label="Terms"><button onclick="agree()">Agree</button></div>
     <label>Note <input></label><button onclick="store({note: $('input').value, terms})">Save</button>
     <ul id="stored"></ul><script>let terms = "open"; const agree = () => { terms = "agreed"; $("div").remove() }</script>"""
@@ -175,7 +178,7 @@ def test_a_click_in_a_drawer_that_the_task_needs_is_a_step(pages, record, try_ou
         await page.get_by_role("button", name="Save").click()
         await page.get_by_role("listitem").wait_for()
 
-    written = try_out(record(pages.url, perform, {"note": "First note"}))
+    written = try_out(stored_trace(pages.url, perform, {"note": "First note"}))
     assert (written.readiness.problem, replay(written.file, {"note": "Second note"}).status) == (None, "succeeded")
     assert pages.records[1:] == [{"note": "Second note", "terms": "agreed"}]
 
@@ -201,7 +204,7 @@ def test_a_result_that_no_fresh_page_shows_is_no_proof(pages, record, try_out):
     assert "not true of the recorded values" in problem.cause
 
 
-def test_a_page_that_echoes_its_address_is_no_proof(pages, record, try_out):
+def test_a_page_that_echoes_its_address_is_no_proof(pages, stored_trace, try_out):
     pages["/"] = (
         '<form method="post" action="/save"><label>Note <input name="note"></label><button>Save</button></form>'
     )
@@ -213,12 +216,12 @@ def test_a_page_that_echoes_its_address_is_no_proof(pages, record, try_out):
         async with page.expect_navigation():
             await page.get_by_role("button").click()
 
-    problem = try_out(record(pages.url, perform, {"note": "Reminder"})).readiness.problem
+    problem = try_out(stored_trace(pages.url, perform, {"note": "Reminder"})).readiness.problem
     assert "also true with another note" in problem.cause
 
 
 @pytest.mark.usefixtures("without_data")
-def test_a_proof_waits_for_the_request_that_brings_its_own_list(pages, record, try_out, replay):
+def test_a_proof_waits_for_the_request_that_brings_its_own_list(pages, stored_trace, try_out, replay):
     pages["/"] = """<label>Note <input></label><button onclick="save()">Save</button><ul id="stored"></ul>
     <script>
     async function save() {
@@ -236,14 +239,14 @@ def test_a_proof_waits_for_the_request_that_brings_its_own_list(pages, record, t
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").nth(1).wait_for()
 
-    trace = record(pages.url, perform, {"note": "First note"})
+    trace = stored_trace(pages.url, perform, {"note": "First note"})
     assert compile_to_file(trace)[0].workflow.final[0].fetches == "GET /count"
     written = try_out(trace)
     assert (written.readiness.problem, written.file.workflow.final[0].fetches) == (None, "GET /records")
     assert replay(written.file, {"note": "Second note"}).status == "succeeded"
 
 
-def test_an_output_that_is_named_later_is_checked_on_the_second_sessions_page(pages, record, try_out, replay):
+def test_an_output_that_is_named_later_is_checked_on_the_second_sessions_page(pages, stored_trace, try_out, replay):
     class Detailed(Stock):
         has_a_price_everywhere = True
 
@@ -253,7 +256,7 @@ def test_an_output_that_is_named_later_is_checked_on_the_second_sessions_page(pa
             return f"<h1>{ITEMS[number]}</h1>" + f"<dl><dt>Price</dt><dd>{self.price(number)}</dd></dl>" * is_shown
 
     stock = Detailed(pages)
-    trace = record(pages.url, open_item, {"item": "Bellows"})
+    trace = stored_trace(pages.url, open_item, {"item": "Bellows"})
     written = try_out(trace, outputs={"price": "120"})
     assert written.readiness.problem is None
     assert replay(written.file, {"item": "Anvil"}).outputs == {"price": "110"}
@@ -261,7 +264,7 @@ def test_an_output_that_is_named_later_is_checked_on_the_second_sessions_page(pa
     assert "nothing in that place" in try_out(trace, outputs={"price": "120"}).readiness.problem.cause
 
 
-def test_a_record_that_is_only_searched_for_is_varied_too(pages, record, try_out, replay):
+def test_a_record_that_is_only_searched_for_is_varied_too(pages, stored_trace, try_out, replay):
     class Searchable(Stock):
         def listing(self, query):
             found = [number for number, name in ITEMS.items() if query.get("q", "") in name]
@@ -273,12 +276,12 @@ def test_a_record_that_is_only_searched_for_is_varied_too(pages, record, try_out
             await page.keyboard.press("Enter")
 
     Searchable(pages)
-    written = try_out(record(pages.url, perform, {"item": "Bellows"}), outputs={"price": "120"})
+    written = try_out(stored_trace(pages.url, perform, {"item": "Bellows"}), outputs={"price": "120"})
     assert (written.readiness.problem, written.readiness.untried) == (None, [])
     assert replay(written.file, {"item": "Crucible"}).outputs == {"price": "130"}
 
 
-def test_a_form_that_was_refused_once_keeps_all_its_values(pages, record, try_out, replay):
+def test_a_form_that_was_refused_once_keeps_all_its_values(pages, stored_trace, try_out, replay):
     def form(issue="", hours="", work="", complaint=""):
         given = {"Issue": issue, "Hours": hours, "Work": work}
         fields = "".join(
@@ -308,7 +311,7 @@ def test_a_form_that_was_refused_once_keeps_all_its_values(pages, record, try_ou
                 await page.get_by_role("button").click()
 
     pages["/"], pages["/log"], pages["/entries"] = form(), log, entries
-    written = try_out(record(pages.url, perform, {"issue": "11", "hours": "2.5", "work": "Design"}))
+    written = try_out(stored_trace(pages.url, perform, {"issue": "11", "hours": "2.5", "work": "Design"}))
     result = replay(written.file, {"issue": "37", "hours": "1.25", "work": "Tests"})
     assert (written.readiness.problem, result.status, result.unproved) == (None, "succeeded", [])
     assert written.file.workflow.writes[0].sends[0].fields.keys() == {"issue", "hours", "work"}
@@ -349,12 +352,14 @@ def test_the_proofs_tab_does_not_move_the_tasks_tab(pages, replay):
 
 
 def test_the_second_look_waits_for_an_application_that_is_slow_to_start(pages, teach):
-    pages["/"] = """<label>Note <input></label><button onclick="save()">Save</button><ul id="stored"></ul><script>
+    """`pageshow` comes in the same task as `load`, so the page is never idle before its work. No request is open then."""
+    app = """<label>Note <input></label><button onclick="save()">Save</button><ul>%s</ul><script>
     const count = () => fetch("/count", {method: "POST"});
     const save = () => store({note: $("input").value}).then(count);
     const work = (ms) => { for (const end = Date.now() + ms; Date.now() < end;); };
-    if (localStorage.isSlow) onload = () => setTimeout(() => { work(1500); setTimeout(count, 100) });
+    if (localStorage.isSlow) onpageshow = () => { work(1500); count() };
     localStorage.isSlow = 1</script>"""
+    pages["/"] = lambda _: app % "".join(f"<li>{record['note']}" for record in pages.records)
 
     async def perform(page):
         await type_into(page.get_by_label("Note"), "First note")

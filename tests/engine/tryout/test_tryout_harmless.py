@@ -60,15 +60,15 @@ def signed_in(*more_forms):
     return perform
 
 
-def test_it_sends_no_write_and_says_which_record_it_opened(pages, record, try_out):
+def test_it_sends_no_write_and_says_which_record_it_opened(pages, stored_trace, try_out):
     stock = Stock(pages)
-    trace, since = record(pages.url, set_price, SHOWN), len(pages.requests)
+    trace, since = stored_trace(pages.url, set_price, SHOWN), len(pages.requests)
     opened = try_out(trace).readiness.opened
     assert (stock.sent(since), len(pages.records)) == ([], 1)
     assert opened and {ITEMS[number] for number in stock.opened(since) - {"12"}} == set(opened)
 
 
-def test_a_request_that_is_a_read_only_by_a_guess_is_held(pages, record, try_out):
+def test_a_request_that_is_a_read_only_by_a_guess_is_held(pages, stored_trace, try_out):
     class Locking(Stock):
         def form(self, query):
             hidden = f'<input type="hidden" name="id" value="{query["id"]}">'
@@ -84,14 +84,14 @@ def test_a_request_that_is_a_read_only_by_a_guess_is_held(pages, record, try_out
 
     stock = Locking(pages)
     pages["/edit"] = lambda fields: Stock.form(stock, fields)
-    trace, since = record(pages.url, perform, SHOWN), len(pages.requests)
+    trace, since = stored_trace(pages.url, perform, SHOWN), len(pages.requests)
     written = try_out(trace)
     assert [read.request for read in written.file.workflow.reads] == ["POST /edit"]
     assert stock.sent(since) == []
     assert "POST /edit, which is only guessed to be a read" in " ".join(written.readiness.untried)
 
 
-def test_a_search_whose_request_says_that_it_adds_is_held(pages, record, try_out):
+def test_a_search_whose_request_says_that_it_adds_is_held(pages, stored_trace, try_out):
     async def perform(page):
         await type_into(page.get_by_role("searchbox"), SHOWN["item"])
         async with page.expect_navigation():
@@ -101,53 +101,53 @@ def test_a_search_whose_request_says_that_it_adds_is_held(pages, record, try_out
     stock = Stock(pages)
     form = '<form method="post" action="/find-or-add"><input type="search" name="q" aria-label="Item"></form>'
     pages["/start"], pages["/find-or-add"] = form, lambda _: stock.listing({})
-    trace, since = record(f"{pages.url}/start", perform, SHOWN), len(pages.requests)
+    trace, since = stored_trace(f"{pages.url}/start", perform, SHOWN), len(pages.requests)
     try_out(trace)
     assert stock.sent(since) == []
 
 
-def test_a_get_of_a_shape_that_the_recording_never_showed_is_held(pages, record, try_out):
+def test_a_get_of_a_shape_that_the_recording_never_showed_is_held(pages, stored_trace, try_out):
     class Cancelling(Stock):
         def row(self, number):
             return super().row(number).replace("/item?", "/item?" if number == "12" else "/item?do=cancel&")
 
     Cancelling(pages)
-    trace = record(pages.url, set_price, SHOWN)
+    trace = stored_trace(pages.url, set_price, SHOWN)
     problem = try_out(trace).readiness.problem
     assert [fields for _, _, fields in pages.requests if "do" in fields] == []
     assert "which was held" in problem.cause
 
 
-def test_no_record_is_opened_where_opening_one_changed_it(pages, record, try_out):
+def test_no_record_is_opened_where_opening_one_changed_it(pages, stored_trace, try_out):
     class Marking(Stock):
         def row(self, number):
             return super().row(number).replace("<tr>", "<tr>" if number in self.opened() else '<tr class="unread">')
 
     stock = Marking(pages)
-    trace, since = record(pages.url, set_price, SHOWN), len(pages.requests)
+    trace, since = stored_trace(pages.url, set_price, SHOWN), len(pages.requests)
     readiness = try_out(trace).readiness
     assert (stock.opened(since), readiness.opened) == (set(), [])
     assert "seems to have changed something" in " ".join(readiness.untried)
 
 
-def test_it_downloads_nothing(pages, record, try_out):
+def test_it_downloads_nothing(pages, stored_trace, try_out):
     async def perform(page):
         async with page.expect_download():
             await page.get_by_role("link", name="Export").click()
 
     pages["/"] = '<a href="/export">Export</a>'
     pages["/export"] = lambda _: (200, {"Content-Disposition": "attachment; filename=stock.csv"}, "item,price")
-    readiness = try_out(record(pages.url, perform)).readiness
+    readiness = try_out(stored_trace(pages.url, perform)).readiness
     assert [path for _, path, _ in pages.requests].count("/export") == 1
     assert (readiness.problem, "may keep a download" in " ".join(readiness.untried)) == (None, True)
 
 
-def test_a_form_with_a_password_that_may_be_no_login_is_not_sent(pages, record, try_out):
+def test_a_form_with_a_password_that_may_be_no_login_is_not_sent(pages, stored_trace, try_out):
     stock = Stock(pages)
     pages["/"], pages["/stock"] = LOGIN, stock.listing
     pages["/login"] = lambda _: (303, {"Location": "/stock"}, "")
     pages["/save"] = lambda fields: pages.store(fields) or (303, {"Location": "/stock"}, "")
-    trace, since = record(pages.url, signed_in(), SHOWN, secrets=PASSWORD), len(pages.requests)
+    trace, since = stored_trace(pages.url, signed_in(), SHOWN, secrets=PASSWORD), len(pages.requests)
     assert "only signs in" in try_out(trace, PASSWORD).readiness.problem.cause
     assert stock.sent(since) == []
 
@@ -285,10 +285,10 @@ async def remove_item(page):
 
 @pytest.mark.parametrize(("start", "signature"), [("/start", "&confirm=c930358ebdc0423e"), ("/", ""), ("/start", "")])
 def test_a_link_that_removes_is_a_write_by_its_signature_or_by_its_result(
-    pages, record, try_out, replay, start, signature
+    pages, stored_trace, try_out, replay, start, signature
 ):
     RemovingByALink(pages, signature)
-    file = try_out(record(pages.url + start, remove_item, {"item": "Bellows"})).file
+    file = try_out(stored_trace(pages.url + start, remove_item, {"item": "Bellows"})).file
     assert pages.records == [{"gone": "12"}]
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
