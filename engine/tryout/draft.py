@@ -1,6 +1,7 @@
 """The workflow as it stands during a try-out, with the recorded move behind each of its steps."""
 
-from dataclasses import dataclass, replace
+from collections import deque
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,8 @@ from wellworn.core.workflow import workflow_file
 from wellworn.core.workflow.model import Step, Workflow, walk
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.engine.tryout.edits import with_edits
+
+KEPT_DRAFTS = 3  # each holds all the recording's pages
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,16 @@ class Drafter:
     trace: Trace
     ask: Ask = nobody
     edits: tuple[Workflow, Workflow] | None = None  # a workflow as it was compiled, and as it was edited
+    _latest: deque[Draft] = field(default_factory=lambda: deque(maxlen=KEPT_DRAFTS), init=False, compare=False)
 
     def draft(self, evidence: list[Sighting]) -> Draft:
+        """The same evidence gives the same draft, and a try-out comes back to it after each pass."""
+        draft = next((one for one in self._latest if one.evidence == evidence), None)
+        if draft is None:
+            self._latest.append(draft := self._compiled(list(evidence)))
+        return draft
+
+    def _compiled(self, evidence: list[Sighting]) -> Draft:
         compiled = compile_trace(replace(self.trace, tried=evidence), ask=self.ask)
         workflow = compiled.workflow
         if self.edits:
