@@ -11,6 +11,7 @@ from pathlib import Path
 
 from playwright.async_api import BrowserContext, Page, async_playwright, expect
 
+from wellworn.cli.run_output import err
 from wellworn.cli.work.review_files import EarlierFiles
 from wellworn.cli.work.review_page import ReviewPage
 from wellworn.core.launch import LEAN, installed_browser, launch
@@ -93,9 +94,11 @@ async def traces(clock: Clock, inputs: Inputs) -> None:
         await clock.command("import --no-rehearse", "form.json", "--yes", "--param=first=word0", "--out", path)
         await clock.command("compile", "form.trace", "--out", path)
         await clock.command("judge", "form.trace", exits=(0, 1))
-        await clock.command("try", path)
+        told = await clock.command("try", path, exits=(0, 1))  # a form that sends nothing is not ready
+        require("Pass 1" in told and "stopped" not in told, told)
     await _review_at_a_terminal(clock, path)
-    await _review_page(clock, path)
+    with err.capture():  # Save describes the workflow
+        await _review_page(clock, path)
 
 
 def _devtools_steps(url: str, fields: int) -> list[dict[str, object]]:
