@@ -1,10 +1,10 @@
-"""Playwright's driver and a browser take as long to start as the engine takes to import, so `run` does both at once."""
+"""Playwright's driver and a browser take as long to start as the engine takes to import, so both are done at once."""
 
 import asyncio
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -25,6 +25,10 @@ class HeadStart:
         """Later runs with this home folder then start theirs at once."""
         with suppress(OSError):
             self.cache.mkdir(mode=0o700, exist_ok=True)
+
+
+def needs_the_usual_browser(options: Mapping[str, object]) -> bool:
+    return not any(options.get(name) for name in ("direct", "cdp", "headed", "step", "ca_cert", "client_cert"))
 
 
 @contextmanager

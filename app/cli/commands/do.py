@@ -27,6 +27,9 @@ def command(**options: Any) -> None:
     becomes the workflow for the next such sentence. The exit codes are those of `run`, and 1 if neither a workflow
     nor the agent can do the task.
     """
-    from wellworn.cli.work.do import do_task
+    from wellworn.cli.head_start import head_start, needs_the_usual_browser
 
-    sys.exit(do_task(options))
+    with head_start("wellworn.cli.work.do", with_browser=needs_the_usual_browser(options)) as started:
+        from wellworn.cli.work.do import do_task
+
+        sys.exit(do_task(options, started))

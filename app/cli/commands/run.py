@@ -24,10 +24,9 @@ def command(**options: Any) -> None:
 
     Exits 0 if it succeeded, 1 if it failed, 2 on bad input, 3 if uncertain, and 4 if partly done.
     """
-    from wellworn.cli.head_start import head_start
+    from wellworn.cli.head_start import head_start, needs_the_usual_browser
 
-    needs_another_browser = any(options[name] for name in ("direct", "cdp", "headed", "step", "ca_cert", "client_cert"))
-    with head_start("wellworn.cli.work.run", with_browser=not needs_another_browser) as started:
+    with head_start("wellworn.cli.work.run", with_browser=needs_the_usual_browser(options)) as started:
         from wellworn.cli.work.run import run_workflow
 
         sys.exit(run_workflow(options, started))

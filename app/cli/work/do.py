@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from wellworn.cli.head_start import HeadStart
 from wellworn.cli.run_output import err, say
 from wellworn.cli.settings import with_settings
 from wellworn.cli.shared import params_from
@@ -15,7 +16,7 @@ from wellworn.engine.preparing.job import Job
 from wellworn.engine.running.engine import Engine
 
 
-def do_task(options: dict[str, Any]) -> int:
+def do_task(options: dict[str, Any], started: HeadStart) -> int:
     chosen: list[WorkflowFile] = []
 
     async def work(engine: Engine) -> Result:
@@ -49,5 +50,7 @@ def do_task(options: dict[str, Any]) -> int:
 
     with bad_input_as_json(options), telling_of_key(options["key"]):
         options = with_settings(options)
-        result = with_engine(work, headed=options["headed"])
+        result = with_engine(work, headed=options["headed"], started=started)
+    if result.way == "browser" and result.steps:
+        started.note_use_of_browser()
     return report(result, next(iter(chosen), None), options)
