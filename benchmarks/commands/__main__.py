@@ -55,7 +55,7 @@ def untimed(clock: Clock) -> list[str]:
 def main(parts: tuple[str, ...], size: str | None) -> None:
     """Prints a Markdown table. Each figure is from one call. CPU time includes the browser and the demo site."""
     clock = asyncio.run(measure(list(parts or PARTS), [size] if size else list(SIZES)))
-    if not (parts or size) and (missing := untimed(clock)):
+    if not parts and size != "large" and (missing := untimed(clock)):
         raise SystemExit(f"Not timed: {', '.join(missing)}")
 
 
