@@ -124,10 +124,11 @@ def _record_names(workflow: Workflow) -> list[str]:
         return list(workflow.parameters)
     in_proofs = [text for check in proofs for text in _what_finds_the_record(check)]
     in_steps = [text for step in walk(workflow.steps) for text in (step.open, step.click, step.in_)]
-    for texts in (in_proofs, in_steps):
-        if names := {name for text in texts for name in template.names(text or "")} & {*workflow.parameters}:
-            return sorted(names)
-    return []
+    return _parameters_in(in_proofs, workflow) or _parameters_in(in_steps, workflow)
+
+
+def _parameters_in(texts: list[str | None], workflow: Workflow) -> list[str]:
+    return sorted({name for text in texts for name in template.names(text or "")} & {*workflow.parameters})
 
 
 def _what_finds_the_record(check: Check) -> list[str | None]:

@@ -150,21 +150,29 @@ def _value_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
 
 
 def _write_rows(workflow: Workflow) -> Iterator[tuple[str, str]]:
-    records = [part for step in walk(workflow.steps) if step.target for part in step.target.chain() if part.holding]
-    yield from (("record", text) for text in dict.fromkeys(str(one.alone()) for one in records if one.alone().names()))
+    yield from (("record", text) for text in _records_named(workflow))
     yield from (("branch", str(step)) for step in workflow.branches)
     if not workflow.writes:
         yield "write", "none"
     for step in workflow.writes:
-        yield "write", f"{step}, which sends {step.sends[0].request}" if step.sends else str(step)
-        if carried := sorted({name for sends in step.sends for name in names_in(sends)}):
-            yield "carries", ", ".join(carried)
-        for sentence in proof_sentences(workflow, step):
-            yield "proof", sentence
+        yield from _rows_of_write(workflow, step)
     if unproved := unproved_values(workflow):
         yield "unproved", f"{', '.join(unproved)}, which no recorded page showed after the write"
     for title, harmless in (("read", workflow.reads), ("ignored", workflow.background)):
         yield from ((title, f"{sends.request}, since {sends.why}") for sends in harmless if sends.why)
+
+
+def _records_named(workflow: Workflow) -> Iterable[str]:
+    records = [part for step in walk(workflow.steps) if step.target for part in step.target.chain() if part.holding]
+    return dict.fromkeys(str(one.alone()) for one in records if one.alone().names())
+
+
+def _rows_of_write(workflow: Workflow, step: Step) -> Iterator[tuple[str, str]]:
+    yield "write", f"{step}, which sends {step.sends[0].request}" if step.sends else str(step)
+    if carried := sorted({name for sends in step.sends for name in names_in(sends)}):
+        yield "carries", ", ".join(carried)
+    for sentence in proof_sentences(workflow, step):
+        yield "proof", sentence
 
 
 def run_command(file: WorkflowFile) -> str:

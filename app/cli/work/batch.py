@@ -254,24 +254,36 @@ def _tell_repairs(items: list[Item]) -> None:
 
 
 def _report(schedule: Schedule, items: list[Item], results: ResultsFile) -> int:
-    counts = Counter(item.result.status if item.result else NOT_RUN for item in items)
+    counts = Counter[str](item.result.status if item.result else NOT_RUN for item in items)
+    _finish(results, counts)
+    if results.tells_way:
+        _tell_ways(items)
+    _tell_next_moves(schedule, counts)
+    _tell_repairs(items)
+    if all(item.result and not item.result.exit_code for item in items):
+        return 0
+    return _failing_exit_code(schedule, counts)
+
+
+def _finish(results: ResultsFile, counts: Counter[str]) -> None:
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.most_common()) or "The file has no rows"
-    if beyond := len(results.items) - len(items):
+    if beyond := len(results.items) - counts.total():
         tally += f", {beyond:,} beyond --limit"
     try:
         results.finish()
         say(out, (tally, "bold"), f". The results are in {results.path}.")
     except BadInput as error:  # the exit code still tells what happened on the site
         say(out, (tally, "bold"), f".\nerror: {error}")
-    if results.tells_way:
-        _tell_ways(items)
+
+
+def _tell_next_moves(schedule: Schedule, counts: Counter[str]) -> None:
     if schedule.why_stopped:
         say(out, ("Stopped", "bold red"), f": {schedule.why_stopped}\nRun the same command to do the other rows.")
     if counts["uncertain"]:
         say(out, "An uncertain row is not sent again. Look at the site, then: wellworn settle RUN --done|--not-done")
     if counts["partial"]:
         say(out, "Correct a partial row in the list, and run the same command. It goes on where it stopped, if it can.")
-    _tell_repairs(items)
-    if all(item.result and not item.result.exit_code for item in items):
-        return 0
+
+
+def _failing_exit_code(schedule: Schedule, counts: Counter[str]) -> int:
     return 3 if counts["uncertain"] else 4 if counts["partial"] else 2 if schedule.error and len(counts) == 1 else 1
