@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from typing import cast
 from urllib.parse import quote_plus
 
+from lxml import etree
 from playwright.async_api import FilePayload
 
 from wellworn.core.page.snapshot import Node, lineage
@@ -18,6 +19,11 @@ from wellworn.replayer.direct.document import Document, Navigation
 from wellworn.replayer.direct.roles import CONTROLS, type_of
 
 _URLENCODED, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
+_EMPTIED_FORMS_BEFORE = etree.XPath(
+    "preceding-sibling::form[not(*)]"
+    "[parent::table | parent::tbody | parent::tr | ../following-sibling::*[1]/self::table]"
+    " | self::table/preceding-sibling::*[1]/form[not(*)]"
+)
 _NO_FILE = FilePayload(name="", mimeType="application/octet-stream", buffer=b"")
 
 
@@ -170,9 +176,11 @@ def _owner(control: Node, document: Document) -> Node | None:
 
 
 def _form_in_a_table(control: Node) -> Node | None:
-    """A parser leaves a form between a table's rows or cells empty, but gives it the fields that follow."""
-    for inner, outer in pairwise(lineage(control)):
-        if outer.tag in ("table", "tbody", "tr"):
-            for form in inner.itersiblings("form", preceding=True):
-                return form
+    """A parser leaves a form between a table's rows or cells empty, but gives it the fields that follow.
+
+    It moves any other element that stands there before the table, with such a form inside.
+    """
+    for outer in lineage(control):
+        if forms := cast(list[Node], _EMPTIED_FORMS_BEFORE(outer)):
+            return forms[-1]
     return None

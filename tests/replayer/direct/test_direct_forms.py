@@ -41,6 +41,12 @@ def test_a_form_between_a_tables_cells_sends_the_fields_that_follow_it(page):
     assert sent_direct(document) == sent_by_browser(page, document) == b"id=2&a="
 
 
+def test_so_does_a_form_that_the_parser_moves_before_its_table(page):
+    form = '<form method="post"><input type="hidden" name="id" value="2"><td><input name="a"><button id=go>Go</button>'
+    document = undrawn(f'<input name="b"><table><tr><div>{form}</td></form></div></tr></table><input name="c">')
+    assert sent_direct(document) == sent_by_browser(page, document) == b"id=2&a="
+
+
 def test_text_that_the_browser_wraps_is_left_to_it(page):
     document = form_of('<textarea name="a" wrap="hard" cols="5">one two three four</textarea>')
     assert b"%0D%0A" in sent_by_browser(page, document)
