@@ -87,9 +87,7 @@ def people(pages, replay):
 @pytest.fixture
 def notes(people):
     people.cell = '<a href="/person?id=ID">Open</a>'
-    people.below = (
-        "<script>for (const row of $('table').rows) row.onclick = () => row.querySelector('a').click()</script>"
-    )
+    people.below = "<script>for (const row of $('table').rows) row.onclick = () => row.querySelector('a:last-child').click()</script>"
     return people
 
 
@@ -129,14 +127,12 @@ def test_a_row_that_acts_as_a_link_a_folded_part_and_an_editor_go_direct(notes, 
     assert (result.status, result.way) == ("succeeded", "direct"), result.why_browser
     assert pages.records[-1] == {"id": "6", "rebate": "", "note": "About Ann", "owner": "2"}
 
-    notes.kind = "locked"
-    assert (notes.do("Eli").status, len(pages.records)) == ("failed", 4)
+    cell = notes.cell
+    notes.cell = f'<a href="/person?id=1">Boss</a>{cell}'
+    assert (notes.do("Fay").status, pages.records[-1]["id"]) == ("succeeded", "7")
 
-    notes.kind, cell = "rich", notes.cell
-    notes.cell = f'<a href="/person?id=1" class="boss">Boss</a>{cell}'
-    notes.below = notes.below.replace("'a'", "'a:last-child'")
-    notes.do("Fay")
-    assert pages.records[-1]["id"] == "7"
+    notes.kind, notes.cell = "locked", cell
+    assert (notes.do("Eli").status, len(pages.records)) == ("failed", 5)
 
 
 @pytest.mark.parametrize(
