@@ -3,13 +3,14 @@
 On a page that was just loaded, such a part is as the site has it. On an old page it may be a leftover or a stale copy.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from wellworn.core.records.replies import texts_at
 from wellworn.core.workflow import template
+from wellworn.core.workflow.bodies import flatten
 from wellworn.core.workflow.check_kinds import count_of
 from wellworn.core.workflow.coverage import record_keys
 from wellworn.core.workflow.field_rules import is_empty, own_values, under_their_patterns
@@ -62,6 +63,10 @@ class Evidence:
             source = "the page's reads" if self.read_headers.get(name) == text else _UNCHANGING + text
             sources[f"the header {name}"] = frozenset([source])
         return sources
+
+    def unsent_in(self, write: Outgoing) -> set[str]:
+        """The record's filled fields that the write lacks. An empty list is no field, but may erase a full one."""
+        return {name for name, text in flatten(self.record) if not is_empty(text)} - write.fields.keys()
 
     def _of_address(self, write: Outgoing) -> Iterator[tuple[str, frozenset[str]]]:
         written = template.parse(self.task.sends.request.partition(" ")[2])
@@ -125,14 +130,15 @@ class Learnt:
 
     sources: Sources | None = None
     rows: int = 0
+    unsent: Set[str] = frozenset()  # the filled fields of a record that a fresh page has not sent
 
-    def learn(self, sources: Sources) -> None:
+    def learn(self, sources: Sources, unsent: Set[str] = frozenset()) -> None:
         known = self.sources or {}
         common = {part: known[part] & sources[part] for part in sources} if known.keys() == sources.keys() else None
         if common is not None and all(common.values()):
-            self.sources, self.rows = common, self.rows + 1
+            self.sources, self.rows, self.unsent = common, self.rows + 1, self.unsent | unsent
         else:
-            self.sources, self.rows = sources, 1
+            self.sources, self.rows, self.unsent = sources, 1, unsent
 
     @property
     def is_complete(self) -> bool:
@@ -141,9 +147,10 @@ class Learnt:
             return False
         return self.rows > 1 or not any(one.startswith(_UNCHANGING) for part in self.sources.values() for one in part)
 
-    def unexplained(self, sources: Sources) -> list[str]:
+    def unexplained(self, sources: Sources, unsent: Set[str] = frozenset()) -> list[str]:
         known = self.sources or {}
-        return [part for part in known | sources if part not in known or not known[part] <= sources.get(part, set())]
+        parts = [part for part in known | sources if part not in known or not known[part] <= sources.get(part, set())]
+        return parts + sorted(unsent - self.unsent)
 
 
 def _has_field(record: Any, name: str) -> bool:

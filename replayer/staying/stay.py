@@ -126,13 +126,13 @@ class Stay:
         session, learnt, request = self._session, self._habit.learnt, write.request
         read_headers = self._habit.read_headers.get(origin(request.url), {})
         evidence = Evidence(self._task, session.values, session.prover.record_to_edit, read_headers)
-        sources = evidence.sources_of(request, own_headers(write.headers))
+        sources, unsent = evidence.sources_of(request, own_headers(write.headers)), evidence.unsent_in(request)
         is_plain = write.is_data and write.is_whole and request.method != SOCKET and len(write.calls) == 1
         self._can_vouch = is_plain and not session.finder.has_strayed and self._has_asked_about_its_record()
         if self._document is None:
-            learnt.learn(sources)
+            learnt.learn(sources, unsent)
             return []
-        return learnt.unexplained(sources) if self._can_vouch else ["its record"]
+        return learnt.unexplained(sources, unsent) if self._can_vouch else ["its record"]
 
     def _has_asked_about_its_record(self) -> bool:
         """Only then does the page know whether it may still offer the write, as for a record that was locked."""

@@ -29,7 +29,7 @@ function edit(person) {
   $("main").innerHTML = '<label>Phone <input></label><button>Save</button>';
   if (person.locked) $("main button").remove();
   else $("main button").onclick = async () => {
-    await send("PUT", "/people/" + person.id, {name: person.name, town: person.town, phone: $("input").value});
+    await send("PUT", "/people/" + person.id, {name: person.name, town: person.town, tags: person.tags, phone: $("input").value});
     draw();
   };
 }
@@ -65,7 +65,7 @@ steps:
   - click: button "Save"
     irreversible: save
     confirmed_by: Saved
-    sends: {request: 'PUT /people/${name|id}', fields: {name: '${name}', phone: '${phone}'}, free: [town]}
+    sends: {request: 'PUT /people/${name|id}', fields: {name: '${name}', phone: '${phone}'}, free: [town, tags]}
 final:
   - backend: {get: /people, query: {q: '${name}'}, in: '$[*]', one: {name: '${name}'}, has: {phone: '${phone}'}}
 """
@@ -149,6 +149,14 @@ def test_a_stale_copy_does_not_undo_a_colleagues_change(office):
     assert (result.status, result.blocked, result.steps[0].step) == ("succeeded", [], "open /")
     assert office.people[11] == {"name": "Ann", "town": "Bergen", "phone": "2"}
     assert len(office.writes) == 2
+
+
+def test_a_stale_copy_does_not_empty_a_list_that_a_colleague_has_begun(office):
+    office.people[11]["tags"] = []
+    office.row(EDIT, name="Ann", phone="1")
+    office.people[11]["tags"] = ["key account"]
+    assert office.row(EDIT, name="Ann", phone="2").status == "succeeded"
+    assert office.people[11]["tags"] == ["key account"]
 
 
 def test_a_stale_list_does_not_lead_to_the_record_that_had_the_name(office):
