@@ -26,6 +26,7 @@ from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.baseline import Counts
 from wellworn.replayer.writes.exchange import WireReply, WireRequest
+from wellworn.replayer.writes.known_list import MayBeOlder
 from wellworn.replayer.writes.proof import ProofContext, ProofReader
 
 COMPARED_EVERY_S = 60  # a script file or a style sheet may change, and the HTML would not show it
@@ -56,6 +57,7 @@ class _Baseline:
     known: _KnownList
     reading: _Reading
     was_drawn: bool  # the side tab has counted too
+    is_short: bool = False  # neither has read the further pages of the list
 
 
 _lists: WeakKeyDictionary[BrowserContext, dict[str, _KnownList]] = WeakKeyDictionary()
@@ -70,17 +72,19 @@ class HtmlFirst(ProofReader):
 
     async def baseline(self, checks: list[Check], page: str, *, may_reuse: bool = False) -> Counts:
         self._before, check = None, self._only_count(checks)
+        self.side.last_load.lists.forget_baseline()
         known = self._lists[repr([self.main.workflow.site, checks])] if check else None
         if check is None or known is None or known.standing.is_barred:
             return await super().baseline(checks, page, may_reuse=may_reuse)
         if known.is_earned:
-            reading = await self._read_html(check, known, may_reuse=may_reuse)
+            reading = await self._baseline_in_html(check, known, may_reuse=may_reuse)
             if reading.count == 0 and not known.standing.familiar.why_not(reading.traits):
-                self._before = _Baseline(check, known, reading, was_drawn=False)
+                is_short = known.left_open.last_load.lists.has_short_baseline
+                self._before = _Baseline(check, known, reading, was_drawn=False, is_short=is_short)
                 return [0]
         counts = await super().baseline(checks, page, may_reuse=may_reuse)
         await self._learn_styles(known)
-        reading = await self._read_html(check, known, may_reuse=may_reuse)
+        reading = await self._baseline_in_html(check, known, may_reuse=may_reuse)
         if [reading.count] == counts:
             self._before = _Baseline(check, known, reading, was_drawn=True)
         else:
@@ -101,6 +105,8 @@ class HtmlFirst(ProofReader):
         doubt = await super().doubt(checks, context, live=live)
         if is_one_more != (doubt is None):
             known.standing.bar("The HTML gave another proof.")
+            if before.is_short and doubt is None:
+                raise MayBeOlder
         elif is_one_more:
             await self._learn_styles(known)
             self._note_match(known, before.reading, after)
@@ -117,6 +123,13 @@ class HtmlFirst(ProofReader):
             return None
         is_only_a_count = not (check.url or check.shows or check.value)
         return check if is_only_a_count and isinstance(place_of_check(check), FreshPage) else None
+
+    async def _baseline_in_html(self, check: Check, known: _KnownList, *, may_reuse: bool) -> _Reading:
+        last_load = known.left_open.last_load
+        last_load.lists.forget_baseline()
+        reading = await self._read_html(check, known, may_reuse=may_reuse)
+        last_load.forget()  # a write follows, so the next row cannot use this page
+        return reading
 
     async def _read_html(self, check: Check, known: _KnownList, *, may_reuse: bool = False) -> _Reading:
         client, traits = self.guard.sender.client, Traits()
@@ -170,7 +183,7 @@ class HtmlFirst(ProofReader):
         if before and not before.was_drawn and isinstance(context.baseline, list):
             counts = [await self._count_as_drawn(before.check, one.reply) for one in before.reading.documents]
             context.baseline[0] = sum(counts)
-        self._before = None
+            before.was_drawn = True
 
     async def _count_as_drawn(self, check: Check, reply: WireReply) -> int:
         async def give_the_old_page(route: Route) -> None:

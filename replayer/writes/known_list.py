@@ -12,7 +12,7 @@ from functools import reduce
 from operator import and_
 
 from wellworn.core.page.snapshot import Node, Snapshot
-from wellworn.core.run_errors import NeedsBrowser
+from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
 from wellworn.replayer.page.finder import Finder
@@ -25,6 +25,13 @@ _NUMBER_OR_WORD = re.compile(r"(\d{1,3}(?:[,.']\d{3})+(?!\d)|\d+)|[^\W\d]+")
 Record = tuple[str, ...]  # each text that a target could find it by
 Counts = tuple[int, int, list[str]]
 Label = tuple[str, str]  # the words before and after a number
+
+
+class MayBeOlder(RunStopped):
+    """A count has found a record that its baseline may have missed. That shows neither a write nor its absence."""
+
+    def __init__(self) -> None:
+        super().__init__("unproved", "the record may be an older one, from a page that was not read before the write")
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ class _ShortBaseline:
 
     patterns: list[str]
     total: int
-    counts: Counts
+    matches: int
 
 
 @dataclass
@@ -103,6 +110,13 @@ class LongLists:
     _identity: object = None
     _known: KnownList = field(default_factory=KnownList)
     _short_baseline: _ShortBaseline | None = None
+
+    @property
+    def has_short_baseline(self) -> bool:
+        return self._short_baseline is not None
+
+    def forget_baseline(self) -> None:
+        self._short_baseline = None
 
     async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
         """As `count_records`, for a tab that has just opened the list's first page."""
@@ -135,22 +149,22 @@ class LongLists:
         if is_trusted and self._known.is_enough(await page_shown(), patterns, may_reuse=may_reuse):
             counts = await count_records(finder, replace(counted, next_page=None), click)
             self.has_skipped_pages = True
-            self._short_baseline = _ShortBaseline(patterns, self._known.total, counts) if may_reuse else None
+            self._short_baseline = _ShortBaseline(patterns, self._known.total, counts[1]) if may_reuse else None
             return counts
         counts = await count_records(finder, counted, click, note_page)
         if page_count > 1 and not is_known:
             self._identity, self._known = identity, KnownList()
         if is_worth_noting and identity == self._identity:
             self._known.learn(pages)
-        return self._unless_only_edited(counts, patterns) if is_known else counts
-
-    def _unless_only_edited(self, counts: Counts, patterns: list[str]) -> Counts:
-        """A match that a short baseline did not see is a new record only if the list has grown since."""
-        short = self._short_baseline
-        if short and short.patterns == patterns and self._known.total <= short.total:
-            return short.counts
-        self._short_baseline = None
+        if is_known:
+            self._refuse_if_only_edited(counts, patterns)
         return counts
+
+    def _refuse_if_only_edited(self, counts: Counts, patterns: list[str]) -> None:
+        """A match that a short baseline did not see is surely new only if the list has grown since."""
+        short = self._short_baseline
+        if short and short.patterns == patterns and self._known.total <= short.total and counts[1] > short.matches:
+            raise MayBeOlder
 
 
 class ListsOnTape(LongLists):

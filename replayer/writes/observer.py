@@ -192,9 +192,10 @@ class Observer:
             return await self._page_disagrees()
         context = ProofContext.of(self.entry)
         doubt = await self.prover.poll(self.checks, context, self.proof_seconds, live=not seen.is_wrecked)
-        self.entry.proof_failed = bool(doubt) and not (seen.is_wrecked or self.prover.was_cut_off)
-        if doubt and await self._may_be_an_older_record(seen):
-            self.entry.caveat = doubt  # `settle` has no such page, and would take the older record for proof
+        found_an_older = self.prover.found_an_older
+        self.entry.proof_failed = bool(doubt) and not (seen.is_wrecked or self.prover.was_cut_off or found_an_older)
+        if doubt and (found_an_older or await self._may_be_an_older_record(seen)):
+            self.entry.caveat = doubt  # `settle` cannot know this, and would take the older record for proof
         return doubt
 
     async def _may_be_an_older_record(self, seen: Observed) -> bool:

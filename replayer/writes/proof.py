@@ -34,6 +34,7 @@ from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.writes.data_reader import DataReader
 from wellworn.replayer.writes.guard import Guard
+from wellworn.replayer.writes.known_list import MayBeOlder
 from wellworn.replayer.writes.proof_pages import FreshPages, ProofReading, read_shown_page
 from wellworn.replayer.writes.reply import Reply
 from wellworn.replayer.writes.side_tab import SideTab
@@ -62,6 +63,7 @@ class ProofReader:
     functions: Functions
     side: SideTab
     was_cut_off: bool = field(default=False, init=False)  # the last poll ended on an outage, not on a reading
+    found_an_older: bool = field(default=False, init=False)  # the last poll met a record that the baseline may lack
 
     def __post_init__(self) -> None:
         self.data = DataReader(self.main, self.guard, self.side)
@@ -74,6 +76,7 @@ class ProofReader:
         With `may_reuse`, a page that was loaded a moment ago for the last proof is not loaded again.
         """
         counts: list[int | None] = []
+        self.side.last_load.lists.forget_baseline()
         for check in self._as_due(checks):
             if check is None:
                 counts.append(None)
@@ -194,11 +197,14 @@ class ProofReader:
     ) -> str | None:
         """Repeats `doubt` for up to `seconds`, since a record may be listed late and a page may fail to load."""
         deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_S
+        self.found_an_older = False
         while True:
             is_last = time.monotonic() >= deadline  # a slow reading shows the state from when it began
             try:
                 doubt = await self.doubt(checks, context, rivals, live=live)
                 self.was_cut_off = False
+            except MayBeOlder as stop:
+                self.was_cut_off, self.found_an_older, doubt = False, True, stop.message
             except RunStopped as stop:
                 self.was_cut_off = stop.cause in ("unreachable", "login", "interrupted")
                 doubt = f"the proof could not be read: {stop.message.rstrip('.')}"

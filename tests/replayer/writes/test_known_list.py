@@ -71,6 +71,7 @@ class Stock:
         except RunStopped as stop:
             print(stop.message)
         [entry] = replay.session.log.entries
+        self.caveat = entry.caveat
         return entry.state, *entry.baseline
 
     @property
@@ -118,6 +119,18 @@ def test_a_record_that_a_colleague_adds_to_a_further_page_is_no_proof(stock):
 def test_an_old_record_that_a_colleague_edits_on_a_further_page_is_no_proof(stock):
     stock.items[-1] = "Pin"
     stock.store = lambda item: None
+    assert stock.add("Pin") == ("sent", 0)
+    assert "may be an older one" in stock.caveat  # which keeps `settle` from taking it
+    assert stock.add("Pin") == ("sent", 1)
+
+
+def test_a_refused_write_that_is_stored_while_a_colleague_deletes_has_not_failed(stock):
+    def store_and_refuse(fields):
+        del stock.items[-1]
+        stock.store(fields["item"])
+        return 422, {}, "The mail could not be sent"
+
+    stock.pages["/save"] = store_and_refuse
     assert stock.add("Pin") == ("sent", 0)
 
 
