@@ -8,11 +8,13 @@ from contextlib import suppress
 from wellworn.batch.item import Item
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow.template import Value
+from wellworn.core.workflow.value_formats import date_readings
 from wellworn.engine.running.result_files import from_cell
 from wellworn.library.runs.history import Run
 
 ENCODINGS = ("utf-8", "cp1252", "latin-1", "cp1250", "cp1251", "cp932", "gbk", "big5", "cp949", "cp850", "mac-roman")
 LONGEST_SHOWN = 300  # characters of a run's values
+LONGEST_DATE = 30
 _DATE = re.compile(r"([0-9]{1,4})([-/.])([0-9]{1,2})\2([0-9]{1,4})")
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[0-9]{1,3}\.[0-9]{3}")
 
@@ -48,6 +50,8 @@ def _unread(value: Value) -> object:
         return value
     if date := _DATE.fullmatch(value):
         return sorted(map(int, date.group(1, 3, 4)))
+    if len(value) < LONGEST_DATE and (day := next(iter(date_readings(value.strip()).values()), None)):
+        return sorted([day.year, day.month, day.day])  # earlier releases sent a date as it was spelled
     if _THOUSANDS_OR_DECIMALS.fullmatch(value):
         return value.replace(".", "")
     return from_cell(value)  # earlier releases sent the apostrophe

@@ -65,6 +65,7 @@ def test_rows_that_exist_already_do_not_stop_it(pages, batch):
 
 def test_a_row_that_is_read_in_another_way_is_not_sent_again(pages, batch):
     readings = {"ZoÃ«": "Zoë", "2025-01-02": "2025-02-01", "1234": "1.234", "'=1+1": "=1+1"}
+    readings["31 March 2025"] = "31.03.2025"
     first = batch(*readings)
     for again in readings.values():
         with pytest.raises(BadInput, match="read in another way"):
