@@ -60,7 +60,7 @@ def _note(context: click.Context, workflow: str, why: str) -> None:
     prefix = "WELLWORN_SECRET_"
     secrets = {name.removeprefix(prefix).lower(): text for name, text in os.environ.items() if name.startswith(prefix)}
     why = Masker(secrets).text(why).partition("--> ")[0].strip()  # without the excerpt of a file
-    with suppress(BadInput):  # the home folder may be the fault, and the command's own error must still be told
+    with suppress(BadInput, OSError):  # the home folder may be the fault, and the error must still be told
         Start(current_folder(), context.command.name or "", workflow).note(open_home(), why[:LONGEST_REASON])
 
 

@@ -39,6 +39,7 @@ class Start:
             reason=_encodable(reason),
             next=[Move(why="Mend the job, and run it again. If it is no longer wanted", command=dismiss)],
         )
+        (home / FOLDER).mkdir(mode=0o700, exist_ok=True)
         write_text(home / FOLDER / self.id, concern.model_dump_json(), private=True)
 
 
