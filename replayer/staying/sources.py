@@ -86,7 +86,9 @@ class Evidence:
         tokens = write.fields.keys() - lasting_fields(write).keys()
         for name, sent in under_their_patterns(write.fields, self.task.sends).items():
             texts = own_values(sent)
-            if len(texts) > 1 and (spare := len(texts) - len(set(_said(texts)))):  # as from a line that was left over
+            if len(texts) > 1 and (
+                spare := len(texts) - len({*_said(texts)} - {""})
+            ):  # as from a line that was left over
                 yield f"the repeats of {name}", frozenset([str(spare)])
             if name in self.task.sends.fields and self._is_the_rows_own(name, texts):
                 continue
@@ -158,4 +160,6 @@ def _has_field(record: Any, name: str) -> bool:
 
 
 def _said(texts: list[str]) -> list[str]:
-    return sorted(text.replace("\r\n", "\n") for text in texts if not is_empty(text))
+    """In their order, since that tells which line of a record each one belongs to."""
+    said = ["" if is_empty(text) else text.replace("\r\n", "\n") for text in texts]
+    return said if any(said) else []

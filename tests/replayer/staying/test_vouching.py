@@ -85,6 +85,8 @@ def test_a_workflow_that_believes_its_page_loads_it_for_each_row(old, new):
         ({}, {"owner": "17"}, ["owner"]),
         ({}, {"copy_to": "bo@example.com"}, ["copy_to"]),
         ({}, {"title": "Oak+Oak"}, ["the repeats of title"]),
+        ({"amount": [30, 45]}, {"amount": "30+45"}, []),
+        ({"amount": [45, 30]}, {"amount": "30+45"}, ["amount"]),
         ({}, {"amount": None}, ["amount"]),
     ],
 )
