@@ -100,6 +100,10 @@ def conditions_of(check: Check) -> list[Condition]:
     return conditions
 
 
+def is_of_a_new_record(check: Check) -> bool:
+    return bool(check.created) or count_of(check) in ("one_more", "more")
+
+
 def count_of(check: Check) -> Count | None:
     """What the check counts, on a page or in a backend. A function that answers with a number must count one more."""
     if isinstance(check.backend, Backend):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from dataclasses import replace
 
-from wellworn.core.workflow.check_kinds import count_of
+from wellworn.core.workflow.check_kinds import is_of_a_new_record
 from wellworn.core.workflow.model import Backend, Check, Count, Sends, Step, Workflow
 from wellworn.core.workflow.target import Target, parse_target
 from wellworn.core.workflow.template import Value, Values
@@ -55,8 +55,7 @@ def due_check(check: Check, workflow: Workflow, values: Values) -> Check | None:
     if not blank or not blank & names_in(check):
         return check
     # For an empty value, a new record shows nothing, or the site's own word for "none".
-    is_of_a_new_record = check.created or count_of(check) in ("one_more", "more")
-    if is_of_a_new_record and (rest := _without(check, blank)):
+    if is_of_a_new_record(check) and (rest := _without(check, blank)):
         return rest
     return _without(check, left_out(workflow, values))
 

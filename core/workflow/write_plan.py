@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wellworn.core.workflow.check_kinds import count_of
+from wellworn.core.workflow.check_kinds import is_of_a_new_record
 from wellworn.core.workflow.model import Check, Step, Workflow, walk
 from wellworn.core.workflow.walk import slot_names
 
@@ -101,6 +101,6 @@ def _for_every_round(final: list[Check], workflow: Workflow) -> list[Check]:
 
 def _is_for_every_round(check: Check, learnt_in_loops: set[str]) -> bool:
     """Whether a final check runs in every round: it names the item or counts a change. Others wait for the last."""
-    if check.created or count_of(check) in ("one_more", "more"):
+    if is_of_a_new_record(check):
         return True
     return any(name.partition(".")[0] in learnt_in_loops for name in slot_names(check))

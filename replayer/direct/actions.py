@@ -9,6 +9,7 @@ from playwright.async_api import FilePayload
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.run_errors import NeedsBrowser
 from wellworn.core.workflow import template
+from wellworn.core.workflow.check_kinds import is_of_a_new_record
 from wellworn.core.workflow.model import Step
 from wellworn.core.workflow.step_kinds import (
     Fill,
@@ -21,8 +22,9 @@ from wellworn.core.workflow.step_kinds import (
     Upload,
     kind_of_step,
 )
+from wellworn.core.workflow.write_plan import proof_of
 from wellworn.replayer.direct.clicks import Clicks, addresses_around, links_beside, only_a_script_knows
-from wellworn.replayer.direct.constraints import OddValue
+from wellworn.replayer.direct.constraints import OddValue, UnfamiliarRow
 from wellworn.replayer.direct.controls import BOXES, BUTTONS, is_disabled, labels_of, short_label_of, value_of
 from wellworn.replayer.direct.document import Document, Navigation
 from wellworn.replayer.direct.finder import DirectFinder
@@ -137,6 +139,14 @@ class DirectActions(Actions):
             if opener.leaves_the_record_to_a_script(control) and not opener.offers.keys() & {*sources}:
                 raise only_a_script_knows(opener.step)
 
+    def _refuse_if_filled_by_a_script(self, step: Step, form: Form) -> None:
+        """An edit would erase what the script copies into a dialog, if that was blank in the rows so far."""
+        if not step.irreversible or any(map(is_of_a_new_record, proof_of(self.finder.workflow, step))):
+            return
+        for opener in self._openers:
+            if opener.may_fill_in(form):
+                raise UnfamiliarRow(f"A script may fill in the fields that `{opener.step}` shows.")
+
     async def _press_enter(self, step: Step) -> None:
         element = await self._element(step)
         if element.tag == "a" or type_of(element) == "submit":
@@ -211,6 +221,7 @@ class DirectActions(Actions):
         submission = form.submission(button)
         self.traits.add_form(form)
         self._refuse_if_of_any_record(form.element if button is None else button, [])
+        self._refuse_if_filled_by_a_script(step, form)
         await self._go(step, submission)
 
     async def _send_as_script(self, step: Step, button: Node) -> bool:
@@ -224,6 +235,7 @@ class DirectActions(Actions):
         makings = Makings(step.sends[0], offers, form.bodies_for_a_script(button, boundary), boundary)
         recipe = self.recipes.recipe_for(step, makings)
         self._refuse_if_of_any_record(button, [source for own in recipe.sources.values() for source in own])
+        self._refuse_if_filled_by_a_script(step, form)
         write = recipe.request(makings)
         self.traits.add_form(form)
         self.traits.add(("sent by a script", str(step)), "A script has begun to send the write.")

@@ -5,9 +5,11 @@ from typing import cast
 
 from wellworn.core.page.snapshot import Node, lineage
 from wellworn.core.workflow.model import Step
+from wellworn.replayer.direct.controls import BOXES, BUTTONS
 from wellworn.replayer.direct.document import Document
+from wellworn.replayer.direct.forms import Form
 from wellworn.replayer.direct.offers import Offers, in_attributes
-from wellworn.replayer.direct.roles import looks_of
+from wellworn.replayer.direct.roles import looks_of, type_of
 
 _NAMING_AN_ID = ("aria-controls", "aria-owns", "popovertarget", "commandfor")
 _NAMING_IT = f"//*[@*[. = concat('#', $id)] or {' or '.join(f'@{key} = $id' for key in _NAMING_AN_ID)}]"
@@ -49,9 +51,22 @@ class Opener:
         own = [record_around(self.element), *(part for part in self.parts if self._is_its_own(part))]
         return not any(one in own for one in lineage(control))
 
+    def may_fill_in(self, form: Form) -> bool:
+        """Whether it shows a field that no step has set, and the HTML has none of the record's texts for its fields."""
+        held = self.document.page.controls
+        fields = [
+            one for one in form.controls if self.has_shown(one) and type_of(one) not in (*BUTTONS, "hidden", "file")
+        ]
+        typed = [one for one in fields if type_of(one) not in (*BOXES, "select")]
+        if any(one.get("value") or one.text for one in typed):
+            return False
+        return any(one not in held.texts and one not in held.ticks and one not in held.choices for one in fields)
+
     def _is_its_own(self, part: Node) -> bool:
-        if not part.get("id"):
+        if not part.get("id") or record_around(self.element) in lineage(part):
             return True
+        if not any(map(str.isdigit, part.get("id", ""))):  # the other records of a list may lack the button
+            return False
         naming = cast(list[Node], self.document.html.xpath(_NAMING_IT, id=part.get("id", "")))
         return all(one is self.element or part in lineage(one) for one in naming)
 

@@ -48,14 +48,15 @@ class People:
         self.pages, self._replay = pages, replay
         self.names = dict(enumerate(["Jo Anna", "Bea", "Cem", "Dov", "Eli", "Ann", "Fay"], 1))
         self.cell = self.below = self.script = self.rebate = ""
-        self.form, self.kind = NOTE_FORM, "rich"
+        self.form, self.kind, self.locked = NOTE_FORM, "rich", []
         pages["/people"], pages["/remove"], pages["/person"] = self._listing, self.remove, self._person
         pages["/note"] = lambda fields: pages.store(fields) or (303, {"Location": "/notes"}, "")
         pages["/notes"] = lambda _: "<ul>" + "".join(f"<li>{one['note']}" for one in pages.records)
 
     def _listing(self, fields):
         found = {id_: name for id_, name in self.names.items() if fields.get("q", "") in name}
-        rows = "".join(f"<tr><td>{name}<td>{self.cell.replace('ID', str(id_))}" for id_, name in found.items())
+        cells = {id_: "" if id_ in self.locked else self.cell.replace("ID", str(id_)) for id_ in found}
+        rows = "".join(f"<tr><td>{name}<td>{cells[id_]}" for id_, name in found.items())
         below = self.below.replace("FIRST", str(next(iter(found), 0)))
         return f"<p>Tools</p><table><tr><th>Name<th>Actions{rows}</table>{below}"
 
@@ -110,7 +111,9 @@ def test_a_dialog_for_a_whole_list_removes_the_rows_record_by_a_link_that_is_sen
     assert (people.do("Fay").status, people.names[7]) == ("failed", "Fay")
 
 
-def test_a_dialog_whose_html_names_the_right_record_by_chance_removes_no_other(people):
+@pytest.mark.parametrize("locked", [[], [1]])
+def test_a_dialog_whose_html_names_the_right_record_by_chance_removes_no_other(people, locked):
+    people.locked = locked
     people.cell = (
         """<button data-target="#sure" onclick="$('#sure').hidden = false; $('input').value = ID">Remove</button>"""
     )
@@ -154,6 +157,41 @@ def test_a_click_that_clears_a_field_which_was_empty_so_far_is_not_left_out(note
     notes.rebate = "30"
     assert notes.do("Ann").status == "succeeded"
     assert pages.records[-1]["rebate"] == ""
+
+
+PHONE = """
+  - open: /card?name=${name}
+  - click: button "Edit"
+  - {fill: textbox "Phone", with: 'Ask ${name}'}
+  - click: button "Save"
+    irreversible: save
+    sends: {request: POST /edit, fields: {name: '${name}', phone: 'Ask ${name}'}}
+final:
+  - {load: '/card?name=${name}', shows: 'text "Ask ${name}"'}
+"""
+CARD = """<p>{phone}</p><p id="note">{note}</p>
+<button data-target="#edit" onclick="$('#edit').hidden = false; $('#edit').note.value = $('#note').textContent">Edit</button>
+<form id="edit" hidden method="post" action="/edit"><input type="hidden" name="name" value="{name}">
+<label>Phone <input name="phone" {old_phone}></label><label>Note <input name="note" {old_note}></label>
+<button>Save</button></form>"""
+
+
+@pytest.mark.parametrize(("is_filled_by_the_site", "way"), [(False, "browser"), (True, "direct")])
+def test_an_edit_in_a_dialog_erases_no_field_that_was_blank_so_far(people, pages, is_filled_by_the_site, way):
+    cards = {name: {"name": name, "phone": "1", "note": ""} for name in people.names.values()}
+
+    def card(fields):
+        own = cards[fields["name"]]
+        old = {f"old_{key}": f'value="{text}"' if is_filled_by_the_site else "" for key, text in own.items()}
+        return CARD.format(**own, **old)
+
+    pages["/card"], pages["/done"] = card, "Saved"
+    pages["/edit"] = lambda fields: cards[fields["name"]].update(fields) or (303, {"Location": "/done"}, "")
+    people.learn(PHONE)
+    assert people.do("Ann").way == way
+    cards["Eli"]["note"] = "Pays late"
+    assert people.do("Eli").status == "succeeded"
+    assert cards["Eli"] == {"name": "Eli", "phone": "Ask Eli", "note": "Pays late"}
 
 
 ATTACH = """
