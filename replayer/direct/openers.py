@@ -54,9 +54,8 @@ class Opener:
     def may_fill_in(self, form: Form) -> bool:
         """Whether it shows a field that no step has set, and the HTML has none of the record's texts for its fields."""
         held = self.document.page.controls
-        fields = [
-            one for one in form.controls if self.has_shown(one) and type_of(one) not in (*BUTTONS, "hidden", "file")
-        ]
+        shown = filter(self.has_shown, form.controls)
+        fields = [one for one in shown if type_of(one) not in (*BUTTONS, "hidden", "file")]
         typed = [one for one in fields if type_of(one) not in (*BOXES, "select")]
         if any(one.get("value") or one.text for one in typed):
             return False

@@ -86,9 +86,8 @@ class Evidence:
         tokens = write.fields.keys() - lasting_fields(write).keys()
         for name, sent in under_their_patterns(write.fields, self.task.sends).items():
             texts = own_values(sent)
-            if len(texts) > 1 and (
-                spare := len(texts) - len({*_said(texts)} - {""})
-            ):  # as from a line that was left over
+            spare = len(texts) - len({*_said(texts)} - {""})
+            if len(texts) > 1 and spare:  # as from a line that was left over
                 yield f"the repeats of {name}", frozenset([str(spare)])
             if name in self.task.sends.fields and self._is_the_rows_own(name, texts):
                 continue
