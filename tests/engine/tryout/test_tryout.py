@@ -12,6 +12,7 @@ from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.teaching.compiling import compile_to_file, write_workflow
 from wellworn.fixtures.demonstrations import type_into
+from wellworn.recorder import second_look
 
 
 def test_a_workflow_is_ready_only_once_it_was_tried(pages, record, try_out, replay):
@@ -351,13 +352,14 @@ def test_the_proofs_tab_does_not_move_the_tasks_tab(pages, replay):
     assert pages.records == [{"note": "Reminder"}]
 
 
-def test_the_second_look_waits_for_an_application_that_is_slow_to_start(pages, teach):
+def test_the_second_look_waits_for_an_application_that_is_slow_to_start(pages, teach, monkeypatch):
     """`pageshow` comes in the same task as `load`, so the page is never idle before its work. No request is open then."""
+    monkeypatch.setattr(second_look, "QUIET_S", 2)  # ten times the page's timer, and less than its work
     app = """<label>Note <input></label><button onclick="save()">Save</button><ul>%s</ul><script>
     const count = () => fetch("/count", {method: "POST"});
     const save = () => store({note: $("input").value}).then(count);
     const work = (ms) => { for (const end = Date.now() + ms; Date.now() < end;); };
-    if (localStorage.isSlow) onpageshow = () => { work(1500); count() };
+    if (localStorage.isSlow) onpageshow = () => { work(2500); setTimeout(count, 200) };
     localStorage.isSlow = 1</script>"""
     pages["/"] = lambda _: app % "".join(f"<li>{record['note']}" for record in pages.records)
 
