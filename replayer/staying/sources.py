@@ -3,14 +3,15 @@
 On a page that was just loaded, such a part is as the site has it. On an old page it may be a leftover or a stale copy.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from wellworn.core.records.replies import texts_at
 from wellworn.core.workflow import template
-from wellworn.core.workflow.bodies import flatten
+from wellworn.core.workflow.bodies import DEEPEST_JSON, flatten, parsed
 from wellworn.core.workflow.check_kinds import count_of
 from wellworn.core.workflow.coverage import record_keys
 from wellworn.core.workflow.field_rules import is_empty, own_values, under_their_patterns
@@ -24,6 +25,7 @@ from wellworn.core.workflow.write_plan import WritePlan
 
 Sources = dict[str, frozenset[str]]  # for each part, all that would give its text
 _UNCHANGING = "always "
+_ID = re.compile(r"(?i)_?(id|pk|uuid|key|slug)")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Evidence:
         return sources
 
     def unsent_in(self, write: Outgoing) -> set[str]:
-        """The record's filled fields that the write lacks. An empty list is no field, but may erase a full one."""
+        """The record's filled fields that the write lacks. A site may take that for an order to erase them."""
         return {name for name, text in flatten(self.record) if not is_empty(text)} - write.fields.keys()
 
     def _of_address(self, write: Outgoing) -> Iterator[tuple[str, frozenset[str]]]:
@@ -73,7 +75,7 @@ class Evidence:
         known = set("".join(map(self._as_known, written)).partition("?")[0].split("/"))
         for place, part in enumerate(urlsplit(write.url).path.split("/")):
             if part and not known & {part, unquote(part)}:
-                yield f"part {place} of the address", self._fields_with([unquote(part)])
+                yield f"part {place} of the address", self._fields_with([unquote(part)], self._names)
 
     def _as_known(self, piece: str | template.Slot) -> str:
         if isinstance(piece, str):
@@ -101,7 +103,7 @@ class Evidence:
     def _is_the_rows_own(self, name: str, sent: list[str]) -> bool:
         """In an edit, a constant may be what the record happened to hold in the recording."""
         task, wanted = self.task, self.task.sends.texts(name)
-        if name in task.sends.free:
+        if name in task.sends.free or any(map(template.has_wildcard, wanted)):
             return False
         if not any(map(template.slots, wanted)):
             return task.only_adds or name in task.sets
@@ -116,12 +118,20 @@ class Evidence:
         return slot.name in self.task.looked_up or (takes_codes and slot.name not in self.task.keys)
 
     def _in_record(self, name: str, sent: list[str]) -> frozenset[str]:
-        if not _has_field(self.record, name):  # a request may call the record's id otherwise
-            return self._fields_with(sent) if _said(sent) else frozenset()
+        if not _has_field(self.record, name):
+            return self._fields_with(sent, self._other_names(name)) if _said(sent) else frozenset()
         return frozenset([f"the record's {name}"] if _said(texts_at(self.record, name)) == _said(sent) else [])
 
-    def _fields_with(self, sent: list[str]) -> frozenset[str]:
-        names = self.record if isinstance(self.record, dict) else ()
+    def _other_names(self, name: str) -> list[str]:
+        """A request may wrap the record, or call its id otherwise. Any other field is equal only by chance."""
+        wrappers = {own.rpartition(".")[0] for own in self.task.sends.fields}
+        return [one for one in self._names if _ID.fullmatch(one) or name.removesuffix(f".{one}") in wrappers]
+
+    @property
+    def _names(self) -> list[str]:
+        return list(self.record) if isinstance(self.record, dict) else []
+
+    def _fields_with(self, sent: list[str], names: list[str]) -> frozenset[str]:
         return frozenset(f"the record's {name}" for name in names if _said(texts_at(self.record, name)) == _said(sent))
 
 
@@ -152,6 +162,23 @@ class Learnt:
         known = self.sources or {}
         parts = [part for part in known | sources if part not in known or not known[part] <= sources.get(part, set())]
         return parts + sorted(unsent - self.unsent)
+
+
+def with_empty_lists(write: Outgoing, body: bytes) -> Outgoing:
+    """An empty list is no field of a request, but it erases a full one."""
+    empty = {name: [""] for name in _empty_lists(parsed(body.decode(errors="replace")), [])}
+    return replace(write, fields=empty | write.fields)
+
+
+def _empty_lists(data: Any, path: list[str]) -> Iterator[str]:
+    if data in ([], {}) and path:
+        yield ".".join(path)
+    elif isinstance(data, dict) and len(path) < DEEPEST_JSON:
+        for key, child in data.items():
+            yield from _empty_lists(child, [*path, key])
+    elif isinstance(data, list):
+        for child in data:
+            yield from _empty_lists(child, path)
 
 
 def _has_field(record: Any, name: str) -> bool:

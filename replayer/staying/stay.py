@@ -21,7 +21,7 @@ from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.session import Session
 from wellworn.replayer.staying.obstacles import may_stay, only_leads_on
-from wellworn.replayer.staying.sources import Evidence, Learnt, Task
+from wellworn.replayer.staying.sources import Evidence, Learnt, Task, with_empty_lists
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.script_options import own_headers
 
@@ -123,7 +123,7 @@ class Stay:
             self._reads.append(request)
 
     def doubts(self, write: Paused) -> list[str]:
-        session, learnt, request = self._session, self._habit.learnt, write.request
+        session, learnt, request = self._session, self._habit.learnt, with_empty_lists(write.request, write.body)
         read_headers = self._habit.read_headers.get(origin(request.url), {})
         evidence = Evidence(self._task, session.values, session.prover.record_to_edit, read_headers)
         sources, unsent = evidence.sources_of(request, own_headers(write.headers)), evidence.unsent_in(request)

@@ -159,6 +159,26 @@ def test_a_stale_copy_does_not_empty_a_list_that_a_colleague_has_begun(office):
     assert office.people[11]["tags"] == ["key account"]
 
 
+@pytest.mark.parametrize(("old", "new"), [([], ["key account"]), ("Oslo", "Bergen")])
+def test_a_stale_copy_does_not_undo_a_change_that_the_proofs_list_does_not_show(office, old, new):
+    def summaries(fields):
+        summary = {name: value for name, value in office.people[11].items() if name != "tags"}
+        return 200, JSON, json.dumps([{"id": 11, **summary}])
+
+    office.pages["/summaries"], office.people[11]["tags"] = summaries, old
+    edit = EDIT.replace("get: /people", "get: /summaries")
+    office.row(edit, name="Ann", phone="1")
+    office.people[11]["tags"] = new
+    assert office.row(edit, name="Ann", phone="2").status == "succeeded"
+    assert office.people[11]["tags"] == new
+
+
+def test_a_leftover_does_not_pass_for_a_wildcard(office):
+    add = ADD.replace("}, free: [title]", ", title: '${*}'}")
+    assert [office.row(add, name=name).status for name in ("Dr Ek", "Fay")] == ["succeeded"] * 2
+    assert [one["title"] for one in list(office.people.values())[2:]] == ["doctor", ""]
+
+
 def test_a_stale_list_does_not_lead_to_the_record_that_had_the_name(office):
     office.row(EDIT, name="Ann", phone="1")
     office.people |= {11: {"name": "Ann Berg", "town": "Oslo", "phone": "1"}, 12: {"name": "Ann", "town": "Oslo"}}

@@ -96,6 +96,14 @@ def test_an_old_page_may_send_only_what_the_site_has_now(record, sent, doubts):
     assert learnt.unexplained(sources(record, sent)) == doubts
 
 
+def test_a_request_may_wrap_the_record_but_a_nested_field_is_another_field():
+    workflow = workflow_with("fields: {title:", "fields: {invoice.title:")
+    evidence = Evidence(Task.of(workflow, set()), RunValues({"title": "Oak"}), RECORD)
+    fields = {"invoice.amount": ["30"], "invoice.deposit.amount": ["30"], "invoice_id": ["7"]}
+    found = evidence.sources_of(Outgoing("PUT", "https://shop.example.com/invoices/7", fields), {})
+    assert [name for name in fields if found[name]] == ["invoice.amount", "invoice_id"]
+
+
 def test_a_source_that_held_by_chance_is_needed_until_a_fresh_page_refutes_it():
     by_chance, other = sources({"amount": 7}, {"amount": "7"}), sources({"id": 8, "amount": 7}, {"amount": "7"})
     assert learnt_from(by_chance).unexplained(other) == ["part 2 of the address"]
