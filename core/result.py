@@ -46,6 +46,8 @@ class Entry(Write):
     write: str | int | None = None  # its name in the workflow's WritePlan; None where no workflow recorded it
     claim: str = ""  # equal for writes whose proofs could be confused
     baseline: list[int | None] = []  # for each check of the proof
+    is_baseline_of_html: bool = False  # it was counted without drawing the list
+    list_total: int | None = None  # where the baseline skipped further pages, how many records the list had
     page: str = ""
     created: str | None = None
     values: dict[str, Value] = {}  # those that the proof and the outputs need, without secrets

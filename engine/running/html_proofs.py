@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from playwright.async_api import BrowserContext, Route
 
+from wellworn.core.result import Entry
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.workflow.check_kinds import FreshPage, place_of_check
 from wellworn.core.workflow.model import Check, Step
@@ -57,7 +58,9 @@ class _Baseline:
     known: _KnownList
     reading: _Reading
     was_drawn: bool  # the side tab has counted too
-    is_short: bool = False  # neither has read the further pages of the list
+    list_total: int | None = None  # set if neither has read the further pages of the list
+    entry: Entry | None = None
+    was_corrected: bool = False  # the side tab drew more records than the HTML had
 
 
 _lists: WeakKeyDictionary[BrowserContext, dict[str, _KnownList]] = WeakKeyDictionary()
@@ -79,8 +82,8 @@ class HtmlFirst(ProofReader):
         if known.is_earned:
             reading = await self._baseline_in_html(check, known, may_reuse=may_reuse)
             if reading.count == 0 and not known.standing.familiar.why_not(reading.traits):
-                is_short = known.left_open.last_load.lists.has_short_baseline
-                self._before = _Baseline(check, known, reading, was_drawn=False, is_short=is_short)
+                total = known.left_open.last_load.lists.total_at_short_baseline
+                self._before = _Baseline(check, known, reading, was_drawn=False, list_total=total)
                 return [0]
         counts = await super().baseline(checks, page, may_reuse=may_reuse)
         await self._learn_styles(known)
@@ -90,6 +93,21 @@ class HtmlFirst(ProofReader):
         else:
             known.standing.bar("The HTML gave another baseline.")
         return counts
+
+    def note_shortcuts(self, entry: Entry) -> None:
+        super().note_shortcuts(entry)
+        if (before := self._before) and not before.was_drawn:
+            before.entry, entry.is_baseline_of_html, entry.list_total = entry, True, before.list_total
+
+    async def doubt_in_html(self, checks: list[Check], rivals: int) -> str | None:
+        """For `settle`, after the side tab has found the record: the HTML, which had none like it, must have it too."""
+        if (check := self._only_count(checks)) is None:
+            return None
+        known = _KnownList()
+        await self._learn_styles(known)
+        if ((await self._read_html(check, known)).count or 0) > rivals:
+            return None
+        return "the record may be an older one, since the list's HTML lacks it as it did before the write"
 
     async def doubt(
         self, checks: list[Check], context: ProofContext, rivals: int = 0, *, live: bool = True
@@ -105,7 +123,7 @@ class HtmlFirst(ProofReader):
         doubt = await super().doubt(checks, context, live=live)
         if is_one_more != (doubt is None):
             known.standing.bar("The HTML gave another proof.")
-            if before.is_short and doubt is None:
+            if before.list_total is not None and doubt is None:
                 raise MayBeOlder
         elif is_one_more:
             await self._learn_styles(known)
@@ -113,8 +131,9 @@ class HtmlFirst(ProofReader):
         return doubt
 
     async def has_moved(self, checks: list[Check], context: ProofContext) -> bool:
+        """A list may refresh itself as it is drawn, so a corrected baseline may hold the write's own record."""
         await self._hand_over(context)
-        return await super().has_moved(checks, context)
+        return bool(self._before and self._before.was_corrected) or await super().has_moved(checks, context)
 
     def _only_count(self, checks: list[Check]) -> Check | None:
         """The proof, if it only asks for one more record in a list at a known address."""
@@ -183,7 +202,9 @@ class HtmlFirst(ProofReader):
         if before and not before.was_drawn and isinstance(context.baseline, list):
             counts = [await self._count_as_drawn(before.check, one.reply) for one in before.reading.documents]
             context.baseline[0] = sum(counts)
-            before.was_drawn = True
+            before.was_drawn, before.was_corrected = True, any(counts)
+            if before.entry:
+                before.entry.is_baseline_of_html = False
 
     async def _count_as_drawn(self, check: Check, reply: WireReply) -> int:
         async def give_the_old_page(route: Route) -> None:

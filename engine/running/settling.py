@@ -20,8 +20,10 @@ from wellworn.engine.running.corrected_proof import Correction, later_lookalike,
 from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.known_list import ListsToSettle
 from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.proof import ProofContext
+from wellworn.replayer.writes.side_tab import LastLoad
 from wellworn.replayer.writes.state import PersonSaid, ProofHeld, as_counted, settle, settle_by_proof
 
 _KEPT = ("steps", "seconds", "healed", "downloads", "handed_over", "model_calls", "model_tokens", "way")
@@ -95,7 +97,10 @@ class Settler:
         old = as_counted(write.proof_in(is_last_round=entry.is_last_round), entry)
         checks = correction.checks_for(write, entry, run)
         reading = reading_of(old, checks, entry, is_new=correction.is_new)
-        if doubt := await self._doubt(run, job, checks, entry.model_copy(update={"baseline": reading.baseline})):
+        as_read = entry.model_copy(update={"baseline": reading.baseline})
+        if reading.rests_on_a_person:  # the baseline was of another list
+            as_read.is_baseline_of_html, as_read.list_total = False, None
+        if doubt := await self._doubt(run, job, checks, as_read):
             return doubt
         if reading.rests_on_a_person and self.runs.forerunners(run.id, entry):
             return "the record that the corrected proof finds may be that of an earlier write"
@@ -124,10 +129,7 @@ class Settler:
             attempt.session.values.update(entry.values)
             attempt.session.values.ids.update(entry.ids)
             async with ledger.turn(entry.claim):
-                rivals = self.runs.rivals(run.id, entry)
-                doubt = await attempt.session.prover.poll(
-                    checks, ProofContext.of(entry), job.settings.patience / 2, rivals, live=False
-                )
+                doubt = await _read_proof(attempt, checks, entry, self.runs.rivals(run.id, entry))
         if attempt.was_cancelled:
             raise asyncio.CancelledError
         if attempt.stop:
@@ -148,3 +150,17 @@ class Settler:
                 self.runs.record(run.id, entry)
             self.runs.finish(run.id, result)
         return result
+
+
+async def _read_proof(attempt: Attempt, checks: list[Check], entry: Entry, rivals: int) -> str | None:
+    """Why the write is not proved, or None. A batch's baseline may have missed a record that a full reading finds."""
+    prover, seconds = attempt.session.prover, attempt.job.settings.patience / 2
+    if entry.list_total is not None:
+        prover.side.last_load.forget()
+        prover.side.last_load = LastLoad(lists=ListsToSettle(total_before=entry.list_total))
+    doubt = await prover.poll(checks, ProofContext.of(entry), seconds, rivals, live=False)
+    if doubt or not entry.is_baseline_of_html:
+        return doubt
+    from wellworn.engine.running.html_proofs import HtmlFirst  # other runs need not wait for its imports
+
+    return await HtmlFirst(attempt.session, attempt.context).doubt_in_html(checks, rivals)

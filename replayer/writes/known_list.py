@@ -66,8 +66,7 @@ class KnownList:
 
     def learn(self, pages: list[PageOfList]) -> None:
         """Takes a reading of all pages."""
-        on_every_page = reduce(and_, (page.records for page in pages))  # such as the header, or a menu's rows
-        total = sum((page.records - on_every_page).total() for page in pages)
+        total = _total_of(pages)
         labels = pages[0].labels_of(total)
         confirmed = labels & self.labels
         self.states_total = bool(confirmed) and (self.states_total or total != self.total)
@@ -112,8 +111,8 @@ class LongLists:
     _short_baseline: _ShortBaseline | None = None
 
     @property
-    def has_short_baseline(self) -> bool:
-        return self._short_baseline is not None
+    def total_at_short_baseline(self) -> int | None:
+        return self._short_baseline.total if self._short_baseline else None
 
     def forget_baseline(self) -> None:
         self._short_baseline = None
@@ -121,11 +120,9 @@ class LongLists:
     async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
         """As `count_records`, for a tab that has just opened the list's first page."""
         target = counted.target
-        is_addition = counted.count in ("one_more", "more")
-        if not (is_addition and counted.next_page and target.holding) or target.nth or target.split_frame()[1]:
+        if not _may_skip_pages(counted):
             return await count_records(finder, counted, click)
-        any_record = any_like(target).query(finder.values, in_parts=True)
-        identity = finder.tabs.url, any_record
+        identity = finder.tabs.url, any_like(target).query(finder.values, in_parts=True)
         is_known = identity == self._identity
         # Most lists have one page, and are not worth a snapshot in each run.
         is_worth_noting = is_known or (may_reuse and not self._has_counted)
@@ -133,20 +130,16 @@ class LongLists:
         pages: list[PageOfList] = []
         page_count = 0
 
-        async def page_shown() -> PageOfList:
-            content = await finder.snapshot()
-            return PageOfList.of(content, content.matching(any_record))
-
         async def note_page() -> None:
             nonlocal page_count
             page_count += 1
             if is_worth_noting:
-                pages.append(await page_shown())
+                pages.append(await _page_shown(finder, counted))
 
         keys = target.query(finder.values, in_parts=True)["holding"]
         patterns = [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
         is_trusted = is_known and self._known.is_trusted
-        if is_trusted and self._known.is_enough(await page_shown(), patterns, may_reuse=may_reuse):
+        if is_trusted and self._known.is_enough(await _page_shown(finder, counted), patterns, may_reuse=may_reuse):
             counts = await count_records(finder, replace(counted, next_page=None), click)
             self.has_skipped_pages = True
             self._short_baseline = _ShortBaseline(patterns, self._known.total, counts[1]) if may_reuse else None
@@ -176,6 +169,41 @@ class ListsOnTape(LongLists):
             return await count_records(finder, counted, click)
         except NeedsBrowser:  # the tape lacks the next page
             return on_first_page
+
+
+@dataclass
+class ListsToSettle(LongLists):
+    """For a write whose baseline skipped further pages. A match is surely new only if the list has grown since."""
+
+    total_before: int = 0
+
+    async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
+        if not _may_skip_pages(counted):
+            return await count_records(finder, counted, click)
+        pages: list[PageOfList] = []
+
+        async def note_page() -> None:
+            pages.append(await _page_shown(finder, counted))
+
+        counts = await count_records(finder, counted, click, note_page)
+        if counts[1] and _total_of(pages) <= self.total_before:
+            raise MayBeOlder
+        return counts
+
+
+def _may_skip_pages(counted: Counted) -> bool:
+    target, is_addition = counted.target, counted.count in ("one_more", "more")
+    return bool(is_addition and counted.next_page and target.holding) and not (target.nth or target.split_frame()[1])
+
+
+async def _page_shown(finder: Finder, counted: Counted) -> PageOfList:
+    content = await finder.snapshot()
+    return PageOfList.of(content, content.matching(any_like(counted.target).query(finder.values, in_parts=True)))
+
+
+def _total_of(pages: list[PageOfList]) -> int:
+    on_every_page = reduce(and_, (page.records for page in pages))  # such as the header, or a menu's rows
+    return sum((page.records - on_every_page).total() for page in pages)
 
 
 def _may_match(records: set[Record], patterns: list[str]) -> bool:

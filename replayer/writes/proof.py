@@ -92,6 +92,10 @@ class ProofReader:
             counts.append(count)
         return counts
 
+    def note_shortcuts(self, entry: Entry) -> None:
+        """Notes what the last baseline left unread, since `settle` must allow for that."""
+        entry.list_total = self.side.last_load.lists.total_at_short_baseline
+
     def _refuse_unless_removable(self, check: Check, count: int | None) -> None:
         if not count:
             raise RunStopped("no_match", f"{self._subject(check)} is not listed, so its removal could not be proved.")

@@ -79,6 +79,7 @@ class Writer:
         async with self.baselines.taken(
             entry.claim, lambda: self._baseline(checks, page, entry.claim)
         ) as entry.baseline:
+            self.prover.note_shortcuts(entry)
             await self._begin_faking(planned, checks, entry)
             self.prover.side.last_load.forget()
             self.guard.not_worth_drawing = self._page_of_the_proof_alone(checks, entry)

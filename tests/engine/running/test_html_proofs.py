@@ -3,8 +3,11 @@
 import pytest
 
 from wellworn.core.workflow import workflow_file
+from wellworn.engine.preparing.job import prepare_to_settle
 from wellworn.engine.running import html_proofs
+from wellworn.replayer.session import Settings
 from wellworn.replayer.writes import known_list, side_tab
+from wellworn.replayer.writes.observer import Observer
 
 ADD = """
 wellworn: 3
@@ -45,8 +48,8 @@ class Stock:
         """The run's status, and whether it drew the list."""
         self.pages.requests.clear()
         file = workflow_file.loads(self.workflow.replace("SITE", self.pages.url))
-        result = self._replay(file, {"item": item}, is_batch_row=True)
-        return result.status, any(path == "/records" for _, path, _ in self.pages.requests)
+        self.result = self._replay(file, {"item": item}, is_batch_row=True)
+        return self.result.status, any(path == "/records" for _, path, _ in self.pages.requests)
 
 
 @pytest.fixture
@@ -56,6 +59,45 @@ def stock(pages, replay, monkeypatch):
     assert [stock.add(item) for item in ("Ash", "Birch", "Cedar")] == [("succeeded", True)] * 3
     assert stock.add("Elm") == ("succeeded", False)
     return stock
+
+
+@pytest.fixture
+def cut_off_and_settle(engine, wait_for, monkeypatch):
+    """Adds an item in a run that ends between its write and its proof. Returns the status that `settle` gives it."""
+
+    async def break_off(*_):
+        raise RuntimeError("cut off")
+
+    async def settle(run_id):
+        run = engine.runs.get(run_id)
+        job = prepare_to_settle(engine.settler.file_of(run), run.params, settings=Settings(patience=0.5))
+        return await engine.settler.by_proof(run, job)
+
+    def cut_off_and_settle(stock, item):
+        with monkeypatch.context() as patch:
+            patch.setattr(Observer, "verdict", break_off)
+            assert stock.add(item) == ("uncertain", False)
+        return wait_for(settle(stock.result.run)).status
+
+    return cut_off_and_settle
+
+
+def test_settle_tells_a_new_record_from_an_older_one_that_the_html_disguises(stock, cut_off_and_settle):
+    stock.store("fir@example.com")
+    assert cut_off_and_settle(stock, "Gum") == "succeeded"
+    stock.store = lambda item: None
+    assert cut_off_and_settle(stock, "fir@example.com") == "uncertain"
+
+
+def test_a_refused_write_that_is_stored_has_not_failed_on_a_list_that_refreshes_itself(pages, replay, monkeypatch):
+    monkeypatch.setattr(html_proofs, "COMPARED_EVERY_S", 3600)
+    stock = Stock(pages, replay)
+    refresh = "<script>fetch('/rows').then(async (reply) => $('table').innerHTML = await reply.text())</script>"
+    pages["/rows"] = lambda _: (200, {}, "".join(stock.rows))
+    pages["/list"] = lambda _: LIST.replace("ROWS", "".join(stock.rows)) + refresh
+    assert [stock.add(item) for item in ("Ash", "Birch", "Cedar", "Elm")][-1] == ("succeeded", False)
+    stock.answer = 422, {}, "The mail could not be sent"
+    assert stock.add("Fir")[0] == "uncertain"
 
 
 def test_a_record_that_a_style_hides_proves_nothing(stock):
@@ -102,9 +144,8 @@ def test_a_page_from_before_the_last_write_is_no_baseline(stock, monkeypatch):
     assert stock.add("FIR")[0] == "failed"
 
 
-def test_an_older_record_on_a_page_that_the_baseline_skipped_is_not_taken_for_a_refused_write(
-    pages, replay, monkeypatch
-):
+@pytest.fixture
+def long_stock(pages, replay, monkeypatch):
     monkeypatch.setattr(html_proofs, "COMPARED_EVERY_S", 3600)
     monkeypatch.setattr(known_list, "TRUSTED_FOR_S", 3600)
     stock = Stock(pages, replay)
@@ -119,5 +160,15 @@ def test_an_older_record_on_a_page_that_the_baseline_skipped_is_not_taken_for_a_
 
     pages["/list"] = listing
     assert [stock.add(item) for item in ("Ash", "Birch", "Cedar", "Elm")][-1] == ("succeeded", False)
-    stock.store, stock.answer = lambda item: None, (422, {}, "That name is taken")
-    assert stock.add("fir@example.com") == ("uncertain", True)
+    return stock
+
+
+def test_an_older_record_on_a_page_that_the_baseline_skipped_is_not_taken_for_a_refused_write(long_stock):
+    long_stock.store, long_stock.answer = lambda item: None, (422, {}, "That name is taken")
+    assert long_stock.add("fir@example.com") == ("uncertain", True)
+
+
+def test_settle_tells_a_new_record_from_one_that_was_edited_on_a_skipped_page(long_stock, cut_off_and_settle):
+    assert cut_off_and_settle(long_stock, "Gum") == "succeeded"
+    long_stock.rows[1], long_stock.store = "<tr><td>Hazel", lambda item: None
+    assert cut_off_and_settle(long_stock, "Hazel") == "uncertain"
