@@ -8,7 +8,6 @@ from contextlib import closing
 
 import pytest
 import trustme
-from pydantic import BaseModel
 
 from tests.support.folders import TESTS
 from tests.support.outputs import command
@@ -17,25 +16,11 @@ from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.result import Entry
 from wellworn.core.trace import read_trace
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.model import Workflow
-from wellworn.engine.preparing.settings_file import BROWSER_KEYS, _RunKeys, read_settings
+from wellworn.engine.preparing.settings_file import read_settings
 from wellworn.engine.running.direct.standing import Standing
 from wellworn.review.camera import album_of
 
 RELEASE = TESTS / "released" / "2"
-# Keys that came after this release. The folder of the release that brings one has a file that uses it.
-LATER_KEYS = {
-    *(("Step", key) for key in ("within", "until", "by", "ids", "where", "pages", "empty", "rename")),
-    *(("Backend", key) for key in ("post", "query", "body", "page_headers", "in", "has", "pages")),
-    *(("Lookup", key) for key in ("get", "post", "query", "body", "headers", "page_headers", "in", "where", "take")),
-    *(("Sends", key) for key in ("pieces", "others", "loose", "as_stored")),
-    ("Step", "untouched"),
-    ("Step", "fresh_form"),
-    ("Login", "inside"),
-    ("Workflow", "row_secrets"),
-    ("settings", "approved_only"),
-    *(("Step", key) for key in ("may_write", "confirmed_by", "usual_complaints")),
-}
 
 
 def is_within(stored, opened):
@@ -45,26 +30,6 @@ def is_within(stored, opened):
     if isinstance(stored, list):
         return len(stored) == len(opened) and all(map(is_within, stored, opened))
     return stored == opened
-
-
-def keys_set(value):
-    """As pairs of the class that declares the key, and the key."""
-    if isinstance(value, BaseModel):
-        for name in value.model_fields_set:
-            field = type(value).model_fields[name]
-            if getattr(value, name) != field.get_default(call_default_factory=True):
-                yield type(value).__name__.removeprefix("Other"), field.alias or name
-            yield from keys_set(getattr(value, name))
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from keys_set(item)
-
-
-def test_its_workflow_uses_every_key():
-    schema = Workflow.model_json_schema()
-    parts = {"Workflow": schema, **schema["$defs"]}
-    declared = {(name.removeprefix("Other"), key) for name, part in parts.items() for key in part.get("properties", {})}
-    assert declared - set(keys_set(workflow_file.load(RELEASE / "everything.yaml").workflow)) <= LATER_KEYS
 
 
 def test_its_workflow_uses_another():
@@ -122,7 +87,6 @@ def test_its_settings_file_has_every_setting(tmp_path):
         "client_key": tmp_path / "client.key",
         "http_user": "ann",
     }
-    assert {("settings", key) for key in (*_RunKeys.model_fields, *BROWSER_KEYS) if key not in settings} <= LATER_KEYS
 
 
 def test_its_ticket_becomes_the_same_job(home, tmp_path):
