@@ -22,6 +22,7 @@ from wellworn.api.options import Options
 from wellworn.batch.results import TOLD
 from wellworn.cli import COMMANDS, main
 from wellworn.core import result
+from wellworn.core.browser_settings import BROWSER_SECRETS
 from wellworn.core.workflow.schema import workflow_schema
 from wellworn.engine.running.engine import Engine
 from wellworn.library.notes.site_notes import Note
@@ -86,6 +87,10 @@ def python_names():
     yield from (f"python option {name}" for name in Options.__annotations__)
 
 
+def fixtures():
+    return re.findall(r"@pytest.fixture\ndef ([a-z]\w+)", (ROOT / "app" / "_pytest.py").read_text())
+
+
 def test_the_surface(home, cli):
     home.mkdir()
     with closing(sqlite3.connect(home / "wellworn.db")) as db:
@@ -103,7 +108,9 @@ def test_the_surface(home, cli):
         *listings(cli),
         *(f"column {name}" for name in TOLD),
         *variables(),
+        *(f"secret {name}" for name in BROWSER_SECRETS),
         *python_names(),
+        *(f"fixture {name}" for name in fixtures()),
     ]
     for tool in map(for_both_uses, fixed_tools(tool_groups(Permissions(), Engine(home=home)))):
         lines += [f"mcp {tool.name}", *(f"mcp {tool.name}({name})" for name in tool.schema.get("properties", {}))]
