@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from wellworn.core.page.snapshot import Node, Snapshot, lineage
+from wellworn.core.page.snapshot import Node, Snapshot, lineage, own_pieces
 from wellworn.core.workflow import template
 from wellworn.core.workflow.target import Target
 
@@ -30,11 +30,17 @@ def onward_from(page: Snapshot, records: list[Node], number: int) -> list[Onward
     found = []
     for control in (node for node in around if node.get("role") in ("link", "button")):
         name = page.name(control)
-        if re.findall(r"\d+", name) == [str(number + 1)] and follows_page(page, control, number):
+        if _is_number_of_page(control, name, number + 1) and follows_page(page, control, number):
             found.append(Onward(_target_of(page, control), is_sure=True))
         elif NEXT_PAGE.fullmatch(name) or is_marked_next(control):
             found.append(Onward(_target_of(page, control), is_counted or bool(_SURELY_OF_A_LIST.search(name))))
     return sorted(found, key=lambda onward: not onward.is_sure)
+
+
+def _is_number_of_page(control: Node, name: str, number: int) -> bool:
+    """A pager shows the bare number, even if its name is "Go to page 2". A link to Project 2 does not."""
+    shown = (piece for part in control.iter() for piece in own_pieces(part))
+    return re.findall(r"\d+", name) == [str(number)] and str(number) in (name, *shown)
 
 
 def further_count(page: Snapshot, records: list[Node]) -> str | None:

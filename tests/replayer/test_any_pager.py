@@ -91,3 +91,9 @@ def test_an_if_does_not_take_a_part_of_the_list_for_the_whole(pages, replay, sig
     assert (replay(file, {"name": "Di"}).cause, pages.records) == ("changed", [])
     first_page = loads(file.text.replace("next: any", "pages: first"))
     assert (replay(first_page, {"name": "Di"}).status, pages.records) == ("succeeded", [{"name": "Di"}])
+
+
+def test_a_link_to_the_second_of_something_else_is_no_pager(pages, replay):
+    file = add_if_new(pages, lambda at, names: '<p><a href="/">Team 1</a> <a href="/team/2">Team 2</a>')
+    pages["/team/2"] = f"<table>{rows(['Di'])}</table>"
+    assert (replay(file, {"name": "Di"}).status, pages.records) == ("succeeded", [{"name": "Di"}])

@@ -202,9 +202,9 @@ def test_no_file_holds_the_secret(site, example, cli, tmp_path):
 
 def test_a_long_series_moves_to_a_new_context_and_stays_signed_in(site, example, replay, guarded_browser, monkeypatch):
     monkeypatch.setattr(browser, "RUNS_PER_CONTEXT", 2)
-    contexts = []
+    contexts, of_other_tests = [], list(guarded_browser.browser.contexts)
     for _ in range(3):
         assert replay(example("send-mail"), MAIL).status == "succeeded"
-        contexts += guarded_browser.browser.contexts
+        contexts += [one for one in guarded_browser.browser.contexts if one not in of_other_tests]
     first, second, third = contexts
     assert (first is second, second is third, site.login_attempts, len(site.sent())) == (True, False, 1, 3)
