@@ -26,6 +26,8 @@ from wellworn.core.workflow.write_plan import WritePlan
 Sources = dict[str, frozenset[str]]  # for each part, all that would give its text
 _UNCHANGING = "always "
 _ID = re.compile(r"(?i)_?(id|pk|uuid|key|slug)")
+_ID_AT_THE_END = re.compile(_ID.pattern + r"\]?$")
+_OFF = ("false", "0")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ class Evidence:
     record: Any = None  # the one that is edited, as the site's data has it now
     read_headers: Mapping[str, str] = field(default_factory=dict)  # of the page's latest reads
 
+    def about(self, write: Outgoing, body: bytes, headers: Mapping[str, str]) -> tuple[Sources, set[str]]:
+        """The sources of the write's parts, and what it leaves unsent."""
+        write = with_empty_lists(write, body)
+        return self.sources_of(write, headers) | dict(self._of_lists(write, body)), self.unsent_in(write)
+
     def sources_of(self, write: Outgoing, headers: Mapping[str, str]) -> Sources:
         """`headers` are those that the page's script has set."""
         sources = dict(self._of_address(write)) | dict(self._of_fields(write))
@@ -67,8 +74,46 @@ class Evidence:
         return sources
 
     def unsent_in(self, write: Outgoing) -> set[str]:
-        """The record's filled fields that the write lacks. A site may take that for an order to erase them."""
-        return {name for name, text in flatten(self.record) if not is_empty(text)} - write.fields.keys()
+        """The record's filled fields that the write lacks. A site may take that for an order to erase them.
+
+        A page that leaves out a cleared checkbox may send a ticked one, so the first does not excuse the second.
+        """
+        unsent = [(name, text) for name, text in flatten(self.record) if not (is_empty(text) or name in write.fields)]
+        lists = {path for path in self._filled_lists if not any(_is_within(name, path) for name in write.fields)}
+        switched_on = {name for name, text in unsent if text not in _OFF}
+        return lists | switched_on | {f"{name}, even if off" for name, _ in unsent}
+
+    def _of_lists(self, write: Outgoing, body: bytes) -> Iterator[tuple[str, frozenset[str]]]:
+        """Flat fields do not show which line of a list holds a text, nor a line that holds none."""
+        texts = [("", body.decode(errors="replace"))] + [
+            (name, one) for name in write.fields for one in write.fields[name]
+        ]
+        sent = {path: layout for name, text in texts for path, layout in _layouts(parsed(text), name)}
+        stored = dict(_layouts(self.record, ""))
+        for path, layout in sent.items():
+            if path in self.task.sends.fields:
+                continue
+            if self.task.only_adds:
+                yield f"the lines of {path}", frozenset([repr(layout)])
+            else:
+                is_stored = any(stored.get(name, []) == layout for name in self._names_in_record(path))
+                yield f"the lines of {path}", frozenset(["the record's"] if is_stored else [])
+
+    def _names_in_record(self, name: str) -> list[str]:
+        """The name as it is, or else without a wrapper."""
+        if not isinstance(self.record, dict) or name.partition(".")[0] in self.record:
+            return [name]
+        wrappers = {own.rpartition(".")[0] for own in self.task.sends.fields}
+        return [name.removeprefix(f"{wrapper}.") for wrapper in wrappers] or [name]
+
+    def _is_in_a_filled_list(self, name: str) -> bool:
+        """The row may add to such a list, and an old page would drop the items that it has not seen."""
+        names = self._names_in_record(name.removesuffix("[]"))
+        return any(_is_within(one, path) for one in names for path in self._filled_lists)
+
+    @property
+    def _filled_lists(self) -> list[str]:
+        return [path for path, layout in _layouts(self.record, "") if layout]
 
     def _of_address(self, write: Outgoing) -> Iterator[tuple[str, frozenset[str]]]:
         written = template.parse(self.task.sends.request.partition(" ")[2])
@@ -103,10 +148,12 @@ class Evidence:
     def _is_the_rows_own(self, name: str, sent: list[str]) -> bool:
         """In an edit, a constant may be what the record happened to hold in the recording."""
         task, wanted = self.task, self.task.sends.texts(name)
-        if name in task.sends.free or any(map(template.has_wildcard, wanted)):
+        if name in task.sends.free or any(map(template.has_wildcard, wanted)) or self._is_in_a_filled_list(name):
             return False
         if not any(map(template.slots, wanted)):
             return task.only_adds or name in task.sets
+        if not (task.only_adds or all(map(template.slots, wanted))):
+            return False
         # An option's code, such as shipped, belongs to the application. One with a digit is likely a record's id.
         is_a_code = not any(sign.isdigit() for text in sent for sign in text)
         return all(self._is_given(slot, takes_codes=is_a_code) for text in wanted for slot in template.slots(text))
@@ -125,7 +172,8 @@ class Evidence:
     def _other_names(self, name: str) -> list[str]:
         """A request may wrap the record, or call its id otherwise. Any other field is equal only by chance."""
         wrappers = {own.rpartition(".")[0] for own in self.task.sends.fields}
-        return [one for one in self._names if _ID.fullmatch(one) or name.removesuffix(f".{one}") in wrappers]
+        ids = [one for one in self._names if _ID.fullmatch(one) and _ID_AT_THE_END.search(name)]
+        return ids + [one for one in self._names if name.removesuffix(f".{one}") in wrappers]
 
     @property
     def _names(self) -> list[str]:
@@ -179,6 +227,27 @@ def _empty_lists(data: Any, path: list[str]) -> Iterator[str]:
     elif isinstance(data, list):
         for child in data:
             yield from _empty_lists(child, path)
+
+
+def _is_within(name: str, path: str) -> bool:
+    return f"{name}.".startswith(f"{path}.")
+
+
+def _layouts(data: Any, path: str) -> Iterator[tuple[str, list[Any]]]:
+    """Each outermost list, with its lines and their fields but without their texts."""
+    if isinstance(data, list):
+        yield path, [_layout(item, 0) for item in data]
+    elif isinstance(data, dict) and path.count(".") < DEEPEST_JSON:
+        for key, child in data.items():
+            yield from _layouts(child, f"{path}.{key}" if path else key)
+
+
+def _layout(data: Any, depth: int) -> Any:
+    if isinstance(data, list) and depth < DEEPEST_JSON:
+        return [_layout(item, depth + 1) for item in data]
+    if isinstance(data, dict) and depth < DEEPEST_JSON:
+        return {key: _layout(child, depth + 1) for key, child in data.items()}
+    return None
 
 
 def _has_field(record: Any, name: str) -> bool:

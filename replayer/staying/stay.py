@@ -21,7 +21,7 @@ from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.session import Session
 from wellworn.replayer.staying.obstacles import may_stay, only_leads_on
-from wellworn.replayer.staying.sources import Evidence, Learnt, Task, with_empty_lists
+from wellworn.replayer.staying.sources import Evidence, Learnt, Task
 from wellworn.replayer.writes.interception import Paused
 from wellworn.replayer.writes.script_options import own_headers
 
@@ -123,10 +123,10 @@ class Stay:
             self._reads.append(request)
 
     def doubts(self, write: Paused) -> list[str]:
-        session, learnt, request = self._session, self._habit.learnt, with_empty_lists(write.request, write.body)
+        session, learnt, request = self._session, self._habit.learnt, write.request
         read_headers = self._habit.read_headers.get(origin(request.url), {})
         evidence = Evidence(self._task, session.values, session.prover.record_to_edit, read_headers)
-        sources, unsent = evidence.sources_of(request, own_headers(write.headers)), evidence.unsent_in(request)
+        sources, unsent = evidence.about(request, write.body, own_headers(write.headers))
         is_plain = write.is_data and write.is_whole and request.method != SOCKET and len(write.calls) == 1
         self._can_vouch = is_plain and not session.finder.has_strayed and self._has_asked_about_its_record()
         if self._document is None:
