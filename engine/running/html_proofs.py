@@ -99,13 +99,13 @@ class HtmlFirst(ProofReader):
         if (before := self._before) and not before.was_drawn:
             before.entry, entry.is_baseline_of_html, entry.list_total = entry, True, before.list_total
 
-    async def doubt_in_html(self, checks: list[Check], rivals: int) -> str | None:
-        """For `settle`, after the side tab has found the record: the HTML, which had none like it, must have it too."""
+    async def doubt_in_html(self, checks: list[Check], others: int) -> str | None:
+        """For `settle`, after the side tab has found the record: the HTML must have it too, beside so many others."""
         if (check := self._only_count(checks)) is None:
             return None
         known = _KnownList()
         await self._learn_styles(known)
-        if ((await self._read_html(check, known)).count or 0) > rivals:
+        if ((await self._read_html(check, known)).count or 0) > others:
             return None
         return "the record may be an older one, since the list's HTML lacks it as it did before the write"
 

@@ -163,4 +163,5 @@ async def _read_proof(attempt: Attempt, checks: list[Check], entry: Entry, rival
         return doubt
     from wellworn.engine.running.html_proofs import HtmlFirst  # other runs need not wait for its imports
 
-    return await HtmlFirst(attempt.session, attempt.context).doubt_in_html(checks, rivals)
+    others = rivals + sum(count or 0 for count in entry.baseline)
+    return await HtmlFirst(attempt.session, attempt.context).doubt_in_html(checks, others)

@@ -95,6 +95,7 @@ class ProofReader:
     def note_shortcuts(self, entry: Entry) -> None:
         """Notes what the last baseline left unread, since `settle` must allow for that."""
         entry.list_total = self.side.last_load.lists.total_at_short_baseline
+        entry.is_baseline_of_html = self.guard.sender.client.context is None  # a direct run draws nothing
 
     def _refuse_unless_removable(self, check: Check, count: int | None) -> None:
         if not count:
