@@ -47,6 +47,7 @@ class Entry(Write):
     claim: str = ""  # equal for writes whose proofs could be confused
     baseline: list[int | None] = []  # for each check of the proof
     is_baseline_of_html: bool = False  # it was counted without drawing the list
+    is_of_an_old_page: bool = False  # the login may have expired before the baseline was read
     list_total: int | None = None  # where the baseline skipped further pages, how many records the list had
     page: str = ""
     created: str | None = None

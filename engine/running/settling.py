@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from playwright.async_api import Error as PlaywrightError
@@ -11,7 +12,8 @@ from wellworn.core.errors import BadInput
 from wellworn.core.result import Entry, Result
 from wellworn.core.run_errors import RunStopped, first_line
 from wellworn.core.workflow import workflow_file
-from wellworn.core.workflow.model import Check, Workflow
+from wellworn.core.workflow.check_kinds import count_of
+from wellworn.core.workflow.model import Backend, Check, Workflow
 from wellworn.core.workflow.workflow_file import WorkflowFile
 from wellworn.core.workflow.write_plan import PlannedWrite, WritePlan
 from wellworn.engine.preparing.job import Job, prepare_to_settle
@@ -20,6 +22,7 @@ from wellworn.engine.running.corrected_proof import Correction, later_lookalike,
 from wellworn.library.runs.history import Run, Runs, warning_if_not_stored
 from wellworn.replayer.browser import GuardedBrowser
 from wellworn.replayer.verdict import from_ledger
+from wellworn.replayer.writes.data_reader import DataReader
 from wellworn.replayer.writes.known_list import ListsToSettle
 from wellworn.replayer.writes.ledger import RunLedger
 from wellworn.replayer.writes.proof import ProofContext
@@ -159,9 +162,22 @@ async def _read_proof(attempt: Attempt, checks: list[Check], entry: Entry, rival
         prover.side.last_load.forget()
         prover.side.last_load = LastLoad(lists=ListsToSettle(total_before=entry.list_total))
     doubt = await prover.poll(checks, ProofContext.of(entry), seconds, rivals, live=False)
+    if not doubt and entry.is_of_an_old_page and await _may_be_hidden_from_a_guest(prover.data, checks, entry):
+        return "the login may have expired before the write, and an older record like it was then not counted"
     if doubt or not entry.is_baseline_of_html:
         return doubt
     from wellworn.engine.running.html_proofs import HtmlFirst  # other runs need not wait for its imports
 
     others = rivals + sum(count or 0 for count in entry.baseline)
     return await HtmlFirst(attempt.session, attempt.context).doubt_in_html(checks, others)
+
+
+async def _may_be_hidden_from_a_guest(reader: DataReader, checks: list[Check], entry: Entry) -> bool:
+    """Only a fresh page shows that a login has expired. That does no harm if the site refuses a guest its data."""
+    for check in (check for check in checks if count_of(check) in ("one_more", "more")):
+        if not isinstance(check.backend, Backend):
+            return True
+        with suppress(RunStopped):
+            if not await replace(reader, as_a_guest=True).records(check.backend, entry.page):
+                return True
+    return False

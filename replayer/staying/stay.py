@@ -43,6 +43,7 @@ class _Left:
     document: float  # when it began to load
     place: str
     left_out: set[str]
+    records: frozenset[tuple[str, ...]]  # the keys of those that its rows have opened
 
 
 @dataclass
@@ -90,13 +91,21 @@ class Stay:
         habit, left = self._habit, self._left
         habit.loads_due = max(0, habit.loads_due - 1)
         # A step that is skipped would leave the last row's value in its field.
-        if left and not habit.loads_due and left.left_out == self._left_out:
+        if left and not habit.loads_due and left.left_out == self._left_out and not self._has_a_copy(left):
             with suppress(RunStopped, PlaywrightError):
                 if await self._is_usable(left) and (start := await self._lead_to_start(left)):
                     self._move_in(left)
                     return start
         habit.read_headers.clear()
         return None
+
+    def _has_a_copy(self, left: _Left) -> bool:
+        """The page may keep a record that it has opened, with more fields than the proof's data has to compare."""
+        return bool(self._task.keys) and self._record in left.records
+
+    @property
+    def _record(self) -> tuple[str, ...]:
+        return tuple(str(self._session.values.get(name, "")).casefold() for name in sorted(self._task.keys))
 
     def note_setback(self) -> None:
         self._habit.setbacks = min(self._habit.setbacks + 1, MOST_SETBACKS)
@@ -107,14 +116,15 @@ class Stay:
         session, habit, finder = self._session, self._habit, self._session.finder
         if not (self._can_vouch and habit.learnt.is_complete) or session.guard.carrier or session.writer.recovery:
             return
+        records = frozenset([self._record])
         if self._document is None:
             self._note_places()
             with suppress(RunStopped, PlaywrightError):  # the task is done, and must not fail for this
                 self._document = (await finder.ask("asLeft"))["document"]
-        else:
-            habit.setbacks = 0
+        elif self._left:
+            habit.setbacks, records = 0, records | self._left.records
         if self._document is not None:
-            habit.left = _Left(self._document, self._place(finder.tabs.url), self._left_out)
+            habit.left = _Left(self._document, self._place(finder.tabs.url), self._left_out, records)
 
     def note_read(self, paused: Paused) -> None:
         request = paused.request

@@ -38,7 +38,7 @@ class DataReader:
     guard: Guard
     side: SideTab
     pages_asked: int = 0
-    as_a_guest: bool = False  # a try-out asks what the site tells somebody who is not signed in
+    as_a_guest: bool = False  # to ask what the site tells somebody who is not signed in
 
     async def records(self, backend: Backend, page: str) -> list[Any]:
         """All that have the counted fields. Raises RunStopped unless the list was read as far as the check needs.

@@ -36,7 +36,6 @@ from wellworn.replayer.writes.write_verdict import (
 )
 
 _TURNED_AWAY = (401, 408, 429)  # the site did not begin to work on the request
-_MAY_HAVE_BEEN_A_GUEST = "the site did not list it, and an expired login may have hidden an older record like it"
 
 
 @dataclass(frozen=True)
@@ -197,8 +196,6 @@ class Observer:
         self.entry.proof_failed = bool(doubt) and not (seen.is_wrecked or self.prover.was_cut_off or found_an_older)
         if doubt and (found_an_older or await self._may_be_an_older_record(seen)):
             self.entry.caveat = doubt  # `settle` cannot know this, and would take the older record for proof
-        elif self.entry.proof_failed and seen.has_baseline and self.finder.is_on_old_page:
-            self.entry.caveat = _MAY_HAVE_BEEN_A_GUEST  # only a fresh page shows that the login has expired
         return doubt
 
     async def _may_be_an_older_record(self, seen: Observed) -> bool:

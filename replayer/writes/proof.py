@@ -94,6 +94,7 @@ class ProofReader:
 
     def note_shortcuts(self, entry: Entry) -> None:
         """Notes what the last baseline left unread, since `settle` must allow for that."""
+        entry.is_of_an_old_page = self.main.is_on_old_page
         entry.list_total = self.side.last_load.lists.total_at_short_baseline
         entry.is_baseline_of_html = self.guard.sender.client.context is None  # a direct run draws nothing
 

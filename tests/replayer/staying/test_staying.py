@@ -129,17 +129,21 @@ class Office:
 
 @pytest.fixture
 def office(pages, replay, monkeypatch):
+    """A second row about one record stays on the page too, as if the page had its copy from a list."""
     monkeypatch.setattr(stay, "OLDEST_PAGE_S", 3600)
+    monkeypatch.setattr(stay.Stay, "_has_a_copy", lambda *_: False)
     return Office(pages, replay)
 
 
-def test_edits_go_on_where_the_last_row_ended(office):
+def test_edits_go_on_where_the_last_row_ended_until_a_record_comes_again(pages, replay, monkeypatch):
+    monkeypatch.setattr(stay, "OLDEST_PAGE_S", 3600)
+    office = Office(pages, replay)
     rows = [("Ann", "1"), ("Bo", "2"), ("Ann", "3")]
     assert [office.row(EDIT, name=name, phone=phone).status for name, phone in rows] == ["succeeded"] * 3
     assert [(one["town"], one["phone"]) for one in office.people.values()] == [("Oslo", "3"), ("Rome", "2")]
-    assert office.loads == 1
-    assert office.row(EDIT, is_batch_row=False, name="Bo", phone="4").status == "succeeded"
     assert office.loads == 2
+    assert office.row(EDIT, is_batch_row=False, name="Bo", phone="4").status == "succeeded"
+    assert office.loads == 3
 
 
 def test_a_stale_copy_does_not_undo_a_colleagues_change(office):
