@@ -132,7 +132,7 @@ async def cold_start(bench: Bench) -> list[Row]:
         _process(lambda _: [COMMAND, "--help"]), _process(lambda _: [sys.executable, "-c", "pass"])
     )
     return [
-        Row("`wellworn run` as a process, against the checking script as one", *samples, 1.15),
+        Row("`wellworn run` as a process, against the checking script as one", *samples, 1),
         Row("`wellworn --help`, against `python -c pass`", helped, bare, None),
         Row("`wellworn --help`", helped, [], 150),
     ]
