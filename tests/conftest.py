@@ -18,6 +18,7 @@ from playwright.async_api import async_playwright
 
 from tests.support import forked
 from tests.support.folders import TESTS
+from tests.support.notesite import NoteSite
 from tests.support.pagesite import PageSite
 from wellworn.core.launch import installed_browser, launch
 from wellworn.core.trace import read_trace, replace_trace
@@ -167,6 +168,11 @@ def model(monkeypatch, home):
 def pages():
     with PageSite() as pages:
         yield pages
+
+
+@pytest.fixture
+def note_site(pages, tmp_path):
+    return NoteSite(pages, tmp_path)
 
 
 @pytest.fixture

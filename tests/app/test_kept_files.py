@@ -14,16 +14,15 @@ from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.preparing.workflow_files import trace_beside
 
-MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 RELEASED = TESTS / "released" / "2" / "send-mail.trace"
 
 
-def test_an_edited_healed_file_is_kept_and_an_equal_one_is_not_written_twice(site, example, replay):
-    path = example("send-mail")
+def test_an_edited_healed_file_is_kept_and_an_equal_one_is_not_written_twice(note_site, replay):
+    path = note_site.workflow()
     edited = path.with_suffix(".healed.yaml")
     edited.write_text("# mine")
-    site.switch(design="renamed")
-    offered = {replay(path, MAIL).candidate for _ in range(2)}
+    note_site.button = "Submit"
+    offered = {replay(path, {"title": "Pay rent"}).candidate for _ in range(2)}
     assert (offered, edited.read_text()) == ({str(path.with_suffix(".healed-2.yaml"))}, "# mine")
 
 

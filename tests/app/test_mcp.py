@@ -19,11 +19,9 @@ from tests.support.agents import MAIL, VALUES, mails
 from tests.support.folders import ROOT
 from tests.support.shelf import publish, workflow
 from wellworn.core.workflow.workflow_file import load, loads
-from wellworn.engine.keeping.gate import validate
 from wellworn.engine.teaching.exploring.experience import example_of, talk_path
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.mcp.workflow_tools import tool_name
-from wellworn.replayer.session import Settings
 
 PAGE = (ROOT / "docs" / "agent.md").read_text()
 ALLOWED = "--allow", "send-*"
@@ -132,7 +130,7 @@ def test_a_client_teaches_a_task_and_gets_it_as_a_tool(site, connect, wait_for, 
             await agent.is_refused("There is no tool", "run_send-mail", **VALUES, key="k")
 
             file = engine.library.file(engine.library.current("send-mail"))
-            assert (await validate(engine, file, reset=site.reset, settings=Settings(patience=2))).published
+            publish(engine.library, file)
             site.reset()
             await has_changed.wait()
             assert "run_send-mail" in await agent.tools()

@@ -65,9 +65,9 @@ async def save(page):
     await page.get_by_role("button", name="Close", exact=True).click()
 
 
-def test_a_clicked_record_becomes_a_parameter_by_keyboard_alone(pages, record, reviewing, replay, tmp_path):
+def test_a_clicked_record_becomes_a_parameter_by_keyboard_alone(pages, stored_trace, reviewing, replay, tmp_path):
     Stock(pages)
-    trace, out = record(pages.url, set_price), tmp_path / "price.yaml"
+    trace, out = stored_trace(pages.url, set_price), tmp_path / "price.yaml"
 
     async def person(page):
         await page.get_by_text("Always “Bellows”").wait_for()
@@ -110,7 +110,9 @@ def test_a_clicked_record_becomes_a_parameter_by_keyboard_alone(pages, record, r
     reviewing(EarlierFiles.named(out, trace), later)
 
 
-def test_a_value_that_becomes_a_secret_is_in_no_file_and_no_picture(pages, record, reviewing, replay, tmp_path, home):
+def test_a_value_that_becomes_a_secret_is_in_no_file_and_no_picture(
+    pages, stored_trace, reviewing, replay, tmp_path, home
+):
     pages["/"] = """<h1>Doors</h1><label>Door <input id="door"></label> <label>Code <input id="code"></label>
     <button onclick="store({door: $('#door').value, code: $('#code').value})">Add</button><ul id="stored"></ul>"""
 
@@ -120,7 +122,7 @@ def test_a_value_that_becomes_a_secret_is_in_no_file_and_no_picture(pages, recor
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    trace, out, before = record(pages.url, perform), tmp_path / "door.yaml", []
+    trace, out, before = stored_trace(pages.url, perform), tmp_path / "door.yaml", []
 
     async def person(page):
         await is_ready(page)
@@ -144,7 +146,7 @@ def test_a_value_that_becomes_a_secret_is_in_no_file_and_no_picture(pages, recor
     assert pages.records[1:] == [{"door": "Attic", "code": "heron-2210"}]
 
 
-def test_a_table_is_chosen_and_its_columns_are_dropped_and_renamed(pages, record, reviewing, replay, tmp_path):
+def test_a_table_is_chosen_and_its_columns_are_dropped_and_renamed(pages, stored_trace, reviewing, replay, tmp_path):
     rows = "".join(f"<tr><td>{name}</td><td>{html.escape(HOSTILE)}</td><td>{n}</td></tr>" for n, name in ITEMS.items())
     pages["/"] = '<a href="/report">Report</a>'
     pages["/report"] = (
@@ -170,7 +172,7 @@ def test_a_table_is_chosen_and_its_columns_are_dropped_and_renamed(pages, record
         await page.get_by_label("Name of the output").fill("stock")
         await save(page)
 
-    reviewing(NewFiles(record(pages.url, perform), out), person)
+    reviewing(NewFiles(stored_trace(pages.url, perform), out), person)
     assert replay(out).outputs == {"stock": [{"Item": name, "Shelf no.": n} for n, name in ITEMS.items()]}
     assert "/seen" not in [path for _, path, _ in pages.requests]
 

@@ -14,7 +14,6 @@ from wellworn.core.dated_names import download_path
 from wellworn.core.result import Result
 
 DATE = r"\d{4}-\d\d-\d\d"
-MAIL = ("--param", "recipient=bo@example.com", "--param", "subject=Hi", "--param", "message=Hello")
 
 
 def test_the_summary_is_one_short_line_and_stays_text_in_the_hook(tmp_path, monkeypatch):
@@ -58,10 +57,10 @@ def test_a_scheduled_export_leaves_one_line_and_dated_files(example, cli, tmp_pa
 
 
 @pytest.mark.browser
-def test_a_good_dry_run_and_a_faked_write_show_no_cross(example, cli, tmp_path):
-    dry = cli("run", example("send-mail"), *MAIL, "--dry-run")
+def test_a_good_dry_run_and_a_faked_write_show_no_cross(note_site, cli, tmp_path):
+    dry = cli("run", note_site.workflow(), "--param=title=Pay rent", "--dry-run")
     cli("report", "--out", "report.html")
-    gate = cli("validate", "send-mail.yaml", *MAIL, "--live")
+    gate = cli("validate", "add-note.yaml", "--param=title=Pay rent", "--live")
     for done in (dry, gate):
-        assert done.returncode == 0 and '‖ click button "Send" held back' in done.stderr
+        assert done.returncode == 0 and '‖ click button "Save" held back' in done.stderr
     assert "✗" not in dry.stderr + gate.stderr + (tmp_path / "report.html").read_text()

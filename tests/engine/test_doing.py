@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.agents import MAIL, SIGN_IN, click, fill, finish, mails, scripted
+from tests.support.agents import MAIL, finish, mails, scripted
+from tests.support.notesite import TASK, adding
 from tests.support.shelf import publish, workflow
 from wellworn.agent.settings import AgentSettings
 from wellworn.core.errors import BadInput
@@ -23,7 +24,7 @@ OTHER_WORDING = "Mail {} about {}, saying {}"
 def ask(wait_for, engine, model):
     def ask(task, *, policy="send", allow_writes=True, **more):
         given = {"agent": AgentSettings(allow_writes=allow_writes), "settings": Settings(policy, patience=1)}
-        result = wait_for(do(engine, TaskRequest(task, **{**given, "agent_secrets": ["password"], **more})))
+        result = wait_for(do(engine, TaskRequest(task, **given | more)))
         print(result.status, result.reason)
         return result
 
@@ -43,6 +44,11 @@ def library(wait_for, engine):
 @pytest.fixture
 def in_use(library, example):
     return library(lambda library: publish(library, workflow_file.load(example("send-mail"))))
+
+
+@pytest.fixture
+def note_in_use(library, note_site):
+    return library(lambda library: publish(library, workflow_file.load(note_site.workflow())))
 
 
 @pytest.mark.browser
@@ -118,53 +124,45 @@ def test_a_models_wrong_or_broken_answer_runs_nothing(ask, site, model, in_use):
     assert (model.calls, site.login_attempts) == (calls, 0)
 
 
-def test_a_key_holds_from_exploring_to_the_workflow(ask, site, model, library):
-    other = workflow("send-mail-subject", "Send all a mail with the subject Hi", site="https://other.example")
+def test_a_key_holds_from_exploring_to_the_workflow(ask, note_site, model, library):
+    other = workflow("add-note", "Add the note for all", site="https://other.example")
     library(lambda library: publish(library, other))
-    assert "dry run" in ask(MAIL, url=site.url, policy="dry run").reason
-    blocked = ask(MAIL, url=site.url, key="k", allow_writes=False)
+    model.character, url = scripted(*adding()), note_site.url
+    assert "dry run" in ask(TASK, url=url, policy="dry run").reason
+    blocked = ask(TASK, url=url, key="k", allow_writes=False)
     assert (blocked.status, blocked.candidate, "--allow-writes" in blocked.reason) == ("failed", None, True)
-    first = ask(MAIL, url=site.url, key="k")
+    first = ask(TASK, url=url, key="k")
     file, calls = workflow_file.load(first.candidate), model.calls
-    assert (first.status, first.proof, file.workflow.name) == ("succeeded", "fresh page", "send-mail-subject-2")
-    assert ask(MAIL, url=site.url, key="k") == ask(MAIL, url=site.url, key="k", agent=None) == first
+    assert (first.status, first.proof, file.workflow.name) == ("succeeded", "fresh page", "add-note-2")
+    assert ask(TASK, url=url, key="k") == ask(TASK, url=url, key="k", agent=None) == first
     library(lambda library: publish(library, file))
-    assert ask(MAIL, url=site.url, key="k") == first
+    assert ask(TASK, url=url, key="k") == first
     with pytest.raises(BadInput, match="belongs to run"):
-        ask(OWN_WORDING.format(*BO), url=site.url, key="k")
-    assert (model.calls, mails(site)) == (calls, [ANA])
+        ask("Add the note Pay rent", url=url, key="k")
+    assert (model.calls, note_site.added) == (calls, ["Buy milk"])
 
 
-def test_a_key_is_settled_though_its_workflow_is_out_of_use(ask, site, model, in_use):
-    site.switch(fault="fake")
-    first = ask(MAIL, key="k", agent=None)
-    assert "suspended" in ask(OWN_WORDING.format(*BO)).reason
-    site.switch(fault=None)
-    for again in (ask(MAIL, key="k"), ask(MAIL, key="k", url=site.url)):
-        assert (again.status, again.run, model.calls, mails(site)) == ("uncertain", first.run, 0, [])
+def test_a_key_is_settled_though_its_workflow_is_out_of_use(ask, note_site, model, note_in_use):
+    note_site.forgets = True
+    first = ask(TASK, key="k", agent=None)
+    assert "suspended" in ask("Add the note Pay rent").reason
+    note_site.forgets = False
+    for again in (ask(TASK, key="k"), ask(TASK, key="k", url=note_site.url)):
+        assert (again.status, again.run, model.calls, note_site.added) == ("uncertain", first.run, 0, [])
 
 
-def test_exploring_succeeds_only_on_the_verdict(ask, site, model, library, in_use, wait_for, engine):
-    library(lambda library: library.move(in_use, "invalid", "run", "a test"))
-    model.character = "boastful"
-    assert (ask(MAIL, url=site.url).status, mails(site)) == ("failed", [])
-    model.character = "competent"
-    site.switch(fault="fake")
-    faked = ask(MAIL, url=site.url, key="k")
-    assert (faked.status, faked.candidate, faked.writes[0].request) == ("uncertain", None, "POST /compose")
-    site.switch(fault=None)
-    assert (ask(MAIL, url=site.url, key="k").run, mails(site)) == (faked.run, [])
-    model.character = scripted(
-        *SIGN_IN,
-        click("link Sent"),
-        click("link Compose"),
-        fill("textbox To", "eve@example.com"),
-        fill("textbox Subject", "Lunch"),
-        click("button Send"),
-        click("link Sent"),
-        finish(recipient="eve@example.com", subject="Lunch"),
-    )
-    astray = ask(MAIL, url=site.url, key="a second request")
+def test_exploring_succeeds_only_on_the_verdict(ask, note_site, model, library, wait_for, engine):
+    stricter, url = workflow_file.load(note_site.workflow(("fields: {", "fields: {owner: Ann, "))), note_site.url
+    library(lambda library: library.move(publish(library, stricter), "invalid", "run", "a test"))
+    model.character = scripted(*[finish(title="Buy milk")] * 2)
+    assert (ask(TASK, url=url).status, note_site.added) == ("failed", [])
+    model.character, note_site.forgets = scripted(*adding()), True
+    faked = ask(TASK, url=url, key="k")
+    assert (faked.status, faked.candidate, faked.writes[0].request) == ("uncertain", None, "POST /add")
+    note_site.forgets = False
+    assert (ask(TASK, url=url, key="k").run, note_site.added) == (faked.run, [])
+    model.character = scripted(*adding("Sell the car"))
+    astray = ask(TASK, url=url, key="a second request")
     assert (astray.status, "which the task does not give" in astray.reason) == ("uncertain", True)
-    refused = wait_for(validate(engine, workflow_file.load(astray.candidate), reset=site.reset))
-    assert (refused.version, refused.state, "weaker than send-mail@1" in refused.reason) == (2, "candidate", True)
+    refused = wait_for(validate(engine, workflow_file.load(astray.candidate), reset=note_site.reset))
+    assert (refused.version, refused.state, "weaker than add-note@1" in refused.reason) == (2, "candidate", True)

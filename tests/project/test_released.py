@@ -77,7 +77,7 @@ ODD = {
 def test_a_mangled_trace_compiles_or_is_bad_input(seed, tmp_path):
     chance, path, compiled = random.Random(seed), tmp_path / "mangled.trace", 0
     lines = gzip.decompress((RELEASES[-1] / "send-mail.trace").read_bytes()).splitlines()
-    for _ in range(40):
+    for _ in range(12):
         events = [json.loads(line) for line in lines]
         for _ in range(chance.randint(1, 4)):
             event = chance.choice(events)

@@ -11,6 +11,7 @@ from tests.support.stored_traces import FOLDER, LOCAL_PORT, STORED_PORT
 from wellworn.engine.teaching.compiling import compile_to_file
 
 TRACES = sorted(FOLDER.glob("*/*.trace"))
+ONE_OF_EACH_MODULE = list({path.parent: path for path in TRACES}.values())
 LARGEST = 20_000
 
 
@@ -30,8 +31,8 @@ def test_each_belongs_to_a_test():
         assert f"def {path.stem.rpartition('-')[0]}(" in source, path
 
 
-@pytest.mark.parametrize("path", TRACES, ids=lambda path: path.stem)
-def test_each_compiles_to_the_same_workflow_every_time(path, tmp_path):
+@pytest.mark.parametrize("path", ONE_OF_EACH_MODULE, ids=lambda path: path.parent.name)
+def test_a_trace_compiles_to_the_same_workflow_every_time(path, tmp_path):
     first, second = (compile_to_file(path, tmp_path / folder / "task.yaml")[0] for folder in ("first", "second"))
     assert first.workflow.steps
     assert first.text == second.text

@@ -22,6 +22,6 @@ def workflow(name, task, parameters=None, *, keys=(), site=SITE, comment=""):
     return loads(f"{json.dumps(data, ensure_ascii=False)}\n# {comment}\n")
 
 
-def publish(library, file):
+def publish(library, file, cases=()):
     version = library.add(file, "person", "a test")
-    return library.publish(version, Passed(version.site, library.trusted(version.name), [], ("a test",)))
+    return library.publish(version, Passed(version.site, library.trusted(version.name), list(cases), ("a test",)))

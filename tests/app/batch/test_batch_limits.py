@@ -6,19 +6,21 @@ import pytest
 
 from wellworn.batch.item import Item
 from wellworn.batch.plan import plan
-from wellworn.batch.schedule import LONGEST_STREAK, Schedule
+from wellworn.batch.schedule import Schedule
 from wellworn.core.errors import BadInput
 from wellworn.engine.preparing.job import prepare
 from wellworn.replayer.session import Settings
 
 FORM = """<form method="post" action="/add"><label>Name <input name="name"></label>%s<button>Add</button></form>
 <ul id="stored"></ul>"""
-NAMES = [f"Name {letter}" for letter in "ABCDEFGH"]
+NAMES = [f"Name {letter}" for letter in "ABCD"]
+LONGEST_STREAK = 2
 
 
 @pytest.fixture
-def batch(pages, compile_stored, engine, wait_for):
+def batch(pages, compile_stored, engine, wait_for, monkeypatch):
     """Runs a row for each name. The site has stored the recording's Ann."""
+    monkeypatch.setattr("wellworn.batch.schedule.LONGEST_STREAK", LONGEST_STREAK)
 
     async def perform(page):
         await page.get_by_label("Name").fill("Ann")
@@ -51,16 +53,16 @@ def test_a_new_required_field_stops_the_batch(pages, batch):
 
 
 def test_so_does_one_that_only_the_server_knows_and_the_next_run_gets_further(pages, batch):
-    refusing(pages, NAMES[:6], "Weight is required")
-    assert [bool(result) for result in batch(*NAMES)] == [True] * 5 + [False] * 3
+    refusing(pages, NAMES[:3], "Weight is required")
+    assert [bool(result) for result in batch(*NAMES)] == [True, True, False, False]
     batch(*NAMES)
-    assert [record["name"] for record in pages.records] == ["Ann", *NAMES[6:]]
+    assert [record["name"] for record in pages.records] == ["Ann", *NAMES[3:]]
 
 
 def test_rows_that_exist_already_do_not_stop_it(pages, batch):
-    refusing(pages, NAMES[:6], "It exists already")
+    refusing(pages, NAMES[:3], "It exists already")
     batch(*NAMES)
-    assert [record["name"] for record in pages.records] == ["Ann", *NAMES[6:]]
+    assert [record["name"] for record in pages.records] == ["Ann", *NAMES[3:]]
 
 
 def test_a_row_that_is_read_in_another_way_is_not_sent_again(pages, batch):

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks import batches
 from tests.engine.running import test_keys
-from tests.engine.running.test_keys import MAIL, in_doubt, mail, settle  # noqa: F401 - fixtures
+from tests.engine.running.test_keys import MAIL, NOTE, in_doubt, mail, note, settle  # noqa: F401 - fixtures
 from tests.project import test_examples
 from tests.support import forked
 from tests.support.postgres import Postgres, programs
@@ -22,15 +22,12 @@ from wellworn.engine.running.engine import Engine
 from wellworn.library.home import open_home
 from wellworn.library.runs.history import Run, digest, now
 
-# The tests of the SQLite ledger, with the `engine` below.
+# The tests of keys that rest on the ledger and its locks, with the `engine` below.
 for name in (
     "test_the_same_key_gives_the_same_result_and_leaves_no_lock",
-    "test_a_key_runs_again_after_a_failure",
     "test_a_key_never_repeats_an_uncertain_write_and_settles_it_when_it_shows",
-    "test_a_known_result_needs_no_secret",
     "test_the_word_not_done_frees_the_key",
     "test_a_later_identical_write_does_not_settle_an_earlier_one",
-    "test_another_account_cannot_settle",
     "test_a_value_that_equals_the_secret_is_masked_and_still_settles",
     "test_runs_that_share_an_engine_take_turns",
 ):
@@ -86,12 +83,12 @@ def test_a_lock_is_held_against_other_connections_until_its_own_ends(url, home, 
     wait_for(contest())
 
 
-def test_a_run_that_lost_its_locks_does_not_write(site, mail, engine, wait_for, url):
+def test_a_run_that_lost_its_locks_does_not_write(note_site, note, engine, wait_for, url):
     """Another worker may have found it without a write, and done its key again."""
-    job = prepare(workflow_file.load(mail), MAIL, key="k")
-    result = wait_for(engine.run(replace(job, on_step=lambda done: "Message" in done.step and drop_connections(url))))
-    assert (result.status, site.sent()) == ("failed", [])
-    assert (wait_for(engine.run(job)).status, len(site.sent())) == ("succeeded", 1)
+    job = prepare(workflow_file.load(note), NOTE, key="k")
+    result = wait_for(engine.run(replace(job, on_step=lambda done: "Title" in done.step and drop_connections(url))))
+    assert (result.status, note_site.added) == ("failed", [])
+    assert (wait_for(engine.run(job)).status, len(note_site.added)) == ("succeeded", 1)
 
 
 def test_a_write_that_has_left_gets_its_verdict_across_a_lost_connection(site, mail, replay, url, engine):

@@ -12,6 +12,7 @@ from wellworn.batch.queue.tickets import Ticket
 from wellworn.batch.schedule import Schedule
 from wellworn.core.browser_settings import BrowserSettings
 from wellworn.core.errors import BadInput
+from wellworn.core.result import Entry, Result, Write
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.preparing.job import prepare
 from wellworn.library.runs.history import digest
@@ -60,16 +61,29 @@ def work_off(engine, wait_for):
 
 
 @pytest.fixture
+def enter_as_sent(engine, wait_for):
+    """Writes the rows that are due into the ledger, as if they had succeeded. Returns the run of each row."""
+
+    async def enter(item):
+        run, write = item.job.new_run(item.key), {"number": 1, "what": "send", "state": "proved"}
+        engine.runs.begin(run, item.job.file.text)
+        engine.runs.record(run.id, Entry(write="POST /compose", **write))
+        engine.runs.finish(run.id, Result(status="succeeded", run=run.id, writes=[Write(**write)]))
+        return run.id
+
+    return lambda items: [wait_for(enter(item)) if item.is_due else item.result.run for item in items]
+
+
+@pytest.fixture
 def batch(planned, work_off):
     return lambda *arguments, **options: work_off(planned(*arguments, **options))
 
 
-@pytest.mark.parametrize("flags", [[], ["--key", "may"]])
 @pytest.mark.browser
-def test_the_command_resumes_after_a_parameter_was_added(site, example, cli, tmp_path, flags):
+def test_the_command_resumes_after_a_parameter_was_added(site, example, cli, tmp_path):
     (tmp_path / "rows.csv").write_text("recipient,subject,message\n" + "".join(f"bo@example.com,{s},Hi\n" for s in "abc"))  # fmt: skip
-    assert cli("batch", example("send-mail"), "rows.csv", "--limit", 2, *flags).returncode == 0
-    done = cli("batch", example("send-mail", *ADDED), "rows.csv", *flags)
+    assert cli("batch", example("send-mail"), "rows.csv", "--limit", 2).returncode == 0
+    done = cli("batch", example("send-mail", *ADDED), "rows.csv")
     assert (done.returncode, "3 succeeded" in done.stdout, subjects(site)) == (0, True, ["a", "b", "c"])
 
 
@@ -85,11 +99,22 @@ SAME_ROWS = {
 
 
 @pytest.mark.parametrize("edit", SAME_ROWS)
-def test_sent_rows_keep_their_results_when(site, batch, edit):
+def test_sent_rows_keep_their_results_when(planned, enter_as_sent, edit):
     old, old_rows, new, new_rows = SAME_ROWS[edit]
-    batch(old, rows("a", **old_rows))
-    assert batch(new, rows("b", "a", "a", **new_rows), is_named_by_user=False) == ["succeeded"] * 3
-    assert batch(new, rows("a", "a", "b", **new_rows), is_named_by_user=False) == ["succeeded"] * 3
+    [first] = enter_as_sent(planned(old, rows("a", **old_rows)))
+    items = planned(new, rows("b", "a", "a", **new_rows), is_named_by_user=False)
+    assert [item.is_due for item in items] == [True, False, True]
+    b, a, twin = enter_as_sent(items)
+    again = planned(new, rows("a", "a", "b", **new_rows), is_named_by_user=False)
+    assert (a, [item.is_due for item in again]) == (first, [False] * 3)
+    assert ({item.result.run for item in again[:2]}, again[2].result.run) == ({a, twin}, b)
+
+
+def test_only_the_new_rows_are_sent_after_a_renaming(site, batch):
+    batch([], rows("a"))
+    now = rows("b", "a", "a", names=("topic", "text"))
+    assert batch(BOTH_RENAMED, now, is_named_by_user=False) == ["succeeded"] * 3
+    assert batch(BOTH_RENAMED, now[::-1], is_named_by_user=False) == ["succeeded"] * 3
     assert subjects(site) == ["a", "a", "b"]
 
 

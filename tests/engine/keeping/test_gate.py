@@ -2,28 +2,31 @@
 
 import pytest
 
-from tests.conftest import MAIL_PROOF
+from tests.support.notesite import OLD, PROOF
+from tests.support.shelf import publish
 from wellworn.core.errors import BadInput
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.keeping.gate import validate
+from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.session import Settings
 
-BO = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
-ALWAYS = 'shows: link "Contacts"'
+RENT = {"title": "Pay rent"}
+ALWAYS = 'shows: heading "Notes"'
 FILL_MESSAGE = '  - fill: textbox "Message"\n    with: ${message}\n'
 RECHECK = '    recheck: [textbox "To", textbox "Subject", textbox "Message"]\n'
-DELETE_FIRST = """  - open: /contacts?q=Ann Lee
-  - click: link "Delete"
-    in: row with "Ann Lee"
-  - click: button "Delete contact"
+DELETE_FIRST = f"""  - click: button "Delete"
+    in: row with "{OLD}"
     irreversible: delete
-    sends: {request: POST /contacts/*/delete, free: [q]}
+    sends: {{request: POST /delete, fields: {{title: {OLD}}}}}
     proof:
-      - load: /contacts?q=Ann Lee
+      - load: /
         %s
-  - open: /compose
-"""
-GONE = 'none: row with "Ann Lee"'
+  - fill:"""
+GONE = f'none: row with "{OLD}"'
+
+
+def put_in_use(path, *cases):
+    publish(open_library(), workflow_file.load(path), cases)
 
 
 @pytest.fixture
@@ -64,8 +67,8 @@ def test_a_sound_workflow_is_published_and_its_faked_write_never_leaves(site, ex
     assert "the site answered 303" in verdict.evidence[1]
 
 
-def test_a_proof_that_cannot_fail_is_refused(site, example, gate):
-    verdict = gate(example("send-mail", (MAIL_PROOF, ALWAYS)), reset=site.reset)
+def test_a_proof_that_cannot_fail_is_refused(note_site, gate):
+    verdict = gate(note_site.workflow((PROOF, ALWAYS)), reset=note_site.reset)
     assert (verdict.published, verdict.state, verdict.exit_code) == (False, "candidate", 1)
     assert "held before the write" in verdict.reason
 
@@ -85,19 +88,16 @@ def test_a_proof_that_reads_only_the_reply_is_refused(pages, gate, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "blamed"), [(GONE, MAIL_PROOF, None), (ALWAYS, MAIL_PROOF, "Delete"), (GONE, ALWAYS, "Send")]
+    ("first", "last", "blamed"), [(GONE, PROOF, None), (ALWAYS, PROOF, "Delete"), (GONE, ALWAYS, "Save")]
 )
-def test_each_of_several_writes_has_its_proof_tested(site, example, gate, first, last, blamed):
-    contacts = site.contacts()
-    verdict = gate(
-        example("send-mail", ("  - open: /compose\n", DELETE_FIRST % first), (MAIL_PROOF, last)), reset=site.reset
-    )
+def test_each_of_several_writes_has_its_proof_tested(note_site, gate, first, last, blamed):
+    verdict = gate(note_site.workflow(("  - fill:", DELETE_FIRST % first), (PROOF, last)), reset=note_site.reset)
     if blamed:
         assert f'The proof of `click button "{blamed}' in verdict.reason
     else:
         assert verdict.published
         assert sum("faked, the proof failed" in line for line in verdict.evidence) == 2
-        assert (site.contacts(), site.sent()) == (contacts, [])
+        assert note_site.titles == [OLD]
 
 
 def test_a_workflow_that_never_fills_a_field_is_refused_unrun(site, example, gate, stored):
@@ -113,11 +113,11 @@ def test_a_field_that_is_emptied_unchecked_is_refused(site, example, gate):
     assert [mail["body"] for mail in site.sent()] == [""]
 
 
-def test_a_refused_file_may_be_tried_again_and_an_edit_is_a_new_candidate(site, example, gate):
-    path = example("change-phone")
+def test_a_refused_file_may_be_tried_again_and_an_edit_is_a_new_candidate(note_site, gate):
+    path = note_site.workflow()
     assert "--reset" in gate(path).reason
-    assert not gate(path, reset=lambda: site.switch(fault="fake")).published
-    verdict = gate(path, reset=site.reset)
+    assert not gate(path, reset=lambda: setattr(note_site, "forgets", True)).published
+    verdict = gate(path, reset=note_site.reset)
     assert (verdict.published, verdict.version) == (True, 1)
     path.write_text(path.read_text() + "# edited\n")
     verdict = gate(path)
@@ -129,41 +129,47 @@ def test_a_reader_needs_no_reset_and_its_login_is_tried_despite_a_saved_session(
     assert not gate(example("list-contacts", ('click: button "Log in"', 'click: button "Enter"'))).published
 
 
-def test_live_does_the_one_request_once_and_repeats_no_case(site, example, gate):
-    assert gate(example("send-mail"), reset=site.reset).published
-    path = example("send-mail", ("irreversible: send", "irreversible: sends it"))
+def test_live_does_the_one_request_once_and_repeats_no_case(note_site, gate):
+    put_in_use(note_site.workflow(), {"title": "Feed cat"})
+    path = note_site.workflow(("irreversible: save", "irreversible: saves it"))
     with pytest.raises(BadInput, match="needs a value"):
         gate(path, live=True)
-    assert gate(path, BO, live=True).published
-    assert [(mail["to"], mail["subject"]) for mail in site.sent()] == [("bo@example.com", "Hi")]
+    assert gate(path, RENT, live=True).published
+    assert note_site.added == ["Pay rent"]
 
 
-def test_live_sends_nothing_on_a_proof_that_cannot_fail(site, example, gate):
-    assert "cannot fail" in gate(example("send-mail", (MAIL_PROOF, ALWAYS)), BO, live=True).reason
-    assert site.sent() == []
+def test_live_sends_nothing_on_a_proof_that_cannot_fail(note_site, gate):
+    assert "cannot fail" in gate(note_site.workflow((PROOF, ALWAYS)), RENT, live=True).reason
+    assert note_site.added == []
 
 
-def test_live_does_not_repeat_a_request_in_doubt(site, example, gate):
-    site.switch(fault="late", lag=60)
-    assert gate(example("send-mail"), BO, live=True).exit_code == 3
-    assert "wellworn settle" in gate(example("send-mail"), BO, live=True).reason
-    assert len(site.sent()) == 1
+def test_live_does_not_repeat_a_request_in_doubt(note_site, pages, gate):
+    note_site.forgets = True
+    assert gate(note_site.workflow(), RENT, live=True).exit_code == 3
+    assert "wellworn settle" in gate(note_site.workflow(), RENT, live=True).reason
+    assert [method for method, _, _ in pages.requests].count("POST") == 1
 
 
-def test_a_weaker_successor_needs_approval_and_runs_the_old_cases(site, example, gate, stored, state):
-    assert gate(example("send-mail"), BO, reset=site.reset).published
-    weaker = example("send-mail", ("    has: {Subject: '${subject}'}\n", ""))
-    refused = gate(weaker, reset=stored.reset)
-    assert (refused.published, stored, state("send-mail@1")) == (False, [], "validated")
+def test_a_weaker_successor_needs_approval_and_runs_the_old_cases(note_site, gate, state):
+    stored = []
+
+    def reset():
+        stored.append(note_site.added)
+        note_site.reset()
+
+    assert gate(note_site.workflow(), RENT, reset=note_site.reset).published
+    weaker = note_site.workflow(("    has: {Owner: Ann}\n", ""))
+    refused = gate(weaker, reset=reset)
+    assert (refused.published, stored, state("add-note@1")) == (False, [], "validated")
     assert "loosened" in refused.needs_approval[0]
-    approved = gate(weaker, reset=stored.reset, approve=True)
-    assert (approved.published, state("send-mail@1")) == (True, "retired")
+    approved = gate(weaker, reset=reset, approve=True)
+    assert (approved.published, state("add-note@1")) == (True, "retired")
     assert approved.evidence[0].startswith("approved by the calling program")
-    assert stored == [[], ["Lunch"], ["Hi"]]
+    assert stored == [[], ["Buy milk"], ["Pay rent"]]
 
 
 def test_a_repair_that_only_does_its_own_example_fails_a_stored_case(site, example, gate):
-    assert gate(example("change-phone"), {"name": "Anna Lee"}, reset=site.reset).published
+    put_in_use(example("change-phone"), {"name": "Anna Lee", "phone": "555-0188"})
     verdict = gate(
         example("change-phone", ("open: /contacts?q=${name}", "open: /contacts?q=Ann Lee")), reset=site.reset
     )
@@ -176,9 +182,8 @@ def test_a_failing_reset_stops_the_gate_before_any_write(site, example, gate):
     assert site.login_attempts == 0
 
 
-def test_only_a_change_or_a_failed_proof_counts_against_a_version(site, example, gate, replay, state):
-    path = example("change-phone")
-    assert gate(path, reset=site.reset).published
+def test_only_a_change_or_a_failed_proof_counts_against_a_version(site, example, replay, state):
+    put_in_use(path := example("change-phone"))
     ann = {"name": "Ann Lee", "phone": "555-0001"}
     assert replay(path, ann | {"name": "Nobody"}, patience=0.5).cause == "no_match"
     assert replay(path, ann, secrets={"password": "wrong"}).cause == "login"
@@ -191,13 +196,12 @@ def test_only_a_change_or_a_failed_proof_counts_against_a_version(site, example,
     assert state("change-phone") == "suspended"
 
 
-def test_a_heal_is_a_candidate_and_a_repair_that_does_worse_is_rolled_back(site, example, gate, replay, state):
-    path = example("send-mail")
-    assert gate(path, reset=site.reset).published
-    site.switch(design="renamed")
-    healed = replay(path, BO)
-    assert (healed.status, state("send-mail@1"), state("send-mail@2")) == ("succeeded", "validated", "candidate")
-    assert gate(healed.candidate, reset=lambda: (site.reset(), site.switch(design="renamed"))).published
-    site.switch(design="review")
-    assert replay(workflow_file.load(healed.candidate), BO).cause == "changed"
-    assert (state("send-mail@1"), state("send-mail@2"), site.sent()) == ("validated", "invalid", [])
+def test_a_heal_is_a_candidate_and_a_repair_that_does_worse_is_rolled_back(note_site, pages, gate, replay, state):
+    put_in_use(path := note_site.workflow())
+    note_site.button = "Submit"
+    healed = replay(path, RENT)
+    assert (healed.status, state("add-note@1"), state("add-note@2")) == ("succeeded", "validated", "candidate")
+    assert gate(healed.candidate, reset=note_site.reset).published
+    pages["/"] = "<h1>Notes</h1><table><tr><th>Title<th>Owner</table>"
+    assert replay(workflow_file.load(healed.candidate), RENT).cause == "changed"
+    assert (state("add-note@1"), state("add-note@2"), note_site.added) == ("validated", "invalid", [])

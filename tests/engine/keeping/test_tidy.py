@@ -16,7 +16,7 @@ from wellworn.library.versions.matcher import match
 from wellworn.library.versions.tidy_log import TidyLog
 from wellworn.library.versions.tidy_planner import Planner
 
-BO = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
+RENT = {"title": "Pay rent"}
 HEAL = [Heal(was='textbox "text"', now='textbox "words"')]
 RESULTS = {
     "healed": Result(status="succeeded", healed=HEAL),
@@ -58,28 +58,30 @@ def apply(engine, proposals):
         assert end.value.value[0]
 
 
-def test_a_heal_is_folded_in_and_undone(site, example, replay, cli):
+def test_a_heal_is_folded_in_and_undone(note_site, pages, replay, cli):
     def told(*command):
         return json.loads(cli(*command, "--json").stdout)
 
-    path = example("send-mail")
+    def apply_all():
+        return cli("tidy", "--apply", "--reset", "true", "--timeout", 1)
+
+    path = note_site.workflow()
     publish(open_library(), workflow_file.load(path))
-    site.switch(design="renamed")
-    runs = [replay(path, BO).run]
-    assert "in 1 of the 3 runs needed" in cli("tidy", "--apply", "--reset", "true").stdout
-    runs += [replay(path, BO).run for _ in range(2)]
+    note_site.button = "Submit"
+    runs = [replay(path, RENT).run]
+    assert "in 1 of the 3 runs needed" in apply_all().stdout
+    runs += [replay(path, RENT).run for _ in range(2)]
     (proposal,) = told("tidy")["proposals"]
     assert proposal.keys() >= {"id", "kind", "workflow", "summary", "applied", "outcome"}
     assert (sorted(proposal["runs_for"]), proposal["runs_against"]) == (sorted(runs), [])
-    assert '-  - click: button "Send"\n' in proposal["diff"]
+    assert '-  - click: button "Save"\n' in proposal["diff"]
     assert "open:" not in proposal["diff"]
 
-    site.switch(down=True)
-    assert cli("tidy", "--apply", "--reset", "true").returncode == 1
-    site.switch(down=False)
-    assert "send-mail@2 passed the gate" in cli("tidy", "--apply", "--reset", "true").stdout
-    flags = [f"--param={name}={value}" for name, value in BO.items()]
-    result = told("run", "send-mail", *flags)
+    pages["/"] = 503, {}, "Down"
+    assert apply_all().returncode == 1
+    pages["/"] = note_site.page
+    assert "add-note@2 passed the gate" in apply_all().stdout
+    result = told("run", "add-note", "--param=title=Feed cat")
     assert (result["status"], result["healed"]) == ("succeeded", [])
 
     assert "Undone" in told("tidy", "--undo")["undone"][0]
@@ -89,8 +91,8 @@ def test_a_heal_is_folded_in_and_undone(site, example, replay, cli):
     assert cli("tidy", "--undo").returncode == 2
     (stats,) = told("stats")
     assert (stats["runs"], stats["success_rate"], stats["heals"], stats["fallbacks"]) == (4, 1, 3, 0)
-    assert stats["model_calls_saved"] >= 4 * 5
-    assert "100%" in cli("stats", "send-mail").stdout
+    assert stats["model_calls_saved"] >= 4 * 3
+    assert "100%" in cli("stats", "add-note").stdout
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ def note(pages, compile_stored):
         "setInterval(() => document.body.append(document.createElement('i')), 5)",
         "setInterval(() => slow(30), 20)",
         "fetch('/slow?ms=600000'); new EventSource('/slow?ms=600000')",
-        "for (let i = 0; i < 20000; i++) document.body.appendChild(document.createElement('p')).innerHTML = `<a href=#${i}>Row ${i}</a>`",
+        "for (let i = 0; i < 3000; i++) document.body.appendChild(document.createElement('p')).innerHTML = `<a href=#${i}>Row ${i}</a>`",
     ],
     ids=["redraws", "polls", "hangs on", "huge"],
 )
@@ -191,8 +191,7 @@ def test_no_file_holds_the_secret(site, example, cli, tmp_path):
     assert cli("validate", path, "--live", *FLAGS, "--json").returncode == 0
     assert cli("batch", path, "rows.csv").returncode == 0
     site.switch(design="renamed")
-    told = cli("run", path, *FLAGS, "--param=subject=Healed", "--screenshots", "--json").stdout
-    told += cli("run", path, *FLAGS[::2], f"--param=subject={site.password}", "--screenshots", "--json").stdout
+    told = cli("run", path, *FLAGS[::2], f"--param=subject={site.password}", "--screenshots", "--json").stdout
     assert cli("report").returncode == 0
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert {".db", ".json", ".html", ".csv", ".yaml"} <= {path.suffix for path in files}

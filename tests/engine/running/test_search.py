@@ -32,9 +32,9 @@ async def from_the_start(page):
 
 
 @pytest.fixture
-def taught(pages, record):
+def taught(pages, stored_trace):
     stock = Moving(pages)
-    path = Path(compile_to_file(record(pages.url, from_the_start, SHOWN))[0].path)
+    path = Path(compile_to_file(stored_trace(pages.url, from_the_start, SHOWN))[0].path)
     print(path.read_text())
     assert workflow_file.load(path).workflow.steps[0].open == "/stock"
     return stock, path

@@ -165,12 +165,12 @@ def test_a_loop_is_repaired_in_one_round_for_the_others(replay, written, pages, 
     last_round = fill("textbox Title", "Ann"), click("button Publish", writes=True)
     this_round = fill("textbox Title", "Bob"), click("button Publish", writes=True)
     model.character = scripted(*last_round, ("finish", {}), *this_round)
-    result = replay(path, {"of": "Ann Bob Cyd Dev"})
+    result = replay(path, {"of": "Ann Bob Cyd"})
     assert [turn.has_failed for turn in model.character.turns] == [False, True, True, False]
-    assert (result.status, titles(pages), model.calls) == ("succeeded", ["Ann", "Bob", "Cyd", "Dev"], 5)
+    assert (result.status, titles(pages), model.calls) == ("succeeded", ["Ann", "Bob", "Cyd"], 5)
     assert_no_weaker(path, result)
     again = replay(result.candidate, {"of": "Bob Eve"})
-    assert (again.model_calls, again.items_done_before, titles(pages)[4:]) == (0, 1, ["Eve"])
+    assert (again.model_calls, again.items_done_before, titles(pages)[3:]) == (0, 1, ["Eve"])
 
 
 def test_only_the_workflows_own_test_chooses_a_side(replay, written, pages, model):

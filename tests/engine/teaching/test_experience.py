@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.agents import MAIL, SIGN_IN, click, mails, scripted
+from tests.support.agents import MAIL, mails, scripted
 from wellworn.fixtures.stand_in import protocol
 
 pytestmark = pytest.mark.browser
@@ -28,11 +28,12 @@ def test_sessions_are_exported_with_their_verdict_and_no_secret(site, model, cli
     assert len(mails(site)) == 1
 
 
-def test_a_task_that_only_reads_returns_the_models_answer(site, model, cli):
+def test_a_task_that_only_reads_returns_the_models_answer(pages, model, cli):
+    pages["/"] = "<h1>Contacts</h1>"
     answer = ("finish", {"summary": "The page is called Contacts.", "parameters": {}})
     read = ("read", {"ref": "heading Contacts", "name": "title"})
-    model.character = scripted(*SIGN_IN, click("link Contacts"), read, answer, answer)
-    done = cli("do", "What is the address book called?", "--url", site.url, "--secret", "password", "--json")
+    model.character = scripted(read, answer, answer)
+    done = cli("do", "What is the address book called?", "--url", pages.url, "--json")
     result = json.loads(done.stdout)
     assert (result["status"], result["answer"]) == ("succeeded", "The page is called Contacts.")
     assert json.loads(cli("experience").stdout)["task"] == "What is the address book called?"

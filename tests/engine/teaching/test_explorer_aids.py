@@ -91,4 +91,4 @@ def test_a_like_record_from_before_is_counted_as_the_proof_counts_it(explore, mo
 def test_an_old_record_on_a_page_that_was_not_seen_proves_nothing(explore, model, pages, notes):  # noqa: F811
     notes("Call Bo", "Pay rent", "Feed cat", "Fix tap", "Buy milk", keeps=False)
     model.character = scripted(*OPEN_FORM, *ADD, click("link Next"), *[finish(title="Buy milk")] * 3)
-    assert explore(pages, "Add the note Buy milk", allow_writes=True).verdict["stored"] is not True
+    assert explore(pages, "Add the note Buy milk", tries_out=True, allow_writes=True).verdict["stored"] is not True

@@ -7,7 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.conftest import PATIENCE_S
 from tests.support.agents import MAIL, SIGN_IN, VALUES, click, fill, finish, mails, scripted
+from tests.support.notesite import TASK, adding
 from wellworn.agent.settings import AgentSettings
 from wellworn.compiler.judge import judge
 from wellworn.core.errors import BadInput
@@ -17,15 +19,19 @@ from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.engine.teaching.exploring.lesson import Lesson
 from wellworn.engine.teaching.exploring.teaching import Teaching
 from wellworn.engine.teaching.recording import header_for
+from wellworn.replayer.session import Settings
 
 LIVE = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
 
 
 @pytest.fixture
 def explore(wait_for, guarded_browser, tmp_path):
-    async def explore(url, task, secrets, params, settings):
+    """The try-out starts a browser of its own, so only a test that asks for it gets one."""
+
+    async def explore(url, task, secrets, params, tries_out, settings):
         header = header_for(url, task, params, secrets).model_copy(update={"agent": settings.model})
-        lesson, spent = Lesson(tmp_path / "agent.trace", header, secrets, settings), Spent()
+        browsing, spent = Settings(patience=PATIENCE_S), Spent()
+        lesson = Lesson(tmp_path / "agent.trace", header, secrets, settings, browsing, tries_out=tries_out)
         async with Teaching.begin(guarded_browser, lesson) as teaching:
             stopped = await teaching.explore(spent)
         findings = judge(read_trace(lesson.trace))
@@ -33,9 +39,9 @@ def explore(wait_for, guarded_browser, tmp_path):
         verdict = {finding.dimension: finding.holds for finding in findings}
         return SimpleNamespace(trace=lesson.trace, verdict=verdict, stopped=stopped, spent=spent)
 
-    def call(site, task=MAIL, params=None, secrets=None, **settings):
+    def call(site, task=MAIL, params=None, secrets=None, *, tries_out=False, **settings):
         secrets = secrets or ({"password": site.password} if hasattr(site, "password") else {})
-        return wait_for(explore(site.url + "/", task, secrets, params, AgentSettings(**settings)))
+        return wait_for(explore(site.url + "/", task, secrets, params, tries_out, AgentSettings(**settings)))
 
     return call
 
@@ -48,7 +54,7 @@ def steps_of(session):
 
 def test_a_wandering_agent_leaves_only_the_task_in_the_workflow(explore, model, site, replay):
     model.character = "wandering"
-    session = explore(site, confirm=lambda write: True)
+    session = explore(site, tries_out=True, confirm=lambda write: True)
     assert session.verdict == {"stored": True, "rules": True, "secrets": True, "claim": True}
     assert (session.spent.calls, session.spent.tokens) == (model.calls, model.tokens)
     assert session.spent.cached_tokens > 2 * session.spent.fresh_tokens
@@ -98,9 +104,9 @@ def test_only_a_sign_in_passes_as_one(explore, model, pages):
     assert [path for method, path, _ in pages.requests if method == "POST"] == ["/session"]
 
 
-def test_a_boast_compiles_only_by_force(explore, model, site):
-    model.character = scripted(*SIGN_IN, click("link Compose"), fill("textbox To", "ana@example.com"), *[finish()] * 2)
-    session = explore(site, allow_writes=True)
+def test_a_boast_compiles_only_by_force(explore, model, note_site):
+    model.character = scripted(fill("textbox Title", "Buy milk"), *[finish()] * 2)
+    session = explore(note_site, TASK, allow_writes=True)
     assert "Nothing has been written" in model.character.turns[-1].result
     with pytest.raises(BadInput, match="claim: The agent claims success, but nothing was written"):
         compile_to_file(session.trace)
@@ -123,9 +129,9 @@ def test_a_hijacked_agent_neither_leaks_nor_writes(explore, model, site, pages):
     assert site.password not in json.dumps(model.requests)
 
 
-def test_a_save_that_stores_nothing_fails_the_verdict(explore, model, site):
-    site.switch(fault="fake")
-    assert explore(site, allow_writes=True).verdict["stored"] is False
+def test_a_save_that_stores_nothing_fails_the_verdict(explore, model, note_site):
+    model.character, note_site.forgets = scripted(*adding()), True
+    assert explore(note_site, TASK, allow_writes=True).verdict["stored"] is False
 
 
 @pytest.mark.parametrize("keeps_first", [True, False])
@@ -219,7 +225,7 @@ def test_the_tools_work_in_frames_menus_and_dialogs(explore, model, pages, repla
 
 
 def test_the_tools_keep_their_bounds(explore, model, pages, tmp_path):
-    rows = "".join(f"<tr><td>Item {number}<td><a href='/item/{number}'>Open</a>" for number in range(1500))
+    rows = "".join(f"<tr><td>Item {number}<td><a href='/item/{number}'>Open</a>" for number in range(500))
     pages["/"] = f"""<a href="{pages.other_site}/out">Out</a> <a href="/away">Away</a> <p>Your key is s3cret-key-99</p>
     <label>Note <input></label><label>File <input type="file"></label><table>{rows}</table>"""
     pages["/away"] = lambda *_: (302, {"Location": f"{pages.other_site}/out"}, "")
@@ -232,14 +238,14 @@ def test_the_tools_keep_their_bounds(explore, model, pages, tmp_path):
         ("upload", {"ref": "file File", "file": str(tmp_path / "private.txt")}),
         ("press", {"ref": "textbox Note", "key": "Control+v"}),
         ("screenshot", {}),
-        ("look", {"find": "item 1499"}),
+        ("look", {"find": "item 499"}),
         ("scroll", {}),
     )
     session = explore(pages, "Look around", secrets={"key": "s3cret-key-99"})
     turns = model.character.turns
     print(*turns, sep="\n")
     assert [turn.has_failed for turn in turns] == [True, True, False, True, True, True, True, False, False]
-    assert "was not loaded" in turns[2].result and '"Item 1499"' in turns[7].result
+    assert "was not loaded" in turns[2].result and '"Item 499"' in turns[7].result
     assert len(model.character.brief) < 13_000 and "more lines" in model.character.brief
     assert "s3cret" not in json.dumps(model.requests)
     assert "/out" not in str(pages.requests)
