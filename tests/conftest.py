@@ -7,7 +7,7 @@ import shutil
 import signal
 import sys
 import threading
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from tests.support import forked
 from tests.support.folders import TESTS
 from tests.support.notesite import NoteSite
 from tests.support.pagesite import PageSite
+from tests.support.short_waits import brief_proofs, nothing_comes_late  # noqa: F401
 from wellworn.core.launch import installed_browser, launch
 from wellworn.core.trace import read_trace, replace_trace
 from wellworn.core.workflow import workflow_file
@@ -260,13 +261,17 @@ def _compiling(get_trace):
 
 @pytest.fixture
 def replay(wait_for, engine, tmp_path):
-    """Runs a workflow, given as a path or a file, in the warm browser. Returns the result."""
+    """Runs a workflow, given as a path or a file, in the warm browser. Returns the result.
 
-    def replay(file, params=None, *, key=None, retries=0, secrets=None, repairs=False, **settings):
+    With `brief`, a proof that does not hold is read only twice.
+    """
+
+    def replay(file, params=None, *, key=None, retries=0, secrets=None, repairs=False, brief=False, **settings):
         file = workflow_file.load(file) if isinstance(file, Path) else file
         settings = Settings(**{"patience": PATIENCE_S, "downloads": tmp_path / "downloads", **settings})
         job = prepare(file, params or {}, secrets=secrets, settings=settings, key=key)
-        result = wait_for(engine.run(replace(job, retries=retries, approved_only=not repairs)))
+        with brief_proofs() if brief else nullcontext():
+            result = wait_for(engine.run(replace(job, retries=retries, approved_only=not repairs)))
         print(result.status, result.seconds, result.reason)
         return result
 

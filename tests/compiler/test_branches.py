@@ -11,6 +11,8 @@ from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.replayer.session import Settings
 from wellworn.review.describing import describe
 
+pytestmark = pytest.mark.usefixtures("nothing_comes_late")
+
 OLD, NEW = {"name": "Oak table", "price": "125"}, {"name": "Ash shelf", "price": "48"}
 
 
@@ -37,12 +39,16 @@ def shop(pages):
 
 
 @pytest.fixture
-def taught(shop, record, tmp_path):
+def taught(shop, stored_trace, tmp_path):
+    def trace_of(perform, values):
+        trace = stored_trace(shop.pages.url, perform, values)
+        shop.reset()
+        return trace
+
     def taught(*sessions):
-        first, *more = (record(shop.pages.url, perform, values) for perform, values in sessions)
+        first, *more = (trace_of(*session) for session in sessions)
         file, taught.warnings = compile_to_file(first, tmp_path / "price.yaml", more=more)
         print(file.text, *taught.warnings, sep="\n")
-        shop.reset()
         return file
 
     return taught
@@ -73,7 +79,7 @@ def test_it_updates_what_is_there_creates_what_is_not_and_stops_where_it_cannot_
         f'{search_box}<table><tr><th>Name<tr><td>Oak bench</table><b>1</b> <a href="/?p=2">2</a>',
     ):
         shop.pages["/broken"] = 500, {}, ""
-        assert replay(file, {"name": "Oak", "price": "10"}).status == "failed"
+        assert replay(file, {"name": "Oak", "price": "10"}, patience=0.3).status == "failed"
     assert len(shop.pages.records) == writes
 
 

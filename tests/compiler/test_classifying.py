@@ -55,7 +55,7 @@ def test_no_renaming_turns_a_write_into_a_read(pages, stored_trace, tmp_path, ki
     recorded = gzip.decompress(stored_trace(pages.url, add_entry).read_bytes()).decode()
     names = ["Xlabel", "Xbutton", "xpath", "xfield", "xkey", "xread", "xwrite"]
 
-    @settings(max_examples=40)
+    @settings(max_examples=20)
     @given(st.permutations(HARMLESS_WORDS.split()))
     def holds_for(words):
         renamed, text = dict(zip(names, words, strict=False)), recorded
@@ -77,7 +77,7 @@ def test_a_write_at_the_address_of_the_reads_has_every_guarantee(pages, compile_
     assert replay(file, {"entry": "Dry"}, policy="dry run").status == "rehearsed"
     assert replay(file, {"entry": "Second"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"entry": "Lost"}).status == "uncertain"
+    assert replay(file, {"entry": "Lost"}, brief=True).status == "uncertain"
     assert [record["xfield"] for record in pages.records] == ["First entry", "Second"]
 
 

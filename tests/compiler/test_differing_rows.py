@@ -21,11 +21,13 @@ async def change(page):
     await save(page, price="39", note="Three legs")
 
 
-def test_a_spreadsheet_ticks_clears_and_leaves_a_blank_column_alone(pages, record, cli, tmp_path):
+@pytest.mark.browser
+def test_a_spreadsheet_ticks_clears_and_leaves_a_blank_column_alone(pages, stored_trace, cli, tmp_path):
     shop = Shop(pages)
-    done = cli("compile", record(pages.url, change, SHOWN), "--out", "change.yaml", "--optional", "note")
+    done = cli("compile", stored_trace(pages.url, change, SHOWN), "--out", "change.yaml", "--optional", "note")
     assert (done.returncode, "unproved" in done.stderr, "warning" in done.stderr) == (0, False, False)
     assert workflow_file.load(tmp_path / "change.yaml").workflow.name == "change"
+    shop.products[2] = product("Elm stool", "39", "Three legs", featured=True)  # as the recording left it
     (tmp_path / "rows.csv").write_text("Name;Price;Note;Featured\nOak table;121;;WAHR\nElm stool;40;Wobbly;no\n")
     assert cli("batch", "change.yaml", "rows.csv").returncode == 0
     assert shop.named("Oak table") == [product("Oak table", "121", "Heavy", featured=True)]
@@ -35,12 +37,12 @@ def test_a_spreadsheet_ticks_clears_and_leaves_a_blank_column_alone(pages, recor
     assert "cannot do" in cli("export", "change.yaml").stderr
 
 
-def test_a_box_that_the_site_does_not_store_is_no_success(pages, teach, replay):
+def test_a_box_that_the_site_does_not_store_is_no_success(pages, compile_stored, replay):
     shop = Shop(pages)
-    file = teach(pages.url, change, SHOWN)
+    file = compile_stored(pages.url, change, SHOWN)
     edit = pages.routes["/edit"]
     pages["/edit"] = lambda fields: edit({name: text for name, text in fields.items() if name != "featured"})
-    assert replay(file, SHOWN | {"name": "Oak table"}).status == "uncertain"
+    assert replay(file, SHOWN | {"name": "Oak table"}, brief=True).status == "uncertain"
     assert not shop.named("Oak table")[0]["featured"]
 
 

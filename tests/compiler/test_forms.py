@@ -51,7 +51,7 @@ def test_a_file_that_is_sent_ahead_is_proved_with_its_form(pages, record, try_ou
     file = try_out(record(pages.url, perform, {"note": "First note", "letter": str(files[0])})).file
     assert replay(file, {"note": "Second note", "letter": str(files[1])}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"note": "Third note", "letter": str(files[2])}).status == "uncertain"
+    assert replay(file, {"note": "Third note", "letter": str(files[2])}, brief=True).status == "uncertain"
     assert pages.records[1:] == [{"note": "Second note", "file": "second-letter.txt"}]
 
 
@@ -168,7 +168,7 @@ def test_a_field_that_is_named_after_the_files_size(pages, record, try_out, repl
     assert pages.records[1:] == [{"file": "second-letter.txt", "text": "Dear colleagues"}]
 
 
-def test_a_post_that_only_leads_to_a_question_is_proved_with_the_answer(pages, record, try_out, replay):
+def test_a_post_that_only_leads_to_a_question_is_proved_with_the_answer(pages, stored_trace, try_out, replay):
     class Ticked(Stock):
         def price(self, number):
             return "5"
@@ -201,10 +201,12 @@ def test_a_post_that_only_leads_to_a_question_is_proved_with_the_answer(pages, r
             async with page.expect_navigation():
                 await page.get_by_role("button").click()
 
-    file = try_out(record(pages.url, perform, {"item": "Bellows"})).file
+    trace = stored_trace(pages.url, perform, {"item": "Bellows"})
+    asked.append("12")  # as the recording left it
+    file = try_out(trace).file
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"item": "Crucible"}).status == "uncertain"
+    assert replay(file, {"item": "Crucible"}, brief=True).status == "uncertain"
 
 
 def test_a_page_may_name_the_account_in_a_request_once_it_is_signed_in(pages, compile_stored, replay):
@@ -243,7 +245,7 @@ def test_the_pages_of_a_wizard_are_proved_by_the_record_that_it_creates(pages, s
     file = try_out(stored_trace(pages.url, perform, {"note": "First note"})).file
     assert replay(file, {"note": "Second note"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"note": "Third note"}).status == "uncertain"
+    assert replay(file, {"note": "Third note"}, brief=True).status == "uncertain"
 
 
 def test_an_application_may_go_to_its_new_record_only_after_loading_more_code(pages, teach, replay):

@@ -15,7 +15,7 @@ def test_adding(pages, compile_stored, replay, seed):
     other = {"name": "Saw <b>", "shelf": "Top", "count": "7"}
     assert replay(file, other).status == "succeeded"
     pages.forgets = True
-    assert replay(file, other, patience=0.2).status == "uncertain"
+    assert replay(file, other, brief=True).status == "uncertain"
     assert list(register.things.values())[4:] == [list(shown.values()), list(other.values())]
 
 

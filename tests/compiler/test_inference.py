@@ -90,7 +90,7 @@ def test_an_edit_that_the_list_does_not_show_is_proved_in_its_form(pages, compil
     file = compile_stored(pages.url, perform, {"name": "Alder", "tag": "Wet ground"})
     assert replay(file, {"name": "Birch", "tag": "Silver bark"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "Birch", "tag": "Catkins"}, patience=1).status == "uncertain"
+    assert replay(file, {"name": "Birch", "tag": "Catkins"}, brief=True).status == "uncertain"
     assert pages.records[1:] == [{"name": "Birch", "tag": "Silver bark"}]
 
 
@@ -150,7 +150,7 @@ def test_a_page_that_is_missing_until_the_write_proves_it(pages, compile_stored,
     file = compile_stored(pages.url, perform, {"name": "alpha", "text": "Water the ferns"})
     assert replay(file, {"name": "beta", "text": "Mow"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "gamma", "text": "Rake"}, patience=1).status == "uncertain"
+    assert replay(file, {"name": "gamma", "text": "Rake"}, brief=True).status == "uncertain"
 
 
 def test_a_count_is_not_taken_behind_a_click_on_the_new_record(pages, compile_stored, replay):
@@ -201,7 +201,7 @@ def test_a_preview_button_is_not_proved_by_its_own_reply(is_save_shown_at_once, 
     assert replay(file, {"text": "Zweiter", "state": "Weg"}).status == "succeeded"
     assert pages.records[1:] == [{"text": "Zweiter", "state": "Weg"}]
     pages.forgets = True
-    assert replay(file, {"text": "Dritter", "state": "Neu"}).status == "uncertain"
+    assert replay(file, {"text": "Dritter", "state": "Neu"}, brief=True).status == "uncertain"
 
 
 def test_the_one_card_that_a_search_leaves_is_still_a_record(pages, compile_stored, replay):
@@ -225,7 +225,8 @@ def test_the_one_card_that_a_search_leaves_is_still_a_record(pages, compile_stor
         await page.get_by_text("Soupe").wait_for()
 
     file = compile_stored(pages.url, perform, {"nom": "Tarte fine"})
-    assert [replay(file, {"nom": name}).status for name in ("Soupe", "Pain noir")] == ["failed", "succeeded"]
+    assert replay(file, {"nom": "Soupe"}, patience=0.3).status == "failed"
+    assert replay(file, {"nom": "Pain noir"}).status == "succeeded"
     assert pages.records == [{"ref": "73"}, {"ref": "71"}]
 
 
@@ -269,7 +270,7 @@ def test_an_anchor_in_a_list_is_not_the_new_records_own_page(pages, compile_stor
 
     file = compile_stored(pages.url, perform, {"titel": "Eerste bericht", "soort": "verslag"})
     assert replay(file, {"titel": "Tweede", "soort": "notitie"}).status == "succeeded"
-    assert replay(file, {"titel": "Derde", "soort": "-concept"}).status == "uncertain"
+    assert replay(file, {"titel": "Derde", "soort": "-concept"}, brief=True).status == "uncertain"
 
 
 def test_a_pager_is_found_without_the_record_that_was_removed(pages, compile_stored, replay):

@@ -95,7 +95,7 @@ def test_a_mail_is_sent_once_for_each_item_also_over_several_runs(pages, tickets
 
     tickets += ["Fan rattles"]
     pages.forgets = True
-    assert replay(file).status == "uncertain"
+    assert replay(file, brief=True).status == "uncertain"
     sent = len(pages.requests)
     assert "wellworn settle" in replay(file).reason
     assert all(method == "GET" for method, _, _ in pages.requests[sent:])

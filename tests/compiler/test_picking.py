@@ -76,11 +76,12 @@ def test_a_card_with_generated_classes_and_buttons_that_show_only_icons(pages, s
     file = try_out(stored_trace(pages.url, perform, {"job": "Facture Roux"})).file
     assert replay(file, {"job": "Facture Blanc"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"job": "Facture Morel"}).status == "uncertain"
+    assert replay(file, {"job": "Facture Morel"}, brief=True).status == "uncertain"
     assert pages.records == [{"retried": "Facture Roux"}, {"retried": "Facture Blanc"}]
 
 
 @pytest.mark.parametrize(("last", "status"), [("Drill press", "succeeded"), ("Crucible", "failed")])
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_record_behind_a_pager_of_buttons_is_found_unless_it_has_a_namesake(
     pages, compile_stored, replay, last, status
 ):
@@ -117,7 +118,7 @@ def test_a_pick_from_a_fields_own_list_is_a_value_and_no_record(pages, compile_s
     file = compile_stored(pages.url, perform, {"level": "Intermediate"})
     assert replay(file, {"level": "Advanced"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"level": "Beginner"}).status == "uncertain"
+    assert replay(file, {"level": "Beginner"}, brief=True).status == "uncertain"
     assert pages.records == [{"level": "Intermediate"}, {"level": "Advanced"}]
 
 
@@ -253,7 +254,7 @@ def test_a_state_that_shows_only_as_an_icon_is_proved(pages, stored_trace, try_o
     written = try_out(stored_trace(pages.url, perform, {"item": "Bellows"}))
     assert (written.readiness.problem, replay(written.file, {"item": "Anvil"}).status) == (None, "succeeded")
     pages.forgets = True
-    assert replay(written.file, {"item": "Crucible"}).status == "uncertain"
+    assert replay(written.file, {"item": "Crucible"}, brief=True).status == "uncertain"
 
 
 def test_a_search_for_a_few_letters_of_a_name_becomes_one_for_the_name(pages, stored_trace, try_out, replay):

@@ -39,12 +39,20 @@ async def copy_the_rent(page):
     await page.get_by_role("table").wait_for()
 
 
-def test_a_link_that_copies_is_neither_rehearsed_nor_repeated(pages, teach, replay):
+@pytest.fixture
+def copying(pages, compile_stored):
     db, faults = invoices(pages)
-    file = teach(pages.url, copy_the_rent, {"name": "Rent", "owner": "Ben Holt"})
+    file = compile_stored(pages.url, copy_the_rent, {"name": "Rent", "owner": "Ben Holt"})
+    db[3:] = [["Copy 3", "Ben Holt"]]  # as the recording left it
+    return file, db, faults
+
+
+@pytest.mark.usefixtures("nothing_comes_late")
+def test_a_link_that_copies_is_neither_rehearsed_nor_repeated(copying, replay):
+    file, db, faults = copying
     values = {"name": "Storage", "owner": "Sam Pike"}
     assert (replay(file, values, policy="dry run").status, len(db)) == ("rehearsed", 4)
-    assert (replay(file, values | {"name": "Nothing"}).status, len(db)) == ("failed", 4)
+    assert (replay(file, values | {"name": "Nothing"}, patience=0.3).status, len(db)) == ("failed", 4)
     faults.append(503)
     for _ in range(2):
         assert (replay(file, values, retries=2, key="one").status, len(db)) == ("uncertain", 5)
@@ -57,7 +65,9 @@ def test_a_link_that_copies_is_neither_rehearsed_nor_repeated(pages, teach, repl
     ["<a href='/call?id={}'>Open</a>", "<form method=post action='/call?id={}'><button>Open</button></form>"],
     ids=["link", "post"],
 )
-def test_a_record_that_is_claimed_by_opening_is_opened_once_and_never_in_a_dry_run(pages, teach, replay, opener):
+def test_a_record_that_is_claimed_by_opening_is_opened_once_and_never_in_a_dry_run(
+    pages, compile_stored, replay, opener
+):
     db, faults = [["Alder", "Nobody"], ["Birch", "Nobody"], ["Cedar", "Nobody"]], []
 
     def call(fields):
@@ -78,7 +88,8 @@ def test_a_record_that_is_claimed_by_opening_is_opened_once_and_never_in_a_dry_r
         await page.get_by_role("button").click()
         await page.get_by_text("Wants a quote").wait_for()
 
-    file = teach(pages.url, perform, {"name": "Alder", "note": "Wants a quote"})
+    file = compile_stored(pages.url, perform, {"name": "Alder", "note": "Wants a quote"})
+    db[0][1] = "imke"  # as the recording left it
     values = {"name": "Birch", "note": "Will ring again"}
     assert (replay(file, values, policy="dry run").status, db[1][1]) == ("rehearsed", "Nobody")
     faults.append(503)
@@ -116,7 +127,7 @@ def test_a_refused_write_that_is_listed_late_has_not_failed(pages, compile_store
     pages["/"], pages["/add"] = FORM.format("") + LIST, add
     file = compile_stored(pages.url, adding("Ann Lee"), {"name": "Ann Lee"})
     assert replay(file, {"name": "Ben Holt"}, patience=5).status == "succeeded"
-    assert replay(file, {"name": "Una Frost"}).status == "failed"
+    assert replay(file, {"name": "Una Frost"}, brief=True).status == "failed"
     assert pages.records == [{"name": "Ann Lee"}, {"name": "Ben Holt"}]
 
 
@@ -253,9 +264,8 @@ def test_a_request_that_was_blocked_before_the_write_excuses_no_complaint(pages,
     assert replay(file, {"name": "Ben Holt"}).status == "uncertain"
 
 
-def test_the_live_gate_follows_a_link_that_copies_only_once(pages, teach, wait_for, engine):
-    db, _ = invoices(pages)
-    file = teach(pages.url, copy_the_rent, {"name": "Rent", "owner": "Ben Holt"})
+def test_the_live_gate_follows_a_link_that_copies_only_once(copying, wait_for, engine):
+    file, db, _ = copying
     values = {"name": "Storage", "owner": "Sam Pike"}
     verdict = wait_for(validate(engine, file, values, live=True, settings=Settings(patience=1)))
     assert (verdict.result.status, [owner for _, owner in db[3:]]) == ("succeeded", ["Ben Holt", "Sam Pike"])

@@ -7,6 +7,7 @@ import pytest
 from tests.support.ordersite import as_json
 from tests.support.stocksite import ITEMS, NEW, SHOWN, Stock, open_item, set_price
 from wellworn.core.workflow.target import parse_target
+from wellworn.engine.teaching.compiling import compile_to_file
 from wellworn.fixtures.demonstrations import type_into
 
 LIST = '<ul id="stored"></ul>'
@@ -19,7 +20,7 @@ async def send(page, locator):
     await page.wait_for_load_state("networkidle")
 
 
-def test_a_run_does_not_open_a_login_page_that_signs_out(pages, record, try_out, replay):
+def test_a_run_does_not_open_a_login_page_that_signs_out(pages, stored_trace, try_out, replay):
     logins, is_in = [], [False]
 
     def login(fields):
@@ -39,11 +40,13 @@ def test_a_run_does_not_open_a_login_page_that_signs_out(pages, record, try_out,
     form = f'<form method="post" action="/records"><label>Domain <input name="domain"></label><button>Add</button></form>{LIST}'
     pages["/login"] = login
     pages["/"] = lambda _: form if is_in[0] and pages.cookies else (303, {"Location": "/login"}, "")
-    written = try_out(record(f"{pages.url}/login", perform, {"domain": "example.org"}, secrets=SECRETS), SECRETS)
+    trace = stored_trace(f"{pages.url}/login", perform, {"domain": "example.org"}, secrets=SECRETS)
+    logins.clear()
+    written = try_out(trace, SECRETS)
     assert written.readiness.problem is None
     for domain in ("example.net", "example.com"):
         assert replay(written.file, {"domain": domain}, secrets=SECRETS).status == "succeeded"
-    assert (len(pages.records), logins) == (3, ["admin@example.org"] * 3)
+    assert (len(pages.records), logins) == (3, ["admin@example.org"] * 2)
 
 
 def test_a_menu_and_an_applications_own_link_become_one_address(pages, compile_stored, replay):
@@ -81,6 +84,7 @@ def test_an_option_is_chosen_without_the_marks_that_indent_it(pages, compile_sto
     assert [one["folder"] for one in pages.records] == ["2", "3", "1"]
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_switch_that_springs_back_and_asks_first_is_clicked_and_proved(pages, stored_trace, try_out, replay):
     def listing(_):
         on = {one["id"] for one in pages.records}
@@ -100,10 +104,11 @@ def test_a_switch_that_springs_back_and_asks_first_is_clicked_and_proved(pages, 
     file = try_out(stored_trace(pages.url, perform, {"item": "Anvil"})).file
     assert replay(file, {"item": "Crucible"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"item": "Bellows"}).status == "uncertain"
+    assert replay(file, {"item": "Bellows"}, brief=True).status == "uncertain"
     assert pages.records == [{"id": "11"}, {"id": "13"}]
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_an_edit_is_proved_by_its_new_value_and_not_by_a_list_of_recent_edits(pages, stored_trace, try_out, replay):
     class Noted(Stock):
         keeps_the_price = True
@@ -125,7 +130,7 @@ def test_an_edit_is_proved_by_its_new_value_and_not_by_a_list_of_recent_edits(pa
     file = try_out(stored_trace(pages.url, set_price, SHOWN)).file
     assert replay(file, NEW).status == "succeeded"
     stock.keeps_the_price = False
-    assert replay(file, {"item": "Anvil", "price": "90"}).status == "uncertain"
+    assert replay(file, {"item": "Anvil", "price": "90"}, brief=True).status == "uncertain"
 
 
 def test_a_search_that_leads_straight_to_its_record_is_tried_with_another(pages, stored_trace, try_out, replay):
@@ -175,7 +180,7 @@ $("#add").onclick = async () => {
 
 
 @pytest.mark.parametrize("is_tried", [True, False])
-def test_a_new_record_is_proved_at_an_address_that_answers_404_before(is_tried, pages, record, teach, try_out, replay):
+def test_a_new_record_is_proved_at_an_address_that_answers_404_before(is_tried, pages, stored_trace, try_out, replay):
     def add(flag):
         pages.store(flag)
         if flag in pages.records:
@@ -191,11 +196,13 @@ def test_a_new_record_is_proved_at_an_address_that_answers_404_before(is_tried, 
 
     pages["/"], pages["/api/flags"] = FLAGS, add
     shown = {"name": "gift-cards", "kind": "Experiment"}
-    file = try_out(record(pages.url, perform, shown)).file if is_tried else teach(pages.url, perform, shown)
+    trace = stored_trace(pages.url, perform, shown)
+    pages["/api/flags/gift-cards"] = as_json(pages.records[0])  # as the recording left it
+    file = try_out(trace).file if is_tried else compile_to_file(trace)[0]
     result = replay(file, {"name": "dark-mode", "kind": "Kill switch"})
     assert (result.status, result.proof) == ("succeeded", "backend" if is_tried else "fresh page")
     pages.forgets = True
-    assert replay(file, {"name": "lost-flag", "kind": "Release"}).status == "uncertain"
+    assert replay(file, {"name": "lost-flag", "kind": "Release"}, brief=True).status == "uncertain"
     assert pages.records[1:] == [{"name": "dark-mode", "kind": "kill-switch"}]
 
 
@@ -229,6 +236,7 @@ def test_a_field_that_hides_its_label_on_focus_and_a_button_that_its_wrapper_nam
         '<span><span class="css-1azd5cc" style="background: yellow">{}</span><span>{}</span></span>',
     ],
 )
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, compile_stored, replay):
     def listing(query):
         asked, gone = query.get("q", ""), {one["id"] for one in pages.records}
@@ -251,7 +259,8 @@ def test_the_highlighted_part_of_a_longer_name_is_not_that_name(shape, pages, co
 
     pages["/"] = listing
     file = compile_stored(pages.url, perform, {"item": "Anvil"})
-    assert [replay(file, {"item": item}).status for item in ("Crucible", "Bellows")] == ["failed", "succeeded"]
+    assert replay(file, {"item": "Crucible"}, patience=0.3).status == "failed"
+    assert replay(file, {"item": "Bellows"}).status == "succeeded"
     assert pages.records == [{"id": "11"}, {"id": "12"}]
 
 
@@ -322,7 +331,7 @@ def test_a_new_record_is_proved_by_its_own_form_and_never_by_the_recorded_id(pag
     file = try_out(stored_trace(pages.url, perform, {"name": "Frieda Lehmann"})).file
     assert replay(file, {"name": "Karl Thurnau"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "Frieda Lehmann"}).status == "uncertain"
+    assert replay(file, {"name": "Frieda Lehmann"}, brief=True).status == "uncertain"
 
 
 def test_a_live_search_and_a_question_that_a_post_brings(pages, stored_trace, try_out, replay):
@@ -363,7 +372,7 @@ def test_a_live_search_and_a_question_that_a_post_brings(pages, stored_trace, tr
     file = try_out(stored_trace(pages.url, perform, {"item": "Anvil"})).file
     assert replay(file, {"item": "Crucible"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"item": "Bellows"}).status == "uncertain"
+    assert replay(file, {"item": "Bellows"}, brief=True).status == "uncertain"
     assert pages.records == [{"locked": "Anvil"}, {"locked": "Crucible"}]
 
 
@@ -384,7 +393,7 @@ def test_details_beside_a_list_are_read_by_their_labels(pages, compile_stored, r
     assert replay(file, {"item": "Crucible"}).outputs == {"bin": "B-13"}
 
 
-def test_the_top_row_of_a_records_table_is_read_whatever_it_holds(pages, teach, replay):
+def test_the_top_row_of_a_records_table_is_read_whatever_it_holds(pages, compile_stored, replay):
     class Booked(Stock):
         def form(self, query):
             days = {"12": ["2025-09-16", "2025-08-02"], "14": ["2026-01-03", "2025-09-16", "2025-01-09"]}[query["id"]]
@@ -392,7 +401,7 @@ def test_the_top_row_of_a_records_table_is_read_whatever_it_holds(pages, teach, 
             return f"<h1>{ITEMS[query['id']]}</h1><table><thead><tr><th>Date<th>What</thead><tbody>{rows}</table>"
 
     Booked(pages)
-    file = teach(pages.url, open_item, {"item": "Bellows"}, outputs={"latest": "2025-09-16"})
+    file = compile_stored(pages.url, open_item, {"item": "Bellows"}, outputs={"latest": "2025-09-16"})
     assert replay(file, {"item": "Drill press"}).outputs == {"latest": "2026-01-03"}
 
 
@@ -488,9 +497,10 @@ def test_a_cleared_box_is_proved_in_the_records_form(pages, compile_stored, repl
     file = compile_stored(pages.url, perform, {"item": "Bellows"})
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"item": "Crucible"}).status == "uncertain"
+    assert replay(file, {"item": "Crucible"}, brief=True).status == "uncertain"
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_coloured_part_of_a_word_is_not_a_name(pages, compile_stored, replay):
     def listing(query):
         asked, gone = query.get("q", ""), {one["name"] for one in pages.records}
@@ -507,5 +517,5 @@ def test_a_coloured_part_of_a_word_is_not_a_name(pages, compile_stored, replay):
 
     pages["/"] = listing
     file = compile_stored(pages.url, perform, {"name": "otto"})
-    result = replay(file, {"name": "anna"})
+    result = replay(file, {"name": "anna"}, patience=0.3)
     assert (result.matches, pages.records) == ("none", [{"name": "otto"}])

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import uuid
 
 import pytest
 
@@ -41,7 +42,11 @@ def test_a_blank_form_is_sent_only_with_the_defaults_that_were_recorded(pages, c
     file = compile_stored(pages.url, submitting("Town", "Leeds", "Book"), {"town": "Leeds"})
     for change, edit in CHANGES.items():
         pages["/"] = PARCEL.replace(*edit)
-        assert (change, replay(file, {"town": "Derby"}).status, len(pages.records)) == (change, "failed", 1)
+        assert (change, replay(file, {"town": "Derby"}, patience=0.2).status, len(pages.records)) == (
+            change,
+            "failed",
+            1,
+        )
     pages["/"] = PARCEL.replace("2027-01-04", "2027-02-11").replace("January", "February")
     assert replay(file, {"town": "Derby"}).status == "succeeded"
 
@@ -63,7 +68,7 @@ def test_a_form_whose_fields_follow_a_choice_must_come_with_the_defaults_that_we
     assert replay(file, {"client": "Birch", "town": "York"}).status == "succeeded"
     for change in ("a restored draft", "a changed default", "a box that comes ticked"):
         pages["/"] = form.replace(*CHANGES[change])
-        status = replay(file, {"client": "Birch", "town": "Derby"}).status
+        status = replay(file, {"client": "Birch", "town": "Derby"}, patience=0.2).status
         assert (change, status, len(pages.records)) == (change, "failed", 2)
 
 
@@ -80,8 +85,8 @@ def test_a_direct_row_is_not_stored_in_a_currency_that_the_site_remembered(pages
     assert {one["currency"] for one in pages.records} == {"EUR"}
 
 
-def test_a_row_that_comes_ticked_is_not_sent_along(pages, teach, replay):
-    ticked = set()
+def test_a_row_that_comes_ticked_is_not_sent_along(pages, compile_stored, replay):
+    ticked = []
 
     def listing(_):
         done = {name for one in pages.records for name in one}
@@ -98,9 +103,9 @@ def test_a_row_that_comes_ticked_is_not_sent_along(pages, teach, replay):
             await page.get_by_role("button").click()
 
     pages["/"], pages["/archive"] = listing, lambda fields: pages.store(fields) or (303, {"Location": "/"}, "")
-    file = teach(pages.url, perform, {"item": "Anvil"})
+    file = compile_stored(pages.url, perform, {"item": "Anvil"})
     assert replay(file, {"item": "Bellows"}).status == "succeeded"
-    ticked.add("14")
+    ticked.append("14")
     assert replay(file, {"item": "Crucible"}).status == "failed"
     assert pages.records == [{"pick_11": "on"}, {"pick_12": "on"}]
 
@@ -147,7 +152,7 @@ def test_an_order_does_not_take_what_was_left_in_the_basket(pages, compile_store
     assert (replay(file, {"item": "Crucible", "reference": "PO-6113"}).status, len(pages.records)) == ("partial", 2)
 
 
-def test_a_session_that_has_become_a_guests_signs_in_again(pages, teach, replay):
+def test_a_session_that_has_become_a_guests_signs_in_again(pages, compile_stored, replay):
     user = [""]
 
     def login(fields):
@@ -171,7 +176,8 @@ def test_a_session_that_has_become_a_guests_signs_in_again(pages, teach, replay)
 
     pages["/login"], pages["/board"], pages["/"] = login, board, "<h1>Welcome</h1>"
     secrets = {"password": "plum-Otter-4471"}
-    file = teach(f"{pages.url}/login", perform, {"comment": "Boiler checked"}, secrets=secrets)
+    file = compile_stored(f"{pages.url}/login", perform, {"comment": "Boiler checked"}, secrets=secrets)
+    user[0] = "imke"  # as the recording left it
     for comment in ("Gate locked", "Budget approved", "Roof mended"):
         assert replay(file, {"comment": comment}, secrets=secrets).status == "succeeded"
         user[0] = "" if comment == "Gate locked" else user[0]
@@ -183,12 +189,11 @@ class Shared(Stock):
 
     def __init__(self, pages):
         super().__init__(pages)
-        self.shelves, self.tokens, self.token = iter(()), itertools.count(10**12), None
-        self.shelf = "Left"
+        self.shelf, self.shelves, self.token = "Left", None, None
 
     def fields(self, number):
-        shelf, self.token = self.shelf, str(next(self.tokens))
-        self.shelf = next(self.shelves, shelf)  # a colleague saves just after this load
+        shelf, self.token = self.shelf, uuid.uuid4().hex
+        self.shelf = next(self.shelves or iter(()), shelf)  # a colleague saves just after this load
         hidden = f'<input type="hidden" name="csrf_token" value="{self.token}">'
         return f'{super().fields(number)}{hidden}<label>Shelf <input name="shelf" value="{shelf}"></label>'
 
@@ -196,18 +201,18 @@ class Shared(Stock):
         return super().save(fields) if fields["csrf_token"] == self.token else (403, {}, "")
 
 
-def test_a_form_does_not_undo_a_colleagues_change(pages, record, try_out, replay):
+def test_a_form_does_not_undo_a_colleagues_change(pages, stored_trace, try_out, replay):
     stock = Shared(pages)
-    file = try_out(record(pages.url, set_price, SHOWN)).file
+    file = try_out(stored_trace(pages.url, set_price, SHOWN)).file
     stock.shelves = iter(["Right"])
     assert (replay(file, NEW).status, len(pages.records)) == ("failed", 1)
     stock.shelves = iter(["Top"])
     assert (replay(file, NEW, retries=1).status, pages.records[-1]["shelf"]) == ("succeeded", "Top")
 
 
-def test_a_form_that_cannot_be_asked_for_again_is_not_sent(pages, teach, replay):
+def test_a_form_that_cannot_be_asked_for_again_is_not_sent(pages, compile_stored, replay):
     Shared(pages)
-    file = teach(pages.url, set_price, SHOWN)
+    file = compile_stored(pages.url, set_price, SHOWN)
     for path, page in list(pages.routes.items()):
         pages[path] = lambda fields, page=page: (
             (503, {}, "") if pages.asked.headers["Accept"] == "text/html" else page(fields)
@@ -222,16 +227,16 @@ def test_a_default_that_differs_at_each_load_is_not_taken_for_a_change(pages, re
     assert (written.readiness.problem, replay(written.file, NEW).status) == (None, "succeeded")
 
 
-def test_a_record_that_is_sent_back_whole_must_be_as_it_is_stored(pages, record, try_out, replay):
+def test_a_record_that_is_sent_back_whole_must_be_as_it_is_stored(pages, stored_trace, try_out, replay):
     site = Orders(pages)
     pages["/"] = APP.replace("{order: order.id}", '{...order, margin: undefined, status: "shipped"}')
     pages["/api/ship"] = lambda fields: site.on_ship({"order": fields["id"]})
 
-    file = try_out(record(pages.url, press_in_row("Ship"), {"article": "Wall lamp"})).file
+    file = try_out(stored_trace(pages.url, press_in_row("Ship"), {"article": "Wall lamp"})).file
     assert replay(file, {"article": "Oval mirror"}).status == "succeeded"
 
     def with_another_client(query):
-        """The page gets the old record, and every later request the new one."""
+        """The page gets the old stored_trace, and every later request the new one."""
         reply = json.loads(site.on_orders(query)[2])
         if pages.asked.headers.get("Referer") and not pages.asked.headers.get("Content-Type"):
             reply["items"] = [order | {"client_id": 17} for order in reply["items"]]
@@ -297,4 +302,4 @@ def test_a_list_that_the_page_caches_is_proved_from_the_site(pages, compile_stor
     file = compile_stored(pages.url, perform, {"note": "First note"})
     assert replay(file, {"note": "Second note"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"note": "Third note"}).status == "uncertain"
+    assert replay(file, {"note": "Third note"}, brief=True).status == "uncertain"

@@ -34,6 +34,7 @@ def table(headers, rows):
     return f"<table><thead><tr>{head}</tr></thead>{body}</table>"
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_key_counts_only_in_its_own_column(pages, compile_stored, replay):
     def orders(_):
         gone = [record["order"] for record in pages.records]
@@ -47,7 +48,7 @@ def test_a_key_counts_only_in_its_own_column(pages, compile_stored, replay):
 
     pages["/"] = orders
     file = compile_stored(pages.url, perform, {"order": "119"})
-    assert replay(file, {"order": "120"}).cause == "no_match"
+    assert replay(file, {"order": "120"}, patience=0.3).cause == "no_match"
     assert replay(file, {"order": "117"}).status == "succeeded"
     assert pages.records == [{"order": "119"}, {"order": "117"}]
 
@@ -119,10 +120,11 @@ NEXT_PAYMENT = {"payee": "Tin Works", "note": "Sheets", "bank": "Südbank", "sum
 def test_a_proof_covers_all_that_the_site_showed(pages, payments, compile_stored, replay, spoilt):
     file = compile_stored(pages.url, filling(**{name.title(): text for name, text in PAYMENT.items()}), PAYMENT)
     payments.spoil = lambda record: record | spoilt
-    result = replay(file, NEXT_PAYMENT, patience=0.3 if spoilt else 1)
+    result = replay(file, NEXT_PAYMENT, brief=bool(spoilt))
     assert (result.status, result.unproved) == ("uncertain" if spoilt else "succeeded", ["memo"])
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_the_one_result_of_a_search_must_be_the_one_asked_for(pages, compile_stored, replay):
     def search(fields):
         asked, locked = fields.get("q", ""), [record["user"] for record in pages.records]
@@ -143,7 +145,7 @@ def test_the_one_result_of_a_search_must_be_the_one_asked_for(pages, compile_sto
     pages["/"] = search
     pages["/lock"] = lambda fields: pages.store(fields) or (303, {"Location": f"/?q={fields['user']}"}, "")
     file = compile_stored(pages.url, perform, {"user": "mira"})
-    assert replay(file, {"user": "dan"}).cause == "no_match"
+    assert replay(file, {"user": "dan"}, patience=0.3).cause == "no_match"
     for _ in range(2):  # the second run finds it locked
         assert replay(file, {"user": "ana"}).status == "succeeded"
     assert pages.records == [{"user": "mira"}, {"user": "ana"}]
@@ -174,7 +176,7 @@ def test_a_redirect_that_keeps_the_method_is_no_refusal(pages, compile_stored, r
         pages.store(fields) or (307, {"Location": "/done"}, "") if fields else (200, {}, "[]")
     )
     pages["/done"] = 405, {}, "Method not allowed"
-    assert replay(file, {"item": "Second"}, patience=0.3).status == "uncertain"
+    assert replay(file, {"item": "Second"}, brief=True).status == "uncertain"
     assert pages.records[1:] == [{"item": "Second"}]
 
 
@@ -217,7 +219,7 @@ def test_a_new_record_whose_reply_is_lost_is_found_through_its_list(pages, compi
     result = replay(file, lost)
     assert (result.status, result.unproved) == ("succeeded", [])
     pages.forgets = True
-    assert replay(file, lost, patience=0.2).status == "uncertain"
+    assert replay(file, lost, brief=True).status == "uncertain"
 
 
 def test_the_form_of_another_record_is_no_match(pages, replay):

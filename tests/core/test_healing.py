@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.replayer.test_structure import add_ann
 from wellworn.core.workflow import workflow_file
 
@@ -30,7 +32,7 @@ def test_a_wrong_heal_never_writes(pages, compile_stored, replay):
     file = compile_stored(pages.url, add_ann, {"name": "Ann"})
     for buttons in (WIPE, WIPE.replace("Wipe", "Save draft") + WIPE.replace("Wipe", "Save copy")):
         pages["/"] = PAGE % buttons
-        assert replay(file, {"name": "Bo"}).cause == "changed"
+        assert replay(file, {"name": "Bo"}, patience=0.2).cause == "changed"
     pages["/"] = PAGE % WIPE.replace("<button", '<button id="keep"').replace("Wipe", "Go")
     assert "The guard blocked" in replay(file, {"name": "Bo"}).reason
     pages["/"] = PAGE % KEEP.replace("button", "a").replace("id=", 'href="#" title=')
@@ -38,8 +40,9 @@ def test_a_wrong_heal_never_writes(pages, compile_stored, replay):
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_parameter_is_never_healed(site, example, replay):
     before = site.contacts()
-    result = replay(example("delete-contact"), {"name": "Ann Le"})
+    result = replay(example("delete-contact"), {"name": "Ann Le"}, patience=0.5)
     assert (result.status, result.cause, result.healed) == ("failed", "no_match", [])
     assert site.contacts() == before

@@ -47,7 +47,7 @@ def mails(site):
 
 def test_each_used_write_is_guarded_and_proved_before_the_next(site, using, replay):
     site.switch(fault="fake")
-    result = replay(using(), VALUES, patience=0.5)
+    result = replay(using(), VALUES, brief=True)
     assert (result.status, len(result.writes), result.line, mails(site)) == ("uncertain", 1, 7, [])
     site.switch(fault="clear_always")
     result = replay(using(), VALUES, patience=0.5)
@@ -58,6 +58,7 @@ def test_each_used_write_is_guarded_and_proved_before_the_next(site, using, repl
     assert (mails(site), [c["name"] for c in site.contacts() if c["phone"] == "555-0001"]) == ([MAIL], ["Anna Lee"])
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_fixed_value_is_still_a_value(site, using, replay):
     contacts = site.contacts()
     result = replay(using("\n  - use: change-phone.yaml\n    with: {name: Ann L}\n"), VALUES, patience=0.5)
@@ -88,6 +89,7 @@ def test_killed_in_mid_write_it_writes_once(site, using, cli, tmp_path):
     assert (mails(site), writes.count("received")) == ([MAIL], 2)
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_the_gate_binds_what_is_used_and_holds_it_to_the_trust_root(site, using, example, engine, wait_for, cli):
     def gate(path):
         return wait_for(validate(engine, load_file(path), reset=site.reset, settings=Settings(patience=1)))

@@ -189,7 +189,7 @@ def test_marked_words_prove_a_write_that_shows_none_of_its_values(pages, with_ba
     assert replay(file, {"title": "Budget", "key": "other"}).status == "succeeded"
     assert pages.records[-1] == {"title": "Budget", "key": "other"}
     pages.forgets = True
-    assert replay(file, {"title": "Lost", "key": "other"}, patience=0.5).status == "uncertain"
+    assert replay(file, {"title": "Lost", "key": "other"}, brief=True).status == "uncertain"
 
 
 def test_a_toast_marked_as_proof_is_refused(pages, with_bar):

@@ -169,7 +169,7 @@ NOTES = """<h1>Notes</h1><label>Title <input id="title"></label> <label>Place <i
 
 
 @pytest.fixture
-def notes(pages, record, tmp_path):
+def notes(pages, stored_trace, tmp_path):
     """A workflow with a comment of the user's own."""
     pages["/"] = NOTES % "Save"
 
@@ -178,7 +178,7 @@ def notes(pages, record, tmp_path):
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    file, _ = compile_to_file(record(pages.url, perform, {"title": "Buy milk"}), tmp_path / "note.yaml")
+    file, _ = compile_to_file(stored_trace(pages.url, perform, {"title": "Buy milk"}), tmp_path / "note.yaml")
     (tmp_path / "note.yaml").write_text(file.text.replace("  - fill:", "  # as Ann wants it\n  - fill:"))
 
 
@@ -234,6 +234,7 @@ def test_a_person_goes_on_from_a_step(mend, pages, replay, cli):
     assert "Step 3 writes" in cli("record", "--from", "note.yaml", "--step", "4").stderr
 
 
+@pytest.mark.browser
 def test_run_waits_before_each_step(display, notes, pages, tmp_path, monkeypatch):
     monkeypatch.setenv("WELLWORN_BROWSER", FULL_BROWSER or "")
 

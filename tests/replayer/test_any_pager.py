@@ -5,6 +5,8 @@ import pytest
 from tests.replayer.test_further_pages import PAGERS
 from wellworn.core.workflow.workflow_file import loads
 
+pytestmark = pytest.mark.usefixtures("nothing_comes_late")
+
 WORKFLOW = """{wellworn: 3, name: add, task: Add, site: SITE, parameters: {name: {type: string}}, steps: [
   {open: /new}, {fill: textbox "Name", with: '${name}'},
   {click: button "Add", irreversible: add, sends: {request: POST /add, fields: {name: '${name}'}}}],
@@ -45,7 +47,7 @@ def serve(pages, after_rows, next_page="any"):
 def test_all_pages_are_counted_before_and_after_the_write(pages, replay, after_rows, next_page):
     file = serve(pages, after_rows, next_page)
     assert (replay(file, {"name": "Ada"}).status, pages.records) == ("succeeded", [{"name": "Ada"}])
-    assert replay(file, {"name": "Cy"}, patience=1).status == "uncertain"
+    assert replay(file, {"name": "Cy"}, brief=True).status == "uncertain"
 
 
 def test_a_list_that_cannot_be_counted_stops_the_run_before_its_write(pages, replay):

@@ -7,6 +7,8 @@ import pytest
 from tests.support.ticket_login import LOGIN, TicketLogin
 from wellworn.core.workflow.workflow_file import loads
 
+pytestmark = pytest.mark.usefixtures("nothing_comes_late")
+
 PAGERS = {
     "numbers in a list": lambda at, last: "<ul>{}</ul>".format(
         "".join(f'<li><a href="{"#" if n == at else f"/?seite={n}"}">{n}</a></li>' for n in range(1, last + 1))
@@ -47,9 +49,13 @@ def test_a_record_is_found_on_a_later_page_and_a_namesake_there_stops_the_run(pa
     file = serve(pages, ["Ada", "Bo", "Cy", "Di", "Ed", "Ada"], PAGERS[pager], pinned=[(99, "Pia")])
     twins = replay(file, {"name": "Ada"})
     assert (twins.status, twins.matches, pages.records) == ("failed", "several", [])
-    assert [replay(file, {"name": name}).status for name in ("Ed", "Pia")] == ["succeeded", "succeeded"]
-    assert replay(file, {"name": "Flo"}, patience=0.3).matches == "none"
-    assert pages.records == [{"nr": "15"}, {"nr": "99"}]
+    assert (replay(file, {"name": "Ed"}).status, pages.records) == ("succeeded", [{"nr": "15"}])
+
+
+def test_a_record_on_every_page_is_one_record_and_one_on_no_page_is_none(pages, replay):
+    file = serve(pages, ["Ada", "Bo", "Cy"], PAGERS["numbers in a list"], pinned=[(99, "Pia")])
+    assert replay(file, {"name": "Pia"}).status == "succeeded"
+    assert (replay(file, {"name": "Flo"}, patience=0.3).matches, pages.records) == ("none", [{"nr": "99"}])
 
 
 def test_a_link_to_the_next_record_is_no_pager(pages, replay):

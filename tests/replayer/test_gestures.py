@@ -208,4 +208,4 @@ def test_a_proof_scrolls_a_list_that_draws_only_what_is_in_view(pages, compile_s
         pages.store({"name": "Again" if number == 9 else f"Filler {number}"})
     assert replay(file, {"name": "Again"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "Again"}, patience=0.2).status == "uncertain"
+    assert replay(file, {"name": "Again"}, brief=True).status == "uncertain"

@@ -21,7 +21,7 @@ def test_cross_site_frame_inside_a_frame(pages, teach, replay):
     file = teach(pages.url, lambda page: add_ann(page.frame_locator("iframe").frame_locator("iframe")), {"name": "Ann"})
     assert replay(file, {"name": "Bo"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "Cy"}, patience=1).status == "uncertain"
+    assert replay(file, {"name": "Cy"}, brief=True).status == "uncertain"
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
@@ -188,7 +188,7 @@ def test_an_edit_in_a_dialog_is_proved_by_opening_it_again(pages, compile_stored
     file = compile_stored(pages.url, perform, {"name": "Ann", "bio": "Sings"})
     assert replay(file, {"name": "Bo", "bio": "Rows"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"name": "Bo", "bio": "Swims"}, patience=1).status == "uncertain"
+    assert replay(file, {"name": "Bo", "bio": "Swims"}, brief=True).status == "uncertain"
     assert pages.records[1:] == [{"name": "Bo", "bio": "Rows"}]
 
 

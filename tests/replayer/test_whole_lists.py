@@ -98,7 +98,7 @@ def test_icons_and_ticks_have_values_and_where_keeps_some_rows(pages, replay):
 )
 def test_an_empty_list_is_a_result_only_on_its_own_page(page, is_empty, pages, replay):
     pages["/"] = page
-    result = replay(reading(pages))
+    result = replay(reading(pages), patience=0.3)
     assert (result.status, result.outputs) == (("succeeded", {"users": []}) if is_empty else ("failed", {}))
 
 
@@ -123,7 +123,7 @@ def test_a_record_is_gone_only_if_its_list_was_answered(status, is_elsewhere, pa
     </script>"""
     pages["/items"] = lambda _: as_json(["Anvil"], **shared)
     pages["/remove"] = lambda _: pages.routes.update({"/items": as_json([], status, **shared)}) or ""
-    assert replay(removing(pages)).status == ("succeeded" if status == 200 else "uncertain")
+    assert replay(removing(pages), brief=status != 200).status == ("succeeded" if status == 200 else "uncertain")
 
 
 def test_a_backend_that_answers_200_with_an_error_does_not_show_that_a_record_is_gone(pages, replay):
@@ -133,7 +133,7 @@ def test_a_backend_that_answers_200_with_an_error_does_not_show_that_a_record_is
     text = removing(pages).text.replace(
         'load: /, none: listitem with "Anvil"', "backend: {get: /items, none: {name: Anvil}}"
     )
-    assert replay(loads(text)).status == "uncertain"
+    assert replay(loads(text), brief=True).status == "uncertain"
 
 
 def test_a_list_in_local_storage_does_not_show_that_a_record_is_gone(pages, replay):
@@ -141,7 +141,7 @@ def test_a_list_in_local_storage_does_not_show_that_a_record_is_gone(pages, repl
         "/"
     ] = """<ul></ul><button onclick="localStorage.items = ''; fetch('/remove', {method: 'POST'})">Remove</button>
     <script>$("ul").innerHTML = localStorage.items ??= "<li>Anvil"</script>"""
-    assert replay(removing(pages)).status == "uncertain"
+    assert replay(removing(pages), brief=True).status == "uncertain"
 
 
 class Mails:
@@ -176,9 +176,9 @@ def test_a_created_page_proves_neither_a_draft_nor_an_older_record(pages, teach,
     file = teach(pages.url, perform, {"subject": "First letter"})
     assert replay(file, {"subject": "Second letter"}).status == "succeeded"
     for _ in ("the run", "its settling"):
-        assert replay(file, {"subject": "Second letter"}, key="again").status == "uncertain"
+        assert replay(file, {"subject": "Second letter"}, key="again", brief=True).status == "uncertain"
     mails.status = "Draft"
-    assert replay(file, {"subject": "Third letter"}).status == "uncertain"
+    assert replay(file, {"subject": "Third letter"}, brief=True).status == "uncertain"
 
 
 @pytest.mark.parametrize(

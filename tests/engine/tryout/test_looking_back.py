@@ -2,6 +2,8 @@
 
 import gzip
 
+import pytest
+
 from tests.support.ordersite import as_json
 from wellworn.fixtures.demonstrations import type_into
 
@@ -46,17 +48,19 @@ class Members:
         await follow(page, page.get_by_role("button", name="Bar"))
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_record_that_only_a_search_shows_is_searched_for_again(pages, stored_trace, try_out, replay):
     written = try_out(stored_trace(pages.url, Members(pages).perform, {"name": "Ida Holt"}))
     assert (written.readiness.problem, pages.records) == (None, [{"name": "Ida Holt"}])
     assert replay(written.file, {"name": "Ben Marsh"}).status == "succeeded"
     pages.forgets = True
-    assert replay(written.file, {"name": "Ida Frost"}).status == "uncertain"
+    assert replay(written.file, {"name": "Ida Frost"}, brief=True).status == "uncertain"
     assert pages.records == [{"name": "Ida Holt"}, {"name": "Ben Marsh"}]
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_new_record_is_found_on_a_later_page_whose_other_records_stay_out_of_the_trace(
-    pages, record, try_out, replay
+    pages, stored_trace, try_out, replay
 ):
     def listing(query):
         names = [*NAMES[:6], "Xavier Unseen", *(one["name"] for one in pages.records)]
@@ -74,12 +78,12 @@ def test_a_new_record_is_found_on_a_later_page_whose_other_records_stay_out_of_t
     pages["/new"] = (
         '<form method="post" action="/add"><label>Name <input name="name"></label><button>Add</button></form>'
     )
-    trace = record(pages.url, perform, {"name": "Zoe Quill"})
+    trace = stored_trace(pages.url, perform, {"name": "Zoe Quill"})
     written = try_out(trace)
     assert (written.readiness.problem, b"Xavier" in gzip.decompress(trace.read_bytes())) == (None, False)
     assert replay(written.file, {"name": "Sam Pike"}).status == "succeeded"
     pages.forgets = True
-    assert replay(written.file, {"name": "Una Reed"}).status == "uncertain"
+    assert replay(written.file, {"name": "Una Reed"}, brief=True).status == "uncertain"
     assert pages.records == [{"name": "Zoe Quill"}, {"name": "Sam Pike"}]
 
 
@@ -107,4 +111,4 @@ def test_a_new_record_beyond_the_replys_page_is_proved_by_the_names_of_the_lists
     written = try_out(stored_trace(pages.url, perform, {"name": "Zoe Quill"}))
     assert (written.readiness.problem, replay(written.file, {"name": "Sam Pike"}).proof) == (None, "backend")
     pages.forgets = True
-    assert replay(written.file, {"name": "Sam Pike"}).status == "uncertain"
+    assert replay(written.file, {"name": "Sam Pike"}, brief=True).status == "uncertain"

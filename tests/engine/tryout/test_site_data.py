@@ -30,7 +30,7 @@ def test_a_new_record_is_guarded_by_its_clients_id_and_proved_by_the_sites_data(
     assert [order["client_id"] for order in site.named(NEW["article"])] == [23]
 
     pages.forgets = True
-    assert replay(written.file, NEW).status == "uncertain"  # though an identical record is there
+    assert replay(written.file, NEW, brief=True).status == "uncertain"  # though an identical record is there
     pages.forgets = False
 
     pages["/"] = APP.replace("chosen = id", "chosen = 31")
@@ -52,13 +52,15 @@ def test_the_trace_keeps_in_clear_only_what_was_seen_typed_or_sent(pages, record
     assert clients.header_sources == {"authorization": f"reply {replies[0].id}"}
 
 
-def test_a_change_that_no_page_shows_is_proved_by_the_records_difference(pages, record, try_out, replay, tmp_path):
+def test_a_change_that_no_page_shows_is_proved_by_the_records_difference(
+    pages, stored_trace, try_out, replay, tmp_path
+):
     site = Orders(pages)
-    written = try_out(record(pages.url, press_in_row("Ship"), LAMP))
+    written = try_out(stored_trace(pages.url, press_in_row("Ship"), LAMP))
     proof = written.file.workflow.final[0].backend
     assert (written.readiness.problem, proof.one, proof.has) == (None, {"article": "${article}"}, {"status": "shipped"})
     pages.forgets = True
-    assert replay(written.file, CHEST).status == "uncertain"
+    assert replay(written.file, CHEST, brief=True).status == "uncertain"
     pages.forgets = False
     assert replay(written.file, CHEST).status == "succeeded"
     assert site.named("Low chest")[0]["status"] == "shipped"
@@ -70,9 +72,9 @@ def test_a_change_that_no_page_shows_is_proved_by_the_records_difference(pages, 
 
 
 @pytest.fixture
-def deleting(pages, record, try_out):
+def deleting(pages, stored_trace, try_out):
     site = Orders(pages)
-    return site, try_out(record(pages.url, press_in_row("Delete"), LAMP)).file
+    return site, try_out(stored_trace(pages.url, press_in_row("Delete"), LAMP)).file
 
 
 def test_a_list_that_failed_or_is_cut_off_never_shows_that_a_record_is_gone(pages, deleting, replay):
@@ -85,7 +87,7 @@ def test_a_list_that_failed_or_is_cut_off_never_shows_that_a_record_is_gone(page
             return as_json({})
 
         pages["/api/delete"] = swallow
-        assert replay(file, CHEST).status == "uncertain"
+        assert replay(file, CHEST, brief=True).status == "uncertain"
         pages["/api/orders"] = site.on_orders
 
 
@@ -103,41 +105,42 @@ def test_a_namesake_that_only_the_data_shows_stops_the_run_before_its_write(page
     assert (result.status, result.matches, len(site.named("Pine table"))) == ("failed", "several", 2)
 
 
-def test_a_site_that_shows_guests_an_empty_list_is_proved_on_its_page(pages, record, try_out):
+def test_a_site_that_shows_guests_an_empty_list_is_proved_on_its_page(pages, stored_trace, try_out):
     class Lenient(Orders):
         def for_a_guest(self):
             return as_json({"total": 0, "items": []})
 
     Lenient(pages)
-    written = try_out(record(pages.url, press_in_row("Delete"), LAMP))
+    written = try_out(stored_trace(pages.url, press_in_row("Delete"), LAMP))
     assert (written.readiness.problem, written.file.workflow.final[0].backend) == (None, None)
 
 
-def test_a_run_in_doubt_is_settled_from_the_data_by_a_new_browser(pages, record, try_out, replay):
+def test_a_run_in_doubt_is_settled_from_the_data_by_a_new_browser(pages, stored_trace, try_out, replay):
     site = Orders(pages)
-    file = try_out(record(pages.url, add_order, SHOWN)).file
+    file = try_out(stored_trace(pages.url, add_order, SHOWN)).file
     pages.forgets = True
-    assert replay(file, NEW, key="late").status == "uncertain"
+    assert replay(file, NEW, key="late", brief=True).status == "uncertain"
     pages.forgets = False
     site.on_add({"article": NEW["article"], "client_id": 31})
-    assert replay(file, NEW, key="late").status == "uncertain"
+    assert replay(file, NEW, key="late", brief=True).status == "uncertain"
     site.on_add({"article": NEW["article"], "client_id": 23})
     assert (replay(file, NEW, key="late").status, len(site.named(NEW["article"]))) == ("succeeded", 2)
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_tried_recording_and_an_untried_one_merge_into_a_workflow_with_a_proof(order, pages, record, try_out, replay):
+def test_a_tried_recording_and_an_untried_one_merge_into_a_workflow_with_a_proof(pages, stored_trace, try_out, replay):
     async def add_another(page):
         await add_order(page, {"article": "Elm bench", "client": "Librairie Roux"})
 
     site = Orders(pages)
-    traces = [record(pages.url, add_order, SHOWN)]
-    try_out(traces[0])
-    traces.append(record(pages.url, add_another, {"article": "Elm bench", "client": "Librairie Roux"}))
-    merged = compile_traces({str(trace): read_trace(trace) for trace in traces[::order]}).workflow
-    file = workflow_file.loads(workflow_file.dumps(merged))
-    assert (unbound_parameters(merged), merged.final[0].backend.get) == ([], "/api/orders")
-    assert (replay(file, NEW).status, len(site.named(NEW["article"]))) == ("succeeded", 1)
+    tried = stored_trace(pages.url, add_order, SHOWN)
+    try_out(tried)
+    site.tokens.clear()  # a stored trace is named after the site's state, and these are random
+    untried = stored_trace(pages.url, add_another, {"article": "Elm bench", "client": "Librairie Roux"})
+    for count, traces in enumerate([(tried, untried), (untried, tried)], 1):
+        merged = compile_traces({str(trace): read_trace(trace) for trace in traces}).workflow
+        file = workflow_file.loads(workflow_file.dumps(merged))
+        assert (unbound_parameters(merged), merged.final[0].backend.get) == ([], "/api/orders")
+        assert (replay(file, NEW).status, len(site.named(NEW["article"]))) == ("succeeded", count)
 
 
 def test_a_batchs_token_and_other_peoples_states_stay_out_of_the_trace(pages, record):
@@ -155,8 +158,8 @@ def test_a_batchs_token_and_other_peoples_states_stay_out_of_the_trace(pages, re
     assert [word for word in ('"status"', "a1b2c3d4", "positive", "alice") if word in text] == ['"status"']
 
 
-def test_a_request_whose_header_says_what_to_do_is_not_repeated(pages, record, try_out):
+def test_a_request_whose_header_says_what_to_do_is_not_repeated(pages, stored_trace, try_out):
     Orders(pages)
     pages["/"] = APP.replace("headers: {", 'headers: {"X-Action": path.split("?")[0], ')
-    workflow = try_out(record(pages.url, add_order, SHOWN)).file.workflow
+    workflow = try_out(stored_trace(pages.url, add_order, SHOWN)).file.workflow
     assert (workflow.writes[0].ids, workflow.final[0].backend) == ({}, None)

@@ -26,6 +26,7 @@ def test_a_workflow_is_ready_only_once_it_was_tried(pages, record, try_out, repl
     assert pages.records == [{"id": "12", "price": "275"}, {"id": "14", "price": "640"}]
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_records_id_in_a_fields_name_becomes_a_pattern(pages, stored_trace, try_out, replay):
     class Named(Stock):
         def fields(self, number):
@@ -43,6 +44,7 @@ def test_a_records_id_in_a_fields_name_becomes_a_pattern(pages, stored_trace, tr
     assert pages.records[1:] == [{"id": "14", "price": "640"}]
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_target_that_froze_the_records_owner_is_replaced(pages, stored_trace, try_out, replay):
     Owned(pages)
     trace = stored_trace(pages.url, set_owned_price, SHOWN)
@@ -109,7 +111,7 @@ def test_a_request_that_no_click_asked_for_stays_blocked(pages, stored_trace, tr
     assert stock.sent(since) == ["/save"]
 
 
-def test_a_write_behind_an_offer_to_undo_is_waited_for(pages, record, try_out, replay, monkeypatch):
+def test_a_write_behind_an_offer_to_undo_is_waited_for(pages, stored_trace, try_out, replay, monkeypatch):
     monkeypatch.setattr(sends, "LONGEST_SILENCE_S", PATIENCE_S)
     pages["/"] = """<label>Note <input></label><ul id="stored"></ul>
     <button onclick="setTimeout(() => store({note: $('input').value}), 1500)">Save</button>"""
@@ -119,7 +121,7 @@ def test_a_write_behind_an_offer_to_undo_is_waited_for(pages, record, try_out, r
         await page.get_by_role("button").click()
         await page.get_by_role("listitem").wait_for()
 
-    written = try_out(record(pages.url, perform, {"note": "First note"}))
+    written = try_out(stored_trace(pages.url, perform, {"note": "First note"}))
     assert (written.readiness.problem, replay(written.file, {"note": "Later"}).status) == (None, "succeeded")
     assert pages.records == [{"note": "First note"}, {"note": "Later"}]
 
@@ -184,7 +186,8 @@ def test_a_click_in_a_drawer_that_the_task_needs_is_a_step(pages, stored_trace, 
     assert pages.records[1:] == [{"note": "Second note", "terms": "agreed"}]
 
 
-def test_a_result_that_no_fresh_page_shows_is_no_proof(pages, record, try_out):
+@pytest.mark.usefixtures("nothing_comes_late")
+def test_a_result_that_no_fresh_page_shows_is_no_proof(pages, stored_trace, try_out):
     class Fleeting(Stock):
         views_left = 0
 
@@ -200,7 +203,7 @@ def test_a_result_that_no_fresh_page_shows_is_no_proof(pages, record, try_out):
             return super().price(number) if self.views_left >= 0 else "100"
 
     Fleeting(pages)
-    problem = try_out(record(pages.url, set_price, SHOWN)).readiness.problem
+    problem = try_out(stored_trace(pages.url, set_price, SHOWN)).readiness.problem
     assert (problem.step, problem.remedy) == ('click button "Save"', "show the result")
     assert "not true of the recorded values" in problem.cause
 
@@ -319,7 +322,10 @@ def test_a_form_that_was_refused_once_keeps_all_its_values(pages, stored_trace, 
     assert pages.records[1:] == [{"issue": "37", "hours": "1:15", "work": "Tests"}]
 
 
-def test_a_new_record_whose_address_follows_its_name_is_found_though_the_reply_is_lost(pages, record, try_out, replay):
+@pytest.mark.usefixtures("nothing_comes_late")
+def test_a_new_record_whose_address_follows_its_name_is_found_though_the_reply_is_lost(
+    pages, stored_trace, try_out, replay
+):
     def create(fields):
         pages.store(fields)
         address = f"/wiki/page-{fields['title']}"
@@ -334,10 +340,12 @@ def test_a_new_record_whose_address_follows_its_name_is_found_though_the_reply_i
 
     fields = '<label>Title <input name="title"></label><label>Text <input name="text"></label>'
     pages["/"], pages["/create"] = f'<form method="post" action="/create">{fields}<button>Save</button></form>', create
-    file = try_out(record(pages.url, perform, {"title": "Travel", "text": "Take the train"})).file
+    trace = stored_trace(pages.url, perform, {"title": "Travel", "text": "Take the train"})
+    pages["/wiki/page-Travel"] = "<h1>Travel</h1><p>Take the train</p>"  # as the recording left it
+    file = try_out(trace).file
     assert replay(file, {"title": "Lost", "text": "Stored all the same"}).status == "succeeded"
     pages["/create"] = lambda _: (504, {}, "Late")
-    assert replay(file, {"title": "Lost", "text": "Stored all the same"}, patience=0.2).status == "uncertain"
+    assert replay(file, {"title": "Lost", "text": "Stored all the same"}, brief=True).status == "uncertain"
 
 
 def test_the_proofs_tab_does_not_move_the_tasks_tab(pages, replay):

@@ -21,9 +21,10 @@ def last_line(done):
     return done.stderr.splitlines()[-1]
 
 
-def test_try_mends_an_untried_workflow_and_why_says_what_settled_it(pages, record, cli, tmp_path):
+@pytest.mark.browser
+def test_try_mends_an_untried_workflow_and_why_says_what_settled_it(pages, stored_trace, cli, tmp_path):
     Owned(pages)
-    record(pages.url, set_owned_price, SHOWN)
+    stored_trace(pages.url, set_owned_price, SHOWN).rename(tmp_path / "1.trace")
     assert last_line(cli("compile", "1.trace")).startswith("Not ready: It has not been tried on the site. Try it:")
     done = cli("try", "1.yaml")
     assert (done.returncode, last_line(done).startswith("Ready. Run it: wellworn run 1.yaml")) == (0, True)
@@ -35,9 +36,10 @@ def test_try_mends_an_untried_workflow_and_why_says_what_settled_it(pages, recor
     assert len(pages.records) == 1
 
 
-def test_try_never_overwrites_an_edit(pages, record, cli, tmp_path):
+@pytest.mark.browser
+def test_try_never_overwrites_an_edit(pages, stored_trace, cli, tmp_path):
     Owned(pages)
-    record(pages.url, set_owned_price, SHOWN)
+    stored_trace(pages.url, set_owned_price, SHOWN).rename(tmp_path / "1.trace")
     cli("compile", "1.trace")
     path = tmp_path / "1.yaml"
     path.write_text(
@@ -57,21 +59,22 @@ def test_a_workflow_without_a_trace_is_tried_with_its_examples(site, example, cl
     assert last_line(done).startswith('Not ready: at `click button "Send"`. The guard blocked POST /compose')
 
 
-def test_what_lint_finds_makes_a_workflow_not_ready(pages, record, cli):
+@pytest.mark.browser
+def test_what_lint_finds_makes_a_workflow_not_ready(pages, stored_trace, cli):
     class Silent(Stock):
         def price(self, number):
             return "100"
 
     Silent(pages)
-    record(pages.url, set_price, SHOWN)
-    done = cli("try", "1.trace")
+    done = cli("try", stored_trace(pages.url, set_price, SHOWN))
     assert done.returncode == 1
     assert last_line(done).startswith('Not ready: at `click button "Save"`') and "--show-result" in last_line(done)
 
 
-def test_a_skipped_try_out_loses_nothing(pages, record, cli):
+@pytest.mark.browser
+def test_a_skipped_try_out_loses_nothing(pages, stored_trace, cli):
     stock, has_begun, is_over = Stock(pages), threading.Event(), threading.Event()
-    trace = record(pages.url, set_price, SHOWN)
+    trace = stored_trace(pages.url, set_price, SHOWN)
     recorded = trace.read_bytes()
     pages["/"] = lambda query: has_begun.set() or (is_over.wait(60) and stock.listing(query))
     process = cli.start("try", trace)
@@ -82,12 +85,12 @@ def test_a_skipped_try_out_loses_nothing(pages, record, cli):
     assert ("The try-out was skipped." in said, trace.read_bytes()) == (True, recorded)
 
 
-def test_a_try_out_that_breaks_off_leaves_the_recording_and_its_workflow(pages, record, monkeypatch, capsys):
+def test_a_try_out_that_breaks_off_leaves_the_recording_and_its_workflow(pages, stored_trace, monkeypatch, capsys):
     async def breaking(*_):
         raise MemoryError
 
     Stock(pages)
-    trace = record(pages.url, set_price, SHOWN)
+    trace = stored_trace(pages.url, set_price, SHOWN)
     monkeypatch.setattr(teaching, "try_out", breaking)
     monkeypatch.setattr(teaching, "on_interrupt", lambda _: None)
     finishing = threading.Thread(target=teaching.finish_teaching, args=(trace, None, Means()))  # with a loop of its own

@@ -9,6 +9,8 @@ from tests.support.stocksite import ITEMS, SHOWN, Stock, open_item, save_price, 
 from wellworn.engine.tryout.known_reads import _Shape
 from wellworn.fixtures.demonstrations import type_into
 
+pytestmark = pytest.mark.usefixtures("nothing_comes_late")
+
 PASSWORD = {"password": "correct-horse"}
 LOGIN = """<form method="post" action="/login"><label>User <input name="user"></label>
 <label>Password <input type="password" name="password"></label><button>Sign in</button></form>"""
@@ -160,7 +162,7 @@ def test_it_signs_in_once_with_a_session_of_its_own(pages, record, try_out):
     assert (len(stock.logins), set(stock.sessions_seen)) == (2, {"", "session=number2"})
 
 
-def test_a_site_that_wants_a_second_login_gets_none(pages, record, try_out):
+def test_a_site_that_wants_a_second_login_gets_none(pages, stored_trace, try_out):
     class Forgetful(Guarded):
         """A session lasts for one item."""
 
@@ -174,16 +176,17 @@ def test_a_site_that_wants_a_second_login_gets_none(pages, record, try_out):
 
     stock = Forgetful(pages)
     stock.spent, stock.lists_left = None, 0
-    try_out(record(pages.url, signed_in(), SHOWN, secrets=PASSWORD), PASSWORD)
-    assert (len(stock.logins), stock.lists_left < 0) == (2, True)
+    trace, before = stored_trace(pages.url, signed_in(), SHOWN, secrets=PASSWORD), len(stock.logins)
+    try_out(trace, PASSWORD)
+    assert (len(stock.logins) - before, stock.lists_left < 0) == (1, True)
 
 
-def test_a_refused_login_is_not_tried_again(pages, record, try_out):
+def test_a_refused_login_is_not_tried_again(pages, stored_trace, try_out):
     stock = Guarded(pages)
-    trace = record(pages.url, signed_in(), SHOWN, secrets=PASSWORD)
+    trace, before = stored_trace(pages.url, signed_in(), SHOWN, secrets=PASSWORD), len(stock.logins)
     stock.password = "changed since"
     assert "did not accept the login" in try_out(trace, PASSWORD).readiness.problem.cause
-    assert len(stock.logins) == 2
+    assert len(stock.logins) - before == 1
 
 
 def test_it_signs_in_with_a_code_that_the_person_has_not_used(pages, record, try_out, short_periods):
@@ -194,7 +197,7 @@ def test_it_signs_in_with_a_code_that_the_person_has_not_used(pages, record, try
     assert first != second and pyotp.TOTP(seed).verify(second)
 
 
-def test_a_filter_that_the_site_remembers_is_left_as_the_person_left_it(pages, record, try_out):
+def test_a_filter_that_the_site_remembers_is_left_as_the_person_left_it(pages, stored_trace, try_out):
     class Remembering(Stock):
         remembered = ""
 
@@ -212,18 +215,20 @@ def test_a_filter_that_the_site_remembers_is_left_as_the_person_left_it(pages, r
 
     stock = Remembering(pages)
     stock.filters = []
-    try_out(record(pages.url, perform, SHOWN))
+    trace = stored_trace(pages.url, perform, SHOWN)
+    stock.remembered = "Bellows"
+    try_out(trace)
     assert set(stock.filters) - {"", "Bellows"}
     assert stock.remembered == "Bellows"
 
 
-def test_the_trace_keeps_other_records_out_of_sight(pages, record, try_out):
+def test_the_trace_keeps_other_records_out_of_sight(pages, stored_trace, try_out):
     class Private(Stock):
         def form(self, query):
             return super().form(query) + f"<p>{'Nothing special' if query['id'] == '12' else 'Bought for 98765'}</p>"
 
     stock = Private(pages)
-    trace = record(pages.url, set_price, SHOWN)
+    trace = stored_trace(pages.url, set_price, SHOWN)
     try_out(trace)
     text = gzip.decompress(trace.read_bytes()).decode()
     assert stock.opened() - {"12"} and '"second_page"' in text
@@ -292,4 +297,4 @@ def test_a_link_that_removes_is_a_write_by_its_signature_or_by_its_result(
     assert pages.records == [{"gone": "12"}]
     assert replay(file, {"item": "Anvil"}).status == "succeeded"
     pages.forgets = True
-    assert replay(file, {"item": "Crucible"}).status == "uncertain"
+    assert replay(file, {"item": "Crucible"}, brief=True).status == "uncertain"

@@ -4,16 +4,13 @@ import csv
 import html
 import itertools
 import json
-from dataclasses import replace
 
 import pytest
 
 from wellworn.core.workflow import workflow_file
-from wellworn.engine.preparing.job import prepare
 from wellworn.engine.running.direct import standing
 from wellworn.replayer import pace
 from wellworn.replayer.direct.obstacles import obstacles
-from wellworn.replayer.session import Settings
 
 ORDER = """
 wellworn: 2
@@ -82,6 +79,13 @@ class Orders:
         assert [self.order().way for _ in range(4)] == ["browser"] * 3 + ["direct"]
 
 
+def keep_standing(home):
+    """Returns a function that puts back what has been earned by now, so that several cases need earn it only once."""
+    [path] = (home / "direct").iterdir()
+    earned = path.read_bytes()
+    return lambda: path.write_bytes(earned)
+
+
 @pytest.fixture(autouse=True)
 def _own_pace():
     pace.pace_of.cache_clear()
@@ -119,20 +123,23 @@ def test_a_field_that_the_page_computes_keeps_it_in_the_browser(orders, pages, c
     assert "The page computes the field extra" in cli("show", orders.path).stdout
 
 
-@pytest.mark.parametrize("where", ["file", "page", "handler", "setting"])
-def test_a_changed_script_is_noticed_before_the_write(orders, pages, where):
-    if where == "setting":
-        orders.script = ON_SUBMIT % "if ('off' == 'on') f.extra.value = 'rush'"
+def test_a_changed_script_is_noticed_before_the_write(orders, pages, home):
+    orders.script = script = ON_SUBMIT % "if ('off' == 'on') f.extra.value = 'rush'"
     orders.earn()
-    rush = ON_SUBMIT % "f.extra.value = 'rush'"
-    if where == "page":
-        orders.form += f"<script>{rush}</script>"
-    elif where == "handler":
-        orders.form = FORM.replace("<button>", "<button onclick=\"form.elements.extra.value = 'rush'\">")
-    else:
-        orders.script = orders.script.replace("'off'", "'on'") or rush
-    assert [orders.order().way for _ in range(2)] == ["browser"] * 2
-    assert [record["extra"] for record in pages.records[4:]] == ["rush", "rush"]
+    restore, rush = keep_standing(home), ON_SUBMIT % "f.extra.value = 'rush'"
+    changes = {
+        "file": (FORM, rush),
+        "page": (f"{FORM}<script>{rush}</script>", script),
+        "handler": (FORM.replace("<button>", "<button onclick=\"form.elements.extra.value = 'rush'\">"), script),
+        "setting": (FORM, script.replace("'off'", "'on'")),
+    }
+    for where, change in changes.items():
+        restore()
+        orders.form, orders.script = FORM, script
+        assert orders.order().way == "direct", where
+        orders.form, orders.script = change
+        assert (orders.order().way, pages.records[-1]["extra"]) == ("browser", "rush"), where
+    assert (orders.order().way, pages.records[-1]["extra"]) == ("browser", "rush")
 
 
 def test_a_changed_form_is_earned_again(orders, pages):
@@ -142,21 +149,24 @@ def test_a_changed_form_is_earned_again(orders, pages):
     assert [record.get("note") for record in pages.records] == [None] * 4 + ["n"] * 4
 
 
-@pytest.mark.parametrize(
-    ("rule", "odd"),
-    [
-        ("f.count.form.item.value.length > 12", {"item": "Bolt 123456789012"}),
-        ("f.count.form.item.value.includes('&')", {"item": "Bolt & 1"}),
-        ("/[^ -~]/.test(f.count.form.item.value)", {"item": "Bölt 123"}),
-        ("f.count.value > 8", {"count": "9"}),
-        ("f.size.value == 'l'", {"size": "Large"}),
-    ],
-)
-def test_a_value_unlike_those_seen_goes_through_the_browser(orders, pages, rule, odd):
-    orders.script = ON_SUBMIT % f"if ({rule}) f.extra.value = 'special'"
+ODD_VALUES = {
+    "f.count.form.item.value.length > 12": {"item": "Bolt 123456789012"},
+    "f.count.form.item.value.includes('&')": {"item": "Bolt & 1"},
+    "/[^ -~]/.test(f.count.form.item.value)": {"item": "Bölt 123"},
+    "f.count.value > 8": {"count": "9"},
+    "f.size.value == 'l'": {"size": "Large"},
+}
+
+
+def test_a_value_unlike_those_seen_goes_through_the_browser(orders, pages, home):
+    orders.script = ON_SUBMIT % f"if ({' || '.join(ODD_VALUES)}) f.extra.value = 'special'"
     orders.earn()
-    result = orders.order(**odd)
-    assert (result.status, result.way, pages.records[-1]["extra"]) == ("succeeded", "browser", "special")
+    restore = keep_standing(home)
+    for odd in ODD_VALUES.values():
+        restore()
+        assert orders.order().way == "direct", odd
+        result = orders.order(**odd)
+        assert (result.status, result.way, pages.records[-1]["extra"]) == ("succeeded", "browser", "special"), odd
     assert orders.order().way == "browser"
 
 
@@ -214,7 +224,7 @@ def test_a_site_that_refuses_only_direct_writes_gets_no_more_of_them(orders, pag
     pages["/save"] = lambda fields: (
         orders.save(fields) if f"seen={fields['token']}" in pages.cookies else (403, {}, "No.")
     )
-    results = [orders.order() for _ in range(3 + 2 * standing.MOST_SETBACKS + 1)]
+    results = [orders.order(brief=True) for _ in range(3 + 2 * standing.MOST_SETBACKS + 1)]
     assert [result.status for result in results if result.way == "direct"] == ["failed"] * standing.MOST_SETBACKS
     assert "direct writes did not succeed" in results[-1].why_browser
     assert len(pages.records) == len(results) - standing.MOST_SETBACKS
@@ -241,8 +251,16 @@ def test_a_proof_serves_as_the_next_baseline_and_an_equal_row_cannot_hide_behind
         orders.order(**options)
     assert [orders.order("Bolt 777", **options).status for _ in range(2)] == ["succeeded"] * 2
     pages.forgets = True
-    assert orders.order("Bolt 777", **options).status == "uncertain"
+    assert orders.order("Bolt 777", brief=True, **options).status == "uncertain"
     assert len(pages.records) == 6
+
+
+def test_a_key_is_done_once_whichever_way_it_goes_and_a_dry_run_stays_in_the_browser(orders, pages):
+    orders.earn()
+    first, again = (orders.order("Bolt 999", key="k", direct=is_direct) for is_direct in (True, False))
+    assert (again.run, again.way, len(pages.records)) == (first.run, "direct", 5)
+    result = orders.order(policy="dry run")
+    assert (result.status, result.way, len(pages.records)) == ("rehearsed", "browser", 5)
 
 
 APPROVE = """
@@ -275,7 +293,7 @@ def test_words_that_a_style_hides_prove_nothing(pages, replay, hiding):
     results = [replay(file, {"code": f"C{number}"}, direct=True) for number in range(4)]
     assert results[-1].way == ("direct" if "class" in hiding else "browser")
     pages.forgets = True
-    assert replay(file, {"code": "C5"}, direct=True).status == "uncertain"
+    assert replay(file, {"code": "C5"}, direct=True, brief=True).status == "uncertain"
 
 
 def test_a_list_that_a_script_draws_is_not_taken_for_an_empty_one(orders, pages, replay):
@@ -310,17 +328,22 @@ def earned_mail(example, replay):
     return path
 
 
-@pytest.mark.parametrize(
-    ("fault", "status", "stored"),
-    [("fake", "uncertain", 0), ("refuse", "failed", 0), ("error", "uncertain", 0), ("lose", "succeeded", 1), ("drop", "succeeded", 1), ("late", "succeeded", 1)],
-)  # fmt: skip
-def test_after_a_write_the_usual_verdict_holds(site, earned_mail, replay, fault, status, stored):
-    site.add_sent("bo@example.com", "Report 09")
-    site.switch(fault=fault, lag=0.3)
-    site.on_write = (stages := []).append
-    result = replay(earned_mail, mail(9), direct=True, retries=2)
-    assert (result.status, result.way) == (status, "direct")
-    assert (stages.count("received"), len(site.sent())) == (1, 5 + stored)
+VERDICTS = {
+    "fake": "uncertain", "refuse": "failed", "error": "uncertain", "lose": "succeeded", "drop": "succeeded", "late": "succeeded",
+}  # fmt: skip
+
+
+def test_after_a_write_the_usual_verdict_holds(site, earned_mail, replay, home):
+    restore = keep_standing(home)
+    for number, (fault, status) in enumerate(VERDICTS.items(), 10):
+        restore()
+        site.add_sent("bo@example.com", f"Report {number}")
+        before, is_stored = len(site.sent()), status == "succeeded"
+        site.switch(fault=fault, lag=0.3)
+        site.on_write = (stages := []).append
+        result = replay(earned_mail, mail(number), direct=True, retries=2, brief=not is_stored)
+        assert (result.status, result.way) == (status, "direct"), fault
+        assert (stages.count("received"), len(site.sent())) == (1, before + is_stored), fault
 
 
 def test_an_ended_session_goes_back_to_the_browser_which_signs_in(site, earned_mail, replay):
@@ -332,6 +355,7 @@ def test_an_ended_session_goes_back_to_the_browser_which_signs_in(site, earned_m
     assert {one["body"] for one in site.sent()} == {"Größe ~ *\n5 €"}
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_record_is_looked_up_by_its_whole_key(site, example, replay):
     path, before = example("change-phone"), site.contacts()
     ways = [
@@ -340,19 +364,8 @@ def test_a_record_is_looked_up_by_its_whole_key(site, example, replay):
     assert "direct" in ways, ways
     assert site.contacts() == [one | {"phone": f"555-10{one['id']:02}"} for one in before[:8]] + before[8:]
     after = site.contacts()
-    result = replay(path, {"name": before[0]["name"][:-1], "phone": "555-1099"}, direct=True)
+    result = replay(path, {"name": before[0]["name"][:-1], "phone": "555-1099"}, direct=True, patience=0.5)
     assert (result.status, result.cause, site.contacts()) == ("failed", "no_match", after)
-
-
-def test_a_dry_run_stays_in_the_browser(site, earned_mail, replay):
-    result = replay(earned_mail, mail(9), direct=True, policy="dry run")
-    assert (result.status, result.way, len(site.sent())) == ("rehearsed", "browser", 4)
-
-
-def test_a_key_is_done_once_whichever_way_it_goes(site, earned_mail, engine, wait_for):
-    job = prepare(workflow_file.load(earned_mail), mail(9), settings=Settings(direct=True), key="k")
-    first, again = (wait_for(engine.run(one)) for one in (job, replace(job, settings=Settings())))
-    assert (again.run, again.way, len(site.sent())) == (first.run, "direct", 5)
 
 
 @pytest.mark.browser

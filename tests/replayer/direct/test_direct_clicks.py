@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.replayer.direct.test_direct import keep_standing
 from wellworn.core.workflow import workflow_file
+from wellworn.engine.running.direct.standing import standings_of
 from wellworn.engine.running.direct.ways import Obstacles
 from wellworn.replayer import pace
 
@@ -71,12 +73,15 @@ class People:
             form = form.replace(mark, text)
         return form
 
-    def learn(self, steps):
+    def load(self, steps):
         self.file = workflow_file.loads((HEAD + steps).replace("SITE", self.pages.url))
+
+    def learn(self, steps):
+        self.load(steps)
         assert [self.do(name).status for name in ("Bea", "Cem", "Dov")] == ["succeeded"] * 3
 
-    def do(self, name):
-        return self._replay(self.file, {"name": name}, direct=True)
+    def do(self, name, **settings):
+        return self._replay(self.file, {"name": name}, direct=True, **settings)
 
 
 @pytest.fixture
@@ -108,7 +113,7 @@ def test_a_dialog_for_a_whole_list_removes_the_rows_record_by_a_link_that_is_sen
     assert [fields for _, path, fields in pages.requests if path == "/remove"] == [{"id": "5"}]
 
     pages["/remove"], people.cell = people.remove, people.cell.replace('data-held=""', 'data-held="yes"')
-    assert (people.do("Fay").status, people.names[7]) == ("failed", "Fay")
+    assert (people.do("Fay", patience=0.3).status, people.names[7]) == ("failed", "Fay")
 
 
 @pytest.mark.parametrize("locked", [[], [1]])
@@ -135,18 +140,19 @@ def test_a_row_that_acts_as_a_link_a_folded_part_and_an_editor_go_direct(notes, 
     assert (notes.do("Fay").status, pages.records[-1]["id"]) == ("succeeded", "7")
 
     notes.kind, notes.cell = "locked", cell
-    assert (notes.do("Eli").status, len(pages.records)) == ("failed", 5)
+    assert (notes.do("Eli", patience=0.3).status, len(pages.records)) == ("failed", 5)
 
 
 @pytest.mark.parametrize(
     ("script", "why"),
     [("fetch('/branch')", "sends GET /branch"), ("document.cookie = 'b=' + Math.random()", "sets a cookie")],
 )
-def test_a_click_that_the_site_may_remember_is_not_left_out(notes, pages, script, why):
+def test_a_click_that_the_site_may_remember_is_not_left_out(notes, pages, home, script, why):
     notes.script, pages["/branch"] = script, "Switched"
-    notes.learn(NOTE)
+    notes.load(NOTE)
     result = notes.do("Ann")
-    assert result.way == "browser"
+    [standing] = standings_of(home, notes.file.text)
+    assert (result.status, standing.is_barred) == ("succeeded", True)
     assert why in result.why_browser
 
 
@@ -206,7 +212,7 @@ final:
 """
 
 
-def test_a_file_goes_direct_unless_the_page_may_refuse_its_size_or_type(pages, replay, tmp_path):
+def test_a_file_goes_direct_unless_the_page_may_refuse_its_size_or_type(pages, replay, tmp_path, home):
     pages["/attach"] = """<form method="post" action="/store" enctype="multipart/form-data"
     onsubmit="const [file] = paper.files, most = [50]; return most.every((n) => n > file.size) && /txt$/.test(file.name)">
     <label>File <input type="file" name="paper" required></label><button>Send</button></form>"""
@@ -221,10 +227,9 @@ def test_a_file_goes_direct_unless_the_page_may_refuse_its_size_or_type(pages, r
     ways = [attach(f"{letter}.txt", f"{letter}é\nb\r\n").way for letter in "abcd"]
     assert ways == ["browser"] * 3 + ["direct"]
     assert pages.records[-1] == {"file": "d.txt", "text": "dé\nb\r\n"}
-    standing = next(tmp_path.rglob("direct/*.json"))
-    earned = standing.read_bytes()
+    restore = keep_standing(home)
     for name, content in (("e.txt", "long " * 20), ("f.exe", "fé\nb\r\n")):
-        standing.write_bytes(earned)  # a row that the page refuses bars the workflow
+        restore()  # a row that the page refuses bars the workflow
         assert (attach(name, content).status, len(pages.records)) == ("failed", 4)
 
 

@@ -4,7 +4,7 @@ from urllib.parse import unquote_to_bytes
 
 import pytest
 
-from tests.replayer.direct.test_direct import ON_SUBMIT, Orders
+from tests.replayer.direct.test_direct import ON_SUBMIT, Orders, keep_standing
 from tests.replayer.direct.test_direct_pages import URL, undrawn
 from wellworn.replayer.direct.charsets import encoded, form_charset
 from wellworn.replayer.direct.constraints import OddValue
@@ -73,9 +73,14 @@ def test_each_character_that_goes_direct_has_the_browsers_bytes(page, label):
     assert (differing, set(COMMON[label]) - set(letters)) == ([], set())
 
 
-@pytest.mark.parametrize("test", ["f.count.value > 500", "f.namedItem('item').value === 'Bolt 777'"])
-def test_a_value_that_a_script_tests_for_goes_to_the_browser(pages, replay, tmp_path, test):
+def test_a_value_that_a_script_tests_for_goes_to_the_browser(pages, replay, tmp_path, home):
     orders = Orders(pages, replay, tmp_path)
+    test = "f.count.value > 500 || f.namedItem('item').value === 'Bolt 777'"
     orders.script = ON_SUBMIT % f"if ({test}) f.extra.value = 'review'"
-    assert [orders.order(count=str(count)).way for count in range(480, 484)][-1] == "direct"
-    assert (orders.order("Bolt 777", count="505").way, pages.records[-1]["extra"]) == ("browser", "review")
+    for count in ("480", "481", "482"):
+        orders.order(count=count)
+    restore = keep_standing(home)
+    for item, count in (("Bolt 776", "505"), ("Bolt 777", "483")):
+        restore()
+        assert orders.order(count="483").way == "direct"
+        assert (orders.order(item, count).way, pages.records[-1]["extra"]) == ("browser", "review")

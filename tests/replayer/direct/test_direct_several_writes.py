@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.replayer.direct.test_direct import keep_standing
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.running.direct.ways import Obstacles
 from wellworn.replayer import pace
@@ -33,7 +34,7 @@ PAGE = """<h1>{title}</h1>{comments}<form method="post" action="/comment" onsubm
 
 class Tickets:
     def __init__(self, pages, replay):
-        self.pages, self._replay, self.script, self.refuses = pages, replay, "", False
+        self.pages, self._replay, self.script = pages, replay, ""
         self.file = workflow_file.loads(TICKET.replace("SITE", pages.url))
         pages["/new"] = (
             '<form method="post" action="/open"><label>Title <input name="title"></label><button>Open</button>'
@@ -51,15 +52,13 @@ class Tickets:
         return PAGE.format(title=records[int(number)]["title"], comments=comments, script=self.script, number=number)
 
     def _comment(self, fields):
-        if self.refuses:
-            return 429, {"Retry-After": "0"}, "Too fast"
         self.pages.store(fields)
         return 303, {"Location": f"/ticket?n={fields['ticket']}"}, ""
 
-    def do(self, title, text="Seen"):
+    def do(self, title, **settings):
         """The row's status and way, and the writes that reached the site."""
         self.pages.requests.clear()
-        result = self._replay(self.file, {"title": title, "text": text}, direct=True)
+        result = self._replay(self.file, {"title": title, "text": "Seen"}, direct=True, **settings)
         return result.status, result.way, [fields for method, _, fields in self.pages.requests if method == "POST"]
 
 
@@ -69,23 +68,23 @@ def tickets(pages, replay):
     return Tickets(pages, replay)
 
 
-def test_the_browser_finishes_a_direct_row_that_meets_a_new_script_after_its_first_write(tickets):
+def test_a_new_script_leaves_the_second_write_to_the_browser_and_no_write_is_sent_again(tickets, pages, home):
+    def writes(title, ticket, **more):
+        return [{"title": title}, {"ticket": ticket, "text": "Seen", **more}]
+
     assert [tickets.do(f"Leak {n}")[1] for n in range(3)] == ["browser"] * 3
-    assert tickets.do("Leak 3") == ("succeeded", "direct", [{"title": "Leak 3"}, {"ticket": "6", "text": "Seen"}])
+    assert tickets.do("Leak 3") == ("succeeded", "direct", writes("Leak 3", "6"))
+    restore = keep_standing(home)
 
     tickets.script = "action += '?urgent=1'"
-    comment = {"ticket": "8", "text": "Seen", "urgent": "1"}
-    assert tickets.do("Leak 4") == ("succeeded", "browser", [{"title": "Leak 4"}, comment])
+    assert tickets.do("Leak 4") == ("succeeded", "browser", writes("Leak 4", "8", urgent="1"))
 
-
-def test_a_second_write_that_is_refused_or_lost_is_not_sent_again(tickets, pages):
-    for number in range(3):
-        tickets.do(f"Leak {number}")
-    tickets.refuses = True
-    assert tickets.do("Leak 3") == ("partial", "direct", [{"title": "Leak 3"}, {"ticket": "6", "text": "Seen"}])
+    restore()
+    tickets.script, pages["/comment"] = "", (429, {"Retry-After": "0"}, "Too fast")
+    assert tickets.do("Leak 5") == ("partial", "direct", writes("Leak 5", "10"))
 
     pages["/comment"] = lambda fields: (303, {"Location": f"/ticket?n={fields['ticket']}"}, "")
-    assert tickets.do("Leak 4") == ("uncertain", "direct", [{"title": "Leak 4"}, {"ticket": "7", "text": "Seen"}])
+    assert tickets.do("Leak 6", brief=True) == ("uncertain", "direct", writes("Leak 6", "11"))
 
 
 @pytest.mark.parametrize(

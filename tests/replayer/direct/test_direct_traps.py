@@ -19,6 +19,7 @@ def orders(pages, replay, tmp_path):
     return Orders(pages, replay, tmp_path)
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_kind_that_was_once_shown_is_not_taken_for_hidden(orders, pages, replay):
     """A search whose result list has `hidden` while it is empty. The workflow adds only what is not found."""
 
@@ -66,7 +67,9 @@ def test_a_notice_is_no_proof_where_the_reply_leads_on_by_itself(pages, replay, 
     for number in range(3):
         replay(file, {"code": f"C{number}"}, direct=True)
     pages.forgets = True
-    browser, direct = (replay(file, {"code": code}, direct=way) for code, way in (("C5", False), ("C6", True)))
+    browser, direct = (
+        replay(file, {"code": code}, direct=way, brief=True) for code, way in (("C5", False), ("C6", True))
+    )
     assert (browser.status, direct.status, direct.way) == ("uncertain", "uncertain", "direct")
 
 
@@ -139,8 +142,8 @@ def test_a_button_that_a_style_hides_for_one_record_is_not_pressed(orders, pages
     orders.form = page % "open"
     orders.earn()
     orders.form = page % "locked"
-    assert orders.order(direct=False).status == "failed"
-    result = orders.order()
+    assert orders.order(direct=False, patience=0.3).status == "failed"
+    result = orders.order(patience=0.3)
     assert len(pages.records) == 4, (result.way, result.status)
 
 
@@ -181,9 +184,9 @@ def test_a_waiting_page_does_not_prove_a_removal(pages, replay):
     for number in range(3):
         replay(file, {"code": f"C{number}"}, direct=True)
     pages.forgets = True
-    direct = replay(file, {"code": "C5"}, direct=True)
+    direct = replay(file, {"code": "C5"}, direct=True, brief=True)
     waits.clear()
-    browser = replay(file, {"code": "C6"})
+    browser = replay(file, {"code": "C6"}, brief=True)
     assert (browser.status, direct.status, direct.way) == ("uncertain", "uncertain", "direct")
 
 

@@ -31,21 +31,22 @@ def arrivals(site):
 
 
 @pytest.mark.parametrize(
-    ("task", "fault", "status", "cause"),
+    ("tasks", "fault", "status", "cause"),
     [
-        *((task, "fake", "uncertain", "unproved") for task in TASKS),
-        *((task, "refuse", "failed", "refused") for task in TASKS),
-        *((task, "drop", "succeeded", None) for task in TASKS),
-        ("send-mail", "error", "uncertain", "unproved"),
-        ("send-mail", "lose", "succeeded", None),
+        (TASKS, "fake", "uncertain", "unproved"),
+        (TASKS, "refuse", "failed", "refused"),
+        (TASKS, "drop", "succeeded", None),
+        (["send-mail"], "error", "uncertain", "unproved"),
+        (["send-mail"], "lose", "succeeded", None),
     ],
 )
-def test_a_spoilt_write_is_sent_once_and_told_truly(site, example, replay, arrivals, task, fault, status, cause):
-    site.switch(fault=fault)
-    result = replay(example(task), TASKS[task], retries=2, patience=0.5)
-    assert (result.status, result.cause, result.retryable) == (status, cause, False)
-    assert (is_done(site, task), arrivals()) == (status == "succeeded", 1)
-    assert [w.state for w in result.writes] == [{"succeeded": "proved", "failed": "refused"}.get(status, "sent")]
+def test_a_spoilt_write_is_sent_once_and_told_truly(site, example, replay, arrivals, tasks, fault, status, cause):
+    for count, task in enumerate(tasks, 1):
+        site.switch(fault=fault)
+        result = replay(example(task), TASKS[task], retries=2, brief=status != "succeeded")
+        assert (result.status, result.cause, result.retryable) == (status, cause, False), task
+        assert (is_done(site, task), arrivals()) == (status == "succeeded", count), task
+        assert [w.state for w in result.writes] == [{"succeeded": "proved", "failed": "refused"}.get(status, "sent")]
 
 
 def test_a_record_that_is_listed_late_proves_the_write(site, example, replay):
@@ -84,7 +85,7 @@ def test_the_guard_blocks_a_wrong_field(site, example, replay, arrivals):
 
 
 def test_the_form_sent_back_is_a_refusal(site, example, replay):
-    result = replay(example("send-mail"), MAIL | {"recipient": "nobody"})
+    result = replay(example("send-mail"), MAIL | {"recipient": "nobody"}, brief=True)
     assert (result.status, result.cause, site.sent()) == ("failed", "refused", [])
     assert "is not an email address" in result.reason
 
@@ -127,14 +128,14 @@ def test_a_backend_proof(site, example, replay, backend):
     result = replay(path, MAIL, functions={"count": count})
     assert (result.status, result.proof) == ("succeeded", "backend")
     site.switch(fault="fake")
-    assert replay(path, MAIL, functions={"count": count}, patience=0.5).status == "uncertain"
+    assert replay(path, MAIL, functions={"count": count}, brief=True).status == "uncertain"
 
 
 def test_a_proof_function_that_raises(site, example, replay):
     path = example("send-mail", (ROW_PROOF, "  - backend: count\n"))
     before = replay(path, MAIL, functions={"count": lambda values: 1 // len(site.sent())})
     assert (before.status, site.sent()) == ("failed", [])
-    after = replay(path, MAIL, functions={"count": lambda values: 0 // (1 - len(site.sent()))}, patience=0.5)
+    after = replay(path, MAIL, functions={"count": lambda values: 0 // (1 - len(site.sent()))}, brief=True)
     assert (after.status, len(site.sent())) == ("uncertain", 1)
     assert "ZeroDivisionError" in after.reason
 
@@ -148,6 +149,7 @@ def test_a_retry_follows_an_outage_and_writes_once(site, example, engine, wait_f
     assert (result.status, len(site.sent())) == ("succeeded", 1)
 
 
+@pytest.mark.usefixtures("nothing_comes_late")
 def test_retries_are_bounded_and_only_for_what_is_retryable(site, example, engine, wait_for):
     def tries(path, params):
         steps = []

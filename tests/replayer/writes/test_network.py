@@ -162,7 +162,7 @@ def test_a_redirected_write_is_not_taken_for_refused(pages, replay):
     pages["/save"], pages["/gone"] = store_and_redirect, (405, {}, "")
     assert replay(workflow_file.loads(saving(pages.url, request="POST /save"))).status == "succeeded"
     pages.forgets = True
-    assert replay(workflow_file.loads(saving(pages.url, request="POST /save"))).status == "uncertain"
+    assert replay(workflow_file.loads(saving(pages.url, request="POST /save")), brief=True).status == "uncertain"
     assert pages.records == [{"name": "Bo"}]
 
 

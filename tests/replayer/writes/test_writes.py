@@ -20,9 +20,13 @@ UNGUARDED = ADD.partition("    sends")[0]
 FINAL = f"final: [{LISTED}]\n"
 
 
+# How the guard holds, answers and blocks a request depends on the browser. What a run makes of the outcome does not.
+in_the_full_browser = pytest.mark.usefixtures("full_browser")
+
+
 @pytest.fixture
-def guarded_browser(full_browser):
-    return full_browser
+def guarded_browser(request, guarded_browser):
+    return request.getfixturevalue("full_browser") if "full_browser" in request.fixturenames else guarded_browser
 
 
 EACH = """
@@ -73,12 +77,14 @@ def items(pages):
 
 
 @pytest.mark.parametrize("harmless", ["", "background: POST /records\n", "reads: POST /*\n"])
+@in_the_full_browser
 def test_a_page_that_sends_twice_is_let_out_once(pages, flow, replay, harmless):
     scripted(pages, "store({item}); store({item})")
     assert replay(flow(ADD + FINAL + harmless), {"item": "a"}).status == "succeeded"
     assert items(pages) == ["a"]
 
 
+@in_the_full_browser
 def test_a_wrong_write_does_not_pass_as_background(pages, flow, replay):
     scripted(pages, "store({item: 'other'})")
     assert replay(flow(ADD + FINAL + "background: POST /records\n"), {"item": "a"}).status == "failed"
@@ -104,9 +110,10 @@ def test_a_refusal_that_stored_is_no_failure(pages, flow, replay, copies, status
             pages.store(fields)
         return 409, {}, "Conflict"
 
-    assert replay(flow(posting_to_save(pages, answer) + FINAL), {"item": "a"}, patience=0.5).status == status
+    assert replay(flow(posting_to_save(pages, answer) + FINAL), {"item": "a"}, brief=copies > 1).status == status
 
 
+@in_the_full_browser
 def test_a_standing_complaint_is_no_refusal(pages, flow, replay):
     page = '<p class="error">Your licence has run out.</p>' + FORM.replace("/records", "/save")
     body = posting_to_save(pages, lambda fields: pages.store(fields) or page)
@@ -137,6 +144,7 @@ def test_half_a_write_is_not_proved_now_or_later(pages, flow, replay):
         assert "POST /publish did not follow" in result.reason
 
 
+@in_the_full_browser
 def test_a_write_by_get_is_proved_and_a_dry_run_stops_before_it(pages, flow, replay):
     pages["/get"] = lambda fields: pages.store(fields) or ""
     scripted(pages, "fetch('/get?item=' + item)")
@@ -162,6 +170,7 @@ def test_a_write_that_could_not_be_kept_to_once_is_bad_input(flow, body):
         flow(body)
 
 
+@in_the_full_browser
 def test_a_dry_run_of_a_reading_task_overlooks_its_beacons(pages, flow, replay):
     pages["/"] = "<h1>Hi</h1><script>fetch('/beacon', {method: 'POST'})</script>"
     file = flow('steps:\n  - open: /\n  - click: heading "Hi"\nbackground: POST /beacon\n')
@@ -172,11 +181,12 @@ def test_a_dry_run_of_a_reading_task_overlooks_its_beacons(pages, flow, replay):
 def test_a_refusal_half_way_is_partial_and_the_key_keeps_it(pages, flow, replay):
     file = flow(posting_to_save(pages, spoiling(pages, "b", 422, stores=False), EACH_PROVED))
     for _ in range(2):
-        result = replay(file, {"item": ["a", "b", "c"]}, key="k")
+        result = replay(file, {"item": ["a", "b", "c"]}, key="k", brief=True)
         assert (result.status, result.exit_code, result.retryable, items(pages)) == ("partial", 4, False, ["a"])
         assert [(write.what, write.state) for write in result.writes] == [("add a", "proved"), ("add b", "refused")]
 
 
+@in_the_full_browser
 def test_the_task_goes_on_after_a_lost_reply(pages, flow, replay):
     file = flow(posting_to_save(pages, spoiling(pages, "a", 504, stores=True), EACH_PROVED))
     assert (replay(file, {"item": ["a", "b", "a"]}).status, items(pages)) == ("succeeded", ["a", "b", "a"])
@@ -194,7 +204,7 @@ def test_after_a_lost_reply_a_value_is_read_only_from_a_known_page(pages, flow, 
 @pytest.mark.parametrize(("faked", "status"), [("b", "partial"), ("c", "succeeded")])
 def test_settling_a_loop_knows_whether_rounds_were_left(pages, flow, replay, faked, status):
     file = flow(posting_to_save(pages, spoiling(pages, faked, 503, stores=False), EACH_PROVED))
-    assert replay(file, {"item": ["a", "b", "c"]}, key="k", patience=0.5).status == "uncertain"
+    assert replay(file, {"item": ["a", "b", "c"]}, key="k", brief=True).status == "uncertain"
     assert items(pages) == ["a", "b"][: "abc".index(faked)]
     pages.store({"item": faked})
     assert replay(file, {"item": ["a", "b", "c"]}, key="k").status == status
@@ -210,7 +220,7 @@ def test_final_checks_of_the_end_state_wait_for_the_last_round(pages, flow, repl
 
     body = posting_to_save(pages, answer, EACH + "        proof: final\n")
     file = flow(body + """final: [{load: /, shows: ['listitem with "a"', 'listitem with "b"']}]\n""")
-    result = replay(file, {"item": ["a", "b"]}, patience=0.5)
+    result = replay(file, {"item": ["a", "b"]}, brief=bool(faked))
     assert (result.status, {write.state for write in result.writes}) == (status, {"sent" if faked else "proved"})
 
 
@@ -222,16 +232,17 @@ def test_a_later_write_with_its_own_proof_does_not_prove_one_that_waits_for_fina
     posting_to_save(pages, spoiling(pages, "c", 422, stores=False))
     steps = add("a", "final") + add("b", f"[{LISTED}]") + add("c", "final")
     final = """final: [{load: /, shows: ['listitem with "a"', 'listitem with "c"']}]\n"""
-    result = replay(flow("steps:\n  - open: /\n" + steps + final), {"item": "b"})
+    result = replay(flow("steps:\n  - open: /\n" + steps + final), {"item": "b"}, brief=True)
     assert (result.status, [write.state for write in result.writes]) == ("uncertain", ["sent", "proved", "refused"])
 
 
+@in_the_full_browser
 def test_a_created_proof_follows_the_redirect(pages, flow, replay):
     body = posting_to_save(pages, lambda fields: pages.store(fields) or (303, {"Location": "/items/1"}, ""))
     pages["/items/1"] = lambda fields: f"<h1>{items(pages)[0]}</h1>"
     file = flow(body + """final: [{created: /items/*, shows: 'heading "${item}"'}]\n""")
     assert replay(file, {"item": "a"}).status == "succeeded"
-    assert replay(file, {"item": "b"}, patience=0.5).status == "uncertain"
+    assert replay(file, {"item": "b"}, brief=True).status == "uncertain"
 
 
 def test_a_complaint_cut_inside_an_emoji_is_still_a_result(pages, flow, replay):
