@@ -134,16 +134,18 @@ def test_validate_then_do(site, example, warm, wait_for):
     assert len(wait_for(client.do("List all contacts")).outputs["contacts"]) == len(site.contacts())
 
 
-def test_many_runs_are_checked_first_and_resume_by_their_key(site, mail, warm, wait_for):
-    client, rows = warm(timeout=1), [MAIL, MAIL | {"recipient": "nobody"}, MAIL]
+def test_many_runs_are_checked_first_and_resume_by_their_key(note_site, pages, warm, wait_for):
+    pages["/add"] = lambda fields: (422, {}, "No") if fields["title"] == "Typo" else note_site.add(fields)
+    note, rent = note_site.workflow(), {"title": "Pay rent"}
+    client, rows = warm(timeout=1), [rent, {"title": "Typo"}, rent]
     with pytest.raises(wellworn.BadInput, match=r"rows\[3\]: .*needs a value"):
-        wait_for(client.run_many(mail, [*rows, {}]))
-    assert site.login_attempts == 0
-    first = wait_for(client.run_many(mail, rows, key="may"))
+        wait_for(client.run_many(note, [*rows, {}]))
+    assert pages.requests == []
+    first = wait_for(client.run_many(note, rows, key="may"))
     assert [result.status for result in first] == ["succeeded", "failed", "succeeded"]
-    again = wait_for(client.run_many(mail, [MAIL, MAIL, MAIL | {"subject": "Q4"}], key="may"))
+    again = wait_for(client.run_many(note, [rent, rent, {"title": "Feed cat"}], key="may"))
     assert again[:2] == [first[0], first[2]]
-    assert [mail["subject"] for mail in site.sent()] == ["Q3", "Q3", "Q4"]
+    assert note_site.added == ["Pay rent", "Pay rent", "Feed cat"]
 
 
 def test_many_runs_stop_at_a_failed_login(site, mail, warm, wait_for):

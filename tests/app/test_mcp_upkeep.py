@@ -6,7 +6,7 @@ import pytest
 
 from tests.app.test_mcp import connect, shelve  # noqa: F401 - fixtures
 from tests.conftest import EXAMPLES, MAIL_PROOF
-from tests.support.agents import VALUES, mails
+from tests.support.agents import VALUES
 from tests.support.past_runs import PastRuns
 from tests.support.shelf import publish, workflow
 from wellworn.core.errors import BadInput
@@ -83,25 +83,25 @@ def test_a_client_mends_a_workflow_and_cannot_put_it_in_use(site, connect, wait_
 
 
 @pytest.mark.browser
-def test_a_run_is_settled_by_its_proof_and_not_by_the_clients_word(site, connect, wait_for, shelve):  # noqa: F811
-    shelve("send-mail")
-    site.switch(fault="fake")
+def test_a_run_is_settled_by_its_proof_and_not_by_the_clients_word(note_site, connect, wait_for):  # noqa: F811
+    publish(open_library(), load(note_site.workflow()))
+    note_site.forgets = True
 
     async def open_runs(agent):
         concerns = json.loads((await agent.does("status")).content[0].text)["concerns"]
         return [concern["run"] for concern in concerns if concern["kind"] == "uncertain"]
 
     async def session():
-        async with connect("--allow", "*", "--timeout", 2) as agent:
-            run = (await agent.call("run_send-mail", **VALUES, key="k")).structured_content["run"]
+        async with connect("--allow", "*", "--timeout", 1) as agent:
+            run = (await agent.call("run_add-note", title="Pay rent", key="k")).structured_content["run"]
             await agent.is_refused("Only the proof or the user", "settle", run=run, done=True)
             assert await open_runs(agent) == [run]
-            site.add_sent(*VALUES.values())
+            note_site.titles.append("Pay rent")
             assert (await agent.does("settle", run=run)).structured_content["proof"] == "fresh page"
             assert await open_runs(agent) == []
 
     wait_for(session())
-    assert mails(site) == [tuple(VALUES.values())]
+    assert note_site.added == ["Pay rent"]
 
 
 def test_with_permission_a_client_settles_its_own_accounts_runs_by_word(connect, wait_for, home, tmp_path):  # noqa: F811

@@ -52,17 +52,17 @@ def results(tmp_path):
 
 
 @pytest.fixture
-def batch(engine, wait_for, mail):
-    """Plans and runs a batch in the warm browser. Returns the statuses."""
+def batch(engine, wait_for, note_site):
+    """Plans and runs a batch of notes in the warm browser. Returns the statuses."""
 
-    async def batch(subjects, name, is_named_by_user):
-        file, values = workflow_file.load(mail), {"recipient": "bo@example.com", "message": "Hi"}
-        items = [Item(s, prepare(file, values | {"subject": s}, settings=Settings(patience=0.5))) for s in subjects]
+    async def batch(titles, name, is_named_by_user):
+        file = workflow_file.load(note_site.workflow())
+        items = [Item(one, prepare(file, {"title": one}, settings=Settings(patience=0.5))) for one in titles]
         plan(items, name, engine.runs, is_named_by_user=is_named_by_user)
         await Schedule(engine.run).work_off(items)
         return [item.result and item.result.status for item in items]
 
-    return lambda *subjects, name="a", is_named=False: wait_for(batch(subjects, name, is_named))
+    return lambda *titles, name="a", is_named=False: wait_for(batch(titles, name, is_named))
 
 
 def subjects(site):
@@ -142,27 +142,29 @@ def test_the_same_command_resumes_after_a_signal(site, mail, rows, results, cli,
     assert (cli("batch", mail, rows("c", "b", "a")).returncode, subjects(site)) == (0, ["a", "b", "c"])
 
 
-def test_an_uncertain_row_is_never_resent_and_its_twin_does_not_prove_it(site, batch):
-    site.switch(fault="fake")
-    site.on_write = lambda now: now == "received" and next(writes) and site.switch(fault=None)
-    writes = iter(range(9))
+def test_an_uncertain_row_is_never_resent_and_its_twin_does_not_prove_it(note_site, pages, batch):
+    lost = [(303, {"Location": "/"}, "")]
+    pages["/add"] = lambda fields: lost.pop() if lost else note_site.add(fields)
     assert batch("a", "a") == batch("a", "a") == ["uncertain", "succeeded"]
-    assert subjects(site) == ["a"]
+    assert note_site.added == ["a"]
 
 
-def test_without_a_key_it_does_not_guess_whether_done_rows_are_new_requests(site, batch):
+def test_without_a_key_it_does_not_guess_whether_done_rows_are_new_requests(note_site, batch):
     batch("a", "b")
     with pytest.raises(BadInput, match=r"(?s)another batch has sent already: 1.*--key a"):
         batch("a", "c", name="other")
     with pytest.raises(BadInput, match=r"(?s)may be another list.*--key a"):
         batch("a", "c")
     assert batch("a", "c", is_named=True) == ["succeeded"] * 2
-    assert (batch("a", name="other", is_named=True), subjects(site)) == (["succeeded"], ["a", "a", "b", "c"])
+    assert (batch("a", name="other", is_named=True), sorted(note_site.added)) == (["succeeded"], ["a", "a", "b", "c"])
 
 
-def test_a_row_whose_zeros_a_spreadsheet_dropped_is_not_sent_again(site, batch):
+def test_a_row_whose_zeros_a_spreadsheet_dropped_is_not_sent_again(note_site, batch):
     batch("007", "19.50")
-    assert (batch("19.5", "7", "8"), subjects(site)) == (["failed", "failed", "succeeded"], ["007", "19.50", "8"])
+    assert (batch("19.5", "7", "8"), sorted(note_site.added)) == (
+        ["failed", "failed", "succeeded"],
+        ["007", "19.50", "8"],
+    )
 
 
 def scheduled(path, rows, result, **options):

@@ -14,6 +14,7 @@ from wellworn.engine.running.corrected_proof import Correction, reading_of
 from wellworn.replayer.session import Settings
 
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
+NOTE = {"title": "Pay rent"}
 WRONG_PAGE = ("load: /sent", "load: /contacts")
 ROW = 'row with "${name}"'
 ADDED, GONE = Check(load="/a", one_more=ROW), Check(load="/a", none=ROW)
@@ -92,12 +93,13 @@ def test_an_edit_is_settled_by_its_corrected_proof(site, example, replay, settle
     assert (result.status, result.proof, site.contacts()[0]["phone"]) == ("succeeded", "fresh page", "555 0199")
 
 
-def test_status_offers_the_corrected_proof_and_a_new_record_takes_a_persons_word(site, example, replay, cli):
-    run = replay(example("send-mail", WRONG_PAGE), MAIL, patience=0.5).run
-    path = example("send-mail")
+def test_status_offers_the_corrected_proof_and_a_new_record_takes_a_persons_word(note_site, pages, replay, cli):
+    pages["/archive"] = "<table><tr><th>Title<th>Owner</table>"
+    run = replay(note_site.workflow(("load: /", "load: /archive")), NOTE, patience=0.5).run
+    path = note_site.workflow()
     assert f"wellworn settle {run} --workflow {path}\n" in command("status").output
     result = json.loads(cli("settle", run, "--workflow", path, "--new", "--json").stdout)
-    assert (result["status"], result["proof"], len(site.sent())) == ("succeeded", "person", 1)
+    assert (result["status"], result["proof"], note_site.added) == ("succeeded", "person", ["Pay rent"])
 
 
 @pytest.mark.parametrize("flags", [["--new"], ["--done", "--workflow", "a.yaml"]])
