@@ -25,7 +25,7 @@ in_the_full_browser = pytest.mark.usefixtures("full_browser")
 
 
 @pytest.fixture
-def guarded_browser(request, guarded_browser):
+def guarded_browser(request, guarded_browser, driver):  # `driver` marks a test as needing a browser
     return request.getfixturevalue("full_browser") if "full_browser" in request.fixturenames else guarded_browser
 
 
