@@ -49,6 +49,7 @@ class Entry(Write):
     is_baseline_of_html: bool = False  # it was counted without drawing the list
     is_of_an_old_page: bool = False  # the login may have expired before the baseline was read
     list_total: int | None = None  # where the baseline skipped further pages, how many records the list had
+    highest_listed: int | None = None  # and the highest number in their links
     page: str = ""
     created: str | None = None
     values: dict[str, Value] = {}  # those that the proof and the outputs need, without secrets

@@ -27,7 +27,7 @@ from wellworn.replayer.page.actions import address_of
 from wellworn.replayer.session import Session
 from wellworn.replayer.writes.baseline import Counts
 from wellworn.replayer.writes.exchange import WireReply, WireRequest
-from wellworn.replayer.writes.known_list import MayBeOlder
+from wellworn.replayer.writes.known_list import MayBeOlder, ShortBaseline
 from wellworn.replayer.writes.proof import ProofContext, ProofReader
 
 COMPARED_EVERY_S = 60  # a script file or a style sheet may change, and the HTML would not show it
@@ -58,7 +58,7 @@ class _Baseline:
     known: _KnownList
     reading: _Reading
     was_drawn: bool  # the side tab has counted too
-    list_total: int | None = None  # set if neither has read the further pages of the list
+    short: ShortBaseline | None = None  # set if neither has read the further pages of the list
     entry: Entry | None = None
     was_corrected: bool = False  # the side tab drew more records than the HTML had
 
@@ -82,8 +82,8 @@ class HtmlFirst(ProofReader):
         if known.is_earned:
             reading = await self._baseline_in_html(check, known, may_reuse=may_reuse)
             if reading.count == 0 and not known.standing.familiar.why_not(reading.traits):
-                total = known.left_open.last_load.lists.total_at_short_baseline
-                self._before = _Baseline(check, known, reading, was_drawn=False, list_total=total)
+                short = known.left_open.last_load.lists.short_baseline
+                self._before = _Baseline(check, known, reading, was_drawn=False, short=short)
                 return [0]
         counts = await super().baseline(checks, page, may_reuse=may_reuse)
         await self._learn_styles(known)
@@ -97,7 +97,9 @@ class HtmlFirst(ProofReader):
     def note_shortcuts(self, entry: Entry) -> None:
         super().note_shortcuts(entry)
         if (before := self._before) and not before.was_drawn:
-            before.entry, entry.is_baseline_of_html, entry.list_total = entry, True, before.list_total
+            before.entry, entry.is_baseline_of_html = entry, True
+            if before.short:
+                before.short.note_in(entry)
 
     async def doubt_in_html(self, checks: list[Check], others: int) -> str | None:
         """For `settle`, after the side tab has found the record: the HTML must have it too, beside so many others."""
@@ -123,7 +125,7 @@ class HtmlFirst(ProofReader):
         doubt = await super().doubt(checks, context, live=live)
         if is_one_more != (doubt is None):
             known.standing.bar("The HTML gave another proof.")
-            if before.list_total is not None and doubt is None:
+            if before.short and doubt is None:
                 raise MayBeOlder
         elif is_one_more:
             await self._learn_styles(known)

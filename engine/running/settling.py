@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from playwright.async_api import Error as PlaywrightError
@@ -160,9 +159,10 @@ async def _read_proof(attempt: Attempt, checks: list[Check], entry: Entry, rival
     prover, seconds = attempt.session.prover, attempt.job.settings.patience / 2
     if entry.list_total is not None:
         prover.side.last_load.forget()
-        prover.side.last_load = LastLoad(lists=ListsToSettle(total_before=entry.list_total))
+        lists = ListsToSettle(total_before=entry.list_total, highest_before=entry.highest_listed)
+        prover.side.last_load = LastLoad(lists=lists)
     doubt = await prover.poll(checks, ProofContext.of(entry), seconds, rivals, live=False)
-    if not doubt and entry.is_of_an_old_page and await _may_be_hidden_from_a_guest(prover.data, checks, entry):
+    if not doubt and entry.is_of_an_old_page and await _may_be_hidden_from_a_guest(prover.data, checks):
         return "the login may have expired before the write, and an older record like it was then not counted"
     if doubt or not entry.is_baseline_of_html:
         return doubt
@@ -172,12 +172,9 @@ async def _read_proof(attempt: Attempt, checks: list[Check], entry: Entry, rival
     return await HtmlFirst(attempt.session, attempt.context).doubt_in_html(checks, others)
 
 
-async def _may_be_hidden_from_a_guest(reader: DataReader, checks: list[Check], entry: Entry) -> bool:
+async def _may_be_hidden_from_a_guest(reader: DataReader, checks: list[Check]) -> bool:
     """Only a fresh page shows that a login has expired. That does no harm if the site refuses a guest its data."""
     for check in (check for check in checks if count_of(check) in ("one_more", "more")):
-        if not isinstance(check.backend, Backend):
+        if not (isinstance(check.backend, Backend) and await reader.is_honest_with_guests(check.backend)):
             return True
-        with suppress(RunStopped):
-            if not await replace(reader, as_a_guest=True).records(check.backend, entry.page):
-                return True
     return False

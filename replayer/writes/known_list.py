@@ -1,17 +1,20 @@
 """Counts the records of a long list on its first page alone, where that page shows that the others have none.
 
 A list that states its total, as in "126 products", tells on its first page whether a record came or went anywhere.
+No total shows an edit. The number in a record's link does: an edited record keeps it, and a new one has its own.
 """
 
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import and_
+from typing import NamedTuple
 
 from wellworn.core.page.snapshot import Node, Snapshot
+from wellworn.core.result import Entry
 from wellworn.core.run_errors import NeedsBrowser, RunStopped
 from wellworn.core.workflow import template
 from wellworn.core.workflow.check_kinds import Counted
@@ -19,12 +22,18 @@ from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.further_pages import ClickOn, any_like
 from wellworn.replayer.page.tables import count_records
 
-TRUSTED_FOR_S = 60  # no total shows that a record on a further page was edited
+TRUSTED_FOR_S = 60  # a site may state an outdated total
 _NUMBER_OR_WORD = re.compile(r"(\d{1,3}(?:[,.']\d{3})+(?!\d)|\d+)|[^\W\d]+")
+_NUMBER_IN_PATH = re.compile(r"/(\d{1,18})(?=[/?#]|$)")
+_NUMBER_IN_QUERY = re.compile(r"=(\d{1,18})(?=[&#]|$)")
 
-Record = tuple[str, ...]  # each text that a target could find it by
 Counts = tuple[int, int, list[str]]
 Label = tuple[str, str]  # the words before and after a number
+
+
+class Record(NamedTuple):
+    texts: tuple[str, ...]  # each that a target could find it by
+    serial: int | None  # the number in its link
 
 
 class MayBeOlder(RunStopped):
@@ -47,7 +56,7 @@ class PageOfList:
         for at, one in enumerate(found):
             if one[1]:
                 numbers[words[at], words[at + 2]].add(template.digits(one[1]))
-        return cls(Counter(tuple(page.texts_in(record)) for record in records), numbers)
+        return cls(Counter(Record(tuple(page.texts_in(one)), _serial_of(one)) for one in records), numbers)
 
     def labels_of(self, total: int) -> set[Label]:
         return {label for label, numbers in self.numbers.items() if numbers == {str(total)}}
@@ -60,13 +69,15 @@ class KnownList:
     first: Counter[Record] = field(default_factory=Counter)
     further: set[Record] = field(default_factory=set)
     total: int = 0
+    serials: set[int] = field(default_factory=set)
     labels: set[Label] = field(default_factory=set)  # of the numbers that have been equal to the total
     states_total: bool = False  # such a number has followed a change of the total
     read_whole_at: float = 0
 
     def learn(self, pages: list[PageOfList]) -> None:
         """Takes a reading of all pages."""
-        total = _total_of(pages)
+        listed = _listed_on(pages)
+        total, self.serials = len(listed), _serials_of(listed)
         labels = pages[0].labels_of(total)
         confirmed = labels & self.labels
         self.states_total = bool(confirmed) and (self.states_total or total != self.total)
@@ -75,7 +86,8 @@ class KnownList:
 
     @property
     def is_trusted(self) -> bool:
-        return self.states_total and time.monotonic() - self.read_whole_at < TRUSTED_FOR_S
+        is_numbered = len(self.serials) == self.total
+        return self.states_total and is_numbered and time.monotonic() - self.read_whole_at < TRUSTED_FOR_S
 
     def is_enough(self, first: PageOfList, patterns: list[str], *, may_reuse: bool) -> bool:
         """Whether no further page can have a record with texts that match all the patterns.
@@ -84,20 +96,25 @@ class KnownList:
         on the first page: a site may state an outdated total, so a write is never taken for missing on its word.
         """
         new = first.records - self.first
-        if not self.labels <= first.labels_of(self.total + new.total()):
+        serials = _serials_of(new) - self.serials
+        if len(serials) < new.total() or not self.labels <= first.labels_of(self.total + new.total()):
             return False
+        self.serials |= serials
         self.further.update(self.first - first.records)
         self.first, self.total = first.records, self.total + new.total()
-        return (may_reuse or _may_match(set(new), patterns)) and not _may_match(self.further, patterns)
+        suits_the_reading = not _like(self.first, patterns) if may_reuse else bool(_like(new, patterns))
+        return suits_the_reading and not _like(self.further, patterns)
 
 
 @dataclass(frozen=True)
-class _ShortBaseline:
-    """A baseline that was read on the first page alone. It missed any record that was edited on a further page."""
+class ShortBaseline:
+    """A baseline that found nothing on the first page alone. It missed any record that was edited on a further page."""
 
     patterns: list[str]
-    total: int
-    matches: int
+    serials: frozenset[int]
+
+    def note_in(self, entry: Entry) -> None:
+        entry.list_total, entry.highest_listed = len(self.serials), max(self.serials)
 
 
 @dataclass
@@ -105,17 +122,13 @@ class LongLists:
     """Knows the last list that had several pages. It is kept between the runs of a batch."""
 
     has_skipped_pages: bool = False
+    short_baseline: ShortBaseline | None = None
     _has_counted: bool = False
     _identity: object = None
     _known: KnownList = field(default_factory=KnownList)
-    _short_baseline: _ShortBaseline | None = None
-
-    @property
-    def total_at_short_baseline(self) -> int | None:
-        return self._short_baseline.total if self._short_baseline else None
 
     def forget_baseline(self) -> None:
-        self._short_baseline = None
+        self.short_baseline = None
 
     async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
         """As `count_records`, for a tab that has just opened the list's first page."""
@@ -136,27 +149,29 @@ class LongLists:
             if is_worth_noting:
                 pages.append(await _page_shown(finder, counted))
 
-        keys = target.query(finder.values, in_parts=True)["holding"]
-        patterns = [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
-        is_trusted = is_known and self._known.is_trusted
+        patterns, is_trusted = _patterns_of(finder, counted), is_known and self._known.is_trusted
         if is_trusted and self._known.is_enough(await _page_shown(finder, counted), patterns, may_reuse=may_reuse):
-            counts = await count_records(finder, replace(counted, next_page=None), click)
             self.has_skipped_pages = True
-            self._short_baseline = _ShortBaseline(patterns, self._known.total, counts[1]) if may_reuse else None
-            return counts
+            if may_reuse:
+                self.short_baseline = ShortBaseline(patterns, frozenset(self._known.serials))
+            return await count_records(finder, replace(counted, next_page=None), click)
         counts = await count_records(finder, counted, click, note_page)
         if page_count > 1 and not is_known:
             self._identity, self._known = identity, KnownList()
         if is_worth_noting and identity == self._identity:
             self._known.learn(pages)
-        if is_known:
-            self._refuse_if_only_edited(counts, patterns)
+        if is_known and counts[1]:
+            self._refuse_if_older(_listed_on(pages), patterns)
         return counts
 
-    def _refuse_if_only_edited(self, counts: Counts, patterns: list[str]) -> None:
-        """A match that a short baseline did not see is surely new only if the list has grown since."""
-        short = self._short_baseline
-        if short and short.patterns == patterns and self._known.total <= short.total and counts[1] > short.matches:
+    def _refuse_if_older(self, listed: list[Record], patterns: list[str]) -> None:
+        """A match may be an edited record, or one that a colleague added while the total hid it behind a removal."""
+        short = self.short_baseline
+        if short is None or short.patterns != patterns:
+            return
+        like = _like(listed, patterns)
+        are_new = bool(like) and all(one.serial is not None and one.serial not in short.serials for one in like)
+        if not (are_new and short.serials <= _serials_of(listed)):
             raise MayBeOlder
 
 
@@ -173,9 +188,10 @@ class ListsOnTape(LongLists):
 
 @dataclass
 class ListsToSettle(LongLists):
-    """For a write whose baseline skipped further pages. A match is surely new only if the list has grown since."""
+    """For a write whose baseline skipped further pages. A new record makes the list longer, and has a higher number."""
 
     total_before: int = 0
+    highest_before: int | None = None
 
     async def count(self, finder: Finder, counted: Counted, click: ClickOn, *, may_reuse: bool) -> Counts:
         if not _may_skip_pages(counted):
@@ -186,9 +202,14 @@ class ListsToSettle(LongLists):
             pages.append(await _page_shown(finder, counted))
 
         counts = await count_records(finder, counted, click, note_page)
-        if counts[1] and _total_of(pages) <= self.total_before:
+        listed = _listed_on(pages)
+        like = _like(listed, _patterns_of(finder, counted))
+        if counts[1] and not (like and all(map(self._is_new, like)) and len(listed) > self.total_before):
             raise MayBeOlder
         return counts
+
+    def _is_new(self, record: Record) -> bool:
+        return record.serial is not None and self.highest_before is not None and record.serial > self.highest_before
 
 
 def _may_skip_pages(counted: Counted) -> bool:
@@ -201,17 +222,34 @@ async def _page_shown(finder: Finder, counted: Counted) -> PageOfList:
     return PageOfList.of(content, content.matching(any_like(counted.target).query(finder.values, in_parts=True)))
 
 
-def _total_of(pages: list[PageOfList]) -> int:
+def _patterns_of(finder: Finder, counted: Counted) -> list[str]:
+    keys = counted.target.query(finder.values, in_parts=True)["holding"]
+    return [*keys, *finder.patterns(counted.has, in_any_case=True).values()]
+
+
+def _listed_on(pages: list[PageOfList]) -> list[Record]:
     on_every_page = reduce(and_, (page.records for page in pages))  # such as the header, or a menu's rows
-    return sum((page.records - on_every_page).total() for page in pages)
+    return [record for page in pages for record in (page.records - on_every_page).elements()]
 
 
-def _may_match(records: set[Record], patterns: list[str]) -> bool:
-    """Asks for less than a target does: the texts may be anywhere in the record."""
+def _serial_of(record: Node) -> int | None:
+    """From its first link, as in /teams/5/people/127/edit or person.php?id=127&page=2."""
+    link = next(filter(None, (part.get("href") for part in record.iter())), "")
+    numbers = _NUMBER_IN_PATH.findall(link)[-1:] or _NUMBER_IN_QUERY.findall(link)
+    return int(numbers[0]) if numbers else None
+
+
+def _serials_of(records: Iterable[Record]) -> set[int]:
+    return {record.serial for record in records if record.serial is not None}
+
+
+def _like(records: Iterable[Record], patterns: list[str]) -> set[Record]:
+    """Those that may match. It asks for less than a target does: the texts may be anywhere in the record."""
+    found = set(records)
     for pattern in patterns:
-        matching = set(filter(re.compile(pattern).fullmatch, set[str]().union(*records)))
-        records = {record for record in records if not matching.isdisjoint(record)}
-    return bool(records)
+        matching = set(filter(re.compile(pattern).fullmatch, set[str]().union(*(one.texts for one in found))))
+        found = {one for one in found if not matching.isdisjoint(one.texts)}
+    return found
 
 
 def _texts_outside(node: Node, records: set[Node]) -> Iterator[str]:

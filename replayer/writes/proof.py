@@ -95,7 +95,8 @@ class ProofReader:
     def note_shortcuts(self, entry: Entry) -> None:
         """Notes what the last baseline left unread, since `settle` must allow for that."""
         entry.is_of_an_old_page = self.main.is_on_old_page
-        entry.list_total = self.side.last_load.lists.total_at_short_baseline
+        if short := self.side.last_load.lists.short_baseline:
+            short.note_in(entry)
         entry.is_baseline_of_html = self.guard.sender.client.context is None  # a direct run draws nothing
 
     def _refuse_unless_removable(self, check: Check, count: int | None) -> None:

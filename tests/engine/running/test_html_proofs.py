@@ -154,7 +154,7 @@ def long_stock(pages, replay, monkeypatch):
         stock.store(item)
 
     def listing(fields):
-        newest = stock.rows[::-1]
+        newest = [f'{row}<th><a href="/items/{number}">Open</a>' for number, row in enumerate(stock.rows)][::-1]
         rows, onward = (newest[5:], "") if fields else (newest[:5], '<a rel="next" href="/list?p=2">Next</a>')
         return f"{LIST.replace('ROWS', ''.join(rows))}<p>{onward} {len(newest)} items"
 
@@ -170,5 +170,5 @@ def test_an_older_record_on_a_page_that_the_baseline_skipped_is_not_taken_for_a_
 
 def test_settle_tells_a_new_record_from_one_that_was_edited_on_a_skipped_page(long_stock, cut_off_and_settle):
     assert cut_off_and_settle(long_stock, "Gum") == "succeeded"
-    long_stock.rows[1], long_stock.store = "<tr><td>Hazel", lambda item: None
+    long_stock.rows[1], long_stock.store = "<tr><td>Hazel", lambda item: long_stock.rows.append("<tr><td>Another")
     assert cut_off_and_settle(long_stock, "Hazel") == "uncertain"

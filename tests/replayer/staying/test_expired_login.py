@@ -62,6 +62,16 @@ def test_settle_does_not_take_a_record_that_was_hidden_from_a_guest(pages, repla
     assert settle(file, result) == "uncertain"
 
 
+def test_an_outage_is_no_sign_that_the_site_refuses_a_guest(pages, replay, settle):
+    sessions, file = serve(pages, (200, JSON, "[]"))
+    pages.store({"name": "Bo"})
+    replay(file, {"name": "Ann"}, is_batch_row=True)
+    sessions.clear()
+    result, people = replay(file, {"name": "Bo"}, is_batch_row=True), pages.routes["/people"]
+    pages["/people"] = lambda fields: people(fields) if "Cookie" in pages.asked.headers else (503, {}, "Busy")
+    assert (result.status, settle(file, result)) == ("uncertain", "uncertain")
+
+
 def test_settle_takes_a_late_record_where_the_site_refuses_a_guest(pages, replay, settle):
     _, file = serve(pages, (401, JSON, "{}"))
     assert replay(file, {"name": "Ann"}, is_batch_row=True).status == "succeeded"

@@ -1,6 +1,9 @@
 """A batch reads only the first page of a long list that states its total, and its verdicts are those of all pages."""
 
 import asyncio
+import itertools
+import random
+from functools import partial
 
 import pytest
 
@@ -44,19 +47,30 @@ class Stock:
     """A list of three pages, the newest first. `store` and `total` may be replaced between rows."""
 
     def __init__(self, pages):
-        self.pages, self.items = pages, [f"Old {letter}" for letter in "abcdefghi"]
+        self.pages, self._numbers, self.link = pages, itertools.count(1), "/teams/5/items/{number}/edit"
+        self.items = [self.new(f"Old {letter}") for letter in "abcdefghi"]
         self.file = workflow_file.loads(ADD.replace("SITE", pages.url))
         self.total = lambda: f"{len(self.items)} items"
         self.left_open = LeftOpen()
         pages["/new"], pages["/list"], pages["/done"] = FORM, self._listing, "Saved"
         pages["/save"] = lambda fields: self.store(fields["item"]) or (303, {"Location": "/done"}, "")
 
+    def new(self, item):
+        return {"number": next(self._numbers), "name": item}
+
     def store(self, item):
-        self.items.insert(0, item)
+        self.items.insert(0, self.new(item))
+
+    def store_last(self, item):
+        self.items.append(self.new(item))
+
+    def move_to_top(self, item):
+        self.items.sort(key=lambda one: one["name"] != item)
 
     def _listing(self, fields):
         page = int(fields.get("p", 1))
-        rows = "".join(f"<tr><td>Ann<td>{item}" for item in self.items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+        row = f'<tr><td>Ann<td><a href="{self.link}">{{name}}</a>'
+        rows = "".join(row.format(**one) for one in self.items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
         onward = f'<a rel="next" href="/list?p={page + 1}">Next</a>' if page * PAGE_SIZE < len(self.items) else ""
         return f"{MENU}<h1>Stock</h1><table><tr><th>Owner<th>Item{rows}</table><p>{onward} {self.total()}"
 
@@ -93,35 +107,61 @@ def test_later_rows_read_only_the_first_page(stock):
 
 def test_the_records_of_others_on_the_first_page_cost_nothing(stock):
     stock.store("Washer")
-    stock.store("Pin")
-    assert (stock.add("Pin"), stock.further_pages_read) == (("proved", 1), 0)
+    assert (stock.add("Pin"), stock.further_pages_read) == (("proved", 0), 0)
 
 
-@pytest.mark.parametrize("twin", ["Old h", "OLD H", "Bolt", "Pin 0"])
-def test_an_identical_record_on_a_further_page_is_counted(stock, twin):
+@pytest.mark.parametrize("twin", ["Old h", "OLD H", "Bolt", "Pin 0", "Pin 4"])
+def test_an_identical_record_on_any_page_is_counted(stock, twin):
     for number in range(5):
         stock.add(f"Pin {number}")
     assert stock.add(twin) == ("proved", 1)
 
 
 def test_an_old_record_that_the_site_moves_to_the_top_is_no_proof(stock):
-    stock.store = lambda item: stock.items.insert(0, stock.items.pop(stock.items.index(item)))
+    stock.store = stock.move_to_top
     assert stock.add("Old h") == ("sent", 1)
 
 
 def test_a_record_that_a_colleague_adds_to_a_further_page_is_no_proof(stock):
-    stock.items.append("Pin")
+    stock.store_last("Pin")
     stock.store = lambda item: None
     stock.left_open.last_load.forget()  # or the baseline is the page of the last proof
     assert stock.add("Pin") == ("sent", 1)
 
 
 def test_an_old_record_that_a_colleague_edits_on_a_further_page_is_no_proof(stock):
-    stock.items[-1] = "Pin"
+    stock.items[-1]["name"] = "Pin"
     stock.store = lambda item: None
     assert stock.add("Pin") == ("sent", 0)
     assert "may be an older one" in stock.caveat  # which keeps `settle` from taking it
     assert stock.add("Pin") == ("sent", 1)
+
+
+@pytest.mark.parametrize("moves_up", [False, True])
+def test_nor_is_it_one_while_the_list_grows_by_another_record(stock, moves_up):
+    def lose_the_write(item):
+        stock.store_last("Washer")
+        if moves_up:
+            stock.move_to_top(item)
+
+    stock.items[-1]["name"], stock.store = "Pin", lose_the_write
+    assert stock.add("Pin") == ("sent", 0)
+
+
+def test_nor_is_a_colleagues_record_that_a_removal_hid_from_the_total(stock):
+    stock.items[-1], stock.store = stock.new("Pin"), lambda item: stock.store_last("Washer")
+    assert stock.add("Pin") == ("sent", 0)
+
+
+@pytest.mark.parametrize(
+    ("link", "further_pages"),
+    [("item.php?id={number}&page=1", 0), ("#/items/{number}", 0), ("/items/{name}", 4), ("/teams/5", 4), ("#", 4)],
+)
+def test_pages_are_skipped_only_if_each_record_has_a_number_of_its_own(pages, link, further_pages):
+    stock = Stock(pages)
+    stock.link = link
+    assert [stock.add(item) for item in ("Bolt", "Pin")] == [("proved", 0)] * 2
+    assert stock.further_pages_read == further_pages
 
 
 def test_a_refused_write_that_is_stored_while_a_colleague_deletes_has_not_failed(stock):
@@ -135,14 +175,14 @@ def test_a_refused_write_that_is_stored_while_a_colleague_deletes_has_not_failed
 
 
 def test_a_second_copy_on_a_further_page_is_noticed(stock):
-    stock.store = lambda item: stock.items.insert(0, item) or stock.items.append(item)
+    stock.store = lambda item: Stock.store(stock, item) or stock.store_last(item)
     assert stock.add("Pin") == ("sent", 0)
 
 
 @pytest.mark.parametrize("is_total_outdated", [False, True])
 def test_a_record_that_lands_on_a_further_page_is_found(stock, is_total_outdated):
     assert stock.total() == "10 items"
-    stock.store = stock.items.append
+    stock.store = stock.store_last
     if is_total_outdated:
         stock.total = lambda: "10 items"
     assert stock.add("Pin") == ("proved", 0)
@@ -152,14 +192,14 @@ def test_a_record_that_lands_on_a_further_page_is_found(stock, is_total_outdated
 def test_without_a_total_that_follows_the_list_all_pages_are_read(pages, total):
     stock = Stock(pages)
     stock.total = lambda: total
-    stock.items += ["Old j", "Old k"]
+    stock.items += map(stock.new, ["Old j", "Old k"])
     stock.store = lambda item: None
     for item in ("Bolt", "Nut", "Pin"):
         assert (stock.add(item), stock.further_pages_read) == (("sent", 0), 4)
 
 
 def test_an_edit_on_a_further_page_is_seen_once_the_last_whole_reading_is_old(stock, monkeypatch):
-    stock.items[-1] = "Pin"
+    stock.items[-1]["name"] = "Pin"
     monkeypatch.setattr(known_list, "TRUSTED_FOR_S", 0)
     assert stock.add("Pin") == ("proved", 1)
 
@@ -170,7 +210,7 @@ def test_a_browser_reads_only_the_first_page_too(pages, replay):
         pages.requests.clear()
         assert replay(stock.file, {"item": item}, is_batch_row=True).status == "succeeded"
     assert stock.further_pages_read == 0
-    stock.store = lambda item: stock.items.insert(0, stock.items.pop(stock.items.index(item)))
+    stock.store = stock.move_to_top
     assert replay(stock.file, {"item": "Old h"}, is_batch_row=True).status == "uncertain"
 
 
@@ -182,3 +222,28 @@ def test_rows_in_the_browser_still_match_their_prediction(pages, replay):
     assert stock.further_pages_read == 2  # for the baseline, and none for the proof
     results.append(replay(stock.file, {"item": "Pin 3"}, is_batch_row=True, direct=True))
     assert [(one.status, one.way) for one in results] == [("succeeded", "browser")] * 3 + [("succeeded", "direct")]
+
+
+def meddle(stock, chance, name):
+    """A colleague adds, renames, removes or moves a record."""
+    old = stock.items.pop(chance.randrange(len(stock.items)))
+    left = chance.choice([[old, stock.new(name)], [old | {"name": name}], [], [old], [stock.new(name)]])
+    for record in left:
+        stock.items.insert(chance.choice([0, len(stock.items), len(stock.items)]), record)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_colleagues_do_a_lost_write_is_never_proved(stock, seed):
+    chance, short_baselines = random.Random(seed), 0
+    stock.items += [stock.new(f"Old {number}") for number in range(3)]
+    for number in range(12):
+        del stock.items[12:]
+        stock.store = partial(Stock.store, stock)
+        assert stock.add(f"Nut {number}")[0] == "proved"
+        for _ in range(chance.randint(1, 2)):
+            meddle(stock, chance, f"Pin {number}")
+        stock.store = lambda item: meddle(stock, chance, "Washer")
+        stock.left_open.last_load.forget()
+        assert stock.add(f"Pin {number}")[0] == "sent"
+        short_baselines += stock.left_open.last_load.lists.short_baseline is not None
+    assert short_baselines
