@@ -5,6 +5,7 @@ from wellworn.core.workflow.coverage import unbound_parameters
 from wellworn.core.workflow.model import Check, Step, Workflow
 from wellworn.core.workflow.walk import names_in
 from wellworn.core.workflow.write_plan import WritePlan
+from wellworn.replayer.staying.sources import Task
 
 _ENTERING = ("click", "hover", "fill", "select", "check", "uncheck", "press")
 _MENUS = ("link", "menuitem", "tab", "treeitem")
@@ -21,6 +22,7 @@ def may_stay(workflow: Workflow) -> bool:
     on_the_way = [check for step in workflow.steps for check in (*step.before, *step.after)]
     return (
         bool(first.open and not first.may_write and is_guarded and is_proved)
+        and not _may_replace_a_record(workflow)
         and all(map(_only_enters, others))
         and all(_is_about_the_row(check, workflow) for check in on_the_way)
     )
@@ -30,6 +32,12 @@ def only_leads_on(step: Step) -> bool:
     """Whether the step is a click in a menu, and the same in every row."""
     is_in_a_menu = bool(step.click) and step.target is not None and step.target.kind in _MENUS
     return is_in_a_menu and not (names_in(step) or step.irreversible or step.dialogs)
+
+
+def _may_replace_a_record(workflow: Workflow) -> bool:
+    """Such a write erases what it leaves out. An old page may lack a new field, which the proof's data may not show."""
+    task = Task.of(workflow, set())
+    return not (task.only_adds or task.sends.method in ("PATCH", "DELETE"))
 
 
 def _only_enters(step: Step) -> bool:

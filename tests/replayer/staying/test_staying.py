@@ -29,7 +29,7 @@ function edit(person) {
   $("main").innerHTML = '<label>Phone <input></label><button>Save</button>';
   if (person.locked) $("main button").remove();
   else $("main button").onclick = async () => {
-    await send("PUT", "/people/" + person.id, {name: person.name, town: person.town, tags: person.tags, phone: $("input").value});
+    await send("PATCH", "/people/" + person.id, {name: person.name, town: person.town, tags: person.tags, phone: $("input").value});
     draw();
   };
 }
@@ -65,7 +65,7 @@ steps:
   - click: button "Save"
     irreversible: save
     confirmed_by: Saved
-    sends: {request: 'PUT /people/${name|id}', fields: {name: '${name}', phone: '${phone}'}, free: [town, tags]}
+    sends: {request: 'PATCH /people/${name|id}', fields: {name: '${name}', phone: '${phone}'}, free: [town, tags]}
 final:
   - backend: {get: /people, query: {q: '${name}'}, in: '$[*]', one: {name: '${name}'}, has: {phone: '${phone}'}}
 """

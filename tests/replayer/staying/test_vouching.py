@@ -22,7 +22,7 @@ steps:
   - click: button "Pay"
     irreversible: pay
     sends:
-      request: PUT /invoices/${title|id}
+      request: PATCH /invoices/${title|id}
       fields: {title: '${title}', owner: '${owner|id}', state: paid, terms: net}
       free: [amount, note]
 final:
@@ -41,7 +41,7 @@ def sources(record=None, sent=None, headers=None, read_headers=None, left_out=()
     fields = {name: text.split("+") for name, text in (SENT | (sent or {})).items() if text is not None}
     values = RunValues({"title": "Oak", "owner": "Sales"})
     evidence = Evidence(Task.of(workflow_with(), set(left_out)), values, RECORD | (record or {}), read_headers or {})
-    return evidence.sources_of(Outgoing("PUT", "https://shop.example.com/invoices/7", fields), headers or {})
+    return evidence.sources_of(Outgoing("PATCH", "https://shop.example.com/invoices/7", fields), headers or {})
 
 
 def learnt_from(*rows):
@@ -67,6 +67,8 @@ def learnt_from(*rows):
         ("    irreversible", '    before: {shows: text "Open"}\n    irreversible'),
         ("final:", 'final:\n  - shows: text "Paid"'),
         (" owner: '${owner|id}',", ""),
+        ("PATCH", "PUT"),
+        ("PATCH", "POST"),
     ],
 )
 def test_a_workflow_that_believes_its_page_loads_it_for_each_row(old, new):
