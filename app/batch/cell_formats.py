@@ -59,11 +59,11 @@ class Column:
         if self.date_spellings and text:
             return self._date(text)
         if self.is_number and text:
-            return self._number(cell)
-        example = self.parameter.example
-        return self._digits(cell, example) if isinstance(example, str) and example.isdecimal() else text
+            number = self._number(cell)
+            return number.removesuffix(".0") if self.parameter.has_whole_example else number
+        return self._digits(cell) if self.parameter.has_whole_example else text
 
-    def _digits(self, cell: Cell, example: str) -> str:
+    def _digits(self, cell: Cell) -> str:
         """Returns the value for a parameter whose example is only digits, and so may be a count or a code.
 
         Only thousands separators are removed, and a unit that the cell's format adds, as in `12 kg`.
@@ -74,7 +74,7 @@ class Column:
             return cell.text
         if re.findall(r"[0-9]+", cell.text) != re.findall(r"[0-9]+", cell.number):
             raise BadInput(
-                f"It shows {cell.text} and holds {cell.number}, while the example is {example}. "
+                f"It shows {cell.text} and holds {cell.number}, while the example is {self.parameter.example}. "
                 "Store the column as text, as the site wants it."
             )
         return cell.number

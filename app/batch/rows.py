@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from wellworn.batch.added_decimals import with_added_decimals_refused
 from wellworn.batch.cell_formats import Column, Locale
 from wellworn.batch.item import Item
 from wellworn.batch.merged_rows import with_merged_rows_joined
@@ -77,6 +78,7 @@ class RowChecker:
         self._others = [at for at in range(len(self.table.header)) if at not in self._columns]
         self.table = with_merged_rows_joined(self.table, self._columns)
         self.table = with_split_numbers_refused(self.table, self._columns)
+        self.table = with_added_decimals_refused(self.table, self._columns)
         self.table = with_totals_refused(self.table)
 
     def items(self) -> list[Item]:

@@ -1,6 +1,5 @@
-"""Spells a choice, a whole number or a date as the workflow has it, where the value can mean only one thing."""
+"""Spells a choice or a date as the workflow has it, where the value can mean only one thing."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -21,12 +20,6 @@ def as_listed(text: str, choices: Collection[str]) -> str:
 
 def _plain(text: str) -> list[str]:
     return unicodedata.normalize("NFKC", text).casefold().split()
-
-
-def as_whole_number(text: str, example: object) -> str:
-    """A program that holds a column as decimals writes 12.0 for 12, also where it is a postcode."""
-    is_whole = text.endswith(".0") and isinstance(example, str) and re.fullmatch(r"-?[0-9]+", example)
-    return text.removesuffix(".0") if is_whole and re.fullmatch(r"-?[0-9]+\.0", text) else text
 
 
 @lru_cache(maxsize=4096)  # strptime is slow, and the dates of a batch repeat

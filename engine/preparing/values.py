@@ -19,7 +19,7 @@ from wellworn.core.workflow.template import Value, Values
 from wellworn.core.workflow.value_formats import reading_of
 from wellworn.core.workflow.walk import names_in, parts, templates
 from wellworn.core.workflow.write_plan import WritePlan
-from wellworn.engine.preparing.spellings import as_listed, as_whole_number, in_date_format
+from wellworn.engine.preparing.spellings import as_listed, in_date_format
 
 LONGEST_VALUE, LONGEST_LIST, LARGEST_UPLOAD = 100_000, 10_000, 50_000_000
 
@@ -75,9 +75,9 @@ class ValueChecker:
         return values
 
     def _respelled(self, name: str, given: object) -> object:
+        if isinstance(given, list | tuple):
+            return [self._respelled(name, item) for item in given]
         value = _as_text(given)
-        if isinstance(value, list):
-            return [self._respelled(name, item) for item in value]
         if not isinstance(value, str):
             return value
         parameter = self._workflow.parameters[name]
@@ -85,7 +85,7 @@ class ValueChecker:
             return as_listed(value, parameter.enum)
         if name in self._dates:
             return in_date_format(name, value, self._dates[name], is_converted=name in self._converted_dates)
-        return as_whole_number(value, parameter.example)
+        return value.removesuffix(".0") if isinstance(given, float) and parameter.has_whole_example else value
 
     def _check_twins(self, values: Values) -> None:
         for name, parameter in self._workflow.parameters.items():
@@ -216,8 +216,6 @@ def _validate(name: str, parameter: Parameter, value: object) -> None:
 def _as_text(value: object) -> object:
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple):
-        return [_as_text(item) for item in value]
     if isinstance(value, float | Decimal):
         return written_out(str(value))
     is_plain = isinstance(value, int | Path | date) and not isinstance(value, bool)

@@ -44,6 +44,11 @@ class Parameter(Part):
             self.default = [] if self.type == "list" else ""
         return self
 
+    @property
+    def has_whole_example(self) -> bool:
+        """Such a value may be a count, or a code that only looks like one."""
+        return isinstance(self.example, str) and self.example.isdecimal()
+
 
 class Login(Part):
     """How to sign in. It is skipped while a saved session holds."""

@@ -49,7 +49,8 @@ def rows_of(path, text):
         ("kind", "MW", "MW"),
         ("kinds", ["ｒｅｄ", "BLUE"], ["Red", "Blue"]),
         ("count", 12.0, "12"),
-        ("note", "2.0", "2.0"),
+        ("count", "2.0", "2.0"),
+        ("note", 2.0, "2.0"),
         ("due", "01.02.2025", "01.02.2025"),
         ("due", "2025-02-01", "01.02.2025"),
         ("due", date(2025, 2, 1), "01.02.2025"),
@@ -82,13 +83,19 @@ def test_one_that_may_mean_two_things_is_refused(name, given, cause):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("rows.csv", "kind,count\nCAFÉ AU LAIT,12.0\nMW,1.50\n"),
-        ("rows.jsonl", '{"kind": "café au lait ", "count": 12.0}\n{"kind": "MW", "count": 1.50}\n'),
+        ("rows.csv", "kind,count\nCAFÉ AU LAIT,12\nMW,1.50\n"),
+        ("rows.jsonl", '{"kind": "café au lait ", "count": 12}\n{"kind": "MW", "count": 1.50}\n'),
         ("rows.json", '[\n {"kind": "Café au lait",\n  "count": 12},\n {"kind": "MW", "count": 1.50}\n]\n'),
     ],
 )
 def test_rows_that_a_program_has_written(name, text, tmp_path):
     assert rows_of(tmp_path / name, text) == [("Café au lait", "12"), ("MW", "1.50")]
+
+
+def test_a_column_in_which_every_number_ends_in_point_zero_is_refused_and_any_other_kept(tmp_path):
+    assert rows_of(tmp_path / "rows.csv", "kind,count\nMW,2.0\nMW,2.1\n") == [("MW", "2.0"), ("MW", "2.1")]
+    with pytest.raises(BadInput, match=r"2 of 3 rows(?s:.*)row 2, column count: It holds 2.0, while the example is 2"):
+        rows_of(tmp_path / "rows.csv", "kind,count\nMW,2.0\nmW,\nMW,8000.0\n")
 
 
 def test_a_broken_list_of_rows_names_its_line(tmp_path):
