@@ -16,8 +16,8 @@ from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.page.further_pages import (
-    MOST_FURTHER_PAGES,
     ListPage,
+    TooManyPages,
     any_like,
     first_of_several,
     further_pages,
@@ -52,7 +52,7 @@ class PagedRecords:
         url, name = finder.tabs.url, spelled(record, finder.values)
         if (url, name) in self._looked_for:
             return
-        linked = await self._pages_of_list()
+        linked = await self._pages_of_list(record)
         pages = self._pages_with(record, linked)
         counts = [] if linked else await self._counts_behind_buttons(record)
         if len(pages) > 1 or sum(counts) > 1:
@@ -92,7 +92,7 @@ class PagedRecords:
             await loaded_whole(side.finder)
             await self._count_each_page(side, record, _texts(page, any_record, finder.values), counts)
         except RunStopped as stop:  # a pager that cannot be turned leaves the pages that were read
-            if stop.cause == "unreachable" and self.guard.policy.mode != "dry run":
+            if isinstance(stop, TooManyPages) or (stop.cause == "unreachable" and self.guard.policy.mode != "dry run"):
                 raise
         del self.guard.blocked[blocked_before:]
         return counts
@@ -100,7 +100,7 @@ class PagedRecords:
     async def _count_each_page(self, side: Actions, record: Target, first: list[str], counts: list[int]) -> None:
         any_record, last = any_like(record), list[str]()
         async with aclosing(rest_of_list(side.finder, any_record, side.click)) as further:
-            for _ in range(MOST_FURTHER_PAGES + 1):
+            while True:
                 page = await side.finder.snapshot()
                 listed = _texts(page, any_record, side.finder.values)
                 if not counts and listed != first:  # the main tab has a filter that its address does not say
@@ -117,8 +117,8 @@ class PagedRecords:
         counted = [one.fields for one in proofs if isinstance(one, Backend) and one.in_ and (one.has or one.none)]
         return set(record.names()) <= names_in(counted)
 
-    async def _pages_of_list(self) -> list[ListPage]:
-        """Empty if the list has one page. The side tab reads the pages that the main tab does not show."""
+    async def _pages_of_list(self, record: Target) -> list[ListPage]:
+        """The first page and those that have the record, from the side tab. Empty if the list has one page."""
         first_url = self._first_pages.get(self.main.finder.tabs.url)
         first = None if first_url else await first_of_several(self.main.finder)
         if first is None and first_url is None:
@@ -130,7 +130,8 @@ class PagedRecords:
             await reader.tabs.open(str(first_url))
             await loaded_whole(reader)
             first = ListPage(str(first_url), await reader.snapshot())
-        return [first, *[page async for page in further_pages(reader, first)]]
+        having = [page async for page in further_pages(reader, first) if page.content.find(record, reader.values)]
+        return [first, *having]
 
     def _pages_with(self, record: Target, pages: list[ListPage]) -> list[ListPage]:
         """The pages that have the record. A record that several pages show counts for the tab's page, or the first."""
@@ -149,7 +150,7 @@ def _texts(page: Snapshot, records: Target, values: Values) -> list[str]:
 def _record_of(step: Step) -> Target | None:
     """The outermost part of the step's target that a value picks."""
     target = step.target
-    if target is None or step.if_ or step.optional or step.reads_a_list or target.split_frame()[1]:
+    if target is None or step.if_ or step.optional or step.pages or step.reads_a_list or target.split_frame()[1]:
         return None
     picked = [part for part in target.chain() if part.alone().names()]
     return picked[-1] if picked and picked[-1].kind in _RECORD_KINDS else None

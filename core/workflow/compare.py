@@ -36,6 +36,7 @@ def breaches(old: Workflow, new: Workflow) -> list[str]:
         _possible_writes,
         _final,
         _origins,
+        _namesakes,
         _let_through,
         _secrets,
         _parameters,
@@ -179,6 +180,14 @@ def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:
     for was in walk(old.steps):
         if was.read and (now := reads.get(was.as_)) and _may_stop_short(was, now):
             yield f"A short read of {was.as_} would no longer be noticed."
+
+
+def _namesakes(old: Workflow, new: Workflow) -> Iterator[str]:
+    was, now = (
+        [step for step in walk(one.steps) if step.pages and not (step.reads_a_list or step.if_)] for one in (old, new)
+    )
+    if len(now) > len(was):
+        yield "A step no longer looks for a record of the same name on further pages."
 
 
 def _downloads(old: Workflow, new: Workflow) -> Iterator[str]:

@@ -22,6 +22,11 @@ _SIGNS = (MARKED_NEXT, Target("link", "2"))
 ClickOn = Callable[[Target], Awaitable[None]]
 
 
+class TooManyPages(RunStopped):
+    def __init__(self) -> None:
+        super().__init__("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
+
+
 @dataclass(frozen=True)
 class ListPage:
     url: str
@@ -82,7 +87,7 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
         return
     frame = records.split_frame()[1]
     if frame is None and (first := await first_of_several(finder)):
-        async for page in further_pages(finder, first, MOST_PAGES):
+        async for page in further_pages(finder, first):
             yield page.is_sure
         return
     for number in range(1, MOST_PAGES):
@@ -96,7 +101,7 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
         if usable and number == 1:
             yield False
         return
-    raise RunStopped("changed", f"The list has more than {MOST_PAGES} pages. Narrow it with a search.")
+    raise TooManyPages
 
 
 async def refuse_if_cut_off(finder: Finder, records: Target) -> None:
@@ -115,10 +120,12 @@ async def _page_with(finder: Finder, records: Target) -> tuple[Snapshot, list[No
     return content, content.find(inner, finder.values)
 
 
-async def further_pages(finder: Finder, first: ListPage, most: int = MOST_FURTHER_PAGES) -> AsyncIterator[ListPage]:
+async def further_pages(finder: Finder, first: ListPage) -> AsyncIterator[ListPage]:
     """Opens each page after the first, by its link."""
     page = first
-    while page.number <= (most if page.is_sure else MOST_FURTHER_PAGES) and (link := _link_after(page, first)):
+    while (page.is_sure or page.number <= MOST_FURTHER_PAGES) and (link := _link_after(page, first)):
+        if page.number == MOST_PAGES:
+            raise TooManyPages
         url, counts_pages = link
         await finder.tabs.open(url)
         await loaded_whole(finder)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.ticket_login import LOGIN, TicketLogin
+from wellworn.core.workflow.compare import breaches
 from wellworn.core.workflow.workflow_file import loads
 
 pytestmark = pytest.mark.usefixtures("nothing_comes_late")
@@ -50,6 +51,16 @@ def test_a_record_is_found_on_a_later_page_and_a_namesake_there_stops_the_run(pa
     twins = replay(file, {"name": "Ada"})
     assert (twins.status, twins.matches, pages.records) == ("failed", "several", [])
     assert (replay(file, {"name": "Ed"}).status, pages.records) == ("succeeded", [{"nr": "15"}])
+
+
+def test_a_namesake_is_noticed_on_the_last_of_many_pages_unless_the_step_keeps_to_the_first(pages, replay):
+    file = serve(pages, ["Ada", *(f"Bo {number}" for number in range(23)), "Ada"], PAGERS["rel"])
+    assert (replay(file, {"name": "Ada"}).matches, pages.records) == ("several", [])
+    hasty = loads(file.text.replace("irreversible:", "pages: first, irreversible:"))
+    assert (replay(hasty, {"name": "Ada"}).status, pages.records) == ("succeeded", [{"nr": "11"}])
+    assert breaches(file.workflow, hasty.workflow) == [
+        "A step no longer looks for a record of the same name on further pages."
+    ]
 
 
 def test_a_record_on_every_page_is_one_record_and_one_on_no_page_is_none(pages, replay):

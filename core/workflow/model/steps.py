@@ -138,7 +138,7 @@ class Step(Part):
     links: dict[Name, TargetText] = key("The links whose addresses are read there, by name.", default_factory=dict)
     next: PagerText | None = key("Leads to the list's next page, or is `any`.")
     rename: dict[str, str] = key("What the result calls a column, a field or a link.", default_factory=dict)
-    pages: Literal["first"] | None = key("Read only the page that shows, though the list may go on.")
+    pages: Literal["first"] | None = key("Look only at the page that shows, though the list may go on.")
     where: dict[str, Template] = key("Keep only the records that show this, by column or field.", default_factory=dict)
     empty: TargetText | None = key("Shows that this is the list's page, where the site leaves out an empty list.")
     total: TargetText | None = key("Text whose last number is how many rows there are.")
@@ -255,8 +255,8 @@ class Step(Part):
             raise BadInput(f"rename names {name!r}, which this step does not read. Add it to columns or fields.")
         if self.rename and ("" in self.titles or len(set(self.titles)) < len(self.titles)):
             raise BadInput("rename must leave each column a name of its own.")
-        if self.pages and (self.next or not (self.reads_a_list or self.if_)):
-            raise BadInput("pages goes with an if, or a read that has columns or fields, and with no next.")
+        if self.pages and (self.next or not (self.target or self.if_)):
+            raise BadInput("pages goes with an if or a step that has a target, and with no next.")
         return self
 
     @model_validator(mode="after")
