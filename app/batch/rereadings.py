@@ -48,7 +48,7 @@ def _sources(params: Mapping[str, Value]) -> set[bytes]:
 def _unread(value: Value) -> object:
     if not isinstance(value, str):
         return value
-    if date := _DATE.fullmatch(value):
+    if date := _DATE.fullmatch(value):  # unlike `date_readings`, with a short year and in any order
         return sorted(map(int, date.group(1, 3, 4)))
     if len(value) < LONGEST_DATE and (day := next(iter(date_readings(value.strip()).values()), None)):
         return sorted([day.year, day.month, day.day])  # earlier releases sent a date as it was spelled

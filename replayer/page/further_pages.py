@@ -83,8 +83,13 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
 
     A doubtful button is not clicked, since it may do anything. It ends the list with one doubtful yield.
     """
-    if not await may_go_on(finder, records):
-        return
+    if await may_go_on(finder, records):
+        async for is_sure in follow_signs(finder, records, click):
+            yield is_sure
+
+
+async def follow_signs(finder: Finder, records: Target, click: ClickOn) -> AsyncIterator[bool]:
+    """`rest_of_list`, for a caller that has asked `may_go_on` itself."""
     frame = records.split_frame()[1]
     if frame is None and (first := await first_of_several(finder)):
         async for page in further_pages(finder, first):
@@ -104,9 +109,9 @@ async def rest_of_list(finder: Finder, records: Target, click: ClickOn) -> Async
     raise TooManyPages
 
 
-async def refuse_if_cut_off(finder: Finder, records: Target) -> None:
-    """For a list whose pager has come to its end."""
-    _refuse_further_count(*await _page_with(finder, records))
+async def refuse_if_cut_off(finder: Finder, records: Target, page: Snapshot | None = None) -> None:
+    """For a list whose pager has come to its end. `page` is the tab's snapshot, if the caller has just taken one."""
+    _refuse_further_count(*await _page_with(finder, records, page))
 
 
 def _refuse_further_count(content: Snapshot, shown: list[Node]) -> None:
@@ -114,9 +119,9 @@ def _refuse_further_count(content: Snapshot, shown: list[Node]) -> None:
         raise RunStopped("changed", f"The page says {count!r}, and no further page was found. Give the step `next`.")
 
 
-async def _page_with(finder: Finder, records: Target) -> tuple[Snapshot, list[Node]]:
+async def _page_with(finder: Finder, records: Target, page: Snapshot | None = None) -> tuple[Snapshot, list[Node]]:
     inner, frame = records.split_frame()
-    content = Snapshot(await finder.ask_about(records, "snapshot")) if frame else await finder.snapshot()
+    content = Snapshot(await finder.ask_about(records, "snapshot")) if frame else page or await finder.snapshot()
     return content, content.find(inner, finder.values)
 
 

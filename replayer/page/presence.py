@@ -51,8 +51,9 @@ async def _counts_on_each_page(finder: Finder, test: IfPresent, click: ClickOn) 
         elif test.next_page is None:
             break
     if not any(counts) and not test.is_first_page_enough:
-        await refuse_if_cut_off(finder, any_like(test.target))
-        if counts == [0] and may_have_further_pages(await finder.snapshot()):
+        page = await finder.snapshot()
+        await refuse_if_cut_off(finder, any_like(test.target), page)
+        if counts == [0] and may_have_further_pages(page):
             raise RunStopped("changed", _MAY_GO_ON)
     return counts
 

@@ -13,8 +13,8 @@ from wellworn.replayer.page.further_pages import (
     MOST_PAGES,
     ClickOn,
     any_like,
+    follow_signs,
     may_go_on,
-    rest_of_list,
     turn_page,
 )
 from wellworn.replayer.page.loading import loaded_whole
@@ -66,7 +66,7 @@ async def parts_of_list(
     if page_count > 1 or not follows_signs or not await may_go_on(finder, listed.records):
         return
     await listed.has_grown()
-    async for is_sure in rest_of_list(finder, listed.records, click):
+    async for is_sure in follow_signs(finder, listed.records, click):
         yield ListPart(is_sure, await listed.has_grown())
 
 
