@@ -25,6 +25,8 @@ LOCAL_PORT = re.compile(r"(127\.0\.0\.1|localhost)(:|%3A)(\d+)")
 EVENTS_VERSION = 2  # of the format in which a recording's own events last changed. No stored trace has a try-out.
 SITE_EFFECTS = "site_effects"  # a key of our own in the header, which read_trace ignores
 OF_THE_MACHINE = "browser"  # the header's locale and time zone, which a stored trace does not keep
+# A stored trace is good without these fields. The browser's clock only mends an order that a busy machine has upset.
+NOT_NEEDED = {trace.Header: {OF_THE_MACHINE}, trace.Action: {"clock"}, trace.Sending: {"clock", "document"}}
 
 
 def pytest_addoption(parser):
@@ -95,7 +97,7 @@ def _site_at(url, request):
 
 def _trace_format():
     models = (trace.Header, *get_args(trace.Event))
-    return EVENTS_VERSION, [sorted(model.model_fields.keys() - {OF_THE_MACHINE}) for model in models]
+    return EVENTS_VERSION, [sorted(model.model_fields.keys() - NOT_NEEDED.get(model, set())) for model in models]
 
 
 def _content_of(site):
