@@ -78,6 +78,7 @@ class Action(_Event):
     to: int = 0  # the node that a drag ended on
     ids: list[str] = []  # what the page calls the target, in links and attributes
     chosen: dict[str, list[str]] = {}  # the page's selected options: the values sent for each label
+    clock: int = 0  # when it began, in milliseconds by the browser's clock. `time` is when the recorder heard of it.
 
 
 class Request(_Event):
@@ -96,9 +97,11 @@ Cause = Literal["", "press", "edit", "timer", "nobody"]  # nobody: the document 
 
 
 class Sending(_Event):
-    """What the page knows about a request other than GET. In the trace it may come before or after the request."""
+    """What a page knows about a request other than GET, or a worker about any. It may come before or after that."""
 
     kind: Literal["sending"] = "sending"
+    document: str = ""  # empty for a worker
+    clock: int = 0  # as an action's
     method: str
     url: str
     cause: Cause = ""  # passed on through timers

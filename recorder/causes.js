@@ -30,10 +30,6 @@ function noteUse(event) {
 for (const type of [...PRESSES, ...EDITS, "keydown", "keyup"]) addEventListener(type, noteUse, true);
 window.navigation?.addEventListener("currententrychange", ({from}) => { hasNavigated ||= from.url !== location.href; });
 
-function intercept(owner, name, before) {
-  owner[name] = new Proxy(owner[name], {apply: (original, self, given) => original.apply(self, before(given, self) ?? given)});
-}
-
 // A timer inherits the cause of the task that set it. An interval runs regardless of what the user does.
 for (const [name, causeFor] of [["setTimeout", causeNow], ["setInterval", () => "timer"]]) {
   intercept(window, name, ([handler, ...rest]) => {
@@ -69,15 +65,11 @@ function reportSending(method, url, body) {
   method = String(method).toUpperCase();
   const address = URL.parse(url, document.baseURI)?.href.split("#")[0];
   if (method === "GET" || !address) return;
-  report({kind: "sending", method, url: address, cause: causeNow(), after_navigation: hasNavigated, pairs: pairsOf(body), is_piece: slicedFrom.has(body)});
+  report({kind: "sending", document: documentId, clock: browserClock(), method, url: address,
+    cause: causeNow(), after_navigation: hasNavigated, pairs: pairsOf(body), is_piece: slicedFrom.has(body)});
 }
 
-const openedWith = new WeakMap();
-intercept(window, "fetch", ([input, options]) => reportSending(options?.method ?? input?.method ?? "GET", input?.url ?? input, options?.body));
-intercept(XMLHttpRequest.prototype, "open", (given, request) => { openedWith.set(request, given); });
-intercept(XMLHttpRequest.prototype, "send", ([body], request) => reportSending(...(openedWith.get(request) ?? ["GET", ""]).slice(0, 2), body));
 intercept(Navigator.prototype, "sendBeacon", ([url, body]) => reportSending("POST", url, body));
-intercept(WebSocket.prototype, "send", (_, socket) => reportSending("WS", socket.url));
 window.navigation?.addEventListener("navigate", (event) => event.formData && reportSending("POST", event.destination.url, event.formData));
 
 let knownControls = "";

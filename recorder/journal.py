@@ -78,6 +78,8 @@ class Journal:
             return
         if self._fill and (action.page, action.node) != (self._fill.page, self._fill.node):
             self.flush()
+        if self._fill:
+            action.clock = self._fill.clock
         self._fill, self._secret_kind = action, secret_kind
 
     def keep_place(self) -> None:

@@ -67,7 +67,7 @@ function placeOf(element) {
 
 function act(verb, place, details = {}) {
   actedAt = performance.now();
-  report({kind: "action", verb, ...place, ...details});
+  report({kind: "action", verb, clock: browserClock(), ...place, ...details});
   captureSoon();
 }
 
@@ -170,14 +170,14 @@ function keyName(event) {
 function watchEnter(entry, key) {
   const size = () => (isEditor(entry.element) ? entry.element.innerHTML : fieldValue(entry.element)).length;
   reportTyping(entry);
-  const before = size(), place = placeOf(entry.element);
+  const before = size(), place = placeOf(entry.element), pressedAt = browserClock();
   report({kind: "may_press"});
   entry.isPaused = true;
   later(() => {
     entry.isPaused = false;
     if (entry.element.isConnected && size() > before) return reportTyping(entry);
     entry.isOver = true;
-    act("press", place, {value: key, is_late: true});
+    act("press", place, {value: key, is_late: true, clock: pressedAt});
   });
 }
 

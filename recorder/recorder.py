@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, ElementHandle, Frame, Page
+from playwright.async_api import BrowserContext, ConsoleMessage, ElementHandle, Frame, Page, Worker
 from playwright.async_api import Error as PlaywrightError
 
 from wellworn.core import trace
@@ -19,7 +19,8 @@ from wellworn.recorder.journal import Journal
 from wellworn.recorder.traffic import Traffic
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("draft.js", "hover.js", "listen.js", "causes.js", "autofill.js")
+_SCRIPTS = ("draft.js", "hover.js", "sends.js", "listen.js", "causes.js", "autofill.js")
+_REPORT_MARK = "wellworn: "  # begins a worker's report, among the other lines of its console
 _ALL_STORED = "JSON.stringify([{...localStorage}, {...sessionStorage}, document.cookie])"
 _OPENS_WITHIN_S = 3.0  # a tab that opens later was not opened by the action
 _FINISH_S = 3  # a page that shows a dialog answers nothing
@@ -27,6 +28,11 @@ _FINISH_S = 3  # a page that shows a dialog answers nothing
 
 def _script(name: str) -> str:
     return (_HERE / name).read_text(encoding="utf-8")
+
+
+def _worker_script() -> str:
+    body = _script("worker.js") + _script("sends.js")
+    return f'() => {{\n"use strict";\nconst REPORT_MARK = {json.dumps(_REPORT_MARK)};\n{body}}}'
 
 
 class Recorder:
@@ -61,6 +67,9 @@ class Recorder:
             self._add(trace.Signal(kind="opened", tab=tab))
         page.on("popup", self.follow)
         page.on("close", self._on_close)
+        page.on("worker", lambda worker: self._follow_worker(page, worker))
+        for running in page.workers:
+            self._follow_worker(page, running)
         self.traffic.follow(page, tab)
         page.on(
             "download", lambda file: self._add(trace.Signal(kind="download", tab=tab, text=file.suggested_filename))
@@ -115,6 +124,14 @@ class Recorder:
             self.journal.add(event, secret_kind)
         if self.journal.failure:
             self.closed.set()
+
+    def _follow_worker(self, page: Page, worker: Worker) -> None:
+        def on_console(line: ConsoleMessage) -> None:
+            if line.text.startswith(_REPORT_MARK):
+                self._on_report(page.main_frame, line.text.removeprefix(_REPORT_MARK))
+
+        worker.on("console", on_console)
+        self._background.start(worker.evaluate(_worker_script()), is_awaited=False)  # a busy worker never answers
 
     def _on_report(self, frame: Frame, text: str) -> None:
         if frame.page not in self.tabs:  # a popup may report before Playwright announces it

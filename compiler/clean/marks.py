@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from wellworn.compiler.chosen import chosen_params, with_chosen_reads
+from wellworn.compiler.clean.ordering import in_browser_order
 from wellworn.compiler.page_parts import is_notice
 from wellworn.compiler.proofs.evidence import Evidence
 from wellworn.compiler.proofs.shown_values import values_shown
@@ -27,8 +28,8 @@ Params = dict[str, str | list[str]]
 
 
 def as_meant(recorded: trace.Trace) -> trace.Trace:
-    """The trace without the undone events, and with the marked and the chosen parameters in its header."""
-    events = _without_undone(with_chosen_reads(recorded).events)
+    """The trace in order and without the undone events, with the marked and the chosen parameters in its header."""
+    events = _without_undone(in_browser_order(with_chosen_reads(recorded).events))
     marks = [event for event in events if _marks_a_parameter(event)]
     params = _with_claimed(dict(recorded.header.params or {}), events)
     for name, text in _latest_names(marks):

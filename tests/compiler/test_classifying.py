@@ -235,8 +235,7 @@ def test_a_socket_in_a_worker_is_not_used_in_a_dry_run_and_its_write_is_proved(
       $("ul").innerHTML = JSON.parse(data).map((one) => `<li>${one.text}</li>`).join("");
       $("body").ariaBusy = $("button").disabled = false;
     };
-    // Without a pause, the recorder may hear of the worker's message before it hears of the click.
-    $("button").onclick = () => slow(200).then(() => worker.postMessage({type: "put", text: $("input").value}))</script>"""
+    $("button").onclick = () => worker.postMessage({type: "put", text: $("input").value})</script>"""
         + f'<script>new WebSocket("{address.rstrip("/")}/news")</script>' * has_own_socket
     )
     file = teach(pages.url, add_entry, {"entry": "First entry"})
