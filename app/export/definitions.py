@@ -14,7 +14,7 @@ from functools import cache
 from types import ModuleType
 
 from wellworn.core import errors, launch, site_data
-from wellworn.core.records import paging, replies
+from wellworn.core.records import pagers, paging, replies
 from wellworn.core.workflow import formats, request, template
 from wellworn.export import helpers
 
@@ -23,6 +23,7 @@ _FROM_CORE = {
     errors: ["BadInput"],
     formats: ["ISO_DATE", "_SPACES", "_GROUP_SIGNS", "plain_number", "number_pattern", "days_in", "format_day"],
     launch: ["wants_sandbox"],
+    pagers: ["NEXT_PAGE"],
     request: ["origin", "url_fits"],
     template: [
         *("_NOT_IN_XML", "_INVISIBLE", "_TYPESET_SIGNS", "_NO_LETTER", "_SIGN_WITH_MEANING", "_PUNCTUATION"),

@@ -13,6 +13,7 @@ from playwright.sync_api import Dialog, Locator, Page, Request, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from wellworn.core.launch import wants_sandbox
+from wellworn.core.records.pagers import NEXT_PAGE
 from wellworn.core.records.paging import next_request
 from wellworn.core.records.replies import records_at, texts_at
 from wellworn.core.site_data import data_in
@@ -172,9 +173,13 @@ def read_table(rows: Locator, columns: list[str], next_page: Locator | None = No
 
 def expect_no_pager(page: Page) -> None:
     """A list that had one page in the recording may have more now."""
-    onward = re.compile(r"^\s*(next( page)?|older|(load|show) more|[›»])\W*$", re.IGNORECASE)
-    controls = page.locator("a[href], button:enabled").filter(has_text=onward).or_(page.locator("a[rel~=next]"))
-    usable = controls.locator("xpath=self::*[not(ancestor-or-self::*[contains(@class, 'disabled')])]")
+    onward = re.compile(rf"^\s*({NEXT_PAGE.pattern.removeprefix('(?i)')})\s*$", re.IGNORECASE)
+    worded = page.locator("a[href], button:enabled").filter(has_text=onward)
+    named = page.get_by_role("link", name=onward).or_(page.get_by_role("button", name=onward, disabled=False))
+    is_off = "ancestor-or-self::*[contains(@class, 'disabled')]"
+    is_arrow_of_a_record = "string-length(normalize-space()) = 1 and (ancestor::tbody or ancestor::article)"
+    controls = worded.or_(named).or_(page.locator("a[rel~=next]"))
+    usable = controls.locator(f"xpath=self::*[not({is_off}) and not({is_arrow_of_a_record})]")
     assert not usable.filter(visible=True).count(), "The list has further pages, which this script does not read"
 
 

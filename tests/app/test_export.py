@@ -165,11 +165,12 @@ def test_a_part_of_a_list_is_not_read_as_the_whole(pages, exported, tmp_path):
     steps = [{"read": "row", "columns": ["Name"], "as": "people"}]
     workflow = {"wellworn": 3, "name": "list", "task": "List", "site": pages.url, "outputs": ["people"], "steps": steps}
     (tmp_path / "list.yaml").write_text(json.dumps(workflow))
-    pages["/"] = "<table><tr><th>Name<tr><td>Ann</table><button disabled>Load more</button>"
+    pages["/"] = "<table><tr><th>Name<tr><td>Ann<td><a href=/ann>→</a></table><button disabled>Load more</button>"
     assert exported("list.yaml")() == {"people": [{"Name": "Ann"}]}
-    pages["/"] = "<table><tr><th>Name<tr><td>Ann</table><button>Load more</button>"
-    with pytest.raises(AssertionError, match="further pages"):
-        exported("list.yaml")()
+    for pager in ("<button>Load more</button>", '<button aria-label="Go to next page"></button>', "<a href=?2>→</a>"):
+        pages["/"] = f"<table><tr><th>Name<tr><td>Ann</table>{pager}"
+        with pytest.raises(AssertionError, match="further pages"):
+            exported("list.yaml")()
 
 
 def test_a_workflows_words_stay_text(pages, exported, tmp_path):
