@@ -38,7 +38,7 @@ from wellworn.replayer.session import Settings
 
 pytest_plugins = [
     f"tests.support.{name}"
-    for name in ("browser_marker", "quick_starts", "short_periods", "stored_traces", "warm_driver")
+    for name in ("browser_marker", "in_memory", "quick_starts", "short_periods", "stored_traces", "warm_driver")
 ]
 
 EXAMPLES = Path(__file__).parent.parent / "workflows"
