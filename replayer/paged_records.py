@@ -16,6 +16,7 @@ from wellworn.core.workflow.write_plan import WritePlan
 from wellworn.replayer.page.actions import Actions
 from wellworn.replayer.page.finder import FIRST_LOOK_S
 from wellworn.replayer.page.further_pages import (
+    MOST_FURTHER_PAGES,
     ListPage,
     TooManyPages,
     any_like,
@@ -31,6 +32,24 @@ from wellworn.replayer.writes.guard import Guard
 from wellworn.replayer.writes.side_tab import SideTab
 
 _RECORD_KINDS = (*RECORD_ROLES, "css", "link")
+
+
+@dataclass
+class _End:
+    """A site may offer Next for ever, and answer with an empty page or with its last one."""
+
+    records: Target
+    values: Values
+    _seen: set[str] = field(default_factory=set)
+    _pages: int = 0
+
+    def is_at(self, page: Snapshot) -> bool:
+        """Ask it of each page in turn. The first few are always read, since records may look alike."""
+        texts = {page.text(node) for node in page.find(self.records, self.values)}
+        is_fruitful = any(not text.isdigit() for text in texts - self._seen)  # a pager's numbers are items too
+        self._seen |= texts
+        self._pages += 1
+        return self._pages > MOST_FURTHER_PAGES and not is_fruitful
 
 
 @dataclass
@@ -99,6 +118,7 @@ class PagedRecords:
 
     async def _count_each_page(self, side: Actions, record: Target, first: list[str], counts: list[int]) -> None:
         any_record, last = any_like(record), list[str]()
+        end = _End(any_record, side.finder.values)
         async with aclosing(rest_of_list(side.finder, any_record, side.click)) as further:
             while True:
                 page = await side.finder.snapshot()
@@ -109,7 +129,7 @@ class PagedRecords:
                     counts[:] = [0] * len(counts)
                 counts.append(len(page.find(record, side.finder.values)))
                 last = listed
-                if not await anext(further, False):
+                if end.is_at(page) or not await anext(further, False):
                     return
 
     def _is_counted_in_data(self, record: Target) -> bool:
@@ -130,8 +150,13 @@ class PagedRecords:
             await reader.tabs.open(str(first_url))
             await loaded_whole(reader)
             first = ListPage(str(first_url), await reader.snapshot())
-        having = [page async for page in further_pages(reader, first) if page.content.find(record, reader.values)]
-        return [first, *having]
+        pages, end = [first], _End(any_like(record), reader.values)
+        async for page in further_pages(reader, first):
+            if page.content.find(record, reader.values):
+                pages.append(page)
+            if end.is_at(page.content):
+                break
+        return pages
 
     def _pages_with(self, record: Target, pages: list[ListPage]) -> list[ListPage]:
         """The pages that have the record. A record that several pages show counts for the tab's page, or the first."""

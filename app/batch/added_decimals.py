@@ -7,17 +7,17 @@ from dataclasses import replace
 from wellworn.batch.cell_formats import Column
 from wellworn.batch.table import Row, Table
 
-_POINT_ZERO = re.compile(r"-?[0-9]+\.0")
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 def with_added_decimals_refused(table: Table, columns: Mapping[int, Column]) -> Table:
-    """Marks the cells of each column that has only such numbers, where the parameter's example has only digits."""
+    """Marks the cells of each column whose decimals all end in .0, where the parameter's example has only digits."""
     doubtful = {at: column for at, column in columns.items() if _is_doubtful(column, table, at)}
 
     def checked(row: Row) -> Row:
         cells = list(row.cells)
         for at, column in doubtful.items():
-            if text := row.cell(at).text:
+            if _DECIMAL.fullmatch(text := row.cell(at).text):
                 cells[at] = cells[at]._replace(fault=_advice(text, column))
         return row._replace(cells=cells)
 
@@ -27,7 +27,8 @@ def with_added_decimals_refused(table: Table, columns: Mapping[int, Column]) -> 
 def _is_doubtful(column: Column, table: Table, at: int) -> bool:
     if not column.parameter.has_whole_example or column.is_number:
         return False
-    return all(_POINT_ZERO.fullmatch(text) for row in table.rows if (text := row.cell(at).text))
+    decimals = [text for row in table.rows if _DECIMAL.fullmatch(text := row.cell(at).text)]
+    return bool(decimals) and all(text.endswith(".0") for text in decimals)
 
 
 def _advice(text: str, column: Column) -> str:

@@ -183,11 +183,13 @@ def _outputs(old: Workflow, new: Workflow) -> Iterator[str]:
 
 
 def _namesakes(old: Workflow, new: Workflow) -> Iterator[str]:
-    was, now = (
-        [step for step in walk(one.steps) if step.pages and not (step.reads_a_list or step.if_)] for one in (old, new)
-    )
-    if len(now) > len(was):
-        yield "A step no longer looks for a record of the same name on further pages."
+    for name in sorted(_sought_on_one_page(new) - _sought_on_one_page(old)):
+        yield f"A step no longer looks for {name} on further pages."
+
+
+def _sought_on_one_page(workflow: Workflow) -> set[str]:
+    picks = [step for step in walk(workflow.steps) if step.pages and not (step.reads_a_list or step.if_)]
+    return {name for step in picks if step.target for name in step.target.names()}
 
 
 def _downloads(old: Workflow, new: Workflow) -> Iterator[str]:

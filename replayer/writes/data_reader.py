@@ -54,17 +54,10 @@ class DataReader:
         return found
 
     async def is_honest_with_guests(self, backend: Backend) -> bool:
-        """Whether a guest is refused, or is shown the counted records. Raises RunStopped if the site is down."""
+        """Whether a guest is refused, or is shown the counted records. Raises RunStopped if it gets no data."""
         as_a_guest = replace(self, as_a_guest=True)
         reply = await as_a_guest._send(self.request_for(backend), {})
-        if reply.status in _LACKS_A_CREDENTIAL or 300 <= reply.status < 400:
-            return True
-        try:
-            return bool(await as_a_guest.records(backend, ""))
-        except RunStopped as stop:
-            if stop.cause == "unreachable":
-                raise
-            return True  # a page or an error in place of the data
+        return reply.status in _LACKS_A_CREDENTIAL or bool(await as_a_guest.records(backend, ""))
 
     async def look_up_ids(self, write: Step, page: str) -> None:
         for name, lookup in write.ids.items():

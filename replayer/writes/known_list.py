@@ -1,7 +1,8 @@
 """Counts the records of a long list on its first page alone, where that page shows that the others have none.
 
 A list that states its total, as in "126 products", tells on its first page whether a record came or went anywhere.
-No total shows an edit. The number in a record's link does: an edited record keeps it, and a new one has its own.
+A total may be outdated, and shows no edit. So the list must also have its newest record first, by the numbers in their
+links. An edited record keeps its number, and a new one gets its own.
 """
 
 import re
@@ -22,7 +23,7 @@ from wellworn.replayer.page.finder import Finder
 from wellworn.replayer.page.further_pages import ClickOn, any_like
 from wellworn.replayer.page.tables import count_records
 
-TRUSTED_FOR_S = 60  # a site may state an outdated total
+TRUSTED_FOR_S = 60  # until it is read whole again, to see that it still has its order and its total
 _NUMBER_OR_WORD = re.compile(r"(\d{1,3}(?:[,.']\d{3})+(?!\d)|\d+)|[^\W\d]+")
 _NUMBER_IN_PATH = re.compile(r"/(\d{1,18})(?=[/?#]|$)")
 _NUMBER_IN_QUERY = re.compile(r"=(\d{1,18})(?=[&#]|$)")
@@ -72,12 +73,13 @@ class KnownList:
     serials: set[int] = field(default_factory=set)
     labels: set[Label] = field(default_factory=set)  # of the numbers that have been equal to the total
     states_total: bool = False  # such a number has followed a change of the total
+    is_newest_first: bool = False
     read_whole_at: float = 0
 
     def learn(self, pages: list[PageOfList]) -> None:
         """Takes a reading of all pages."""
         listed = _listed_on(pages)
-        total, self.serials = len(listed), _serials_of(listed)
+        total, self.serials, self.is_newest_first = len(listed), _serials_of(listed), _is_newest_first(listed)
         labels = pages[0].labels_of(total)
         confirmed = labels & self.labels
         self.states_total = bool(confirmed) and (self.states_total or total != self.total)
@@ -86,8 +88,7 @@ class KnownList:
 
     @property
     def is_trusted(self) -> bool:
-        is_numbered = len(self.serials) == self.total
-        return self.states_total and is_numbered and time.monotonic() - self.read_whole_at < TRUSTED_FOR_S
+        return self.states_total and self.is_newest_first and time.monotonic() - self.read_whole_at < TRUSTED_FOR_S
 
     def is_enough(self, first: PageOfList, patterns: list[str], *, may_reuse: bool) -> bool:
         """Whether no further page can have a record with texts that match all the patterns.
@@ -165,13 +166,13 @@ class LongLists:
         return counts
 
     def _refuse_if_older(self, listed: list[Record], patterns: list[str]) -> None:
-        """A match may be an edited record, or one that a colleague added while the total hid it behind a removal."""
+        """A match may be an edited record, or a colleague's that was out of order while the total hid it."""
         short = self.short_baseline
         if short is None or short.patterns != patterns:
             return
         like = _like(listed, patterns)
-        are_new = bool(like) and all(one.serial is not None and one.serial not in short.serials for one in like)
-        if not (are_new and short.serials <= _serials_of(listed)):
+        has_only_grown = self._known.states_total and short.serials <= self._known.serials
+        if not like or _serials_of(like) & short.serials or not (self._known.is_newest_first or has_only_grown):
             raise MayBeOlder
 
 
@@ -241,6 +242,10 @@ def _serial_of(record: Node) -> int | None:
 
 def _serials_of(records: Iterable[Record]) -> set[int]:
     return {record.serial for record in records if record.serial is not None}
+
+
+def _is_newest_first(listed: list[Record]) -> bool:
+    return [record.serial for record in listed] == sorted(_serials_of(listed), reverse=True)
 
 
 def _like(records: Iterable[Record], patterns: list[str]) -> set[Record]:

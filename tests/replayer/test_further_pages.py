@@ -58,9 +58,13 @@ def test_a_namesake_is_noticed_on_the_last_of_many_pages_unless_the_step_keeps_t
     assert (replay(file, {"name": "Ada"}).matches, pages.records) == ("several", [])
     hasty = loads(file.text.replace("irreversible:", "pages: first, irreversible:"))
     assert (replay(hasty, {"name": "Ada"}).status, pages.records) == ("succeeded", [{"nr": "11"}])
-    assert breaches(file.workflow, hasty.workflow) == [
-        "A step no longer looks for a record of the same name on further pages."
-    ]
+    assert breaches(file.workflow, hasty.workflow) == ["A step no longer looks for name on further pages."]
+
+
+def test_a_pager_that_never_ends_is_left_at_an_empty_page(pages, replay):
+    file = serve(pages, ["Ada", "Bo", "Cy"], lambda at, last: PAGERS["rel"](at, at + 1))
+    assert (replay(file, {"name": "Ada"}).status, pages.records) == ("succeeded", [{"nr": "11"}])
+    assert len(pages.requests) < 30
 
 
 def test_a_record_on_every_page_is_one_record_and_one_on_no_page_is_none(pages, replay):

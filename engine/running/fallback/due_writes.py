@@ -33,7 +33,7 @@ def unbound_checks(write: Step) -> list[Check]:
 def as_write(action: Step, write: Step) -> Step:
     """The action in the place of a write. It keeps all that guards and proves that write."""
     keys = ["irreversible", "sends", "proof", "ids", "within", "untouched", "confirmed_by", "usual_complaints"]
-    keys += ["fresh_form", "unless"] if action.target else []
+    keys += ["fresh_form", "unless", "pages"] if action.target else []
     return action.model_copy(update={key: getattr(write, key) for key in keys})
 
 

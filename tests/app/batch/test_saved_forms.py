@@ -92,10 +92,10 @@ def test_rows_that_a_program_has_written(name, text, tmp_path):
     assert rows_of(tmp_path / name, text) == [("Café au lait", "12"), ("MW", "1.50")]
 
 
-def test_a_column_in_which_every_number_ends_in_point_zero_is_refused_and_any_other_kept(tmp_path):
+def test_a_column_in_which_every_decimal_ends_in_point_zero_is_refused_and_any_other_kept(tmp_path):
     assert rows_of(tmp_path / "rows.csv", "kind,count\nMW,2.0\nMW,2.1\n") == [("MW", "2.0"), ("MW", "2.1")]
     with pytest.raises(BadInput, match=r"2 of 3 rows(?s:.*)row 2, column count: It holds 2.0, while the example is 2"):
-        rows_of(tmp_path / "rows.csv", "kind,count\nMW,2.0\nmW,\nMW,8000.0\n")
+        rows_of(tmp_path / "rows.csv", "kind,count\nMW,2.0\nmW,3\nMW,8000.0\n")
 
 
 def test_a_broken_list_of_rows_names_its_line(tmp_path):

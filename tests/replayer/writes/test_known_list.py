@@ -48,7 +48,7 @@ class Stock:
 
     def __init__(self, pages):
         self.pages, self._numbers, self.link = pages, itertools.count(1), "/teams/5/items/{number}/edit"
-        self.items = [self.new(f"Old {letter}") for letter in "abcdefghi"]
+        self.items = [self.new(f"Old {letter}") for letter in "ihgfedcba"][::-1]
         self.file = workflow_file.loads(ADD.replace("SITE", pages.url))
         self.total = lambda: f"{len(self.items)} items"
         self.left_open = LeftOpen()
@@ -164,6 +164,22 @@ def test_pages_are_skipped_only_if_each_record_has_a_number_of_its_own(pages, li
     assert stock.further_pages_read == further_pages
 
 
+def test_a_list_in_another_order_is_read_whole(stock):
+    stock.store_last("Washer")
+    assert [(stock.add(item), stock.further_pages_read > 0) for item in ("Nut", "Pin")] == [(("proved", 0), True)] * 2
+
+
+def test_a_record_that_an_outdated_total_hides_is_no_proof(stock):
+    stock.store_last("Pin")
+    stock.store, stock.total = lambda item: None, lambda: "10 items"
+    assert stock.add("Pin") == ("sent", 0)
+
+
+def test_a_colleagues_removal_leaves_no_doubt(stock):
+    stock.store = lambda item: stock.items.pop() and Stock.store(stock, item)
+    assert stock.add("Pin") == ("proved", 0)
+
+
 def test_a_refused_write_that_is_stored_while_a_colleague_deletes_has_not_failed(stock):
     def store_and_refuse(fields):
         del stock.items[-1]
@@ -171,7 +187,7 @@ def test_a_refused_write_that_is_stored_while_a_colleague_deletes_has_not_failed
         return 422, {}, "The mail could not be sent"
 
     stock.pages["/save"] = store_and_refuse
-    assert stock.add("Pin") == ("sent", 0)
+    assert stock.add("Pin") == ("proved", 0)
 
 
 def test_a_second_copy_on_a_further_page_is_noticed(stock):
@@ -179,12 +195,13 @@ def test_a_second_copy_on_a_further_page_is_noticed(stock):
     assert stock.add("Pin") == ("sent", 0)
 
 
-@pytest.mark.parametrize("is_total_outdated", [False, True])
-def test_a_record_that_lands_on_a_further_page_is_found(stock, is_total_outdated):
-    assert stock.total() == "10 items"
+def test_a_record_that_lands_on_a_further_page_is_found(stock):
     stock.store = stock.store_last
-    if is_total_outdated:
-        stock.total = lambda: "10 items"
+    assert stock.add("Pin") == ("proved", 0)
+
+
+def test_an_outdated_total_does_not_hide_the_write(stock):
+    stock.total = lambda: "10 items"
     assert stock.add("Pin") == ("proved", 0)
 
 
@@ -192,7 +209,8 @@ def test_a_record_that_lands_on_a_further_page_is_found(stock, is_total_outdated
 def test_without_a_total_that_follows_the_list_all_pages_are_read(pages, total):
     stock = Stock(pages)
     stock.total = lambda: total
-    stock.items += map(stock.new, ["Old j", "Old k"])
+    stock.store("Old j")
+    stock.store("Old k")
     stock.store = lambda item: None
     for item in ("Bolt", "Nut", "Pin"):
         assert (stock.add(item), stock.further_pages_read) == (("sent", 0), 4)
@@ -235,9 +253,8 @@ def meddle(stock, chance, name):
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_colleagues_do_a_lost_write_is_never_proved(stock, seed):
     chance, short_baselines = random.Random(seed), 0
-    stock.items += [stock.new(f"Old {number}") for number in range(3)]
     for number in range(12):
-        del stock.items[12:]
+        stock.items = sorted(stock.items, key=lambda one: -one["number"])[:12]
         stock.store = partial(Stock.store, stock)
         assert stock.add(f"Nut {number}")[0] == "proved"
         for _ in range(chance.randint(1, 2)):
