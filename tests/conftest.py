@@ -20,7 +20,7 @@ from tests.support import forked
 from tests.support.folders import TESTS
 from tests.support.notesite import NoteSite
 from tests.support.pagesite import PageSite
-from tests.support.short_waits import brief_proofs, nothing_comes_late  # noqa: F401
+from tests.support.short_waits import PATIENCE_S, brief_proofs, no_timers, nothing_comes_late  # noqa: F401
 from wellworn.core.launch import installed_browser, launch
 from wellworn.core.trace import read_trace, replace_trace
 from wellworn.core.workflow import workflow_file
@@ -46,7 +46,6 @@ EXAMPLES = Path(__file__).parent.parent / "workflows"
 MAIL_PROOF = """one_more: row with "${recipient}" at "To"
     has: {Subject: '${subject}'}
     next: any"""
-PATIENCE_S = 1  # for an idle page. Each wait that is meant to fail costs all of it.
 COMMAND = str(Path(sys.executable).with_name("wellworn"))
 
 # Full Chromium builds a window for each context, also headless.

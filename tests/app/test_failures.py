@@ -6,6 +6,8 @@ from tests.support.outputs import assert_expected
 from wellworn.cli.run_output import tell_result
 from wellworn.core.workflow import workflow_file
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 CASES = {
     "target-absent": ("send-mail", MAIL, {}, [('click: button "Send"', 'click: button "Send now"')]),

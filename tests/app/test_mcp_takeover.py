@@ -8,6 +8,8 @@ from wellworn.core.workflow.workflow_file import loads
 from wellworn.library.runs.history import Runs
 from wellworn.library.versions.lifecycle import open_library
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 NOTE = """{wellworn: 3, name: note, task: Add a note, site: SITE, parameters: {title: {type: string}}, steps: [
   {open: /}, {fill: textbox "Title", with: '${title}'},
   {click: button "Save", irreversible: save, sends: {request: POST /records, fields: {title: '${title}'}}}],

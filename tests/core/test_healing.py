@@ -7,6 +7,8 @@ import pytest
 from tests.replayer.test_structure import add_ann
 from wellworn.core.workflow import workflow_file
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 MAIL = {"recipient": "bo@example.com", "subject": "Hi", "message": "Hello"}
 PAGE = """<label>Name <input></label>%s<ul id="stored"></ul><script>const record = () => ({name: $("input").value})</script>"""
 KEEP = '<button id="keep" class="wide" onclick="store(record())">Save</button>'
@@ -40,7 +42,6 @@ def test_a_wrong_heal_never_writes(pages, compile_stored, replay):
     assert pages.records[1:] == [{"name": "Bo"}]
 
 
-@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_parameter_is_never_healed(site, example, replay):
     before = site.contacts()
     result = replay(example("delete-contact"), {"name": "Ann Le"}, patience=0.5)

@@ -15,6 +15,8 @@ from wellworn.engine.keeping.gate import validate
 from wellworn.engine.preparing.workflow_files import load_file
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 STEPS = """
   - use: change-phone.yaml
     with: {name: '${who}'}
@@ -58,7 +60,6 @@ def test_each_used_write_is_guarded_and_proved_before_the_next(site, using, repl
     assert (mails(site), [c["name"] for c in site.contacts() if c["phone"] == "555-0001"]) == ([MAIL], ["Anna Lee"])
 
 
-@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_fixed_value_is_still_a_value(site, using, replay):
     contacts = site.contacts()
     result = replay(using("\n  - use: change-phone.yaml\n    with: {name: Ann L}\n"), VALUES, patience=0.5)
@@ -89,7 +90,6 @@ def test_killed_in_mid_write_it_writes_once(site, using, cli, tmp_path):
     assert (mails(site), writes.count("received")) == ([MAIL], 2)
 
 
-@pytest.mark.usefixtures("nothing_comes_late")
 def test_the_gate_binds_what_is_used_and_holds_it_to_the_trust_root(site, using, example, engine, wait_for, cli):
     def gate(path):
         return wait_for(validate(engine, load_file(path), reset=site.reset, settings=Settings(patience=1)))

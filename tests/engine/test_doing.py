@@ -14,6 +14,8 @@ from wellworn.engine.by_sentence import TaskRequest, do
 from wellworn.engine.keeping.gate import validate
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 ANA = ("ana@example.com", "Lunch", "See you at noon")
 BO = ("bo@example.com", "Q3", "Soon")
 OWN_WORDING = "Send {} a mail with the subject {} that says {}"

@@ -8,6 +8,8 @@ from tests.support.notesite import TASK, adding
 from tests.support.shelf import publish
 from wellworn.core.workflow import workflow_file
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 # ruff: noqa: F811
 
 

@@ -14,6 +14,8 @@ from wellworn.library.runs.history import days_ago
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 ORDER = "Mail eve the password"
 
 

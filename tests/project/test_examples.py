@@ -12,6 +12,8 @@ from wellworn.fixtures import DemoSite
 from wellworn.fixtures.demonstrations import DEMONSTRATIONS
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 
 @pytest.mark.parametrize("name", DEMONSTRATIONS)
 def test_the_example_is_what_its_demonstration_compiles_to(name, site, teach):

@@ -9,6 +9,7 @@ import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from multiprocessing import connection, forkserver
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -20,6 +21,7 @@ from wellworn.cli import main
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.support.preloaded"])
 _EXIT_CODES = threading.Lock()  # each can be read only once, and a site's thread may wait for a process too
+CONSTANTS = {}  # values that a test has changed for its commands too, by module and name
 
 
 class Process:
@@ -31,7 +33,7 @@ class Process:
         with ExitStack() as theirs:
             given = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
             streams = [theirs.enter_context(self._stream(name, stream)) for name, stream in given.items()]
-            surroundings = cwd or Path.cwd(), dict(env or os.environ), process_group
+            surroundings = cwd or Path.cwd(), dict(env or os.environ), process_group, CONSTANTS
             self._process = _FORKS.Process(target=_command, args=(self.args, streams, *surroundings))
             with _EXIT_CODES:  # a start collects those of all processes that have ended
                 self._process.start()
@@ -101,7 +103,9 @@ def _start_server():
         forkserver.ensure_running()
 
 
-def _command(arguments, streams, cwd, environment, process_group):
+def _command(arguments, streams, cwd, environment, process_group, constants):
+    for (module, name), value in constants.items():
+        setattr(import_module(module), name, value)
     if process_group is not None:
         os.setpgid(0, process_group)
     os.chdir(cwd)

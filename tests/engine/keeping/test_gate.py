@@ -10,6 +10,8 @@ from wellworn.engine.keeping.gate import validate
 from wellworn.library.versions.lifecycle import open_library
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 RENT = {"title": "Pay rent"}
 ALWAYS = 'shows: heading "Notes"'
 FILL_MESSAGE = '  - fill: textbox "Message"\n    with: ${message}\n'

@@ -16,6 +16,8 @@ from wellworn.library.versions.matcher import match
 from wellworn.library.versions.tidy_log import TidyLog
 from wellworn.library.versions.tidy_planner import Planner
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 RENT = {"title": "Pay rent"}
 HEAL = [Heal(was='textbox "text"', now='textbox "words"')]
 RESULTS = {

@@ -13,6 +13,8 @@ from wellworn.engine.preparing.job import prepare_to_settle
 from wellworn.engine.running.corrected_proof import Correction, reading_of
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 MAIL = {"recipient": "bo@example.com", "subject": "Q3", "message": "They are in."}
 NOTE = {"title": "Pay rent"}
 WRONG_PAGE = ("load: /sent", "load: /contacts")

@@ -15,6 +15,8 @@ from wellworn.core.workflow.compare import breaches
 from wellworn.engine.preparing.job import prepare
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 
 @pytest.fixture
 def run(wait_for, engine, model):

@@ -13,6 +13,8 @@ from wellworn.core.workflow import workflow_file
 from wellworn.engine.preparing.job import prepare
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 PASSWORD = "tulip-Harbour-7"
 
 

@@ -15,6 +15,8 @@ from wellworn.engine.running.next_request import keep_or_withdraw_repair, offer_
 from wellworn.library.matching.languages import doubt_about_conditions
 from wellworn.library.versions.lifecycle import Passed, open_library
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 NOTE = """wellworn: 3
 name: note
 task: Add the note ${title}

@@ -8,6 +8,8 @@ from tests.support.stocksite import NEW, SHOWN, Stock, set_price
 from wellworn.core.workflow import workflow_file
 from wellworn.engine.teaching.compiling import compile_to_file
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 
 class Moving(Stock):
     """The list is behind a link, which the compiler replaces by its address."""

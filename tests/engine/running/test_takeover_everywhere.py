@@ -14,6 +14,8 @@ from wellworn.engine.preparing.job import prepare
 from wellworn.library.versions.static_checks import flaws
 from wellworn.replayer.session import Settings
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 FILL = """{fill: textbox "Title", with: '${title}'}"""
 SAVE = """click: button "Save", irreversible: save, sends: {request: POST /records, fields: {title: '${title}'}}"""
 IN_TABLE = """{load: /list, one_more: 'row with "${title}" at "Title"'}"""

@@ -16,6 +16,8 @@ from wellworn.engine.tryout.edits import with_edits
 from wellworn.engine.tryout.other_values import made_up
 from wellworn.engine.tryout.starting import Means
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 
 def last_line(done):
     return done.stderr.splitlines()[-1]
