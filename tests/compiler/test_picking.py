@@ -9,6 +9,8 @@ from tests.support.ordersite import as_json
 from tests.support.stocksite import ITEMS, NEW, SHOWN, Stock, open_item, set_price
 from wellworn.fixtures.demonstrations import type_into
 
+pytestmark = pytest.mark.usefixtures("no_timers")
+
 LIST = '<ul id="stored"></ul>'
 
 
@@ -81,7 +83,6 @@ def test_a_card_with_generated_classes_and_buttons_that_show_only_icons(pages, s
 
 
 @pytest.mark.parametrize(("last", "status"), [("Drill press", "succeeded"), ("Crucible", "failed")])
-@pytest.mark.usefixtures("nothing_comes_late")
 def test_a_record_behind_a_pager_of_buttons_is_found_unless_it_has_a_namesake(
     pages, compile_stored, replay, last, status
 ):

@@ -185,6 +185,7 @@ def test_hostile_and_huge_values_stay_text(pages, note, replay):
 
 
 @pytest.mark.browser
+@pytest.mark.usefixtures("no_timers")
 def test_no_file_holds_the_secret(site, example, cli, tmp_path):
     path = example("send-mail")
     (tmp_path / "rows.csv").write_text("recipient,subject,message\nbo@example.com,Row,Hi\n")
