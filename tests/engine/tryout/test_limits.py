@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.replayer.writes.test_decision import SITE, WORKFLOW, policy, request
+from tests.replayer.writes.test_decision import SITE, WORKFLOW, policy, request, write
 from wellworn.core.run_errors import RunStopped
 from wellworn.core.tried import Ending
 from wellworn.core.workflow.model import Check
@@ -34,6 +34,15 @@ def test_while_it_signs_in_only_the_recorded_login_goes_out_and_only_once(wait_f
     for post in posts:
         wait_for(screen.deals_with(post))
     assert [post.was_blocked for post in posts] == [True, False, True]
+
+
+@pytest.mark.parametrize("known", [None, SimpleNamespace(logins=[])], ids=["without a recording", "with one"])
+def test_the_tasks_write_cannot_leave_as_a_part_of_the_login(known, wait_for):
+    screen = Screen(Guard(None, policy(due=False, is_signing_in=True, mode="dry run")), known, Sent())
+    post = Post("/rpc")
+    post.request = write()
+    assert wait_for(screen.deals_with(post))
+    assert (post.was_blocked, screen.has_held) == (True, 1)
 
 
 class ControlsOnAFailingList(Controls):

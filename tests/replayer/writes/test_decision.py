@@ -81,6 +81,7 @@ TABLE = {
     "an unknown POST of the login":     (request("POST /list"), policy(is_signing_in=True), LetThrough),
     "a draft":                          (request("POST /drafts"), policy(), LetThrough),
     "a draft in a dry run":             (request("POST /drafts"), policy(mode="dry run"), BlockDraft),
+    "the write, listed as a draft too": (write(), policy(due=False, text=WORKFLOW.replace("/drafts", "/rpc")), BlockUnknown),
     "a GraphQL query":                  (request("POST /q", query="{ parts { id } }"), policy(), LetThrough),
     "a GraphQL mutation":               (request("POST /q", query="mutation { drop }"), policy(), BlockUnknown),
     "JSON in a field named query":      (request("POST /q", query='{"name": "x"}'), policy(), BlockUnknown),

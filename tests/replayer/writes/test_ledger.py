@@ -84,6 +84,15 @@ def test_a_state_cannot_be_set_without_evidence(name, value):
         setattr(Entry(number=1, what="pays"), name, value)
 
 
+@pytest.mark.parametrize(("is_last_round", "shown"), [(False, "sent"), (True, "proved")])
+def test_only_the_last_round_proves_a_write_that_waits_for_final(is_last_round, shown):
+    """An earlier round reads only some of the `final` checks."""
+    added = Entry(number=1, what="adds", write=ADD.id)
+    paid = Entry(number=2, what="pays", write=PAY.id, is_last_round=is_last_round)
+    state.settle_by_proof(paid, state.ProofHeld(PAY.proof), [added, paid], PLAN)
+    assert (added.state, paid.state) == (shown, "proved")
+
+
 def test_a_write_that_the_disk_does_not_take_may_not_be_sent(home):
     with closing(Runs(open_home(home))) as store:
         log = state.WriteLog(RunLedger(store, "a run", Masker()))
