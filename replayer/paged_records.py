@@ -45,7 +45,8 @@ class _End:
 
     def is_at(self, page: Snapshot) -> bool:
         """Ask it of each page in turn. The first few are always read, since records may look alike."""
-        texts = {page.text(node) for node in page.find(self.records, self.values)}
+        shown = [*page.find(self.records, self.values), *page.with_role("link")]  # a list may have no rows or items
+        texts = set(map(page.text, shown))
         is_fruitful = any(not text.isdigit() for text in texts - self._seen)  # a pager's numbers are items too
         self._seen |= texts
         self._pages += 1

@@ -61,6 +61,19 @@ def test_a_namesake_is_noticed_on_the_last_of_many_pages_unless_the_step_keeps_t
     assert breaches(file.workflow, hasty.workflow) == ["A step no longer looks for name on further pages."]
 
 
+def test_so_is_one_in_a_long_list_that_has_links_but_no_rows(pages, replay):
+    file = serve(pages, [], PAGERS["rel"])
+    names = ["Ada", *(f"Bo {number}" for number in range(11)), "Ada"]
+
+    def listing(fields):
+        at = int(fields.get("seite", 1))
+        return f'<div><a href="/kunde/{at}">{names[at - 1]}</a></div>' + PAGERS["rel"](at, len(names))
+
+    pages["/"] = listing
+    by_link = file.text.replace("{open: /},", """{open: /}, {click: 'link "${name}"'},""")
+    assert replay(loads(by_link), {"name": "Ada"}).matches == "several"
+
+
 def test_a_pager_that_never_ends_is_left_at_an_empty_page(pages, replay):
     file = serve(pages, ["Ada", "Bo", "Cy"], lambda at, last: PAGERS["rel"](at, at + 1))
     assert (replay(file, {"name": "Ada"}).status, pages.records) == ("succeeded", [{"nr": "11"}])
